@@ -1,0 +1,312 @@
+//! Data flow through calls of functions, methods and macros.
+
+use super::Walker;
+use super::conclude::When;
+use super::expressions::is_global;
+use super::facts::Guard;
+use super::flow::{Access, Flow, Form};
+use super::graph::{Edge, Node};
+use super::variables::{Origin, VariableId};
+use crate::syntax::macros::{MacroKind, mentioned_names, value_of};
+use crate::syntax::methods::{self, Iterate, Method, View};
+use crate::syntax::shapes::{self, anchor, ends_with, unparenthesised};
+use proc_macro2::Span;
+use quote::ToTokens;
+use syn::{Expr, ExprCall, ExprMethodCall, Ident, Macro};
+
+impl Walker<'_> {
+    pub(super) fn note_hazards(&mut self, node: Node, operands: &[Flow], span: Span) {
+        for &id in operands.iter().flat_map(|operand| &operand.lenders) {
+            self.obligations.hazards.push((node, id, span));
+        }
+    }
+
+    pub(super) fn variables_named(&self, names: &[String]) -> Vec<VariableId> {
+        let direct = names.iter().filter_map(|name| self.resolve(name));
+        let hidden = names.iter().filter_map(|name| self.local_macros.get(name)).flatten().copied();
+        direct.chain(hidden).collect()
+    }
+
+    /// The variable that `place` lies in, if it can be written through that.
+    fn writable_root(&self, place: &Expr) -> Option<VariableId> {
+        self.local(shapes::root(place)).filter(|&id| {
+            let variable = &self.variables[id];
+            variable.declared_mut || variable.form.is_mutable()
+        })
+    }
+
+    /// A method whose result is dropped is there to change something, whatever its name.
+    pub(super) fn is_called_for_effect(&self, mut expr: &Expr) -> bool {
+        let Expr::MethodCall(last) = expr else { return false };
+        if self.writable_root(&last.receiver).is_some() {
+            return true;
+        }
+        while let Expr::MethodCall(call) = expr {
+            expr = shapes::root(&call.receiver);
+        }
+        let named_as_static =
+            |path: &syn::ExprPath| shapes::last_name(&path.path).is_some_and(is_global);
+        self.local(expr).is_none() && matches!(expr, Expr::Path(path) if named_as_static(path))
+    }
+
+    pub(super) fn call(&mut self, expr: &Expr, call: &ExprCall, node: Node) -> Flow {
+        let path = match unparenthesised(&call.func) {
+            Expr::Path(path) if self.local(&call.func).is_none() => Some(&path.path),
+            _ => None,
+        };
+        let is =
+            |name: &str| call.args.len() == 1 && path.is_some_and(|path| ends_with(path, name));
+        if is("stop_gradient") || is("drop") {
+            let value = self.expr(&call.args[0], Access::Pass);
+            if value.form.is_mutable() && !is("drop") {
+                self.feed(&value, node);
+            }
+            return Flow::value(node);
+        }
+        if is("Err") {
+            self.error_payload(&call.args[0], node);
+            return Flow::value(node);
+        }
+        if is("Some") {
+            let payload = self.gather(&call.args, node, Access::Pass).remove(0);
+            return Flow {
+                node,
+                lenders: payload.lenders.clone(),
+                form: Form::Maybe(Box::new(payload)),
+            };
+        }
+        if path.is_some_and(shapes::is_constructor) {
+            return self.compound(&call.args, node);
+        }
+        let callee = path.is_none().then_some(&*call.func);
+        let operands = self.gather(callee.into_iter().chain(&call.args), node, Access::Pass);
+        match path.and_then(shapes::last_name) {
+            Some(name) if methods::classify(name, 0) == Method::Reinterpret => {
+                self.reinterpret(name, node)
+            }
+            _ => self.unknown_call(node, &operands, anchor(expr)),
+        }
+        Flow::value(node)
+    }
+
+    fn unknown_call(&mut self, node: Node, operands: &[Flow], span: Span) {
+        self.obligations.unknown_calls.push(node);
+        self.note_hazards(node, operands, span);
+    }
+
+    fn reinterpret(&mut self, name: &Ident, node: Node) {
+        let message = format!(
+            "through `{name}`, which hides a number from its derivative; \
+             compute with the float itself, or use `stop_gradient` if it is a constant here"
+        );
+        self.refuse(node, When::Matters, name.span(), message);
+    }
+
+    /// An error that is evidently a number carries its derivative. Any other may report varied
+    /// values freely, provided that its type has no derivative to lose.
+    fn error_payload(&mut self, payload: &Expr, node: Node) {
+        let is_report = match unparenthesised(payload) {
+            Expr::Call(_) | Expr::Struct(_) => true,
+            Expr::MethodCall(call) => call.method == "into" || classify(call) != Method::Pure,
+            path => self.local(path).is_some_and(|id| self.variables[id].origin == Origin::Error),
+        };
+        let value = self.expr(payload, Access::Pass);
+        self.graph.connect(value.node, node, if is_report { Edge::Error } else { Edge::Flow });
+        if is_report {
+            self.obligations.errors.push((value.node, Guard::ConstantError));
+        }
+    }
+
+    pub(super) fn method_call(
+        &mut self,
+        call: &ExprMethodCall,
+        node: Node,
+        access: Access,
+    ) -> Flow {
+        let method = classify(call);
+        let writable = self.writable_root(&call.receiver);
+        let access = match method {
+            Method::View { mutable: true, .. }
+            | Method::Iterate(
+                Iterate::Borrow { mutable: true } | Iterate::Chunks { mutable: true },
+            )
+            | Method::Mutator => Access::Write,
+            Method::Reinterpret if call.method == "as_mut_ptr" => Access::Write,
+            Method::Iterate(Iterate::Borrow { .. } | Iterate::Chunks { .. } | Iterate::Windows) => {
+                Access::Read
+            }
+            Method::Iterate(_) => Access::Pass,
+            Method::Measure if call.method == "len" => Access::Read,
+            Method::Pure if call.method == "into" || call.method == "try_into" => Access::Pass,
+            _ if access == Access::Write => Access::Write,
+            Method::Unknown if writable.is_some() => Access::Write,
+            _ => Access::Touch,
+        };
+        // The inputs of a measure or of text meet at a node that leads nowhere.
+        let cut = matches!(method, Method::Measure | Method::Print) && access != Access::Write;
+        let inputs = if cut { self.graph.add() } else { node };
+        let receiver = self.projection(&call.receiver, inputs, access);
+        self.feed(&receiver, inputs);
+        let guessed =
+            matches!(access, Access::Read | Access::Touch) && !methods::consumes(&call.method);
+        if let Some(id) = writable.filter(|_| guessed && method != Method::Pure) {
+            self.obligations.read_only.push((receiver.node, id));
+        }
+
+        match method {
+            Method::View { view, mutable } => {
+                call.args.iter().for_each(|argument| self.cut(argument));
+                let part = Form::Reference { mutable }
+                    .moved_to(node, &self.lenders(&call.receiver, &receiver));
+                return view_of(view, part);
+            }
+            Method::Iterate(iterate) => return self.iterate(iterate, call, node, &receiver),
+            Method::Unwrap => {
+                call.args.iter().for_each(|argument| self.cut(argument));
+                return receiver.payload().form.moved_to(node, &receiver.lenders);
+            }
+            Method::Pure if call.method == "ok_or" && call.args.len() == 1 => {
+                self.error_payload(&call.args[0], node)
+            }
+            _ => {
+                let mut operands = self.gather(&call.args, inputs, Access::Pass);
+                operands.push(receiver);
+                match method {
+                    Method::Measure if call.method != "binary_search_by" => {
+                        self.obligations.measures.push((inputs, node))
+                    }
+                    Method::Print => self.obligations.texts.push((inputs, node)),
+                    Method::Reinterpret => self.reinterpret(&call.method, node),
+                    Method::Measure | Method::Pure => {}
+                    _ => self.unknown_call(node, &operands, call.method.span()),
+                }
+            }
+        }
+        Flow::value(node)
+    }
+
+    fn iterate(
+        &mut self,
+        iterate: Iterate,
+        call: &ExprMethodCall,
+        node: Node,
+        receiver: &Flow,
+    ) -> Flow {
+        let mut whole = Form::Value.moved_to(node, &receiver.lenders);
+        let item = match iterate {
+            Iterate::Borrow { mutable } | Iterate::Chunks { mutable } => {
+                Form::Reference { mutable }.moved_to(node, &self.lenders(&call.receiver, receiver))
+            }
+            Iterate::Windows => Form::Reference { mutable: false }
+                .moved_to(node, &self.lenders(&call.receiver, receiver)),
+            Iterate::Enumerate => {
+                whole.with(Form::Tuple(vec![Flow::value(self.graph.add()), receiver.item()]))
+            }
+            Iterate::Zip => {
+                let other = self.gather(&call.args, node, Access::Pass).remove(0);
+                whole.lenders.extend(&other.lenders);
+                return whole.with(Form::Items(Box::new(
+                    whole.with(Form::Tuple(vec![receiver.item(), other.item()])),
+                )));
+            }
+            Iterate::Copied if !matches!(receiver.form, Form::Items(_)) => {
+                return Flow::value(node);
+            }
+            Iterate::Copied => receiver.item().with(Form::Value),
+            _ => receiver.item(),
+        };
+        call.args.iter().for_each(|argument| self.cut(argument));
+        whole.with(Form::Items(Box::new(item)))
+    }
+
+    pub(super) fn macro_call(&mut self, call: &Macro, node: Node) -> Flow {
+        let Some(parsed) = self.macro_calls.get(call) else {
+            self.unknown_macro(call, node, When::Active);
+            return Flow::value(node);
+        };
+        let arguments = &parsed.arguments;
+        match parsed.kind {
+            MacroKind::List => return self.compound(arguments, node),
+            MacroKind::Repeat => {
+                let flow = self.compound(arguments.first(), node);
+                arguments.iter().skip(1).for_each(|length| self.cut(length));
+                return flow;
+            }
+            MacroKind::Debug => {
+                let value = self.gather(arguments, node, Access::Pass).remove(0);
+                return value.form.moved_to(node, &value.lenders);
+            }
+            _ => {}
+        }
+        let inputs = self.graph.add();
+        for (position, argument) in arguments.iter().enumerate() {
+            if parsed.kind == MacroKind::Write && position == 0 {
+                let buffer = self.expr(argument, Access::Touch);
+                let variables = buffer.lenders.iter().map(|&id| self.variables[id].node);
+                self.obligations.texts.extend(variables.map(|text| (inputs, text)));
+            } else {
+                let value = self.expr(value_of(argument), Access::Read);
+                self.graph.flow(value.node, inputs);
+            }
+        }
+        if matches!(parsed.kind, MacroKind::Format | MacroKind::Write) {
+            let mut names = Vec::new();
+            let strings = arguments.iter().filter(|argument| matches!(argument, Expr::Lit(_)));
+            strings.for_each(|string| mentioned_names(string.to_token_stream(), &mut names));
+            for id in self.variables_named(&names) {
+                self.graph.flow(self.variables[id].node, inputs);
+            }
+            self.obligations.texts.push((inputs, node));
+        }
+        Flow::value(node).with(if parsed.kind == MacroKind::Panic {
+            Form::Never
+        } else {
+            Form::Value
+        })
+    }
+
+    /// It may read any variable that it names, and write any that can be written.
+    pub(super) fn unknown_macro(&mut self, call: &Macro, node: Node, when: When) {
+        let Some(name) = shapes::last_name(&call.path) else { return };
+        if name == "thread_local" {
+            let message = "a function that declares a thread-local, of which the derivative \
+                would have its own copy; move it out of the function";
+            return self.refuse(node, When::Always, name.span(), message);
+        }
+        let mut names = vec![name.to_string()];
+        mentioned_names(call.tokens.clone(), &mut names);
+        let macro_itself = self.resolve(&names[0]).filter(|_| !names[1..].contains(&names[0]));
+        let mut operands = Vec::new();
+        for id in self.variables_named(&names).into_iter().filter(|&id| Some(id) != macro_itself) {
+            let variable = &self.variables[id];
+            let writable = variable.declared_mut || variable.deferred;
+            operands.push(self.mention(
+                id,
+                node,
+                if writable { Access::Write } else { Access::Pass },
+            ));
+        }
+        self.note_hazards(node, &operands, name.span());
+        let message = format!(
+            "the macro `{name}!`, whose expansion is not visible here; write the code out, \
+             or move it to a `#[differentiable]` function"
+        );
+        self.refuse(node, when, name.span(), message);
+    }
+}
+
+fn classify(call: &ExprMethodCall) -> Method {
+    methods::classify(&call.method, call.args.len())
+}
+
+fn view_of(view: View, part: Flow) -> Flow {
+    let pair = part.with(Form::Tuple(vec![part.clone(), part.clone()]));
+    match view {
+        View::Whole => part,
+        View::SplitAt => pair,
+        View::SplitFirst | View::SplitLast => part.with(Form::Maybe(Box::new(pair))),
+        View::Payload | View::Get | View::First | View::Last => {
+            part.with(Form::Maybe(Box::new(part.clone())))
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Solves the graph, and decides the checks that depended on the solution.
+
+use super::Walker;
+use super::facts::{Facts, Guard};
+use super::graph::{Edge, Node};
+use super::variables::{Origin, VariableId};
+use crate::errors::Errors;
+use proc_macro2::Span;
+use std::collections::HashMap;
+
+/// What the walk could not judge yet.
+#[derive(Default)]
+pub(super) struct Obligations {
+    pub refusals: Vec<Refusal>,
+    /// The inputs of a method that is taken to give no float, and its result.
+    pub measures: Vec<(Node, Node)>,
+    /// The inputs of something that makes text, and that text.
+    pub texts: Vec<(Node, Node)>,
+    /// Calls that could parse text.
+    pub unknown_calls: Vec<Node>,
+    /// Errors, and operands of `?`, which leave the function without being called useful.
+    pub errors: Vec<(Node, Guard)>,
+    /// Receivers in a writable variable that a method is taken to only read.
+    pub read_only: Vec<(Node, VariableId)>,
+    /// A call or a store, and a variable that it could write through.
+    pub hazards: Vec<(Node, VariableId, Span)>,
+}
+
+pub(super) struct Refusal {
+    pub node: Node,
+    pub when: When,
+    pub span: Span,
+    pub message: String,
+}
+
+pub(super) enum When {
+    Always,
+    Varied,
+    Active,
+    /// Varied, and reaching an output even by way of integers.
+    Matters,
+}
+
+impl Walker<'_> {
+    pub(super) fn refuse(
+        &mut self,
+        node: Node,
+        when: When,
+        span: Span,
+        message: impl Into<String>,
+    ) {
+        self.obligations.refusals.push(Refusal { node, when, span, message: message.into() });
+    }
+
+    pub(super) fn conclude(
+        self,
+        parameters: Vec<VariableId>,
+        inputs: &[Node],
+        outputs: &[Node],
+        errors: &mut Errors,
+    ) -> Facts {
+        let Walker { graph, mut variables, tables, obligations, output, .. } = self;
+        let varied = graph.downstream(inputs.to_vec(), |_, edge| edge != Edge::Rounding);
+        let useful = graph.upstream(outputs.to_vec(), |_, edge| edge == Edge::Flow);
+        let matters = graph.upstream(outputs.to_vec(), |_, edge| edge != Edge::Error);
+        let active = varied.and(&useful);
+
+        for Refusal { node, when, span, message } in obligations.refusals {
+            let refused = match when {
+                When::Always => true,
+                When::Varied => varied.has(node),
+                When::Active => active.has(node),
+                When::Matters => varied.has(node) && matters.has(node),
+            };
+            if refused {
+                errors.refuse_at(span, &message);
+            }
+        }
+
+        for variable in &mut variables.0 {
+            variable.active = active.has(variable.node);
+        }
+        variables.choose_views();
+
+        let mut guards: HashMap<Node, Vec<Guard>> = HashMap::new();
+        let mut guard = |node: Node, guard: Guard, needed: bool| {
+            if needed {
+                guards.entry(node).or_default().push(guard);
+            }
+        };
+        for (inputs, result) in obligations.measures {
+            guard(result, Guard::Discrete, varied.has(inputs) && useful.has(result));
+        }
+        let texts = obligations.texts.iter().filter(|(inputs, _)| varied.has(*inputs));
+        let printed = graph.downstream(texts.map(|&(_, text)| text), |to, edge| {
+            edge == Edge::Flow && !active.has(to)
+        });
+        for call in obligations.unknown_calls {
+            guard(call, Guard::NotFromText, printed.has(call) && useful.has(call));
+        }
+        for (error, kind) in obligations.errors {
+            guard(error, kind, varied.has(error) && !useful.has(error));
+        }
+        for (receiver, id) in obligations.read_only {
+            guard(receiver, Guard::ReadOnly, variables[id].active);
+        }
+
+        // A handle can alias whatever it was made from, and the caller sees every parameter.
+        let seen = useful.members().chain(parameters.iter().map(|&id| variables[id].node));
+        let shares = graph.downstream(seen.collect::<Vec<_>>(), |_, edge| edge == Edge::Flow);
+        for (node, id, span) in obligations.hazards {
+            let variable = &mut variables[id];
+            let checkable = !variable.abstract_type
+                && !matches!(variable.origin, Origin::Global | Origin::Temporary);
+            if checkable && varied.has(node) && !active.has(node) && shares.has(variable.node) {
+                variable.hazard.get_or_insert(span);
+            }
+        }
+
+        let hazardous = variables.0.iter().filter(|variable| variable.hazard.is_some());
+        let mut marked: Vec<Node> = active.members().chain(guards.keys().copied()).collect();
+        marked.extend(hazardous.map(|variable| variable.node));
+        marked.sort_unstable();
+        Facts { variables, parameters, function: output, tables, active, guards, marked }
+    }
+}

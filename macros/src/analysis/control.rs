@@ -1,0 +1,308 @@
+//! Data flow through blocks, branches, loops, jumps and closures.
+
+use super::Walker;
+use super::conclude::When;
+use super::expressions::{UNKNOWN_BORROW, lenders_of};
+use super::facts::Guard;
+use super::flow::{Access, Flow, Form};
+use super::graph::Node;
+use super::variables::VariableId;
+use crate::syntax::macros::mentioned_names;
+use crate::syntax::shapes::{self, anchor};
+use quote::ToTokens;
+use syn::spanned::Spanned;
+use syn::{Block, Expr, ExprClosure, Item, Label, Lifetime, Local, Pat, Stmt};
+
+/// Something that a jump can leave.
+pub(super) struct Target {
+    node: Node,
+    kind: Kind,
+    label: Option<Lifetime>,
+    values: Vec<Flow>,
+    /// Variables from outside a loop that it uses, and so keeps alive to its end.
+    uses: Vec<VariableId>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Loop,
+    Block,
+    Closure,
+}
+
+impl Walker<'_> {
+    pub(super) fn keep_alive(&mut self, id: VariableId, position: Node) {
+        let variable = &mut self.variables[id];
+        variable.last_use = position;
+        let repeats =
+            |target: &&mut Target| target.kind == Kind::Loop && target.node > variable.node;
+        if let Some(outermost) = self.targets.iter_mut().find(repeats) {
+            outermost.uses.push(id);
+        }
+    }
+
+    pub(super) fn block(&mut self, block: &Block) -> Flow {
+        self.scoped(|this| {
+            let mut last = None;
+            for statement in &block.stmts {
+                last = this.statement(statement);
+            }
+            last.unwrap_or_else(|| Flow::value(this.graph.add()))
+        })
+    }
+
+    /// Returns the block's value, if this is its last statement.
+    fn statement(&mut self, statement: &Stmt) -> Option<Flow> {
+        match statement {
+            Stmt::Local(local) => self.declaration(local),
+            Stmt::Expr(expr, None) => return Some(self.expr(expr, Access::Pass)),
+            Stmt::Expr(expr, Some(_)) => {
+                let access =
+                    if self.is_called_for_effect(expr) { Access::Write } else { Access::Pass };
+                return Some(self.expr(expr, access))
+                    .filter(|flow| matches!(flow.form, Form::Never));
+            }
+            Stmt::Macro(call) => {
+                let node = self.graph.add();
+                self.unknown_macro(&call.mac, node, When::Varied);
+            }
+            Stmt::Item(Item::Macro(item)) => match &item.ident {
+                Some(name) => {
+                    let mut names = Vec::new();
+                    mentioned_names(item.mac.tokens.clone(), &mut names);
+                    let captured = self.variables_named(&names);
+                    self.local_macros.insert(name.to_string(), captured);
+                }
+                None => {
+                    let node = self.graph.add();
+                    self.unknown_macro(&item.mac, node, When::Varied);
+                }
+            },
+            Stmt::Item(_) => {}
+        }
+        None
+    }
+
+    fn declaration(&mut self, local: &Local) {
+        let Some(init) = &local.init else {
+            let nothing = Flow::value(self.graph.add());
+            for id in self.pattern(&local.pat, &nothing) {
+                self.variables[id].deferred = true;
+            }
+            return;
+        };
+        let value = self.scrutinee(&init.expr, [&local.pat]);
+        if let Some((_, otherwise)) = &init.diverge {
+            self.cut(otherwise);
+        }
+        // Which of two declarations a name means depends on the `cfg`, which is not known here.
+        let conditional = local.attrs.iter().find(|attribute| attribute.path().is_ident("cfg"));
+        let names: Vec<String> =
+            shapes::bound_names(&local.pat).iter().map(ToString::to_string).collect();
+        let mut affected = self.variables_named(&names);
+        affected.extend(self.pattern(&local.pat, &value));
+        if let Some(attribute) = conditional {
+            for id in affected {
+                let message = "a `let` under `#[cfg]`; write `if cfg!(..)` in its value instead";
+                self.refuse(
+                    self.variables[id].node,
+                    When::Varied,
+                    attribute.path().span(),
+                    message,
+                );
+            }
+        }
+    }
+
+    fn scrutinee<'p>(&mut self, expr: &Expr, patterns: impl IntoIterator<Item = &'p Pat>) -> Flow {
+        let mut bindings = patterns.into_iter().flat_map(shapes::bindings);
+        let borrows =
+            bindings.any(|binding| binding.by_ref.is_some() && binding.mutability.is_some());
+        let flow = self.expr(expr, if borrows { Access::Write } else { Access::Pass });
+        let unnamed = flow.lenders.is_empty();
+        Flow {
+            lenders: if unnamed { self.lenders(expr, &flow) } else { flow.lenders.clone() },
+            ..flow
+        }
+    }
+
+    fn within(
+        &mut self,
+        node: Node,
+        kind: Kind,
+        label: Option<&Label>,
+        walk: impl FnOnce(&mut Self),
+    ) -> Vec<Flow> {
+        let label = label.map(|label| label.name.clone());
+        self.targets.push(Target { node, kind, label, values: Vec::new(), uses: Vec::new() });
+        self.scoped(walk);
+        let Some(target) = self.targets.pop() else { return Vec::new() };
+        for id in target.uses {
+            self.variables[id].last_use = self.graph.now();
+        }
+        target.values
+    }
+
+    /// The value of an expression that gives one of `values`.
+    fn join(&mut self, expr: &Expr, node: Node, values: &[Flow]) -> Flow {
+        values.iter().for_each(|value| self.feed(value, node));
+        let joined = values.iter().try_fold(Form::Never, |form, value| form.joined(&value.form));
+        if joined.is_none() && values.iter().any(|value| value.form.is_mutable()) {
+            self.refuse(node, When::Active, anchor(expr), UNKNOWN_BORROW);
+        }
+        // A loop's variables are gone when it ends, so a shared borrow leaves it as a value.
+        let outlives =
+            |form: &Form| form.is_mutable() || !matches!(expr, Expr::Loop(_)) || !form.is_view();
+        joined.filter(outlives).unwrap_or_default().moved_to(node, &lenders_of(values))
+    }
+
+    fn jump(&mut self, expr: &Expr, target: Option<usize>, value: Option<Flow>) {
+        let node = match target {
+            Some(at) => {
+                self.targets[at].values.extend(value);
+                self.targets[at].node
+            }
+            None => {
+                value.inspect(|value| self.graph.flow(value.node, self.output));
+                self.output
+            }
+        };
+        self.tables.jumps.insert(expr, node);
+        self.leaves = self.leaves.into_iter().chain([node]).min();
+    }
+
+    fn labelled(&self, label: Option<&Lifetime>) -> Option<usize> {
+        self.targets.iter().rposition(|target| match label {
+            Some(label) => target.label.as_ref() == Some(label),
+            None => target.kind == Kind::Loop,
+        })
+    }
+
+    fn enclosing_closure(&self) -> Option<usize> {
+        self.targets.iter().rposition(|target| target.kind == Kind::Closure)
+    }
+
+    pub(super) fn control(&mut self, expr: &Expr, node: Node) -> Flow {
+        let never = Flow::value(node).with(Form::Never);
+        match expr {
+            Expr::Block(block) if block.label.is_none() => self.plain_block(&block.block, node),
+            Expr::Block(block) => {
+                let mut last = None;
+                let label = block.label.as_ref();
+                let mut values = self
+                    .within(node, Kind::Block, label, |this| last = Some(this.block(&block.block)));
+                values.extend(last);
+                self.join(expr, node, &values)
+            }
+            Expr::Unsafe(block) => self.plain_block(&block.block, node),
+            Expr::If(branch) => {
+                let then = self.scoped(|this| {
+                    this.cut(&branch.cond);
+                    this.block(&branch.then_branch)
+                });
+                let Some((_, otherwise)) = &branch.else_branch else { return Flow::value(node) };
+                let otherwise = self.expr(otherwise, Access::Pass);
+                self.join(expr, node, &[then, otherwise])
+            }
+            Expr::Let(test) => {
+                let value = self.scrutinee(&test.expr, [&*test.pat]);
+                self.pattern(&test.pat, &value);
+                Flow::value(node)
+            }
+            Expr::Match(choice) => {
+                let value = self.scrutinee(&choice.expr, choice.arms.iter().map(|arm| &arm.pat));
+                let arm = |arm: &syn::Arm| {
+                    self.scoped(|this| {
+                        this.pattern(&arm.pat, &value);
+                        arm.guard.iter().for_each(|(_, guard)| this.cut(guard));
+                        this.expr(&arm.body, Access::Pass)
+                    })
+                };
+                let values: Vec<Flow> = choice.arms.iter().map(arm).collect();
+                self.join(expr, node, &values)
+            }
+            Expr::Loop(repeat) => {
+                let values = self.within(node, Kind::Loop, repeat.label.as_ref(), |this| {
+                    drop(this.block(&repeat.body))
+                });
+                self.join(expr, node, &values)
+            }
+            Expr::While(repeat) => {
+                self.within(node, Kind::Loop, repeat.label.as_ref(), |this| {
+                    this.cut(&repeat.cond);
+                    this.block(&repeat.body);
+                });
+                Flow::value(node)
+            }
+            Expr::ForLoop(repeat) => {
+                let item = match shapes::unparenthesised(&repeat.expr) {
+                    Expr::Range(_) => {
+                        self.cut(&repeat.expr);
+                        Flow::value(self.graph.add())
+                    }
+                    _ => self.scrutinee(&repeat.expr, []).item(),
+                };
+                self.within(node, Kind::Loop, repeat.label.as_ref(), |this| {
+                    this.pattern(&repeat.pat, &item);
+                    this.block(&repeat.body);
+                });
+                Flow::value(node)
+            }
+            Expr::Break(jump) => {
+                let value = jump.expr.as_ref().map(|value| self.expr(value, Access::Pass));
+                let value = value.unwrap_or_else(|| Flow::value(self.graph.add()));
+                self.jump(expr, self.labelled(jump.label.as_ref()), Some(value));
+                never
+            }
+            Expr::Continue(jump) => {
+                self.jump(expr, self.labelled(jump.label.as_ref()), None);
+                never
+            }
+            Expr::Return(jump) => {
+                let value = jump.expr.as_ref().map(|value| self.expr(value, Access::Pass));
+                self.jump(expr, self.enclosing_closure(), value);
+                never
+            }
+            Expr::Try(attempt) => {
+                let operand = self.expr(&attempt.expr, Access::Pass);
+                self.feed(&operand, node);
+                self.obligations.errors.push((operand.node, Guard::ConstantResidual));
+                self.jump(expr, self.enclosing_closure(), None);
+                operand.payload().form.moved_to(node, &operand.lenders)
+            }
+            Expr::Closure(closure) => self.closure(closure, node),
+            _ => {
+                let mut names = Vec::new();
+                mentioned_names(expr.to_token_stream(), &mut names);
+                for id in self.variables_named(&names) {
+                    self.graph.flow(self.variables[id].node, node);
+                }
+                let message =
+                    "this kind of expression; move it to a function that takes no varied data";
+                self.refuse(node, When::Varied, anchor(expr), message);
+                Flow::value(node)
+            }
+        }
+    }
+
+    fn plain_block(&mut self, block: &Block, node: Node) -> Flow {
+        let value = self.block(block);
+        self.feed(&value, node);
+        Flow { node, ..value }
+    }
+
+    /// Whatever reaches a closure reaches its parameters, and whatever it returns is in it.
+    fn closure(&mut self, closure: &ExprClosure, node: Node) -> Flow {
+        let mut result = None;
+        let returned = self.within(node, Kind::Closure, None, |this| {
+            for input in &closure.inputs {
+                for id in this.pattern(input, &Flow::value(node)) {
+                    this.variables[id].abstract_type = true;
+                }
+            }
+            result = Some(this.expr(&closure.body, Access::Pass));
+        });
+        returned.iter().chain(&result).for_each(|value| self.feed(value, node));
+        Flow::value(node).with(Form::Closure)
+    }
+}

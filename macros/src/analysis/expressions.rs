@@ -1,0 +1,291 @@
+//! Data flow through operators, places and literals.
+
+use super::Walker;
+use super::conclude::When;
+use super::facts::Expression;
+use super::flow::{Access, Flow, Form};
+use super::graph::{Edge, Node};
+use super::variables::{Origin, VariableId};
+use crate::syntax::macros::unraw;
+use crate::syntax::shapes::{self, Operator, anchor};
+use crate::syntax::types;
+use quote::ToTokens;
+use syn::{Expr, ExprPath, Ident, Member, Type, UnOp};
+
+impl Walker<'_> {
+    pub(super) fn expr(&mut self, expr: &Expr, access: Access) -> Flow {
+        let node = self.graph.add();
+        let outer = self.leaves.take();
+        let flow = self.dispatch(expr, node, access);
+        let leaves = self.leaves;
+        self.leaves = outer.into_iter().chain(leaves.filter(|target| *target < node)).min();
+        let about = Expression { flow: flow.clone(), nodes: node..self.graph.now(), leaves };
+        self.tables.expressions.insert(expr, about);
+        flow
+    }
+
+    /// Walks an expression whose value passes no derivative on, such as an index or a condition.
+    pub(super) fn cut(&mut self, expr: &Expr) {
+        self.expr(expr, Access::Pass);
+    }
+
+    /// Walks expressions that all go into `node`.
+    pub(super) fn gather<'e>(
+        &mut self,
+        parts: impl IntoIterator<Item = &'e Expr>,
+        node: Node,
+        access: Access,
+    ) -> Vec<Flow> {
+        let walk = |part| {
+            let flow = self.expr(part, access);
+            self.feed(&flow, node);
+            flow
+        };
+        parts.into_iter().map(walk).collect()
+    }
+
+    /// A value that is built from `parts`, and keeps their borrows without showing where.
+    pub(super) fn compound<'e>(
+        &mut self,
+        parts: impl IntoIterator<Item = &'e Expr>,
+        node: Node,
+    ) -> Flow {
+        let lenders = lenders_of(&self.gather(parts, node, Access::Pass));
+        Flow { node, form: Form::Value, lenders }
+    }
+
+    fn dispatch(&mut self, expr: &Expr, node: Node, access: Access) -> Flow {
+        match expr {
+            Expr::Paren(inner) => self.transparent(&inner.expr, node, access),
+            Expr::Group(inner) => self.transparent(&inner.expr, node, access),
+            Expr::Path(path) => self.path(expr, path, node, access),
+            Expr::Field(field) => {
+                let inner = if access == Access::Pass { Access::Touch } else { access };
+                let base = self.projection(&field.base, node, inner);
+                match (&base.form, &field.member) {
+                    (Form::Tuple(parts), Member::Unnamed(at))
+                        if (at.index as usize) < parts.len() =>
+                    {
+                        let form = &parts[at.index as usize].form;
+                        if form.is_mutable() {
+                            self.graph.flow(node, base.node);
+                        }
+                        form.moved_to(node, &base.lenders)
+                    }
+                    _ => Form::Value.moved_to(node, &base.lenders),
+                }
+            }
+            Expr::Index(index) => {
+                let flow = self.element(&index.expr, node, access);
+                self.expr(&index.index, Access::Read);
+                flow
+            }
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
+                self.element(&unary.expr, node, access)
+            }
+            Expr::Unary(unary) => {
+                self.gather([&*unary.expr], node, Access::Read);
+                Flow::value(node)
+            }
+            Expr::Reference(borrow) => {
+                let mutable = borrow.mutability.is_some();
+                let place = self.projection(
+                    &borrow.expr,
+                    node,
+                    if mutable { Access::Write } else { Access::Read },
+                );
+                Form::Reference { mutable }.moved_to(node, &self.lenders(&borrow.expr, &place))
+            }
+            Expr::RawAddr(address) => {
+                let mutable = matches!(address.mutability, syn::PointerMutability::Mut(_));
+                self.projection(
+                    &address.expr,
+                    node,
+                    if mutable { Access::Write } else { Access::Read },
+                );
+                self.refuse(node, When::Matters, anchor(expr), POINTER);
+                Flow::value(node)
+            }
+            Expr::Binary(binary) => {
+                match shapes::operator(&binary.op) {
+                    Operator::Arithmetic(_) => {
+                        drop(self.gather([&*binary.left, &*binary.right], node, Access::Read))
+                    }
+                    Operator::Assigning(_) => self.store(expr, &binary.left, &binary.right, node),
+                    Operator::Comparison | Operator::ShortCircuit => {
+                        self.expr(&binary.left, Access::Read);
+                        self.expr(&binary.right, Access::Read);
+                    }
+                }
+                self.unit_unless(
+                    node,
+                    !matches!(shapes::operator(&binary.op), Operator::Assigning(_)),
+                )
+            }
+            Expr::Assign(assign) => {
+                match self.rebound_variable(&assign.left) {
+                    Some(id) => self.rebind(id, &assign.left, &assign.right, node),
+                    None => self.store(expr, &assign.left, &assign.right, node),
+                }
+                self.unit_unless(node, false)
+            }
+            Expr::Cast(cast) => {
+                let source = self.expr(&cast.expr, Access::Pass);
+                if types::is_integer(&cast.ty) {
+                    self.graph.connect(source.node, node, Edge::Rounding);
+                    return Flow::value(node);
+                }
+                self.feed(&source, node);
+                match types::bare(&cast.ty) {
+                    Type::Reference(_) => return source.form.moved_to(node, &source.lenders),
+                    Type::Ptr(_) => self.refuse(node, When::Matters, anchor(expr), POINTER),
+                    _ => {}
+                }
+                Flow::value(node)
+            }
+            Expr::Tuple(tuple) => {
+                let parts = self.gather(&tuple.elems, node, Access::Pass);
+                Flow { node, lenders: lenders_of(&parts), form: Form::Tuple(parts) }
+            }
+            Expr::Array(array) => self.compound(&array.elems, node),
+            Expr::Repeat(repeat) => self.compound([&*repeat.expr], node),
+            Expr::Struct(literal) => {
+                let fields = literal.fields.iter().map(|field| &field.expr);
+                self.compound(fields.chain(literal.rest.as_deref()), node)
+            }
+            Expr::Range(range) => {
+                self.compound(range.start.iter().chain(&range.end).map(|bound| &**bound), node)
+            }
+            Expr::Call(call) => self.call(expr, call, node),
+            Expr::MethodCall(call) => self.method_call(call, node, access),
+            Expr::Macro(call) => self.macro_call(&call.mac, node),
+            Expr::Lit(_) | Expr::Const(_) | Expr::Infer(_) => Flow::value(node),
+            _ => self.control(expr, node),
+        }
+    }
+
+    /// An assignment's node stands for the value that it stores, and not for its own `()`.
+    fn unit_unless(&mut self, node: Node, has_value: bool) -> Flow {
+        Flow::value(if has_value { node } else { self.graph.add() })
+    }
+
+    fn transparent(&mut self, inner: &Expr, node: Node, access: Access) -> Flow {
+        let flow = self.projection(inner, node, access);
+        if flow.form.is_mutable() {
+            self.graph.flow(node, flow.node);
+        }
+        Flow { node, ..flow }
+    }
+
+    /// Walks the base of a place. What is written to the place is written to the base.
+    pub(super) fn projection(&mut self, base: &Expr, node: Node, access: Access) -> Flow {
+        let flow = self.expr(base, access);
+        self.graph.flow(flow.node, node);
+        if access == Access::Write {
+            self.graph.flow(node, flow.node);
+        }
+        flow
+    }
+
+    fn element(&mut self, base: &Expr, node: Node, access: Access) -> Flow {
+        let inner = if access == Access::Pass { Access::Read } else { access };
+        let flow = self.projection(base, node, inner);
+        Form::Value.moved_to(node, &self.lenders(base, &flow))
+    }
+
+    /// What a borrow of `place` borrows from. A value without a name lends as a temporary.
+    pub(super) fn lenders(&mut self, place: &Expr, flow: &Flow) -> Vec<VariableId> {
+        if flow.form.is_reference() || shapes::is_place(place) && !flow.lenders.is_empty() {
+            return flow.lenders.clone();
+        }
+        vec![self.anonymous(&Ident::new("temporary", anchor(place)), Origin::Temporary)]
+    }
+
+    pub(super) fn local(&self, expr: &Expr) -> Option<VariableId> {
+        match shapes::unparenthesised(expr) {
+            Expr::Path(path) if path.qself.is_none() => {
+                self.resolve(&unraw(path.path.get_ident()?))
+            }
+            _ => None,
+        }
+    }
+
+    fn path(&mut self, expr: &Expr, path: &ExprPath, node: Node, access: Access) -> Flow {
+        if let Some(id) = self.local(expr) {
+            self.tables.uses.insert(expr, id);
+            return self.mention(id, node, access);
+        }
+        let Some(name) = shapes::last_name(&path.path).filter(|name| is_global(name)) else {
+            return Flow::value(node);
+        };
+        let key = path.to_token_stream().to_string();
+        let id =
+            self.globals.get(&key).copied().unwrap_or_else(|| self.anonymous(name, Origin::Global));
+        self.globals.insert(key, id);
+        if access == Access::Write {
+            let message = format!(
+                "through the static `{name}`; keep the value in a local variable or a `&mut` parameter"
+            );
+            self.refuse(node, When::Active, name.span(), message);
+        }
+        self.mention(id, node, access);
+        Flow::value(node)
+    }
+
+    fn store(&mut self, expr: &Expr, place: &Expr, value: &Expr, node: Node) {
+        let value = self.expr(value, Access::Pass);
+        let target = self.expr(place, Access::Write);
+        self.feed(&value, node);
+        self.graph.flow(node, target.node);
+        self.graph.flow(target.node, node);
+        if self.local(place).is_none() {
+            self.note_hazards(node, &[target], anchor(expr));
+        }
+    }
+
+    /// The variable of `r = ..`, if that points a reference elsewhere or may do so.
+    fn rebound_variable(&self, place: &Expr) -> Option<VariableId> {
+        self.local(place).filter(|&id| {
+            let variable = &self.variables[id];
+            variable.form.is_reference() || variable.deferred && variable.writes.is_empty()
+        })
+    }
+
+    fn rebind(&mut self, id: VariableId, place: &Expr, value_expr: &Expr, node: Node) {
+        let value = self.expr(value_expr, Access::Pass);
+        let position = self.graph.add();
+        self.tables.uses.insert(shapes::unparenthesised(place), id);
+        self.keep_alive(id, position);
+        self.feed(&value, node);
+        let variable = &mut self.variables[id];
+        self.graph.flow(node, variable.node);
+        self.graph.flow(variable.node, node);
+        if !variable.form.is_reference() && value.form.is_reference() {
+            variable.form = value.form.clone();
+        }
+        variable.lenders.extend(&value.lenders);
+        if value.form.is_reference() {
+            variable.rebindings.push(position);
+        } else {
+            variable.writes.push(position);
+        }
+        if variable.form.is_mutable() && !value.form.is_mutable() {
+            self.refuse(node, When::Active, anchor(value_expr), UNKNOWN_BORROW);
+        }
+    }
+}
+
+pub(super) fn lenders_of(flows: &[Flow]) -> Vec<VariableId> {
+    flows.iter().flat_map(|flow| &flow.lenders).copied().collect()
+}
+
+/// Named as a static or a constant is.
+pub(super) fn is_global(name: &Ident) -> bool {
+    !name.to_string().contains(char::is_lowercase)
+}
+
+const POINTER: &str =
+    "through a raw pointer; use a reference, or `stop_gradient` if the value is a constant here";
+
+pub(super) const UNKNOWN_BORROW: &str = "through this `&mut`, since it is not clear what it points at; \
+    borrow a variable, an element or a range directly in each case";

@@ -1,0 +1,122 @@
+//! What lowering asks of the analysis.
+
+use super::flow::{Flow, Form};
+use super::graph::{Node, NodeSet};
+use super::variables::{VariableId, Variables, any_within};
+use crate::syntax::shapes::unparenthesised;
+use std::collections::HashMap;
+use std::ops::Range;
+use std::ptr::from_ref;
+use syn::{Expr, PatIdent};
+
+/// A guess about an expression that rustc must confirm.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Guard {
+    /// It holds no float.
+    Discrete,
+    /// It holds no float, though it was computed from printed numbers.
+    NotFromText,
+    /// As an error, it holds no float.
+    ConstantError,
+    /// As the operand of `?`, its error holds no float.
+    ConstantResidual,
+    /// As the receiver of a method, it is only read.
+    ReadOnly,
+}
+
+pub(super) struct Expression {
+    pub flow: Flow,
+    pub nodes: Range<Node>,
+    /// The outermost loop, block or function that a jump inside it leaves.
+    pub leaves: Option<Node>,
+}
+
+/// Syntax is known by its address, which is fixed while the function is borrowed.
+#[derive(Default)]
+pub(super) struct Tables {
+    pub expressions: HashMap<*const Expr, Expression>,
+    pub uses: HashMap<*const Expr, VariableId>,
+    pub bindings: HashMap<*const PatIdent, VariableId>,
+    pub jumps: HashMap<*const Expr, Node>,
+}
+
+pub struct Facts {
+    pub variables: Variables,
+    pub parameters: Vec<VariableId>,
+    /// The target of `return`.
+    pub function: Node,
+    pub(super) tables: Tables,
+    pub(super) active: NodeSet,
+    pub(super) guards: HashMap<Node, Vec<Guard>>,
+    /// The nodes that cannot be left as they were written, ascending.
+    pub(super) marked: Vec<Node>,
+}
+
+impl Facts {
+    fn about(&self, expr: &Expr) -> Option<&Expression> {
+        self.tables.expressions.get(&from_ref(expr))
+    }
+
+    /// Whether `expr` is varied, and also useful.
+    pub fn is_active(&self, expr: &Expr) -> bool {
+        self.about(expr).is_some_and(|about| self.active.has(about.nodes.start))
+    }
+
+    /// If not, `expr` goes into the twin exactly as it was written.
+    pub fn needs_lowering(&self, expr: &Expr) -> bool {
+        any_within(&self.marked, &self.nodes(expr)) || self.escapes(expr)
+    }
+
+    pub fn contains_active(&self, expr: &Expr) -> bool {
+        self.active.any_in(self.nodes(expr))
+    }
+
+    /// Whether a jump inside `expr` goes past its end.
+    pub fn escapes(&self, expr: &Expr) -> bool {
+        self.about(expr)
+            .is_some_and(|about| about.leaves.is_some_and(|target| target < about.nodes.start))
+    }
+
+    /// Whether a jump inside `expr` can leave it, or end it if it is a loop.
+    pub fn has_exit(&self, expr: &Expr) -> bool {
+        self.about(expr)
+            .is_some_and(|about| about.leaves.is_some_and(|target| target <= about.nodes.start))
+    }
+
+    pub fn form(&self, expr: &Expr) -> &Form {
+        self.about(expr).map_or(&Form::Value, |about| &about.flow.form)
+    }
+
+    pub fn nodes(&self, expr: &Expr) -> Range<Node> {
+        self.about(expr).map_or(self.function..self.function, |about| about.nodes.clone())
+    }
+
+    pub fn guards(&self, expr: &Expr) -> &[Guard] {
+        self.about(expr)
+            .and_then(|about| self.guards.get(&about.nodes.start))
+            .map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether what `expr` was read or borrowed from is replaced by something in `range`.
+    pub fn is_replaced(&self, expr: &Expr, range: &Range<Node>) -> bool {
+        self.about(expr).is_some_and(|about| {
+            let outer = |id: &VariableId| self.variables[*id].node < range.start;
+            let lenders: Vec<VariableId> =
+                about.flow.lenders.iter().copied().filter(outer).collect();
+            self.variables.any_replaced(&lenders, range)
+        })
+    }
+
+    pub fn variable(&self, expr: &Expr) -> Option<VariableId> {
+        self.tables.uses.get(&from_ref(unparenthesised(expr))).copied()
+    }
+
+    pub fn binding(&self, pattern: &PatIdent) -> Option<VariableId> {
+        self.tables.bindings.get(&from_ref(pattern)).copied()
+    }
+
+    /// What a `break`, `continue`, `return` or `?` leaves.
+    pub fn jump(&self, expr: &Expr) -> Option<Node> {
+        self.tables.jumps.get(&from_ref(expr)).copied()
+    }
+}

@@ -1,0 +1,97 @@
+//! The data-flow graph: one node per expression and per variable, whatever the order of events.
+
+/// Nodes are numbered in the order of the source, so a number is also a position, and the nodes
+/// of an expression are a range.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Node(pub(super) usize);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Edge {
+    /// A derivative may pass.
+    Flow,
+    /// A cast to an integer. No derivative passes, but the bits of a float would.
+    Rounding,
+    /// Into an error: the error is varied by it, but does not make it useful.
+    Error,
+}
+
+#[derive(Default)]
+pub struct Graph {
+    successors: Vec<Vec<(Node, Edge)>>,
+    predecessors: Vec<Vec<(Node, Edge)>>,
+}
+
+pub struct NodeSet(Vec<bool>);
+
+impl NodeSet {
+    pub fn has(&self, node: Node) -> bool {
+        self.0[node.0]
+    }
+
+    pub fn any_in(&self, nodes: std::ops::Range<Node>) -> bool {
+        self.0[nodes.start.0..nodes.end.0].contains(&true)
+    }
+
+    pub fn and(&self, other: &NodeSet) -> NodeSet {
+        NodeSet(self.0.iter().zip(&other.0).map(|(a, b)| a & b).collect())
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = Node> {
+        (0..self.0.len()).filter(|&at| self.0[at]).map(Node)
+    }
+}
+
+impl Graph {
+    /// The number of the next node.
+    pub fn now(&self) -> Node {
+        Node(self.successors.len())
+    }
+
+    pub fn add(&mut self) -> Node {
+        let node = self.now();
+        self.successors.push(Vec::new());
+        self.predecessors.push(Vec::new());
+        node
+    }
+
+    pub fn connect(&mut self, from: Node, to: Node, edge: Edge) {
+        self.successors[from.0].push((to, edge));
+        self.predecessors[to.0].push((from, edge));
+    }
+
+    pub fn flow(&mut self, from: Node, to: Node) {
+        self.connect(from, to, Edge::Flow);
+    }
+
+    pub fn downstream(
+        &self,
+        from: impl IntoIterator<Item = Node>,
+        follow: impl Fn(Node, Edge) -> bool,
+    ) -> NodeSet {
+        reach(&self.successors, from, follow)
+    }
+
+    pub fn upstream(
+        &self,
+        from: impl IntoIterator<Item = Node>,
+        follow: impl Fn(Node, Edge) -> bool,
+    ) -> NodeSet {
+        reach(&self.predecessors, from, follow)
+    }
+}
+
+fn reach(
+    neighbours: &[Vec<(Node, Edge)>],
+    from: impl IntoIterator<Item = Node>,
+    follow: impl Fn(Node, Edge) -> bool,
+) -> NodeSet {
+    let mut reached = vec![false; neighbours.len()];
+    let mut open: Vec<Node> = from.into_iter().collect();
+    while let Some(node) = open.pop() {
+        if !std::mem::replace(&mut reached[node.0], true) {
+            let next = neighbours[node.0].iter().filter(|&&(to, edge)| follow(to, edge));
+            open.extend(next.map(|&(to, _)| to));
+        }
+    }
+    NodeSet(reached)
+}

@@ -1,0 +1,143 @@
+//! Finds what is *active*: varied by a differentiable input, and useful to an output.
+//!
+//! One walk over the body resolves names and builds a data-flow graph. It has no types and no
+//! alias information, so wherever it assumes something it leaves a [`Guard`] for rustc to check.
+
+mod calls;
+mod conclude;
+mod control;
+mod expressions;
+mod facts;
+mod flow;
+mod graph;
+mod patterns;
+mod variables;
+
+pub use facts::{Facts, Guard};
+pub use flow::Form;
+pub use graph::Node;
+pub use variables::{Origin, Variable, VariableId};
+
+use crate::errors::Errors;
+use crate::syntax::macros::{MacroCalls, unraw};
+use crate::syntax::{Function, Passing};
+use conclude::Obligations;
+use control::Target;
+use facts::Tables;
+use flow::{Access, Flow};
+use graph::Graph;
+use std::collections::HashMap;
+use variables::Variables;
+
+pub fn analyse(function: &Function, errors: &mut Errors) -> Facts {
+    let mut walker = Walker::new(&function.macro_calls);
+    let mut inputs = Vec::new();
+    let mut outputs = vec![walker.output];
+    let mut parameters = Vec::new();
+    for parameter in &function.parameters {
+        let id = walker.declare(&parameter.ident, Origin::Parameter);
+        let variable = &mut walker.variables[id];
+        variable.abstract_type = parameter.abstract_type;
+        if parameter.passing != Passing::Value {
+            variable.form = Form::Reference { mutable: parameter.passing == Passing::Mutable };
+        }
+        inputs.extend(parameter.differentiable.then_some(variable.node));
+        outputs.extend(variable.form.is_mutable().then_some(variable.node));
+        parameters.push(id);
+    }
+    let result = walker.block(&function.body);
+    walker.graph.flow(result.node, walker.output);
+    walker.conclude(parameters, &inputs, &outputs, errors)
+}
+
+struct Walker<'f> {
+    macro_calls: &'f MacroCalls,
+    graph: Graph,
+    variables: Variables,
+    tables: Tables,
+    obligations: Obligations,
+    output: Node,
+    /// What each name has meant, the innermost last.
+    names: HashMap<String, Vec<VariableId>>,
+    declared: Vec<String>,
+    globals: HashMap<String, VariableId>,
+    /// The variables that the `macro_rules!` inside the body mention.
+    local_macros: HashMap<String, Vec<VariableId>>,
+    targets: Vec<Target>,
+    /// The outermost target of a jump in the expression being walked.
+    leaves: Option<Node>,
+}
+
+impl<'f> Walker<'f> {
+    fn new(macro_calls: &'f MacroCalls) -> Self {
+        let mut graph = Graph::default();
+        let output = graph.add();
+        Walker {
+            macro_calls,
+            graph,
+            variables: Variables::default(),
+            tables: Tables::default(),
+            obligations: Obligations::default(),
+            output,
+            names: HashMap::new(),
+            declared: Vec::new(),
+            globals: HashMap::new(),
+            local_macros: HashMap::new(),
+            targets: Vec::new(),
+            leaves: None,
+        }
+    }
+
+    fn anonymous(&mut self, ident: &syn::Ident, origin: Origin) -> VariableId {
+        self.variables.add(Variable::new(ident.clone(), self.graph.add(), origin))
+    }
+
+    fn declare(&mut self, ident: &syn::Ident, origin: Origin) -> VariableId {
+        let id = self.anonymous(ident, origin);
+        self.names.entry(unraw(ident)).or_default().push(id);
+        self.declared.push(unraw(ident));
+        id
+    }
+
+    fn resolve(&self, name: &str) -> Option<VariableId> {
+        self.names.get(name)?.last().copied()
+    }
+
+    fn scoped<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.declared.len();
+        let result = walk(self);
+        for name in self.declared.split_off(outer) {
+            self.names.get_mut(&name).and_then(Vec::pop);
+        }
+        result
+    }
+
+    /// Records a mention of a variable at `node`.
+    fn mention(&mut self, id: VariableId, node: Node, access: Access) -> Flow {
+        self.keep_alive(id, node);
+        let variable = &mut self.variables[id];
+        let through_reference = variable.form.is_reference();
+        let writes = access == Access::Write
+            || variable.form.is_mutable() && (access == Access::Pass || !through_reference);
+        self.graph.flow(variable.node, node);
+        if writes {
+            self.graph.flow(node, variable.node);
+            variable.writes.push(node);
+        } else if access != Access::Read {
+            variable.touches.push(node);
+        }
+        let form = match &variable.form {
+            Form::Reference { .. } if !writes => &Form::Reference { mutable: false },
+            form => form,
+        };
+        form.moved_to(node, &[id])
+    }
+
+    /// A value goes into `node`. If it is a mutable borrow, what happens there can come back.
+    fn feed(&mut self, from: &Flow, node: Node) {
+        self.graph.flow(from.node, node);
+        if from.form.is_mutable() {
+            self.graph.flow(node, from.node);
+        }
+    }
+}

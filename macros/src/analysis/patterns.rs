@@ -1,0 +1,131 @@
+//! Declares the variables of a pattern, and connects each to its part of the value.
+
+use super::Walker;
+use super::flow::{Flow, Form};
+use super::variables::{Origin, VariableId};
+use crate::syntax::shapes::{self, ends_with};
+use syn::{Pat, PatIdent};
+
+#[derive(Clone, Copy, Default)]
+struct Context {
+    /// A reference was looked through without a `&` pattern.
+    implicit: bool,
+    in_error: bool,
+}
+
+impl Walker<'_> {
+    pub(super) fn pattern(&mut self, pattern: &Pat, value: &Flow) -> Vec<VariableId> {
+        let mut bound = Vec::new();
+        self.destructure(pattern, value, Context::default(), &mut bound);
+        bound
+    }
+
+    fn destructure(
+        &mut self,
+        pattern: &Pat,
+        value: &Flow,
+        context: Context,
+        bound: &mut Vec<VariableId>,
+    ) {
+        let inside = Context { implicit: value.form.is_reference(), ..context };
+        match pattern {
+            Pat::Ident(binding) if binding.ident != "None" => {
+                self.bind(binding, value, context, bound);
+                if let Some((_, inner)) = &binding.subpat {
+                    self.destructure(inner, value, context, bound);
+                }
+            }
+            Pat::Paren(inner) => self.destructure(&inner.pat, value, context, bound),
+            Pat::Type(inner) => self.destructure(&inner.pat, value, context, bound),
+            Pat::Or(alternatives) => {
+                alternatives
+                    .cases
+                    .iter()
+                    .for_each(|case| self.destructure(case, value, context, bound));
+            }
+            Pat::Reference(inner) => {
+                self.destructure(
+                    &inner.pat,
+                    &value.with(Form::Value),
+                    Context { implicit: false, ..context },
+                    bound,
+                );
+            }
+            Pat::Tuple(tuple) => {
+                for (item, seat) in shapes::seats(&tuple.elems) {
+                    let part = match &value.form {
+                        Form::Tuple(parts) => {
+                            seat.among(parts.len()).and_then(|at| parts.get(at)).cloned()
+                        }
+                        _ => None,
+                    };
+                    self.destructure(item, &part.unwrap_or_else(|| value.inner()), inside, bound);
+                }
+            }
+            Pat::TupleStruct(variant) => {
+                let inside = Context {
+                    in_error: context.in_error || ends_with(&variant.path, "Err"),
+                    ..inside
+                };
+                let part = if value.form.is_reference() { value.inner() } else { value.payload() };
+                variant.elems.iter().for_each(|item| self.destructure(item, &part, inside, bound));
+            }
+            Pat::Slice(slice) => {
+                slice
+                    .elems
+                    .iter()
+                    .for_each(|item| self.destructure(item, &value.inner(), inside, bound));
+            }
+            Pat::Struct(record) => {
+                for field in &record.fields {
+                    self.destructure(&field.pat, &value.inner(), inside, bound);
+                }
+            }
+            Pat::Macro(call) => {
+                let message = "a macro in a pattern; write the pattern out";
+                self.refuse(
+                    value.node,
+                    super::conclude::When::Varied,
+                    call.mac.bang_token.span,
+                    message,
+                );
+            }
+            _ => {}
+        }
+    }
+
+    fn bind(
+        &mut self,
+        binding: &PatIdent,
+        value: &Flow,
+        context: Context,
+        bound: &mut Vec<VariableId>,
+    ) {
+        // The alternatives of `A(x) | B(x)` bind one variable.
+        let known = bound.iter().copied().find(|&id| self.variables[id].ident == binding.ident);
+        let origin = if context.in_error { Origin::Error } else { Origin::Local };
+        let id = known.unwrap_or_else(|| self.declare(&binding.ident, origin));
+        bound.extend(known.is_none().then_some(id));
+        self.tables.bindings.insert(binding, id);
+
+        let mutable = binding.mutability.is_some();
+        let form = match &value.form {
+            _ if binding.by_ref.is_some() => Form::Reference { mutable },
+            // In edition 2021, `mut` copies out of the reference.
+            _ if mutable && context.implicit => Form::Value,
+            Form::Never => Form::Value,
+            Form::Closure => Form::Closure,
+            form if form.is_mutable() || form.is_view() => form.clone(),
+            _ => Form::Value,
+        };
+        self.feed(&value.with(form.clone()), self.variables[id].node);
+        let variable = &mut self.variables[id];
+        variable.declared_mut = mutable && binding.by_ref.is_none();
+        variable.abstract_type = matches!(form, Form::Closure);
+        variable.lenders.extend(&value.lenders);
+        variable.form = form;
+        // A new name for a parameter, as `mut` and patterns get, has the parameter's type.
+        let inherits = value.lenders.iter().any(|&lender| self.variables[lender].abstract_type);
+        self.variables[id].abstract_type |= inherits;
+    }
+}

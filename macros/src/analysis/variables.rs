@@ -1,0 +1,162 @@
+//! Variables, and which of them are views: names for a place in another variable's adjoint.
+
+use super::flow::Form;
+use super::graph::Node;
+use proc_macro2::Span;
+use std::collections::HashSet;
+use std::ops::{Index, IndexMut, Range};
+use syn::Ident;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct VariableId(pub(super) usize);
+
+#[derive(Clone, Copy, PartialEq, Default)]
+pub enum Origin {
+    #[default]
+    Local,
+    Parameter,
+    /// Bound by an `Err(..)` pattern.
+    Error,
+    /// A value that is borrowed without having a name.
+    Temporary,
+    /// A static or a constant.
+    Global,
+}
+
+pub struct Variable {
+    pub ident: Ident,
+    pub node: Node,
+    pub origin: Origin,
+    pub form: Form,
+    pub declared_mut: bool,
+    /// Declared without a value.
+    pub deferred: bool,
+    /// Its type is a type parameter or holds one, so that auto traits say nothing of it.
+    pub abstract_type: bool,
+    pub(super) lenders: Vec<VariableId>,
+    pub(super) writes: Vec<Node>,
+    pub(super) touches: Vec<Node>,
+    /// Where a reference is pointed somewhere else.
+    pub(super) rebindings: Vec<Node>,
+    pub(super) last_use: Node,
+    pub view: bool,
+    pub active: bool,
+    /// Where a varied value could be stored through it, if it holds a cell or a `&mut`.
+    pub hazard: Option<Span>,
+}
+
+impl Variable {
+    pub fn new(ident: Ident, node: Node, origin: Origin) -> Self {
+        Variable {
+            ident,
+            node,
+            origin,
+            form: Form::Value,
+            declared_mut: false,
+            deferred: false,
+            abstract_type: false,
+            lenders: Vec::new(),
+            writes: Vec::new(),
+            touches: Vec::new(),
+            rebindings: Vec::new(),
+            last_use: node,
+            view: false,
+            active: false,
+            hazard: None,
+        }
+    }
+
+    pub fn is_rebound(&self) -> bool {
+        !self.rebindings.is_empty()
+    }
+
+    pub fn is_shared_reference(&self) -> bool {
+        matches!(self.form, Form::Reference { mutable: false })
+    }
+
+    /// Whether it, or what it points at, can differ between two points of `range`. The borrow
+    /// checker makes this a question about its own mentions: no alias can write while it is read.
+    pub fn may_change(&self, range: &Range<Node>) -> bool {
+        range.contains(&self.node)
+            || any_within(&self.writes, range)
+            || any_within(&self.rebindings, range)
+            || any_within(&self.touches, range) && !self.is_shared_reference()
+    }
+
+    /// Whether its adjoint passes to another value in `range`.
+    fn is_replaced(&self, range: &Range<Node>) -> bool {
+        let rebound = any_within(&self.rebindings, range) || range.contains(&self.node);
+        any_within(&self.writes, range) || !self.view && rebound
+    }
+}
+
+/// `positions` is ascending.
+pub(super) fn any_within(positions: &[Node], range: &Range<Node>) -> bool {
+    let first = positions.partition_point(|position| *position < range.start);
+    positions.get(first).is_some_and(|position| *position < range.end)
+}
+
+#[derive(Default)]
+pub struct Variables(pub(super) Vec<Variable>);
+
+impl Index<VariableId> for Variables {
+    type Output = Variable;
+    fn index(&self, id: VariableId) -> &Variable {
+        &self.0[id.0]
+    }
+}
+
+impl IndexMut<VariableId> for Variables {
+    fn index_mut(&mut self, id: VariableId) -> &mut Variable {
+        &mut self.0[id.0]
+    }
+}
+
+impl Variables {
+    pub(super) fn add(&mut self, variable: Variable) -> VariableId {
+        self.0.push(variable);
+        VariableId(self.0.len() - 1)
+    }
+
+    /// Whether any of `lenders`, or what they borrow from, is replaced in `range`.
+    pub fn any_replaced(&self, lenders: &[VariableId], range: &Range<Node>) -> bool {
+        let (mut open, mut seen) = (lenders.to_vec(), HashSet::new());
+        while let Some(id) = open.pop() {
+            if seen.insert(id) {
+                if self[id].is_replaced(range) {
+                    return true;
+                }
+                open.extend(self[id].lenders.iter().filter(|_| self[id].view));
+            }
+        }
+        false
+    }
+
+    pub(super) fn choose_views(&mut self) {
+        for variable in &mut self.0 {
+            let fixed = variable.form.is_reference() || !variable.declared_mut;
+            variable.view =
+                variable.origin != Origin::Parameter && variable.form.is_view() && fixed;
+        }
+        self.settle_views();
+    }
+
+    /// A shared reference can outlive the place that it was read from, as after
+    /// `let a = &rows[0][1]; rows[0] = other;`. If its lender changes while it is in use, it gets
+    /// an adjoint of its own, which is right for any shared reference but costs its length.
+    pub fn settle_views(&mut self) {
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for id in (0..self.0.len()).map(VariableId) {
+                let variable = &self[id];
+                if variable.view && !variable.form.is_mutable() {
+                    let life = Node(variable.node.0 + 1)..Node(variable.last_use.0 + 1);
+                    if self.any_replaced(&[id], &life) {
+                        self[id].view = false;
+                        changed = true;
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,400 @@
+//! What lowering makes of a body, before any mode of differentiation is chosen.
+//!
+//! It has two sides. [`Body::code`] is the user's own expression tree with [`Hole`]s in it, so
+//! order of evaluation, temporaries and type inference stay as they were. The [`Segment`]s list
+//! the same operations flatly, one [`Op`] each, on explicit [`Place`]s.
+
+use crate::names;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{BinOp, Lifetime, Path, UnOp};
+
+macro_rules! tables {
+    ($($table:ident: $Item:ident by $Id:ident named $name:literal;)*) => {
+        #[derive(Default)]
+        pub struct Tables {
+            $(pub $table: Vec<$Item>,)*
+        }
+        $(
+            #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+            pub struct $Id(pub usize);
+
+            impl ToTokens for $Id {
+                fn to_tokens(&self, tokens: &mut TokenStream) {
+                    names::numbered($name, self.0, Span::call_site()).to_tokens(tokens);
+                }
+            }
+
+            impl std::ops::Index<$Id> for Tables {
+                type Output = $Item;
+                fn index(&self, id: $Id) -> &$Item {
+                    &self.$table[id.0]
+                }
+            }
+
+            impl std::ops::IndexMut<$Id> for Tables {
+                fn index_mut(&mut self, id: $Id) -> &mut $Item {
+                    &mut self.$table[id.0]
+                }
+            }
+
+            impl Entry for $Item {
+                type Id = $Id;
+                fn add_to(self, tables: &mut Tables) -> $Id {
+                    tables.$table.push(self);
+                    $Id(tables.$table.len() - 1)
+                }
+            }
+        )*
+    };
+}
+
+// An id prints as the name that generated code has for the thing.
+tables! {
+    holes: Hole by HoleId named "hole";
+    frames: Frame by FrameId named "turns";
+    segments: Segment by SegmentId named "ran";
+    slots: Slot by SlotId named "s";
+    adjoints: Adjoint by AdjointId named "d";
+    witnesses: Witness by WitnessId named "type";
+    pointers: Pointer by PointerId named "choice";
+}
+
+impl HoleId {
+    pub fn named(name: &Ident) -> Option<Self> {
+        names::number_of(name, "hole").map(HoleId)
+    }
+}
+
+pub trait Entry {
+    type Id;
+    fn add_to(self, tables: &mut Tables) -> Self::Id;
+}
+
+impl Tables {
+    pub fn add<E: Entry>(&mut self, entry: E) -> E::Id {
+        entry.add_to(self)
+    }
+}
+
+pub struct Body {
+    /// The items of the outermost block, which both sweeps can name.
+    pub items: TokenStream,
+    pub code: TokenStream,
+    pub tables: Tables,
+    pub result: AdjointId,
+    /// For each parameter, its adjoint if the caller supplies one.
+    pub sinks: Vec<Option<AdjointId>>,
+    /// It calls a function conditionally, as any recursion that ends must.
+    pub may_recurse: bool,
+}
+
+pub const FUNCTION: FrameId = FrameId(0);
+
+/// The function's body, or one turn of a loop.
+pub struct Frame {
+    pub first: SegmentId,
+    pub repeats: Option<Repeats>,
+}
+
+pub struct Repeats {
+    /// Holds the loop as its one operation, and whatever is hoisted out of it.
+    pub segment: SegmentId,
+    pub record: SlotId,
+    pub hoisted: TokenStream,
+    pub holds: Vec<SlotId>,
+}
+
+impl FrameId {
+    /// The number of the turn, in both sweeps.
+    pub fn turn(self) -> Ident {
+        names::numbered("turn", self.0, Span::call_site())
+    }
+
+    pub fn label(self) -> Lifetime {
+        label("loop", self.0)
+    }
+}
+
+pub fn label(name: &str, number: usize) -> Lifetime {
+    Lifetime {
+        apostrophe: Span::mixed_site(),
+        ident: names::numbered(name, number, Span::call_site()),
+    }
+}
+
+/// Operations that run all or none. The segments of a frame that ran did so in the order of their
+/// ids, so reversing needs no more of the control flow than which those were.
+pub struct Segment {
+    pub frame: FrameId,
+    /// It runs only if this has. That may be in the frame outside.
+    pub parent: Option<SegmentId>,
+    pub children: Vec<SegmentId>,
+    /// It runs to its end whenever its frame starts.
+    pub certain: bool,
+    pub ops: Vec<Op>,
+    pub slots: Vec<SlotId>,
+    /// Statements for when it ends.
+    pub closing: TokenStream,
+}
+
+/// A value of the forward sweep that the reverse sweep may want. One that it does not costs nothing.
+pub enum Slot {
+    Saved,
+    /// Set through a `&mut`, by a `Measure`.
+    Length,
+    /// Element `at` of a sequence that an enclosing loop holds.
+    Reloaded {
+        hold: SlotId,
+        at: Key,
+    },
+}
+
+pub struct Adjoint {
+    pub frame: FrameId,
+    pub origin: AdjointOrigin,
+    /// It belongs to a value that has no name.
+    pub temporary: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum AdjointOrigin {
+    /// Starts at zero. Without a witness, the pullback that it seeds decides its type.
+    Zero(Option<WitnessId>),
+    Seed,
+    Sink,
+}
+
+/// A value of no size through which rustc carries a type.
+pub enum Witness {
+    OfAdjoint,
+    OfValue,
+}
+
+/// An expression that means the same in both sweeps.
+#[derive(Clone)]
+pub struct Key {
+    pub code: TokenStream,
+    pub slots: Vec<SlotId>,
+}
+
+impl Key {
+    pub fn fixed(code: TokenStream) -> Self {
+        Key { code, slots: Vec::new() }
+    }
+
+    pub fn of(slot: SlotId) -> Self {
+        Key { code: quote!(#slot), slots: vec![slot] }
+    }
+
+    /// `code` is an expression over `parts`.
+    pub fn over(parts: &[&Key], code: TokenStream) -> Self {
+        Key { code, slots: parts.iter().flat_map(|part| &part.slots).copied().collect() }
+    }
+}
+
+impl ToTokens for Key {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        self.code.to_tokens(tokens);
+    }
+}
+
+/// A part of an adjoint. A view is never more than this: it is derived again wherever it is used.
+#[derive(Clone)]
+pub struct Place {
+    pub root: Root,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone)]
+pub enum Root {
+    Adjoint(AdjointId),
+    /// Whatever the pointer pointed at when the key was taken.
+    Pointer(PointerId, Key),
+}
+
+#[derive(Clone)]
+pub struct Step {
+    /// A key of the runtime's `Part`.
+    pub key: Key,
+    /// It goes from a slice to a shorter one.
+    pub narrows: bool,
+    pub span: Span,
+}
+
+impl Place {
+    pub fn keys(&self) -> impl Iterator<Item = &Key> {
+        let state = match &self.root {
+            Root::Pointer(_, state) => Some(state),
+            Root::Adjoint(_) => None,
+        };
+        state.into_iter().chain(self.steps.iter().map(|step| &step.key))
+    }
+}
+
+impl From<AdjointId> for Place {
+    fn from(adjoint: AdjointId) -> Self {
+        Place { root: Root::Adjoint(adjoint), steps: Vec::new() }
+    }
+}
+
+/// A reference whose target is chosen at run time.
+pub struct Pointer {
+    pub frame: FrameId,
+    /// `None` is a constant.
+    pub sites: Vec<Option<Place>>,
+    /// It is also narrowed to parts of itself, as by `rest = &rest[1..]`.
+    pub windowed: bool,
+}
+
+/// Where a value's derivative comes from.
+#[derive(Clone, Default)]
+pub enum Source {
+    #[default]
+    Constant,
+    Place(Place),
+    Tuple(Vec<Source>),
+    /// An `Option`. The source inside is valid only if it is `Some`.
+    Maybe(Box<Source>),
+}
+
+pub enum Op {
+    Store {
+        to: Place,
+        from: Stored,
+        span: Span,
+    },
+    Call(CallOp),
+    Loop(FrameId),
+    /// `?` returned the error of this.
+    Rethrow {
+        from: Place,
+        span: Span,
+    },
+}
+
+pub enum Stored {
+    Copy(Source),
+    Parts(Vec<(Step, Source)>),
+    Repeat(Source),
+    Cast(Place),
+}
+
+pub struct CallOp {
+    pub pullback: SlotId,
+    pub result: Option<AdjointId>,
+    /// For an operator, the operands that its pullback needs.
+    pub operands: Option<[Option<Key>; 2]>,
+    pub arguments: Vec<Argument>,
+    pub span: Span,
+}
+
+pub struct Argument {
+    pub place: Option<Place>,
+    pub written: bool,
+    pub span: Span,
+}
+
+/// A piece of the forward sweep that depends on the mode, or on what the reverse sweep uses.
+pub enum Hole {
+    /// A statement, if `slot` is used.
+    Save {
+        slot: SlotId,
+        value: TokenStream,
+    },
+    /// A statement, if the `Reloaded` slot is used: `value` was read from `sequence`.
+    Note {
+        slot: SlotId,
+        sequence: TokenStream,
+        value: TokenStream,
+    },
+    /// A statement: the segment has run.
+    Seal(SegmentId),
+    /// `value`, and then the statements.
+    After {
+        value: TokenStream,
+        then: TokenStream,
+    },
+    /// Statements, and then `value`.
+    Before {
+        first: TokenStream,
+        value: TokenStream,
+    },
+    Call(CallHole),
+    Operator(OperatorHole),
+    Loop(LoopHole),
+    /// A statement: the turn is over.
+    EndTurn(FrameId),
+    /// A statement: the loop is over.
+    EndLoop(FrameId),
+    /// A statement: the pointer now points at this site.
+    Point(PointerId, usize),
+    /// A statement: `variable`, a windowed pointer, is a new slice or else a part of an earlier one.
+    Window {
+        pointer: PointerId,
+        variable: Ident,
+        within: Option<Key>,
+    },
+    /// The pointer's state, as a `Root::Pointer` wants it.
+    Selector(PointerId),
+}
+
+pub struct CallHole {
+    pub callee: Callee,
+    pub arguments: Vec<TokenStream>,
+    /// One bit per varied argument.
+    pub wanted: u64,
+    pub pullback: SlotId,
+    pub result: WitnessId,
+    pub span: Span,
+}
+
+pub enum Callee {
+    Function(Path),
+    /// The first argument is the receiver.
+    Method {
+        name: Ident,
+        generics: TokenStream,
+    },
+    /// `Type::name`
+    Associated(syn::ExprPath),
+    /// A whole call that has no twin, and so must be given no derivative.
+    Plain(TokenStream),
+}
+
+pub struct OperatorHole {
+    pub symbol: Symbol,
+    /// As in the runtime's `op`.
+    pub rule: &'static str,
+    pub operands: Vec<TokenStream>,
+    pub pullback: SlotId,
+    /// Where what the rule keeps of each operand goes.
+    pub kept: [Option<SlotId>; 2],
+    /// Statements that may name the kept values by [`kept_name`].
+    pub notes: TokenStream,
+    pub span: Span,
+}
+
+pub fn kept_name(side: usize) -> Ident {
+    names::numbered("kept", side, Span::call_site())
+}
+
+pub enum Symbol {
+    Unary(UnOp),
+    Binary(BinOp),
+    Assigning(BinOp),
+}
+
+pub struct LoopHole {
+    pub frame: FrameId,
+    pub header: Header,
+    /// A statement that ends the segment before the loop.
+    pub entry: TokenStream,
+    pub body: TokenStream,
+}
+
+pub enum Header {
+    Loop,
+    While(TokenStream),
+    For { pattern: TokenStream, items: TokenStream, runs_out: bool },
+}

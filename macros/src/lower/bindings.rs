@@ -1,0 +1,295 @@
+//! Patterns become places, and each variable becomes a view of one or a copy of it.
+
+use super::places::{field, step};
+use super::{Lowering, Value};
+use crate::analysis::{Origin, VariableId};
+use crate::ir::*;
+use crate::names::code;
+use crate::syntax::shapes::{self, Seat, ends_with};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::spanned::Spanned;
+use syn::{Expr, Pat, PatTupleStruct};
+
+#[derive(Clone)]
+pub(super) enum Binding {
+    Fixed(Source),
+    Pointer(PointerId),
+}
+
+impl Lowering<'_> {
+    /// Gives an active variable an adjoint of its own, or a pointer if it is a view that moves.
+    pub(super) fn declare(&mut self, id: VariableId) -> Option<Binding> {
+        let variable = &self.facts.variables[id];
+        let binding = match (variable.active, variable.view) {
+            (false, _) => return None,
+            (true, true) => Binding::Pointer(self.pointer()),
+            (true, false) => Binding::Fixed(Source::Place(self.witnessed_adjoint(false).0.into())),
+        };
+        self.bindings.insert(id, binding.clone());
+        Some(binding)
+    }
+
+    /// The statements that follow a variable's initialisation, to have rustc look at its type.
+    pub(super) fn checks_of(&mut self, id: VariableId) -> TokenStream {
+        let variable = &self.facts.variables[id];
+        let name = &variable.ident;
+        let mut checks = match variable.hazard {
+            Some(span) => {
+                let name = located(name, span);
+                match variable.form.is_mutable() {
+                    true => code!(span, rt => #rt::no_cell(&#name);),
+                    false => code!(span, rt => #rt::no_hidden_write(&#name);),
+                }
+            }
+            None => TokenStream::new(),
+        };
+        if variable.active && variable.origin == Origin::Error {
+            checks.extend(code!(name.span(), rt => #rt::usable_error(&#name);));
+        }
+        if let Some(Binding::Fixed(Source::Place(Place { root: Root::Adjoint(adjoint), .. }))) =
+            self.bindings.get(&id)
+            && let AdjointOrigin::Zero(Some(witness)) = self.tables[*adjoint].origin
+            && !variable.view
+        {
+            checks.extend(code!(name.span(), rt => #rt::probe(&#name).bind(#witness);));
+        }
+        checks
+    }
+
+    pub(super) fn bind_variable(&mut self, id: VariableId, source: Source) -> TokenStream {
+        let variable = &self.facts.variables[id];
+        if variable.view && !variable.is_rebound() {
+            self.bindings.insert(id, Binding::Fixed(source));
+            return self.checks_of(id);
+        }
+        let span = variable.ident.span();
+        let mut statements = TokenStream::new();
+        match self.declare(id) {
+            Some(Binding::Pointer(pointer)) => {
+                statements = self.point_variable(pointer, id, source)
+            }
+            Some(Binding::Fixed(Source::Place(to))) => {
+                if variable.form.is_mutable() && !matches!(source, Source::Constant) {
+                    self.errors.refuse_at(span, super::places::STORED_BORROW);
+                } else {
+                    self.push(Op::Store { to, from: Stored::Copy(source), span });
+                }
+            }
+            _ => {}
+        }
+        statements.extend(self.checks_of(id));
+        statements
+    }
+
+    /// Returns the statements to run once the pattern has matched.
+    pub(super) fn bind(&mut self, pattern: &Pat, source: Source) -> TokenStream {
+        let mut parts = Vec::new();
+        let mut statements = self.destructure(pattern, source, &mut parts);
+        statements.extend(parts.into_iter().map(|(id, source)| self.bind_variable(id, source)));
+        statements
+    }
+
+    /// Binds for a match guard, in which every variable is a view.
+    pub(super) fn bind_views(&mut self, pattern: &Pat, source: Source) -> TokenStream {
+        let mut parts = Vec::new();
+        let statements = self.destructure(pattern, source, &mut parts);
+        self.bindings.extend(parts.into_iter().map(|(id, source)| (id, Binding::Fixed(source))));
+        statements
+    }
+
+    pub(super) fn binds_active(&self, pattern: &Pat) -> bool {
+        self.variables_of(pattern).into_iter().any(|id| self.facts.variables[id].active)
+    }
+
+    fn destructure(
+        &mut self,
+        pattern: &Pat,
+        source: Source,
+        parts: &mut Vec<(VariableId, Source)>,
+    ) -> TokenStream {
+        if matches!(source, Source::Constant) || !self.binds_active(pattern) {
+            let pattern =
+                if let Pat::Or(alternatives) = pattern { &alternatives.cases[0] } else { pattern };
+            parts.extend(self.variables_of(pattern).into_iter().map(|id| (id, Source::Constant)));
+            return TokenStream::new();
+        }
+        let span = pattern.span();
+        let inner: Vec<(&Pat, Source)> = match pattern {
+            Pat::Ident(binding) => {
+                parts.extend(self.facts.binding(binding).map(|id| (id, source.clone())));
+                binding.subpat.iter().map(|(_, inner)| (&**inner, source.clone())).collect()
+            }
+            Pat::Paren(inner) => vec![(&inner.pat, source)],
+            Pat::Type(inner) => vec![(&inner.pat, source)],
+            Pat::Reference(inner) => vec![(&inner.pat, source)],
+            Pat::Tuple(tuple) => fields(&tuple.elems, &source),
+            Pat::TupleStruct(variant) if ends_with(&variant.path, "Err") => {
+                return self.error(variant, &source, parts);
+            }
+            Pat::TupleStruct(variant)
+                if ends_with(&variant.path, "Some") || ends_with(&variant.path, "Ok") =>
+            {
+                variant.elems.iter().map(|item| (item, source.payload(span))).collect()
+            }
+            Pat::TupleStruct(variant) => fields(&variant.elems, &source),
+            Pat::Struct(record) => record
+                .fields
+                .iter()
+                .map(|part| (&*part.pat, source.step(field(&part.member))))
+                .collect(),
+            Pat::Slice(slice) => {
+                let element = |(item, seat)| {
+                    let key = match seat {
+                        Seat::Front(at) => quote!(#at),
+                        Seat::Rest { before, behind } => {
+                            code!(span, rt => #rt::Trim(#before, #behind))
+                        }
+                        Seat::Back { behind } => code!(span, rt => #rt::FromEnd(#behind)),
+                    };
+                    (
+                        item,
+                        source.step(Step {
+                            narrows: shapes::is_rest(item),
+                            ..step(Key::fixed(key), span)
+                        }),
+                    )
+                };
+                shapes::seats(&slice.elems).into_iter().map(element).collect()
+            }
+            _ => {
+                self.errors.refuse(pattern, "alternatives that bind varied data inside a pattern; give each its own `match` arm");
+                return self.destructure(pattern, Source::Constant, parts);
+            }
+        };
+        inner
+            .into_iter()
+            .map(|(pattern, source)| self.destructure(pattern, source, parts))
+            .collect()
+    }
+
+    /// The adjoint of an error takes its type from the variable that is bound to it.
+    fn error(
+        &mut self,
+        variant: &PatTupleStruct,
+        source: &Source,
+        parts: &mut Vec<(VariableId, Source)>,
+    ) -> TokenStream {
+        let Some(pattern @ Pat::Ident(binding)) = variant.elems.first() else {
+            let message = "a part of an error; bind the whole error to one name, and take it apart with `let`";
+            self.errors.refuse(&variant.elems, message);
+            return variant
+                .elems
+                .iter()
+                .map(|item| self.destructure(item, Source::Constant, parts))
+                .collect();
+        };
+        let (name, span) = (&binding.ident, binding.ident.span());
+        let witness = self.tables.add(Witness::OfAdjoint);
+        let error = source.step(step(Key::fixed(code!(span, rt => #rt::Error(#witness))), span));
+        let inner = self.destructure(pattern, error, parts);
+        code!(span, rt => #rt::probe(&#name).bind(#witness); #inner)
+    }
+
+    /// Lowers what `patterns` are matched against. Returns statements to run first, and the value.
+    pub(super) fn scrutinee<'p>(
+        &mut self,
+        expr: &Expr,
+        patterns: impl IntoIterator<Item = &'p Pat>,
+    ) -> (TokenStream, Value) {
+        let mut pending: Vec<&Pat> = patterns.into_iter().collect();
+        let mut plain = Vec::new();
+        while let Some(pattern) = pending.pop() {
+            match pattern {
+                Pat::Paren(inner) => pending.push(&inner.pat),
+                Pat::Type(inner) => pending.push(&inner.pat),
+                Pat::Reference(inner) => pending.push(&inner.pat),
+                Pat::Or(alternatives) => pending.extend(&alternatives.cases),
+                Pat::Ident(syn::PatIdent { subpat: Some((_, inner)), .. }) => pending.push(inner),
+                pattern => plain.push(pattern),
+            }
+        }
+        let borrows = plain
+            .iter()
+            .flat_map(|pattern| shapes::bindings(pattern))
+            .any(|binding| binding.by_ref.is_some());
+        let mut value = if borrows && !self.facts.form(expr).is_view() {
+            self.place(expr)
+        } else {
+            self.expr(expr)
+        };
+        let mut first = TokenStream::new();
+        match (shapes::unparenthesised(expr), &mut value.source) {
+            (Expr::Tuple(tuple), Source::Tuple(parts)) => {
+                for (at, (item, part)) in tuple.elems.iter().zip(parts).enumerate() {
+                    let counts = plain.iter().any(|pattern| {
+                        let Pat::Tuple(pattern) = pattern else { return false };
+                        let seated = |(item, seat): (&Pat, Seat)| {
+                            seat.among(tuple.elems.len()) == Some(at) && counts_from_end(item)
+                        };
+                        shapes::seats(&pattern.elems).into_iter().any(seated)
+                    });
+                    if counts && self.can_name_again(item) {
+                        first.extend(self.measure(item.to_token_stream(), part, item.span()));
+                    }
+                }
+            }
+            (_, source) if plain.iter().any(|pattern| counts_from_end(pattern)) => {
+                let span = shapes::anchor(expr);
+                if self.can_name_again(expr) {
+                    first = self.measure(expr.to_token_stream(), source, span);
+                } else if !shapes::is_place(expr) {
+                    let (items, code) = (crate::names::local("items", span), &value.code);
+                    let measure = self.measure(items.to_token_stream(), source, span);
+                    value.code = quote!((match (#code) { #items => { #measure #items } }));
+                }
+            }
+            _ => {}
+        }
+        (first, value)
+    }
+
+    fn can_name_again(&self, expr: &Expr) -> bool {
+        shapes::plain_root(expr).is_some()
+    }
+}
+
+/// A lazy adjoint does not know where its end is, so such a pattern needs the length saved.
+fn counts_from_end(pattern: &Pat) -> bool {
+    match pattern {
+        Pat::Reference(inner) => counts_from_end(&inner.pat),
+        Pat::Slice(slice) => slice
+            .elems
+            .iter()
+            .skip_while(|item| !shapes::is_rest(item))
+            .any(|item| !shapes::bindings(item).is_empty()),
+        _ => false,
+    }
+}
+
+fn fields<'p>(items: impl IntoIterator<Item = &'p Pat>, source: &Source) -> Vec<(&'p Pat, Source)> {
+    let part = |(item, seat): (&'p Pat, Seat)| {
+        let span = item.span();
+        let part = match (source, seat) {
+            (Source::Tuple(parts), seat) => {
+                seat.among(parts.len()).and_then(|at| parts.get(at)).cloned()?
+            }
+            (_, Seat::Front(at)) => {
+                source.step(step(Key::fixed(code!(span, rt => #rt::Field::<#at>)), span))
+            }
+            (_, Seat::Back { behind }) => {
+                source.step(step(Key::fixed(code!(span, rt => #rt::FieldFromEnd::<#behind>)), span))
+            }
+            (_, Seat::Rest { .. }) => return None,
+        };
+        Some((item, part))
+    };
+    shapes::seats(items).into_iter().filter_map(part).collect()
+}
+
+/// The same variable, shown at another place in a message.
+fn located(name: &syn::Ident, span: proc_macro2::Span) -> syn::Ident {
+    let mut name = name.clone();
+    name.set_span(name.span().located_at(span));
+    name
+}

@@ -1,0 +1,192 @@
+//! Calls of functions and methods.
+
+use super::{Lowering, Value};
+use crate::analysis::Form;
+use crate::ir::*;
+use crate::syntax::methods::{self, Iterate, Method};
+use crate::syntax::shapes::{self, anchor, unparenthesised};
+use crate::syntax::types;
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{Expr, ExprCall, ExprClosure, ExprMethodCall, ExprPath};
+
+/// The runtime has stand-ins for calls of up to this many arguments.
+const MOST_ARGUMENTS: usize = 16;
+
+impl Lowering<'_> {
+    pub(super) fn call(&mut self, expr: &Expr, call: &ExprCall) -> Value {
+        let path = match unparenthesised(&call.func) {
+            Expr::Path(path) if self.facts.variable(&call.func).is_none() => Some(path),
+            _ => None,
+        };
+        if let Some(path) = path.filter(|path| shapes::is_constructor(&path.path)) {
+            return self.construct(call, &path.path);
+        }
+        let operands: Vec<&Expr> =
+            path.is_none().then_some(&*call.func).into_iter().chain(&call.args).collect();
+        let plain = |codes: &[TokenStream]| match (path, codes) {
+            (None, [callee, codes @ ..]) => quote!((#callee)(#(#codes),*)),
+            _ => quote!(#path(#(#codes),*)),
+        };
+        let name = path.and_then(|path| shapes::last_name(&path.path));
+        let refused = name.is_some_and(|name| methods::classify(name, 0) == Method::Reinterpret);
+        if !self.facts.is_active(expr) || refused || self.takes_active_closure(&operands) {
+            let codes: Vec<TokenStream> =
+                operands.iter().map(|operand| self.expr(operand).code).collect();
+            return Value::constant(plain(&codes));
+        }
+        let callee = match (path, name) {
+            (Some(path), _) if !is_associated(path) => {
+                let segment = &self.tables[self.current];
+                self.may_recurse |= !segment.certain || segment.frame != FUNCTION;
+                Some(Callee::Function(path.path.clone()))
+            }
+            (Some(path), Some(name)) if has_twin(path, name, operands.len()) => {
+                Some(Callee::Associated(path.clone()))
+            }
+            _ => None,
+        };
+        self.twin(&operands, false, anchor(expr), |codes| {
+            callee.unwrap_or_else(|| Callee::Plain(plain(codes)))
+        })
+    }
+
+    pub(super) fn method_call(&mut self, expr: &Expr, call: &ExprMethodCall) -> Value {
+        let ExprMethodCall { receiver, method: name, turbofish, args, .. } = call;
+        let operands: Vec<&Expr> = [&**receiver].into_iter().chain(args).collect();
+        let plain = |codes: &[TokenStream]| {
+            let (receiver, arguments) = (&codes[0], &codes[1..]);
+            quote!(#receiver.#name #turbofish(#(#arguments),*))
+        };
+        let active = self.facts.is_active(expr) && !self.takes_active_closure(&operands);
+        let method = match methods::classify(name, args.len()) {
+            Method::Iterate(Iterate::Copied)
+                if !matches!(self.facts.form(expr), Form::Items(_)) =>
+            {
+                Method::Pure
+            }
+            method => method,
+        };
+        let twin = || Callee::Method { name: name.clone(), generics: turbofish.to_token_stream() };
+        match method {
+            Method::View { view, .. } if active => return self.view(view, call),
+            Method::Unwrap if active => {
+                let Value { code, source } = self.expr(receiver);
+                let codes: Vec<TokenStream> = [code].into_iter().chain(args.iter().map(|message| self.expr(message).code)).collect();
+                return Value { code: plain(&codes), source: source.payload(name.span()) };
+            }
+            Method::Pure | Method::Mutator if active && !self.is_iterator(receiver) => {
+                return self.twin(&operands, method == Method::Mutator, name.span(), |_| twin());
+            }
+            Method::Iterate(_) if self.reads_active_items(expr, &operands) => self.errors.refuse(
+                name,
+                "an iterator over varied data outside the head of a `for`; write a `for` loop over it",
+            ),
+            Method::Unknown | Method::Inspect | Method::Measure | Method::Print if active && !self.is_iterator(receiver) => {
+                return self.twin(&operands, true, name.span(), |codes| Callee::Plain(plain(codes)));
+            }
+            Method::Unknown | Method::Inspect | Method::Pure | Method::Mutator if active && !self.facts.contains_active(receiver) => {
+                return self.twin(&operands, true, name.span(), |codes| Callee::Plain(plain(codes)));
+            }
+            _ => {}
+        }
+        let codes: Vec<TokenStream> =
+            operands.iter().map(|operand| self.expr(operand).code).collect();
+        Value::constant(plain(&codes))
+    }
+
+    fn is_iterator(&self, expr: &Expr) -> bool {
+        matches!(self.facts.form(expr), Form::Items(_))
+    }
+
+    /// Whether this is where a chain of iterator methods first meets varied data that matters.
+    fn reads_active_items(&self, expr: &Expr, operands: &[&Expr]) -> bool {
+        let starts = |operand: &&Expr| !matches!(unparenthesised(operand), Expr::MethodCall(_) if self.is_iterator(operand));
+        self.is_iterator(expr)
+            && operands.iter().copied().filter(starts).any(|operand| self.facts.is_active(operand))
+    }
+
+    /// Such a closure is refused where it is written, which says more than the call could.
+    fn takes_active_closure(&self, operands: &[&Expr]) -> bool {
+        operands.iter().any(|operand| {
+            matches!(self.facts.form(operand), Form::Closure) && self.facts.is_active(operand)
+        })
+    }
+
+    /// Calls a twin. `writes_first` is for a receiver, whose borrow is not written out.
+    fn twin(
+        &mut self,
+        operands: &[&Expr],
+        writes_first: bool,
+        span: Span,
+        callee: impl FnOnce(&[TokenStream]) -> Callee,
+    ) -> Value {
+        if operands.len() > MOST_ARGUMENTS {
+            let message =
+                format!("a call with more than {MOST_ARGUMENTS} arguments; group some in a tuple");
+            self.errors.refuse_at(span, &message);
+        }
+        let (receiver, rest) = operands.split_at(usize::from(writes_first));
+        let mut values: Vec<Value> = receiver.iter().map(|receiver| self.place(receiver)).collect();
+        values.extend(self.operands(rest, Self::place));
+        let (mut codes, mut arguments, mut wanted) = (Vec::new(), Vec::new(), 0_u64);
+        for (position, (operand, Value { code, source })) in operands.iter().zip(values).enumerate()
+        {
+            let written = writes_first && position == 0 || self.facts.form(operand).is_mutable();
+            wanted |= u64::from(!source.is_constant()) << position.min(63);
+            arguments.push(Argument { place: source.into_place(), written, span: anchor(operand) });
+            codes.push(code);
+        }
+        let (pullback, (result, witness)) = (self.slot(), self.witnessed_adjoint(true));
+        self.push(Op::Call(CallOp {
+            pullback,
+            result: Some(result),
+            operands: None,
+            arguments,
+            span,
+        }));
+        let hole = CallHole {
+            callee: callee(&codes),
+            arguments: codes,
+            wanted,
+            pullback,
+            result: witness,
+            span,
+        };
+        Value { code: self.hole(Hole::Call(hole)), source: Source::Place(result.into()) }
+    }
+
+    pub(super) fn closure(&mut self, expr: &Expr, closure: &ExprClosure) -> Value {
+        if self.facts.contains_active(expr) {
+            let message =
+                "a closure on varied data; write a loop, or call a `#[differentiable]` function";
+            self.errors.refuse_at(closure.or1_token.span, message);
+            return Value::constant(expr);
+        }
+        // Only guards are left to place, and none of this runs as a part of the current segment.
+        let (outer, loops, scopes) =
+            (self.current, std::mem::take(&mut self.loops), std::mem::take(&mut self.scopes));
+        let first = SegmentId(self.tables.segments.len());
+        let frame = self.tables.add(Frame { first, repeats: None });
+        self.start_segment(frame, None, true);
+        let checks: TokenStream =
+            closure.inputs.iter().map(|input| self.bind(input, Source::Constant)).collect();
+        let body = self.expr(&closure.body).code;
+        (self.current, self.loops, self.scopes) = (outer, loops, scopes);
+        let ExprClosure { lifetimes, capture, inputs, output, .. } = closure;
+        Value::constant(quote!(#lifetimes #capture |#inputs| #output { #checks #body }))
+    }
+}
+
+/// `Type::name`, as far as the spelling of a path tells. A wrong guess does not compile.
+fn is_associated(path: &ExprPath) -> bool {
+    let owner = path.path.segments.iter().rev().nth(1).map(|segment| &segment.ident);
+    path.qself.is_some()
+        || owner.is_some_and(|owner| shapes::is_capitalised(owner) || types::is_primitive(owner))
+}
+
+fn has_twin(path: &ExprPath, name: &syn::Ident, arguments: usize) -> bool {
+    let is_box = path.path.segments.iter().any(|segment| segment.ident == "Box");
+    let method = methods::classify(name, arguments.saturating_sub(1));
+    matches!(method, Method::Pure | Method::Mutator) || is_box && name == "new"
+}

@@ -1,0 +1,215 @@
+//! The head of a `for` loop.
+//!
+//! The iterator runs as it was written. What the lowering adds is where each item lies, as a
+//! function of the number of the turn.
+
+use super::places::{between, step};
+use super::{Lowering, Value};
+use crate::analysis::{Form, Node};
+use crate::ir::*;
+use crate::names::{self, code};
+use crate::syntax::methods::{self, Iterate, Method};
+use crate::syntax::shapes::{self, anchor, unparenthesised};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{Expr, ExprMethodCall, ExprRange, Pat};
+
+pub(super) enum Item<'e> {
+    Counter(Key),
+    /// Element `at` of a sequence.
+    Element {
+        source: Source,
+        sequence: &'e Expr,
+        at: Key,
+    },
+    Pair(Box<[Item<'e>; 2]>),
+    Other(Source),
+}
+
+impl Item<'_> {
+    fn into_source(self) -> Source {
+        match self {
+            Item::Counter(_) => Source::Constant,
+            Item::Element { source, .. } | Item::Other(source) => source,
+            Item::Pair(pair) => Source::Tuple(pair.map(Item::into_source).into()),
+        }
+    }
+}
+
+impl Lowering<'_> {
+    /// Returns the code of `items`, and its item number `at`. The loop lasts until `end`.
+    pub(super) fn chain<'e>(
+        &mut self,
+        items: &'e Expr,
+        at: Key,
+        end: Node,
+    ) -> (TokenStream, Item<'e>) {
+        match unparenthesised(items) {
+            Expr::Range(ExprRange { start: Some(start), limits, end, .. }) => {
+                let (from, first) = self.key(start);
+                let to = end.as_ref().map(|end| self.expr(end).code);
+                (
+                    quote!((#from #limits #to)),
+                    Item::Counter(Key::over(&[&first, &at], quote!((#first + #at)))),
+                )
+            }
+            Expr::MethodCall(call)
+                if let Method::Iterate(iterate) =
+                    methods::classify(&call.method, call.args.len())
+                    && matches!(self.facts.form(unparenthesised(items)), Form::Items(_)) =>
+            {
+                self.link(iterate, call, at, end)
+            }
+            _ => {
+                let value = self.place(items);
+                let Value { code, source } =
+                    self.snapshot(items, value, &(self.facts.nodes(items).end..end));
+                let sequence = match unparenthesised(items) {
+                    Expr::Reference(borrow) => &borrow.expr,
+                    sequence => sequence,
+                };
+                (
+                    code,
+                    Item::Element {
+                        source: source.step(step(at.clone(), anchor(items))),
+                        sequence,
+                        at,
+                    },
+                )
+            }
+        }
+    }
+
+    fn link<'e>(
+        &mut self,
+        iterate: Iterate,
+        call: &'e ExprMethodCall,
+        at: Key,
+        end: Node,
+    ) -> (TokenStream, Item<'e>) {
+        let ExprMethodCall { receiver, method, turbofish, args, .. } = call;
+        let span = method.span();
+        // An amount is evaluated after the receiver, but the receiver's positions depend on it.
+        let slot = self.slot();
+        let amount = match args.first() {
+            Some(literal @ Expr::Lit(_)) => Key::fixed(literal.to_token_stream()),
+            _ => Key::of(slot),
+        };
+        let arithmetic = |code: TokenStream| Key::over(&[&at, &amount], code);
+        let mut argument = None;
+        let (inner, item) = match iterate {
+            Iterate::Borrow { .. } => {
+                let Value { code, source } = self.borrowed(receiver, iterate, end);
+                (
+                    code,
+                    Item::Element {
+                        source: source.step(step(at.clone(), span)),
+                        sequence: receiver,
+                        at,
+                    },
+                )
+            }
+            Iterate::Windows => {
+                let Value { code, source } = self.borrowed(receiver, iterate, end);
+                (
+                    code,
+                    Item::Other(source.step(between(
+                        &at,
+                        &arithmetic(quote!(#at + #amount)),
+                        span,
+                    ))),
+                )
+            }
+            Iterate::Chunks { .. } => match self.borrowed(receiver, iterate, end) {
+                value if value.source.is_constant() => (value.code, Item::Other(Source::Constant)),
+                value => {
+                    let (Value { code, source }, length) = self.whole(value, span);
+                    let start = arithmetic(quote!(#at * #amount));
+                    let stop = Key::over(
+                        &[&start, &length],
+                        quote!(#start + ::core::cmp::min(#amount, #length - #start)),
+                    );
+                    (code, Item::Other(source.step(between(&start, &stop, span))))
+                }
+            },
+            Iterate::Into | Iterate::Take | Iterate::Copied => self.chain(receiver, at, end),
+            Iterate::Skip => self.chain(receiver, arithmetic(quote!((#at + #amount))), end),
+            Iterate::StepBy => self.chain(receiver, arithmetic(quote!((#at * #amount))), end),
+            Iterate::Reverse => {
+                let (code, item) =
+                    self.chain(receiver, arithmetic(quote!((#amount - 1 - #at))), end);
+                let items = names::local("items", span);
+                let save = self.hole(Hole::Save {
+                    slot,
+                    value: code!(span, rt => #rt::expected_turns(&#items)),
+                });
+                (quote!((match (#code) { #items => { #save #items } })), item)
+            }
+            Iterate::Enumerate => {
+                let (code, item) = self.chain(receiver, at.clone(), end);
+                (code, Item::Pair(Box::new([Item::Counter(at), item])))
+            }
+            Iterate::Zip => {
+                let ((code, left), (other, right)) =
+                    (self.chain(receiver, at.clone(), end), self.chain(&args[0], at, end));
+                argument = Some(other);
+                (code, Item::Pair(Box::new([left, right])))
+            }
+        };
+        let argument = argument.or_else(|| args.first().map(|amount| self.save_key(amount, slot)));
+        (quote!(#inner.#method #turbofish(#argument)), item)
+    }
+
+    /// The receiver of a method that borrows it for the length of the loop.
+    fn borrowed(&mut self, receiver: &Expr, iterate: Iterate, end: Node) -> Value {
+        let Value { code, source } = self.place(receiver);
+        let mutable = matches!(
+            iterate,
+            Iterate::Borrow { mutable: true } | Iterate::Chunks { mutable: true }
+        );
+        if mutable
+            || source.is_constant()
+            || !self.facts.is_replaced(receiver, &(self.facts.nodes(receiver).end..end))
+        {
+            return Value { code, source };
+        }
+        let Value { code, source } =
+            self.temporary(quote!(&#code), Stored::Copy(source), anchor(receiver));
+        Value { code: quote!((*#code)), source }
+    }
+
+    /// `whole` is the loop's pattern, of which `pattern` is a part.
+    pub(super) fn bind_item(&mut self, pattern: &Pat, item: Item, whole: &Pat) -> TokenStream {
+        match (pattern, item) {
+            (Pat::Tuple(tuple), Item::Pair(pair))
+                if tuple.elems.len() == 2 && !tuple.elems.iter().any(shapes::is_rest) =>
+            {
+                tuple
+                    .elems
+                    .iter()
+                    .zip(*pair)
+                    .map(|(pattern, item)| self.bind_item(pattern, item, whole))
+                    .collect()
+            }
+            (_, Item::Counter(key)) => {
+                self.recipes.extend(self.immutable(pattern).map(|id| (id, key)));
+                self.bind(pattern, Source::Constant)
+            }
+            (_, Item::Element { source, sequence, at }) => {
+                let bound = self.bind(pattern, source);
+                let name = if let Pat::Reference(inner) = pattern { &inner.pat } else { pattern };
+                let root = self
+                    .facts
+                    .variable(shapes::root(sequence))
+                    .map(|id| &self.facts.variables[id].ident);
+                let hidden = root.is_none_or(|root| shapes::bound_names(whole).contains(root));
+                let note = self
+                    .immutable(name)
+                    .filter(|_| !hidden)
+                    .and_then(|id| self.reload_variable(id, sequence, at));
+                quote!(#bound #note)
+            }
+            (_, item) => self.bind(pattern, item.into_source()),
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Chooses how each kind of expression is lowered.
+
+use super::bindings::Binding;
+use super::places::field;
+use super::{Lowering, Value};
+use crate::analysis::Guard;
+use crate::ir::{Source, Stored, Symbol};
+use crate::names::{self, code};
+use crate::syntax::shapes::{self, Operator, anchor};
+use crate::syntax::types;
+use quote::{ToTokens, quote};
+use syn::{Expr, ExprBinary, ExprCast, ExprField, ExprReference, ExprUnary, Member, Type, UnOp};
+
+impl Lowering<'_> {
+    pub(super) fn expr(&mut self, expr: &Expr) -> Value {
+        if !self.facts.needs_lowering(expr) {
+            return Value::constant(expr);
+        }
+        let mut value = self.dispatch(expr);
+        let span = anchor(expr);
+        for guard in self.facts.guards(expr) {
+            let code = &value.code;
+            let check = match guard {
+                Guard::Discrete => quote!(discrete),
+                Guard::NotFromText => quote!(not_from_text),
+                Guard::ConstantError => quote!(constant_error),
+                Guard::ConstantResidual => continue,
+                Guard::ReadOnly => {
+                    value.code = code!(span => (*&#code));
+                    continue;
+                }
+            };
+            let kind = names::local("kind", span);
+            let check = |probe| code!(span, rt => { let #kind = #rt::kind(); #probe.bind(#kind); #rt::#check(#kind); });
+            value.code = self.observe(value.code, span, check);
+        }
+        value
+    }
+
+    fn dispatch(&mut self, expr: &Expr) -> Value {
+        let active = self.facts.is_active(expr);
+        match expr {
+            Expr::Paren(syn::ExprParen { expr: inner, .. })
+            | Expr::Group(syn::ExprGroup { expr: inner, .. }) => {
+                let Value { code, source } = self.expr(inner);
+                Value { code: quote!((#code)), source }
+            }
+            Expr::Path(path) => {
+                let binding = self
+                    .facts
+                    .variable(expr)
+                    .filter(|_| active)
+                    .and_then(|id| self.bindings.get(&id));
+                let source = match binding.cloned() {
+                    Some(Binding::Fixed(source)) => source,
+                    Some(Binding::Pointer(pointer)) => self.follow(pointer),
+                    None => Source::Constant,
+                };
+                Value { code: path.to_token_stream(), source }
+            }
+            Expr::Field(ExprField { base, member, .. }) => {
+                let value = self.expr(base);
+                let (code, source) = match (&value.source, member) {
+                    (Source::Tuple(parts), Member::Unnamed(at)) => {
+                        (value.code, parts.get(at.index as usize).cloned().unwrap_or_default())
+                    }
+                    _ => {
+                        let Value { code, source } = self.placed(base, value);
+                        (code, source.step(field(member)))
+                    }
+                };
+                Value { code: quote!(#code.#member), source }
+            }
+            Expr::Index(index) => self.index(index),
+            Expr::Reference(ExprReference { and_token, mutability, expr: place, .. }) => {
+                let Value { code, source } = self.place(place);
+                Value { code: quote!(#and_token #mutability #code), source }
+            }
+            Expr::Unary(ExprUnary { op, expr: operand, .. }) => match op {
+                UnOp::Neg(_) if active => {
+                    self.operator(expr, Symbol::Unary(*op), "Neg", &[operand])
+                }
+                UnOp::Not(_) if active => {
+                    self.operator(expr, Symbol::Unary(*op), "Bits", &[operand])
+                }
+                _ => {
+                    let Value { code, source } = self.place(operand);
+                    Value {
+                        code: quote!(#op #code),
+                        source: if active { source } else { Source::Constant },
+                    }
+                }
+            },
+            Expr::Binary(ExprBinary { left, op, right, .. }) => match shapes::operator(op) {
+                Operator::Arithmetic(rule) if active => {
+                    self.operator(expr, Symbol::Binary(*op), rule, &[left, right])
+                }
+                Operator::Assigning(rule) if active => {
+                    self.operator(expr, Symbol::Assigning(*op), rule, &[left, right])
+                }
+                Operator::ShortCircuit => self.short_circuit(left, op, right),
+                Operator::Assigning(_) => {
+                    let (right, left) = (self.expr(right).code, self.expr(left).code);
+                    Value::constant(quote!(#left #op #right))
+                }
+                _ => {
+                    let (left, right) = (self.expr(left).code, self.expr(right).code);
+                    Value::constant(quote!(#left #op #right))
+                }
+            },
+            Expr::Assign(assign) => self.assignment(expr, assign),
+            Expr::Cast(ExprCast { expr: operand, as_token, ty, .. }) => {
+                let Value { code, source } = self.place(operand);
+                let code = quote!(#code #as_token #ty);
+                match (types::bare(ty), source) {
+                    (Type::Reference(_), source) => Value { code, source },
+                    (Type::Ptr(_), _) => Value::constant(code),
+                    (_, Source::Place(place)) if active => {
+                        self.temporary(code, Stored::Cast(place), anchor(expr))
+                    }
+                    _ => Value::constant(code),
+                }
+            }
+            Expr::Tuple(_)
+            | Expr::Array(_)
+            | Expr::Repeat(_)
+            | Expr::Struct(_)
+            | Expr::Range(_) => self.literal(expr),
+            Expr::Call(call) => self.call(expr, call),
+            Expr::MethodCall(call) => self.method_call(expr, call),
+            Expr::Macro(call) => self.macro_call(expr, &call.mac),
+            Expr::Block(block) => match block.label {
+                Some(_) => self.labelled_block(expr, &block.block),
+                None => self.block(&block.block),
+            },
+            Expr::Unsafe(block) => {
+                let Value { code, source } = self.block(&block.block);
+                let keyword = block.unsafe_token;
+                Value { code: quote!(#keyword #code), source }
+            }
+            Expr::If(branch) => self.branch(expr, branch),
+            Expr::Match(choice) => self.choice(expr, choice),
+            Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_) => self.repeat(expr),
+            Expr::Break(syn::ExprBreak { expr: value, .. })
+            | Expr::Return(syn::ExprReturn { expr: value, .. }) => {
+                self.leave(expr, value.as_deref())
+            }
+            Expr::Continue(_) => self.next_turn(expr),
+            Expr::Try(attempt) => self.attempt(expr, &attempt.expr),
+            Expr::Closure(closure) => self.closure(expr, closure),
+            // The analysis has refused whatever else is active.
+            _ => Value::constant(expr),
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! `break`, `continue`, `return` and `?`, and the values that branches and jumps deliver.
+
+use super::{Lowering, Value};
+use crate::analysis::{Form, Guard, Node};
+use crate::ir::*;
+use crate::names::{self, code};
+use crate::syntax::shapes::anchor;
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::{Block, Expr, Lifetime};
+
+/// Something that a jump can leave.
+#[derive(Clone)]
+pub(super) struct Scope {
+    pub node: Node,
+    pub label: Lifetime,
+    /// The frame of the code just inside it.
+    pub frame: FrameId,
+    pub target: Target,
+}
+
+/// Where each way out of an expression puts the derivative of its value.
+#[derive(Clone)]
+pub(super) enum Target {
+    Nowhere,
+    Value(Place),
+    Pointer(PointerId),
+    Tuple(Vec<Target>),
+}
+
+impl Lowering<'_> {
+    pub(super) fn target(&mut self, expr: &Expr) -> Target {
+        if self.facts.is_active(expr) {
+            self.target_of(self.facts.form(expr))
+        } else {
+            Target::Nowhere
+        }
+    }
+
+    fn target_of(&mut self, form: &Form) -> Target {
+        match form {
+            Form::Never => Target::Nowhere,
+            Form::Reference { .. } => Target::Pointer(self.pointer()),
+            Form::Tuple(parts) => {
+                Target::Tuple(parts.iter().map(|part| self.target_of(&part.form)).collect())
+            }
+            _ => Target::Value(self.witnessed_adjoint(true).0.into()),
+        }
+    }
+
+    fn send(&mut self, target: &Target, source: Source, span: Span) -> TokenStream {
+        match (target, source) {
+            (Target::Value(to), source) if !source.is_constant() => {
+                self.push(Op::Store { to: to.clone(), from: Stored::Copy(source), span });
+                TokenStream::new()
+            }
+            (Target::Pointer(pointer), source) => self.point(*pointer, source, span),
+            (Target::Tuple(targets), source) => {
+                let part = |(at, target): (usize, &Target)| {
+                    let part = match &source {
+                        Source::Tuple(parts) => parts.get(at).cloned().unwrap_or_default(),
+                        whole => whole.step(super::places::field(&at.into())),
+                    };
+                    self.send(target, part, span)
+                };
+                targets.iter().enumerate().map(part).collect()
+            }
+            _ => TokenStream::new(),
+        }
+    }
+
+    /// The code of a value that goes to `target` and ends the current segment.
+    pub(super) fn deliver(&mut self, target: &Target, value: Value, span: Span) -> TokenStream {
+        let (sent, seal) = (self.send(target, value.source, span), self.seal());
+        self.after(value.code, quote!(#sent #seal))
+    }
+
+    /// The value of an expression whose ways out all delivered to `target`.
+    pub(super) fn collect(&mut self, target: Target, code: TokenStream, span: Span) -> Value {
+        let code = match &target {
+            Target::Value(Place { root: Root::Adjoint(adjoint), .. }) => {
+                match self.tables[*adjoint].origin {
+                    AdjointOrigin::Zero(Some(witness)) => {
+                        self.observe(code, span, |probe| code!(span => #probe.bind(#witness);))
+                    }
+                    _ => code,
+                }
+            }
+            _ => quote!((#code)),
+        };
+        Value { code, source: self.source_of(target) }
+    }
+
+    fn source_of(&mut self, target: Target) -> Source {
+        match target {
+            Target::Nowhere => Source::Constant,
+            Target::Value(place) => Source::Place(place),
+            Target::Pointer(pointer) => self.follow(pointer),
+            Target::Tuple(parts) => {
+                Source::Tuple(parts.into_iter().map(|part| self.source_of(part)).collect())
+            }
+        }
+    }
+
+    pub(super) fn labelled_block(&mut self, expr: &Expr, block: &Block) -> Value {
+        let (target, head) = (self.target(expr), self.current);
+        let label = label("block", self.tables.holes.len());
+        let seal = self.cut(true);
+        let node = self.facts.nodes(expr).start;
+        self.scopes.push(Scope {
+            node,
+            label: label.clone(),
+            frame: self.frame(),
+            target: target.clone(),
+        });
+        let value = self.block(block);
+        let body = self.deliver(&target, value, anchor(expr));
+        self.scopes.pop();
+        self.branch_from(head, !self.facts.escapes(expr));
+        self.collect(target, quote!(#label: { #seal #body }), anchor(expr))
+    }
+
+    /// `None` inside a closure, whose jumps stay as they are.
+    fn scope_of(&self, jump: &Expr) -> Option<Scope> {
+        let node = self.facts.jump(jump)?;
+        self.scopes.iter().rfind(|scope| scope.node == node).cloned()
+    }
+
+    /// The statements that record every frame that a jump to `scope` cuts short.
+    pub(super) fn unwind(&mut self, scope: &Scope) -> TokenStream {
+        let mut statements = self.cut(false);
+        let inner: Vec<FrameId> = self
+            .loops
+            .iter()
+            .rev()
+            .map(|&(frame, _)| frame)
+            .take_while(|&frame| frame != scope.frame)
+            .collect();
+        for frame in inner {
+            statements.extend([self.hole(Hole::EndTurn(frame)), self.hole(Hole::EndLoop(frame))]);
+        }
+        if scope.label == scope.frame.label() {
+            statements.extend(self.hole(Hole::EndTurn(scope.frame)));
+        }
+        statements
+    }
+
+    /// `break` or `return`.
+    pub(super) fn leave(&mut self, jump: &Expr, value: Option<&Expr>) -> Value {
+        let Some(scope) = self.scope_of(jump) else {
+            let value = value.map(|value| self.expr(value).code);
+            return Value::constant(quote!(return #value));
+        };
+        let label = &scope.label;
+        let Some(value) = value else {
+            let unwind = self.unwind(&scope);
+            return Value::constant(quote!({ #unwind break #label }));
+        };
+        let span = anchor(value);
+        let Value { code, source } = if matches!(scope.target, Target::Value(_)) {
+            self.owned(value)
+        } else {
+            self.expr(value)
+        };
+        let (sent, unwind) = (self.send(&scope.target, source, span), self.unwind(&scope));
+        let value = self.after(code, quote!(#sent #unwind));
+        Value::constant(quote!(break #label (#value)))
+    }
+
+    pub(super) fn next_turn(&mut self, jump: &Expr) -> Value {
+        let Some(scope) = self.scope_of(jump) else { return Value::constant(jump) };
+        let (unwind, label) = (self.unwind(&scope), &scope.label);
+        Value::constant(quote!({ #unwind continue #label }))
+    }
+
+    pub(super) fn attempt(&mut self, jump: &Expr, operand: &Expr) -> Value {
+        let (Value { code, source }, span) = (self.expr(operand), anchor(jump));
+        let Some(scope) = self.scope_of(jump) else { return Value::constant(quote!(#code?)) };
+        let (head, seal) = (self.current, self.seal());
+        self.branch_from(head, false);
+        if let Source::Place(from) = &source {
+            self.push(Op::Rethrow { from: from.clone(), span });
+        }
+        let (value, kind) = (names::local("value", span), names::local("kind", span));
+        let check = self.facts.guards(operand).contains(&Guard::ConstantResidual).then(|| {
+            code!(span, rt => let #kind = #rt::kind(); #rt::probe(#rt::Residual::error(&#value)).bind(#kind); #rt::constant_error(#kind);)
+        });
+        let (unwind, unreachable, label) = (self.unwind(&scope), self.seal(), &scope.label);
+        self.branch_from(head, false);
+        let code = code!(span, rt => (match #rt::Try::branch(#code) {
+            #rt::Continue(#value) => { #seal #value }
+            #rt::Break(#value) => { #check #seal #unwind break #label #rt::FromResidual::from_residual(#value); #unreachable }
+        }));
+        Value {
+            code,
+            source: if self.facts.is_active(jump) {
+                source.payload(span)
+            } else {
+                Source::Constant
+            },
+        }
+    }
+}

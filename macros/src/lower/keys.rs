@@ -1,0 +1,241 @@
+//! How the reverse sweep gets an index or an operand: recomputed, hoisted, reloaded or saved.
+
+use super::Lowering;
+use crate::analysis::VariableId;
+use crate::ir::*;
+use crate::names::{self, code};
+use crate::syntax::shapes::{self, anchor, unparenthesised};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{BinOp, Expr, Lit, Pat, UnOp};
+
+/// Longer index arithmetic is saved, so that a chain of `let`s cannot multiply it.
+const LONGEST_RECIPE: usize = 400;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Remembered {
+    variable: VariableId,
+    /// The path from the variable, as written.
+    path: String,
+    role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Role {
+    Index,
+    Operand,
+}
+
+impl Role {
+    fn of(self, expr: &Expr) -> TokenStream {
+        match self {
+            Role::Index => code!(anchor(expr), rt => #rt::key(&#expr)),
+            Role::Operand => code!(anchor(expr), rt => #rt::probe(&#expr).saved(&#expr)),
+        }
+    }
+}
+
+impl Lowering<'_> {
+    /// Lowers an index. Returns its code, and how to have its value again.
+    pub(super) fn key(&mut self, index: &Expr) -> (TokenStream, Key) {
+        let mut first = TokenStream::new();
+        if let Some(key) = self.recompute(index, &mut first) {
+            return (self.before(first, quote!((#index))), key);
+        }
+        let slot = self.slot();
+        (self.save_key(index, slot), Key::of(slot))
+    }
+
+    pub(super) fn save_key(&mut self, index: &Expr, slot: SlotId) -> TokenStream {
+        let (code, span) = (self.expr(index).code, anchor(index));
+        let name = names::local("index", span);
+        let save = self.hole(Hole::Save { slot, value: code!(span, rt => #rt::key(&#name)) });
+        quote!((match (#code) { #name => { #save #name } }))
+    }
+
+    /// Lets `let at = row * n + column;` be recomputed wherever it is an index.
+    pub(super) fn recipe(&mut self, pattern: &Pat, value: &Expr) -> TokenStream {
+        let mut first = TokenStream::new();
+        if let Some(id) = self.immutable(pattern).filter(|_| !self.loops.is_empty())
+            && !self.facts.variables[id].active
+            && let Some(key) = self.recompute(value, &mut first)
+        {
+            self.recipes.insert(id, key);
+        }
+        first
+    }
+
+    /// The variable of a pattern that is one name, if it never changes.
+    pub(super) fn immutable(&self, pattern: &Pat) -> Option<VariableId> {
+        match pattern {
+            Pat::Ident(binding) if binding.mutability.is_none() && binding.by_ref.is_none() => {
+                self.facts.binding(binding)
+            }
+            Pat::Type(typed) => self.immutable(&typed.pat),
+            _ => None,
+        }
+    }
+
+    /// Sums and products of counters and of values that are saved less often than they are used.
+    pub(super) fn recompute(&mut self, expr: &Expr, first: &mut TokenStream) -> Option<Key> {
+        let expr = unparenthesised(expr);
+        match expr {
+            Expr::Lit(literal) if matches!(literal.lit, Lit::Int(_)) => {
+                Some(Key::fixed(literal.to_token_stream()))
+            }
+            Expr::Binary(binary)
+                if matches!(binary.op, BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_)) =>
+            {
+                let (left, right) =
+                    (self.recompute(&binary.left, first)?, self.recompute(&binary.right, first)?);
+                let op = binary.op;
+                let key = Key::over(&[&left, &right], quote!((#left #op #right)));
+                Some(key).filter(|key| key.code.to_string().len() <= LONGEST_RECIPE)
+            }
+            _ if self.is_global(expr) => Some(Key::fixed(Role::Index.of(expr))),
+            _ => match self.facts.variable(expr).and_then(|id| self.recipes.get(&id)) {
+                Some(recipe) => Some(recipe.clone()),
+                None => self.recall(expr, Role::Index).or_else(|| {
+                    let slot = self.remember(expr, Role::Index, Slot::Saved)?;
+                    first.extend(self.hole(Hole::Save { slot, value: Role::Index.of(expr) }));
+                    Some(Key::of(slot))
+                }),
+            },
+        }
+    }
+
+    /// A constant or a static that the reverse sweep can name as well.
+    fn is_global(&self, expr: &Expr) -> bool {
+        matches!(expr, Expr::Path(_))
+            && self.facts.variable(expr).is_none()
+            && self.hidden_items == 0
+    }
+
+    /// An operand that the reverse sweep can simply write out again.
+    pub(super) fn literal_operand(&self, expr: &Expr) -> Option<Key> {
+        #[derive(Clone, Copy, PartialEq, PartialOrd)]
+        enum Made {
+            OfIntegers,
+            OfFloats,
+            OfConstants,
+        }
+        fn made(this: &Lowering, expr: &Expr) -> Option<Made> {
+            match unparenthesised(expr) {
+                Expr::Lit(literal) => match &literal.lit {
+                    Lit::Int(number) if !number.suffix().starts_with('f') => Some(Made::OfIntegers),
+                    Lit::Int(_) | Lit::Float(_) => Some(Made::OfFloats),
+                    _ => None,
+                },
+                Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => made(this, &unary.expr),
+                Expr::Binary(binary)
+                    if matches!(shapes::operator(&binary.op), shapes::Operator::Arithmetic(_)) =>
+                {
+                    let (right, left) = (made(this, &binary.right)?, made(this, &binary.left)?);
+                    Some(if left > right { left } else { right })
+                }
+                path => this.is_global(path).then_some(Made::OfConstants),
+            }
+        }
+        Some(Key::fixed(match made(self, expr)? {
+            Made::OfIntegers => code!(anchor(expr), rt => #rt::Whole),
+            Made::OfFloats => quote!((#expr)),
+            Made::OfConstants => code!(anchor(expr), rt => #rt::Differentiable::saved(&(#expr))),
+        }))
+    }
+
+    fn identify(&self, expr: &Expr, role: Role) -> Option<Remembered> {
+        let root = shapes::plain_root(expr)?;
+        let variable = self.facts.variable(root)?;
+        let mut path = unparenthesised(expr);
+        // A number and a shared reference to it are saved alike.
+        if let Expr::Unary(deref) = path
+            && self.facts.variables[variable].is_shared_reference()
+            && self.facts.variable(&deref.expr).is_some()
+        {
+            path = root;
+        }
+        let path = if std::ptr::eq(path, root) {
+            String::new()
+        } else {
+            path.to_token_stream().to_string()
+        };
+        Some(Remembered { variable, path, role })
+    }
+
+    /// The outermost loop around here in which the variable under `expr` stays the same.
+    fn stable_loop(&self, expr: &Expr) -> Option<FrameId> {
+        let variable = &self.facts.variables[self.facts.variable(shapes::plain_root(expr)?)?];
+        let mut loops = self.loops.iter().filter(|_| !variable.deferred);
+        loops.find(|(_, nodes)| !variable.may_change(nodes)).map(|&(frame, _)| frame)
+    }
+
+    fn repeats(&mut self, frame: FrameId) -> Option<&mut Repeats> {
+        self.tables[frame].repeats.as_mut()
+    }
+
+    /// The value of `expr` from an earlier slot, or from one that is filled before a loop.
+    pub(super) fn recall(&mut self, expr: &Expr, role: Role) -> Option<Key> {
+        let name = self.identify(expr, role)?;
+        let known = self.remembered.get(&name).copied();
+        let Some(frame) = self.stable_loop(expr) else {
+            let (slot, segment) = known.filter(|_| self.is_fixed(&name))?;
+            let mut ancestors =
+                std::iter::successors(Some(self.current), |&at| self.tables[at].parent);
+            return ancestors.any(|at| at == segment).then(|| Key::of(slot));
+        };
+        let segment = self.repeats(frame)?.segment;
+        if let Some((slot, _)) = known.filter(|&(_, made_in)| made_in == segment) {
+            return Some(Key::of(slot));
+        }
+        let slot = self.slot_in(segment, Slot::Saved);
+        let save = self.hole(Hole::Save { slot, value: role.of(expr) });
+        self.repeats(frame)?.hoisted.extend(save);
+        self.remembered.insert(name, (slot, segment));
+        Some(Key::of(slot))
+    }
+
+    fn is_fixed(&self, name: &Remembered) -> bool {
+        let variable = &self.facts.variables[name.variable];
+        !variable.declared_mut
+            && !variable.deferred
+            && (name.path.is_empty() || variable.is_shared_reference())
+    }
+
+    /// A slot for the value of `expr` that later uses will find, if that value never changes.
+    pub(super) fn remember(&mut self, expr: &Expr, role: Role, slot: Slot) -> Option<SlotId> {
+        let name = self.identify(expr, role).filter(|name| self.is_fixed(name))?;
+        let slot = self.slot_in(self.current, slot);
+        self.remembered.insert(name, (slot, self.current));
+        Some(slot)
+    }
+
+    /// A slot for element `at` of `sequence`, if a loop can hold that. The statement notes the read.
+    pub(super) fn reload(
+        &mut self,
+        sequence: &Expr,
+        at: Key,
+        value: TokenStream,
+    ) -> Option<(SlotId, TokenStream)> {
+        let frame = self.stable_loop(sequence)?;
+        let segment = self.repeats(frame)?.segment;
+        let hold = self.slot_in(segment, Slot::Saved);
+        self.repeats(frame)?.holds.push(hold);
+        let slot = self.slot_in(self.current, Slot::Reloaded { hold, at });
+        Some((slot, self.hole(Hole::Note { slot, sequence: sequence.to_token_stream(), value })))
+    }
+
+    /// Lets a loop's variable, which is element `at` of `sequence`, be reloaded as an operand.
+    pub(super) fn reload_variable(
+        &mut self,
+        id: VariableId,
+        sequence: &Expr,
+        at: Key,
+    ) -> Option<TokenStream> {
+        let name = &self.facts.variables[id].ident;
+        let (slot, note) =
+            self.reload(sequence, at, code!(name.span(), rt => #rt::probe(&#name).saved(&#name)))?;
+        let name = Remembered { variable: id, path: String::new(), role: Role::Operand };
+        self.remembered.insert(name, (slot, self.current));
+        Some(note)
+    }
+}

@@ -1,0 +1,94 @@
+//! Arithmetic. The macro knows which operands each operator's pullback needs, but no formula.
+
+use super::keys::Role;
+use super::{Lowering, Value};
+use crate::ir::*;
+use crate::syntax::shapes::{anchor, unparenthesised};
+use proc_macro2::TokenStream;
+use syn::Expr;
+
+impl Lowering<'_> {
+    /// `operands` are in the order of the source: one for a unary operator, else two.
+    pub(super) fn operator(
+        &mut self,
+        expr: &Expr,
+        symbol: Symbol,
+        rule: &'static str,
+        operands: &[&Expr],
+    ) -> Value {
+        let span = anchor(expr);
+        let assigning = matches!(symbol, Symbol::Assigning(_));
+        let values = if assigning {
+            // On primitives the right side comes first.
+            let right = self.place(operands[1]);
+            let right = self.snapshot(operands[1], right, &self.facts.nodes(operands[0]));
+            vec![self.place(operands[0]), right]
+        } else {
+            self.operands(operands, Self::place)
+        };
+        let varied =
+            |side: usize| values.get(side).is_some_and(|value| !value.source.is_constant());
+        let needed = match rule {
+            "Mul" => [varied(1), varied(0)],
+            "Div" => [varied(1), true],
+            "Rem" => [varied(1), false],
+            _ => [false; 2],
+        };
+
+        let (mut kept, mut keys, mut notes) = ([None; 2], [None, None], TokenStream::new());
+        for side in (0..2).filter(|&side| needed[side]) {
+            // Of a dividend the rule keeps the quotient, and an assigned place is about to change.
+            let as_written = side == 1 || rule == "Mul" && !assigning;
+            let operand = Some(operands[side]).filter(|_| as_written);
+            keys[side] = operand
+                .and_then(|operand| self.available(operand, side, &mut notes))
+                .or_else(|| {
+                    let remembered = operand
+                        .and_then(|operand| self.remember(operand, Role::Operand, Slot::Saved));
+                    kept[side] = Some(remembered.unwrap_or_else(|| self.slot()));
+                    kept[side].map(Key::of)
+                });
+        }
+
+        let pullback = self.slot();
+        let result = (!assigning).then(|| self.adjoint(AdjointOrigin::Zero(None), true));
+        let (codes, sources): (Vec<_>, Vec<_>) =
+            values.into_iter().map(|value| (value.code, value.source)).unzip();
+        let mut places = sources.into_iter().map(Source::into_place);
+        let argument = |side| Argument {
+            place: places.next().flatten(),
+            written: assigning && side == 0,
+            span,
+        };
+        let arguments = (0..2).map(argument).collect();
+        self.push(Op::Call(CallOp { pullback, result, operands: Some(keys), arguments, span }));
+        let code = self.hole(Hole::Operator(OperatorHole {
+            symbol,
+            rule,
+            operands: codes,
+            pullback,
+            kept,
+            notes,
+            span,
+        }));
+        Value {
+            code,
+            source: result.map_or(Source::Constant, |result| Source::Place(result.into())),
+        }
+    }
+
+    /// A way to have `operand` in the reverse sweep without saving it each time.
+    fn available(&mut self, operand: &Expr, side: usize, notes: &mut TokenStream) -> Option<Key> {
+        if let Some(key) =
+            self.literal_operand(operand).or_else(|| self.recall(operand, Role::Operand))
+        {
+            return Some(key);
+        }
+        let Expr::Index(index) = unparenthesised(operand) else { return None };
+        let at = self.recompute(&index.index, notes)?;
+        let (slot, note) =
+            self.reload(&index.expr, at, quote::ToTokens::into_token_stream(kept_name(side)))?;
+        notes.extend(note);
+        Some(Key::of(slot))
+    }
+}

@@ -1,0 +1,269 @@
+//! Indexing, fields, and the methods that borrow a part of a slice.
+
+use super::{Lowering, Value};
+use crate::analysis::Node;
+use crate::ir::*;
+use crate::names::code;
+use crate::syntax::methods::View;
+use crate::syntax::shapes::{self, anchor};
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
+use syn::spanned::Spanned;
+use syn::{Expr, ExprIndex, ExprMethodCall, ExprRange, Member, RangeLimits};
+
+pub(super) const STORED_BORROW: &str = "a `&mut` to varied data that is stored or returned; \
+    keep it in a variable of its own, or pass an index instead";
+
+pub(super) fn step(key: Key, span: Span) -> Step {
+    Step { key, narrows: false, span }
+}
+
+pub(super) fn field(member: &Member) -> Step {
+    let at = match member {
+        Member::Unnamed(index) => index.index as usize,
+        Member::Named(name) => {
+            let mut hasher = DefaultHasher::new();
+            name.to_string().hash(&mut hasher);
+            hasher.finish() as u16 as usize
+        }
+    };
+    step(Key::fixed(code!(member.span(), rt => #rt::Field::<#at>)), member.span())
+}
+
+/// Elements `start..end`.
+pub(super) fn between(start: &Key, end: &Key, span: Span) -> Step {
+    Step {
+        key: Key::over(&[start, end], code!(span, rt => #rt::Span(#start, #end))),
+        narrows: true,
+        span,
+    }
+}
+
+fn trim(front: &Key, back: usize, span: Span) -> Step {
+    Step {
+        key: Key::over(&[front], code!(span, rt => #rt::Trim(#front, #back))),
+        narrows: true,
+        span,
+    }
+}
+
+pub(super) fn number(value: usize) -> Key {
+    Key::fixed(quote!(#value))
+}
+
+impl Source {
+    /// Only a place has parts by a step: callers make any other varied source a place first.
+    pub(super) fn step(&self, step: Step) -> Source {
+        let Source::Place(place) = self else { return Source::Constant };
+        let mut place = place.clone();
+        place.steps.push(step);
+        Source::Place(place)
+    }
+
+    pub(super) fn payload(&self, span: Span) -> Source {
+        match self {
+            Source::Maybe(payload) => (**payload).clone(),
+            source => source.step(step(Key::fixed(code!(span, rt => #rt::Payload)), span)),
+        }
+    }
+
+    pub(super) fn is_constant(&self) -> bool {
+        match self {
+            Source::Constant => true,
+            Source::Place(_) => false,
+            Source::Tuple(parts) => parts.iter().all(Source::is_constant),
+            Source::Maybe(payload) => payload.is_constant(),
+        }
+    }
+
+    pub(super) fn into_place(self) -> Option<Place> {
+        if let Source::Place(place) = self { Some(place) } else { None }
+    }
+}
+
+impl Lowering<'_> {
+    /// Lowers an expression that is borrowed or projected. Its source is a place, or constant.
+    pub(super) fn place(&mut self, expr: &Expr) -> Value {
+        let value = self.expr(expr);
+        self.placed(expr, value)
+    }
+
+    pub(super) fn placed(&mut self, expr: &Expr, value: Value) -> Value {
+        let stays = match &value.source {
+            // A copy of a variable, such as `{ a }`, must not stand for the variable.
+            Source::Place(place) => {
+                let unnamed = matches!(place.root, Root::Adjoint(root) if self.tables[root].temporary && place.steps.is_empty());
+                unnamed || shapes::is_place(expr) || self.facts.form(expr).is_reference()
+            }
+            source if source.is_constant() => return Value::constant(value.code),
+            _ => false,
+        };
+        if stays {
+            return value;
+        }
+        if self.facts.form(expr).is_mutable() {
+            self.errors.refuse(expr, STORED_BORROW);
+            return Value::constant(value.code);
+        }
+        // A borrowed variable has to stay a place in the forward sweep too.
+        let span = anchor(expr);
+        if shapes::is_place(expr) && self.facts.form(expr).is_view() {
+            let (adjoint, witness) = self.witnessed_adjoint(true);
+            self.push(Op::Store { to: adjoint.into(), from: Stored::Copy(value.source), span });
+            let code =
+                self.before(code!(span, rt => #rt::probe(&#expr).bind(#witness);), value.code);
+            return Value { code, source: Source::Place(adjoint.into()) };
+        }
+        self.temporary(value.code, Stored::Copy(value.source), span)
+    }
+
+    /// Lowers an expression whose value is kept somewhere.
+    pub(super) fn owned(&mut self, expr: &Expr) -> Value {
+        let value = self.expr(expr);
+        if self.facts.form(expr).is_mutable() && !value.source.is_constant() {
+            self.errors.refuse(expr, STORED_BORROW);
+            return Value::constant(value.code);
+        }
+        value
+    }
+
+    /// Gives a value an adjoint of its own.
+    pub(super) fn temporary(&mut self, code: TokenStream, from: Stored, span: Span) -> Value {
+        let (adjoint, witness) = self.witnessed_adjoint(true);
+        self.push(Op::Store { to: adjoint.into(), from, span });
+        let code = self.observe(code, span, |probe| code!(span => #probe.bind(#witness);));
+        Value { code, source: Source::Place(adjoint.into()) }
+    }
+
+    /// A value is used some time after it is read. If its place is written in between, it is copied.
+    pub(super) fn snapshot(
+        &mut self,
+        expr: &Expr,
+        value: Value,
+        until_used: &Range<Node>,
+    ) -> Value {
+        let exposed = !value.source.is_constant() && !self.facts.form(expr).is_mutable();
+        if exposed && self.facts.is_replaced(expr, until_used) {
+            return self.temporary(value.code, Stored::Copy(value.source), anchor(expr));
+        }
+        value
+    }
+
+    /// Lowers the operands of one operation, from left to right.
+    pub(super) fn operands(
+        &mut self,
+        operands: &[&Expr],
+        mut lower: impl FnMut(&mut Self, &Expr) -> Value,
+    ) -> Vec<Value> {
+        let Some(last) = operands.last() else { return Vec::new() };
+        let end = self.facts.nodes(last).end;
+        let mut values = Vec::new();
+        for operand in operands {
+            let value = lower(self, operand);
+            values.push(self.snapshot(operand, value, &(self.facts.nodes(operand).end..end)));
+        }
+        values
+    }
+
+    /// The same elements as a slice, whose adjoint then has their length. That is also returned.
+    pub(super) fn whole(&mut self, sequence: Value, span: Span) -> (Value, Key) {
+        let slot = self.slot_in(self.current, Slot::Length);
+        let (code, length) = (sequence.code, Key::of(slot));
+        let source = sequence.source.step(between(&number(0), &length, span));
+        (Value { code: code!(span, rt => #code[#rt::Measure(&mut #slot)]), source }, length)
+    }
+
+    /// As [`Self::whole`], by a statement.
+    pub(super) fn measure(
+        &mut self,
+        sequence: TokenStream,
+        source: &mut Source,
+        span: Span,
+    ) -> TokenStream {
+        if source.is_constant() {
+            return TokenStream::new();
+        }
+        let (Value { code, source: whole }, _) =
+            self.whole(Value { code: quote!((#sequence)), source: source.clone() }, span);
+        *source = whole;
+        quote!(let _ = &#code;)
+    }
+
+    pub(super) fn index(&mut self, index: &ExprIndex) -> Value {
+        let (base, span) = (self.place(&index.expr), index.bracket_token.span.join());
+        if base.source.is_constant() {
+            let (base, at) = (base.code, self.expr(&index.index).code);
+            return Value::constant(code!(span => #base[#at]));
+        }
+        let (at, Value { code: base, source }) = self.select(base, &index.index, span);
+        Value { code: code!(span => #base[#at]), source }
+    }
+
+    /// Returns the code of `index`, and the code of `base` with the source of the selected part.
+    fn select(&mut self, base: Value, index: &Expr, span: Span) -> (TokenStream, Value) {
+        let Expr::Range(ExprRange { start, limits, end, .. }) = shapes::unparenthesised(index)
+        else {
+            let (code, key) = self.key(index);
+            return (code, Value { source: base.source.step(step(key, span)), code: base.code });
+        };
+        let base = if end.is_none() { self.whole(base, span).0 } else { base };
+        let (from, first) =
+            start.as_ref().map_or((TokenStream::new(), number(0)), |start| self.key(start));
+        let (to, step) = match (end.as_ref().map(|end| self.key(end)), limits) {
+            (None, _) => (TokenStream::new(), trim(&first, 0, span)),
+            (Some((to, end)), RangeLimits::HalfOpen(_)) => (to, between(&first, &end, span)),
+            (Some((to, last)), RangeLimits::Closed(_)) => {
+                (to, between(&first, &Key::over(&[&last], quote!(#last + 1)), span))
+            }
+        };
+        (quote!(#from #limits #to), Value { source: base.source.step(step), code: base.code })
+    }
+
+    pub(super) fn view(&mut self, view: View, call: &ExprMethodCall) -> Value {
+        let span = call.method.span();
+        let receiver = self.place(&call.receiver);
+        let receiver = match view {
+            View::Whole | View::Payload => receiver,
+            _ if receiver.source.is_constant() => receiver,
+            _ => self.whole(receiver, span).0,
+        };
+        let all = &receiver.source;
+        let maybe = |source: Source| Source::Maybe(Box::new(source));
+        let first = all.step(step(number(0), span));
+        let last = all.step(step(Key::fixed(code!(span, rt => #rt::FromEnd(0))), span));
+        let mut argument = TokenStream::new();
+        let source = match view {
+            View::Whole => all.clone(),
+            View::Payload => maybe(all.payload(span)),
+            View::First => maybe(first),
+            View::Last => maybe(last),
+            View::SplitFirst => {
+                maybe(Source::Tuple(vec![first, all.step(trim(&number(1), 0, span))]))
+            }
+            View::SplitLast => {
+                maybe(Source::Tuple(vec![last, all.step(trim(&number(0), 1, span))]))
+            }
+            View::SplitAt => {
+                let middle;
+                (argument, middle) = self.key(&call.args[0]);
+                Source::Tuple(vec![
+                    all.step(between(&number(0), &middle, span)),
+                    all.step(trim(&middle, 0, span)),
+                ])
+            }
+            View::Get => {
+                let base = Value { code: receiver.code.clone(), source: all.clone() };
+                let (at, Value { code, source }) = self.select(base, &call.args[0], span);
+                let ExprMethodCall { method, turbofish, .. } = call;
+                return Value {
+                    code: quote!(#code.#method #turbofish(#at)),
+                    source: maybe(source),
+                };
+            }
+        };
+        let (receiver, ExprMethodCall { method, turbofish, .. }) = (&receiver.code, call);
+        Value { code: quote!(#receiver.#method #turbofish(#argument)), source }
+    }
+}

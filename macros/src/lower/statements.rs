@@ -1,0 +1,187 @@
+//! Blocks, `let` and assignment.
+
+use super::bindings::Binding;
+use super::{Lowering, Value};
+use crate::ir::{Op, Source, Stored};
+use crate::names::code;
+use crate::syntax::shapes::{self, anchor};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{Block, Expr, ExprAssign, Item, Local, Stmt};
+
+impl Lowering<'_> {
+    /// The function's block, with its items apart. Macros stay, since their place gives them meaning.
+    pub(super) fn outermost_block(&mut self) -> (TokenStream, Value) {
+        let is_item = |statement: &&Stmt| matches!(statement, Stmt::Item(item) if !matches!(item, Item::Macro(_)));
+        let statements = &self.function.body.stmts;
+        let has_macros =
+            statements.iter().any(|statement| matches!(statement, Stmt::Item(Item::Macro(_))));
+        if has_macros {
+            return (TokenStream::new(), self.block(&self.function.body));
+        }
+        let (items, rest): (Vec<&Stmt>, Vec<&Stmt>) = statements.iter().partition(is_item);
+        (self.statements(&items).code, self.braced(&rest))
+    }
+
+    pub(super) fn block(&mut self, block: &Block) -> Value {
+        let items =
+            usize::from(block.stmts.iter().any(|statement| matches!(statement, Stmt::Item(_))));
+        self.hidden_items += items;
+        let value = self.braced(&block.stmts.iter().collect::<Vec<_>>());
+        self.hidden_items -= items;
+        value
+    }
+
+    fn braced(&mut self, statements: &[&Stmt]) -> Value {
+        let Value { code, source } = self.statements(statements);
+        Value { code: quote!({ #code }), source }
+    }
+
+    fn statements(&mut self, statements: &[&Stmt]) -> Value {
+        let mut block = Value::constant(TokenStream::new());
+        for (position, statement) in statements.iter().enumerate() {
+            match statement {
+                Stmt::Local(local) => block.code.extend(self.declaration(local)),
+                Stmt::Expr(expr, semicolon) if self.facts.needs_lowering(expr) => {
+                    self.refuse_cfg(expr);
+                    let is_value = semicolon.is_none() && position + 1 == statements.len();
+                    let value = if is_value {
+                        self.expr(expr)
+                    } else {
+                        Value::constant(self.expr(expr).code)
+                    };
+                    block.code.extend([value.code, if is_value { quote!() } else { quote!(;) }]);
+                    block.source = value.source;
+                }
+                Stmt::Item(Item::Static(item)) => {
+                    let name = &item.ident;
+                    if matches!(item.mutability, syn::StaticMutability::Mut(_)) {
+                        self.errors.refuse(
+                            name,
+                            "a function that declares a `static mut`; move it out of the function",
+                        );
+                        item.to_tokens(&mut block.code);
+                    } else {
+                        block.code.extend(code!(name.span(), rt => #item #rt::stateless(&#name);));
+                    }
+                }
+                statement => statement.to_tokens(&mut block.code),
+            }
+        }
+        block
+    }
+
+    /// Lowering drops attributes, which only matters for those that remove code.
+    fn refuse_cfg(&mut self, statement: &Expr) {
+        use Expr as E;
+        let mut leftmost = statement;
+        let attributes = loop {
+            leftmost = match leftmost {
+                E::Assign(expr) if expr.attrs.is_empty() => &expr.left,
+                E::Binary(expr) if expr.attrs.is_empty() => &expr.left,
+                E::Assign(syn::ExprAssign { attrs, .. })
+                | E::Binary(syn::ExprBinary { attrs, .. })
+                | E::Block(syn::ExprBlock { attrs, .. })
+                | E::Call(syn::ExprCall { attrs, .. })
+                | E::Field(syn::ExprField { attrs, .. })
+                | E::ForLoop(syn::ExprForLoop { attrs, .. })
+                | E::If(syn::ExprIf { attrs, .. })
+                | E::Index(syn::ExprIndex { attrs, .. })
+                | E::Loop(syn::ExprLoop { attrs, .. })
+                | E::Macro(syn::ExprMacro { attrs, .. })
+                | E::Match(syn::ExprMatch { attrs, .. })
+                | E::MethodCall(syn::ExprMethodCall { attrs, .. })
+                | E::Path(syn::ExprPath { attrs, .. })
+                | E::Return(syn::ExprReturn { attrs, .. })
+                | E::Break(syn::ExprBreak { attrs, .. })
+                | E::Continue(syn::ExprContinue { attrs, .. })
+                | E::Try(syn::ExprTry { attrs, .. })
+                | E::Unary(syn::ExprUnary { attrs, .. })
+                | E::While(syn::ExprWhile { attrs, .. }) => break attrs,
+                _ => return,
+            };
+        };
+        self.refuse_cfg_among(attributes);
+    }
+
+    pub(super) fn refuse_cfg_among(&mut self, attributes: &[syn::Attribute]) {
+        if let Some(attribute) =
+            attributes.iter().find(|attribute| attribute.path().is_ident("cfg"))
+        {
+            self.errors.refuse(
+                attribute.path(),
+                "code under `#[cfg]`; write `if cfg!(..)` around it instead",
+            );
+        }
+    }
+
+    fn declaration(&mut self, local: &Local) -> TokenStream {
+        let Local { attrs, let_token, pat, .. } = local;
+        let Some(init) = &local.init else {
+            for id in self.variables_of(pat) {
+                self.declare(id);
+            }
+            return local.to_token_stream();
+        };
+        if attrs.iter().any(|attribute| attribute.path().is_ident("cfg"))
+            && !self.facts.needs_lowering(&init.expr)
+        {
+            return local.to_token_stream();
+        }
+        self.refuse_cfg_among(attrs);
+        let recipe = self.recipe(pat, &init.expr);
+        let (first, Value { code: value, source }) = self.scrutinee(&init.expr, [pat]);
+        let Some((else_token, otherwise)) = &init.diverge else {
+            let bound = self.bind(pat, source);
+            return quote!(#recipe #first #let_token #pat = #value; #bound);
+        };
+        let (head, seal) = (self.current, self.seal());
+        self.branch_from(head, false);
+        let (diverge, diverged) = (self.expr(otherwise).code, self.seal());
+        let diverge = self.after(diverge, diverged);
+        self.branch_from(head, !self.facts.escapes(otherwise));
+        let bound = self.bind(pat, source);
+        quote!(#first #let_token #pat = (#value) #else_token { #seal #diverge }; #seal #bound)
+    }
+
+    pub(super) fn assignment(&mut self, expr: &Expr, assign: &ExprAssign) -> Value {
+        let ExprAssign { left, eq_token, right, .. } = assign;
+        let variable = self.facts.variable(left);
+        let deferred = variable.filter(|&id| self.facts.variables[id].deferred);
+        let mut then = deferred.map(|id| self.checks_of(id)).unwrap_or_default();
+        let assignment = match variable.map(|id| (id, self.bindings.get(&id).cloned())) {
+            Some((id, Some(Binding::Pointer(pointer)))) => {
+                let Value { code, source } = self.expr(right);
+                then.extend(self.point_variable(pointer, id, source));
+                quote!(#left #eq_token #code)
+            }
+            binding => {
+                let value = self.owned(right);
+                let value = self.snapshot(right, value, &self.facts.nodes(left));
+                let place = match binding {
+                    Some((_, Some(Binding::Fixed(source)))) => {
+                        Value { code: left.to_token_stream(), source }
+                    }
+                    _ => self.expr(left),
+                };
+                if let Source::Place(to) = place.source {
+                    self.push(Op::Store {
+                        to,
+                        from: Stored::Copy(value.source),
+                        span: anchor(expr),
+                    });
+                }
+                let (place, value) = (place.code, value.code);
+                quote!(#place #eq_token #value)
+            }
+        };
+        Value::constant(self.after(assignment, then))
+    }
+
+    pub(super) fn variables_of(&self, pattern: &syn::Pat) -> Vec<crate::analysis::VariableId> {
+        shapes::bindings(pattern)
+            .into_iter()
+            .filter_map(|binding| self.facts.binding(binding))
+            .collect()
+    }
+}

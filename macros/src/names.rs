@@ -1,0 +1,40 @@
+//! The names that generated code uses, and the spans that it carries.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote_spanned;
+
+/// Errors in generated code point at `cause`, while its names resolve as the macro's own.
+pub fn at(cause: Span) -> Span {
+    Span::mixed_site().located_at(cause)
+}
+
+/// A local that the user's code cannot see. Hygiene does not cover constants, hence the prefix.
+pub fn local(name: &str, cause: Span) -> Ident {
+    Ident::new(&format!("__pb_{name}"), at(cause))
+}
+
+pub fn numbered(name: &str, number: usize, cause: Span) -> Ident {
+    local(&format!("{name}{number}"), cause)
+}
+
+/// The inverse of [`numbered`].
+pub fn number_of(ident: &Ident, name: &str) -> Option<usize> {
+    ident.to_string().strip_prefix("__pb_")?.strip_prefix(name)?.parse().ok()
+}
+
+/// The path of the runtime's hidden module.
+pub fn runtime(cause: Span) -> TokenStream {
+    quote_spanned!(at(cause)=> ::pullback::__private)
+}
+
+/// Like `quote!`, located at a span of the user's, with the runtime's path bound to `$rt`.
+macro_rules! code {
+    ($cause:expr, $rt:ident => $($tokens:tt)*) => {{
+        let $rt = $crate::names::runtime($cause);
+        code!($cause => $($tokens)*)
+    }};
+    ($cause:expr => $($tokens:tt)*) => {
+        quote::quote_spanned!($crate::names::at($cause)=> $($tokens)*)
+    };
+}
+pub(crate) use code;

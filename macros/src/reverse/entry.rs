@@ -1,0 +1,320 @@
+//! `grad` and the other functions that users call.
+
+use super::signature::{Data, Signature, data_of};
+use crate::names::{self, code};
+use crate::syntax::{Parameter, Passing};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+
+/// A differentiable parameter.
+struct Input<'a> {
+    parameter: &'a Parameter,
+    data: &'a Data,
+    position: usize,
+    /// Its part of the gradient, or the caller's buffer for that.
+    gradient: Ident,
+}
+
+struct Entries<'a> {
+    signature: &'a Signature<'a>,
+    inputs: Vec<Input<'a>>,
+    span: Span,
+    rt: TokenStream,
+}
+
+pub fn entry_points(signature: &Signature) -> TokenStream {
+    let span = signature.function.ident.span();
+    let parameters = signature.function.parameters.iter().zip(&signature.parameters).enumerate();
+    let inputs = parameters.filter_map(|(position, (parameter, data))| {
+        let data = data.as_ref().filter(|_| parameter.differentiable)?;
+        Some(Input {
+            parameter,
+            data,
+            position,
+            gradient: names::numbered("gradient", position, span),
+        })
+    });
+    let entries = Entries { signature, inputs: inputs.collect(), span, rt: names::runtime(span) };
+    [entries.gradients(), entries.grad_into(), entries.pullback(), entries.check()]
+        .into_iter()
+        .collect()
+}
+
+/// One item bare, and any other number as a tuple.
+fn grouped(items: impl Iterator<Item = TokenStream>) -> TokenStream {
+    match items.collect::<Vec<_>>().as_slice() {
+        [item] => item.clone(),
+        items => quote!((#(#items),*)),
+    }
+}
+
+impl Entries<'_> {
+    fn locals<const N: usize>(&self, names: [&str; N]) -> [Ident; N] {
+        names.map(|name| names::local(name, self.span))
+    }
+
+    /// `extra` is a last parameter, and `bounds` are more predicates.
+    fn function(
+        &self,
+        name: &str,
+        doc: &str,
+        extra: TokenStream,
+        output: TokenStream,
+        bounds: TokenStream,
+        body: TokenStream,
+    ) -> TokenStream {
+        let Signature { generics, function, .. } = self.signature;
+        let (name, doc) =
+            (Ident::new(name, self.span), doc.replace("{}", &function.ident.to_string()));
+        let (parameters, predicates) = (self.signature.declarations(), self.signature.predicates());
+        let inputs =
+            self.inputs.iter().map(|input| input.data.requirement("DIFFERENTIABLE", "Input"));
+        let result = self.signature.output.requirement("DIFFERENTIABLE", "Output");
+        code!(self.span =>
+            #[doc = #doc]
+            #[inline]
+            #[track_caller]
+            pub fn #name #generics(#(#parameters,)* #extra) -> #output
+            where #predicates #(#inputs)* #result #bounds
+            { #body }
+        )
+    }
+
+    fn gradient_type(&self) -> TokenStream {
+        grouped(self.inputs.iter().map(|input| input.data.tangent()))
+    }
+
+    fn gradient(&self) -> TokenStream {
+        grouped(self.inputs.iter().map(|Input { gradient, .. }| quote!(#gradient)))
+    }
+
+    fn arguments(&self) -> Vec<&Ident> {
+        self.signature.function.parameters.iter().map(|parameter| &parameter.ident).collect()
+    }
+
+    /// The user's function, with the generic arguments of the caller.
+    fn original(&self) -> TokenStream {
+        let function = self.signature.function;
+        let (name, generics) =
+            (&function.ident, &self.signature.generic_arguments()[..function.written_generics]);
+        quote!(#name::<#(#generics),*>)
+    }
+
+    /// Declares `value` and `back`, by running the twin on the local `tape`.
+    fn forward(&self) -> TokenStream {
+        let ([value, back, tape], rt) = (self.locals(["value", "back", "tape"]), &self.rt);
+        let (original, generics, arguments) =
+            (self.original(), self.signature.generic_arguments(), self.arguments());
+        quote! {
+            let (#value, #back) =
+                Self::twin::<#(#generics,)* _>(#original, #(#arguments,)* #rt::Call { tape: &#tape, wanted: !0 });
+        }
+    }
+
+    /// Declares each part of the gradient, as zeros in the shape that its argument came in.
+    fn zeros(&self) -> TokenStream {
+        let zeros = |Input { parameter, gradient, .. }: &Input| {
+            let (data, rt) = (data_of(parameter), &self.rt);
+            quote!(let mut #gradient = #rt::probe(#data).filled(#data, 0.0);)
+        };
+        self.inputs.iter().map(zeros).collect()
+    }
+
+    /// Runs `back` on `seed`. Each part of the gradient is the local `Option<&mut _>` of that name.
+    fn backward(&self, seed: TokenStream) -> TokenStream {
+        let ([back], rt) = (self.locals(["back"]), &self.rt);
+        let mut sinks = vec![quote!(#rt::Sink::None); self.signature.parameters.len()];
+        let (mut before, mut after) = (TokenStream::new(), TokenStream::new());
+        for Input { parameter, data, position, gradient } in &self.inputs {
+            let (slot, scratch) = (&data.slot, names::numbered("scratch", *position, self.span));
+            sinks[*position] = quote!(#rt::exact(#gradient));
+            if parameter.passing == Passing::Mutable {
+                before.extend(quote!(let mut #scratch = <#slot as #rt::Slot>::zero();));
+                after.extend(quote!(#rt::carry(#gradient, #scratch);));
+                sinks[*position] = quote!(#rt::Sink::Lazy(&mut #scratch));
+            }
+        }
+        quote!(#before #back(#seed, (#(#sinks,)*)); #after)
+    }
+
+    /// As [`Self::backward`], into the owned parts that [`Self::zeros`] declared.
+    fn backward_into_zeros(&self, seed: TokenStream) -> TokenStream {
+        let (rt, backward) = (&self.rt, self.backward(seed));
+        let lend = |Input { data: Data { slot, .. }, gradient, .. }: &Input| quote!(let #gradient = #rt::Some(<#slot as #rt::Slot>::view_mut(&mut #gradient)););
+        let lent = self.inputs.iter().map(lend);
+        quote!({ #(#lent)* #backward })
+    }
+
+    fn ones(&self) -> TokenStream {
+        let ([value], rt) = (self.locals(["value"]), &self.rt);
+        quote!(#rt::probe(&#value).filled(&#value, 1.0))
+    }
+
+    fn gradients(&self) -> TokenStream {
+        let ([value, tape], rt) = (self.locals(["value", "tape"]), &self.rt);
+        let Signature { function, output, .. } = self.signature;
+        let (result, seed_type, gradient_type) =
+            (&function.output, output.tangent(), self.gradient_type());
+        let (zeros, forward, gradient) = (self.zeros(), self.forward(), self.gradient());
+        let run = |check: TokenStream, seed: TokenStream| {
+            let backward = self.backward_into_zeros(seed);
+            quote!(let #tape = <#rt::Tape as ::core::default::Default>::default(); #zeros #forward #check #backward (#value, #gradient))
+        };
+        let [seed] = self.locals(["seed"]);
+        let role = format!("the seed of `{}`", function.ident);
+        let check = quote!(#rt::probe(&#value).expect_seed(&#value, &#seed, #role););
+        let (both, none) = (quote!((#result, #gradient_type)), TokenStream::new);
+        let (generics, arguments) = (self.signature.generic_arguments(), self.arguments());
+        let only_gradient = quote!(Self::value_and_grad::<#(#generics),*>(#(#arguments),*).1);
+        [
+            self.function(
+                "grad",
+                "The gradient of the sum of the outputs of `{}`.",
+                none(),
+                gradient_type,
+                none(),
+                only_gradient,
+            ),
+            self.function(
+                "value_and_grad",
+                "The value of `{}`, and the gradient of the sum of its outputs.",
+                none(),
+                both.clone(),
+                none(),
+                run(none(), self.ones()),
+            ),
+            self.function(
+                "vjp",
+                "The value of `{}`, and its gradient for a seed that is shaped like that value.",
+                quote!(#seed: #seed_type),
+                both,
+                none(),
+                run(check, quote!(#seed)),
+            ),
+        ]
+        .into_iter()
+        .collect()
+    }
+
+    fn grad_into(&self) -> TokenStream {
+        let ([value, tape, sinks], rt) = (self.locals(["value", "tape", "sinks"]), &self.rt);
+        let function = self.signature.function;
+        let sink_types = grouped(
+            self.inputs
+                .iter()
+                .map(|Input { data: Data { slot, .. }, .. }| quote!(#rt::Option<&mut #slot>)),
+        );
+        let checks = self.inputs.iter().map(|Input { parameter, gradient, .. }| {
+            let (data, role) = (
+                data_of(parameter),
+                format!("the sink for `{}` of `{}`", parameter.label, function.ident),
+            );
+            quote!(#rt::probe(#data).expect_sink(#data, #gradient.as_deref(), #role);)
+        });
+        let (gradient, forward, backward) =
+            (self.gradient(), self.forward(), self.backward(self.ones()));
+        let body = quote! {
+            let #gradient = #sinks;
+            #(#checks)*
+            let #tape = <#rt::Tape as ::core::default::Default>::default();
+            #forward #backward #value
+        };
+        let doc = "The value of `{}`. Its gradient is added into each sink that is `Some`.";
+        self.function(
+            "grad_into",
+            doc,
+            quote!(#sinks: #sink_types),
+            self.result_beside_borrows(),
+            TokenStream::new(),
+            body,
+        )
+    }
+
+    /// The result's type, for a signature in which the sinks' lifetimes would confuse elision.
+    fn result_beside_borrows(&self) -> TokenStream {
+        let result = &self.signature.function.output;
+        quote!(#result)
+    }
+
+    fn pullback(&self) -> TokenStream {
+        let ([value, tape, seed, shape, recorded], rt) =
+            (self.locals(["value", "tape", "seed", "shape", "recorded"]), &self.rt);
+        let Signature { function, output, .. } = self.signature;
+        let (result, seed_type, gradient_type) =
+            (&function.output, output.tangent(), self.gradient_type());
+        let role = format!("the seed of `{}`", function.ident);
+        let parts = self.inputs.iter().map(|input| &input.gradient);
+        let (zeros, forward, gradient) = (self.zeros(), self.forward(), self.gradient());
+        let (backward, generics) =
+            (self.backward_into_zeros(quote!(#seed)), self.signature.generic_arguments());
+        let body = quote! {
+            #zeros
+            let (#value, #recorded) = #rt::Recorded::new(move |#tape| {
+                #forward
+                let #shape = #rt::probe(&#value).filled(&#value, 0.0);
+                (#value, #rt::reverse(move |#seed: #seed_type| {
+                    #rt::probe(&#shape).expect_seed(&#shape, &#seed, #role);
+                    #(let mut #parts = ::core::clone::Clone::clone(&#parts);)*
+                    #backward
+                    #gradient
+                }))
+            });
+            (#value, move |#seed| #recorded.pull(#seed))
+        };
+        let output = quote!((#result, impl ::core::ops::Fn(#seed_type) -> #gradient_type + use<#(#generics),*>));
+        let doc =
+            "The value of `{}`, and a closure that maps any seed shaped like it to a gradient.";
+        self.function("pullback", doc, TokenStream::new(), output, TokenStream::new(), body)
+    }
+
+    fn check(&self) -> TokenStream {
+        let ([value, checker, change, output], rt) =
+            (self.locals(["value", "checker", "change", "output"]), &self.rt);
+        let function = self.signature.function;
+        // Every evaluation gets its own copy of whatever the function consumes or writes.
+        let arguments = |perturbed: bool| -> Vec<TokenStream> {
+            let argument = |parameter: &Parameter| {
+                let (data, ident) = (data_of(parameter), &parameter.ident);
+                let copy = match parameter.passing {
+                    _ if perturbed && parameter.differentiable => {
+                        quote!(#rt::probe(#data).perturbed(#data, &mut #change))
+                    }
+                    Passing::Shared => return quote!(#ident),
+                    _ => quote!(#rt::probe(#data).copied(#data)),
+                };
+                match parameter.passing {
+                    Passing::Value => copy,
+                    Passing::Shared => quote!(&#copy),
+                    Passing::Mutable => quote!(&mut #copy),
+                }
+            };
+            function.parameters.iter().map(argument).collect()
+        };
+        let visits = self.inputs.iter().map(|Input { parameter: Parameter { label, .. }, gradient, .. }| {
+            quote!(#rt::probe(&#gradient).visit(&#gradient, &mut #checker.gradient(#label));)
+        });
+        let (generics, gradient, original) =
+            (self.signature.generic_arguments(), self.gradient(), self.original());
+        let (same, perturbed) = (arguments(false), arguments(true));
+        let body = quote! {
+            let mut #checker = <#rt::Checker as ::core::default::Default>::default();
+            match Self::value_and_grad::<#(#generics),*>(#(#same),*) {
+                (#value, #gradient) => { #rt::probe(&#value).visit(&#value, &mut #checker.output()); #(#visits)* }
+            }
+            #checker.run(|mut #change, mut #output| match #original(#(#perturbed),*) {
+                #value => #rt::probe(&#value).visit(&#value, &mut #output),
+            })
+        };
+        let bounds =
+            self.inputs.iter().map(|input| input.data.requirement("PERTURBABLE", "Perturbable"));
+        let doc = "Compares the gradient of `{}` with central differences.";
+        self.function(
+            "check",
+            doc,
+            TokenStream::new(),
+            quote!(::pullback::Report),
+            quote!(#(#bounds)*),
+            body,
+        )
+    }
+}

@@ -1,0 +1,296 @@
+//! Writes the forward sweep, by filling the holes of the lowered code.
+
+use super::places::choice;
+use super::usage::{Usage, record_of, segments_of};
+use crate::ir::*;
+use crate::names::{self, code};
+use crate::syntax::methods::standard_function;
+use crate::syntax::shapes::last_name;
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Path, PathArguments};
+
+pub struct Forward<'a> {
+    pub tables: &'a Tables,
+    pub usage: &'a Usage,
+}
+
+pub fn tape() -> Ident {
+    names::local("tape", Span::call_site())
+}
+
+fn window(pointer: PointerId) -> Ident {
+    names::numbered("window", pointer.0, Span::call_site())
+}
+
+impl Forward<'_> {
+    pub fn fill(&self, code: &TokenStream) -> TokenStream {
+        let mut filled = Vec::new();
+        for token in code.clone() {
+            match token {
+                TokenTree::Group(group) => {
+                    let mut inner = Group::new(group.delimiter(), self.fill(&group.stream()));
+                    inner.set_span(group.span());
+                    filled.push(inner.into());
+                }
+                TokenTree::Ident(name) if let Some(hole) = HoleId::named(&name) => {
+                    filled.extend(self.hole(&self.tables[hole]))
+                }
+                token => filled.push(token),
+            }
+        }
+        filled.into_iter().collect()
+    }
+
+    /// Declares what a frame records. rustc then checks that each is set before it is used.
+    pub fn declarations(&self, frame: FrameId) -> TokenStream {
+        let mut code = TokenStream::new();
+        for segment in segments_of(self.tables, frame) {
+            for &slot in &self.tables[segment].slots {
+                code.extend(match self.tables[slot] {
+                    Slot::Length => quote!(let mut #slot = 0;),
+                    Slot::Saved if self.usage.uses(slot) => quote!(let mut #slot;),
+                    _ => continue,
+                });
+            }
+            if self.usage.is_flagged(self.tables, segment) {
+                code.extend(code!(Span::call_site(), rt => let mut #segment = #rt::None;));
+            }
+        }
+        for (id, pointer) in (0..)
+            .map(PointerId)
+            .zip(&self.tables.pointers)
+            .filter(|(_, pointer)| pointer.frame == frame)
+        {
+            let window = pointer.windowed.then(|| window(id)).into_iter();
+            code.extend(
+                (!pointer.sites.is_empty()).then(|| quote!(let mut #id; #(let mut #window;)*)),
+            );
+        }
+        code
+    }
+
+    fn hole(&self, hole: &Hole) -> TokenStream {
+        let here = Span::call_site();
+        match hole {
+            Hole::Save { slot, value } if self.usage.uses(*slot) => {
+                let value = self.fill(value);
+                quote!(#slot = #value;)
+            }
+            Hole::Note { slot, sequence, value } if self.usage.uses(*slot) => {
+                match self.tables[*slot] {
+                    Slot::Reloaded { hold, .. } => {
+                        let hold = holder(hold);
+                        code!(here, rt => #rt::probe(&#sequence).note_read(&#sequence, &mut #hold, #value);)
+                    }
+                    _ => TokenStream::new(),
+                }
+            }
+            Hole::Save { .. } | Hole::Note { .. } => TokenStream::new(),
+            Hole::Seal(segment) => self.seal(*segment),
+            Hole::After { value, then } => match (self.fill(value), self.fill(then)) {
+                (value, then) if then.is_empty() => value,
+                (value, then) => code!(here, rt => #rt::after(#value, { #then })),
+            },
+            Hole::Before { first, value } => match (self.fill(first), self.fill(value)) {
+                (first, value) if first.is_empty() => value,
+                (first, value) => quote!(({ #first #value })),
+            },
+            Hole::Call(call) => self.call(call),
+            Hole::Operator(operator) => self.operator(operator),
+            Hole::Loop(repeat) => self.repeat(repeat),
+            Hole::EndTurn(frame) => self.end_turn(*frame),
+            Hole::EndLoop(frame) => self.end_loop(*frame),
+            Hole::Point(pointer, number) => {
+                let keys = self.tables[*pointer].sites[*number].iter().flat_map(Place::keys);
+                let choice = choice(self.tables, *pointer, *number, quote!((#(#keys,)*)), here);
+                quote!(#pointer = #choice;)
+            }
+            Hole::Window { pointer, variable, within } => {
+                let (window, span) = (window(*pointer), variable.span());
+                match within {
+                    _ if !self.tables[*pointer].windowed => TokenStream::new(),
+                    Some(state) => {
+                        code!(span, rt => #pointer = #state.0; #window = #rt::Window::narrowed(#state.1, &#variable[..]);)
+                    }
+                    None => code!(span, rt => #window = #rt::Window::over(&#variable[..]);),
+                }
+            }
+            Hole::Selector(pointer) => {
+                let window = self.tables[*pointer].windowed.then(|| window(*pointer));
+                quote!((#pointer, #window))
+            }
+        }
+    }
+
+    fn seal(&self, segment: SegmentId) -> TokenStream {
+        let mut code = self.fill(&self.tables[segment].closing);
+        if self.usage.is_flagged(self.tables, segment) {
+            let slots = self.usage.recorded(self.tables, segment);
+            code.extend(code!(Span::call_site(), rt => #segment = #rt::Some((#(#slots,)*));));
+        }
+        code
+    }
+
+    fn operator(&self, operator: &OperatorHole) -> TokenStream {
+        let OperatorHole { pullback, kept, span, .. } = *operator;
+        let operands: Vec<TokenStream> =
+            operator.operands.iter().map(|operand| self.fill(operand)).collect();
+        let (first, last) = (&operands[0], &operands[operands.len() - 1]);
+        let [left, right, back] = ["left", "right", "back"].map(|name| names::local(name, span));
+        let names = [0, 1].map(kept_name);
+        let saves = kept
+            .iter()
+            .zip(&names)
+            .filter_map(|(slot, name)| slot.map(|slot| quote!(#slot = #name;)));
+        let (rule, notes) =
+            (Ident::new(operator.rule, names::at(span)), self.fill(&operator.notes));
+        let record = |half: TokenStream| quote!(let (#back, #(#names),*) = #half; #pullback = #back; #(#saves)* #notes);
+        match &operator.symbol {
+            Symbol::Unary(op) => {
+                let record =
+                    record(code!(span, rt => #rt::operate(#rt::op::#rule, &#left, &#left)));
+                code!(span => (match (#first,) { (#left,) => { #record #op #left } }))
+            }
+            Symbol::Binary(op) => {
+                let record =
+                    record(code!(span, rt => #rt::operate(#rt::op::#rule, &#left, &#right)));
+                code!(span => (match (#first, #last) { (#left, #right) => { #record #left #op #right } }))
+            }
+            Symbol::Assigning(op) => {
+                let record =
+                    record(code!(span, rt => #rt::update(#rt::op::#rule, &*#left, &#right)));
+                code!(span => (match (#last,) { (#right,) => { let #left = &mut #first; { #record } *#left #op #right } }))
+            }
+        }
+    }
+
+    fn call(&self, call: &CallHole) -> TokenStream {
+        let CallHole { wanted, pullback, result, span, .. } = *call;
+        let tape = tape();
+        let context = code!(span, rt => #rt::Call { tape: #tape, wanted: #wanted });
+        let arguments = || call.arguments.iter().map(|argument| self.fill(argument));
+        let twin = match &call.callee {
+            Callee::Function(path) => {
+                let (twin, function) = twin_of(path, call.arguments.len(), span);
+                let arguments = arguments();
+                code!(span => #twin(#function, #(#arguments,)* #context))
+            }
+            Callee::Method { name, generics } => {
+                let (name, mut arguments) = (twin_name(name), arguments());
+                let receiver = arguments.next();
+                code!(span => #receiver.#name #generics(#(#arguments,)* #context))
+            }
+            Callee::Associated(path) => {
+                let (mut path, arguments) = (path.clone(), arguments());
+                path.path
+                    .segments
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|last| last.ident = twin_name(&last.ident));
+                code!(span => #path(#(#arguments,)* #context))
+            }
+            Callee::Plain(whole) => {
+                let whole = self.fill(whole);
+                code!(span, rt => (#whole, #rt::functions::Plain))
+            }
+        };
+        let [value, back] = ["value", "back"].map(|name| names::local(name, span));
+        code!(span, rt => (match (#twin) { (#value, #back) => { #pullback = #back; #rt::probe(&#value).bind(#result); #value } }))
+    }
+
+    fn used_holds(&self, repeats: &Repeats) -> Vec<SlotId> {
+        repeats.holds.iter().copied().filter(|&hold| self.usage.uses(hold)).collect()
+    }
+
+    fn end_turn(&self, frame: FrameId) -> TokenStream {
+        let record = record_of(self.tables, self.usage, frame);
+        quote!(#frame.push(#record);)
+    }
+
+    fn end_loop(&self, frame: FrameId) -> TokenStream {
+        let Some(repeats) = &self.tables[frame].repeats else { return TokenStream::new() };
+        let record = self.usage.uses(repeats.record).then_some(repeats.record).into_iter();
+        let holds = self.used_holds(repeats);
+        let (holders, seal) = (holds.iter().copied().map(holder), self.seal(repeats.segment));
+        quote!(#(#record = #frame.finish();)* #(#holds = #holders.finish();)* #seal)
+    }
+
+    fn repeat(&self, repeat: &LoopHole) -> TokenStream {
+        let (frame, here) = (repeat.frame, Span::call_site());
+        let Some(repeats) = &self.tables[frame].repeats else { return TokenStream::new() };
+        let [items, expected] = ["items", "expected"].map(|name| names::local(name, here));
+        let (keyword, count) = match &repeat.header {
+            Header::Loop => (quote!(loop), quote!(0)),
+            Header::While(condition) => (quote!(while #condition), quote!(0)),
+            Header::For { pattern, runs_out: false, .. } => {
+                (quote!(for #pattern in #items), quote!(0))
+            }
+            Header::For { pattern, .. } => {
+                (quote!(for #pattern in #items), code!(here, rt => #rt::expected_turns(&#items)))
+            }
+        };
+        let (tape, turn, name) = (tape(), frame.turn(), frame.label());
+        let holders = self.used_holds(repeats).into_iter().map(holder);
+        let (entry, declarations, body) =
+            (self.fill(&repeat.entry), self.declarations(frame), self.fill(&repeat.body));
+        let (end_turn, end_loop) = (self.end_turn(frame), self.end_loop(frame));
+        // A `break` that a macro hides would skip the record. Inside a labelled block it cannot compile.
+        let barrier = label("turn", frame.0);
+        let rt = names::runtime(here);
+        let mut code = code!(here =>
+            #entry
+            let #expected = #count;
+            let mut #frame = #rt::Turns::new(#tape, #expected);
+            #(let mut #holders = #rt::Hold::new(#tape, #expected);)*
+            #rt::after(
+                #name: #keyword { let #turn = #frame.count(); #declarations #barrier: { #body }; #end_turn },
+                { #end_loop },
+            )
+        );
+        if let Header::For { items: source, .. } = &repeat.header {
+            let source = self.fill(source);
+            code = code!(here => match ::core::iter::IntoIterator::into_iter(#source) { #items => { #code } });
+        }
+        let hoisted = self.fill(&repeats.hoisted);
+        quote!({ #hoisted #code })
+    }
+}
+
+/// The `Hold` that fills a slot when its loop ends.
+fn holder(slot: SlotId) -> Ident {
+    names::numbered("hold", slot.0, Span::call_site())
+}
+
+fn twin_name(name: &Ident) -> Ident {
+    format_ident!("differentiable_{}", name, span = name.span())
+}
+
+/// The twin of the function at `path`, and its first argument, which is that function.
+///
+/// `use` imports the struct that `#[differentiable]` put beside the function. If there is none,
+/// the outer name shows through, and its twin accepts only arguments that hold no derivative.
+fn twin_of(path: &Path, arguments: usize, span: Span) -> (TokenStream, TokenStream) {
+    let mut bare = path.clone();
+    let generics = bare.segments.last_mut().map(|last| std::mem::take(&mut last.arguments));
+    let callee = Ident::new("__PbCallee", names::at(span));
+    let standard =
+        last_name(path).and_then(|name| Some((name, standard_function(name, arguments)?)));
+    let stand_in = match standard {
+        Some((name, _)) => code!(span, rt => #rt::functions::#name),
+        None => code!(span, rt => #rt::functions::Unannotated<#arguments>),
+    };
+    let scoped = |item: TokenStream| code!(span => ({ type #callee = #stand_in; { use #bare as #callee; #item } }));
+    match (standard, generics) {
+        (Some((name, module)), _) => {
+            let module = Ident::new(module, span);
+            let confirm = code!(span, rt => use #rt::functions::Namesake as _; #callee::confirm(::core::#module::#name, #path));
+            (scoped(quote!(#callee::twin)), scoped(confirm))
+        }
+        (None, Some(PathArguments::AngleBracketed(generics))) => {
+            let generics = generics.args.iter();
+            (code!(span => #bare::twin::<#(#generics,)* _>), path.to_token_stream())
+        }
+        (None, _) => (scoped(quote!(#callee::twin)), path.to_token_stream()),
+    }
+}

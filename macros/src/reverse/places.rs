@@ -1,0 +1,78 @@
+//! Places as expressions of the reverse sweep, each an `Option<&mut _>` into an adjoint.
+
+use crate::ir::*;
+use crate::names::{self, code};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+
+/// What to do with a place. Under a pointer it is repeated for each site, whose types may differ.
+pub type Use<'a> = &'a dyn Fn(TokenStream) -> TokenStream;
+
+pub fn visit(tables: &Tables, place: &Place, span: Span, finish: Use) -> TokenStream {
+    let keys: Vec<TokenStream> = place.keys().map(ToTokens::to_token_stream).collect();
+    visit_with(tables, place, &keys, span, finish)
+}
+
+fn visit_with(
+    tables: &Tables,
+    place: &Place,
+    keys: &[TokenStream],
+    span: Span,
+    finish: Use,
+) -> TokenStream {
+    let step_keys = &keys[keys.len() - place.steps.len()..];
+    let descend = |root: TokenStream| {
+        let part = |whole, (step, key): (&Step, _)| code!(step.span, rt => #rt::part(#whole, #key));
+        finish(place.steps.iter().zip(step_keys).fold(root, part))
+    };
+    let pointer = match place.root {
+        Root::Adjoint(adjoint) => {
+            let name = names::numbered("d", adjoint.0, span);
+            return descend(match tables[adjoint].origin {
+                AdjointOrigin::Sink => code!(span, rt => #rt::reborrow(&mut #name)),
+                _ => code!(span, rt => #rt::Some(&mut #name)),
+            });
+        }
+        Root::Pointer(pointer, _) => pointer,
+    };
+    let state = &keys[0];
+    let windowed = |site: TokenStream| match tables[pointer].windowed {
+        true => descend(code!(span, rt => #rt::part(#site, #state.1.span))),
+        false => descend(site),
+    };
+    let arms = tables[pointer].sites.iter().enumerate().map(|(number, site)| {
+        let count = site.iter().flat_map(Place::keys).count();
+        let name = |at| names::local(&format!("key{}_{at}", pointer.0), span).into_token_stream();
+        let names: Vec<TokenStream> = (0..count).map(name).collect();
+        let body = match site {
+            Some(site) => visit_with(tables, site, &names, span, &windowed),
+            None => windowed(code!(span, rt => #rt::None::<&mut #rt::Opaque>)),
+        };
+        let pattern = choice(tables, pointer, number, quote!((#(#names,)*)), span);
+        quote!(#pattern => #body,)
+    });
+    quote!(match #state.0 { #(#arms)* })
+}
+
+/// The value, or the pattern, that says a pointer points at site `number` with these keys.
+pub fn choice(
+    tables: &Tables,
+    pointer: PointerId,
+    number: usize,
+    keys: TokenStream,
+    span: Span,
+) -> TokenStream {
+    let is_last = number + 1 == tables[pointer].sites.len();
+    let innermost = if is_last { keys } else { code!(span, rt => #rt::Choice::This(#keys)) };
+    (0..number).fold(innermost, |inner, _| code!(span, rt => #rt::Choice::Later(#inner)))
+}
+
+/// The adjoints that a place may lie in.
+pub fn roots(tables: &Tables, place: &Place) -> Vec<AdjointId> {
+    match place.root {
+        Root::Adjoint(adjoint) => vec![adjoint],
+        Root::Pointer(pointer, _) => {
+            tables[pointer].sites.iter().flatten().flat_map(|site| roots(tables, site)).collect()
+        }
+    }
+}

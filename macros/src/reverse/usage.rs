@@ -1,0 +1,143 @@
+//! What the reverse sweep uses. Only that is recorded.
+
+use crate::ir::*;
+
+pub struct Usage {
+    slots: Vec<bool>,
+    /// The segment has work of its own, or slots that its successors use.
+    segments: Vec<bool>,
+    /// Its frame's turn may end while a pointer still points at it.
+    lasting: Vec<bool>,
+}
+
+impl Usage {
+    pub fn of(tables: &Tables) -> Self {
+        let mut usage = Usage {
+            slots: vec![false; tables.slots.len()],
+            segments: vec![false; tables.segments.len()],
+            lasting: vec![false; tables.adjoints.len()],
+        };
+        for site in tables.pointers.iter().flat_map(|pointer| &pointer.sites).flatten() {
+            usage.place(tables, site);
+            if let Root::Adjoint(root) = site.root {
+                usage.lasting[root.0] = true;
+            }
+        }
+        for hole in &tables.holes {
+            if let Hole::Window { within: Some(state), .. } = hole {
+                usage.key(tables, state);
+            }
+        }
+        // A loop's segments come after the one that holds it, and use only earlier slots.
+        let mut live_frames = vec![false; tables.frames.len()];
+        for (at, segment) in tables.segments.iter().enumerate().rev() {
+            for op in &segment.ops {
+                let live = !matches!(op, Op::Loop(frame) if !live_frames[frame.0]);
+                if live {
+                    usage.op(tables, op);
+                    usage.segments[at] = true;
+                    live_frames[segment.frame.0] = true;
+                }
+            }
+            usage.segments[at] |= segment.slots.iter().any(|&slot| usage.uses(slot));
+        }
+        usage
+    }
+
+    pub fn uses(&self, slot: SlotId) -> bool {
+        self.slots[slot.0]
+    }
+
+    pub fn lasts(&self, adjoint: AdjointId) -> bool {
+        self.lasting[adjoint.0]
+    }
+
+    /// Whether the forward sweep has to record that the segment ran.
+    pub fn is_flagged(&self, tables: &Tables, segment: SegmentId) -> bool {
+        self.segments[segment.0] && !tables[segment].certain
+    }
+
+    /// The slots of a segment that go on the tape.
+    pub fn recorded(&self, tables: &Tables, segment: SegmentId) -> Vec<SlotId> {
+        let stored =
+            |&slot: &SlotId| self.uses(slot) && !matches!(tables[slot], Slot::Reloaded { .. });
+        tables[segment].slots.iter().copied().filter(stored).collect()
+    }
+
+    fn slot(&mut self, tables: &Tables, slot: SlotId) {
+        if !std::mem::replace(&mut self.slots[slot.0], true)
+            && let Slot::Reloaded { hold, at } = &tables[slot]
+        {
+            self.slot(tables, *hold);
+            self.key(tables, at);
+        }
+    }
+
+    fn key(&mut self, tables: &Tables, key: &Key) {
+        key.slots.iter().for_each(|&slot| self.slot(tables, slot));
+    }
+
+    fn place(&mut self, tables: &Tables, place: &Place) {
+        place.keys().for_each(|key| self.key(tables, key));
+    }
+
+    fn source(&mut self, tables: &Tables, source: &Source) {
+        match source {
+            Source::Constant => {}
+            Source::Place(place) => self.place(tables, place),
+            Source::Tuple(parts) => parts.iter().for_each(|part| self.source(tables, part)),
+            Source::Maybe(payload) => self.source(tables, payload),
+        }
+    }
+
+    fn op(&mut self, tables: &Tables, op: &Op) {
+        match op {
+            Op::Store { to, from, .. } => {
+                self.place(tables, to);
+                match from {
+                    Stored::Copy(source) | Stored::Repeat(source) => self.source(tables, source),
+                    Stored::Parts(parts) => {
+                        parts.iter().for_each(|(_, part)| self.source(tables, part))
+                    }
+                    Stored::Cast(place) => self.place(tables, place),
+                }
+            }
+            Op::Call(call) => {
+                self.slot(tables, call.pullback);
+                call.operands.iter().flatten().flatten().for_each(|key| self.key(tables, key));
+                call.arguments
+                    .iter()
+                    .flat_map(|argument| &argument.place)
+                    .for_each(|place| self.place(tables, place));
+            }
+            Op::Loop(frame) => {
+                tables[*frame].repeats.iter().for_each(|repeats| self.slot(tables, repeats.record))
+            }
+            Op::Rethrow { from, .. } => self.place(tables, from),
+        }
+    }
+}
+
+/// The segments of a frame, each before those that depend on it.
+pub fn segments_of(tables: &Tables, frame: FrameId) -> Vec<SegmentId> {
+    let mut found = vec![tables[frame].first];
+    let mut next = 0;
+    while let Some(&segment) = found.get(next) {
+        found.extend(&tables[segment].children);
+        next += 1;
+    }
+    found
+}
+
+/// The names in the record of one turn: the slots of what always runs, and a flag for the rest.
+pub fn record_of(tables: &Tables, usage: &Usage, frame: FrameId) -> proc_macro2::TokenStream {
+    let part = |segment: SegmentId| {
+        let slots = usage.recorded(tables, segment);
+        match usage.is_flagged(tables, segment) {
+            true => quote::quote!(#segment,),
+            false => quote::quote!(#(#slots,)*),
+        }
+    };
+    let parts = segments_of(tables, frame).into_iter().map(part);
+    quote::quote!((#(#parts)*))
+}

@@ -1,0 +1,120 @@
+//! Macro calls in a body. The standard ones are parsed; the rest are bags of names.
+
+use super::shapes::last_name;
+use proc_macro2::{TokenStream, TokenTree};
+use std::collections::HashMap;
+use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
+use syn::{Expr, Ident, Lit, Macro, Token};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum MacroKind {
+    /// `vec![a, b]`
+    List,
+    /// `vec![a; n]`
+    Repeat,
+    /// Prints or asserts, and gives no value.
+    Report,
+    Panic,
+    /// Gives text.
+    Format,
+    /// Appends text to its first argument.
+    Write,
+    /// `matches!`: only its first argument is an expression.
+    Matches,
+    /// `dbg!` of one value, which it returns.
+    Debug,
+}
+
+pub struct MacroCall {
+    pub kind: MacroKind,
+    pub arguments: Vec<Expr>,
+    /// Whatever follows the arguments.
+    pub rest: TokenStream,
+}
+
+/// The parsed calls, by the address of their node.
+#[derive(Default)]
+pub struct MacroCalls(HashMap<*const Macro, MacroCall>);
+
+impl MacroCalls {
+    pub fn get(&self, call: &Macro) -> Option<&MacroCall> {
+        self.0.get(&std::ptr::from_ref(call))
+    }
+
+    pub fn insert(&mut self, call: &Macro, parsed: MacroCall) {
+        self.0.insert(call, parsed);
+    }
+}
+
+pub fn parse(call: &Macro) -> Option<MacroCall> {
+    let name = last_name(&call.path)?.to_string();
+    let kind = match name.strip_prefix("debug_").unwrap_or(&name) {
+        "vec" => MacroKind::List,
+        "print" | "println" | "eprint" | "eprintln" | "assert" | "assert_eq" | "assert_ne"
+        | "trace" | "debug" | "info" | "warn" | "error" => MacroKind::Report,
+        "panic" | "unreachable" | "todo" | "unimplemented" => MacroKind::Panic,
+        "format" | "format_args" => MacroKind::Format,
+        "write" | "writeln" => MacroKind::Write,
+        "matches" => MacroKind::Matches,
+        "dbg" => MacroKind::Debug,
+        _ => return None,
+    };
+    let first_and_rest = |input: ParseStream| Ok((input.parse()?, input.parse()?));
+    let repeat =
+        |input: ParseStream| Punctuated::<Expr, Token![;]>::parse_separated_nonempty(input);
+    let list = Punctuated::<Expr, Token![,]>::parse_terminated.parse2(call.tokens.clone());
+    let (kind, arguments, rest): (_, Vec<Expr>, _) = match (kind, list) {
+        (MacroKind::Matches, _) => {
+            let (first, rest) = first_and_rest.parse2(call.tokens.clone()).ok()?;
+            (kind, vec![first], rest)
+        }
+        (MacroKind::List, Err(_)) => {
+            let pair = repeat.parse2(call.tokens.clone()).ok().filter(|pair| pair.len() == 2)?;
+            (MacroKind::Repeat, pair.into_iter().collect(), TokenStream::new())
+        }
+        (MacroKind::Debug, Ok(list)) if list.len() != 1 => return None,
+        (_, list) => (kind, list.ok()?.into_iter().collect(), TokenStream::new()),
+    };
+    Some(MacroCall { kind, arguments, rest })
+}
+
+/// The expression of a macro's argument, which may be written `name = expression`.
+pub fn value_of(argument: &Expr) -> &Expr {
+    match argument {
+        Expr::Assign(named) => &named.right,
+        value => value,
+    }
+}
+
+/// Every name in `tokens` that could be a variable, those in format strings included.
+pub fn mentioned_names(tokens: TokenStream, names: &mut Vec<String>) {
+    let mut after_dot = false;
+    let mut dots = 0;
+    for token in tokens {
+        match &token {
+            TokenTree::Group(group) => mentioned_names(group.stream(), names),
+            TokenTree::Ident(name) if !after_dot => names.push(unraw(name)),
+            TokenTree::Literal(literal) => {
+                if let Lit::Str(text) = Lit::new(literal.clone()) {
+                    let is_name = |c: char| c.is_alphanumeric() || c == '_';
+                    let text = text.value();
+                    let fields = text
+                        .split('{')
+                        .skip(1)
+                        .filter_map(|rest| rest.split(|c| !is_name(c)).next());
+                    names.extend(fields.map(str::to_owned));
+                }
+            }
+            _ => {}
+        }
+        // One dot leads to a field or a method, but two make a range.
+        dots =
+            if matches!(&token, TokenTree::Punct(p) if p.as_char() == '.') { dots + 1 } else { 0 };
+        after_dot = dots == 1;
+    }
+}
+
+pub fn unraw(name: &Ident) -> String {
+    syn::ext::IdentExt::unraw(name).to_string()
+}

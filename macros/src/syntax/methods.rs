@@ -1,0 +1,141 @@
+//! What the standard library's method names mean for data flow.
+//!
+//! A name is a guess, since the receiver's type is unknown. Each class says how rustc checks it.
+
+use syn::Ident;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Method {
+    /// Gives an integer or a `bool`. The result's type is checked if it matters.
+    Measure,
+    /// Borrows a part of a slice. The receiver must be indexable as a slice.
+    View {
+        view: View,
+        mutable: bool,
+    },
+    /// Makes or rearranges an iterator, without a closure.
+    Iterate(Iterate),
+    Unwrap,
+    /// Has a twin in the runtime, and only reads its receiver or consumes it.
+    Pure,
+    /// Has a twin in the runtime, and writes its receiver.
+    Mutator,
+    /// Has no twin, and only reads its receiver.
+    Inspect,
+    /// Turns a number into text.
+    Print,
+    /// Turns a number into bits or an address.
+    Reinterpret,
+    Unknown,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum View {
+    Whole,
+    Payload,
+    Get,
+    First,
+    Last,
+    SplitFirst,
+    SplitLast,
+    SplitAt,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Iterate {
+    Borrow {
+        mutable: bool,
+    },
+    Into,
+    Windows,
+    Chunks {
+        mutable: bool,
+    },
+    Enumerate,
+    Zip,
+    Reverse,
+    Skip,
+    StepBy,
+    Take,
+    /// Also a method of `Option`, when the receiver is no iterator.
+    Copied,
+}
+
+const MEASURES: &str = "len capacity count position rposition any all contains starts_with \
+    ends_with partial_cmp total_cmp cmp eq ne lt le gt ge partition_point binary_search_by \
+    classify is_empty is_nan is_finite is_infinite is_normal is_subnormal is_sign_positive \
+    is_sign_negative is_some is_none is_ok is_err is_some_and is_none_or is_ok_and is_sorted \
+    is_sorted_by";
+
+const PURE: &str = "recip sqrt cbrt powf powi mul_add midpoint exp exp2 exp_m1 ln ln_1p log2 \
+    log10 log sin cos tan sin_cos asin acos atan atan2 to_degrees to_radians sinh cosh tanh asinh \
+    acosh atanh fract next_up next_down abs abs_sub copysign hypot rem_euclid div_euclid max min \
+    clamp floor ceil round round_ties_even trunc signum clone to_owned to_vec repeat concat into \
+    try_into from try_from into_boxed_slice into_vec unwrap_or unwrap_or_default or ok_or ok";
+
+const MUTATORS: &str = "push pop insert remove swap_remove clear truncate resize reserve \
+    reserve_exact shrink_to_fit split_off append extend extend_from_slice extend_from_within \
+    clone_from swap reverse rotate_left rotate_right fill copy_from_slice clone_from_slice \
+    swap_with_slice copy_within take replace";
+
+const INSPECTORS: &str = "rchunks split join keys values map map_or and_then unwrap_or_else";
+
+const REINTERPRETERS: &str = "to_bits to_ne_bytes to_le_bytes to_be_bytes to_int_unchecked as_ptr \
+    as_mut_ptr transmute transmute_copy";
+
+pub fn classify(name: &Ident, arguments: usize) -> Method {
+    let name = name.to_string();
+    let stem = name.strip_suffix("_mut");
+    let (stem, mutable) = (stem.unwrap_or(&name), stem.is_some());
+    let view = |view| Method::View { view, mutable };
+    let among = |names: &str| names.split(' ').any(|known| known == name);
+    match (stem, arguments) {
+        ("as_slice", 0) => view(View::Whole),
+        ("as_mut_slice", 0) => Method::View { view: View::Whole, mutable: true },
+        ("as" | "as_ref" | "as_deref", 0) => view(View::Payload),
+        ("get", 1) => view(View::Get),
+        ("first", 0) => view(View::First),
+        ("last", 0) => view(View::Last),
+        ("split_first", 0) => view(View::SplitFirst),
+        ("split_last", 0) => view(View::SplitLast),
+        ("split_at", 1) => view(View::SplitAt),
+        ("iter", 0) => Method::Iterate(Iterate::Borrow { mutable }),
+        ("chunks" | "chunks_exact", 1) => Method::Iterate(Iterate::Chunks { mutable }),
+        _ if among(REINTERPRETERS) => Method::Reinterpret,
+        _ if mutable => Method::Unknown,
+        ("into_iter", 0) => Method::Iterate(Iterate::Into),
+        ("windows", 1) => Method::Iterate(Iterate::Windows),
+        ("enumerate", 0) => Method::Iterate(Iterate::Enumerate),
+        ("zip", 1) => Method::Iterate(Iterate::Zip),
+        ("rev", 0) => Method::Iterate(Iterate::Reverse),
+        ("skip", 1) => Method::Iterate(Iterate::Skip),
+        ("step_by", 1) => Method::Iterate(Iterate::StepBy),
+        ("take", 1) => Method::Iterate(Iterate::Take),
+        ("copied" | "cloned", 0) => Method::Iterate(Iterate::Copied),
+        ("unwrap", 0) | ("expect", 1) => Method::Unwrap,
+        ("to_string", 0) => Method::Print,
+        _ if among(MEASURES) => Method::Measure,
+        _ if among(PURE) => Method::Pure,
+        _ if among(MUTATORS) => Method::Mutator,
+        _ if among(INSPECTORS) => Method::Inspect,
+        _ => Method::Unknown,
+    }
+}
+
+/// Takes its receiver by value, so that a shared borrow cannot stand in for it.
+pub fn consumes(name: &Ident) -> bool {
+    let name = name.to_string();
+    let others = "try_into unwrap expect unwrap_or unwrap_or_default unwrap_or_else or ok_or ok \
+        map map_or and_then count position rposition any all is_some_and is_none_or is_ok_and";
+    name.starts_with("into") || others.split(' ').any(|known| known == name)
+}
+
+/// The runtime's stand-in for a free function of the standard library, and that function's module.
+pub fn standard_function(name: &Ident, arguments: usize) -> Option<&'static str> {
+    match (name.to_string().as_str(), arguments) {
+        ("swap" | "replace", 2) | ("take", 1) => Some("mem"),
+        ("identity", 1) => Some("convert"),
+        ("black_box", 1) => Some("hint"),
+        _ => None,
+    }
+}

@@ -1,0 +1,173 @@
+//! Questions about the shape of an expression or a pattern.
+
+use proc_macro2::Span;
+use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
+use syn::{BinOp, Expr, Ident, Pat, PatIdent, Path, UnOp};
+
+pub fn unparenthesised(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Paren(inner) => unparenthesised(&inner.expr),
+        Expr::Group(inner) => unparenthesised(&inner.expr),
+        expr => expr,
+    }
+}
+
+/// What `expr` indexes, dereferences or takes a field of.
+pub fn projected(expr: &Expr) -> Option<&Expr> {
+    match unparenthesised(expr) {
+        Expr::Index(index) => Some(&index.expr),
+        Expr::Field(field) => Some(&field.base),
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => Some(&unary.expr),
+        _ => None,
+    }
+}
+
+/// Where a chain of projections starts.
+pub fn root(expr: &Expr) -> &Expr {
+    projected(expr).map_or(unparenthesised(expr), root)
+}
+
+pub fn is_place(expr: &Expr) -> bool {
+    projected(expr).is_some() || matches!(unparenthesised(expr), Expr::Path(_))
+}
+
+/// The variable under fields and dereferences: a place that can be named again at no risk.
+pub fn plain_root(expr: &Expr) -> Option<&Expr> {
+    match unparenthesised(expr) {
+        path @ Expr::Path(_) => Some(path),
+        Expr::Index(_) => None,
+        expr => projected(expr).and_then(plain_root),
+    }
+}
+
+/// A token that stands for `expr` in a message. The span of the whole would cost its length.
+pub fn anchor(expr: &Expr) -> Span {
+    match expr {
+        Expr::Binary(expr) => expr.op.span(),
+        Expr::Assign(expr) => expr.eq_token.span,
+        Expr::MethodCall(expr) => expr.method.span(),
+        Expr::Call(expr) => anchor(&expr.func),
+        Expr::Index(expr) => expr.bracket_token.span.join(),
+        Expr::Field(expr) => expr.member.span(),
+        Expr::Cast(expr) => expr.as_token.span,
+        Expr::Try(expr) => expr.question_token.span,
+        Expr::Paren(expr) => expr.paren_token.span.join(),
+        Expr::Block(expr) => expr.block.brace_token.span.open(),
+        Expr::If(expr) => expr.if_token.span,
+        Expr::Match(expr) => expr.match_token.span,
+        Expr::Path(expr) => last_name(&expr.path).map_or_else(|| expr.span(), Ident::span),
+        expr => expr.span(),
+    }
+}
+
+pub fn last_name(path: &Path) -> Option<&Ident> {
+    path.segments.last().map(|segment| &segment.ident)
+}
+
+pub fn ends_with(path: &Path, name: &str) -> bool {
+    last_name(path).is_some_and(|last| last == name)
+}
+
+pub fn is_capitalised(name: &Ident) -> bool {
+    name.to_string().starts_with(char::is_uppercase)
+}
+
+/// Named as a tuple struct or a variant is. `N(d1)` and `B_n(t)` are functions from a textbook.
+pub fn is_constructor(path: &Path) -> bool {
+    last_name(path).is_some_and(|name| {
+        let text = name.to_string();
+        is_capitalised(name) && (path.segments.len() > 1 || text.len() > 1 && !text.contains('_'))
+    })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Operator {
+    /// Named as in the runtime's `op`.
+    Arithmetic(&'static str),
+    Assigning(&'static str),
+    Comparison,
+    ShortCircuit,
+}
+
+pub fn operator(op: &BinOp) -> Operator {
+    use BinOp as B;
+    use Operator::{Arithmetic, Assigning};
+    match op {
+        B::Add(_) => Arithmetic("Add"),
+        B::Sub(_) => Arithmetic("Sub"),
+        B::Mul(_) => Arithmetic("Mul"),
+        B::Div(_) => Arithmetic("Div"),
+        B::Rem(_) => Arithmetic("Rem"),
+        B::BitXor(_) | B::BitAnd(_) | B::BitOr(_) | B::Shl(_) | B::Shr(_) => Arithmetic("Bits"),
+        B::AddAssign(_) => Assigning("Add"),
+        B::SubAssign(_) => Assigning("Sub"),
+        B::MulAssign(_) => Assigning("Mul"),
+        B::DivAssign(_) => Assigning("Div"),
+        B::RemAssign(_) => Assigning("Rem"),
+        B::And(_) | B::Or(_) => Operator::ShortCircuit,
+        B::Eq(_) | B::Ne(_) | B::Lt(_) | B::Le(_) | B::Gt(_) | B::Ge(_) => Operator::Comparison,
+        _ => Assigning("Bits"),
+    }
+}
+
+pub fn bindings(pattern: &Pat) -> Vec<&PatIdent> {
+    struct Finder<'a>(Vec<&'a PatIdent>);
+
+    impl<'a> Visit<'a> for Finder<'a> {
+        fn visit_pat_ident(&mut self, binding: &'a PatIdent) {
+            // Any other constant may be taken for a binding, since it is an expression too.
+            if binding.ident != "None" {
+                self.0.push(binding);
+            }
+            visit::visit_pat_ident(self, binding);
+        }
+
+        fn visit_expr(&mut self, _: &'a Expr) {}
+    }
+    let mut finder = Finder(Vec::new());
+    finder.visit_pat(pattern);
+    finder.0
+}
+
+pub fn bound_names(pattern: &Pat) -> Vec<Ident> {
+    bindings(pattern).into_iter().map(|binding| binding.ident.clone()).collect()
+}
+
+pub fn is_rest(pattern: &Pat) -> bool {
+    match pattern {
+        Pat::Rest(_) => true,
+        Pat::Ident(binding) => binding.subpat.as_ref().is_some_and(|(_, inner)| is_rest(inner)),
+        _ => false,
+    }
+}
+
+/// Where an item of a tuple or slice pattern lies, given that `..` may stand for some.
+#[derive(Clone, Copy)]
+pub enum Seat {
+    Front(usize),
+    Rest { before: usize, behind: usize },
+    Back { behind: usize },
+}
+
+pub fn seats<'a>(items: impl IntoIterator<Item = &'a Pat>) -> Vec<(&'a Pat, Seat)> {
+    let items: Vec<&Pat> = items.into_iter().collect();
+    let rest = items.iter().position(|item| is_rest(item)).unwrap_or(items.len());
+    let seat = |at: usize| match at.cmp(&rest) {
+        std::cmp::Ordering::Less => Seat::Front(at),
+        std::cmp::Ordering::Equal => Seat::Rest { before: at, behind: items.len() - 1 - at },
+        std::cmp::Ordering::Greater => Seat::Back { behind: items.len() - 1 - at },
+    };
+    items.iter().enumerate().map(|(at, item)| (*item, seat(at))).collect()
+}
+
+impl Seat {
+    /// The item's index among `count`.
+    pub fn among(self, count: usize) -> Option<usize> {
+        match self {
+            Seat::Front(at) => Some(at),
+            Seat::Rest { .. } => None,
+            Seat::Back { behind } => count.checked_sub(behind + 1),
+        }
+    }
+}

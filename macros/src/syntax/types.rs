@@ -1,0 +1,190 @@
+//! What can be read off a written type. Nothing here decides a derivative: rustc does that.
+
+use crate::names;
+use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
+use syn::visit_mut::{self, VisitMut};
+use syn::{
+    GenericArgument, Generics, Ident, Lifetime, PathArguments, Type, TypeParamBound,
+    WherePredicate, parse_quote,
+};
+
+const INTEGERS: [&str; 14] = [
+    "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize", "bool",
+    "char",
+];
+
+/// Without parentheses, or the invisible ones that `macro_rules!` leaves.
+pub fn bare(ty: &Type) -> &Type {
+    match ty {
+        Type::Paren(inner) => bare(&inner.elem),
+        Type::Group(inner) => bare(&inner.elem),
+        ty => ty,
+    }
+}
+
+pub fn is_primitive(name: &Ident) -> bool {
+    INTEGERS.iter().chain(&["f32", "f64", "str"]).any(|primitive| name == primitive)
+}
+
+pub fn is_integer(ty: &Type) -> bool {
+    matches!(bare(ty), Type::Path(ty) if INTEGERS.iter().any(|name| ty.path.is_ident(name)))
+}
+
+/// Made of integers, `bool`, `char` and strings alone, and so a constant by default.
+pub fn is_discrete(ty: &Type) -> bool {
+    match bare(ty) {
+        Type::Reference(ty) => is_discrete(&ty.elem),
+        Type::Slice(ty) => is_discrete(&ty.elem),
+        Type::Array(ty) => is_discrete(&ty.elem),
+        Type::Tuple(ty) => ty.elems.iter().all(is_discrete),
+        Type::Path(path) => path.path.segments.last().is_some_and(|last| match &last.arguments {
+            PathArguments::AngleBracketed(list) => {
+                let discrete =
+                    |item| matches!(item, &GenericArgument::Type(ref ty) if is_discrete(ty));
+                CONTAINERS.iter().any(|name| last.ident == name) && list.args.iter().all(discrete)
+            }
+            _ => is_integer(ty) || last.ident == "str" || last.ident == "String",
+        }),
+        _ => false,
+    }
+}
+
+const CONTAINERS: [&str; 13] = [
+    "Vec",
+    "Option",
+    "Result",
+    "Box",
+    "Rc",
+    "Arc",
+    "VecDeque",
+    "HashMap",
+    "HashSet",
+    "BTreeMap",
+    "BTreeSet",
+    "Range",
+    "RangeInclusive",
+];
+
+/// A function pointer, or a type with an `Fn` bound, or a reference to one.
+pub fn is_callable(ty: &Type, generics: &Generics) -> bool {
+    fn calls<'a>(mut bounds: impl Iterator<Item = &'a TypeParamBound>) -> bool {
+        bounds.any(|bound| {
+            matches!(bound, TypeParamBound::Trait(bound) if bound.path.segments.iter()
+                .any(|segment| matches!(segment.arguments, PathArguments::Parenthesized(_))))
+        })
+    }
+    match bare(ty) {
+        Type::Reference(ty) => is_callable(&ty.elem, generics),
+        Type::BareFn(_) => true,
+        Type::ImplTrait(ty) => calls(ty.bounds.iter()),
+        Type::TraitObject(ty) => calls(ty.bounds.iter()),
+        Type::Path(ty) => ty.path.get_ident().is_some_and(|name| {
+            let inline =
+                generics.type_params().filter(|p| p.ident == *name).flat_map(|p| &p.bounds);
+            let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+            let listed = predicates.filter_map(|predicate| match predicate {
+                WherePredicate::Type(predicate) => match &predicate.bounded_ty {
+                    Type::Path(bounded) if bounded.path.is_ident(name) => Some(&predicate.bounds),
+                    _ => None,
+                },
+                _ => None,
+            });
+            calls(inline.chain(listed.flatten()))
+        }),
+        _ => false,
+    }
+}
+
+#[derive(Default)]
+struct Contents<'a> {
+    /// The first segment of each path.
+    heads: Vec<&'a Ident>,
+    impl_trait: bool,
+    trait_object: bool,
+    lifetimes: bool,
+}
+
+impl<'a> Visit<'a> for Contents<'a> {
+    fn visit_path(&mut self, path: &'a syn::Path) {
+        self.heads.extend(path.segments.first().map(|segment| &segment.ident));
+        visit::visit_path(self, path);
+    }
+
+    fn visit_type(&mut self, ty: &'a Type) {
+        self.impl_trait |= matches!(ty, Type::ImplTrait(_));
+        self.trait_object |= matches!(ty, Type::TraitObject(_));
+        self.lifetimes |= matches!(ty, Type::Reference(_));
+        visit::visit_type(self, ty);
+    }
+
+    fn visit_lifetime(&mut self, _: &'a Lifetime) {
+        self.lifetimes = true;
+    }
+}
+
+fn contents(ty: &Type) -> Contents<'_> {
+    let mut contents = Contents::default();
+    contents.visit_type(ty);
+    contents
+}
+
+pub fn has_impl_trait(ty: &Type) -> bool {
+    contents(ty).impl_trait
+}
+
+pub fn has_lifetimes(ty: &Type) -> bool {
+    contents(ty).lifetimes
+}
+
+pub fn mentions(ty: &Type, name: &Ident) -> bool {
+    contents(ty).heads.contains(&name)
+}
+
+pub fn is_abstract(ty: &Type, generics: &Generics) -> bool {
+    contents(ty).trait_object || generics.type_params().any(|generic| mentions(ty, &generic.ident))
+}
+
+/// Whether `ty` depends on a type or const parameter, and so cannot appear in a constant.
+pub fn is_generic(ty: &Type, generics: &Generics) -> bool {
+    let types = generics.type_params().map(|generic| &generic.ident);
+    let mut names = types.chain(generics.const_params().map(|generic| &generic.ident));
+    names.any(|name| mentions(ty, name))
+}
+
+/// Turns each `impl Trait` in `ty` into a type parameter, which a `use<..>` bound can list.
+pub fn name_impl_traits(ty: &mut Type, generics: &mut Generics) {
+    struct Namer<'a>(&'a mut Generics);
+
+    impl VisitMut for Namer<'_> {
+        fn visit_type_mut(&mut self, ty: &mut Type) {
+            visit_mut::visit_type_mut(self, ty);
+            if let Type::ImplTrait(anonymous) = ty {
+                let name = Ident::new(
+                    &format!("__Impl{}", self.0.params.len()),
+                    names::at(anonymous.span()),
+                );
+                let bounds = &anonymous.bounds;
+                self.0.params.push(parse_quote!(#name: #bounds));
+                *ty = parse_quote!(#name);
+            }
+        }
+    }
+    Namer(generics).visit_type_mut(ty);
+}
+
+/// Leaves out the lifetimes that the function declares. No adjoint depends on them.
+pub fn without_lifetimes(ty: &Type, generics: &Generics) -> Type {
+    struct Eraser<'a>(&'a Generics);
+
+    impl VisitMut for Eraser<'_> {
+        fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+            if self.0.lifetimes().any(|declared| declared.lifetime == *lifetime) {
+                *lifetime = Lifetime::new("'_", lifetime.span());
+            }
+        }
+    }
+    let mut ty = ty.clone();
+    Eraser(generics).visit_type_mut(&mut ty);
+    ty
+}

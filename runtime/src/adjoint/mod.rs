@@ -1,0 +1,10 @@
+//! Adjoints, as the reverse sweep holds them.
+//!
+//! An adjoint is a lazy zero: it is never longer than its value, and what is missing is zero.
+//! Generated code names a place in an adjoint as an `Option<&mut _>`, which is `None` under a
+//! constant.
+
+pub mod part;
+pub mod probe;
+pub mod slot;
+pub mod transfer;

@@ -1,0 +1,128 @@
+//! Steps from an adjoint to a part of it. They mirror indexing, fields and patterns.
+
+use super::slot::{Kind, Opaque, Slot};
+use crate::data::{ErrorTangent, Tangent};
+
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate this access to a part of a value",
+    label = "no derivative follows this access",
+    note = "elements and ranges of slices, arrays and `Vec`, fields of tuples, and the contents of `Option` and `Result` can be followed",
+    note = "bind the value to a variable with `let` and index it, or use `stop_gradient` if it is a constant"
+)]
+pub trait Part<Key> {
+    type Part: ?Sized;
+    fn part(&mut self, key: Key) -> &mut Self::Part;
+}
+
+#[inline]
+pub fn part<A: Part<K> + ?Sized, K>(whole: Option<&mut A>, key: K) -> Option<&mut A::Part> {
+    whole.map(|whole| whole.part(key))
+}
+
+/// Elements from a start up to an end.
+#[derive(Clone, Copy)]
+pub struct Span(pub usize, pub usize);
+
+/// All elements but so many at the front and so many at the back.
+#[derive(Clone, Copy)]
+pub struct Trim(pub usize, pub usize);
+
+/// The element with so many behind it.
+#[derive(Clone, Copy)]
+pub struct FromEnd(pub usize);
+
+#[derive(Clone, Copy)]
+pub struct Field<const AT: usize>;
+
+#[derive(Clone, Copy)]
+pub struct FieldFromEnd<const BEHIND: usize>;
+
+/// What `Some` or `Ok` holds.
+#[derive(Clone, Copy)]
+pub struct Payload;
+
+/// What `Err` holds, which has an adjoint of this kind.
+pub struct Error<A>(pub Kind<A>);
+
+impl<A> Clone for Error<A> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<A> Copy for Error<A> {}
+
+macro_rules! part {
+    ([$($generics:tt)*] $whole:ty, $key:ty => $part:ty, |$this:ident, $at:pat_param| $body:expr) => {
+        impl<A: Tangent, $($generics)*> Part<$key> for $whole {
+            type Part = $part;
+            #[inline]
+            fn part(&mut self, $at: $key) -> &mut $part {
+                let $this = self;
+                $body
+            }
+        }
+    };
+}
+
+macro_rules! parts_of_known_length {
+    ($generics:tt $whole:ty) => {
+        part!($generics $whole, usize => A, |all, at| &mut all[at]);
+        part!($generics $whole, Span => [A], |all, Span(start, end)| &mut all[start..end]);
+        part!($generics $whole, FromEnd => A, |all, FromEnd(behind)| {
+            let at = all.len() - 1 - behind;
+            &mut all[at]
+        });
+        part!($generics $whole, Trim => [A], |all, Trim(front, back)| {
+            let end = all.len() - back;
+            &mut all[front..end]
+        });
+    };
+}
+parts_of_known_length!([][A]);
+parts_of_known_length!([const N: usize] [A; N]);
+
+// A lazy vector does not know its end, so it is counted from the front only.
+part!([] Vec<A>, usize => A, |all, at| &mut <[A]>::fit(all, at + 1)[at]);
+part!([] Vec<A>, Span => [A], |all, Span(start, end)| &mut <[A]>::fit(all, end)[start..]);
+
+part!([] Option<A>, Payload => A, |option, _| option.get_or_insert_with(<A as Tangent>::zero));
+
+part!([] Result<A, ErrorTangent>, Payload => A, |result, _| {
+    if result.is_err() {
+        *result = Ok(<A as Tangent>::zero());
+    }
+    result.as_mut().expect("it was just made `Ok`")
+});
+
+part!([E: Tangent] Result<A, ErrorTangent>, Error<E> => E, |result, _| {
+    if result.is_ok() {
+        *result = <Self as Tangent>::zero();
+    }
+    result.as_mut().expect_err("it was just made `Err`").typed()
+});
+
+impl<K> Part<K> for Opaque {
+    type Part = Opaque;
+    #[inline]
+    fn part(&mut self, _: K) -> &mut Opaque {
+        self
+    }
+}
+
+impl<K> Part<K> for () {
+    type Part = ();
+    #[inline]
+    fn part(&mut self, _: K) -> &mut () {
+        self
+    }
+}
+
+impl<A: Tangent> Part<Error<Opaque>> for Result<A, ErrorTangent> {
+    type Part = Opaque;
+    #[inline]
+    fn part(&mut self, _: Error<Opaque>) -> &mut Opaque {
+        // A value of no size is never allocated.
+        Box::leak(Box::new(Opaque))
+    }
+}

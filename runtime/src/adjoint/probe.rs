@@ -1,0 +1,188 @@
+//! Asks rustc whether a type is differentiable, and carries on either way.
+//!
+//! Method lookup prefers an inherent item if its bounds hold, and else finds the trait's.
+
+use super::slot::{Kind, Opaque, Slot};
+use crate::check::Perturb;
+use crate::data::{Differentiable, Sequence};
+use crate::entry::expect_shape;
+use crate::tape::Hold;
+use core::borrow::Borrow;
+use core::marker::PhantomData;
+
+pub struct Probe<T: ?Sized>(PhantomData<fn() -> *const T>);
+
+impl<T: ?Sized> Clone for Probe<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized> Copy for Probe<T> {}
+
+#[inline]
+pub fn probe<T: ?Sized>(_: &T) -> Probe<T> {
+    Probe(PhantomData)
+}
+
+/// A probe for a value that is yet to come, through [`observed`].
+#[inline]
+pub const fn watch<T>() -> Probe<T> {
+    Probe(PhantomData)
+}
+
+#[inline]
+pub fn observed<T>(_: Probe<T>, value: T) -> T {
+    value
+}
+
+impl<T: Differentiable + ?Sized> Probe<T> {
+    pub const DIFFERENTIABLE: bool = true;
+
+    #[inline]
+    pub fn bind(self, _: Kind<T::Tangent>) {}
+
+    #[inline]
+    pub fn saved(self, value: &T) -> T::Saved {
+        value.saved()
+    }
+
+    #[inline]
+    pub fn extent(self, value: &T) -> <T::Slot as Slot>::Extent {
+        value.extent()
+    }
+
+    #[inline]
+    pub fn filled(self, value: &T, entry: f64) -> T::Tangent {
+        value.filled(entry)
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn expect_seed(self, value: &T, seed: &T::Tangent, role: &str) {
+        expect_shape(value, T::Slot::view(seed), role);
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn expect_sink(
+        self,
+        value: &T,
+        sink: Option<&(impl Borrow<T::Slot> + ?Sized)>,
+        role: &str,
+    ) {
+        if let Some(sink) = sink {
+            expect_shape(value, sink.borrow(), role);
+        }
+    }
+
+    pub fn visit(self, value: &T, visitor: &mut impl FnMut(f64, f64)) {
+        value.visit(visitor);
+    }
+}
+
+impl<T: Sequence + ?Sized> Probe<T> {
+    #[inline]
+    pub fn note_read(
+        self,
+        sequence: &T,
+        hold: &mut Hold<'_, <T::Item as Differentiable>::Saved>,
+        value: <T::Item as Differentiable>::Saved,
+    ) {
+        hold.note_element(sequence.items(), value);
+    }
+}
+
+impl<T: ToOwned + ?Sized> Probe<T> {
+    pub fn copied(self, value: &T) -> T::Owned {
+        value.to_owned()
+    }
+}
+
+impl<T: ToOwned<Owned: Perturb> + ?Sized> Probe<T> {
+    pub const PERTURBABLE: bool = true;
+
+    pub fn perturbed(self, value: &T, change: &mut impl FnMut(f64) -> f64) -> T::Owned {
+        let mut copy = value.to_owned();
+        copy.perturb(change);
+        copy
+    }
+}
+
+pub trait Otherwise<T: ?Sized>: Sized {
+    const DIFFERENTIABLE: bool = false;
+    const PERTURBABLE: bool = false;
+
+    #[inline]
+    fn bind(self, _: Kind<Opaque>) {}
+
+    #[inline]
+    fn saved(self, _: &T) {}
+
+    #[inline]
+    fn extent(self, _: &T) {}
+
+    #[inline]
+    fn filled(self, _: &T, _: f64) -> Opaque {
+        Opaque
+    }
+
+    #[inline]
+    fn expect_seed(self, _: &T, _: &Opaque, _: &str) {}
+
+    #[inline]
+    fn expect_sink(self, _: &T, _: Option<&Opaque>, _: &str) {}
+
+    fn visit(self, _: &T, _: &mut impl FnMut(f64, f64)) {}
+
+    #[inline]
+    fn note_read<S: Copy>(self, _: &T, hold: &mut Hold<'_, S>, value: S) {
+        hold.note(value);
+    }
+
+    // These two make `check` compile for any function, and are reached only if it is called.
+    fn copied(self, _: &T) -> T
+    where
+        T: Sized,
+    {
+        panic!(
+            "`check` repeats the call, so `{}` must implement `Clone`",
+            core::any::type_name::<T>()
+        )
+    }
+
+    fn perturbed(self, _: &T, _: &mut impl FnMut(f64) -> f64) -> T
+    where
+        T: Sized,
+    {
+        panic!("`check` cannot vary a `{}`", core::any::type_name::<T>())
+    }
+}
+
+impl<T: ?Sized> Otherwise<T> for Probe<T> {}
+
+/// A probe's answer in a signature, where `DIFFERENTIABLE` is evaluated as a constant.
+pub trait Select<const DIFFERENTIABLE: bool> {
+    type Slot: Slot + ?Sized;
+}
+
+impl<T: Differentiable + ?Sized> Select<true> for T {
+    type Slot = T::Slot;
+}
+
+impl<T: ?Sized> Select<false> for T {
+    type Slot = Opaque;
+}
+
+pub type Owned<S> = <S as Slot>::Owned;
+
+/// `Static<fn(&()) -> *const T>` is `T` with `'static` for every lifetime that it leaves out.
+pub type Static<F> = <F as Pointee>::Type;
+
+pub trait Pointee {
+    type Type: ?Sized;
+}
+
+impl<T: ?Sized, F: FnOnce(&'static ()) -> *const T> Pointee for F {
+    type Type = T;
+}

@@ -1,0 +1,179 @@
+//! Where adjoints are added up, and how a pullback receives those places.
+
+use crate::data::Tangent;
+use core::marker::PhantomData;
+use core::mem;
+
+/// A place for an adjoint: a tangent, a slice of tangents, or a marker for none at all.
+pub trait Slot: 'static {
+    type Owned: Slot<Owned = Self::Owned>;
+    type Extent: Extent;
+    fn zero() -> Self::Owned;
+    /// Hands the adjoint over, and leaves zero.
+    fn take(&mut self) -> Self::Owned;
+    fn fit(owned: &mut Self::Owned, length: usize) -> &mut Self;
+    fn view(owned: &Self::Owned) -> &Self;
+    fn view_mut(owned: &mut Self::Owned) -> &mut Self;
+}
+
+/// The length of a slice, or nothing, which takes no room on the tape.
+pub trait Extent: Copy + 'static {
+    fn length(self) -> usize;
+}
+
+impl Extent for () {
+    #[inline]
+    fn length(self) -> usize {
+        0
+    }
+}
+
+impl Extent for usize {
+    #[inline]
+    fn length(self) -> usize {
+        self
+    }
+}
+
+macro_rules! sized_slot {
+    ($zero:expr) => {
+        type Owned = Self;
+        type Extent = ();
+        #[inline]
+        fn zero() -> Self {
+            $zero
+        }
+        #[inline]
+        fn take(&mut self) -> Self {
+            mem::replace(self, $zero)
+        }
+        #[inline]
+        fn fit(owned: &mut Self, _: usize) -> &mut Self {
+            owned
+        }
+        #[inline]
+        fn view(owned: &Self) -> &Self {
+            owned
+        }
+        #[inline]
+        fn view_mut(owned: &mut Self) -> &mut Self {
+            owned
+        }
+    };
+}
+
+impl<A: Tangent> Slot for A {
+    sized_slot!(<A as Tangent>::zero());
+}
+
+impl<A: Tangent> Slot for [A] {
+    type Owned = Vec<A>;
+    type Extent = usize;
+    #[inline]
+    fn zero() -> Vec<A> {
+        Vec::new()
+    }
+    fn take(&mut self) -> Vec<A> {
+        self.iter_mut().map(Slot::take).collect()
+    }
+    #[inline]
+    fn fit(owned: &mut Vec<A>, length: usize) -> &mut [A] {
+        if owned.len() < length {
+            // By value, so that the vector does not escape and can stay in registers.
+            *owned = grown(mem::take(owned), length);
+        }
+        &mut owned[..length]
+    }
+    #[inline]
+    fn view(owned: &Vec<A>) -> &[A] {
+        owned
+    }
+    #[inline]
+    fn view_mut(owned: &mut Vec<A>) -> &mut [A] {
+        owned
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn grown<A: Tangent>(mut adjoint: Vec<A>, length: usize) -> Vec<A> {
+    adjoint.resize_with(length, <A as Tangent>::zero);
+    adjoint
+}
+
+/// The adjoint of a type that is not `Differentiable`. No derivative can be stored in such a
+/// value, so whatever is read from it is a constant.
+#[derive(Clone, Copy, Debug)]
+pub struct Opaque;
+
+impl Slot for Opaque {
+    sized_slot!(Opaque);
+}
+
+/// Stands for the adjoint of a parameter that `wrt` or `skip` left out.
+pub struct ConstantParameter;
+
+impl Slot for ConstantParameter {
+    sized_slot!(ConstantParameter);
+}
+
+/// Stands for the adjoint of a parameter of a function that has no derivative.
+pub struct NoDerivative;
+
+impl Slot for NoDerivative {
+    sized_slot!(NoDerivative);
+}
+
+/// An argument's adjoint: as it is after the call on entry, as it was before the call on exit.
+/// So a pullback adds to it for a value or a `&`, and rewrites it for a `&mut`.
+pub enum Sink<'a, A: Slot + ?Sized> {
+    /// The argument is a constant.
+    None,
+    Exact(&'a mut A),
+    /// A vector for a slice. Only the callee knows how long it has to be.
+    Lazy(&'a mut A::Owned),
+}
+
+impl<'a, A: Slot + ?Sized> Sink<'a, A> {
+    #[inline]
+    pub fn open(self, extent: impl Extent) -> Option<&'a mut A> {
+        match self {
+            Sink::None => None,
+            Sink::Exact(slot) => Some(slot),
+            Sink::Lazy(owned) => Some(A::fit(owned, extent.length())),
+        }
+    }
+
+    /// For a `&mut` parameter, which needs an adjoint inside the call even if the caller has none.
+    #[inline]
+    pub fn open_or(self, extent: impl Extent, scratch: &'a mut A::Owned) -> &'a mut A {
+        self.open(extent).unwrap_or_else(|| A::fit(scratch, extent.length()))
+    }
+}
+
+/// The type of an adjoint, which the forward sweep infers for the reverse sweep.
+pub struct Kind<A>(PhantomData<fn() -> A>);
+
+impl<A> Clone for Kind<A> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<A> Copy for Kind<A> {}
+
+#[inline]
+pub const fn kind<A>() -> Kind<A> {
+    Kind(PhantomData)
+}
+
+#[inline]
+pub fn zero<A: Slot<Owned = A>>(_: Kind<A>) -> A {
+    A::zero()
+}
+
+/// A zero whose type follows from the pullback that it will seed.
+#[inline]
+pub fn fresh<A: Slot<Owned = A>>() -> A {
+    A::zero()
+}

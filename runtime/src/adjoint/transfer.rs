@@ -1,0 +1,242 @@
+//! Moving adjoints between places. A missing impl here is how rustc refuses a program that would
+//! lose a derivative.
+
+use super::slot::{ConstantParameter, NoDerivative, Opaque, Sink, Slot};
+use crate::data::{Real, Tangent};
+use crate::guards::{ForConstantParameter, ForNoDerivative, ForOpaqueParameter, Inert};
+
+#[inline]
+pub fn reborrow<'a, A: ?Sized>(place: &'a mut Option<&mut A>) -> Option<&'a mut A> {
+    place.as_deref_mut()
+}
+
+/// A store hands its adjoint over and leaves zero, since the old value reached nothing after it.
+#[inline]
+pub fn take<A: Slot + ?Sized>(place: Option<&mut A>) -> A::Owned {
+    place.map_or_else(A::zero, A::take)
+}
+
+/// A zero that can stand in for `place`.
+#[inline]
+pub fn blank<A: Slot + ?Sized>(_place: Option<&mut A>) -> A::Owned {
+    A::zero()
+}
+
+/// The adjoint of a source that can receive `G`, the adjoint of where its value went.
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate: a varied value is stored in a type that has no derivative",
+    label = "its derivative would be lost here",
+    note = "keep it in floats, or in tuples, arrays, `Vec`, `Option` or `Result` of floats; a `&mut` cannot be stored or returned",
+    note = "if it is meant to be a constant from here on, use `stop_gradient`"
+)]
+pub trait Carry<G> {
+    fn carry(&mut self, adjoint: G);
+}
+
+#[inline]
+pub fn carry<A: Carry<G> + ?Sized, G>(place: Option<&mut A>, adjoint: G) {
+    if let Some(place) = place {
+        place.carry(adjoint);
+    }
+}
+
+impl<A: Tangent> Carry<A> for A {
+    #[inline]
+    fn carry(&mut self, adjoint: A) {
+        self.accumulate(adjoint);
+    }
+}
+
+macro_rules! elementwise {
+    ($([$($generics:tt)*] $from:ty => $to:ty),*) => {$(
+        impl<A: Tangent, $($generics)*> Carry<$from> for $to {
+            #[inline]
+            fn carry(&mut self, adjoint: $from) {
+                self.iter_mut().zip(adjoint).for_each(|(sum, term)| sum.accumulate(term));
+            }
+        }
+    )*};
+}
+elementwise!([] Vec<A> => [A], [const N: usize] [A; N] => [A], [const N: usize] Vec<A> => [A; N]);
+
+impl<A: Tangent, const N: usize> Carry<[A; N]> for Vec<A> {
+    #[inline]
+    fn carry(&mut self, adjoint: [A; N]) {
+        <[A]>::fit(self, N).carry(adjoint);
+    }
+}
+
+impl<G> Carry<G> for Opaque {
+    #[inline]
+    fn carry(&mut self, _: G) {}
+}
+
+#[diagnostic::do_not_recommend]
+impl<A: Tangent + Inert> Carry<Opaque> for A {
+    #[inline]
+    fn carry(&mut self, _: Opaque) {}
+}
+
+#[diagnostic::do_not_recommend]
+impl<A: Tangent + Inert> Carry<Opaque> for [A] {
+    #[inline]
+    fn carry(&mut self, _: Opaque) {}
+}
+
+/// The adjoint of the source of a numeric conversion, whose result has the adjoint `G`.
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate this conversion",
+    label = "the derivative would be lost here",
+    note = "conversions between floats, and between slices, arrays and `Vec`, have derivatives",
+    note = "if the value is meant to be a constant from here on, use `stop_gradient`"
+)]
+pub trait Cast<G> {
+    fn cast(&mut self, adjoint: G);
+}
+
+#[inline]
+pub fn cast<A: Cast<G> + ?Sized, G>(place: Option<&mut A>, adjoint: G) {
+    if let Some(place) = place {
+        place.cast(adjoint);
+    }
+}
+
+macro_rules! casts {
+    ($($float:ty),*) => {$(
+        impl Cast<f32> for $float {
+            #[inline]
+            fn cast(&mut self, adjoint: f32) {
+                *self += Self::of(adjoint.into());
+            }
+        }
+        impl Cast<f64> for $float {
+            #[inline]
+            fn cast(&mut self, adjoint: f64) {
+                *self += Self::of(adjoint);
+            }
+        }
+        /// To an alias of an integer type.
+        impl Cast<()> for $float {
+            #[inline]
+            fn cast(&mut self, (): ()) {}
+        }
+    )*};
+}
+casts!(f32, f64);
+
+impl<G> Cast<G> for () {
+    #[inline]
+    fn cast(&mut self, _: G) {}
+}
+
+impl<G> Cast<G> for Opaque {
+    #[inline]
+    fn cast(&mut self, _: G) {}
+}
+
+/// The adjoint of an `Option` that was built from, or borrowed into, varied data.
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate: this is expected to be an `Option`",
+    label = "the derivative would be lost here",
+    note = "use `match` to take the value out, and build the result from that"
+)]
+pub trait Optional {
+    type Contents;
+    fn contents(self) -> Option<Self::Contents>;
+}
+
+impl<A> Optional for Option<A> {
+    type Contents = A;
+    #[inline]
+    fn contents(self) -> Option<A> {
+        self
+    }
+}
+
+impl Optional for Opaque {
+    type Contents = Opaque;
+    #[inline]
+    fn contents(self) -> Option<Opaque> {
+        None
+    }
+}
+
+#[inline]
+pub fn contents<G: Optional>(adjoint: G) -> Option<G::Contents> {
+    adjoint.contents()
+}
+
+/// The adjoint of the one value that `[value; n]` or `vec![value; n]` repeats.
+#[inline]
+pub fn total<A: Tangent>(copies: impl IntoIterator<Item = A>) -> A {
+    let mut sum = <A as Tangent>::zero();
+    copies.into_iter().for_each(|term| sum.accumulate(term));
+    sum
+}
+
+/// The adjoint of an argument, which follows the argument's coercion to a parameter's type.
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate: this argument's derivative does not fit the parameter",
+    label = "the derivative would be lost here",
+    note = "pass a slice, an array, a `Vec` or a tuple directly; a `&mut` must point into differentiable data"
+)]
+pub trait Pass<To: Slot + ?Sized> {
+    fn pass(&mut self) -> Sink<'_, To>;
+}
+
+#[inline]
+pub fn sink<A: Pass<To> + ?Sized, To: Slot + ?Sized>(place: Option<&mut A>) -> Sink<'_, To> {
+    place.map_or(Sink::None, A::pass)
+}
+
+/// As [`sink`], for an argument that the callee may write.
+#[inline]
+pub fn written_sink<A, To>(place: Option<&mut A>) -> Sink<'_, To>
+where
+    A: Pass<To> + Receive<To> + ?Sized,
+    To: Slot + ?Sized,
+{
+    sink(place)
+}
+
+macro_rules! pass {
+    ([$($generics:tt)*] $from:ty => $to:ty, |$this:pat_param| $sink:expr) => {
+        impl<$($generics)*> Pass<$to> for $from {
+            #[inline]
+            fn pass(&mut self) -> Sink<'_, $to> {
+                let $this = self;
+                $sink
+            }
+        }
+    };
+}
+pass!([A: Tangent] A => A, |adjoint| Sink::Exact(adjoint));
+pass!([A: Tangent] [A] => [A], |adjoint| Sink::Exact(adjoint));
+pass!([A: Tangent] Vec<A> => [A], |adjoint| Sink::Lazy(adjoint));
+pass!([A: Tangent, const N: usize] [A; N] => [A], |adjoint| Sink::Exact(adjoint));
+pass!([To: Slot + ?Sized] Opaque => To, |_| Sink::None);
+
+macro_rules! pass_inert {
+    ($($to:ty: $guard:ident),*) => {$(
+        pass!([A: Tangent + $guard] A => $to, |_| Sink::None);
+        pass!([A: Tangent + $guard] [A] => $to, |_| Sink::None);
+    )*};
+}
+pass_inert!(
+    Opaque: ForOpaqueParameter,
+    ConstantParameter: ForConstantParameter,
+    NoDerivative: ForNoDerivative
+);
+
+/// An adjoint that has room for whatever a callee writes through a parameter with the adjoint `To`.
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate: this call may store a varied value in a type that has no derivative",
+    label = "the derivative would be lost here",
+    note = "keep the data that it writes in a variable of its own: a float, a tuple, an array or a `Vec`"
+)]
+pub trait Receive<To: ?Sized> {}
+
+impl<A: Tangent, To: ?Sized> Receive<To> for A {}
+impl<A: Tangent, To: ?Sized> Receive<To> for [A] {}
+#[diagnostic::do_not_recommend]
+impl<To: Inert + ?Sized> Receive<To> for Opaque {}

@@ -1,0 +1,61 @@
+//! The derivative of the payload of an `Err`.
+//!
+//! Most error types have no derivative, yet a `Result` must be differentiable whatever its error.
+//! So the payload's adjoint takes its type where the payload is made or used.
+
+use super::Tangent;
+use core::any::Any;
+use core::fmt::Debug;
+
+/// The tangent of the error in a `Result`. The default is zero, and entry points give no other.
+#[derive(Debug, Default)]
+pub struct ErrorTangent(Option<Box<dyn Erased>>);
+
+trait Erased: Any + Debug + Send + Sync {
+    fn duplicate(&self) -> Box<dyn Erased>;
+    fn equals(&self, other: &dyn Any) -> bool;
+    fn add_to(self: Box<Self>, sum: &mut ErrorTangent);
+}
+
+impl<A: Tangent> Erased for A {
+    fn duplicate(&self) -> Box<dyn Erased> {
+        Box::new(self.clone())
+    }
+    fn equals(&self, other: &dyn Any) -> bool {
+        other.downcast_ref() == Some(self)
+    }
+    fn add_to(self: Box<Self>, sum: &mut ErrorTangent) {
+        sum.typed::<A>().accumulate(*self);
+    }
+}
+
+impl ErrorTangent {
+    pub(crate) fn typed<A: Tangent>(&mut self) -> &mut A {
+        let erased: &mut dyn Any = &mut **self.0.get_or_insert_with(|| Box::new(A::zero()));
+        erased.downcast_mut().expect(
+            "cannot differentiate through an error that `?` converted to another type; \
+             convert it in a `match`",
+        )
+    }
+
+    pub(crate) fn accumulate(&mut self, term: Self) {
+        if let Some(term) = term.0 {
+            term.add_to(self);
+        }
+    }
+}
+
+impl Clone for ErrorTangent {
+    fn clone(&self) -> Self {
+        ErrorTangent(self.0.as_deref().map(Erased::duplicate))
+    }
+}
+
+impl PartialEq for ErrorTangent {
+    fn eq(&self, other: &Self) -> bool {
+        match (self.0.as_deref(), other.0.as_deref()) {
+            (Some(this), Some(other)) => this.equals(other),
+            (this, other) => this.is_none() && other.is_none(),
+        }
+    }
+}

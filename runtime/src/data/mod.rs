@@ -1,0 +1,103 @@
+//! The types that have derivatives, and the types of those derivatives.
+
+mod error;
+mod pointers;
+mod scalars;
+mod sequences;
+mod shape;
+mod tuples;
+mod variants;
+
+pub use error::ErrorTangent;
+pub use scalars::{Real, Whole};
+pub use sequences::Sequence;
+pub use shape::Shape;
+
+use crate::adjoint::slot::Slot;
+use crate::tape::Tape;
+use core::fmt::Debug;
+
+/// A type that can be an input or an output of a differentiable function.
+///
+/// Floats are differentiable, and so are tuples, arrays, slices, `Vec`, `Box`, `Option`, `Result`
+/// and shared references that hold them. Integers, `bool`, `char` and strings may sit among them,
+/// with the tangent `()`.
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate through a value of type `{Self}`",
+    label = "this type has no derivative",
+    note = "floats are differentiable, and so are tuples, arrays, slices, `Vec`, `Box`, `Option` and `Result` of them",
+    note = "if this value is meant to be a constant, use `stop_gradient`"
+)]
+pub trait Differentiable {
+    /// The type of a gradient with respect to `Self`, and of a seed for it.
+    type Tangent: Tangent;
+
+    /// Where adjoints of `Self` are added up: a slice for a slice, and else the tangent.
+    #[doc(hidden)]
+    type Slot: ?Sized + Slot<Owned = Self::Tangent> + Differentiable;
+
+    /// What an operator's rule may keep of an operand: its number, or nothing.
+    #[doc(hidden)]
+    type Saved: Copy + 'static;
+
+    #[doc(hidden)]
+    fn saved(&self) -> Self::Saved;
+
+    /// What it takes to give a lazy zero the size of the slot.
+    #[doc(hidden)]
+    fn extent(&self) -> <Self::Slot as Slot>::Extent;
+
+    /// The tangent of this value's shape that has `entry` everywhere.
+    #[doc(hidden)]
+    fn filled(&self, entry: f64) -> Self::Tangent;
+
+    #[doc(hidden)]
+    fn fits(&self, tangent: &Self::Slot) -> bool;
+
+    #[doc(hidden)]
+    fn shape(&self) -> Shape;
+
+    /// Passes each float, and the epsilon of its type, in a fixed order.
+    #[doc(hidden)]
+    fn visit(&self, visitor: &mut impl FnMut(f64, f64));
+
+    /// Copies `items` to the tape, if they are floats.
+    #[doc(hidden)]
+    #[inline]
+    fn snapshot<'t>(_items: &[Self], _tape: &'t Tape) -> Option<&'t [Self::Saved]>
+    where
+        Self: Sized,
+    {
+        None
+    }
+}
+
+/// The type of a gradient or a seed.
+pub trait Tangent:
+    Differentiable<Tangent = Self, Slot = Self> + Clone + Debug + PartialEq + Send + Sync + 'static
+{
+    /// A zero of any shape. Containers start empty, and grow to what is added to them.
+    #[doc(hidden)]
+    fn zero() -> Self;
+
+    #[doc(hidden)]
+    fn accumulate(&mut self, term: Self);
+}
+
+/// Whether `tangent` has the shape of `value`.
+pub(crate) fn fits<T: Differentiable + ?Sized>(value: &T, tangent: &T::Tangent) -> bool {
+    value.fits(T::Slot::view(tangent))
+}
+
+/// The items of `Differentiable` for a sized type that no built-in operator takes.
+macro_rules! not_a_number {
+    () => {
+        type Slot = Self::Tangent;
+        type Saved = ();
+        #[inline]
+        fn saved(&self) {}
+        #[inline]
+        fn extent(&self) {}
+    };
+}
+use not_a_number;

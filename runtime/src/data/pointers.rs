@@ -1,0 +1,61 @@
+//! Shared references and boxes, whose derivative is that of what they point at.
+//!
+//! `&mut T` is left out on purpose. It is never a value with an adjoint of its own, so a mutable
+//! borrow that the macro cannot follow fails to compile.
+
+use super::{Differentiable, Sequence, Shape, fits, not_a_number};
+use crate::adjoint::slot::Slot;
+
+macro_rules! like_the_target {
+    () => {
+        type Tangent = T::Tangent;
+        #[inline]
+        fn filled(&self, entry: f64) -> Self::Tangent {
+            T::filled(self, entry)
+        }
+        fn shape(&self) -> Shape {
+            T::shape(self)
+        }
+        fn visit(&self, visitor: &mut impl FnMut(f64, f64)) {
+            T::visit(self, visitor);
+        }
+    };
+}
+
+impl<T: Differentiable + ?Sized> Differentiable for &T {
+    like_the_target!();
+    type Slot = T::Slot;
+    type Saved = T::Saved;
+    #[inline]
+    fn saved(&self) -> T::Saved {
+        T::saved(self)
+    }
+    #[inline]
+    fn extent(&self) -> <T::Slot as Slot>::Extent {
+        T::extent(self)
+    }
+    fn fits(&self, tangent: &T::Slot) -> bool {
+        T::fits(self, tangent)
+    }
+}
+
+impl<T: Differentiable + ?Sized> Differentiable for Box<T> {
+    like_the_target!();
+    not_a_number!();
+    fn fits(&self, tangent: &T::Tangent) -> bool {
+        fits::<T>(self, tangent)
+    }
+}
+
+macro_rules! sequences {
+    ($($pointer:ty),*) => {$(
+        impl<S: Sequence + ?Sized> Sequence for $pointer {
+            type Item = S::Item;
+            #[inline]
+            fn items(&self) -> &[S::Item] {
+                S::items(self)
+            }
+        }
+    )*};
+}
+sequences!(&S, &mut S, Box<S>);

@@ -1,0 +1,132 @@
+//! Floats, and the primitives that have no derivative.
+
+use super::{Differentiable, Shape, Tangent};
+use crate::tape::Tape;
+use num_traits::{Float, FloatConst};
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// `f32` or `f64`, and nothing else: the tape relies on that to compare them as bytes.
+pub trait Real: Float + FloatConst + Tangent<Saved = Self> + sealed::Sealed {
+    fn of(value: f64) -> Self;
+    fn widened(self) -> f64;
+    // Methods of the primitives that `Float` lacks.
+    fn div_euclid(self, divisor: Self) -> Self;
+    fn rem_euclid(self, divisor: Self) -> Self;
+    fn midpoint(self, other: Self) -> Self;
+    fn round_ties_even(self) -> Self;
+    fn next_up(self) -> Self;
+    fn next_down(self) -> Self;
+}
+
+macro_rules! inherent {
+    ($float:ty: $($name:ident($($other:ident)?)),*) => {$(
+        #[inline]
+        fn $name(self $(, $other: Self)?) -> Self {
+            <$float>::$name(self $(, $other)?)
+        }
+    )*};
+}
+
+macro_rules! reals {
+    ($($float:ty),*) => {$(
+        impl sealed::Sealed for $float {}
+
+        impl Real for $float {
+            #[inline]
+            fn of(value: f64) -> Self {
+                value as $float
+            }
+            #[inline]
+            fn widened(self) -> f64 {
+                self.into()
+            }
+            inherent!($float: div_euclid(divisor), rem_euclid(divisor), midpoint(other));
+            inherent!($float: round_ties_even(), next_up(), next_down());
+        }
+
+        impl Differentiable for $float {
+            type Tangent = Self;
+            type Slot = Self;
+            type Saved = Self;
+            #[inline]
+            fn saved(&self) -> Self {
+                *self
+            }
+            #[inline]
+            fn extent(&self) {}
+            #[inline]
+            fn filled(&self, entry: f64) -> Self {
+                Self::of(entry)
+            }
+            #[inline]
+            fn fits(&self, _: &Self) -> bool {
+                true
+            }
+            fn shape(&self) -> Shape {
+                Shape::Scalar
+            }
+            fn visit(&self, visitor: &mut impl FnMut(f64, f64)) {
+                visitor(self.widened(), Self::EPSILON.widened());
+            }
+            #[inline]
+            fn snapshot<'t>(items: &[Self], tape: &'t Tape) -> Option<&'t [Self]> {
+                Some(tape.snapshot(items))
+            }
+        }
+
+        impl Tangent for $float {
+            /// Negative, since the optimiser may drop `-0.0 + x` but not `0.0 + x`.
+            #[inline]
+            fn zero() -> Self {
+                -0.0
+            }
+            #[inline]
+            fn accumulate(&mut self, term: Self) {
+                *self += term;
+            }
+        }
+    )*};
+}
+reals!(f32, f64);
+
+/// What is saved of an operand that has no derivative.
+#[derive(Clone, Copy)]
+pub struct Whole;
+
+macro_rules! inert {
+    ($($primitive:ty),*) => {$(
+        impl Differentiable for $primitive {
+            type Tangent = ();
+            type Slot = ();
+            type Saved = Whole;
+            #[inline]
+            fn saved(&self) -> Whole {
+                Whole
+            }
+            #[inline]
+            fn extent(&self) {}
+            #[inline]
+            fn filled(&self, _: f64) {}
+            #[inline]
+            fn fits(&self, (): &()) -> bool {
+                true
+            }
+            fn shape(&self) -> Shape {
+                Shape::Tuple(Vec::new())
+            }
+            fn visit(&self, _: &mut impl FnMut(f64, f64)) {}
+        }
+    )*};
+}
+inert!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
+inert!((), bool, char, str, String, core::cmp::Ordering);
+
+impl Tangent for () {
+    #[inline]
+    fn zero() {}
+    #[inline]
+    fn accumulate(&mut self, (): ()) {}
+}

@@ -1,0 +1,31 @@
+//! Shapes as messages print them.
+
+use core::fmt::{self, Display, Formatter};
+
+#[derive(PartialEq)]
+pub enum Shape {
+    Scalar,
+    List(Vec<Shape>),
+    Tuple(Vec<Shape>),
+    Variant(&'static str, Vec<Shape>),
+}
+
+/// Writes as a type would be: `[[float; 3]; 2]`. Only a ragged list names each of its items.
+impl Display for Shape {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let list =
+            |parts: &[Shape]| parts.iter().map(Shape::to_string).collect::<Vec<_>>().join(", ");
+        match self {
+            Shape::Scalar => write!(out, "float"),
+            Shape::List(items) => match items.first() {
+                Some(first) if items.iter().all(|item| item == first) => {
+                    write!(out, "[{first}; {}]", items.len())
+                }
+                _ => write!(out, "[{}]", list(items)),
+            },
+            Shape::Tuple(fields) => write!(out, "({})", list(fields)),
+            Shape::Variant(name, fields) if fields.is_empty() => write!(out, "{name}"),
+            Shape::Variant(name, fields) => write!(out, "{name}({})", list(fields)),
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! What `grad` and the other entry points share.
+
+use crate::adjoint::slot::{Sink, Slot};
+use crate::data::Differentiable;
+pub use crate::tape::{Recorded, Reverse};
+
+/// `role` says what the tangent is for.
+#[inline]
+#[track_caller]
+pub(crate) fn expect_shape<T: Differentiable + ?Sized>(value: &T, tangent: &T::Slot, role: &str) {
+    if !value.fits(tangent) {
+        panic!("{role} has shape {}, but needs shape {}", tangent.shape(), value.shape());
+    }
+}
+
+#[inline]
+pub fn exact<A: Slot + ?Sized>(buffer: Option<&mut A>) -> Sink<'_, A> {
+    buffer.map_or(Sink::None, Sink::Exact)
+}
+
+pub fn reverse<'t, Seed, Gradient>(
+    sweep: impl Fn(Seed) -> Gradient + 't,
+) -> Reverse<'t, Seed, Gradient> {
+    Box::new(sweep)
+}
+
+/// The answer of a probe about `T`. An entry point compiles whatever it is, but can be called
+/// only if it is true.
+pub struct Answer<const YES: bool>;
+
+macro_rules! requirement {
+    ($name:ident, $message:literal, $($note:literal),+) => {
+        #[diagnostic::on_unimplemented(message = $message, label = "needed by this call", $(note = $note),+)]
+        pub trait $name<T: ?Sized> {}
+        #[diagnostic::do_not_recommend]
+        impl<T: ?Sized> $name<T> for Answer<true> {}
+    };
+}
+
+requirement!(
+    Input,
+    "cannot differentiate with respect to a parameter of type `{T}`",
+    "name the parameters to differentiate in `#[differentiable(wrt(..))]`, or put `#[differentiable(skip)]` on this one"
+);
+
+requirement!(
+    Output,
+    "cannot differentiate a result of type `{T}`",
+    "return floats, or tuples, arrays, `Vec`, `Option` or `Result` of them"
+);
+
+requirement!(
+    Perturbable,
+    "`check` cannot vary a `{T}`, so it cannot differentiate it numerically",
+    "it varies owned data, and a `&` or `&mut` to that, but not references inside containers",
+    "check a function that takes the data itself and borrows it"
+);

@@ -1,0 +1,128 @@
+//! Checks that make rustc confirm what the macro, which sees no types, has assumed.
+
+use crate::adjoint::slot::{ConstantParameter, Kind, NoDerivative, Opaque};
+use crate::data::Differentiable;
+use core::panic::{RefUnwindSafe, UnwindSafe};
+
+/// An adjoint with no float in it.
+pub trait Inert {}
+
+impl Inert for () {}
+impl Inert for Opaque {}
+impl Inert for ConstantParameter {}
+impl Inert for NoDerivative {}
+impl<A: Inert> Inert for [A] {}
+impl<A: Inert, const N: usize> Inert for [A; N] {}
+impl<A: Inert> Inert for Vec<A> {}
+impl<A: Inert> Inert for Option<A> {}
+
+/// Gives a bound another name, for the sake of the message when it fails.
+macro_rules! guard {
+    ($name:ident: [$($bound:tt)*], $message:literal, $label:literal, $($note:literal),+) => {
+        #[diagnostic::on_unimplemented(message = $message, label = $label, $(note = $note),+)]
+        pub trait $name {}
+        #[diagnostic::do_not_recommend]
+        impl<T: $($bound)* + ?Sized> $name for T {}
+    };
+}
+
+guard!(
+    ForNoDerivative: [Inert],
+    "cannot differentiate: a varied value is passed to a function that has no derivative",
+    "this call needs a derivative",
+    "if the function is yours, put `#[differentiable]` on it",
+    "if the value is meant to be a constant here, use `stop_gradient`"
+);
+
+guard!(
+    ForConstantParameter: [Inert],
+    "cannot differentiate: a varied value is passed to a constant parameter",
+    "the callee has no derivative for this argument",
+    "add the parameter to the callee's `wrt(..)`, or remove its `skip`",
+    "if the value is meant to be a constant here, use `stop_gradient`"
+);
+
+guard!(
+    ForOpaqueParameter: [Inert],
+    "cannot differentiate: a varied value is passed to a parameter whose type has no derivative",
+    "the callee has no derivative for this argument",
+    "give the parameter a type made of floats, tuples, arrays, slices, `Vec`, `Option` or `Result`",
+    "if the value is meant to be a constant here, use `stop_gradient`"
+);
+
+guard!(
+    Discrete: [Inert],
+    "cannot differentiate: this is expected to give an integer or a `bool`, but gives floats",
+    "the derivative would be lost here",
+    "compute it in a `#[differentiable]` function, or use `stop_gradient` if it is a constant"
+);
+
+guard!(
+    NotFromText: [Inert],
+    "cannot differentiate through text: this call may read back a varied value that was printed",
+    "its argument was formatted from a varied value",
+    "use the number itself, or format `stop_gradient` of it"
+);
+
+guard!(
+    ConstantError: [Inert],
+    "cannot differentiate: this error may carry a varied value out of the function",
+    "its derivative would be lost here",
+    "build the error in place, as `Err(number)`, or use `stop_gradient` on it"
+);
+
+// These auto traits are the only way to ask whether a type holds a `&mut` or a cell.
+guard!(
+    NoHiddenWrite: [UnwindSafe + RefUnwindSafe],
+    "cannot differentiate: a varied value may be stored through `{Self}`",
+    "this holds a cell or a `&mut` that cannot be followed",
+    "write to a plain variable, or through a `&mut` taken directly from one",
+    "if the value is meant to be a constant from here on, use `stop_gradient`"
+);
+
+guard!(
+    NoCell: [RefUnwindSafe],
+    "cannot differentiate: a varied value may be stored through `{Self}`",
+    "this holds a cell",
+    "write to a plain variable, or through a `&mut` taken directly from one",
+    "if the value is meant to be a constant from here on, use `stop_gradient`"
+);
+
+guard!(
+    UsableError: [Differentiable],
+    "cannot differentiate through an error of type `{Self}`",
+    "a value is taken from the error and used",
+    "return the number in an `Ok`, or make the error a float or a tuple",
+    "if it is meant to be a constant, use `stop_gradient`"
+);
+
+guard!(
+    Stateless: [Copy],
+    "cannot differentiate a function that declares a static with state",
+    "the derivative would have its own copy of this",
+    "move the static out of the function"
+);
+
+/// A function that compiles only if its argument's type passes a guard.
+macro_rules! checks {
+    ($($name:ident($argument:ty): $guard:ident),*) => {$(
+        #[inline(always)]
+        pub fn $name<T: $guard>(_: $argument) {}
+    )*};
+}
+
+checks!(
+    discrete(Kind<T>): Discrete,
+    not_from_text(Kind<T>): NotFromText,
+    constant_error(Kind<T>): ConstantError,
+    no_hidden_write(&T): NoHiddenWrite,
+    no_cell(&T): NoCell,
+    usable_error(&T): UsableError,
+    stateless(&T): Stateless
+);
+
+/// Compiles only if both paths name the same function, and returns it.
+#[inline(always)]
+pub fn same_function<F>(_library: F, written: F) -> F {
+    written
+}

@@ -1,0 +1,71 @@
+//! Automatic differentiation for ordinary Rust, on the stable compiler.
+//!
+//! Put [`#[differentiable]`](differentiable) on a function, and call its gradient:
+//!
+//! ```
+//! use pullback::prelude::*;
+//!
+//! #[differentiable]
+//! fn loss(w: &[f64], b: f64) -> f64 {
+//!     let mut total = 0.0;
+//!     for v in w {
+//!         total += (v - b).powi(2);
+//!     }
+//!     total
+//! }
+//!
+//! let (dw, db) = loss::grad(&[1.0, 4.0], 2.0);
+//! assert_eq!((dw, db), (vec![-2.0, 4.0], -2.0));
+//! ```
+
+#![deny(unsafe_code)]
+#![warn(clippy::undocumented_unsafe_blocks)]
+
+mod adjoint;
+mod check;
+mod data;
+mod entry;
+mod guards;
+mod rules;
+mod tape;
+
+pub use check::Report;
+pub use data::{Differentiable, ErrorTangent, Tangent};
+pub use pullback_macros::differentiable;
+
+/// The names that most programs need.
+pub mod prelude {
+    pub use crate::{Differentiable, differentiable, stop_gradient};
+}
+
+/// Returns `value` as a constant: no derivative passes through the call.
+///
+/// ```
+/// use pullback::prelude::*;
+///
+/// #[differentiable]
+/// fn scaled(x: f64) -> f64 {
+///     x * stop_gradient(x)
+/// }
+///
+/// assert_eq!(scaled::grad(3.0), 3.0);
+/// ```
+#[inline(always)]
+pub fn stop_gradient<T>(value: T) -> T {
+    value
+}
+
+/// What generated code calls. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::adjoint::{part::*, probe::*, slot::*, transfer::*};
+    pub use crate::check::{Checker, Perturb};
+    pub use crate::data::{Differentiable, Real, Shape, Whole};
+    pub use crate::entry::*;
+    pub use crate::guards::*;
+    pub use crate::rules::{
+        Call, Pullback, after, flow::*, functions, methods, operators::*, position::*,
+    };
+    pub use crate::tape::{Held, Hold, Tape, Turns, backwards};
+    pub use core::option::Option::{self, None, Some};
+}

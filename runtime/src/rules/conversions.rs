@@ -1,0 +1,164 @@
+//! Copies and conversions, which pass the adjoint through unchanged but for its type.
+
+use super::Call;
+use crate::adjoint::slot::{Extent, Sink, Slot};
+use crate::adjoint::transfer::{Carry, Cast, carry, cast};
+use crate::data::{Differentiable, ErrorTangent, Tangent};
+
+pullback! {
+    /// Passes a seed of type `G` to a source with the slot `A`.
+    Copied<A: ?Sized, G, E>(extent: E) where [E: Extent, A: Slot + Carry<G>] |seed: G, source: A| {
+        carry(source.open(extent), seed);
+    }
+}
+
+pullback! {
+    Converted<A: ?Sized, G, E>(extent: E) where [E: Extent, A: Slot + Cast<G>] |seed: G, source: A| {
+        cast(source.open(extent), seed);
+    }
+}
+
+pullback! {
+    TryConverted<A: ?Sized, G, E>(extent: E) where [E: Extent, A: Slot + Cast<G>]
+    |seed: Result<G, ErrorTangent>, source: A| {
+        if let Ok(seed) = seed {
+            cast(source.open(extent), seed);
+        }
+    }
+}
+
+/// Between slices, arrays and vectors, `From` keeps the elements and their order.
+macro_rules! sequence_casts {
+    ($([$($generics:tt)*] $seed:ty => $source:ty),*) => {$(
+        impl<A: Tangent, $($generics)*> Cast<$seed> for $source {
+            #[inline]
+            fn cast(&mut self, adjoint: $seed) {
+                self.carry(adjoint);
+            }
+        }
+    )*};
+}
+sequence_casts!(
+    [] Vec<A> => Vec<A>,
+    [] Vec<A> => [A],
+    [const N: usize] Vec<A> => [A; N],
+    [const N: usize] [A; N] => Vec<A>,
+    [const N: usize] [A; N] => [A],
+    [const N: usize] [A; N] => [A; N]
+);
+
+type SlotOf<T> = <T as Differentiable>::Slot;
+type TangentOf<T> = <T as Differentiable>::Tangent;
+type ExtentOf<T> = <SlotOf<T> as Slot>::Extent;
+
+pub(super) type CopyOf<T> = Copied<SlotOf<T>, TangentOf<T>, ExtentOf<T>>;
+type Conversion<From, To> = Converted<SlotOf<From>, TangentOf<To>, ExtentOf<From>>;
+type Attempt<From, To> = TryConverted<SlotOf<From>, TangentOf<To>, ExtentOf<From>>;
+
+pub trait CloneRule: Differentiable + Clone {
+    #[inline]
+    fn differentiable_clone(&self, _: Call) -> (Self, CopyOf<Self>)
+    where
+        Self::Slot: Carry<Self::Tangent>,
+    {
+        (self.clone(), Copied::new(self.extent()))
+    }
+}
+
+impl<T: Differentiable + Clone> CloneRule for T {}
+
+pub trait ToOwnedRule: Differentiable + ToOwned {
+    #[inline]
+    fn differentiable_to_owned(&self, _: Call) -> (Self::Owned, CopyOf<Self>)
+    where
+        Self::Slot: Carry<Self::Tangent>,
+    {
+        (self.to_owned(), Copied::new(self.extent()))
+    }
+}
+
+impl<T: Differentiable + ToOwned + ?Sized> ToOwnedRule for T {}
+
+/// `From` and `Into` have no twins of their own. An impl that a user writes has one of the user's
+/// types on a side, and no `Cast` leads from floats into those.
+pub trait ConversionRules: Differentiable + Sized {
+    #[inline]
+    fn differentiable_into<U: Differentiable>(self, _: Call) -> (U, Conversion<Self, U>)
+    where
+        Self: Into<U>,
+    {
+        let pullback = Converted::new(self.extent());
+        (self.into(), pullback)
+    }
+
+    #[inline]
+    fn differentiable_from<S>(source: S, call: Call) -> (Self, Conversion<S, Self>)
+    where
+        S: Differentiable + Into<Self>,
+    {
+        source.differentiable_into(call)
+    }
+
+    #[inline]
+    fn differentiable_try_into<U: Differentiable>(
+        self,
+        _: Call,
+    ) -> (Result<U, Self::Error>, Attempt<Self, U>)
+    where
+        Self: TryInto<U>,
+    {
+        let pullback = TryConverted::new(self.extent());
+        (self.try_into(), pullback)
+    }
+
+    #[inline]
+    fn differentiable_try_from<S>(
+        source: S,
+        call: Call,
+    ) -> (Result<Self, S::Error>, Attempt<S, Self>)
+    where
+        S: Differentiable + TryInto<Self>,
+    {
+        source.differentiable_try_into(call)
+    }
+}
+
+impl<T: Differentiable> ConversionRules for T {}
+
+extension! {
+    CopyRules<T: Differentiable> for Option<&T> {
+        fn differentiable_copied(self, _: Call) -> (Option<T>, CopyOf<Option<T>>) where [T: Copy] {
+            (self.copied(), Copied::new(()))
+        }
+
+        fn differentiable_cloned(self, _: Call) -> (Option<T>, CopyOf<Option<T>>) where [T: Clone] {
+            (self.cloned(), Copied::new(()))
+        }
+    }
+}
+
+extension! {
+    BoxRules<T: Differentiable> for Box<T> {
+        fn differentiable_new(value: T, _: Call) -> (Box<T>, CopyOf<T>)
+        where [T::Slot: Carry<T::Tangent>] {
+            let pullback = Copied::new(value.extent());
+            (Box::new(value), pullback)
+        }
+    }
+}
+
+extension! {
+    IntoBoxRule<T: Differentiable> for Vec<T> {
+        fn differentiable_into_boxed_slice(self, _: Call) -> (Box<[T]>, CopyOf<Vec<T>>) {
+            (self.into_boxed_slice(), Copied::new(()))
+        }
+    }
+}
+
+extension! {
+    IntoVecRule<T: Differentiable> for Box<[T]> {
+        fn differentiable_into_vec(self, _: Call) -> (Vec<T>, CopyOf<Vec<T>>) {
+            (self.into_vec(), Copied::new(()))
+        }
+    }
+}

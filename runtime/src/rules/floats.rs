@@ -1,0 +1,217 @@
+//! The methods of `f32` and `f64`.
+//!
+//! Each entry reads `twin = method(arguments) -> result => [one partial per argument]`. A partial
+//! is computed in the forward sweep, where it can share work with the result, and only if its
+//! argument is varied. Formulas avoid squares that overflow and differences that cancel.
+
+use super::Call;
+use super::partials::{Flat, Partials, add_unless_zero};
+use crate::adjoint::slot::Sink;
+use crate::data::Real;
+
+macro_rules! table {
+    ($piecewise:literal; $(
+        $twin:ident = $method:ident($x:ident $(, $other:ident)*) -> $result:pat => [$($partial:expr),+];
+    )*) => {$(
+        #[inline]
+        fn $twin(self, $($other: Self,)* call: Call)
+            -> (Self, Partials<Self, { [stringify!($x) $(, stringify!($other))*].len() }, $piecewise>)
+        {
+            let $x = self;
+            let result @ $result = $x.$method($($other),*);
+            let mut wanted = (0..).map(|argument| call.wants(argument));
+            (result, Partials([$(if wanted.next() == Some(true) { $partial } else { n(0.0) }),+]))
+        }
+    )*};
+}
+
+macro_rules! flat {
+    ($($twin:ident = $method:ident($($other:ident)?);)*) => {$(
+        #[inline]
+        fn $twin(self, $($other: Self,)? _: Call) -> (Self, Flat<Self>) {
+            (self.$method($($other)?), Flat::NEW)
+        }
+    )*};
+}
+
+#[allow(clippy::redundant_pattern)] // An entry that ignores its result binds `result @ _`.
+pub trait FloatRules: Real {
+    table! { false;
+        differentiable_recip = recip(x) -> y => [-y * y];
+        differentiable_sqrt = sqrt(x) -> y => [n::<Self>(0.5) / y.abs()];
+        differentiable_cbrt = cbrt(x) -> y => [(y * y * n(3.0)).recip()];
+        differentiable_powf = powf(x, p) -> y => [power_by_base(x, p, y), power_by_exponent(x, p, y)];
+        differentiable_mul_add = mul_add(x, a, b) -> _ => [a, x, n(1.0)];
+        differentiable_midpoint = midpoint(x, other) -> _ => [n(0.5), n(0.5)];
+
+        differentiable_exp = exp(x) -> y => [y];
+        differentiable_exp2 = exp2(x) -> y => [y * Self::LN_2()];
+        differentiable_exp_m1 = exp_m1(x) -> y => [if y > n(-0.5) { y + n(1.0) } else { x.exp() }];
+        differentiable_ln = ln(x) -> _ => [x.recip()];
+        differentiable_ln_1p = ln_1p(x) -> _ => [(x + n(1.0)).recip()];
+        differentiable_log2 = log2(x) -> _ => [Self::LOG2_E() / x];
+        differentiable_log10 = log10(x) -> _ => [Self::LOG10_E() / x];
+        differentiable_log = log(x, base) -> y => [base.ln().recip() / x, -y / base.ln() / base];
+
+        differentiable_sin = sin(x) -> _ => [x.cos()];
+        differentiable_cos = cos(x) -> _ => [-x.sin()];
+        differentiable_tan = tan(x) -> y => [y * y + n(1.0)];
+        differentiable_asin = asin(x) -> _ => [one_minus_square(x).sqrt().recip()];
+        differentiable_acos = acos(x) -> _ => [-one_minus_square(x).sqrt().recip()];
+        differentiable_atan = atan(x) -> _ => [over_square_norm(n(1.0), x)];
+        differentiable_atan2 = atan2(y, x) -> _ => [over_square_norm(x, y), -over_square_norm(y, x)];
+        differentiable_to_degrees = to_degrees(x) -> _ => [n::<Self>(1.0).to_degrees()];
+        differentiable_to_radians = to_radians(x) -> _ => [n::<Self>(1.0).to_radians()];
+
+        differentiable_sinh = sinh(x) -> _ => [x.cosh()];
+        differentiable_cosh = cosh(x) -> _ => [x.sinh()];
+        differentiable_tanh = tanh(x) -> y => [square_sech(x, y)];
+        differentiable_asinh = asinh(x) -> _ => [x.hypot(n(1.0)).recip()];
+        differentiable_acosh = acosh(x) -> _ => [(x - n(1.0)).sqrt().recip() / (x + n(1.0)).sqrt()];
+        differentiable_atanh = atanh(x) -> _ => [one_minus_square(x).recip()];
+
+        differentiable_fract = fract(x) -> _ => [n(1.0)];
+        differentiable_next_up = next_up(x) -> _ => [n(1.0)];
+        differentiable_next_down = next_down(x) -> _ => [n(1.0)];
+    }
+
+    table! { true;
+        differentiable_abs = abs(x) -> _ => [if x.is_zero() { n(0.0) } else { x.signum() }];
+        differentiable_abs_sub = abs_sub(a, b) -> _ => [one_if(a > b), -one_if::<Self>(a > b)];
+        differentiable_copysign = copysign(x, sign) -> y => [x.signum() * y.signum(), n(0.0)];
+        differentiable_hypot = hypot(x, y) -> norm => [over_norm(x, y, norm), over_norm(y, x, norm)];
+        differentiable_rem_euclid = rem_euclid(x, d) -> rest => [n(1.0), -quotient(x, d, rest)];
+        differentiable_max = max(a, b) -> _ => [share(a, b, a > b), share(b, a, b > a)];
+        differentiable_min = min(a, b) -> _ => [share(a, b, a < b), share(b, a, b < a)];
+        differentiable_clamp = clamp(x, low, high) -> _ =>
+            [one_if(!(x < low || x > high)), one_if(x < low), one_if(x > high)];
+    }
+
+    flat! {
+        differentiable_floor = floor();
+        differentiable_ceil = ceil();
+        differentiable_round = round();
+        differentiable_round_ties_even = round_ties_even();
+        differentiable_trunc = trunc();
+        differentiable_signum = signum();
+        differentiable_div_euclid = div_euclid(divisor);
+    }
+
+    // The exponent is an integer, so this does not fit the table.
+    #[inline]
+    fn differentiable_powi(self, exponent: i32, _: Call) -> (Self, Power<Self>) {
+        let result = self.powi(exponent);
+        let lower = match exponent {
+            0 => n(0.0),
+            1.. => self.powi(exponent - 1),
+            // `powi` would invert a power that has overflowed.
+            _ if result.is_normal() => result / self,
+            _ => self.powf(n(f64::from(exponent) - 1.0)),
+        };
+        (result, Power::new(lower * n(exponent.into())))
+    }
+
+    // Two results, each the other's partial.
+    #[inline]
+    fn differentiable_sin_cos(self, _: Call) -> ((Self, Self), SinCos<Self>) {
+        let (sin, cos) = self.sin_cos();
+        ((sin, cos), SinCos::new(sin, cos))
+    }
+}
+
+impl<F: Real> FloatRules for F {}
+
+pullback! {
+    Power<F>(partial: F) where [F: Real] |seed: F, base: F, _: ()| {
+        Partials::<F, 1, false>([partial]).pull(seed, (base,));
+    }
+}
+
+pullback! {
+    SinCos<F>(sin: F, cos: F) where [F: Real] |(d_sin, d_cos): (F, F), angle: F| {
+        let mut angle = angle.open(());
+        add_unless_zero(angle.as_deref_mut(), d_sin, d_sin * cos);
+        add_unless_zero(angle, d_cos, -d_cos * sin);
+    }
+}
+
+/// A number in the precision at hand.
+#[inline(always)]
+fn n<F: Real>(value: f64) -> F {
+    F::of(value)
+}
+
+#[inline]
+fn one_if<F: Real>(condition: bool) -> F {
+    n(if condition { 1.0 } else { 0.0 })
+}
+
+/// The share of `a` in a `max` or `min` with `b`.
+#[inline]
+fn share<F: Real>(a: F, b: F, a_wins: bool) -> F {
+    if a == b { n(0.5) } else { one_if(a_wins || b.is_nan()) }
+}
+
+/// The whole number of times that `divisor` was taken from `x` to leave `rest`.
+#[inline]
+pub(super) fn quotient<F: Real>(x: F, divisor: F, rest: F) -> F {
+    ((x - rest) / divisor).round()
+}
+
+#[inline]
+fn one_minus_square<F: Real>(x: F) -> F {
+    (n::<F>(1.0) - x) * (x + n(1.0))
+}
+
+/// `1 - tanh²` cancels in the tails, where the exponential form is exact.
+#[inline]
+fn square_sech<F: Real>(x: F, tanh: F) -> F {
+    if tanh.abs() < n(0.8) {
+        return one_minus_square(tanh);
+    }
+    let decay = (-x.abs()).exp();
+    (decay * n(2.0) / (decay * decay + n(1.0))).powi(2)
+}
+
+/// `x / hypot(x, y)`, and 0 at the origin.
+#[inline]
+fn over_norm<F: Real>(x: F, y: F, norm: F) -> F {
+    if norm.is_normal() {
+        return x / norm;
+    }
+    let scale = x.abs().max(y.abs());
+    if scale.is_zero() { scale } else { x / scale / (x / scale).hypot(y / scale) }
+}
+
+/// `x / (x² + y²)`, and 0 at the origin.
+#[inline]
+fn over_square_norm<F: Real>(x: F, y: F) -> F {
+    let square = x * x + y * y;
+    if square.is_normal() {
+        return x / square;
+    }
+    let scale = x.abs().max(y.abs());
+    if scale.is_zero() || scale.is_infinite() {
+        return n(0.0);
+    }
+    let (x, y) = (x / scale, y / scale);
+    x / (x * x + y * y) / scale
+}
+
+#[inline]
+fn power_by_base<F: Real>(x: F, exponent: F, power: F) -> F {
+    // Dividing spares a second `powf`, and the rounding of `exponent - 1` that it would magnify.
+    let lower = power / x;
+    if exponent.is_zero() {
+        n(0.0)
+    } else if power.is_normal() && lower.is_normal() {
+        exponent * lower
+    } else {
+        exponent * x.powf(exponent - n(1.0))
+    }
+}
+
+#[inline]
+fn power_by_exponent<F: Real>(x: F, exponent: F, power: F) -> F {
+    if x.is_zero() && exponent >= n(0.0) { n(0.0) } else { power * x.ln() }
+}

@@ -1,0 +1,129 @@
+//! Derivative rules. Every formula of the product is in this folder.
+//!
+//! A rule is the *twin* of a function, a method or an operator. It does the operation once, and
+//! returns the value with a [`Pullback`]. The twin of the method `m` is `differentiable_m`.
+
+/// Declares a pullback that is plain data. Unlike a closure, its type mentions only adjoints, so
+/// it keeps none of the operands' borrows alive.
+macro_rules! pullback {
+    (
+        $(#[$doc:meta])*
+        $name:ident<$($A:ident $(: ?$maybe:ident)?),*>($($field:ident: $Field:ty),*)
+        where [$($bounds:tt)*]
+        |$seed:tt: $Seed:ty $(, $sink:tt: $Slot:ty)+| $body:block
+    ) => {
+        $(#[$doc])*
+        pub struct $name<$($A $(: ?$maybe)?),*> {
+            $($field: $Field,)*
+            adjoints: core::marker::PhantomData<($(fn(&$A),)*)>,
+        }
+
+        impl<$($A $(: ?$maybe)?),*> $name<$($A),*> {
+            #[inline]
+            pub(crate) fn new($($field: $Field),*) -> Self {
+                $name { $($field,)* adjoints: core::marker::PhantomData }
+            }
+        }
+
+        impl<$($A $(: ?$maybe)?),*> Clone for $name<$($A),*> where $($bounds)* {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<$($A $(: ?$maybe)?),*> Copy for $name<$($A),*> where $($bounds)* {}
+
+        impl<'a, $($A $(: ?$maybe)?),*> $crate::rules::Pullback<$Seed, ($(Sink<'a, $Slot>,)+)>
+            for $name<$($A),*>
+        where $($bounds)*
+        {
+            #[inline]
+            fn pull(self, $seed: $Seed, ($($sink,)+): ($(Sink<'a, $Slot>,)+)) {
+                let $name { $($field,)* .. } = self;
+                $body
+            }
+        }
+    };
+}
+
+/// Declares a trait of twins together with its one impl. Generic parameters of a method go in
+/// square brackets, and its bounds in `where [..]`.
+macro_rules! extension {
+    ($name:ident<$($T:ident $(: $Bound:path)?),*> for $target:ty {$(
+        fn $twin:ident $([$($generics:tt)*])? ($($parameters:tt)*) -> $output:ty
+        $(where [$($bounds:tt)*])? $body:block
+    )*}) => {
+        pub trait $name<$($T $(: $Bound)?),*> {$(
+            fn $twin $(<$($generics)*>)? ($($parameters)*) -> $output $(where $($bounds)*)?;
+        )*}
+
+        impl<$($T $(: $Bound)?),*> $name<$($T),*> for $target {$(
+            #[inline]
+            #[track_caller]
+            fn $twin $(<$($generics)*>)? ($($parameters)*) -> $output $(where $($bounds)*)? $body
+        )*}
+    };
+}
+
+mod conversions;
+mod floats;
+pub mod flow;
+pub mod functions;
+mod integers;
+pub mod operators;
+mod options;
+mod partials;
+pub mod position;
+mod slices;
+mod vectors;
+
+use crate::tape::Tape;
+
+/// The twins of the standard library's methods. Generated code imports them all.
+pub mod methods {
+    pub use super::conversions::{
+        BoxRules as _, CloneRule as _, ConversionRules as _, CopyRules as _, IntoBoxRule as _,
+        IntoVecRule as _, ToOwnedRule as _,
+    };
+    pub use super::floats::FloatRules as _;
+    pub use super::integers::{IntegerRules as _, SignedRules as _};
+    pub use super::options::{OptionRules as _, PayloadRules as _, ResultRules as _};
+    pub use super::slices::SliceRules as _;
+    pub use super::vectors::VecRules as _;
+    pub use crate::adjoint::probe::Otherwise as _;
+}
+
+/// The last argument of every twin.
+#[derive(Clone, Copy)]
+pub struct Call<'t> {
+    pub tape: &'t Tape,
+    /// Bit `n` is clear if argument `n` is known to be a constant.
+    pub wanted: u64,
+}
+
+impl Call<'_> {
+    #[inline]
+    pub(crate) fn wants(self, argument: usize) -> bool {
+        self.wanted >> argument & 1 == 1
+    }
+}
+
+/// The reverse of one call. `Sinks` is a tuple with one `Sink` per argument, receiver included.
+///
+/// Pullbacks are `Copy`: they may run any number of times, and own nothing but room on the tape.
+pub trait Pullback<Seed, Sinks>: Copy {
+    fn pull(self, seed: Seed, sinks: Sinks);
+}
+
+impl<Seed, Sinks, F: Fn(Seed, Sinks) + Copy> Pullback<Seed, Sinks> for F {
+    #[inline(always)]
+    fn pull(self, seed: Seed, sinks: Sinks) {
+        self(seed, sinks);
+    }
+}
+
+/// Runs a statement after an expression, and leaves the expression's temporaries as they were.
+#[inline(always)]
+pub fn after<T>(value: T, (): ()) -> T {
+    value
+}

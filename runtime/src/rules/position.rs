@@ -1,0 +1,102 @@
+//! Indices, as the reverse sweep needs them.
+
+use crate::adjoint::part::Span;
+use crate::adjoint::slot::Opaque;
+use core::ops::{Index, IndexMut, Range, RangeInclusive, RangeTo};
+
+/// What can go between the brackets of `a[..]`, as a `Copy` key into the adjoint.
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate through an index of type `{Self}`",
+    label = "the reverse sweep cannot follow this index",
+    note = "index with a `usize`, or write the range between the brackets"
+)]
+pub trait Position {
+    type Key: Copy + 'static;
+    fn key(&self) -> Self::Key;
+}
+
+#[inline(always)]
+pub fn key<P: Position + ?Sized>(position: &P) -> P::Key {
+    position.key()
+}
+
+macro_rules! positions {
+    ($($position:ty => $key:ty, |$this:pat_param| $body:expr;)*) => {$(
+        impl Position for $position {
+            type Key = $key;
+            #[inline(always)]
+            fn key(&self) -> $key {
+                let $this = self;
+                $body
+            }
+        }
+    )*};
+}
+
+positions! {
+    usize => usize, |at| *at;
+    Range<usize> => Span, |range| Span(range.start, range.end);
+    RangeTo<usize> => Span, |range| Span(0, range.end);
+    RangeInclusive<usize> => Span, |range| Span(*range.start(), range.end().wrapping_add(1));
+    str => Opaque, |_| Opaque;
+}
+
+impl<P: Position + ?Sized> Position for &P {
+    type Key = P::Key;
+    #[inline(always)]
+    fn key(&self) -> P::Key {
+        P::key(self)
+    }
+}
+
+/// An index that selects a whole sequence and reports its length. Unlike a call to `len`, it
+/// leaves a place a place, to be borrowed as the program goes on to borrow it.
+pub struct Measure<'a>(pub &'a mut usize);
+
+macro_rules! measured {
+    ($($sequence:ty),*) => {$(
+        impl<T> Index<Measure<'_>> for $sequence {
+            type Output = [T];
+            #[inline(always)]
+            fn index(&self, Measure(length): Measure) -> &[T] {
+                *length = self.len();
+                self
+            }
+        }
+
+        impl<T> IndexMut<Measure<'_>> for $sequence {
+            #[inline(always)]
+            fn index_mut(&mut self, Measure(length): Measure) -> &mut [T] {
+                *length = self.len();
+                self
+            }
+        }
+    )*};
+}
+measured!([T], Vec<T>);
+
+/// The least number of turns of a `for` loop that has no early exit.
+#[inline(always)]
+pub fn expected_turns(items: &impl Iterator) -> usize {
+    items.size_hint().0
+}
+
+/// Where a slice variable that is narrowed again and again lies within the slice it started as.
+#[derive(Clone, Copy)]
+pub struct Window {
+    origin: usize,
+    pub span: Span,
+}
+
+impl Window {
+    #[inline]
+    pub fn over<T>(slice: &[T]) -> Self {
+        Window { origin: slice.as_ptr().addr(), span: Span(0, slice.len()) }
+    }
+
+    #[inline]
+    pub fn narrowed<T>(self, slice: &[T]) -> Self {
+        let start = (slice.as_ptr().addr() - self.origin) / size_of::<T>().max(1);
+        Window { span: Span(start, start + slice.len()), ..self }
+    }
+}

@@ -1,0 +1,168 @@
+//! Methods of slices that copy or move elements. The macro itself follows those that only borrow
+//! a part, such as `split_at_mut` and `last`.
+
+use super::Call;
+use super::conversions::{Copied, CopyOf};
+use crate::adjoint::slot::{NoDerivative, Sink, Slot};
+use crate::adjoint::transfer::{Carry, carry, take, total};
+use crate::data::{Differentiable, Sequence, Tangent};
+use crate::tape::Turns;
+use core::ops::{Bound, Range, RangeBounds};
+
+type Item<S> = <<S as Sequence>::Item as Differentiable>::Tangent;
+
+/// The indices that `range` covers in a sequence of `length` elements.
+pub(super) fn resolve(range: &impl RangeBounds<usize>, length: usize) -> Range<usize> {
+    let start = match range.start_bound() {
+        Bound::Included(&start) => start,
+        Bound::Excluded(start) => start.wrapping_add(1),
+        Bound::Unbounded => 0,
+    };
+    let end = match range.end_bound() {
+        Bound::Included(end) => end.wrapping_add(1),
+        Bound::Excluded(&end) => end,
+        Bound::Unbounded => length,
+    };
+    start..end
+}
+
+extension! {
+    SliceRules<T: Differentiable> for [T] {
+        fn differentiable_to_vec(&self, _: Call) -> (Vec<T>, CopyOf<[T]>)
+        where [T: Clone] {
+            (self.to_vec(), Copied::new(self.len()))
+        }
+
+        fn differentiable_repeat(&self, times: usize, _: Call) -> (Vec<T>, Repeat<T::Tangent>)
+        where [T: Copy] {
+            (self.repeat(times), Repeat::new(self.len()))
+        }
+
+        fn differentiable_concat['t](&self, call: Call<'t>) -> (Vec<T::Item>, Concat<T::Tangent, Item<T>, &'t [usize]>)
+        where [T: Sequence<Item: Clone>] {
+            let parts: Vec<&[T::Item]> = self.iter().map(T::items).collect();
+            let mut lengths = Turns::new(call.tape, parts.len());
+            parts.iter().for_each(|part| lengths.push(part.len()));
+            (parts.concat(), Concat::new(lengths.finish()))
+        }
+
+        fn differentiable_swap(&mut self, a: usize, b: usize, _: Call) -> ((), Swap<T::Tangent>) {
+            (self.swap(a, b), Swap::new(a, b))
+        }
+
+        fn differentiable_reverse(&mut self, _: Call) -> ((), Reverse<T::Tangent>) {
+            (self.reverse(), Reverse::new(self.len()))
+        }
+
+        fn differentiable_rotate_left(&mut self, by: usize, _: Call) -> ((), Rotate<T::Tangent>) {
+            (self.rotate_left(by), Rotate::new(self.len(), by))
+        }
+
+        fn differentiable_rotate_right(&mut self, by: usize, _: Call) -> ((), Rotate<T::Tangent>) {
+            (self.rotate_right(by), Rotate::new(self.len(), self.len() - by))
+        }
+
+        fn differentiable_fill(&mut self, value: T, _: Call) -> ((), Fill<T::Tangent>)
+        where [T: Clone] {
+            (self.fill(value), Fill::new(self.len()))
+        }
+
+        fn differentiable_copy_from_slice(&mut self, from: &[T], _: Call) -> ((), Overwrite<T::Tangent>)
+        where [T: Copy] {
+            (self.copy_from_slice(from), Overwrite::new(self.len()))
+        }
+
+        fn differentiable_clone_from_slice(&mut self, from: &[T], _: Call) -> ((), Overwrite<T::Tangent>)
+        where [T: Clone] {
+            (self.clone_from_slice(from), Overwrite::new(self.len()))
+        }
+
+        fn differentiable_swap_with_slice(&mut self, other: &mut [T], _: Call) -> ((), SwapAll<T::Tangent>) {
+            (self.swap_with_slice(other), SwapAll::new(self.len()))
+        }
+
+        fn differentiable_copy_within[R: RangeBounds<usize>](&mut self, from: R, to: usize, _: Call)
+            -> ((), CopyWithin<T::Tangent>)
+        where [T: Copy] {
+            let Range { start, end } = resolve(&from, self.len());
+            (self.copy_within(from, to), CopyWithin::new(start, end, to))
+        }
+    }
+}
+
+pullback! {
+    Repeat<A>(length: usize) where [A: Tangent] |seed: Vec<A>, source: [A], _: ()| {
+        if let Some(source) = source.open(length) {
+            (0..length).cycle().zip(seed).for_each(|(at, term)| source[at].accumulate(term));
+        }
+    }
+}
+
+pullback! {
+    Concat<Part, A, Lengths>(lengths: Lengths)
+    where [Part: Tangent + Carry<Vec<A>>, Lengths: AsRef<[usize]> + Copy]
+    |seed: Vec<A>, parts: [Part]| {
+        let (lengths, mut seed) = (lengths.as_ref(), seed.into_iter());
+        for (part, &length) in parts.open(lengths.len()).into_iter().flatten().zip(lengths) {
+            part.carry(seed.by_ref().take(length).collect());
+        }
+    }
+}
+
+pullback! {
+    Swap<A>(a: usize, b: usize) where [A: Tangent] |(): (), all: [A], _: (), _: ()| {
+        if let Some(all) = all.open(a.max(b) + 1) {
+            all.swap(a, b);
+        }
+    }
+}
+
+pullback! {
+    Reverse<A>(length: usize) where [A: Tangent] |(): (), all: [A]| {
+        all.open(length).into_iter().for_each(<[A]>::reverse);
+    }
+}
+
+pullback! {
+    Rotate<A>(length: usize, left: usize) where [A: Tangent] |(): (), all: [A], _: ()| {
+        all.open(length).into_iter().for_each(|all| all.rotate_right(left));
+    }
+}
+
+pullback! {
+    Fill<A>(length: usize) where [A: Tangent] |(): (), all: [A], value: A| {
+        carry(value.open(()), total(all.open(length).into_iter().flatten().map(Slot::take)));
+    }
+}
+
+pullback! {
+    Overwrite<A>(length: usize) where [A: Tangent] |(): (), target: [A], source: [A]| {
+        match (target.open(length), source.open(length)) {
+            (Some(target), Some(source)) => {
+                source.iter_mut().zip(target).for_each(|(sum, term)| sum.accumulate(term.take()));
+            }
+            (Some(target), None) => target.fill_with(<A as Tangent>::zero),
+            (None, _) => {}
+        }
+    }
+}
+
+pullback! {
+    SwapAll<A>(length: usize) where [A: Tangent] |(): (), a: [A], b: [A]| {
+        match (a.open(length), b.open(length)) {
+            (Some(a), Some(b)) => a.swap_with_slice(b),
+            (a, b) => drop((take(a), take(b))),
+        }
+    }
+}
+
+pullback! {
+    CopyWithin<A>(start: usize, end: usize, to: usize) where [A: Tangent]
+    |(): (), all: [A], _: NoDerivative, _: ()| {
+        let written = to..to + end - start;
+        if let Some(all) = all.open(end.max(written.end)) {
+            let moved = all[written].take();
+            carry(Some(&mut all[start..end]), moved);
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Methods that change the length of a `Vec`.
+//!
+//! An adjoint may be shorter than its vector, so each pullback allows for a missing tail.
+
+use super::Call;
+use super::slices::resolve;
+use crate::adjoint::slot::{NoDerivative, Sink, Slot};
+use crate::adjoint::transfer::{Carry, carry, take, total};
+use crate::data::{Differentiable, Tangent};
+use core::borrow::Borrow;
+use core::ops::{Range, RangeBounds};
+
+extension! {
+    VecRules<T: Differentiable> for Vec<T> {
+        fn differentiable_push(&mut self, value: T, _: Call) -> ((), Push<T::Tangent>) {
+            let at = self.len();
+            (self.push(value), Push::new(at))
+        }
+
+        fn differentiable_pop(&mut self, _: Call) -> (Option<T>, Pop<T::Tangent>) {
+            (self.pop(), Pop::new(self.len()))
+        }
+
+        fn differentiable_insert(&mut self, at: usize, value: T, _: Call) -> ((), Insert<T::Tangent>) {
+            (self.insert(at, value), Insert::new(at))
+        }
+
+        fn differentiable_remove(&mut self, at: usize, _: Call) -> (T, Remove<T::Tangent>) {
+            (self.remove(at), Remove::new(at))
+        }
+
+        fn differentiable_swap_remove(&mut self, at: usize, _: Call) -> (T, SwapRemove<T::Tangent>) {
+            (self.swap_remove(at), SwapRemove::new(at, self.len()))
+        }
+
+        fn differentiable_clear(&mut self, _: Call) -> ((), Clear<T::Tangent>) {
+            (self.clear(), Clear::new())
+        }
+
+        fn differentiable_shrink_to_fit(&mut self, _: Call) -> ((), Clear<T::Tangent>) {
+            (self.shrink_to_fit(), Clear::new())
+        }
+
+        fn differentiable_truncate(&mut self, length: usize, _: Call) -> ((), Truncate<T::Tangent>) {
+            (self.truncate(length), Truncate::new())
+        }
+
+        fn differentiable_reserve(&mut self, more: usize, _: Call) -> ((), Truncate<T::Tangent>) {
+            (self.reserve(more), Truncate::new())
+        }
+
+        fn differentiable_reserve_exact(&mut self, more: usize, _: Call) -> ((), Truncate<T::Tangent>) {
+            (self.reserve_exact(more), Truncate::new())
+        }
+
+        fn differentiable_resize(&mut self, length: usize, value: T, _: Call) -> ((), Resize<T::Tangent>)
+        where [T: Clone] {
+            let before = self.len();
+            (self.resize(length, value), Resize::new(before))
+        }
+
+        fn differentiable_split_off(&mut self, at: usize, _: Call) -> (Vec<T>, SplitOff<T::Tangent>) {
+            (self.split_off(at), SplitOff::new(at))
+        }
+
+        fn differentiable_append(&mut self, other: &mut Vec<T>, _: Call) -> ((), Append<T::Tangent>) {
+            let before = self.len();
+            (self.append(other), Append::new(before))
+        }
+
+        fn differentiable_extend_from_slice(&mut self, more: &[T], _: Call)
+            -> ((), Extend<T::Tangent>)
+        where [T: Clone] {
+            let before = self.len();
+            (self.extend_from_slice(more), Extend::new(before, more.len()))
+        }
+
+        fn differentiable_extend[I: IntoIterator<Item: Borrow<T>>](&mut self, more: I, _: Call)
+            -> ((), Extend<T::Tangent>)
+        where [Vec<T>: core::iter::Extend<I::Item>] {
+            let before = self.len();
+            self.extend(more);
+            ((), Extend::new(before, self.len() - before))
+        }
+
+        fn differentiable_extend_from_within[R: RangeBounds<usize>](&mut self, from: R, _: Call)
+            -> ((), ExtendWithin<T::Tangent>)
+        where [T: Clone] {
+            let (before, Range { start, end }) = (self.len(), resolve(&from, self.len()));
+            (self.extend_from_within(from), ExtendWithin::new(before, start, end))
+        }
+
+        fn differentiable_clone_from(&mut self, source: &Vec<T>, _: Call) -> ((), CloneFrom<T::Tangent>)
+        where [T: Clone] {
+            (self.clone_from(source), CloneFrom::new())
+        }
+    }
+}
+
+/// Removes the adjoints of the elements from `at` on.
+fn tail<A>(all: Option<&mut Vec<A>>, at: usize) -> impl Iterator<Item = A> {
+    all.map(|all| all.drain(at.min(all.len())..)).into_iter().flatten()
+}
+
+/// Gives the adjoint exactly `length` elements, so that others can follow them.
+#[inline]
+fn full<A: Tangent>(all: Sink<'_, Vec<A>>, length: usize) -> Option<&mut Vec<A>> {
+    let all = all.open(())?;
+    <[A]>::fit(all, length);
+    Some(all)
+}
+
+pullback! {
+    Push<A>(at: usize) where [A: Tangent] |(): (), all: Vec<A>, value: A| {
+        if let Some(last) = all.open(()).filter(|all| all.len() > at).and_then(Vec::pop) {
+            carry(value.open(()), last);
+        }
+    }
+}
+
+pullback! {
+    Pop<A>(left: usize) where [A: Tangent] |seed: Option<A>, all: Vec<A>| {
+        if let (Some(last), Some(all)) = (seed, full(all, left)) {
+            all.push(last);
+        }
+    }
+}
+
+pullback! {
+    Insert<A>(at: usize) where [A: Tangent] |(): (), all: Vec<A>, _: (), value: A| {
+        if let Some(all) = all.open(()).filter(|all| all.len() > at) {
+            carry(value.open(()), all.remove(at));
+        }
+    }
+}
+
+pullback! {
+    Remove<A>(at: usize) where [A: Tangent] |seed: A, all: Vec<A>, _: ()| {
+        if let Some(all) = full(all, at) {
+            all.insert(at, seed);
+        }
+    }
+}
+
+pullback! {
+    SwapRemove<A>(at: usize, left: usize) where [A: Tangent] |seed: A, all: Vec<A>, _: ()| {
+        if let Some(all) = full(all, left) {
+            all.push(seed);
+            all.swap(at, left);
+        }
+    }
+}
+
+// What these two drop has a zero adjoint, which is what a missing tail means.
+pullback! {
+    Clear<A>() where [A: Tangent] |(): (), _: Vec<A>| {}
+}
+
+pullback! {
+    Truncate<A>() where [A: Tangent] |(): (), _: Vec<A>, _: ()| {}
+}
+
+pullback! {
+    Resize<A>(before: usize) where [A: Tangent] |(): (), all: Vec<A>, _: (), value: A| {
+        carry(value.open(()), total(tail(all.open(()), before)));
+    }
+}
+
+pullback! {
+    SplitOff<A>(at: usize) where [A: Tangent] |seed: Vec<A>, all: Vec<A>, _: ()| {
+        if let Some(all) = full(all, at) {
+            all.extend(seed);
+        }
+    }
+}
+
+pullback! {
+    Append<A>(before: usize) where [A: Tangent] |(): (), all: Vec<A>, other: Vec<A>| {
+        carry(other.open(()), tail(all.open(()), before).collect::<Vec<A>>());
+    }
+}
+
+pullback! {
+    Extend<A>(before: usize, count: usize) where [A: Tangent] |(): (), all: Vec<A>, more: [A]| {
+        let added = tail(all.open(()), before);
+        more.open(count).into_iter().flatten().zip(added).for_each(|(sum, term)| sum.accumulate(term));
+    }
+}
+
+pullback! {
+    ExtendWithin<A>(before: usize, start: usize, end: usize) where [A: Tangent]
+    |(): (), all: Vec<A>, _: NoDerivative| {
+        if let Some(all) = all.open(()) {
+            let added: Vec<A> = tail(Some(&mut *all), before).collect();
+            <[A]>::fit(all, end)[start..].carry(added);
+        }
+    }
+}
+
+pullback! {
+    CloneFrom<A>() where [A: Tangent] |(): (), target: Vec<A>, source: Vec<A>| {
+        carry(source.open(()), take(target.open(())));
+    }
+}

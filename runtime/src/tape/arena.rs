@@ -1,0 +1,158 @@
+//! An append-only arena whose chunks are pooled per thread.
+//!
+//! It holds `Copy` values only, so nothing in it needs dropping. The code is `unsafe` because
+//! records of many types share one buffer, which is what makes a call to a small helper cheap.
+
+use crate::data::Real;
+use core::cell::{Cell, RefCell, UnsafeCell};
+use core::mem::{self, MaybeUninit};
+use core::{ptr, slice};
+
+/// The unit of allocation, aligned for any record.
+type Word = MaybeUninit<u128>;
+
+const INLINE_WORDS: usize = 128;
+const FIRST_CHUNK_WORDS: usize = 1 << 12;
+const REMEMBERED_SNAPSHOTS: usize = 256;
+/// Below this many bytes, copying is quicker than looking for an earlier copy.
+const SMALLEST_REMEMBERED: usize = 128;
+
+thread_local! {
+    static POOL: Cell<Memory> = Cell::default();
+}
+
+#[derive(Default)]
+struct Memory {
+    /// Only the spare capacity of each vector is used.
+    chunks: Vec<Vec<Word>>,
+    used: usize,
+    /// The latest copy of each source address, by hash.
+    snapshots: Vec<Option<*const [u8]>>,
+}
+
+/// Serves one forward sweep and any number of reverse sweeps.
+pub struct Tape {
+    next: Cell<*mut Word>,
+    free: Cell<usize>,
+    memory: RefCell<Memory>,
+    /// Room on the stack, so that a function without loops never reaches the heap.
+    inline: UnsafeCell<[Word; INLINE_WORDS]>,
+    inline_used: Cell<usize>,
+}
+
+impl Default for Tape {
+    #[inline]
+    fn default() -> Self {
+        Tape {
+            next: Cell::new(ptr::dangling_mut()),
+            free: Cell::new(0),
+            memory: RefCell::default(),
+            inline: UnsafeCell::new([Word::uninit(); INLINE_WORDS]),
+            inline_used: Cell::new(0),
+        }
+    }
+}
+
+#[inline]
+fn words_for<T>(count: usize) -> usize {
+    const { assert!(align_of::<T>() <= align_of::<Word>()) };
+    count.checked_mul(size_of::<T>()).expect("the tape is too long").div_ceil(size_of::<Word>())
+}
+
+impl Tape {
+    #[inline]
+    #[allow(clippy::mut_from_ref)] // Each call hands out other memory.
+    pub(crate) fn reserve<T: Copy>(&self, count: usize) -> &mut [MaybeUninit<T>] {
+        let words = words_for::<T>(count);
+        if words > self.free.get() {
+            self.start_chunk(words);
+        }
+        let start = self.next.get();
+        self.next.set(start.wrapping_add(words));
+        self.free.set(self.free.get() - words);
+        // SAFETY: the words lie in a chunk that stays in place until the tape is dropped, they are
+        // aligned for `T`, and `next` has moved past them, so they are handed out once.
+        unsafe { slice::from_raw_parts_mut(start.cast(), count) }
+    }
+
+    /// Moves `value` to the tape.
+    #[inline]
+    pub fn keep<T: Copy>(&self, value: T) -> &T {
+        let (start, words) = (self.inline_used.get(), words_for::<T>(1));
+        if start + words > INLINE_WORDS {
+            return self.reserve(1)[0].write(value);
+        }
+        self.inline_used.set(start + words);
+        let place = self.inline.get().cast::<Word>().wrapping_add(start);
+        // SAFETY: the words lie in `inline`, which cannot move while `self` is borrowed, they are
+        // aligned for `T`, and `inline_used` has moved past them.
+        unsafe { &mut *place.cast::<MaybeUninit<T>>() }.write(value)
+    }
+
+    /// A copy of `items`. An earlier copy of the same address serves again if it has the same
+    /// bits, so data that does not change is on the tape once, however many calls read it.
+    #[inline]
+    pub(crate) fn snapshot<F: Real>(&self, items: &[F]) -> &[F] {
+        if size_of_val(items) < SMALLEST_REMEMBERED {
+            self.reserve(items.len()).write_copy_of_slice(items)
+        } else {
+            self.shared_snapshot(items)
+        }
+    }
+
+    fn shared_snapshot<F: Real>(&self, items: &[F]) -> &[F] {
+        let hash = (items.as_ptr().addr() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32;
+        let entry = hash as usize % REMEMBERED_SNAPSHOTS;
+        let earlier = self.memory.borrow().snapshots.get(entry).copied().flatten();
+        // SAFETY: an entry points at a finished copy on this tape, which is never written again.
+        if let Some(earlier) = earlier.filter(|earlier| unsafe { &**earlier } == bytes(items)) {
+            // SAFETY: it is aligned as a `Word`, and has the very bytes of `items`.
+            return unsafe { slice::from_raw_parts(earlier.cast(), items.len()) };
+        }
+        let copy: &[F] = self.reserve(items.len()).write_copy_of_slice(items);
+        let snapshots = &mut self.memory.borrow_mut().snapshots;
+        snapshots.resize(REMEMBERED_SNAPSHOTS, None);
+        snapshots[entry] = Some(bytes(copy));
+        copy
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn start_chunk(&self, words: usize) {
+        let memory = &mut *self.memory.borrow_mut();
+        if memory.used == 0 {
+            // A thread that is being torn down has no pool.
+            *memory = POOL.try_with(Cell::take).unwrap_or_default();
+        }
+        let at = memory.used;
+        if memory.chunks.get(at).is_none_or(|chunk| chunk.capacity() < words) {
+            let earlier: usize = memory.chunks[..at].iter().map(Vec::capacity).sum();
+            memory.chunks.truncate(at);
+            memory.chunks.push(Vec::with_capacity(words.max(earlier).max(FIRST_CHUNK_WORDS)));
+        }
+        memory.used += 1;
+        self.next.set(memory.chunks[at].as_mut_ptr());
+        self.free.set(memory.chunks[at].capacity());
+    }
+}
+
+fn bytes<F: Real>(items: &[F]) -> &[u8] {
+    // SAFETY: `Real` is sealed to `f32` and `f64`, which have no padding.
+    unsafe { slice::from_raw_parts(items.as_ptr().cast(), size_of_val(items)) }
+}
+
+impl Drop for Tape {
+    #[inline]
+    fn drop(&mut self) {
+        if self.memory.get_mut().used > 0 {
+            recycle(mem::take(self.memory.get_mut()));
+        }
+    }
+}
+
+fn recycle(mut memory: Memory) {
+    memory.used = 0;
+    memory.snapshots.clear();
+    // Without a pool the memory is simply freed.
+    let _ = POOL.try_with(|pool| pool.set(memory));
+}

@@ -1,0 +1,65 @@
+//! The values that a loop reads from a sequence which it does not change.
+
+use super::{Tape, Turns};
+use crate::data::Differentiable;
+
+/// A copy of the whole sequence is worth it once it is at most this many elements per read.
+const ELEMENTS_PER_READ: usize = 16;
+
+/// Saves each read, until there have been enough to pay for one copy of the whole sequence. So a
+/// nest of loops saves an array once, and a few reads of a large one cost no more than they are.
+pub struct Hold<'t, S> {
+    tape: &'t Tape,
+    whole: Option<&'t [S]>,
+    reads: Turns<'t, S>,
+    expected: usize,
+}
+
+impl<'t, S: Copy> Hold<'t, S> {
+    /// `expected` is the least number of turns that the loop will take.
+    #[inline]
+    pub fn new(tape: &'t Tape, expected: usize) -> Self {
+        Hold { tape, whole: None, reads: Turns::new(tape, 0), expected }
+    }
+
+    #[inline]
+    pub(crate) fn note_element<T: Differentiable<Saved = S>>(&mut self, items: &[T], value: S) {
+        if self.whole.is_none() {
+            if items.len() / ELEMENTS_PER_READ <= self.reads.count() + self.expected {
+                self.whole = T::snapshot(items, self.tape);
+            }
+            if self.whole.is_none() {
+                self.note(value);
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn note(&mut self, value: S) {
+        self.reads.push(value);
+    }
+
+    #[inline]
+    pub fn finish(self) -> Held<'t, S> {
+        Held { whole: self.whole.is_some(), values: self.whole.unwrap_or(self.reads.finish()) }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Held<'t, S> {
+    whole: bool,
+    values: &'t [S],
+}
+
+impl<S: Copy> Held<'_, S> {
+    /// The value of the latest read that has not been asked for, which was of element `at`.
+    #[inline]
+    pub fn reload(&mut self, at: usize) -> S {
+        if self.whole {
+            return self.values[at];
+        }
+        let (latest, earlier) = self.values.split_last().expect("each read was noted");
+        self.values = earlier;
+        *latest
+    }
+}

@@ -1,0 +1,14 @@
+//! Memory for what the reverse sweep needs of the forward sweep.
+
+#[allow(unsafe_code)]
+mod arena;
+mod hold;
+#[allow(unsafe_code)]
+mod owned;
+#[allow(unsafe_code)]
+mod turns;
+
+pub use arena::Tape;
+pub use hold::{Held, Hold};
+pub use owned::{Recorded, Reverse};
+pub use turns::{Turns, backwards};

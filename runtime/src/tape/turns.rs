@@ -1,0 +1,57 @@
+//! The records of a loop's turns.
+
+use super::Tape;
+use core::mem::{self, MaybeUninit};
+
+/// A stack on the tape. Records of no size cost only their count.
+pub struct Turns<'t, R> {
+    tape: &'t Tape,
+    slots: &'t mut [MaybeUninit<R>],
+    count: usize,
+}
+
+impl<'t, R: Copy> Turns<'t, R> {
+    /// `expected` turns fit without growing.
+    #[inline]
+    pub fn new(tape: &'t Tape, expected: usize) -> Self {
+        let room = if size_of::<R>() == 0 { usize::MAX } else { expected };
+        Turns { tape, slots: tape.reserve(room), count: 0 }
+    }
+
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    #[inline]
+    pub fn push(&mut self, record: R) {
+        if size_of::<R>() > 0 {
+            if self.count >= self.slots.len() {
+                // By value, so that `self` does not escape and can stay in registers.
+                self.slots = doubled(self.tape, mem::take(&mut self.slots));
+            }
+            self.slots[self.count].write(record);
+        }
+        self.count += 1;
+    }
+
+    #[inline]
+    pub fn finish(self) -> &'t [R] {
+        // SAFETY: `push` wrote the first `count` slots, or was given a value of a type of no size.
+        unsafe { self.slots[..self.count].assume_init_ref() }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn doubled<'t, R: Copy>(tape: &'t Tape, full: &mut [MaybeUninit<R>]) -> &'t mut [MaybeUninit<R>] {
+    let slots = tape.reserve((2 * full.len()).max(4));
+    slots[..full.len()].copy_from_slice(full);
+    slots
+}
+
+/// Each turn's number and record, from the last to the first.
+#[inline]
+pub fn backwards<R: Copy>(turns: &[R]) -> impl Iterator<Item = (usize, R)> {
+    (0..turns.len()).rev().map(|turn| (turn, turns[turn]))
+}
