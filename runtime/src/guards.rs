@@ -71,6 +71,13 @@ guard!(
     "build the error in place, as `Err(number)`, or use `stop_gradient` on it"
 );
 
+guard!(
+    NoBorrow: [Inert],
+    "cannot differentiate: this `&mut` may receive a varied value, but it is not clear what it points at",
+    "the derivative would be lost here",
+    "borrow a variable, an element or a range directly in the call"
+);
+
 // These auto traits are the only way to ask whether a type holds a `&mut` or a cell.
 guard!(
     NoHiddenWrite: [UnwindSafe + RefUnwindSafe],
@@ -115,6 +122,7 @@ checks!(
     discrete(Kind<T>): Discrete,
     not_from_text(Kind<T>): NotFromText,
     constant_error(Kind<T>): ConstantError,
+    no_borrow(Kind<T>): NoBorrow,
     no_hidden_write(&T): NoHiddenWrite,
     no_cell(&T): NoCell,
     usable_error(&T): UsableError,

@@ -91,6 +91,8 @@ impl Walker<'_> {
 
     fn unknown_call(&mut self, node: Node, operands: &[Flow], span: Span) {
         self.obligations.unknown_calls.push(node);
+        let values = operands.iter().filter(|operand| matches!(operand.form, Form::Value));
+        self.obligations.arguments.extend(values.map(|value| (node, value.node)));
         self.note_hazards(node, operands, span);
     }
 
@@ -170,7 +172,8 @@ impl Walker<'_> {
             }
             _ => {
                 let mut operands = self.gather(&call.args, inputs, Access::Pass);
-                operands.push(receiver);
+                // The receiver is a place, which a guard must not move.
+                operands.push(receiver.with(Form::Never));
                 match method {
                     Method::Measure if call.method != "binary_search_by" => {
                         self.obligations.measures.push((inputs, node))

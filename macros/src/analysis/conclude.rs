@@ -6,7 +6,7 @@ use super::graph::{Edge, Node};
 use super::variables::{Origin, VariableId};
 use crate::errors::Errors;
 use proc_macro2::Span;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// What the walk could not judge yet.
 #[derive(Default)]
@@ -18,6 +18,10 @@ pub(super) struct Obligations {
     pub texts: Vec<(Node, Node)>,
     /// Calls that could parse text.
     pub unknown_calls: Vec<Node>,
+    /// A call, and an argument that is not evidently a `&mut`.
+    pub arguments: Vec<(Node, Node)>,
+    /// Results of arithmetic, which are no references.
+    pub numbers: HashSet<Node>,
     /// Errors, and operands of `?`, which leave the function without being called useful.
     pub errors: Vec<(Node, Guard)>,
     /// Receivers in a writable variable that a method is taken to only read.
@@ -95,6 +99,12 @@ impl Walker<'_> {
         let printed = graph.downstream(texts.map(|&(_, text)| text), |to, edge| {
             edge == Edge::Flow && !active.has(to)
         });
+        let unknown = graph.downstream(obligations.unknown_calls.clone(), |to, _| {
+            !obligations.numbers.contains(&to)
+        });
+        for (call, argument) in obligations.arguments {
+            guard(argument, Guard::NoBorrow, active.has(call) && unknown.has(argument));
+        }
         for call in obligations.unknown_calls {
             guard(call, Guard::NotFromText, printed.has(call) && useful.has(call));
         }

@@ -149,6 +149,7 @@ impl Walker<'_> {
         let joined = values.iter().try_fold(Form::Never, |form, value| form.joined(&value.form));
         if joined.is_none() && values.iter().any(|value| value.form.is_mutable()) {
             self.refuse(node, When::Active, anchor(expr), UNKNOWN_BORROW);
+            return Form::Borrowing.moved_to(node, &lenders_of(values));
         }
         // A loop's variables are gone when it ends, so a shared borrow leaves it as a value.
         let outlives =

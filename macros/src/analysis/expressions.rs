@@ -50,8 +50,8 @@ impl Walker<'_> {
         parts: impl IntoIterator<Item = &'e Expr>,
         node: Node,
     ) -> Flow {
-        let lenders = lenders_of(&self.gather(parts, node, Access::Pass));
-        Flow { node, form: Form::Value, lenders }
+        let parts = self.gather(parts, node, Access::Pass);
+        Flow { node, lenders: lenders_of(&parts), form: Form::Tuple(parts).blurred() }
     }
 
     fn dispatch(&mut self, expr: &Expr, node: Node, access: Access) -> Flow {
@@ -109,7 +109,8 @@ impl Walker<'_> {
             Expr::Binary(binary) => {
                 match shapes::operator(&binary.op) {
                     Operator::Arithmetic(_) => {
-                        drop(self.gather([&*binary.left, &*binary.right], node, Access::Read))
+                        self.gather([&*binary.left, &*binary.right], node, Access::Read);
+                        self.obligations.numbers.insert(node);
                     }
                     Operator::Assigning(_) => self.store(expr, &binary.left, &binary.right, node),
                     Operator::Comparison | Operator::ShortCircuit => {

@@ -20,6 +20,8 @@ pub enum Guard {
     ConstantError,
     /// As the operand of `?`, its error holds no float.
     ConstantResidual,
+    /// As an argument, it is not a `&mut` through which the callee could store a varied value.
+    NoBorrow,
     /// As the receiver of a method, it is only read.
     ReadOnly,
 }

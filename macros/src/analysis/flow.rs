@@ -27,6 +27,8 @@ pub enum Form {
     /// An iterator of this.
     Items(Box<Flow>),
     Closure,
+    /// It holds a `&mut` somewhere inside.
+    Borrowing,
 }
 
 impl Form {
@@ -37,8 +39,13 @@ impl Form {
             Form::Reference { mutable } => *mutable,
             Form::Tuple(parts) => parts.iter().any(|part| part.form.is_mutable()),
             Form::Maybe(inner) | Form::Items(inner) => inner.form.is_mutable(),
-            Form::Closure => true,
+            Form::Closure | Form::Borrowing => true,
         }
+    }
+
+    /// What is left of the form once it is unknown which part a value is.
+    pub fn blurred(&self) -> Form {
+        if self.is_mutable() { Form::Borrowing } else { Form::Value }
     }
 
     pub fn is_reference(&self) -> bool {
@@ -96,7 +103,7 @@ impl Flow {
 
     /// A part of this: a reference under a reference, as default binding modes have it.
     pub fn inner(&self) -> Self {
-        self.with(if self.form.is_reference() { self.form.clone() } else { Form::Value })
+        self.with(if self.form.is_reference() { self.form.clone() } else { self.form.blurred() })
     }
 
     /// What a `for` loop over this binds.
@@ -111,7 +118,8 @@ impl Flow {
     pub fn payload(&self) -> Self {
         match &self.form {
             Form::Maybe(payload) => (**payload).clone(),
-            _ => self.with(Form::Value),
+            Form::Reference { .. } => self.with(Form::Value),
+            form => self.with(form.blurred()),
         }
     }
 }

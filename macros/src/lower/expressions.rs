@@ -24,6 +24,7 @@ impl Lowering<'_> {
                 Guard::Discrete => quote!(discrete),
                 Guard::NotFromText => quote!(not_from_text),
                 Guard::ConstantError => quote!(constant_error),
+                Guard::NoBorrow => quote!(no_borrow),
                 Guard::ConstantResidual => continue,
                 Guard::ReadOnly => {
                     value.code = code!(span => (*&#code));
@@ -31,7 +32,8 @@ impl Lowering<'_> {
                 }
             };
             let kind = names::local("kind", span);
-            let check = |probe| code!(span, rt => { let #kind = #rt::kind(); #probe.bind(#kind); #rt::#check(#kind); });
+            let bind = if *guard == Guard::NoBorrow { quote!(bind_pointee) } else { quote!(bind) };
+            let check = |probe| code!(span, rt => { let #kind = #rt::kind(); #probe.#bind(#kind); #rt::#check(#kind); });
             value.code = self.observe(value.code, span, check);
         }
         value

@@ -39,7 +39,7 @@ impl Lowering<'_> {
 
     fn target_of(&mut self, form: &Form) -> Target {
         match form {
-            Form::Never => Target::Nowhere,
+            Form::Never | Form::Borrowing => Target::Nowhere,
             Form::Reference { .. } => Target::Pointer(self.pointer()),
             Form::Tuple(parts) => {
                 Target::Tuple(parts.iter().map(|part| self.target_of(&part.form)).collect())

@@ -171,7 +171,8 @@ impl<'a> Backward<'a> {
 
     fn call(&self, call: &CallOp) -> TokenStream {
         let CallOp { pullback, span, .. } = *call;
-        let mut seed = call.result.map_or(quote!(()), |result| self.take(&result.into(), span));
+        let mut seed =
+            call.result.map_or(quote!(()), |result| code!(span, rt => #rt::seed(&mut #result)));
         if let Some(operands) = &call.operands {
             let given = |key: &Option<Key>| match key {
                 Some(key) => code!(span, rt => #rt::Some(#key)),

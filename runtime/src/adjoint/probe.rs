@@ -81,6 +81,11 @@ impl<T: Differentiable + ?Sized> Probe<T> {
     }
 }
 
+impl<T: Differentiable + ?Sized> Probe<&mut T> {
+    #[inline]
+    pub fn bind_pointee(self, _: Kind<T::Tangent>) {}
+}
+
 impl<T: Sequence + ?Sized> Probe<T> {
     #[inline]
     pub fn note_read(
@@ -115,6 +120,9 @@ pub trait Otherwise<T: ?Sized>: Sized {
 
     #[inline]
     fn bind(self, _: Kind<Opaque>) {}
+
+    #[inline]
+    fn bind_pointee(self, _: Kind<Opaque>) {}
 
     #[inline]
     fn saved(self, _: &T) {}

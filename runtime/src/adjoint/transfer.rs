@@ -16,6 +16,12 @@ pub fn take<A: Slot + ?Sized>(place: Option<&mut A>) -> A::Owned {
     place.map_or_else(A::zero, A::take)
 }
 
+/// As [`take`], in a form from which the adjoint's type can be inferred.
+#[inline]
+pub fn seed<A: Slot<Owned = A>>(result: &mut A) -> A {
+    result.take()
+}
+
 /// A zero that can stand in for `place`.
 #[inline]
 pub fn blank<A: Slot + ?Sized>(_place: Option<&mut A>) -> A::Owned {
