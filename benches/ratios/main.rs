@@ -1,0 +1,65 @@
+//! What a gradient costs: each kernel against its generated gradient and a hand-written adjoint.
+//!
+//! `cargo bench` runs every kernel; `cargo bench -- rk4` runs those whose name contains `rk4`.
+
+mod gauss_seidel;
+mod gmm;
+mod inputs;
+mod rk4;
+mod table;
+mod timing;
+
+use timing::Times;
+
+struct Kernel {
+    name: &'static str,
+    /// What `size` counts.
+    unit: &'static str,
+    size: usize,
+    measure: fn(size: usize) -> Times,
+}
+
+const KERNELS: &[Kernel] = &[
+    Kernel {
+        name: "gmm_d10",
+        unit: "points",
+        size: 1_000,
+        measure: |points| gmm::measure(10, points),
+    },
+    Kernel {
+        name: "gmm_d64",
+        unit: "points",
+        size: 1_000,
+        measure: |points| gmm::measure(64, points),
+    },
+    Kernel { name: "rk4", unit: "steps", size: 1_000, measure: rk4::measure },
+    Kernel { name: "gauss_seidel", unit: "unknowns", size: 10_000, measure: gauss_seidel::measure },
+];
+
+fn main() {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    // `cargo test --all-targets` also starts this program, unoptimised and without this flag.
+    if !arguments.iter().any(|argument| argument == "--bench") {
+        return;
+    }
+    let word = arguments.iter().find(|argument| !argument.starts_with('-'));
+    let word = word.map_or("", String::as_str);
+    let chosen: Vec<_> = KERNELS.iter().filter(|k| k.name.contains(word)).collect();
+    if chosen.is_empty() {
+        let names: Vec<_> = KERNELS.iter().map(|kernel| kernel.name).collect();
+        eprintln!("no kernel matches `{word}`; there are {}", names.join(", "));
+        std::process::exit(2);
+    }
+
+    table::print_header();
+    for kernel in chosen {
+        let mut smaller = None;
+        for size in [kernel.size, 10 * kernel.size] {
+            let times = (kernel.measure)(size);
+            let size = format!("{size} {}", kernel.unit);
+            table::print_row(kernel.name, &size, times, smaller);
+            smaller = Some(times);
+        }
+    }
+    table::print_legend();
+}
