@@ -1,0 +1,51 @@
+//! Annotated functions in another crate and edition, for the tests to call.
+
+#![forbid(unsafe_code)]
+#![deny(missing_docs)]
+
+use pullback::prelude::*;
+
+pub use shapes::cube as cubed;
+
+mod shapes {
+    /// Reachable only through a renaming re-export.
+    #[pullback::differentiable]
+    pub fn cube(x: f64) -> f64 {
+        x * x * x
+    }
+}
+
+/// The sum of the products of matching elements.
+#[differentiable]
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let mut sum = 0.0;
+    for (a, b) in a.iter().zip(b) {
+        sum += a * b;
+    }
+    sum
+}
+
+/// Multiplies each element by `factor`, in place.
+#[differentiable]
+pub fn scale(values: &mut [f64], factor: f64) {
+    for value in values {
+        *value *= factor;
+    }
+}
+
+/// The square of the last element, or zero.
+#[differentiable]
+pub fn last_squared<const N: usize>(values: [f64; N]) -> f64 {
+    // This name is a keyword from edition 2024 on.
+    if let Some(gen) = values.last() {
+        gen * gen
+    } else {
+        0.0
+    }
+}
+
+/// Calls the entry points from this edition, whose rules for `impl Trait` and temporaries differ.
+pub fn scaled_gradient_of_dot(a: &[f64], b: &[f64], seed: f64) -> (Vec<f64>, Vec<f64>) {
+    let (_, back) = dot::pullback(a, b);
+    back(seed)
+}
