@@ -1,0 +1,72 @@
+//! A function of scalars without loops allocates nothing.
+
+use pullback::prelude::*;
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::hint::black_box;
+
+// Per thread, because the other tests run at the same time.
+thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+
+struct Counting;
+
+// SAFETY: every request goes unchanged to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+/// Counts on a new thread, so that no earlier call has left memory to reuse.
+fn allocations<T: 'static>(run: fn() -> T) -> usize {
+    let count = move || {
+        let before = ALLOCATIONS.get();
+        black_box(run());
+        ALLOCATIONS.get() - before
+    };
+    std::thread::spawn(count).join().unwrap()
+}
+
+#[differentiable]
+fn polar(x: f64, y: f64) -> (f64, f64) {
+    (x.hypot(y), y.atan2(x))
+}
+
+#[differentiable]
+fn scalars(x: f64, y: f64) -> f64 {
+    let (mut radius, angle) = polar(x, y);
+    if radius > 1.0 {
+        radius = radius.ln() * x;
+    }
+    radius * angle.sin()
+}
+
+#[differentiable]
+fn branching(x: f64, y: f64) -> f64 {
+    if x > y { scalars(x, y) } else { polar(y, x).1 }
+}
+
+#[test]
+fn the_counter_sees_an_allocation() {
+    assert_eq!(allocations(|| Box::new(1.0)), 1);
+}
+
+#[test]
+fn even_the_first_call_allocates_nothing() {
+    assert_eq!(allocations(|| scalars::grad(2.0, 3.0)), 0);
+    assert_eq!(allocations(|| polar::vjp(2.0, 3.0, (1.0, 2.0))), 0);
+    assert_eq!(allocations(|| scalars::grad_into(2.0, 3.0, (Some(&mut 0.0), None))), 0);
+}
+
+#[test]
+fn nor_does_a_call_in_a_branch() {
+    assert_eq!(allocations(|| branching::grad(3.0, 2.0)), 0);
+}

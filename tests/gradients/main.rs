@@ -1,0 +1,32 @@
+//! Derivatives, compared with closed forms and with finite differences.
+
+// The programs under test are written in a particular way on purpose.
+#![allow(
+    clippy::assign_op_pattern,
+    clippy::needless_range_loop,
+    clippy::op_ref,
+    clippy::useless_vec
+)]
+
+mod allocation;
+mod calls;
+mod check;
+mod control_flow;
+mod data;
+mod entry_points;
+mod float_methods;
+mod iteration;
+mod kinks;
+mod loops;
+mod mutation;
+mod onnx;
+mod operators;
+mod options;
+mod quiet;
+mod references;
+mod same_program;
+mod shapes;
+mod signatures;
+mod support;
+mod tails;
+mod vectors;

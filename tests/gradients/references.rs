@@ -1,0 +1,151 @@
+//! A reference passes the derivative to whatever it points at when it is used.
+
+use crate::support::match_differences;
+use pullback::prelude::*;
+
+#[differentiable]
+fn chosen_by_a_branch(x: &[f64]) -> f64 {
+    let (a, b) = (x[1] * x[2], x[3].sin());
+    let chosen = if x[0] > 0.0 { &a } else { &b };
+    chosen * a
+}
+
+#[differentiable]
+fn written_through_a_branch(x: &[f64]) -> Vec<f64> {
+    let (mut a, mut b) = (x[1], [x[2], x[3]]);
+    let chosen = if x[0] > 0.0 { &mut a } else { &mut b[1] };
+    *chosen *= x[4];
+    vec![a, b[0], b[1]]
+}
+
+#[differentiable]
+fn reassigned(x: &[f64]) -> f64 {
+    let mut largest = &x[0];
+    for v in x {
+        if v > largest {
+            largest = v;
+        }
+    }
+    largest * x[0]
+}
+
+#[differentiable]
+fn reassigned_and_written(x: &[f64]) -> Vec<f64> {
+    let mut v = x.to_vec();
+    let mut target = &mut v[0];
+    *target *= x[1];
+    if x[0] > 0.0 {
+        target = &mut v[3];
+    }
+    *target *= x[2];
+    v
+}
+
+#[differentiable]
+fn shrinking_slice(x: &[f64]) -> f64 {
+    let (mut rest, mut y) = (x, 1.0);
+    while !rest.is_empty() {
+        y = (y + 1.0) * rest[0];
+        rest = &rest[1..];
+    }
+    y
+}
+
+#[differentiable]
+fn shrinking_mutable_slice(x: &[f64]) -> Vec<f64> {
+    let mut v = x.to_vec();
+    let mut rest = &mut v[..];
+    while rest.len() > 1 {
+        rest[1] *= rest[0];
+        rest = &mut rest[1..];
+    }
+    v
+}
+
+#[differentiable]
+fn cross(a: &[f64], b: &[f64]) -> f64 {
+    a[0] * b[1] + a[1] * b[1].sin()
+}
+
+#[differentiable]
+fn same_slice_twice(x: &[f64]) -> f64 {
+    cross(x, x) + cross(&x[2..], &x[1..])
+}
+
+#[differentiable]
+fn split_at_mut(x: &[f64]) -> Vec<f64> {
+    let mut v = x.to_vec();
+    let (left, right) = v.split_at_mut(2);
+    left[1] *= right[0];
+    right[3] *= left[1];
+    std::mem::swap(&mut left[0], &mut right[1]);
+    v
+}
+
+#[differentiable]
+fn ends(x: &[f64]) -> Vec<f64> {
+    let mut v = x.to_vec();
+    *v.first_mut().unwrap() *= x[2];
+    if let Some((last, rest)) = v.split_last_mut() {
+        *last *= rest[0];
+    }
+    if let Some(middle) = v.get_mut(3) {
+        *middle *= x[4];
+    }
+    v
+}
+
+#[differentiable]
+fn mutable_slice_pattern(x: &[f64]) -> Vec<f64> {
+    let mut v = x.to_vec();
+    if let [first, middle @ .., last] = v.as_mut_slice() {
+        *first *= *last;
+        middle[1] *= *first;
+    }
+    v
+}
+
+#[differentiable]
+fn reborrowed(x: &[f64]) -> Vec<f64> {
+    let mut v = x.to_vec();
+    let outer = &mut v[1..];
+    let inner = &mut outer[1..4];
+    inner[0] *= inner[2];
+    outer[0] *= outer[1];
+    v
+}
+
+#[differentiable]
+fn index_changed_while_borrowed(x: &[f64]) -> Vec<f64> {
+    let mut v = x.to_vec();
+    let mut i = 1;
+    let target = &mut v[i];
+    i += 2;
+    *target *= x[i];
+    v
+}
+
+#[differentiable]
+fn read_before_its_target_changes(x: &[f64]) -> f64 {
+    let mut a = x[0];
+    let seen = &a;
+    let y = seen * seen;
+    a = x[1];
+    y * a
+}
+
+match_differences!(
+    chosen_by_a_branch,
+    written_through_a_branch,
+    reassigned,
+    reassigned_and_written,
+    shrinking_slice,
+    shrinking_mutable_slice,
+    same_slice_twice,
+    split_at_mut,
+    ends,
+    mutable_slice_pattern,
+    reborrowed,
+    index_changed_while_borrowed,
+    read_before_its_target_changes
+);
