@@ -1,0 +1,26 @@
+use pullback::prelude::*;
+
+#[derive(Clone, Copy)]
+struct Overshoot(f64);
+
+#[differentiable]
+fn used(x: f64, outcome: Result<f64, Overshoot>) -> f64 {
+    match outcome {
+        Ok(value) => value * x,
+        Err(error) => error.0,
+    }
+}
+
+fn failure(x: f64) -> f64 {
+    x
+}
+
+#[differentiable]
+fn built_elsewhere(x: f64) -> Result<f64, f64> {
+    if x < 0.0 {
+        return Err(failure(x));
+    }
+    Ok(x)
+}
+
+fn main() {}

@@ -1,0 +1,24 @@
+use pullback::prelude::*;
+
+trait Shape {
+    fn count(self) -> f64;
+}
+
+impl Shape for f64 {
+    fn count(self) -> f64 {
+        self
+    }
+}
+
+#[differentiable]
+fn named_like_a_measure(x: f64) -> f64 {
+    x.count()
+}
+
+#[differentiable]
+fn named_like_a_method_of_option(x: Vec<f64>) -> f64 {
+    let all: &[f64] = x.as_ref();
+    all[0]
+}
+
+fn main() {}

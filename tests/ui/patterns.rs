@@ -1,0 +1,38 @@
+use pullback::prelude::*;
+
+#[differentiable]
+fn nested_alternatives(x: ([f64; 2], bool)) -> f64 {
+    match x {
+        ([a, 0.0] | [_, a], _) => a,
+    }
+}
+
+#[differentiable]
+fn part_of_an_error(x: f64) -> f64 {
+    let outcome: Result<f64, (f64, f64)> = Err((x, x));
+    match outcome {
+        Ok(value) => value,
+        Err((low, _)) => low,
+    }
+}
+
+#[differentiable]
+fn let_in_a_guard(x: f64, y: Option<f64>) -> f64 {
+    match x {
+        x if let Some(y) = y => x * y,
+        x => x,
+    }
+}
+
+#[differentiable]
+fn late_link_of_a_chain(x: f64) -> f64 {
+    if x > 0.0
+        && let Some(y) = [Some(x * x)][0]
+    {
+        y
+    } else {
+        x
+    }
+}
+
+fn main() {}
