@@ -4,6 +4,8 @@ mod analysis;
 mod errors;
 mod expand;
 mod ir;
+#[cfg(test)]
+mod listings;
 mod lower;
 mod names;
 mod reverse;

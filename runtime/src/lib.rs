@@ -64,7 +64,7 @@ pub mod __private {
     pub use crate::entry::*;
     pub use crate::guards::*;
     pub use crate::rules::{
-        Call, Pullback, after, flow::*, functions, methods, operators::*, position::*,
+        Call, Pullback, after, flow::*, functions, methods, namesakes::*, operators::*, position::*,
     };
     pub use crate::tape::{Held, Hold, Tape, Turns, backwards};
     pub use core::option::Option::{self, None, Some};

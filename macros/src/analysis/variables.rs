@@ -113,6 +113,11 @@ impl IndexMut<VariableId> for Variables {
 }
 
 impl Variables {
+    #[cfg(test)]
+    pub fn iter(&self) -> impl Iterator<Item = &Variable> {
+        self.0.iter()
+    }
+
     pub(super) fn add(&mut self, variable: Variable) -> VariableId {
         self.0.push(variable);
         VariableId(self.0.len() - 1)

@@ -3,6 +3,7 @@
 use super::{Lowering, Value};
 use crate::analysis::Form;
 use crate::ir::*;
+use crate::names::code;
 use crate::syntax::methods::{self, Iterate, Method};
 use crate::syntax::shapes::{self, anchor, unparenthesised};
 use crate::syntax::types;
@@ -76,7 +77,9 @@ impl Lowering<'_> {
                 return Value { code: plain(&codes), source: source.payload(name.span()) };
             }
             Method::Pure | Method::Mutator if active && !self.is_iterator(receiver) => {
-                return self.twin(&operands, method == Method::Mutator, name.span(), |_| twin());
+                let Value { code, source } = self.twin(&operands, method == Method::Mutator, name.span(), |_| twin());
+                let check = self.namesake_check(call);
+                return Value { code: self.before(check, code), source };
             }
             Method::Iterate(_) if self.reads_active_items(expr, &operands) => self.errors.refuse(
                 name,
@@ -93,6 +96,26 @@ impl Lowering<'_> {
         let codes: Vec<TokenStream> =
             operands.iter().map(|operand| self.expr(operand).code).collect();
         Value::constant(plain(&codes))
+    }
+
+    /// On a reference to a float, a user's trait method is found before the float's own, whose twin
+    /// would still be called. A rival of the same name, in dead code, makes that an ambiguity.
+    fn namesake_check(&self, call: &ExprMethodCall) -> TokenStream {
+        let ExprMethodCall { receiver, method, args, .. } = call;
+        let could_be_reference = match unparenthesised(receiver) {
+            Expr::MethodCall(inner) => {
+                methods::classify(&inner.method, inner.args.len()) == Method::Unwrap
+            }
+            Expr::Binary(_) | Expr::Cast(_) | Expr::Lit(_) => false,
+            Expr::Unary(unary) => matches!(unary.op, syn::UnOp::Deref(_)),
+            _ => true,
+        };
+        if !methods::is_float_method(method) || !could_be_reference || self.facts.escapes(receiver)
+        {
+            return TokenStream::new();
+        }
+        let arguments = args.iter().map(|_| code!(method.span(), rt => #rt::any_value()));
+        code!(method.span(), rt => if false { use #rt::BuiltInDerivative as _; #receiver.#method(#(#arguments),*); loop {} })
     }
 
     fn is_iterator(&self, expr: &Expr) -> bool {

@@ -96,7 +96,7 @@ impl Lowering<'_> {
             _ => Key::of(slot),
         };
         let arithmetic = |code: TokenStream| Key::over(&[&at, &amount], code);
-        let mut argument = None;
+        let (mut argument, mut measure) = (None, TokenStream::new());
         let (inner, item) = match iterate {
             Iterate::Borrow { .. } => {
                 let Value { code, source } = self.borrowed(receiver, iterate, end);
@@ -123,7 +123,9 @@ impl Lowering<'_> {
             Iterate::Chunks { .. } => match self.borrowed(receiver, iterate, end) {
                 value if value.source.is_constant() => (value.code, Item::Other(Source::Constant)),
                 value => {
-                    let (Value { code, source }, length) = self.whole(value, span);
+                    let (code, source, length);
+                    (measure, Value { code, source }, length) =
+                        self.whole_receiver(receiver, value, span);
                     let start = arithmetic(quote!(#at * #amount));
                     let stop = Key::over(
                         &[&start, &length],
@@ -157,7 +159,7 @@ impl Lowering<'_> {
             }
         };
         let argument = argument.or_else(|| args.first().map(|amount| self.save_key(amount, slot)));
-        (quote!(#inner.#method #turbofish(#argument)), item)
+        (self.before(measure, quote!(#inner.#method #turbofish(#argument))), item)
     }
 
     /// The receiver of a method that borrows it for the length of the loop.

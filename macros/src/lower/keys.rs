@@ -114,16 +114,16 @@ impl Lowering<'_> {
     /// An operand that the reverse sweep can simply write out again.
     pub(super) fn literal_operand(&self, expr: &Expr) -> Option<Key> {
         #[derive(Clone, Copy, PartialEq, PartialOrd)]
-        enum Made {
-            OfIntegers,
-            OfFloats,
-            OfConstants,
+        enum MadeOf {
+            Integers,
+            Floats,
+            Constants,
         }
-        fn made(this: &Lowering, expr: &Expr) -> Option<Made> {
+        fn made(this: &Lowering, expr: &Expr) -> Option<MadeOf> {
             match unparenthesised(expr) {
                 Expr::Lit(literal) => match &literal.lit {
-                    Lit::Int(number) if !number.suffix().starts_with('f') => Some(Made::OfIntegers),
-                    Lit::Int(_) | Lit::Float(_) => Some(Made::OfFloats),
+                    Lit::Int(number) if !number.suffix().starts_with('f') => Some(MadeOf::Integers),
+                    Lit::Int(_) | Lit::Float(_) => Some(MadeOf::Floats),
                     _ => None,
                 },
                 Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => made(this, &unary.expr),
@@ -133,13 +133,13 @@ impl Lowering<'_> {
                     let (right, left) = (made(this, &binary.right)?, made(this, &binary.left)?);
                     Some(if left > right { left } else { right })
                 }
-                path => this.is_global(path).then_some(Made::OfConstants),
+                path => this.is_global(path).then_some(MadeOf::Constants),
             }
         }
         Some(Key::fixed(match made(self, expr)? {
-            Made::OfIntegers => code!(anchor(expr), rt => #rt::Whole),
-            Made::OfFloats => quote!((#expr)),
-            Made::OfConstants => code!(anchor(expr), rt => #rt::Differentiable::saved(&(#expr))),
+            MadeOf::Integers => code!(anchor(expr), rt => #rt::Whole),
+            MadeOf::Floats => quote!((#expr)),
+            MadeOf::Constants => code!(anchor(expr), rt => #rt::Differentiable::saved(&(#expr))),
         }))
     }
 

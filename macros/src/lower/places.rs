@@ -175,6 +175,23 @@ impl Lowering<'_> {
         (Value { code: code!(span, rt => #code[#rt::Measure(&mut #slot)]), source }, length)
     }
 
+    /// As [`Self::whole`], for a receiver. Where it can, it measures in a statement of its own, so
+    /// that the arguments may still read the receiver, as in `v.split_at_mut(v.len() / 2)`.
+    pub(super) fn whole_receiver(
+        &mut self,
+        expr: &Expr,
+        receiver: Value,
+        span: Span,
+    ) -> (TokenStream, Value, Key) {
+        if shapes::plain_root(expr).is_none() {
+            let (whole, length) = self.whole(receiver, span);
+            return (TokenStream::new(), whole, length);
+        }
+        let (Value { code, source }, length) =
+            self.whole(Value { code: quote!((#expr)), ..receiver }, span);
+        (quote!(let _ = &#code;), Value { code: receiver.code, source }, length)
+    }
+
     /// As [`Self::whole`], by a statement.
     pub(super) fn measure(
         &mut self,
@@ -224,10 +241,13 @@ impl Lowering<'_> {
     pub(super) fn view(&mut self, view: View, call: &ExprMethodCall) -> Value {
         let span = call.method.span();
         let receiver = self.place(&call.receiver);
-        let receiver = match view {
-            View::Whole | View::Payload => receiver,
-            _ if receiver.source.is_constant() => receiver,
-            _ => self.whole(receiver, span).0,
+        let (measure, receiver) = match view {
+            View::Whole | View::Payload => (TokenStream::new(), receiver),
+            _ if receiver.source.is_constant() => (TokenStream::new(), receiver),
+            _ => {
+                let (measure, whole, _) = self.whole_receiver(&call.receiver, receiver, span);
+                (measure, whole)
+            }
         };
         let all = &receiver.source;
         let maybe = |source: Source| Source::Maybe(Box::new(source));
@@ -258,12 +278,15 @@ impl Lowering<'_> {
                 let (at, Value { code, source }) = self.select(base, &call.args[0], span);
                 let ExprMethodCall { method, turbofish, .. } = call;
                 return Value {
-                    code: quote!(#code.#method #turbofish(#at)),
+                    code: self.before(measure, quote!(#code.#method #turbofish(#at))),
                     source: maybe(source),
                 };
             }
         };
         let (receiver, ExprMethodCall { method, turbofish, .. }) = (&receiver.code, call);
-        Value { code: quote!(#receiver.#method #turbofish(#argument)), source }
+        Value {
+            code: self.before(measure, quote!(#receiver.#method #turbofish(#argument))),
+            source,
+        }
     }
 }

@@ -4,7 +4,7 @@ use super::signature::{Data, Signature, data_of};
 use crate::names::{self, code};
 use crate::syntax::{Parameter, Passing};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 
 /// A differentiable parameter.
 struct Input<'a> {
@@ -224,16 +224,10 @@ impl Entries<'_> {
             "grad_into",
             doc,
             quote!(#sinks: #sink_types),
-            self.result_beside_borrows(),
+            function.output.to_token_stream(),
             TokenStream::new(),
             body,
         )
-    }
-
-    /// The result's type, for a signature in which the sinks' lifetimes would confuse elision.
-    fn result_beside_borrows(&self) -> TokenStream {
-        let result = &self.signature.function.output;
-        quote!(#result)
     }
 
     fn pullback(&self) -> TokenStream {

@@ -106,12 +106,12 @@ impl<'f> Signature<'f> {
 
     /// The type and const parameters, as arguments.
     pub fn generic_arguments(&self) -> Vec<&Ident> {
-        let name = |generic| match generic {
-            &syn::GenericParam::Type(ref generic) => Some(&generic.ident),
+        let names = self.generics.params.iter().filter_map(|generic| match generic {
+            syn::GenericParam::Type(generic) => Some(&generic.ident),
             syn::GenericParam::Const(generic) => Some(&generic.ident),
             syn::GenericParam::Lifetime(_) => None,
-        };
-        self.generics.params.iter().filter_map(name).collect()
+        });
+        names.collect()
     }
 
     /// `name: Type` for each parameter.

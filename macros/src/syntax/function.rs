@@ -84,6 +84,13 @@ impl Function {
             errors.refuse(&name, &format!("with respect to `{name}`; name a parameter in `wrt`"));
         }
 
+        let mut output = match signature.output {
+            ReturnType::Default => parse_quote!(()),
+            ReturnType::Type(_, output) => *output,
+        };
+        let inputs = parameters.iter_mut().map(|parameter| &mut parameter.ty);
+        types::name_elided_lifetime(inputs, &mut output, &mut generics);
+
         body.stmts.splice(0..0, bindings);
         let macro_calls = desugar::desugar(&mut body, errors)?;
         let is_cfg = |attribute: &&Attribute| attribute.path().is_ident("cfg");
@@ -95,10 +102,7 @@ impl Function {
             generics,
             written_generics,
             parameters,
-            output: match signature.output {
-                ReturnType::Default => parse_quote!(()),
-                ReturnType::Type(_, output) => *output,
-            },
+            output,
             body,
             macro_calls,
         })

@@ -67,11 +67,13 @@ const MEASURES: &str = "len capacity count position rposition any all contains s
     is_sign_negative is_some is_none is_ok is_err is_some_and is_none_or is_ok_and is_sorted \
     is_sorted_by";
 
-const PURE: &str = "recip sqrt cbrt powf powi mul_add midpoint exp exp2 exp_m1 ln ln_1p log2 \
+const FLOAT_METHODS: &str = "recip sqrt cbrt powf powi mul_add midpoint exp exp2 exp_m1 ln ln_1p log2 \
     log10 log sin cos tan sin_cos asin acos atan atan2 to_degrees to_radians sinh cosh tanh asinh \
     acosh atanh fract next_up next_down abs abs_sub copysign hypot rem_euclid div_euclid max min \
-    clamp floor ceil round round_ties_even trunc signum clone to_owned to_vec repeat concat into \
-    try_into from try_from into_boxed_slice into_vec unwrap_or unwrap_or_default or ok_or ok";
+    clamp floor ceil round round_ties_even trunc signum";
+
+const PURE: &str = "clone to_owned to_vec repeat concat into try_into \
+    from try_from into_boxed_slice into_vec unwrap_or unwrap_or_default or ok_or ok";
 
 const MUTATORS: &str = "push pop insert remove swap_remove clear truncate resize reserve \
     reserve_exact shrink_to_fit split_off append extend extend_from_slice extend_from_within \
@@ -115,11 +117,15 @@ pub fn classify(name: &Ident, arguments: usize) -> Method {
         ("unwrap", 0) | ("expect", 1) => Method::Unwrap,
         ("to_string", 0) => Method::Print,
         _ if among(MEASURES) => Method::Measure,
-        _ if among(PURE) => Method::Pure,
+        _ if among(FLOAT_METHODS) || among(PURE) => Method::Pure,
         _ if among(MUTATORS) => Method::Mutator,
         _ if among(INSPECTORS) => Method::Inspect,
         _ => Method::Unknown,
     }
+}
+
+pub fn is_float_method(name: &Ident) -> bool {
+    FLOAT_METHODS.split(' ').any(|known| name == known)
 }
 
 /// Takes its receiver by value, so that a shared borrow cannot stand in for it.

@@ -41,7 +41,7 @@ pub fn is_discrete(ty: &Type) -> bool {
         Type::Path(path) => path.path.segments.last().is_some_and(|last| match &last.arguments {
             PathArguments::AngleBracketed(list) => {
                 let discrete =
-                    |item| matches!(item, &GenericArgument::Type(ref ty) if is_discrete(ty));
+                    |item: &GenericArgument| matches!(item, GenericArgument::Type(ty) if is_discrete(ty));
                 CONTAINERS.iter().any(|name| last.ident == name) && list.args.iter().all(discrete)
             }
             _ => is_integer(ty) || last.ident == "str" || last.ident == "String",
@@ -171,6 +171,57 @@ pub fn name_impl_traits(ty: &mut Type, generics: &mut Generics) {
         }
     }
     Namer(generics).visit_type_mut(ty);
+}
+
+/// Names the lifetime that `output` leaves out, so that more parameters can be added beside it.
+pub fn name_elided_lifetime<'a>(
+    inputs: impl Iterator<Item = &'a mut Type>,
+    output: &mut Type,
+    generics: &mut Generics,
+) {
+    struct Namer {
+        name: Lifetime,
+        elided: bool,
+        written: Option<Lifetime>,
+    }
+
+    impl VisitMut for Namer {
+        fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
+            reference.lifetime.get_or_insert_with(|| Lifetime::new("'_", reference.and_token.span));
+            visit_mut::visit_type_reference_mut(self, reference);
+        }
+
+        fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+            if lifetime.ident == "_" {
+                (*lifetime, self.elided) = (self.name.clone(), true);
+            } else {
+                self.written = Some(lifetime.clone());
+            }
+        }
+
+        // Function types elide by themselves.
+        fn visit_type_bare_fn_mut(&mut self, _: &mut syn::TypeBareFn) {}
+        fn visit_parenthesized_generic_arguments_mut(
+            &mut self,
+            _: &mut syn::ParenthesizedGenericArguments,
+        ) {
+        }
+    }
+
+    let namer = |name: &Lifetime| Namer { name: name.clone(), elided: false, written: None };
+    let fresh = Lifetime::new("'input", names::at(output.span()));
+    let (mut in_output, mut in_inputs) = (namer(&fresh), namer(&fresh));
+    in_output.visit_type_mut(&mut output.clone());
+    if !in_output.elided {
+        return;
+    }
+    inputs.for_each(|input| in_inputs.visit_type_mut(input));
+    if in_inputs.elided {
+        generics.params.insert(0, parse_quote!(#fresh));
+    }
+    if let Some(name) = in_inputs.elided.then_some(fresh).or(in_inputs.written) {
+        namer(&name).visit_type_mut(output);
+    }
 }
 
 /// Leaves out the lifetimes that the function declares. No adjoint depends on them.

@@ -70,6 +70,7 @@ mod floats;
 pub mod flow;
 pub mod functions;
 mod integers;
+pub mod namesakes;
 pub mod operators;
 mod options;
 mod partials;

@@ -10,6 +10,7 @@ use crate::tape::Turns;
 use core::ops::{Bound, Range, RangeBounds};
 
 type Item<S> = <<S as Sequence>::Item as Differentiable>::Tangent;
+type Joined<'t, S> = Concat<<S as Differentiable>::Tangent, Item<S>, &'t [usize]>;
 
 /// The indices that `range` covers in a sequence of `length` elements.
 pub(super) fn resolve(range: &impl RangeBounds<usize>, length: usize) -> Range<usize> {
@@ -38,7 +39,7 @@ extension! {
             (self.repeat(times), Repeat::new(self.len()))
         }
 
-        fn differentiable_concat['t](&self, call: Call<'t>) -> (Vec<T::Item>, Concat<T::Tangent, Item<T>, &'t [usize]>)
+        fn differentiable_concat['t](&self, call: Call<'t>) -> (Vec<T::Item>, Joined<'t, T>)
         where [T: Sequence<Item: Clone>] {
             let parts: Vec<&[T::Item]> = self.iter().map(T::items).collect();
             let mut lengths = Turns::new(call.tape, parts.len());

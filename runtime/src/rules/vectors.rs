@@ -90,7 +90,7 @@ extension! {
             (self.extend_from_within(from), ExtendWithin::new(before, start, end))
         }
 
-        fn differentiable_clone_from(&mut self, source: &Vec<T>, _: Call) -> ((), CloneFrom<T::Tangent>)
+        fn differentiable_clone_from(&mut self, source: &Self, _: Call) -> ((), CloneFrom<T::Tangent>)
         where [T: Clone] {
             (self.clone_from(source), CloneFrom::new())
         }
