@@ -103,12 +103,24 @@ pub struct Repeats {
     pub record: SlotId,
     pub hoisted: TokenStream,
     pub holds: Vec<SlotId>,
+    /// Slots for the runs of elements that it read, one element a turn.
+    pub windows: Vec<SlotId>,
+    /// Statements for when it has run out, which may name [`FrameId::count`].
+    pub afterwards: TokenStream,
+    /// It is a `for` that nothing leaves early.
+    pub runs_out: bool,
+    /// The number of its turns, where that is a constant.
+    pub fixed_count: Option<TokenStream>,
 }
 
 impl FrameId {
     /// The number of the turn, in both sweeps.
     pub fn turn(self) -> Ident {
         names::numbered("turn", self.0, Span::call_site())
+    }
+
+    pub fn count(self) -> Ident {
+        names::numbered("count", self.0, Span::call_site())
     }
 
     pub fn label(self) -> Lifetime {
@@ -139,7 +151,12 @@ pub struct Segment {
 }
 
 /// A value of the forward sweep that the reverse sweep may want. One that it does not costs nothing.
-pub enum Slot {
+pub struct Slot {
+    pub frame: FrameId,
+    pub kind: SlotKind,
+}
+
+pub enum SlotKind {
     Saved,
     /// Set through a `&mut`, by a `Measure`.
     Length,
@@ -176,20 +193,63 @@ pub enum Witness {
 pub struct Key {
     pub code: TokenStream,
     pub slots: Vec<SlotId>,
+    /// The loops whose turn it depends on.
+    turns: Vec<FrameId>,
+    /// The innermost of those, if it grows by one with each of its turns.
+    unit: Option<FrameId>,
+}
+
+impl Tables {
+    /// Whether `key` is the same in every turn of `frame`.
+    pub fn is_steady(&self, key: &Key, frame: FrameId) -> bool {
+        !key.turns.contains(&frame) && key.slots.iter().all(|&slot| self[slot].frame != frame)
+    }
+
+    /// Whether `key` is a steady offset plus the number of the turn.
+    pub fn follows_turn(&self, key: &Key, frame: FrameId) -> bool {
+        key.unit == Some(frame) && key.slots.iter().all(|&slot| self[slot].frame != frame)
+    }
 }
 
 impl Key {
     pub fn fixed(code: TokenStream) -> Self {
-        Key { code, slots: Vec::new() }
+        Key::over(&[], code)
     }
 
     pub fn of(slot: SlotId) -> Self {
-        Key { code: quote!(#slot), slots: vec![slot] }
+        Key { slots: vec![slot], ..Key::fixed(quote!(#slot)) }
+    }
+
+    pub fn turn(frame: FrameId) -> Self {
+        Key {
+            turns: vec![frame],
+            unit: Some(frame),
+            ..Key::fixed(frame.turn().into_token_stream())
+        }
+    }
+
+    pub fn plus(&self, other: &Key) -> Self {
+        let unit = self.unit_beside(other).or(other.unit_beside(self));
+        Key { unit, ..Key::over(&[self, other], quote!((#self + #other))) }
+    }
+
+    pub fn minus(&self, other: &Key) -> Self {
+        Key { unit: self.unit_beside(other), ..Key::over(&[self, other], quote!((#self - #other))) }
+    }
+
+    pub fn times(&self, other: &Key) -> Self {
+        Key::over(&[self, other], quote!((#self * #other)))
+    }
+
+    fn unit_beside(&self, other: &Key) -> Option<FrameId> {
+        self.unit.filter(|unit| other.turns.iter().all(|frame| frame.0 < unit.0))
     }
 
     /// `code` is an expression over `parts`.
     pub fn over(parts: &[&Key], code: TokenStream) -> Self {
-        Key { code, slots: parts.iter().flat_map(|part| &part.slots).copied().collect() }
+        let slots = parts.iter().flat_map(|part| &part.slots).copied().collect();
+        let turns = parts.iter().flat_map(|part| &part.turns).copied().collect();
+        Key { code, slots, turns, unit: None }
     }
 }
 
@@ -280,7 +340,17 @@ pub enum Stored {
     Cast(Place),
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum CallKind {
+    /// An operator or a method of floats.
+    Scalar,
+    /// `+=` or `-=`, which leaves the adjoint of its target as it is.
+    Sum,
+    Other,
+}
+
 pub struct CallOp {
+    pub kind: CallKind,
     pub pullback: SlotId,
     pub result: Option<AdjointId>,
     /// For an operator, the operands that its pullback needs.
@@ -307,6 +377,11 @@ pub enum Hole {
         slot: SlotId,
         sequence: TokenStream,
         value: TokenStream,
+    },
+    /// The statement, if `slot` is used.
+    For {
+        slot: SlotId,
+        statement: TokenStream,
     },
     /// A statement: the segment has run.
     Seal(SegmentId),
@@ -396,5 +471,5 @@ pub struct LoopHole {
 pub enum Header {
     Loop,
     While(TokenStream),
-    For { pattern: TokenStream, items: TokenStream, runs_out: bool },
+    For { pattern: TokenStream, items: TokenStream },
 }

@@ -17,6 +17,10 @@ pub fn numbered(name: &str, number: usize, cause: Span) -> Ident {
     local(&format!("{name}{number}"), cause)
 }
 
+pub fn tape() -> Ident {
+    local("tape", Span::call_site())
+}
+
 /// The inverse of [`numbered`].
 pub fn number_of(ident: &Ident, name: &str) -> Option<usize> {
     ident.to_string().strip_prefix("__pb_")?.strip_prefix(name)?.parse().ok()

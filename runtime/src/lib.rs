@@ -58,7 +58,7 @@ pub fn stop_gradient<T>(value: T) -> T {
 /// What generated code calls. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::adjoint::{part::*, probe::*, slot::*, transfer::*};
+    pub use crate::adjoint::{lanes::*, part::*, probe::*, slot::*, transfer::*};
     pub use crate::check::{Checker, Perturb};
     pub use crate::data::{Differentiable, Real, Shape, Whole};
     pub use crate::entry::*;

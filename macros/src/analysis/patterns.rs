@@ -124,6 +124,12 @@ impl Walker<'_> {
         variable.abstract_type = matches!(form, Form::Closure);
         variable.lenders.extend(&value.lenders);
         variable.form = form;
+        if let [lender] = value.lenders[..]
+            && variable.is_shared_reference()
+            && !matches!(self.variables[lender].origin, Origin::Temporary | Origin::Global)
+        {
+            self.variables[id].cut_from = Some(lender);
+        }
         // A new name for a parameter, as `mut` and patterns get, has the parameter's type.
         let inherits = value.lenders.iter().any(|&lender| self.variables[lender].abstract_type);
         self.variables[id].abstract_type |= inherits;

@@ -33,6 +33,8 @@ pub struct Variable {
     pub deferred: bool,
     /// Its type is a type parameter or holds one, so that auto traits say nothing of it.
     pub abstract_type: bool,
+    /// For a shared reference, the variable that it was borrowed from.
+    pub cut_from: Option<VariableId>,
     pub(super) lenders: Vec<VariableId>,
     pub(super) writes: Vec<Node>,
     pub(super) touches: Vec<Node>,
@@ -55,6 +57,7 @@ impl Variable {
             declared_mut: false,
             deferred: false,
             abstract_type: false,
+            cut_from: None,
             lenders: Vec::new(),
             writes: Vec::new(),
             touches: Vec::new(),

@@ -160,22 +160,21 @@ impl Lowering<'_> {
             arguments.push(Argument { place: source.into_place(), written, span: anchor(operand) });
             codes.push(code);
         }
+        let callee = callee(&codes);
+        let kind = match &callee {
+            Callee::Method { name, .. } if methods::is_float_method(name) => CallKind::Scalar,
+            _ => CallKind::Other,
+        };
         let (pullback, (result, witness)) = (self.slot(), self.witnessed_adjoint(true));
         self.push(Op::Call(CallOp {
+            kind,
             pullback,
             result: Some(result),
             operands: None,
             arguments,
             span,
         }));
-        let hole = CallHole {
-            callee: callee(&codes),
-            arguments: codes,
-            wanted,
-            pullback,
-            result: witness,
-            span,
-        };
+        let hole = CallHole { callee, arguments: codes, wanted, pullback, result: witness, span };
         Value { code: self.hole(Hole::Call(hole)), source: Source::Place(result.into()) }
     }
 

@@ -3,7 +3,7 @@
 //! The iterator runs as it was written. What the lowering adds is where each item lies, as a
 //! function of the number of the turn.
 
-use super::places::{between, step};
+use super::places::{between, number, step};
 use super::{Lowering, Value};
 use crate::analysis::{Form, Node};
 use crate::ir::*;
@@ -48,10 +48,7 @@ impl Lowering<'_> {
             Expr::Range(ExprRange { start: Some(start), limits, end, .. }) => {
                 let (from, first) = self.key(start);
                 let to = end.as_ref().map(|end| self.expr(end).code);
-                (
-                    quote!((#from #limits #to)),
-                    Item::Counter(Key::over(&[&first, &at], quote!((#first + #at)))),
-                )
+                (quote!((#from #limits #to)), Item::Counter(first.plus(&at)))
             }
             Expr::MethodCall(call)
                 if let Method::Iterate(iterate) =
@@ -95,7 +92,6 @@ impl Lowering<'_> {
             Some(literal @ Expr::Lit(_)) => Key::fixed(literal.to_token_stream()),
             _ => Key::of(slot),
         };
-        let arithmetic = |code: TokenStream| Key::over(&[&at, &amount], code);
         let (mut argument, mut measure) = (None, TokenStream::new());
         let (inner, item) = match iterate {
             Iterate::Borrow { .. } => {
@@ -111,14 +107,7 @@ impl Lowering<'_> {
             }
             Iterate::Windows => {
                 let Value { code, source } = self.borrowed(receiver, iterate, end);
-                (
-                    code,
-                    Item::Other(source.step(between(
-                        &at,
-                        &arithmetic(quote!(#at + #amount)),
-                        span,
-                    ))),
-                )
+                (code, Item::Other(source.step(between(&at, &at.plus(&amount), span))))
             }
             Iterate::Chunks { .. } => match self.borrowed(receiver, iterate, end) {
                 value if value.source.is_constant() => (value.code, Item::Other(Source::Constant)),
@@ -126,7 +115,7 @@ impl Lowering<'_> {
                     let (code, source, length);
                     (measure, Value { code, source }, length) =
                         self.whole_receiver(receiver, value, span);
-                    let start = arithmetic(quote!(#at * #amount));
+                    let start = at.times(&amount);
                     let stop = Key::over(
                         &[&start, &length],
                         quote!(#start + ::core::cmp::min(#amount, #length - #start)),
@@ -135,11 +124,10 @@ impl Lowering<'_> {
                 }
             },
             Iterate::Into | Iterate::Take | Iterate::Copied => self.chain(receiver, at, end),
-            Iterate::Skip => self.chain(receiver, arithmetic(quote!((#at + #amount))), end),
-            Iterate::StepBy => self.chain(receiver, arithmetic(quote!((#at * #amount))), end),
+            Iterate::Skip => self.chain(receiver, at.plus(&amount), end),
+            Iterate::StepBy => self.chain(receiver, at.times(&amount), end),
             Iterate::Reverse => {
-                let (code, item) =
-                    self.chain(receiver, arithmetic(quote!((#amount - 1 - #at))), end);
+                let (code, item) = self.chain(receiver, amount.minus(&number(1)).minus(&at), end);
                 let items = names::local("items", span);
                 let save = self.hole(Hole::Save {
                     slot,

@@ -27,7 +27,7 @@ pub(super) enum Role {
 }
 
 impl Role {
-    fn of(self, expr: &Expr) -> TokenStream {
+    pub(super) fn of(self, expr: &Expr) -> TokenStream {
         match self {
             Role::Index => code!(anchor(expr), rt => #rt::key(&#expr)),
             Role::Operand => code!(anchor(expr), rt => #rt::probe(&#expr).saved(&#expr)),
@@ -88,15 +88,18 @@ impl Lowering<'_> {
             {
                 let (left, right) =
                     (self.recompute(&binary.left, first)?, self.recompute(&binary.right, first)?);
-                let op = binary.op;
-                let key = Key::over(&[&left, &right], quote!((#left #op #right)));
+                let key = match binary.op {
+                    BinOp::Add(_) => left.plus(&right),
+                    BinOp::Sub(_) => left.minus(&right),
+                    _ => left.times(&right),
+                };
                 Some(key).filter(|key| key.code.to_string().len() <= LONGEST_RECIPE)
             }
             _ if self.is_global(expr) => Some(Key::fixed(Role::Index.of(expr))),
             _ => match self.facts.variable(expr).and_then(|id| self.recipes.get(&id)) {
                 Some(recipe) => Some(recipe.clone()),
                 None => self.recall(expr, Role::Index).or_else(|| {
-                    let slot = self.remember(expr, Role::Index, Slot::Saved)?;
+                    let slot = self.remember(expr, Role::Index, SlotKind::Saved)?;
                     first.extend(self.hole(Hole::Save { slot, value: Role::Index.of(expr) }));
                     Some(Key::of(slot))
                 }),
@@ -105,7 +108,7 @@ impl Lowering<'_> {
     }
 
     /// A constant or a static that the reverse sweep can name as well.
-    fn is_global(&self, expr: &Expr) -> bool {
+    pub(super) fn is_global(&self, expr: &Expr) -> bool {
         matches!(expr, Expr::Path(_))
             && self.facts.variable(expr).is_none()
             && self.hidden_items == 0
@@ -163,34 +166,38 @@ impl Lowering<'_> {
     }
 
     /// The outermost loop around here in which the variable under `expr` stays the same.
-    fn stable_loop(&self, expr: &Expr) -> Option<FrameId> {
-        let variable = &self.facts.variables[self.facts.variable(shapes::plain_root(expr)?)?];
+    pub(super) fn stable_loop(&self, expr: &Expr) -> Option<FrameId> {
+        self.stable_loop_of(self.facts.variable(shapes::plain_root(expr)?)?)
+    }
+
+    pub(super) fn stable_loop_of(&self, id: VariableId) -> Option<FrameId> {
+        let variable = &self.facts.variables[id];
         let mut loops = self.loops.iter().filter(|_| !variable.deferred);
         loops.find(|(_, nodes)| !variable.may_change(nodes)).map(|&(frame, _)| frame)
     }
 
-    fn repeats(&mut self, frame: FrameId) -> Option<&mut Repeats> {
+    pub(super) fn repeats(&mut self, frame: FrameId) -> Option<&mut Repeats> {
         self.tables[frame].repeats.as_mut()
     }
 
     /// The value of `expr` from an earlier slot, or from one that is filled before a loop.
     pub(super) fn recall(&mut self, expr: &Expr, role: Role) -> Option<Key> {
         let name = self.identify(expr, role)?;
-        let known = self.remembered.get(&name).copied();
+        let known = self.remembered.get(&name).cloned();
         let Some(frame) = self.stable_loop(expr) else {
-            let (slot, segment) = known.filter(|_| self.is_fixed(&name))?;
+            let (key, segment) = known.filter(|_| self.is_fixed(&name))?;
             let mut ancestors =
                 std::iter::successors(Some(self.current), |&at| self.tables[at].parent);
-            return ancestors.any(|at| at == segment).then(|| Key::of(slot));
+            return ancestors.any(|at| at == segment).then_some(key);
         };
         let segment = self.repeats(frame)?.segment;
-        if let Some((slot, _)) = known.filter(|&(_, made_in)| made_in == segment) {
-            return Some(Key::of(slot));
+        if let Some((key, _)) = known.filter(|&(_, made_in)| made_in == segment) {
+            return Some(key);
         }
-        let slot = self.slot_in(segment, Slot::Saved);
+        let slot = self.slot_in(segment, SlotKind::Saved);
         let save = self.hole(Hole::Save { slot, value: role.of(expr) });
         self.repeats(frame)?.hoisted.extend(save);
-        self.remembered.insert(name, (slot, segment));
+        self.remembered.insert(name, (Key::of(slot), segment));
         Some(Key::of(slot))
     }
 
@@ -202,40 +209,16 @@ impl Lowering<'_> {
     }
 
     /// A slot for the value of `expr` that later uses will find, if that value never changes.
-    pub(super) fn remember(&mut self, expr: &Expr, role: Role, slot: Slot) -> Option<SlotId> {
+    pub(super) fn remember(&mut self, expr: &Expr, role: Role, slot: SlotKind) -> Option<SlotId> {
         let name = self.identify(expr, role).filter(|name| self.is_fixed(name))?;
         let slot = self.slot_in(self.current, slot);
-        self.remembered.insert(name, (slot, self.current));
+        self.remembered.insert(name, (Key::of(slot), self.current));
         Some(slot)
     }
 
-    /// A slot for element `at` of `sequence`, if a loop can hold that. The statement notes the read.
-    pub(super) fn reload(
-        &mut self,
-        sequence: &Expr,
-        at: Key,
-        value: TokenStream,
-    ) -> Option<(SlotId, TokenStream)> {
-        let frame = self.stable_loop(sequence)?;
-        let segment = self.repeats(frame)?.segment;
-        let hold = self.slot_in(segment, Slot::Saved);
-        self.repeats(frame)?.holds.push(hold);
-        let slot = self.slot_in(self.current, Slot::Reloaded { hold, at });
-        Some((slot, self.hole(Hole::Note { slot, sequence: sequence.to_token_stream(), value })))
-    }
-
-    /// Lets a loop's variable, which is element `at` of `sequence`, be reloaded as an operand.
-    pub(super) fn reload_variable(
-        &mut self,
-        id: VariableId,
-        sequence: &Expr,
-        at: Key,
-    ) -> Option<TokenStream> {
-        let name = &self.facts.variables[id].ident;
-        let (slot, note) =
-            self.reload(sequence, at, code!(name.span(), rt => #rt::probe(&#name).saved(&#name)))?;
-        let name = Remembered { variable: id, path: String::new(), role: Role::Operand };
-        self.remembered.insert(name, (slot, self.current));
-        Some(note)
+    /// Lets later uses of a variable as an operand find `key`.
+    pub(super) fn remember_as(&mut self, variable: VariableId, key: Key) {
+        let name = Remembered { variable, path: String::new(), role: Role::Operand };
+        self.remembered.insert(name, (key, self.current));
     }
 }

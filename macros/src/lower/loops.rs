@@ -4,10 +4,11 @@ use super::branches::Condition;
 use super::jumps::{Scope, Target};
 use super::{Lowering, Value};
 use crate::ir::*;
+use crate::names::code;
 use crate::syntax::shapes::anchor;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Block, Expr};
+use syn::{Block, Expr, ExprRange};
 
 impl Lowering<'_> {
     pub(super) fn repeat(&mut self, expr: &Expr) -> Value {
@@ -15,11 +16,7 @@ impl Lowering<'_> {
         let frame = self.tables.add(Frame { first: self.current, repeats: None });
         let nodes = self.facts.nodes(expr);
         let items = match expr {
-            Expr::ForLoop(repeat) => Some(self.chain(
-                &repeat.expr,
-                Key::fixed(frame.turn().into_token_stream()),
-                nodes.end,
-            )),
+            Expr::ForLoop(repeat) => Some(self.chain(&repeat.expr, Key::turn(frame), nodes.end)),
             _ => None,
         };
 
@@ -27,7 +24,16 @@ impl Lowering<'_> {
         let (segment, record) = (self.current, self.slot());
         self.push(Op::Loop(frame));
         self.start_segment(frame, Some(segment), true);
-        let repeats = Repeats { segment, record, hoisted: TokenStream::new(), holds: Vec::new() };
+        let repeats = Repeats {
+            segment,
+            record,
+            hoisted: TokenStream::new(),
+            holds: Vec::new(),
+            windows: Vec::new(),
+            afterwards: TokenStream::new(),
+            runs_out: items.is_some() && !self.facts.has_exit(expr),
+            fixed_count: self.fixed_count(expr),
+        };
         self.tables[frame] = Frame { first: self.current, repeats: Some(repeats) };
         let scope =
             Scope { node: nodes.start, label: frame.label(), frame, target: target.clone() };
@@ -38,11 +44,8 @@ impl Lowering<'_> {
             (Expr::ForLoop(repeat), Some((items, item))) => {
                 let (bound, body) =
                     (self.bind_item(&repeat.pat, item, &repeat.pat), self.turn(&repeat.body));
-                let runs_out = !self.facts.has_exit(expr);
-                (
-                    Header::For { pattern: repeat.pat.to_token_stream(), items, runs_out },
-                    quote!(#bound #body),
-                )
+
+                (Header::For { pattern: repeat.pat.to_token_stream(), items }, quote!(#bound #body))
             }
             (Expr::While(repeat), _) if !self.facts.needs_lowering(&repeat.cond) => {
                 (Header::While(repeat.cond.to_token_stream()), self.turn(&repeat.body))
@@ -67,6 +70,21 @@ impl Lowering<'_> {
         self.branch_from(segment, !self.facts.escapes(expr));
         let code = self.hole(Hole::Loop(LoopHole { frame, header, entry, body }));
         self.collect(target, code, anchor(expr))
+    }
+
+    /// With its count in sight, the optimiser unrolls a short reverse loop as it does the forward one.
+    fn fixed_count(&self, expr: &Expr) -> Option<TokenStream> {
+        let Expr::ForLoop(repeat) = expr else { return None };
+        let Expr::Range(range @ ExprRange { start: Some(start), end: Some(end), .. }) =
+            &*repeat.expr
+        else {
+            return None;
+        };
+        let fixed = self
+            .literal_operand(start)
+            .and(self.literal_operand(end))
+            .filter(|_| !self.facts.has_exit(expr));
+        fixed.map(|_| code!(anchor(expr), rt => #rt::expected_turns(&(#range))))
     }
 
     fn turn(&mut self, body: &Block) -> TokenStream {

@@ -12,6 +12,7 @@ mod loops;
 mod operators;
 mod places;
 mod pointers;
+mod reads;
 mod statements;
 
 use crate::analysis::{Facts, Node, VariableId};
@@ -66,7 +67,10 @@ struct Lowering<'f> {
     /// Integers that the reverse sweep can compute again.
     recipes: HashMap<VariableId, Key>,
     /// Slots that already hold a value, each with the segment that made it.
-    remembered: HashMap<Remembered, (SlotId, SegmentId)>,
+    remembered: HashMap<Remembered, (Key, SegmentId)>,
+
+    /// The windows of each loop, by their sequence and index as written.
+    windows: HashMap<(FrameId, String), SlotId>,
     scopes: Vec<Scope>,
     /// The loops around the current segment, outermost first.
     loops: Vec<(FrameId, Range<Node>)>,
@@ -91,6 +95,8 @@ impl<'f> Lowering<'f> {
             bindings: HashMap::new(),
             recipes: HashMap::new(),
             remembered: HashMap::new(),
+
+            windows: HashMap::new(),
             scopes: Vec::new(),
             loops: Vec::new(),
             hidden_items: 0,
@@ -153,14 +159,14 @@ impl<'f> Lowering<'f> {
         self.tables[self.current].frame
     }
 
-    fn slot_in(&mut self, segment: SegmentId, slot: Slot) -> SlotId {
-        let id = self.tables.add(slot);
+    fn slot_in(&mut self, segment: SegmentId, slot: SlotKind) -> SlotId {
+        let id = self.tables.add(Slot { frame: self.tables[segment].frame, kind: slot });
         self.tables[segment].slots.push(id);
         id
     }
 
     fn slot(&mut self) -> SlotId {
-        self.slot_in(self.current, Slot::Saved)
+        self.slot_in(self.current, SlotKind::Saved)
     }
 
     fn adjoint(&mut self, origin: AdjointOrigin, temporary: bool) -> AdjointId {

@@ -5,7 +5,7 @@ use super::{Lowering, Value};
 use crate::ir::*;
 use crate::syntax::shapes::{anchor, unparenthesised};
 use proc_macro2::TokenStream;
-use syn::Expr;
+use syn::{BinOp, Expr, ExprBinary};
 
 impl Lowering<'_> {
     /// `operands` are in the order of the source: one for a unary operator, else two.
@@ -20,7 +20,14 @@ impl Lowering<'_> {
         let assigning = matches!(symbol, Symbol::Assigning(_));
         let values = if assigning {
             // On primitives the right side comes first.
-            let right = self.place(operands[1]);
+            let right = match unparenthesised(operands[1]) {
+                product @ Expr::Binary(ExprBinary {
+                    left, op: op @ BinOp::Mul(_), right, ..
+                }) if rule == "Add" && !self.loops.is_empty() && self.facts.is_active(product) => {
+                    self.operator(product, Symbol::Binary(*op), "Term", &[left, right])
+                }
+                _ => self.place(operands[1]),
+            };
             let right = self.snapshot(operands[1], right, &self.facts.nodes(operands[0]));
             vec![self.place(operands[0]), right]
         } else {
@@ -29,7 +36,7 @@ impl Lowering<'_> {
         let varied =
             |side: usize| values.get(side).is_some_and(|value| !value.source.is_constant());
         let needed = match rule {
-            "Mul" => [varied(1), varied(0)],
+            "Mul" | "Term" => [varied(1), varied(0)],
             "Div" => [varied(1), true],
             "Rem" => [varied(1), false],
             _ => [false; 2],
@@ -38,18 +45,23 @@ impl Lowering<'_> {
         let (mut kept, mut keys, mut notes) = ([None; 2], [None, None], TokenStream::new());
         for side in (0..2).filter(|&side| needed[side]) {
             // Of a dividend the rule keeps the quotient, and an assigned place is about to change.
-            let as_written = side == 1 || rule == "Mul" && !assigning;
+            let as_written = side == 1 || matches!(rule, "Mul" | "Term") && !assigning;
             let operand = Some(operands[side]).filter(|_| as_written);
             keys[side] = operand
                 .and_then(|operand| self.available(operand, side, &mut notes))
                 .or_else(|| {
                     let remembered = operand
-                        .and_then(|operand| self.remember(operand, Role::Operand, Slot::Saved));
+                        .and_then(|operand| self.remember(operand, Role::Operand, SlotKind::Saved));
                     kept[side] = Some(remembered.unwrap_or_else(|| self.slot()));
                     kept[side].map(Key::of)
                 });
         }
 
+        let kind = if assigning && matches!(rule, "Add" | "Sub") {
+            CallKind::Sum
+        } else {
+            CallKind::Scalar
+        };
         let pullback = self.slot();
         let result = (!assigning).then(|| self.adjoint(AdjointOrigin::Zero(None), true));
         let (codes, sources): (Vec<_>, Vec<_>) =
@@ -61,7 +73,14 @@ impl Lowering<'_> {
             span,
         };
         let arguments = (0..2).map(argument).collect();
-        self.push(Op::Call(CallOp { pullback, result, operands: Some(keys), arguments, span }));
+        self.push(Op::Call(CallOp {
+            kind,
+            pullback,
+            result,
+            operands: Some(keys),
+            arguments,
+            span,
+        }));
         let code = self.hole(Hole::Operator(OperatorHole {
             symbol,
             rule,
@@ -85,10 +104,13 @@ impl Lowering<'_> {
             return Some(key);
         }
         let Expr::Index(index) = unparenthesised(operand) else { return None };
+        if let Some(key) = self.steady_element(operand) {
+            return Some(key);
+        }
         let at = self.recompute(&index.index, notes)?;
-        let (slot, note) =
+        let (key, note) =
             self.reload(&index.expr, at, quote::ToTokens::into_token_stream(kept_name(side)))?;
         notes.extend(note);
-        Some(Key::of(slot))
+        Some(key)
     }
 }

@@ -169,7 +169,7 @@ impl Lowering<'_> {
 
     /// The same elements as a slice, whose adjoint then has their length. That is also returned.
     pub(super) fn whole(&mut self, sequence: Value, span: Span) -> (Value, Key) {
-        let slot = self.slot_in(self.current, Slot::Length);
+        let slot = self.slot_in(self.current, SlotKind::Length);
         let (code, length) = (sequence.code, Key::of(slot));
         let source = sequence.source.step(between(&number(0), &length, span));
         (Value { code: code!(span, rt => #code[#rt::Measure(&mut #slot)]), source }, length)

@@ -1,5 +1,7 @@
 //! Writes the reverse sweep: each segment that ran, from the last to the first.
 
+use super::dense::Dense;
+use super::passes::{passes, port_name};
 use super::places::{self, roots};
 use super::usage::{Usage, record_of};
 use crate::ir::*;
@@ -7,34 +9,37 @@ use crate::names::{self, code};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 
-pub struct Backward<'a> {
+struct Backward<'a> {
     tables: &'a Tables,
     usage: &'a Usage,
     result: AdjointId,
     /// For each frame, the statements that declare its adjoints.
-    declarations: Vec<TokenStream>,
+    declarations: &'a [TokenStream],
+    /// The loop being reversed, if its body reaches the places outside it through ports.
+    dense: Option<&'a Dense>,
 }
 
-impl<'a> Backward<'a> {
-    pub fn new(body: &'a Body, usage: &'a Usage) -> Self {
-        let tables = &body.tables;
-        let mut declarations = vec![TokenStream::new(); tables.frames.len()];
-        for (id, adjoint) in (0..).map(AdjointId).zip(&tables.adjoints) {
-            let frame = if usage.lasts(id) { FUNCTION } else { adjoint.frame };
-            declarations[frame.0].extend(match adjoint.origin {
-                AdjointOrigin::Zero(Some(witness)) => {
-                    code!(Span::call_site(), rt => let mut #id = #rt::zero(#witness);)
-                }
-                AdjointOrigin::Zero(None) => {
-                    code!(Span::call_site(), rt => let mut #id = #rt::fresh();)
-                }
-                AdjointOrigin::Seed | AdjointOrigin::Sink => continue,
-            });
-        }
-        Backward { tables, usage, result: body.result, declarations }
+pub fn sweep(body: &Body, usage: &Usage) -> TokenStream {
+    let tables = &body.tables;
+    let mut declarations = vec![TokenStream::new(); tables.frames.len()];
+    for (id, adjoint) in (0..).map(AdjointId).zip(&tables.adjoints) {
+        let frame = if usage.lasts(id) { FUNCTION } else { adjoint.frame };
+        declarations[frame.0].extend(match adjoint.origin {
+            AdjointOrigin::Zero(Some(witness)) => {
+                code!(Span::call_site(), rt => let mut #id = #rt::zero(#witness);)
+            }
+            AdjointOrigin::Zero(None) => {
+                code!(Span::call_site(), rt => let mut #id = #rt::fresh();)
+            }
+            AdjointOrigin::Seed | AdjointOrigin::Sink => continue,
+        });
     }
+    Backward { tables, usage, result: body.result, declarations: &declarations, dense: None }
+        .frame(FUNCTION)
+}
 
-    pub fn frame(&self, frame: FrameId) -> TokenStream {
+impl Backward<'_> {
+    fn frame(&self, frame: FrameId) -> TokenStream {
         let (declarations, sweep) =
             (&self.declarations[frame.0], self.segment(self.tables[frame].first));
         quote!(#declarations #sweep)
@@ -63,8 +68,8 @@ impl<'a> Backward<'a> {
     }
 
     fn reloads(&self, segment: SegmentId) -> TokenStream {
-        let reload = |&slot: &SlotId| match &self.tables[slot] {
-            Slot::Reloaded { hold, at } if self.usage.uses(slot) => {
+        let reload = |&slot: &SlotId| match &self.tables[slot].kind {
+            SlotKind::Reloaded { hold, at } if self.usage.uses(slot) => {
                 code!(Span::call_site(), rt => let #slot = #rt::Held::reload(&mut #hold, #at);)
             }
             _ => TokenStream::new(),
@@ -76,21 +81,7 @@ impl<'a> Backward<'a> {
         match op {
             Op::Store { to, from, span } => self.store(to, from, *span),
             Op::Call(call) => self.call(call),
-            Op::Loop(frame) => {
-                let Some(repeats) = self.tables[*frame]
-                    .repeats
-                    .as_ref()
-                    .filter(|repeats| self.usage.uses(repeats.record))
-                else {
-                    return TokenStream::new();
-                };
-                let holds = repeats.holds.iter().filter(|&&hold| self.usage.uses(hold));
-                let (turns, turn, record) =
-                    (repeats.record, frame.turn(), record_of(self.tables, self.usage, *frame));
-                let sweep = self.frame(*frame);
-                let holds = holds.map(|hold| quote!(let mut #hold = #hold;));
-                code!(Span::call_site(), rt => { #(#holds)* for (#turn, #record) in #rt::backwards(#turns) { #sweep } })
-            }
+            Op::Loop(frame) => self.repeat(*frame).unwrap_or_default(),
             Op::Rethrow { from, span } => {
                 let thrown = self.take(&self.result.into(), *span);
                 let rethrow = self.visit(
@@ -103,8 +94,46 @@ impl<'a> Backward<'a> {
         }
     }
 
+    fn repeat(&self, frame: FrameId) -> Option<TokenStream> {
+        let repeats = self.tables[frame]
+            .repeats
+            .as_ref()
+            .filter(|repeats| self.usage.uses(repeats.record))?;
+        let (turns, turn, record) =
+            (repeats.record, frame.turn(), record_of(self.tables, self.usage, frame));
+        let used = |slots: &[SlotId]| -> Vec<SlotId> {
+            slots.iter().copied().filter(|&slot| self.usage.uses(slot)).collect()
+        };
+        let (holds, windows, count) =
+            (used(&repeats.holds), used(&repeats.windows), repeats.fixed_count.iter());
+        let run = match Dense::of(self.tables, self.usage, frame) {
+            Some(dense) => {
+                let sweep = Backward { dense: Some(&dense), ..*self }.frame(frame);
+                passes(self.tables, &dense, frame, record, sweep)
+            }
+            None => {
+                let sweep = self.frame(frame);
+                code!(Span::call_site(), rt => for (#turn, #record) in #rt::backwards(#turns) { #sweep })
+            }
+        };
+        // Cutting the windows to the loop's length spares a bounds check in each turn.
+        Some(quote!({
+            #(let #turns = &#turns[..#count];)*
+            #(let #windows = &#windows[..#turns.len()];)*
+            #(let mut #holds = #holds;)*
+            #run
+        }))
+    }
+
+    fn port(&self, place: &Place) -> Option<usize> {
+        self.dense?.port(place)
+    }
+
     fn visit(&self, place: &Place, span: Span, finish: places::Use) -> TokenStream {
-        places::visit(self.tables, place, span, finish)
+        match self.port(place).map(|port| port_name(port, span)) {
+            Some(port) => finish(code!(span, rt => #rt::reborrow(&mut #port))),
+            None => places::visit(self.tables, place, span, finish),
+        }
     }
 
     fn take(&self, place: &Place, span: Span) -> TokenStream {

@@ -3,7 +3,7 @@
 use super::places::choice;
 use super::usage::{Usage, record_of, segments_of};
 use crate::ir::*;
-use crate::names::{self, code};
+use crate::names::{self, code, tape};
 use crate::syntax::methods::standard_function;
 use crate::syntax::shapes::last_name;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
@@ -13,10 +13,6 @@ use syn::{Path, PathArguments};
 pub struct Forward<'a> {
     pub tables: &'a Tables,
     pub usage: &'a Usage,
-}
-
-pub fn tape() -> Ident {
-    names::local("tape", Span::call_site())
 }
 
 fn window(pointer: PointerId) -> Ident {
@@ -47,9 +43,9 @@ impl Forward<'_> {
         let mut code = TokenStream::new();
         for segment in segments_of(self.tables, frame) {
             for &slot in &self.tables[segment].slots {
-                code.extend(match self.tables[slot] {
-                    Slot::Length => quote!(let mut #slot = 0;),
-                    Slot::Saved if self.usage.uses(slot) => quote!(let mut #slot;),
+                code.extend(match self.tables[slot].kind {
+                    SlotKind::Length => quote!(let mut #slot = 0;),
+                    SlotKind::Saved if self.usage.uses(slot) => quote!(let mut #slot;),
                     _ => continue,
                 });
             }
@@ -78,15 +74,16 @@ impl Forward<'_> {
                 quote!(#slot = #value;)
             }
             Hole::Note { slot, sequence, value } if self.usage.uses(*slot) => {
-                match self.tables[*slot] {
-                    Slot::Reloaded { hold, .. } => {
+                match self.tables[*slot].kind {
+                    SlotKind::Reloaded { hold, .. } => {
                         let hold = holder(hold);
                         code!(here, rt => #rt::probe(&#sequence).note_read(&#sequence, &mut #hold, #value);)
                     }
                     _ => TokenStream::new(),
                 }
             }
-            Hole::Save { .. } | Hole::Note { .. } => TokenStream::new(),
+            Hole::For { slot, statement } if self.usage.uses(*slot) => statement.clone(),
+            Hole::Save { .. } | Hole::Note { .. } | Hole::For { .. } => TokenStream::new(),
             Hole::Seal(segment) => self.seal(*segment),
             Hole::After { value, then } => match (self.fill(value), self.fill(then)) {
                 (value, then) if then.is_empty() => value,
@@ -213,7 +210,10 @@ impl Forward<'_> {
         let record = self.usage.uses(repeats.record).then_some(repeats.record).into_iter();
         let holds = self.used_holds(repeats);
         let (holders, seal) = (holds.iter().copied().map(holder), self.seal(repeats.segment));
-        quote!(#(#record = #frame.finish();)* #(#holds = #holders.finish();)* #seal)
+        let (count, afterwards) = (frame.count(), self.fill(&repeats.afterwards));
+        let afterwards =
+            (!afterwards.is_empty()).then(|| quote!(let #count = #frame.count(); #afterwards));
+        quote!(#afterwards #(#record = #frame.finish();)* #(#holds = #holders.finish();)* #seal)
     }
 
     fn repeat(&self, repeat: &LoopHole) -> TokenStream {
@@ -223,7 +223,7 @@ impl Forward<'_> {
         let (keyword, count) = match &repeat.header {
             Header::Loop => (quote!(loop), quote!(0)),
             Header::While(condition) => (quote!(while #condition), quote!(0)),
-            Header::For { pattern, runs_out: false, .. } => {
+            Header::For { pattern, .. } if !repeats.runs_out => {
                 (quote!(for #pattern in #items), quote!(0))
             }
             Header::For { pattern, .. } => {

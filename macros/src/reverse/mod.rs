@@ -2,8 +2,10 @@
 //! entry points that call it.
 
 mod backward;
+mod dense;
 mod entry;
 mod forward;
+mod passes;
 mod places;
 mod signature;
 mod twin;

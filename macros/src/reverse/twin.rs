@@ -1,7 +1,7 @@
 //! The twin: the function again, which also returns its pullback.
 
-use super::backward::Backward;
-use super::forward::{Forward, tape};
+use super::backward;
+use super::forward::Forward;
 use super::signature::{Signature, data_of};
 use super::usage::Usage;
 use crate::ir::{Body, FUNCTION, Witness, WitnessId};
@@ -41,14 +41,14 @@ pub fn twin(signature: &Signature, body: &Body) -> TokenStream {
     }
 
     let (seed, seed_type, sweep) =
-        (body.result, signature.output.tangent(), Backward::new(body, &usage).frame(FUNCTION));
+        (body.result, signature.output.tangent(), backward::sweep(body, &usage));
     let closure = quote!(move |mut #seed: #seed_type, (#(#sinks,)*): (#(#sink_types,)*)| { #(#opened)* #sweep });
     let calls = quote!(::core::ops::Fn(#seed_type, (#(#sink_types,)*)));
 
     // The context's type is a parameter, so that it adds no lifetime to those that elision counts.
     let (lifetime, context_type) =
         (Lifetime::new("'__pb_tape", span), Ident::new("__PbCall", names::at(span)));
-    let (tape, context) = (tape(), names::local("call", span));
+    let (tape, context) = (names::tape(), names::local("call", span));
     let mut generics = signature.generics.clone();
     generics.params.insert(0, GenericParam::Lifetime(syn::LifetimeParam::new(lifetime.clone())));
     generics.params.push(parse_quote!(#context_type: ::core::convert::Into<#rt::Call<#lifetime>>));

@@ -59,14 +59,15 @@ impl Usage {
 
     /// The slots of a segment that go on the tape.
     pub fn recorded(&self, tables: &Tables, segment: SegmentId) -> Vec<SlotId> {
-        let stored =
-            |&slot: &SlotId| self.uses(slot) && !matches!(tables[slot], Slot::Reloaded { .. });
+        let stored = |&slot: &SlotId| {
+            self.uses(slot) && !matches!(tables[slot].kind, SlotKind::Reloaded { .. })
+        };
         tables[segment].slots.iter().copied().filter(stored).collect()
     }
 
     fn slot(&mut self, tables: &Tables, slot: SlotId) {
         if !std::mem::replace(&mut self.slots[slot.0], true)
-            && let Slot::Reloaded { hold, at } = &tables[slot]
+            && let SlotKind::Reloaded { hold, at } = &tables[slot].kind
         {
             self.slot(tables, *hold);
             self.key(tables, at);

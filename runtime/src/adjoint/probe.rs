@@ -2,11 +2,13 @@
 //!
 //! Method lookup prefers an inherent item if its bounds hold, and else finds the trait's.
 
+use super::part::Span;
 use super::slot::{Kind, Opaque, Slot};
 use crate::check::Perturb;
 use crate::data::{Differentiable, Sequence};
 use crate::entry::expect_shape;
-use crate::tape::Hold;
+use crate::tape::window::{WindowSource, Windows, gathered, window};
+use crate::tape::{Hold, Tape};
 use core::borrow::Borrow;
 use core::marker::PhantomData;
 
@@ -96,6 +98,23 @@ impl<T: Sequence + ?Sized> Probe<T> {
     ) {
         hold.note_element(sequence.items(), value);
     }
+
+    #[inline]
+    pub fn windows<'t>(self, sequence: &T) -> Windows<'_, 't, T::Item> {
+        Windows::new(sequence.items())
+    }
+
+    #[inline(always)]
+    pub fn window<'t>(
+        self,
+        sequence: &T,
+        Span(start, end): Span,
+        _element: impl Fn(usize) -> <T::Item as Differentiable>::Saved,
+        source: &mut impl WindowSource<'t, T::Item>,
+        tape: &'t Tape,
+    ) -> &'t [<T::Item as Differentiable>::Saved] {
+        window(&sequence.items()[start..end], source, tape)
+    }
 }
 
 impl<T: ToOwned + ?Sized> Probe<T> {
@@ -146,6 +165,21 @@ pub trait Otherwise<T: ?Sized>: Sized {
     #[inline]
     fn note_read<S: Copy>(self, _: &T, hold: &mut Hold<'_, S>, value: S) {
         hold.note(value);
+    }
+
+    #[inline]
+    fn windows(self, _: &T) {}
+
+    #[inline]
+    fn window<'t, S: Copy>(
+        self,
+        _: &T,
+        Span(start, end): Span,
+        element: impl Fn(usize) -> S,
+        _: &mut impl Sized,
+        tape: &'t Tape,
+    ) -> &'t [S] {
+        gathered((start..end).map(element), tape)
     }
 
     // These two make `check` compile for any function, and are reached only if it is called.

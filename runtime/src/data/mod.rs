@@ -38,7 +38,7 @@ pub trait Differentiable {
 
     /// What an operator's rule may keep of an operand: its number, or nothing.
     #[doc(hidden)]
-    type Saved: Copy + 'static;
+    type Saved: Copy + Default + 'static;
 
     #[doc(hidden)]
     fn saved(&self) -> Self::Saved;

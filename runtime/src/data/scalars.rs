@@ -93,7 +93,7 @@ macro_rules! reals {
 reals!(f32, f64);
 
 /// What is saved of an operand that has no derivative.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Whole;
 
 macro_rules! inert {

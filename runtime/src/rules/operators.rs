@@ -19,7 +19,7 @@ pub mod op {
             pub struct $Op;
         )*};
     }
-    operators!(Add, Sub, Mul, Div, Rem, Neg, Bits);
+    operators!(Add, Sub, Mul, Term, Div, Rem, Neg, Bits);
 }
 
 /// The derivative of an operator on floats.
@@ -62,6 +62,8 @@ formula!(Mul: |d, g, a, b|
     add_unless_zero(Some(d), g, g * given(b)),
     add_unless_zero(Some(d), g, g * given(a))
 );
+// The product in a loop's `s += a * b`, where testing each adjoint for zero would halve the speed.
+formula!(Term: |d, g, a, b| d.accumulate(g * given(b)), d.accumulate(g * given(a)));
 // The square of the divisor would overflow or vanish long before the slope does.
 formula!(Div: |d, g, ratio, b|
     add_unless_zero(Some(d), g, g / given(b)),

@@ -6,7 +6,7 @@ use super::conversions::{Copied, CopyOf};
 use crate::adjoint::slot::{NoDerivative, Sink, Slot};
 use crate::adjoint::transfer::{Carry, carry, take, total};
 use crate::data::{Differentiable, Sequence, Tangent};
-use crate::tape::Turns;
+use crate::tape::window::gathered;
 use core::ops::{Bound, Range, RangeBounds};
 
 type Item<S> = <<S as Sequence>::Item as Differentiable>::Tangent;
@@ -42,9 +42,7 @@ extension! {
         fn differentiable_concat['t](&self, call: Call<'t>) -> (Vec<T::Item>, Joined<'t, T>)
         where [T: Sequence<Item: Clone>] {
             let parts: Vec<&[T::Item]> = self.iter().map(T::items).collect();
-            let mut lengths = Turns::new(call.tape, parts.len());
-            parts.iter().for_each(|part| lengths.push(part.len()));
-            (parts.concat(), Concat::new(lengths.finish()))
+            (parts.concat(), Concat::new(gathered(parts.iter().map(|part| part.len()), call.tape)))
         }
 
         fn differentiable_swap(&mut self, a: usize, b: usize, _: Call) -> ((), Swap<T::Tangent>) {

@@ -4,7 +4,7 @@ use super::{Tape, Turns};
 use crate::data::Differentiable;
 
 /// A copy of the whole sequence is worth it once it is at most this many elements per read.
-const ELEMENTS_PER_READ: usize = 16;
+pub(super) const ELEMENTS_PER_READ: usize = 32;
 
 /// Saves each read, until there have been enough to pay for one copy of the whole sequence. So a
 /// nest of loops saves an array once, and a few reads of a large one cost no more than they are.

@@ -7,6 +7,7 @@ mod hold;
 mod owned;
 #[allow(unsafe_code)]
 mod turns;
+pub mod window;
 
 pub use arena::Tape;
 pub use hold::{Held, Hold};

@@ -1,0 +1,61 @@
+//! The elements that a loop read one after another, saved in one piece once it is over.
+
+use super::hold::ELEMENTS_PER_READ;
+use super::{Tape, Turns};
+use crate::data::Differentiable;
+
+/// Where windows come from: a [`Windows`], or `()` if each is simply copied.
+pub trait WindowSource<'t, T: Differentiable> {
+    #[inline]
+    fn find(&mut self, _window: &[T], _tape: &'t Tape) -> Option<&'t [T::Saved]> {
+        None
+    }
+}
+
+impl<T: Differentiable> WindowSource<'_, T> for () {}
+
+/// A sequence that an outer loop does not change. Once its windows have paid for it, it is copied
+/// as a whole, and the later ones are parts of that copy.
+pub struct Windows<'a, 't, T: Differentiable> {
+    items: &'a [T],
+    whole: Option<&'t [T::Saved]>,
+    reads: usize,
+}
+
+impl<'a, T: Differentiable> Windows<'a, '_, T> {
+    #[inline]
+    pub(crate) fn new(items: &'a [T]) -> Self {
+        Windows { items, whole: None, reads: 0 }
+    }
+}
+
+impl<'t, T: Differentiable> WindowSource<'t, T> for Windows<'_, 't, T> {
+    #[inline(always)]
+    fn find(&mut self, window: &[T], tape: &'t Tape) -> Option<&'t [T::Saved]> {
+        if self.whole.is_none() {
+            self.reads += window.len();
+            if self.items.len() / ELEMENTS_PER_READ <= self.reads {
+                self.whole = T::snapshot(self.items, tape);
+            }
+        }
+        // The address says where the window lies, and also that it does lie in these items.
+        let offset = window.as_ptr().addr().wrapping_sub(self.items.as_ptr().addr());
+        self.whole?.get(offset / size_of::<T>().max(1)..)?.get(..window.len())
+    }
+}
+
+#[inline(always)]
+pub(crate) fn window<'t, T: Differentiable>(
+    items: &[T],
+    source: &mut impl WindowSource<'t, T>,
+    tape: &'t Tape,
+) -> &'t [T::Saved] {
+    let saved = source.find(items, tape).or_else(|| T::snapshot(items, tape));
+    saved.unwrap_or_else(|| gathered(items.iter().map(T::saved), tape))
+}
+
+pub(crate) fn gathered<S: Copy>(values: impl ExactSizeIterator<Item = S>, tape: &Tape) -> &[S] {
+    let mut saved = Turns::new(tape, values.len());
+    values.for_each(|value| saved.push(value));
+    saved.finish()
+}
