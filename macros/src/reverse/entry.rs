@@ -100,6 +100,19 @@ impl Entries<'_> {
         quote!(#name::<#(#generics),*>)
     }
 
+    fn new_tape(&self) -> TokenStream {
+        let ([tape], rt) = (self.locals(["tape"]), &self.rt);
+        let parameters = self.signature.function.parameters.iter();
+        let shared = parameters
+            .filter(|parameter| parameter.passing == Passing::Shared)
+            .map(data_of)
+            .collect::<Vec<_>>();
+        quote! {
+            let mut #tape = <#rt::Tape as ::core::default::Default>::default();
+            #(#rt::probe(#shared).freeze(#shared, &mut #tape);)*
+        }
+    }
+
     /// Declares `value` and `back`, by running the twin on the local `tape`.
     fn forward(&self) -> TokenStream {
         let ([value, back, tape], rt) = (self.locals(["value", "back", "tape"]), &self.rt);
@@ -151,14 +164,14 @@ impl Entries<'_> {
     }
 
     fn gradients(&self) -> TokenStream {
-        let ([value, tape], rt) = (self.locals(["value", "tape"]), &self.rt);
+        let ([value], rt, new_tape) = (self.locals(["value"]), &self.rt, self.new_tape());
         let Signature { function, output, .. } = self.signature;
         let (result, seed_type, gradient_type) =
             (&function.output, output.tangent(), self.gradient_type());
         let (zeros, forward, gradient) = (self.zeros(), self.forward(), self.gradient());
         let run = |check: TokenStream, seed: TokenStream| {
             let backward = self.backward_into_zeros(seed);
-            quote!(let #tape = <#rt::Tape as ::core::default::Default>::default(); #zeros #forward #check #backward (#value, #gradient))
+            quote!(#new_tape #zeros #forward #check #backward (#value, #gradient))
         };
         let [seed] = self.locals(["seed"]);
         let role = format!("the seed of `{}`", function.ident);
@@ -197,7 +210,8 @@ impl Entries<'_> {
     }
 
     fn grad_into(&self) -> TokenStream {
-        let ([value, tape, sinks], rt) = (self.locals(["value", "tape", "sinks"]), &self.rt);
+        let ([value, sinks], rt, new_tape) =
+            (self.locals(["value", "sinks"]), &self.rt, self.new_tape());
         let function = self.signature.function;
         let sink_types = grouped(
             self.inputs
@@ -216,7 +230,7 @@ impl Entries<'_> {
         let body = quote! {
             let #gradient = #sinks;
             #(#checks)*
-            let #tape = <#rt::Tape as ::core::default::Default>::default();
+            #new_tape
             #forward #backward #value
         };
         let doc = "The value of `{}`. Its gradient is added into each sink that is `Some`.";

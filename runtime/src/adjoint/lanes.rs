@@ -27,15 +27,16 @@ where
 /// Calls `turn` with each number below `count`, and a lane for it.
 #[inline(always)]
 pub fn in_lanes(count: usize, mut turn: impl FnMut(usize, usize)) {
-    let mut next = 0;
-    while count - next >= LANES {
-        turn(next, 0);
-        turn(next + 1, 1);
-        turn(next + 2, 2);
-        turn(next + 3, 3);
-        next += LANES;
+    // Counting down lets the optimiser see that each number is in bounds.
+    let mut left = count;
+    while left >= LANES {
+        left -= LANES;
+        turn(left, 0);
+        turn(left + 1, 1);
+        turn(left + 2, 2);
+        turn(left + 3, 3);
     }
-    for rest in next..count {
+    for rest in 0..left {
         turn(rest, 0);
     }
 }

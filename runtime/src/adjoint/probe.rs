@@ -100,6 +100,11 @@ impl<T: Sequence + ?Sized> Probe<T> {
     }
 
     #[inline]
+    pub fn freeze(self, sequence: &T, tape: &mut Tape) {
+        tape.freeze(sequence.items());
+    }
+
+    #[inline]
     pub fn windows<'t>(self, sequence: &T) -> Windows<'_, 't, T::Item> {
         Windows::new(sequence.items())
     }
@@ -166,6 +171,9 @@ pub trait Otherwise<T: ?Sized>: Sized {
     fn note_read<S: Copy>(self, _: &T, hold: &mut Hold<'_, S>, value: S) {
         hold.note(value);
     }
+
+    #[inline]
+    fn freeze(self, _: &T, _: &mut Tape) {}
 
     #[inline]
     fn windows(self, _: &T) {}

@@ -3,9 +3,11 @@
 //! It holds `Copy` values only, so nothing in it needs dropping. The code is `unsafe` because
 //! records of many types share one buffer, which is what makes a call to a small helper cheap.
 
+use super::snapshots::{Frozen, Snapshots};
 use crate::data::Real;
 use core::cell::{Cell, RefCell, UnsafeCell};
 use core::mem::{self, MaybeUninit};
+use core::ops::Range;
 use core::{ptr, slice};
 
 /// The unit of allocation, aligned for any record.
@@ -13,7 +15,6 @@ type Word = MaybeUninit<u128>;
 
 const INLINE_WORDS: usize = 128;
 const FIRST_CHUNK_WORDS: usize = 1 << 12;
-const REMEMBERED_SNAPSHOTS: usize = 256;
 /// Below this many bytes, copying is quicker than looking for an earlier copy.
 const SMALLEST_REMEMBERED: usize = 128;
 
@@ -26,8 +27,7 @@ struct Memory {
     /// Only the spare capacity of each vector is used.
     chunks: Vec<Vec<Word>>,
     used: usize,
-    /// The latest copy of each source address, by hash.
-    snapshots: Vec<Option<*const [u8]>>,
+    snapshots: Snapshots,
 }
 
 /// Serves one forward sweep and any number of reverse sweeps.
@@ -35,6 +35,7 @@ pub struct Tape {
     next: Cell<*mut Word>,
     free: Cell<usize>,
     memory: RefCell<Memory>,
+    frozen: Frozen,
     /// Room on the stack, so that a function without loops never reaches the heap.
     inline: UnsafeCell<[Word; INLINE_WORDS]>,
     inline_used: Cell<usize>,
@@ -47,6 +48,7 @@ impl Default for Tape {
             next: Cell::new(ptr::dangling_mut()),
             free: Cell::new(0),
             memory: RefCell::default(),
+            frozen: Frozen::default(),
             inline: UnsafeCell::new([Word::uninit(); INLINE_WORDS]),
             inline_used: Cell::new(0),
         }
@@ -67,9 +69,11 @@ impl Tape {
         if words > self.free.get() {
             self.start_chunk(words);
         }
-        let start = self.next.get();
-        self.next.set(start.wrapping_add(words));
-        self.free.set(self.free.get() - words);
+        let start = if words > 0 { self.next.get() } else { ptr::dangling_mut() };
+        if words > 0 {
+            self.next.set(start.wrapping_add(words));
+            self.free.set(self.free.get() - words);
+        }
         // SAFETY: the words lie in a chunk that stays in place until the tape is dropped, they are
         // aligned for `T`, and `next` has moved past them, so they are handed out once.
         unsafe { slice::from_raw_parts_mut(start.cast(), count) }
@@ -101,19 +105,26 @@ impl Tape {
     }
 
     fn shared_snapshot<F: Real>(&self, items: &[F]) -> &[F] {
-        let hash = (items.as_ptr().addr() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32;
-        let entry = hash as usize % REMEMBERED_SNAPSHOTS;
-        let earlier = self.memory.borrow().snapshots.get(entry).copied().flatten();
+        let source = bytes(items);
+        let earlier = self.memory.borrow().snapshots.latest(source.as_ptr().addr());
         // SAFETY: an entry points at a finished copy on this tape, which is never written again.
-        if let Some(earlier) = earlier.filter(|earlier| unsafe { &**earlier } == bytes(items)) {
-            // SAFETY: it is aligned as a `Word`, and has the very bytes of `items`.
-            return unsafe { slice::from_raw_parts(earlier.cast(), items.len()) };
+        let earlier = earlier.and_then(|earlier| unsafe { &*earlier }.get(..source.len()));
+        if let Some(earlier) =
+            earlier.filter(|&earlier| self.frozen.covers(source) || earlier == source)
+        {
+            // SAFETY: it is aligned as a `Word` and long enough, and any bits make a float.
+            return unsafe { slice::from_raw_parts(earlier.as_ptr().cast(), items.len()) };
         }
         let copy: &[F] = self.reserve(items.len()).write_copy_of_slice(items);
-        let snapshots = &mut self.memory.borrow_mut().snapshots;
-        snapshots.resize(REMEMBERED_SNAPSHOTS, None);
-        snapshots[entry] = Some(bytes(copy));
+        self.memory.borrow_mut().snapshots.insert(source.as_ptr().addr(), bytes(copy));
         copy
+    }
+
+    /// Declares that `items` stay borrowed, and so unchanged, for the whole forward sweep.
+    #[inline]
+    pub(crate) fn freeze<T>(&mut self, items: &[T]) {
+        let Range { start, end } = items.as_ptr_range();
+        self.frozen.add(start.addr()..end.addr());
     }
 
     #[cold]
@@ -152,7 +163,7 @@ impl Drop for Tape {
 
 fn recycle(mut memory: Memory) {
     memory.used = 0;
-    memory.snapshots.clear();
+    memory.snapshots.forget();
     // Without a pool the memory is simply freed.
     let _ = POOL.try_with(|pool| pool.set(memory));
 }

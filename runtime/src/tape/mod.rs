@@ -5,6 +5,7 @@ mod arena;
 mod hold;
 #[allow(unsafe_code)]
 mod owned;
+mod snapshots;
 #[allow(unsafe_code)]
 mod turns;
 pub mod window;
