@@ -101,6 +101,8 @@ pub struct Repeats {
     /// Holds the loop as its one operation, and whatever is hoisted out of it.
     pub segment: SegmentId,
     pub record: SlotId,
+    /// The loop outside, and a slot beside it for the records of all runs of this one.
+    pub outer: Option<(FrameId, SlotId)>,
     pub hoisted: TokenStream,
     pub holds: Vec<SlotId>,
     /// Slots for the runs of elements that it read, one element a turn.
@@ -158,6 +160,8 @@ pub struct Slot {
 
 pub enum SlotKind {
     Saved,
+    /// An operator's pullback, which has no size if the operands are numbers.
+    Operator,
     /// Set through a `&mut`, by a `Measure`.
     Length,
     /// Element `at` of a sequence that an enclosing loop holds.

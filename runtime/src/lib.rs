@@ -66,6 +66,6 @@ pub mod __private {
     pub use crate::rules::{
         Call, Pullback, after, flow::*, functions, methods, namesakes::*, operators::*, position::*,
     };
-    pub use crate::tape::{Held, Hold, Tape, Turns, backwards};
+    pub use crate::tape::{Held, Hold, Tape, Turns, backwards, latest};
     pub use core::option::Option::{self, None, Some};
 }

@@ -91,6 +91,14 @@ impl Walker<'_> {
 
     fn unknown_call(&mut self, node: Node, operands: &[Flow], span: Span) {
         self.obligations.unknown_calls.push(node);
+        // The call comes after its arguments, which may still read what it is about to change.
+        let end = self.graph.add();
+        for operand in operands
+            .iter()
+            .filter(|operand| operand.form.is_mutable() || matches!(operand.form, Form::Never))
+        {
+            operand.lenders.iter().for_each(|&id| self.variables[id].touches.push(end));
+        }
         let values = operands.iter().filter(|operand| matches!(operand.form, Form::Value));
         self.obligations.arguments.extend(values.map(|value| (node, value.node)));
         self.note_hazards(node, operands, span);

@@ -5,6 +5,12 @@
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Node(pub(super) usize);
 
+impl Node {
+    pub fn next(self) -> Node {
+        Node(self.0 + 1)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Edge {
     /// A derivative may pass.

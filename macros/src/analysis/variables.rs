@@ -158,7 +158,7 @@ impl Variables {
             for id in (0..self.0.len()).map(VariableId) {
                 let variable = &self[id];
                 if variable.view && !variable.form.is_mutable() {
-                    let life = Node(variable.node.0 + 1)..Node(variable.last_use.0 + 1);
+                    let life = variable.node.next()..variable.last_use.next();
                     if self.any_replaced(&[id], &life) {
                         self[id].view = false;
                         changed = true;

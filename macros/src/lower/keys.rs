@@ -185,40 +185,41 @@ impl Lowering<'_> {
         let name = self.identify(expr, role)?;
         let known = self.remembered.get(&name).cloned();
         let Some(frame) = self.stable_loop(expr) else {
-            let (key, segment) = known.filter(|_| self.is_fixed(&name))?;
+            let (key, segment, since) = known?;
+            let variable = &self.facts.variables[name.variable];
+            let same_turn = self.tables[segment].frame == self.frame();
+            // A left operand is looked up after those inside the right one.
+            let here = self.facts.nodes(expr);
+            if variable.may_change(&(since.min(here.start)..since.max(here.end))) || !same_turn {
+                return None;
+            }
             let mut ancestors =
                 std::iter::successors(Some(self.current), |&at| self.tables[at].parent);
             return ancestors.any(|at| at == segment).then_some(key);
         };
         let segment = self.repeats(frame)?.segment;
-        if let Some((key, _)) = known.filter(|&(_, made_in)| made_in == segment) {
+        if let Some((key, ..)) = known.filter(|&(_, made_in, _)| made_in == segment) {
             return Some(key);
         }
         let slot = self.slot_in(segment, SlotKind::Saved);
         let save = self.hole(Hole::Save { slot, value: role.of(expr) });
         self.repeats(frame)?.hoisted.extend(save);
-        self.remembered.insert(name, (Key::of(slot), segment));
+        self.remembered.insert(name, (Key::of(slot), segment, self.facts.nodes(expr).start));
         Some(Key::of(slot))
     }
 
-    fn is_fixed(&self, name: &Remembered) -> bool {
-        let variable = &self.facts.variables[name.variable];
-        !variable.declared_mut
-            && !variable.deferred
-            && (name.path.is_empty() || variable.is_shared_reference())
-    }
-
-    /// A slot for the value of `expr` that later uses will find, if that value never changes.
+    /// A slot for the value of `expr` that later uses will find, as long as it does not change.
     pub(super) fn remember(&mut self, expr: &Expr, role: Role, slot: SlotKind) -> Option<SlotId> {
-        let name = self.identify(expr, role).filter(|name| self.is_fixed(name))?;
+        let name = self.identify(expr, role)?;
         let slot = self.slot_in(self.current, slot);
-        self.remembered.insert(name, (Key::of(slot), self.current));
+        self.remembered.insert(name, (Key::of(slot), self.current, self.facts.nodes(expr).start));
         Some(slot)
     }
 
     /// Lets later uses of a variable as an operand find `key`.
     pub(super) fn remember_as(&mut self, variable: VariableId, key: Key) {
         let name = Remembered { variable, path: String::new(), role: Role::Operand };
-        self.remembered.insert(name, (key, self.current));
+        self.remembered
+            .insert(name, (key, self.current, self.facts.variables[variable].node.next()));
     }
 }

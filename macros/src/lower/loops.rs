@@ -23,10 +23,14 @@ impl Lowering<'_> {
         let entry = self.cut(true);
         let (segment, record) = (self.current, self.slot());
         self.push(Op::Loop(frame));
+        let around = self.frame();
+        let beside = self.repeats(around).map(|outer| outer.segment);
+        let outer = beside.map(|segment| (around, self.slot_in(segment, SlotKind::Saved)));
         self.start_segment(frame, Some(segment), true);
         let repeats = Repeats {
             segment,
             record,
+            outer,
             hoisted: TokenStream::new(),
             holds: Vec::new(),
             windows: Vec::new(),

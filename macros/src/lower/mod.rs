@@ -66,8 +66,8 @@ struct Lowering<'f> {
     bindings: HashMap<VariableId, Binding>,
     /// Integers that the reverse sweep can compute again.
     recipes: HashMap<VariableId, Key>,
-    /// Slots that already hold a value, each with the segment that made it.
-    remembered: HashMap<Remembered, (Key, SegmentId)>,
+    /// Slots that already hold a value, each with the segment and the position that made it.
+    remembered: HashMap<Remembered, (Key, SegmentId, Node)>,
 
     /// The windows of each loop, by their sequence and index as written.
     windows: HashMap<(FrameId, String), SlotId>,

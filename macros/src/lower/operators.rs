@@ -62,7 +62,7 @@ impl Lowering<'_> {
         } else {
             CallKind::Scalar
         };
-        let pullback = self.slot();
+        let pullback = self.slot_in(self.current, SlotKind::Operator);
         let result = (!assigning).then(|| self.adjoint(AdjointOrigin::Zero(None), true));
         let (codes, sources): (Vec<_>, Vec<_>) =
             values.into_iter().map(|value| (value.code, value.source)).unzip();

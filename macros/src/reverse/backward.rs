@@ -95,17 +95,22 @@ impl Backward<'_> {
     }
 
     fn repeat(&self, frame: FrameId) -> Option<TokenStream> {
-        let repeats = self.tables[frame]
-            .repeats
-            .as_ref()
-            .filter(|repeats| self.usage.uses(repeats.record))?;
+        let repeats = self.tables[frame].repeats.as_ref().filter(|_| self.usage.reverses(frame))?;
         let (turns, turn, record) =
             (repeats.record, frame.turn(), record_of(self.tables, self.usage, frame));
-        let used = |slots: &[SlotId]| -> Vec<SlotId> {
-            slots.iter().copied().filter(|&slot| self.usage.uses(slot)).collect()
+        let (mut cursors, windows) =
+            (self.usage.used(&repeats.holds), self.usage.used(&repeats.windows));
+        cursors.extend(self.usage.lodgers(frame).iter().map(|&(_, slot)| slot));
+        let count = repeats.fixed_count.clone();
+        let records = match self.usage.lodging(repeats) {
+            Some(all) => {
+                let count = count
+                    .or(windows.first().map(|window| quote!(#window.len())))
+                    .unwrap_or(quote!(#turns));
+                code!(Span::call_site(), rt => #rt::latest(&mut #all, #count))
+            }
+            None => quote!(&#turns[..#count]),
         };
-        let (holds, windows, count) =
-            (used(&repeats.holds), used(&repeats.windows), repeats.fixed_count.iter());
         let run = match Dense::of(self.tables, self.usage, frame) {
             Some(dense) => {
                 let sweep = Backward { dense: Some(&dense), ..*self }.frame(frame);
@@ -118,9 +123,9 @@ impl Backward<'_> {
         };
         // Cutting the windows to the loop's length spares a bounds check in each turn.
         Some(quote!({
-            #(let #turns = &#turns[..#count];)*
+            let #turns = #records;
             #(let #windows = &#windows[..#turns.len()];)*
-            #(let mut #holds = #holds;)*
+            #(let mut #cursors = #cursors;)*
             #run
         }))
     }

@@ -45,7 +45,9 @@ impl Forward<'_> {
             for &slot in &self.tables[segment].slots {
                 code.extend(match self.tables[slot].kind {
                     SlotKind::Length => quote!(let mut #slot = 0;),
-                    SlotKind::Saved if self.usage.uses(slot) => quote!(let mut #slot;),
+                    SlotKind::Saved | SlotKind::Operator if self.usage.uses(slot) => {
+                        quote!(let mut #slot;)
+                    }
                     _ => continue,
                 });
             }
@@ -196,10 +198,6 @@ impl Forward<'_> {
         code!(span, rt => (match (#twin) { (#value, #back) => { #pullback = #back; #rt::probe(&#value).bind(#result); #value } }))
     }
 
-    fn used_holds(&self, repeats: &Repeats) -> Vec<SlotId> {
-        repeats.holds.iter().copied().filter(|&hold| self.usage.uses(hold)).collect()
-    }
-
     fn end_turn(&self, frame: FrameId) -> TokenStream {
         let record = record_of(self.tables, self.usage, frame);
         quote!(#frame.push(#record);)
@@ -208,12 +206,19 @@ impl Forward<'_> {
     fn end_loop(&self, frame: FrameId) -> TokenStream {
         let Some(repeats) = &self.tables[frame].repeats else { return TokenStream::new() };
         let record = self.usage.uses(repeats.record).then_some(repeats.record).into_iter();
-        let holds = self.used_holds(repeats);
+        let holds = self.usage.used(&repeats.holds);
         let (holders, seal) = (holds.iter().copied().map(holder), self.seal(repeats.segment));
         let (count, afterwards) = (frame.count(), self.fill(&repeats.afterwards));
         let afterwards =
             (!afterwards.is_empty()).then(|| quote!(let #count = #frame.count(); #afterwards));
-        quote!(#afterwards #(#record = #frame.finish();)* #(#holds = #holders.finish();)* #seal)
+        let (lodgers, lodgings): (Vec<_>, Vec<_>) =
+            self.usage.lodgers(frame).iter().copied().unzip();
+        let records = if self.usage.lodging(repeats).is_some() {
+            quote!(#frame.count())
+        } else {
+            quote!(#frame.finish())
+        };
+        quote!(#afterwards #(#record = #records;)* #(#lodgings = #lodgers.finish();)* #(#holds = #holders.finish();)* #seal)
     }
 
     fn repeat(&self, repeat: &LoopHole) -> TokenStream {
@@ -231,17 +236,23 @@ impl Forward<'_> {
             }
         };
         let (tape, turn, name) = (tape(), frame.turn(), frame.label());
-        let holders = self.used_holds(repeats).into_iter().map(holder);
+        let holders = self.usage.used(&repeats.holds).into_iter().map(holder);
         let (entry, declarations, body) =
             (self.fill(&repeat.entry), self.declarations(frame), self.fill(&repeat.body));
         let (end_turn, end_loop) = (self.end_turn(frame), self.end_loop(frame));
         // A `break` that a macro hides would skip the record. Inside a labelled block it cannot compile.
         let barrier = label("turn", frame.0);
         let rt = names::runtime(here);
+        let lodgers = self.usage.lodgers(frame).iter().map(|(lodger, _)| lodger);
+        let start = match self.usage.lodging(repeats) {
+            Some(_) => quote!(#frame.start_run();),
+            None => quote!(let mut #frame = #rt::Turns::new(#tape, #expected);),
+        };
         let mut code = code!(here =>
             #entry
             let #expected = #count;
-            let mut #frame = #rt::Turns::new(#tape, #expected);
+            #start
+            #(let mut #lodgers = #rt::Turns::new(#tape, 0);)*
             #(let mut #holders = #rt::Hold::new(#tape, #expected);)*
             #rt::after(
                 #name: #keyword { let #turn = #frame.count(); #declarations #barrier: { #body }; #end_turn },

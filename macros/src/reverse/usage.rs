@@ -8,6 +8,10 @@ pub struct Usage {
     segments: Vec<bool>,
     /// Its frame's turn may end while a pointer still points at it.
     lasting: Vec<bool>,
+    /// The frame has something to reverse.
+    frames: Vec<bool>,
+    /// For each loop, the inner loops that keep their records with it.
+    lodgers: Vec<Vec<(FrameId, SlotId)>>,
 }
 
 impl Usage {
@@ -16,6 +20,8 @@ impl Usage {
             slots: vec![false; tables.slots.len()],
             segments: vec![false; tables.segments.len()],
             lasting: vec![false; tables.adjoints.len()],
+            frames: vec![false; tables.frames.len()],
+            lodgers: vec![Vec::new(); tables.frames.len()],
         };
         for site in tables.pointers.iter().flat_map(|pointer| &pointer.sites).flatten() {
             usage.place(tables, site);
@@ -29,14 +35,13 @@ impl Usage {
             }
         }
         // A loop's segments come after the one that holds it, and use only earlier slots.
-        let mut live_frames = vec![false; tables.frames.len()];
         for (at, segment) in tables.segments.iter().enumerate().rev() {
             for op in &segment.ops {
-                let live = !matches!(op, Op::Loop(frame) if !live_frames[frame.0]);
+                let live = !matches!(op, Op::Loop(frame) if !usage.frames[frame.0]);
                 if live {
                     usage.op(tables, op);
                     usage.segments[at] = true;
-                    live_frames[segment.frame.0] = true;
+                    usage.frames[segment.frame.0] = true;
                 }
             }
             usage.segments[at] |= segment.slots.iter().any(|&slot| usage.uses(slot));
@@ -46,6 +51,24 @@ impl Usage {
 
     pub fn uses(&self, slot: SlotId) -> bool {
         self.slots[slot.0]
+    }
+
+    pub fn reverses(&self, frame: FrameId) -> bool {
+        self.frames[frame.0]
+    }
+
+    pub fn lodgers(&self, frame: FrameId) -> &[(FrameId, SlotId)] {
+        &self.lodgers[frame.0]
+    }
+
+    /// The slot that holds the records of every run of this loop, if they are kept together. Then
+    /// its own slot has only a count.
+    pub fn lodging(&self, repeats: &Repeats) -> Option<SlotId> {
+        repeats.outer.map(|(_, slot)| slot).filter(|&slot| self.uses(slot))
+    }
+
+    pub fn used(&self, slots: &[SlotId]) -> Vec<SlotId> {
+        slots.iter().copied().filter(|&slot| self.uses(slot)).collect()
     }
 
     pub fn lasts(&self, adjoint: AdjointId) -> bool {
@@ -91,6 +114,25 @@ impl Usage {
         }
     }
 
+    /// Records of operators alone are likely to have no size, and then to be far smaller than a
+    /// reference to them. An inner loop's are kept together, and a window may even tell their count.
+    fn repeat(&mut self, tables: &Tables, frame: FrameId) {
+        let Some(repeats) = &tables[frame].repeats else { return };
+        let weightless = segments_of(tables, frame).into_iter().all(|segment| {
+            let is_operator = |slot: SlotId| matches!(tables[slot].kind, SlotKind::Operator);
+            !self.is_flagged(tables, segment)
+                && self.recorded(tables, segment).into_iter().all(is_operator)
+        });
+        if let Some((outer, slot)) = repeats.outer.filter(|_| weightless) {
+            self.slot(tables, slot);
+            self.lodgers[outer.0].push((frame, slot));
+            if repeats.fixed_count.is_some() || !self.used(&repeats.windows).is_empty() {
+                return;
+            }
+        }
+        self.slot(tables, repeats.record);
+    }
+
     fn op(&mut self, tables: &Tables, op: &Op) {
         match op {
             Op::Store { to, from, .. } => {
@@ -111,9 +153,7 @@ impl Usage {
                     .flat_map(|argument| &argument.place)
                     .for_each(|place| self.place(tables, place));
             }
-            Op::Loop(frame) => {
-                tables[*frame].repeats.iter().for_each(|repeats| self.slot(tables, repeats.record))
-            }
+            Op::Loop(frame) => self.repeat(tables, *frame),
             Op::Rethrow { from, .. } => self.place(tables, from),
         }
     }

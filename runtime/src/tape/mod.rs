@@ -13,4 +13,4 @@ pub mod window;
 pub use arena::Tape;
 pub use hold::{Held, Hold};
 pub use owned::{Recorded, Reverse};
-pub use turns::{Turns, backwards};
+pub use turns::{Turns, backwards, latest};

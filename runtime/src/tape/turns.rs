@@ -8,6 +8,8 @@ pub struct Turns<'t, R> {
     tape: &'t Tape,
     slots: &'t mut [MaybeUninit<R>],
     count: usize,
+    /// Where the current run of the loop began.
+    run: usize,
 }
 
 impl<'t, R: Copy> Turns<'t, R> {
@@ -15,12 +17,19 @@ impl<'t, R: Copy> Turns<'t, R> {
     #[inline]
     pub fn new(tape: &'t Tape, expected: usize) -> Self {
         let room = if size_of::<R>() == 0 { usize::MAX } else { expected };
-        Turns { tape, slots: tape.reserve(room), count: 0 }
+        Turns { tape, slots: tape.reserve(room), count: 0, run: 0 }
     }
 
+    /// For a loop that runs many times on one stack.
+    #[inline]
+    pub fn start_run(&mut self) {
+        self.run = self.count;
+    }
+
+    /// The turns of the current run.
     #[inline]
     pub fn count(&self) -> usize {
-        self.count
+        self.count - self.run
     }
 
     #[inline]
@@ -48,6 +57,14 @@ fn doubled<'t, R: Copy>(tape: &'t Tape, full: &mut [MaybeUninit<R>]) -> &'t mut 
     let slots = tape.reserve((2 * full.len()).max(4));
     slots[..full.len()].copy_from_slice(full);
     slots
+}
+
+/// Takes the records of the last run off those of all runs.
+#[inline]
+pub fn latest<'t, R>(all: &mut &'t [R], count: usize) -> &'t [R] {
+    let (earlier, run) = all.split_at(all.len() - count);
+    *all = earlier;
+    &run[..count]
 }
 
 /// Each turn's number and record, from the last to the first.
