@@ -30,7 +30,7 @@ guard!(
     ForNoDerivative: [Inert],
     "cannot differentiate: a varied value is passed to a function that has no derivative",
     "this call needs a derivative",
-    "if the function is yours, put `#[differentiable]` on it",
+    "if it is a function of yours, put `#[differentiable]` on it; write a closure or a method out, or as such a function",
     "if the value is meant to be a constant here, use `stop_gradient`"
 );
 
@@ -43,11 +43,11 @@ guard!(
 );
 
 guard!(
-    ForOpaqueParameter: [Inert],
-    "cannot differentiate: a varied value is passed to a parameter whose type has no derivative",
-    "the callee has no derivative for this argument",
-    "give the parameter a type made of floats, tuples, arrays, slices, `Vec`, `Option` or `Result`",
-    "if the value is meant to be a constant here, use `stop_gradient`"
+    ForOpaque: [Inert],
+    "cannot differentiate: a varied value goes into a type that has no derivative",
+    "its derivative would be lost here",
+    "keep it in floats, or in tuples, arrays, `Vec`, `Option` or `Result` that hold only numbers, `bool` and strings",
+    "if it is meant to be a constant from here on, use `stop_gradient`"
 );
 
 guard!(
@@ -76,6 +76,21 @@ guard!(
     "cannot differentiate: this `&mut` may receive a varied value, but it is not clear what it points at",
     "the derivative would be lost here",
     "borrow a variable, an element or a range directly in the call"
+);
+
+guard!(
+    PartOfError: [Inert],
+    "cannot differentiate a float that a pattern takes from inside an error",
+    "its derivative would be lost here",
+    "make the error a float or a tuple, bind it to one name, and take that apart with `let`"
+);
+
+guard!(
+    Unshared: [Differentiable],
+    "cannot differentiate: a varied value may be stored through `{Self}`",
+    "other handles could read it from there",
+    "write to a plain variable, or through a `&mut` taken directly from one",
+    "if the value is meant to be a constant from here on, use `stop_gradient`"
 );
 
 // These auto traits are the only way to ask whether a type holds a `&mut` or a cell.
@@ -124,13 +139,9 @@ checks!(
     constant_error(Kind<T>): ConstantError,
     no_borrow(Kind<T>): NoBorrow,
     no_hidden_write(&T): NoHiddenWrite,
+    part_of_error(Kind<T>): PartOfError,
+    unshared(&T): Unshared,
     no_cell(&T): NoCell,
     usable_error(&T): UsableError,
     stateless(&T): Stateless
 );
-
-/// Compiles only if both paths name the same function, and returns it.
-#[inline(always)]
-pub fn same_function<F>(_library: F, written: F) -> F {
-    written
-}

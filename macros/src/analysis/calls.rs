@@ -6,7 +6,7 @@ use super::expressions::is_global;
 use super::facts::Guard;
 use super::flow::{Access, Flow, Form};
 use super::graph::{Edge, Node};
-use super::variables::{Origin, VariableId};
+use super::variables::{Hazard, Origin, VariableId};
 use crate::syntax::macros::{MacroKind, mentioned_names, value_of};
 use crate::syntax::methods::{self, Iterate, Method, View};
 use crate::syntax::shapes::{self, anchor, ends_with, unparenthesised};
@@ -17,7 +17,7 @@ use syn::{Expr, ExprCall, ExprMethodCall, Ident, Macro};
 impl Walker<'_> {
     pub(super) fn note_hazards(&mut self, node: Node, operands: &[Flow], span: Span) {
         for &id in operands.iter().flat_map(|operand| &operand.lenders) {
-            self.obligations.hazards.push((node, id, span));
+            self.obligations.hazards.push((node, id, Hazard::Hidden(span)));
         }
     }
 
@@ -49,16 +49,24 @@ impl Walker<'_> {
         self.local(expr).is_none() && matches!(expr, Expr::Path(path) if named_as_static(path))
     }
 
-    pub(super) fn call(&mut self, expr: &Expr, call: &ExprCall, node: Node) -> Flow {
+    pub(super) fn call(
+        &mut self,
+        expr: &Expr,
+        call: &ExprCall,
+        node: Node,
+        access: Access,
+    ) -> Flow {
         let path = match unparenthesised(&call.func) {
             Expr::Path(path) if self.local(&call.func).is_none() => Some(&path.path),
             _ => None,
         };
         let is =
             |name: &str| call.args.len() == 1 && path.is_some_and(|path| ends_with(path, name));
-        if is("stop_gradient") || is("drop") {
+        // Only `drop(variable);` is taken for the standard function.
+        let drops = is("drop") && access == Access::Discard && self.local(&call.args[0]).is_some();
+        if is("stop_gradient") || drops {
             let value = self.expr(&call.args[0], Access::Pass);
-            if value.form.is_mutable() && !is("drop") {
+            if value.form.is_mutable() && !drops {
                 self.feed(&value, node);
             }
             return Flow::value(node);
@@ -134,6 +142,12 @@ impl Walker<'_> {
         access: Access,
     ) -> Flow {
         let method = classify(call);
+        if matches!(unparenthesised(&call.receiver), Expr::Range(_))
+            && call.method != "contains"
+            && method != Method::Pure
+        {
+            self.note_integers(&call.receiver);
+        }
         let writable = self.writable_root(&call.receiver);
         let access = match method {
             Method::View { mutable: true, .. }
@@ -149,6 +163,7 @@ impl Walker<'_> {
             Method::Measure if call.method == "len" => Access::Read,
             Method::Pure if call.method == "into" || call.method == "try_into" => Access::Pass,
             _ if access == Access::Write => Access::Write,
+            Method::Interior => Access::Write,
             Method::Unknown if writable.is_some() => Access::Write,
             _ => Access::Touch,
         };
@@ -165,14 +180,14 @@ impl Walker<'_> {
 
         match method {
             Method::View { view, mutable } => {
-                call.args.iter().for_each(|argument| self.cut(argument));
+                call.args.iter().for_each(|argument| self.position(argument, node));
                 let part = Form::Reference { mutable }
                     .moved_to(node, &self.lenders(&call.receiver, &receiver));
                 return view_of(view, part);
             }
             Method::Iterate(iterate) => return self.iterate(iterate, call, node, &receiver),
             Method::Unwrap => {
-                call.args.iter().for_each(|argument| self.cut(argument));
+                call.args.iter().for_each(|argument| self.position(argument, node));
                 return receiver.payload().form.moved_to(node, &receiver.lenders);
             }
             Method::Pure if call.method == "ok_or" && call.args.len() == 1 => {
@@ -189,6 +204,22 @@ impl Walker<'_> {
                     Method::Print => self.obligations.texts.push((inputs, node)),
                     Method::Reinterpret => self.reinterpret(&call.method, node),
                     Method::Measure | Method::Pure => {}
+                    Method::Parse => {
+                        let message = "through text, which may hold a varied number; use the number itself, or `stop_gradient`";
+                        self.refuse(node, When::Parsed, call.method.span(), message);
+                    }
+                    Method::Interior => {
+                        self.unknown_call(node, &operands, call.method.span());
+                        let handles = receiver
+                            .lenders
+                            .iter()
+                            .map(|&id| (node, id, Hazard::Shared(call.method.span())));
+                        self.obligations.hazards.extend(handles);
+                        // What a lock gives can be written through.
+                        if call.args.is_empty() {
+                            return Form::Borrowing.moved_to(node, &receiver.lenders);
+                        }
+                    }
                     _ => self.unknown_call(node, &operands, call.method.span()),
                 }
             }
@@ -226,7 +257,7 @@ impl Walker<'_> {
             Iterate::Copied => receiver.item().with(Form::Value),
             _ => receiver.item(),
         };
-        call.args.iter().for_each(|argument| self.cut(argument));
+        call.args.iter().for_each(|argument| self.position(argument, node));
         whole.with(Form::Items(Box::new(item)))
     }
 
@@ -259,6 +290,9 @@ impl Walker<'_> {
                 let value = self.expr(value_of(argument), Access::Read);
                 self.graph.flow(value.node, inputs);
             }
+        }
+        if parsed.kind == MacroKind::Report {
+            self.obligations.measures.push((inputs, node));
         }
         if matches!(parsed.kind, MacroKind::Format | MacroKind::Write) {
             let mut names = Vec::new();

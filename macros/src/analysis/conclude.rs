@@ -3,7 +3,7 @@
 use super::Walker;
 use super::facts::{Facts, Guard};
 use super::graph::{Edge, Node};
-use super::variables::{Origin, VariableId};
+use super::variables::{Hazard, Origin, Variable, VariableId};
 use crate::errors::Errors;
 use proc_macro2::Span;
 use std::collections::{HashMap, HashSet};
@@ -27,7 +27,11 @@ pub(super) struct Obligations {
     /// Receivers in a writable variable that a method is taken to only read.
     pub read_only: Vec<(Node, VariableId)>,
     /// A call or a store, and a variable that it could write through.
-    pub hazards: Vec<(Node, VariableId, Span)>,
+    pub hazards: Vec<(Node, VariableId, Hazard)>,
+    /// Expressions that are evidently integers.
+    pub integers: HashSet<Node>,
+    /// An index or a count, and what takes it.
+    pub positions: Vec<(Node, Node)>,
 }
 
 pub(super) struct Refusal {
@@ -43,6 +47,8 @@ pub(super) enum When {
     Active,
     /// Varied, and reaching an output even by way of integers.
     Matters,
+    /// Useful, and varied or printed from something varied.
+    Parsed,
 }
 
 impl Walker<'_> {
@@ -64,10 +70,20 @@ impl Walker<'_> {
         errors: &mut Errors,
     ) -> Facts {
         let Walker { graph, mut variables, tables, obligations, output, .. } = self;
-        let varied = graph.downstream(inputs.to_vec(), |_, edge| edge != Edge::Rounding);
+        let is_discrete =
+            |variable: &&Variable| variable.discrete && variable.origin != Origin::Parameter;
+        let discrete: HashSet<Node> =
+            variables.0.iter().filter(is_discrete).map(|variable| variable.node).collect();
+        let varied = graph.downstream(inputs.to_vec(), |to, edge| {
+            edge != Edge::Rounding && !discrete.contains(&to)
+        });
         let useful = graph.upstream(outputs.to_vec(), |_, edge| edge == Edge::Flow);
         let matters = graph.upstream(outputs.to_vec(), |_, edge| edge != Edge::Error);
         let active = varied.and(&useful);
+        let texts = obligations.texts.iter().filter(|(inputs, _)| varied.has(*inputs));
+        let printed = graph.downstream(texts.map(|&(_, text)| text), |to, edge| {
+            edge == Edge::Flow && !active.has(to)
+        });
 
         for Refusal { node, when, span, message } in obligations.refusals {
             let refused = match when {
@@ -75,6 +91,7 @@ impl Walker<'_> {
                 When::Varied => varied.has(node),
                 When::Active => active.has(node),
                 When::Matters => varied.has(node) && matters.has(node),
+                When::Parsed => useful.has(node) && (varied.has(node) || printed.has(node)),
             };
             if refused {
                 errors.refuse_at(span, &message);
@@ -83,6 +100,9 @@ impl Walker<'_> {
 
         for variable in &mut variables.0 {
             variable.active = active.has(variable.node);
+            variable.doubtful = discrete.contains(&variable.node)
+                && graph.is_fed(variable.node, &varied)
+                && (variable.origin != Origin::PartOfError || useful.has(variable.node));
         }
         variables.choose_views();
 
@@ -95,10 +115,6 @@ impl Walker<'_> {
         for (inputs, result) in obligations.measures {
             guard(result, Guard::Discrete, varied.has(inputs) && useful.has(result));
         }
-        let texts = obligations.texts.iter().filter(|(inputs, _)| varied.has(*inputs));
-        let printed = graph.downstream(texts.map(|&(_, text)| text), |to, edge| {
-            edge == Edge::Flow && !active.has(to)
-        });
         let unknown = graph.downstream(obligations.unknown_calls.clone(), |to, _| {
             !obligations.numbers.contains(&to)
         });
@@ -107,6 +123,13 @@ impl Walker<'_> {
         }
         for call in obligations.unknown_calls {
             guard(call, Guard::NotFromText, printed.has(call) && useful.has(call));
+        }
+        for (position, user) in obligations.positions {
+            guard(
+                position,
+                Guard::Discrete,
+                varied.has(position) && useful.has(user) && !active.has(user),
+            );
         }
         for (error, kind) in obligations.errors {
             guard(error, kind, varied.has(error) && !useful.has(error));
@@ -118,16 +141,20 @@ impl Walker<'_> {
         // A handle can alias whatever it was made from, and the caller sees every parameter.
         let seen = useful.members().chain(parameters.iter().map(|&id| variables[id].node));
         let shares = graph.downstream(seen.collect::<Vec<_>>(), |_, edge| edge == Edge::Flow);
-        for (node, id, span) in obligations.hazards {
+        for (node, id, hazard) in obligations.hazards {
             let variable = &mut variables[id];
             let checkable = !variable.abstract_type
                 && !matches!(variable.origin, Origin::Global | Origin::Temporary);
             if checkable && varied.has(node) && !active.has(node) && shares.has(variable.node) {
-                variable.hazard.get_or_insert(span);
+                variable.hazard = variable
+                    .hazard
+                    .filter(|_| matches!(hazard, Hazard::Hidden(_)))
+                    .or(Some(hazard));
             }
         }
 
-        let hazardous = variables.0.iter().filter(|variable| variable.hazard.is_some());
+        let hazardous =
+            variables.0.iter().filter(|variable| variable.hazard.is_some() || variable.doubtful);
         let mut marked: Vec<Node> = active.members().chain(guards.keys().copied()).collect();
         marked.extend(hazardous.map(|variable| variable.node));
         marked.sort_unstable();

@@ -10,7 +10,6 @@ use super::variables::VariableId;
 use crate::syntax::macros::mentioned_names;
 use crate::syntax::shapes::{self, anchor};
 use quote::ToTokens;
-use syn::spanned::Spanned;
 use syn::{Block, Expr, ExprClosure, Item, Label, Lifetime, Local, Pat, Stmt};
 
 /// Something that a jump can leave.
@@ -57,8 +56,11 @@ impl Walker<'_> {
             Stmt::Local(local) => self.declaration(local),
             Stmt::Expr(expr, None) => return Some(self.expr(expr, Access::Pass)),
             Stmt::Expr(expr, Some(_)) => {
-                let access =
-                    if self.is_called_for_effect(expr) { Access::Write } else { Access::Pass };
+                let access = match expr {
+                    Expr::Call(_) => Access::Discard,
+                    _ if self.is_called_for_effect(expr) => Access::Write,
+                    _ => Access::Pass,
+                };
                 return Some(self.expr(expr, access))
                     .filter(|flow| matches!(flow.form, Form::Never));
             }
@@ -96,21 +98,16 @@ impl Walker<'_> {
             self.cut(otherwise);
         }
         // Which of two declarations a name means depends on the `cfg`, which is not known here.
-        let conditional = local.attrs.iter().find(|attribute| attribute.path().is_ident("cfg"));
+        let conditional = local.attrs.iter().any(shapes::is_cfg);
         let names: Vec<String> =
             shapes::bound_names(&local.pat).iter().map(ToString::to_string).collect();
         let mut affected = self.variables_named(&names);
         affected.extend(self.pattern(&local.pat, &value));
-        if let Some(attribute) = conditional {
-            for id in affected {
-                let message = "a `let` under `#[cfg]`; write `if cfg!(..)` in its value instead";
-                self.refuse(
-                    self.variables[id].node,
-                    When::Varied,
-                    attribute.path().span(),
-                    message,
-                );
-            }
+        if conditional {
+            let any = self.graph.add();
+            affected.iter().for_each(|&id| self.graph.flow(self.variables[id].node, any));
+            let message = "a `let` under `#[cfg]`; write `if cfg!(..)` in its value instead";
+            self.refuse(any, When::Varied, local.let_token.span, message);
         }
     }
 
@@ -238,6 +235,7 @@ impl Walker<'_> {
             Expr::ForLoop(repeat) => {
                 let item = match shapes::unparenthesised(&repeat.expr) {
                     Expr::Range(_) => {
+                        self.note_integers(&repeat.expr);
                         self.cut(&repeat.expr);
                         Flow::value(self.graph.add())
                     }
@@ -292,18 +290,24 @@ impl Walker<'_> {
         Flow { node, ..value }
     }
 
-    /// Whatever reaches a closure reaches its parameters, and whatever it returns is in it.
+    /// What a closure returns is in it, and so is what it writes through its parameters. If it can
+    /// write anything else, what a call gives it reaches those parameters too.
     fn closure(&mut self, closure: &ExprClosure, node: Node) -> Flow {
+        let hazards = self.obligations.hazards.len();
         let mut result = None;
         let returned = self.within(node, Kind::Closure, None, |this| {
             for input in &closure.inputs {
-                for id in this.pattern(input, &Flow::value(node)) {
+                for id in this.pattern(input, &Flow::value(node).with(Form::Borrowing)) {
                     this.variables[id].abstract_type = true;
                 }
             }
             result = Some(this.expr(&closure.body, Access::Pass));
         });
         returned.iter().chain(&result).for_each(|value| self.feed(value, node));
-        Flow::value(node).with(Form::Closure)
+        let lends = self.obligations.hazards[hazards..]
+            .iter()
+            .any(|&(_, id, _)| self.variables[id].node < node);
+        let writes = lends || self.variables.any_written_from_outside(node);
+        Flow::value(node).with(Form::Closure { writes })
     }
 }

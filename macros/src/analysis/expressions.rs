@@ -17,6 +17,9 @@ impl Walker<'_> {
         let node = self.graph.add();
         let outer = self.leaves.take();
         let flow = self.dispatch(expr, node, access);
+        if self.is_integral(expr) {
+            self.obligations.integers.insert(flow.node);
+        }
         let leaves = self.leaves;
         self.leaves = outer.into_iter().chain(leaves.filter(|target| *target < node)).min();
         let about = Expression { flow: flow.clone(), nodes: node..self.graph.now(), leaves };
@@ -77,7 +80,8 @@ impl Walker<'_> {
             }
             Expr::Index(index) => {
                 let flow = self.element(&index.expr, node, access);
-                self.expr(&index.index, Access::Read);
+                self.position(&index.index, node);
+                self.note_integers(&index.index);
                 flow
             }
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
@@ -157,7 +161,7 @@ impl Walker<'_> {
             Expr::Range(range) => {
                 self.compound(range.start.iter().chain(&range.end).map(|bound| &**bound), node)
             }
-            Expr::Call(call) => self.call(expr, call, node),
+            Expr::Call(call) => self.call(expr, call, node, access),
             Expr::MethodCall(call) => self.method_call(call, node, access),
             Expr::Macro(call) => self.macro_call(&call.mac, node),
             Expr::Lit(_) | Expr::Const(_) | Expr::Infer(_) => Flow::value(node),

@@ -26,7 +26,9 @@ pub enum Form {
     Maybe(Box<Flow>),
     /// An iterator of this.
     Items(Box<Flow>),
-    Closure,
+    Closure {
+        writes: bool,
+    },
     /// It holds a `&mut` somewhere inside.
     Borrowing,
 }
@@ -39,7 +41,8 @@ impl Form {
             Form::Reference { mutable } => *mutable,
             Form::Tuple(parts) => parts.iter().any(|part| part.form.is_mutable()),
             Form::Maybe(inner) | Form::Items(inner) => inner.form.is_mutable(),
-            Form::Closure | Form::Borrowing => true,
+            Form::Closure { writes } => *writes,
+            Form::Borrowing => true,
         }
     }
 
@@ -132,5 +135,7 @@ pub enum Access {
     Touch,
     /// Takes it whole, which for a `&mut` is a write.
     Pass,
+    /// As `Pass`, for a call that is a statement.
+    Discard,
     Write,
 }

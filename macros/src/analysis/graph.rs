@@ -69,6 +69,13 @@ impl Graph {
         self.connect(from, to, Edge::Flow);
     }
 
+    /// Whether a derivative may pass into `node` from one of `sources`.
+    pub fn is_fed(&self, node: Node, sources: &NodeSet) -> bool {
+        self.predecessors[node.0]
+            .iter()
+            .any(|&(from, edge)| edge != Edge::Rounding && sources.has(from))
+    }
+
     pub fn downstream(
         &self,
         from: impl IntoIterator<Item = Node>,

@@ -10,13 +10,14 @@ mod expressions;
 mod facts;
 mod flow;
 mod graph;
+mod integers;
 mod patterns;
 mod variables;
 
 pub use facts::{Facts, Guard};
 pub use flow::Form;
 pub use graph::Node;
-pub use variables::{Origin, Variable, VariableId};
+pub use variables::{Hazard, Origin, Variable, VariableId};
 
 use crate::errors::Errors;
 use crate::syntax::macros::{MacroCalls, unraw};

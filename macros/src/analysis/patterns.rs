@@ -4,13 +4,14 @@ use super::Walker;
 use super::flow::{Flow, Form};
 use super::variables::{Origin, VariableId};
 use crate::syntax::shapes::{self, ends_with};
+use crate::syntax::types;
 use syn::{Pat, PatIdent};
 
 #[derive(Clone, Copy, Default)]
 struct Context {
     /// A reference was looked through without a `&` pattern.
     implicit: bool,
-    in_error: bool,
+    origin: Origin,
 }
 
 impl Walker<'_> {
@@ -27,7 +28,9 @@ impl Walker<'_> {
         context: Context,
         bound: &mut Vec<VariableId>,
     ) {
-        let inside = Context { implicit: value.form.is_reference(), ..context };
+        let origin =
+            if context.origin == Origin::Local { Origin::Local } else { Origin::PartOfError };
+        let inside = Context { implicit: value.form.is_reference(), origin };
         match pattern {
             Pat::Ident(binding) if binding.ident != "None" => {
                 self.bind(binding, value, context, bound);
@@ -36,7 +39,13 @@ impl Walker<'_> {
                 }
             }
             Pat::Paren(inner) => self.destructure(&inner.pat, value, context, bound),
-            Pat::Type(inner) => self.destructure(&inner.pat, value, context, bound),
+            Pat::Type(inner) => {
+                let earlier = bound.len();
+                self.destructure(&inner.pat, value, context, bound);
+                bound[earlier..]
+                    .iter()
+                    .for_each(|&id| self.variables[id].discrete |= types::is_discrete(&inner.ty));
+            }
             Pat::Or(alternatives) => {
                 alternatives
                     .cases
@@ -63,9 +72,9 @@ impl Walker<'_> {
                 }
             }
             Pat::TupleStruct(variant) => {
-                let inside = Context {
-                    in_error: context.in_error || ends_with(&variant.path, "Err"),
-                    ..inside
+                let inside = match ends_with(&variant.path, "Err") {
+                    true => Context { origin: Origin::Error, ..inside },
+                    false => inside,
                 };
                 let part = if value.form.is_reference() { value.inner() } else { value.payload() };
                 variant.elems.iter().for_each(|item| self.destructure(item, &part, inside, bound));
@@ -103,8 +112,7 @@ impl Walker<'_> {
     ) {
         // The alternatives of `A(x) | B(x)` bind one variable.
         let known = bound.iter().copied().find(|&id| self.variables[id].ident == binding.ident);
-        let origin = if context.in_error { Origin::Error } else { Origin::Local };
-        let id = known.unwrap_or_else(|| self.declare(&binding.ident, origin));
+        let id = known.unwrap_or_else(|| self.declare(&binding.ident, context.origin));
         bound.extend(known.is_none().then_some(id));
         self.tables.bindings.insert(binding, id);
 
@@ -114,15 +122,17 @@ impl Walker<'_> {
             // In edition 2021, `mut` copies out of the reference.
             _ if mutable && context.implicit => Form::Value,
             Form::Never => Form::Value,
-            Form::Closure => Form::Closure,
+            form @ Form::Closure { .. } => form.clone(),
             form if form.is_mutable() || form.is_view() => form.clone(),
             _ => Form::Value,
         };
         self.feed(&value.with(form.clone()), self.variables[id].node);
         let variable = &mut self.variables[id];
         variable.declared_mut = mutable && binding.by_ref.is_none();
-        variable.abstract_type = matches!(form, Form::Closure);
+        variable.abstract_type = matches!(form, Form::Closure { .. });
         variable.lenders.extend(&value.lenders);
+        variable.discrete = context.origin == Origin::PartOfError
+            || self.obligations.integers.contains(&value.node);
         variable.form = form;
         if let [lender] = value.lenders[..]
             && variable.is_shared_reference()

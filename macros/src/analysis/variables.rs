@@ -17,10 +17,21 @@ pub enum Origin {
     Parameter,
     /// Bound by an `Err(..)` pattern.
     Error,
+    /// Bound further inside one.
+    PartOfError,
     /// A value that is borrowed without having a name.
     Temporary,
     /// A static or a constant.
     Global,
+}
+
+/// Where a varied value could be stored through a variable.
+#[derive(Clone, Copy)]
+pub enum Hazard {
+    /// If it holds a cell or a `&mut`.
+    Hidden(Span),
+    /// If it is anything but plain data.
+    Shared(Span),
 }
 
 pub struct Variable {
@@ -43,8 +54,11 @@ pub struct Variable {
     pub(super) last_use: Node,
     pub view: bool,
     pub active: bool,
-    /// Where a varied value could be stored through it, if it holds a cell or a `&mut`.
-    pub hazard: Option<Span>,
+    pub hazard: Option<Hazard>,
+    /// Its declaration or a use shows that it holds no float, so it is never varied.
+    pub(super) discrete: bool,
+    /// It is taken to hold no float although varied data reaches it, which rustc must confirm.
+    pub doubtful: bool,
 }
 
 impl Variable {
@@ -66,6 +80,8 @@ impl Variable {
             view: false,
             active: false,
             hazard: None,
+            discrete: false,
+            doubtful: false,
         }
     }
 
@@ -124,6 +140,14 @@ impl Variables {
     pub(super) fn add(&mut self, variable: Variable) -> VariableId {
         self.0.push(variable);
         VariableId(self.0.len() - 1)
+    }
+
+    /// Whether a variable that was declared before `start` has been written since.
+    pub(super) fn any_written_from_outside(&self, start: Node) -> bool {
+        let changed = |variable: &Variable| {
+            variable.writes.iter().chain(&variable.rebindings).any(|at| *at > start)
+        };
+        self.0.iter().any(|variable| variable.node < start && changed(variable))
     }
 
     /// Whether any of `lenders`, or what they borrow from, is replaced in `range`.

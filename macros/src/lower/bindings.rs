@@ -1,15 +1,15 @@
 //! Patterns become places, and each variable becomes a view of one or a copy of it.
 
 use super::places::{field, step};
-use super::{Lowering, Value};
-use crate::analysis::{Origin, VariableId};
+use super::{Lowering, Value, guard};
+use crate::analysis::{Hazard, Origin, VariableId};
 use crate::ir::*;
-use crate::names::code;
+use crate::names::{self, code};
 use crate::syntax::shapes::{self, Seat, ends_with};
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::{Expr, Pat, PatTupleStruct};
+use syn::{Expr, Ident, Pat, PatTupleStruct};
 
 #[derive(Clone)]
 pub(super) enum Binding {
@@ -34,16 +34,25 @@ impl Lowering<'_> {
     pub(super) fn checks_of(&mut self, id: VariableId) -> TokenStream {
         let variable = &self.facts.variables[id];
         let name = &variable.ident;
-        let mut checks = match variable.hazard {
-            Some(span) => {
-                let name = located(name, span);
-                match variable.form.is_mutable() {
-                    true => code!(span, rt => #rt::no_cell(&#name);),
-                    false => code!(span, rt => #rt::no_hidden_write(&#name);),
-                }
-            }
-            None => TokenStream::new(),
-        };
+        let mut checks = TokenStream::new();
+        if let Some(hazard @ (Hazard::Hidden(span) | Hazard::Shared(span))) = variable.hazard {
+            let check = match hazard {
+                Hazard::Shared(_) => "unshared",
+                Hazard::Hidden(_) if variable.form.is_mutable() => "no_cell",
+                Hazard::Hidden(_) => "no_hidden_write",
+            };
+            let (name, check) = (located(name, span), Ident::new(check, names::at(span)));
+            checks.extend(code!(span, rt => #rt::#check(&#name);));
+        }
+        if variable.doubtful {
+            let check =
+                if variable.origin == Origin::PartOfError { "part_of_error" } else { "discrete" };
+            checks.extend(guard(
+                code!(name.span(), rt => #rt::probe(&#name).bind),
+                check,
+                name.span(),
+            ));
+        }
         if variable.active && variable.origin == Origin::Error {
             checks.extend(code!(name.span(), rt => #rt::usable_error(&#name);));
         }
@@ -176,8 +185,6 @@ impl Lowering<'_> {
         parts: &mut Vec<(VariableId, Source)>,
     ) -> TokenStream {
         let Some(pattern @ Pat::Ident(binding)) = variant.elems.first() else {
-            let message = "a part of an error; bind the whole error to one name, and take it apart with `let`";
-            self.errors.refuse(&variant.elems, message);
             return variant
                 .elems
                 .iter()
@@ -239,7 +246,7 @@ impl Lowering<'_> {
                 if self.can_name_again(expr) {
                     first = self.measure(expr.to_token_stream(), source, span);
                 } else if !shapes::is_place(expr) {
-                    let (items, code) = (crate::names::local("items", span), &value.code);
+                    let (items, code) = (names::local("items", span), &value.code);
                     let measure = self.measure(items.to_token_stream(), source, span);
                     value.code = quote!((match (#code) { #items => { #measure #items } }));
                 }
@@ -288,7 +295,7 @@ fn fields<'p>(items: impl IntoIterator<Item = &'p Pat>, source: &Source) -> Vec<
 }
 
 /// The same variable, shown at another place in a message.
-fn located(name: &syn::Ident, span: proc_macro2::Span) -> syn::Ident {
+fn located(name: &Ident, span: Span) -> Ident {
     let mut name = name.clone();
     name.set_span(name.span().located_at(span));
     name

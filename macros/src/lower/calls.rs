@@ -9,7 +9,7 @@ use crate::syntax::shapes::{self, anchor, unparenthesised};
 use crate::syntax::types;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Expr, ExprCall, ExprClosure, ExprMethodCall, ExprPath};
+use syn::{Expr, ExprCall, ExprClosure, ExprMethodCall, ExprPath, Ident};
 
 /// The runtime has stand-ins for calls of up to this many arguments.
 const MOST_ARGUMENTS: usize = 16;
@@ -47,7 +47,7 @@ impl Lowering<'_> {
             }
             _ => None,
         };
-        self.twin(&operands, false, anchor(expr), |codes| {
+        self.twin(&operands, false, name, anchor(expr), |codes| {
             callee.unwrap_or_else(|| Callee::Plain(plain(codes)))
         })
     }
@@ -77,7 +77,7 @@ impl Lowering<'_> {
                 return Value { code: plain(&codes), source: source.payload(name.span()) };
             }
             Method::Pure | Method::Mutator if active && !self.is_iterator(receiver) => {
-                let Value { code, source } = self.twin(&operands, method == Method::Mutator, name.span(), |_| twin());
+                let Value { code, source } = self.twin(&operands, method == Method::Mutator, Some(name), name.span(), |_| twin());
                 let check = self.namesake_check(call);
                 return Value { code: self.before(check, code), source };
             }
@@ -85,11 +85,11 @@ impl Lowering<'_> {
                 name,
                 "an iterator over varied data outside the head of a `for`; write a `for` loop over it",
             ),
-            Method::Unknown | Method::Inspect | Method::Measure | Method::Print if active && !self.is_iterator(receiver) => {
-                return self.twin(&operands, true, name.span(), |codes| Callee::Plain(plain(codes)));
+            Method::Unknown | Method::Interior | Method::Inspect | Method::Measure | Method::Print if active && !self.is_iterator(receiver) => {
+                return self.twin(&operands, true, None, name.span(), |codes| Callee::Plain(plain(codes)));
             }
             Method::Unknown | Method::Inspect | Method::Pure | Method::Mutator if active && !self.facts.contains_active(receiver) => {
-                return self.twin(&operands, true, name.span(), |codes| Callee::Plain(plain(codes)));
+                return self.twin(&operands, true, None, name.span(), |codes| Callee::Plain(plain(codes)));
             }
             _ => {}
         }
@@ -132,7 +132,8 @@ impl Lowering<'_> {
     /// Such a closure is refused where it is written, which says more than the call could.
     fn takes_active_closure(&self, operands: &[&Expr]) -> bool {
         operands.iter().any(|operand| {
-            matches!(self.facts.form(operand), Form::Closure) && self.facts.is_active(operand)
+            matches!(self.facts.form(operand), Form::Closure { .. })
+                && self.facts.is_active(operand)
         })
     }
 
@@ -141,6 +142,7 @@ impl Lowering<'_> {
         &mut self,
         operands: &[&Expr],
         writes_first: bool,
+        name: Option<&Ident>,
         span: Span,
         callee: impl FnOnce(&[TokenStream]) -> Callee,
     ) -> Value {
@@ -148,10 +150,19 @@ impl Lowering<'_> {
             let message =
                 format!("a call with more than {MOST_ARGUMENTS} arguments; group some in a tuple");
             self.errors.refuse_at(span, &message);
+            return Value::constant(code!(span, rt => #rt::any_value()));
         }
+        let last_is_shared = operands.last().is_some_and(|last| {
+            matches!(self.facts.form(last), Form::Reference { mutable: false })
+        });
+        let takes_element = last_is_shared && name.is_some_and(methods::takes_element);
         let (receiver, rest) = operands.split_at(usize::from(writes_first));
         let mut values: Vec<Value> = receiver.iter().map(|receiver| self.place(receiver)).collect();
         values.extend(self.operands(rest, Self::place));
+        // A slice that becomes an element needs the adjoint of one, which is a `Vec`.
+        if let Some(value) = values.pop_if(|value| takes_element && !value.source.is_constant()) {
+            values.push(self.temporary(value.code, Stored::Copy(value.source), span));
+        }
         let (mut codes, mut arguments, mut wanted) = (Vec::new(), Vec::new(), 0_u64);
         for (position, (operand, Value { code, source })) in operands.iter().zip(values).enumerate()
         {
@@ -207,7 +218,7 @@ fn is_associated(path: &ExprPath) -> bool {
         || owner.is_some_and(|owner| shapes::is_capitalised(owner) || types::is_primitive(owner))
 }
 
-fn has_twin(path: &ExprPath, name: &syn::Ident, arguments: usize) -> bool {
+fn has_twin(path: &ExprPath, name: &Ident, arguments: usize) -> bool {
     let is_box = path.path.segments.iter().any(|segment| segment.ident == "Box");
     let method = methods::classify(name, arguments.saturating_sub(1));
     matches!(method, Method::Pure | Method::Mutator) || is_box && name == "new"

@@ -2,10 +2,10 @@
 
 use super::bindings::Binding;
 use super::places::field;
-use super::{Lowering, Value};
+use super::{Lowering, Value, guard};
 use crate::analysis::Guard;
 use crate::ir::{Source, Stored, Symbol};
-use crate::names::{self, code};
+use crate::names::code;
 use crate::syntax::shapes::{self, Operator, anchor};
 use crate::syntax::types;
 use quote::{ToTokens, quote};
@@ -13,28 +13,26 @@ use syn::{Expr, ExprBinary, ExprCast, ExprField, ExprReference, ExprUnary, Membe
 
 impl Lowering<'_> {
     pub(super) fn expr(&mut self, expr: &Expr) -> Value {
-        if !self.facts.needs_lowering(expr) {
+        if self.refuse_cfg(expr, || anchor(expr)) || !self.facts.needs_lowering(expr) {
             return Value::constant(expr);
         }
         let mut value = self.dispatch(expr);
         let span = anchor(expr);
-        for guard in self.facts.guards(expr) {
-            let code = &value.code;
-            let check = match guard {
-                Guard::Discrete => quote!(discrete),
-                Guard::NotFromText => quote!(not_from_text),
-                Guard::ConstantError => quote!(constant_error),
-                Guard::NoBorrow => quote!(no_borrow),
+        for &kind in self.facts.guards(expr) {
+            let (bind, check) = match kind {
+                Guard::Discrete => (quote!(bind), "discrete"),
+                Guard::NotFromText => (quote!(bind), "not_from_text"),
+                Guard::ConstantError => (quote!(bind), "constant_error"),
+                Guard::NoBorrow => (quote!(bind_pointee), "no_borrow"),
                 Guard::ConstantResidual => continue,
                 Guard::ReadOnly => {
-                    value.code = code!(span => (*&#code));
+                    let place = &value.code;
+                    value.code = code!(span => (*&#place));
                     continue;
                 }
             };
-            let kind = names::local("kind", span);
-            let bind = if *guard == Guard::NoBorrow { quote!(bind_pointee) } else { quote!(bind) };
-            let check = |probe| code!(span, rt => { let #kind = #rt::kind(); #probe.#bind(#kind); #rt::#check(#kind); });
-            value.code = self.observe(value.code, span, check);
+            value.code =
+                self.observe(value.code, span, |probe| guard(quote!(#probe.#bind), check, span));
         }
         value
     }
@@ -136,7 +134,10 @@ impl Lowering<'_> {
                 None => self.block(&block.block),
             },
             Expr::Unsafe(block) => {
+                // A static may be mutable in here, so it is saved and not named again.
+                self.hidden_items += 1;
                 let Value { code, source } = self.block(&block.block);
+                self.hidden_items -= 1;
                 let keyword = block.unsafe_token;
                 Value { code: quote!(#keyword #code), source }
             }

@@ -1,6 +1,6 @@
 //! `break`, `continue`, `return` and `?`, and the values that branches and jumps deliver.
 
-use super::{Lowering, Value};
+use super::{Lowering, Value, guard};
 use crate::analysis::{Form, Guard, Node};
 use crate::ir::*;
 use crate::names::{self, code};
@@ -181,10 +181,10 @@ impl Lowering<'_> {
         if let Source::Place(from) = &source {
             self.push(Op::Rethrow { from: from.clone(), span });
         }
-        let (value, kind) = (names::local("value", span), names::local("kind", span));
-        let check = self.facts.guards(operand).contains(&Guard::ConstantResidual).then(|| {
-            code!(span, rt => let #kind = #rt::kind(); #rt::probe(#rt::Residual::error(&#value)).bind(#kind); #rt::constant_error(#kind);)
-        });
+        let value = names::local("value", span);
+        let bind = code!(span, rt => #rt::probe(#rt::Residual::error(&#value)).bind);
+        let doubtful = self.facts.guards(operand).contains(&Guard::ConstantResidual);
+        let check = doubtful.then(|| guard(bind, "constant_error", span));
         let (unwind, unreachable, label) = (self.unwind(&scope), self.seal(), &scope.label);
         self.branch_from(head, false);
         let code = code!(span, rt => (match #rt::Try::branch(#code) {

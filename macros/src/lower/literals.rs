@@ -152,8 +152,8 @@ impl Lowering<'_> {
                 {
                     codes.push(quote!("assertion failed: {}", ::core::stringify!(#condition)));
                 }
-                let rest = &parsed.rest;
-                Value::constant(self.before(seal, quote!(#path!(#(#codes),* #rest))))
+
+                Value::constant(self.before(seal, quote!(#path!(#(#codes),*))))
             }
         }
     }

@@ -18,12 +18,12 @@ mod statements;
 use crate::analysis::{Facts, Node, VariableId};
 use crate::errors::Errors;
 use crate::ir::{self, *};
-use crate::names::code;
+use crate::names::{self, code};
 use crate::syntax::{Function, Passing};
 use bindings::Binding;
 use jumps::{Scope, Target};
 use keys::Remembered;
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::collections::HashMap;
 use std::ops::Range;
@@ -38,6 +38,12 @@ impl Value {
     fn constant(code: impl ToTokens) -> Self {
         Value { code: code.into_token_stream(), source: Source::Constant }
     }
+}
+
+/// A statement that passes the type which `bind` gives to the runtime's function `check`.
+fn guard(bind: TokenStream, check: &str, span: Span) -> TokenStream {
+    let (kind, check) = (names::local("kind", span), Ident::new(check, names::at(span)));
+    code!(span, rt => { let #kind = #rt::kind(); #bind(#kind); #rt::#check(#kind); })
 }
 
 pub fn lower(function: &Function, facts: &mut Facts, errors: &mut Errors) -> Body {

@@ -5,7 +5,7 @@ use super::{Lowering, Value};
 use crate::ir::{Op, Source, Stored};
 use crate::names::code;
 use crate::syntax::shapes::{self, anchor};
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Block, Expr, ExprAssign, Item, Local, Stmt};
 
@@ -43,7 +43,6 @@ impl Lowering<'_> {
             match statement {
                 Stmt::Local(local) => block.code.extend(self.declaration(local)),
                 Stmt::Expr(expr, semicolon) if self.facts.needs_lowering(expr) => {
-                    self.refuse_cfg(expr);
                     let is_value = semicolon.is_none() && position + 1 == statements.len();
                     let value = if is_value {
                         self.expr(expr)
@@ -72,47 +71,13 @@ impl Lowering<'_> {
     }
 
     /// Lowering drops attributes, which only matters for those that remove code.
-    fn refuse_cfg(&mut self, statement: &Expr) {
-        use Expr as E;
-        let mut leftmost = statement;
-        let attributes = loop {
-            leftmost = match leftmost {
-                E::Assign(expr) if expr.attrs.is_empty() => &expr.left,
-                E::Binary(expr) if expr.attrs.is_empty() => &expr.left,
-                E::Assign(syn::ExprAssign { attrs, .. })
-                | E::Binary(syn::ExprBinary { attrs, .. })
-                | E::Block(syn::ExprBlock { attrs, .. })
-                | E::Call(syn::ExprCall { attrs, .. })
-                | E::Field(syn::ExprField { attrs, .. })
-                | E::ForLoop(syn::ExprForLoop { attrs, .. })
-                | E::If(syn::ExprIf { attrs, .. })
-                | E::Index(syn::ExprIndex { attrs, .. })
-                | E::Loop(syn::ExprLoop { attrs, .. })
-                | E::Macro(syn::ExprMacro { attrs, .. })
-                | E::Match(syn::ExprMatch { attrs, .. })
-                | E::MethodCall(syn::ExprMethodCall { attrs, .. })
-                | E::Path(syn::ExprPath { attrs, .. })
-                | E::Return(syn::ExprReturn { attrs, .. })
-                | E::Break(syn::ExprBreak { attrs, .. })
-                | E::Continue(syn::ExprContinue { attrs, .. })
-                | E::Try(syn::ExprTry { attrs, .. })
-                | E::Unary(syn::ExprUnary { attrs, .. })
-                | E::While(syn::ExprWhile { attrs, .. }) => break attrs,
-                _ => return,
-            };
-        };
-        self.refuse_cfg_among(attributes);
-    }
-
-    pub(super) fn refuse_cfg_among(&mut self, attributes: &[syn::Attribute]) {
-        if let Some(attribute) =
-            attributes.iter().find(|attribute| attribute.path().is_ident("cfg"))
-        {
-            self.errors.refuse(
-                attribute.path(),
-                "code under `#[cfg]`; write `if cfg!(..)` around it instead",
-            );
+    pub(super) fn refuse_cfg(&mut self, code: &impl ToTokens, span: impl FnOnce() -> Span) -> bool {
+        let conditional = self.function.has_cfg && shapes::is_conditional(code);
+        if conditional {
+            self.errors
+                .refuse_at(span(), "code under `#[cfg]`; write `if cfg!(..)` around it instead");
         }
+        conditional
     }
 
     fn declaration(&mut self, local: &Local) -> TokenStream {
@@ -123,12 +88,10 @@ impl Lowering<'_> {
             }
             return local.to_token_stream();
         };
-        if attrs.iter().any(|attribute| attribute.path().is_ident("cfg"))
-            && !self.facts.needs_lowering(&init.expr)
-        {
+        // The analysis has refused it, if it matters.
+        if attrs.iter().any(shapes::is_cfg) {
             return local.to_token_stream();
         }
-        self.refuse_cfg_among(attrs);
         let recipe = self.recipe(pat, &init.expr);
         let (first, Value { code: value, source }) = self.scrutinee(&init.expr, [pat]);
         let Some((else_token, otherwise)) = &init.diverge else {

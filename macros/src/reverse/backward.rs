@@ -172,8 +172,11 @@ impl Backward<'_> {
         match source {
             Source::Constant => TokenStream::new(),
             Source::Place(place) => {
-                let carry =
-                    self.visit(place, span, &|place| code!(span, rt => #rt::carry(#place, #moved)));
+                let carry = self.visit(
+                    place,
+                    span,
+                    &|place| code!(span, rt => #rt::unstore(#place, #moved)),
+                );
                 quote!(#carry;)
             }
             Source::Tuple(parts) => self.spread(

@@ -291,9 +291,9 @@ impl Entries<'_> {
                     _ => quote!(#rt::probe(#data).copied(#data)),
                 };
                 match parameter.passing {
-                    Passing::Value => copy,
-                    Passing::Shared => quote!(&#copy),
-                    Passing::Mutable => quote!(&mut #copy),
+                    Passing::Value => quote!(*#copy),
+                    Passing::Shared => quote!(&*#copy),
+                    Passing::Mutable => quote!(&mut *#copy),
                 }
             };
             function.parameters.iter().map(argument).collect()

@@ -295,7 +295,7 @@ fn twin_of(path: &Path, arguments: usize, span: Span) -> (TokenStream, TokenStre
     match (standard, generics) {
         (Some((name, module)), _) => {
             let module = Ident::new(module, span);
-            let confirm = code!(span, rt => use #rt::functions::Namesake as _; #callee::confirm(::core::#module::#name, #path));
+            let confirm = code!(span, rt => use #rt::functions::Namesake as _; #callee::#name(::core::#module::#name, #path));
             (scoped(quote!(#callee::twin)), scoped(confirm))
         }
         (None, Some(PathArguments::AngleBracketed(generics))) => {

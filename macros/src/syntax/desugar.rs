@@ -1,15 +1,18 @@
 //! Rewrites a few forms into others, so that the later passes know fewer.
 
 use super::macros::{self, MacroCall, MacroCalls};
-use super::shapes::{anchor, unparenthesised};
+use super::shapes::{anchor, ends_with, unparenthesised};
 use super::{MAX_DEPTH, too_deep};
 use crate::errors::Errors;
 use crate::names;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
+use syn::parse::ParseStream;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, ExprAssign, ExprMacro, ExprParen, Item, Macro, Stmt, parse_quote};
+use syn::{
+    Block, Expr, ExprAssign, ExprMacro, ExprParen, Item, Macro, Pat, Stmt, Token, parse_quote,
+};
 
 /// `None` if the body is nested too deeply.
 pub fn desugar(body: &mut Block, errors: &mut Errors) -> Option<MacroCalls> {
@@ -38,7 +41,7 @@ impl VisitMut for Desugarer {
 
     fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
         if let Stmt::Macro(call) = statement
-            && macros::parse(&call.mac).is_some()
+            && (macros::parse(&call.mac).is_some() || as_match(&call.mac).is_some())
         {
             let expr = ExprMacro { attrs: call.attrs.clone(), mac: call.mac.clone() };
             *statement = Stmt::Expr(Expr::Macro(expr), call.semi_token);
@@ -50,6 +53,11 @@ impl VisitMut for Desugarer {
         if self.depth >= MAX_DEPTH {
             self.too_deep.get_or_insert_with(|| anchor(expr));
             return;
+        }
+        if let Expr::Macro(call) = expr
+            && let Some(choice) = as_match(&call.mac)
+        {
+            *expr = choice;
         }
         self.depth += 1;
         visit_mut::visit_expr_mut(self, expr);
@@ -65,6 +73,22 @@ impl VisitMut for Desugarer {
             _ => {}
         }
     }
+}
+
+/// `matches!(value, pattern if guard)` as the `match` that it stands for.
+fn as_match(call: &Macro) -> Option<Expr> {
+    let parts = |input: ParseStream| {
+        let (value, _): (Expr, Token![,]) = (input.parse()?, input.parse()?);
+        let pattern = Pat::parse_multi_with_leading_vert(input)?;
+        let guard = input
+            .parse::<Option<Token![if]>>()?
+            .map(|_| input.parse::<Expr>())
+            .transpose()?
+            .into_iter();
+        input.parse::<Option<Token![,]>>()?;
+        Ok(parse_quote!((match (#value) { #pattern #(if #guard)* => true, _ => false })))
+    };
+    ends_with(&call.path, "matches").then(|| call.parse_body_with(parts).ok())?
 }
 
 fn is_destructuring(target: &Expr) -> bool {

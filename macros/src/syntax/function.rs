@@ -2,10 +2,12 @@
 
 use super::macros::MacroCalls;
 use super::options::{Options, take_skip};
+use super::shapes::is_cfg;
 use super::{desugar, types};
 use crate::errors::Errors;
 use crate::names;
 use proc_macro2::TokenStream;
+use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::{
     Attribute, Block, FnArg, Generics, Ident, ItemFn, Pat, PatType, ReturnType, Signature, Stmt,
@@ -28,6 +30,8 @@ pub struct Function {
     /// Starts with a `let` for each parameter that is a pattern or is `mut`.
     pub body: Box<Block>,
     pub macro_calls: MacroCalls,
+    /// Whether `cfg` is written anywhere in the body.
+    pub has_cfg: bool,
 }
 
 pub struct Parameter {
@@ -93,16 +97,16 @@ impl Function {
 
         body.stmts.splice(0..0, bindings);
         let macro_calls = desugar::desugar(&mut body, errors)?;
-        let is_cfg = |attribute: &&Attribute| attribute.path().is_ident("cfg");
         Some(Function {
             visibility: item.vis.clone(),
-            attributes: item.attrs.iter().filter(is_cfg).cloned().collect(),
+            attributes: item.attrs.iter().filter(|attribute| is_cfg(attribute)).cloned().collect(),
             companion: options.name.unwrap_or_else(|| signature.ident.clone()),
             ident: signature.ident,
             generics,
             written_generics,
             parameters,
             output,
+            has_cfg: body.to_token_stream().to_string().contains("cfg"),
             body,
             macro_calls,
         })
@@ -166,6 +170,16 @@ fn is_supported(signature: &Signature, errors: &mut Errors) -> bool {
     let mut found = Errors::default();
     if let Some(receiver) = signature.receiver() {
         found.refuse(receiver, "a method; write it as a free function");
+    }
+    for input in &signature.inputs {
+        if let FnArg::Typed(input) = input
+            && input.attrs.iter().any(is_cfg)
+        {
+            found.refuse(
+                &input.pat,
+                "a parameter under `#[cfg]`; put the `cfg` on two versions of the function",
+            );
+        }
     }
     if let Some(keyword) = signature.asyncness {
         found.refuse(keyword, "an `async` function; move the arithmetic to a plain one");

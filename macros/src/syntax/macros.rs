@@ -20,8 +20,6 @@ pub enum MacroKind {
     Format,
     /// Appends text to its first argument.
     Write,
-    /// `matches!`: only its first argument is an expression.
-    Matches,
     /// `dbg!` of one value, which it returns.
     Debug,
 }
@@ -29,8 +27,6 @@ pub enum MacroKind {
 pub struct MacroCall {
     pub kind: MacroKind,
     pub arguments: Vec<Expr>,
-    /// Whatever follows the arguments.
-    pub rest: TokenStream,
 }
 
 /// The parsed calls, by the address of their node.
@@ -56,27 +52,21 @@ pub fn parse(call: &Macro) -> Option<MacroCall> {
         "panic" | "unreachable" | "todo" | "unimplemented" => MacroKind::Panic,
         "format" | "format_args" => MacroKind::Format,
         "write" | "writeln" => MacroKind::Write,
-        "matches" => MacroKind::Matches,
         "dbg" => MacroKind::Debug,
         _ => return None,
     };
-    let first_and_rest = |input: ParseStream| Ok((input.parse()?, input.parse()?));
     let repeat =
         |input: ParseStream| Punctuated::<Expr, Token![;]>::parse_separated_nonempty(input);
     let list = Punctuated::<Expr, Token![,]>::parse_terminated.parse2(call.tokens.clone());
-    let (kind, arguments, rest): (_, Vec<Expr>, _) = match (kind, list) {
-        (MacroKind::Matches, _) => {
-            let (first, rest) = first_and_rest.parse2(call.tokens.clone()).ok()?;
-            (kind, vec![first], rest)
-        }
+    let (kind, arguments) = match (kind, list) {
         (MacroKind::List, Err(_)) => {
             let pair = repeat.parse2(call.tokens.clone()).ok().filter(|pair| pair.len() == 2)?;
-            (MacroKind::Repeat, pair.into_iter().collect(), TokenStream::new())
+            (MacroKind::Repeat, pair.into_iter().collect())
         }
         (MacroKind::Debug, Ok(list)) if list.len() != 1 => return None,
-        (_, list) => (kind, list.ok()?.into_iter().collect(), TokenStream::new()),
+        (_, list) => (kind, list.ok()?.into_iter().collect()),
     };
-    Some(MacroCall { kind, arguments, rest })
+    Some(MacroCall { kind, arguments })
 }
 
 /// The expression of a macro's argument, which may be written `name = expression`.

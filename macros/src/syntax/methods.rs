@@ -26,6 +26,10 @@ pub enum Method {
     Print,
     /// Turns a number into bits or an address.
     Reinterpret,
+    /// Turns text into numbers.
+    Parse,
+    /// Can write through a shared reference.
+    Interior,
     Unknown,
 }
 
@@ -73,7 +77,7 @@ const FLOAT_METHODS: &str = "recip sqrt cbrt powf powi mul_add midpoint exp exp2
     clamp floor ceil round round_ties_even trunc signum";
 
 const PURE: &str = "clone to_owned to_vec repeat concat into try_into \
-    from try_from into_boxed_slice into_vec unwrap_or unwrap_or_default or ok_or ok";
+    from try_from into_boxed_slice into_vec unwrap_or unwrap_or_default or ok_or ok then_some";
 
 const MUTATORS: &str = "push pop insert remove swap_remove clear truncate resize reserve \
     reserve_exact shrink_to_fit split_off append extend extend_from_slice extend_from_within \
@@ -81,6 +85,10 @@ const MUTATORS: &str = "push pop insert remove swap_remove clear truncate resize
     swap_with_slice copy_within take replace";
 
 const INSPECTORS: &str = "rchunks split join keys values map map_or and_then unwrap_or_else";
+
+const PARSERS: &str = "parse bytes chars as_bytes into_bytes char_indices";
+
+const INTERIOR_WRITERS: &str = "lock try_lock write set store send fetch_add get_or_init";
 
 const REINTERPRETERS: &str = "to_bits to_ne_bytes to_le_bytes to_be_bytes to_int_unchecked as_ptr \
     as_mut_ptr transmute transmute_copy";
@@ -119,6 +127,8 @@ pub fn classify(name: &Ident, arguments: usize) -> Method {
         _ if among(MEASURES) => Method::Measure,
         _ if among(FLOAT_METHODS) || among(PURE) => Method::Pure,
         _ if among(MUTATORS) => Method::Mutator,
+        _ if among(PARSERS) => Method::Parse,
+        _ if among(INTERIOR_WRITERS) => Method::Interior,
         _ if among(INSPECTORS) => Method::Inspect,
         _ => Method::Unknown,
     }
@@ -126,6 +136,11 @@ pub fn classify(name: &Ident, arguments: usize) -> Method {
 
 pub fn is_float_method(name: &Ident) -> bool {
     FLOAT_METHODS.split(' ').any(|known| name == known)
+}
+
+/// Takes an element by value, where the others take a slice of them.
+pub fn takes_element(name: &Ident) -> bool {
+    "push insert resize fill replace unwrap_or then_some".split(' ').any(|known| name == known)
 }
 
 /// Takes its receiver by value, so that a shared borrow cannot stand in for it.

@@ -1,9 +1,11 @@
 //! Questions about the shape of an expression or a pattern.
 
-use proc_macro2::Span;
+use proc_macro2::{Span, TokenStream};
+use quote::ToTokens;
+use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{BinOp, Expr, Ident, Pat, PatIdent, Path, UnOp};
+use syn::{Attribute, BinOp, Expr, Ident, Pat, PatIdent, Path, UnOp};
 
 pub fn unparenthesised(expr: &Expr) -> &Expr {
     match expr {
@@ -59,6 +61,19 @@ pub fn anchor(expr: &Expr) -> Span {
         Expr::Path(expr) => last_name(&expr.path).map_or_else(|| expr.span(), Ident::span),
         expr => expr.span(),
     }
+}
+
+pub fn is_cfg(attribute: &Attribute) -> bool {
+    attribute.path().is_ident("cfg")
+}
+
+/// Whether the code starts with a `#[cfg]`, whichever part of it that is attached to.
+pub fn is_conditional(code: &impl ToTokens) -> bool {
+    let attributes =
+        |input: ParseStream| Ok((Attribute::parse_outer(input)?, input.parse::<TokenStream>()?));
+    attributes
+        .parse2(code.to_token_stream())
+        .is_ok_and(|(attributes, _)| attributes.iter().any(is_cfg))
 }
 
 pub fn last_name(path: &Path) -> Option<&Ident> {

@@ -88,6 +88,9 @@ part!([] Vec<A>, Span => [A], |all, Span(start, end)| &mut <[A]>::fit(all, end)[
 
 part!([] Option<A>, Payload => A, |option, _| option.get_or_insert_with(<A as Tangent>::zero));
 
+// As a loop over an `Option` sees it.
+part!([] Option<A>, usize => A, |option, _| option.part(Payload));
+
 part!([] Result<A, ErrorTangent>, Payload => A, |result, _| {
     if result.is_err() {
         *result = Ok(<A as Tangent>::zero());

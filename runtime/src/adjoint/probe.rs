@@ -123,16 +123,16 @@ impl<T: Sequence + ?Sized> Probe<T> {
 }
 
 impl<T: ToOwned + ?Sized> Probe<T> {
-    pub fn copied(self, value: &T) -> T::Owned {
-        value.to_owned()
+    pub fn copied(self, value: &T) -> Box<T::Owned> {
+        Box::new(value.to_owned())
     }
 }
 
 impl<T: ToOwned<Owned: Perturb> + ?Sized> Probe<T> {
     pub const PERTURBABLE: bool = true;
 
-    pub fn perturbed(self, value: &T, change: &mut impl FnMut(f64) -> f64) -> T::Owned {
-        let mut copy = value.to_owned();
+    pub fn perturbed(self, value: &T, change: &mut impl FnMut(f64) -> f64) -> Box<T::Owned> {
+        let mut copy = self.copied(value);
         copy.perturb(change);
         copy
     }
@@ -191,20 +191,14 @@ pub trait Otherwise<T: ?Sized>: Sized {
     }
 
     // These two make `check` compile for any function, and are reached only if it is called.
-    fn copied(self, _: &T) -> T
-    where
-        T: Sized,
-    {
+    fn copied(self, _: &T) -> Box<T> {
         panic!(
             "`check` repeats the call, so `{}` must implement `Clone`",
             core::any::type_name::<T>()
         )
     }
 
-    fn perturbed(self, _: &T, _: &mut impl FnMut(f64) -> f64) -> T
-    where
-        T: Sized,
-    {
+    fn perturbed(self, _: &T, _: &mut impl FnMut(f64) -> f64) -> Box<T> {
         panic!("`check` cannot vary a `{}`", core::any::type_name::<T>())
     }
 }

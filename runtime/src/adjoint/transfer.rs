@@ -3,7 +3,7 @@
 
 use super::slot::{ConstantParameter, NoDerivative, Opaque, Sink, Slot};
 use crate::data::{Real, Tangent};
-use crate::guards::{ForConstantParameter, ForNoDerivative, ForOpaqueParameter, Inert};
+use crate::guards::{ForConstantParameter, ForNoDerivative, ForOpaque, Inert};
 
 #[inline]
 pub fn reborrow<'a, A: ?Sized>(place: &'a mut Option<&mut A>) -> Option<&'a mut A> {
@@ -30,10 +30,8 @@ pub fn blank<A: Slot + ?Sized>(_place: Option<&mut A>) -> A::Owned {
 
 /// The adjoint of a source that can receive `G`, the adjoint of where its value went.
 #[diagnostic::on_unimplemented(
-    message = "cannot differentiate: a varied value is stored in a type that has no derivative",
-    label = "its derivative would be lost here",
-    note = "keep it in floats, or in tuples, arrays, `Vec`, `Option` or `Result` of floats; a `&mut` cannot be stored or returned",
-    note = "if it is meant to be a constant from here on, use `stop_gradient`"
+    message = "cannot differentiate this copy of a varied value",
+    label = "its derivative would be lost here"
 )]
 pub trait Carry<G> {
     fn carry(&mut self, adjoint: G);
@@ -77,16 +75,30 @@ impl<G> Carry<G> for Opaque {
     fn carry(&mut self, _: G) {}
 }
 
-#[diagnostic::do_not_recommend]
-impl<A: Tangent + Inert> Carry<Opaque> for A {
+impl<A: Tangent> Carry<Opaque> for A {
     #[inline]
     fn carry(&mut self, _: Opaque) {}
 }
 
-#[diagnostic::do_not_recommend]
-impl<A: Tangent + Inert> Carry<Opaque> for [A] {
+impl<A: Tangent> Carry<Opaque> for [A] {
     #[inline]
     fn carry(&mut self, _: Opaque) {}
+}
+
+/// An adjoint that stands for all of `A`. Apart from `Carry` and `Pass`, so that rustc has more than
+/// one of their impls to choose from, and learns both types before it finds fault.
+pub trait Keeps<A: ?Sized> {}
+
+impl<A: ?Sized, T: Tangent> Keeps<A> for T {}
+impl<A: ?Sized, T: Tangent> Keeps<A> for [T] {}
+impl<A: ForOpaque + ?Sized> Keeps<A> for Opaque {}
+impl<A: ForConstantParameter + ?Sized> Keeps<A> for ConstantParameter {}
+impl<A: ForNoDerivative + ?Sized> Keeps<A> for NoDerivative {}
+
+/// As [`carry`], for a store of the user's.
+#[inline]
+pub fn unstore<A: Carry<G> + ?Sized, G: Keeps<A>>(place: Option<&mut A>, adjoint: G) {
+    carry(place, adjoint);
 }
 
 /// The adjoint of the source of a numeric conversion, whose result has the adjoint `G`.
@@ -191,7 +203,9 @@ pub trait Pass<To: Slot + ?Sized> {
 }
 
 #[inline]
-pub fn sink<A: Pass<To> + ?Sized, To: Slot + ?Sized>(place: Option<&mut A>) -> Sink<'_, To> {
+pub fn sink<A: Pass<To> + ?Sized, To: Slot + Keeps<A> + ?Sized>(
+    place: Option<&mut A>,
+) -> Sink<'_, To> {
     place.map_or(Sink::None, A::pass)
 }
 
@@ -200,7 +214,7 @@ pub fn sink<A: Pass<To> + ?Sized, To: Slot + ?Sized>(place: Option<&mut A>) -> S
 pub fn written_sink<A, To>(place: Option<&mut A>) -> Sink<'_, To>
 where
     A: Pass<To> + Receive<To> + ?Sized,
-    To: Slot + ?Sized,
+    To: Slot + Keeps<A> + ?Sized,
 {
     sink(place)
 }
@@ -222,17 +236,13 @@ pass!([A: Tangent] Vec<A> => [A], |adjoint| Sink::Lazy(adjoint));
 pass!([A: Tangent, const N: usize] [A; N] => [A], |adjoint| Sink::Exact(adjoint));
 pass!([To: Slot + ?Sized] Opaque => To, |_| Sink::None);
 
-macro_rules! pass_inert {
-    ($($to:ty: $guard:ident),*) => {$(
-        pass!([A: Tangent + $guard] A => $to, |_| Sink::None);
-        pass!([A: Tangent + $guard] [A] => $to, |_| Sink::None);
+macro_rules! pass_nothing {
+    ($($to:ty),*) => {$(
+        pass!([A: Tangent] A => $to, |_| Sink::None);
+        pass!([A: Tangent] [A] => $to, |_| Sink::None);
     )*};
 }
-pass_inert!(
-    Opaque: ForOpaqueParameter,
-    ConstantParameter: ForConstantParameter,
-    NoDerivative: ForNoDerivative
-);
+pass_nothing!(Opaque, ConstantParameter, NoDerivative);
 
 /// An adjoint that has room for whatever a callee writes through a parameter with the adjoint `To`.
 #[diagnostic::on_unimplemented(

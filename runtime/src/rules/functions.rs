@@ -44,25 +44,29 @@ macro_rules! arity {
 }
 arity!(16; a A b B c C d D e E f F h H i I j J k K l L m M n N o O p P q Q);
 
-/// Lets generated code confirm that a name means the standard function that a stand-in stands
-/// for. An annotated function of that name has this default, which checks nothing.
-pub trait Namesake {
-    #[inline(always)]
-    fn confirm<F, G>(_standard: F, written: G) -> G {
-        written
-    }
-}
-
-impl<T> Namesake for T {}
+/// Settles the generic argument of a standard function that is not the one being called.
+type T = ();
 
 macro_rules! standard {
-    ($($name:ident($($argument:ident: $Argument:ty),+) -> $Output:ty, $Pullback:ident;)*) => {$(
+    ($($name:ident($($argument:ident: $Argument:ty),+) -> $Output:ty, $Pullback:ident;)*) => {
+        /// Lets generated code confirm that a name means the standard function that a stand-in stands
+        /// for. An annotated function of that name has these defaults, which check nothing.
+        pub trait Namesake {$(
+            #[inline(always)]
+            fn $name<G>(_standard: fn($($Argument),+) -> $Output, written: G) -> G {
+                written
+            }
+        )*}
+
+        impl<S> Namesake for S {}
+
+        $(
         #[allow(non_camel_case_types)]
         pub struct $name {}
 
         impl $name {
             #[inline(always)]
-            pub fn confirm<F>(_standard: F, written: F) -> F {
+            pub fn $name<F>(_standard: F, written: F) -> F {
                 written
             }
 
@@ -75,7 +79,8 @@ macro_rules! standard {
                 (function($($argument),+), $Pullback::new())
             }
         }
-    )*};
+    )*
+    };
 }
 
 standard! {

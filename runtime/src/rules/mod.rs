@@ -88,7 +88,9 @@ pub mod methods {
     };
     pub use super::floats::FloatRules as _;
     pub use super::integers::{IntegerRules as _, SignedRules as _};
-    pub use super::options::{OptionRules as _, PayloadRules as _, ResultRules as _};
+    pub use super::options::{
+        BoolRules as _, OptionRules as _, PayloadRules as _, ResultRules as _,
+    };
     pub use super::slices::SliceRules as _;
     pub use super::vectors::VecRules as _;
     pub use crate::adjoint::probe::Otherwise as _;

@@ -97,6 +97,22 @@ extension! {
 }
 
 extension! {
+    BoolRules<> for bool {
+        fn differentiable_then_some[T: Differentiable](self, value: T, _: Call) -> (Option<T>, ThenSome<T::Tangent>) {
+            (self.then_some(value), ThenSome::new())
+        }
+    }
+}
+
+pullback! {
+    ThenSome<A>() where [A: Tangent] |seed: Option<A>, _: (), value: A| {
+        if let Some(seed) = seed {
+            carry(value.open(()), seed);
+        }
+    }
+}
+
+extension! {
     ResultRules<T: Differentiable, E> for Result<T, E> {
         fn differentiable_ok(self, _: Call) -> (Option<T>, KeepOk<T::Tangent>) {
             (self.ok(), KeepOk::new())
