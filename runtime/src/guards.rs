@@ -29,8 +29,9 @@ macro_rules! guard {
 guard!(
     ForNoDerivative: [Inert],
     "cannot differentiate: a varied value is passed to a function that has no derivative",
-    "this call needs a derivative",
-    "if it is a function of yours, put `#[differentiable]` on it; write a closure or a method out, or as such a function",
+    "this needs a derivative of the call",
+    "if it is a function of yours, put `#[differentiable]` on it",
+    "in place of a closure, or of a method that has no rule, write a loop or such a function",
     "if the value is meant to be a constant here, use `stop_gradient`"
 );
 

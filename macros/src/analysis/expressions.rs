@@ -159,7 +159,9 @@ impl Walker<'_> {
                 self.compound(fields.chain(literal.rest.as_deref()), node)
             }
             Expr::Range(range) => {
-                self.compound(range.start.iter().chain(&range.end).map(|bound| &**bound), node)
+                let bounds = range.start.iter().chain(&range.end).map(|bound| &**bound);
+                let lenders = lenders_of(&self.gather(bounds, node, Access::Read));
+                Flow { lenders, ..Flow::value(node) }
             }
             Expr::Call(call) => self.call(expr, call, node, access),
             Expr::MethodCall(call) => self.method_call(call, node, access),

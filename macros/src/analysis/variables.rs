@@ -102,6 +102,15 @@ impl Variable {
             || any_within(&self.touches, range) && !self.is_shared_reference()
     }
 
+    /// As [`Self::may_change`], for a variable that is itself a number or a reference to one.
+    pub fn may_change_as_number(&self, range: &Range<Node>) -> bool {
+        if self.declared_mut || self.deferred {
+            self.may_change(range)
+        } else {
+            range.contains(&self.node)
+        }
+    }
+
     /// Whether its adjoint passes to another value in `range`.
     fn is_replaced(&self, range: &Range<Node>) -> bool {
         let rebound = any_within(&self.rebindings, range) || range.contains(&self.node);

@@ -1,12 +1,13 @@
 //! How the reverse sweep gets an index or an operand: recomputed, hoisted, reloaded or saved.
 
 use super::Lowering;
-use crate::analysis::VariableId;
+use crate::analysis::{Node, VariableId};
 use crate::ir::*;
 use crate::names::{self, code};
 use crate::syntax::shapes::{self, anchor, unparenthesised};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
+use std::ops::Range;
 use syn::{BinOp, Expr, Lit, Pat, UnOp};
 
 /// Longer index arithmetic is saved, so that a chain of `let`s cannot multiply it.
@@ -184,13 +185,18 @@ impl Lowering<'_> {
     pub(super) fn recall(&mut self, expr: &Expr, role: Role) -> Option<Key> {
         let name = self.identify(expr, role)?;
         let known = self.remembered.get(&name).cloned();
-        let Some(frame) = self.stable_loop(expr) else {
+        let variable = &self.facts.variables[name.variable];
+        let changes = |range: &Range<Node>| match name.path.is_empty() {
+            true => variable.may_change_as_number(range),
+            false => variable.may_change(range),
+        };
+        let stable = self.loops.iter().find(|(_, nodes)| !variable.deferred && !changes(nodes));
+        let Some(&(frame, _)) = stable else {
             let (key, segment, since) = known?;
-            let variable = &self.facts.variables[name.variable];
             let same_turn = self.tables[segment].frame == self.frame();
             // A left operand is looked up after those inside the right one.
             let here = self.facts.nodes(expr);
-            if variable.may_change(&(since.min(here.start)..since.max(here.end))) || !same_turn {
+            if changes(&(since.min(here.start)..since.max(here.end))) || !same_turn {
                 return None;
             }
             let mut ancestors =

@@ -166,7 +166,7 @@ impl Forward<'_> {
 
     fn call(&self, call: &CallHole) -> TokenStream {
         let CallHole { wanted, pullback, result, span, .. } = *call;
-        let tape = tape();
+        let tape = names::local("tape", span);
         let context = code!(span, rt => #rt::Call { tape: #tape, wanted: #wanted });
         let arguments = || call.arguments.iter().map(|argument| self.fill(argument));
         let twin = match &call.callee {

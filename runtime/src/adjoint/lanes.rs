@@ -27,16 +27,18 @@ where
 /// Calls `turn` with each number below `count`, and a lane for it.
 #[inline(always)]
 pub fn in_lanes(count: usize, mut turn: impl FnMut(usize, usize)) {
-    // Counting down lets the optimiser see that each number is in bounds.
-    let mut left = count;
-    while left >= LANES {
-        left -= LANES;
-        turn(left, 0);
-        turn(left + 1, 1);
-        turn(left + 2, 2);
-        turn(left + 3, 3);
+    let whole = count - count % LANES;
+    let mut first = 0;
+    while first < whole {
+        for lane in 0..LANES {
+            // SAFETY: `first` and `whole` are multiples of `LANES`. The optimiser does not see
+            // that, and would keep a bounds check for each lane.
+            unsafe { core::hint::assert_unchecked(first + lane < count) };
+            turn(first + lane, lane);
+        }
+        first += LANES;
     }
-    for rest in 0..left {
+    for rest in whole..count {
         turn(rest, 0);
     }
 }

@@ -8,6 +8,8 @@ use core::mem;
 pub trait Slot: 'static {
     type Owned: Slot<Owned = Self::Owned>;
     type Extent: Extent;
+    /// `()` if it holds a derivative, and else the marker that says why not.
+    type Policy;
     fn zero() -> Self::Owned;
     /// Hands the adjoint over, and leaves zero.
     fn take(&mut self) -> Self::Owned;
@@ -63,12 +65,14 @@ macro_rules! sized_slot {
 }
 
 impl<A: Tangent> Slot for A {
+    type Policy = ();
     sized_slot!(<A as Tangent>::zero());
 }
 
 impl<A: Tangent> Slot for [A] {
     type Owned = Vec<A>;
     type Extent = usize;
+    type Policy = ();
     #[inline]
     fn zero() -> Vec<A> {
         Vec::new()
@@ -107,6 +111,7 @@ fn grown<A: Tangent>(mut adjoint: Vec<A>, length: usize) -> Vec<A> {
 pub struct Opaque;
 
 impl Slot for Opaque {
+    type Policy = Self;
     sized_slot!(Opaque);
 }
 
@@ -114,6 +119,7 @@ impl Slot for Opaque {
 pub struct ConstantParameter;
 
 impl Slot for ConstantParameter {
+    type Policy = Self;
     sized_slot!(ConstantParameter);
 }
 
@@ -121,6 +127,7 @@ impl Slot for ConstantParameter {
 pub struct NoDerivative;
 
 impl Slot for NoDerivative {
+    type Policy = Self;
     sized_slot!(NoDerivative);
 }
 

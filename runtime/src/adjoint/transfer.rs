@@ -85,19 +85,18 @@ impl<A: Tangent> Carry<Opaque> for [A] {
     fn carry(&mut self, _: Opaque) {}
 }
 
-/// An adjoint that stands for all of `A`. Apart from `Carry` and `Pass`, so that rustc has more than
-/// one of their impls to choose from, and learns both types before it finds fault.
+/// Whether a slot with this [`Slot::Policy`] has room for the adjoint `A`. It is apart from `Carry`
+/// and `Pass`, so that rustc learns both types before it finds fault, and then has one impl to blame.
 pub trait Keeps<A: ?Sized> {}
 
-impl<A: ?Sized, T: Tangent> Keeps<A> for T {}
-impl<A: ?Sized, T: Tangent> Keeps<A> for [T] {}
+impl<A: ?Sized> Keeps<A> for () {}
 impl<A: ForOpaque + ?Sized> Keeps<A> for Opaque {}
 impl<A: ForConstantParameter + ?Sized> Keeps<A> for ConstantParameter {}
 impl<A: ForNoDerivative + ?Sized> Keeps<A> for NoDerivative {}
 
 /// As [`carry`], for a store of the user's.
 #[inline]
-pub fn unstore<A: Carry<G> + ?Sized, G: Keeps<A>>(place: Option<&mut A>, adjoint: G) {
+pub fn unstore<A: Carry<G> + ?Sized, G: Slot<Policy: Keeps<A>>>(place: Option<&mut A>, adjoint: G) {
     carry(place, adjoint);
 }
 
@@ -203,7 +202,7 @@ pub trait Pass<To: Slot + ?Sized> {
 }
 
 #[inline]
-pub fn sink<A: Pass<To> + ?Sized, To: Slot + Keeps<A> + ?Sized>(
+pub fn sink<A: Pass<To> + ?Sized, To: Slot<Policy: Keeps<A>> + ?Sized>(
     place: Option<&mut A>,
 ) -> Sink<'_, To> {
     place.map_or(Sink::None, A::pass)
@@ -214,7 +213,7 @@ pub fn sink<A: Pass<To> + ?Sized, To: Slot + Keeps<A> + ?Sized>(
 pub fn written_sink<A, To>(place: Option<&mut A>) -> Sink<'_, To>
 where
     A: Pass<To> + Receive<To> + ?Sized,
-    To: Slot + Keeps<A> + ?Sized,
+    To: Slot<Policy: Keeps<A>> + ?Sized,
 {
     sink(place)
 }

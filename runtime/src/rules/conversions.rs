@@ -86,6 +86,7 @@ pub trait ConversionRules: Differentiable + Sized {
     fn differentiable_into<U: Differentiable>(self, _: Call) -> (U, Conversion<Self, U>)
     where
         Self: Into<U>,
+        Self::Slot: Cast<U::Tangent>,
     {
         let pullback = Converted::new(self.extent());
         (self.into(), pullback)
@@ -94,7 +95,7 @@ pub trait ConversionRules: Differentiable + Sized {
     #[inline]
     fn differentiable_from<S>(source: S, call: Call) -> (Self, Conversion<S, Self>)
     where
-        S: Differentiable + Into<Self>,
+        S: Differentiable<Slot: Cast<Self::Tangent>> + Into<Self>,
     {
         source.differentiable_into(call)
     }
@@ -106,6 +107,7 @@ pub trait ConversionRules: Differentiable + Sized {
     ) -> (Result<U, Self::Error>, Attempt<Self, U>)
     where
         Self: TryInto<U>,
+        Self::Slot: Cast<U::Tangent>,
     {
         let pullback = TryConverted::new(self.extent());
         (self.try_into(), pullback)
@@ -117,7 +119,7 @@ pub trait ConversionRules: Differentiable + Sized {
         call: Call,
     ) -> (Result<Self, S::Error>, Attempt<S, Self>)
     where
-        S: Differentiable + TryInto<Self>,
+        S: Differentiable<Slot: Cast<Self::Tangent>> + TryInto<Self>,
     {
         source.differentiable_try_into(call)
     }
