@@ -206,7 +206,7 @@ pub struct Key {
 impl Tables {
     /// Whether `key` is the same in every turn of `frame`.
     pub fn is_steady(&self, key: &Key, frame: FrameId) -> bool {
-        !key.turns.contains(&frame) && key.slots.iter().all(|&slot| self[slot].frame != frame)
+        !key.counts(frame) && key.slots.iter().all(|&slot| self[slot].frame != frame)
     }
 
     /// Whether `key` is a steady offset plus the number of the turn.
@@ -230,6 +230,10 @@ impl Key {
             unit: Some(frame),
             ..Key::fixed(frame.turn().into_token_stream())
         }
+    }
+
+    pub fn counts(&self, frame: FrameId) -> bool {
+        self.turns.contains(&frame)
     }
 
     pub fn plus(&self, other: &Key) -> Self {

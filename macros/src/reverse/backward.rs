@@ -114,7 +114,7 @@ impl Backward<'_> {
         let run = match Dense::of(self.tables, self.usage, frame) {
             Some(dense) => {
                 let sweep = Backward { dense: Some(&dense), ..*self }.frame(frame);
-                passes(self.tables, &dense, frame, record, sweep)
+                passes(self.tables, &dense, frame, &windows, record, sweep)
             }
             None => {
                 let sweep = self.frame(frame);

@@ -67,7 +67,9 @@ impl Dense {
         if let Root::Adjoint(root) = place.root
             && tables[root].frame == self.frame
         {
-            return (!usage.lasts(root)).then_some(());
+            // A pass may number the turns from another start.
+            let counts = place.keys().any(|key| key.counts(self.frame));
+            return (!usage.lasts(root) && !counts).then_some(());
         }
         if let Some(known) = self.port(place) {
             let port = &mut self.ports[known];
@@ -97,7 +99,7 @@ impl Dense {
         roots(tables, &self.ports[a].base).iter().any(|root| others.contains(root))
     }
 
-    /// Sums go first, in a pass without stores. Two slices of one root cannot be lent together.
+    /// Two slices of one root cannot be lent together.
     fn plan(&mut self, tables: &Tables) {
         let read = (0..self.ports.len()).filter(|&at| self.ports[at].role == Role::Read);
         let (slices, sums): (Vec<usize>, Vec<usize>) =
@@ -112,7 +114,8 @@ impl Dense {
                 None => passes.push(vec![at]),
             }
         }
-        self.passes = (!sums.is_empty()).then_some(sums).into_iter().chain(passes).collect();
+        passes[0].extend(sums);
+        self.passes = passes;
     }
 }
 

@@ -12,11 +12,12 @@ pub fn port_name(at: usize, span: Span) -> Ident {
     names::numbered("port", at, span)
 }
 
-/// `sweep` reverses one turn, given its number, its `record` and the ports.
+/// `sweep` reverses one turn, given its `record`, the `windows` and the ports.
 pub fn passes(
     tables: &Tables,
     dense: &Dense,
     frame: FrameId,
+    windows: &[SlotId],
     record: TokenStream,
     sweep: TokenStream,
 ) -> TokenStream {
@@ -24,20 +25,16 @@ pub fn passes(
     let (turn, [body, count]) =
         (frame.turn(), ["body", "count"].map(|name| names::local(name, here)));
     let turns = tables[frame].repeats.as_ref().map(|repeats| repeats.record);
+    let lists: Vec<SlotId> = turns.into_iter().chain(windows.iter().copied()).collect();
     let ports = (0..dense.ports.len()).map(|at| port_name(at, here));
-    let last = dense.passes.len() - 1;
-    let passes = dense
-        .passes
-        .iter()
-        .enumerate()
-        .map(|(number, added)| pass(tables, dense, frame, added, number == last));
+    let passes = (0..dense.passes.len()).map(|number| pass(tables, dense, frame, &lists, number));
     let rt = names::runtime(here);
     code!(here =>
         let #count = #turns.len();
         if #count > 0 {
             let #body = #rt::after(
                 #[inline(always)]
-                |#turn: usize, #(mut #ports: #rt::Option<&mut _>),*| { let #record = #turns[#turn]; #sweep },
+                |#turn: usize, #(#lists: &[_],)* #(mut #ports: #rt::Option<&mut _>),*| { let #record = #turns[#turn]; #sweep },
                 (),
             );
             #(#passes)*
@@ -45,64 +42,88 @@ pub fn passes(
     )
 }
 
+/// The pieces of one pass, in the order in which they run.
+#[derive(Default)]
+struct Pass {
+    before: TokenStream,
+    /// For each few turns, where the pass goes in lanes.
+    narrow: TokenStream,
+    arguments: Vec<TokenStream>,
+    flush: TokenStream,
+    after: TokenStream,
+}
+
 fn pass(
     tables: &Tables,
     dense: &Dense,
     frame: FrameId,
-    added: &[usize],
-    is_last: bool,
+    lists: &[SlotId],
+    number: usize,
 ) -> TokenStream {
     let here = Span::call_site();
-    let (turn, [body, count, lane]) =
-        (frame.turn(), ["body", "count", "lane"].map(|name| names::local(name, here)));
-    let (mut before, mut after, mut arguments) =
-        (TokenStream::new(), TokenStream::new(), Vec::new());
+    let (turn, [body, count, few]) =
+        (frame.turn(), ["body", "count", "few"].map(|name| names::local(name, here)));
+    let (added, is_last) = (&dense.passes[number], number + 1 == dense.passes.len());
+    let in_lanes = added.iter().any(|&at| dense.ports[at].moving.is_none());
+    let mut pass = Pass::default();
     for (at, Port { base, moving, role, .. }) in dense.ports.iter().enumerate() {
         let span = moving.as_ref().map_or(here, |step| step.span);
-        let (name, rt) = (port_name(at, span), names::runtime(span));
-        let visit = |finish: places::Use| places::visit(tables, base, span, finish);
+        let (name, buffer, rt) =
+            (port_name(at, span), names::numbered("buffer", at, span), names::runtime(span));
         if *role == Role::Read && !added.contains(&at) {
-            arguments.push(quote!(#rt::None));
+            pass.arguments.push(quote!(#rt::None));
             continue;
         }
-        let (start, argument) = match (moving, role) {
-            (Some(Step { key, .. }), role) => {
-                let span_of_turns =
-                    code!(span => { let #turn = 0; #rt::Span(#key, #key + #count) });
-                let element = code!(span => #rt::part(#rt::reborrow(&mut #name), #turn));
-                let copied = *role != Role::Read && !is_last || *role == Role::Summed;
-                let start = visit(&|base| code!(span => #rt::part(#base, #span_of_turns)));
-                (
-                    start,
-                    if copied {
-                        code!(span => #rt::Some(&mut #rt::peek(#element)))
-                    } else {
-                        element
-                    },
+        let visit = |finish: places::Use| places::visit(tables, base, span, finish);
+        let element = code!(span => #rt::part(#rt::reborrow(&mut #name), #turn));
+        let start = match (moving, role) {
+            (Some(Step { key, .. }), _) => {
+                pass.narrow
+                    .extend(quote!(let mut #name = #rt::part(#rt::reborrow(&mut #name), #few);));
+                visit(
+                    &|base| code!(span => #rt::part(#base, { let #turn = 0; #rt::Span(#key, #key + #count) })),
                 )
             }
+            (None, Role::Read) => visit(&|place| code!(span => #rt::lanes(#place))),
+            (None, _) => visit(&|place| code!(span => #rt::peek(#place))),
+        };
+        pass.before.extend(quote!(let mut #name = #start;));
+        let argument = match (moving, role) {
             (None, Role::Read) => {
                 let total = visit(&|place| code!(span => #rt::carry_lanes(#place, #name)));
-                after.extend(quote!(#total;));
-                (
-                    visit(&|place| code!(span => #rt::lanes(#place))),
-                    quote!(#rt::Some(&mut #name[#lane])),
-                )
+                pass.after.extend(quote!(#total;));
+                quote!(#rt::Some(&mut #name[#turn]))
             }
-            (None, _) => (
-                visit(&|place| code!(span => #rt::peek(#place))),
-                quote!(#rt::Some(&mut #rt::peek(#rt::Some(&mut #name)))),
-            ),
+            (None, _) => quote!(#rt::Some(&mut #rt::peek(#rt::Some(&mut #name)))),
+            // Stores wait until the few turns have done their loads, and are then made together.
+            (Some(_), Role::Read) if in_lanes => {
+                pass.narrow
+                    .extend(quote!(let mut #buffer = { let #turn = 0; #rt::lanes(#element) };));
+                pass.flush.extend(quote!(#rt::carry(#element, #rt::seed(&mut #buffer[#turn]));));
+                quote!(#rt::Some(&mut #buffer[#turn]))
+            }
+            (Some(_), Role::Read) => element,
+            (Some(_), Role::Written) if is_last => element,
+            (Some(_), _) => code!(span => #rt::Some(&mut #rt::peek(#element))),
         };
-        before.extend(quote!(let mut #name = #start;));
-        arguments.push(argument);
+        pass.arguments.push(argument);
     }
-    let call = quote!(#body(#turn, #(#arguments),*));
-    let run = match after.is_empty() {
-        true => quote!(for #turn in 0..#count { #call }),
-        false => {
-            code!(here, rt => #rt::in_lanes(#count, #[inline(always)] |#turn, #lane: usize| #call);)
-        }
-    };
-    quote!({ #before #run #after })
+
+    let Pass { before, narrow, arguments, flush, after } = pass;
+    let turns = quote!(for #turn in 0..#count { #body(#turn, #(#lists,)* #(#arguments),*) });
+    if !in_lanes {
+        return quote!({ #before #turns });
+    }
+    let rt = names::runtime(here);
+    code!(here => {
+        #before
+        #rt::in_lanes(#count, #[inline(always)] |#turn: usize, #count: usize| {
+            let #few = #rt::Span(#turn, #turn + #count);
+            #(let #lists = &#lists[#few.0..#few.1];)*
+            #narrow
+            #turns
+            for #turn in 0..#count { #flush }
+        });
+        #after
+    })
 }

@@ -24,22 +24,17 @@ where
     carry(place, a);
 }
 
-/// Calls `turn` with each number below `count`, and a lane for it.
+/// Covers the turns below `count` with calls of `run(first, width)`, each at most a lane per turn.
 #[inline(always)]
-pub fn in_lanes(count: usize, mut turn: impl FnMut(usize, usize)) {
-    let whole = count - count % LANES;
-    let mut first = 0;
-    while first < whole {
-        for lane in 0..LANES {
-            // SAFETY: `first` and `whole` are multiples of `LANES`. The optimiser does not see
-            // that, and would keep a bounds check for each lane.
-            unsafe { core::hint::assert_unchecked(first + lane < count) };
-            turn(first + lane, lane);
-        }
-        first += LANES;
+pub fn in_lanes(count: usize, mut run: impl FnMut(usize, usize)) {
+    // Downwards, as the loops around it go, so that memory is one stream that can be prefetched.
+    let mut first = count;
+    while first >= LANES {
+        first -= LANES;
+        run(first, LANES);
     }
-    for rest in whole..count {
-        turn(rest, 0);
+    for rest in (0..first).rev() {
+        run(rest, 1);
     }
 }
 

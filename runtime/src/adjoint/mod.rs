@@ -4,7 +4,6 @@
 //! Generated code names a place in an adjoint as an `Option<&mut _>`, which is `None` under a
 //! constant.
 
-#[allow(unsafe_code)]
 pub mod lanes;
 pub mod part;
 pub mod probe;
