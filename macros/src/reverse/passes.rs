@@ -46,6 +46,8 @@ pub fn passes(
 #[derive(Default)]
 struct Pass {
     before: TokenStream,
+    /// These borrow the adjoints until the pass is over.
+    cuts: TokenStream,
     /// For each few turns, where the pass goes in lanes.
     narrow: TokenStream,
     arguments: Vec<TokenStream>,
@@ -87,7 +89,8 @@ fn pass(
             (None, Role::Read) => visit(&|place| code!(span => #rt::lanes(#place))),
             (None, _) => visit(&|place| code!(span => #rt::peek(#place))),
         };
-        pass.before.extend(quote!(let mut #name = #start;));
+        let early = if moving.is_some() { &mut pass.cuts } else { &mut pass.before };
+        early.extend(quote!(let mut #name = #start;));
         let argument = match (moving, role) {
             (None, Role::Read) => {
                 let total = visit(&|place| code!(span => #rt::carry_lanes(#place, #name)));
@@ -109,14 +112,15 @@ fn pass(
         pass.arguments.push(argument);
     }
 
-    let Pass { before, narrow, arguments, flush, after } = pass;
+    let Pass { before, cuts, narrow, arguments, flush, after } = pass;
     let turns = quote!(for #turn in 0..#count { #body(#turn, #(#lists,)* #(#arguments),*) });
     if !in_lanes {
-        return quote!({ #before #turns });
+        return quote!({ #before #cuts #turns });
     }
     let rt = names::runtime(here);
     code!(here => {
         #before
+        #cuts
         #rt::in_lanes(#count, #[inline(always)] |#turn: usize, #count: usize| {
             let #few = #rt::Span(#turn, #turn + #count);
             #(let #lists = &#lists[#few.0..#few.1];)*
