@@ -98,6 +98,65 @@ fn entry_points_work_in_and_from_edition_2021() {
     assert_eq!(edition2021::scaled_gradient_of_dot(&[2.0], &[3.0], 10.0), (vec![30.0], vec![20.0]));
 }
 
+#[differentiable]
+fn identity(scale: f64) -> [[f64; 2]; 2] {
+    [[scale, 0.0], [0.0, scale]]
+}
+
+#[differentiable]
+fn named_like_a_standard_function(x: &[f64]) -> f64 {
+    identity(x[2])[1][1] * x[0]
+}
+
+#[differentiable]
+fn weighted(a: f64, weight: impl Fn(f64) -> f64) -> f64 {
+    a * weight(0.5)
+}
+
+#[differentiable]
+fn constant_closure_argument(x: &[f64]) -> f64 {
+    weighted(x[0], |t| t * t) * x[1]
+}
+
+#[differentiable]
+fn larger(v: &[f64]) -> (usize, f64) {
+    if v[0] > v[1] { (0, v[0]) } else { (1, v[1]) }
+}
+
+#[differentiable]
+fn integer_from_a_tuple_in_a_chain(x: &[f64]) -> f64 {
+    let (at, value) = larger(x);
+    let weight: f64 = (0..=at).map(|i| i as f64 + 1.0).sum();
+    value * weight
+}
+
+#[differentiable]
+fn counted_sine(a: f64, calls: &mut usize) -> f64 {
+    *calls += 1;
+    a.sin()
+}
+
+#[differentiable]
+fn integer_from_a_mutable_parameter(x: &[f64]) -> f64 {
+    let mut calls = 0;
+    let y = counted_sine(counted_sine(x[0], &mut calls), &mut calls);
+    let weight: f64 = (0..calls).map(|i| i as f64 + 1.0).sum();
+    y * weight
+}
+
+#[differentiable]
+fn pivot(a: &mut [f64], pivots: &mut Vec<usize>) {
+    pivots.push(1);
+    a[0] *= a[1];
+}
+
+#[differentiable]
+fn iterator_over_integers_that_a_call_wrote(x: &[f64]) -> f64 {
+    let (mut a, mut pivots) = (x.to_vec(), vec![2]);
+    pivot(&mut a, &mut pivots);
+    a[0] * pivots.iter().sum::<usize>() as f64
+}
+
 match_differences!(
     across_modules,
     renamed,
@@ -107,5 +166,10 @@ match_differences!(
     tree_recursion,
     mutual_recursion,
     unannotated_on_constants,
-    across_crates
+    across_crates,
+    named_like_a_standard_function,
+    constant_closure_argument,
+    integer_from_a_tuple_in_a_chain,
+    integer_from_a_mutable_parameter,
+    iterator_over_integers_that_a_call_wrote
 );

@@ -160,6 +160,19 @@ fn destructuring_assignment(x: &[f64]) -> f64 {
     a * b * b
 }
 
+#[differentiable]
+fn grow(value: &mut f64, by: f64) -> bool {
+    *value *= by;
+    *value > 0.0
+}
+
+#[differentiable]
+fn guard_of_matches_writes(x: &[f64]) -> f64 {
+    let mut y = x[0];
+    let positive = matches!(x.len(), 6 if grow(&mut y, x[1]));
+    if positive { y } else { 2.0 * y }
+}
+
 match_differences!(
     else_if,
     condition_overwritten_later,
@@ -177,5 +190,6 @@ match_differences!(
     deferred_initialisation,
     nested_patterns,
     slice_patterns,
-    destructuring_assignment
+    destructuring_assignment,
+    guard_of_matches_writes
 );

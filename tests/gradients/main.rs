@@ -13,6 +13,7 @@ mod calls;
 mod check;
 mod control_flow;
 mod data;
+mod dense_loops;
 mod entry_points;
 mod float_methods;
 mod iteration;

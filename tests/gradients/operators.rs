@@ -86,3 +86,16 @@ fn integers_are_constant_factors() {
     }
     assert_eq!(f::grad(1.0, 3), 6.0);
 }
+
+#[test]
+fn a_mutable_static_is_a_constant_operand() {
+    static mut GAIN: f64 = 2.0;
+    #[differentiable]
+    fn f(x: f64) -> f64 {
+        unsafe { x * GAIN }
+    }
+    let (value, back) = f::pullback(3.0);
+    // SAFETY: only this test can name the static.
+    unsafe { GAIN = 5.0 };
+    assert_eq!((value, back(1.0), f::grad(3.0)), (6.0, 2.0, 5.0));
+}

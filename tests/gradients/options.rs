@@ -113,6 +113,32 @@ fn written_in_place(x: &[f64]) -> f64 {
     slot.as_ref().copied().unwrap_or(x[2])
 }
 
+#[differentiable]
+fn then_some(x: &[f64]) -> f64 {
+    let positive = (x[1] > 0.0).then_some(x[1]);
+    positive.unwrap_or(0.5) * x[0]
+}
+
+enum Fault {
+    Short { need: usize },
+}
+
+#[differentiable]
+fn checked_root(x: f64) -> Result<f64, Fault> {
+    if x < 0.0 {
+        return Err(Fault::Short { need: 2 });
+    }
+    Ok(x.sqrt())
+}
+
+#[differentiable]
+fn integer_in_an_error(x: &[f64]) -> f64 {
+    match checked_root(x[1]) {
+        Ok(value) => value,
+        Err(Fault::Short { need }) => need as f64 * x[0],
+    }
+}
+
 match_differences!(
     number_in_an_error,
     unwrap,
@@ -123,5 +149,7 @@ match_differences!(
     ok_or,
     take,
     replace,
-    written_in_place
+    written_in_place,
+    then_some,
+    integer_in_an_error
 );

@@ -134,6 +134,30 @@ fn read_before_its_target_changes(x: &[f64]) -> f64 {
     y * a
 }
 
+#[differentiable]
+fn head(v: &[f64]) -> &f64 {
+    &v[0]
+}
+
+#[differentiable]
+fn returned_with_an_elided_lifetime(x: &[f64]) -> f64 {
+    head(x) * x[1] + head(&x[3..])
+}
+
+#[differentiable]
+fn fold_in_half(v: &mut [f64]) {
+    let (low, high) = v.split_at_mut(v.len() / 2);
+    low[0] *= high[1];
+    high[0] += low[0] * low[2];
+}
+
+#[differentiable]
+fn split_by_its_own_length(x: &[f64]) -> Vec<f64> {
+    let mut v = x.to_vec();
+    fold_in_half(&mut v);
+    v
+}
+
 match_differences!(
     chosen_by_a_branch,
     written_through_a_branch,
@@ -147,5 +171,7 @@ match_differences!(
     mutable_slice_pattern,
     reborrowed,
     index_changed_while_borrowed,
-    read_before_its_target_changes
+    read_before_its_target_changes,
+    returned_with_an_elided_lifetime,
+    split_by_its_own_length
 );

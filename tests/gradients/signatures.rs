@@ -120,3 +120,30 @@ fn const_generics_are_inferred_or_given() {
     assert_eq!(powers::grad::<2, 3>([1.0, 2.0]), [3.0, 12.0]);
     assert_eq!(first_square::grad([4.0, 1.0, 1.0]), [8.0, 0.0, 0.0]);
 }
+
+#[test]
+fn a_parameter_may_be_a_slice_of_slices() {
+    #[differentiable]
+    fn f(rows: &[&[f64]]) -> f64 {
+        rows[0][1] * rows[1][0]
+    }
+    #[differentiable]
+    fn overlapping(x: &[f64]) -> f64 {
+        f(&[x, &x[2..]])
+    }
+    assert_eq!(f::grad(&[&[1.0, 2.0], &[3.0]]), [vec![0.0, 3.0], vec![2.0]]);
+    assert_eq!(overlapping::grad(&[2.0, 3.0, 5.0]), [0.0, 5.0, 3.0]);
+}
+
+#[test]
+fn a_parameter_may_be_a_trait_object() {
+    #[differentiable]
+    fn f(x: f64, _label: &dyn std::fmt::Debug) -> f64 {
+        x * x
+    }
+    #[differentiable]
+    fn caller(x: f64) -> f64 {
+        x * f(x, &"square")
+    }
+    assert_eq!(caller::grad(2.0), 12.0);
+}

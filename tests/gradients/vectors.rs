@@ -144,6 +144,15 @@ fn filled_from_empty(x: &[f64]) -> Vec<f64> {
     rows.concat()
 }
 
+#[differentiable]
+fn push_slices(x: &[f64]) -> f64 {
+    let mut rows = Vec::new();
+    for row in x.chunks(2) {
+        rows.push(row);
+    }
+    rows[0][1] * rows[2][0]
+}
+
 match_differences!(
     push,
     pop,
@@ -160,5 +169,6 @@ match_differences!(
     extend,
     extend_from_within,
     clone_from,
-    filled_from_empty
+    filled_from_empty,
+    push_slices
 );
