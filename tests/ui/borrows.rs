@@ -15,4 +15,9 @@ fn exchanged(mut x: f64, mut y: f64) -> f64 {
     *a - *b
 }
 
+#[differentiable]
+fn returned(x: &mut [f64]) -> &mut f64 {
+    &mut x[0]
+}
+
 fn main() {}

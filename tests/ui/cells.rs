@@ -24,4 +24,14 @@ fn behind_a_mutable_borrow(x: f64) -> f64 {
     alias.get()
 }
 
+fn stash(cell: &Cell<f64>, x: f64) {
+    cell.set(x);
+}
+
+#[differentiable]
+fn by_a_plain_function(x: f64, cell: &Cell<f64>) -> f64 {
+    stash(cell, x);
+    x
+}
+
 fn main() {}

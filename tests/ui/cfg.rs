@@ -27,4 +27,20 @@ fn on_an_arm(x: f64, n: u8) -> f64 {
     }
 }
 
+#[differentiable]
+fn on_an_element(x: f64, y: f64) -> f64 {
+    let all = [
+        #[cfg(test)]
+        x,
+        y,
+        x,
+    ];
+    all[0] * all[1]
+}
+
+#[differentiable]
+fn on_a_parameter(x: f64, #[cfg(test)] y: f64) -> f64 {
+    x * x
+}
+
 fn main() {}

@@ -22,4 +22,11 @@ fn asynchronous_block(x: f64) -> f64 {
     x
 }
 
+#[differentiable]
+fn fills_a_constant_buffer(x: &[f64]) -> f64 {
+    let mut buffer = [0.0; 2];
+    buffer.iter_mut().for_each(|v| *v = x[0]);
+    buffer[1] * x[1]
+}
+
 fn main() {}

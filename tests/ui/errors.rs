@@ -23,4 +23,24 @@ fn built_elsewhere(x: f64) -> Result<f64, f64> {
     Ok(x)
 }
 
+enum Fault {
+    TooLarge { by: f64 },
+}
+
+#[differentiable]
+fn bounded(x: f64) -> Result<f64, Fault> {
+    if x > 1.0 {
+        return Err(Fault::TooLarge { by: x - 1.0 });
+    }
+    Ok(x)
+}
+
+#[differentiable]
+fn float_in_a_pattern(x: f64) -> f64 {
+    match bounded(x) {
+        Ok(value) => value,
+        Err(Fault::TooLarge { by }) => by * x,
+    }
+}
+
 fn main() {}

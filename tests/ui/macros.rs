@@ -23,4 +23,15 @@ fn in_a_pattern(x: (f64, f64)) -> f64 {
     first
 }
 
+macro_rules! trace {
+    ($m:expr) => {
+        $m[0][0] + $m[1][1]
+    };
+}
+
+#[differentiable]
+fn named_like_a_logging_macro(m: [[f64; 2]; 2]) -> f64 {
+    m[0][1] * trace!(m)
+}
+
 fn main() {}

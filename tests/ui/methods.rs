@@ -21,4 +21,10 @@ fn named_like_a_method_of_option(x: Vec<f64>) -> f64 {
     all[0]
 }
 
+#[differentiable]
+fn without_a_rule(mut x: Vec<f64>) -> f64 {
+    x.dedup();
+    x[0]
+}
+
 fn main() {}

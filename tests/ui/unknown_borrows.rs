@@ -34,4 +34,14 @@ fn as_an_argument(x: f64) -> f64 {
     double(target, x) + values[0]
 }
 
+#[differentiable]
+fn in_an_option_from_a_branch(x: f64, flag: bool) -> f64 {
+    let mut a = x;
+    let target = if flag { Some(&mut a) } else { None };
+    if let Some(target) = target {
+        *target *= x;
+    }
+    a
+}
+
 fn main() {}
