@@ -2,7 +2,7 @@
 
 use crate::errors::Errors;
 use crate::syntax::{self, Function};
-use crate::{analysis, lower, reverse};
+use crate::{analysis, inline, lower, reverse};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
@@ -12,7 +12,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     let (original, derivative) = match syntax::parse_item(&item, &mut errors) {
         Some(mut original) => {
             let function = Function::new(options, &mut original, &mut errors);
-            let derivative = function.map(|function| differentiate(&function, &mut errors));
+            let derivative = function.and_then(|function| differentiate(function, &mut errors));
             (original.into_token_stream(), derivative)
         }
         None => (item, None),
@@ -21,8 +21,27 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     quote!(#errors #original #derivative)
 }
 
-fn differentiate(function: &Function, errors: &mut Errors) -> TokenStream {
-    let mut facts = analysis::analyse(function, errors);
-    let body = lower::lower(function, &mut facts, errors);
-    reverse::emit(function, &body)
+/// Each round inlines one level of closures and chains, or one `let` of a block.
+const MOST_ROUNDS: usize = 64;
+/// In bytes of code. A closure that calls another several times multiplies it.
+const LARGEST_BODY: usize = 1 << 20;
+
+fn differentiate(mut function: Function, errors: &mut Errors) -> Option<TokenStream> {
+    let mut names_used = 0;
+    for round in 0.. {
+        let mut found = Errors::default();
+        let mut facts = analysis::analyse(&function, &mut found);
+        if !inline::inline(&mut function, &facts, &mut names_used) {
+            errors.append(found);
+            let body = lower::lower(&function, &mut facts, errors);
+            return Some(reverse::emit(&function, &body));
+        }
+        if round == MOST_ROUNDS || function.body.to_token_stream().to_string().len() > LARGEST_BODY
+        {
+            break;
+        }
+        function.refresh(errors)?;
+    }
+    errors.refuse(&function.ident, "a function with this many nested closures; make some of them `#[differentiable]` functions");
+    None
 }

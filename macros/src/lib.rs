@@ -3,6 +3,7 @@
 mod analysis;
 mod errors;
 mod expand;
+mod inline;
 mod ir;
 #[cfg(test)]
 mod listings;

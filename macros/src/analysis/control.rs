@@ -31,6 +31,7 @@ enum Kind {
 
 impl Walker<'_> {
     pub(super) fn keep_alive(&mut self, id: VariableId, position: Node) {
+        self.tables.mentions.push((position, id));
         let variable = &mut self.variables[id];
         variable.last_use = position;
         let repeats =

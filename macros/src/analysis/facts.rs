@@ -7,7 +7,7 @@ use crate::syntax::shapes::unparenthesised;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::ptr::from_ref;
-use syn::{Expr, PatIdent};
+use syn::{Expr, Ident, PatIdent};
 
 /// A guess about an expression that rustc must confirm.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,6 +39,8 @@ pub(super) struct Tables {
     pub expressions: HashMap<*const Expr, Expression>,
     pub uses: HashMap<*const Expr, VariableId>,
     pub bindings: HashMap<*const PatIdent, VariableId>,
+    /// Each mention of a variable, in order.
+    pub mentions: Vec<(Node, VariableId)>,
     pub jumps: HashMap<*const Expr, Node>,
 }
 
@@ -107,6 +109,31 @@ impl Facts {
                 about.flow.lenders.iter().copied().filter(outer).collect();
             self.variables.any_replaced(&lenders, range)
         })
+    }
+
+    /// The variables from outside that `expr` mentions.
+    pub fn captures(&self, expr: &Expr) -> impl Iterator<Item = VariableId> {
+        let nodes = self.nodes(expr);
+        let mentions = &self.tables.mentions;
+        let inside = mentions[mentions.partition_point(|(at, _)| *at < nodes.start)..].iter();
+        inside
+            .take_while(move |(at, _)| *at < nodes.end)
+            .map(|&(_, id)| id)
+            .filter(move |&id| self.variables[id].node < nodes.start)
+    }
+
+    /// Whether another variable of the same name is declared in `range`.
+    pub fn is_shadowed(&self, id: VariableId, range: &Range<Node>) -> bool {
+        self.variables
+            .iter()
+            .any(|other| range.contains(&other.node) && other.ident == self.variables[id].ident)
+    }
+
+    /// Whether a variable called `name` is declared before `expr`.
+    pub fn is_declared_before(&self, name: &Ident, expr: &Expr) -> bool {
+        self.variables
+            .iter()
+            .any(|variable| variable.node < self.nodes(expr).start && variable.ident == *name)
     }
 
     pub fn variable(&self, expr: &Expr) -> Option<VariableId> {

@@ -51,7 +51,8 @@ pub struct Variable {
     pub(super) touches: Vec<Node>,
     /// Where a reference is pointed somewhere else.
     pub(super) rebindings: Vec<Node>,
-    pub(super) last_use: Node,
+    /// A use in a loop lasts until that loop ends.
+    pub last_use: Node,
     pub view: bool,
     pub active: bool,
     pub hazard: Option<Hazard>,
@@ -97,8 +98,7 @@ impl Variable {
     /// checker makes this a question about its own mentions: no alias can write while it is read.
     pub fn may_change(&self, range: &Range<Node>) -> bool {
         range.contains(&self.node)
-            || any_within(&self.writes, range)
-            || any_within(&self.rebindings, range)
+            || self.is_written(range)
             || any_within(&self.touches, range) && !self.is_shared_reference()
     }
 
@@ -109,6 +109,10 @@ impl Variable {
         } else {
             range.contains(&self.node)
         }
+    }
+
+    pub fn is_written(&self, range: &Range<Node>) -> bool {
+        any_within(&self.writes, range) || any_within(&self.rebindings, range)
     }
 
     /// Whether its adjoint passes to another value in `range`.
@@ -141,7 +145,6 @@ impl IndexMut<VariableId> for Variables {
 }
 
 impl Variables {
-    #[cfg(test)]
     pub fn iter(&self) -> impl Iterator<Item = &Variable> {
         self.0.iter()
     }

@@ -83,7 +83,7 @@ impl Lowering<'_> {
             }
             Method::Iterate(_) if self.reads_active_items(expr, &operands) => self.errors.refuse(
                 name,
-                "an iterator over varied data outside the head of a `for`; write a `for` loop over it",
+                "this iterator over varied data; consume it where it is made, with the adaptors that have a rule, or write a `for` loop",
             ),
             Method::Unknown | Method::Interior | Method::Inspect | Method::Measure | Method::Print if active && !self.is_iterator(receiver) => {
                 return self.twin(&operands, true, None, name.span(), |codes| Callee::Plain(plain(codes)));
@@ -191,8 +191,7 @@ impl Lowering<'_> {
 
     pub(super) fn closure(&mut self, expr: &Expr, closure: &ExprClosure) -> Value {
         if self.facts.contains_active(expr) {
-            let message =
-                "a closure on varied data; write a loop, or call a `#[differentiable]` function";
+            let message = "this closure on varied data; call it here or give it to an iterator, without `?` or a `move` of what changes, or else write a `#[differentiable]` function";
             self.errors.refuse_at(closure.or1_token.span, message);
             return Value::constant(expr);
         }

@@ -27,6 +27,12 @@ pub(super) enum Role {
     Operand,
 }
 
+impl Remembered {
+    fn operand(variable: VariableId) -> Self {
+        Remembered { variable, path: String::new(), role: Role::Operand }
+    }
+}
+
 impl Role {
     pub(super) fn of(self, expr: &Expr) -> TokenStream {
         match self {
@@ -57,6 +63,29 @@ impl Lowering<'_> {
     /// Lets `let at = row * n + column;` be recomputed wherever it is an index.
     pub(super) fn recipe(&mut self, pattern: &Pat, value: &Expr) -> TokenStream {
         let mut first = TokenStream::new();
+        if let (Pat::Tuple(names), Expr::Tuple(values)) = (pattern, unparenthesised(value))
+            && names.elems.len() == values.elems.len()
+            && !names.elems.iter().any(shapes::is_rest)
+            && values.elems.iter().all(|value| matches!(value, Expr::Path(_) | Expr::Tuple(_)))
+        {
+            return names
+                .elems
+                .iter()
+                .zip(&values.elems)
+                .map(|(name, value)| self.recipe(name, value))
+                .collect();
+        }
+        // A new name for a value that can be reloaded, as a closure's parameter is.
+        let name = if let Pat::Reference(inner) = pattern { &inner.pat } else { pattern };
+        if let (Some(id), Some(known)) = (self.immutable(name), self.facts.variable(value))
+            && !self.facts.variables[known].declared_mut
+            && !self.facts.variables[known].form.is_mutable()
+            && let Some((key, segment, _)) =
+                self.remembered.get(&Remembered::operand(known)).cloned()
+            && segment == self.current
+        {
+            self.remember_as(id, key);
+        }
         if let Some(id) = self.immutable(pattern).filter(|_| !self.loops.is_empty())
             && !self.facts.variables[id].active
             && let Some(key) = self.recompute(value, &mut first)
@@ -224,7 +253,7 @@ impl Lowering<'_> {
 
     /// Lets later uses of a variable as an operand find `key`.
     pub(super) fn remember_as(&mut self, variable: VariableId, key: Key) {
-        let name = Remembered { variable, path: String::new(), role: Role::Operand };
+        let name = Remembered::operand(variable);
         self.remembered
             .insert(name, (key, self.current, self.facts.variables[variable].node.next()));
     }

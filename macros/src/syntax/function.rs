@@ -111,6 +111,12 @@ impl Function {
             macro_calls,
         })
     }
+
+    /// Reads the body again, once it has been rewritten. `None` if it is now too deep.
+    pub fn refresh(&mut self, errors: &mut Errors) -> Option<()> {
+        self.macro_calls = desugar::desugar(&mut self.body, errors)?;
+        Some(())
+    }
 }
 
 impl Parameter {

@@ -2,6 +2,7 @@
 
 use super::shapes::last_name;
 use proc_macro2::{TokenStream, TokenTree};
+use quote::quote;
 use std::collections::HashMap;
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
@@ -29,6 +30,16 @@ pub struct MacroCall {
     pub arguments: Vec<Expr>,
 }
 
+impl MacroCall {
+    pub fn tokens(&self) -> TokenStream {
+        let arguments = &self.arguments;
+        match self.kind {
+            MacroKind::Repeat => quote!(#(#arguments);*),
+            _ => quote!(#(#arguments),*),
+        }
+    }
+}
+
 /// The parsed calls, by the address of their node.
 #[derive(Default)]
 pub struct MacroCalls(HashMap<*const Macro, MacroCall>);
@@ -36,6 +47,10 @@ pub struct MacroCalls(HashMap<*const Macro, MacroCall>);
 impl MacroCalls {
     pub fn get(&self, call: &Macro) -> Option<&MacroCall> {
         self.0.get(&std::ptr::from_ref(call))
+    }
+
+    pub fn remove(&mut self, call: &Macro) -> Option<MacroCall> {
+        self.0.remove(&std::ptr::from_ref(call))
     }
 
     pub fn insert(&mut self, call: &Macro, parsed: MacroCall) {

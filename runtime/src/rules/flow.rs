@@ -1,4 +1,5 @@
-//! What generated code needs of control flow: `?`, and the choice between references.
+//! What generated code needs of control flow: `?`, the choice between references, and loops that
+//! were iterator chains.
 
 use crate::adjoint::slot::Opaque;
 use crate::data::{ErrorTangent, Tangent};
@@ -127,4 +128,15 @@ impl<E> Residual for Result<NoChoice, E> {
             Ok(never) => match *never {},
         }
     }
+}
+
+/// What `sum` starts from.
+#[inline]
+pub fn empty_sum<S: core::iter::Sum>() -> S {
+    core::iter::empty::<S>().sum()
+}
+
+#[inline]
+pub fn empty_product<P: core::iter::Product>() -> P {
+    core::iter::empty::<P>().product()
 }
