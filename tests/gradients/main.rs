@@ -10,6 +10,7 @@
 
 mod allocation;
 mod calls;
+mod chains;
 mod check;
 mod control_flow;
 mod data;

@@ -90,16 +90,16 @@ impl Inliner<'_> {
                     result,
                 )
             }
-            ("next", []) => (TokenStream::new(), quote!(break #done #some(#item);), none),
+            ("next", []) => (TokenStream::new(), quote!(break #done (#some(#item));), none),
             ("find", [function]) => {
                 let test = self.apply(function, &[quote!(&#item)])?;
-                (TokenStream::new(), quote!(if #test { break #done #some(#item); }), none)
+                (TokenStream::new(), quote!(if #test { break #done (#some(#item)); }), none)
             }
             ("find_map", [function]) => {
                 let value = self.apply(function, std::slice::from_ref(&item))?;
                 (
                     TokenStream::new(),
-                    quote!(if let #some(#other) = #value { break #done #some(#other); }),
+                    quote!(if let #some(#other) = #value { break #done (#some(#other)); }),
                     none,
                 )
             }

@@ -1,0 +1,5 @@
+//! Runs the examples of the README and the manual as tests.
+#![cfg(doctest)]
+#![doc = include_str!("../README.md")]
+#![doc = include_str!("guide.md")]
+#![doc = include_str!("supported.md")]
