@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 /// How long the rounds of one comparison go on, unless `MIN_ROUNDS` take longer.
-const BUDGET: Duration = Duration::from_secs(2);
+const BUDGET: Duration = Duration::from_secs(4);
 const MIN_ROUNDS: usize = 5;
 /// A quick call is repeated for about this long, so that reading the clock does not count.
 const BATCH_SECONDS: f64 = 1e-3;

@@ -24,7 +24,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
 /// Each round inlines one level of closures and chains, or one `let` of a block.
 const MOST_ROUNDS: usize = 64;
 /// In bytes of code. A closure that calls another several times multiplies it.
-const LARGEST_BODY: usize = 1 << 20;
+const LARGEST_BODY: usize = 1 << 18;
 
 fn differentiate(mut function: Function, errors: &mut Errors) -> Option<TokenStream> {
     let mut names_used = 0;

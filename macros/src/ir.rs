@@ -236,6 +236,10 @@ impl Key {
         self.turns.contains(&frame)
     }
 
+    pub fn counts_any(&self) -> bool {
+        !self.turns.is_empty()
+    }
+
     pub fn plus(&self, other: &Key) -> Self {
         let unit = self.unit_beside(other).or(other.unit_beside(self));
         Key { unit, ..Key::over(&[self, other], quote!((#self + #other))) }

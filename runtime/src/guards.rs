@@ -47,14 +47,15 @@ guard!(
     ForOpaque: [Inert],
     "cannot differentiate: a varied value goes into a type that has no derivative",
     "its derivative would be lost here",
-    "keep it in floats, or in tuples, arrays, `Vec`, `Option` or `Result` that hold only numbers, `bool` and strings",
+    "keep it in floats, or in tuples, arrays, `Vec`, `Option` or `Result` that hold only numbers, `bool` and strings; a `&mut` cannot be stored or returned",
     "if it is meant to be a constant from here on, use `stop_gradient`"
 );
 
 guard!(
     Discrete: [Inert],
-    "cannot differentiate: this is expected to give an integer or a `bool`, but gives floats",
+    "cannot differentiate this float: by its name or its place it was taken for an index, a count or a report",
     "the derivative would be lost here",
+    "methods such as `get` and `len`, indexing, and logging macros are taken to be the standard ones",
     "compute it in a `#[differentiable]` function, or use `stop_gradient` if it is a constant"
 );
 

@@ -87,6 +87,13 @@ fn writes(x: &[f64]) -> Vec<f64> {
 }
 
 #[differentiable]
+fn fills_a_constant_buffer(x: &[f64]) -> f64 {
+    let mut buffer = [0.0; 2];
+    buffer.iter_mut().for_each(|v| *v = x[0]);
+    buffer[1] * x[1]
+}
+
+#[differentiable]
 fn jumps_out_of_a_chain(x: &[f64]) -> f64 {
     let mut total = 0.0;
     'all: for v in x.iter().map(|v| v * x[0]) {
@@ -162,6 +169,7 @@ match_differences!(
     mapped_sides,
     choices,
     writes,
+    fills_a_constant_buffer,
     jumps_out_of_a_chain,
     generated,
     named_closures,

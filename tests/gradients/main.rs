@@ -27,6 +27,7 @@ mod options;
 mod quiet;
 mod references;
 mod same_program;
+mod saved_values;
 mod shapes;
 mod signatures;
 mod support;

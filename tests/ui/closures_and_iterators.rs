@@ -1,19 +1,28 @@
 use pullback::prelude::*;
 
 #[differentiable]
-fn closure(x: f64) -> f64 {
-    let times = |y: f64| x * y;
-    times(2.0)
+fn apply(f: impl Fn(f64) -> f64, x: f64) -> f64 {
+    x * f(1.0)
 }
 
 #[differentiable]
-fn iterator(x: &[f64]) -> f64 {
-    x.iter().sum()
+fn passed_on(x: f64) -> f64 {
+    apply(|t| t * x, x)
 }
 
 #[differentiable]
-fn adaptor(x: &[f64]) -> f64 {
-    x.iter().map(|v| v * v).sum()
+fn moves_what_changes(x: f64) -> f64 {
+    let mut scale = x;
+    let times = move |t: f64| t * scale;
+    scale *= 2.0;
+    times(scale)
+}
+
+#[differentiable]
+fn stepped_by_hand(x: &[f64]) -> f64 {
+    let mut items = x.iter();
+    items.next();
+    *items.next().unwrap()
 }
 
 #[differentiable]
@@ -23,10 +32,12 @@ fn asynchronous_block(x: f64) -> f64 {
 }
 
 #[differentiable]
-fn fills_a_constant_buffer(x: &[f64]) -> f64 {
-    let mut buffer = [0.0; 2];
-    buffer.iter_mut().for_each(|v| *v = x[0]);
-    buffer[1] * x[1]
+fn multiplies_itself(x: f64) -> f64 {
+    let a = |t: f64| t * x + t * t + t * x * t + t * x + t * t + t * x * t;
+    let b = |t| a(t) + a(t) + a(t) + a(t) + a(t) + a(t) + a(t) + a(t) + a(t) + a(t) + a(t) + a(t);
+    let c = |t| b(t) + b(t) + b(t) + b(t) + b(t) + b(t) + b(t) + b(t) + b(t) + b(t) + b(t) + b(t);
+    let d = |t| c(t) + c(t) + c(t) + c(t) + c(t) + c(t) + c(t) + c(t) + c(t) + c(t) + c(t) + c(t);
+    d(x) + d(x) + d(x) + d(x) + d(x) + d(x) + d(x) + d(x) + d(x) + d(x) + d(x) + d(x)
 }
 
 fn main() {}

@@ -3,7 +3,7 @@ use pullback::prelude::*;
 // Neither call in `main` adds an error of its own.
 #[differentiable]
 fn refused_body(x: &[f64]) -> f64 {
-    x.iter().sum()
+    f64::from_bits(x[0].to_bits())
 }
 
 #[differentiable]

@@ -35,6 +35,13 @@ fn as_an_argument(x: f64) -> f64 {
 }
 
 #[differentiable]
+fn only_for_its_write(x: f64) -> f64 {
+    let mut values = [0.0];
+    double(first(&mut values), x);
+    values[0]
+}
+
+#[differentiable]
 fn in_an_option_from_a_branch(x: f64, flag: bool) -> f64 {
     let mut a = x;
     let target = if flag { Some(&mut a) } else { None };

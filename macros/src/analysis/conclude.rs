@@ -106,6 +106,10 @@ impl Walker<'_> {
         }
         variables.choose_views();
 
+        // A handle can alias whatever it was made from, and the caller sees every parameter.
+        let seen = useful.members().chain(parameters.iter().map(|&id| variables[id].node));
+        let shares = graph.downstream(seen.collect::<Vec<_>>(), |_, edge| edge == Edge::Flow);
+
         let mut guards: HashMap<Node, Vec<Guard>> = HashMap::new();
         let mut guard = |node: Node, guard: Guard, needed: bool| {
             if needed {
@@ -119,7 +123,13 @@ impl Walker<'_> {
             !obligations.numbers.contains(&to)
         });
         for (call, argument) in obligations.arguments {
-            guard(argument, Guard::NoBorrow, active.has(call) && unknown.has(argument));
+            guard(
+                argument,
+                Guard::NoBorrow,
+                varied.has(call)
+                    && unknown.has(argument)
+                    && (active.has(call) || shares.has(argument)),
+            );
         }
         for call in obligations.unknown_calls {
             guard(call, Guard::NotFromText, printed.has(call) && useful.has(call));
@@ -138,9 +148,6 @@ impl Walker<'_> {
             guard(receiver, Guard::ReadOnly, variables[id].active);
         }
 
-        // A handle can alias whatever it was made from, and the caller sees every parameter.
-        let seen = useful.members().chain(parameters.iter().map(|&id| variables[id].node));
-        let shares = graph.downstream(seen.collect::<Vec<_>>(), |_, edge| edge == Edge::Flow);
         for (node, id, hazard) in obligations.hazards {
             let variable = &mut variables[id];
             let checkable = !variable.abstract_type

@@ -134,12 +134,6 @@ impl Walker<'_> {
         variable.discrete = context.origin == Origin::PartOfError
             || self.obligations.integers.contains(&value.node);
         variable.form = form;
-        if let [lender] = value.lenders[..]
-            && variable.is_shared_reference()
-            && !matches!(self.variables[lender].origin, Origin::Temporary | Origin::Global)
-        {
-            self.variables[id].cut_from = Some(lender);
-        }
         // A new name for a parameter, as `mut` and patterns get, has the parameter's type.
         let inherits = value.lenders.iter().any(|&lender| self.variables[lender].abstract_type);
         self.variables[id].abstract_type |= inherits;

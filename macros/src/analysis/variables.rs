@@ -44,8 +44,8 @@ pub struct Variable {
     pub deferred: bool,
     /// Its type is a type parameter or holds one, so that auto traits say nothing of it.
     pub abstract_type: bool,
-    /// For a shared reference, the variable that it was borrowed from.
-    pub cut_from: Option<VariableId>,
+    /// How long each `&mut` into it is in use.
+    loans: Vec<Range<Node>>,
     pub(super) lenders: Vec<VariableId>,
     pub(super) writes: Vec<Node>,
     pub(super) touches: Vec<Node>,
@@ -72,7 +72,7 @@ impl Variable {
             declared_mut: false,
             deferred: false,
             abstract_type: false,
-            cut_from: None,
+            loans: Vec::new(),
             lenders: Vec::new(),
             writes: Vec::new(),
             touches: Vec::new(),
@@ -97,7 +97,9 @@ impl Variable {
     /// Whether it, or what it points at, can differ between two points of `range`. The borrow
     /// checker makes this a question about its own mentions: no alias can write while it is read.
     pub fn may_change(&self, range: &Range<Node>) -> bool {
+        let lent = self.loans.iter().any(|loan| loan.start < range.start && range.start < loan.end);
         range.contains(&self.node)
+            || lent
             || self.is_written(range)
             || any_within(&self.touches, range) && !self.is_shared_reference()
     }
@@ -181,6 +183,17 @@ impl Variables {
             let fixed = variable.form.is_reference() || !variable.declared_mut;
             variable.view =
                 variable.origin != Origin::Parameter && variable.form.is_view() && fixed;
+        }
+        // Later variables first, so that a loan reaches what its lender borrowed from.
+        for id in (0..self.0.len()).rev().map(VariableId) {
+            let Variable { form, node, last_use, lenders, loans, .. } = &self[id];
+            if form.is_mutable() {
+                let end = loans.iter().map(|loan| loan.end).fold(*last_use, Node::max);
+                let loan = *node..end;
+                for lender in lenders.clone().into_iter().filter(|&lender| lender != id) {
+                    self[lender].loans.push(loan.clone());
+                }
+            }
         }
         self.settle_views();
     }

@@ -23,14 +23,18 @@ pub(super) enum Item<'e> {
         at: Key,
     },
     Pair(Box<[Item<'e>; 2]>),
-    Other(Source),
+    /// A window or a chunk of a sequence.
+    Range {
+        source: Source,
+        sequence: &'e Expr,
+    },
 }
 
 impl Item<'_> {
     fn into_source(self) -> Source {
         match self {
             Item::Counter(_) => Source::Constant,
-            Item::Element { source, .. } | Item::Other(source) => source,
+            Item::Element { source, .. } | Item::Range { source, .. } => source,
             Item::Pair(pair) => Source::Tuple(pair.map(Item::into_source).into()),
         }
     }
@@ -45,7 +49,13 @@ impl Lowering<'_> {
         end: Node,
     ) -> (TokenStream, Item<'e>) {
         match unparenthesised(items) {
-            Expr::Range(ExprRange { start: Some(start), limits, end, .. }) => {
+            // A range that starts below zero counts no indices.
+            Expr::Range(ExprRange { start: Some(start), limits, end, .. })
+                if !matches!(
+                    **start,
+                    Expr::Unary(syn::ExprUnary { op: syn::UnOp::Neg(_), .. })
+                ) =>
+            {
                 let (from, first) = self.key(start);
                 let to = end.as_ref().map(|end| self.expr(end).code);
                 (quote!((#from #limits #to)), Item::Counter(first.plus(&at)))
@@ -107,10 +117,18 @@ impl Lowering<'_> {
             }
             Iterate::Windows => {
                 let Value { code, source } = self.borrowed(receiver, iterate, end);
-                (code, Item::Other(source.step(between(&at, &at.plus(&amount), span))))
+                (
+                    code,
+                    Item::Range {
+                        source: source.step(between(&at, &at.plus(&amount), span)),
+                        sequence: receiver,
+                    },
+                )
             }
             Iterate::Chunks { .. } => match self.borrowed(receiver, iterate, end) {
-                value if value.source.is_constant() => (value.code, Item::Other(Source::Constant)),
+                value if value.source.is_constant() => {
+                    (value.code, Item::Range { source: Source::Constant, sequence: receiver })
+                }
                 value => {
                     let (code, source, length);
                     (measure, Value { code, source }, length) =
@@ -120,7 +138,13 @@ impl Lowering<'_> {
                         &[&start, &length],
                         quote!(#start + ::core::cmp::min(#amount, #length - #start)),
                     );
-                    (code, Item::Other(source.step(between(&start, &stop, span))))
+                    (
+                        code,
+                        Item::Range {
+                            source: source.step(between(&start, &stop, span)),
+                            sequence: receiver,
+                        },
+                    )
                 }
             },
             Iterate::Into | Iterate::Take | Iterate::Copied => self.chain(receiver, at, end),
@@ -198,6 +222,10 @@ impl Lowering<'_> {
                     .filter(|_| !hidden)
                     .and_then(|id| self.reload_variable(id, sequence, at));
                 quote!(#bound #note)
+            }
+            (_, Item::Range { source, sequence }) => {
+                self.note_range(pattern, sequence);
+                self.bind(pattern, source)
             }
             (_, item) => self.bind(pattern, item.into_source()),
         }

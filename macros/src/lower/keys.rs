@@ -50,7 +50,9 @@ impl Lowering<'_> {
             return (self.before(first, quote!((#index))), key);
         }
         let slot = self.slot();
-        (self.save_key(index, slot), Key::of(slot))
+        // What was remembered on the way may be found again, so it is saved all the same.
+        let code = self.save_key(index, slot);
+        (self.before(first, code), Key::of(slot))
     }
 
     pub(super) fn save_key(&mut self, index: &Expr, slot: SlotId) -> TokenStream {
@@ -74,6 +76,9 @@ impl Lowering<'_> {
                 .zip(&values.elems)
                 .map(|(name, value)| self.recipe(name, value))
                 .collect();
+        }
+        if self.facts.variable(value).is_some_and(|known| self.parents.contains_key(&known)) {
+            self.note_range(pattern, value);
         }
         // A new name for a value that can be reloaded, as a closure's parameter is.
         let name = if let Pat::Reference(inner) = pattern { &inner.pat } else { pattern };

@@ -75,6 +75,8 @@ struct Lowering<'f> {
     /// Slots that already hold a value, each with the segment and the position that made it.
     remembered: HashMap<Remembered, (Key, SegmentId, Node)>,
 
+    /// For a slice, the variable that it is a range of.
+    parents: HashMap<VariableId, VariableId>,
     /// The windows of each loop, by their sequence and index as written.
     windows: HashMap<(FrameId, String), SlotId>,
     scopes: Vec<Scope>,
@@ -102,6 +104,7 @@ impl<'f> Lowering<'f> {
             recipes: HashMap::new(),
             remembered: HashMap::new(),
 
+            parents: HashMap::new(),
             windows: HashMap::new(),
             scopes: Vec::new(),
             loops: Vec::new(),

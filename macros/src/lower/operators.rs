@@ -107,7 +107,10 @@ impl Lowering<'_> {
         if let Some(key) = self.steady_element(operand) {
             return Some(key);
         }
-        let at = self.recompute(&index.index, notes)?;
+        // Only a loop's counter shows that the index of a constant is a number at all.
+        let at = self
+            .recompute(&index.index, notes)
+            .filter(|at| at.counts_any() || self.facts.is_active(operand))?;
         let (key, note) =
             self.reload(&index.expr, at, quote::ToTokens::into_token_stream(kept_name(side)))?;
         notes.extend(note);

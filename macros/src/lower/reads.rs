@@ -8,7 +8,7 @@ use crate::names::{self, code};
 use crate::syntax::shapes::{self, Operator, anchor, unparenthesised};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::Expr;
+use syn::{Expr, Pat};
 
 impl Lowering<'_> {
     /// The innermost loop, if this point is reached in each of its turns and all of them run.
@@ -55,8 +55,8 @@ impl Lowering<'_> {
         at: Key,
         value: TokenStream,
     ) -> Option<(Key, TokenStream)> {
-        if let Some(key) = self.window(sequence, &at) {
-            return Some((key, TokenStream::new()));
+        if let Some(window) = self.window(sequence, &at, &value) {
+            return Some(window);
         }
         let frame = self.stable_loop(sequence)?;
         let segment = self.repeats(frame)?.segment;
@@ -70,27 +70,34 @@ impl Lowering<'_> {
     }
 
     /// Where each turn reads the next element, they are saved in one piece, and the loop is untouched.
-    fn window(&mut self, sequence: &Expr, at: &Key) -> Option<Key> {
+    fn window(
+        &mut self,
+        sequence: &Expr,
+        at: &Key,
+        read: &TokenStream,
+    ) -> Option<(Key, TokenStream)> {
         let frame = self
             .thorough_loop()
             .filter(|&frame| self.tables.follows_turn(at, frame) && self.is_steady(sequence))?;
         let (turn, count, span) = (frame.turn(), frame.count(), anchor(sequence));
+        let element = |slot: SlotId| Key::over(&[&Key::of(slot), at], quote!(#slot[#turn]));
         let name = format!("{} at {}", sequence.to_token_stream(), at.code);
         if let Some(&slot) = self.windows.get(&(frame, name.clone())) {
-            return Some(Key::over(&[&Key::of(slot), at], quote!(#slot[#turn])));
+            return Some((element(slot), TokenStream::new()));
         }
-        let source = names::numbered("source", self.tables.slots.len(), span);
+        let [source, reads] =
+            ["source", "reads"].map(|name| names::numbered(name, self.tables.slots.len(), span));
         let outer = self
             .facts
             .variable(sequence)
             .and_then(|id| self.widest_source(id))
             .filter(|&(_, outer)| outer != frame);
-        let (index, tape) = (names::local("index", span), names::tape());
+        let tape = names::tape();
         let from = if outer.is_some() { quote!(#source) } else { quote!(()) };
         let value = code!(span, rt => #rt::probe(&#sequence).window(
             &#sequence,
             { let #turn = 0; #rt::Span(#at, #at + #count) },
-            |#index| #rt::probe(&#sequence[#index]).saved(&#sequence[#index]),
+            #reads,
             &mut #from,
             #tape,
         ));
@@ -104,15 +111,35 @@ impl Lowering<'_> {
             let declaration = self.hole(Hole::For { slot, statement });
             self.repeats(outer)?.hoisted.extend(declaration);
         }
-        Some(Key::over(&[&Key::of(slot), at], quote!(#slot[#turn])))
+        // What turns out not to be a slice, such as a set, has its reads saved one by one.
+        let statement = code!(span, rt => let mut #reads = #rt::Turns::new(#tape, 0););
+        let declaration = self.hole(Hole::For { slot, statement });
+        self.repeats(frame)?.hoisted.extend(declaration);
+        let statement =
+            code!(span, rt => #rt::probe(&#sequence).note_in_window(&mut #reads, #read););
+        Some((element(slot), self.hole(Hole::For { slot, statement })))
+    }
+
+    /// Notes that the variable of `pattern` is a range of the sequence `whole`.
+    pub(super) fn note_range(&mut self, pattern: &Pat, mut whole: &Expr) {
+        while let Some(base) = sliced(whole) {
+            whole = base;
+        }
+        if let (Some(slice), Some(whole)) = (self.immutable(pattern), self.facts.variable(whole)) {
+            self.parents.insert(slice, whole);
+        }
     }
 
     /// Among a slice and those that it was cut from, the one that stays the same in the most loops.
+    /// A parent serves only if it was cut inside that loop, which shows that it can be named there.
     fn widest_source(&self, slice: VariableId) -> Option<(VariableId, FrameId)> {
-        let lineage = std::iter::successors(Some(slice), |&id| self.facts.variables[id].cut_from);
-        lineage
-            .filter_map(|id| Some((id, self.stable_loop_of(id)?)))
-            .min_by_key(|(_, frame)| frame.0)
+        let own = self.stable_loop_of(slice)?;
+        let parent = self.parents.get(&slice).and_then(|&parent| self.widest_source(parent));
+        let cut_inside = |&(_, outer): &(VariableId, FrameId)| {
+            let declared = self.facts.variables[slice].node;
+            self.loops.iter().any(|(frame, nodes)| *frame == outer && nodes.contains(&declared))
+        };
+        parent.filter(cut_inside).or(Some((slice, own)))
     }
 
     /// Lets a variable that is element `at` of `sequence` be reloaded as an operand.
@@ -127,5 +154,16 @@ impl Lowering<'_> {
             self.reload(sequence, at, code!(name.span(), rt => #rt::probe(&#name).saved(&#name)))?;
         self.remember_as(id, key);
         Some(note)
+    }
+}
+
+/// The `whole` of `whole[a..b]`, borrowed or not.
+pub(super) fn sliced(expr: &Expr) -> Option<&Expr> {
+    match unparenthesised(expr) {
+        Expr::Reference(borrow) if borrow.mutability.is_none() => sliced(&borrow.expr),
+        Expr::Index(index) if matches!(unparenthesised(&index.index), Expr::Range(_)) => {
+            Some(&index.expr)
+        }
+        _ => None,
     }
 }

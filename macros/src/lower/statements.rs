@@ -92,6 +92,9 @@ impl Lowering<'_> {
         if attrs.iter().any(shapes::is_cfg) {
             return local.to_token_stream();
         }
+        if let Some(whole) = super::reads::sliced(&init.expr) {
+            self.note_range(pat, whole);
+        }
         let recipe = self.recipe(pat, &init.expr);
         let (first, Value { code: value, source }) = self.scrutinee(&init.expr, [pat]);
         let Some((else_token, otherwise)) = &init.diverge else {

@@ -33,6 +33,7 @@ pub fn emit(function: &Function, body: &Body) -> TokenStream {
         #[allow(
             unused, nonstandard_style, deprecated, private_bounds, private_interfaces, unreachable_pub,
             unreachable_code, unused_qualifications, irrefutable_let_patterns,
+            arithmetic_overflow, unconditional_panic,
             clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
         )]
         const _: () = {

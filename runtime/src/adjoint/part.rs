@@ -90,6 +90,7 @@ part!([] Option<A>, Payload => A, |option, _| option.get_or_insert_with(<A as Ta
 
 // As a loop over an `Option` sees it.
 part!([] Option<A>, usize => A, |option, _| option.part(Payload));
+part!([] Option<A>, Span => [A], |option, _| core::slice::from_mut(option.part(Payload)));
 
 part!([] Result<A, ErrorTangent>, Payload => A, |result, _| {
     if result.is_err() {

@@ -7,8 +7,8 @@ use super::slot::{Kind, Opaque, Slot};
 use crate::check::Perturb;
 use crate::data::{Differentiable, Sequence};
 use crate::entry::expect_shape;
-use crate::tape::window::{WindowSource, Windows, gathered, window};
-use crate::tape::{Hold, Tape};
+use crate::tape::window::{WindowSource, Windows, window};
+use crate::tape::{Hold, Tape, Turns};
 use core::borrow::Borrow;
 use core::marker::PhantomData;
 
@@ -99,6 +99,9 @@ impl<T: Sequence + ?Sized> Probe<T> {
         hold.note_element(sequence.items(), value);
     }
 
+    #[inline(always)]
+    pub fn note_in_window<S>(self, _: &mut Turns<'_, S>, _: S) {}
+
     #[inline]
     pub fn freeze(self, sequence: &T, tape: &mut Tape) {
         tape.freeze(sequence.items());
@@ -114,7 +117,7 @@ impl<T: Sequence + ?Sized> Probe<T> {
         self,
         sequence: &T,
         Span(start, end): Span,
-        _element: impl Fn(usize) -> <T::Item as Differentiable>::Saved,
+        _reads: Turns<'t, <T::Item as Differentiable>::Saved>,
         source: &mut impl WindowSource<'t, T::Item>,
         tape: &'t Tape,
     ) -> &'t [<T::Item as Differentiable>::Saved] {
@@ -179,15 +182,20 @@ pub trait Otherwise<T: ?Sized>: Sized {
     fn windows(self, _: &T) {}
 
     #[inline]
+    fn note_in_window<S: Copy>(self, reads: &mut Turns<'_, S>, value: S) {
+        reads.push(value);
+    }
+
+    #[inline]
     fn window<'t, S: Copy>(
         self,
         _: &T,
-        Span(start, end): Span,
-        element: impl Fn(usize) -> S,
+        _: Span,
+        reads: Turns<'t, S>,
         _: &mut impl Sized,
-        tape: &'t Tape,
+        _: &'t Tape,
     ) -> &'t [S] {
-        gathered((start..end).map(element), tape)
+        reads.finish()
     }
 
     // These two make `check` compile for any function, and are reached only if it is called.

@@ -1,0 +1,108 @@
+//! Programs in which the cheap ways to have a value again must not be taken, or not as usual.
+
+use crate::support::match_differences;
+use pullback::prelude::*;
+use std::collections::{HashMap, LinkedList};
+use std::ops::Index;
+
+/// Its items come in another order than its indices.
+struct Backwards(Vec<f64>);
+
+impl Backwards {
+    fn iter(&self) -> impl Iterator<Item = &f64> {
+        self.0.iter().rev()
+    }
+}
+
+impl Index<usize> for Backwards {
+    type Output = f64;
+    fn index(&self, at: usize) -> &f64 {
+        &self.0[at]
+    }
+}
+
+#[differentiable]
+fn reads_what_is_not_a_slice(x: &[f64]) -> f64 {
+    let (knots, weights) = (LinkedList::from([2.0, 5.0]), Backwards(vec![1.0, 2.0, 3.0]));
+    let rates = HashMap::from([("a", 0.5), ("b", -1.5)]);
+    let last = Some(x[1]);
+    let mut total = 0.0;
+    for knot in knots.iter() {
+        total += knot * x[0];
+    }
+    for (weight, v) in weights.iter().zip(x) {
+        total += weight * v * weights[0];
+    }
+    for name in ["a", "b"] {
+        total += rates[name] * x[4];
+    }
+    for v in last.iter() {
+        total += v * v;
+    }
+    total
+}
+
+#[differentiable]
+fn rows_are_not_ranges(x: &[f64]) -> f64 {
+    let data = vec![vec![1.0, 2.0], vec![-3.0, 0.5]];
+    let grid = [[x[0], x[1]], [x[2], x[3]]];
+    let mut total = 0.0;
+    for (row, varied) in data.iter().zip(&grid) {
+        for ((a, b), c) in row.iter().zip(varied).zip(x) {
+            total += a * b * c;
+        }
+    }
+    total
+}
+
+#[differentiable]
+fn a_slice_outlives_the_name_of_its_whole(x: &[f64]) -> f64 {
+    let whole = x.to_vec();
+    let part = &whole[1..4];
+    let whole = x[5];
+    let mut total = 0.0;
+    for i in 0..2 {
+        for j in 0..3 {
+            total += part[j] * x[i] * whole;
+        }
+    }
+    total
+}
+
+#[differentiable]
+fn an_index_that_is_partly_recomputed(x: &[f64]) -> f64 {
+    let k = usize::from(x[0] > 0.0);
+    x[k + x.len() / 2] * x[k]
+}
+
+#[differentiable]
+fn read_on_the_way_out_of_a_borrow(x: &[f64]) -> f64 {
+    let mut a = x[1];
+    let r = &mut a;
+    loop {
+        *r += 1.0;
+        if *r > 3.0 {
+            return a * x[0];
+        }
+    }
+}
+
+#[differentiable]
+fn changes_between_two_uses(x: &[f64]) -> f64 {
+    let mut a = x[0];
+    let first = a * x[1];
+    let second = a * {
+        a += x[2];
+        a * x[3]
+    };
+    first * second + a * x[4]
+}
+
+match_differences!(
+    reads_what_is_not_a_slice,
+    rows_are_not_ranges,
+    a_slice_outlives_the_name_of_its_whole,
+    an_index_that_is_partly_recomputed,
+    read_on_the_way_out_of_a_borrow,
+    changes_between_two_uses,
+);
