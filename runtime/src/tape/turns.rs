@@ -70,5 +70,25 @@ pub fn latest<'t, R>(all: &mut &'t [R], count: usize) -> &'t [R] {
 /// Each turn's number and record, from the last to the first.
 #[inline]
 pub fn backwards<R: Copy>(turns: &[R]) -> impl Iterator<Item = (usize, R)> {
-    (0..turns.len()).rev().map(|turn| (turn, turns[turn]))
+    (0..turns.len()).rev().map(|turn| {
+        if size_of::<R>() >= CACHE_LINE {
+            prefetch(turns.as_ptr().wrapping_add(turn).wrapping_sub(2));
+        }
+        (turn, turns[turn])
+    })
+}
+
+const CACHE_LINE: usize = 64;
+
+/// Large records belong to long turns, between which the processor loses track of them.
+#[inline(always)]
+fn prefetch<R>(_record: *const R) {
+    #[cfg(target_arch = "x86_64")]
+    for line in 0..size_of::<R>().div_ceil(CACHE_LINE) {
+        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 has SSE, and a prefetch of any address is harmless.
+        unsafe {
+            _mm_prefetch::<_MM_HINT_T0>(_record.cast::<i8>().wrapping_add(line * CACHE_LINE))
+        };
+    }
 }
