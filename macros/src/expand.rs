@@ -1,5 +1,6 @@
 //! Runs the passes on one item.
 
+use crate::analysis::Facts;
 use crate::errors::Errors;
 use crate::syntax::{self, Function};
 use crate::{analysis, inline, lower, reverse};
@@ -26,22 +27,38 @@ const MOST_ROUNDS: usize = 64;
 /// In bytes of code. A closure that calls another several times multiplies it.
 const LARGEST_BODY: usize = 1 << 18;
 
+/// Deeper code would overflow rustc's stack.
+const MOST_BRANCHES_IN_A_ROW: usize = 384;
+
 fn differentiate(mut function: Function, errors: &mut Errors) -> Option<TokenStream> {
+    let mut facts = analyse_inlined(&mut function, errors)?;
+    let body = lower::lower(&function, &mut facts, errors);
+    if body.tables.conditional_depth() > MOST_BRANCHES_IN_A_ROW {
+        let message = format!(
+            "a function with more than {MOST_BRANCHES_IN_A_ROW} branches that depend on one another; split it"
+        );
+        errors.refuse(&function.ident, &message);
+        return None;
+    }
+    Some(reverse::emit(&function, &body))
+}
+
+/// Inlines until nothing changes, and returns the facts about what is left.
+fn analyse_inlined(function: &mut Function, errors: &mut Errors) -> Option<Facts> {
     let mut names_used = 0;
-    for round in 0.. {
+    for _ in 0..=MOST_ROUNDS {
         let mut found = Errors::default();
-        let mut facts = analysis::analyse(&function, &mut found);
-        if !inline::inline(&mut function, &facts, &mut names_used) {
+        let facts = analysis::analyse(function, &mut found);
+        if !inline::inline(function, &facts, &mut names_used) {
             errors.append(found);
-            let body = lower::lower(&function, &mut facts, errors);
-            return Some(reverse::emit(&function, &body));
+            return Some(facts);
         }
-        if round == MOST_ROUNDS || function.body.to_token_stream().to_string().len() > LARGEST_BODY
-        {
+        if function.body.to_token_stream().to_string().len() > LARGEST_BODY {
             break;
         }
         function.refresh(errors)?;
     }
-    errors.refuse(&function.ident, "a function with this many nested closures; make some of them `#[differentiable]` functions");
+    let message = "a function with this many nested closures; make some of them `#[differentiable]` functions";
+    errors.refuse(&function.ident, message);
     None
 }

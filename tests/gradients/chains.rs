@@ -87,6 +87,20 @@ fn writes(x: &[f64]) -> Vec<f64> {
 }
 
 #[differentiable]
+fn sorted_and_drained(x: &[f64]) -> Vec<f64> {
+    let mut v = x.to_vec();
+    v.sort_by(f64::total_cmp);
+    v[1..].sort_by(|a, b| (a - x[0]).abs().total_cmp(&(b - x[0]).abs()));
+    v.drain(..1);
+    let middle: f64 = v.drain(1..3).map(|e| e * e).sum();
+    for e in v.clone().drain(2..) {
+        v[0] *= e;
+    }
+    v.push(middle);
+    v
+}
+
+#[differentiable]
 fn fills_a_constant_buffer(x: &[f64]) -> f64 {
     let mut buffer = [0.0; 2];
     buffer.iter_mut().for_each(|v| *v = x[0]);
@@ -169,6 +183,7 @@ match_differences!(
     mapped_sides,
     choices,
     writes,
+    sorted_and_drained,
     fills_a_constant_buffer,
     jumps_out_of_a_chain,
     generated,

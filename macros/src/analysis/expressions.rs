@@ -88,7 +88,7 @@ impl Walker<'_> {
                 self.element(&unary.expr, node, access)
             }
             Expr::Unary(unary) => {
-                self.gather([&*unary.expr], node, Access::Read);
+                self.projection(&unary.expr, node, Access::Read);
                 Flow::value(node)
             }
             Expr::Reference(borrow) => {
@@ -113,7 +113,8 @@ impl Walker<'_> {
             Expr::Binary(binary) => {
                 match shapes::operator(&binary.op) {
                     Operator::Arithmetic(_) => {
-                        self.gather([&*binary.left, &*binary.right], node, Access::Read);
+                        self.projection(&binary.left, node, Access::Read);
+                        self.projection(&binary.right, node, Access::Read);
                         self.obligations.numbers.insert(node);
                     }
                     Operator::Assigning(_) => self.store(expr, &binary.left, &binary.right, node),

@@ -96,6 +96,9 @@ impl<'e> Chain<'e> {
             ) => {
                 return Some(Chain::Head(expr.to_token_stream(), Shape::Single));
             }
+            (_, None) if method == "drain" && arguments.len() == 1 => {
+                return Some(Chain::Head(quote!(#expr.into_iter()), Shape::Single));
+            }
             (_, inner) => inner?,
         };
         let stage = match (method.to_string().as_str(), &arguments[..], inner) {

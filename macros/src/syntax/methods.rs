@@ -82,7 +82,7 @@ const PURE: &str = "clone to_owned to_vec repeat concat into try_into \
 const MUTATORS: &str = "push pop insert remove swap_remove clear truncate resize reserve \
     reserve_exact shrink_to_fit split_off append extend extend_from_slice extend_from_within \
     clone_from swap reverse rotate_left rotate_right fill copy_from_slice clone_from_slice \
-    swap_with_slice copy_within take replace";
+    swap_with_slice copy_within take replace sort_by drain";
 
 const INSPECTORS: &str = "rchunks split join keys values map map_or and_then unwrap_or_else";
 

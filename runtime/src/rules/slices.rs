@@ -7,6 +7,8 @@ use crate::adjoint::slot::{NoDerivative, Sink, Slot};
 use crate::adjoint::transfer::{Carry, carry, take, total};
 use crate::data::{Differentiable, Sequence, Tangent};
 use crate::tape::window::gathered;
+use core::cmp::Ordering;
+use core::mem;
 use core::ops::{Bound, Range, RangeBounds};
 
 type Item<S> = <<S as Sequence>::Item as Differentiable>::Tangent;
@@ -25,6 +27,24 @@ pub(super) fn resolve(range: &impl RangeBounds<usize>, length: usize) -> Range<u
         Bound::Unbounded => length,
     };
     start..end
+}
+
+/// For each place in the stable order, where its element is now.
+fn sorted_order<T>(items: &[T], mut compare: impl FnMut(&T, &T) -> Ordering) -> Vec<usize> {
+    let mut sources: Vec<usize> = (0..items.len()).collect();
+    sources.sort_by(|&a, &b| compare(&items[a], &items[b]));
+    sources
+}
+
+/// Moves the element at `sources[at]` to `at`, one cycle at a time.
+fn permute<T>(items: &mut [T], sources: &[usize]) {
+    let mut placed = vec![false; items.len()];
+    for mut at in 0..items.len() {
+        while !mem::replace(&mut placed[at], true) && !placed[sources[at]] {
+            items.swap(at, sources[at]);
+            at = sources[at];
+        }
+    }
 }
 
 extension! {
@@ -59,6 +79,13 @@ extension! {
 
         fn differentiable_rotate_right(&mut self, by: usize, _: Call) -> ((), Rotate<T::Tangent>) {
             (self.rotate_right(by), Rotate::new(self.len(), self.len() - by))
+        }
+
+        fn differentiable_sort_by['t](&mut self, compare: impl FnMut(&T, &T) -> Ordering, call: Call<'t>)
+            -> ((), Sort<T::Tangent, &'t [usize]>) {
+            let sources = gathered(sorted_order(self, compare).into_iter(), call.tape);
+            permute(self, sources);
+            ((), Sort::new(sources))
         }
 
         fn differentiable_fill(&mut self, value: T, _: Call) -> ((), Fill<T::Tangent>)
@@ -104,6 +131,15 @@ pullback! {
         let (lengths, mut seed) = (lengths.as_ref(), seed.into_iter());
         for (part, &length) in parts.open(lengths.len()).into_iter().flatten().zip(lengths) {
             part.carry(seed.by_ref().take(length).collect());
+        }
+    }
+}
+
+pullback! {
+    Sort<A, Sources>(sources: Sources) where [A: Tangent, Sources: AsRef<[usize]> + Copy]
+    |(): (), all: [A], _: NoDerivative| {
+        if let Some(all) = all.open(sources.as_ref().len()) {
+            all.take().into_iter().zip(sources.as_ref()).for_each(|(adjoint, &at)| all[at] = adjoint);
         }
     }
 }

@@ -90,6 +90,12 @@ extension! {
             (self.extend_from_within(from), ExtendWithin::new(before, start, end))
         }
 
+        // The elements come out at once, in a type that has an adjoint.
+        fn differentiable_drain[R: RangeBounds<usize>](&mut self, range: R, _: Call) -> (Vec<T>, Drain<T::Tangent>) {
+            let Range { start, end } = resolve(&range, self.len());
+            (self.drain(range).collect(), Drain::new(start, end))
+        }
+
         fn differentiable_clone_from(&mut self, source: &Self, _: Call) -> ((), CloneFrom<T::Tangent>)
         where [T: Clone] {
             (self.clone_from(source), CloneFrom::new())
@@ -170,6 +176,15 @@ pullback! {
     SplitOff<A>(at: usize) where [A: Tangent] |seed: Vec<A>, all: Vec<A>, _: ()| {
         if let Some(all) = full(all, at) {
             all.extend(seed);
+        }
+    }
+}
+
+pullback! {
+    Drain<A>(start: usize, end: usize) where [A: Tangent] |seed: Vec<A>, all: Vec<A>, _: NoDerivative| {
+        if let Some(all) = full(all, start) {
+            let drained = seed.into_iter().chain(core::iter::repeat_with(<A as Tangent>::zero));
+            all.splice(start..start, drained.take(end - start));
         }
     }
 }

@@ -4,10 +4,16 @@
 //! order of evaluation, temporaries and type inference stay as they were. The [`Segment`]s list
 //! the same operations flatly, one [`Op`] each, on explicit [`Place`]s.
 
+mod holes;
+mod keys;
+
+pub use holes::*;
+pub use keys::Key;
+
 use crate::names;
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote};
-use syn::{BinOp, Lifetime, Path, UnOp};
+use quote::ToTokens;
+use syn::Lifetime;
 
 macro_rules! tables {
     ($($table:ident: $Item:ident by $Id:ident named $name:literal;)*) => {
@@ -72,6 +78,17 @@ pub trait Entry {
 }
 
 impl Tables {
+    /// The most segments in a row of which each may not run. The reverse sweep nests that deep.
+    pub fn conditional_depth(&self) -> usize {
+        let mut depths: Vec<usize> = Vec::new();
+        for segment in &self.segments {
+            depths.push(
+                segment.parent.map_or(0, |parent| depths[parent.0]) + usize::from(!segment.certain),
+            );
+        }
+        depths.into_iter().max().unwrap_or(0)
+    }
+
     pub fn add<E: Entry>(&mut self, entry: E) -> E::Id {
         entry.add_to(self)
     }
@@ -192,85 +209,6 @@ pub enum Witness {
     OfValue,
 }
 
-/// An expression that means the same in both sweeps.
-#[derive(Clone)]
-pub struct Key {
-    pub code: TokenStream,
-    pub slots: Vec<SlotId>,
-    /// The loops whose turn it depends on.
-    turns: Vec<FrameId>,
-    /// The innermost of those, if it grows by one with each of its turns.
-    unit: Option<FrameId>,
-}
-
-impl Tables {
-    /// Whether `key` is the same in every turn of `frame`.
-    pub fn is_steady(&self, key: &Key, frame: FrameId) -> bool {
-        !key.counts(frame) && key.slots.iter().all(|&slot| self[slot].frame != frame)
-    }
-
-    /// Whether `key` is a steady offset plus the number of the turn.
-    pub fn follows_turn(&self, key: &Key, frame: FrameId) -> bool {
-        key.unit == Some(frame) && key.slots.iter().all(|&slot| self[slot].frame != frame)
-    }
-}
-
-impl Key {
-    pub fn fixed(code: TokenStream) -> Self {
-        Key::over(&[], code)
-    }
-
-    pub fn of(slot: SlotId) -> Self {
-        Key { slots: vec![slot], ..Key::fixed(quote!(#slot)) }
-    }
-
-    pub fn turn(frame: FrameId) -> Self {
-        Key {
-            turns: vec![frame],
-            unit: Some(frame),
-            ..Key::fixed(frame.turn().into_token_stream())
-        }
-    }
-
-    pub fn counts(&self, frame: FrameId) -> bool {
-        self.turns.contains(&frame)
-    }
-
-    pub fn counts_any(&self) -> bool {
-        !self.turns.is_empty()
-    }
-
-    pub fn plus(&self, other: &Key) -> Self {
-        let unit = self.unit_beside(other).or(other.unit_beside(self));
-        Key { unit, ..Key::over(&[self, other], quote!((#self + #other))) }
-    }
-
-    pub fn minus(&self, other: &Key) -> Self {
-        Key { unit: self.unit_beside(other), ..Key::over(&[self, other], quote!((#self - #other))) }
-    }
-
-    pub fn times(&self, other: &Key) -> Self {
-        Key::over(&[self, other], quote!((#self * #other)))
-    }
-
-    fn unit_beside(&self, other: &Key) -> Option<FrameId> {
-        self.unit.filter(|unit| other.turns.iter().all(|frame| frame.0 < unit.0))
-    }
-
-    /// `code` is an expression over `parts`.
-    pub fn over(parts: &[&Key], code: TokenStream) -> Self {
-        let slots = parts.iter().flat_map(|part| &part.slots).copied().collect();
-        let turns = parts.iter().flat_map(|part| &part.turns).copied().collect();
-        Key { code, slots, turns, unit: None }
-    }
-}
-
-impl ToTokens for Key {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        self.code.to_tokens(tokens);
-    }
-}
-
 /// A part of an adjoint. A view is never more than this: it is derived again wherever it is used.
 #[derive(Clone)]
 pub struct Place {
@@ -375,113 +313,4 @@ pub struct Argument {
     pub place: Option<Place>,
     pub written: bool,
     pub span: Span,
-}
-
-/// A piece of the forward sweep that depends on the mode, or on what the reverse sweep uses.
-pub enum Hole {
-    /// A statement, if `slot` is used.
-    Save {
-        slot: SlotId,
-        value: TokenStream,
-    },
-    /// A statement, if the `Reloaded` slot is used: `value` was read from `sequence`.
-    Note {
-        slot: SlotId,
-        sequence: TokenStream,
-        value: TokenStream,
-    },
-    /// The statement, if `slot` is used.
-    For {
-        slot: SlotId,
-        statement: TokenStream,
-    },
-    /// A statement: the segment has run.
-    Seal(SegmentId),
-    /// `value`, and then the statements.
-    After {
-        value: TokenStream,
-        then: TokenStream,
-    },
-    /// Statements, and then `value`.
-    Before {
-        first: TokenStream,
-        value: TokenStream,
-    },
-    Call(CallHole),
-    Operator(OperatorHole),
-    Loop(LoopHole),
-    /// A statement: the turn is over.
-    EndTurn(FrameId),
-    /// A statement: the loop is over.
-    EndLoop(FrameId),
-    /// A statement: the pointer now points at this site.
-    Point(PointerId, usize),
-    /// A statement: `variable`, a windowed pointer, is a new slice or else a part of an earlier one.
-    Window {
-        pointer: PointerId,
-        variable: Ident,
-        within: Option<Key>,
-    },
-    /// The pointer's state, as a `Root::Pointer` wants it.
-    Selector(PointerId),
-}
-
-pub struct CallHole {
-    pub callee: Callee,
-    pub arguments: Vec<TokenStream>,
-    /// One bit per varied argument.
-    pub wanted: u64,
-    pub pullback: SlotId,
-    pub result: WitnessId,
-    pub span: Span,
-}
-
-pub enum Callee {
-    Function(Path),
-    /// The first argument is the receiver.
-    Method {
-        name: Ident,
-        generics: TokenStream,
-    },
-    /// `Type::name`
-    Associated(syn::ExprPath),
-    /// A whole call that has no twin, and so must be given no derivative.
-    Plain(TokenStream),
-}
-
-pub struct OperatorHole {
-    pub symbol: Symbol,
-    /// As in the runtime's `op`.
-    pub rule: &'static str,
-    pub operands: Vec<TokenStream>,
-    pub pullback: SlotId,
-    /// Where what the rule keeps of each operand goes.
-    pub kept: [Option<SlotId>; 2],
-    /// Statements that may name the kept values by [`kept_name`].
-    pub notes: TokenStream,
-    pub span: Span,
-}
-
-pub fn kept_name(side: usize) -> Ident {
-    names::numbered("kept", side, Span::call_site())
-}
-
-pub enum Symbol {
-    Unary(UnOp),
-    Binary(BinOp),
-    Assigning(BinOp),
-}
-
-pub struct LoopHole {
-    pub frame: FrameId,
-    pub header: Header,
-    /// A statement that ends the segment before the loop.
-    pub entry: TokenStream,
-    pub body: TokenStream,
-}
-
-pub enum Header {
-    Loop,
-    While(TokenStream),
-    For { pattern: TokenStream, items: TokenStream },
 }
