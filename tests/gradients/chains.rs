@@ -1,5 +1,8 @@
 //! Iterator chains with closures, which become loops.
 
+// `last` is under test.
+#![allow(clippy::double_ended_iterator_last)]
+
 use crate::support::match_differences;
 use pullback::prelude::*;
 use std::cell::RefCell;

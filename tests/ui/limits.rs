@@ -46,4 +46,19 @@ fn deep(x: f64) -> f64 {
     x
 }
 
+macro_rules! with_exits {
+    ([] $x:ident $($statements:tt)*) => {
+        #[differentiable]
+        fn many_exits($x: f64) -> f64 {
+            $($statements)*
+            $x
+        }
+    };
+    ([$doubling:tt $($more:tt)*] $x:ident $($statements:tt)*) => {
+        with_exits!([$($more)*] $x $($statements)* $($statements)*);
+    };
+}
+
+with_exits!([1 2 3 4 5 6 7 8 9] x if x > 1.0 { return x; });
+
 fn main() {}

@@ -2,12 +2,12 @@
 
 use super::flow::{Flow, Form};
 use super::graph::{Node, NodeSet};
-use super::variables::{VariableId, Variables, any_within};
+use super::variables::{Origin, VariableId, Variables, any_within};
 use crate::syntax::shapes::unparenthesised;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::ptr::from_ref;
-use syn::{Expr, Ident, PatIdent};
+use syn::{Expr, PatIdent};
 
 /// A guess about an expression that rustc must confirm.
 #[derive(Clone, Copy, PartialEq)]
@@ -122,18 +122,13 @@ impl Facts {
             .filter(move |&id| self.variables[id].node < nodes.start)
     }
 
-    /// Whether another variable of the same name is declared in `range`.
-    pub fn is_shadowed(&self, id: VariableId, range: &Range<Node>) -> bool {
-        self.variables
-            .iter()
-            .any(|other| range.contains(&other.node) && other.ident == self.variables[id].ident)
-    }
-
-    /// Whether a variable called `name` is declared before `expr`.
-    pub fn is_declared_before(&self, name: &Ident, expr: &Expr) -> bool {
-        self.variables
-            .iter()
-            .any(|variable| variable.node < self.nodes(expr).start && variable.ident == *name)
+    /// Whether a variable called `name` is declared in `range`.
+    pub fn declares(&self, name: &str, range: &Range<Node>) -> bool {
+        self.variables.iter().any(|variable| {
+            range.contains(&variable.node)
+                && variable.origin != Origin::Global
+                && variable.ident == name
+        })
     }
 
     pub fn variable(&self, expr: &Expr) -> Option<VariableId> {

@@ -1,5 +1,6 @@
 //! An iterator chain as a tree.
 
+use super::order::call_may_have_effect;
 use crate::names::code;
 use crate::syntax::methods::{self, Iterate, Method};
 use crate::syntax::shapes::{last_name, unparenthesised};
@@ -149,6 +150,10 @@ impl<'e> Chain<'e> {
         );
         if left_maps.is_empty() && right_maps.is_empty() {
             return Some(head);
+        }
+        // When the right side ends first, Rust has already mapped one more item of the left.
+        if left_maps.iter().any(|function| call_may_have_effect(function)) {
+            return None;
         }
         Some(Chain::Stage(Box::new(head), Stage::MapSides([left_maps, right_maps]), span))
     }

@@ -4,21 +4,20 @@ use super::Inliner;
 use super::chain::Chain;
 use super::substitution::replaced;
 use crate::names::{self, code};
-use crate::syntax::methods::{self, Method};
-use crate::syntax::shapes::{is_constructor, plain_root, unparenthesised};
+use crate::syntax::shapes::plain_root;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::visit::{self, Visit};
-use syn::{Expr, ExprClosure, ExprMethodCall};
+use syn::{Expr, ExprMethodCall, GenericArgument, Type};
 
 impl Inliner<'_> {
     pub(super) fn consumer(&mut self, call: &ExprMethodCall) -> Option<TokenStream> {
         let (name, span) = (call.method.to_string(), call.method.span());
         let arguments: Vec<&Expr> = call.args.iter().collect();
-        let mut chain = match (name.as_str(), &arguments[..]) {
-            ("extend", [items]) => Chain::parse(items)?,
-            _ => Chain::parse(&call.receiver)?,
+        let (items, others) = match (name.as_str(), &arguments[..]) {
+            ("extend", [items]) => (*items, &[][..]),
+            (_, others) => (&*call.receiver, others),
         };
+        let mut chain = Chain::parse(items).filter(|_| self.keeps_order(items, others))?;
         if name == "rfold" {
             chain = chain.reversed(span)?;
         }
@@ -53,7 +52,7 @@ impl Inliner<'_> {
                 let next = self.apply(function, &[result.clone(), item.clone()])?;
                 (quote!(let mut #result = #first;), quote!(#result = #next;), result)
             }
-            ("collect", []) => (
+            ("collect", []) if ty.clone().all(could_be_vec) => (
                 quote!(let mut #result = #vector;),
                 code!(span => #result.push(#item);),
                 quote!(let #other #(: #ty)* = #result; #other),
@@ -105,9 +104,6 @@ impl Inliner<'_> {
             }
             _ => return None,
         };
-        if !self.keeps_order(&Expr::MethodCall(call.clone())) {
-            return None;
-        }
         // Where it is used once, a pair of names goes in as it is, and so stays two variables.
         let inline = matches!(name.as_str(), "for_each" | "fold" | "rfold" | "find_map");
         let run = self.drive(&chain, span, &|_, given| {
@@ -118,49 +114,10 @@ impl Inliner<'_> {
         })?;
         Some(quote!(#done: { #start #run #end }))
     }
-
-    /// The loops evaluate a chain's arguments in another order than the chain did, which shows only
-    /// if more than one of them can have an effect.
-    pub(super) fn keeps_order(&self, chain: &Expr) -> bool {
-        let mut pieces = Vec::new();
-        let mut rest = unparenthesised(chain);
-        while let Expr::MethodCall(call) = rest
-            && Chain::parse(&call.receiver).is_some()
-        {
-            pieces.extend(&call.args);
-            rest = unparenthesised(&call.receiver);
-        }
-        pieces.push(rest);
-        pieces.into_iter().filter(|piece| may_have_effect(piece)).count() <= 1
-    }
 }
 
-/// Making a closure has no effect, whatever calling it has.
-pub(super) fn may_have_effect(expr: &Expr) -> bool {
-    struct Finder(bool);
-
-    impl Visit<'_> for Finder {
-        fn visit_expr_closure(&mut self, _: &ExprClosure) {}
-
-        fn visit_expr(&mut self, expr: &Expr) {
-            self.0 |= match expr {
-                Expr::Call(call) => {
-                    Chain::parse(expr).is_none()
-                        && !matches!(&*call.func, Expr::Path(path) if is_constructor(&path.path))
-                }
-                Expr::MethodCall(call) => {
-                    let class = methods::classify(&call.method, call.args.len());
-                    matches!(class, Method::Unknown | Method::Mutator | Method::Interior)
-                        && Chain::parse(expr).is_none()
-                }
-                Expr::Macro(call) => !call.mac.path.is_ident("vec"),
-                Expr::Block(_) | Expr::Try(_) | Expr::Return(_) | Expr::Assign(_) => true,
-                _ => false,
-            };
-            visit::visit_expr(self, expr);
-        }
-    }
-    let mut finder = Finder(false);
-    finder.visit_expr(expr);
-    finder.0
+/// `collect` into anything else is left to be refused, where a mismatch of types would say less.
+fn could_be_vec(target: &GenericArgument) -> bool {
+    let GenericArgument::Type(Type::Path(path)) = target else { return true };
+    path.path.segments.last().is_some_and(|last| last.ident == "Vec" || last.arguments.is_none())
 }

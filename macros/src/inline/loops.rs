@@ -6,7 +6,7 @@ use super::closures::closure_of;
 use crate::names::code;
 use crate::syntax::macros::mentioned_names;
 use crate::syntax::shapes::{anchor, bound_names};
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprForLoop, Item, Lifetime, parse_quote};
@@ -168,6 +168,7 @@ impl Inliner<'_> {
         let inner = closure_of(function)
             .filter(|closure| closure.inputs.len() == 1 && self.is_transparent(function, closure));
         let chain = inner
+            .filter(|closure| self.keeps_order(tail(&closure.body), &[]))
             .and_then(|closure| Some((&closure.inputs[0], Chain::parse(tail(&closure.body))?)));
         let next = self.fresh("item", span).into_token_stream();
         let rest = body(self, next.clone())?;
@@ -177,13 +178,20 @@ impl Inliner<'_> {
         };
         let mut later = Vec::new();
         mentioned_names(rest.clone(), &mut later);
-        let hides = bound_names(pattern).iter().any(|name| {
-            later.contains(&name.to_string()) && self.facts.is_declared_before(name, function)
-        });
+        let hides = bound_names(pattern)
+            .iter()
+            .any(|name| later.contains(&name.to_string()) && !self.is_bound_later(name, function));
         let run = self
             .drive(&chain, span, &|_, given| Some(quote!(let #next = #given; #rest)))
             .filter(|_| !hides)?;
         Some(quote!(let #pattern = #item; #run))
+    }
+
+    /// Whether `name`, in the stages after `function`, can only mean a variable of their own.
+    fn is_bound_later(&self, name: &Ident, function: &Expr) -> bool {
+        let (name, nodes) = (name.to_string(), self.facts.nodes(function));
+        !self.facts.declares(&name, &(self.facts.function..nodes.start))
+            && self.facts.declares(&name, &(nodes.end..self.rewriting.end))
     }
 
     /// A `for` over a chain that its head cannot follow by itself.
@@ -208,7 +216,7 @@ impl Inliner<'_> {
         let run = self.drive(&chain, span, &|_, item| {
             Some(quote!(#turn: { let #pattern = #item; #body };))
         })?;
-        (!jumps.hidden && self.keeps_order(&repeat.expr)).then(|| quote!(#all: { #run }))
+        (!jumps.hidden && self.keeps_order(&repeat.expr, &[])).then(|| quote!(#all: { #run }))
     }
 }
 

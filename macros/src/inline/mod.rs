@@ -9,21 +9,29 @@ mod closures;
 mod consumers;
 mod loops;
 mod options;
+mod order;
 mod substitution;
 
-use crate::analysis::Facts;
+use crate::analysis::{Facts, Node};
 use crate::names;
 use crate::syntax::Function;
 use crate::syntax::macros::MacroCalls;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
+use std::ops::Range;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Item, Lifetime};
 
 /// Returns whether anything changed, in which case `facts` no longer holds.
 pub fn inline(function: &mut Function, facts: &Facts, names_used: &mut usize) -> bool {
     let Function { body, macro_calls, .. } = function;
-    let mut inliner = Inliner { facts, macro_calls, names_used, changes: 0 };
+    let mut inliner = Inliner {
+        facts,
+        macro_calls,
+        names_used,
+        changes: 0,
+        rewriting: facts.function..facts.function,
+    };
     inliner.visit_block_mut(body);
     inliner.changes > 0
 }
@@ -33,6 +41,8 @@ struct Inliner<'a> {
     macro_calls: &'a mut MacroCalls,
     names_used: &'a mut usize,
     changes: usize,
+    /// The nodes of the expression at hand.
+    rewriting: Range<Node>,
 }
 
 impl Inliner<'_> {
@@ -46,6 +56,7 @@ impl Inliner<'_> {
     }
 
     fn rewrite(&mut self, expr: &Expr) -> Option<TokenStream> {
+        self.rewriting = self.facts.nodes(expr);
         match expr {
             Expr::ForLoop(repeat) if self.facts.contains_active(&repeat.expr) => {
                 self.for_loop(repeat)

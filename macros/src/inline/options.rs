@@ -45,7 +45,7 @@ impl Inliner<'_> {
                 (true, quote!(#ok(#value)), quote!(#err(#error)))
             }
             ("unwrap_or_else" | "or_else", [otherwise]) | ("map_or_else", [otherwise, _]) => {
-                let is_result = takes_error(otherwise)?;
+                let is_result = takes_error(otherwise).or(is_option(receiver).then_some(false))?;
                 let present = match (name.as_str(), is_result) {
                     ("or_else", true) => quote!(#ok(#value)),
                     ("or_else", false) => quote!(#some(#value)),
@@ -84,7 +84,7 @@ impl Inliner<'_> {
 /// Whether `expr` is made by something that gives an `Option`.
 fn is_option(expr: &Expr) -> bool {
     const MAKERS: &str = "first last get pop next find find_map reduce max_by min_by then then_some ok \
-        split_first split_last position checked_sub";
+        first_mut last_mut get_mut split_first split_last position checked_sub";
     match unparenthesised(expr) {
         Expr::Call(call) => {
             matches!(&*call.func, Expr::Path(path) if ends_with(&path.path, "Some"))
@@ -92,6 +92,7 @@ fn is_option(expr: &Expr) -> bool {
         Expr::MethodCall(call) => {
             let among = |names: &str| names.split(' ').any(|name| call.method == name);
             among(MAKERS)
+                || call.method == "take" && call.args.is_empty()
                 || among("map and_then filter or or_else copied cloned as_ref")
                     && is_option(&call.receiver)
         }

@@ -3,14 +3,14 @@
 use super::Inliner;
 use super::chain::Chain;
 use super::closures::closure_of;
-use super::consumers::may_have_effect;
+use super::order::may_have_effect;
 use crate::analysis::{Facts, VariableId};
-use crate::syntax::macros::MacroCalls;
-use crate::syntax::shapes::unparenthesised;
+use crate::syntax::macros::{MacroCalls, mentioned_names};
 use proc_macro2::{Group, TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, Local, Macro, Pat, Stmt, parse_quote};
+use syn::{Block, Expr, Item, Local, Macro, Pat, Stmt, parse_quote};
 
 impl Inliner<'_> {
     /// Substitutes the last `let` of the block that needs it. Later ones may use earlier ones.
@@ -44,10 +44,20 @@ impl Inliner<'_> {
             all: 0,
             called: 0,
             active: false,
+            obscured: false,
         };
         scope.iter().for_each(|statement| uses.visit_stmt(statement));
         let between = self.facts.nodes(value).end..self.facts.variables[variable].last_use.next();
-        let hidden = self.facts.captures(value).any(|id| self.facts.is_shadowed(id, &between));
+        let mut names = Vec::new();
+        mentioned_names(value.to_token_stream(), &mut names);
+        let own = |name: &String| {
+            let captured =
+                self.facts.captures(value).any(|id| self.facts.variables[id].ident == name);
+            !captured && self.facts.declares(name, &self.facts.nodes(value))
+        };
+        let after = self.facts.variables[variable].node.next()..between.end;
+        let hidden = uses.obscured
+            || names.iter().any(|name| !own(name) && self.facts.declares(name, &after));
         let same = match closure {
             Some(closure) => uses.called == uses.all && self.is_transparent(value, closure),
             // An iterator has taken its arguments already, and a second use would go on from the first.
@@ -59,7 +69,11 @@ impl Inliner<'_> {
                 binding.mutability.is_none()
                     && !changed
                     && !may_have_effect(value)
-                    && !matches!(unparenthesised(value), Expr::Range(_))
+                    && (uses.all == 1
+                        || !self
+                            .facts
+                            .captures(value)
+                            .any(|id| self.facts.variables[id].declared_mut))
             }
         };
         let needed = self.facts.contains_active(value) || uses.active;
@@ -75,6 +89,8 @@ struct Uses<'a> {
     /// How many of those call it, or give it to a method.
     called: usize,
     active: bool,
+    /// A macro names it out of sight, or an item could hide a name that it uses.
+    obscured: bool,
 }
 
 impl<'a> Visit<'a> for Uses<'a> {
@@ -88,6 +104,8 @@ impl<'a> Visit<'a> for Uses<'a> {
             Expr::MethodCall(call) => call.args.iter().filter(|argument| is_it(argument)).count(),
             _ => 0,
         };
+        let is_receiver = matches!(expr, Expr::MethodCall(call) if is_it(&call.receiver));
+        self.active |= is_receiver && self.facts.contains_active(expr);
         self.called += calls;
         self.active |= calls > 0 && self.facts.is_active(expr);
         self.all += usize::from(matches!(expr, Expr::Path(_)) && is_it(expr));
@@ -96,7 +114,16 @@ impl<'a> Visit<'a> for Uses<'a> {
 
     fn visit_macro(&mut self, call: &'a Macro) {
         let arguments = self.macro_calls.get(call).into_iter().flat_map(|parsed| &parsed.arguments);
+        let before = self.all;
         arguments.for_each(|argument| self.visit_expr(argument));
+        let mut names = Vec::new();
+        mentioned_names(call.tokens.clone(), &mut names);
+        let ident = &self.facts.variables[self.variable].ident;
+        self.obscured |= names.iter().filter(|name| ident == name).count() > self.all - before;
+    }
+
+    fn visit_item(&mut self, _: &'a Item) {
+        self.obscured = true;
     }
 }
 
