@@ -35,7 +35,8 @@ fn differentiate(mut function: Function, errors: &mut Errors) -> Option<TokenStr
     let body = lower::lower(&function, &mut facts, errors);
     if body.tables.conditional_depth() > MOST_BRANCHES_IN_A_ROW {
         let message = format!(
-            "a function with more than {MOST_BRANCHES_IN_A_ROW} branches that depend on one another; split it"
+            "a function with more than {MOST_BRANCHES_IN_A_ROW} branches that depend on one \
+                another; split it"
         );
         errors.refuse(&function.ident, &message);
         return None;
@@ -58,7 +59,8 @@ fn analyse_inlined(function: &mut Function, errors: &mut Errors) -> Option<Facts
         }
         function.refresh(errors)?;
     }
-    let message = "a function with this many nested closures; make some of them `#[differentiable]` functions";
+    let message = "a function with this many nested closures; make some of them \
+        `#[differentiable]` functions";
     errors.refuse(&function.ident, message);
     None
 }

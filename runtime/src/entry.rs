@@ -2,7 +2,8 @@
 
 use crate::adjoint::slot::{Sink, Slot};
 use crate::data::Differentiable;
-pub use crate::tape::{Recorded, Reverse};
+pub use crate::tape::Recorded;
+use crate::tape::Reverse;
 
 /// `role` says what the tangent is for.
 #[inline]
@@ -40,7 +41,8 @@ macro_rules! requirement {
 requirement!(
     Input,
     "cannot differentiate with respect to a parameter of type `{T}`",
-    "name the parameters to differentiate in `#[differentiable(wrt(..))]`, or put `#[differentiable(skip)]` on this one"
+    "name the parameters to differentiate in `#[differentiable(wrt(..))]`, or put \
+        `#[differentiable(skip)]` on this one"
 );
 
 requirement!(

@@ -47,15 +47,18 @@ guard!(
     ForOpaque: [Inert],
     "cannot differentiate: a varied value goes into a type that has no derivative",
     "its derivative would be lost here",
-    "keep it in floats, or in tuples, arrays, `Vec`, `Option` or `Result` that hold only numbers, `bool` and strings; a `&mut` cannot be stored or returned",
+    "keep it in floats, or in tuples, arrays, `Vec`, `Option` or `Result` that hold only numbers, \
+        `bool` and strings; a `&mut` cannot be stored or returned",
     "if it is meant to be a constant from here on, use `stop_gradient`"
 );
 
 guard!(
     Discrete: [Inert],
-    "cannot differentiate this float: by its name or its place it was taken for an index, a count or a report",
+    "cannot differentiate this float: by its name or its place it was taken for an index, a count \
+        or a report",
     "the derivative would be lost here",
-    "methods such as `get` and `len`, indexing, and logging macros are taken to be the standard ones",
+    "methods such as `get` and `len`, indexing, and logging macros are taken to be the standard \
+        ones",
     "compute it in a `#[differentiable]` function, or use `stop_gradient` if it is a constant"
 );
 
@@ -75,7 +78,8 @@ guard!(
 
 guard!(
     NoBorrow: [Inert],
-    "cannot differentiate: this `&mut` may receive a varied value, but it is not clear what it points at",
+    "cannot differentiate: this `&mut` may receive a varied value, but it is not clear what it \
+        points at",
     "the derivative would be lost here",
     "borrow a variable, an element or a range directly in the call"
 );

@@ -60,7 +60,7 @@ pub fn stop_gradient<T>(value: T) -> T {
 pub mod __private {
     pub use crate::adjoint::{lanes::*, part::*, probe::*, slot::*, transfer::*};
     pub use crate::check::{Checker, Perturb};
-    pub use crate::data::{Differentiable, Real, Shape, Whole};
+    pub use crate::data::{Differentiable, Whole};
     pub use crate::entry::*;
     pub use crate::guards::*;
     pub use crate::rules::{

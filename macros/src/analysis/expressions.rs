@@ -232,7 +232,8 @@ impl Walker<'_> {
         self.globals.insert(key, id);
         if access == Access::Write {
             let message = format!(
-                "through the static `{name}`; keep the value in a local variable or a `&mut` parameter"
+                "through the static `{name}`; keep the value in a local variable or a `&mut` \
+                    parameter"
             );
             self.refuse(node, When::Active, name.span(), message);
         }
@@ -295,5 +296,5 @@ pub(super) fn is_global(name: &Ident) -> bool {
 const POINTER: &str =
     "through a raw pointer; use a reference, or `stop_gradient` if the value is a constant here";
 
-pub(super) const UNKNOWN_BORROW: &str = "through this `&mut`, since it is not clear what it points at; \
-    borrow a variable, an element or a range directly in each case";
+pub(super) const UNKNOWN_BORROW: &str = "through this `&mut`, since it is not clear what it \
+    points at; borrow a variable, an element or a range directly in each case";

@@ -1,7 +1,7 @@
 //! Evidence that something holds no float.
 //!
-//! A counter that is lent to a call along with varied data looks varied itself, and so does an index
-//! that comes out of a tuple. Without such evidence, plain code on them would be refused.
+//! A counter that is lent to a call along with varied data looks varied itself, and so does an
+//! index that comes out of a tuple. Without such evidence, plain code on them would be refused.
 
 use super::Walker;
 use super::flow::Access;
@@ -51,8 +51,8 @@ impl Walker<'_> {
         }
     }
 
-    /// Walks an index or a count that `user` takes. If `user` is not differentiated after all, it may
-    /// be a namesake of the standard one that takes a float.
+    /// Walks an index or a count that `user` takes. If `user` is not differentiated after all, it
+    /// may be a namesake of the standard one that takes a float.
     pub(super) fn position(&mut self, expr: &Expr, user: Node) {
         let flow = self.expr(expr, Access::Read);
         self.obligations.positions.push((flow.node, user));

@@ -11,6 +11,7 @@ mod facts;
 mod flow;
 mod graph;
 mod integers;
+mod macros;
 mod patterns;
 mod variables;
 

@@ -29,81 +29,87 @@ impl Inliner<'_> {
         let ty = call.turbofish.as_ref().and_then(|generics| generics.args.first()).into_iter();
 
         // The value before the loop, what each `item` does to it, and the value after.
-        let (start, each, end): (TokenStream, TokenStream, TokenStream) = match (
-            name.as_str(),
-            &arguments[..],
-        ) {
-            ("sum", []) => (
-                code!(span => let mut #result #(: #ty)* = #rt::empty_sum();),
-                code!(span => #result += #item;),
-                result,
-            ),
-            ("product", []) => (
-                code!(span => let mut #result #(: #ty)* = #rt::empty_product();),
-                code!(span => #result *= #item;),
-                result,
-            ),
-            ("for_each", [function]) => (
-                TokenStream::new(),
-                self.apply(function, std::slice::from_ref(&item))?,
-                TokenStream::new(),
-            ),
-            ("fold" | "rfold", [first, function]) => {
-                let next = self.apply(function, &[result.clone(), item.clone()])?;
-                (quote!(let mut #result = #first;), quote!(#result = #next;), result)
-            }
-            ("collect", []) if ty.clone().all(could_be_vec) => (
-                quote!(let mut #result = #vector;),
-                code!(span => #result.push(#item);),
-                quote!(let #other #(: #ty)* = #result; #other),
-            ),
-            ("extend", [_]) => {
-                let target = &call.receiver;
-                plain_root(target)?;
-                (TokenStream::new(), code!(span => #target.extend([#item]);), TokenStream::new())
-            }
-            ("unzip", []) => (
-                quote!(let (mut #result, mut #other) = (#vector, #vector);),
-                code!(span => #result.push(#item.0); #other.push(#item.1);),
-                quote!((#result, #other)),
-            ),
-            ("last", []) => {
-                (quote!(let mut #result = #none;), quote!(#result = #some(#item);), result)
-            }
-            ("reduce" | "max_by" | "min_by", [function]) => {
-                let both = if name == "reduce" {
-                    [other.clone(), item.clone()]
-                } else {
-                    [quote!(&#other), quote!(&#item)]
-                };
-                let value = self.apply(function, &both)?;
-                // Of equal items, `max_by` gives the last and `min_by` the first.
-                let next = match name.as_str() {
-                    "reduce" => value,
-                    "max_by" => code!(span => if #value.is_gt() { #other } else { #item }),
-                    _ => code!(span => if #value.is_gt() { #item } else { #other }),
-                };
-                (
-                    quote!(let mut #result = #none;),
-                    code!(span => if #result.is_none() { #result = #some(#item); } else if let #some(#other) = #result { #result = #some(#next); }),
+        let (start, each, end): (TokenStream, TokenStream, TokenStream) =
+            match (name.as_str(), &arguments[..]) {
+                ("sum", []) => (
+                    code!(span => let mut #result #(: #ty)* = #rt::empty_sum();),
+                    code!(span => #result += #item;),
                     result,
-                )
-            }
-            ("next", []) => (TokenStream::new(), quote!(break #done (#some(#item));), none),
-            ("find", [function]) => {
-                let test = self.apply(function, &[quote!(&#item)])?;
-                (TokenStream::new(), quote!(if #test { break #done (#some(#item)); }), none)
-            }
-            ("find_map", [function]) => {
-                let value = self.apply(function, std::slice::from_ref(&item))?;
-                (
+                ),
+                ("product", []) => (
+                    code!(span => let mut #result #(: #ty)* = #rt::empty_product();),
+                    code!(span => #result *= #item;),
+                    result,
+                ),
+                ("for_each", [function]) => (
                     TokenStream::new(),
-                    quote!(if let #some(#other) = #value { break #done (#some(#other)); }),
-                    none,
-                )
-            }
-            _ => return None,
-        };
+                    self.apply(function, std::slice::from_ref(&item))?,
+                    TokenStream::new(),
+                ),
+                ("fold" | "rfold", [first, function]) => {
+                    let next = self.apply(function, &[result.clone(), item.clone()])?;
+                    (quote!(let mut #result = #first;), quote!(#result = #next;), result)
+                }
+                ("collect", []) if ty.clone().all(could_be_vec) => (
+                    quote!(let mut #result = #vector;),
+                    code!(span => #result.push(#item);),
+                    quote!(let #other #(: #ty)* = #result; #other),
+                ),
+                ("extend", [_]) => {
+                    let target = &call.receiver;
+                    plain_root(target)?;
+                    (
+                        TokenStream::new(),
+                        code!(span => #target.extend([#item]);),
+                        TokenStream::new(),
+                    )
+                }
+                ("unzip", []) => (
+                    quote!(let (mut #result, mut #other) = (#vector, #vector);),
+                    code!(span => #result.push(#item.0); #other.push(#item.1);),
+                    quote!((#result, #other)),
+                ),
+                ("last", []) => {
+                    (quote!(let mut #result = #none;), quote!(#result = #some(#item);), result)
+                }
+                ("reduce" | "max_by" | "min_by", [function]) => {
+                    let both = if name == "reduce" {
+                        [other.clone(), item.clone()]
+                    } else {
+                        [quote!(&#other), quote!(&#item)]
+                    };
+                    let value = self.apply(function, &both)?;
+                    // Of equal items, `max_by` gives the last and `min_by` the first.
+                    let next = match name.as_str() {
+                        "reduce" => value,
+                        "max_by" => code!(span => if #value.is_gt() { #other } else { #item }),
+                        _ => code!(span => if #value.is_gt() { #item } else { #other }),
+                    };
+                    (
+                        quote!(let mut #result = #none;),
+                        code!(span =>
+                            if #result.is_none() {
+                                #result = #some(#item);
+                            } else if let #some(#other) = #result { #result = #some(#next); }
+                        ),
+                        result,
+                    )
+                }
+                ("next", []) => (TokenStream::new(), quote!(break #done (#some(#item));), none),
+                ("find", [function]) => {
+                    let test = self.apply(function, &[quote!(&#item)])?;
+                    (TokenStream::new(), quote!(if #test { break #done (#some(#item)); }), none)
+                }
+                ("find_map", [function]) => {
+                    let value = self.apply(function, std::slice::from_ref(&item))?;
+                    (
+                        TokenStream::new(),
+                        quote!(if let #some(#other) = #value { break #done (#some(#other)); }),
+                        none,
+                    )
+                }
+                _ => return None,
+            };
         // Where it is used once, a pair of names goes in as it is, and so stays two variables.
         let inline = matches!(name.as_str(), "for_each" | "fold" | "rfold" | "find_map");
         let run = self.drive(&chain, span, &|_, given| {

@@ -40,7 +40,12 @@ impl Inliner<'_> {
                 let state = self.fresh("state", span);
                 let (next, body) =
                     (self.apply(next, &[quote!(&#item)])?, body(self, item.clone())?);
-                code!(span => { let mut #state = #first; while let #some(#item) = #state { #state = #next; #body } })
+                code!(span =>
+                    {
+                        let mut #state = #first;
+                        while let #some(#item) = #state { #state = #next; #body }
+                    }
+                )
             }
             Chain::Then(first, second) => {
                 [self.drive(first, span, body)?, self.drive(second, span, body)?]
@@ -95,7 +100,9 @@ impl Inliner<'_> {
                     };
                     let (left, right) = (side(0, &state)?, side(1, &step)?);
 
-                    quote!(let (#state, #step) = #item; let #state = #left; let #step = #right; #rest)
+                    quote!(
+                        let (#state, #step) = #item; let #state = #left; let #step = #right; #rest
+                    )
                 }
                 Stage::Filter(function)
                 | Stage::TakeWhile(function)
@@ -132,7 +139,9 @@ impl Inliner<'_> {
                     code!(span => #named if #state > 0 { #state -= 1; } else { #rest })
                 }
                 Stage::StepBy(_) => {
-                    code!(span => #named if #state > 0 { #state -= 1; } else { #state = #step - 1; #rest })
+                    code!(span =>
+                        #named if #state > 0 { #state -= 1; } else { #state = #step - 1; #rest }
+                    )
                 }
                 Stage::Take(_) => {
                     code!(span => #named #state -= 1; { #rest } if #state == 0 { break #stop; })
@@ -144,7 +153,9 @@ impl Inliner<'_> {
             Stage::Enumerate => quote!(let mut #state = 0_usize;),
             Stage::Skip(count) => quote!(let mut #state: usize = #count;),
             Stage::StepBy(by) => {
-                code!(span => let #step: usize = #by; let _ = (0..0).step_by(#step); let mut #state = 0_usize;)
+                code!(span =>
+                    let #step: usize = #by; let _ = (0..0).step_by(#step); let mut #state = 0_usize;
+                )
             }
             Stage::Take(count) => {
                 quote!(let mut #state: usize = #count; if #state == 0 { break #stop; })

@@ -1,8 +1,8 @@
 //! Turns closures and iterator chains on active data into blocks and loops.
 //!
 //! The result is ordinary Rust with the same meaning. What cannot be rewritten so is left as it
-//! is, for lowering to refuse. Inlining one closure shows what is active inside it, so the pass runs
-//! in rounds with the analysis.
+//! is, for lowering to refuse. Inlining one closure shows what is active inside it, so the pass
+//! runs in rounds with the analysis.
 
 mod chain;
 mod closures;

@@ -66,9 +66,11 @@ impl Inliner<'_> {
             }
             ("map_or", [otherwise, function]) => {
                 let mapped = self.apply(function, given)?;
-                return Some(
-                    code!(span => match (#receiver, #otherwise) { (#some(#value), _) => #mapped, (#none, #default) => #default }),
-                );
+                return Some(code!(span =>
+                    match (#receiver, #otherwise) {
+                        (#some(#value), _) => #mapped, (#none, #default) => #default
+                    }
+                ));
             }
             _ => return None,
         };
@@ -83,8 +85,8 @@ impl Inliner<'_> {
 
 /// Whether `expr` is made by something that gives an `Option`.
 fn is_option(expr: &Expr) -> bool {
-    const MAKERS: &str = "first last get pop next find find_map reduce max_by min_by then then_some ok \
-        first_mut last_mut get_mut split_first split_last position checked_sub";
+    const MAKERS: &str = "first last get pop next find find_map reduce max_by min_by then \
+        then_some ok first_mut last_mut get_mut split_first split_last position checked_sub";
     match unparenthesised(expr) {
         Expr::Call(call) => {
             matches!(&*call.func, Expr::Path(path) if ends_with(&path.path, "Some"))

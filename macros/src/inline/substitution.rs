@@ -10,7 +10,7 @@ use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, Item, Local, Macro, Pat, Stmt, parse_quote};
+use syn::{Block, Expr, ExprMethodCall, Item, Local, Macro, Pat, Stmt, parse_quote};
 
 impl Inliner<'_> {
     /// Substitutes the last `let` of the block that needs it. Later ones may use earlier ones.
@@ -60,7 +60,8 @@ impl Inliner<'_> {
             || names.iter().any(|name| !own(name) && self.facts.declares(name, &after));
         let same = match closure {
             Some(closure) => uses.called == uses.all && self.is_transparent(value, closure),
-            // An iterator has taken its arguments already, and a second use would go on from the first.
+            // An iterator has taken its arguments already, and a second use would go on from the
+            // first.
             None => {
                 let changed = self
                     .facts
@@ -140,9 +141,8 @@ impl VisitMut for Replacer<'_> {
             matches!(expr, Expr::Path(_)) && self.facts.variable(expr) == Some(self.variable)
         };
         // A clone of an iterator that has not started is that iterator again.
-        if is_it(expr)
-            || matches!(expr, Expr::MethodCall(call) if call.method == "clone" && is_it(&call.receiver))
-        {
+        let clones = |call: &ExprMethodCall| call.method == "clone" && is_it(&call.receiver);
+        if is_it(expr) || matches!(expr, Expr::MethodCall(call) if clones(call)) {
             *expr = self.value.clone();
         } else {
             visit_mut::visit_expr_mut(self, expr);

@@ -44,7 +44,8 @@ pub enum Hole {
     EndLoop(FrameId),
     /// A statement: the pointer now points at this site.
     Point(PointerId, usize),
-    /// A statement: `variable`, a windowed pointer, is a new slice or else a part of an earlier one.
+    /// A statement: `variable`, a windowed pointer, is a new slice or else a part of an earlier
+    /// one.
     Window {
         pointer: PointerId,
         variable: Ident,

@@ -169,7 +169,8 @@ pub struct Segment {
     pub closing: TokenStream,
 }
 
-/// A value of the forward sweep that the reverse sweep may want. One that it does not costs nothing.
+/// A value of the forward sweep that the reverse sweep may want. One that it does not costs
+/// nothing.
 pub struct Slot {
     pub frame: FrameId,
     pub kind: SlotKind,

@@ -167,7 +167,11 @@ impl Lowering<'_> {
                 shapes::seats(&slice.elems).into_iter().map(element).collect()
             }
             _ => {
-                self.errors.refuse(pattern, "alternatives that bind varied data inside a pattern; give each its own `match` arm");
+                self.errors.refuse(
+                    pattern,
+                    "alternatives that bind varied data inside a pattern; \
+                    give each its own `match` arm",
+                );
                 return self.destructure(pattern, Source::Constant, parts);
             }
         };

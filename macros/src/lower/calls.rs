@@ -14,6 +14,9 @@ use syn::{Expr, ExprCall, ExprClosure, ExprMethodCall, ExprPath, Ident};
 /// The runtime has stand-ins for calls of up to this many arguments.
 const MOST_ARGUMENTS: usize = 16;
 
+const VARIED_ITERATOR: &str = "this iterator over varied data; consume it where it is made, with \
+    the adaptors that have a rule, or write a `for` loop";
+
 impl Lowering<'_> {
     pub(super) fn call(&mut self, expr: &Expr, call: &ExprCall) -> Value {
         let path = match unparenthesised(&call.func) {
@@ -68,33 +71,41 @@ impl Lowering<'_> {
             }
             method => method,
         };
-        let twin = || Callee::Method { name: name.clone(), generics: turbofish.to_token_stream() };
+        // A varied iterator is refused where it starts, which says more than its consumer could.
+        let refused_within = self.is_iterator(receiver) && self.facts.contains_active(receiver);
+        let span = name.span();
         match method {
-            Method::View { view, .. } if active => return self.view(view, call),
-            Method::Unwrap if active => {
-                let Value { code, source } = self.expr(receiver);
-                let codes: Vec<TokenStream> = [code].into_iter().chain(args.iter().map(|message| self.expr(message).code)).collect();
-                return Value { code: plain(&codes), source: source.payload(name.span()) };
+            Method::Iterate(_) if self.reads_active_items(expr, &operands) => {
+                self.errors.refuse(name, VARIED_ITERATOR);
             }
-            Method::Pure | Method::Mutator if active && !self.is_iterator(receiver) => {
-                let Value { code, source } = self.twin(&operands, method == Method::Mutator, Some(name), name.span(), |_| twin());
+            // The analysis has refused the last two, if they matter.
+            Method::Iterate(_) | Method::Reinterpret | Method::Parse => {}
+            _ if !active || refused_within => {}
+            Method::View { view, .. } => return self.view(view, call),
+            Method::Unwrap => {
+                let Value { code, source } = self.expr(receiver);
+                let mut codes = vec![code];
+                codes.extend(args.iter().map(|message| self.expr(message).code));
+                return Value { code: plain(&codes), source: source.payload(span) };
+            }
+            Method::Pure | Method::Mutator if !self.is_iterator(receiver) => {
+                let twin =
+                    Callee::Method { name: name.clone(), generics: turbofish.to_token_stream() };
+                let writes = method == Method::Mutator;
+                let Value { code, source } =
+                    self.twin(&operands, writes, Some(name), span, |_| twin);
                 let check = self.namesake_check(call);
                 return Value { code: self.before(check, code), source };
             }
-            Method::Iterate(_) if self.reads_active_items(expr, &operands) => self.errors.refuse(
-                name,
-                "this iterator over varied data; consume it where it is made, with the adaptors that have a rule, or write a `for` loop",
-            ),
-            Method::Unknown | Method::Interior | Method::Inspect | Method::Measure | Method::Print if active && !self.is_iterator(receiver) => {
-                return self.twin(&operands, true, None, name.span(), |codes| Callee::Plain(plain(codes)));
+            _ => {
+                return self.twin(&operands, true, None, span, |codes| Callee::Plain(plain(codes)));
             }
-            Method::Unknown | Method::Inspect | Method::Pure | Method::Mutator if active && !self.facts.contains_active(receiver) => {
-                return self.twin(&operands, true, None, name.span(), |codes| Callee::Plain(plain(codes)));
-            }
-            _ => {}
         }
         let codes: Vec<TokenStream> =
             operands.iter().map(|operand| self.expr(operand).code).collect();
+        if active && refused_within && self.errors.is_empty() {
+            self.errors.refuse(name, VARIED_ITERATOR);
+        }
         Value::constant(plain(&codes))
     }
 
@@ -115,7 +126,11 @@ impl Lowering<'_> {
             return TokenStream::new();
         }
         let arguments = args.iter().map(|_| code!(method.span(), rt => #rt::any_value()));
-        code!(method.span(), rt => if false { use #rt::BuiltInDerivative as _; #receiver.#method(#(#arguments),*); loop {} })
+        code!(method.span(), rt =>
+            if false {
+                use #rt::BuiltInDerivative as _; #receiver.#method(#(#arguments),*); loop {}
+            }
+        )
     }
 
     fn is_iterator(&self, expr: &Expr) -> bool {
@@ -124,7 +139,9 @@ impl Lowering<'_> {
 
     /// Whether this is where a chain of iterator methods first meets varied data that matters.
     fn reads_active_items(&self, expr: &Expr, operands: &[&Expr]) -> bool {
-        let starts = |operand: &&Expr| !matches!(unparenthesised(operand), Expr::MethodCall(_) if self.is_iterator(operand));
+        let starts = |operand: &&Expr| {
+            !(matches!(unparenthesised(operand), Expr::MethodCall(_)) && self.is_iterator(operand))
+        };
         self.is_iterator(expr)
             && operands.iter().copied().filter(starts).any(|operand| self.facts.is_active(operand))
     }
@@ -191,7 +208,9 @@ impl Lowering<'_> {
 
     pub(super) fn closure(&mut self, expr: &Expr, closure: &ExprClosure) -> Value {
         if self.facts.contains_active(expr) {
-            let message = "this closure on varied data; call it here or give it to an iterator, without `?` or a `move` of what changes, or else write a `#[differentiable]` function";
+            let message = "this closure on varied data; call it here or give it to an iterator, \
+                without `?` or a `move` of what changes, or else write a `#[differentiable]` \
+                function";
             self.errors.refuse_at(closure.or1_token.span, message);
             return Value::constant(expr);
         }

@@ -189,7 +189,10 @@ impl Lowering<'_> {
         self.branch_from(head, false);
         let code = code!(span, rt => (match #rt::Try::branch(#code) {
             #rt::Continue(#value) => { #seal #value }
-            #rt::Break(#value) => { #check #seal #unwind break #label #rt::FromResidual::from_residual(#value); #unreachable }
+            #rt::Break(#value) => {
+                #check #seal #unwind break #label #rt::FromResidual::from_residual(#value);
+                #unreachable
+            }
         }));
         Value {
             code,

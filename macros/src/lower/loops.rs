@@ -62,7 +62,11 @@ impl Lowering<'_> {
                 let (unwind, unreachable, label) = (self.unwind(&scope), self.seal(), &scope.label);
                 (
                     Header::Loop,
-                    quote!(#first if #code { #if_true #body } else { #if_false #unwind break #label; #unreachable }),
+                    quote!(
+                        #first if #code { #if_true #body } else {
+                            #if_false #unwind break #label; #unreachable
+                        }
+                    ),
                 )
             }
             (Expr::Loop(repeat), _) => (Header::Loop, self.turn(&repeat.body)),
@@ -76,7 +80,8 @@ impl Lowering<'_> {
         self.collect(target, code, anchor(expr))
     }
 
-    /// With its count in sight, the optimiser unrolls a short reverse loop as it does the forward one.
+    /// With its count in sight, the optimiser unrolls a short reverse loop as it does the forward
+    /// one.
     fn fixed_count(&self, expr: &Expr) -> Option<TokenStream> {
         let Expr::ForLoop(repeat) = expr else { return None };
         let Expr::Range(range @ ExprRange { start: Some(start), end: Some(end), .. }) =

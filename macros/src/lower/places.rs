@@ -94,7 +94,8 @@ impl Lowering<'_> {
         let stays = match &value.source {
             // A copy of a variable, such as `{ a }`, must not stand for the variable.
             Source::Place(place) => {
-                let unnamed = matches!(place.root, Root::Adjoint(root) if self.tables[root].temporary && place.steps.is_empty());
+                let unnamed = place.steps.is_empty()
+                    && matches!(place.root, Root::Adjoint(root) if self.tables[root].temporary);
                 unnamed || shapes::is_place(expr) || self.facts.form(expr).is_reference()
             }
             source if source.is_constant() => return Value::constant(value.code),
@@ -137,7 +138,8 @@ impl Lowering<'_> {
         Value { code, source: Source::Place(adjoint.into()) }
     }
 
-    /// A value is used some time after it is read. If its place is written in between, it is copied.
+    /// A value is used some time after it is read. If its place is written in between, it is
+    /// copied.
     pub(super) fn snapshot(
         &mut self,
         expr: &Expr,

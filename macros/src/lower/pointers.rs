@@ -67,8 +67,8 @@ impl Lowering<'_> {
         for (id, pointer) in tangled {
             let variable = &self.facts.variables[id];
             if variable.form.is_mutable() {
-                let message = "a `&mut` that is pointed into its own target, or exchanged with another; \
-                    swap the data with `mem::swap(a, b)`, or keep an index instead";
+                let message = "a `&mut` that is pointed into its own target, or exchanged with \
+                    another; swap the data with `mem::swap(a, b)`, or keep an index instead";
                 self.errors.refuse(&variable.ident, message);
                 self.tables[pointer].sites.fill(None);
             } else {

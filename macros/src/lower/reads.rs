@@ -17,7 +17,8 @@ impl Lowering<'_> {
         (repeats.runs_out && self.tables[self.current].certain).then(|| self.frame())
     }
 
-    /// Whether `expr` is a place, or an index, that is the same in every turn of the innermost loop.
+    /// Whether `expr` is a place, or an index, that is the same in every turn of the innermost
+    /// loop.
     fn is_steady(&self, expr: &Expr) -> bool {
         match unparenthesised(expr) {
             Expr::Lit(_) => true,
@@ -69,7 +70,8 @@ impl Lowering<'_> {
         ))
     }
 
-    /// Where each turn reads the next element, they are saved in one piece, and the loop is untouched.
+    /// Where each turn reads the next element, they are saved in one piece, and the loop is
+    /// untouched.
     fn window(
         &mut self,
         sequence: &Expr,

@@ -10,9 +10,10 @@ use quote::{ToTokens, quote};
 use syn::{Block, Expr, ExprAssign, Item, Local, Stmt};
 
 impl Lowering<'_> {
-    /// The function's block, with its items apart. Macros stay, since their place gives them meaning.
+    /// The function's block, with its items apart. Macros stay, since their place gives them
+    /// meaning.
     pub(super) fn outermost_block(&mut self) -> (TokenStream, Value) {
-        let is_item = |statement: &&Stmt| matches!(statement, Stmt::Item(item) if !matches!(item, Item::Macro(_)));
+        let is_item = |statement: &&Stmt| matches!(statement, Stmt::Item(_));
         let statements = &self.function.body.stmts;
         let has_macros =
             statements.iter().any(|statement| matches!(statement, Stmt::Item(Item::Macro(_))));

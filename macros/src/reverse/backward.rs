@@ -46,7 +46,8 @@ impl Backward<'_> {
     }
 
     fn segment(&self, first: SegmentId) -> TokenStream {
-        // A run of segments that need no test is walked in a loop, so that its length costs no stack.
+        // A run of segments that need no test is walked in a loop, so that its length costs no
+        // stack.
         let mut run = vec![first];
         while let Some(&last) = self.tables[run[run.len() - 1]].children.last()
             && !self.usage.is_flagged(self.tables, last)
@@ -118,7 +119,9 @@ impl Backward<'_> {
             }
             None => {
                 let sweep = self.frame(frame);
-                code!(Span::call_site(), rt => for (#turn, #record) in #rt::backwards(#turns) { #sweep })
+                code!(Span::call_site(), rt =>
+                    for (#turn, #record) in #rt::backwards(#turns) { #sweep }
+                )
             }
         };
         // Cutting the windows to the loop's length spares a bounds check in each turn.
@@ -201,7 +204,9 @@ impl Backward<'_> {
         let moved = names::local("moved", span);
         let part = |(key, source): (TokenStream, &Source)| {
             let carry = self.carry(source, span);
-            code!(span, rt => { let mut #moved = #rt::take(#rt::part(#rt::Some(&mut #moved), #key)); #carry })
+            code!(span, rt =>
+                { let mut #moved = #rt::take(#rt::part(#rt::Some(&mut #moved), #key)); #carry }
+            )
         };
         parts.filter(|(_, source)| !matches!(source, Source::Constant)).map(part).collect()
     }
@@ -220,7 +225,8 @@ impl Backward<'_> {
         }
 
         // One adjoint cannot be lent twice. Later arguments in it get a stand-in, which is added
-        // back. Written arguments go first; they cannot overlap the others, so theirs can be moved out.
+        // back. Written arguments go first; they cannot overlap the others, so theirs can be moved
+        // out.
         let mut order: Vec<usize> = (0..call.arguments.len()).collect();
         order.sort_by_key(|&at| !call.arguments[at].written);
         let mut sinks = vec![code!(span, rt => #rt::Sink::None); order.len()];

@@ -120,7 +120,9 @@ impl Entries<'_> {
             (self.original(), self.signature.generic_arguments(), self.arguments());
         quote! {
             let (#value, #back) =
-                Self::twin::<#(#generics,)* _>(#original, #(#arguments,)* #rt::Call { tape: &#tape, wanted: !0 });
+                Self::twin::<#(#generics,)* _>(#original, #(#arguments,)* #rt::Call {
+                    tape: &#tape, wanted: !0
+                });
         }
     }
 
@@ -153,7 +155,11 @@ impl Entries<'_> {
     /// As [`Self::backward`], into the owned parts that [`Self::zeros`] declared.
     fn backward_into_zeros(&self, seed: TokenStream) -> TokenStream {
         let (rt, backward) = (&self.rt, self.backward(seed));
-        let lend = |Input { data: Data { slot, .. }, gradient, .. }: &Input| quote!(let #gradient = #rt::Some(<#slot as #rt::Slot>::view_mut(&mut #gradient)););
+        let lend = |Input { data: Data { slot, .. }, gradient, .. }: &Input| {
+            quote!(
+                let #gradient = #rt::Some(<#slot as #rt::Slot>::view_mut(&mut #gradient));
+            )
+        };
         let lent = self.inputs.iter().map(lend);
         quote!({ #(#lent)* #backward })
     }
@@ -269,7 +275,9 @@ impl Entries<'_> {
             });
             (#value, move |#seed| #recorded.pull(#seed))
         };
-        let output = quote!((#result, impl ::core::ops::Fn(#seed_type) -> #gradient_type + use<#(#generics),*>));
+        let output = quote!(
+            (#result, impl ::core::ops::Fn(#seed_type) -> #gradient_type + use<#(#generics),*>)
+        );
         let doc =
             "The value of `{}`, and a closure that maps any seed shaped like it to a gradient.";
         self.function("pullback", doc, TokenStream::new(), output, TokenStream::new(), body)
@@ -298,7 +306,8 @@ impl Entries<'_> {
             };
             function.parameters.iter().map(argument).collect()
         };
-        let visits = self.inputs.iter().map(|Input { parameter: Parameter { label, .. }, gradient, .. }| {
+        let visits = self.inputs.iter().map(|Input { parameter, gradient, .. }| {
+            let label = &parameter.label;
             quote!(#rt::probe(&#gradient).visit(&#gradient, &mut #checker.gradient(#label));)
         });
         let (generics, gradient, original) =
@@ -307,7 +316,9 @@ impl Entries<'_> {
         let body = quote! {
             let mut #checker = <#rt::Checker as ::core::default::Default>::default();
             match Self::value_and_grad::<#(#generics),*>(#(#same),*) {
-                (#value, #gradient) => { #rt::probe(&#value).visit(&#value, &mut #checker.output()); #(#visits)* }
+                (#value, #gradient) => {
+                    #rt::probe(&#value).visit(&#value, &mut #checker.output()); #(#visits)*
+                }
             }
             #checker.run(|mut #change, mut #output| match #original(#(#perturbed),*) {
                 #value => #rt::probe(&#value).visit(&#value, &mut #output),

@@ -1,14 +1,12 @@
 //! Writes the forward sweep, by filling the holes of the lowered code.
 
+use super::callees::{twin_name, twin_of};
 use super::places::choice;
 use super::usage::{Usage, record_of, segments_of};
 use crate::ir::*;
 use crate::names::{self, code, tape};
-use crate::syntax::methods::standard_function;
-use crate::syntax::shapes::last_name;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote};
-use syn::{Path, PathArguments};
+use quote::quote;
 
 pub struct Forward<'a> {
     pub tables: &'a Tables,
@@ -79,7 +77,9 @@ impl Forward<'_> {
                 match self.tables[*slot].kind {
                     SlotKind::Reloaded { hold, .. } => {
                         let hold = holder(hold);
-                        code!(here, rt => #rt::probe(&#sequence).note_read(&#sequence, &mut #hold, #value);)
+                        code!(here, rt =>
+                            #rt::probe(&#sequence).note_read(&#sequence, &mut #hold, #value);
+                        )
                     }
                     _ => TokenStream::new(),
                 }
@@ -110,7 +110,10 @@ impl Forward<'_> {
                 match within {
                     _ if !self.tables[*pointer].windowed => TokenStream::new(),
                     Some(state) => {
-                        code!(span, rt => #pointer = #state.0; #window = #rt::Window::narrowed(#state.1, &#variable[..]);)
+                        code!(span, rt =>
+                            #pointer = #state.0;
+                            #window = #rt::Window::narrowed(#state.1, &#variable[..]);
+                        )
                     }
                     None => code!(span, rt => #window = #rt::Window::over(&#variable[..]);),
                 }
@@ -144,7 +147,11 @@ impl Forward<'_> {
             .filter_map(|(slot, name)| slot.map(|slot| quote!(#slot = #name;)));
         let (rule, notes) =
             (Ident::new(operator.rule, names::at(span)), self.fill(&operator.notes));
-        let record = |half: TokenStream| quote!(let (#back, #(#names),*) = #half; #pullback = #back; #(#saves)* #notes);
+        let record = |half: TokenStream| {
+            quote!(
+                let (#back, #(#names),*) = #half; #pullback = #back; #(#saves)* #notes
+            )
+        };
         match &operator.symbol {
             Symbol::Unary(op) => {
                 let record =
@@ -154,12 +161,18 @@ impl Forward<'_> {
             Symbol::Binary(op) => {
                 let record =
                     record(code!(span, rt => #rt::operate(#rt::op::#rule, &#left, &#right)));
-                code!(span => (match (#first, #last) { (#left, #right) => { #record #left #op #right } }))
+                code!(span =>
+                    (match (#first, #last) { (#left, #right) => { #record #left #op #right } })
+                )
             }
             Symbol::Assigning(op) => {
                 let record =
                     record(code!(span, rt => #rt::update(#rt::op::#rule, &*#left, &#right)));
-                code!(span => (match (#last,) { (#right,) => { let #left = &mut #first; { #record } *#left #op #right } }))
+                code!(span =>
+                    (match (#last,) {
+                        (#right,) => { let #left = &mut #first; { #record } *#left #op #right }
+                    })
+                )
             }
         }
     }
@@ -195,7 +208,11 @@ impl Forward<'_> {
             }
         };
         let [value, back] = ["value", "back"].map(|name| names::local(name, span));
-        code!(span, rt => (match (#twin) { (#value, #back) => { #pullback = #back; #rt::probe(&#value).bind(#result); #value } }))
+        code!(span, rt =>
+            (match (#twin) {
+                (#value, #back) => { #pullback = #back; #rt::probe(&#value).bind(#result); #value }
+            })
+        )
     }
 
     fn end_turn(&self, frame: FrameId) -> TokenStream {
@@ -218,7 +235,13 @@ impl Forward<'_> {
         } else {
             quote!(#frame.finish())
         };
-        quote!(#afterwards #(#record = #records;)* #(#lodgings = #lodgers.finish();)* #(#holds = #holders.finish();)* #seal)
+        quote!(
+            #afterwards
+            #(#record = #records;)*
+            #(#lodgings = #lodgers.finish();)*
+            #(#holds = #holders.finish();)*
+            #seal
+        )
     }
 
     fn repeat(&self, repeat: &LoopHole) -> TokenStream {
@@ -240,7 +263,8 @@ impl Forward<'_> {
         let (entry, declarations, body) =
             (self.fill(&repeat.entry), self.declarations(frame), self.fill(&repeat.body));
         let (end_turn, end_loop) = (self.end_turn(frame), self.end_loop(frame));
-        // A `break` that a macro hides would skip the record. Inside a labelled block it cannot compile.
+        // A `break` that a macro hides would skip the record. Inside a labelled block it cannot
+        // compile.
         let barrier = label("turn", frame.0);
         let rt = names::runtime(here);
         let lodgers = self.usage.lodgers(frame).iter().map(|(lodger, _)| lodger);
@@ -255,13 +279,17 @@ impl Forward<'_> {
             #(let mut #lodgers = #rt::Turns::new(#tape, 0);)*
             #(let mut #holders = #rt::Hold::new(#tape, #expected);)*
             #rt::after(
-                #name: #keyword { let #turn = #frame.count(); #declarations #barrier: { #body }; #end_turn },
+                #name: #keyword {
+                    let #turn = #frame.count(); #declarations #barrier: { #body }; #end_turn
+                },
                 { #end_loop },
             )
         );
         if let Header::For { items: source, .. } = &repeat.header {
             let source = self.fill(source);
-            code = code!(here => match ::core::iter::IntoIterator::into_iter(#source) { #items => { #code } });
+            code = code!(here =>
+                match ::core::iter::IntoIterator::into_iter(#source) { #items => { #code } }
+            );
         }
         let hoisted = self.fill(&repeats.hoisted);
         quote!({ #hoisted #code })
@@ -271,37 +299,4 @@ impl Forward<'_> {
 /// The `Hold` that fills a slot when its loop ends.
 fn holder(slot: SlotId) -> Ident {
     names::numbered("hold", slot.0, Span::call_site())
-}
-
-fn twin_name(name: &Ident) -> Ident {
-    format_ident!("differentiable_{}", name, span = name.span())
-}
-
-/// The twin of the function at `path`, and its first argument, which is that function.
-///
-/// `use` imports the struct that `#[differentiable]` put beside the function. If there is none,
-/// the outer name shows through, and its twin accepts only arguments that hold no derivative.
-fn twin_of(path: &Path, arguments: usize, span: Span) -> (TokenStream, TokenStream) {
-    let mut bare = path.clone();
-    let generics = bare.segments.last_mut().map(|last| std::mem::take(&mut last.arguments));
-    let callee = Ident::new("__PbCallee", names::at(span));
-    let standard =
-        last_name(path).and_then(|name| Some((name, standard_function(name, arguments)?)));
-    let stand_in = match standard {
-        Some((name, _)) => code!(span, rt => #rt::functions::#name),
-        None => code!(span, rt => #rt::functions::Unannotated<#arguments>),
-    };
-    let scoped = |item: TokenStream| code!(span => ({ type #callee = #stand_in; { use #bare as #callee; #item } }));
-    match (standard, generics) {
-        (Some((name, module)), _) => {
-            let module = Ident::new(module, span);
-            let confirm = code!(span, rt => use #rt::functions::Namesake as _; #callee::#name(::core::#module::#name, #path));
-            (scoped(quote!(#callee::twin)), scoped(confirm))
-        }
-        (None, Some(PathArguments::AngleBracketed(generics))) => {
-            let generics = generics.args.iter();
-            (code!(span => #bare::twin::<#(#generics,)* _>), path.to_token_stream())
-        }
-        (None, _) => (scoped(quote!(#callee::twin)), path.to_token_stream()),
-    }
 }

@@ -2,6 +2,7 @@
 //! entry points that call it.
 
 mod backward;
+mod callees;
 mod dense;
 mod entry;
 mod forward;
@@ -31,8 +32,8 @@ pub fn emit(function: &Function, body: &Body) -> TokenStream {
 
         #(#attributes)*
         #[allow(
-            unused, nonstandard_style, deprecated, private_bounds, private_interfaces, unreachable_pub,
-            unreachable_code, unused_qualifications, irrefutable_let_patterns,
+            unused, nonstandard_style, deprecated, private_bounds, private_interfaces,
+            unreachable_pub, unreachable_code, unused_qualifications, irrefutable_let_patterns,
             arithmetic_overflow, unconditional_panic,
             clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
         )]

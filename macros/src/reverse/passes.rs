@@ -34,7 +34,9 @@ pub fn passes(
         if #count > 0 {
             let #body = #rt::after(
                 #[inline(always)]
-                |#turn: usize, #(#lists: &[_],)* #(mut #ports: #rt::Option<&mut _>),*| { let #record = #turns[#turn]; #sweep },
+                |#turn: usize, #(#lists: &[_],)* #(mut #ports: #rt::Option<&mut _>),*| {
+                    let #record = #turns[#turn]; #sweep
+                },
                 (),
             );
             #(#passes)*
@@ -82,9 +84,11 @@ fn pass(
             (Some(Step { key, .. }), _) => {
                 pass.narrow
                     .extend(quote!(let mut #name = #rt::part(#rt::reborrow(&mut #name), #few);));
-                visit(
-                    &|base| code!(span => #rt::part(#base, { let #turn = 0; #rt::Span(#key, #key + #count) })),
-                )
+                visit(&|base| {
+                    code!(span =>
+                        #rt::part(#base, { let #turn = 0; #rt::Span(#key, #key + #count) })
+                    )
+                })
             }
             (None, Role::Read) => visit(&|place| code!(span => #rt::lanes(#place))),
             (None, _) => visit(&|place| code!(span => #rt::peek(#place))),

@@ -57,14 +57,15 @@ impl Data {
         code!(self.span, rt => #rt::Owned<#slot>)
     }
 
-    /// A bound that may be false. The item still compiles, and a call to it gets the trait's message.
+    /// A bound that may be false. The item still compiles, and a call to it gets the trait's
+    /// message.
     pub fn requirement(&self, answer: &str, requirement: &str) -> Option<TokenStream> {
         let [answer, requirement] =
             [answer, requirement].map(|name| Ident::new(name, names::at(self.span)));
         let (ty, probed) = (&self.ty, self.probed.as_ref()?);
-        Some(
-            code!(self.span, rt => for<'__pb> #rt::Answer<{ #probed::#answer }>: #rt::#requirement<#ty>,),
-        )
+        Some(code!(self.span, rt =>
+            for<'__pb> #rt::Answer<{ #probed::#answer }>: #rt::#requirement<#ty>,
+        ))
     }
 }
 

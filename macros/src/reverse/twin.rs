@@ -42,7 +42,9 @@ pub fn twin(signature: &Signature, body: &Body) -> TokenStream {
 
     let (seed, seed_type, sweep) =
         (body.result, signature.output.tangent(), backward::sweep(body, &usage));
-    let closure = quote!(move |mut #seed: #seed_type, (#(#sinks,)*): (#(#sink_types,)*)| { #(#opened)* #sweep });
+    let closure = quote!(
+        move |mut #seed: #seed_type, (#(#sinks,)*): (#(#sink_types,)*)| { #(#opened)* #sweep }
+    );
     let calls = quote!(::core::ops::Fn(#seed_type, (#(#sink_types,)*)));
 
     // The context's type is a parameter, so that it adds no lifetime to those that elision counts.
@@ -79,7 +81,9 @@ pub fn twin(signature: &Signature, body: &Body) -> TokenStream {
     code!(span =>
         #[doc(hidden)]
         #[inline]
-        pub fn twin #generics(_: fn(#(#parameter_types),*) -> #output, #(#parameters,)* #context: #context_type)
+        pub fn twin #generics(
+            _: fn(#(#parameter_types),*) -> #output, #(#parameters,)* #context: #context_type
+        )
             -> (#output, #pullback_type)
         where #predicates
         {

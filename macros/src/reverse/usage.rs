@@ -115,7 +115,8 @@ impl Usage {
     }
 
     /// Records of operators alone are likely to have no size, and then to be far smaller than a
-    /// reference to them. An inner loop's are kept together, and a window may even tell their count.
+    /// reference to them. An inner loop's are kept together, and a window may even tell their
+    /// count.
     fn repeat(&mut self, tables: &Tables, frame: FrameId) {
         let Some(repeats) = &tables[frame].repeats else { return };
         let weightless = segments_of(tables, frame).into_iter().all(|segment| {

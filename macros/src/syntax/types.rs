@@ -40,8 +40,10 @@ pub fn is_discrete(ty: &Type) -> bool {
         Type::Tuple(ty) => ty.elems.iter().all(is_discrete),
         Type::Path(path) => path.path.segments.last().is_some_and(|last| match &last.arguments {
             PathArguments::AngleBracketed(list) => {
-                let discrete =
-                    |item: &GenericArgument| matches!(item, GenericArgument::Type(ty) if is_discrete(ty));
+                let discrete = |item: &GenericArgument| match item {
+                    GenericArgument::Type(ty) => is_discrete(ty),
+                    _ => false,
+                };
                 CONTAINERS.iter().any(|name| last.ident == name) && list.args.iter().all(discrete)
             }
             _ => is_integer(ty) || last.ident == "str" || last.ident == "String",

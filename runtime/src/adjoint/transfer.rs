@@ -86,7 +86,8 @@ impl<A: Tangent> Carry<Opaque> for [A] {
 }
 
 /// Whether a slot with this [`Slot::Policy`] has room for the adjoint `A`. It is apart from `Carry`
-/// and `Pass`, so that rustc learns both types before it finds fault, and then has one impl to blame.
+/// and `Pass`, so that rustc learns both types before it finds fault, and then has one impl to
+/// blame.
 pub trait Keeps<A: ?Sized> {}
 
 impl<A: ?Sized> Keeps<A> for () {}
@@ -195,7 +196,8 @@ pub fn total<A: Tangent>(copies: impl IntoIterator<Item = A>) -> A {
 #[diagnostic::on_unimplemented(
     message = "cannot differentiate: this argument's derivative does not fit the parameter",
     label = "the derivative would be lost here",
-    note = "pass a slice, an array, a `Vec` or a tuple directly; a `&mut` must point into differentiable data"
+    note = "pass a slice, an array, a `Vec` or a tuple directly; a `&mut` must point into \
+        differentiable data"
 )]
 pub trait Pass<To: Slot + ?Sized> {
     fn pass(&mut self) -> Sink<'_, To>;
@@ -245,9 +247,11 @@ pass_nothing!(Opaque, ConstantParameter, NoDerivative);
 
 /// An adjoint that has room for whatever a callee writes through a parameter with the adjoint `To`.
 #[diagnostic::on_unimplemented(
-    message = "cannot differentiate: this call may store a varied value in a type that has no derivative",
+    message = "cannot differentiate: this call may store a varied value in a type that has no \
+        derivative",
     label = "the derivative would be lost here",
-    note = "keep the data that it writes in a variable of its own: a float, a tuple, an array or a `Vec`"
+    note = "keep the data that it writes in a variable of its own: a float, a tuple, an array or \
+        a `Vec`"
 )]
 pub trait Receive<To: ?Sized> {}
 

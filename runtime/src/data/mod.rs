@@ -25,7 +25,8 @@ use core::fmt::Debug;
 #[diagnostic::on_unimplemented(
     message = "cannot differentiate through a value of type `{Self}`",
     label = "this type has no derivative",
-    note = "floats are differentiable, and so are tuples, arrays, slices, `Vec`, `Box`, `Option` and `Result` of them",
+    note = "floats are differentiable, and so are tuples, arrays, slices, `Vec`, `Box`, `Option` \
+        and `Result` of them",
     note = "if this value is meant to be a constant, use `stop_gradient`"
 )]
 pub trait Differentiable {

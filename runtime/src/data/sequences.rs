@@ -4,11 +4,6 @@ use super::{Differentiable, Shape, Tangent, fits, not_a_number};
 use core::array;
 
 /// A type that is a slice, holds one or points at one.
-#[diagnostic::on_unimplemented(
-    message = "cannot differentiate this use of `{Self}`",
-    label = "this is not a slice, an array or a `Vec`",
-    note = "write the operation as a `for` loop"
-)]
 pub trait Sequence {
     type Item: Differentiable;
     fn items(&self) -> &[Self::Item];

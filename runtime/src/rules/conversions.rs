@@ -13,7 +13,8 @@ pullback! {
 }
 
 pullback! {
-    Converted<A: ?Sized, G, E>(extent: E) where [E: Extent, A: Slot + Cast<G>] |seed: G, source: A| {
+    Converted<A: ?Sized, G, E>(extent: E) where [E: Extent, A: Slot + Cast<G>]
+    |seed: G, source: A| {
         cast(source.open(extent), seed);
     }
 }

@@ -40,7 +40,8 @@ pub trait FloatRules: Real {
         differentiable_recip = recip(x) -> y => [-y * y];
         differentiable_sqrt = sqrt(x) -> y => [n::<Self>(0.5) / y.abs()];
         differentiable_cbrt = cbrt(x) -> y => [(y * y * n(3.0)).recip()];
-        differentiable_powf = powf(x, p) -> y => [power_by_base(x, p, y), power_by_exponent(x, p, y)];
+        differentiable_powf = powf(x, p) -> y =>
+            [power_by_base(x, p, y), power_by_exponent(x, p, y)];
         differentiable_mul_add = mul_add(x, a, b) -> _ => [a, x, n(1.0)];
         differentiable_midpoint = midpoint(x, other) -> _ => [n(0.5), n(0.5)];
 
@@ -59,7 +60,8 @@ pub trait FloatRules: Real {
         differentiable_asin = asin(x) -> _ => [one_minus_square(x).sqrt().recip()];
         differentiable_acos = acos(x) -> _ => [-one_minus_square(x).sqrt().recip()];
         differentiable_atan = atan(x) -> _ => [over_square_norm(n(1.0), x)];
-        differentiable_atan2 = atan2(y, x) -> _ => [over_square_norm(x, y), -over_square_norm(y, x)];
+        differentiable_atan2 = atan2(y, x) -> _ =>
+            [over_square_norm(x, y), -over_square_norm(y, x)];
         differentiable_to_degrees = to_degrees(x) -> _ => [n::<Self>(1.0).to_degrees()];
         differentiable_to_radians = to_radians(x) -> _ => [n::<Self>(1.0).to_radians()];
 
@@ -79,7 +81,8 @@ pub trait FloatRules: Real {
         differentiable_abs = abs(x) -> _ => [if x.is_zero() { n(0.0) } else { x.signum() }];
         differentiable_abs_sub = abs_sub(a, b) -> _ => [one_if(a > b), -one_if::<Self>(a > b)];
         differentiable_copysign = copysign(x, sign) -> y => [x.signum() * y.signum(), n(0.0)];
-        differentiable_hypot = hypot(x, y) -> norm => [over_norm(x, y, norm), over_norm(y, x, norm)];
+        differentiable_hypot = hypot(x, y) -> norm =>
+            [over_norm(x, y, norm), over_norm(y, x, norm)];
         differentiable_rem_euclid = rem_euclid(x, d) -> rest => [n(1.0), -quotient(x, d, rest)];
         differentiable_max = max(a, b) -> _ => [share(a, b, a > b), share(b, a, b > a)];
         differentiable_min = min(a, b) -> _ => [share(a, b, a < b), share(b, a, b < a)];

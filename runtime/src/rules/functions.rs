@@ -49,8 +49,8 @@ type T = ();
 
 macro_rules! standard {
     ($($name:ident($($argument:ident: $Argument:ty),+) -> $Output:ty, $Pullback:ident;)*) => {
-        /// Lets generated code confirm that a name means the standard function that a stand-in stands
-        /// for. An annotated function of that name has these defaults, which check nothing.
+        /// Lets generated code confirm that a name means the standard function that a stand-in
+        /// stands for. An annotated function of that name has these defaults, which check nothing.
         pub trait Namesake {$(
             #[inline(always)]
             fn $name<G>(_standard: fn($($Argument),+) -> $Output, written: G) -> G {

@@ -77,7 +77,9 @@ impl<T: Differentiable, E> PayloadRules<T> for Result<T, E> {
 
 extension! {
     OptionRules<T: Differentiable> for Option<T> {
-        fn differentiable_or(self, other: Option<T>, _: Call) -> (Option<T>, Or<Option<T::Tangent>>) {
+        fn differentiable_or(self, other: Option<T>, _: Call)
+            -> (Option<T>, Or<Option<T::Tangent>>)
+        {
             let pullback = Or::new(self.is_some());
             (self.or(other), pullback)
         }
@@ -98,7 +100,9 @@ extension! {
 
 extension! {
     BoolRules<> for bool {
-        fn differentiable_then_some[T: Differentiable](self, value: T, _: Call) -> (Option<T>, ThenSome<T::Tangent>) {
+        fn differentiable_then_some[T: Differentiable](self, value: T, _: Call)
+            -> (Option<T>, ThenSome<T::Tangent>)
+        {
             (self.then_some(value), ThenSome::new())
         }
     }
@@ -121,7 +125,8 @@ extension! {
 }
 
 pullback! {
-    UnwrapOr<W>(present: bool) where [W: Wrapper] |seed: W::Payload, wrapper: W, default: W::Payload| {
+    UnwrapOr<W>(present: bool) where [W: Wrapper]
+    |seed: W::Payload, wrapper: W, default: W::Payload| {
         if present { carry(wrapper.open(()), W::wrap(seed)) } else { carry(default.open(()), seed) }
     }
 }

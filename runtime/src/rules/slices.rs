@@ -93,17 +93,21 @@ extension! {
             (self.fill(value), Fill::new(self.len()))
         }
 
-        fn differentiable_copy_from_slice(&mut self, from: &[T], _: Call) -> ((), Overwrite<T::Tangent>)
+        fn differentiable_copy_from_slice(&mut self, from: &[T], _: Call)
+            -> ((), Overwrite<T::Tangent>)
         where [T: Copy] {
             (self.copy_from_slice(from), Overwrite::new(self.len()))
         }
 
-        fn differentiable_clone_from_slice(&mut self, from: &[T], _: Call) -> ((), Overwrite<T::Tangent>)
+        fn differentiable_clone_from_slice(&mut self, from: &[T], _: Call)
+            -> ((), Overwrite<T::Tangent>)
         where [T: Clone] {
             (self.clone_from_slice(from), Overwrite::new(self.len()))
         }
 
-        fn differentiable_swap_with_slice(&mut self, other: &mut [T], _: Call) -> ((), SwapAll<T::Tangent>) {
+        fn differentiable_swap_with_slice(&mut self, other: &mut [T], _: Call)
+            -> ((), SwapAll<T::Tangent>)
+        {
             (self.swap_with_slice(other), SwapAll::new(self.len()))
         }
 
@@ -139,7 +143,9 @@ pullback! {
     Sort<A, Sources>(sources: Sources) where [A: Tangent, Sources: AsRef<[usize]> + Copy]
     |(): (), all: [A], _: NoDerivative| {
         if let Some(all) = all.open(sources.as_ref().len()) {
-            all.take().into_iter().zip(sources.as_ref()).for_each(|(adjoint, &at)| all[at] = adjoint);
+            for (adjoint, &at) in all.take().into_iter().zip(sources.as_ref()) {
+                all[at] = adjoint;
+            }
         }
     }
 }

@@ -21,7 +21,9 @@ extension! {
             (self.pop(), Pop::new(self.len()))
         }
 
-        fn differentiable_insert(&mut self, at: usize, value: T, _: Call) -> ((), Insert<T::Tangent>) {
+        fn differentiable_insert(&mut self, at: usize, value: T, _: Call)
+            -> ((), Insert<T::Tangent>)
+        {
             (self.insert(at, value), Insert::new(at))
         }
 
@@ -29,7 +31,9 @@ extension! {
             (self.remove(at), Remove::new(at))
         }
 
-        fn differentiable_swap_remove(&mut self, at: usize, _: Call) -> (T, SwapRemove<T::Tangent>) {
+        fn differentiable_swap_remove(&mut self, at: usize, _: Call)
+            -> (T, SwapRemove<T::Tangent>)
+        {
             (self.swap_remove(at), SwapRemove::new(at, self.len()))
         }
 
@@ -41,7 +45,9 @@ extension! {
             (self.shrink_to_fit(), Clear::new())
         }
 
-        fn differentiable_truncate(&mut self, length: usize, _: Call) -> ((), Truncate<T::Tangent>) {
+        fn differentiable_truncate(&mut self, length: usize, _: Call)
+            -> ((), Truncate<T::Tangent>)
+        {
             (self.truncate(length), Truncate::new())
         }
 
@@ -49,21 +55,28 @@ extension! {
             (self.reserve(more), Truncate::new())
         }
 
-        fn differentiable_reserve_exact(&mut self, more: usize, _: Call) -> ((), Truncate<T::Tangent>) {
+        fn differentiable_reserve_exact(&mut self, more: usize, _: Call)
+            -> ((), Truncate<T::Tangent>)
+        {
             (self.reserve_exact(more), Truncate::new())
         }
 
-        fn differentiable_resize(&mut self, length: usize, value: T, _: Call) -> ((), Resize<T::Tangent>)
+        fn differentiable_resize(&mut self, length: usize, value: T, _: Call)
+            -> ((), Resize<T::Tangent>)
         where [T: Clone] {
             let before = self.len();
             (self.resize(length, value), Resize::new(before))
         }
 
-        fn differentiable_split_off(&mut self, at: usize, _: Call) -> (Vec<T>, SplitOff<T::Tangent>) {
+        fn differentiable_split_off(&mut self, at: usize, _: Call)
+            -> (Vec<T>, SplitOff<T::Tangent>)
+        {
             (self.split_off(at), SplitOff::new(at))
         }
 
-        fn differentiable_append(&mut self, other: &mut Vec<T>, _: Call) -> ((), Append<T::Tangent>) {
+        fn differentiable_append(&mut self, other: &mut Vec<T>, _: Call)
+            -> ((), Append<T::Tangent>)
+        {
             let before = self.len();
             (self.append(other), Append::new(before))
         }
@@ -91,12 +104,15 @@ extension! {
         }
 
         // The elements come out at once, in a type that has an adjoint.
-        fn differentiable_drain[R: RangeBounds<usize>](&mut self, range: R, _: Call) -> (Vec<T>, Drain<T::Tangent>) {
+        fn differentiable_drain[R: RangeBounds<usize>](&mut self, range: R, _: Call)
+            -> (Vec<T>, Drain<T::Tangent>)
+        {
             let Range { start, end } = resolve(&range, self.len());
             (self.drain(range).collect(), Drain::new(start, end))
         }
 
-        fn differentiable_clone_from(&mut self, source: &Self, _: Call) -> ((), CloneFrom<T::Tangent>)
+        fn differentiable_clone_from(&mut self, source: &Self, _: Call)
+            -> ((), CloneFrom<T::Tangent>)
         where [T: Clone] {
             (self.clone_from(source), CloneFrom::new())
         }
@@ -181,7 +197,8 @@ pullback! {
 }
 
 pullback! {
-    Drain<A>(start: usize, end: usize) where [A: Tangent] |seed: Vec<A>, all: Vec<A>, _: NoDerivative| {
+    Drain<A>(start: usize, end: usize) where [A: Tangent]
+    |seed: Vec<A>, all: Vec<A>, _: NoDerivative| {
         if let Some(all) = full(all, start) {
             let drained = seed.into_iter().chain(core::iter::repeat_with(<A as Tangent>::zero));
             all.splice(start..start, drained.take(end - start));
@@ -198,7 +215,9 @@ pullback! {
 pullback! {
     Extend<A>(before: usize, count: usize) where [A: Tangent] |(): (), all: Vec<A>, more: [A]| {
         let added = tail(all.open(()), before);
-        more.open(count).into_iter().flatten().zip(added).for_each(|(sum, term)| sum.accumulate(term));
+        for (sum, term) in more.open(count).into_iter().flatten().zip(added) {
+            sum.accumulate(term);
+        }
     }
 }
 
