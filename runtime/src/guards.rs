@@ -151,3 +151,24 @@ checks!(
     usable_error(&T): UsableError,
     stateless(&T): Stateless
 );
+
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate an assignment whose two sides both have effects, and whose \
+        right side is a reference",
+    label = "with a reference here, the left side would be evaluated first",
+    note = "dereference it, or compute the index in a `let` before"
+)]
+pub trait Unborrowed {}
+
+macro_rules! unborrowed {
+    ($($number:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl Unborrowed for $number {}
+    )*};
+}
+unborrowed!(f32, f64, u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, bool);
+
+#[inline(always)]
+pub fn unborrowed<T: Unborrowed>(operand: T) -> T {
+    operand
+}

@@ -12,6 +12,8 @@ mod options;
 mod order;
 mod substitution;
 
+pub use order::may_have_effect;
+
 use crate::analysis::{Facts, Node};
 use crate::names;
 use crate::syntax::Function;

@@ -63,7 +63,7 @@ fn collect_pieces<'e>(expr: &'e Expr, late: bool, pieces: &mut Vec<Piece<'e>>) {
 }
 
 /// Making a closure has no effect, whatever calling it has.
-pub(super) fn may_have_effect(expr: &Expr) -> bool {
+pub fn may_have_effect(expr: &Expr) -> bool {
     struct Finder(bool);
 
     impl Visit<'_> for Finder {

@@ -2,8 +2,10 @@
 
 use super::keys::Role;
 use super::{Lowering, Value};
+use crate::inline::may_have_effect;
 use crate::ir::*;
-use crate::syntax::shapes::{anchor, unparenthesised};
+use crate::names::code;
+use crate::syntax::shapes::{anchor, projected, unparenthesised};
 use proc_macro2::TokenStream;
 use syn::{BinOp, Expr, ExprBinary};
 
@@ -28,6 +30,7 @@ impl Lowering<'_> {
                 }
                 _ => self.place(operands[1]),
             };
+            let right = self.in_primitive_order(operands[0], operands[1], right);
             let right = self.snapshot(operands[1], right, &self.facts.nodes(operands[0]));
             vec![self.place(operands[0]), right]
         } else {
@@ -94,6 +97,28 @@ impl Lowering<'_> {
             code,
             source: result.map_or(Source::Constant, |result| Source::Place(result.into())),
         }
+    }
+
+    /// With a reference on its right, `+=` is a call, which evaluates its left side first. Where that
+    /// would show, rustc is asked to confirm that there is none.
+    fn in_primitive_order(&self, place: &Expr, operand: &Expr, value: Value) -> Value {
+        let disturbs = |writer: &Expr, reader: &Expr| {
+            let nodes = self.facts.nodes(writer);
+            self.facts.captures(reader).any(|id| self.facts.variables[id].is_written(&nodes))
+        };
+        let shows = |index: &Expr| {
+            may_have_effect(index) && may_have_effect(operand)
+                || disturbs(index, operand)
+                || disturbs(operand, index)
+        };
+        let mut places = std::iter::successors(Some(place), |place| projected(place));
+        if !places
+            .any(|place| matches!(unparenthesised(place), Expr::Index(at) if shows(&at.index)))
+        {
+            return value;
+        }
+        let code = &value.code;
+        Value { code: code!(anchor(operand), rt => #rt::unborrowed(#code)), ..value }
     }
 
     /// A way to have `operand` in the reverse sweep without saving it each time.
