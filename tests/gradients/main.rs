@@ -9,6 +9,7 @@
 )]
 
 mod allocation;
+mod buffers;
 mod calls;
 mod chains;
 mod check;

@@ -7,12 +7,12 @@ fn stored(mut x: f64) -> f64 {
 }
 
 #[differentiable]
-fn exchanged(mut x: f64, mut y: f64) -> f64 {
-    let (mut a, mut b) = (&mut x, &mut y);
-    let kept = a;
-    a = b;
-    b = kept;
-    *a - *b
+fn narrowed_through_another(x: &mut [f64]) -> f64 {
+    let mut a = &mut x[..];
+    let mut b;
+    b = &mut a[1..];
+    a = &mut b[1..];
+    a[0]
 }
 
 #[differentiable]

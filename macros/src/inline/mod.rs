@@ -22,7 +22,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use std::ops::Range;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, Item, Lifetime};
+use syn::{Block, Expr, ExprCall, Item, Lifetime};
 
 /// Returns whether anything changed, in which case `facts` no longer holds.
 pub fn inline(function: &mut Function, facts: &Facts, names_used: &mut usize) -> bool {
@@ -57,6 +57,24 @@ impl Inliner<'_> {
         Lifetime { apostrophe: names::at(span), ident: self.fresh("chain", span) }
     }
 
+    /// `mem::swap(&mut a, &mut b)` of two references moves no data, and is two assignments.
+    fn exchange(&self, call: &ExprCall) -> Option<TokenStream> {
+        let Expr::Path(callee) = &*call.func else { return None };
+        let names: Vec<_> =
+            callee.path.segments.iter().map(|segment| segment.ident.to_string()).collect();
+        let reference = |argument: &Expr| {
+            let Expr::Reference(borrow) = argument else { return None };
+            let variable = &self.facts.variables[self.facts.variable(&borrow.expr)?];
+            variable.form.is_reference().then(|| borrow.expr.clone())
+        };
+        let references: Vec<_> = call.args.iter().map(reference).collect::<Option<_>>()?;
+        let [a, b] = &references[..] else { return None };
+        // With a type argument, the references may coerce to their targets.
+        let is_inferred = callee.path.segments.iter().all(|segment| segment.arguments.is_none());
+        (is_inferred && names.ends_with(&["mem".into(), "swap".into()]))
+            .then(|| quote!((#a, #b) = (#b, #a);))
+    }
+
     fn rewrite(&mut self, expr: &Expr) -> Option<TokenStream> {
         self.rewriting = self.facts.nodes(expr);
         match expr {
@@ -66,7 +84,9 @@ impl Inliner<'_> {
             Expr::MethodCall(call) if self.facts.contains_active(expr) => {
                 self.consumer(call).or_else(|| self.combinator(call))
             }
-            Expr::Call(call) if self.facts.contains_active(expr) => self.immediate_call(call),
+            Expr::Call(call) if self.facts.contains_active(expr) => {
+                self.immediate_call(call).or_else(|| self.exchange(call))
+            }
             _ => None,
         }
     }

@@ -44,6 +44,11 @@ pub enum Hole {
     EndLoop(FrameId),
     /// A statement: the pointer now points at this site.
     Point(PointerId, usize),
+    /// A statement: the pointer now points where one with the same sites did.
+    Repoint {
+        pointer: PointerId,
+        state: Key,
+    },
     /// A statement: `variable`, a windowed pointer, is a new slice or else a part of an earlier
     /// one.
     Window {

@@ -56,9 +56,14 @@ impl Lowering<'_> {
     /// A pointer into its own target, other than by narrowing, has paths of any length. Returns the
     /// shared ones, to be lowered again as values, and refuses the others.
     pub(super) fn untangle_pointers(&mut self) -> Vec<VariableId> {
+        for pointer in (0..self.tables.pointers.len()).map(PointerId) {
+            self.merge_exchanged(pointer);
+        }
         let mut tangled: Vec<(VariableId, PointerId)> = (self.bindings.iter())
             .filter_map(|(&id, binding)| match binding {
-                Binding::Pointer(pointer) if self.leads_to(*pointer) => Some((id, *pointer)),
+                Binding::Pointer(pointer) if self.reached_from(*pointer).contains(pointer) => {
+                    Some((id, *pointer))
+                }
                 _ => None,
             })
             .collect();
@@ -67,8 +72,7 @@ impl Lowering<'_> {
         for (id, pointer) in tangled {
             let variable = &self.facts.variables[id];
             if variable.form.is_mutable() {
-                let message = "a `&mut` that is pointed into its own target, or exchanged with \
-                    another; swap the data with `mem::swap(a, b)`, or keep an index instead";
+                let message = "a `&mut` that is pointed into its own target; keep an index instead";
                 self.errors.refuse(&variable.ident, message);
                 self.tables[pointer].sites.fill(None);
             } else {
@@ -78,18 +82,57 @@ impl Lowering<'_> {
         shared
     }
 
-    fn leads_to(&self, start: PointerId) -> bool {
-        let mut seen = vec![false; self.tables.pointers.len()];
-        let mut open = vec![start];
+    /// Pointers that are assigned to one another get one list of sites, so that such an assignment
+    /// copies the choice.
+    fn merge_exchanged(&mut self, start: PointerId) {
+        let mut circle = self.reached_from(start);
+        circle.retain(|&pointer| self.reached_from(pointer).contains(&start));
+        let copied = |site: &Option<Place>| match site {
+            Some(Place { root: Root::Pointer(from, state), steps }) if circle.contains(from) => {
+                Some((state.clone(), steps.is_empty()))
+            }
+            _ => None,
+        };
+        let sites = |pointer: &PointerId| self.tables[*pointer].sites.clone();
+        let all: Vec<Option<Place>> = circle.iter().flat_map(sites).collect();
+        let is_whole = all.iter().filter_map(copied).all(|(_, is_whole)| is_whole);
+        if circle.is_empty()
+            || !is_whole
+            || circle.iter().any(|&pointer| self.tables[pointer].windowed)
+        {
+            return;
+        }
+        let mut merged = Vec::new();
+        for at in 0..self.tables.holes.len() {
+            if let Hole::Point(pointer, number) = self.tables.holes[at]
+                && circle.contains(&pointer)
+            {
+                let site = self.tables[pointer].sites[number].clone();
+                self.tables.holes[at] = match copied(&site) {
+                    Some((state, _)) => Hole::Repoint { pointer, state },
+                    None => {
+                        merged.push(site);
+                        Hole::Point(pointer, merged.len() - 1)
+                    }
+                };
+            }
+        }
+        circle.iter().for_each(|&pointer| self.tables[pointer].sites.clone_from(&merged));
+    }
+
+    /// The pointers that its sites lie in, and so on.
+    fn reached_from(&self, start: PointerId) -> Vec<PointerId> {
+        let (mut reached, mut open) = (Vec::new(), vec![start]);
         while let Some(pointer) = open.pop() {
             for site in self.tables[pointer].sites.iter().flatten() {
                 if let Root::Pointer(next, _) = site.root
-                    && !std::mem::replace(&mut seen[next.0], true)
+                    && !reached.contains(&next)
                 {
+                    reached.push(next);
                     open.push(next);
                 }
             }
         }
-        seen[start.0]
+        reached
     }
 }

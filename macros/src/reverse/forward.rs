@@ -105,6 +105,7 @@ impl Forward<'_> {
                 let choice = choice(self.tables, *pointer, *number, quote!((#(#keys,)*)), here);
                 quote!(#pointer = #choice;)
             }
+            Hole::Repoint { pointer, state } => quote!(#pointer = #state.0;),
             Hole::Window { pointer, variable, within } => {
                 let (window, span) = (window(*pointer), variable.span());
                 match within {

@@ -30,7 +30,7 @@ impl Usage {
             }
         }
         for hole in &tables.holes {
-            if let Hole::Window { within: Some(state), .. } = hole {
+            if let Hole::Window { within: Some(state), .. } | Hole::Repoint { state, .. } = hole {
                 usage.key(tables, state);
             }
         }
