@@ -51,4 +51,18 @@ fn shared(x: &[f64]) -> f64 {
     total
 }
 
-match_differences!(by_swap, by_assignment, shared);
+#[differentiable]
+fn one_is_constant(x: &[f64]) -> f64 {
+    let fixed = [1.0, 2.0, 3.0];
+    let (mut near, mut far) = (&fixed[..], x);
+    let mut total = 0.0;
+    for _ in 0..3 {
+        for i in 0..3 {
+            total += near[i] * far[0] * near[1];
+        }
+        mem::swap(&mut near, &mut far);
+    }
+    total
+}
+
+match_differences!(by_swap, by_assignment, shared, one_is_constant);

@@ -98,7 +98,37 @@ fn changes_between_two_uses(x: &[f64]) -> f64 {
     first * second + a * x[4]
 }
 
+fn bump(row: &mut [f64]) {
+    row[0] += 1.0;
+}
+
+#[differentiable]
+fn changes_through_a_stored_borrow(x: &[f64]) -> f64 {
+    let mut weights = [1.0, 2.0, 3.0, 4.0];
+    let mut rows: Vec<&mut [f64]> = weights.chunks_mut(2).collect();
+    let mut total = 0.0;
+    for i in 0..4 {
+        total += x[i] * rows[0][0];
+        bump(rows[0]);
+    }
+    total
+}
+
+#[differentiable]
+fn changes_through_a_raw_pointer(x: &[f64]) -> f64 {
+    let mut weight = 1.0;
+    let pointer = &raw mut weight;
+    let mut total = 0.0;
+    for v in x {
+        total += v * weight;
+        unsafe { *pointer += 1.0 };
+    }
+    total
+}
+
 match_differences!(
+    changes_through_a_raw_pointer,
+    changes_through_a_stored_borrow,
     reads_what_is_not_a_slice,
     rows_are_not_ranges,
     a_slice_outlives_the_name_of_its_whole,

@@ -22,6 +22,8 @@ pub(super) struct Obligations {
     pub arguments: Vec<(Node, Node)>,
     /// Results of arithmetic, which are no references.
     pub numbers: HashSet<Node>,
+    /// A raw pointer may then write a variable without naming it.
+    pub has_unsafe: bool,
     /// Errors, and operands of `?`, which leave the function without being called useful.
     pub errors: Vec<(Node, Guard)>,
     /// Receivers in a writable variable that a method is taken to only read.
@@ -100,6 +102,9 @@ impl Walker<'_> {
 
         for variable in &mut variables.0 {
             variable.active = active.has(variable.node);
+            if obligations.has_unsafe && (variable.declared_mut || variable.form.is_mutable()) {
+                variable.loans.push(output..graph.now());
+            }
             variable.doubtful = discrete.contains(&variable.node)
                 && graph.is_fed(variable.node, &varied)
                 && (variable.origin != Origin::PartOfError || useful.has(variable.node));

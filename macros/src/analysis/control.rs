@@ -193,7 +193,10 @@ impl Walker<'_> {
                 values.extend(last);
                 self.join(expr, node, &values)
             }
-            Expr::Unsafe(block) => self.plain_block(&block.block, node),
+            Expr::Unsafe(block) => {
+                self.obligations.has_unsafe = true;
+                self.plain_block(&block.block, node)
+            }
             Expr::If(branch) => {
                 let then = self.scoped(|this| {
                     this.cut(&branch.cond);

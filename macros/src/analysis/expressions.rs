@@ -63,8 +63,7 @@ impl Walker<'_> {
             Expr::Group(inner) => self.transparent(&inner.expr, node, access),
             Expr::Path(path) => self.path(expr, path, node, access),
             Expr::Field(field) => {
-                let inner = if access == Access::Pass { Access::Touch } else { access };
-                let base = self.projection(&field.base, node, inner);
+                let base = self.projection(&field.base, node, access.of_base());
                 match (&base.form, &field.member) {
                     (Form::Tuple(parts), Member::Unnamed(at))
                         if (at.index as usize) < parts.len() =>
@@ -196,8 +195,7 @@ impl Walker<'_> {
     }
 
     fn element(&mut self, base: &Expr, node: Node, access: Access) -> Flow {
-        let inner = if access == Access::Pass { Access::Read } else { access };
-        let flow = self.projection(base, node, inner);
+        let flow = self.projection(base, node, access.of_base());
         Form::Value.moved_to(node, &self.lenders(base, &flow))
     }
 

@@ -139,3 +139,10 @@ pub enum Access {
     Discard,
     Write,
 }
+
+impl Access {
+    /// How a value is used when a part of it is used so. A part that is passed may be a `&mut`.
+    pub fn of_base(self) -> Access {
+        if self == Access::Pass { Access::Touch } else { self }
+    }
+}

@@ -45,7 +45,7 @@ pub struct Variable {
     /// Its type is a type parameter or holds one, so that auto traits say nothing of it.
     pub abstract_type: bool,
     /// How long each `&mut` into it is in use.
-    loans: Vec<Range<Node>>,
+    pub(super) loans: Vec<Range<Node>>,
     pub(super) lenders: Vec<VariableId>,
     pub(super) writes: Vec<Node>,
     pub(super) touches: Vec<Node>,

@@ -44,8 +44,10 @@ fn visit_with(
         let count = site.iter().flat_map(Place::keys).count();
         let name = |at| names::local(&format!("key{}_{at}", pointer.0), span).into_token_stream();
         let names: Vec<TokenStream> = (0..count).map(name).collect();
-        let body = match site {
+        let body = match site.as_ref().filter(|site| !roots(tables, site).is_empty()) {
             Some(site) => visit_with(tables, site, &names, span, &windowed),
+            // The other sites decide the type.
+            None if !roots(tables, place).is_empty() => code!(span, rt => #rt::absent()),
             None => windowed(code!(span, rt => #rt::None::<&mut #rt::Opaque>)),
         };
         let pattern = choice(tables, pointer, number, quote!((#(#names,)*)), span);

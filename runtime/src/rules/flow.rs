@@ -1,7 +1,7 @@
 //! What generated code needs of control flow: `?`, the choice between references, and loops that
 //! were iterator chains.
 
-use crate::adjoint::slot::Opaque;
+use crate::adjoint::slot::{Opaque, Sink, Slot};
 use crate::data::{ErrorTangent, Tangent};
 pub use core::ops::ControlFlow::{self, Break, Continue};
 
@@ -10,6 +10,35 @@ pub use core::ops::ControlFlow::{self, Break, Continue};
 pub enum Choice<A, B> {
     This(A),
     Later(B),
+}
+
+/// What any use of a place gives where a reference points at a constant. `Marker` keeps the impls
+/// apart.
+pub trait Absent<Marker> {
+    fn absent() -> Self;
+}
+
+#[inline]
+pub fn absent<T: Absent<Marker>, Marker>() -> T {
+    T::absent()
+}
+
+macro_rules! absent {
+    ($([$($generics:tt)*] $result:ty: $marker:literal => $value:expr;)*) => {$(
+        impl<$($generics)*> Absent<[(); $marker]> for $result {
+            #[inline]
+            fn absent() -> Self {
+                $value
+            }
+        }
+    )*};
+}
+
+absent! {
+    [A: Slot<Owned = A>] A: 0 => A::zero();
+    [A: ?Sized] Option<&mut A>: 1 => None;
+    [A: Slot + ?Sized] Sink<'_, A>: 2 => Sink::None;
+    [const N: usize] [Opaque; N]: 3 => [Opaque; N];
 }
 
 /// The end of a list of choices.
