@@ -1,7 +1,9 @@
 //! The names that generated code uses, and the spans that it carries.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::quote_spanned;
+use quote::{ToTokens, quote_spanned};
+use syn::Member;
+use syn::ext::IdentExt;
 
 /// Errors in generated code point at `cause`, while its names resolve as the macro's own.
 pub fn at(cause: Span) -> Span {
@@ -29,6 +31,19 @@ pub fn number_of(ident: &Ident, name: &str) -> Option<usize> {
 /// The path of the runtime's hidden module.
 pub fn runtime(cause: Span) -> TokenStream {
     quote_spanned!(at(cause)=> ::pullback::__private)
+}
+
+/// The const argument that stands for a field's or a variant's name.
+pub fn name_key(name: &Ident) -> TokenStream {
+    let (rt, text) = (runtime(name.span()), name.unraw().to_string());
+    quote_spanned!(at(name.span())=> { #rt::named(#text) })
+}
+
+pub fn member_key(member: &Member) -> TokenStream {
+    match member {
+        Member::Named(name) => name_key(name),
+        Member::Unnamed(at) => at.to_token_stream(),
+    }
 }
 
 /// Like `quote!`, located at a span of the user's, with the runtime's path bound to `$rt`.

@@ -10,7 +10,7 @@ pub trait Perturb {
 
 impl<F: Real> Perturb for F {
     fn perturb(&mut self, change: &mut impl FnMut(f64) -> f64) {
-        *self = F::of(change(self.widened()));
+        *self = F::from_widened(change(self.widened()));
     }
 }
 

@@ -9,8 +9,12 @@ use crate::tape::Reverse;
 #[inline]
 #[track_caller]
 pub(crate) fn expect_shape<T: Differentiable + ?Sized>(value: &T, tangent: &T::Slot, role: &str) {
-    if !value.fits(tangent) {
-        panic!("{role} has shape {}, but needs shape {}", tangent.shape(), value.shape());
+    if !value.fits_tangent(tangent) {
+        panic!(
+            "{role} has shape {}, but needs shape {}",
+            tangent.shape_of_floats(),
+            value.shape_of_floats()
+        );
     }
 }
 

@@ -1,6 +1,6 @@
 //! Patterns become places, and each variable becomes a view of one or a copy of it.
 
-use super::places::{field, step};
+use super::places::{field_of, step, variant_key};
 use super::{Lowering, Value, guard};
 use crate::analysis::{Hazard, Origin, VariableId};
 use crate::ir::*;
@@ -9,7 +9,7 @@ use crate::syntax::shapes::{self, Seat, ends_with};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::{Expr, Ident, Pat, PatTupleStruct};
+use syn::{Expr, Ident, Index, Member, Pat, PatTupleStruct, Path};
 
 #[derive(Clone)]
 pub(super) enum Binding {
@@ -132,7 +132,7 @@ impl Lowering<'_> {
             Pat::Paren(inner) => vec![(&inner.pat, source)],
             Pat::Type(inner) => vec![(&inner.pat, source)],
             Pat::Reference(inner) => vec![(&inner.pat, source)],
-            Pat::Tuple(tuple) => fields(&tuple.elems, &source),
+            Pat::Tuple(tuple) => fields(None, &tuple.elems, &source),
             Pat::TupleStruct(variant) if ends_with(&variant.path, "Err") => {
                 return self.error(variant, &source, parts);
             }
@@ -141,11 +141,11 @@ impl Lowering<'_> {
             {
                 variant.elems.iter().map(|item| (item, source.payload(span))).collect()
             }
-            Pat::TupleStruct(variant) => fields(&variant.elems, &source),
+            Pat::TupleStruct(variant) => fields(Some(&variant.path), &variant.elems, &source),
             Pat::Struct(record) => record
                 .fields
                 .iter()
-                .map(|part| (&*part.pat, source.step(field(&part.member))))
+                .map(|part| (&*part.pat, source.step(field_of(Some(&record.path), &part.member))))
                 .collect(),
             Pat::Slice(slice) => {
                 let element = |(item, seat)| {
@@ -278,7 +278,11 @@ fn counts_from_end(pattern: &Pat) -> bool {
     }
 }
 
-fn fields<'p>(items: impl IntoIterator<Item = &'p Pat>, source: &Source) -> Vec<(&'p Pat, Source)> {
+fn fields<'p>(
+    path: Option<&Path>,
+    items: impl IntoIterator<Item = &'p Pat>,
+    source: &Source,
+) -> Vec<(&'p Pat, Source)> {
     let part = |(item, seat): (&'p Pat, Seat)| {
         let span = item.span();
         let part = match (source, seat) {
@@ -286,10 +290,14 @@ fn fields<'p>(items: impl IntoIterator<Item = &'p Pat>, source: &Source) -> Vec<
                 seat.among(parts.len()).and_then(|at| parts.get(at)).cloned()?
             }
             (_, Seat::Front(at)) => {
-                source.step(step(Key::fixed(code!(span, rt => #rt::Field::<#at>)), span))
+                source.step(field_of(path, &Member::Unnamed(Index { index: at as u32, span })))
             }
             (_, Seat::Back { behind }) => {
-                source.step(step(Key::fixed(code!(span, rt => #rt::FieldFromEnd::<#behind>)), span))
+                let variant = variant_key(path);
+                source.step(step(
+                    Key::fixed(code!(span, rt => #rt::FieldFromEnd::<#behind, #variant>)),
+                    span,
+                ))
             }
             (_, Seat::Rest { .. }) => return None,
         };

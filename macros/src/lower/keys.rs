@@ -177,7 +177,9 @@ impl Lowering<'_> {
         Some(Key::fixed(match made(self, expr)? {
             MadeOf::Integers => code!(anchor(expr), rt => #rt::Whole),
             MadeOf::Floats => quote!((#expr)),
-            MadeOf::Constants => code!(anchor(expr), rt => #rt::Differentiable::saved(&(#expr))),
+            MadeOf::Constants => {
+                code!(anchor(expr), rt => #rt::Differentiable::saved_operand(&(#expr)))
+            }
         }))
     }
 

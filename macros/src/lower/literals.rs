@@ -1,6 +1,6 @@
 //! Values that are built from parts, and the standard macros.
 
-use super::places::{field, number, step};
+use super::places::{field_of, number, step};
 use super::{Lowering, Value};
 use crate::ir::*;
 use crate::names::code;
@@ -8,7 +8,7 @@ use crate::syntax::macros::{MacroKind, value_of};
 use crate::syntax::shapes::{anchor, ends_with, last_name};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Expr, ExprCall, ExprRange, ExprStruct, Macro, Member, Path};
+use syn::{Expr, ExprCall, ExprRange, ExprStruct, Index, Macro, Member, Path};
 
 fn split(values: Vec<Value>) -> (Vec<TokenStream>, Vec<Source>) {
     values.into_iter().map(|value| (value.code, value.source)).unzip()
@@ -71,8 +71,8 @@ impl Lowering<'_> {
                 let rest = codes.split_off(fields.len());
                 let members: Vec<&Member> = fields.iter().map(|field| &field.member).collect();
                 let code = quote!((#path { #(#members: #codes,)* #dot2_token #(#rest)* }));
-                let steps =
-                    members.iter().map(|member| field(member)).chain([step(number(0), span)]);
+                let steps = members.iter().map(|member| field_of(Some(path), member));
+                let steps = steps.chain([step(Key::fixed(code!(span, rt => #rt::Rest)), span)]);
                 self.assemble(code, steps, parts, span)
             }
             Expr::Range(ExprRange { start, limits, end, .. }) => {
@@ -101,7 +101,9 @@ impl Lowering<'_> {
             };
         }
         let (mut codes, parts) = split(self.operands(&arguments, Self::owned));
-        let mut steps: Vec<Step> = (0..parts.len()).map(|at| field(&Member::from(at))).collect();
+        let mut steps: Vec<Step> = (0..parts.len())
+            .map(|at| field_of(Some(path), &Member::Unnamed(Index { index: at as u32, span })))
+            .collect();
         if let ([payload], [part]) = (&mut codes[..], &parts[..]) {
             if ends_with(path, "Ok") {
                 steps = vec![step(Key::fixed(code!(span, rt => #rt::Payload)), span)];

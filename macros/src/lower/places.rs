@@ -3,15 +3,15 @@
 use super::{Lowering, Value};
 use crate::analysis::Node;
 use crate::ir::*;
-use crate::names::code;
+use crate::names::{self, code};
 use crate::syntax::methods::View;
 use crate::syntax::shapes::{self, anchor};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use std::hash::{DefaultHasher, Hash, Hasher};
+
 use std::ops::Range;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprIndex, ExprMethodCall, ExprRange, Member, RangeLimits};
+use syn::{Expr, ExprIndex, ExprMethodCall, ExprRange, Member, Path, RangeLimits};
 
 pub(super) const STORED_BORROW: &str = "a `&mut` to varied data that is stored or returned; \
     keep it in a variable of its own, or pass an index instead";
@@ -21,15 +21,17 @@ pub(super) fn step(key: Key, span: Span) -> Step {
 }
 
 pub(super) fn field(member: &Member) -> Step {
-    let at = match member {
-        Member::Unnamed(index) => index.index as usize,
-        Member::Named(name) => {
-            let mut hasher = DefaultHasher::new();
-            name.to_string().hash(&mut hasher);
-            hasher.finish() as u16 as usize
-        }
-    };
-    step(Key::fixed(code!(member.span(), rt => #rt::Field::<#at>)), member.span())
+    field_of(None, member)
+}
+
+/// A field of the struct or the variant that a pattern or a literal names by `path`.
+pub(super) fn field_of(path: Option<&Path>, member: &Member) -> Step {
+    let (at, variant, span) = (names::member_key(member), variant_key(path), member.span());
+    step(Key::fixed(code!(span, rt => #rt::Field::<#at, #variant>)), span)
+}
+
+pub(super) fn variant_key(path: Option<&Path>) -> TokenStream {
+    path.and_then(shapes::last_name).map_or(quote!(0), names::name_key)
 }
 
 /// Elements `start..end`.

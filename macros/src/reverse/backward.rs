@@ -183,10 +183,10 @@ impl Backward<'_> {
                 quote!(#carry;)
             }
             Source::Tuple(parts) => self.spread(
-                parts
-                    .iter()
-                    .enumerate()
-                    .map(|(at, part)| (code!(span, rt => #rt::Field::<#at>), part)),
+                parts.iter().enumerate().map(|(at, part)| {
+                    let at = syn::Index::from(at);
+                    (code!(span, rt => #rt::Field::<#at>), part)
+                }),
                 span,
             ),
             Source::Maybe(payload) => {
@@ -208,7 +208,10 @@ impl Backward<'_> {
                 { let mut #moved = #rt::take(#rt::part(#rt::Some(&mut #moved), #key)); #carry }
             )
         };
-        parts.filter(|(_, source)| !matches!(source, Source::Constant)).map(part).collect()
+        // A constant part is taken too, if a later one may be the rest of a struct.
+        let mut parts: Vec<_> = parts.collect();
+        while parts.pop_if(|(_, source)| matches!(source, Source::Constant)).is_some() {}
+        parts.into_iter().map(part).collect()
     }
 
     fn call(&self, call: &CallOp) -> TokenStream {

@@ -33,11 +33,34 @@ pub struct Trim(pub usize, pub usize);
 #[derive(Clone, Copy)]
 pub struct FromEnd(pub usize);
 
+/// A field, by its place or by [`named`]. `VARIANT` is the name that a pattern or a literal gave
+/// its type, which only an enum looks at.
 #[derive(Clone, Copy)]
-pub struct Field<const AT: usize>;
+pub struct Field<const AT: u64, const VARIANT: u64 = 0>;
+
+/// A name as a const argument: its FNV-1a hash.
+pub const fn named(name: &str) -> u64 {
+    let (mut hash, mut rest) = (0xcbf2_9ce4_8422_2325_u64, name.as_bytes());
+    while let [byte, later @ ..] = rest {
+        (hash, rest) = ((hash ^ *byte as u64).wrapping_mul(0x0100_0000_01b3), later);
+    }
+    hash
+}
+
+/// What the `..base` of a struct literal gives: all that the other fields have left.
+#[derive(Clone, Copy)]
+pub struct Rest;
+
+impl<A: Tangent> Part<Rest> for A {
+    type Part = A;
+    #[inline]
+    fn part(&mut self, _: Rest) -> &mut A {
+        self
+    }
+}
 
 #[derive(Clone, Copy)]
-pub struct FieldFromEnd<const BEHIND: usize>;
+pub struct FieldFromEnd<const BEHIND: usize, const VARIANT: u64 = 0>;
 
 /// What `Some` or `Ok` holds.
 #[derive(Clone, Copy)]
@@ -88,7 +111,7 @@ parts_of_known_length!([const N: usize] [A; N]);
 part!([] Vec<A>, usize => A, |all, at| &mut <[A]>::fit(all, at + 1)[at]);
 part!([] Vec<A>, Span => [A], |all, Span(start, end)| &mut <[A]>::fit(all, end)[start..]);
 
-part!([] Option<A>, Payload => A, |option, _| option.get_or_insert_with(<A as Tangent>::zero));
+part!([] Option<A>, Payload => A, |option, _| option.get_or_insert_with(A::lazy_zero));
 
 // As a loop over an `Option` sees it.
 part!([] Option<A>, usize => A, |option, _| option.part(Payload));
@@ -96,14 +119,14 @@ part!([] Option<A>, Span => [A], |option, _| core::slice::from_mut(option.part(P
 
 part!([] Result<A, ErrorTangent>, Payload => A, |result, _| {
     if result.is_err() {
-        *result = Ok(<A as Tangent>::zero());
+        *result = Ok(A::lazy_zero());
     }
     result.as_mut().expect("it was just made `Ok`")
 });
 
 part!([E: Tangent] Result<A, ErrorTangent>, Error<E> => E, |result, _| {
     if result.is_ok() {
-        *result = <Self as Tangent>::zero();
+        *result = Self::lazy_zero();
     }
     result.as_mut().expect_err("it was just made `Err`").typed()
 });
@@ -116,13 +139,20 @@ impl<K> Part<K> for Opaque {
     }
 }
 
-impl<K> Part<K> for () {
-    type Part = ();
-    #[inline]
-    fn part(&mut self, _: K) -> &mut () {
-        self
-    }
+// The parts of text and of integers.
+macro_rules! parts_of_nothing {
+    ($([$($generics:tt)*] $key:ty),*) => {$(
+        impl<$($generics)*> Part<$key> for () {
+            type Part = ();
+            #[inline]
+            fn part(&mut self, _: $key) -> &mut () {
+                self
+            }
+        }
+    )*};
 }
+
+parts_of_nothing!([] usize, [] Span, [] Trim, [] FromEnd, [] Opaque, [] Payload);
 
 impl<A: Tangent> Part<Error<Opaque>> for Result<A, ErrorTangent> {
     type Part = Opaque;

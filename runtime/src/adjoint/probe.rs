@@ -46,17 +46,17 @@ impl<T: Differentiable + ?Sized> Probe<T> {
 
     #[inline]
     pub fn saved(self, value: &T) -> T::Saved {
-        value.saved()
+        value.saved_operand()
     }
 
     #[inline]
     pub fn extent(self, value: &T) -> <T::Slot as Slot>::Extent {
-        value.extent()
+        value.slot_extent()
     }
 
     #[inline]
     pub fn filled(self, value: &T, entry: f64) -> T::Tangent {
-        value.filled(entry)
+        value.filled_tangent(entry)
     }
 
     #[inline]
@@ -79,7 +79,7 @@ impl<T: Differentiable + ?Sized> Probe<T> {
     }
 
     pub fn visit(self, value: &T, visitor: &mut impl FnMut(f64, f64)) {
-        value.visit(visitor);
+        value.visit_floats(visitor);
     }
 }
 

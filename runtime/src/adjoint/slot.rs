@@ -66,7 +66,7 @@ macro_rules! sized_slot {
 
 impl<A: Tangent> Slot for A {
     type Policy = ();
-    sized_slot!(<A as Tangent>::zero());
+    sized_slot!(A::lazy_zero());
 }
 
 impl<A: Tangent> Slot for [A] {
@@ -101,7 +101,7 @@ impl<A: Tangent> Slot for [A] {
 #[cold]
 #[inline(never)]
 fn grown<A: Tangent>(mut adjoint: Vec<A>, length: usize) -> Vec<A> {
-    adjoint.resize_with(length, <A as Tangent>::zero);
+    adjoint.resize_with(length, A::lazy_zero);
     adjoint
 }
 

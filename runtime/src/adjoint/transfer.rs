@@ -47,7 +47,7 @@ pub fn carry<A: Carry<G> + ?Sized, G>(place: Option<&mut A>, adjoint: G) {
 impl<A: Tangent> Carry<A> for A {
     #[inline]
     fn carry(&mut self, adjoint: A) {
-        self.accumulate(adjoint);
+        self.add_adjoint(adjoint);
     }
 }
 
@@ -56,7 +56,7 @@ macro_rules! elementwise {
         impl<A: Tangent, $($generics)*> Carry<$from> for $to {
             #[inline]
             fn carry(&mut self, adjoint: $from) {
-                self.iter_mut().zip(adjoint).for_each(|(sum, term)| sum.accumulate(term));
+                self.iter_mut().zip(adjoint).for_each(|(sum, term)| sum.add_adjoint(term));
             }
         }
     )*};
@@ -124,13 +124,13 @@ macro_rules! casts {
         impl Cast<f32> for $float {
             #[inline]
             fn cast(&mut self, adjoint: f32) {
-                *self += Self::of(adjoint.into());
+                *self += Self::from_widened(adjoint.into());
             }
         }
         impl Cast<f64> for $float {
             #[inline]
             fn cast(&mut self, adjoint: f64) {
-                *self += Self::of(adjoint);
+                *self += Self::from_widened(adjoint);
             }
         }
         /// To an alias of an integer type.
@@ -187,8 +187,8 @@ pub fn contents<G: Optional>(adjoint: G) -> Option<G::Contents> {
 /// The adjoint of the one value that `[value; n]` or `vec![value; n]` repeats.
 #[inline]
 pub fn total<A: Tangent>(copies: impl IntoIterator<Item = A>) -> A {
-    let mut sum = <A as Tangent>::zero();
-    copies.into_iter().for_each(|term| sum.accumulate(term));
+    let mut sum = A::lazy_zero();
+    copies.into_iter().for_each(|term| sum.add_adjoint(term));
     sum
 }
 

@@ -25,20 +25,20 @@ impl<A: Tangent> Erased for A {
         other.downcast_ref() == Some(self)
     }
     fn add_to(self: Box<Self>, sum: &mut ErrorTangent) {
-        sum.typed::<A>().accumulate(*self);
+        sum.typed::<A>().add_adjoint(*self);
     }
 }
 
 impl ErrorTangent {
     pub(crate) fn typed<A: Tangent>(&mut self) -> &mut A {
-        let erased: &mut dyn Any = &mut **self.0.get_or_insert_with(|| Box::new(A::zero()));
+        let erased: &mut dyn Any = &mut **self.0.get_or_insert_with(|| Box::new(A::lazy_zero()));
         erased.downcast_mut().expect(
             "cannot differentiate through an error that `?` converted to another type; \
              convert it in a `match`",
         )
     }
 
-    pub(crate) fn accumulate(&mut self, term: Self) {
+    pub(crate) fn add_adjoint(&mut self, term: Self) {
         if let Some(term) = term.0 {
             term.add_to(self);
         }

@@ -29,6 +29,7 @@ use core::fmt::Debug;
         and `Result` of them",
     note = "if this value is meant to be a constant, use `stop_gradient`"
 )]
+// Hidden items have long names, so that they cannot be mistaken for those of a user's type.
 pub trait Differentiable {
     /// The type of a gradient with respect to `Self`, and of a seed for it.
     type Tangent: Tangent;
@@ -42,30 +43,30 @@ pub trait Differentiable {
     type Saved: Copy + Default + 'static;
 
     #[doc(hidden)]
-    fn saved(&self) -> Self::Saved;
+    fn saved_operand(&self) -> Self::Saved;
 
     /// What it takes to give a lazy zero the size of the slot.
     #[doc(hidden)]
-    fn extent(&self) -> <Self::Slot as Slot>::Extent;
+    fn slot_extent(&self) -> <Self::Slot as Slot>::Extent;
 
     /// The tangent of this value's shape that has `entry` everywhere.
     #[doc(hidden)]
-    fn filled(&self, entry: f64) -> Self::Tangent;
+    fn filled_tangent(&self, entry: f64) -> Self::Tangent;
 
     #[doc(hidden)]
-    fn fits(&self, tangent: &Self::Slot) -> bool;
+    fn fits_tangent(&self, tangent: &Self::Slot) -> bool;
 
     #[doc(hidden)]
-    fn shape(&self) -> Shape;
+    fn shape_of_floats(&self) -> Shape;
 
     /// Passes each float, and the epsilon of its type, in a fixed order.
     #[doc(hidden)]
-    fn visit(&self, visitor: &mut impl FnMut(f64, f64));
+    fn visit_floats(&self, visitor: &mut impl FnMut(f64, f64));
 
     /// Copies `items` to the tape, if they are floats.
     #[doc(hidden)]
     #[inline]
-    fn snapshot<'t>(_items: &[Self], _tape: &'t Tape) -> Option<&'t [Self::Saved]>
+    fn snapshot_items<'t>(_items: &[Self], _tape: &'t Tape) -> Option<&'t [Self::Saved]>
     where
         Self: Sized,
     {
@@ -79,15 +80,15 @@ pub trait Tangent:
 {
     /// A zero of any shape. Containers start empty, and grow to what is added to them.
     #[doc(hidden)]
-    fn zero() -> Self;
+    fn lazy_zero() -> Self;
 
     #[doc(hidden)]
-    fn accumulate(&mut self, term: Self);
+    fn add_adjoint(&mut self, term: Self);
 }
 
 /// Whether `tangent` has the shape of `value`.
 pub(crate) fn fits<T: Differentiable + ?Sized>(value: &T, tangent: &T::Tangent) -> bool {
-    value.fits(T::Slot::view(tangent))
+    value.fits_tangent(T::Slot::view(tangent))
 }
 
 /// The items of `Differentiable` for a sized type that no built-in operator takes.
@@ -96,9 +97,9 @@ macro_rules! not_a_number {
         type Slot = Self::Tangent;
         type Saved = ();
         #[inline]
-        fn saved(&self) {}
+        fn saved_operand(&self) {}
         #[inline]
-        fn extent(&self) {}
+        fn slot_extent(&self) {}
     };
 }
 use not_a_number;

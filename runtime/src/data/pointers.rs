@@ -10,14 +10,14 @@ macro_rules! like_the_target {
     () => {
         type Tangent = T::Tangent;
         #[inline]
-        fn filled(&self, entry: f64) -> Self::Tangent {
-            T::filled(self, entry)
+        fn filled_tangent(&self, entry: f64) -> Self::Tangent {
+            T::filled_tangent(self, entry)
         }
-        fn shape(&self) -> Shape {
-            T::shape(self)
+        fn shape_of_floats(&self) -> Shape {
+            T::shape_of_floats(self)
         }
-        fn visit(&self, visitor: &mut impl FnMut(f64, f64)) {
-            T::visit(self, visitor);
+        fn visit_floats(&self, visitor: &mut impl FnMut(f64, f64)) {
+            T::visit_floats(self, visitor);
         }
     };
 }
@@ -27,22 +27,22 @@ impl<T: Differentiable + ?Sized> Differentiable for &T {
     type Slot = T::Slot;
     type Saved = T::Saved;
     #[inline]
-    fn saved(&self) -> T::Saved {
-        T::saved(self)
+    fn saved_operand(&self) -> T::Saved {
+        T::saved_operand(self)
     }
     #[inline]
-    fn extent(&self) -> <T::Slot as Slot>::Extent {
-        T::extent(self)
+    fn slot_extent(&self) -> <T::Slot as Slot>::Extent {
+        T::slot_extent(self)
     }
-    fn fits(&self, tangent: &T::Slot) -> bool {
-        T::fits(self, tangent)
+    fn fits_tangent(&self, tangent: &T::Slot) -> bool {
+        T::fits_tangent(self, tangent)
     }
 }
 
 impl<T: Differentiable + ?Sized> Differentiable for Box<T> {
     like_the_target!();
     not_a_number!();
-    fn fits(&self, tangent: &T::Tangent) -> bool {
+    fn fits_tangent(&self, tangent: &T::Tangent) -> bool {
         fits::<T>(self, tangent)
     }
 }

@@ -10,7 +10,7 @@ mod sealed {
 
 /// `f32` or `f64`, and nothing else: the tape relies on that to compare them as bytes.
 pub trait Real: Float + FloatConst + Tangent<Saved = Self> + sealed::Sealed {
-    fn of(value: f64) -> Self;
+    fn from_widened(value: f64) -> Self;
     fn widened(self) -> f64;
     // Methods of the primitives that `Float` lacks.
     fn div_euclid(self, divisor: Self) -> Self;
@@ -36,7 +36,7 @@ macro_rules! reals {
 
         impl Real for $float {
             #[inline]
-            fn of(value: f64) -> Self {
+            fn from_widened(value: f64) -> Self {
                 value as $float
             }
             #[inline]
@@ -52,27 +52,27 @@ macro_rules! reals {
             type Slot = Self;
             type Saved = Self;
             #[inline]
-            fn saved(&self) -> Self {
+            fn saved_operand(&self) -> Self {
                 *self
             }
             #[inline]
-            fn extent(&self) {}
+            fn slot_extent(&self) {}
             #[inline]
-            fn filled(&self, entry: f64) -> Self {
-                Self::of(entry)
+            fn filled_tangent(&self, entry: f64) -> Self {
+                Self::from_widened(entry)
             }
             #[inline]
-            fn fits(&self, _: &Self) -> bool {
+            fn fits_tangent(&self, _: &Self) -> bool {
                 true
             }
-            fn shape(&self) -> Shape {
+            fn shape_of_floats(&self) -> Shape {
                 Shape::Scalar
             }
-            fn visit(&self, visitor: &mut impl FnMut(f64, f64)) {
+            fn visit_floats(&self, visitor: &mut impl FnMut(f64, f64)) {
                 visitor(self.widened(), Self::EPSILON.widened());
             }
             #[inline]
-            fn snapshot<'t>(items: &[Self], tape: &'t Tape) -> Option<&'t [Self]> {
+            fn snapshot_items<'t>(items: &[Self], tape: &'t Tape) -> Option<&'t [Self]> {
                 Some(tape.snapshot(items))
             }
         }
@@ -80,11 +80,11 @@ macro_rules! reals {
         impl Tangent for $float {
             /// Negative, since the optimiser may drop `-0.0 + x` but not `0.0 + x`.
             #[inline]
-            fn zero() -> Self {
+            fn lazy_zero() -> Self {
                 -0.0
             }
             #[inline]
-            fn accumulate(&mut self, term: Self) {
+            fn add_adjoint(&mut self, term: Self) {
                 *self += term;
             }
         }
@@ -103,21 +103,21 @@ macro_rules! inert {
             type Slot = ();
             type Saved = Whole;
             #[inline]
-            fn saved(&self) -> Whole {
+            fn saved_operand(&self) -> Whole {
                 Whole
             }
             #[inline]
-            fn extent(&self) {}
+            fn slot_extent(&self) {}
             #[inline]
-            fn filled(&self, _: f64) {}
+            fn filled_tangent(&self, _: f64) {}
             #[inline]
-            fn fits(&self, (): &()) -> bool {
+            fn fits_tangent(&self, (): &()) -> bool {
                 true
             }
-            fn shape(&self) -> Shape {
+            fn shape_of_floats(&self) -> Shape {
                 Shape::Tuple(Vec::new())
             }
-            fn visit(&self, _: &mut impl FnMut(f64, f64)) {}
+            fn visit_floats(&self, _: &mut impl FnMut(f64, f64)) {}
         }
     )*};
 }
@@ -126,7 +126,7 @@ inert!((), bool, char, str, String, core::cmp::Ordering);
 
 impl Tangent for () {
     #[inline]
-    fn zero() {}
+    fn lazy_zero() {}
     #[inline]
-    fn accumulate(&mut self, (): ()) {}
+    fn add_adjoint(&mut self, (): ()) {}
 }

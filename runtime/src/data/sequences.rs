@@ -25,14 +25,14 @@ sequences!([] [T], [] Vec<T>, [const N: usize] [T; N]);
 /// The items of `Differentiable` that a sequence takes from its slice.
 macro_rules! like_a_slice {
     () => {
-        fn fits(&self, tangent: &Self::Slot) -> bool {
-            self[..].fits(tangent)
+        fn fits_tangent(&self, tangent: &Self::Slot) -> bool {
+            self[..].fits_tangent(tangent)
         }
-        fn shape(&self) -> Shape {
-            self[..].shape()
+        fn shape_of_floats(&self) -> Shape {
+            self[..].shape_of_floats()
         }
-        fn visit(&self, visitor: &mut impl FnMut(f64, f64)) {
-            self[..].visit(visitor);
+        fn visit_floats(&self, visitor: &mut impl FnMut(f64, f64)) {
+            self[..].visit_floats(visitor);
         }
     };
 }
@@ -42,22 +42,22 @@ impl<T: Differentiable> Differentiable for [T] {
     type Slot = [T::Tangent];
     type Saved = ();
     #[inline]
-    fn saved(&self) {}
+    fn saved_operand(&self) {}
     #[inline]
-    fn extent(&self) -> usize {
+    fn slot_extent(&self) -> usize {
         self.len()
     }
-    fn filled(&self, entry: f64) -> Self::Tangent {
-        self.iter().map(|item| item.filled(entry)).collect()
+    fn filled_tangent(&self, entry: f64) -> Self::Tangent {
+        self.iter().map(|item| item.filled_tangent(entry)).collect()
     }
-    fn fits(&self, tangent: &Self::Slot) -> bool {
+    fn fits_tangent(&self, tangent: &Self::Slot) -> bool {
         self.len() == tangent.len() && self.iter().zip(tangent).all(|(item, d)| fits(item, d))
     }
-    fn shape(&self) -> Shape {
-        Shape::List(self.iter().map(T::shape).collect())
+    fn shape_of_floats(&self) -> Shape {
+        Shape::List(self.iter().map(T::shape_of_floats).collect())
     }
-    fn visit(&self, visitor: &mut impl FnMut(f64, f64)) {
-        self.iter().for_each(|item| item.visit(visitor));
+    fn visit_floats(&self, visitor: &mut impl FnMut(f64, f64)) {
+        self.iter().for_each(|item| item.visit_floats(visitor));
     }
 }
 
@@ -65,8 +65,8 @@ impl<T: Differentiable> Differentiable for Vec<T> {
     type Tangent = Vec<T::Tangent>;
     not_a_number!();
     like_a_slice!();
-    fn filled(&self, entry: f64) -> Self::Tangent {
-        self[..].filled(entry)
+    fn filled_tangent(&self, entry: f64) -> Self::Tangent {
+        self[..].filled_tangent(entry)
     }
 }
 
@@ -75,34 +75,34 @@ impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
     not_a_number!();
     like_a_slice!();
     #[inline]
-    fn filled(&self, entry: f64) -> Self::Tangent {
-        array::from_fn(|at| self[at].filled(entry))
+    fn filled_tangent(&self, entry: f64) -> Self::Tangent {
+        array::from_fn(|at| self[at].filled_tangent(entry))
     }
 }
 
 impl<A: Tangent> Tangent for Vec<A> {
     #[inline]
-    fn zero() -> Self {
+    fn lazy_zero() -> Self {
         Vec::new()
     }
     #[inline]
-    fn accumulate(&mut self, mut term: Self) {
+    fn add_adjoint(&mut self, mut term: Self) {
         if self.len() < term.len() {
             core::mem::swap(self, &mut term);
         }
-        self.iter_mut().zip(term).for_each(|(sum, term)| sum.accumulate(term));
+        self.iter_mut().zip(term).for_each(|(sum, term)| sum.add_adjoint(term));
     }
 }
 
 impl<A: Tangent, const N: usize> Tangent for [A; N] {
     #[inline]
-    fn zero() -> Self {
-        array::from_fn(|_| A::zero())
+    fn lazy_zero() -> Self {
+        array::from_fn(|_| A::lazy_zero())
     }
     #[inline]
-    fn accumulate(&mut self, mut term: Self) {
+    fn add_adjoint(&mut self, mut term: Self) {
         for (sum, term) in self.iter_mut().zip(&mut term) {
-            sum.accumulate(core::mem::replace(term, A::zero()));
+            sum.add_adjoint(core::mem::replace(term, A::lazy_zero()));
         }
     }
 }

@@ -11,28 +11,28 @@ macro_rules! tuple {
             type Tangent = ($($T::Tangent,)+);
             not_a_number!();
             #[inline]
-            fn filled(&self, entry: f64) -> Self::Tangent {
-                ($(self.$at.filled(entry),)+)
+            fn filled_tangent(&self, entry: f64) -> Self::Tangent {
+                ($(self.$at.filled_tangent(entry),)+)
             }
-            fn fits(&self, tangent: &Self::Tangent) -> bool {
+            fn fits_tangent(&self, tangent: &Self::Tangent) -> bool {
                 $(fits(&self.$at, &tangent.$at))&&+
             }
-            fn shape(&self) -> Shape {
-                Shape::Tuple(vec![$(self.$at.shape()),+])
+            fn shape_of_floats(&self) -> Shape {
+                Shape::Tuple(vec![$(self.$at.shape_of_floats()),+])
             }
-            fn visit(&self, visitor: &mut impl FnMut(f64, f64)) {
-                $(self.$at.visit(visitor);)+
+            fn visit_floats(&self, visitor: &mut impl FnMut(f64, f64)) {
+                $(self.$at.visit_floats(visitor);)+
             }
         }
 
         impl<$($T: Tangent),+> Tangent for ($($T,)+) {
             #[inline]
-            fn zero() -> Self {
-                ($($T::zero(),)+)
+            fn lazy_zero() -> Self {
+                ($($T::lazy_zero(),)+)
             }
             #[inline]
-            fn accumulate(&mut self, term: Self) {
-                $(self.$at.accumulate(term.$at);)+
+            fn add_adjoint(&mut self, term: Self) {
+                $(self.$at.add_adjoint(term.$at);)+
             }
         }
 

@@ -62,7 +62,7 @@ pub trait CloneRule: Differentiable + Clone {
     where
         Self::Slot: Carry<Self::Tangent>,
     {
-        (self.clone(), Copied::new(self.extent()))
+        (self.clone(), Copied::new(self.slot_extent()))
     }
 }
 
@@ -74,7 +74,7 @@ pub trait ToOwnedRule: Differentiable + ToOwned {
     where
         Self::Slot: Carry<Self::Tangent>,
     {
-        (self.to_owned(), Copied::new(self.extent()))
+        (self.to_owned(), Copied::new(self.slot_extent()))
     }
 }
 
@@ -89,7 +89,7 @@ pub trait ConversionRules: Differentiable + Sized {
         Self: Into<U>,
         Self::Slot: Cast<U::Tangent>,
     {
-        let pullback = Converted::new(self.extent());
+        let pullback = Converted::new(self.slot_extent());
         (self.into(), pullback)
     }
 
@@ -110,7 +110,7 @@ pub trait ConversionRules: Differentiable + Sized {
         Self: TryInto<U>,
         Self::Slot: Cast<U::Tangent>,
     {
-        let pullback = TryConverted::new(self.extent());
+        let pullback = TryConverted::new(self.slot_extent());
         (self.try_into(), pullback)
     }
 
@@ -144,7 +144,7 @@ extension! {
     BoxRules<T: Differentiable> for Box<T> {
         fn differentiable_new(value: T, _: Call) -> (Box<T>, CopyOf<T>)
         where [T::Slot: Carry<T::Tangent>] {
-            let pullback = Copied::new(value.extent());
+            let pullback = Copied::new(value.slot_extent());
             (Box::new(value), pullback)
         }
     }

@@ -141,7 +141,7 @@ pullback! {
 /// A number in the precision at hand.
 #[inline(always)]
 fn n<F: Real>(value: f64) -> F {
-    F::of(value)
+    F::from_widened(value)
 }
 
 #[inline]

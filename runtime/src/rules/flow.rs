@@ -117,7 +117,7 @@ impl<A: Tangent> Thrown for Result<A, ErrorTangent> {
 impl<A: Tangent> Rethrow for Result<A, ErrorTangent> {
     #[inline]
     fn rethrow(&mut self, error: ErrorTangent) {
-        self.accumulate(Err(error));
+        self.add_adjoint(Err(error));
     }
 }
 

@@ -55,15 +55,15 @@ macro_rules! formula {
     };
 }
 
-formula!(Add: |d, g, _, _| d.accumulate(g), d.accumulate(g));
-formula!(Sub: |d, g, _, _| d.accumulate(g), d.accumulate(-g));
-formula!(Neg: |d, g, _, _| d.accumulate(-g), ());
+formula!(Add: |d, g, _, _| d.add_adjoint(g), d.add_adjoint(g));
+formula!(Sub: |d, g, _, _| d.add_adjoint(g), d.add_adjoint(-g));
+formula!(Neg: |d, g, _, _| d.add_adjoint(-g), ());
 formula!(Mul: |d, g, a, b|
     add_unless_zero(Some(d), g, g * given(b)),
     add_unless_zero(Some(d), g, g * given(a))
 );
 // The product in a loop's `s += a * b`, where testing each adjoint for zero would halve the speed.
-formula!(Term: |d, g, a, b| d.accumulate(g * given(b)), d.accumulate(g * given(a)));
+formula!(Term: |d, g, a, b| d.add_adjoint(g * given(b)), d.add_adjoint(g * given(a)));
 // The square of the divisor would overflow or vanish long before the slope does.
 formula!(Div: |d, g, ratio, b|
     add_unless_zero(Some(d), g, g / given(b)),
@@ -71,7 +71,7 @@ formula!(Div: |d, g, ratio, b|
     fn keep<F: Real>(a: F, b: F) -> F { a / b }
 );
 formula!(Rem: |d, g, times, _|
-    d.accumulate(g),
+    d.add_adjoint(g),
     add_unless_zero(Some(d), g, -g * given(times));
     fn keep<F: Real>(a: F, b: F) -> F { quotient(a, b, a % b) }
 );
@@ -148,7 +148,7 @@ macro_rules! first_half {
             B: Differentiable<Saved = S>,
             S: Primitive<Op>,
         {
-            ($Pullback::new(), left.saved().keep(right.saved()), right.saved())
+            ($Pullback::new(), left.saved_operand().keep(right.saved_operand()), right.saved_operand())
         }
     )*};
 }

@@ -123,7 +123,7 @@ extension! {
 pullback! {
     Repeat<A>(length: usize) where [A: Tangent] |seed: Vec<A>, source: [A], _: ()| {
         if let Some(source) = source.open(length) {
-            (0..length).cycle().zip(seed).for_each(|(at, term)| source[at].accumulate(term));
+            (0..length).cycle().zip(seed).for_each(|(at, term)| source[at].add_adjoint(term));
         }
     }
 }
@@ -180,9 +180,9 @@ pullback! {
     Overwrite<A>(length: usize) where [A: Tangent] |(): (), target: [A], source: [A]| {
         match (target.open(length), source.open(length)) {
             (Some(target), Some(source)) => {
-                source.iter_mut().zip(target).for_each(|(sum, term)| sum.accumulate(term.take()));
+                source.iter_mut().zip(target).for_each(|(sum, term)| sum.add_adjoint(term.take()));
             }
-            (Some(target), None) => target.fill_with(<A as Tangent>::zero),
+            (Some(target), None) => target.fill_with(A::lazy_zero),
             (None, _) => {}
         }
     }

@@ -200,7 +200,7 @@ pullback! {
     Drain<A>(start: usize, end: usize) where [A: Tangent]
     |seed: Vec<A>, all: Vec<A>, _: NoDerivative| {
         if let Some(all) = full(all, start) {
-            let drained = seed.into_iter().chain(core::iter::repeat_with(<A as Tangent>::zero));
+            let drained = seed.into_iter().chain(core::iter::repeat_with(A::lazy_zero));
             all.splice(start..start, drained.take(end - start));
         }
     }
@@ -216,7 +216,7 @@ pullback! {
     Extend<A>(before: usize, count: usize) where [A: Tangent] |(): (), all: Vec<A>, more: [A]| {
         let added = tail(all.open(()), before);
         for (sum, term) in more.open(count).into_iter().flatten().zip(added) {
-            sum.accumulate(term);
+            sum.add_adjoint(term);
         }
     }
 }

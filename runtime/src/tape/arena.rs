@@ -5,10 +5,12 @@
 
 use super::snapshots::{Frozen, Snapshots};
 use crate::data::Real;
+use core::any::Any;
 use core::cell::{Cell, RefCell, UnsafeCell};
 use core::mem::{self, MaybeUninit};
 use core::ops::Range;
 use core::{ptr, slice};
+use std::rc::Rc;
 
 /// The unit of allocation, aligned for any record.
 type Word = MaybeUninit<u128>;
@@ -39,6 +41,8 @@ pub struct Tape {
     /// Room on the stack, so that a function without loops never reaches the heap.
     inline: UnsafeCell<[Word; INLINE_WORDS]>,
     inline_used: Cell<usize>,
+    /// What needs dropping.
+    owned: RefCell<Vec<Rc<dyn Any>>>,
 }
 
 impl Default for Tape {
@@ -51,6 +55,7 @@ impl Default for Tape {
             frozen: Frozen::default(),
             inline: UnsafeCell::new([Word::uninit(); INLINE_WORDS]),
             inline_used: Cell::new(0),
+            owned: RefCell::default(),
         }
     }
 }
@@ -91,6 +96,15 @@ impl Tape {
         // SAFETY: the words lie in `inline`, which cannot move while `self` is borrowed, they are
         // aligned for `T`, and `inline_used` has moved past them.
         unsafe { &mut *place.cast::<MaybeUninit<T>>() }.write(value)
+    }
+
+    /// As [`Self::keep`], for a value that owns something. It costs an allocation.
+    pub fn own<T: 'static>(&self, value: T) -> &T {
+        let value = Rc::new(value);
+        let address = Rc::as_ptr(&value);
+        self.owned.borrow_mut().push(value);
+        // SAFETY: `owned` keeps the allocation until the tape is dropped, and never changes it.
+        unsafe { &*address }
     }
 
     /// A copy of `items`. An earlier copy of the same address serves again if it has the same

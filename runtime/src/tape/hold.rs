@@ -26,7 +26,7 @@ impl<'t, S: Copy> Hold<'t, S> {
     pub(crate) fn note_element<T: Differentiable<Saved = S>>(&mut self, items: &[T], value: S) {
         if self.whole.is_none() {
             if items.len() / ELEMENTS_PER_READ <= self.reads.count() + self.expected {
-                self.whole = T::snapshot(items, self.tape);
+                self.whole = T::snapshot_items(items, self.tape);
             }
             if self.whole.is_none() {
                 self.note(value);

@@ -35,7 +35,7 @@ impl<'t, T: Differentiable> WindowSource<'t, T> for Windows<'_, 't, T> {
         if self.whole.is_none() {
             self.reads += window.len();
             if self.items.len() / ELEMENTS_PER_READ <= self.reads {
-                self.whole = T::snapshot(self.items, tape);
+                self.whole = T::snapshot_items(self.items, tape);
             }
         }
         // The address says where the window lies, and also that it does lie in these items.
@@ -50,8 +50,8 @@ pub(crate) fn window<'t, T: Differentiable>(
     source: &mut impl WindowSource<'t, T>,
     tape: &'t Tape,
 ) -> &'t [T::Saved] {
-    let saved = source.find(items, tape).or_else(|| T::snapshot(items, tape));
-    saved.unwrap_or_else(|| gathered(items.iter().map(T::saved), tape))
+    let saved = source.find(items, tape).or_else(|| T::snapshot_items(items, tape));
+    saved.unwrap_or_else(|| gathered(items.iter().map(T::saved_operand), tape))
 }
 
 pub(crate) fn gathered<S: Copy>(values: impl ExactSizeIterator<Item = S>, tape: &Tape) -> &[S] {
