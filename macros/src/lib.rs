@@ -1,6 +1,7 @@
 //! The compiler behind `pullback::differentiable`. `docs/architecture.md` describes its passes.
 
 mod analysis;
+mod derive;
 mod errors;
 mod expand;
 mod inline;
@@ -37,4 +38,21 @@ use proc_macro::TokenStream;
 #[proc_macro_attribute]
 pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
     expand::expand(options.into(), item.into()).into()
+}
+
+/// Makes a struct or an enum `Name` differentiable, and defines `NameTangent` beside it.
+///
+/// The tangent has the same fields and variants. It is `Debug`, `Clone` and `PartialEq`, and can be
+/// added, subtracted, negated, and scaled by an `f64`.
+///
+/// | in `#[differentiable(..)]` | on | effect |
+/// | --- | --- | --- |
+/// | `skip` | a field | the field is a constant, of any type |
+/// | `boxed` | a field | its tangent is boxed, for a recursion that an alias hides |
+/// | `tangent = Other` | the type | names the tangent type |
+/// | `add_assign` | the type | `x += dx` and `x -= dx` take a tangent |
+/// | `as = Type` | the type | differentiates a wrapper through `From` conversions to and from `Type` |
+#[proc_macro_derive(Differentiable, attributes(differentiable))]
+pub fn derive_differentiable(item: TokenStream) -> TokenStream {
+    derive::expand(item.into()).into()
 }

@@ -1,39 +1,6 @@
 //! Compares a gradient with central differences.
 
-use crate::data::Real;
 use core::fmt::{self, Display, Formatter};
-
-/// Owned data whose floats can be replaced, in the order in which `visit` passes them.
-pub trait Perturb {
-    fn perturb(&mut self, change: &mut impl FnMut(f64) -> f64);
-}
-
-impl<F: Real> Perturb for F {
-    fn perturb(&mut self, change: &mut impl FnMut(f64) -> f64) {
-        *self = F::from_widened(change(self.widened()));
-    }
-}
-
-macro_rules! containers {
-    ($([$($generics:tt)*] $container:ty),*) => {$(
-        impl<T: Perturb, $($generics)*> Perturb for $container {
-            fn perturb(&mut self, change: &mut impl FnMut(f64) -> f64) {
-                self.iter_mut().for_each(|item| item.perturb(change));
-            }
-        }
-    )*};
-}
-containers!([] Vec<T>, [] Box<[T]>, [const N: usize] [T; N], [] Option<T>, [E] Result<T, E>);
-
-macro_rules! constants {
-    ($($constant:ty),*) => {$(
-        impl Perturb for $constant {
-            fn perturb(&mut self, _: &mut impl FnMut(f64) -> f64) {}
-        }
-    )*};
-}
-constants!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
-constants!((), bool, char, &str, String);
 
 /// What `f::check` found: the gradient of the sum of the outputs, beside central differences.
 ///

@@ -49,6 +49,7 @@ guard!(
     "its derivative would be lost here",
     "keep it in floats, or in tuples, arrays, `Vec`, `Option` or `Result` that hold only numbers, \
         `bool` and strings; a `&mut` cannot be stored or returned",
+    "a type of yours needs `#[derive(Differentiable)]`, and the field must not have `skip`",
     "if it is meant to be a constant from here on, use `stop_gradient`"
 );
 

@@ -25,13 +25,15 @@ mod adjoint;
 mod check;
 mod data;
 mod entry;
+mod flat;
 mod guards;
 mod rules;
 mod tape;
 
 pub use check::Report;
-pub use data::{Differentiable, ErrorTangent, Tangent};
-pub use pullback_macros::differentiable;
+pub use data::{Differentiable, ErrorTangent, Perturb, Tangent, TangentOf};
+pub use flat::{count_floats, flatten, step, unflatten};
+pub use pullback_macros::{Differentiable, differentiable};
 
 /// The names that most programs need.
 pub mod prelude {
@@ -59,8 +61,8 @@ pub fn stop_gradient<T>(value: T) -> T {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::adjoint::{lanes::*, part::*, probe::*, slot::*, transfer::*};
-    pub use crate::check::{Checker, Perturb};
-    pub use crate::data::{Differentiable, Whole};
+    pub use crate::check::Checker;
+    pub use crate::data::{Differentiable, Perturb, Real, Shape, Tangent, Whole, derived::*, fits};
     pub use crate::entry::*;
     pub use crate::guards::*;
     pub use crate::rules::{
@@ -68,4 +70,5 @@ pub mod __private {
     };
     pub use crate::tape::{Held, Hold, Tape, Turns, backwards, latest};
     pub use core::option::Option::{self, None, Some};
+    pub use std::boxed::Box;
 }

@@ -16,6 +16,8 @@ mod check;
 mod control_flow;
 mod data;
 mod dense_loops;
+mod derived;
+mod derived_generics;
 mod entry_points;
 mod float_methods;
 mod iteration;

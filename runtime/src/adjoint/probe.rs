@@ -4,8 +4,7 @@
 
 use super::part::Span;
 use super::slot::{Kind, Opaque, Slot};
-use crate::check::Perturb;
-use crate::data::{Differentiable, Sequence};
+use crate::data::{Differentiable, Perturb, Sequence};
 use crate::entry::expect_shape;
 use crate::tape::window::{WindowSource, Windows, window};
 use crate::tape::{Hold, Tape, Turns};
@@ -136,7 +135,7 @@ impl<T: ToOwned<Owned: Perturb> + ?Sized> Probe<T> {
 
     pub fn perturbed(self, value: &T, change: &mut impl FnMut(f64) -> f64) -> Box<T::Owned> {
         let mut copy = self.copied(value);
-        copy.perturb(change);
+        copy.perturb_floats(change);
         copy
     }
 }

@@ -1,6 +1,8 @@
 //! The types that have derivatives, and the types of those derivatives.
 
+pub mod derived;
 mod error;
+mod perturb;
 mod pointers;
 mod scalars;
 mod sequences;
@@ -9,6 +11,7 @@ mod tuples;
 mod variants;
 
 pub use error::ErrorTangent;
+pub use perturb::Perturb;
 pub use scalars::{Real, Whole};
 pub use sequences::Sequence;
 pub use shape::Shape;
@@ -21,10 +24,13 @@ use core::fmt::Debug;
 ///
 /// Floats are differentiable, and so are tuples, arrays, slices, `Vec`, `Box`, `Option`, `Result`
 /// and shared references that hold them. Integers, `bool`, `char` and strings may sit among them,
-/// with the tangent `()`.
+/// with the tangent `()`. A struct or an enum gets it from
+/// [`#[derive(Differentiable)]`](macro@crate::Differentiable).
 #[diagnostic::on_unimplemented(
     message = "cannot differentiate through a value of type `{Self}`",
     label = "this type has no derivative",
+    note = "on a type of yours, put `#[derive(Differentiable)]`, and `#[differentiable(skip)]` on \
+        each field that has no derivative",
     note = "floats are differentiable, and so are tuples, arrays, slices, `Vec`, `Box`, `Option` \
         and `Result` of them",
     note = "if this value is meant to be a constant, use `stop_gradient`"
@@ -74,9 +80,19 @@ pub trait Differentiable {
     }
 }
 
+/// The type of a gradient with respect to a `T`, and of a seed for one.
+pub type TangentOf<T> = <T as Differentiable>::Tangent;
+
 /// The type of a gradient or a seed.
 pub trait Tangent:
-    Differentiable<Tangent = Self, Slot = Self> + Clone + Debug + PartialEq + Send + Sync + 'static
+    Differentiable<Tangent = Self, Slot = Self>
+    + Perturb
+    + Clone
+    + Debug
+    + PartialEq
+    + Send
+    + Sync
+    + 'static
 {
     /// A zero of any shape. Containers start empty, and grow to what is added to them.
     #[doc(hidden)]
@@ -87,7 +103,8 @@ pub trait Tangent:
 }
 
 /// Whether `tangent` has the shape of `value`.
-pub(crate) fn fits<T: Differentiable + ?Sized>(value: &T, tangent: &T::Tangent) -> bool {
+#[inline]
+pub fn fits<T: Differentiable + ?Sized>(value: &T, tangent: &T::Tangent) -> bool {
     value.fits_tangent(T::Slot::view(tangent))
 }
 

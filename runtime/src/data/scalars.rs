@@ -1,6 +1,6 @@
 //! Floats, and the primitives that have no derivative.
 
-use super::{Differentiable, Shape, Tangent};
+use super::{Differentiable, Perturb, Shape, Tangent};
 use crate::tape::Tape;
 use num_traits::{Float, FloatConst};
 
@@ -118,6 +118,12 @@ macro_rules! inert {
                 Shape::Tuple(Vec::new())
             }
             fn visit_floats(&self, _: &mut impl FnMut(f64, f64)) {}
+        }
+
+        impl Perturb for $primitive {
+            fn perturb_floats(&mut self, _: &mut impl FnMut(f64) -> f64) {}
+            #[inline]
+            fn step_floats(&mut self, _: f64, (): &()) {}
         }
     )*};
 }

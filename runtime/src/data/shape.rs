@@ -8,6 +8,7 @@ pub enum Shape {
     List(Vec<Shape>),
     Tuple(Vec<Shape>),
     Variant(&'static str, Vec<Shape>),
+    Record(&'static str, Vec<(&'static str, Shape)>),
 }
 
 /// Writes as a type would be: `[[float; 3]; 2]`. Only a ragged list names each of its items.
@@ -26,6 +27,10 @@ impl Display for Shape {
             Shape::Tuple(fields) => write!(out, "({})", list(fields)),
             Shape::Variant(name, fields) if fields.is_empty() => write!(out, "{name}"),
             Shape::Variant(name, fields) => write!(out, "{name}({})", list(fields)),
+            Shape::Record(name, fields) => {
+                let fields = fields.iter().map(|(field, shape)| format!("{field}: {shape}"));
+                write!(out, "{name} {{ {} }}", fields.collect::<Vec<_>>().join(", "))
+            }
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Tuples of up to twelve fields.
 
-use super::{Differentiable, Shape, Tangent, fits, not_a_number};
+use super::perturb::step_part;
+use super::{Differentiable, Perturb, Shape, Tangent, fits, not_a_number};
 use crate::adjoint::part::{Field, FieldFromEnd, Part};
-use crate::check::Perturb;
 use crate::guards::Inert;
 
 macro_rules! tuple {
@@ -37,8 +37,12 @@ macro_rules! tuple {
         }
 
         impl<$($T: Perturb),+> Perturb for ($($T,)+) {
-            fn perturb(&mut self, change: &mut impl FnMut(f64) -> f64) {
-                $(self.$at.perturb(change);)+
+            fn perturb_floats(&mut self, change: &mut impl FnMut(f64) -> f64) {
+                $(self.$at.perturb_floats(change);)+
+            }
+            #[inline]
+            fn step_floats(&mut self, scale: f64, along: &Self::Slot) {
+                $(step_part(&mut self.$at, scale, &along.$at);)+
             }
         }
 

@@ -33,8 +33,11 @@ impl<A: Tangent> Tangent for Option<A> {
     }
     #[inline]
     fn add_adjoint(&mut self, term: Self) {
-        if let Some(term) = term {
-            self.get_or_insert_with(A::lazy_zero).add_adjoint(term);
+        match (self, term) {
+            (Some(sum), Some(term)) => sum.add_adjoint(term),
+            // Moved whole, or each link of a list would walk the rest of it.
+            (zero @ None, term) => *zero = term,
+            (Some(_), None) => {}
         }
     }
 }

@@ -1,0 +1,248 @@
+//! From the written type of a field to the type of its tangent.
+//!
+//! A tangent is `'static` and has none of the user's bounds. So its type has no lifetimes, and
+//! takes as parameters the tangents of the field types that are generic.
+
+use crate::names::{at, code};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::ToTokens;
+use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
+use syn::visit_mut::{self, VisitMut};
+use syn::{GenericArgument, Generics, Lifetime, Path, PathArguments, Type, parse_quote};
+
+const INTEGERS: &str = "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize bool char";
+
+/// What the macro can tell of a field from its type.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Class {
+    Skipped,
+    Primitive,
+    /// Has no type or const parameter, so rustc can be asked whether it is differentiable.
+    Concrete,
+    Generic,
+}
+
+/// The user's type, as its fields may mention it.
+pub struct Scope {
+    pub name: Ident,
+    pub generics: Generics,
+    pub tangent: Ident,
+    /// The types whose tangents are the parameters of the tangent type.
+    pub arguments: Vec<Type>,
+}
+
+impl Scope {
+    pub fn own_type(&self) -> Type {
+        let (name, (_, arguments, _)) = (&self.name, self.generics.split_for_impl());
+        parse_quote!(#name #arguments)
+    }
+
+    pub fn parameters(&self) -> Vec<Ident> {
+        (0..self.arguments.len()).map(parameter).collect()
+    }
+
+    pub fn tangent_type(&self) -> Type {
+        let (name, parameters) = (&self.tangent, self.parameters());
+        parse_quote!(#name<#(#parameters),*>)
+    }
+
+    pub fn without_self(&self, written: &Type) -> Type {
+        rewritten(written, |ty| is_named(ty, "Self").then(|| self.own_type()))
+    }
+
+    pub fn classify(&self, ty: &Type) -> Class {
+        if self.is_generic(ty) {
+            Class::Generic
+        } else if is_primitive(ty) {
+            Class::Primitive
+        } else {
+            Class::Concrete
+        }
+    }
+
+    fn is_generic(&self, ty: &Type) -> bool {
+        let types = self.generics.type_params().map(|parameter| &parameter.ident);
+        let constants = self.generics.const_params().map(|parameter| &parameter.ident);
+        types.chain(constants).any(|name| mentions(ty, name))
+    }
+
+    pub fn is_recursive(&self, ty: &Type) -> bool {
+        mentions(ty, &self.name)
+    }
+
+    /// Adds to `arguments` what a generic field needs.
+    pub fn collect_arguments(&mut self, ty: &Type) {
+        self.stand_in(ty);
+    }
+
+    /// A type with the same tangent as `ty`, in terms of the tangent's parameters.
+    fn stand_in(&mut self, ty: &Type) -> Type {
+        let ty = rewritten(ty, |ty| match ty {
+            _ if !self.is_generic(ty) => Some(ty.clone()),
+            _ if is_named(ty, &self.name.to_string()) => Some(self.tangent_type()),
+            // Two bounds that differ only in a lifetime would be ambiguous.
+            Type::Reference(shared) if shared.mutability.is_none() => {
+                Some(self.stand_in(&shared.elem))
+            }
+            _ if self.is_recursive(ty) => None,
+            _ => {
+                let parameter = self.parameter_for(ty);
+                Some(parse_quote!(#parameter))
+            }
+        });
+        self.outliving(&ty)
+    }
+
+    fn parameter_for(&mut self, ty: &Type) -> Ident {
+        let text = |ty: &Type| ty.to_token_stream().to_string();
+        let known = self.arguments.iter().position(|known| text(known) == text(ty));
+        parameter(known.unwrap_or_else(|| {
+            self.arguments.push(ty.clone());
+            self.arguments.len() - 1
+        }))
+    }
+
+    /// `ty` with `'static` for each lifetime parameter.
+    pub fn outliving(&self, ty: &Type) -> Type {
+        struct Outlive<'a>(&'a Generics);
+        impl VisitMut for Outlive<'_> {
+            fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+                if self.0.lifetimes().any(|declared| declared.lifetime == *lifetime) {
+                    *lifetime = Lifetime::new("'static", lifetime.span());
+                }
+            }
+        }
+        let mut ty = ty.clone();
+        Outlive(&self.generics).visit_type_mut(&mut ty);
+        ty
+    }
+
+    /// A constant that says whether a concrete type is differentiable.
+    pub fn probe(&self, ty: &Type) -> TokenStream {
+        let ty = self.outliving(ty);
+        code!(ty.span(), rt => { use #rt::Otherwise as _; #rt::Probe::<#ty>::DIFFERENTIABLE })
+    }
+
+    /// Call it only once `arguments` is complete.
+    pub fn tangent_of(&mut self, ty: &Type, class: Class) -> TokenStream {
+        match class {
+            Class::Primitive if is_float(ty) => ty.to_token_stream(),
+            Class::Primitive | Class::Skipped => code!(ty.span() => ()),
+            Class::Concrete => {
+                let (answer, ty) = (self.probe(ty), self.outliving(ty));
+                code!(ty.span(), rt => #rt::MemberTangent<#ty, #answer>)
+            }
+            Class::Generic if self.is_recursive(ty) => {
+                let stand_in = self.stand_in(ty);
+                code!(ty.span(), rt => <#stand_in as #rt::Differentiable>::Tangent)
+            }
+            Class::Generic => self.stand_in(ty).into_token_stream(),
+        }
+    }
+
+    /// Whether the tangent may hold itself through this field. Pointers have the tangent of their
+    /// target, so the indirection must be put back.
+    pub fn needs_box(&self, ty: &Type) -> bool {
+        let in_place = |target: &Type| !is_primitive(target) && !is_sequence(target);
+        match bare(ty) {
+            _ if is_sequence(ty) => false,
+            Type::Reference(shared) => in_place(&shared.elem) && self.is_recursive(ty),
+            Type::Array(array) => self.needs_box(&array.elem),
+            Type::Tuple(tuple) => tuple.elems.iter().any(|field| self.needs_box(field)),
+            _ if ends_in(ty, "Box Rc Arc") => type_arguments(ty).any(in_place),
+            _ => type_arguments(ty).any(|argument| self.needs_box(argument)),
+        }
+    }
+}
+
+fn parameter(number: usize) -> Ident {
+    Ident::new(&format!("__Tangent{number}"), at(Span::call_site()))
+}
+
+/// Replaces each outermost subterm for which `replace` has an answer.
+fn rewritten(ty: &Type, replace: impl FnMut(&Type) -> Option<Type>) -> Type {
+    struct Rewrite<F>(F);
+    impl<F: FnMut(&Type) -> Option<Type>> VisitMut for Rewrite<F> {
+        fn visit_type_mut(&mut self, ty: &mut Type) {
+            match self.0(ty) {
+                Some(replacement) => *ty = replacement,
+                None => visit_mut::visit_type_mut(self, ty),
+            }
+        }
+    }
+    let mut ty = ty.clone();
+    Rewrite(replace).visit_type_mut(&mut ty);
+    ty
+}
+
+/// Whether some path in `ty` starts with `name`.
+pub fn mentions(ty: &Type, name: &Ident) -> bool {
+    struct Search<'a>(&'a Ident, bool);
+    impl Visit<'_> for Search<'_> {
+        fn visit_path(&mut self, path: &Path) {
+            self.1 |= path.segments.first().is_some_and(|first| first.ident == *self.0);
+            visit::visit_path(self, path);
+        }
+    }
+    let mut search = Search(name, false);
+    search.visit_type(ty);
+    search.1
+}
+
+fn bare(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(group) => bare(&group.elem),
+        Type::Paren(paren) => bare(&paren.elem),
+        _ => ty,
+    }
+}
+
+fn segments(ty: &Type) -> impl DoubleEndedIterator<Item = &syn::PathSegment> {
+    let path = if let Type::Path(path) = bare(ty) { Some(&path.path) } else { None };
+    path.into_iter().flat_map(|path| &path.segments)
+}
+
+fn ends_in(ty: &Type, names: &str) -> bool {
+    segments(ty).next_back().is_some_and(|last| names.split(' ').any(|name| last.ident == name))
+}
+
+fn is_named(ty: &Type, names: &str) -> bool {
+    segments(ty).count() == 1 && ends_in(ty, names)
+}
+
+fn type_arguments(ty: &Type) -> impl Iterator<Item = &Type> {
+    let lists = segments(ty).filter_map(|segment| match &segment.arguments {
+        PathArguments::AngleBracketed(list) => Some(&list.args),
+        _ => None,
+    });
+    lists.flatten().filter_map(|argument| match argument {
+        GenericArgument::Type(ty) => Some(ty),
+        _ => None,
+    })
+}
+
+fn is_float(ty: &Type) -> bool {
+    is_named(ty, "f32 f64")
+}
+
+fn is_primitive(ty: &Type) -> bool {
+    is_float(ty) || is_named(ty, INTEGERS)
+}
+
+/// Whether it is made of integers, `bool`, `char` and strings alone.
+pub fn is_discrete(ty: &Type) -> bool {
+    match bare(ty) {
+        Type::Reference(shared) => is_discrete(&shared.elem),
+        Type::Slice(slice) => is_discrete(&slice.elem),
+        Type::Array(array) => is_discrete(&array.elem),
+        Type::Tuple(tuple) => tuple.elems.iter().all(is_discrete),
+        _ if is_named(ty, "Vec Option Box") => type_arguments(ty).all(is_discrete),
+        _ => is_named(ty, INTEGERS) || is_named(ty, "str String"),
+    }
+}
+
+/// Its tangent is on the heap, or is nothing.
+fn is_sequence(ty: &Type) -> bool {
+    matches!(bare(ty), Type::Slice(_)) || ends_in(ty, "Vec VecDeque str String")
+}

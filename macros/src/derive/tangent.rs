@@ -1,0 +1,90 @@
+//! The tangent type, and how it serves as an adjoint.
+
+use super::fields::is_discrete;
+use super::model::{Field, Model, Style, Variant};
+use crate::names::{code, local, runtime};
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+
+pub fn definition(model: &Model) -> TokenStream {
+    let (visibility, name) = (&model.visibility, &model.scope.tangent);
+    let parameters = model.tangent_generics();
+    let bodies = model.variants.iter().map(body);
+    let item = if model.is_enum {
+        let (names, zero) = (model.variants.iter().map(|it| &it.name), Variant::zero().name);
+        code!(Span::call_site() => enum #name<#parameters> {
+            #(#[doc = "The tangent of the variant of this name."] #names #bodies,)*
+            #[doc(hidden)]
+            #zero,
+        })
+    } else {
+        let end = model.variants.iter().filter(|it| it.style != Style::Named).map(|_| quote!(;));
+        code!(Span::call_site() => struct #name<#parameters> #(#bodies)* #(#end)*)
+    };
+    let summary = format!("A gradient with respect to a `{}`, or a seed.", model.scope.name);
+    code!(Span::call_site() =>
+        #[doc = #summary]
+        #[derive(::core::fmt::Debug, ::core::clone::Clone, ::core::cmp::PartialEq)]
+        #visibility #item
+    )
+}
+
+fn body(variant: &Variant) -> TokenStream {
+    let fields = variant.stored().map(|field| {
+        let Field { visibility, member, tangent, .. } = field;
+        let name = (variant.style == Style::Named).then(|| quote!(#member:));
+        let ty = if field.boxed {
+            code!(field.span(), rt => #rt::Box<#tangent>)
+        } else {
+            tangent.clone()
+        };
+        code!(field.span() => #[doc = "The tangent of this field."] #visibility #name #ty)
+    });
+    match variant.style {
+        Style::Named => code!(Span::call_site() => { #(#fields),* }),
+        Style::Tuple => code!(Span::call_site() => (#(#fields),*)),
+        Style::Unit => TokenStream::new(),
+    }
+}
+
+pub fn impls(model: &Model) -> TokenStream {
+    let site = Span::call_site();
+    let (rt, term, sum) = (runtime(site), local("term", site), local("sum", site));
+    let (parameters, tangent) = (model.tangent_generics(), model.scope.tangent_type());
+    let lazy = Variant::zero();
+    let zero = model.variants.first().filter(|_| !model.is_enum).unwrap_or(&lazy).zeros();
+
+    let arms = model.variants.iter().map(|variant| {
+        let [sums, terms] = ["sum", "term"].map(|role| variant.pattern(quote!(Self), role));
+        let additions = variant.live().map(|field| {
+            let (sum, term) = (field.place("sum"), field.local("term"));
+            let unbox = field.boxed.then(|| quote!(*));
+            code!(field.span() => #rt::Tangent::add_adjoint(&mut #sum, #unbox #term);)
+        });
+        code!(site => (#sums, #terms) => { #(#additions)* })
+    });
+    let others = model.is_enum.then(|| {
+        let lazy = lazy.path(quote!(Self));
+        code!(site =>
+            (#sum @ #lazy, #term) => *#sum = #term,
+            (#sum, #term) => #rt::add_other_variant(#sum, #term),
+        )
+    });
+
+    // By spelling, since bounds on the fields of types that hold each other would be a cycle.
+    let fields = model.fields().map(|field| &field.tangent);
+    let is_inert = model.fields().all(|field| is_discrete(&field.ty));
+    let inert = is_inert.then(|| code!(site => impl<#parameters> #rt::Inert for #tangent where #(#fields: #rt::Inert),* {}));
+    code!(site =>
+        #[automatically_derived]
+        impl<#parameters> #rt::Tangent for #tangent {
+            #[inline]
+            fn lazy_zero() -> Self { #zero }
+            #[inline]
+            fn add_adjoint(&mut self, #term: Self) {
+                match (self, #term) { #(#arms)* #others }
+            }
+        }
+        #inert
+    )
+}
