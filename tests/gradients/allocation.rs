@@ -67,6 +67,20 @@ fn even_the_first_call_allocates_nothing() {
 }
 
 #[test]
+fn the_functions_for_optimisers_allocate_nothing() {
+    #[derive(Differentiable)]
+    struct Layer(Vec<f64>, Option<Box<f32>>);
+
+    let mut layer = Layer(vec![1.0, 2.0], Some(Box::new(3.0)));
+    let along = LayerTangent(vec![1.0, 1.0], Some(1.0));
+    let (mut floats, before) = ([0.0; 3], ALLOCATIONS.get());
+    pullback::flatten(&along, &mut floats);
+    pullback::unflatten(&mut layer, &floats);
+    pullback::step(&mut layer, 0.5, &(2.0 * along));
+    assert_eq!(ALLOCATIONS.get(), before);
+}
+
+#[test]
 fn nor_does_a_call_in_a_branch() {
     assert_eq!(allocations(|| branching::grad(3.0, 2.0)), 0);
 }

@@ -237,7 +237,7 @@ pub fn is_discrete(ty: &Type) -> bool {
         Type::Slice(slice) => is_discrete(&slice.elem),
         Type::Array(array) => is_discrete(&array.elem),
         Type::Tuple(tuple) => tuple.elems.iter().all(is_discrete),
-        _ if is_named(ty, "Vec Option Box") => type_arguments(ty).all(is_discrete),
+        _ if is_named(ty, "Vec Option Box Rc Arc") => type_arguments(ty).all(is_discrete),
         _ => is_named(ty, INTEGERS) || is_named(ty, "str String"),
     }
 }

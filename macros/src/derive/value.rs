@@ -1,5 +1,6 @@
 //! `Differentiable` and `Perturb`, field by field, for the user's type and for its tangent.
 
+use super::fields::is_discrete;
 use super::model::{Field, Model, Style, Variant};
 use crate::names::{code, local, runtime};
 use proc_macro2::{Span, TokenStream};
@@ -169,6 +170,10 @@ impl Walk<'_> {
     }
 
     fn write(&self, field: &Field, method: TokenStream, arguments: TokenStream) -> TokenStream {
+        // It has nothing to change, so it may be borrowed.
+        if is_discrete(&field.ty) {
+            return TokenStream::new();
+        }
         let value = field.local("value");
         code!(field.span(), rt => #rt::probe(&*#value).#method(#value, #arguments);)
     }

@@ -237,7 +237,11 @@ fn is_associated(path: &ExprPath) -> bool {
 }
 
 fn has_twin(path: &ExprPath, name: &Ident, arguments: usize) -> bool {
-    let is_box = path.path.segments.iter().any(|segment| segment.ident == "Box");
+    let is_box = path
+        .path
+        .segments
+        .iter()
+        .any(|segment| ["Box", "Rc", "Arc"].iter().any(|it| segment.ident == it));
     let method = methods::classify(name, arguments.saturating_sub(1));
     matches!(method, Method::Pure | Method::Mutator) || is_box && name == "new"
 }

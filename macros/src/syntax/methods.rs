@@ -82,7 +82,7 @@ const PURE: &str = "clone to_owned to_vec repeat concat into try_into \
 const MUTATORS: &str = "push pop insert remove swap_remove clear truncate resize reserve \
     reserve_exact shrink_to_fit split_off append extend extend_from_slice extend_from_within \
     clone_from swap reverse rotate_left rotate_right fill copy_from_slice clone_from_slice \
-    swap_with_slice copy_within take replace sort_by drain";
+    swap_with_slice copy_within take replace sort_by drain push_back push_front pop_back pop_front";
 
 const INSPECTORS: &str = "rchunks split join keys values map map_or and_then unwrap_or_else";
 
@@ -104,8 +104,8 @@ pub fn classify(name: &Ident, arguments: usize) -> Method {
         ("as_mut_slice", 0) => Method::View { view: View::Whole, mutable: true },
         ("as" | "as_ref" | "as_deref", 0) => view(View::Payload),
         ("get", 1) => view(View::Get),
-        ("first", 0) => view(View::First),
-        ("last", 0) => view(View::Last),
+        ("first" | "front", 0) => view(View::First),
+        ("last" | "back", 0) => view(View::Last),
         ("split_first", 0) => view(View::SplitFirst),
         ("split_last", 0) => view(View::SplitLast),
         ("split_at", 1) => view(View::SplitAt),
@@ -140,7 +140,8 @@ pub fn is_float_method(name: &Ident) -> bool {
 
 /// Takes an element by value, where the others take a slice of them.
 pub fn takes_element(name: &Ident) -> bool {
-    "push insert resize fill replace unwrap_or then_some".split(' ').any(|known| name == known)
+    let names = "push push_back push_front insert resize fill replace unwrap_or then_some";
+    names.split(' ').any(|known| name == known)
 }
 
 /// Takes its receiver by value, so that a shared borrow cannot stand in for it.

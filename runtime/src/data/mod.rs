@@ -1,9 +1,12 @@
 //! The types that have derivatives, and the types of those derivatives.
 
+mod control_flow;
 pub mod derived;
 mod error;
+mod inert;
 mod perturb;
 mod pointers;
+pub mod queues;
 mod scalars;
 mod sequences;
 mod shape;
@@ -11,8 +14,9 @@ mod tuples;
 mod variants;
 
 pub use error::ErrorTangent;
+pub use inert::Whole;
 pub use perturb::Perturb;
-pub use scalars::{Real, Whole};
+pub use scalars::Real;
 pub use sequences::Sequence;
 pub use shape::Shape;
 
@@ -22,8 +26,10 @@ use core::fmt::Debug;
 
 /// A type that can be an input or an output of a differentiable function.
 ///
-/// Floats are differentiable, and so are tuples, arrays, slices, `Vec`, `Box`, `Option`, `Result`
-/// and shared references that hold them. Integers, `bool`, `char` and strings may sit among them,
+/// Floats are differentiable, and so are the tuples, arrays, slices, `Vec`, `VecDeque`, `Option`,
+/// `Result`, `ControlFlow`, `Box`, `Rc`, `Arc` and shared references that hold them.
+///
+/// Integers, `bool`, `char` and strings may sit among them,
 /// with the tangent `()`. A struct or an enum gets it from
 /// [`#[derive(Differentiable)]`](macro@crate::Differentiable).
 #[diagnostic::on_unimplemented(

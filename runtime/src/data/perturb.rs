@@ -2,6 +2,10 @@
 
 use super::{Differentiable, Real};
 use crate::adjoint::slot::Slot;
+use core::ops::DerefMut;
+use std::collections::VecDeque;
+use std::rc::Rc;
+use std::sync::Arc;
 
 /// Differentiable data that owns its floats, so that they can be changed in place.
 ///
@@ -57,19 +61,36 @@ macro_rules! containers {
         }
     )*};
 }
-containers!([] [T], [] Vec<T>, [const N: usize] [T; N], [] Option<T>, [E] Result<T, E>);
+containers!([] [T], [] Vec<T>, [] VecDeque<T>, [const N: usize] [T; N]);
+containers!([] Option<T>, [E] Result<T, E>);
 
-impl<T: Perturb + ?Sized> Perturb for Box<T> {
-    fn perturb_floats(&mut self, change: &mut impl FnMut(f64) -> f64) {
-        T::perturb_floats(self, change);
-    }
-    #[inline]
-    fn step_floats(&mut self, scale: f64, along: &T::Tangent) {
-        step_part::<T>(self, scale, along);
-    }
+macro_rules! pointers {
+    ($([$($generics:tt)*] $pointer:ty, $target:path;)*) => {$(
+        impl<$($generics)*> Perturb for $pointer {
+            fn perturb_floats(&mut self, change: &mut impl FnMut(f64) -> f64) {
+                $target(self).perturb_floats(change);
+            }
+            #[inline]
+            fn step_floats(&mut self, scale: f64, along: &Self::Slot) {
+                step_part($target(self), scale, along);
+            }
+        }
+    )*};
+}
+pointers! {
+    [T: Perturb + ?Sized] Box<T>, DerefMut::deref_mut;
+    [T: Perturb + Clone] Rc<T>, Rc::make_mut;
+    [T: Perturb + Clone] Rc<[T]>, Rc::make_mut;
+    [T: Perturb + Clone] Arc<T>, Arc::make_mut;
+    [T: Perturb + Clone] Arc<[T]>, Arc::make_mut;
 }
 
-impl Perturb for &str {
-    fn perturb_floats(&mut self, _: &mut impl FnMut(f64) -> f64) {}
-    fn step_floats(&mut self, _: f64, (): &()) {}
+macro_rules! texts {
+    ($($text:ty),*) => {$(
+        impl Perturb for $text {
+            fn perturb_floats(&mut self, _: &mut impl FnMut(f64) -> f64) {}
+            fn step_floats(&mut self, _: f64, (): &()) {}
+        }
+    )*};
 }
+texts!(&str, Rc<str>, Arc<str>);

@@ -1,10 +1,12 @@
-//! Shared references and boxes, whose derivative is that of what they point at.
+//! Shared references, `Box`, `Rc` and `Arc`, whose derivative is that of what they point at.
 //!
 //! `&mut T` is left out on purpose. It is never a value with an adjoint of its own, so a mutable
 //! borrow that the macro cannot follow fails to compile.
 
 use super::{Differentiable, Sequence, Shape, fits, not_a_number};
 use crate::adjoint::slot::Slot;
+use std::rc::Rc;
+use std::sync::Arc;
 
 macro_rules! like_the_target {
     () => {
@@ -39,13 +41,18 @@ impl<T: Differentiable + ?Sized> Differentiable for &T {
     }
 }
 
-impl<T: Differentiable + ?Sized> Differentiable for Box<T> {
-    like_the_target!();
-    not_a_number!();
-    fn fits_tangent(&self, tangent: &T::Tangent) -> bool {
-        fits::<T>(self, tangent)
-    }
+macro_rules! owners {
+    ($($pointer:ident),*) => {$(
+        impl<T: Differentiable + ?Sized> Differentiable for $pointer<T> {
+            like_the_target!();
+            not_a_number!();
+            fn fits_tangent(&self, tangent: &T::Tangent) -> bool {
+                fits::<T>(self, tangent)
+            }
+        }
+    )*};
 }
+owners!(Box, Rc, Arc);
 
 macro_rules! sequences {
     ($($pointer:ty),*) => {$(
@@ -58,4 +65,4 @@ macro_rules! sequences {
         }
     )*};
 }
-sequences!(&S, &mut S, Box<S>);
+sequences!(&S, &mut S, Box<S>, Rc<S>, Arc<S>);

@@ -1,6 +1,6 @@
-//! Floats, and the primitives that have no derivative.
+//! Floats.
 
-use super::{Differentiable, Perturb, Shape, Tangent};
+use super::{Differentiable, Shape, Tangent};
 use crate::tape::Tape;
 use num_traits::{Float, FloatConst};
 
@@ -91,48 +91,3 @@ macro_rules! reals {
     )*};
 }
 reals!(f32, f64);
-
-/// What is saved of an operand that has no derivative.
-#[derive(Clone, Copy, Default)]
-pub struct Whole;
-
-macro_rules! inert {
-    ($($primitive:ty),*) => {$(
-        impl Differentiable for $primitive {
-            type Tangent = ();
-            type Slot = ();
-            type Saved = Whole;
-            #[inline]
-            fn saved_operand(&self) -> Whole {
-                Whole
-            }
-            #[inline]
-            fn slot_extent(&self) {}
-            #[inline]
-            fn filled_tangent(&self, _: f64) {}
-            #[inline]
-            fn fits_tangent(&self, (): &()) -> bool {
-                true
-            }
-            fn shape_of_floats(&self) -> Shape {
-                Shape::Tuple(Vec::new())
-            }
-            fn visit_floats(&self, _: &mut impl FnMut(f64, f64)) {}
-        }
-
-        impl Perturb for $primitive {
-            fn perturb_floats(&mut self, _: &mut impl FnMut(f64) -> f64) {}
-            #[inline]
-            fn step_floats(&mut self, _: f64, (): &()) {}
-        }
-    )*};
-}
-inert!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
-inert!((), bool, char, str, String, core::cmp::Ordering);
-
-impl Tangent for () {
-    #[inline]
-    fn lazy_zero() {}
-    #[inline]
-    fn add_adjoint(&mut self, (): ()) {}
-}

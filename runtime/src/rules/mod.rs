@@ -75,6 +75,8 @@ pub mod operators;
 mod options;
 mod partials;
 pub mod position;
+mod queues;
+mod shared;
 mod slices;
 mod vectors;
 
@@ -91,6 +93,8 @@ pub mod methods {
     pub use super::options::{
         BoolRules as _, OptionRules as _, PayloadRules as _, ResultRules as _,
     };
+    pub use super::queues::QueueRules as _;
+    pub use super::shared::{ArcRules as _, RcRules as _};
     pub use super::slices::SliceRules as _;
     pub use super::vectors::VecRules as _;
     pub use crate::adjoint::probe::Otherwise as _;

@@ -1,0 +1,78 @@
+//! `Rc`, `Arc`, `ControlFlow`, and standard types that hold no float.
+
+use crate::support::match_differences;
+use pullback::prelude::*;
+use std::marker::PhantomData;
+use std::ops::{ControlFlow, Range};
+use std::rc::Rc;
+use std::sync::Arc;
+
+#[derive(Clone, Differentiable)]
+enum Term {
+    Number(f64),
+    Times(Rc<Term>, Rc<Term>),
+}
+
+#[differentiable]
+fn evaluate(term: &Term) -> f64 {
+    match term {
+        Term::Number(value) => *value,
+        Term::Times(left, right) => evaluate(left) * evaluate(right),
+    }
+}
+
+#[differentiable]
+fn shared(x: &[f64]) -> f64 {
+    let leaf = Rc::new(Term::Number(x[0]));
+    let all: Arc<[f64]> = Arc::from(x);
+    let scale = Arc::new(x[1]);
+    evaluate(&Term::Times(Rc::clone(&leaf), leaf.clone())) * all[2] * *scale
+}
+
+#[test]
+fn each_handle_of_an_argument_has_its_own_gradient() {
+    let leaf = Rc::new(Term::Number(3.0));
+    let square = Term::Times(leaf.clone(), leaf);
+    let half = Box::new(TermTangent::Number(3.0));
+    assert_eq!(evaluate::grad(&square), TermTangent::Times(half.clone(), half));
+    assert!(evaluate::check(&square).passed());
+}
+
+#[differentiable]
+fn advance(state: (f64, f64), by: f64) -> ControlFlow<f64, (f64, f64)> {
+    if by > 2.0 { ControlFlow::Break(state.0 * by) } else { ControlFlow::Continue((state.1, by)) }
+}
+
+#[differentiable]
+fn until_a_break(x: &[f64]) -> f64 {
+    let mut flow = ControlFlow::Continue((x[0], x[1]));
+    for v in x {
+        let ControlFlow::Continue(state) = flow else { break };
+        flow = advance(state, *v);
+    }
+    match flow {
+        ControlFlow::Break(value) => value,
+        ControlFlow::Continue((a, b)) => a * b,
+    }
+}
+
+struct Metres;
+
+#[derive(Differentiable)]
+struct Lengths<Unit> {
+    values: Vec<f64>,
+    used: Range<usize>,
+    unit: PhantomData<Unit>,
+}
+
+#[differentiable]
+fn with_inert_fields(x: &[f64]) -> f64 {
+    let lengths = Lengths::<Metres> { values: x.to_vec(), used: 1..4, unit: PhantomData };
+    let mut total = lengths.values[lengths.used.end];
+    for at in lengths.used.clone() {
+        total *= lengths.values[at];
+    }
+    total
+}
+
+match_differences!(shared, until_a_break, with_inert_fields);
