@@ -3,3 +3,4 @@
 #![doc = include_str!("../README.md")]
 #![doc = include_str!("guide.md")]
 #![doc = include_str!("supported.md")]
+#![doc = include_str!("types.md")]

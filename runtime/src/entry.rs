@@ -45,6 +45,7 @@ macro_rules! requirement {
 requirement!(
     Input,
     "cannot differentiate with respect to a parameter of type `{T}`",
+    "if it is a type of yours, put `#[derive(Differentiable)]` on it",
     "name the parameters to differentiate in `#[differentiable(wrt(..))]`, or put \
         `#[differentiable(skip)]` on this one"
 );
@@ -52,12 +53,13 @@ requirement!(
 requirement!(
     Output,
     "cannot differentiate a result of type `{T}`",
-    "return floats, or tuples, arrays, `Vec`, `Option` or `Result` of them"
+    "return floats, or tuples, arrays, `Vec`, `Option` or `Result` of them",
+    "on a type of yours, put `#[derive(Differentiable)]`"
 );
 
 requirement!(
     Perturbable,
     "`check` cannot vary a `{T}`, so it cannot differentiate it numerically",
-    "it varies owned data, and a `&` or `&mut` to that, but not references inside containers",
+    "it varies owned data that is `Clone`, and a `&` or `&mut` to that, but not references inside containers",
     "check a function that takes the data itself and borrows it"
 );

@@ -16,6 +16,16 @@ impl<A: Inert, const N: usize> Inert for [A; N] {}
 impl<A: Inert> Inert for Vec<A> {}
 impl<A: Inert> Inert for Option<A> {}
 
+/// The tangent of a type with no skipped field that could be a cell, a lock or a channel.
+pub trait Complete {}
+
+impl Complete for () {}
+impl Complete for f32 {}
+impl Complete for f64 {}
+impl<A: Complete, const N: usize> Complete for [A; N] {}
+impl<A: Complete> Complete for Vec<A> {}
+impl<A: Complete> Complete for Option<A> {}
+
 /// Gives a bound another name, for the sake of the message when it fails.
 macro_rules! guard {
     ($name:ident: [$($bound:tt)*], $message:literal, $label:literal, $($note:literal),+) => {
@@ -93,7 +103,7 @@ guard!(
 );
 
 guard!(
-    Unshared: [Differentiable],
+    Unshared: [Differentiable<Tangent: Complete>],
     "cannot differentiate: a varied value may be stored through `{Self}`",
     "other handles could read it from there",
     "write to a plain variable, or through a `&mut` taken directly from one",

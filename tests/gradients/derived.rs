@@ -113,6 +113,20 @@ fn changing_variant(x: &[f64]) -> f64 {
 }
 
 #[differentiable]
+fn replace_and_measure(shape: &mut Shape, x: f64) -> f64 {
+    *shape = ring(x);
+    size(shape)
+}
+
+#[test]
+fn a_replaced_argument_has_a_gradient_of_the_variant_that_was_passed() {
+    assert_eq!(
+        replace_and_measure::grad(&mut Shape::Ball(1.0), 2.0),
+        (ShapeTangent::Ball(0.0), 12.0)
+    );
+}
+
+#[differentiable]
 fn updated(x: &[f64]) -> f64 {
     let first = Model { weights: x.to_vec(), pair: Pair(x[1], 'a', x[2]), ..model() };
     let mut second = Model { turns: 3, ..first.clone() };
@@ -142,6 +156,26 @@ fn listed(x: &[f64]) -> f64 {
         list = Node { value: *v, next: Some(Box::new(list)) };
     }
     horner(&list, x[0])
+}
+
+#[differentiable]
+fn stacked(x: f64, depth: usize) -> f64 {
+    let mut top = None;
+    for _ in 0..depth {
+        top = Some(Box::new(Node { value: x, next: top }));
+    }
+    let mut total = 0.0;
+    while let Some(node) = top {
+        total += node.value;
+        top = node.next;
+    }
+    total
+}
+
+/// It would overflow the stack if moving a link walked the rest of the list.
+#[test]
+fn a_deep_list_is_moved_link_by_link() {
+    assert_eq!(stacked::grad(1.0, 200_000), 2e5);
 }
 
 #[derive(Clone, Differentiable)]

@@ -29,6 +29,10 @@ union Bits {
 }
 
 #[derive(Differentiable)]
+#[repr(C, packed)]
+struct Packed(u8, f64);
+
+#[derive(Differentiable)]
 #[differentiable(skip)]
 enum Options {
     #[differentiable(skip)]

@@ -1,7 +1,8 @@
 //! Has rustc report, once, each field that has no derivative.
 
-use super::fields::{Class, mentions};
+use super::fields::Class;
 use super::model::{Field, Model};
+use super::spelling::mentions;
 use crate::names::{code, runtime};
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::{Generics, TypeParamBound, WherePredicate, parse_quote};

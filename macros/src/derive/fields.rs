@@ -3,15 +3,15 @@
 //! A tangent is `'static` and has none of the user's bounds. So its type has no lifetimes, and
 //! takes as parameters the tangents of the field types that are generic.
 
+use super::spelling::{
+    bare, ends_in, is_float, is_named, is_primitive, is_sequence, mentions, type_arguments,
+};
 use crate::names::{at, code};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{GenericArgument, Generics, Lifetime, Path, PathArguments, Type, parse_quote};
-
-const INTEGERS: &str = "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize bool char";
+use syn::{Generics, Lifetime, Type, parse_quote};
 
 /// What the macro can tell of a field from its type.
 #[derive(Clone, Copy, PartialEq)]
@@ -174,75 +174,4 @@ fn rewritten(ty: &Type, replace: impl FnMut(&Type) -> Option<Type>) -> Type {
     let mut ty = ty.clone();
     Rewrite(replace).visit_type_mut(&mut ty);
     ty
-}
-
-/// Whether some path in `ty` starts with `name`.
-pub fn mentions(ty: &Type, name: &Ident) -> bool {
-    struct Search<'a>(&'a Ident, bool);
-    impl Visit<'_> for Search<'_> {
-        fn visit_path(&mut self, path: &Path) {
-            self.1 |= path.segments.first().is_some_and(|first| first.ident == *self.0);
-            visit::visit_path(self, path);
-        }
-    }
-    let mut search = Search(name, false);
-    search.visit_type(ty);
-    search.1
-}
-
-fn bare(ty: &Type) -> &Type {
-    match ty {
-        Type::Group(group) => bare(&group.elem),
-        Type::Paren(paren) => bare(&paren.elem),
-        _ => ty,
-    }
-}
-
-fn segments(ty: &Type) -> impl DoubleEndedIterator<Item = &syn::PathSegment> {
-    let path = if let Type::Path(path) = bare(ty) { Some(&path.path) } else { None };
-    path.into_iter().flat_map(|path| &path.segments)
-}
-
-fn ends_in(ty: &Type, names: &str) -> bool {
-    segments(ty).next_back().is_some_and(|last| names.split(' ').any(|name| last.ident == name))
-}
-
-fn is_named(ty: &Type, names: &str) -> bool {
-    segments(ty).count() == 1 && ends_in(ty, names)
-}
-
-fn type_arguments(ty: &Type) -> impl Iterator<Item = &Type> {
-    let lists = segments(ty).filter_map(|segment| match &segment.arguments {
-        PathArguments::AngleBracketed(list) => Some(&list.args),
-        _ => None,
-    });
-    lists.flatten().filter_map(|argument| match argument {
-        GenericArgument::Type(ty) => Some(ty),
-        _ => None,
-    })
-}
-
-fn is_float(ty: &Type) -> bool {
-    is_named(ty, "f32 f64")
-}
-
-fn is_primitive(ty: &Type) -> bool {
-    is_float(ty) || is_named(ty, INTEGERS)
-}
-
-/// Whether it is made of integers, `bool`, `char` and strings alone.
-pub fn is_discrete(ty: &Type) -> bool {
-    match bare(ty) {
-        Type::Reference(shared) => is_discrete(&shared.elem),
-        Type::Slice(slice) => is_discrete(&slice.elem),
-        Type::Array(array) => is_discrete(&array.elem),
-        Type::Tuple(tuple) => tuple.elems.iter().all(is_discrete),
-        _ if is_named(ty, "Vec Option Box Rc Arc") => type_arguments(ty).all(is_discrete),
-        _ => is_named(ty, INTEGERS) || is_named(ty, "str String"),
-    }
-}
-
-/// Its tangent is on the heap, or is nothing.
-fn is_sequence(ty: &Type) -> bool {
-    matches!(bare(ty), Type::Slice(_)) || ends_in(ty, "Vec VecDeque str String")
 }

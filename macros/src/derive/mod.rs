@@ -6,6 +6,7 @@ mod fields;
 mod model;
 mod options;
 mod parts;
+mod spelling;
 mod tangent;
 mod value;
 

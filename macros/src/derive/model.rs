@@ -8,7 +8,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Data, DeriveInput, Fields, Generics, Member, Type, Visibility, parse_quote};
+use syn::{Attribute, Data, DeriveInput, Fields, Generics, Member, Type, Visibility, parse_quote};
 
 pub struct Model {
     pub scope: Scope,
@@ -48,6 +48,12 @@ pub struct Field {
 impl Model {
     pub fn new(input: &DeriveInput, errors: &mut Errors) -> Option<Model> {
         let options = options::of_type(&input.attrs, errors);
+        if let Some(packed) = packed(&input.attrs).filter(|_| options.representation.is_none()) {
+            let message = "a packed struct, whose fields cannot be borrowed; give it \
+                `#[differentiable(as = ..)]`";
+            errors.refuse(packed, message);
+            return None;
+        }
         let name = input.ident.clone();
         let default = || Ident::new(&format!("{}Tangent", name.unraw()), at(name.span()));
         let tangent = options.tangent.unwrap_or_else(default);
@@ -205,6 +211,13 @@ impl Field {
             Class::Primitive | Class::Generic => quote!(true),
         }
     }
+}
+
+fn packed(attributes: &[Attribute]) -> Option<&Attribute> {
+    attributes.iter().find(|attribute| {
+        attribute.path().is_ident("repr")
+            && attribute.to_token_stream().to_string().contains("packed")
+    })
 }
 
 /// Lints pass over a name that is the macro's own.

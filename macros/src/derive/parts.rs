@@ -3,13 +3,15 @@
 use super::fields::Class;
 use super::model::{Field, Model, Style, Variant};
 use crate::names::{code, member_key, name_key, runtime};
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
-/// A wrapper has none: its fields are not those of its representation.
 pub fn impls(model: &Model) -> TokenStream {
+    if model.is_wrapper {
+        return refusal(model);
+    }
     let mut impls = TokenStream::new();
-    for variant in model.variants.iter().filter(|_| !model.is_wrapper) {
+    for variant in &model.variants {
         for (behind, field) in variant.fields.iter().rev().enumerate() {
             let at = member_key(&field.member);
             impls.extend(part(model, variant, field, &quote!(Field), &at));
@@ -19,6 +21,24 @@ pub fn impls(model: &Model) -> TokenStream {
         }
     }
     impls
+}
+
+/// The fields of a wrapper are not those of its representation. This impl words the error.
+fn refusal(model: &Model) -> TokenStream {
+    let (parameters, whole) = (model.tangent_generics(), model.scope.tangent_type());
+    let number = quote!(::core::primitive::u64);
+    code!(Span::call_site(), rt =>
+        impl<#parameters const __AT: #number, const __NAME: #number>
+            #rt::Part<#rt::Field<__AT, __NAME>> for #whole
+        where
+            #rt::Field<__AT, __NAME>: #rt::WrappedField,
+        {
+            type Part = #rt::Opaque;
+            fn part(&mut self, _: #rt::Field<__AT, __NAME>) -> &mut #rt::Opaque {
+                ::core::unreachable!()
+            }
+        }
+    )
 }
 
 fn part(

@@ -1,7 +1,7 @@
 //! The tangent type, and how it serves as an adjoint.
 
-use super::fields::is_discrete;
 use super::model::{Field, Model, Style, Variant};
+use super::spelling::{is_discrete, is_numeric};
 use crate::names::{code, local, runtime};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
@@ -25,6 +25,7 @@ pub fn definition(model: &Model) -> TokenStream {
     code!(Span::call_site() =>
         #[doc = #summary]
         #[derive(::core::fmt::Debug, ::core::clone::Clone, ::core::cmp::PartialEq)]
+        #[allow(clippy::derive_partial_eq_without_eq)]
         #visibility #item
     )
 }
@@ -71,10 +72,7 @@ pub fn impls(model: &Model) -> TokenStream {
         )
     });
 
-    // By spelling, since bounds on the fields of types that hold each other would be a cycle.
-    let fields = model.fields().map(|field| &field.tangent);
-    let is_inert = model.fields().all(|field| is_discrete(&field.ty));
-    let inert = is_inert.then(|| code!(site => impl<#parameters> #rt::Inert for #tangent where #(#fields: #rt::Inert),* {}));
+    let markers = markers(model);
     code!(site =>
         #[automatically_derived]
         impl<#parameters> #rt::Tangent for #tangent {
@@ -85,6 +83,23 @@ pub fn impls(model: &Model) -> TokenStream {
                 match (self, #term) { #(#arms)* #others }
             }
         }
-        #inert
+        #markers
     )
+}
+
+/// These go by spelling, since bounds on the fields of types that hold each other would be a cycle.
+fn markers(model: &Model) -> TokenStream {
+    let (parameters, tangent) = (model.tangent_generics(), model.scope.tangent_type());
+    let mut all = model.variants.iter().flat_map(|variant| &variant.fields);
+    let markers = [
+        model.fields().all(|field| is_discrete(&field.ty)).then(|| quote!(Inert)),
+        (!model.is_wrapper && all.all(|field| is_numeric(&field.ty))).then(|| quote!(Complete)),
+    ];
+    let implement = |marker: TokenStream| {
+        let fields = model.fields().map(|field| &field.tangent);
+        code!(Span::call_site(), rt =>
+            impl<#parameters> #rt::#marker for #tangent where #(#fields: #rt::#marker),* {}
+        )
+    };
+    markers.into_iter().flatten().map(implement).collect()
 }

@@ -1,7 +1,7 @@
 //! `Differentiable` and `Perturb`, field by field, for the user's type and for its tangent.
 
-use super::fields::is_discrete;
 use super::model::{Field, Model, Style, Variant};
+use super::spelling::is_discrete;
 use crate::names::{code, local, runtime};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};

@@ -6,8 +6,8 @@ use crate::data::{ErrorTangent, Tangent};
 #[diagnostic::on_unimplemented(
     message = "cannot differentiate this access to a part of a value",
     label = "no derivative follows this access",
-    note = "elements and ranges of slices, arrays and `Vec`, fields of tuples, and the contents \
-        of `Option` and `Result` can be followed",
+    note = "elements and ranges of slices, arrays and `Vec`, fields of tuples and of derived types, \
+        and the contents of `Option` and `Result` can be followed",
     note = "bind the value to a variable with `let` and index it, or use `stop_gradient` if it is \
         a constant"
 )]

@@ -1,6 +1,7 @@
 //! What `#[derive(Differentiable)]` calls.
 
 use super::{Differentiable, Perturb, Tangent, TangentOf};
+use crate::adjoint::part::Field;
 use crate::adjoint::probe::Probe;
 use crate::adjoint::slot::{Opaque, Slot};
 
@@ -16,6 +17,17 @@ pub trait DifferentiableField {}
 impl<T: Differentiable + ?Sized> DifferentiableField for T {}
 
 pub fn differentiable_field<T: DifferentiableField + ?Sized>() {}
+
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate through a field of a type that has `#[differentiable(as = ..)]`",
+    label = "its derivative is that of the representation",
+    note = "do this in a function that has a custom rule"
+)]
+pub trait WrappedField {}
+
+/// No field has this key. With no impl at all, rustc would rule the step out before it saw the key.
+#[diagnostic::do_not_recommend]
+impl WrappedField for Field<{ u64::MAX }, { u64::MAX }> {}
 
 /// Gives the checks of a type's fields a place with that type's generics.
 pub trait CheckedFields {

@@ -2,7 +2,7 @@
 
 use super::{Differentiable, Shape, Tangent, fits, not_a_number};
 use crate::adjoint::part::{Part, Span};
-use crate::guards::Inert;
+use crate::guards::{Complete, Inert};
 use core::mem;
 use std::collections::VecDeque;
 
@@ -38,6 +38,7 @@ impl<A: Tangent> Tangent for VecDeque<A> {
 }
 
 impl<A: Inert> Inert for VecDeque<A> {}
+impl<A: Complete> Complete for VecDeque<A> {}
 
 /// Gives the adjoint at least `length` elements.
 #[inline]

@@ -3,7 +3,7 @@
 use super::perturb::step_part;
 use super::{Differentiable, Perturb, Shape, Tangent, fits, not_a_number};
 use crate::adjoint::part::{Field, FieldFromEnd, Part};
-use crate::guards::Inert;
+use crate::guards::{Complete, Inert};
 
 macro_rules! tuple {
     ($($T:ident $at:tt)+) => {
@@ -47,6 +47,7 @@ macro_rules! tuple {
         }
 
         impl<$($T: Inert),+> Inert for ($($T,)+) {}
+        impl<$($T: Complete),+> Complete for ($($T,)+) {}
 
         fields!([$($T)+] $($T $at)+);
     };
