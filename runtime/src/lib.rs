@@ -66,7 +66,14 @@ pub mod __private {
     pub use crate::entry::*;
     pub use crate::guards::*;
     pub use crate::rules::{
-        Call, Pullback, after, flow::*, functions, methods, namesakes::*, operators::*, position::*,
+        Call, Pullback, after,
+        flow::*,
+        functions,
+        iterators::{same_function, stays_in_place, vacant},
+        methods,
+        namesakes::*,
+        operators::*,
+        position::*,
     };
     pub use crate::tape::{Held, Hold, Tape, Turns, backwards, latest};
     pub use core::option::Option::{self, None, Some};

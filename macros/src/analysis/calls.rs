@@ -150,7 +150,7 @@ impl Walker<'_> {
         let access = match method {
             Method::View { mutable: true, .. }
             | Method::Iterate(
-                Iterate::Borrow { mutable: true } | Iterate::Chunks { mutable: true },
+                Iterate::Borrow { mutable: true } | Iterate::Chunks { mutable: true, .. },
             )
             | Method::Mutator => Access::Write,
             Method::Reinterpret if call.method == "as_mut_ptr" => Access::Write,
@@ -187,6 +187,12 @@ impl Walker<'_> {
             Method::Unwrap => {
                 call.args.iter().for_each(|argument| self.position(argument, node));
                 return receiver.payload().form.moved_to(node, &receiver.lenders);
+            }
+            Method::Mutator if methods::takes_criterion(&call.method) => {
+                for criterion in &call.args {
+                    let criterion = self.expr(criterion, Access::Pass);
+                    self.graph.flow(node, criterion.node);
+                }
             }
             Method::Pure if call.method == "ok_or" && call.args.len() == 1 => {
                 self.error_payload(&call.args[0], node)
@@ -235,7 +241,7 @@ impl Walker<'_> {
     ) -> Flow {
         let mut whole = Form::Value.moved_to(node, &receiver.lenders);
         let item = match iterate {
-            Iterate::Borrow { mutable } | Iterate::Chunks { mutable } => {
+            Iterate::Borrow { mutable } | Iterate::Chunks { mutable, .. } => {
                 Form::Reference { mutable }.moved_to(node, &self.lenders(&call.receiver, receiver))
             }
             Iterate::Windows => Form::Reference { mutable: false }

@@ -2,7 +2,7 @@
 
 use super::flow::{Flow, Form};
 use super::graph::{Node, NodeSet};
-use super::variables::{Origin, VariableId, Variables, any_within};
+use super::variables::{VariableId, Variables, any_within};
 use crate::syntax::shapes::unparenthesised;
 use std::collections::HashMap;
 use std::ops::Range;
@@ -120,15 +120,6 @@ impl Facts {
             .take_while(move |(at, _)| *at < nodes.end)
             .map(|&(_, id)| id)
             .filter(move |&id| self.variables[id].node < nodes.start)
-    }
-
-    /// Whether a variable called `name` is declared in `range`.
-    pub fn declares(&self, name: &str, range: &Range<Node>) -> bool {
-        self.variables.iter().any(|variable| {
-            range.contains(&variable.node)
-                && variable.origin != Origin::Global
-                && variable.ident == name
-        })
     }
 
     pub fn variable(&self, expr: &Expr) -> Option<VariableId> {

@@ -1,22 +1,45 @@
 //! An iterator chain as a tree.
 
-use super::order::call_may_have_effect;
 use crate::names::code;
-use crate::syntax::methods::{self, Iterate, Method};
-use crate::syntax::shapes::{last_name, unparenthesised};
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
-use syn::{Expr, ExprCall, ExprMethodCall};
+use quote::quote;
+use syn::Expr;
 
 pub(super) enum Chain<'e> {
-    /// What the head of a `for` can follow by itself.
-    Head(TokenStream, Shape),
+    Head(Head),
+    Empty,
     Once(&'e Expr),
     Repeat(&'e Expr),
+    RepeatWith(&'e Expr),
     FromFn(&'e Expr),
     Successors(&'e Expr, &'e Expr),
-    Then(Box<Chain<'e>>, Box<Chain<'e>>),
+    Then(Box<[Chain<'e>; 2]>),
+    /// The left side runs as a loop, and each of its items resumes the right side.
+    Zip(Box<[Chain<'e>; 2]>),
+    Cycle(Box<Chain<'e>>),
+    /// Collected first, and then read from the back.
+    Backwards(Box<Chain<'e>>),
     Stage(Box<Chain<'e>>, Stage<'e>, Span),
+}
+
+/// What the head of a `for` can follow by itself.
+pub(super) struct Head {
+    pub code: TokenStream,
+    pub shape: Shape,
+    pub supply: Supply,
+    pub endless: bool,
+    /// It differs from what was written in a way that lowering needs.
+    pub rewritten: bool,
+}
+
+/// How a head can be resumed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Supply {
+    /// It has no derivative, so it can be kept as the iterator that it is.
+    Constant,
+    /// It can be made again, and skips any number of items at once.
+    Borrowed,
+    Owned,
 }
 
 /// How the items of a head are paired, so that each part can have a name of its own.
@@ -25,17 +48,21 @@ pub(super) enum Shape {
     Pair(Box<[Shape; 2]>),
 }
 
-#[derive(Clone)]
+/// Makes one item of each item.
+pub(super) enum Mapping<'e> {
+    Function(&'e Expr),
+    Cloned,
+    /// Maps each side of a pair by these, in order.
+    Sides([Vec<Mapping<'e>>; 2]),
+}
+
 pub(super) enum Stage<'e> {
-    Map(&'e Expr),
-    /// Maps each side of a pair by these functions, in order.
-    MapSides([Vec<&'e Expr>; 2]),
+    Map(Mapping<'e>),
     Filter(&'e Expr),
     FilterMap(&'e Expr),
     FlatMap(&'e Expr),
     Flatten,
     Inspect(&'e Expr),
-    Cloned,
     Enumerate,
     Skip(&'e Expr),
     StepBy(&'e Expr),
@@ -46,141 +73,180 @@ pub(super) enum Stage<'e> {
     Scan(&'e Expr, &'e Expr),
 }
 
-impl<'e> Chain<'e> {
-    /// `None` unless `expr` is evidently an iterator, and not an `Option` or an array.
-    pub fn parse(expr: &'e Expr) -> Option<Self> {
-        match unparenthesised(expr) {
-            Expr::Range(range) => Some(Chain::Head(quote!((#range)), Shape::Single)),
-            Expr::Call(call) => Self::source(call),
-            Expr::MethodCall(call) => Self::link(expr, call),
-            _ => None,
-        }
+impl Head {
+    pub fn new(code: TokenStream, supply: Supply) -> Self {
+        Head { code, shape: Shape::Single, supply, endless: false, rewritten: false }
     }
 
-    /// For a position that takes any `IntoIterator`.
-    pub fn over(expr: &'e Expr) -> Self {
-        Self::parse(expr).unwrap_or_else(|| Chain::Head(quote!((#expr).into_iter()), Shape::Single))
+    /// With `adaptor`, a method call that keeps the shape of the items.
+    pub fn then(self, adaptor: TokenStream) -> Self {
+        let code = self.code;
+        Head { code: quote!(#code.#adaptor), ..self }
     }
 
-    fn source(call: &'e ExprCall) -> Option<Self> {
-        let Expr::Path(path) = &*call.func else { return None };
-        // `array::from_fn` has the same name as the iterator's.
-        let in_iter = path.path.segments.iter().any(|segment| segment.ident == "iter");
-        let arguments: Vec<&Expr> = call.args.iter().collect();
-        match (last_name(&path.path)?.to_string().as_str(), &arguments[..]) {
-            _ if !in_iter => None,
-            ("zip", [left, right]) => {
-                Self::over(left).zip(Self::over(right), call.paren_token.span.open())
-            }
-            ("once", [item]) => Some(Chain::Once(item)),
-            ("repeat", [item]) => Some(Chain::Repeat(item)),
-            ("from_fn", [next]) => Some(Chain::FromFn(next)),
-            ("successors", [first, next]) => Some(Chain::Successors(first, next)),
-            _ => None,
-        }
+    pub fn enumerated(self, span: Span) -> Self {
+        let head = self.then(code!(span => enumerate()));
+        Head { shape: Shape::Pair(Box::new([Shape::Single, head.shape])), ..head }
     }
 
-    fn link(expr: &'e Expr, call: &'e ExprMethodCall) -> Option<Self> {
-        let (method, span) = (&call.method, call.method.span());
-        let arguments: Vec<&Expr> = call.args.iter().collect();
-        let class = methods::classify(method, arguments.len());
-        let inner = match (class, Self::parse(&call.receiver)) {
-            (Method::Iterate(Iterate::Into), Some(inner)) => return Some(inner),
-            (
-                Method::Iterate(
-                    Iterate::Into
-                    | Iterate::Borrow { .. }
-                    | Iterate::Windows
-                    | Iterate::Chunks { .. },
-                ),
-                _,
-            ) => {
-                return Some(Chain::Head(expr.to_token_stream(), Shape::Single));
-            }
-            (_, None) if method == "drain" && arguments.len() == 1 => {
-                return Some(Chain::Head(quote!(#expr.into_iter()), Shape::Single));
-            }
-            (_, inner) => inner?,
-        };
-        let stage = match (method.to_string().as_str(), &arguments[..], inner) {
-            ("zip", [other], inner) => return inner.zip(Self::over(other), span),
-            ("chain", [other], inner) => {
-                return Some(Chain::Then(Box::new(inner), Box::new(Self::over(other))));
-            }
-            ("rev", [], inner) => return inner.reversed(span),
-            ("enumerate", [], Chain::Head(head, shape)) => {
-                return Some(Chain::Head(
-                    quote!(#head.#method()),
-                    Shape::Pair(Box::new([Shape::Single, shape])),
-                ));
-            }
-            (_, arguments, Chain::Head(head, shape)) if matches!(class, Method::Iterate(_)) => {
-                return Some(Chain::Head(quote!(#head.#method(#(#arguments),*)), shape));
-            }
-            (name, arguments, inner) => (inner, Stage::named(name, arguments)?),
-        };
-        Some(Chain::Stage(Box::new(stage.0), stage.1, span))
-    }
-
-    /// Only stages that treat each item alone can go after the reversal.
-    pub fn reversed(self, span: Span) -> Option<Self> {
-        use Stage::{Cloned, Filter, FilterMap, Inspect, Map};
-        match self {
-            Chain::Head(head, shape) => Some(Chain::Head(code!(span => #head.rev()), shape)),
-            Chain::Once(item) => Some(Chain::Once(item)),
-            Chain::Then(first, second) => {
-                Some(Chain::Then(Box::new(second.reversed(span)?), Box::new(first.reversed(span)?)))
-            }
-            Chain::Stage(
-                inner,
-                stage @ (Map(_) | Filter(_) | FilterMap(_) | Inspect(_) | Cloned),
-                at,
-            ) => Some(Chain::Stage(Box::new(inner.reversed(span)?), stage, at)),
-            _ => None,
-        }
-    }
-
-    /// Two heads are zipped first, and then mapped.
-    fn zip(self, other: Self, span: Span) -> Option<Self> {
-        let ((left, left_shape, left_maps), (right, right_shape, right_maps)) =
-            (self.mapped_head()?, other.mapped_head()?);
-        let head = Chain::Head(
-            code!(span => #left.zip(#right)),
-            Shape::Pair(Box::new([left_shape, right_shape])),
-        );
-        if left_maps.is_empty() && right_maps.is_empty() {
-            return Some(head);
-        }
-        // When the right side ends first, Rust has already mapped one more item of the left.
-        if left_maps.iter().any(|function| call_may_have_effect(function)) {
-            return None;
-        }
-        Some(Chain::Stage(Box::new(head), Stage::MapSides([left_maps, right_maps]), span))
-    }
-
-    fn mapped_head(self) -> Option<(TokenStream, Shape, Vec<&'e Expr>)> {
-        match self {
-            Chain::Head(head, shape) => Some((head, shape, Vec::new())),
-            Chain::Stage(inner, Stage::Map(function), _) => {
-                let (head, shape, mut maps) = inner.mapped_head()?;
-                maps.push(function);
-                Some((head, shape, maps))
-            }
-            _ => None,
+    fn zip(self, other: Head, span: Span) -> Self {
+        let (left, right) = (self.code, other.code);
+        let constant = self.supply == Supply::Constant && other.supply == Supply::Constant;
+        Head {
+            code: code!(span => #left.zip(#right)),
+            shape: Shape::Pair(Box::new([self.shape, other.shape])),
+            supply: if constant { Supply::Constant } else { Supply::Owned },
+            endless: self.endless && other.endless,
+            rewritten: self.rewritten || other.rewritten,
         }
     }
 }
 
+impl<'e> Chain<'e> {
+    /// Whether nothing in sight ends it.
+    pub fn is_endless(&self) -> bool {
+        match self {
+            Chain::Head(head) => head.endless,
+            Chain::Empty | Chain::Once(_) | Chain::Backwards(_) => false,
+            Chain::Stage(_, Stage::Take(_) | Stage::TakeWhile(_) | Stage::MapWhile(_), _) => false,
+            Chain::Stage(inner, ..) => inner.is_endless(),
+            Chain::Then(sides) => sides.iter().any(Chain::is_endless),
+            Chain::Zip(sides) => sides.iter().all(Chain::is_endless),
+            _ => true,
+        }
+    }
+
+    /// Whether it is a head and stages alone.
+    pub fn is_one_loop(&self) -> bool {
+        match self {
+            Chain::Stage(inner, ..) => inner.is_one_loop(),
+            chain => matches!(chain, Chain::Head(_)),
+        }
+    }
+
+    /// Whether the standard library may know its length, and so skip work that is not needed.
+    pub fn may_be_counted(&self) -> bool {
+        use Stage::{Enumerate, Map, Skip, StepBy, Take};
+        match self {
+            Chain::FromFn(_) | Chain::Successors(..) | Chain::Cycle(_) => false,
+            Chain::Stage(inner, Map(_) | Enumerate | Skip(_) | StepBy(_) | Take(_), _) => {
+                inner.may_be_counted()
+            }
+            Chain::Stage(inner, Stage::Inspect(_), _) => inner.may_be_counted(),
+            Chain::Stage(_, stage, _) => matches!(stage, Stage::FlatMap(_) | Stage::Flatten),
+            Chain::Then(sides) | Chain::Zip(sides) => sides.iter().all(Chain::may_be_counted),
+            _ => true,
+        }
+    }
+
+    /// Whether it can be resumed only by collecting some of it first.
+    pub fn needs_buffer(&self) -> bool {
+        match self {
+            Chain::Backwards(_) | Chain::Stage(_, Stage::FlatMap(_) | Stage::Flatten, _) => true,
+            Chain::Stage(inner, ..) | Chain::Cycle(inner) => inner.needs_buffer(),
+            Chain::Then(sides) | Chain::Zip(sides) => sides.iter().any(Chain::needs_buffer),
+            _ => false,
+        }
+    }
+
+    /// Whether it can be reversed with each closure still called as Rust would.
+    pub fn reverses_exactly(&self) -> bool {
+        use Stage::{Filter, FilterMap, Inspect, Map};
+        match self {
+            Chain::Head(_) | Chain::Empty | Chain::Once(_) | Chain::Repeat(_) => true,
+            Chain::Then(sides) => sides.iter().all(Chain::reverses_exactly),
+            Chain::Stage(_, Map(Mapping::Sides(_)), _) => false,
+            Chain::Stage(inner, Map(_) | Filter(_) | FilterMap(_) | Inspect(_), _) => {
+                inner.reverses_exactly()
+            }
+            _ => false,
+        }
+    }
+
+    pub fn reversed(self, span: Span) -> Self {
+        use Stage::{Filter, FilterMap, Inspect, Map};
+        match self {
+            Chain::Empty | Chain::Once(_) | Chain::Repeat(_) => self,
+            Chain::Then(sides) => {
+                let [first, second] = sides.map(|side| side.reversed(span));
+                Chain::Then(Box::new([second, first]))
+            }
+            Chain::Stage(inner, stage @ (Map(_) | Filter(_) | FilterMap(_) | Inspect(_)), at) => {
+                Chain::Stage(Box::new(inner.reversed(span)), stage, at)
+            }
+            chain if chain.is_mapped_head(true) => {
+                let (head, mappings) = chain.into_mapped_head();
+                Self::mapped(head.then(code!(span => rev())), mappings, span)
+            }
+            chain => Chain::Backwards(Box::new(chain)),
+        }
+    }
+
+    /// Two heads are zipped first, and then mapped. `skips` is as for [`Self::is_mapped_head`].
+    pub fn zip(self, other: Self, skips: bool, span: Span) -> Self {
+        if !self.is_mapped_head(skips) || !other.is_mapped_head(skips) {
+            return Chain::Zip(Box::new([self, other]));
+        }
+        let ((left, first), (right, second)) = (self.into_mapped_head(), other.into_mapped_head());
+        Self::mapped(left.zip(right, span), Mapping::sides(first, second), span)
+    }
+
+    fn mapped(head: Head, mappings: Vec<Mapping<'e>>, span: Span) -> Self {
+        let stage = |inner, mapping| Chain::Stage(Box::new(inner), Stage::Map(mapping), span);
+        mappings.into_iter().fold(Chain::Head(head), stage)
+    }
+
+    /// Whether it is a head and then mappings. If `skips`, an item that is dropped need not be
+    /// mapped.
+    fn is_mapped_head(&self, skips: bool) -> bool {
+        use Stage::{Enumerate, Map, Skip, StepBy, Take};
+        match self {
+            Chain::Head(_) => true,
+            Chain::Stage(inner, Map(_) | Enumerate | Take(_), _) => inner.is_mapped_head(skips),
+            Chain::Stage(inner, Skip(_) | StepBy(_), _) => skips && inner.is_mapped_head(skips),
+            _ => false,
+        }
+    }
+
+    fn into_mapped_head(self) -> (Head, Vec<Mapping<'e>>) {
+        let (inner, stage, span) = match self {
+            Chain::Head(head) => return (head, Vec::new()),
+            Chain::Stage(inner, stage, span) => (inner, stage, span),
+            _ => unreachable!("callers ask `is_mapped_head` first"),
+        };
+        let (head, mut mappings) = inner.into_mapped_head();
+        match stage {
+            Stage::Map(mapping) => {
+                mappings.push(mapping);
+                (head, mappings)
+            }
+            Stage::Skip(count) => (head.then(code!(span => skip(#count))), mappings),
+            Stage::StepBy(step) => (head.then(code!(span => step_by(#step))), mappings),
+            Stage::Take(count) => {
+                (Head { endless: false, ..head.then(code!(span => take(#count))) }, mappings)
+            }
+            _ => (head.enumerated(span), Mapping::sides(Vec::new(), mappings)),
+        }
+    }
+}
+
+impl Mapping<'_> {
+    fn sides(left: Vec<Self>, right: Vec<Self>) -> Vec<Self> {
+        let maps = !left.is_empty() || !right.is_empty();
+        maps.then_some(Mapping::Sides([left, right])).into_iter().collect()
+    }
+}
+
 impl<'e> Stage<'e> {
-    fn named(name: &str, arguments: &[&'e Expr]) -> Option<Self> {
+    pub fn named(name: &str, arguments: &[&'e Expr]) -> Option<Self> {
         Some(match (name, arguments) {
-            ("map", [function]) => Stage::Map(function),
+            ("map", [function]) => Stage::Map(Mapping::Function(function)),
             ("filter", [function]) => Stage::Filter(function),
             ("filter_map", [function]) => Stage::FilterMap(function),
             ("flat_map", [function]) => Stage::FlatMap(function),
             ("flatten", []) => Stage::Flatten,
             ("inspect", [function]) => Stage::Inspect(function),
-            ("copied" | "cloned", []) => Stage::Cloned,
+            ("copied" | "cloned", []) => Stage::Map(Mapping::Cloned),
             ("enumerate", []) => Stage::Enumerate,
             ("skip", [count]) => Stage::Skip(count),
             ("step_by", [step]) => Stage::StepBy(step),

@@ -1,129 +1,268 @@
 //! What ends a chain: `sum`, `fold`, `collect` and their kin.
 
 use super::Inliner;
-use super::chain::Chain;
+use super::chain::{Chain, Stage};
+use super::closures::closure_of;
+use super::recognition::Evidence;
 use super::substitution::replaced;
+use super::wrappers::Wrapper;
 use crate::names::{self, code};
-use crate::syntax::shapes::plain_root;
-use proc_macro2::TokenStream;
+use crate::syntax::methods::is_among;
+use crate::syntax::shapes::{last_name, plain_root};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Expr, ExprMethodCall, GenericArgument, Type};
+use syn::{Expr, ExprCall, ExprMethodCall, GenericArgument, Lifetime, Type};
+
+/// The statements before the loop, what each item does, and the value after.
+type Plan = (TokenStream, TokenStream, TokenStream);
+
+/// The names that a plan shares with the loop.
+struct Frame {
+    span: Span,
+    item: TokenStream,
+    result: TokenStream,
+    other: TokenStream,
+    /// The block that gives the consumer's value.
+    done: Lifetime,
+}
 
 impl Inliner<'_> {
-    pub(super) fn consumer(&mut self, call: &ExprMethodCall) -> Option<TokenStream> {
+    /// `expected` is the type that the place of the call gives it.
+    pub(super) fn consumer(
+        &mut self,
+        call: &ExprMethodCall,
+        expected: Option<Type>,
+    ) -> Option<TokenStream> {
         let (name, span) = (call.method.to_string(), call.method.span());
         let arguments: Vec<&Expr> = call.args.iter().collect();
-        let (items, others) = match (name.as_str(), &arguments[..]) {
-            ("extend", [items]) => (*items, &[][..]),
-            (_, others) => (&*call.receiver, others),
+        let (items, evidence, others) = match (name.as_str(), &arguments[..]) {
+            ("extend", [items]) => (*items, Evidence::Sequence, &[][..]),
+            _ if !is_among(&call.method, CONSUMERS) => return None,
+            (_, others) => (&*call.receiver, Evidence::None.of_receiver(call), others),
         };
-        let mut chain = Chain::parse(items).filter(|_| self.keeps_order(items, others))?;
-        if name == "rfold" {
-            chain = chain.reversed(span)?;
-        }
+        let chain = match (name.as_str(), others, self.chain(items, evidence)?) {
+            ("rfold" | "rfind" | "next_back", _, chain) => self.reversed(items, chain, span)?,
+            ("nth", [count], chain) => Chain::Stage(Box::new(chain), Stage::Skip(count), span),
+            (.., chain) => chain,
+        };
+        self.require_order(items, evidence, others)?;
         let [result, other, item] =
             ["result", "other", "item"].map(|name| self.fresh(name, span).into_token_stream());
-        let (rt, done) = (names::runtime(span), self.fresh_label(span));
-        let (some, none) = (quote!(#rt::Some), quote!(#rt::None));
-        let vector = code!(span => ::std::vec::Vec::new());
-        let ty = call.turbofish.as_ref().and_then(|generics| generics.args.first()).into_iter();
-
-        // The value before the loop, what each `item` does to it, and the value after.
-        let (start, each, end): (TokenStream, TokenStream, TokenStream) =
-            match (name.as_str(), &arguments[..]) {
-                ("sum", []) => (
-                    code!(span => let mut #result #(: #ty)* = #rt::empty_sum();),
-                    code!(span => #result += #item;),
-                    result,
-                ),
-                ("product", []) => (
-                    code!(span => let mut #result #(: #ty)* = #rt::empty_product();),
-                    code!(span => #result *= #item;),
-                    result,
-                ),
-                ("for_each", [function]) => (
-                    TokenStream::new(),
-                    self.apply(function, std::slice::from_ref(&item))?,
-                    TokenStream::new(),
-                ),
-                ("fold" | "rfold", [first, function]) => {
-                    let next = self.apply(function, &[result.clone(), item.clone()])?;
-                    (quote!(let mut #result = #first;), quote!(#result = #next;), result)
-                }
-                ("collect", []) if ty.clone().all(could_be_vec) => (
-                    quote!(let mut #result = #vector;),
-                    code!(span => #result.push(#item);),
-                    quote!(let #other #(: #ty)* = #result; #other),
-                ),
-                ("extend", [_]) => {
-                    let target = &call.receiver;
-                    plain_root(target)?;
-                    (
-                        TokenStream::new(),
-                        code!(span => #target.extend([#item]);),
-                        TokenStream::new(),
-                    )
-                }
-                ("unzip", []) => (
-                    quote!(let (mut #result, mut #other) = (#vector, #vector);),
-                    code!(span => #result.push(#item.0); #other.push(#item.1);),
-                    quote!((#result, #other)),
-                ),
-                ("last", []) => {
-                    (quote!(let mut #result = #none;), quote!(#result = #some(#item);), result)
-                }
-                ("reduce" | "max_by" | "min_by", [function]) => {
-                    let both = if name == "reduce" {
-                        [other.clone(), item.clone()]
-                    } else {
-                        [quote!(&#other), quote!(&#item)]
-                    };
-                    let value = self.apply(function, &both)?;
-                    // Of equal items, `max_by` gives the last and `min_by` the first.
-                    let next = match name.as_str() {
-                        "reduce" => value,
-                        "max_by" => code!(span => if #value.is_gt() { #other } else { #item }),
-                        _ => code!(span => if #value.is_gt() { #item } else { #other }),
-                    };
-                    (
-                        quote!(let mut #result = #none;),
-                        code!(span =>
-                            if #result.is_none() {
-                                #result = #some(#item);
-                            } else if let #some(#other) = #result { #result = #some(#next); }
-                        ),
-                        result,
-                    )
-                }
-                ("next", []) => (TokenStream::new(), quote!(break #done (#some(#item));), none),
-                ("find", [function]) => {
-                    let test = self.apply(function, &[quote!(&#item)])?;
-                    (TokenStream::new(), quote!(if #test { break #done (#some(#item)); }), none)
-                }
-                ("find_map", [function]) => {
-                    let value = self.apply(function, std::slice::from_ref(&item))?;
-                    (
-                        TokenStream::new(),
-                        quote!(if let #some(#other) = #value { break #done (#some(#other)); }),
-                        none,
-                    )
-                }
-                _ => return None,
-            };
+        let frame = Frame { span, item, result, other, done: self.fresh_label(span) };
+        let ty = match call.turbofish.as_ref().and_then(|generics| generics.args.first()) {
+            Some(GenericArgument::Type(ty)) => Some(ty.clone()),
+            _ => expected,
+        };
+        let (start, each, end) = match (name.as_str(), &arguments[..]) {
+            ("sum" | "product" | "collect", []) => frame.gathering(&name, ty.as_ref())?,
+            ("extend", [_]) => {
+                let (target, item) = (&call.receiver, &frame.item);
+                plain_root(target)?;
+                (TokenStream::new(), code!(span => #target.extend([#item]);), TokenStream::new())
+            }
+            _ if let Some(plan) = self.search(&name, &arguments, &frame) => plan,
+            _ => self.accumulation(&name, &arguments, ty.as_ref(), &frame)?,
+        };
         // Where it is used once, a pair of names goes in as it is, and so stays two variables.
-        let inline = matches!(name.as_str(), "for_each" | "fold" | "rfold" | "find_map");
+        let Frame { item, done, .. } = &frame;
+        let inline = is_among(&call.method, "for_each fold rfold find_map try_fold try_for_each");
         let run = self.drive(&chain, span, &|_, given| {
             Some(match inline {
-                true => replaced(quote!(#each;), &item, &given),
+                true => replaced(quote!(#each;), item, &given),
                 false => quote!(let #item = #given; #each;),
             })
         })?;
         Some(quote!(#done: { #start #run #end }))
     }
+
+    /// `Vec::from_iter(items)` is `collect`.
+    pub(super) fn collection(&self, call: &ExprCall) -> Option<TokenStream> {
+        let Expr::Path(callee) = &*call.func else { return None };
+        let [.., owner, function] = Vec::from_iter(&callee.path.segments)[..] else { return None };
+        let items = call.args.first().filter(|items| self.is_chain(items))?;
+        (owner.ident == "Vec" && owner.arguments.is_none() && function.ident == "from_iter")
+            .then(|| code!(function.ident.span() => (#items).collect::<::std::vec::Vec<_>>()))
+    }
+
+    /// The consumers that stop at the item they look for.
+    fn search(&mut self, name: &str, arguments: &[&Expr], frame: &Frame) -> Option<Plan> {
+        let Frame { span, item, result, other, done } = frame;
+        let rt = names::runtime(*span);
+        let (some, none) = (quote!(#rt::Some), quote!(#rt::None));
+        let (owned, lent) = ([item.clone()], [quote!(&#item)]);
+        let (each, end) = match (name, arguments) {
+            ("next" | "next_back", []) | ("nth", [_]) => (quote!(break #done (#some(#item))), none),
+            ("find" | "rfind", [function]) => {
+                let test = self.apply(function, &lent)?;
+                (quote!(if #test { break #done (#some(#item)); }), none)
+            }
+            ("find_map", [function]) => {
+                let value = self.apply(function, &owned)?;
+                (quote!(if let #some(#other) = #value { break #done (#some(#other)); }), none)
+            }
+            ("any" | "all", [function]) => {
+                let (test, sought) = (self.apply(function, &owned)?, name == "any");
+                (quote!(if #test == #sought { break #done #sought; }), quote!(!#sought))
+            }
+            ("position", [function]) => {
+                let test = self.apply(function, &owned)?;
+                let each = quote!(if #test { break #done (#some(#result)); } #result += 1);
+                return Some((quote!(let mut #result = 0_usize;), each, none));
+            }
+            _ => return None,
+        };
+        Some((TokenStream::new(), each, end))
+    }
+
+    fn accumulation(
+        &mut self,
+        name: &str,
+        arguments: &[&Expr],
+        ty: Option<&Type>,
+        frame: &Frame,
+    ) -> Option<Plan> {
+        let Frame { span, item, result, other, done } = frame;
+        let (span, rt, value) = (*span, names::runtime(*span), result.clone());
+        let (some, none) = (quote!(#rt::Some), quote!(#rt::None));
+        let vector = code!(span => ::std::vec::Vec::new());
+        let (owned, lent) = ([item.clone()], [quote!(&#item)]);
+        Some(match (name, arguments) {
+            ("for_each", [function]) => {
+                (TokenStream::new(), self.apply(function, &owned)?, TokenStream::new())
+            }
+            ("count", []) => (quote!(let mut #result = 0_usize;), quote!(#result += 1), value),
+            ("fold" | "rfold", [first, function]) => {
+                let next = self.apply(function, &[result.clone(), item.clone()])?;
+                (quote!(let mut #result = #first;), quote!(#result = #next), value)
+            }
+            ("try_fold", [first, function]) => {
+                let wrapper = self.wrapper_for(function, ty);
+                let next = self.apply(function, &[result.clone(), item.clone()])?;
+                let (next, success) =
+                    (wrapper.attempt(next, done, false, span), wrapper.success(span));
+                (
+                    quote!(let mut #result = #first;),
+                    quote!(#result = #next),
+                    quote!(#success(#result)),
+                )
+            }
+            ("try_for_each", [function]) => {
+                let wrapper = self.wrapper_for(function, ty);
+                let each = wrapper.attempt(self.apply(function, &owned)?, done, false, span);
+                let success = wrapper.success(span);
+                (TokenStream::new(), each, quote!(#success(())))
+            }
+            ("unzip", []) => (
+                quote!(let (mut #result, mut #other) = (#vector, #vector);),
+                code!(span => #result.push(#item.0); #other.push(#item.1)),
+                quote!((#result, #other)),
+            ),
+            ("partition", [function]) => {
+                let test = self.apply(function, &lent)?;
+                let ty = ty.filter(|ty| matches!(ty, Type::Tuple(_))).into_iter();
+                (
+                    quote!(let (mut #result, mut #other) #(: #ty)* = (#vector, #vector);),
+                    code!(span => if #test { #result.extend([#item]); } else { #other.extend([#item]); }),
+                    quote!((#result, #other)),
+                )
+            }
+            ("last", []) => {
+                (quote!(let mut #result = #none;), quote!(#result = #some(#item)), value)
+            }
+            // Of equal items, `max_by` gives the last and `min_by` the first.
+            ("max_by_key" | "min_by_key", [function]) => {
+                let (key, best) = (self.fresh("key", span), self.fresh("key", span));
+                let (given, on_greater) = (self.apply(function, &lent)?, name == "min_by_key");
+                let each = code!(span =>
+                    let #key = #given;
+                    if #other.as_ref().is_none_or(|#best| {
+                        ::core::cmp::Ord::cmp(#best, &#key).is_gt() == #on_greater
+                    }) {
+                        #other = #some(#key);
+                        #result = #some(#item);
+                    }
+                );
+                (quote!(let mut #result = #none; let mut #other = #none;), each, value)
+            }
+            ("reduce" | "max_by" | "min_by", [function]) => {
+                let both = match name {
+                    "reduce" => [other.clone(), item.clone()],
+                    _ => [quote!(&#other), quote!(&#item)],
+                };
+                let given = self.apply(function, &both)?;
+                let next = match name {
+                    "reduce" => given,
+                    "max_by" => code!(span => if #given.is_gt() { #other } else { #item }),
+                    _ => code!(span => if #given.is_gt() { #item } else { #other }),
+                };
+                let each = code!(span =>
+                    if #result.is_none() {
+                        #result = #some(#item);
+                    } else if let #some(#other) = #result { #result = #some(#next); }
+                );
+                (quote!(let mut #result = #none;), each, value)
+            }
+            _ => return None,
+        })
+    }
+
+    /// Without a sign of its own, the closure is taken to fail as the function does.
+    fn wrapper_for(&self, function: &Expr, ty: Option<&Type>) -> Wrapper {
+        let written = |ty| Wrapper::of_type(ty).map(|(wrapper, _)| wrapper);
+        (closure_of(function).and_then(Wrapper::returned_by))
+            .or_else(|| written(ty?))
+            .or_else(|| written(self.output))
+            .unwrap_or(Wrapper::Option)
+    }
 }
 
-/// `collect` into anything else is left to be refused, where a mismatch of types would say less.
-fn could_be_vec(target: &GenericArgument) -> bool {
-    let GenericArgument::Type(Type::Path(path)) = target else { return true };
-    path.path.segments.last().is_some_and(|last| last.ident == "Vec" || last.arguments.is_none())
+const CONSUMERS: &str = "sum product collect for_each count fold rfold try_fold try_for_each unzip \
+    partition last reduce max_by min_by max_by_key min_by_key next next_back nth find rfind \
+    find_map any all position";
+
+impl Frame {
+    /// `sum`, `product` and `collect`, whose meaning depends on the type `ty` of their result.
+    fn gathering(&self, name: &str, ty: Option<&Type>) -> Option<Plan> {
+        let Frame { span, item, result, other, done } = self;
+        let span = *span;
+        if let Some((wrapper, payload)) = ty.and_then(Wrapper::of_type) {
+            let (start, each, end) = self.gathering(name, payload)?;
+            let (next, success) = (wrapper.attempt(item, done, false, span), wrapper.success(span));
+            let end = quote!(let #other: #ty = #success({ #end }); #other);
+            return Some((start, quote!(let #item = #next; #each), end));
+        }
+        let (rt, kind) = (names::runtime(span), ty.and_then(generic_name));
+        let ty = ty.into_iter();
+        let (empty, add, whole) = match (name, kind.as_deref()) {
+            ("sum", _) => {
+                let start = code!(span => let mut #result #(: #ty)* = #rt::empty_sum(););
+                return Some((start, code!(span => #result += #item), result.clone()));
+            }
+            ("product", _) => {
+                let start = code!(span => let mut #result #(: #ty)* = #rt::empty_product(););
+                return Some((start, code!(span => #result *= #item), result.clone()));
+            }
+            (_, Some("VecDeque")) => {
+                (quote!(collections::VecDeque), code!(span => push_back), result.clone())
+            }
+            (_, Some("Box")) => {
+                (quote!(vec::Vec), code!(span => push), code!(span => #result.into_boxed_slice()))
+            }
+            // Anything else is left to be refused, where a mismatch of types would say less.
+            (_, Some("HashMap" | "BTreeMap" | "HashSet" | "BTreeSet" | "Rc" | "Arc")) => {
+                return None;
+            }
+            _ => (quote!(vec::Vec), code!(span => push), result.clone()),
+        };
+        Some((
+            code!(span => let mut #result = ::std::#empty::new();),
+            code!(span => #result.#add(#item)),
+            quote!(let #other #(: #ty)* = #whole; #other),
+        ))
+    }
+}
+
+fn generic_name(ty: &Type) -> Option<String> {
+    let Type::Path(path) = ty else { return None };
+    last_name(&path.path).map(ToString::to_string)
 }

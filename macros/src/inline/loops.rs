@@ -1,11 +1,14 @@
 //! A chain as loops. Each item is pushed through the stages before the next is made, as Rust does.
+//!
+//! With its state declared elsewhere, the same code *resumes* a chain: it goes on from the item at
+//! which it was last left. That serves `next`, and the right side of a `zip`.
 
 use super::Inliner;
-use super::chain::{Chain, Shape, Stage};
-use super::closures::closure_of;
+use super::chain::{Chain, Head, Mapping, Shape, Stage, Supply};
+use super::recognition::Evidence;
+use super::substitution::replaced;
 use crate::names::code;
-use crate::syntax::macros::mentioned_names;
-use crate::syntax::shapes::{anchor, bound_names};
+use crate::syntax::shapes::anchor;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
@@ -14,46 +17,165 @@ use syn::{Expr, ExprForLoop, Item, Lifetime, parse_quote};
 /// Given an item, writes the statements that consume it. They use the item once.
 pub(super) type Body<'b> = &'b dyn Fn(&mut Inliner, TokenStream) -> Option<TokenStream>;
 
+/// The variables in which a chain keeps its place.
+#[derive(Default)]
+pub(super) struct State {
+    resumes: bool,
+    pub declarations: TokenStream,
+    /// Takes the chain back to its start.
+    rewind: TokenStream,
+}
+
+impl State {
+    pub fn resumable() -> Self {
+        State { resumes: true, ..State::default() }
+    }
+
+    fn keep(&mut self, name: &Ident, first: impl ToTokens) {
+        self.declarations.extend(quote!(let mut #name = #first;));
+        self.rewind.extend(quote!(#name = #first;));
+    }
+
+    fn count(&mut self, name: &Ident, first: impl ToTokens) {
+        self.declarations.extend(quote!(let mut #name: usize = #first;));
+        self.rewind.extend(quote!(#name = #first;));
+    }
+}
+
 impl Inliner<'_> {
+    /// Runs the chain once, from its start.
     pub(super) fn drive(&mut self, chain: &Chain, span: Span, body: Body) -> Option<TokenStream> {
+        let mut state = State::default();
+        let run = self.run(chain, &mut state, span, body)?;
+        let declarations = state.declarations;
+        Some(quote!(#declarations #run))
+    }
+
+    /// A block that gives all the items, as a `Vec`.
+    pub(super) fn buffer(&mut self, chain: &Chain, span: Span) -> Option<TokenStream> {
+        let (items, item) = (self.fresh("items", span), self.fresh("item", span));
+        let push =
+            |_: &mut Inliner, given| Some(code!(span => let #item = #given; #items.push(#item);));
+        let fill = self.drive(chain, span, &push).filter(|_| !chain.is_endless())?;
+        Some(code!(span => ({ let mut #items = ::std::vec::Vec::new(); #fill #items })))
+    }
+
+    pub(super) fn run(
+        &mut self,
+        chain: &Chain,
+        state: &mut State,
+        span: Span,
+        body: Body,
+    ) -> Option<TokenStream> {
         let some = code!(span => ::core::option::Option::Some);
-        let item = self.fresh("item", span).into_token_stream();
+        let [item, kept] = ["item", "state"].map(|name| self.fresh(name, span));
+        let each = |this: &mut Inliner| body(this, item.to_token_stream());
+        let must_collect = match chain {
+            Chain::Head(head) => head.supply == Supply::Owned,
+            Chain::Stage(_, stage, _) => matches!(stage, Stage::FlatMap(_) | Stage::Flatten),
+            _ => false,
+        };
+        if state.resumes && must_collect {
+            let (items, body) = (self.buffer(chain, span)?, each(self)?);
+            state.keep(&kept, code!(span => { let mut #kept = #items; #kept.reverse(); #kept }));
+            return Some(code!(span => while let #some(#item) = #kept.pop() { #body }));
+        }
         Some(match chain {
-            Chain::Head(head, shape) => {
+            Chain::Head(Head { code: head, supply: Supply::Constant, .. }) if state.resumes => {
+                let body = each(self)?;
+                state.keep(&kept, head);
+                code!(span => while let #some(#item) = #kept.next() { #body })
+            }
+            Chain::Head(Head { code: head, shape, .. }) => {
                 let pattern = self.pattern(shape, span);
                 let body = body(self, pattern.clone())?;
-                code!(span => for #pattern in #head { #body })
+                if !state.resumes {
+                    return Some(code!(span => for #pattern in #head { #body }));
+                }
+                state.count(&kept, quote!(0));
+                code!(span => for #pattern in #head.skip(#kept) { #kept += 1; #body })
+            }
+            Chain::Empty => TokenStream::new(),
+            Chain::Once(value) if state.resumes => {
+                let body = each(self)?;
+                state.keep(&kept, quote!(#some(#value)));
+                code!(span => if let #some(#item) = #kept.take() { #body })
             }
             Chain::Once(value) => {
-                let body = body(self, item.clone())?;
+                let body = each(self)?;
                 quote!({ let #item = #value; #body })
             }
             Chain::Repeat(value) => {
-                let body = body(self, code!(span => #item.clone()))?;
-                quote!({ let #item = #value; loop { #body } })
+                let body = each(self)?;
+                state.declarations.extend(quote!(let #kept = #value;));
+                code!(span => loop { let #item = (&#kept).clone(); #body })
+            }
+            Chain::RepeatWith(next) => {
+                let (next, body) = (self.apply(next, &[])?, each(self)?);
+                quote!(loop { let #item = #next; #body })
             }
             Chain::FromFn(next) => {
-                let (next, body) = (self.apply(next, &[])?, body(self, item.clone())?);
+                let (next, body) = (self.apply(next, &[])?, each(self)?);
                 code!(span => while let #some(#item) = #next { #body })
             }
             Chain::Successors(first, next) => {
-                let state = self.fresh("state", span);
-                let (next, body) =
-                    (self.apply(next, &[quote!(&#item)])?, body(self, item.clone())?);
-                code!(span =>
-                    {
-                        let mut #state = #first;
-                        while let #some(#item) = #state { #state = #next; #body }
-                    }
-                )
+                let (next, body) = (self.apply(next, &[quote!(&#item)])?, each(self)?);
+                state.keep(&kept, first);
+                let take = state.resumes.then(|| code!(span => .take()));
+                code!(span => while let #some(#item) = #kept #take { #kept = #next; #body })
             }
-            Chain::Then(first, second) => {
-                [self.drive(first, span, body)?, self.drive(second, span, body)?]
-                    .into_iter()
-                    .collect()
+            Chain::Then(sides) => {
+                let first = self.run(&sides[0], state, span, body)?;
+                let second = self.run(&sides[1], state, span, body)?;
+                if !state.resumes {
+                    return Some(quote!(#first #second));
+                }
+                state.keep(&kept, true);
+                quote!(if #kept { #first #kept = false; } #second)
             }
-            Chain::Stage(inner, stage, span) => self.stage(inner, stage, *span, body)?,
+            Chain::Zip(sides) => self.lockstep(sides, state, span, body)?,
+            Chain::Cycle(inner) => {
+                let mut own = State { resumes: state.resumes, ..State::default() };
+                let round = self.run(inner, &mut own, span, &|this, item| {
+                    let rest = body(this, item)?;
+                    Some(quote!(#kept = true; #rest))
+                })?;
+                let State { declarations, rewind, .. } = own;
+                state.declarations.extend(declarations);
+                state.rewind.extend(rewind.clone());
+                state.keep(&kept, false);
+                let stop = self.fresh_label(span);
+                quote!(#stop: loop { #round if !#kept { break #stop; } #kept = false; #rewind })
+            }
+            Chain::Backwards(inner) => {
+                let (items, body) = (self.buffer(inner, span)?, each(self)?);
+                state.keep(&kept, items);
+                code!(span => while let #some(#item) = #kept.pop() { #body })
+            }
+            Chain::Stage(inner, stage, span) => self.stage(inner, stage, state, *span, body)?,
         })
+    }
+
+    fn lockstep(
+        &mut self,
+        [left, right]: &[Chain; 2],
+        state: &mut State,
+        span: Span,
+        body: Body,
+    ) -> Option<TokenStream> {
+        let (stop, paired) = (self.fresh_label(span), self.fresh_label(span));
+        let first = self.fresh("item", span).into_token_stream();
+        let mut own = State::resumable();
+        let resume = self.run(right, &mut own, span, &|this, second| {
+            let rest = body(this, quote!((#first, #second)))?;
+            Some(quote!({ #rest } break #paired;))
+        })?;
+        let each = quote!(#paired: { #resume break #stop; };);
+        let run =
+            self.run(left, state, span, &|_, item| Some(replaced(each.clone(), &first, &item)))?;
+        state.declarations.extend(own.declarations);
+        state.rewind.extend(own.rewind);
+        Some(quote!(#stop: { #run };))
     }
 
     fn pattern(&mut self, shape: &Shape, span: Span) -> TokenStream {
@@ -66,10 +188,38 @@ impl Inliner<'_> {
         }
     }
 
+    /// The statements that map `item`, and the names that then make it up.
+    fn map(
+        &mut self,
+        mapping: &Mapping,
+        item: TokenStream,
+        span: Span,
+    ) -> Option<(TokenStream, TokenStream)> {
+        let value = match mapping {
+            Mapping::Function(function) => self.apply(function, &[item])?,
+            Mapping::Cloned => code!(span => #item.clone()),
+            Mapping::Sides(sides) => {
+                let mut names = [(); 2].map(|()| self.fresh("item", span).into_token_stream());
+                let mut statements = quote!(let (#(#names),*) = #item;);
+                for (name, mappings) in names.iter_mut().zip(sides) {
+                    for mapping in mappings {
+                        let (more, next) = self.map(mapping, name.clone(), span)?;
+                        statements.extend(more);
+                        *name = next;
+                    }
+                }
+                return Some((statements, quote!((#(#names),*))));
+            }
+        };
+        let next = self.fresh("item", span);
+        Some((quote!(let #next = #value;), next.into_token_stream()))
+    }
+
     fn stage(
         &mut self,
         inner: &Chain,
         stage: &Stage,
+        outer: &mut State,
         span: Span,
         body: Body,
     ) -> Option<TokenStream> {
@@ -77,33 +227,19 @@ impl Inliner<'_> {
         let [next, state, step] = ["item", "state", "step"].map(|name| self.fresh(name, span));
         let stop = self.fresh_label(span);
         let each = |this: &mut Inliner, item: TokenStream| {
-            let passed = match stage {
-                Stage::FlatMap(function) => return this.flat_map(function, item, span, body),
-                Stage::MapSides(_) => quote!((#state, #step)),
-                Stage::Enumerate => quote!((#step, #next)),
-                _ => next.to_token_stream(),
+            let (named, passed) = match stage {
+                Stage::Map(mapping) => this.map(mapping, item.clone(), span)?,
+                Stage::Enumerate => (TokenStream::new(), quote!((#step, #item))),
+                Stage::Skip(_) | Stage::StepBy(_) | Stage::Take(_) => {
+                    (TokenStream::new(), item.clone())
+                }
+                _ => (quote!(let #next = #item;), next.to_token_stream()),
             };
             let rest = body(this, passed)?;
             let mut of = |function, arguments: &[TokenStream]| this.apply(function, arguments);
             let (owned, lent) = ([item.clone()], [quote!(&#next)]);
-            let named = quote!(let #next = #item;);
             Some(match stage {
-                Stage::Map(function) => {
-                    let value = of(function, &owned)?;
-                    quote!(let #next = #value; #rest)
-                }
-                Stage::MapSides(sides) => {
-                    let mut side = |at: usize, name| {
-                        sides[at]
-                            .iter()
-                            .try_fold(quote!(#name), |item, function| of(function, &[item]))
-                    };
-                    let (left, right) = (side(0, &state)?, side(1, &step)?);
-
-                    quote!(
-                        let (#state, #step) = #item; let #state = #left; let #step = #right; #rest
-                    )
-                }
+                Stage::Map(_) => quote!(#named #rest),
                 Stage::Filter(function)
                 | Stage::TakeWhile(function)
                 | Stage::SkipWhile(function)
@@ -112,7 +248,7 @@ impl Inliner<'_> {
                     match stage {
                         Stage::Filter(_) => code!(span => #named if #test { #rest }),
                         Stage::TakeWhile(_) => {
-                            code!(span => #named if !#test { break #stop; } #rest)
+                            code!(span => #named #state = #test; if !#state { break #stop; } #rest)
                         }
                         Stage::SkipWhile(_) => {
                             code!(span => #named #state = #state && #test; if !#state { #rest })
@@ -130,90 +266,53 @@ impl Inliner<'_> {
                         of(function, &scanned.into_iter().chain(owned).collect::<Vec<_>>())?;
                     code!(span => let #some(#next) = #value else { break #stop }; #rest)
                 }
-                Stage::Flatten | Stage::FlatMap(_) => code!(span => for #next in #item { #rest }),
-                Stage::Cloned => code!(span => let #next = #item.clone(); #rest),
-                Stage::Enumerate => {
-                    code!(span => #named let #step = #state; #state += 1; #rest)
+                Stage::Flatten => code!(span => for #next in #item { #rest }),
+                Stage::FlatMap(function) => {
+                    let items = of(function, &owned)?;
+                    code!(span => for #next in #items { #rest })
                 }
-                Stage::Skip(_) => {
-                    code!(span => #named if #state > 0 { #state -= 1; } else { #rest })
-                }
+                Stage::Enumerate => code!(span => let #step = #state; #state += 1; #rest),
+                Stage::Skip(_) => code!(span => if #state > 0 { #state -= 1; } else { #rest }),
                 Stage::StepBy(_) => {
-                    code!(span =>
-                        #named if #state > 0 { #state -= 1; } else { #state = #step - 1; #rest }
-                    )
+                    code!(span => if #state > 0 { #state -= 1; } else { #state = #step - 1; #rest })
                 }
                 Stage::Take(_) => {
-                    code!(span => #named #state -= 1; { #rest } if #state == 0 { break #stop; })
+                    code!(span => #state -= 1; { #rest } if #state == 0 { break #stop; })
                 }
             })
         };
-        let run = self.drive(inner, span, &each)?;
-        let start = match stage {
-            Stage::Enumerate => quote!(let mut #state = 0_usize;),
-            Stage::Skip(count) => quote!(let mut #state: usize = #count;),
+        let run = self.run(inner, outer, span, &each)?;
+        match stage {
+            Stage::Enumerate => outer.count(&state, quote!(0)),
+            Stage::Skip(count) | Stage::Take(count) => outer.count(&state, count),
             Stage::StepBy(by) => {
-                code!(span =>
-                    let #step: usize = #by; let _ = (0..0).step_by(#step); let mut #state = 0_usize;
-                )
+                let check = code!(span => let #step: usize = #by; let _ = (0..0).step_by(#step););
+                outer.declarations.extend(check);
+                outer.count(&state, quote!(0));
             }
-            Stage::Take(count) => {
-                quote!(let mut #state: usize = #count; if #state == 0 { break #stop; })
-            }
-            Stage::SkipWhile(_) => quote!(let mut #state = true;),
-            Stage::Scan(first, _) => quote!(let mut #state = #first;),
-            Stage::TakeWhile(_) | Stage::MapWhile(_) => TokenStream::new(),
-            _ => return Some(run),
-        };
-        Some(quote!(#stop: { #start #run };))
-    }
-
-    /// The inner chain may borrow the closure's parameter, so what follows goes inside its scope.
-    fn flat_map(
-        &mut self,
-        function: &Expr,
-        item: TokenStream,
-        span: Span,
-        body: Body,
-    ) -> Option<TokenStream> {
-        let inner = closure_of(function)
-            .filter(|closure| closure.inputs.len() == 1 && self.is_transparent(function, closure));
-        let chain = inner
-            .filter(|closure| self.keeps_order(tail(&closure.body), &[]))
-            .and_then(|closure| Some((&closure.inputs[0], Chain::parse(tail(&closure.body))?)));
-        let next = self.fresh("item", span).into_token_stream();
-        let rest = body(self, next.clone())?;
-        let Some((pattern, chain)) = chain else {
-            let items = self.apply(function, &[item])?;
-            return Some(code!(span => for #next in #items { #rest }));
-        };
-        let mut later = Vec::new();
-        mentioned_names(rest.clone(), &mut later);
-        let hides = bound_names(pattern)
-            .iter()
-            .any(|name| later.contains(&name.to_string()) && !self.is_bound_later(name, function));
-        let run = self
-            .drive(&chain, span, &|_, given| Some(quote!(let #next = #given; #rest)))
-            .filter(|_| !hides)?;
-        Some(quote!(let #pattern = #item; #run))
-    }
-
-    /// Whether `name`, in the stages after `function`, can only mean a variable of their own.
-    fn is_bound_later(&self, name: &Ident, function: &Expr) -> bool {
-        let (name, nodes) = (name.to_string(), self.facts.nodes(function));
-        !self.facts.declares(&name, &(self.facts.function..nodes.start))
-            && self.facts.declares(&name, &(nodes.end..self.rewriting.end))
+            Stage::SkipWhile(_) | Stage::TakeWhile(_) => outer.keep(&state, true),
+            Stage::Scan(first, _) => outer.keep(&state, first),
+            _ => {}
+        }
+        Some(match stage {
+            Stage::Take(_) => quote!(#stop: { if #state == 0 { break #stop; } #run };),
+            Stage::TakeWhile(_) => quote!(#stop: { if !#state { break #stop; } #run };),
+            Stage::MapWhile(_) | Stage::Scan(..) => quote!(#stop: { #run };),
+            _ => run,
+        })
     }
 
     /// A `for` over a chain that its head cannot follow by itself.
     pub(super) fn for_loop(&mut self, repeat: &ExprForLoop) -> Option<TokenStream> {
-        let chain = Chain::parse(&repeat.expr)?;
+        let chain = self.chain(&repeat.expr, Evidence::Sequence)?;
         let (pattern, label, span) = (&repeat.pat, &repeat.label, anchor(&repeat.expr));
-        if let Chain::Head(head, _) = &chain {
+        if let Chain::Head(Head { code: head, rewritten, .. }) = &chain
+            && !self.has_hidden_chain(&repeat.expr)
+        {
             let body = &repeat.body;
-            return matches!(&*repeat.expr, Expr::Call(_))
-                .then(|| code!(span => #label for #pattern in #head #body));
+            return rewritten.then(|| code!(span => #label for #pattern in #head #body));
         }
+        self.require_order(&repeat.expr, Evidence::Sequence, &[])?;
         let (all, turn) = (self.fresh_label(span), self.fresh_label(span));
         let mut jumps = Jumps {
             own: label.as_ref().map(|label| label.name.clone()),
@@ -227,20 +326,7 @@ impl Inliner<'_> {
         let run = self.drive(&chain, span, &|_, item| {
             Some(quote!(#turn: { let #pattern = #item; #body };))
         })?;
-        (!jumps.hidden && self.keeps_order(&repeat.expr, &[])).then(|| quote!(#all: { #run }))
-    }
-}
-
-/// The expression of a block that is nothing else.
-fn tail(body: &Expr) -> &Expr {
-    match body {
-        Expr::Block(block)
-            if let [syn::Stmt::Expr(only, None)] = &block.block.stmts[..]
-                && block.label.is_none() =>
-        {
-            tail(only)
-        }
-        body => body,
+        (!jumps.hidden).then(|| quote!(#all: { #run }))
     }
 }
 

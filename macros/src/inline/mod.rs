@@ -4,36 +4,52 @@
 //! is, for lowering to refuse. Inlining one closure shows what is active inside it, so the pass
 //! runs in rounds with the analysis.
 
+mod blocks;
 mod chain;
 mod closures;
 mod consumers;
+mod cursors;
+mod expectations;
 mod loops;
 mod options;
 mod order;
+mod recognition;
+mod renaming;
+mod sequences;
 mod substitution;
-
-pub use order::may_have_effect;
+mod uses;
+mod wrappers;
 
 use crate::analysis::{Facts, Node};
 use crate::names;
 use crate::syntax::Function;
 use crate::syntax::macros::MacroCalls;
+use expectations::{Expected, block_tails, tails};
+use order::Hoists;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, ExprCall, Item, Lifetime};
+use syn::{Block, Expr, ExprCall, Item, Lifetime, Local, Pat, Type, parse_quote};
 
 /// Returns whether anything changed, in which case `facts` no longer holds.
 pub fn inline(function: &mut Function, facts: &Facts, names_used: &mut usize) -> bool {
-    let Function { body, macro_calls, .. } = function;
+    let Function { body, macro_calls, output, .. } = function;
     let mut inliner = Inliner {
         facts,
         macro_calls,
         names_used,
         changes: 0,
         rewriting: facts.function..facts.function,
+        output,
+        result: Some(Expected::Type(Box::new(output.clone()))),
+        expected: HashMap::new(),
+        hoists: Hoists::new(),
+        confirmations: RefCell::default(),
     };
+    inliner.expect_result(block_tails(body));
     inliner.visit_block_mut(body);
     inliner.changes > 0
 }
@@ -45,6 +61,14 @@ struct Inliner<'a> {
     changes: usize,
     /// The nodes of the expression at hand.
     rewriting: Range<Node>,
+    output: &'a Type,
+    /// What is expected of the value of a `return`. Nothing is, inside a closure.
+    result: Option<Expected>,
+    expected: HashMap<*const Expr, Expected>,
+    /// What to hoist from the expression at hand, if it cannot be rewritten as it is.
+    hoists: Hoists,
+    /// Statements that have rustc check what the names in that expression were taken for.
+    confirmations: RefCell<BTreeMap<String, TokenStream>>,
 }
 
 impl Inliner<'_> {
@@ -55,6 +79,18 @@ impl Inliner<'_> {
 
     fn fresh_label(&mut self, span: Span) -> Lifetime {
         Lifetime { apostrophe: names::at(span), ident: self.fresh("chain", span) }
+    }
+
+    /// A position after every use of a variable.
+    fn end(&self) -> Node {
+        let last = self.facts.variables.iter().map(|variable| variable.last_use).max();
+        last.unwrap_or(self.facts.function).next()
+    }
+
+    fn expect_result(&mut self, ends: Vec<&Expr>) {
+        if let Some(result) = self.result.clone() {
+            self.expect(ends, &result);
+        }
     }
 
     /// `mem::swap(&mut a, &mut b)` of two references moves no data, and is two assignments.
@@ -77,18 +113,41 @@ impl Inliner<'_> {
 
     fn rewrite(&mut self, expr: &Expr) -> Option<TokenStream> {
         self.rewriting = self.facts.nodes(expr);
-        match expr {
+        self.hoists.clear();
+        self.confirmations.take();
+        let code = self.materialised(expr).or_else(|| match expr {
             Expr::ForLoop(repeat) if self.facts.contains_active(&repeat.expr) => {
                 self.for_loop(repeat)
             }
-            Expr::MethodCall(call) if self.facts.contains_active(expr) => {
-                self.consumer(call).or_else(|| self.combinator(call))
-            }
-            Expr::Call(call) if self.facts.contains_active(expr) => {
-                self.immediate_call(call).or_else(|| self.exchange(call))
-            }
+            _ if !self.facts.contains_active(expr) => None,
+            Expr::MethodCall(call) => self
+                .consumer(call, self.expected_type(expr))
+                .or_else(|| self.combinator(call))
+                .or_else(|| self.sieve(call)),
+            Expr::Call(call) => self
+                .immediate_call(call)
+                .or_else(|| self.exchange(call))
+                .or_else(|| self.collection(call))
+                .or_else(|| self.array_from_fn(call)),
             _ => None,
+        })?;
+        let confirmations = self.confirmations.take().into_values();
+        Some(quote!(({ #(#confirmations)* #code })))
+    }
+
+    /// Takes one step on `expr` itself.
+    fn improve(&mut self, expr: &mut Expr) -> Option<()> {
+        if self.unnest(expr).is_some() {
+            return Some(());
         }
+        if let Some(rewritten) = self.rewrite(expr).and_then(|code| syn::parse2(code).ok()) {
+            *expr = rewritten;
+            return Some(());
+        }
+        let hoists = Some(std::mem::take(&mut self.hoists)).filter(|hoists| !hoists.is_empty())?;
+        let lets = Some(self.hoist(expr, &hoists)).filter(|lets| !lets.is_empty())?;
+        *expr = parse_quote!(({ #(#lets)* #expr }));
+        Some(())
     }
 }
 
@@ -104,14 +163,25 @@ impl VisitMut for Inliner<'_> {
         }
     }
 
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        match self.rewrite(expr).and_then(|code| syn::parse2(quote!(({ #code }))).ok()) {
-            Some(rewritten) => {
-                *expr = rewritten;
-                self.changes += 1;
-            }
-            None => visit_mut::visit_expr_mut(self, expr),
+    fn visit_local_mut(&mut self, local: &mut Local) {
+        if let (Pat::Type(typed), Some(init)) = (&local.pat, &local.init) {
+            self.expect(tails(&init.expr), &Expected::Type(typed.ty.clone()));
         }
+        visit_mut::visit_local_mut(self, local);
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if self.improve(expr).is_some() {
+            self.changes += 1;
+            return;
+        }
+        self.expect_arguments(expr);
+        if let Expr::Return(syn::ExprReturn { expr: Some(value), .. }) = expr {
+            self.expect_result(tails(value));
+        }
+        let outer = self.result.take_if(|_| matches!(expr, Expr::Closure(_)));
+        visit_mut::visit_expr_mut(self, expr);
+        self.result = outer.or(self.result.take());
     }
 
     fn visit_macro_mut(&mut self, call: &mut syn::Macro) {

@@ -1,10 +1,11 @@
 //! The methods of `Option` and `Result` that take a closure, as `match`es.
 
 use super::Inliner;
-use super::chain::Chain;
 use super::closures::closure_of;
+use super::wrappers::{Wrapper, is_option};
 use crate::names::code;
-use crate::syntax::shapes::{ends_with, unparenthesised};
+use crate::syntax::effects::may_have_effect;
+use crate::syntax::shapes::is_place;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprMethodCall};
@@ -14,7 +15,7 @@ impl Inliner<'_> {
     /// patterns then make rustc check that.
     pub(super) fn combinator(&mut self, call: &ExprMethodCall) -> Option<TokenStream> {
         let (receiver, span) = (&call.receiver, call.method.span());
-        if Chain::parse(receiver).is_some() {
+        if self.is_chain(receiver) {
             return None;
         }
         let arguments: Vec<&Expr> = call.args.iter().collect();
@@ -31,6 +32,7 @@ impl Inliner<'_> {
         let (given, failure) = (std::slice::from_ref(&value), std::slice::from_ref(&error));
 
         let name = call.method.to_string();
+        let evident = Wrapper::made_by(receiver);
         let (is_result, present, absent) = match (name.as_str(), &arguments[..]) {
             ("then", [function]) if closure_of(function).is_some() => {
                 let value = self.apply(function, &[])?;
@@ -45,7 +47,7 @@ impl Inliner<'_> {
                 (true, quote!(#ok(#value)), quote!(#err(#error)))
             }
             ("unwrap_or_else" | "or_else", [otherwise]) | ("map_or_else", [otherwise, _]) => {
-                let is_result = takes_error(otherwise).or(is_option(receiver).then_some(false))?;
+                let is_result = takes_error(otherwise).unwrap_or(evident == Some(Wrapper::Result));
                 let present = match (name.as_str(), is_result) {
                     ("or_else", true) => quote!(#ok(#value)),
                     ("or_else", false) => quote!(#some(#value)),
@@ -54,23 +56,48 @@ impl Inliner<'_> {
                 };
                 (is_result, present, self.apply(otherwise, if is_result { failure } else { &[] })?)
             }
+            ("get_or_insert" | "get_or_insert_with", [given])
+                if is_place(receiver) && !may_have_effect(receiver) =>
+            {
+                let (first, new) = match name == "get_or_insert" {
+                    true => (quote!(let #value = #given;), value),
+                    false => (TokenStream::new(), self.apply(given, &[])?),
+                };
+                return Some(code!(span =>
+                    #first
+                    if #receiver.is_none() { #receiver.replace(#new); }
+                    #receiver.as_mut().unwrap()
+                ));
+            }
+            ("zip", [other]) if is_option(receiver) || is_option(other) => {
+                return Some(code!(span =>
+                    match (#receiver, #other) {
+                        (#some(#value), #some(#default)) => #some((#value, #default)), _ => #none
+                    }
+                ));
+            }
+            ("map" | "and_then", [function]) if evident == Some(Wrapper::Result) => {
+                let next = self.apply(function, given)?;
+                (true, if name == "map" { quote!(#ok(#next)) } else { next }, quote!(#err(#error)))
+            }
+            ("map_or", [otherwise, function]) if evident.is_some() => {
+                let (mapped, found) = (self.apply(function, given)?, evident?.success(span));
+                return Some(code!(span =>
+                    match (#receiver, #otherwise) {
+                        (#found(#value), _) => #mapped, (_, #default) => #default
+                    }
+                ));
+            }
             _ if !is_option(receiver) => return None,
             ("map", [function]) => {
                 let mapped = self.apply(function, given)?;
                 (false, quote!(#some(#mapped)), none.clone())
             }
             ("and_then", [function]) => (false, self.apply(function, given)?, none.clone()),
+            ("flatten", []) => (false, value.clone(), none.clone()),
             ("filter", [function]) => {
                 let test = self.apply(function, &[quote!(&#value)])?;
                 (false, quote!(if #test { #some(#value) } else { #none }), none.clone())
-            }
-            ("map_or", [otherwise, function]) => {
-                let mapped = self.apply(function, given)?;
-                return Some(code!(span =>
-                    match (#receiver, #otherwise) {
-                        (#some(#value), _) => #mapped, (#none, #default) => #default
-                    }
-                ));
             }
             _ => return None,
         };
@@ -80,24 +107,5 @@ impl Inliner<'_> {
             (quote!(#some(#value)), none)
         };
         Some(code!(span => match (#receiver) { #found => #present, #missing => #absent }))
-    }
-}
-
-/// Whether `expr` is made by something that gives an `Option`.
-fn is_option(expr: &Expr) -> bool {
-    const MAKERS: &str = "first last get pop next find find_map reduce max_by min_by then \
-        then_some ok first_mut last_mut get_mut split_first split_last position checked_sub";
-    match unparenthesised(expr) {
-        Expr::Call(call) => {
-            matches!(&*call.func, Expr::Path(path) if ends_with(&path.path, "Some"))
-        }
-        Expr::MethodCall(call) => {
-            let among = |names: &str| names.split(' ').any(|name| call.method == name);
-            among(MAKERS)
-                || call.method == "take" && call.args.is_empty()
-                || among("map and_then filter or or_else copied cloned as_ref")
-                    && is_option(&call.receiver)
-        }
-        _ => false,
     }
 }

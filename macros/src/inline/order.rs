@@ -1,117 +1,293 @@
-//! Whether a chain means the same as loops.
+//! Whether a chain means the same as loops, and how to make it so.
 //!
 //! A chain evaluates all its arguments first, from left to right. The loops evaluate each where
-//! they need it, and the second side of a `chain` only after the first has run out.
+//! they need it, and the second side of a `chain` only after the first has run out. Where that
+//! could be noticed, the arguments are *hoisted* into `let`s.
 
 use super::Inliner;
-use super::chain::Chain;
 use super::closures::closure_of;
-use crate::syntax::methods::{self, Method};
-use crate::syntax::shapes::{self, Operator, is_constructor, unparenthesised};
+use super::recognition::Evidence;
+use crate::analysis::{Form, Node};
+use crate::names::code;
+use crate::syntax::effects::may_have_effect;
+use crate::syntax::methods::{self, Iterate, Method, is_adaptor, is_among};
+use crate::syntax::shapes::{self, anchor, unparenthesised};
+use quote::quote;
+use std::ops::Range;
+use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
-use syn::{Expr, ExprClosure};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, Stmt, Token, parse_quote};
 
 /// An argument that is evaluated when the chain is made.
-struct Piece<'e> {
+pub(super) struct Piece<'e> {
     expr: &'e Expr,
-    /// The loops may reach it after some turns, or never.
+    role: Role,
+    /// The loops may reach it after some turns, many times, or never.
     late: bool,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Value,
+    /// A value that is iterated over.
+    Items,
+    Borrowed {
+        mutable: bool,
+    },
+    Drain,
+    Closure,
+    /// Something else that is called.
+    Function,
+}
+
+/// Pieces by their addresses, in the order of evaluation.
+pub(super) type Hoists = Vec<(*const Expr, Role)>;
+
 impl Inliner<'_> {
-    /// `others` are the arguments of what consumes the chain.
-    pub(super) fn keeps_order(&self, chain: &Expr, others: &[&Expr]) -> bool {
-        let mut pieces = Vec::new();
-        collect_pieces(chain, false, &mut pieces);
-        others.iter().for_each(|other| collect_pieces(other, false, &mut pieces));
-        let undisturbed = |piece: &Piece| {
+    /// `others` are the arguments of what consumes the chain. Notes what to hoist if the
+    /// expression at hand is not rewritten after all.
+    pub(super) fn require_order(
+        &mut self,
+        chain: &Expr,
+        evidence: Evidence,
+        others: &[&Expr],
+    ) -> Option<()> {
+        let mut pieces = self.pieces(chain, evidence);
+        pieces.extend(others.iter().map(|other| Piece::new(other, Role::Value, false)));
+        let is_disturbed = |piece: &Piece| {
             let own = self.facts.nodes(piece.expr);
+            if piece.role == Role::Closure {
+                return !self.is_transparent(piece.expr, &self.rewriting);
+            }
             let mut elsewhere: Vec<_> = pieces
                 .iter()
+                .filter(|other| other.role != Role::Closure)
                 .map(|other| self.facts.nodes(other.expr))
                 .filter(|nodes| *nodes != own)
                 .collect();
             if piece.late {
                 elsewhere = vec![self.rewriting.start..own.start, own.end..self.rewriting.end];
             }
-            let is_written =
-                |id| elsewhere.iter().any(|nodes| self.facts.variables[id].is_written(nodes));
-            !self.facts.captures(piece.expr).any(is_written)
+            elsewhere.iter().any(|nodes| self.changes_in(piece.expr, nodes))
+                || self.hides_chain(piece)
         };
         let effects: Vec<&Piece> =
             pieces.iter().filter(|piece| may_have_effect(piece.expr)).collect();
-        matches!(effects[..], [] | [Piece { late: false, .. }]) && pieces.iter().all(undisturbed)
+        let keeps = matches!(effects[..], [] | [Piece { late: false, .. }])
+            && !pieces.iter().any(is_disturbed);
+        self.hoists = self.hoists_among(&pieces, is_disturbed);
+        keeps.then_some(())
     }
-}
 
-fn collect_pieces<'e>(expr: &'e Expr, late: bool, pieces: &mut Vec<Piece<'e>>) {
-    let is_chain = |expr: &Expr| Chain::parse(expr).is_some();
-    match unparenthesised(expr) {
-        Expr::MethodCall(call) if is_chain(expr) && is_chain(&call.receiver) => {
-            // Reversed, it is the first side that comes late.
-            let late = late || call.method == "chain";
-            [&*call.receiver]
-                .into_iter()
-                .chain(&call.args)
-                .for_each(|part| collect_pieces(part, late, pieces));
-        }
-        Expr::Call(call) if is_chain(expr) => {
-            call.args.iter().for_each(|part| collect_pieces(part, late, pieces))
-        }
-        _ => pieces.extend(closure_of(expr).is_none().then_some(Piece { expr, late })),
+    /// What to hoist so that `chain` can be made anywhere in `life`, any number of times.
+    pub(super) fn hoists_to_defer(
+        &self,
+        chain: &Expr,
+        evidence: Evidence,
+        life: &Range<Node>,
+    ) -> Hoists {
+        let start = self.facts.nodes(chain).start;
+        self.hoists_among(&self.pieces(chain, evidence), |piece| match piece.role {
+            Role::Closure => !self.is_transparent(piece.expr, &(start..life.end)),
+            Role::Borrowed { mutable: true } => self.changes_in(piece.expr, life),
+            _ => self.changes_in(piece.expr, &(start..life.end)) || self.hides_chain(piece),
+        })
     }
-}
 
-/// Making a closure has no effect, whatever calling it has.
-pub fn may_have_effect(expr: &Expr) -> bool {
-    struct Finder(bool);
-
-    impl Visit<'_> for Finder {
-        fn visit_expr_closure(&mut self, _: &ExprClosure) {}
-
-        fn visit_expr(&mut self, expr: &Expr) {
-            self.0 |= match expr {
-                Expr::Call(call) => {
-                    Chain::parse(expr).is_none()
-                        && !matches!(&*call.func, Expr::Path(path) if is_constructor(&path.path))
+    fn hoists_among(&self, pieces: &[Piece], is_disturbed: impl Fn(&Piece) -> bool) -> Hoists {
+        let hoist = |piece: &Piece| {
+            let role = match (piece.role, self.facts.form(piece.expr)) {
+                (Role::Borrowed { .. }, Form::Reference { mutable: false }) => Role::Value,
+                (Role::Borrowed { .. }, _) if self.facts.variable(piece.expr).is_some() => {
+                    return None;
                 }
-                Expr::MethodCall(call) => {
-                    let class = methods::classify(&call.method, call.args.len());
-                    let unknown = class == Method::Unknown && Chain::parse(expr).is_none();
-                    unknown || matches!(class, Method::Mutator | Method::Interior)
-                }
-                Expr::Binary(binary) => {
-                    matches!(shapes::operator(&binary.op), Operator::Assigning(_))
-                }
-                Expr::Macro(call) => !call.mac.path.is_ident("vec"),
-                Expr::Try(_)
-                | Expr::Return(_)
-                | Expr::Break(_)
-                | Expr::Continue(_)
-                | Expr::Assign(_) => true,
-                _ => false,
+                (role, _) => role,
             };
-            visit::visit_expr(self, expr);
-        }
+            Some((std::ptr::from_ref(piece.expr), role))
+        };
+        let needs = |piece: &&Piece| may_have_effect(piece.expr) || is_disturbed(piece);
+        pieces.iter().filter(needs).filter_map(hoist).collect()
+    }
 
-        fn visit_stmt_macro(&mut self, _: &syn::StmtMacro) {
-            self.0 = true;
+    /// Whether a variable that `expr` mentions is written in `range`.
+    pub(super) fn changes_in(&self, expr: &Expr, range: &Range<Node>) -> bool {
+        self.facts.captures(expr).any(|id| self.facts.variables[id].is_written(range))
+    }
+
+    /// Whether a side of `chain` is a block or a closure's call, which may end in another chain.
+    pub(super) fn has_hidden_chain(&self, chain: &Expr) -> bool {
+        self.pieces(chain, Evidence::Sequence).iter().any(|piece| self.hides_chain(piece))
+    }
+
+    fn hides_chain(&self, piece: &Piece) -> bool {
+        let hides = match unparenthesised(piece.expr) {
+            Expr::Call(call) => closure_of(&call.func).is_some(),
+            expr => matches!(expr, Expr::Block(_)),
+        };
+        hides && piece.role == Role::Items && self.facts.contains_active(piece.expr)
+    }
+
+    fn pieces<'e>(&self, chain: &'e Expr, evidence: Evidence) -> Vec<Piece<'e>> {
+        let mut pieces = Vec::new();
+        self.collect_pieces(Piece::new(chain, Role::Items, false), evidence, &mut pieces);
+        pieces
+    }
+
+    fn collect_pieces<'e>(&self, whole: Piece<'e>, evidence: Evidence, all: &mut Vec<Piece<'e>>) {
+        let Piece { expr, late, .. } = whole;
+        let value = |expr| Piece::new(expr, Role::Value, late);
+        let side = |expr, late, evidence, all: &mut Vec<Piece<'e>>| {
+            self.collect_pieces(Piece::new(expr, Role::Items, late), evidence, all);
+        };
+        match unparenthesised(expr) {
+            _ if !self.is_written_out(expr, evidence) => all.push(whole),
+            Expr::Range(range) => {
+                all.extend(range.start.iter().chain(&range.end).map(|bound| value(bound)));
+            }
+            Expr::Call(call) if self.source_name(call, evidence).is_some_and(|n| n == "zip") => {
+                self.collect_sides(&call.args[0], &call.args[1], whole, Evidence::Sequence, all);
+            }
+            Expr::Call(call) => {
+                let name = self.source_name(call, evidence).unwrap_or_default();
+                let calls = ["from_fn", "repeat_with", "successors"].contains(&name.as_str());
+                all.extend(Piece::arguments(&call.args, calls, late));
+            }
+            Expr::MethodCall(call) if call.method == "zip" => {
+                let evidence = evidence.of_receiver(call);
+                self.collect_sides(&call.receiver, &call.args[0], whole, evidence, all);
+            }
+            Expr::MethodCall(call) if is_adaptor(&call.method, call.args.len()) => {
+                // Reversed, it is the first side that comes late.
+                let late = late || is_among(&call.method, "chain cycle");
+                side(&call.receiver, late, evidence.of_receiver(call), all);
+                match call.method == "chain" {
+                    true => side(&call.args[0], late, Evidence::Sequence, all),
+                    false => {
+                        let calls = !is_among(&call.method, "skip take step_by");
+                        all.extend(Piece::arguments(&call.args, calls, whole.late));
+                    }
+                }
+            }
+            Expr::MethodCall(call) => match methods::classify(&call.method, call.args.len()) {
+                Method::Iterate(Iterate::Into) => side(&call.receiver, late, Evidence::None, all),
+                Method::Iterate(iterate) => {
+                    let mutable = iterate.is_mutable();
+                    all.push(Piece::new(&call.receiver, Role::Borrowed { mutable }, late));
+                    all.extend(call.args.iter().map(value));
+                }
+                _ => all.push(Piece::new(expr, Role::Drain, late)),
+            },
+            _ => all.push(whole),
         }
     }
-    let mut finder = Finder(false);
-    finder.visit_expr(expr);
-    finder.0
+
+    /// The right side of a `zip` is made anew for each item, unless both sides become one head.
+    fn collect_sides<'e>(
+        &self,
+        left: &'e Expr,
+        right: &'e Expr,
+        zip: Piece<'e>,
+        evidence: Evidence,
+        all: &mut Vec<Piece<'e>>,
+    ) {
+        let is_head = self.chain(zip.expr, evidence).is_some_and(|chain| chain.is_one_loop());
+        self.collect_pieces(Piece::new(left, Role::Items, zip.late), evidence, all);
+        let right = Piece::new(right, Role::Items, zip.late || !is_head);
+        self.collect_pieces(right, Evidence::Sequence, all);
+    }
+
+    /// Takes the pieces out of `expr`, and returns the `let`s that must go before it.
+    pub(super) fn hoist(&mut self, expr: &mut Expr, hoists: &Hoists) -> Vec<Stmt> {
+        let mut hoister = Hoister { inliner: self, hoists, statements: Vec::new() };
+        hoister.visit_expr_mut(expr);
+        hoister.statements
+    }
+
+    /// Whether running the chain `expr` evidently does more than make items. What a function
+    /// does with a shared reference is out of sight.
+    pub(super) fn has_evident_effect(&self, expr: &Expr) -> bool {
+        struct Finder<'a>(&'a Inliner<'a>, bool);
+
+        impl Visit<'_> for Finder<'_> {
+            fn visit_macro(&mut self, call: &syn::Macro) {
+                self.1 |= !call.path.is_ident("vec");
+            }
+
+            fn visit_expr(&mut self, expr: &Expr) {
+                let facts = self.0.facts;
+                let is_mutable = |id| facts.variables[id].declared_mut;
+                self.1 |= match expr {
+                    Expr::Call(call) => facts.variable(&call.func).is_some_and(is_mutable),
+                    Expr::MethodCall(call) => {
+                        is_among(&call.method, "borrow_mut replace_with update")
+                            && facts.variable(shapes::root(&call.receiver)).is_some()
+                            || methods::classify(&call.method, call.args.len()) == Method::Interior
+                    }
+                    _ => false,
+                };
+                visit::visit_expr(self, expr);
+            }
+        }
+        // What is evaluated as the chain is made happens in any case.
+        let mut pieces = self.pieces(expr, Evidence::Iterator);
+        pieces.retain(|piece| {
+            matches!(piece.role, Role::Closure | Role::Function | Role::Borrowed { mutable: true })
+        });
+        pieces.iter().any(|piece| {
+            let mut finder = Finder(self, false);
+            finder.visit_expr(piece.expr);
+            let is_mutable = |id| self.facts.variables[id].declared_mut;
+            let is_stateful = piece.role == Role::Function
+                && self.facts.variable(piece.expr).is_some_and(is_mutable);
+            finder.1 || is_stateful || self.changes_in(piece.expr, &self.facts.nodes(piece.expr))
+        })
+    }
 }
 
-/// Whether calling `function`, a closure or a path, may have an effect.
-pub(super) fn call_may_have_effect(function: &Expr) -> bool {
-    match (closure_of(function), function) {
-        (Some(closure), _) => may_have_effect(&closure.body),
-        (_, Expr::Path(path)) => !path
-            .path
-            .segments
-            .first()
-            .is_some_and(|first| first.ident == "f64" || first.ident == "f32"),
-        _ => true,
+impl<'e> Piece<'e> {
+    fn new(expr: &'e Expr, role: Role, late: bool) -> Self {
+        Piece { expr, role: if closure_of(expr).is_some() { Role::Closure } else { role }, late }
+    }
+
+    /// If `calls`, the last argument is a function.
+    fn arguments(
+        all: &'e Punctuated<Expr, Token![,]>,
+        calls: bool,
+        late: bool,
+    ) -> impl Iterator<Item = Self> {
+        all.iter().enumerate().map(move |(at, expr)| {
+            let role = if calls && at + 1 == all.len() { Role::Function } else { Role::Value };
+            Piece::new(expr, role, late)
+        })
+    }
+}
+
+struct Hoister<'h, 'a> {
+    inliner: &'h mut Inliner<'a>,
+    hoists: &'h Hoists,
+    statements: Vec<Stmt>,
+}
+
+impl VisitMut for Hoister<'_, '_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let Some(&(_, role)) = self.hoists.iter().find(|(piece, _)| std::ptr::eq(*piece, expr))
+        else {
+            return visit_mut::visit_expr_mut(self, expr);
+        };
+        let span = anchor(expr);
+        let name = self.inliner.fresh("piece", span);
+        let (value, rest) = match role {
+            Role::Closure => return self.statements.extend(self.inliner.copy_captures(expr)),
+            Role::Value | Role::Items | Role::Function => (quote!(#expr), quote!(#name)),
+            Role::Borrowed { mutable: false } => (quote!(&#expr), quote!(#name)),
+            Role::Borrowed { mutable: true } => (quote!(&mut #expr), quote!(#name)),
+            Role::Drain => (
+                code!(span => #expr.collect::<::std::vec::Vec<_>>()),
+                code!(span => #name.into_iter()),
+            ),
+        };
+        self.statements.push(parse_quote!(let #name = #value;));
+        *expr = parse_quote!(#rest);
     }
 }

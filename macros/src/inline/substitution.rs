@@ -1,151 +1,240 @@
-//! Writes a closure or an iterator that was bound by `let` where it is used.
+//! Writes a closure, a function's path or an iterator that was bound by `let` where it is used.
 
 use super::Inliner;
 use super::chain::Chain;
-use super::closures::closure_of;
-use super::order::may_have_effect;
+use super::closures::{closure_of, stop_moving};
+use super::order::{Hoists, Role};
+use super::uses::{Use, Uses};
 use crate::analysis::{Facts, VariableId};
-use crate::syntax::macros::{MacroCalls, mentioned_names};
+use crate::syntax::effects::may_have_effect;
+use crate::syntax::macros::{MacroCalls, unraw};
+use crate::syntax::shapes::{is_capitalised, last_name, unparenthesised};
 use proc_macro2::{Group, TokenStream, TokenTree};
-use quote::ToTokens;
-use syn::visit::{self, Visit};
+use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, ExprMethodCall, Item, Local, Macro, Pat, Stmt, parse_quote};
+use syn::{Block, Expr, Item, Macro, Pat, PatIdent, Stmt, Type, parse_quote};
+
+/// The next thing to do about a `let`.
+enum Step {
+    Substitute,
+    Hoist(Hoists),
+    /// The variable is an iterator that is advanced by hand, and these replace its `let`.
+    Resume(Vec<Stmt>, super::cursors::Lookahead),
+}
 
 impl Inliner<'_> {
-    /// Substitutes the last `let` of the block that needs it. Later ones may use earlier ones.
+    /// Works on the last `let` of the block that needs it. Later ones may use earlier ones.
     pub(super) fn substitute(&mut self, block: &mut Block) -> bool {
-        let candidate =
-            block.stmts.iter().enumerate().rev().find_map(|(at, statement)| match statement {
-                Stmt::Local(local) => {
-                    Some((at, self.substitutable(local, &block.stmts[at + 1..])?))
-                }
-                _ => None,
-            });
-        let Some((at, (variable, value))) = candidate else { return false };
-        let mut replacer =
-            Replacer { facts: self.facts, macro_calls: self.macro_calls, variable, value };
-        block.stmts[at + 1..].iter_mut().for_each(|statement| replacer.visit_stmt_mut(statement));
-        block.stmts.remove(at);
-        true
+        (0..block.stmts.len())
+            .rev()
+            .any(|at| self.splice(block, at).or_else(|| self.substitute_at(block, at)).is_some())
     }
 
-    fn substitutable(&self, local: &Local, scope: &[Stmt]) -> Option<(VariableId, Expr)> {
-        let (Pat::Ident(binding), Some(init)) = (&local.pat, &local.init) else { return None };
-        let (variable, value) = (self.facts.binding(binding)?, &*init.expr);
-        let closure = closure_of(value);
-        if closure.is_none() && Chain::parse(value).is_none() || !local.attrs.is_empty() {
+    fn substitute_at(&mut self, block: &mut Block, at: usize) -> Option<()> {
+        let [Stmt::Local(local), scope @ ..] = &mut block.stmts[at..] else { return None };
+        let value = &mut *local.init.as_mut().filter(|_| local.attrs.is_empty())?.expr;
+        let variable = self.facts.binding(binding_of(&local.pat, value)?)?;
+        if !matches!(
+            unparenthesised(value),
+            Expr::Closure(_)
+                | Expr::Reference(_)
+                | Expr::Path(_)
+                | Expr::Range(_)
+                | Expr::Call(_)
+                | Expr::MethodCall(_)
+        ) {
             return None;
         }
-        let mut uses = Uses {
-            facts: self.facts,
-            macro_calls: self.macro_calls,
-            variable,
-            all: 0,
-            called: 0,
-            active: false,
-            obscured: false,
-        };
-        scope.iter().for_each(|statement| uses.visit_stmt(statement));
-        let between = self.facts.nodes(value).end..self.facts.variables[variable].last_use.next();
-        let mut names = Vec::new();
-        mentioned_names(value.to_token_stream(), &mut names);
-        let own = |name: &String| {
-            let captured =
-                self.facts.captures(value).any(|id| self.facts.variables[id].ident == name);
-            !captured && self.facts.declares(name, &self.facts.nodes(value))
-        };
-        let after = self.facts.variables[variable].node.next()..between.end;
-        let hidden = uses.obscured
-            || names.iter().any(|name| !own(name) && self.facts.declares(name, &after));
-        let same = match closure {
-            Some(closure) => uses.called == uses.all && self.is_transparent(value, closure),
-            // An iterator has taken its arguments already, and a second use would go on from the
-            // first.
-            None => {
-                let changed = self
-                    .facts
-                    .captures(value)
-                    .any(|id| self.facts.variables[id].is_written(&between));
-                binding.mutability.is_none()
-                    && !changed
-                    && !may_have_effect(value)
-                    && (uses.all == 1
-                        || !self
-                            .facts
-                            .captures(value)
-                            .any(|id| self.facts.variables[id].declared_mut))
+        let uses = Uses::find(self.facts, self.macro_calls, variable, scope);
+        if uses.all.is_empty()
+            || uses.obscured
+            || !uses.active && !self.facts.contains_active(value)
+        {
+            return None;
+        }
+        self.confirmations.take();
+        let statements = match self.next_step(variable, value, &uses)? {
+            Step::Hoist(hoists) => {
+                let lets = self.hoist(value, &hoists);
+                let changed = !lets.is_empty();
+                block.stmts.splice(at..at, lets);
+                return changed.then_some(());
+            }
+            Step::Resume(statements, lookahead) => {
+                self.look_ahead(variable, &lookahead, scope);
+                statements
+            }
+            Step::Substitute => {
+                self.unshadow(variable, value, &uses, scope)?;
+                let (copy, value) = (self.copy_of(value), value.clone());
+                let (facts, macro_calls) = (self.facts, &mut *self.macro_calls);
+                let replace = &|expr: &Expr| replacement(facts, variable, expr, &value, &copy);
+                let mut replacer = Replacer { macro_calls, replace };
+                scope.iter_mut().for_each(|statement| replacer.visit_stmt_mut(statement));
+                Vec::new()
             }
         };
-        let needed = self.facts.contains_active(value) || uses.active;
-        (uses.all > 0 && needed && same && !hidden).then(|| (variable, parse_quote!((#value))))
+        block.stmts.splice(at..=at, statements);
+        Some(())
+    }
+
+    fn next_step(&mut self, variable: VariableId, value: &Expr, uses: &Uses) -> Option<Step> {
+        let (nodes, declared) = (self.facts.nodes(value), &self.facts.variables[variable]);
+        let writes = self.changes_in(value, &nodes);
+        let is_called = uses.are(|used| matches!(used, Use::Call | Use::Lent | Use::Argument));
+        // A `move` closure would write to copies of its own.
+        if writes && uses.in_move_closure {
+            return None;
+        }
+        if closure_of(value).is_some() {
+            if self.is_transparent(value, &(nodes.start..self.end())) {
+                return is_called.then_some(Step::Substitute);
+            }
+            // Each copy of the closure would have a state of its own.
+            let is_single = !writes || uses.are(|used| matches!(used, Use::Call | Use::Lent));
+            return (is_called && is_single).then(|| Step::Hoist(vec![(value, Role::Closure)]));
+        }
+        if let Expr::Path(path) = unparenthesised(value)
+            && self.facts.variable(value).is_none()
+        {
+            let is_function = !is_capitalised(last_name(&path.path)?);
+            return (is_function && is_called).then_some(Step::Substitute);
+        }
+
+        if !self.is_written_out(value, uses.evidence) && !self.is_iterator_variable(value) {
+            return None;
+        }
+        let chain = self.chain(value, uses.evidence)?;
+        let is_copied = uses.all.contains(&Use::Copy);
+        let end = if uses.in_closure { self.end() } else { declared.last_use.next() };
+        let life = nodes.end..end;
+        let hoists = self.hoists_to_defer(value, uses.evidence, &life);
+        if writes && is_copied || declared.declared_mut && uses.all.contains(&Use::Other) {
+            None
+        } else if !hoists.is_empty() {
+            Some(Step::Hoist(hoists))
+        } else if matches!(chain, Chain::FromFn(_)) && !uses.all.contains(&Use::Peek) {
+            // All its state is in what it captures, so each use goes on from the last.
+            Some(Step::Substitute)
+        } else if may_have_effect(value) || self.changes_in(value, &life) {
+            None
+        } else if declared.declared_mut {
+            self.rewriting = nodes.start..end;
+            let (statements, lookahead) =
+                self.cursor(variable, value, &chain, uses).filter(|_| !is_copied)?;
+            Some(Step::Resume(statements, lookahead))
+        } else {
+            Some(Step::Substitute)
+        }
+    }
+
+    /// Renames the variables in `scope` that would hide a name from `value`.
+    fn unshadow(
+        &mut self,
+        variable: VariableId,
+        value: &Expr,
+        uses: &Uses,
+        scope: &mut [Stmt],
+    ) -> Option<()> {
+        let free = self.free_names(self.facts.nodes(value).start, |names| names.visit_expr(value));
+        if uses.items_hide(&free) {
+            return None;
+        }
+        let declared = &self.facts.variables[variable];
+        let life = declared.node.next()..declared.last_use.next();
+        let hides = |&id: &VariableId| free.all.contains(&unraw(&self.facts.variables[id].ident));
+        let clashes: Vec<VariableId> = uses
+            .declared
+            .iter()
+            .copied()
+            .filter(|&id| life.contains(&self.facts.variables[id].node))
+            .filter(hides)
+            .collect();
+        let hidden = self.free_names(self.facts.function, |names| {
+            scope.iter().for_each(|statement| names.visit_stmt(statement));
+        });
+        let hidden = hidden.unresolved;
+        let names = self.new_names(&clashes, &hidden)?;
+        let mut renamer = self.renamer(names);
+        scope.iter_mut().for_each(|statement| renamer.visit_stmt_mut(statement));
+        Some(())
+    }
+
+    /// A clone of a chain that has not started is that chain again, over clones of what it owns.
+    fn copy_of(&self, chain: &Expr) -> Expr {
+        match unparenthesised(chain) {
+            _ if self.is_iterator_variable(chain) => parse_quote!(#chain.clone()),
+            Expr::MethodCall(call) if self.is_chain(chain) => {
+                let (mut copy, receiver) = (call.clone(), &call.receiver);
+                let is_owned = call.method == "into_iter"
+                    && !self.is_chain(receiver)
+                    && !self.facts.form(receiver).is_reference();
+                *copy.receiver =
+                    if is_owned { parse_quote!(#receiver.clone()) } else { self.copy_of(receiver) };
+                Expr::MethodCall(copy)
+            }
+            _ => chain.clone(),
+        }
     }
 }
 
-struct Uses<'a> {
-    facts: &'a Facts,
-    macro_calls: &'a MacroCalls,
+/// A function pointer's type is the only one that a `let` may lose.
+fn binding_of<'p>(pattern: &'p Pat, value: &Expr) -> Option<&'p PatIdent> {
+    match (pattern, value) {
+        (Pat::Ident(binding), _) => Some(binding),
+        (Pat::Type(typed), Expr::Path(_)) if matches!(*typed.ty, Type::BareFn(_)) => {
+            binding_of(&typed.pat, value)
+        }
+        _ => None,
+    }
+}
+
+fn replacement(
+    facts: &Facts,
     variable: VariableId,
-    all: usize,
-    /// How many of those call it, or give it to a method.
-    called: usize,
-    active: bool,
-    /// A macro names it out of sight, or an item could hide a name that it uses.
-    obscured: bool,
-}
-
-impl<'a> Visit<'a> for Uses<'a> {
-    fn visit_expr(&mut self, expr: &'a Expr) {
-        let is_it = |expr: &Expr| {
-            let inner = if let Expr::Reference(borrow) = expr { &borrow.expr } else { expr };
-            self.facts.variable(inner) == Some(self.variable)
-        };
-        let calls = match expr {
-            Expr::Call(call) => usize::from(is_it(&call.func)),
-            Expr::MethodCall(call) => call.args.iter().filter(|argument| is_it(argument)).count(),
-            _ => 0,
-        };
-        let is_receiver = matches!(expr, Expr::MethodCall(call) if is_it(&call.receiver));
-        self.active |= is_receiver && self.facts.contains_active(expr);
-        self.called += calls;
-        self.active |= calls > 0 && self.facts.is_active(expr);
-        self.all += usize::from(matches!(expr, Expr::Path(_)) && is_it(expr));
-        visit::visit_expr(self, expr);
-    }
-
-    fn visit_macro(&mut self, call: &'a Macro) {
-        let arguments = self.macro_calls.get(call).into_iter().flat_map(|parsed| &parsed.arguments);
-        let before = self.all;
-        arguments.for_each(|argument| self.visit_expr(argument));
-        let mut names = Vec::new();
-        mentioned_names(call.tokens.clone(), &mut names);
-        let ident = &self.facts.variables[self.variable].ident;
-        self.obscured |= names.iter().filter(|name| ident == name).count() > self.all - before;
-    }
-
-    fn visit_item(&mut self, _: &'a Item) {
-        self.obscured = true;
+    expr: &Expr,
+    value: &Expr,
+    copy: &Expr,
+) -> Option<Expr> {
+    let is_it = |expr: &Expr| facts.variable(expr) == Some(variable);
+    // A closure that is only lent leaves what it captures where it is.
+    let lent = || {
+        let mut value = value.clone();
+        stop_moving(&mut value);
+        value
+    };
+    match expr {
+        Expr::MethodCall(call) if call.method == "clone" && is_it(&call.receiver) => {
+            Some(parse_quote!((#copy)))
+        }
+        Expr::Reference(borrow) if is_it(&borrow.expr) => {
+            let (mutability, value) = (borrow.mutability, lent());
+            let is_callable = closure_of(&value).is_some() || matches!(value, Expr::Path(_));
+            Some(if is_callable {
+                parse_quote!(&#mutability (#value))
+            } else {
+                parse_quote!((#value))
+            })
+        }
+        Expr::Path(_) if is_it(expr) && matches!(value, Expr::Path(_)) => Some(value.clone()),
+        Expr::Path(_) if is_it(expr) => Some(parse_quote!((#value))),
+        _ => None,
     }
 }
 
-struct Replacer<'a> {
-    facts: &'a Facts,
-    macro_calls: &'a mut MacroCalls,
-    variable: VariableId,
-    value: Expr,
+/// Replaces the outermost expressions for which `replace` has something.
+pub(super) struct Replacer<'a> {
+    pub macro_calls: &'a mut MacroCalls,
+    pub replace: &'a dyn Fn(&Expr) -> Option<Expr>,
 }
 
 impl VisitMut for Replacer<'_> {
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let is_it = |expr: &Expr| {
-            matches!(expr, Expr::Path(_)) && self.facts.variable(expr) == Some(self.variable)
-        };
-        // A clone of an iterator that has not started is that iterator again.
-        let clones = |call: &ExprMethodCall| call.method == "clone" && is_it(&call.receiver);
-        if is_it(expr) || matches!(expr, Expr::MethodCall(call) if clones(call)) {
-            *expr = self.value.clone();
-        } else {
-            visit_mut::visit_expr_mut(self, expr);
+        match (self.replace)(expr) {
+            Some(new) => *expr = new,
+            None => visit_mut::visit_expr_mut(self, expr),
         }
     }
 

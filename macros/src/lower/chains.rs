@@ -67,8 +67,26 @@ impl Lowering<'_> {
             {
                 self.link(iterate, call, at, end)
             }
+            Expr::MethodCall(call)
+                if call.method == "clone"
+                    && matches!(self.facts.form(&call.receiver), Form::Items(_)) =>
+            {
+                let ((code, item), method) = (self.chain(&call.receiver, at, end), &call.method);
+                (quote!(#code.#method()), item)
+            }
             _ => {
-                let value = self.place(items);
+                let mut value = self.place(items);
+                if matches!(self.facts.form(items), Form::Reference { mutable: true })
+                    && !value.source.is_constant()
+                {
+                    // The items that an iterator has left would be numbered anew.
+                    let (code, span) = (value.code, anchor(items));
+                    value.code = self.observe(
+                        quote!(&mut *#code),
+                        span,
+                        |probe| code!(span, rt => #rt::stays_in_place(#probe.traversal());),
+                    );
+                }
                 let Value { code, source } =
                     self.snapshot(items, value, &(self.facts.nodes(items).end..end));
                 let sequence = match unparenthesised(items) {
@@ -125,7 +143,7 @@ impl Lowering<'_> {
                     },
                 )
             }
-            Iterate::Chunks { .. } => match self.borrowed(receiver, iterate, end) {
+            Iterate::Chunks { from_back, .. } => match self.borrowed(receiver, iterate, end) {
                 value if value.source.is_constant() => {
                     (value.code, Item::Range { source: Source::Constant, sequence: receiver })
                 }
@@ -133,11 +151,15 @@ impl Lowering<'_> {
                     let (code, source, length);
                     (measure, Value { code, source }, length) =
                         self.whole_receiver(receiver, value, span);
-                    let start = at.times(&amount);
-                    let stop = Key::over(
-                        &[&start, &length],
-                        quote!(#start + ::core::cmp::min(#amount, #length - #start)),
+                    let near = at.times(&amount);
+                    let far = Key::over(
+                        &[&near, &length],
+                        quote!((#near + ::core::cmp::min(#amount, #length - #near))),
                     );
+                    let (start, stop) = match from_back {
+                        true => (length.minus(&far), length.minus(&near)),
+                        false => (near, far),
+                    };
                     (
                         code,
                         Item::Range {
@@ -177,11 +199,7 @@ impl Lowering<'_> {
     /// The receiver of a method that borrows it for the length of the loop.
     fn borrowed(&mut self, receiver: &Expr, iterate: Iterate, end: Node) -> Value {
         let Value { code, source } = self.place(receiver);
-        let mutable = matches!(
-            iterate,
-            Iterate::Borrow { mutable: true } | Iterate::Chunks { mutable: true }
-        );
-        if mutable
+        if iterate.is_mutable()
             || source.is_constant()
             || !self.facts.is_replaced(receiver, &(self.facts.nodes(receiver).end..end))
         {

@@ -2,9 +2,9 @@
 
 use super::keys::Role;
 use super::{Lowering, Value};
-use crate::inline::may_have_effect;
 use crate::ir::*;
 use crate::names::code;
+use crate::syntax::effects::may_have_effect;
 use crate::syntax::shapes::{anchor, projected, unparenthesised};
 use proc_macro2::TokenStream;
 use syn::{BinOp, Expr, ExprBinary};

@@ -54,6 +54,7 @@ pub enum Iterate {
     Windows,
     Chunks {
         mutable: bool,
+        from_back: bool,
     },
     Enumerate,
     Zip,
@@ -63,6 +64,12 @@ pub enum Iterate {
     Take,
     /// Also a method of `Option`, when the receiver is no iterator.
     Copied,
+}
+
+impl Iterate {
+    pub fn is_mutable(self) -> bool {
+        matches!(self, Iterate::Borrow { mutable: true } | Iterate::Chunks { mutable: true, .. })
+    }
 }
 
 const MEASURES: &str = "len capacity count position rposition any all contains starts_with \
@@ -77,14 +84,16 @@ const FLOAT_METHODS: &str = "recip sqrt cbrt powf powi mul_add midpoint exp exp2
     min clamp floor ceil round round_ties_even trunc signum";
 
 const PURE: &str = "clone to_owned to_vec repeat concat into try_into \
-    from try_from into_boxed_slice into_vec unwrap_or unwrap_or_default or ok_or ok then_some";
+    from try_from into_boxed_slice into_vec unwrap_or unwrap_or_default or ok_or ok then_some \
+    xor into_materialised into_occupied";
 
 const MUTATORS: &str = "push pop insert remove swap_remove clear truncate resize reserve \
     reserve_exact shrink_to_fit split_off append extend extend_from_slice extend_from_within \
     clone_from swap reverse rotate_left rotate_right fill copy_from_slice clone_from_slice \
-    swap_with_slice copy_within take replace sort_by drain push_back push_front pop_back pop_front";
+    swap_with_slice copy_within take replace sort_by drain push_back push_front pop_back pop_front \
+    sort_unstable_by sort_by_key sort_unstable_by_key sort_by_cached_key retain";
 
-const INSPECTORS: &str = "rchunks split join keys values map map_or and_then unwrap_or_else";
+const INSPECTORS: &str = "split join keys values map map_or and_then unwrap_or_else";
 
 const PARSERS: &str = "parse bytes chars as_bytes into_bytes char_indices";
 
@@ -110,10 +119,15 @@ pub fn classify(name: &Ident, arguments: usize) -> Method {
         ("split_last", 0) => view(View::SplitLast),
         ("split_at", 1) => view(View::SplitAt),
         ("iter", 0) => Method::Iterate(Iterate::Borrow { mutable }),
-        ("chunks" | "chunks_exact", 1) => Method::Iterate(Iterate::Chunks { mutable }),
+        ("chunks" | "chunks_exact", 1) => {
+            Method::Iterate(Iterate::Chunks { mutable, from_back: false })
+        }
+        ("rchunks" | "rchunks_exact", 1) => {
+            Method::Iterate(Iterate::Chunks { mutable, from_back: true })
+        }
         _ if among(REINTERPRETERS) => Method::Reinterpret,
         _ if mutable => Method::Unknown,
-        ("into_iter", 0) => Method::Iterate(Iterate::Into),
+        ("into_iter" | "fuse", 0) => Method::Iterate(Iterate::Into),
         ("windows", 1) => Method::Iterate(Iterate::Windows),
         ("enumerate", 0) => Method::Iterate(Iterate::Enumerate),
         ("zip", 1) => Method::Iterate(Iterate::Zip),
@@ -134,6 +148,35 @@ pub fn classify(name: &Ident, arguments: usize) -> Method {
     }
 }
 
+pub fn is_among(name: &Ident, names: &str) -> bool {
+    names.split(' ').any(|known| name == known)
+}
+
+/// Makes an iterator of an iterator, and runs no closure in doing so.
+pub fn is_adaptor(name: &Ident, arguments: usize) -> bool {
+    let names = [
+        "enumerate rev copied cloned flatten cycle fuse peekable by_ref",
+        "map filter filter_map flat_map inspect zip chain skip take step_by skip_while take_while \
+            map_while",
+        "scan",
+    ];
+    names.get(arguments).is_some_and(|names| is_among(name, names))
+}
+
+/// A function of `std::iter`.
+pub fn is_source(name: &Ident, arguments: usize) -> bool {
+    let names = ["empty", "once repeat repeat_with from_fn", "zip repeat_n successors"];
+    names.get(arguments).is_some_and(|names| is_among(name, names))
+}
+
+/// Its closure only says which elements go where, so that its result carries no derivative.
+pub fn takes_criterion(name: &Ident) -> bool {
+    is_among(
+        name,
+        "sort_by sort_unstable_by sort_by_key sort_unstable_by_key sort_by_cached_key retain",
+    )
+}
+
 pub fn is_float_method(name: &Ident) -> bool {
     FLOAT_METHODS.split(' ').any(|known| name == known)
 }
@@ -147,7 +190,7 @@ pub fn takes_element(name: &Ident) -> bool {
 /// Takes its receiver by value, so that a shared borrow cannot stand in for it.
 pub fn consumes(name: &Ident) -> bool {
     let name = name.to_string();
-    let others = "try_into unwrap expect unwrap_or unwrap_or_default unwrap_or_else or ok_or ok \
+    let others = "try_into unwrap expect unwrap_or unwrap_or_default unwrap_or_else or xor ok_or ok \
         map map_or and_then count position rposition any all is_some_and is_none_or is_ok_and";
     name.starts_with("into") || others.split(' ').any(|known| known == name)
 }

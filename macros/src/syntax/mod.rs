@@ -1,6 +1,7 @@
 //! Reads the item and its options, and knows what the standard library's names mean.
 
 mod desugar;
+pub mod effects;
 mod function;
 pub mod macros;
 pub mod methods;

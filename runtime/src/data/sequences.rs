@@ -80,6 +80,24 @@ impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
     }
 }
 
+/// Its derivative goes by the number of the item, counted from the next.
+impl<T: Differentiable> Differentiable for std::vec::IntoIter<T> {
+    type Tangent = Vec<T::Tangent>;
+    not_a_number!();
+    fn filled_tangent(&self, entry: f64) -> Self::Tangent {
+        self.as_slice().filled_tangent(entry)
+    }
+    fn fits_tangent(&self, tangent: &Self::Slot) -> bool {
+        self.as_slice().fits_tangent(tangent)
+    }
+    fn shape_of_floats(&self) -> Shape {
+        self.as_slice().shape_of_floats()
+    }
+    fn visit_floats(&self, visitor: &mut impl FnMut(f64, f64)) {
+        self.as_slice().visit_floats(visitor);
+    }
+}
+
 impl<A: Tangent> Tangent for Vec<A> {
     #[inline]
     fn lazy_zero() -> Self {

@@ -70,6 +70,7 @@ mod floats;
 pub mod flow;
 pub mod functions;
 mod integers;
+pub mod iterators;
 pub mod namesakes;
 pub mod operators;
 mod options;
@@ -90,6 +91,10 @@ pub mod methods {
     };
     pub use super::floats::FloatRules as _;
     pub use super::integers::{IntegerRules as _, SignedRules as _};
+    pub use super::iterators::{
+        Collected as _, ItemRules as _, MaterialiseRule as _, OccupiedRule as _, Slots as _,
+        Traversal as _,
+    };
     pub use super::options::{
         BoolRules as _, OptionRules as _, PayloadRules as _, ResultRules as _,
     };

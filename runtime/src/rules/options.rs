@@ -84,6 +84,13 @@ extension! {
             (self.or(other), pullback)
         }
 
+        fn differentiable_xor(self, other: Option<T>, _: Call)
+            -> (Option<T>, Or<Option<T::Tangent>>)
+        {
+            let pullback = Or::new(self.is_some());
+            (self.xor(other), pullback)
+        }
+
         fn differentiable_ok_or[E](self, error: E, _: Call) -> (Result<T, E>, OkOr<T::Tangent>) {
             (self.ok_or(error), OkOr::new())
         }

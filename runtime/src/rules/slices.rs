@@ -12,6 +12,7 @@ use core::mem;
 use core::ops::{Bound, Range, RangeBounds};
 
 type Item<S> = <<S as Sequence>::Item as Differentiable>::Tangent;
+type Sorted<'t, T> = Sort<<T as Differentiable>::Tangent, &'t [usize]>;
 type Joined<'t, S> = Concat<<S as Differentiable>::Tangent, Item<S>, &'t [usize]>;
 
 /// The indices that `range` covers in a sequence of `length` elements.
@@ -29,11 +30,16 @@ pub(super) fn resolve(range: &impl RangeBounds<usize>, length: usize) -> Range<u
     start..end
 }
 
-/// For each place in the stable order, where its element is now.
-fn sorted_order<T>(items: &[T], mut compare: impl FnMut(&T, &T) -> Ordering) -> Vec<usize> {
+/// Moves the items as `sort` moves their indices.
+fn sorted<'t, T: Differentiable>(
+    items: &mut [T],
+    call: Call<'t>,
+    sort: impl FnOnce(&mut [usize], &[T]),
+) -> ((), Sorted<'t, T>) {
     let mut sources: Vec<usize> = (0..items.len()).collect();
-    sources.sort_by(|&a, &b| compare(&items[a], &items[b]));
-    sources
+    sort(&mut sources, items);
+    permute(items, &sources);
+    ((), Sort::new(gathered(sources.into_iter(), call.tape)))
 }
 
 /// Moves the element at `sources[at]` to `at`, one cycle at a time.
@@ -81,11 +87,39 @@ extension! {
             (self.rotate_right(by), Rotate::new(self.len(), self.len() - by))
         }
 
-        fn differentiable_sort_by['t](&mut self, compare: impl FnMut(&T, &T) -> Ordering, call: Call<'t>)
-            -> ((), Sort<T::Tangent, &'t [usize]>) {
-            let sources = gathered(sorted_order(self, compare).into_iter(), call.tape);
-            permute(self, sources);
-            ((), Sort::new(sources))
+        fn differentiable_sort_by['t](
+            &mut self, compare: impl FnMut(&T, &T) -> Ordering, call: Call<'t>
+        ) -> ((), Sorted<'t, T>) {
+            let mut compare = compare;
+            sorted(self, call, |order, all| order.sort_by(|&a, &b| compare(&all[a], &all[b])))
+        }
+
+        fn differentiable_sort_unstable_by['t](
+            &mut self, compare: impl FnMut(&T, &T) -> Ordering, call: Call<'t>
+        ) -> ((), Sorted<'t, T>) {
+            let mut compare = compare;
+            sorted(self, call, |order, all| order.sort_unstable_by(|&a, &b| compare(&all[a], &all[b])))
+        }
+
+        fn differentiable_sort_by_key['t, K: Ord](
+            &mut self, key: impl FnMut(&T) -> K, call: Call<'t>
+        ) -> ((), Sorted<'t, T>) {
+            let mut key = key;
+            sorted(self, call, |order, all| order.sort_by_key(|&at| key(&all[at])))
+        }
+
+        fn differentiable_sort_unstable_by_key['t, K: Ord](
+            &mut self, key: impl FnMut(&T) -> K, call: Call<'t>
+        ) -> ((), Sorted<'t, T>) {
+            let mut key = key;
+            sorted(self, call, |order, all| order.sort_unstable_by_key(|&at| key(&all[at])))
+        }
+
+        fn differentiable_sort_by_cached_key['t, K: Ord](
+            &mut self, key: impl FnMut(&T) -> K, call: Call<'t>
+        ) -> ((), Sorted<'t, T>) {
+            let mut key = key;
+            sorted(self, call, |order, all| order.sort_by_cached_key(|&at| key(&all[at])))
         }
 
         fn differentiable_fill(&mut self, value: T, _: Call) -> ((), Fill<T::Tangent>)

@@ -7,6 +7,7 @@ use super::slices::resolve;
 use crate::adjoint::slot::{NoDerivative, Sink, Slot};
 use crate::adjoint::transfer::{Carry, carry, take, total};
 use crate::data::{Differentiable, Tangent};
+use crate::tape::Turns;
 use core::borrow::Borrow;
 use core::ops::{Range, RangeBounds};
 
@@ -109,6 +110,17 @@ extension! {
         {
             let Range { start, end } = resolve(&range, self.len());
             (self.drain(range).collect(), Drain::new(start, end))
+        }
+
+        fn differentiable_retain['t](&mut self, keeps: impl FnMut(&T) -> bool, call: Call<'t>)
+            -> ((), Retain<T::Tangent, &'t [usize]>)
+        {
+            let (mut keeps, mut sources, mut at) = (keeps, Turns::new(call.tape, self.len()), 0);
+            self.retain(|item| {
+                at += 1;
+                keeps(item).then(|| sources.push(at - 1)).is_some()
+            });
+            ((), Retain::new(sources.finish()))
         }
 
         fn differentiable_clone_from(&mut self, source: &Self, _: Call)
@@ -227,6 +239,18 @@ pullback! {
         if let Some(all) = all.open(()) {
             let added: Vec<A> = tail(Some(&mut *all), before).collect();
             <[A]>::fit(all, end)[start..].carry(added);
+        }
+    }
+}
+
+pullback! {
+    Retain<A, Sources>(sources: Sources) where [A: Tangent, Sources: AsRef<[usize]> + Copy]
+    |(): (), all: Vec<A>, _: NoDerivative| {
+        if let Some(all) = all.open(()) {
+            for (adjoint, &at) in core::mem::take(all).into_iter().zip(sources.as_ref()) {
+                all.resize_with(at, A::lazy_zero);
+                all.push(adjoint);
+            }
         }
     }
 }

@@ -1,0 +1,146 @@
+//! What the loops that were iterator chains need, and the methods of a collected chain.
+
+use super::Call;
+use super::functions::Identity;
+use crate::adjoint::probe::Probe;
+use crate::adjoint::slot::Sink;
+use crate::adjoint::transfer::carry;
+use crate::data::{Differentiable, Real, Tangent};
+use crate::tape::window::gathered;
+use core::iter::{Product, Sum};
+use std::vec::IntoIter;
+
+/// Compiles only if two paths name one function.
+#[inline(always)]
+pub fn same_function<F>(_standard: F, _written: F) {}
+
+extension! {
+    Collected<T> for Vec<T> {
+        fn into_materialised(self) -> IntoIter<T> {
+            self.into_iter()
+        }
+    }
+}
+
+extension! {
+    MaterialiseRule<T: Differentiable> for Vec<T> {
+        fn differentiable_into_materialised(self, _: Call)
+            -> (IntoIter<T>, Identity<Vec<T::Tangent>>)
+        {
+            (self.into_iter(), Identity::new())
+        }
+    }
+}
+
+extension! {
+    ItemRules<T: Differentiable> for IntoIter<T> {
+        fn differentiable_sum[S: Real + Sum<T>](self, _: Call) -> (S, Total<S>) {
+            let count = self.len();
+            (self.sum(), Total::new(count))
+        }
+
+        fn differentiable_product['t, S: Real + Product<T>](self, call: Call<'t>)
+            -> (S, Factors<S, &'t [S]>)
+        where [T: Differentiable<Saved = S>] {
+            let factors = gathered(self.as_slice().iter().map(T::saved_operand), call.tape);
+            (self.product(), Factors::new(factors))
+        }
+    }
+}
+
+pullback! {
+    Total<S>(count: usize) where [S: Real] |seed: S, terms: [S]| {
+        terms.open(count).into_iter().flatten().for_each(|term| term.add_adjoint(seed));
+    }
+}
+
+pullback! {
+    Factors<S, Values>(values: Values) where [S: Real, Values: AsRef<[S]> + Copy]
+    |seed: S, factors: [S]| {
+        let values = values.as_ref();
+        let Some(factors) = factors.open(values.len()).filter(|_| !seed.is_zero()) else { return };
+        let running =
+            |product: &mut S, &value: &S| Some(core::mem::replace(product, *product * value));
+        let before: Vec<S> = values.iter().scan(S::one(), running).collect();
+        let behind = values.iter().rev().scan(seed, running);
+        for ((factor, before), behind) in factors.iter_mut().zip(before).rev().zip(behind) {
+            factor.add_adjoint(before * behind);
+        }
+    }
+}
+
+/// What `array::from_fn` fills.
+#[inline]
+pub fn vacant<T, const N: usize>() -> [Option<T>; N] {
+    [const { None }; N]
+}
+
+pub trait Slots<T, const N: usize> {
+    fn into_occupied(self) -> [T; N];
+}
+
+impl<T, const N: usize> Slots<T, N> for [Option<T>; N] {
+    #[inline]
+    fn into_occupied(self) -> [T; N] {
+        self.map(|slot| slot.expect("the loop has filled every slot"))
+    }
+}
+
+pub trait OccupiedRule<T: Differentiable, const N: usize>: Slots<T, N> + Sized {
+    #[inline]
+    fn differentiable_into_occupied(self, _: Call) -> ([T; N], Occupied<[T::Tangent; N]>) {
+        (self.into_occupied(), Occupied::new())
+    }
+}
+
+impl<T: Differentiable, const N: usize> OccupiedRule<T, N> for [Option<T>; N] {}
+
+/// The adjoint of an array, and that of the slots which it was made in.
+pub trait Array {
+    type Slots: Tangent;
+    fn in_slots(self) -> Self::Slots;
+}
+
+impl<A: Tangent, const N: usize> Array for [A; N] {
+    type Slots = [Option<A>; N];
+    #[inline]
+    fn in_slots(self) -> Self::Slots {
+        self.map(Some)
+    }
+}
+
+pullback! {
+    Occupied<A>() where [A: Array] |seed: A, slots: A::Slots| {
+        carry(slots.open(()), seed.in_slots());
+    }
+}
+
+/// What a loop over a `&mut` to an iterator does to it.
+pub struct Advances;
+
+impl<I: Iterator + ?Sized> Probe<&mut I> {
+    #[inline(always)]
+    pub fn traversal(self) -> Advances {
+        Advances
+    }
+}
+
+pub trait Traversal: Sized {
+    #[inline(always)]
+    fn traversal(self) {}
+}
+
+impl<T: ?Sized> Traversal for Probe<T> {}
+
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate a loop over a `&mut` to this iterator",
+    label = "it would go on from where this loop leaves it",
+    note = "write `.into_iter()` in the `let` of the iterator, or collect it and use indices"
+)]
+pub trait InPlace {}
+
+#[diagnostic::do_not_recommend]
+impl InPlace for () {}
+
+#[inline(always)]
+pub fn stays_in_place(_: impl InPlace) {}
