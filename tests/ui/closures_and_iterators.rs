@@ -11,17 +11,19 @@ fn passed_on(x: f64) -> f64 {
 }
 
 #[differentiable]
-fn moves_what_changes(x: f64) -> f64 {
-    let mut scale = x;
-    let times = move |t: f64| t * scale;
-    scale *= 2.0;
-    times(scale)
+fn copies_of_a_state(x: &[f64]) -> f64 {
+    let mut level = x[0];
+    let running = move |v: &f64| {
+        level += v;
+        level
+    };
+    x.iter().map(running).sum::<f64>() * x.iter().map(running).product::<f64>()
 }
 
 #[differentiable]
-fn stepped_by_hand(x: &[f64]) -> f64 {
+fn stepped_from_both_ends(x: &[f64]) -> f64 {
     let mut items = x.iter();
-    items.next();
+    items.next_back();
     *items.next().unwrap()
 }
 

@@ -1,23 +1,6 @@
 //! Each of these would change its meaning as a loop.
 
 use pullback::prelude::*;
-use std::iter;
-
-#[differentiable]
-fn second_side_changes(x: &[f64]) -> f64 {
-    let (mut last, mut total) = (x[0], 0.0);
-    for v in x[1..].iter().copied().chain(iter::once(last)) {
-        total += v * last;
-        last = v;
-    }
-    total
-}
-
-#[differentiable]
-fn argument_changes_the_source(x: &[f64]) -> f64 {
-    let mut v = x.to_vec();
-    (0..v.len()).fold(v.pop().unwrap(), |sum, i| sum * x[i])
-}
 
 #[differentiable]
 fn left_side_runs_once_more(x: &[f64]) -> f64 {
@@ -28,6 +11,12 @@ fn left_side_runs_once_more(x: &[f64]) -> f64 {
     };
     let total: f64 = x.iter().map(counted).zip(0..1).map(|(v, _)| v).sum();
     total * calls
+}
+
+#[differentiable]
+fn collected_out_of_turn(x: &[f64]) -> f64 {
+    let parts = x.chunks(2).flat_map(|part| part.iter().inspect(|v| println!("{v}")));
+    x.iter().zip(parts).map(|(a, b)| a * b).sum()
 }
 
 const SCALE: f64 = 2.0;

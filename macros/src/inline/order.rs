@@ -14,6 +14,7 @@ use crate::syntax::methods::{self, Iterate, Method, is_adaptor, is_among};
 use crate::syntax::shapes::{self, anchor, unparenthesised};
 use quote::quote;
 use std::ops::Range;
+use std::ptr::from_ref;
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
@@ -57,9 +58,6 @@ impl Inliner<'_> {
         pieces.extend(others.iter().map(|other| Piece::new(other, Role::Value, false)));
         let is_disturbed = |piece: &Piece| {
             let own = self.facts.nodes(piece.expr);
-            if piece.role == Role::Closure {
-                return !self.is_transparent(piece.expr, &self.rewriting);
-            }
             let mut elsewhere: Vec<_> = pieces
                 .iter()
                 .filter(|other| other.role != Role::Closure)
@@ -69,8 +67,7 @@ impl Inliner<'_> {
             if piece.late {
                 elsewhere = vec![self.rewriting.start..own.start, own.end..self.rewriting.end];
             }
-            elsewhere.iter().any(|nodes| self.changes_in(piece.expr, nodes))
-                || self.hides_chain(piece)
+            self.is_disturbed(piece, &self.rewriting, &elsewhere)
         };
         let effects: Vec<&Piece> =
             pieces.iter().filter(|piece| may_have_effect(piece.expr)).collect();
@@ -87,27 +84,36 @@ impl Inliner<'_> {
         evidence: Evidence,
         life: &Range<Node>,
     ) -> Hoists {
-        let start = self.facts.nodes(chain).start;
-        self.hoists_among(&self.pieces(chain, evidence), |piece| match piece.role {
-            Role::Closure => !self.is_transparent(piece.expr, &(start..life.end)),
-            Role::Borrowed { mutable: true } => self.changes_in(piece.expr, life),
-            _ => self.changes_in(piece.expr, &(start..life.end)) || self.hides_chain(piece),
+        let all = self.facts.nodes(chain).start..life.end;
+        self.hoists_among(&self.pieces(chain, evidence), |piece| {
+            let own = self.facts.nodes(piece.expr);
+            self.is_disturbed(piece, &all, &[all.start..own.start, own.end..all.end])
         })
     }
 
+    /// Whether `piece` has to be hoisted to be used in `life`, given the writes `elsewhere`.
+    fn is_disturbed(&self, piece: &Piece, life: &Range<Node>, elsewhere: &[Range<Node>]) -> bool {
+        let is_shared = matches!(self.facts.form(piece.expr), Form::Reference { mutable: false });
+        match piece.role {
+            Role::Closure => !self.is_transparent(piece.expr, life),
+            // The borrow checker keeps it from changing.
+            Role::Borrowed { .. } if self.facts.variable(piece.expr).is_some() && !is_shared => {
+                false
+            }
+            _ => {
+                elsewhere.iter().any(|nodes| self.changes_in(piece.expr, nodes))
+                    || self.hides_chain(piece)
+            }
+        }
+    }
+
     fn hoists_among(&self, pieces: &[Piece], is_disturbed: impl Fn(&Piece) -> bool) -> Hoists {
-        let hoist = |piece: &Piece| {
-            let role = match (piece.role, self.facts.form(piece.expr)) {
-                (Role::Borrowed { .. }, Form::Reference { mutable: false }) => Role::Value,
-                (Role::Borrowed { .. }, _) if self.facts.variable(piece.expr).is_some() => {
-                    return None;
-                }
-                (role, _) => role,
-            };
-            Some((std::ptr::from_ref(piece.expr), role))
-        };
         let needs = |piece: &&Piece| may_have_effect(piece.expr) || is_disturbed(piece);
-        pieces.iter().filter(needs).filter_map(hoist).collect()
+        let hoist = |piece: &Piece| match (piece.role, self.facts.form(piece.expr)) {
+            (Role::Borrowed { .. }, Form::Reference { mutable: false }) => Role::Value,
+            (role, _) => role,
+        };
+        pieces.iter().filter(needs).map(|piece| (from_ref(piece.expr), hoist(piece))).collect()
     }
 
     /// Whether a variable that `expr` mentions is written in `range`.
@@ -158,8 +164,8 @@ impl Inliner<'_> {
                 self.collect_sides(&call.receiver, &call.args[0], whole, evidence, all);
             }
             Expr::MethodCall(call) if is_adaptor(&call.method, call.args.len()) => {
-                // Reversed, it is the first side that comes late.
-                let late = late || is_among(&call.method, "chain cycle");
+                // Reversed, it is the first side that comes late. `take(0)` reaches nothing.
+                let late = late || is_among(&call.method, "chain cycle take");
                 side(&call.receiver, late, evidence.of_receiver(call), all);
                 match call.method == "chain" {
                     true => side(&call.args[0], late, Evidence::Sequence, all),

@@ -210,7 +210,7 @@ fn replacement(
         Expr::Reference(borrow) if is_it(&borrow.expr) => {
             let (mutability, value) = (borrow.mutability, lent());
             let is_callable = closure_of(&value).is_some() || matches!(value, Expr::Path(_));
-            Some(if is_callable {
+            Some(if is_callable || mutability.is_none() {
                 parse_quote!(&#mutability (#value))
             } else {
                 parse_quote!((#value))
