@@ -71,7 +71,13 @@ fn moved_copies(x: &[f64]) -> f64 {
             scale
         })
         .sum();
-    times(scale) + smooth(x[3]) * smooth(x[4]) + level * running
+    let mut count = x[5];
+    let counting = move |v: &f64| {
+        count += 1.0;
+        count * v
+    };
+    let twice = x.iter().map(counting).sum::<f64>() * x[1..].iter().map(counting).sum::<f64>();
+    twice + times(scale) + smooth(x[3]) * smooth(x[4]) + level * running
 }
 
 #[differentiable]

@@ -134,6 +134,35 @@ fn rearranged(x: &[f64]) -> Vec<f64> {
 }
 
 #[differentiable]
+fn refilled(x: &[f64]) -> Vec<f64> {
+    let (mut v, mut at) = (vec![0.0; 3], 0);
+    v.fill_with(|| {
+        at += 1;
+        x[at] * x[0]
+    });
+    v.resize_with(5, || x[4]);
+    v.dedup();
+    v.dedup_by_key(|e| *e > 0.0);
+    v
+}
+
+#[differentiable]
+fn remainders(x: &[f64]) -> f64 {
+    let (mut blocks, fives) = (x.chunks_exact(4), x.chunks_exact(5));
+    let mut total = fives.remainder()[0];
+    for block in &mut blocks {
+        total *= block[0] * block[3];
+    }
+    total * blocks.remainder().iter().product::<f64>() + fives.map(|block| block[4]).sum::<f64>()
+}
+
+#[differentiable]
+fn below(limit: f64, first: Option<f64>, second: Option<f64>) -> f64 {
+    let both = first.filter(|v| *v < limit).zip(second);
+    both.unwrap_or((limit, 2.0)).0 * both.unwrap_or((1.0, limit)).1
+}
+
+#[differentiable]
 fn one() -> f64 {
     1.0
 }
@@ -147,6 +176,8 @@ fn options(x: &[f64]) -> Vec<f64> {
     let kept = *other.get_or_insert(x[3]);
     vec![
         cache.unwrap() * kept,
+        below(x[2], cache, other),
+        root(x[2]).ok().xor(None).filter(|v| *v < 1.6).unwrap_or(x[1]),
         positive(x[0]).zip(x.last()).map_or(0.0, |(a, b)| a * b),
         positive(x[0]).xor(positive(x[1])).unwrap_or_else(one),
         x.first().map(|v| positive(*v)).flatten().unwrap_or(0.0),
@@ -167,5 +198,7 @@ match_differences!(
     other_collections,
     arrays,
     rearranged,
+    refilled,
+    remainders,
     options,
 );

@@ -32,6 +32,10 @@ fn zips_that_write(x: &[f64]) -> Vec<f64> {
     for (slot, v) in out.iter_mut().zip(x.iter().skip_while(|v| **v < 1.0)) {
         *slot += v * v;
     }
+    out.iter_mut().enumerate().filter(|(at, _)| at % 2 == 0).for_each(|(at, v)| *v *= x[at]);
+    for (slot, v) in out.iter_mut().zip(x).skip_while(|&(_, v)| *v < 1.0) {
+        *slot *= v;
+    }
     out
 }
 
@@ -69,6 +73,9 @@ fn by_hand(x: &[f64]) -> Vec<f64> {
         let Some((_, b)) = squares.next() else { break };
         all.push(a * b * x[at]);
     }
+    let mut backwards = x.windows(2).rev().step_by(2);
+    let mut next = || backwards.next().unwrap()[0];
+    all.push(next() / next().exp());
     let mut owned = all.clone().into_iter();
     for v in &mut owned {
         if v > 0.0 {

@@ -13,11 +13,11 @@ fn passed_on(x: f64) -> f64 {
 #[differentiable]
 fn copies_of_a_state(x: &[f64]) -> f64 {
     let mut level = x[0];
-    let running = move |v: &f64| {
+    let mut running = move |v: &f64| {
         level += v;
         level
     };
-    x.iter().map(running).sum::<f64>() * x.iter().map(running).product::<f64>()
+    x.iter().map(running).sum::<f64>() * running(&x[1])
 }
 
 #[differentiable]
@@ -25,6 +25,18 @@ fn stepped_from_both_ends(x: &[f64]) -> f64 {
     let mut items = x.iter();
     items.next_back();
     *items.next().unwrap()
+}
+
+#[differentiable]
+fn lent_to_a_loop(mut items: std::vec::IntoIter<f64>) -> f64 {
+    let mut total = 0.0;
+    for v in &mut items {
+        total += v;
+        if total > 1.0 {
+            break;
+        }
+    }
+    total
 }
 
 #[differentiable]

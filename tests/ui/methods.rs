@@ -23,7 +23,7 @@ fn named_like_a_method_of_option(x: Vec<f64>) -> f64 {
 
 #[differentiable]
 fn without_a_rule(mut x: Vec<f64>) -> f64 {
-    x.dedup();
+    x.select_nth_unstable_by(0, f64::total_cmp);
     x[0]
 }
 

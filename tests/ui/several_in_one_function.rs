@@ -8,7 +8,7 @@ macro_rules! square {
 
 #[differentiable]
 fn loss(x: &[f64]) -> f64 {
-    let total: f64 = x.iter().cycle().take(5).sum();
+    let total: f64 = x.iter().inspect(|v| println!("{v}")).cycle().take(5).sum();
     let bits = f64::from_bits(x[0].to_bits());
     let cell = std::cell::Cell::new(0.0);
     cell.set(x[2]);

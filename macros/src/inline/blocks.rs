@@ -8,11 +8,11 @@ use super::recognition::Evidence;
 use super::renaming::FreeNames;
 use crate::analysis::VariableId;
 use crate::syntax::macros::unraw;
-use crate::syntax::shapes::{bindings, unparenthesised};
+use crate::syntax::shapes::{anchor, bindings, is_rest, unparenthesised};
 use std::collections::HashSet;
 use syn::visit::Visit;
 use syn::visit_mut::VisitMut;
-use syn::{Block, Expr, Stmt, parse_quote};
+use syn::{Block, Expr, Pat, Stmt, parse_quote};
 
 /// The statements of nested blocks, and the expression that ends the innermost.
 fn opened(expr: &Expr) -> Option<(Vec<&Stmt>, &Expr)> {
@@ -79,6 +79,27 @@ impl Inliner<'_> {
         let around = self.names_from(value, |names| later.iter().for_each(|s| names.visit_stmt(s)));
         let statements = self.open(value, &around)?;
         block.stmts.splice(at..at, statements);
+        Some(())
+    }
+
+    /// `let (a, b) = (chain, other);` as a `let` for each.
+    pub(super) fn separate(&mut self, block: &mut Block, at: usize) -> Option<()> {
+        let Stmt::Local(local) = &block.stmts[at] else { return None };
+        let init = local.init.as_ref().filter(|init| init.diverge.is_none())?;
+        let (Pat::Tuple(patterns), Expr::Tuple(values)) = (&local.pat, &*init.expr) else {
+            return None;
+        };
+        let (patterns, values) = (Vec::from_iter(&patterns.elems), Vec::from_iter(&values.elems));
+        let is_lazy = |value: &&Expr| {
+            closure_of(value).is_some() || self.facts.contains_active(value) && self.is_chain(value)
+        };
+        let is_plain = local.attrs.is_empty() && !patterns.iter().copied().any(is_rest);
+        if !is_plain || patterns.len() != values.len() || !values.iter().any(is_lazy) {
+            return None;
+        }
+        let names = Vec::from_iter(values.iter().map(|value| self.fresh("part", anchor(value))));
+        let lets: Block = parse_quote!({ #(let #names = #values;)* #(let #patterns = #names;)* });
+        block.stmts.splice(at..=at, lets.stmts);
         Some(())
     }
 

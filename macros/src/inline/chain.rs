@@ -7,6 +7,11 @@ use syn::Expr;
 
 pub(super) enum Chain<'e> {
     Head(Head),
+    /// An iterator of unknown type, which is asked for each item. It is only borrowed if `lent`.
+    Stepped {
+        iterator: &'e Expr,
+        lent: bool,
+    },
     Empty,
     Once(&'e Expr),
     Repeat(&'e Expr),
@@ -107,7 +112,7 @@ impl<'e> Chain<'e> {
     pub fn is_endless(&self) -> bool {
         match self {
             Chain::Head(head) => head.endless,
-            Chain::Empty | Chain::Once(_) | Chain::Backwards(_) => false,
+            Chain::Empty | Chain::Once(_) | Chain::Backwards(_) | Chain::Stepped { .. } => false,
             Chain::Stage(_, Stage::Take(_) | Stage::TakeWhile(_) | Stage::MapWhile(_), _) => false,
             Chain::Stage(inner, ..) => inner.is_endless(),
             Chain::Then(sides) => sides.iter().any(Chain::is_endless),

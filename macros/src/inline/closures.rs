@@ -3,13 +3,16 @@
 use super::Inliner;
 use super::wrappers::Wrapper;
 use crate::analysis::{Node, VariableId};
-use crate::syntax::shapes::{anchor, unparenthesised};
+use crate::syntax::shapes::{anchor, is_rest, unparenthesised};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::ops::Range;
 use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprCall, ExprClosure, Item, Lifetime, ReturnType, Stmt, parse_quote};
+use syn::{
+    Expr, ExprCall, ExprClosure, Item, Lifetime, Local, LocalInit, Pat, ReturnType, Stmt, Token,
+    parse_quote,
+};
 
 /// The closure that `expr` is or borrows.
 pub(super) fn closure_of(expr: &Expr) -> Option<&ExprClosure> {
@@ -29,10 +32,50 @@ pub(super) fn stop_moving(expr: &mut Expr) {
     }
 }
 
+/// Whether `function` can be given `&item`, for a tuple of names, without moving them into one.
+pub(super) fn borrows_apart(function: &Expr, item: &TokenStream) -> bool {
+    let input = closure_of(function).and_then(|closure| closure.inputs.first());
+    input.and_then(|input| lend_apart(input, &syn::parse2(item.clone()).ok()?)).is_some()
+}
+
+/// `let pattern = &item;` for each name in `item`. A tuple cannot hold a `&mut` to varied data.
+fn lend_apart(pattern: &Pat, item: &Expr) -> Option<TokenStream> {
+    fn bind(pattern: &Pat, item: &Expr, borrow: Option<Token![&]>) -> Option<TokenStream> {
+        match (pattern, item) {
+            (Pat::Wild(_), Expr::Tuple(_)) => Some(TokenStream::new()),
+            (Pat::Reference(inner), Expr::Tuple(_)) => bind(&inner.pat, item, None),
+            (Pat::Tuple(patterns), Expr::Tuple(items))
+                if patterns.elems.len() == items.elems.len()
+                    && !patterns.elems.iter().any(is_rest) =>
+            {
+                let parts = patterns.elems.iter().zip(&items.elems);
+                parts.map(|(pattern, item)| bind(pattern, item, borrow)).collect()
+            }
+            (_, Expr::Tuple(_)) => None,
+            _ => Some(quote!(let #pattern = #borrow #item;)),
+        }
+    }
+    matches!(item, Expr::Tuple(_)).then(|| bind(pattern, item, Some(Default::default())))?
+}
+
 impl Inliner<'_> {
     /// Whether the body of the closure `expr` means the same when it is written out in `life`.
     pub(super) fn is_transparent(&self, expr: &Expr, life: &Range<Node>) -> bool {
         self.copied_captures(expr, life).is_empty()
+    }
+
+    /// Notes a variable that holds a closure with a state of its own.
+    pub(super) fn note_stateful(&mut self, local: &Local) {
+        if let (Pat::Ident(binding), Some(LocalInit { expr: value, .. })) =
+            (&local.pat, &local.init)
+            && (self.is_stateful(value) || !self.is_transparent(value, &self.facts.nodes(value)))
+        {
+            self.stateful.extend(self.facts.binding(binding));
+        }
+    }
+
+    fn is_stateful(&self, function: &Expr) -> bool {
+        self.facts.variable(function).is_some_and(|id| self.stateful.contains(&id))
     }
 
     /// `move` copies what it captures, which then no longer changes with the original.
@@ -75,7 +118,12 @@ impl Inliner<'_> {
     ) -> Option<TokenStream> {
         let Some(closure) = closure_of(function) else {
             return match unparenthesised(function) {
+                Expr::Reference(borrow) if let Expr::Path(path) = &*borrow.expr => {
+                    Some(quote!(#path(#(#arguments),*)))
+                }
                 Expr::Reference(borrow) => self.apply(&borrow.expr, arguments),
+                // The call would change the variable, and not the copy that is passed.
+                _ if self.is_stateful(function) => None,
                 Expr::Path(path) => Some(quote!(#path(#(#arguments),*))),
                 field @ Expr::Field(_) => Some(quote!((#field)(#(#arguments),*))),
                 _ => None,
@@ -106,8 +154,18 @@ impl Inliner<'_> {
             let result = self.fresh("result", span);
             body = quote!({ let #result: #ty = #body; #result });
         }
-        let inputs = closure.inputs.iter();
-        Some(quote!(({ #(let #inputs = #arguments;)* #body })))
+        let lets =
+            closure.inputs.iter().zip(arguments).map(|(input, argument)| {
+                match syn::parse2(argument.clone()) {
+                    Ok(syn::ExprReference { expr: item, mutability: None, .. })
+                        if let Some(lets) = lend_apart(input, &item) =>
+                    {
+                        lets
+                    }
+                    _ => quote!(let #input = #argument;),
+                }
+            });
+        Some(quote!(({ #(#lets)* #body })))
     }
 
     /// `(|a, b| ..)(x, y)`, as substitution leaves it.
@@ -121,7 +179,7 @@ impl Inliner<'_> {
         let body = self.apply(&call.func, &names)?;
         // A written type is what makes an argument coerce, or a `&mut` be lent and not moved.
         let types = closure.inputs.iter().map(|input| match input {
-            syn::Pat::Type(syn::PatType { ty, .. }) => quote!(: #ty),
+            Pat::Type(syn::PatType { ty, .. }) => quote!(: #ty),
             _ => TokenStream::new(),
         });
         let arguments = call.args.iter();

@@ -8,7 +8,7 @@ use super::substitution::replaced;
 use super::wrappers::Wrapper;
 use crate::names::{self, code};
 use crate::syntax::methods::is_among;
-use crate::syntax::shapes::{last_name, plain_root};
+use crate::syntax::shapes::{is_place, last_name, plain_root};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprCall, ExprMethodCall, GenericArgument, Lifetime, Type};
@@ -40,7 +40,15 @@ impl Inliner<'_> {
             _ if !is_among(&call.method, CONSUMERS) => return None,
             (_, others) => (&*call.receiver, Evidence::None.of_receiver(call), others),
         };
-        let chain = match (name.as_str(), others, self.chain(items, evidence)?) {
+        let mut chain = self.chain(items, evidence)?;
+        if name == "next" && is_place(items) {
+            return None;
+        }
+        if is_place(items) && is_among(&call.method, BORROWERS) {
+            // It can be stepped only from the front.
+            chain = self.lent(items).filter(|_| name != "rfind" && name != "next_back")?;
+        }
+        let chain = match (name.as_str(), others, chain) {
             ("rfold" | "rfind" | "next_back", _, chain) => self.reversed(items, chain, span)?,
             ("nth", [count], chain) => Chain::Stage(Box::new(chain), Stage::Skip(count), span),
             (.., chain) => chain,
@@ -215,6 +223,10 @@ impl Inliner<'_> {
             .unwrap_or(Wrapper::Option)
     }
 }
+
+/// The consumers that leave the rest of an iterator for later.
+const BORROWERS: &str =
+    "next next_back nth find rfind find_map any all position try_fold try_for_each";
 
 const CONSUMERS: &str = "sum product collect for_each count fold rfold try_fold try_for_each unzip \
     partition last reduce max_by min_by max_by_key min_by_key next next_back nth find rfind \

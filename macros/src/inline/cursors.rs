@@ -16,10 +16,12 @@ use syn::parse::Parser;
 use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, Stmt, parse_quote};
 
-/// The variables in which `peek` keeps the next item.
+/// The variables that serve the methods which take no item.
 pub(super) struct Lookahead {
+    /// The next item, if `full`.
     slot: Ident,
     full: Ident,
+    remainder: Ident,
 }
 
 impl Inliner<'_> {
@@ -31,11 +33,12 @@ impl Inliner<'_> {
         chain: &Chain,
         uses: &Uses,
     ) -> Option<(Vec<Stmt>, Lookahead)> {
-        if chain.needs_buffer() && self.has_evident_effect(value) {
+        if self.lends_mutably(value) || chain.needs_buffer() && self.has_evident_effect(value) {
             return None;
         }
         let (name, span) = (&self.facts.variables[variable].ident, anchor(value));
-        let [slot, full] = ["slot", "full"].map(|name| self.fresh(name, span));
+        let [slot, full, remainder] =
+            ["slot", "full", "remainder"].map(|name| self.fresh(name, span));
         let (found, mut state) = (self.fresh_label(span), State::resumable());
         let option = code!(span => ::core::option::Option);
         let resume = self.run(chain, &mut state, span, &|_, item| {
@@ -47,18 +50,21 @@ impl Inliner<'_> {
             declarations.extend(quote!(let mut #slot = #option::None; let mut #full = false;));
             next = code!(span => if #full { #full = false; #slot.take() } else { #next });
         }
+        if uses.all.contains(&Use::Remainder) {
+            declarations.extend(code!(span => let #remainder = #value.remainder();));
+        }
         let confirmations = self.confirmations.take().into_values();
         let code = code!(span =>
             #(#confirmations)* #declarations let mut #name = ::core::iter::from_fn(|| { #next });
         );
-        Some((Block::parse_within.parse2(code).ok()?, Lookahead { slot, full }))
+        Some((Block::parse_within.parse2(code).ok()?, Lookahead { slot, full, remainder }))
     }
 
-    /// Writes out the calls of `peek` and `next_if` in `scope`.
+    /// Writes out the calls of `peek`, `next_if` and `remainder` in `scope`.
     pub(super) fn look_ahead(
         &mut self,
         variable: VariableId,
-        Lookahead { slot, full }: &Lookahead,
+        Lookahead { slot, full, remainder }: &Lookahead,
         scope: &mut [Stmt],
     ) {
         let facts = self.facts;
@@ -69,6 +75,7 @@ impl Inliner<'_> {
                 return None;
             }
             let result = match call.args.first() {
+                None if call.method == "remainder" => return Some(parse_quote!(#remainder)),
                 None if call.method == "peek" => code!(span => #slot.as_ref()),
                 Some(test) if call.method == "next_if" => code!(span =>
                     if #slot.as_ref().is_some_and(#test) {

@@ -4,16 +4,18 @@ use super::Inliner;
 use super::recognition::Evidence;
 use super::wrappers::Wrapper;
 use crate::names::code;
-use crate::syntax::methods::{self, Method, is_adaptor};
-use crate::syntax::shapes::{anchor, is_constructor, unparenthesised};
+use crate::syntax::methods::{self, Method, is_adaptor, is_among};
+use crate::syntax::shapes::{anchor, ends_with, is_constructor, unparenthesised};
 use proc_macro2::TokenStream;
-use syn::{Block, Expr, Stmt, Type};
+use syn::{Block, Expr, Pat, Stmt, Type};
 
 #[derive(Clone)]
 pub(super) enum Expected {
     Type(Box<Type>),
     /// An argument. If it is a chain, it has to be collected.
     Argument,
+    /// An `Option` or a `Result`.
+    Wrapper,
 }
 
 /// The expressions that can give `expr` its value.
@@ -56,6 +58,35 @@ impl Inliner<'_> {
             Expected::Type(ty) => Some((**ty).clone()),
             _ => None,
         }
+    }
+
+    /// Whether the place of `expr` shows that it is an `Option` or a `Result`.
+    pub(super) fn expects_wrapper(&self, expr: &Expr) -> bool {
+        match self.expected.get(&std::ptr::from_ref(expr)) {
+            Some(Expected::Type(ty)) => Wrapper::of_type(ty).is_some(),
+            expected => matches!(expected, Some(Expected::Wrapper)),
+        }
+    }
+
+    /// Notes the operand of `expr`, if that takes an `Option` or a `Result` apart.
+    pub(super) fn expect_wrapper(&mut self, expr: &Expr) {
+        const OPENERS: &str = "unwrap expect unwrap_or unwrap_or_else unwrap_or_default map_or \
+            map_or_else and_then or or_else xor ok_or ok_or_else";
+        let is_some = |pattern: &Pat| matches!(pattern, Pat::TupleStruct(variant) if ends_with(&variant.path, "Some"));
+        let operand = match expr {
+            Expr::Try(attempt) => &attempt.expr,
+            Expr::Let(test) if is_some(&test.pat) => &test.expr,
+            Expr::Match(choice) if choice.arms.iter().any(|arm| is_some(&arm.pat)) => &choice.expr,
+            Expr::MethodCall(call)
+                if is_among(&call.method, OPENERS)
+                    || is_among(&call.method, "map copied cloned")
+                        && self.expects_wrapper(expr) =>
+            {
+                &call.receiver
+            }
+            _ => return,
+        };
+        self.expect(tails(operand), &Expected::Wrapper);
     }
 
     /// Notes the arguments of `expr`, if it calls something that may take an iterator.

@@ -5,6 +5,7 @@
 
 use super::Inliner;
 use super::chain::{Chain, Head, Mapping, Shape, Stage, Supply};
+use super::closures::borrows_apart;
 use super::recognition::Evidence;
 use super::substitution::replaced;
 use crate::names::code;
@@ -94,6 +95,15 @@ impl Inliner<'_> {
                 }
                 state.count(&kept, quote!(0));
                 code!(span => for #pattern in #head.skip(#kept) { #kept += 1; #body })
+            }
+            Chain::Stepped { iterator, lent: true } => {
+                let body = each(self)?;
+                code!(span => while let #some(#item) = (#iterator).next() { #body })
+            }
+            Chain::Stepped { iterator, .. } => {
+                let (body, span) = (each(self)?, anchor(iterator));
+                state.keep(&kept, code!(span => (#iterator).into_stepper()));
+                code!(span => while let #some(#item) = #kept.next() { #body })
             }
             Chain::Empty => TokenStream::new(),
             Chain::Once(value) if state.resumes => {
@@ -233,11 +243,16 @@ impl Inliner<'_> {
                 Stage::Skip(_) | Stage::StepBy(_) | Stage::Take(_) => {
                     (TokenStream::new(), item.clone())
                 }
+                Stage::Filter(test) | Stage::TakeWhile(test) | Stage::SkipWhile(test)
+                    if borrows_apart(test, &item) =>
+                {
+                    (TokenStream::new(), item.clone())
+                }
                 _ => (quote!(let #next = #item;), next.to_token_stream()),
             };
-            let rest = body(this, passed)?;
+            let rest = body(this, passed.clone())?;
             let mut of = |function, arguments: &[TokenStream]| this.apply(function, arguments);
-            let (owned, lent) = ([item.clone()], [quote!(&#next)]);
+            let (owned, lent) = ([item.clone()], [quote!(&#passed)]);
             Some(match stage {
                 Stage::Map(_) => quote!(#named #rest),
                 Stage::Filter(function)

@@ -20,23 +20,26 @@ mod substitution;
 mod uses;
 mod wrappers;
 
-use crate::analysis::{Facts, Node};
+use crate::analysis::{Facts, Node, VariableId};
 use crate::names;
 use crate::syntax::Function;
 use crate::syntax::macros::MacroCalls;
+use crate::syntax::shapes::ends_with;
 use expectations::{Expected, block_tails, tails};
 use order::Hoists;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprCall, Item, Lifetime, Local, Pat, Type, parse_quote};
+use wrappers::is_option_type;
 
 /// Returns whether anything changed, in which case `facts` no longer holds.
 pub fn inline(function: &mut Function, facts: &Facts, names_used: &mut usize) -> bool {
-    let Function { body, macro_calls, output, .. } = function;
+    let Function { body, macro_calls, output, parameters, .. } = function;
+    let options = parameters.iter().zip(&facts.parameters);
     let mut inliner = Inliner {
         facts,
         macro_calls,
@@ -46,6 +49,8 @@ pub fn inline(function: &mut Function, facts: &Facts, names_used: &mut usize) ->
         output,
         result: Some(Expected::Type(Box::new(output.clone()))),
         expected: HashMap::new(),
+        options: options.filter(|(it, _)| is_option_type(&it.ty)).map(|(_, &id)| id).collect(),
+        stateful: HashSet::new(),
         hoists: Hoists::new(),
         confirmations: RefCell::default(),
     };
@@ -65,6 +70,9 @@ struct Inliner<'a> {
     /// What is expected of the value of a `return`. Nothing is, inside a closure.
     result: Option<Expected>,
     expected: HashMap<*const Expr, Expected>,
+    /// The variables that evidently hold an `Option`.
+    options: HashSet<VariableId>,
+    stateful: HashSet<VariableId>,
     /// What to hoist from the expression at hand, if it cannot be rewritten as it is.
     hoists: Hoists,
     /// Statements that have rustc check what the names in that expression were taken for.
@@ -122,8 +130,9 @@ impl Inliner<'_> {
             _ if !self.facts.contains_active(expr) => None,
             Expr::MethodCall(call) => self
                 .consumer(call, self.expected_type(expr))
-                .or_else(|| self.combinator(call))
-                .or_else(|| self.sieve(call)),
+                .or_else(|| self.combinator(call, self.expects_wrapper(expr)))
+                .or_else(|| self.in_place(call))
+                .or_else(|| self.remainder(call)),
             Expr::Call(call) => self
                 .immediate_call(call)
                 .or_else(|| self.exchange(call))
@@ -164,8 +173,17 @@ impl VisitMut for Inliner<'_> {
     }
 
     fn visit_local_mut(&mut self, local: &mut Local) {
-        if let (Pat::Type(typed), Some(init)) = (&local.pat, &local.init) {
-            self.expect(tails(&init.expr), &Expected::Type(typed.ty.clone()));
+        self.note_option(local);
+        self.note_stateful(local);
+        let expected = match &local.pat {
+            Pat::Type(typed) => Some(Expected::Type(typed.ty.clone())),
+            Pat::TupleStruct(variant) if ends_with(&variant.path, "Some") => {
+                Some(Expected::Wrapper)
+            }
+            _ => None,
+        };
+        if let (Some(expected), Some(init)) = (expected, &local.init) {
+            self.expect(tails(&init.expr), &expected);
         }
         visit_mut::visit_local_mut(self, local);
     }
@@ -176,6 +194,7 @@ impl VisitMut for Inliner<'_> {
             return;
         }
         self.expect_arguments(expr);
+        self.expect_wrapper(expr);
         if let Expr::Return(syn::ExprReturn { expr: Some(value), .. }) = expr {
             self.expect_result(tails(value));
         }

@@ -2,18 +2,42 @@
 
 use super::Inliner;
 use super::closures::closure_of;
-use super::wrappers::{Wrapper, is_option};
+use super::wrappers::{KEEP_WRAPPER, Wrapper, is_option, is_option_type};
 use crate::names::code;
 use crate::syntax::effects::may_have_effect;
-use crate::syntax::shapes::is_place;
+use crate::syntax::methods::is_among;
+use crate::syntax::shapes::{is_place, unparenthesised};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Expr, ExprMethodCall};
+use syn::{Expr, ExprMethodCall, Local, Pat};
 
 impl Inliner<'_> {
+    pub(super) fn note_option(&mut self, local: &Local) {
+        let (pattern, holds) = match &local.pat {
+            Pat::Type(typed) => (&*typed.pat, is_option_type(&typed.ty)),
+            pattern => (pattern, local.init.as_ref().is_some_and(|init| is_option(&init.expr))),
+        };
+        if let Pat::Ident(binding) = pattern {
+            self.options.extend(self.facts.binding(binding).filter(|_| holds));
+        }
+    }
+
+    fn comes_from_option(&self, expr: &Expr) -> bool {
+        match unparenthesised(expr) {
+            Expr::MethodCall(call) => {
+                is_among(&call.method, KEEP_WRAPPER) && self.comes_from_option(&call.receiver)
+            }
+            _ => self.facts.variable(expr).is_some_and(|id| self.options.contains(&id)),
+        }
+    }
+
     /// The receiver's type is told by the method, its closure or what made the receiver. The
     /// patterns then make rustc check that.
-    pub(super) fn combinator(&mut self, call: &ExprMethodCall) -> Option<TokenStream> {
+    pub(super) fn combinator(
+        &mut self,
+        call: &ExprMethodCall,
+        gives_wrapper: bool,
+    ) -> Option<TokenStream> {
         let (receiver, span) = (&call.receiver, call.method.span());
         if self.is_chain(receiver) {
             return None;
@@ -32,7 +56,9 @@ impl Inliner<'_> {
         let (given, failure) = (std::slice::from_ref(&value), std::slice::from_ref(&error));
 
         let name = call.method.to_string();
-        let evident = Wrapper::made_by(receiver);
+        let only_of_option = is_among(&call.method, "filter zip flatten")
+            && (gives_wrapper || self.comes_from_option(receiver));
+        let evident = Wrapper::made_by(receiver).or(only_of_option.then_some(Wrapper::Option));
         let (is_result, present, absent) = match (name.as_str(), &arguments[..]) {
             ("then", [function]) if closure_of(function).is_some() => {
                 let value = self.apply(function, &[])?;
@@ -69,7 +95,7 @@ impl Inliner<'_> {
                     #receiver.as_mut().unwrap()
                 ));
             }
-            ("zip", [other]) if is_option(receiver) || is_option(other) => {
+            ("zip", [other]) if evident.is_some() || is_option(other) => {
                 return Some(code!(span =>
                     match (#receiver, #other) {
                         (#some(#value), #some(#default)) => #some((#value, #default)), _ => #none
@@ -88,7 +114,7 @@ impl Inliner<'_> {
                     }
                 ));
             }
-            _ if !is_option(receiver) => return None,
+            _ if evident != Some(Wrapper::Option) => return None,
             ("map", [function]) => {
                 let mapped = self.apply(function, given)?;
                 (false, quote!(#some(#mapped)), none.clone())

@@ -11,7 +11,7 @@ use crate::analysis::{Form, Node};
 use crate::names::code;
 use crate::syntax::effects::may_have_effect;
 use crate::syntax::methods::{self, Iterate, Method, is_adaptor, is_among};
-use crate::syntax::shapes::{self, anchor, unparenthesised};
+use crate::syntax::shapes::{self, anchor, is_place, unparenthesised};
 use quote::quote;
 use std::ops::Range;
 use std::ptr::from_ref;
@@ -159,6 +159,12 @@ impl Inliner<'_> {
                 let calls = ["from_fn", "repeat_with", "successors"].contains(&name.as_str());
                 all.extend(Piece::arguments(&call.args, calls, late));
             }
+            Expr::MethodCall(call) if call.method == "by_ref" && is_place(&call.receiver) => {
+                all.push(Piece::new(&call.receiver, Role::Borrowed { mutable: true }, late));
+            }
+            Expr::MethodCall(call) if call.method == "into_stepper" => {
+                side(&call.receiver, late, Evidence::None, all);
+            }
             Expr::MethodCall(call) if call.method == "zip" => {
                 let evidence = evidence.of_receiver(call);
                 self.collect_sides(&call.receiver, &call.args[0], whole, evidence, all);
@@ -208,6 +214,11 @@ impl Inliner<'_> {
         let mut hoister = Hoister { inliner: self, hoists, statements: Vec::new() };
         hoister.visit_expr_mut(expr);
         hoister.statements
+    }
+
+    pub(super) fn lends_mutably(&self, chain: &Expr) -> bool {
+        let lends = |piece: &Piece| piece.role == Role::Borrowed { mutable: true };
+        self.pieces(chain, Evidence::Iterator).iter().any(lends)
     }
 
     /// Whether running the chain `expr` evidently does more than make items. What a function

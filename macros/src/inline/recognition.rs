@@ -8,7 +8,7 @@ use crate::analysis::Form;
 use crate::names::code;
 use crate::syntax::effects::may_have_effect;
 use crate::syntax::methods::{self, Iterate, Method, is_adaptor, is_among};
-use crate::syntax::shapes::{anchor, last_name, unparenthesised};
+use crate::syntax::shapes::{anchor, is_place, last_name, plain_root, unparenthesised};
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprCall, ExprMethodCall};
 
@@ -57,6 +57,9 @@ impl Inliner<'_> {
             Expr::Call(call) if self.source_name(call, evidence).is_some() => {
                 return self.source(call, evidence);
             }
+            Expr::MethodCall(call) if call.method == "by_ref" && is_place(&call.receiver) => {
+                return self.lent(&call.receiver);
+            }
             Expr::MethodCall(call) if is_adaptor(&call.method, call.args.len()) => {
                 return self.link(call, evidence);
             }
@@ -65,11 +68,24 @@ impl Inliner<'_> {
             }
             _ => {}
         }
-        // Only an iterator has `fuse`, so that rustc confirms the guess.
-        (evidence == Evidence::Iterator || self.is_iterator_variable(expr)).then(|| {
+        let is_known = self.is_iterator_variable(expr);
+        (evidence == Evidence::Iterator || is_known).then(|| {
+            let is_inlined = match unparenthesised(expr) {
+                Expr::Call(call) => closure_of(&call.func).is_some(),
+                expr => matches!(expr, Expr::Block(_)),
+            };
+            if !is_known && !is_inlined && self.facts.is_active(expr) {
+                return Chain::Stepped { iterator: expr, lent: false };
+            }
+            // Only an iterator has `fuse`, so that rustc confirms the guess.
             let code = code!(anchor(expr) => (#expr).fuse());
             Chain::Head(Head::new(code, self.supply(expr, false)))
         })
+    }
+
+    /// The iterator in `place`, which goes on afterwards from where it is left.
+    pub(super) fn lent<'e>(&self, place: &'e Expr) -> Option<Chain<'e>> {
+        plain_root(place).map(|_| Chain::Stepped { iterator: place, lent: true })
     }
 
     pub(super) fn is_chain(&self, expr: &Expr) -> bool {
@@ -131,6 +147,7 @@ impl Inliner<'_> {
                 (expr.to_token_stream(), self.facts.form(receiver).is_reference())
             }
             Method::Iterate(_) => (expr.to_token_stream(), true),
+            _ if call.method == "into_stepper" => return self.chain(receiver, Evidence::None),
             _ if call.method == "drain" && call.args.len() == 1 => {
                 (quote!(#expr.into_iter()), false)
             }

@@ -4,7 +4,7 @@ use super::Inliner;
 use super::closures::closure_of;
 use crate::names::code;
 use crate::syntax::effects::may_have_effect;
-use crate::syntax::shapes::{anchor, is_place};
+use crate::syntax::shapes::{anchor, is_place, unparenthesised};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprCall, ExprMethodCall, PathArguments};
@@ -38,26 +38,54 @@ impl Inliner<'_> {
         ))
     }
 
-    /// `dedup_by` and `retain_mut`, whose closures may write to the elements.
-    pub(super) fn sieve(&mut self, call: &ExprMethodCall) -> Option<TokenStream> {
+    /// The methods of a vector that call a closure to make elements or to merge them.
+    pub(super) fn in_place(&mut self, call: &ExprMethodCall) -> Option<TokenStream> {
         let (all, span) = (&call.receiver, call.method.span());
-        let function = call.args.first().filter(|_| is_place(all) && !may_have_effect(all))?;
-        let [old, item, kept] = ["items", "item", "count"].map(|name| self.fresh(name, span));
-        let keeps = if call.method == "dedup_by" {
-            let last = code!(span => &mut #all[#kept - 1]);
-            let same = self.apply(function, &[quote!(&mut #item), last])?;
-            code!(span => #kept == 0 || !#same)
-        } else if call.method == "retain_mut" {
-            self.apply(function, &[quote!(&mut #item)])?
-        } else {
+        if !is_place(all) || may_have_effect(all) {
             return None;
+        }
+        let [old, item, last, count] =
+            ["items", "item", "last", "count"].map(|name| self.fresh(name, span));
+        let (this, previous) = (quote!(&mut #item), quote!(&mut *#last));
+        let differs = |same: TokenStream| code!(span => #count == 0 || { let #last = &mut #all[#count - 1]; !(#same) });
+        let keeps = match (call.method.to_string().as_str(), &Vec::from_iter(&call.args)[..]) {
+            ("fill_with", [make]) => {
+                let value = self.apply(make, &[])?;
+                return Some(code!(span => for #item in #all.iter_mut() { *#item = #value; }));
+            }
+            ("resize_with", [length, make]) => {
+                let value = self.apply(make, &[])?;
+                return Some(code!(span =>
+                    let #count: usize = #length;
+                    #all.truncate(#count);
+                    while #all.len() < #count { let #item = #value; #all.insert(#all.len(), #item); }
+                ));
+            }
+            ("retain_mut", [test]) => self.apply(test, &[this])?,
+            ("dedup", []) => differs(quote!(#item == *#last)),
+            ("dedup_by", [same]) => differs(self.apply(same, &[this, previous])?),
+            ("dedup_by_key", [key]) => {
+                let (this, previous) = (self.apply(key, &[this])?, self.apply(key, &[previous])?);
+                differs(quote!(#this == #previous))
+            }
+            _ => return None,
         };
         Some(code!(span =>
             let #old = #all.split_off(0);
             for mut #item in #old {
-                let #kept = #all.len();
-                if #keeps { #all.insert(#kept, #item); }
+                let #count = #all.len();
+                if #keeps { #all.insert(#count, #item); }
             }
         ))
+    }
+
+    /// `all.chunks_exact(size).remainder()`, as a range of `all`.
+    pub(super) fn remainder(&mut self, call: &ExprMethodCall) -> Option<TokenStream> {
+        let Expr::MethodCall(chunks) = unparenthesised(&call.receiver) else { return None };
+        let (all, size, span) = (&chunks.receiver, chunks.args.first()?, call.method.span());
+        let items = self.fresh("items", span);
+        (call.method == "remainder" && chunks.method == "chunks_exact").then(|| {
+            code!(span => let #items = &#all[..]; &#items[#items.len() - #items.len() % (#size)..])
+        })
     }
 }

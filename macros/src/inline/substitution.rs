@@ -25,9 +25,12 @@ enum Step {
 impl Inliner<'_> {
     /// Works on the last `let` of the block that needs it. Later ones may use earlier ones.
     pub(super) fn substitute(&mut self, block: &mut Block) -> bool {
-        (0..block.stmts.len())
-            .rev()
-            .any(|at| self.splice(block, at).or_else(|| self.substitute_at(block, at)).is_some())
+        (0..block.stmts.len()).rev().any(|at| {
+            self.splice(block, at)
+                .or_else(|| self.separate(block, at))
+                .or_else(|| self.substitute_at(block, at))
+                .is_some()
+        })
     }
 
     fn substitute_at(&mut self, block: &mut Block, at: usize) -> Option<()> {
@@ -89,6 +92,10 @@ impl Inliner<'_> {
         if closure_of(value).is_some() {
             if self.is_transparent(value, &(nodes.start..self.end())) {
                 return is_called.then_some(Step::Substitute);
+            }
+            let later = nodes.end..self.end();
+            if uses.are(|used| used == Use::Argument) && !self.changes_in(value, &later) {
+                return Some(Step::Substitute);
             }
             // Each copy of the closure would have a state of its own.
             let is_single = !writes || uses.are(|used| matches!(used, Use::Call | Use::Lent));

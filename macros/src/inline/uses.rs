@@ -20,6 +20,7 @@ pub(super) enum Use {
     /// In the head of a `for`, or by a method that takes items from the front.
     Advance,
     Peek,
+    Remainder,
     Copy,
     Other,
 }
@@ -126,6 +127,7 @@ impl<'a> Finder<'a> {
                 let used = match call.method.to_string().as_str() {
                     "clone" => Use::Copy,
                     "peek" | "next_if" if self.is_it(&call.receiver) => Use::Peek,
+                    "remainder" if self.is_it(&call.receiver) => Use::Remainder,
                     _ if is_among(&call.method, FROM_THE_BACK) => Use::Other,
                     _ => used,
                 };

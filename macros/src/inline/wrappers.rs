@@ -10,6 +10,9 @@ use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
 use syn::{Expr, ExprClosure, GenericArgument, Lifetime, PathArguments, ReturnType, Type};
 
+/// Methods that give the kind of wrapper they are called on.
+pub(super) const KEEP_WRAPPER: &str = "map and_then filter or or_else xor zip copied cloned as_ref";
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Wrapper {
     Option,
@@ -57,7 +60,7 @@ impl Wrapper {
                     Some(Wrapper::Option)
                 } else if among("ok_or ok_or_else map_err try_into") {
                     Some(Wrapper::Result)
-                } else if among("map and_then filter or or_else xor zip copied cloned as_ref") {
+                } else if among(KEEP_WRAPPER) {
                     Self::made_by(&call.receiver)
                 } else {
                     None
@@ -128,6 +131,10 @@ impl Wrapper {
         let success = self.success(span);
         quote!((match (#value) { #success(#payload) => #payload, #failure => break #exit (#thrown) }))
     }
+}
+
+pub(super) fn is_option_type(ty: &Type) -> bool {
+    matches!(Wrapper::of_type(ty), Some((Wrapper::Option, _)))
 }
 
 pub(super) fn is_option(expr: &Expr) -> bool {

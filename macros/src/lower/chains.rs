@@ -81,10 +81,12 @@ impl Lowering<'_> {
                 {
                     // The items that an iterator has left would be numbered anew.
                     let (code, span) = (value.code, anchor(items));
+                    let kind = names::local("kind", span);
                     value.code = self.observe(
                         quote!(&mut *#code),
                         span,
-                        |probe| code!(span, rt => #rt::stays_in_place(#probe.traversal());),
+                        |probe|
+                        code!(span, rt => let #kind = #probe.traversal(); #rt::stays_in_place(#kind);),
                     );
                 }
                 let Value { code, source } =

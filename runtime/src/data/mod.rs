@@ -17,7 +17,7 @@ pub use error::ErrorTangent;
 pub use inert::Whole;
 pub use perturb::Perturb;
 pub use scalars::Real;
-pub use sequences::Sequence;
+pub use sequences::{Sequence, Stepper};
 pub use shape::Shape;
 
 use crate::adjoint::slot::Slot;

@@ -2,10 +2,12 @@
 
 use super::Call;
 use super::functions::Identity;
+use super::vectors::{Pop, VecRules};
 use crate::adjoint::probe::Probe;
 use crate::adjoint::slot::Sink;
 use crate::adjoint::transfer::carry;
-use crate::data::{Differentiable, Real, Tangent};
+use crate::data::derived::CheckedFields;
+use crate::data::{Differentiable, Real, Stepper, Tangent};
 use crate::tape::window::gathered;
 use core::iter::{Product, Sum};
 use std::vec::IntoIter;
@@ -65,6 +67,59 @@ pullback! {
         let behind = values.iter().rev().scan(seed, running);
         for ((factor, before), behind) in factors.iter_mut().zip(before).rev().zip(behind) {
             factor.add_adjoint(before * behind);
+        }
+    }
+}
+
+/// Prepares an iterator of unknown type to be asked for one item at a time.
+pub trait Step: Iterator + Sized {
+    #[inline(always)]
+    fn into_stepper(self) -> Self {
+        self
+    }
+}
+
+impl<I: Iterator> Step for I {}
+
+/// A derived type has a twin of `next` from its annotated `impl Iterator`.
+pub trait DerivedStepRule: Iterator + Differentiable + CheckedFields + Sized {
+    #[inline(always)]
+    fn differentiable_into_stepper(self, _: Call) -> (Self, Identity<Self::Tangent>) {
+        (self, Identity::new())
+    }
+}
+
+impl<I: Iterator + Differentiable + CheckedFields> DerivedStepRule for I {}
+
+// An adjoint can grow only at its end in constant time, so the items are taken from there.
+extension! {
+    StepRule<T: Differentiable> for IntoIter<T> {
+        fn differentiable_into_stepper(self, _: Call) -> (Stepper<T>, Reversed<T::Tangent>) {
+            let count = self.len();
+            (Stepper(self.rev().collect()), Reversed::new(count))
+        }
+    }
+}
+
+impl<T> Iterator for Stepper<T> {
+    type Item = T;
+    #[inline]
+    fn next(&mut self) -> Option<T> {
+        self.0.pop()
+    }
+}
+
+impl<T: Differentiable> Stepper<T> {
+    #[inline]
+    pub fn differentiable_next(&mut self, call: Call) -> (Option<T>, Pop<T::Tangent>) {
+        self.0.differentiable_pop(call)
+    }
+}
+
+pullback! {
+    Reversed<A>(count: usize) where [A: Tangent] |seed: Vec<A>, items: [A]| {
+        for (item, term) in items.open(count).into_iter().flatten().rev().zip(seed) {
+            item.add_adjoint(term);
         }
     }
 }

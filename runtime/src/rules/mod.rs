@@ -92,8 +92,8 @@ pub mod methods {
     pub use super::floats::FloatRules as _;
     pub use super::integers::{IntegerRules as _, SignedRules as _};
     pub use super::iterators::{
-        Collected as _, ItemRules as _, MaterialiseRule as _, OccupiedRule as _, Slots as _,
-        Traversal as _,
+        Collected as _, DerivedStepRule as _, ItemRules as _, MaterialiseRule as _,
+        OccupiedRule as _, Slots as _, Step as _, StepRule as _, Traversal as _,
     };
     pub use super::options::{
         BoolRules as _, OptionRules as _, PayloadRules as _, ResultRules as _,
