@@ -44,6 +44,7 @@ fn cycles(x: &[f64]) -> Vec<f64> {
     let mut all: Vec<f64> = x[..2].iter().map(|v| v * v).cycle().skip(1).take(4).collect();
     all.extend(x.iter().zip(x[..4].iter().skip(1).cycle()).map(|(a, b)| a * b));
     all.extend(x.iter().zip(vec![1.0, -1.0].into_iter().cycle()).map(|(a, b)| a * b));
+    all.extend(x.iter().zip(x[1..5].iter().copied().cycle()).map(|(a, b)| a * b));
     all.extend(x[..0].iter().cycle());
     all
 }
@@ -101,7 +102,40 @@ fn merged(x: &[f64]) -> Vec<f64> {
     all
 }
 
-match_differences!(zips, zips_that_write, cycles, reversals, by_hand, merged);
+#[differentiable]
+fn past_a_stop(x: &[f64]) -> f64 {
+    let head = x.iter().map(|v| v * v).take_while(|v| *v < 3.0);
+    let mut joined = head.chain(x.iter().copied().step_by(2));
+    let mut unfused = x.iter().scan(0.0, |sum, v| {
+        *sum += v;
+        (*v > 0.0).then_some(*sum)
+    });
+    let mut total = 0.0;
+    for _ in 0..7 {
+        total = 0.5 * total + joined.next().unwrap_or(x[0]) * unfused.next().unwrap_or(x[1]);
+    }
+    total
+}
+
+#[differentiable]
+fn source_changes_later(x: &[f64]) -> f64 {
+    let (mut rest, mut start) = (x, 1);
+    let (mut first, mut second) = (rest.iter(), x[start..].iter().map(|v| v.sin()));
+    rest = &x[3..];
+    start += 2;
+    first.next().unwrap() * second.nth(1).unwrap() * rest[0] * x[start] * second.count() as f64
+}
+
+match_differences!(
+    past_a_stop,
+    source_changes_later,
+    zips,
+    zips_that_write,
+    cycles,
+    reversals,
+    by_hand,
+    merged
+);
 
 #[differentiable(wrt(x))]
 fn logged(x: &[f64], log: &mut Vec<usize>, other: &mut Vec<usize>) -> f64 {

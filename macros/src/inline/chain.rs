@@ -32,6 +32,8 @@ pub(super) struct Head {
     pub code: TokenStream,
     pub shape: Shape,
     pub supply: Supply,
+    /// If its items are the elements of a sequence: that, and the `&` or `&mut` that they have.
+    pub elements: Option<(TokenStream, TokenStream)>,
     pub endless: bool,
     /// It differs from what was written in a way that lowering needs.
     pub rewritten: bool,
@@ -80,13 +82,20 @@ pub(super) enum Stage<'e> {
 
 impl Head {
     pub fn new(code: TokenStream, supply: Supply) -> Self {
-        Head { code, shape: Shape::Single, supply, endless: false, rewritten: false }
+        Head {
+            code,
+            shape: Shape::Single,
+            supply,
+            elements: None,
+            endless: false,
+            rewritten: false,
+        }
     }
 
     /// With `adaptor`, a method call that keeps the shape of the items.
     pub fn then(self, adaptor: TokenStream) -> Self {
         let code = self.code;
-        Head { code: quote!(#code.#adaptor), ..self }
+        Head { code: quote!(#code.#adaptor), elements: None, ..self }
     }
 
     pub fn enumerated(self, span: Span) -> Self {
@@ -101,6 +110,7 @@ impl Head {
             code: code!(span => #left.zip(#right)),
             shape: Shape::Pair(Box::new([self.shape, other.shape])),
             supply: if constant { Supply::Constant } else { Supply::Owned },
+            elements: None,
             endless: self.endless && other.endless,
             rewritten: self.rewritten || other.rewritten,
         }
@@ -243,6 +253,15 @@ impl Mapping<'_> {
 }
 
 impl<'e> Stage<'e> {
+    /// Whether it passes on one item for each, until it stops.
+    pub fn keeps_all(&self) -> bool {
+        use Stage::{Enumerate, Inspect, Map, MapWhile, Scan, Take, TakeWhile};
+        matches!(
+            self,
+            Map(_) | Inspect(_) | Enumerate | Take(_) | TakeWhile(_) | MapWhile(_) | Scan(..)
+        )
+    }
+
     pub fn named(name: &str, arguments: &[&'e Expr]) -> Option<Self> {
         Some(match (name, arguments) {
             ("map", [function]) => Stage::Map(Mapping::Function(function)),

@@ -203,7 +203,7 @@ impl VisitMut for Returns {
     fn visit_expr_closure_mut(&mut self, _: &mut ExprClosure) {}
 
     fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
-        self.hidden |= super::loops::has_token(call.tokens.clone(), &["?", "return"]);
+        self.hidden |= super::for_loops::has_token(call.tokens.clone(), &["?", "return"]);
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {

@@ -6,14 +6,11 @@
 use super::Inliner;
 use super::chain::{Chain, Head, Mapping, Shape, Stage, Supply};
 use super::closures::borrows_apart;
-use super::recognition::Evidence;
 use super::substitution::replaced;
 use crate::names::code;
 use crate::syntax::shapes::anchor;
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprForLoop, Item, Lifetime, parse_quote};
 
 /// Given an item, writes the statements that consume it. They use the item once.
 pub(super) type Body<'b> = &'b dyn Fn(&mut Inliner, TokenStream) -> Option<TokenStream>;
@@ -22,6 +19,8 @@ pub(super) type Body<'b> = &'b dyn Fn(&mut Inliner, TokenStream) -> Option<Token
 #[derive(Default)]
 pub(super) struct State {
     resumes: bool,
+    /// The code for an item always leaves, so that a loop around it would take one turn.
+    leaves: bool,
     pub declarations: TokenStream,
     /// Takes the chain back to its start.
     rewind: TokenStream,
@@ -29,7 +28,7 @@ pub(super) struct State {
 
 impl State {
     pub fn resumable() -> Self {
-        State { resumes: true, ..State::default() }
+        State { resumes: true, leaves: true, ..State::default() }
     }
 
     fn keep(&mut self, name: &Ident, first: impl ToTokens) {
@@ -71,6 +70,7 @@ impl Inliner<'_> {
         let some = code!(span => ::core::option::Option::Some);
         let [item, kept] = ["item", "state"].map(|name| self.fresh(name, span));
         let each = |this: &mut Inliner| body(this, item.to_token_stream());
+        let repeat = if state.leaves { quote!(if) } else { quote!(while) };
         let must_collect = match chain {
             Chain::Head(head) => head.supply == Supply::Owned,
             Chain::Stage(_, stage, _) => matches!(stage, Stage::FlatMap(_) | Stage::Flatten),
@@ -79,13 +79,20 @@ impl Inliner<'_> {
         if state.resumes && must_collect {
             let (items, body) = (self.buffer(chain, span)?, each(self)?);
             state.keep(&kept, code!(span => { let mut #kept = #items; #kept.reverse(); #kept }));
-            return Some(code!(span => while let #some(#item) = #kept.pop() { #body }));
+            return Some(code!(span => #repeat let #some(#item) = #kept.pop() { #body }));
         }
         Some(match chain {
             Chain::Head(Head { code: head, supply: Supply::Constant, .. }) if state.resumes => {
                 let body = each(self)?;
                 state.keep(&kept, head);
-                code!(span => while let #some(#item) = #kept.next() { #body })
+                code!(span => #repeat let #some(#item) = #kept.next() { #body })
+            }
+            Chain::Head(Head { elements: Some((all, borrow)), .. }) if state.resumes => {
+                let body = each(self)?;
+                state.count(&kept, quote!(0));
+                code!(span =>
+                    #repeat #kept < #all.len() { let #item = #borrow #all[#kept]; #kept += 1; #body }
+                )
             }
             Chain::Head(Head { code: head, shape, .. }) => {
                 let pattern = self.pattern(shape, span);
@@ -98,12 +105,12 @@ impl Inliner<'_> {
             }
             Chain::Stepped { iterator, lent: true } => {
                 let body = each(self)?;
-                code!(span => while let #some(#item) = (#iterator).next() { #body })
+                code!(span => #repeat let #some(#item) = (#iterator).next() { #body })
             }
             Chain::Stepped { iterator, .. } => {
                 let (body, span) = (each(self)?, anchor(iterator));
                 state.keep(&kept, code!(span => (#iterator).into_stepper()));
-                code!(span => while let #some(#item) = #kept.next() { #body })
+                code!(span => #repeat let #some(#item) = #kept.next() { #body })
             }
             Chain::Empty => TokenStream::new(),
             Chain::Once(value) if state.resumes => {
@@ -126,13 +133,13 @@ impl Inliner<'_> {
             }
             Chain::FromFn(next) => {
                 let (next, body) = (self.apply(next, &[])?, each(self)?);
-                code!(span => while let #some(#item) = #next { #body })
+                code!(span => #repeat let #some(#item) = #next { #body })
             }
             Chain::Successors(first, next) => {
                 let (next, body) = (self.apply(next, &[quote!(&#item)])?, each(self)?);
                 state.keep(&kept, first);
                 let take = state.resumes.then(|| code!(span => .take()));
-                code!(span => while let #some(#item) = #kept #take { #kept = #next; #body })
+                code!(span => #repeat let #some(#item) = #kept #take { #kept = #next; #body })
             }
             Chain::Then(sides) => {
                 let first = self.run(&sides[0], state, span, body)?;
@@ -144,8 +151,24 @@ impl Inliner<'_> {
                 quote!(if #kept { #first #kept = false; } #second)
             }
             Chain::Zip(sides) => self.lockstep(sides, state, span, body)?,
+            Chain::Cycle(inner)
+                if state.leaves
+                    && let Chain::Head(head @ Head { supply: Supply::Borrowed, .. }) = &**inner
+                    && let Some((all, borrow)) = &head.elements =>
+            {
+                let body = each(self)?;
+                state.count(&kept, quote!(0));
+                code!(span =>
+                    if #kept < #all.len() {
+                        let #item = #borrow #all[#kept];
+                        #kept = if #kept + 1 < #all.len() { #kept + 1 } else { 0 };
+                        #body
+                    }
+                )
+            }
             Chain::Cycle(inner) => {
-                let mut own = State { resumes: state.resumes, ..State::default() };
+                let mut own =
+                    State { resumes: state.resumes, leaves: state.leaves, ..State::default() };
                 let round = self.run(inner, &mut own, span, &|this, item| {
                     let rest = body(this, item)?;
                     Some(quote!(#kept = true; #rest))
@@ -160,7 +183,7 @@ impl Inliner<'_> {
             Chain::Backwards(inner) => {
                 let (items, body) = (self.buffer(inner, span)?, each(self)?);
                 state.keep(&kept, items);
-                code!(span => while let #some(#item) = #kept.pop() { #body })
+                code!(span => #repeat let #some(#item) = #kept.pop() { #body })
             }
             Chain::Stage(inner, stage, span) => self.stage(inner, stage, state, *span, body)?,
         })
@@ -296,7 +319,10 @@ impl Inliner<'_> {
                 }
             })
         };
+        let leaves = outer.leaves;
+        outer.leaves &= stage.keeps_all();
         let run = self.run(inner, outer, span, &each)?;
+        outer.leaves = leaves;
         match stage {
             Stage::Enumerate => outer.count(&state, quote!(0)),
             Stage::Skip(count) | Stage::Take(count) => outer.count(&state, count),
@@ -315,82 +341,5 @@ impl Inliner<'_> {
             Stage::MapWhile(_) | Stage::Scan(..) => quote!(#stop: { #run };),
             _ => run,
         })
-    }
-
-    /// A `for` over a chain that its head cannot follow by itself.
-    pub(super) fn for_loop(&mut self, repeat: &ExprForLoop) -> Option<TokenStream> {
-        let chain = self.chain(&repeat.expr, Evidence::Sequence)?;
-        let (pattern, label, span) = (&repeat.pat, &repeat.label, anchor(&repeat.expr));
-        if let Chain::Head(Head { code: head, rewritten, .. }) = &chain
-            && !self.has_hidden_chain(&repeat.expr)
-        {
-            let body = &repeat.body;
-            return rewritten.then(|| code!(span => #label for #pattern in #head #body));
-        }
-        self.require_order(&repeat.expr, Evidence::Sequence, &[])?;
-        let (all, turn) = (self.fresh_label(span), self.fresh_label(span));
-        let mut jumps = Jumps {
-            own: label.as_ref().map(|label| label.name.clone()),
-            all: &all,
-            turn: &turn,
-            depth: 0,
-            hidden: false,
-        };
-        let mut body = repeat.body.clone();
-        jumps.visit_block_mut(&mut body);
-        let run = self.drive(&chain, span, &|_, item| {
-            Some(quote!(#turn: { let #pattern = #item; #body };))
-        })?;
-        (!jumps.hidden).then(|| quote!(#all: { #run }))
-    }
-}
-
-pub(super) fn has_token(tokens: TokenStream, texts: &[&str]) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Group(group) => has_token(group.stream(), texts),
-        token => texts.contains(&token.to_string().as_str()),
-    })
-}
-
-/// Points a loop's own `break`s and `continue`s at the blocks that replace it.
-struct Jumps<'a> {
-    own: Option<Lifetime>,
-    all: &'a Lifetime,
-    turn: &'a Lifetime,
-    depth: usize,
-    /// A macro holds a jump that cannot be redirected.
-    hidden: bool,
-}
-
-impl VisitMut for Jumps<'_> {
-    fn visit_item_mut(&mut self, _: &mut Item) {}
-
-    fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
-        self.hidden |= has_token(call.tokens.clone(), &["break", "continue"]);
-    }
-
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let is_own = |label: &Option<Lifetime>| {
-            label.as_ref().map_or(self.depth == 0, |label| Some(label) == self.own.as_ref())
-        };
-        let target = match expr {
-            Expr::Break(jump) if is_own(&jump.label) => self.all,
-            Expr::Continue(jump) if is_own(&jump.label) => self.turn,
-            _ => {
-                let (Expr::Loop(syn::ExprLoop { label, .. })
-                | Expr::While(syn::ExprWhile { label, .. })
-                | Expr::ForLoop(ExprForLoop { label, .. })) = expr
-                else {
-                    return visit_mut::visit_expr_mut(self, expr);
-                };
-                let own = self.own.clone();
-                self.own.take_if(|own| label.as_ref().is_some_and(|label| label.name == *own));
-                self.depth += 1;
-                visit_mut::visit_expr_mut(self, expr);
-                (self.own, self.depth) = (own, self.depth - 1);
-                return;
-            }
-        };
-        *expr = parse_quote!(break #target);
     }
 }

@@ -10,6 +10,7 @@ mod closures;
 mod consumers;
 mod cursors;
 mod expectations;
+mod for_loops;
 mod loops;
 mod options;
 mod order;

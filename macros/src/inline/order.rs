@@ -67,7 +67,8 @@ impl Inliner<'_> {
             if piece.late {
                 elsewhere = vec![self.rewriting.start..own.start, own.end..self.rewriting.end];
             }
-            self.is_disturbed(piece, &self.rewriting, &elsewhere)
+            piece.late && piece.borrows_temporary()
+                || self.is_disturbed(piece, &self.rewriting, &elsewhere)
         };
         let effects: Vec<&Piece> =
             pieces.iter().filter(|piece| may_have_effect(piece.expr)).collect();
@@ -265,6 +266,16 @@ impl Inliner<'_> {
 impl<'e> Piece<'e> {
     fn new(expr: &'e Expr, role: Role, late: bool) -> Self {
         Piece { expr, role: if closure_of(expr).is_some() { Role::Closure } else { role }, late }
+    }
+
+    /// Making it again would cost its length.
+    fn borrows_temporary(&self) -> bool {
+        let sequence = match (self.role, unparenthesised(self.expr)) {
+            (Role::Borrowed { .. }, sequence) => sequence,
+            (Role::Items, Expr::Reference(borrow)) => &borrow.expr,
+            _ => return false,
+        };
+        !matches!(shapes::root(sequence), Expr::Path(_))
     }
 
     /// If `calls`, the last argument is a function.

@@ -9,6 +9,7 @@ use crate::names::code;
 use crate::syntax::effects::may_have_effect;
 use crate::syntax::methods::{self, Iterate, Method, is_adaptor, is_among};
 use crate::syntax::shapes::{anchor, is_place, last_name, plain_root, unparenthesised};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprCall, ExprMethodCall};
 
@@ -123,7 +124,11 @@ impl Inliner<'_> {
     pub(super) fn over<'e>(&self, expr: &'e Expr) -> Chain<'e> {
         self.chain(expr, Evidence::Sequence).unwrap_or_else(|| {
             let supply = self.supply(expr, self.facts.form(expr).is_reference());
-            Chain::Head(Head::new(quote!((#expr).into_iter()), supply))
+            let mut head = Head::new(quote!((#expr).into_iter()), supply);
+            if matches!(self.facts.form(expr), Form::Reference { mutable: false }) {
+                head.elements = Some((quote!((#expr)), quote!(&)));
+            }
+            Chain::Head(head)
         })
     }
 
@@ -137,7 +142,8 @@ impl Inliner<'_> {
 
     fn head<'e>(&self, expr: &'e Expr, call: &'e ExprMethodCall) -> Option<Chain<'e>> {
         let receiver = &call.receiver;
-        let (code, borrows) = match methods::classify(&call.method, call.args.len()) {
+        let class = methods::classify(&call.method, call.args.len());
+        let (code, borrows) = match class {
             Method::Iterate(Iterate::Into)
                 if let Some(inner) = self.chain(receiver, Evidence::None) =>
             {
@@ -153,7 +159,12 @@ impl Inliner<'_> {
             }
             _ => return None,
         };
-        Some(Chain::Head(Head::new(code, self.supply(expr, borrows))))
+        let mut head = Head::new(code, self.supply(expr, borrows));
+        if let Method::Iterate(Iterate::Borrow { mutable }) = class {
+            let borrow = if mutable { quote!(&mut) } else { quote!(&) };
+            head.elements = Some((receiver.to_token_stream(), borrow));
+        }
+        Some(Chain::Head(head))
     }
 
     /// The function of `std::iter` that `call` is taken to call.
@@ -231,7 +242,9 @@ impl Inliner<'_> {
             ("peekable", [], inner) => inner,
             ("enumerate", [], Chain::Head(head)) => Chain::Head(head.enumerated(span)),
             ("skip" | "step_by" | "take" | "copied" | "cloned" | "fuse", _, Chain::Head(head)) => {
+                let elements = head.elements.clone().filter(|_| name == "copied");
                 let mut head = head.then(quote!(#method(#(#arguments),*)));
+                head.elements = elements.map(|(sequence, _)| (sequence, TokenStream::new()));
                 head.endless &= name != "take";
                 if name == "cloned" && head.supply == Supply::Borrowed {
                     head.supply = Supply::Owned;
@@ -250,7 +263,7 @@ impl Inliner<'_> {
         &self,
         expr: &Expr,
         chain: Chain<'e>,
-        span: proc_macro2::Span,
+        span: Span,
     ) -> Option<Chain<'e>> {
         (chain.reverses_exactly() || !self.has_evident_effect(expr)).then(|| chain.reversed(span))
     }
@@ -259,7 +272,7 @@ impl Inliner<'_> {
         &self,
         (left, first): (&'e Expr, Chain<'e>),
         right: &'e Expr,
-        span: proc_macro2::Span,
+        span: Span,
     ) -> Option<Chain<'e>> {
         let second = self.over(right);
         let counted = first.may_be_counted() && second.may_be_counted();
