@@ -2,24 +2,27 @@
 
 use crate::analysis::Facts;
 use crate::errors::Errors;
+use crate::ir::Body;
+use crate::syntax::options::Options;
 use crate::syntax::{self, Function};
-use crate::{analysis, inline, lower, reverse};
+use crate::{analysis, inline, items, lower};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 /// The user's item always comes out, so that a refusal does not take its callers down with it.
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let (original, derivative) = match syntax::parse_item(&item, &mut errors) {
-        Some(mut original) => {
-            let function = Function::new(options, &mut original, &mut errors);
-            let derivative = function.and_then(|function| differentiate(function, &mut errors));
-            (original.into_token_stream(), derivative)
-        }
-        None => (item, None),
-    };
-    let errors = errors.into_tokens();
-    quote!(#errors #original #derivative)
+    let options = Options::parse(options, &mut errors);
+    let expanded = syntax::parse_item(&item, &mut errors).and_then(|mut parsed| {
+    let expanded = items::expand(options, &mut parsed, &mut errors);
+    if expanded.is_none() {
+        let message = "this item; put `#[differentiable]` on a function, an `impl`, a trait or an inline module, and `#[derive(Differentiable)]` on a type";
+        errors.refuse_at(proc_macro2::Span::call_site(), message);
+    }
+    expanded
+});
+    let (errors, item) = (errors.into_tokens(), expanded.unwrap_or(item));
+    quote!(#errors #item)
 }
 
 /// Each round inlines one level of closures and chains, or one `let` of a block.
@@ -30,7 +33,7 @@ const LARGEST_BODY: usize = 1 << 18;
 /// Deeper code would overflow rustc's stack.
 const MOST_BRANCHES_IN_A_ROW: usize = 384;
 
-fn differentiate(mut function: Function, errors: &mut Errors) -> Option<TokenStream> {
+pub fn differentiate(mut function: Function, errors: &mut Errors) -> Option<(Function, Body)> {
     let mut facts = analyse_inlined(&mut function, errors)?;
     let body = lower::lower(&function, &mut facts, errors);
     if body.tables.conditional_depth() > MOST_BRANCHES_IN_A_ROW {
@@ -41,7 +44,7 @@ fn differentiate(mut function: Function, errors: &mut Errors) -> Option<TokenStr
         errors.refuse(&function.ident, &message);
         return None;
     }
-    Some(reverse::emit(&function, &body))
+    Some((function, body))
 }
 
 /// Inlines until nothing changes, and returns the facts about what is left.
@@ -50,7 +53,9 @@ fn analyse_inlined(function: &mut Function, errors: &mut Errors) -> Option<Facts
     for _ in 0..=MOST_ROUNDS {
         let mut found = Errors::default();
         let facts = analysis::analyse(function, &mut found);
-        if !inline::inline(function, &facts, &mut names_used) {
+        if !inline::inline(function, &facts, &mut names_used)
+            && !inline::mark_twin_closures(function, &facts)
+        {
             errors.append(found);
             return Some(facts);
         }

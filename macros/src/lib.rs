@@ -6,6 +6,7 @@ mod errors;
 mod expand;
 mod inline;
 mod ir;
+mod items;
 #[cfg(test)]
 mod listings;
 mod lower;

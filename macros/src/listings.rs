@@ -3,7 +3,7 @@
 use crate::errors::Errors;
 use crate::ir::*;
 use crate::syntax::{self, Function};
-use crate::{analysis, lower, reverse};
+use crate::{analysis, items, lower};
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use std::{env, fs};
@@ -70,8 +70,15 @@ fn the_architecture_page_shows_what_the_passes_make() {
     let page = fs::read_to_string(PAGE).unwrap();
     let source = page[listing(&page, "source")].replace("#[differentiable]", "");
     let mut errors = Errors::default();
-    let mut item = syntax::parse_item(&source.parse().unwrap(), &mut errors).unwrap();
-    let function = Function::new(TokenStream::new(), &mut item, &mut errors).unwrap();
+    let mut item: syn::ItemFn = syn::parse_str(&source).unwrap();
+    let source = syntax::Source {
+        attributes: &[],
+        visibility: &item.vis,
+        signature: &mut item.sig,
+        body: Some(&item.block),
+        owner: None,
+    };
+    let function = Function::new(Default::default(), source, &mut errors).unwrap();
     let mut facts = analysis::analyse(&function, &mut errors);
     let body = lower::lower(&function, &mut facts, &mut errors);
     assert!(errors.is_empty());
@@ -86,7 +93,7 @@ fn the_architecture_page_shows_what_the_passes_make() {
     for (name, text) in [
         ("analysis", named.map(variable).collect()),
         ("segments", segments(&body.tables)),
-        ("twin", twin(reverse::emit(&function, &body))),
+        ("twin", twin(items::companion(&function, &body))),
     ] {
         fresh.replace_range(listing(&fresh, name), &text);
     }

@@ -23,6 +23,10 @@ pub fn tape() -> Ident {
     local("tape", Span::call_site())
 }
 
+pub fn tape_lifetime() -> syn::Lifetime {
+    syn::Lifetime::new("'__pb_tape", Span::call_site())
+}
+
 /// The inverse of [`numbered`].
 pub fn number_of(ident: &Ident, name: &str) -> Option<usize> {
     ident.to_string().strip_prefix("__pb_")?.strip_prefix(name)?.parse().ok()

@@ -63,3 +63,9 @@ requirement!(
     "it varies owned data that is `Clone`, and a `&` or `&mut` to that, but not references inside containers",
     "check a function that takes the data itself and borrows it"
 );
+
+requirement!(
+    PlainClosure,
+    "cannot differentiate from here: the function passes varied values to its closure",
+    "call it from a `#[differentiable]` function in which the closure is written, and differentiate that"
+);

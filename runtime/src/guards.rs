@@ -96,6 +96,13 @@ guard!(
 );
 
 guard!(
+    TwinClosure: [core::borrow::Borrow<crate::data::Captures>],
+    "cannot differentiate a call of this closure",
+    "it has no derivative",
+    "put `#[differentiable]` on the function that returns it, as `impl Fn`"
+);
+
+guard!(
     PartOfError: [Inert],
     "cannot differentiate a float that a pattern takes from inside an error",
     "its derivative would be lost here",
@@ -151,7 +158,7 @@ macro_rules! checks {
 }
 
 checks!(
-    discrete(Kind<T>): Discrete,
+    discrete(Kind<T>): Discrete, twin_closure(Kind<T>): TwinClosure,
     not_from_text(Kind<T>): NotFromText,
     constant_error(Kind<T>): ConstantError,
     no_borrow(Kind<T>): NoBorrow,

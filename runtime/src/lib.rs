@@ -31,7 +31,7 @@ mod rules;
 mod tape;
 
 pub use check::Report;
-pub use data::{Differentiable, ErrorTangent, Perturb, Tangent, TangentOf};
+pub use data::{Data, Differentiable, ErrorTangent, Perturb, Real, Tangent, TangentOf};
 pub use flat::{count_floats, flatten, step, unflatten};
 pub use pullback_macros::{Differentiable, differentiable};
 
@@ -60,20 +60,30 @@ pub fn stop_gradient<T>(value: T) -> T {
 /// What generated code calls. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::adjoint::{lanes::*, part::*, probe::*, slot::*, transfer::*};
+    pub use crate::adjoint::{lanes::*, lens::*, part::*, probe::*, slot::*, transfer::*};
     pub use crate::check::Checker;
-    pub use crate::data::{Differentiable, Perturb, Real, Shape, Tangent, Whole, derived::*, fits};
+    pub use crate::data::{
+        Captures, Data, Differentiable, Perturb, Real, Shape, Tangent, Whole, derived::*, fits,
+    };
     pub use crate::entry::*;
     pub use crate::guards::*;
     pub use crate::rules::{
-        Call, Pullback, after,
+        Pullback, after,
+        call::*,
+        closures::*,
+        conversions::Convert,
+        custom::*,
+        floats::FloatRules,
         flow::*,
         functions,
+        gate::*,
+        indexing::DifferentiableIndex,
         iterators::{same_function, stays_in_place, vacant},
         methods,
         namesakes::*,
         operators::*,
         position::*,
+        totals::*,
     };
     pub use crate::tape::{Held, Hold, Tape, Turns, backwards, latest};
     pub use core::option::Option::{self, None, Some};

@@ -2,7 +2,7 @@
 
 use super::Walker;
 use super::conclude::When;
-use super::expressions::is_global;
+use super::expressions::{is_global, lenders_of};
 use super::facts::Guard;
 use super::flow::{Access, Flow, Form};
 use super::graph::{Edge, Node};
@@ -29,22 +29,76 @@ impl Walker<'_> {
     fn writable_root(&self, place: &Expr) -> Option<VariableId> {
         self.local(shapes::root(place)).filter(|&id| {
             let variable = &self.variables[id];
-            variable.declared_mut || variable.form.is_mutable()
+            variable.declared_mut || variable.may_be_lent || variable.form.is_mutable()
         })
     }
 
-    /// A method whose result is dropped is there to change something, whatever its name.
-    pub(super) fn is_called_for_effect(&self, mut expr: &Expr) -> bool {
-        let Expr::MethodCall(last) = expr else { return false };
-        if self.writable_root(&last.receiver).is_some() {
-            return true;
+    /// Whether `place` lies in a writable variable, or in what a method lent. If `place` is to be
+    /// written, any method of the user's on the way may have lent it.
+    fn is_writable(&self, place: &Expr, will_be_written: bool) -> bool {
+        match shapes::root(place) {
+            Expr::MethodCall(call) if call.method.to_string().ends_with("_mut") => true,
+            Expr::MethodCall(call) => match classify(call) {
+                Method::Unwrap => {
+                    self.is_writable(&call.receiver, will_be_written)
+                        && !shapes::is_place(&call.receiver)
+                }
+                Method::Unknown => will_be_written && self.is_writable(&call.receiver, true),
+                _ => false,
+            },
+            Expr::Try(attempt) => self.is_writable(&attempt.expr, will_be_written),
+            _ => self.writable_root(place).is_some(),
         }
+    }
+
+    /// A method whose result is dropped is there to change something, whatever its name.
+    fn changes_receiver(&self, call: &ExprMethodCall) -> bool {
+        let mut expr = shapes::root(&call.receiver);
         while let Expr::MethodCall(call) = expr {
             expr = shapes::root(&call.receiver);
         }
         let named_as_static =
             |path: &syn::ExprPath| shapes::last_name(&path.path).is_some_and(is_global);
-        self.local(expr).is_none() && matches!(expr, Expr::Path(path) if named_as_static(path))
+        self.is_writable(&call.receiver, true)
+            || self.local(expr).is_none()
+                && matches!(expr, Expr::Path(path) if named_as_static(path))
+    }
+
+    /// What `unwrap` or `?` makes of `value`. A call that lends may do so inside an `Option`.
+    pub(super) fn payload(&self, value: &Flow) -> Flow {
+        if self.tables.lending.contains(&value.node) { value.clone() } else { value.payload() }
+    }
+
+    /// The result of a call that returns a `&mut` into one of `operands`.
+    fn lent(&mut self, node: Node, operands: &[Flow]) -> Flow {
+        self.tables.lending.insert(node);
+        Form::Reference { mutable: true }.moved_to(node, &lenders_of(operands))
+    }
+
+    /// Walks the arguments of a call whose own value is used by `access`.
+    fn arguments<'e>(
+        &mut self,
+        arguments: impl IntoIterator<Item = &'e Expr>,
+        node: Node,
+        access: Access,
+    ) -> Vec<Flow> {
+        let walk = |argument: &Expr| {
+            if shapes::closure_within(argument).is_some_and(shapes::is_twin_closure) {
+                self.outputs.push(node);
+            }
+            let Some(id) = self.local(argument).filter(|&id| self.variables[id].may_be_lent) else {
+                return self.gather([argument], node, Access::Pass).remove(0);
+            };
+            let flow = self.projection(
+                argument,
+                node,
+                if access == Access::Discard { Access::Write } else { Access::Pass },
+            );
+            self.variables[id].writes.push(self.graph.add());
+            self.obligations.may_be_lent.push((node, flow.node));
+            flow
+        };
+        arguments.into_iter().map(walk).collect()
     }
 
     pub(super) fn call(
@@ -85,14 +139,31 @@ impl Walker<'_> {
             return self.compound(&call.args, node);
         }
         let callee = path.is_none().then_some(&*call.func);
-        let operands = self.gather(callee.into_iter().chain(&call.args), node, Access::Pass);
+        let is_stateful =
+            self.note_called(&call.func, node).is_some_and(|id| self.variables[id].declared_mut);
+        let mut operands: Vec<Flow> = Vec::new();
+        if let Some(callee) = callee {
+            operands.push(self.projection(
+                callee,
+                node,
+                if is_stateful { Access::Write } else { Access::Pass },
+            ));
+            self.feed(&operands[0], node);
+        }
+        operands.extend(self.arguments(&call.args, node, access));
         match path.and_then(shapes::last_name) {
             Some(name) if methods::classify(name, 0) == Method::Reinterpret => {
                 self.reinterpret(name, node)
             }
             _ => self.unknown_call(node, &operands, anchor(expr)),
         }
-        Flow::value(node)
+        let is_named =
+            path.and_then(shapes::last_name).is_some_and(|name| name.to_string().ends_with("_mut"));
+        operands.retain(|operand| operand.form.is_mutable());
+        let lends = (is_named || access == Access::Write)
+            && !operands.is_empty()
+            && path.is_some_and(|path| !shapes::is_standard(path));
+        if lends { self.lent(node, &operands) } else { Flow::value(node) }
     }
 
     fn unknown_call(&mut self, node: Node, operands: &[Flow], span: Span) {
@@ -139,7 +210,27 @@ impl Walker<'_> {
         node: Node,
         access: Access,
     ) -> Flow {
-        let method = classify(call);
+        let (named, used) = (classify(call), access);
+        let may_be_users = self.depth(&call.receiver) == 0
+            && !call.args.iter().any(|it| matches!(unparenthesised(it), Expr::Range(_)));
+        let method = match named {
+            Method::View { view: View::Get | View::First | View::Last, mutable: true }
+                if may_be_users =>
+            {
+                Method::Lend
+            }
+            Method::View { view: View::Get | View::First | View::Last, .. } if may_be_users => {
+                Method::Pure
+            }
+            Method::Unknown if call.method.to_string().ends_with("_mut") => Method::Lend,
+            Method::Unknown
+                if access == Access::Write && self.is_writable(&call.receiver, true) =>
+            {
+                Method::Lend
+            }
+            method => method,
+        };
+        self.tables.methods.insert(call, method);
         if matches!(unparenthesised(&call.receiver), Expr::Range(_))
             && call.method != "contains"
             && method != Method::Pure
@@ -152,7 +243,8 @@ impl Walker<'_> {
             | Method::Iterate(
                 Iterate::Borrow { mutable: true } | Iterate::Chunks { mutable: true, .. },
             )
-            | Method::Mutator => Access::Write,
+            | Method::Mutator
+            | Method::Lend => Access::Write,
             Method::Reinterpret if call.method == "as_mut_ptr" => Access::Write,
             Method::Iterate(Iterate::Borrow { .. } | Iterate::Chunks { .. } | Iterate::Windows) => {
                 Access::Read
@@ -160,9 +252,12 @@ impl Walker<'_> {
             Method::Iterate(_) => Access::Pass,
             Method::Measure if call.method == "len" => Access::Read,
             Method::Pure if call.method == "into" || call.method == "try_into" => Access::Pass,
-            _ if access == Access::Write => Access::Write,
+            _ if access == Access::Discard && self.changes_receiver(call) => Access::Write,
+            Method::Unwrap | Method::Unknown | Method::View { .. } if access == Access::Write => {
+                Access::Write
+            }
             Method::Interior => Access::Write,
-            Method::Unknown if writable.is_some() => Access::Write,
+            Method::Unknown if self.is_writable(&call.receiver, false) => Access::Write,
             _ => Access::Touch,
         };
         // The inputs of a measure or of text meet at a node that leads nowhere.
@@ -172,7 +267,7 @@ impl Walker<'_> {
         self.feed(&receiver, inputs);
         let guessed =
             matches!(access, Access::Read | Access::Touch) && !methods::consumes(&call.method);
-        if let Some(id) = writable.filter(|_| guessed && method != Method::Pure) {
+        if let Some(id) = writable.filter(|_| guessed && named != Method::Pure) {
             self.obligations.read_only.push((receiver.node, id));
         }
 
@@ -186,7 +281,7 @@ impl Walker<'_> {
             Method::Iterate(iterate) => return self.iterate(iterate, call, node, &receiver),
             Method::Unwrap => {
                 call.args.iter().for_each(|argument| self.position(argument, node));
-                return receiver.payload().form.moved_to(node, &receiver.lenders);
+                return self.payload(&receiver).form.moved_to(node, &receiver.lenders);
             }
             Method::Mutator if methods::takes_criterion(&call.method) => {
                 for criterion in &call.args {
@@ -198,12 +293,32 @@ impl Walker<'_> {
                 self.error_payload(&call.args[0], node)
             }
             _ => {
-                let mut operands = self.gather(&call.args, inputs, Access::Pass);
+                let mut operands = self.arguments(&call.args, inputs, used);
+                if !shapes::is_place(&call.receiver)
+                    && matches!(receiver.form, Form::Value)
+                    && method == Method::Unknown
+                {
+                    self.obligations.arguments.push((node, receiver.node));
+                }
                 // The receiver is a place, which a guard must not move.
                 operands.push(receiver.with(Form::Never));
                 match method {
                     Method::Measure if call.method != "binary_search_by" => {
-                        self.obligations.measures.push((inputs, node))
+                        self.obligations.measures.push((inputs, node));
+                        let could_be_float = call.args.is_empty()
+                            && !call.method.to_string().starts_with("is_")
+                            && !matches!(receiver.form, Form::Items(_));
+                        if may_be_users
+                            && could_be_float
+                            && (call.method != "count" || shapes::is_place(&call.receiver))
+                        {
+                            self.obligations.lengths.push((inputs, node));
+                        }
+                    }
+                    Method::Lend => {
+                        self.unknown_call(node, &operands, call.method.span());
+                        let lenders = self.lenders(&call.receiver, &receiver);
+                        return self.lent(node, &[Flow { lenders, ..receiver }]);
                     }
                     Method::Print => self.obligations.texts.push((inputs, node)),
                     Method::Reinterpret => self.reinterpret(&call.method, node),

@@ -34,6 +34,14 @@ pub(super) struct Obligations {
     pub integers: HashSet<Node>,
     /// An index or a count, and what takes it.
     pub positions: Vec<(Node, Node)>,
+    /// Of the measures, those that may be a user's method that gives a float.
+    pub lengths: Vec<(Node, Node)>,
+    /// What is cast, or computed with an integer.
+    pub counts: Vec<Node>,
+    /// Expressions whose operands have their type, if that is an integer.
+    pub same_type: HashSet<Node>,
+    /// A call, and an argument that is a closure's parameter of unknown type.
+    pub may_be_lent: Vec<(Node, Node)>,
 }
 
 pub(super) struct Refusal {
@@ -64,23 +72,39 @@ impl Walker<'_> {
         self.obligations.refusals.push(Refusal { node, when, span, message: message.into() });
     }
 
-    pub(super) fn conclude(
-        self,
-        parameters: Vec<VariableId>,
-        inputs: &[Node],
-        outputs: &[Node],
-        errors: &mut Errors,
-    ) -> Facts {
-        let Walker { graph, mut variables, tables, obligations, output, .. } = self;
+    pub(super) fn conclude(self, parameters: Vec<VariableId>, errors: &mut Errors) -> Facts {
+        let Walker {
+            mut graph, mut variables, tables, obligations, output, inputs, outputs, ..
+        } = self;
         let is_discrete =
             |variable: &&Variable| variable.discrete && variable.origin != Origin::Parameter;
         let discrete: HashSet<Node> =
             variables.0.iter().filter(is_discrete).map(|variable| variable.node).collect();
-        let varied = graph.downstream(inputs.to_vec(), |to, edge| {
-            edge != Edge::Rounding && !discrete.contains(&to)
+        let named: HashSet<Node> = variables.0.iter().map(|variable| variable.node).collect();
+        let lengths: HashSet<Node> =
+            obligations.lengths.iter().map(|&(_, length)| length).collect();
+        let evidently = obligations
+            .positions
+            .iter()
+            .map(|&(position, _)| position)
+            .chain(obligations.counts)
+            .chain(discrete.iter().copied());
+        let integers = graph.upstream(evidently, |to, edge| {
+            edge == Edge::Flow
+                && (obligations.same_type.contains(&to)
+                    || named.contains(&to)
+                    || lengths.contains(&to))
         });
+        for &(measured, length) in
+            obligations.lengths.iter().filter(|(_, length)| !integers.has(*length))
+        {
+            graph.flow(measured, length);
+        }
+        let varied =
+            graph.downstream(inputs, |to, edge| edge != Edge::Rounding && !discrete.contains(&to));
         let useful = graph.upstream(outputs.to_vec(), |_, edge| edge == Edge::Flow);
-        let matters = graph.upstream(outputs.to_vec(), |_, edge| edge != Edge::Error);
+        let matters =
+            graph.upstream(outputs.into_iter().chain([output]), |_, edge| edge != Edge::Error);
         let active = varied.and(&useful);
         let texts = obligations.texts.iter().filter(|(inputs, _)| varied.has(*inputs));
         let printed = graph.downstream(texts.map(|&(_, text)| text), |to, edge| {
@@ -102,6 +126,8 @@ impl Walker<'_> {
 
         for variable in &mut variables.0 {
             variable.active = active.has(variable.node);
+            variable.holds_floats |= variable.computed_by.iter().any(|&value| varied.has(value));
+            variable.is_twin_closure &= variable.made_by.is_none_or(|maker| active.has(maker));
             if obligations.has_unsafe && (variable.declared_mut || variable.form.is_mutable()) {
                 variable.loans.push(output..graph.now());
             }
@@ -122,7 +148,11 @@ impl Walker<'_> {
             }
         };
         for (inputs, result) in obligations.measures {
-            guard(result, Guard::Discrete, varied.has(inputs) && useful.has(result));
+            guard(
+                result,
+                Guard::Discrete,
+                varied.has(inputs) && useful.has(result) && !active.has(result),
+            );
         }
         let unknown = graph.downstream(obligations.unknown_calls.clone(), |to, _| {
             !obligations.numbers.contains(&to)
@@ -135,6 +165,9 @@ impl Walker<'_> {
                     && unknown.has(argument)
                     && (active.has(call) || shares.has(argument)),
             );
+        }
+        for (call, argument) in obligations.may_be_lent {
+            guard(argument, Guard::NoBorrow, !active.has(call));
         }
         for call in obligations.unknown_calls {
             guard(call, Guard::NotFromText, printed.has(call) && useful.has(call));
@@ -169,6 +202,13 @@ impl Walker<'_> {
             variables.0.iter().filter(|variable| variable.hazard.is_some() || variable.doubtful);
         let mut marked: Vec<Node> = active.members().chain(guards.keys().copied()).collect();
         marked.extend(hazardous.map(|variable| variable.node));
+        marked.extend(
+            tables
+                .mentions
+                .iter()
+                .filter(|&&(_, id)| variables[id].is_twin_closure)
+                .map(|&(at, _)| at),
+        );
         marked.sort_unstable();
         Facts { variables, parameters, function: output, tables, active, guards, marked }
     }

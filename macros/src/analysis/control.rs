@@ -10,7 +10,7 @@ use super::variables::VariableId;
 use crate::syntax::macros::mentioned_names;
 use crate::syntax::shapes::{self, anchor};
 use quote::ToTokens;
-use syn::{Block, Expr, ExprClosure, Item, Label, Lifetime, Local, Pat, Stmt};
+use syn::{Block, Expr, Item, Label, Lifetime, Local, Pat, Stmt};
 
 /// Something that a jump can leave.
 pub(super) struct Target {
@@ -23,7 +23,7 @@ pub(super) struct Target {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+pub(super) enum Kind {
     Loop,
     Block,
     Closure,
@@ -57,11 +57,8 @@ impl Walker<'_> {
             Stmt::Local(local) => self.declaration(local),
             Stmt::Expr(expr, None) => return Some(self.expr(expr, Access::Pass)),
             Stmt::Expr(expr, Some(_)) => {
-                let access = match expr {
-                    Expr::Call(_) => Access::Discard,
-                    _ if self.is_called_for_effect(expr) => Access::Write,
-                    _ => Access::Pass,
-                };
+                let is_call = matches!(expr, Expr::Call(_) | Expr::MethodCall(_));
+                let access = if is_call { Access::Discard } else { Access::Pass };
                 return Some(self.expr(expr, access))
                     .filter(|flow| matches!(flow.form, Form::Never));
             }
@@ -103,7 +100,20 @@ impl Walker<'_> {
         let names: Vec<String> =
             shapes::bound_names(&local.pat).iter().map(ToString::to_string).collect();
         let mut affected = self.variables_named(&names);
+        let depth = self.depth(&init.expr);
+        let known = self.local(&init.expr).is_some_and(|id| self.variables[id].is_twin_closure);
         affected.extend(self.pattern(&local.pat, &value));
+        if let Some(id) = self.sole_variable(&local.pat) {
+            self.note_value(id, &init.expr);
+            let variable = &mut self.variables[id];
+            variable.depth = depth;
+            variable.is_twin_closure = known;
+            variable.made_by =
+                matches!(*init.expr, Expr::Call(_) | Expr::MethodCall(_)).then_some(value.node);
+            if let Pat::Type(typed) = &local.pat {
+                variable.declared_as(&typed.ty);
+            }
+        }
         if conditional {
             let any = self.graph.add();
             affected.iter().for_each(|&id| self.graph.flow(self.variables[id].node, any));
@@ -124,7 +134,7 @@ impl Walker<'_> {
         }
     }
 
-    fn within(
+    pub(super) fn within(
         &mut self,
         node: Node,
         kind: Kind,
@@ -246,7 +256,11 @@ impl Walker<'_> {
                     _ => self.scrutinee(&repeat.expr, []).item(),
                 };
                 self.within(node, Kind::Loop, repeat.label.as_ref(), |this| {
+                    let depth = this.item_depth(&repeat.expr);
                     this.pattern(&repeat.pat, &item);
+                    if let Some(id) = this.sole_variable(&repeat.pat) {
+                        this.variables[id].depth = depth;
+                    }
                     this.block(&repeat.body);
                 });
                 Flow::value(node)
@@ -271,7 +285,7 @@ impl Walker<'_> {
                 self.feed(&operand, node);
                 self.obligations.errors.push((operand.node, Guard::ConstantResidual));
                 self.jump(expr, self.enclosing_closure(), None);
-                operand.payload().form.moved_to(node, &operand.lenders)
+                self.payload(&operand).form.moved_to(node, &operand.lenders)
             }
             Expr::Closure(closure) => self.closure(closure, node),
             _ => {
@@ -292,26 +306,5 @@ impl Walker<'_> {
         let value = self.block(block);
         self.feed(&value, node);
         Flow { node, ..value }
-    }
-
-    /// What a closure returns is in it, and so is what it writes through its parameters. If it can
-    /// write anything else, what a call gives it reaches those parameters too.
-    fn closure(&mut self, closure: &ExprClosure, node: Node) -> Flow {
-        let hazards = self.obligations.hazards.len();
-        let mut result = None;
-        let returned = self.within(node, Kind::Closure, None, |this| {
-            for input in &closure.inputs {
-                for id in this.pattern(input, &Flow::value(node).with(Form::Borrowing)) {
-                    this.variables[id].abstract_type = true;
-                }
-            }
-            result = Some(this.expr(&closure.body, Access::Pass));
-        });
-        returned.iter().chain(&result).for_each(|value| self.feed(value, node));
-        let lends = self.obligations.hazards[hazards..]
-            .iter()
-            .any(|&(_, id, _)| self.variables[id].node < node);
-        let writes = lends || self.variables.any_written_from_outside(node);
-        Flow::value(node).with(Form::Closure { writes })
     }
 }

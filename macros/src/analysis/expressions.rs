@@ -22,7 +22,15 @@ impl Walker<'_> {
         }
         let leaves = self.leaves;
         self.leaves = outer.into_iter().chain(leaves.filter(|target| *target < node)).min();
-        let about = Expression { flow: flow.clone(), nodes: node..self.graph.now(), leaves };
+        if matches!(expr, Expr::Path(_) | Expr::Paren(_) | Expr::Binary(_)) {
+            self.obligations.same_type.insert(node);
+        }
+        let about = Expression {
+            flow: flow.clone(),
+            is_written: access == Access::Write,
+            nodes: node..self.graph.now(),
+            leaves,
+        };
         self.tables.expressions.insert(expr, about);
         flow
     }
@@ -80,6 +88,16 @@ impl Walker<'_> {
             Expr::Index(index) => {
                 let flow = self.element(&index.expr, node, access);
                 self.position(&index.index, node);
+                // A lens takes the place of the key wherever a user's `Index` has been at work.
+                let reads_base =
+                    access == Access::Write && shapes::mentions(&index.index, &index.expr);
+                let is_plain = shapes::unparenthesised(&index.index);
+                if self.depth(&index.expr) == 0
+                    && !matches!(is_plain, Expr::Range(_))
+                    && !reads_base
+                {
+                    self.tables.hooked.insert(index);
+                }
                 self.note_integers(&index.index);
                 flow
             }
@@ -92,11 +110,20 @@ impl Walker<'_> {
             }
             Expr::Reference(borrow) => {
                 let mutable = borrow.mutability.is_some();
-                let place = self.projection(
-                    &borrow.expr,
-                    node,
-                    if mutable { Access::Write } else { Access::Read },
+                // A call that is borrowed gives a temporary, and so says nothing of what it returns.
+                let is_call = matches!(
+                    shapes::unparenthesised(&borrow.expr),
+                    Expr::Call(_) | Expr::MethodCall(_)
                 );
+                let access = match mutable {
+                    true if is_call => Access::Pass,
+                    true => Access::Write,
+                    false => Access::Read,
+                };
+                let place = self.projection(&borrow.expr, node, access);
+                if mutable && is_call {
+                    self.graph.flow(node, place.node);
+                }
                 Form::Reference { mutable }.moved_to(node, &self.lenders(&borrow.expr, &place))
             }
             Expr::RawAddr(address) => {
@@ -115,6 +142,9 @@ impl Walker<'_> {
                         self.projection(&binary.left, node, Access::Read);
                         self.projection(&binary.right, node, Access::Read);
                         self.obligations.numbers.insert(node);
+                        if self.is_integral(&binary.left) || self.is_integral(&binary.right) {
+                            self.obligations.counts.push(node);
+                        }
                     }
                     Operator::Assigning(_) => self.store(expr, &binary.left, &binary.right, node),
                     Operator::Comparison | Operator::ShortCircuit => {
@@ -141,6 +171,7 @@ impl Walker<'_> {
                     return Flow::value(node);
                 }
                 self.feed(&source, node);
+                self.obligations.counts.push(source.node);
                 match types::bare(&cast.ty) {
                     Type::Reference(_) => return source.form.moved_to(node, &source.lenders),
                     Type::Ptr(_) => self.refuse(node, When::Matters, anchor(expr), POINTER),
@@ -240,8 +271,10 @@ impl Walker<'_> {
     }
 
     fn store(&mut self, expr: &Expr, place: &Expr, value: &Expr, node: Node) {
+        let stored = value;
         let value = self.expr(value, Access::Pass);
         let target = self.expr(place, Access::Write);
+        self.local(place).into_iter().for_each(|id| self.note_value(id, stored));
         self.feed(&value, node);
         self.graph.flow(node, target.node);
         self.graph.flow(target.node, node);

@@ -1,13 +1,15 @@
 //! What lowering asks of the analysis.
 
+use super::evidence::is_float_literal;
 use super::flow::{Flow, Form};
 use super::graph::{Node, NodeSet};
 use super::variables::{VariableId, Variables, any_within};
-use crate::syntax::shapes::unparenthesised;
-use std::collections::HashMap;
+use crate::syntax::methods::{self, Method};
+use crate::syntax::shapes::{self, unparenthesised};
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::ptr::from_ref;
-use syn::{Expr, PatIdent};
+use syn::{Expr, ExprIndex, ExprMethodCall, PatIdent};
 
 /// A guess about an expression that rustc must confirm.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,6 +30,7 @@ pub enum Guard {
 
 pub(super) struct Expression {
     pub flow: Flow,
+    pub is_written: bool,
     pub nodes: Range<Node>,
     /// The outermost loop, block or function that a jump inside it leaves.
     pub leaves: Option<Node>,
@@ -42,6 +45,11 @@ pub(super) struct Tables {
     /// Each mention of a variable, in order.
     pub mentions: Vec<(Node, VariableId)>,
     pub jumps: HashMap<*const Expr, Node>,
+    pub methods: HashMap<*const ExprMethodCall, Method>,
+    /// The calls that are taken to return a `&mut`.
+    pub lending: HashSet<Node>,
+    /// The indices of what may not be a slice.
+    pub hooked: HashSet<*const ExprIndex>,
 }
 
 pub struct Facts {
@@ -85,6 +93,41 @@ impl Facts {
     pub fn has_exit(&self, expr: &Expr) -> bool {
         self.about(expr)
             .is_some_and(|about| about.leaves.is_some_and(|target| target <= about.nodes.start))
+    }
+
+    /// Whether its context may write to it, or through it.
+    pub fn is_written(&self, expr: &Expr) -> bool {
+        self.about(expr).is_some_and(|about| about.is_written || about.flow.form.is_mutable())
+    }
+
+    pub fn method(&self, call: &ExprMethodCall) -> Method {
+        let known = self.tables.methods.get(&from_ref(call)).copied();
+        known.unwrap_or_else(|| methods::classify(&call.method, call.args.len()))
+    }
+
+    pub fn lends(&self, call: &Expr) -> bool {
+        self.tables.lending.contains(&self.nodes(call).start)
+    }
+
+    pub fn is_hooked(&self, index: &ExprIndex) -> bool {
+        self.tables.hooked.contains(&from_ref(index))
+    }
+
+    /// Whether `expr` could be an integer, or of a type with no derivative, although it is active.
+    pub fn may_hold_no_floats(&self, expr: &Expr) -> bool {
+        let part = |part: &Expr| {
+            !is_float_literal(part) && (!self.is_active(part) || self.may_hold_no_floats(part))
+        };
+        match unparenthesised(expr) {
+            Expr::Field(_) => true,
+            Expr::Reference(borrow) => part(&borrow.expr),
+            Expr::Binary(binary) => part(&binary.left) && part(&binary.right),
+            Expr::Range(range) => range.start.iter().chain(&range.end).all(|bound| part(bound)),
+            other => match shapes::projected(other) {
+                Some(base) => part(base),
+                None => self.variable(other).is_some_and(|id| !self.variables[id].holds_floats),
+            },
+        }
     }
 
     pub fn form(&self, expr: &Expr) -> &Form {

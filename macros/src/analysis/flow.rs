@@ -2,6 +2,7 @@
 
 use super::graph::Node;
 use super::variables::VariableId;
+use crate::syntax::Passing;
 
 #[derive(Clone)]
 pub struct Flow {
@@ -34,6 +35,13 @@ pub enum Form {
 }
 
 impl Form {
+    pub fn of(passing: Passing) -> Self {
+        match passing {
+            Passing::Value => Form::Value,
+            _ => Form::Reference { mutable: passing == Passing::Mutable },
+        }
+    }
+
     /// Whether what is done with such a value can change where it came from.
     pub fn is_mutable(&self) -> bool {
         match self {

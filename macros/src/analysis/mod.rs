@@ -4,8 +4,10 @@
 //! alias information, so wherever it assumes something it leaves a [`Guard`] for rustc to check.
 
 mod calls;
+mod closures;
 mod conclude;
 mod control;
+mod evidence;
 mod expressions;
 mod facts;
 mod flow;
@@ -21,8 +23,9 @@ pub use graph::Node;
 pub use variables::{Hazard, Origin, Variable, VariableId};
 
 use crate::errors::Errors;
+use crate::syntax::Function;
 use crate::syntax::macros::{MacroCalls, unraw};
-use crate::syntax::{Function, Passing};
+use crate::syntax::roles::Role;
 use conclude::Obligations;
 use control::Target;
 use facts::Tables;
@@ -33,23 +36,29 @@ use variables::Variables;
 
 pub fn analyse(function: &Function, errors: &mut Errors) -> Facts {
     let mut walker = Walker::new(&function.macro_calls);
-    let mut inputs = Vec::new();
-    let mut outputs = vec![walker.output];
+    // What only decides a truth or an index needs no derivative, as long as it hides no bits.
+    let decides = matches!(&function.output, syn::Type::Path(ty) if ty.path.is_ident("bool") || ty.path.is_ident("usize"));
+    walker.outputs.extend((!decides).then_some(walker.output));
     let mut parameters = Vec::new();
     for parameter in &function.parameters {
         let id = walker.declare(&parameter.ident, Origin::Parameter);
         let variable = &mut walker.variables[id];
         variable.abstract_type = parameter.abstract_type;
-        if parameter.passing != Passing::Value {
-            variable.form = Form::Reference { mutable: parameter.passing == Passing::Mutable };
-        }
-        inputs.extend(parameter.differentiable.then_some(variable.node));
-        outputs.extend(variable.form.is_mutable().then_some(variable.node));
+        variable.declared_as(&parameter.ty);
+        variable.holds_floats |= parameter.ident == "self";
+        variable.form = match &parameter.role {
+            Role::Callable(callable) if callable.changes => Form::Reference { mutable: true },
+            Role::Items(_) => Form::Items(Box::new(Flow::value(variable.node))),
+            _ => Form::of(parameter.passing),
+        };
+        variable.is_twin_closure = parameter.role.callable().is_some();
+        walker.inputs.extend(parameter.varied.then_some(variable.node));
+        walker.outputs.extend(variable.form.is_mutable().then_some(variable.node));
         parameters.push(id);
     }
     let result = walker.block(&function.body);
     walker.graph.flow(result.node, walker.output);
-    walker.conclude(parameters, &inputs, &outputs, errors)
+    walker.conclude(parameters, errors)
 }
 
 struct Walker<'f> {
@@ -59,6 +68,9 @@ struct Walker<'f> {
     tables: Tables,
     obligations: Obligations,
     output: Node,
+    /// Where varied values come from, and what they are useful to.
+    inputs: Vec<Node>,
+    outputs: Vec<Node>,
     /// What each name has meant, the innermost last.
     names: HashMap<String, Vec<VariableId>>,
     declared: Vec<String>,
@@ -81,6 +93,8 @@ impl<'f> Walker<'f> {
             tables: Tables::default(),
             obligations: Obligations::default(),
             output,
+            inputs: Vec::new(),
+            outputs: Vec::new(),
             names: HashMap::new(),
             declared: Vec::new(),
             globals: HashMap::new(),

@@ -60,6 +60,18 @@ pub struct Variable {
     pub(super) discrete: bool,
     /// It is taken to hold no float although varied data reaches it, which rustc must confirm.
     pub doubtful: bool,
+    /// How many times it can evidently be indexed as a slice.
+    pub(super) depth: usize,
+    pub is_typed: bool,
+    /// Its written type or its value shows that it can hold a derivative.
+    pub(super) holds_floats: bool,
+    /// The values that it is given, other than copies of places.
+    pub(super) computed_by: Vec<Node>,
+    /// The call that gave it its value.
+    pub(super) made_by: Option<Node>,
+    /// A closure's parameter without a written type, which may be a `&mut`.
+    pub(super) may_be_lent: bool,
+    pub is_twin_closure: bool,
 }
 
 impl Variable {
@@ -83,6 +95,13 @@ impl Variable {
             hazard: None,
             discrete: false,
             doubtful: false,
+            depth: 0,
+            is_typed: false,
+            holds_floats: false,
+            computed_by: Vec::new(),
+            made_by: None,
+            may_be_lent: false,
+            is_twin_closure: false,
         }
     }
 

@@ -246,13 +246,19 @@ impl Frame {
         let (rt, kind) = (names::runtime(span), ty.and_then(generic_name));
         let ty = ty.into_iter();
         let (empty, add, whole) = match (name, kind.as_deref()) {
-            ("sum", _) => {
-                let start = code!(span => let mut #result #(: #ty)* = #rt::empty_sum(););
-                return Some((start, code!(span => #result += #item), result.clone()));
-            }
-            ("product", _) => {
-                let start = code!(span => let mut #result #(: #ty)* = #rt::empty_product(););
-                return Some((start, code!(span => #result *= #item), result.clone()));
+            ("sum" | "product", _) => {
+                let (op, update) = if name == "sum" {
+                    (quote!(Add), code!(span => +=))
+                } else {
+                    (quote!(Mul), code!(span => *=))
+                };
+                let ty = ty.map(ToTokens::to_token_stream).next().unwrap_or(quote!(_));
+                let start = code!(span => let mut #result: #rt::Running<#rt::op::#op, #ty, _> = ::core::default::Default::default(););
+                return Some((
+                    start,
+                    quote!(#result #update #item),
+                    code!(span => #rt::finish(#result)),
+                ));
             }
             (_, Some("VecDeque")) => {
                 (quote!(collections::VecDeque), code!(span => push_back), result.clone())

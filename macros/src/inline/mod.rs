@@ -18,8 +18,11 @@ mod recognition;
 mod renaming;
 mod sequences;
 mod substitution;
+mod twins;
 mod uses;
 mod wrappers;
+
+pub use twins::mark_twin_closures;
 
 use crate::analysis::{Facts, Node, VariableId};
 use crate::names;

@@ -1,9 +1,10 @@
 //! The gaps in lowered code, which the emitter of a mode fills.
 
-use super::{FrameId, Key, PointerId, SegmentId, SlotId, WitnessId};
+use super::{AdjointId, Body, FrameId, Key, PointerId, SegmentId, SlotId, WitnessId};
 use crate::names;
+use crate::syntax::operators::Arithmetic;
 use proc_macro2::{Ident, Span, TokenStream};
-use syn::{BinOp, Path, UnOp};
+use syn::{BinOp, ExprPath, Path, UnOp};
 
 /// A piece of the forward sweep that depends on the mode, or on what the reverse sweep uses.
 pub enum Hole {
@@ -36,6 +37,12 @@ pub enum Hole {
         value: TokenStream,
     },
     Call(CallHole),
+    Closure(Box<ClosureHole>),
+    /// A twin closure for the function at this path.
+    Function {
+        path: ExprPath,
+        span: Span,
+    },
     Operator(OperatorHole),
     Loop(LoopHole),
     /// A statement: the turn is over.
@@ -67,6 +74,9 @@ pub struct CallHole {
     pub wanted: u64,
     pub pullback: SlotId,
     pub result: WitnessId,
+    /// If it returns a `&mut`, where it leaves the way to that in the adjoint.
+    pub lens: Option<SlotId>,
+    pub gate: Option<Gate>,
     pub span: Span,
 }
 
@@ -76,17 +86,44 @@ pub enum Callee {
     Method {
         name: Ident,
         generics: TokenStream,
+        /// How the twin takes the receiver.
+        mode: WitnessId,
+        /// The analysis has taken it not to be written.
+        only_reads: bool,
     },
     /// `Type::name`
-    Associated(syn::ExprPath),
-    /// A whole call that has no twin, and so must be given no derivative.
-    Plain(TokenStream),
+    Associated(ExprPath),
+    /// The first argument is a twin closure.
+    Closure,
+    /// A function, a method or else the first argument, which has no twin and so must be given no
+    /// derivative.
+    Plain(Option<ExprPath>, Option<TokenStream>),
+}
+
+/// Lets a call run as it is, if none of these operands can hold a derivative.
+#[derive(Default)]
+pub struct Gate {
+    pub operands: Vec<TokenStream>,
+    /// What is known of the receiver.
+    pub is_reference: bool,
+    pub writable: bool,
+    pub movable: bool,
+}
+
+pub struct ClosureHole {
+    pub moves: bool,
+    /// The name and the type of each parameter.
+    pub inputs: Vec<(TokenStream, TokenStream)>,
+    pub output: TokenStream,
+    /// For each active variable that it captures, its type outside and its adjoint inside.
+    pub captured: Vec<(WitnessId, AdjointId)>,
+    pub body: Body,
+    pub span: Span,
 }
 
 pub struct OperatorHole {
     pub symbol: Symbol,
-    /// As in the runtime's `op`.
-    pub rule: &'static str,
+    pub rule: Arithmetic,
     pub operands: Vec<TokenStream>,
     pub pullback: SlotId,
     /// Where what the rule keeps of each operand goes.

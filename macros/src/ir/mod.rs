@@ -104,6 +104,10 @@ pub struct Body {
     pub sinks: Vec<Option<AdjointId>>,
     /// It calls a function conditionally, as any recursion that ends must.
     pub may_recurse: bool,
+    /// If it returns a `&mut`, the place of that.
+    pub lens: Option<Place>,
+    /// It passes varied data to a closure, which a plain one would lose.
+    pub needs_twin_closure: bool,
 }
 
 pub const FUNCTION: FrameId = FrameId(0);
@@ -180,6 +184,8 @@ pub enum SlotKind {
     Saved,
     /// An operator's pullback, which has no size if the operands are numbers.
     Operator,
+    /// Set through a `&mut`, by a user's `Index`. It has no size for a built-in one.
+    Hook,
     /// Set through a `&mut`, by a `Measure`.
     Length,
     /// Element `at` of a sequence that an enclosing loop holds.
@@ -230,11 +236,31 @@ pub struct Step {
     pub key: Key,
     /// It goes from a slice to a shorter one.
     pub narrows: bool,
+    pub hook: Option<Hook>,
     pub span: Span,
 }
 
+/// A slot that takes a step in its own way, if the user's code has left a lens in it.
+#[derive(Clone, Copy)]
+pub struct Hook {
+    pub slot: SlotId,
+    pub frame: FrameId,
+    /// It comes from a call, whose result may be an `Option` that has yet to be unwrapped.
+    pub lends: bool,
+}
+
 impl Place {
-    pub fn keys(&self) -> impl Iterator<Item = &Key> {
+    /// All that it takes to find it again: for each step its key, and then any hook.
+    pub fn keys(&self) -> impl Iterator<Item = Key> {
+        let state =
+            self.root_and_step_keys().take(usize::from(matches!(self.root, Root::Pointer(..))));
+        let of_step = |step: &Step| {
+            [step.key.clone()].into_iter().chain(step.hook.map(|hook| Key::of(hook.slot)))
+        };
+        state.cloned().chain(self.steps.iter().flat_map(of_step))
+    }
+
+    pub fn root_and_step_keys(&self) -> impl Iterator<Item = &Key> {
         let state = match &self.root {
             Root::Pointer(_, state) => Some(state),
             Root::Adjoint(_) => None,
@@ -295,6 +321,8 @@ pub enum Stored {
 pub enum CallKind {
     /// An operator or a method of floats.
     Scalar,
+    /// The product in a loop's `s += a * b`.
+    Term,
     /// `+=` or `-=`, which leaves the adjoint of its target as it is.
     Sum,
     Other,
@@ -313,5 +341,7 @@ pub struct CallOp {
 pub struct Argument {
     pub place: Option<Place>,
     pub written: bool,
+    /// For a receiver, which only the twin knows whether it writes.
+    pub mode: Option<WitnessId>,
     pub span: Span,
 }

@@ -2,7 +2,7 @@
 
 use super::places::{field_of, step, variant_key};
 use super::{Lowering, Value, guard};
-use crate::analysis::{Hazard, Origin, VariableId};
+use crate::analysis::{Form, Hazard, Origin, VariableId};
 use crate::ir::*;
 use crate::names::{self, code};
 use crate::syntax::shapes::{self, Seat, ends_with};
@@ -30,6 +30,14 @@ impl Lowering<'_> {
         Some(binding)
     }
 
+    pub(super) fn source_of_variable(&mut self, id: VariableId) -> Source {
+        match self.bindings.get(&id).cloned() {
+            Some(Binding::Fixed(source)) => source,
+            Some(Binding::Pointer(pointer)) => self.follow(pointer),
+            None => Source::Constant,
+        }
+    }
+
     /// The statements that follow a variable's initialisation, to have rustc look at its type.
     pub(super) fn checks_of(&mut self, id: VariableId) -> TokenStream {
         let variable = &self.facts.variables[id];
@@ -42,7 +50,26 @@ impl Lowering<'_> {
                 Hazard::Hidden(_) => "no_hidden_write",
             };
             let (name, check) = (located(name, span), Ident::new(check, names::at(span)));
-            checks.extend(code!(span, rt => #rt::#check(&#name);));
+            let is_generic = self.function.generics_in_scope().type_params().next().is_some()
+                || self.function.owner.as_ref().is_some_and(|owner| owner.self_type.is_none());
+            let data = if matches!(variable.form, Form::Reference { mutable: true }) {
+                quote!(&*#name)
+            } else {
+                quote!(&#name)
+            };
+            checks.extend(match hazard {
+                Hazard::Hidden(_) if is_generic => {
+                    code!(span, rt => #rt::#check(&#rt::probe(#data).shared(#data));)
+                }
+                _ => code!(span, rt => #rt::#check(&#name);),
+            });
+        }
+        if variable.is_twin_closure && variable.origin != Origin::Parameter {
+            checks.extend(guard(
+                code!(name.span(), rt => #rt::probe(&#name).bind),
+                "twin_closure",
+                name.span(),
+            ));
         }
         if variable.doubtful {
             let check =

@@ -1,18 +1,16 @@
-//! Calls of functions and methods.
+//! Calls of functions and methods: which get a twin, and which run as they are.
 
+use super::twins::Site;
 use super::{Lowering, Value};
 use crate::analysis::Form;
 use crate::ir::*;
 use crate::names::code;
 use crate::syntax::methods::{self, Iterate, Method};
-use crate::syntax::shapes::{self, anchor, unparenthesised};
-use crate::syntax::types;
-use proc_macro2::{Span, TokenStream};
+use crate::syntax::shapes::{self, anchor, is_twin_closure, unparenthesised};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Expr, ExprCall, ExprClosure, ExprMethodCall, ExprPath, Ident};
-
-/// The runtime has stand-ins for calls of up to this many arguments.
-const MOST_ARGUMENTS: usize = 16;
+use syn::visit::{self, Visit};
+use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Ident, parse_quote};
 
 const VARIED_ITERATOR: &str = "this iterator over varied data; consume it where it is made, with \
     the adaptors that have a rule, or write a `for` loop";
@@ -28,31 +26,46 @@ impl Lowering<'_> {
         }
         let operands: Vec<&Expr> =
             path.is_none().then_some(&*call.func).into_iter().chain(&call.args).collect();
-        let plain = |codes: &[TokenStream]| match (path, codes) {
-            (None, [callee, codes @ ..]) => quote!((#callee)(#(#codes),*)),
-            _ => quote!(#path(#(#codes),*)),
-        };
         let name = path.and_then(|path| shapes::last_name(&path.path));
         let refused = name.is_some_and(|name| methods::classify(name, 0) == Method::Reinterpret);
-        if !self.facts.is_active(expr) || refused || self.takes_active_closure(&operands) {
+        let calls_twin_closure = self.names_twin_closure(&call.func);
+        if !self.facts.is_active(expr) || refused || self.takes_refused_closure(&operands) {
+            let callee = if path.is_some() || calls_twin_closure {
+                call.func.to_token_stream()
+            } else {
+                self.expr(&call.func).code
+            };
             let codes: Vec<TokenStream> =
-                operands.iter().map(|operand| self.expr(operand).code).collect();
-            return Value::constant(plain(&codes));
+                call.args.iter().map(|operand| self.expr(operand).code).collect();
+            return Value::constant(match path {
+                Some(_) => quote!(#callee(#(#codes),*)),
+                None if calls_twin_closure => code!(anchor(expr) => #callee((#(#codes,)*)).0),
+                None => quote!((#callee)(#(#codes),*)),
+            });
         }
         let callee = match (path, name) {
-            (Some(path), _) if !is_associated(path) => {
-                let segment = &self.tables[self.current];
-                self.may_recurse |= !segment.certain || segment.frame != FUNCTION;
-                Some(Callee::Function(path.path.clone()))
-            }
+            (Some(path), _) if !shapes::is_associated(path) => Callee::Function(path.path.clone()),
             (Some(path), Some(name)) if has_twin(path, name, operands.len()) => {
-                Some(Callee::Associated(path.clone()))
+                Callee::Associated(rule_path(path, name))
             }
-            _ => None,
+            _ if calls_twin_closure => Callee::Closure,
+            _ => Callee::Plain(path.cloned(), None),
         };
-        self.twin(&operands, false, name, anchor(expr), |codes| {
-            callee.unwrap_or_else(|| Callee::Plain(plain(codes)))
+        let is_users = path.is_some_and(|path| !shapes::is_standard(&path.path));
+        self.note_call(is_users);
+        self.twin(Site {
+            expr,
+            callee,
+            operands: &operands,
+            name,
+            takes_twins: is_users || calls_twin_closure,
         })
+    }
+
+    /// Any recursion that ends has a call that may not run.
+    pub(super) fn note_call(&mut self, may_be_users: bool) {
+        let segment = &self.tables[self.current];
+        self.may_recurse |= may_be_users && (!segment.certain || segment.frame != FUNCTION);
     }
 
     pub(super) fn method_call(&mut self, expr: &Expr, call: &ExprMethodCall) -> Value {
@@ -62,8 +75,8 @@ impl Lowering<'_> {
             let (receiver, arguments) = (&codes[0], &codes[1..]);
             quote!(#receiver.#name #turbofish(#(#arguments),*))
         };
-        let active = self.facts.is_active(expr) && !self.takes_active_closure(&operands);
-        let method = match methods::classify(name, args.len()) {
+        let active = self.facts.is_active(expr) && !self.takes_refused_closure(&operands);
+        let method = match self.facts.method(call) {
             Method::Iterate(Iterate::Copied)
                 if !matches!(self.facts.form(expr), Form::Items(_)) =>
             {
@@ -73,7 +86,6 @@ impl Lowering<'_> {
         };
         // A varied iterator is refused where it starts, which says more than its consumer could.
         let refused_within = self.is_iterator(receiver) && self.facts.contains_active(receiver);
-        let span = name.span();
         match method {
             Method::Iterate(_) if self.reads_active_items(expr, &operands) => {
                 self.errors.refuse(name, VARIED_ITERATOR);
@@ -86,20 +98,9 @@ impl Lowering<'_> {
                 let Value { code, source } = self.expr(receiver);
                 let mut codes = vec![code];
                 codes.extend(args.iter().map(|message| self.expr(message).code));
-                return Value { code: plain(&codes), source: source.payload(span) };
+                return Value { code: plain(&codes), source: source.payload(name.span()) };
             }
-            Method::Pure | Method::Mutator if !self.is_iterator(receiver) => {
-                let twin =
-                    Callee::Method { name: name.clone(), generics: turbofish.to_token_stream() };
-                let writes = method == Method::Mutator;
-                let Value { code, source } =
-                    self.twin(&operands, writes, Some(name), span, |_| twin);
-                let check = self.namesake_check(call);
-                return Value { code: self.before(check, code), source };
-            }
-            _ => {
-                return self.twin(&operands, true, None, span, |codes| Callee::Plain(plain(codes)));
-            }
+            _ => return self.method_twin(expr, call, method, &operands),
         }
         let codes: Vec<TokenStream> =
             operands.iter().map(|operand| self.expr(operand).code).collect();
@@ -107,6 +108,32 @@ impl Lowering<'_> {
             self.errors.refuse(name, VARIED_ITERATOR);
         }
         Value::constant(plain(&codes))
+    }
+
+    fn method_twin(
+        &mut self,
+        expr: &Expr,
+        call: &ExprMethodCall,
+        method: Method,
+        operands: &[&Expr],
+    ) -> Value {
+        let ExprMethodCall { receiver, method: name, turbofish, .. } = call;
+        let is_standard = matches!(method, Method::Pure | Method::Mutator | Method::Measure);
+        self.note_call(!is_standard || *name == self.function.ident);
+        let callee = if self.is_iterator(receiver) || methods::is_for_discrete_data(name) {
+            Callee::Plain(None, Some(quote!(#name #turbofish)))
+        } else {
+            Callee::Method {
+                name: name.clone(),
+                generics: turbofish.to_token_stream(),
+                mode: self.tables.add(Witness::OfAdjoint),
+                only_reads: shapes::is_place(receiver) && !self.facts.is_written(receiver),
+            }
+        };
+        let Value { code, source } =
+            self.twin(Site { expr, callee, operands, name: Some(name), takes_twins: !is_standard });
+        let check = self.namesake_check(call);
+        Value { code: self.before(check, code), source }
     }
 
     /// On a reference to a float, a user's trait method is found before the float's own, whose twin
@@ -121,16 +148,28 @@ impl Lowering<'_> {
             Expr::Unary(unary) => matches!(unary.op, syn::UnOp::Deref(_)),
             _ => true,
         };
-        if !methods::is_float_method(method) || !could_be_reference || self.facts.escapes(receiver)
-        {
+        if !methods::is_float_method(method) || !could_be_reference || !self.can_repeat(receiver) {
             return TokenStream::new();
         }
         let arguments = args.iter().map(|_| code!(method.span(), rt => #rt::any_value()));
         code!(method.span(), rt =>
-            if false {
-                use #rt::BuiltInDerivative as _; #receiver.#method(#(#arguments),*); loop {}
-            }
+            if false { use #rt::BuiltInDerivative as _; #receiver.#method(#(#arguments),*); loop {} }
         )
+    }
+
+    /// Whether `expr`, as it was written, has its type in the twin too.
+    pub(super) fn can_repeat(&self, expr: &Expr) -> bool {
+        struct Finder<'a>(&'a Lowering<'a>, bool);
+        impl Visit<'_> for Finder<'_> {
+            fn visit_expr(&mut self, expr: &Expr) {
+                self.1 |= self.0.names_twin_closure(expr)
+                    || matches!(expr, Expr::Closure(it) if is_twin_closure(it));
+                visit::visit_expr(self, expr);
+            }
+        }
+        let mut finder = Finder(self, false);
+        finder.visit_expr(expr);
+        !finder.1 && !self.facts.escapes(expr)
     }
 
     fn is_iterator(&self, expr: &Expr) -> bool {
@@ -147,101 +186,36 @@ impl Lowering<'_> {
     }
 
     /// Such a closure is refused where it is written, which says more than the call could.
-    fn takes_active_closure(&self, operands: &[&Expr]) -> bool {
+    fn takes_refused_closure(&self, operands: &[&Expr]) -> bool {
         operands.iter().any(|operand| {
+            let is_twin =
+                matches!(unparenthesised(operand), Expr::Closure(it) if is_twin_closure(it));
             matches!(self.facts.form(operand), Form::Closure { .. })
                 && self.facts.is_active(operand)
+                && !is_twin
         })
     }
-
-    /// Calls a twin. `writes_first` is for a receiver, whose borrow is not written out.
-    fn twin(
-        &mut self,
-        operands: &[&Expr],
-        writes_first: bool,
-        name: Option<&Ident>,
-        span: Span,
-        callee: impl FnOnce(&[TokenStream]) -> Callee,
-    ) -> Value {
-        if operands.len() > MOST_ARGUMENTS {
-            let message =
-                format!("a call with more than {MOST_ARGUMENTS} arguments; group some in a tuple");
-            self.errors.refuse_at(span, &message);
-            return Value::constant(code!(span, rt => #rt::any_value()));
-        }
-        let last_is_shared = operands.last().is_some_and(|last| {
-            matches!(self.facts.form(last), Form::Reference { mutable: false })
-        });
-        let takes_element = last_is_shared && name.is_some_and(methods::takes_element);
-        let (receiver, rest) = operands.split_at(usize::from(writes_first));
-        let mut values: Vec<Value> = receiver.iter().map(|receiver| self.place(receiver)).collect();
-        values.extend(self.operands(rest, Self::place));
-        // A slice that becomes an element needs the adjoint of one, which is a `Vec`.
-        if let Some(value) = values.pop_if(|value| takes_element && !value.source.is_constant()) {
-            values.push(self.temporary(value.code, Stored::Copy(value.source), span));
-        }
-        let (mut codes, mut arguments, mut wanted) = (Vec::new(), Vec::new(), 0_u64);
-        for (position, (operand, Value { code, source })) in operands.iter().zip(values).enumerate()
-        {
-            let written = writes_first && position == 0 || self.facts.form(operand).is_mutable();
-            wanted |= u64::from(!source.is_constant()) << position.min(63);
-            arguments.push(Argument { place: source.into_place(), written, span: anchor(operand) });
-            codes.push(code);
-        }
-        let callee = callee(&codes);
-        let kind = match &callee {
-            Callee::Method { name, .. } if methods::is_float_method(name) => CallKind::Scalar,
-            _ => CallKind::Other,
-        };
-        let (pullback, (result, witness)) = (self.slot(), self.witnessed_adjoint(true));
-        self.push(Op::Call(CallOp {
-            kind,
-            pullback,
-            result: Some(result),
-            operands: None,
-            arguments,
-            span,
-        }));
-        let hole = CallHole { callee, arguments: codes, wanted, pullback, result: witness, span };
-        Value { code: self.hole(Hole::Call(hole)), source: Source::Place(result.into()) }
-    }
-
-    pub(super) fn closure(&mut self, expr: &Expr, closure: &ExprClosure) -> Value {
-        if self.facts.contains_active(expr) {
-            let message = "this closure on varied data; call it here or give it to an iterator, \
-                without `?` or a `move` of what changes, or else write a `#[differentiable]` \
-                function";
-            self.errors.refuse_at(closure.or1_token.span, message);
-            return Value::constant(expr);
-        }
-        // Only guards are left to place, and none of this runs as a part of the current segment.
-        let (outer, loops, scopes) =
-            (self.current, std::mem::take(&mut self.loops), std::mem::take(&mut self.scopes));
-        let first = SegmentId(self.tables.segments.len());
-        let frame = self.tables.add(Frame { first, repeats: None });
-        self.start_segment(frame, None, true);
-        let checks: TokenStream =
-            closure.inputs.iter().map(|input| self.bind(input, Source::Constant)).collect();
-        let body = self.expr(&closure.body).code;
-        (self.current, self.loops, self.scopes) = (outer, loops, scopes);
-        let ExprClosure { lifetimes, capture, inputs, output, .. } = closure;
-        Value::constant(quote!(#lifetimes #capture |#inputs| #output { #checks #body }))
-    }
-}
-
-/// `Type::name`, as far as the spelling of a path tells. A wrong guess does not compile.
-fn is_associated(path: &ExprPath) -> bool {
-    let owner = path.path.segments.iter().rev().nth(1).map(|segment| &segment.ident);
-    path.qself.is_some()
-        || owner.is_some_and(|owner| shapes::is_capitalised(owner) || types::is_primitive(owner))
 }
 
 fn has_twin(path: &ExprPath, name: &Ident, arguments: usize) -> bool {
-    let is_box = path
-        .path
-        .segments
-        .iter()
-        .any(|segment| ["Box", "Rc", "Arc"].iter().any(|it| segment.ident == it));
-    let method = methods::classify(name, arguments.saturating_sub(1));
-    matches!(method, Method::Pure | Method::Mutator) || is_box && name == "new"
+    let is_one_of = |owners: &[&str]| {
+        shapes::owner(&path.path).is_some_and(|owner| owners.iter().any(|it| owner == it))
+    };
+    match methods::classify(name, arguments.saturating_sub(1)) {
+        _ if !shapes::is_standard(&path.path) => true,
+        Method::Pure | Method::Mutator => !is_one_of(&["String"]),
+        Method::Unknown if is_one_of(&["f64", "f32"]) => !name.to_string().starts_with("from_"),
+        _ => is_one_of(&["Box", "Rc", "Arc"]) && name == "new",
+    }
+}
+
+/// The twins of `num_traits::Float` are in a trait of the runtime.
+pub(super) fn rule_path(path: &ExprPath, name: &Ident) -> ExprPath {
+    match shapes::owner(&path.path).filter(|owner| *owner == "Float" && path.qself.is_none()) {
+        Some(owner) => {
+            let rules = code!(owner.span(), rt => #rt::FloatRules);
+            parse_quote!(#rules::#name)
+        }
+        None => path.clone(),
+    }
 }

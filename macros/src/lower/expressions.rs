@@ -1,11 +1,11 @@
 //! Chooses how each kind of expression is lowered.
 
-use super::bindings::Binding;
 use super::places::field;
 use super::{Lowering, Value, guard};
 use crate::analysis::Guard;
 use crate::ir::{Source, Stored, Symbol};
 use crate::names::code;
+use crate::syntax::operators::Arithmetic;
 use crate::syntax::shapes::{self, Operator, anchor};
 use crate::syntax::types;
 use quote::{ToTokens, quote};
@@ -46,17 +46,14 @@ impl Lowering<'_> {
                 Value { code: quote!((#code)), source }
             }
             Expr::Path(path) => {
-                let binding = self
-                    .facts
-                    .variable(expr)
+                let variable = self.facts.variable(expr);
+                let source = variable
                     .filter(|_| active)
-                    .and_then(|id| self.bindings.get(&id));
-                let source = match binding.cloned() {
-                    Some(Binding::Fixed(source)) => source,
-                    Some(Binding::Pointer(pointer)) => self.follow(pointer),
-                    None => Source::Constant,
-                };
-                Value { code: path.to_token_stream(), source }
+                    .map(|id| self.source_of_variable(id))
+                    .unwrap_or_default();
+                let plain =
+                    variable.filter(|_| !active).and_then(|id| self.as_plain_closure(path, id));
+                Value { code: plain.unwrap_or_else(|| path.to_token_stream()), source }
             }
             Expr::Field(ExprField { base, member, .. }) => {
                 let value = self.expr(base);
@@ -78,10 +75,10 @@ impl Lowering<'_> {
             }
             Expr::Unary(ExprUnary { op, expr: operand, .. }) => match op {
                 UnOp::Neg(_) if active => {
-                    self.operator(expr, Symbol::Unary(*op), "Neg", &[operand])
+                    self.operator(expr, Symbol::Unary(*op), Arithmetic::Neg, &[operand])
                 }
                 UnOp::Not(_) if active => {
-                    self.operator(expr, Symbol::Unary(*op), "Bits", &[operand])
+                    self.operator(expr, Symbol::Unary(*op), Arithmetic::Not, &[operand])
                 }
                 _ => {
                     let Value { code, source } = self.place(operand);

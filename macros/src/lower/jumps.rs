@@ -25,6 +25,8 @@ pub(super) enum Target {
     Nowhere,
     Value(Place),
     Pointer(PointerId),
+    /// For what an `Option` holds.
+    Payload(PointerId),
     Tuple(Vec<Target>),
 }
 
@@ -55,6 +57,7 @@ impl Lowering<'_> {
                 TokenStream::new()
             }
             (Target::Pointer(pointer), source) => self.point(*pointer, source, span),
+            (Target::Payload(pointer), source) => self.point(*pointer, source.payload(span), span),
             (Target::Tuple(targets), source) => {
                 let part = |(at, target): (usize, &Target)| {
                     let part = match &source {
@@ -95,7 +98,7 @@ impl Lowering<'_> {
         match target {
             Target::Nowhere => Source::Constant,
             Target::Value(place) => Source::Place(place),
-            Target::Pointer(pointer) => self.follow(pointer),
+            Target::Pointer(pointer) | Target::Payload(pointer) => self.follow(pointer),
             Target::Tuple(parts) => {
                 Source::Tuple(parts.into_iter().map(|part| self.source_of(part)).collect())
             }

@@ -36,7 +36,7 @@ impl Remembered {
 impl Role {
     pub(super) fn of(self, expr: &Expr) -> TokenStream {
         match self {
-            Role::Index => code!(anchor(expr), rt => #rt::key(&#expr)),
+            Role::Index => code!(anchor(expr), rt => #rt::probe(&#expr).key(&#expr)),
             Role::Operand => code!(anchor(expr), rt => #rt::probe(&#expr).saved(&#expr)),
         }
     }
@@ -58,7 +58,8 @@ impl Lowering<'_> {
     pub(super) fn save_key(&mut self, index: &Expr, slot: SlotId) -> TokenStream {
         let (code, span) = (self.expr(index).code, anchor(index));
         let name = names::local("index", span);
-        let save = self.hole(Hole::Save { slot, value: code!(span, rt => #rt::key(&#name)) });
+        let save = self
+            .hole(Hole::Save { slot, value: code!(span, rt => #rt::probe(&#name).key(&#name)) });
         quote!((match (#code) { #name => { #save #name } }))
     }
 

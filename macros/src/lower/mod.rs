@@ -4,6 +4,7 @@ mod bindings;
 mod branches;
 mod calls;
 mod chains;
+mod closures;
 mod expressions;
 mod jumps;
 mod keys;
@@ -14,11 +15,13 @@ mod places;
 mod pointers;
 mod reads;
 mod statements;
+mod twins;
 
 use crate::analysis::{Facts, Node, VariableId};
 use crate::errors::Errors;
 use crate::ir::{self, *};
 use crate::names::{self, code};
+use crate::syntax::roles::Role;
 use crate::syntax::{Function, Passing};
 use bindings::Binding;
 use jumps::{Scope, Target};
@@ -48,13 +51,11 @@ fn guard(bind: TokenStream, check: &str, span: Span) -> TokenStream {
 
 pub fn lower(function: &Function, facts: &mut Facts, errors: &mut Errors) -> Body {
     loop {
-        let mut lowering = Lowering::new(function, facts);
-        let (items, code, sinks) = lowering.function();
-        let tangled = lowering.untangle_pointers();
+        let (mut found, mut tangled) = (Errors::default(), Vec::new());
+        let body = Lowering::new(function, facts).function(&mut found, &mut tangled);
         if tangled.is_empty() {
-            let Lowering { tables, result, may_recurse, errors: found, .. } = lowering;
             errors.append(found);
-            return Body { items, code, tables, result, sinks, may_recurse };
+            return body;
         }
         tangled.into_iter().for_each(|id| facts.variables[id].view = false);
         facts.variables.settle_views();
@@ -84,6 +85,11 @@ struct Lowering<'f> {
     loops: Vec<(FrameId, Range<Node>)>,
     /// How many of the enclosing inner blocks declare items, which the reverse sweep cannot name.
     hidden_items: usize,
+    /// Set while the arguments of a twin are lowered.
+    pending: Option<closures::Pending>,
+    needs_twin_closure: bool,
+    /// Views that have to be lowered again, as values.
+    tangled: Vec<VariableId>,
 }
 
 impl<'f> Lowering<'f> {
@@ -109,12 +115,15 @@ impl<'f> Lowering<'f> {
             scopes: Vec::new(),
             loops: Vec::new(),
             hidden_items: 0,
+            pending: None,
+            needs_twin_closure: false,
+            tangled: Vec::new(),
         };
         lowering.start_segment(FUNCTION, None, true);
         lowering
     }
 
-    fn function(&mut self) -> (TokenStream, TokenStream, Vec<Option<AdjointId>>) {
+    fn function(mut self, errors: &mut Errors, tangled: &mut Vec<VariableId>) -> Body {
         let mut prologue = TokenStream::new();
         let mut sinks = Vec::new();
         for (parameter, &id) in self.function.parameters.iter().zip(&self.facts.parameters) {
@@ -122,8 +131,8 @@ impl<'f> Lowering<'f> {
             let receives = parameter.passing == Passing::Mutable
                 && self.facts.variables[id].active
                 && !parameter.abstract_type;
-            let sink = (parameter.differentiable || receives)
-                .then(|| self.adjoint(AdjointOrigin::Sink, false));
+            let sink =
+                (parameter.varied || receives).then(|| self.adjoint(AdjointOrigin::Sink, false));
             match sink {
                 Some(sink) => {
                     drop(self.bindings.insert(id, Binding::Fixed(Source::Place(sink.into()))))
@@ -134,18 +143,64 @@ impl<'f> Lowering<'f> {
             sinks.push(sink);
         }
 
+        let (target, lens) = match self.function.result {
+            Role::Lent { optional, .. } => {
+                let pointer = self.pointer();
+                let lens = Place {
+                    root: Root::Pointer(pointer, Key::fixed(quote!((#pointer,)))),
+                    steps: Vec::new(),
+                };
+                (
+                    if optional { Target::Payload(pointer) } else { Target::Pointer(pointer) },
+                    Some(lens),
+                )
+            }
+            _ => (Target::Value(self.result.into()), None),
+        };
+        let (mut items, span) = (TokenStream::new(), self.function.ident.span());
+        let code = self.scoped_body(self.facts.function, target, prologue, span, |this| {
+            let value;
+            (items, value) = this.outermost_block();
+            value
+        });
+        self.finish(items, code, sinks, lens, errors, tangled)
+    }
+
+    /// The body of a function or a closure, which `return` leaves.
+    fn scoped_body(
+        &mut self,
+        node: Node,
+        target: Target,
+        prologue: TokenStream,
+        span: Span,
+        lower: impl FnOnce(&mut Self) -> Value,
+    ) -> TokenStream {
         let label = ir::label("function", 0);
-        let target = Target::Value(self.result.into());
         self.scopes.push(Scope {
-            node: self.facts.function,
+            node,
             label: label.clone(),
             frame: FUNCTION,
-            target,
+            target: target.clone(),
         });
-        let (items, value) = self.outermost_block();
-        let span = self.function.ident.span();
-        let body = self.deliver(&Target::Value(self.result.into()), value, span);
-        (items, quote!(#label: { #prologue #body }), sinks)
+        let value = lower(self);
+        let body = self.deliver(&target, value, span);
+        quote!(#label: { #prologue #body })
+    }
+
+    fn finish(
+        mut self,
+        items: TokenStream,
+        code: TokenStream,
+        sinks: Vec<Option<AdjointId>>,
+        lens: Option<Place>,
+        errors: &mut Errors,
+        tangled: &mut Vec<VariableId>,
+    ) -> Body {
+        tangled.extend(self.untangle_pointers());
+        tangled.append(&mut self.tangled);
+        let Lowering { tables, result, may_recurse, needs_twin_closure, errors: found, .. } = self;
+        errors.append(found);
+        Body { items, code, tables, result, sinks, may_recurse, lens, needs_twin_closure }
     }
 
     fn hole(&mut self, hole: Hole) -> TokenStream {

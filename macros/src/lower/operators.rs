@@ -5,6 +5,8 @@ use super::{Lowering, Value};
 use crate::ir::*;
 use crate::names::code;
 use crate::syntax::effects::may_have_effect;
+use crate::syntax::operators::Arithmetic::{self, Add, Div, Mul, Rem, Sub};
+use crate::syntax::owner::OwnerKind;
 use crate::syntax::shapes::{anchor, projected, unparenthesised};
 use proc_macro2::TokenStream;
 use syn::{BinOp, Expr, ExprBinary};
@@ -15,18 +17,25 @@ impl Lowering<'_> {
         &mut self,
         expr: &Expr,
         symbol: Symbol,
-        rule: &'static str,
+        rule: Arithmetic,
         operands: &[&Expr],
     ) -> Value {
         let span = anchor(expr);
+        self.note_call(
+            self.function.owner.as_ref().is_some_and(|it| matches!(it.kind, OwnerKind::Standard)),
+        );
         let assigning = matches!(symbol, Symbol::Assigning(_));
         let values = if assigning {
             // On primitives the right side comes first.
             let right = match unparenthesised(operands[1]) {
                 product @ Expr::Binary(ExprBinary {
                     left, op: op @ BinOp::Mul(_), right, ..
-                }) if rule == "Add" && !self.loops.is_empty() && self.facts.is_active(product) => {
-                    self.operator(product, Symbol::Binary(*op), "Term", &[left, right])
+                }) if rule == Add && !self.loops.is_empty() && self.facts.is_active(product) => {
+                    let value = self.operator(product, Symbol::Binary(*op), Mul, &[left, right]);
+                    if let Some(Op::Call(call)) = self.tables[self.current].ops.last_mut() {
+                        call.kind = CallKind::Term;
+                    }
+                    value
                 }
                 _ => self.place(operands[1]),
             };
@@ -39,16 +48,16 @@ impl Lowering<'_> {
         let varied =
             |side: usize| values.get(side).is_some_and(|value| !value.source.is_constant());
         let needed = match rule {
-            "Mul" | "Term" => [varied(1), varied(0)],
-            "Div" => [varied(1), true],
-            "Rem" => [varied(1), false],
+            Mul => [varied(1), varied(0)],
+            Div => [varied(1), true],
+            Rem => [varied(1), false],
             _ => [false; 2],
         };
 
         let (mut kept, mut keys, mut notes) = ([None; 2], [None, None], TokenStream::new());
         for side in (0..2).filter(|&side| needed[side]) {
             // Of a dividend the rule keeps the quotient, and an assigned place is about to change.
-            let as_written = side == 1 || matches!(rule, "Mul" | "Term") && !assigning;
+            let as_written = side == 1 || rule == Mul && !assigning;
             let operand = Some(operands[side]).filter(|_| as_written);
             keys[side] = operand
                 .and_then(|operand| self.available(operand, side, &mut notes))
@@ -60,11 +69,8 @@ impl Lowering<'_> {
                 });
         }
 
-        let kind = if assigning && matches!(rule, "Add" | "Sub") {
-            CallKind::Sum
-        } else {
-            CallKind::Scalar
-        };
+        let kind =
+            if assigning && matches!(rule, Add | Sub) { CallKind::Sum } else { CallKind::Scalar };
         let pullback = self.slot_in(self.current, SlotKind::Operator);
         let result = (!assigning).then(|| self.adjoint(AdjointOrigin::Zero(None), true));
         let (codes, sources): (Vec<_>, Vec<_>) =
@@ -73,6 +79,7 @@ impl Lowering<'_> {
         let argument = |side| Argument {
             place: places.next().flatten(),
             written: assigning && side == 0,
+            mode: None,
             span,
         };
         let arguments = (0..2).map(argument).collect();

@@ -17,7 +17,12 @@ pub(super) const STORED_BORROW: &str = "a `&mut` to varied data that is stored o
     keep it in a variable of its own, or pass an index instead";
 
 pub(super) fn step(key: Key, span: Span) -> Step {
-    Step { key, narrows: false, span }
+    Step { key, narrows: false, hook: None, span }
+}
+
+/// A step that only its hook knows how to take.
+pub(super) fn keyless(span: Span) -> Step {
+    step(Key::fixed(code!(span, rt => #rt::Opaque)), span)
 }
 
 pub(super) fn field(member: &Member) -> Step {
@@ -39,6 +44,7 @@ pub(super) fn between(start: &Key, end: &Key, span: Span) -> Step {
     Step {
         key: Key::over(&[start, end], code!(span, rt => #rt::Span(#start, #end))),
         narrows: true,
+        hook: None,
         span,
     }
 }
@@ -47,6 +53,7 @@ fn trim(front: &Key, back: usize, span: Span) -> Step {
     Step {
         key: Key::over(&[front], code!(span, rt => #rt::Trim(#front, #back))),
         narrows: true,
+        hook: None,
         span,
     }
 }
@@ -67,6 +74,16 @@ impl Source {
     pub(super) fn payload(&self, span: Span) -> Source {
         match self {
             Source::Maybe(payload) => (**payload).clone(),
+            Source::Place(place)
+                if let Some(Step { hook: Some(hook), .. }) = place.steps.last()
+                    && hook.lends =>
+            {
+                let mut place = place.clone();
+                place.steps.pop();
+                let inside = step(Key::fixed(code!(span, rt => #rt::Inside)), span);
+                Source::Place(place)
+                    .step(Step { hook: Some(Hook { lends: false, ..*hook }), ..inside })
+            }
             source => source.step(step(Key::fixed(code!(span, rt => #rt::Payload)), span)),
         }
     }
@@ -218,8 +235,33 @@ impl Lowering<'_> {
             let (base, at) = (base.code, self.expr(&index.index).code);
             return Value::constant(code!(span => #base[#at]));
         }
+        if self.facts.is_hooked(index) {
+            return self.hooked(base, &index.index, span);
+        }
         let (at, Value { code: base, source }) = self.select(base, &index.index, span);
         Value { code: code!(span => #base[#at]), source }
+    }
+
+    /// An element of what may be a user's type, whose `Index` then leaves a lens.
+    fn hooked(&mut self, base: Value, index: &Expr, span: Span) -> Value {
+        let (at, step) = match shapes::unparenthesised(index) {
+            Expr::Tuple(_) | Expr::Array(_) | Expr::Reference(_) => {
+                (self.expr(index).code, keyless(span))
+            }
+            _ => {
+                let (at, key) = self.key(index);
+                (at, step(key, span))
+            }
+        };
+        let (slot, whole, tape) =
+            (self.slot_in(self.current, SlotKind::Hook), base.code, names::tape());
+        Value {
+            code: code!(span, rt => #whole[#rt::DifferentiableIndex { index: #at, call: #rt::Call::new(#tape, 0), lens: &mut #slot }]),
+            source: base.source.step(Step {
+                hook: Some(Hook { slot, frame: self.frame(), lends: false }),
+                ..step
+            }),
+        }
     }
 
     /// Returns the code of `index`, and the code of `base` with the source of the selected part.

@@ -112,18 +112,20 @@ impl Backward<'_> {
             }
             None => quote!(&#turns[..#count]),
         };
-        let run = match Dense::of(self.tables, self.usage, frame) {
-            Some(dense) => {
-                let sweep = Backward { dense: Some(&dense), ..*self }.frame(frame);
-                passes(self.tables, &dense, frame, &windows, record, sweep)
-            }
-            None => {
-                let sweep = self.frame(frame);
-                code!(Span::call_site(), rt =>
-                    for (#turn, #record) in #rt::backwards(#turns) { #sweep }
-                )
-            }
-        };
+        let sweep = self.frame(frame);
+        let mut run = code!(Span::call_site(), rt => for (#turn, #record) in #rt::backwards(#turns) { #sweep });
+        if let Some(dense) = Dense::of(self.tables, self.usage, frame) {
+            let sweep = Backward { dense: Some(&dense), ..*self }.frame(frame);
+            let (fast, assumed) =
+                (passes(self.tables, &dense, frame, &windows, &record, sweep), &dense.assumed);
+            run = if assumed.is_empty() {
+                fast
+            } else {
+                code!(Span::call_site(), rt => if let #rt::Some(&#record) = #turns.first() {
+                    if #(#rt::is_built_in(#assumed))&&* { #fast } else { #run }
+                })
+            };
+        }
         // Cutting the windows to the loop's length spares a bounds check in each turn.
         Some(quote!({
             let #turns = #records;
@@ -224,7 +226,8 @@ impl Backward<'_> {
                 None => code!(span, rt => #rt::None),
             };
             let operands = operands.iter().map(given);
-            seed = quote!((#seed, #(#operands),*));
+            let is_term = call.kind == CallKind::Term;
+            seed = quote!((#seed, #(#operands,)* #is_term));
         }
 
         // One adjoint cannot be lent twice. Later arguments in it get a stand-in, which is added
@@ -236,10 +239,12 @@ impl Backward<'_> {
         let (mut lent, mut before, mut after) =
             (Vec::new(), TokenStream::new(), TokenStream::new());
         for at in order {
-            let Argument { place: Some(ref place), written, span } = call.arguments[at] else {
+            let Argument { place: Some(ref place), written, mode, span } = call.arguments[at]
+            else {
                 continue;
             };
             let sink = |place| match written {
+                _ if mode.is_some() => code!(span, rt => #rt::receiver_sink(#mode, #place)),
                 true => code!(span, rt => #rt::written_sink(#place)),
                 false => code!(span, rt => #rt::sink(#place)),
             };

@@ -11,11 +11,21 @@ pub fn twin_name(name: &Ident) -> Ident {
     format_ident!("differentiable_{}", name, span = name.span())
 }
 
-/// The twin of the function at `path`, and its first argument, which is that function.
+pub struct Twin {
+    /// A value of the struct. The twin is called as its method, since a callee that comes out of a
+    /// block gives no types to the closures among its arguments.
+    pub owner: TokenStream,
+    pub item: TokenStream,
+    pub generics: TokenStream,
+    /// The twin's first argument.
+    pub function: TokenStream,
+}
+
+/// The twin of the function at `path`.
 ///
 /// `use` imports the struct that `#[differentiable]` put beside the function. If there is none,
 /// the outer name shows through, and its twin accepts only arguments that hold no derivative.
-pub fn twin_of(path: &Path, arguments: usize, span: Span) -> (TokenStream, TokenStream) {
+pub fn twin_of(path: &Path, arguments: usize, span: Span) -> Twin {
     let mut bare = path.clone();
     let generics = bare.segments.last_mut().map(|last| std::mem::take(&mut last.arguments));
     let callee = Ident::new("__PbCallee", names::at(span));
@@ -30,18 +40,26 @@ pub fn twin_of(path: &Path, arguments: usize, span: Span) -> (TokenStream, Token
             ({ type #callee = #stand_in; { use #bare as #callee; #item } })
         )
     };
-    match (standard, generics) {
-        (Some((name, module)), _) => {
+    let generics = match generics {
+        Some(PathArguments::AngleBracketed(list)) if standard.is_none() => {
+            let written = list.args.iter();
+            quote!(::<#(#written,)* _>)
+        }
+        _ => TokenStream::new(),
+    };
+    let function = match standard {
+        Some((name, module)) => {
             let module = Ident::new(module, span);
-            let confirm = code!(span, rt =>
-                use #rt::functions::Namesake as _; #callee::#name(::core::#module::#name, #path)
-            );
-            (scoped(quote!(#callee::twin)), scoped(confirm))
+            scoped(
+                code!(span, rt => use #rt::functions::Namesake as _; #callee::#name(::core::#module::#name, #path)),
+            )
         }
-        (None, Some(PathArguments::AngleBracketed(generics))) => {
-            let generics = generics.args.iter();
-            (code!(span => #bare::twin::<#(#generics,)* _>), path.to_token_stream())
-        }
-        (None, _) => (scoped(quote!(#callee::twin)), path.to_token_stream()),
+        None => path.to_token_stream(),
+    };
+    Twin {
+        owner: scoped(quote!(#callee {})),
+        item: scoped(quote!(#callee::twin #generics)),
+        generics,
+        function,
     }
 }

@@ -32,12 +32,14 @@ pub struct Dense {
     pub ports: Vec<Port>,
     /// Which ports each pass adds to. Adjoints that are rewritten change in the last pass alone.
     pub passes: Vec<Vec<usize>>,
+    /// The slots that have to be built-in ones, for all this to hold.
+    pub assumed: Vec<SlotId>,
     frame: FrameId,
 }
 
 impl Dense {
     pub fn of(tables: &Tables, usage: &Usage, frame: FrameId) -> Option<Self> {
-        let mut dense = Dense { ports: Vec::new(), passes: Vec::new(), frame };
+        let mut dense = Dense { ports: Vec::new(), passes: Vec::new(), assumed: Vec::new(), frame };
         for id in segments_of(tables, frame) {
             let reloads = |&slot: &SlotId| {
                 usage.uses(slot) && matches!(tables[slot].kind, SlotKind::Reloaded { .. })
@@ -46,7 +48,16 @@ impl Dense {
                 return None;
             }
             for op in &tables[id].ops {
+                if let Op::Call(CallOp { kind: CallKind::Sum, pullback, .. }) = op {
+                    dense.assumed.push(*pullback);
+                }
                 for (place, role) in accesses(op)? {
+                    let hooks = place
+                        .steps
+                        .iter()
+                        .filter_map(|step| step.hook)
+                        .filter(|hook| hook.frame == frame);
+                    dense.assumed.extend(hooks.map(|hook| hook.slot));
                     dense.add(tables, usage, place, role)?;
                 }
             }
@@ -59,7 +70,7 @@ impl Dense {
 
     /// The number of the port that stands for `place`.
     pub fn port(&self, place: &Place) -> Option<usize> {
-        let name = name_of(place);
+        let name = name_of(place, self.frame);
         self.ports.iter().position(|port| port.name == name)
     }
 
@@ -68,7 +79,7 @@ impl Dense {
             && tables[root].frame == self.frame
         {
             // A pass may number the turns from another start.
-            let counts = place.keys().any(|key| key.counts(self.frame));
+            let counts = place.root_and_step_keys().any(|key| key.counts(self.frame));
             return (!usage.lasts(root) && !counts).then_some(());
         }
         if let Some(known) = self.port(place) {
@@ -78,8 +89,8 @@ impl Dense {
         }
         let mut base = place.clone();
         let moving = base.steps.pop_if(|step| tables.follows_turn(&step.key, self.frame));
-        base.keys().all(|key| tables.is_steady(key, self.frame)).then_some(())?;
-        self.ports.push(Port { base, moving, role, name: name_of(place) });
+        base.root_and_step_keys().all(|key| tables.is_steady(key, self.frame)).then_some(())?;
+        self.ports.push(Port { base, moving, role, name: name_of(place, self.frame) });
         Some(())
     }
 
@@ -147,10 +158,12 @@ fn accesses(op: &Op) -> Option<Vec<(&Place, Role)>> {
 }
 
 /// Equal for places that are spelled alike, and so are the same place in any one turn.
-fn name_of(place: &Place) -> String {
+fn name_of(place: &Place, frame: FrameId) -> String {
     let root = match place.root {
         Root::Adjoint(adjoint) => format!("adjoint {}", adjoint.0),
         Root::Pointer(pointer, _) => format!("pointer {}", pointer.0),
     };
-    place.keys().fold(root, |name, key| format!("{name}, {}", key.code))
+    let hooks = place.steps.iter().filter_map(|step| step.hook).filter(|hook| hook.frame != frame);
+    let root = hooks.fold(root, |name, hook| format!("{name} by {}", hook.slot.0));
+    place.root_and_step_keys().fold(root, |name, key| format!("{name}, {}", key.code))
 }

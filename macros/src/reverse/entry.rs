@@ -1,10 +1,16 @@
 //! `grad` and the other functions that users call.
 
-use super::signature::{Data, Signature, data_of};
+use super::callees::twin_name;
+use super::signature::{Data, Signature, closure_parameter, data_of};
+use crate::ir::Body;
 use crate::names::{self, code};
+use crate::syntax::owner::OwnerKind;
+use crate::syntax::roles::Role;
+use crate::syntax::types;
 use crate::syntax::{Parameter, Passing};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Type, parse_quote};
 
 /// A differentiable parameter.
 struct Input<'a> {
@@ -18,11 +24,16 @@ struct Input<'a> {
 struct Entries<'a> {
     signature: &'a Signature<'a>,
     inputs: Vec<Input<'a>>,
+    needs_twin_closure: bool,
     span: Span,
     rt: TokenStream,
 }
 
-pub fn entry_points(signature: &Signature) -> TokenStream {
+/// Each is an associated function.
+pub fn entry_points(signature: &Signature, body: &Body) -> Vec<TokenStream> {
+    if !matches!(signature.function.result, Role::Data) {
+        return Vec::new();
+    }
     let span = signature.function.ident.span();
     let parameters = signature.function.parameters.iter().zip(&signature.parameters).enumerate();
     let inputs = parameters.filter_map(|(position, (parameter, data))| {
@@ -34,14 +45,22 @@ pub fn entry_points(signature: &Signature) -> TokenStream {
             gradient: names::numbered("gradient", position, span),
         })
     });
-    let entries = Entries { signature, inputs: inputs.collect(), span, rt: names::runtime(span) };
-    [entries.gradients(), entries.grad_into(), entries.pullback(), entries.check()]
+    let entries = Entries {
+        signature,
+        inputs: inputs.collect(),
+        needs_twin_closure: body.needs_twin_closure,
+        span,
+        rt: names::runtime(span),
+    };
+    entries
+        .gradients()
         .into_iter()
+        .chain([entries.grad_into(), entries.pullback(), entries.check()])
         .collect()
 }
 
 /// One item bare, and any other number as a tuple.
-fn grouped(items: impl Iterator<Item = TokenStream>) -> TokenStream {
+pub fn grouped(items: impl Iterator<Item = TokenStream>) -> TokenStream {
     match items.collect::<Vec<_>>().as_slice() {
         [item] => item.clone(),
         items => quote!((#(#items),*)),
@@ -63,21 +82,77 @@ impl Entries<'_> {
         bounds: TokenStream,
         body: TokenStream,
     ) -> TokenStream {
-        let Signature { generics, function, .. } = self.signature;
-        let (name, doc) =
-            (Ident::new(name, self.span), doc.replace("{}", &function.ident.to_string()));
-        let (parameters, predicates) = (self.signature.declarations(), self.signature.predicates());
+        let function = self.signature.function;
+        let (name, doc) = (self.name(name), doc.replace("{}", &function.ident.to_string()));
+        let parameters = self.signature.declarations(function.parameters.iter().map(|it| &it.ty));
+        let (generics, rt) = (&function.generics, &self.rt);
+        let predicates = self.signature.predicates(generics);
         let inputs =
             self.inputs.iter().map(|input| input.data.requirement("DIFFERENTIABLE", "Input"));
         let result = self.signature.output.requirement("DIFFERENTIABLE", "Output");
+        let closures = self
+            .needs_twin_closure
+            .then(|| quote!(for<'__pb> #rt::Answer<false>: #rt::PlainClosure<()>,));
+        let visibility = if function.owner.is_some() {
+            function.visibility.to_token_stream()
+        } else {
+            quote!(pub)
+        };
         code!(self.span =>
             #[doc = #doc]
             #[inline]
             #[track_caller]
-            pub fn #name #generics(#(#parameters,)* #extra) -> #output
-            where #predicates #(#inputs)* #result #bounds
-            { #body }
+            #visibility fn #name #generics(#(#parameters,)* #extra) -> #output
+            where #predicates #(#inputs)* #result #closures #bounds
+            {
+                use #rt::Otherwise as _;
+                #body
+            }
         )
+    }
+
+    fn name(&self, entry: &str) -> Ident {
+        match self.signature.function {
+            function if function.owner.is_some() => {
+                format_ident!("{}_{entry}", function.ident, span = self.span)
+            }
+            _ => Ident::new(entry, self.span),
+        }
+    }
+
+    /// What the path of a function beside this one starts with.
+    fn owner(&self) -> TokenStream {
+        match self.signature.function.owner.as_ref().map(|owner| &owner.kind) {
+            Some(OwnerKind::Trait(path)) => quote!(<Self as #path>),
+            _ => quote!(Self),
+        }
+    }
+
+    fn sibling(&self, entry: &str) -> TokenStream {
+        let (owner, name, generics) =
+            (self.owner(), self.name(entry), self.signature.generic_arguments());
+        quote!(#owner::#name::<#(#generics),*>)
+    }
+
+    /// The generic arguments of the caller. A twin has closures of other types, which it infers.
+    fn generics(&self, for_twin: bool) -> Vec<TokenStream> {
+        let argument =
+            |name: &Ident| match closure_parameter(self.signature.function, &parse_quote!(#name)) {
+                Some(_) if for_twin => quote!(_),
+                _ => quote!(#name),
+            };
+        self.signature.generic_arguments().into_iter().map(argument).collect()
+    }
+
+    /// The least that an opaque result can capture.
+    fn captured_generics(&self) -> Vec<TokenStream> {
+        let function = self.signature.function;
+        let in_trait = function.owner.iter().filter(|owner| owner.self_type.is_none());
+        let lifetimes = in_trait.clone().flat_map(|owner| owner.generics.lifetimes());
+        let (lifetimes, generics) =
+            (lifetimes.map(|it| it.lifetime.to_token_stream()), function.generics_in_scope());
+        let names = types::generic_names(&generics).into_iter().map(ToTokens::to_token_stream);
+        lifetimes.chain(in_trait.map(|_| quote!(Self))).chain(names).collect()
     }
 
     fn gradient_type(&self) -> TokenStream {
@@ -93,11 +168,12 @@ impl Entries<'_> {
     }
 
     /// The user's function, with the generic arguments of the caller.
-    fn original(&self) -> TokenStream {
+    fn original(&self, for_twin: bool) -> TokenStream {
         let function = self.signature.function;
         let (name, generics) =
-            (&function.ident, &self.signature.generic_arguments()[..function.written_generics]);
-        quote!(#name::<#(#generics),*>)
+            (&function.ident, &self.generics(for_twin)[..function.written_generics]);
+        let owner = function.owner.iter().map(|_| self.owner());
+        quote!(#(#owner::)* #name::<#(#generics),*>)
     }
 
     fn new_tape(&self) -> TokenStream {
@@ -116,14 +192,33 @@ impl Entries<'_> {
     /// Declares `value` and `back`, by running the twin on the local `tape`.
     fn forward(&self) -> TokenStream {
         let ([value, back, tape], rt) = (self.locals(["value", "back", "tape"]), &self.rt);
-        let (original, generics, arguments) =
-            (self.original(), self.signature.generic_arguments(), self.arguments());
+        let (function, generics) = (self.signature.function, self.generics(true));
+        let twin = match function.owner {
+            Some(_) => twin_name(&function.ident),
+            None => Ident::new("twin", self.span),
+        };
+        let (owner, is_free) = (self.owner(), function.owner.is_none());
+        let (context, original) =
+            (is_free.then(|| quote!(_)), is_free.then(|| self.original(true)).into_iter());
+        let call = if is_free { quote!(<#rt::Call>) } else { quote!(#rt::Call) };
+        let arguments = function.parameters.iter().map(|parameter| self.twin_argument(parameter));
         quote! {
-            let (#value, #back) =
-                Self::twin::<#(#generics,)* _>(#original, #(#arguments,)* #rt::Call {
-                    tape: &#tape, wanted: !0
-                });
+            let (#value, #back) = #owner::#twin::<#(#generics,)* #context>(#(Self {}, #original,)* #(#arguments,)* #call::new(&#tape, !0));
         }
+    }
+
+    /// A caller's closure has no derivative, which will do as long as it is given nothing varied.
+    fn twin_argument(&self, parameter: &Parameter) -> TokenStream {
+        let (ident, rt) = (&parameter.ident, &self.rt);
+        let Some(callable) = parameter.role.callable() else { return quote!(#ident) };
+        let names: Vec<Ident> =
+            (0..callable.inputs.len()).map(|at| names::numbered("given", at, self.span)).collect();
+        let borrow = match parameter.passing {
+            Passing::Value => quote!(move),
+            Passing::Shared => quote!(&),
+            Passing::Mutable => quote!(&mut),
+        };
+        quote!(#borrow |(#(#names,)*)| (#ident(#(#names),*), #rt::Back(&|_, _| {})))
     }
 
     /// Declares each part of the gradient, as zeros in the shape that its argument came in.
@@ -169,7 +264,7 @@ impl Entries<'_> {
         quote!(#rt::probe(&#value).filled(&#value, 1.0))
     }
 
-    fn gradients(&self) -> TokenStream {
+    fn gradients(&self) -> [TokenStream; 3] {
         let ([value], rt, new_tape) = (self.locals(["value"]), &self.rt, self.new_tape());
         let Signature { function, output, .. } = self.signature;
         let (result, seed_type, gradient_type) =
@@ -183,8 +278,8 @@ impl Entries<'_> {
         let role = format!("the seed of `{}`", function.ident);
         let check = quote!(#rt::probe(&#value).expect_seed(&#value, &#seed, #role););
         let (both, none) = (quote!((#result, #gradient_type)), TokenStream::new);
-        let (generics, arguments) = (self.signature.generic_arguments(), self.arguments());
-        let only_gradient = quote!(Self::value_and_grad::<#(#generics),*>(#(#arguments),*).1);
+        let (sibling, arguments) = (self.sibling("value_and_grad"), self.arguments());
+        let only_gradient = quote!(#sibling(#(#arguments),*).1);
         [
             self.function(
                 "grad",
@@ -211,8 +306,6 @@ impl Entries<'_> {
                 run(check, quote!(#seed)),
             ),
         ]
-        .into_iter()
-        .collect()
     }
 
     fn grad_into(&self) -> TokenStream {
@@ -260,7 +353,7 @@ impl Entries<'_> {
         let parts = self.inputs.iter().map(|input| &input.gradient);
         let (zeros, forward, gradient) = (self.zeros(), self.forward(), self.gradient());
         let (backward, generics) =
-            (self.backward_into_zeros(quote!(#seed)), self.signature.generic_arguments());
+            (self.backward_into_zeros(quote!(#seed)), self.captured_generics());
         let body = quote! {
             #zeros
             let (#value, #recorded) = #rt::Recorded::new(move |#tape| {
@@ -310,12 +403,12 @@ impl Entries<'_> {
             let label = &parameter.label;
             quote!(#rt::probe(&#gradient).visit(&#gradient, &mut #checker.gradient(#label));)
         });
-        let (generics, gradient, original) =
-            (self.signature.generic_arguments(), self.gradient(), self.original());
+        let (sibling, gradient, original) =
+            (self.sibling("value_and_grad"), self.gradient(), self.original(false));
         let (same, perturbed) = (arguments(false), arguments(true));
         let body = quote! {
             let mut #checker = <#rt::Checker as ::core::default::Default>::default();
-            match Self::value_and_grad::<#(#generics),*>(#(#same),*) {
+            match #sibling(#(#same),*) {
                 (#value, #gradient) => {
                     #rt::probe(&#value).visit(&#value, &mut #checker.output()); #(#visits)*
                 }
@@ -324,8 +417,17 @@ impl Entries<'_> {
                 #value => #rt::probe(&#value).visit(&#value, &mut #output),
             })
         };
-        let bounds =
-            self.inputs.iter().map(|input| input.data.requirement("PERTURBABLE", "Perturbable"));
+        let bounds = self.inputs.iter().map(|Input { parameter, data, .. }| {
+            if !data.is_generic() {
+                return data.requirement("PERTURBABLE", "Perturbable");
+            }
+            let ty = match parameter.data_type() {
+                Type::Slice(slice) => &slice.elem,
+                ty => ty,
+            };
+            (!types::has_lifetimes(ty))
+                .then(|| quote!(for<'__pb> #ty: ::core::clone::Clone + #rt::Perturb,))
+        });
         let doc = "Compares the gradient of `{}` with central differences.";
         self.function(
             "check",

@@ -1,10 +1,11 @@
 //! Writes the forward sweep, by filling the holes of the lowered code.
 
-use super::callees::{twin_name, twin_of};
 use super::places::choice;
 use super::usage::{Usage, record_of, segments_of};
+use super::{calls, closures};
 use crate::ir::*;
 use crate::names::{self, code, tape};
+use crate::syntax::shapes::is_associated;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 
@@ -43,6 +44,7 @@ impl Forward<'_> {
             for &slot in &self.tables[segment].slots {
                 code.extend(match self.tables[slot].kind {
                     SlotKind::Length => quote!(let mut #slot = 0;),
+                    SlotKind::Hook => quote!(let mut #slot = ::core::default::Default::default();),
                     SlotKind::Saved | SlotKind::Operator if self.usage.uses(slot) => {
                         quote!(let mut #slot;)
                     }
@@ -95,7 +97,14 @@ impl Forward<'_> {
                 (first, value) if first.is_empty() => value,
                 (first, value) => quote!(({ #first #value })),
             },
-            Hole::Call(call) => self.call(call),
+            Hole::Call(call) => calls::call(
+                call,
+                &call.arguments.iter().map(|it| self.fill(it)).collect::<Vec<_>>(),
+            ),
+            Hole::Closure(closure) => closures::twin_closure(closure),
+            Hole::Function { path, span } => {
+                calls::forwarding_closure(path, is_associated(path), *span)
+            }
             Hole::Operator(operator) => self.operator(operator),
             Hole::Loop(repeat) => self.repeat(repeat),
             Hole::EndTurn(frame) => self.end_turn(*frame),
@@ -140,80 +149,31 @@ impl Forward<'_> {
         let operands: Vec<TokenStream> =
             operator.operands.iter().map(|operand| self.fill(operand)).collect();
         let (first, last) = (&operands[0], &operands[operands.len() - 1]);
-        let [left, right, back] = ["left", "right", "back"].map(|name| names::local(name, span));
-        let names = [0, 1].map(kept_name);
+        let [left, right, value, back] =
+            ["left", "right", "value", "back"].map(|name| names::local(name, span));
+        let (rt, rule, tape) = (names::runtime(span), operator.rule, names::local("tape", span));
+        let call = code!(span => #rt::Call::new(#tape, !0));
+        let binary =
+            code!(span => <_ as #rt::Operator<#rt::op::#rule, _, _>>::differentiable_operator);
+        let twin = match &operator.symbol {
+            Symbol::Unary(op) => {
+                code!(span => #binary(#first, <#rt::Unary as ::core::default::Default>::default(), |#left, _| #op #left, #call))
+            }
+            Symbol::Binary(op) => {
+                code!(span => #binary(#first, #last, |#left, #right| #left #op #right, #call))
+            }
+            Symbol::Assigning(op) => code!(span => match (#last,) {
+                (#right,) => <_ as #rt::Assignment<#rt::op::#rule, _>>::differentiable_operator(
+                    &mut #first, #right, |#left, #right| *#left #op #right, #call,
+                ),
+            }),
+        };
+        let (names, notes) = ([0, 1].map(kept_name), self.fill(&operator.notes));
         let saves = kept
             .iter()
             .zip(&names)
             .filter_map(|(slot, name)| slot.map(|slot| quote!(#slot = #name;)));
-        let (rule, notes) =
-            (Ident::new(operator.rule, names::at(span)), self.fill(&operator.notes));
-        let record = |half: TokenStream| {
-            quote!(
-                let (#back, #(#names),*) = #half; #pullback = #back; #(#saves)* #notes
-            )
-        };
-        match &operator.symbol {
-            Symbol::Unary(op) => {
-                let record =
-                    record(code!(span, rt => #rt::operate(#rt::op::#rule, &#left, &#left)));
-                code!(span => (match (#first,) { (#left,) => { #record #op #left } }))
-            }
-            Symbol::Binary(op) => {
-                let record =
-                    record(code!(span, rt => #rt::operate(#rt::op::#rule, &#left, &#right)));
-                code!(span =>
-                    (match (#first, #last) { (#left, #right) => { #record #left #op #right } })
-                )
-            }
-            Symbol::Assigning(op) => {
-                let record =
-                    record(code!(span, rt => #rt::update(#rt::op::#rule, &*#left, &#right)));
-                code!(span =>
-                    (match (#last,) {
-                        (#right,) => { let #left = &mut #first; { #record } *#left #op #right }
-                    })
-                )
-            }
-        }
-    }
-
-    fn call(&self, call: &CallHole) -> TokenStream {
-        let CallHole { wanted, pullback, result, span, .. } = *call;
-        let tape = names::local("tape", span);
-        let context = code!(span, rt => #rt::Call { tape: #tape, wanted: #wanted });
-        let arguments = || call.arguments.iter().map(|argument| self.fill(argument));
-        let twin = match &call.callee {
-            Callee::Function(path) => {
-                let (twin, function) = twin_of(path, call.arguments.len(), span);
-                let arguments = arguments();
-                code!(span => #twin(#function, #(#arguments,)* #context))
-            }
-            Callee::Method { name, generics } => {
-                let (name, mut arguments) = (twin_name(name), arguments());
-                let receiver = arguments.next();
-                code!(span => #receiver.#name #generics(#(#arguments,)* #context))
-            }
-            Callee::Associated(path) => {
-                let (mut path, arguments) = (path.clone(), arguments());
-                path.path
-                    .segments
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|last| last.ident = twin_name(&last.ident));
-                code!(span => #path(#(#arguments,)* #context))
-            }
-            Callee::Plain(whole) => {
-                let whole = self.fill(whole);
-                code!(span, rt => (#whole, #rt::functions::Plain))
-            }
-        };
-        let [value, back] = ["value", "back"].map(|name| names::local(name, span));
-        code!(span, rt =>
-            (match (#twin) {
-                (#value, #back) => { #pullback = #back; #rt::probe(&#value).bind(#result); #value }
-            })
-        )
+        code!(span => (match (#twin) { (#value, #back, #(#names),*) => { #pullback = #back; #(#saves)* #notes #value } }))
     }
 
     fn end_turn(&self, frame: FrameId) -> TokenStream {

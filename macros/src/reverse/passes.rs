@@ -18,7 +18,7 @@ pub fn passes(
     dense: &Dense,
     frame: FrameId,
     windows: &[SlotId],
-    record: TokenStream,
+    record: &TokenStream,
     sweep: TokenStream,
 ) -> TokenStream {
     let here = Span::call_site();
@@ -81,14 +81,11 @@ fn pass(
         let visit = |finish: places::Use| places::visit(tables, base, span, finish);
         let element = code!(span => #rt::part(#rt::reborrow(&mut #name), #turn));
         let start = match (moving, role) {
-            (Some(Step { key, .. }), _) => {
+            (Some(Step { key, hook, .. }), _) => {
                 pass.narrow
                     .extend(quote!(let mut #name = #rt::part(#rt::reborrow(&mut #name), #few);));
-                visit(&|base| {
-                    code!(span =>
-                        #rt::part(#base, { let #turn = 0; #rt::Span(#key, #key + #count) })
-                    )
-                })
+                let all = code!(span => { let #turn = 0; #rt::Span(#key, #key + #count) });
+                visit(&|base| places::descend(base, &all, hook.map(|hook| hook.slot), span))
             }
             (None, Role::Read) => visit(&|place| code!(span => #rt::lanes(#place))),
             (None, _) => visit(&|place| code!(span => #rt::peek(#place))),

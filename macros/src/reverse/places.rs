@@ -9,51 +9,81 @@ use quote::{ToTokens, quote};
 pub type Use<'a> = &'a dyn Fn(TokenStream) -> TokenStream;
 
 pub fn visit(tables: &Tables, place: &Place, span: Span, finish: Use) -> TokenStream {
-    let keys: Vec<TokenStream> = place.keys().map(ToTokens::to_token_stream).collect();
-    visit_with(tables, place, &keys, span, finish)
+    Visitor { tables, moves_root: false, span }.visit(place, finish)
 }
 
-fn visit_with(
-    tables: &Tables,
-    place: &Place,
-    keys: &[TokenStream],
+/// As [`visit`], for a result that outlives the local which holds the parameter's adjoint.
+pub fn visit_once(tables: &Tables, place: &Place, span: Span, finish: Use) -> TokenStream {
+    Visitor { tables, moves_root: true, span }.visit(place, finish)
+}
+
+/// One step from `whole`.
+pub fn descend(
+    whole: TokenStream,
+    key: impl ToTokens,
+    hook: Option<impl ToTokens>,
     span: Span,
-    finish: Use,
 ) -> TokenStream {
-    let step_keys = &keys[keys.len() - place.steps.len()..];
-    let descend = |root: TokenStream| {
-        let part = |whole, (step, key): (&Step, _)| code!(step.span, rt => #rt::part(#whole, #key));
-        finish(place.steps.iter().zip(step_keys).fold(root, part))
-    };
-    let pointer = match place.root {
-        Root::Adjoint(adjoint) => {
-            let name = names::numbered("d", adjoint.0, span);
-            return descend(match tables[adjoint].origin {
-                AdjointOrigin::Sink => code!(span, rt => #rt::reborrow(&mut #name)),
-                _ => code!(span, rt => #rt::Some(&mut #name)),
-            });
-        }
-        Root::Pointer(pointer, _) => pointer,
-    };
-    let state = &keys[0];
-    let windowed = |site: TokenStream| match tables[pointer].windowed {
-        true => descend(code!(span, rt => #rt::part(#site, #state.1.span))),
-        false => descend(site),
-    };
-    let arms = tables[pointer].sites.iter().enumerate().map(|(number, site)| {
-        let count = site.iter().flat_map(Place::keys).count();
-        let name = |at| names::local(&format!("key{}_{at}", pointer.0), span).into_token_stream();
-        let names: Vec<TokenStream> = (0..count).map(name).collect();
-        let body = match site.as_ref().filter(|site| !roots(tables, site).is_empty()) {
-            Some(site) => visit_with(tables, site, &names, span, &windowed),
-            // The other sites decide the type.
-            None if !roots(tables, place).is_empty() => code!(span, rt => #rt::absent()),
-            None => windowed(code!(span, rt => #rt::None::<&mut #rt::Opaque>)),
+    match hook {
+        Some(hook) => code!(span, rt => #rt::Hook::follow(#hook, #whole, #key)),
+        None => code!(span, rt => #rt::part(#whole, #key)),
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Visitor<'a> {
+    tables: &'a Tables,
+    moves_root: bool,
+    span: Span,
+}
+
+impl Visitor<'_> {
+    fn visit(self, place: &Place, finish: Use) -> TokenStream {
+        let keys: Vec<TokenStream> = place.keys().map(ToTokens::into_token_stream).collect();
+        self.visit_with(place, &keys, finish)
+    }
+
+    fn visit_with(self, place: &Place, keys: &[TokenStream], finish: Use) -> TokenStream {
+        let Visitor { tables, moves_root, span } = self;
+        let descend = |root: TokenStream| {
+            let mut keys = keys.iter().skip(usize::from(matches!(place.root, Root::Pointer(..))));
+            let part = |whole, step: &Step| {
+                descend(whole, keys.next(), step.hook.and_then(|_| keys.next()), step.span)
+            };
+            finish(place.steps.iter().fold(root, part))
         };
-        let pattern = choice(tables, pointer, number, quote!((#(#names,)*)), span);
-        quote!(#pattern => #body,)
-    });
-    quote!(match #state.0 { #(#arms)* })
+        let pointer = match place.root {
+            Root::Adjoint(adjoint) => {
+                let name = names::numbered("d", adjoint.0, span);
+                return descend(match tables[adjoint].origin {
+                    AdjointOrigin::Sink if moves_root => quote!(#name),
+                    AdjointOrigin::Sink => code!(span, rt => #rt::reborrow(&mut #name)),
+                    _ => code!(span, rt => #rt::Some(&mut #name)),
+                });
+            }
+            Root::Pointer(pointer, _) => pointer,
+        };
+        let state = &keys[0];
+        let windowed = |site: TokenStream| match tables[pointer].windowed {
+            true => descend(code!(span, rt => #rt::part(#site, #state.1.span))),
+            false => descend(site),
+        };
+        let arms = tables[pointer].sites.iter().enumerate().map(|(number, site)| {
+            let count = site.iter().flat_map(Place::keys).count();
+            let name =
+                |at| names::local(&format!("key{}_{at}", pointer.0), span).into_token_stream();
+            let names: Vec<TokenStream> = (0..count).map(name).collect();
+            let body = match site.as_ref().filter(|site| !roots(tables, site).is_empty()) {
+                Some(site) => self.visit_with(site, &names, &windowed),
+                // The other sites decide the type.
+                None if !roots(tables, place).is_empty() => code!(span, rt => #rt::absent()),
+                None => windowed(code!(span, rt => #rt::None::<&mut #rt::Opaque>)),
+            };
+            let pattern = choice(tables, pointer, number, quote!((#(#names,)*)), span);
+            quote!(#pattern => #body,)
+        });
+        quote!(match #state.0 { #(#arms)* })
+    }
 }
 
 /// The value, or the pattern, that says a pointer points at site `number` with these keys.

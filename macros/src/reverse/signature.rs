@@ -1,20 +1,31 @@
 //! The types in the signatures of the twin and the entry points.
 
+use super::bounds::{self, Bound};
 use crate::ir::Body;
 use crate::names::{self, code};
+use crate::syntax::owner::OwnerKind;
+use crate::syntax::roles::{Callable, Role};
 use crate::syntax::{Function, Parameter, Passing, types};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::{Generics, Type, parse_quote};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Generics, ParenthesizedGenericArguments, Type, WherePredicate, parse_quote};
 
 pub struct Signature<'f> {
     pub function: &'f Function,
-    /// The function's own, with the bounds that its derivative needs.
-    pub generics: Generics,
+    /// What the derivative needs of the generics, and may ask for by itself.
+    bounds: Vec<WherePredicate>,
+    /// What it needs and has to leave to the `impl` or the trait.
+    pub owner_bounds: Vec<Bound>,
     /// For each parameter, its data if it has an adjoint.
     pub parameters: Vec<Option<Data>>,
     pub output: Data,
+    /// The twin takes and returns closures that are twins too.
+    pub twin_generics: Generics,
+    pub twin_inputs: Vec<Type>,
+    pub twin_output: Type,
+    pub aliases: TokenStream,
 }
 
 /// A type whose values have adjoints.
@@ -25,36 +36,21 @@ pub struct Data {
     pub slot: TokenStream,
     /// `None` if it is generic, and so must be differentiable for the function to be called at all.
     probed: Option<TokenStream>,
-    aliases: TokenStream,
     pub span: Span,
 }
 
 impl Data {
-    /// `replaceable` data may be overwritten as a whole, so its slot has to be a whole tangent.
-    fn new(name: &str, ty: &Type, replaceable: bool, generics: &Generics) -> Self {
-        let span = ty.span();
-        let elided = types::without_lifetimes(ty, generics);
-        let fixed = code!(span, rt => #rt::Static<fn(&()) -> *const #elided>);
-        let whole = |slot: TokenStream| {
-            if replaceable { code!(span, rt => #rt::Owned<#slot>) } else { slot }
-        };
-        if types::is_generic(ty, generics) {
-            let ty = if types::has_lifetimes(ty) { fixed } else { ty.to_token_stream() };
-            let slot = whole(code!(span, rt => <#ty as #rt::Differentiable>::Slot));
-            return Data { ty, slot, probed: None, aliases: TokenStream::new(), span };
-        }
-        let [alias, slot] =
-            ["Type", "Slot"].map(|kind| Ident::new(&format!("__Pb{kind}{name}"), names::at(span)));
-        let probed = code!(span, rt => #rt::Probe::<#alias>);
-        let selected =
-            whole(code!(span, rt => <#alias as #rt::Select<{ #probed::DIFFERENTIABLE }>>::Slot));
-        let aliases = quote!(type #alias = #fixed; type #slot = #selected;);
-        Data { ty: quote!(#alias), slot: quote!(#slot), probed: Some(probed), aliases, span }
+    fn known(ty: TokenStream, span: Span) -> Self {
+        Data { slot: ty.clone(), ty, probed: None, span }
     }
 
     pub fn tangent(&self) -> TokenStream {
         let slot = &self.slot;
         code!(self.span, rt => #rt::Owned<#slot>)
+    }
+
+    pub fn is_generic(&self) -> bool {
+        self.probed.is_none()
     }
 
     /// A bound that may be false. The item still compiles, and a call to it gets the trait's
@@ -64,71 +60,212 @@ impl Data {
             [answer, requirement].map(|name| Ident::new(name, names::at(self.span)));
         let (ty, probed) = (&self.ty, self.probed.as_ref()?);
         Some(code!(self.span, rt =>
-            for<'__pb> #rt::Answer<{ #probed::#answer }>: #rt::#requirement<#ty>,
+            for<'__pb> #rt::Answer<{ use #rt::Otherwise as _; #probed::#answer }>: #rt::#requirement<#ty>,
         ))
+    }
+}
+
+/// Makes [`Data`], and the aliases that spare rustc a probe for each mention.
+struct Types<'f> {
+    function: &'f Function,
+    generics: Generics,
+    aliases: Vec<TokenStream>,
+}
+
+impl Types<'_> {
+    /// `replaceable` data may be overwritten as a whole, so its slot has to be a whole tangent.
+    fn data(&mut self, written: &Type, replaceable: bool) -> Data {
+        let (span, owner) = (written.span(), self.function.owner.as_ref());
+        let ty = owner.map_or(written.clone(), |owner| owner.spelled_out(written));
+        let elided = types::without_lifetimes(&ty);
+        let fixed = code!(span, rt => #rt::Static<fn(&()) -> *const #elided>);
+        let whole = |slot: TokenStream| {
+            if replaceable { code!(span, rt => #rt::Owned<#slot>) } else { slot }
+        };
+        let kind = owner.map(|owner| &owner.kind);
+        let is_promised = match kind {
+            Some(OwnerKind::Standard) => {
+                !["from", "index", "index_mut"].iter().any(|it| self.function.ident == it)
+            }
+            Some(OwnerKind::Implementation) => types::heads(written).iter().any(|it| *it == "Self"),
+            _ => false,
+        };
+        if is_promised || types::is_generic(&ty, &self.generics) {
+            let ty = match types::is_generic(&ty, &self.generics) {
+                true if !types::has_lifetimes(&ty) => ty.to_token_stream(),
+                // Its lifetimes may be those of a bound, which then has to be found.
+                true if matches!(&ty, Type::Path(it) if it.qself.is_some()) => ty.to_token_stream(),
+                _ => fixed,
+            };
+            let slot = whole(code!(span, rt => <#ty as #rt::Differentiable>::Slot));
+            return Data { ty, slot, probed: None, span };
+        }
+        // A trait has no place to hide an alias in.
+        let mut alias = |ty: TokenStream| {
+            if matches!(kind, Some(OwnerKind::Trait(_))) {
+                return ty;
+            }
+            let name = format!(
+                "__Pb{}_{}",
+                self.aliases.len(),
+                crate::syntax::macros::unraw(&self.function.ident)
+            );
+            let (name, attributes) =
+                (Ident::new(&name, names::at(span)), &self.function.attributes);
+            self.aliases.push(quote!(#(#attributes)* type #name = #ty;));
+            quote!(#name)
+        };
+        let ty = alias(fixed);
+        let probed = code!(span, rt => #rt::Probe::<#ty>);
+        let slot = alias(whole(code!(span, rt =>
+            <#ty as #rt::Select<{ use #rt::Otherwise as _; #probed::DIFFERENTIABLE }>>::Slot
+        )));
+        Data { ty, slot, probed: Some(probed), span }
+    }
+
+    fn argument(&mut self, ty: &Type) -> Data {
+        let data = types::data_type(ty);
+        self.data(data, Passing::of(ty) == Passing::Mutable && !matches!(data, Type::Slice(_)))
+    }
+
+    fn parameter(&mut self, parameter: &Parameter) -> Data {
+        let span = parameter.ty.span();
+        match &parameter.role {
+            Role::Callable(_) => Data::known(code!(span, rt => #rt::Captures), span),
+            Role::Items(item) => self.data(&parse_quote!([#item]), false),
+            _ => self.argument(&parameter.ty),
+        }
+    }
+
+    /// The arguments of the `Fn` bound that a twin closure has.
+    fn twin_closure(&mut self, callable: &Callable) -> ParenthesizedGenericArguments {
+        let Callable { inputs, output, .. } = callable;
+        let (rt, tape) = (names::runtime(output.span()), names::tape_lifetime());
+        let slots: Vec<TokenStream> = inputs.iter().map(|ty| self.argument(ty).slot).collect();
+        let seed = self.data(output, false).tangent();
+        let sinks = quote!((#rt::Sink<'_, #rt::Captures>, #(#rt::Sink<'_, #slots>,)*));
+        parse_quote!(((#(#inputs,)*)) -> (#output, #rt::Back<&#tape dyn ::core::ops::Fn(#seed, #sinks)>))
+    }
+}
+
+/// Turns each outermost `Fn` bound into that of a twin closure.
+impl VisitMut for Types<'_> {
+    fn visit_trait_bound_mut(&mut self, bound: &mut syn::TraitBound) {
+        match (Callable::of(&bound.path), bound.path.segments.last_mut()) {
+            (Some(callable), Some(last)) => {
+                last.arguments = syn::PathArguments::Parenthesized(self.twin_closure(&callable));
+            }
+            _ => visit_mut::visit_trait_bound_mut(self, bound),
+        }
     }
 }
 
 impl<'f> Signature<'f> {
     pub fn new(function: &'f Function, body: &Body) -> Self {
-        let mut generics = function.generics.clone();
+        let mut types =
+            Types { function, generics: function.generics_in_scope(), aliases: Vec::new() };
         let data = |(position, parameter): (usize, &Parameter)| {
-            let ty = parameter.data_type();
-            let replaceable =
-                parameter.passing == Passing::Mutable && !matches!(ty, Type::Slice(_));
-            body.sinks[position]
-                .map(|_| Data::new(&position.to_string(), ty, replaceable, &generics))
+            let has_adjoint = body.sinks[position].is_some() || types::is_discrete(&parameter.ty);
+            has_adjoint.then(|| types.parameter(parameter))
         };
-        let parameters: Vec<Option<Data>> =
-            function.parameters.iter().enumerate().map(data).collect();
-        let output = Data::new("Out", &function.output, false, &generics);
-
-        let differentiable =
-            function.parameters.iter().filter(|parameter| parameter.differentiable);
-        let types: Vec<&Type> =
-            differentiable.map(|parameter| &parameter.ty).chain([&function.output]).collect();
-        for generic in generics.type_params_mut() {
-            if types.iter().any(|ty| types::mentions(ty, &generic.ident)) {
-                let rt = names::runtime(generic.ident.span());
-                generic.bounds.push(parse_quote!(#rt::Differentiable));
+        let parameters = function.parameters.iter().enumerate().map(data).collect();
+        let (span, mut twin_output) = (function.output.span(), function.output.clone());
+        let output = match &function.result {
+            Role::Data => types.data(&function.output, false),
+            Role::Lent { pointee, .. } => types.data(pointee, !matches!(pointee, Type::Slice(_))),
+            Role::Items(item) => {
+                twin_output = parse_quote!(::std::vec::IntoIter<#item>);
+                types.data(&parse_quote!([#item]), false)
+            }
+            Role::Callable(_) => {
+                types.visit_type_mut(&mut twin_output);
+                Data::known(code!(span, rt => #rt::Captures), span)
+            }
+        };
+        let mut twin_generics = function.generics.clone();
+        let mut twin_inputs: Vec<Type> =
+            function.parameters.iter().map(|it| it.ty.clone()).collect();
+        for (parameter, ty) in function.parameters.iter().zip(&mut twin_inputs) {
+            if parameter.role.callable().is_some() {
+                types.visit_type_mut(ty);
             }
         }
-        Signature { function, generics, parameters, output }
+        let is_closure = |ty: &Type| closure_parameter(function, ty).is_some();
+        for generic in twin_generics.type_params_mut() {
+            let name = &generic.ident;
+            if is_closure(&parse_quote!(#name)) {
+                types.visit_type_param_mut(generic);
+            }
+        }
+        for predicate in &mut twin_generics.make_where_clause().predicates {
+            if matches!(predicate, WherePredicate::Type(it) if is_closure(&it.bounded_ty)) {
+                types.visit_where_predicate_mut(predicate);
+            }
+        }
+        let (owner_bounds, own): (Vec<Bound>, Vec<Bound>) =
+            bounds::of_function(function).into_iter().partition(|bound| match &function.owner {
+                _ if bound.is_on_one_of(&function.generics) => false,
+                Some(owner) => match owner.kind {
+                    OwnerKind::Inherent => false,
+                    OwnerKind::Trait(_) => bound.associated.is_some(),
+                    OwnerKind::Implementation | OwnerKind::Standard => true,
+                },
+                None => false,
+            });
+        let mut bounds: Vec<WherePredicate> =
+            own.into_iter().map(|bound| bound.predicate).collect();
+        if function.owner.as_ref().is_some_and(|owner| owner.self_type.is_none()) {
+            // This keeps the trait usable as `dyn`.
+            bounds.push(parse_quote!(Self: ::core::marker::Sized));
+        }
+        let aliases = types.aliases.into_iter().collect();
+        Signature {
+            function,
+            bounds,
+            owner_bounds,
+            parameters,
+            output,
+            twin_generics,
+            twin_inputs,
+            twin_output,
+            aliases,
+        }
     }
 
-    pub fn aliases(&self) -> TokenStream {
-        self.parameters
-            .iter()
-            .flatten()
-            .chain([&self.output])
-            .map(|data| data.aliases.clone())
-            .collect()
+    pub fn slot(&self, position: usize) -> TokenStream {
+        let constant = || code!(self.function.ident.span(), rt => #rt::ConstantParameter);
+        self.parameters[position].as_ref().map_or_else(constant, |data| data.slot.clone())
     }
 
-    /// The type and const parameters, as arguments.
+    /// The function's own type and const parameters, as arguments.
     pub fn generic_arguments(&self) -> Vec<&Ident> {
-        let names = self.generics.params.iter().filter_map(|generic| match generic {
-            syn::GenericParam::Type(generic) => Some(&generic.ident),
-            syn::GenericParam::Const(generic) => Some(&generic.ident),
-            syn::GenericParam::Lifetime(_) => None,
-        });
-        names.collect()
+        types::generic_names(&self.function.generics)
     }
 
-    /// `name: Type` for each parameter.
-    pub fn declarations(&self) -> Vec<TokenStream> {
-        self.function
-            .parameters
-            .iter()
-            .map(|Parameter { ident, ty, .. }| quote!(#ident: #ty))
-            .collect()
+    /// `name: Type` for each parameter, with these types.
+    pub fn declarations<'t>(&self, types: impl IntoIterator<Item = &'t Type>) -> Vec<TokenStream> {
+        let declare = |(Parameter { ident, role, .. }, ty): (&Parameter, &Type)| {
+            let mutability = role.callable().map(|_| quote!(mut));
+            quote!(#mutability #ident: #ty)
+        };
+        self.function.parameters.iter().zip(types).map(declare).collect()
     }
 
-    /// The `where` clause's predicates, each with its comma.
-    pub fn predicates(&self) -> TokenStream {
-        let predicates = self.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+    /// The predicates of `generics` and those that the derivative adds, each with its comma.
+    pub fn predicates(&self, generics: &Generics) -> TokenStream {
+        let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+        let predicates = predicates.chain(&self.bounds);
         quote!(#(#predicates,)*)
     }
+}
+
+/// The closure that `ty` is the type of, if it is a type parameter that a parameter has.
+pub fn closure_parameter<'f>(function: &'f Function, ty: &Type) -> Option<&'f Callable> {
+    let name =
+        |ty: &Type| if let Type::Path(ty) = ty { ty.path.get_ident().cloned() } else { None };
+    let wanted = name(ty)?;
+    let mut parameters = function.parameters.iter();
+    parameters.find(|it| name(it.data_type()).as_ref() == Some(&wanted))?.role.callable()
 }
 
 /// A shared borrow of a parameter's data.

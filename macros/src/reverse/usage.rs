@@ -30,6 +30,9 @@ impl Usage {
             }
         }
         for hole in &tables.holes {
+            if let Hole::Call(CallHole { lens: Some(lens), .. }) = hole {
+                usage.slot(tables, *lens);
+            }
             if let Hole::Window { within: Some(state), .. } | Hole::Repoint { state, .. } = hole {
                 usage.key(tables, state);
             }
@@ -102,7 +105,7 @@ impl Usage {
     }
 
     fn place(&mut self, tables: &Tables, place: &Place) {
-        place.keys().for_each(|key| self.key(tables, key));
+        place.keys().for_each(|key| self.key(tables, &key));
     }
 
     fn source(&mut self, tables: &Tables, source: &Source) {
@@ -120,7 +123,8 @@ impl Usage {
     fn repeat(&mut self, tables: &Tables, frame: FrameId) {
         let Some(repeats) = &tables[frame].repeats else { return };
         let weightless = segments_of(tables, frame).into_iter().all(|segment| {
-            let is_operator = |slot: SlotId| matches!(tables[slot].kind, SlotKind::Operator);
+            let is_operator =
+                |slot: SlotId| matches!(tables[slot].kind, SlotKind::Operator | SlotKind::Hook);
             !self.is_flagged(tables, segment)
                 && self.recorded(tables, segment).into_iter().all(is_operator)
         });

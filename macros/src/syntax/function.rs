@@ -1,17 +1,19 @@
 //! A function as the later passes see it.
 
 use super::macros::MacroCalls;
-use super::options::{Options, take_skip};
-use super::shapes::is_cfg;
+use super::options::{Options, take_skip, take_skipped_generics};
+use super::owner::{Owner, regrouped};
+use super::roles::{self, Role};
+use super::shapes::{bound_names, is_cfg};
 use super::{desugar, types};
 use crate::errors::Errors;
 use crate::names;
-use proc_macro2::TokenStream;
-use quote::ToTokens;
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::{
-    Attribute, Block, FnArg, Generics, Ident, ItemFn, Pat, PatType, ReturnType, Signature, Stmt,
-    Type, Visibility, parse_quote,
+    Attribute, Block, Expr, FnArg, Generics, Ident, Pat, Signature, Stmt, Type, Visibility,
+    parse_quote,
 };
 
 pub struct Function {
@@ -19,14 +21,20 @@ pub struct Function {
     /// The `cfg`s that the derivative shares with the function.
     pub attributes: Vec<Attribute>,
     pub ident: Ident,
-    /// The name of the struct that holds the twin and the entry points.
+    /// The name of the struct that holds a free function's twin and entry points.
     pub companion: Ident,
+    pub owner: Option<Owner>,
     /// With a name for each `impl Trait` parameter.
     pub generics: Generics,
     /// How many of the type and const parameters were written, and so can be given to the function.
     pub written_generics: usize,
+    /// The type parameters that were marked `skip`.
+    pub constant_generics: Vec<Ident>,
     pub parameters: Vec<Parameter>,
     pub output: Type,
+    pub result: Role,
+    /// The user's own derivative, in place of the body's.
+    pub rule: Option<Expr>,
     /// Starts with a `let` for each parameter that is a pattern or is `mut`.
     pub body: Box<Block>,
     pub macro_calls: MacroCalls,
@@ -40,8 +48,12 @@ pub struct Parameter {
     /// What messages call it.
     pub label: String,
     pub ty: Type,
+    pub role: Role,
     pub passing: Passing,
+    /// It has a part in the gradient.
     pub differentiable: bool,
+    /// The twin passes a derivative back to it.
+    pub varied: bool,
     /// Its type mentions a type parameter or a trait object, so that rustc cannot see into it.
     pub abstract_type: bool,
 }
@@ -53,59 +65,89 @@ pub enum Passing {
     Mutable,
 }
 
+/// A free function, a method or a trait's declaration of one, as it was parsed.
+pub struct Source<'a> {
+    pub attributes: &'a [Attribute],
+    pub visibility: &'a Visibility,
+    pub signature: &'a mut Signature,
+    pub body: Option<&'a Block>,
+    pub owner: Option<&'a Owner>,
+}
+
 impl Function {
-    /// Removes the attributes of ours from `item`. `None` if there is no derivative to write.
-    pub fn new(options: TokenStream, item: &mut ItemFn, errors: &mut Errors) -> Option<Self> {
-        let skipped: Vec<bool> = typed(&mut item.sig)
-            .map(|input| {
-                take_skip(&mut input.attrs).map_err(|error| errors.add(error)) != Ok(false)
-            })
-            .collect();
-        let options =
-            Options::parse(options).map_err(|error| errors.add(error)).unwrap_or_default();
-        if options.skip || !is_supported(&item.sig, errors) {
+    /// Removes the attributes of ours from the source. `None` if there is no derivative to write.
+    pub fn new(options: Options, source: Source, errors: &mut Errors) -> Option<Self> {
+        let Source { attributes, visibility, signature, body, owner } = source;
+        let skip = |input: &mut FnArg| match input {
+            FnArg::Receiver(receiver) => take_skip(&mut receiver.attrs, errors),
+            FnArg::Typed(typed) => take_skip(&mut typed.attrs, errors),
+        };
+        let skipped: Vec<bool> = signature.inputs.iter_mut().map(skip).collect();
+        let constant_generics = take_skipped_generics(&mut signature.generics, errors);
+        if options.skip || !is_supported(signature, owner, errors) {
             return None;
         }
-
-        let mut body = item.block.clone();
-        let mut signature = item.sig.clone();
+        let mut body: Box<Block> = match body.filter(|_| options.rule.is_none()) {
+            Some(body) => Box::new(body.clone()),
+            None => parse_quote!({}),
+        };
         let mut generics = signature.generics.clone();
         let written_generics = generics.type_params().count() + generics.const_params().count();
         let mut wrt = options.wrt.clone().unwrap_or_default();
-        let mut bindings: Vec<Stmt> = Vec::new();
         let mut parameters = Vec::new();
-        for (position, (input, skipped)) in typed(&mut signature).zip(skipped).enumerate() {
-            let mut parameter = Parameter::new(position, input, &mut generics, &mut bindings);
-            let bound = super::shapes::bound_names(&input.pat);
+        for (position, (input, skipped)) in signature.inputs.iter().zip(skipped).enumerate() {
+            let (mut parameter, bound) = Parameter::new(position, input, &mut generics, &mut body);
+            parameter.abstract_type = types::is_abstract(
+                &owner.map_or(parameter.ty.clone(), |owner| owner.spelled_out(&parameter.ty)),
+                &in_scope(owner, &generics),
+            );
             if options.wrt.is_some() {
-                parameter.differentiable =
-                    wrt.extract_if(.., |name| bound.contains(name)).count() > 0;
+                parameter.varied = wrt.extract_if(.., |name| bound.contains(name)).count() > 0;
             }
-            parameter.differentiable &= !skipped;
+            parameter.varied &= !skipped;
+            parameter.differentiable = parameter.varied && matches!(parameter.role, Role::Data);
+            // A trait cannot tell whether its implementations write varied data to it.
+            parameter.varied |= owner.is_some_and(Owner::fixes_signatures)
+                && parameter.passing == Passing::Mutable
+                && !parameter.abstract_type;
             parameters.push(parameter);
+        }
+        if let Some(written) = parameters
+            .iter()
+            .find(|it| it.passing == Passing::Mutable && it.varied)
+            .filter(|_| options.rule.is_some())
+        {
+            errors.refuse(
+                &written.ty,
+                "a `&mut` by a rule; return the new value, or leave this out of `wrt`",
+            );
+            return None;
         }
         for name in wrt {
             errors.refuse(&name, &format!("with respect to `{name}`; name a parameter in `wrt`"));
         }
-
-        let mut output = match signature.output {
-            ReturnType::Default => parse_quote!(()),
-            ReturnType::Type(_, output) => *output,
+        let mut output = roles::returned(&signature.output);
+        let lenders = if signature.receiver().is_some_and(|it| it.reference.is_some()) {
+            1
+        } else {
+            usize::MAX
         };
-        let inputs = parameters.iter_mut().map(|parameter| &mut parameter.ty);
+        let inputs = parameters.iter_mut().take(lenders).map(|parameter| &mut parameter.ty);
         types::name_elided_lifetime(inputs, &mut output, &mut generics);
-
-        body.stmts.splice(0..0, bindings);
         let macro_calls = desugar::desugar(&mut body, errors)?;
         Some(Function {
-            visibility: item.vis.clone(),
-            attributes: item.attrs.iter().filter(|attribute| is_cfg(attribute)).cloned().collect(),
+            visibility: visibility.clone(),
+            attributes: attributes.iter().filter(|attribute| is_cfg(attribute)).cloned().collect(),
             companion: options.name.unwrap_or_else(|| signature.ident.clone()),
-            ident: signature.ident,
+            ident: signature.ident.clone(),
+            owner: owner.cloned(),
             generics,
             written_generics,
+            constant_generics,
             parameters,
+            result: Role::of_result(&output),
             output,
+            rule: options.rule,
             has_cfg: body.to_token_stream().to_string().contains("cfg"),
             body,
             macro_calls,
@@ -117,65 +159,125 @@ impl Function {
         self.macro_calls = desugar::desugar(&mut self.body, errors)?;
         Some(())
     }
+
+    /// The owner's generics, and then its own.
+    pub fn generics_in_scope(&self) -> Generics {
+        in_scope(self.owner.as_ref(), &self.generics)
+    }
+
+    /// The position of the parameter that a borrowed result points into.
+    pub fn lender(&self) -> Option<usize> {
+        let lends = |parameter: &Parameter| {
+            parameter.passing == Passing::Mutable || parameter.ident == "self"
+        };
+        self.parameters.iter().position(lends)
+    }
+
+    pub fn receiver(&self) -> Option<&Parameter> {
+        self.parameters.first().filter(|first| first.ident == "self")
+    }
+}
+
+fn in_scope(owner: Option<&Owner>, own: &Generics) -> Generics {
+    let mut all = owner.map(|owner| owner.generics.clone()).unwrap_or_default();
+    all.params.extend(own.params.iter().cloned());
+    let predicates = own.where_clause.iter().flat_map(|clause| &clause.predicates);
+    all.make_where_clause().predicates.extend(predicates.cloned());
+    all
 }
 
 impl Parameter {
+    /// Also returns the names that it binds. A pattern moves to a `let` at the start of `body`.
     fn new(
         position: usize,
-        input: &PatType,
+        input: &FnArg,
         generics: &mut Generics,
-        bindings: &mut Vec<Stmt>,
-    ) -> Self {
-        let pattern = &*input.pat;
-        let (ident, label) = match pattern {
-            Pat::Ident(name) if name.mutability.is_none() && name.by_ref.is_none() => {
-                (name.ident.clone(), name.ident.to_string())
-            }
-            _ => {
-                let ident = names::numbered("argument", position, pattern.span());
-                bindings.push(parse_quote!(let #pattern = #ident;));
-                let bound: Vec<String> =
-                    super::shapes::bound_names(pattern).iter().map(Ident::to_string).collect();
-                (ident, bound.join(", "))
-            }
+        body: &mut Block,
+    ) -> (Self, Vec<Ident>) {
+        let (written, bound) = match input {
+            FnArg::Receiver(receiver) => (&receiver.ty, vec![Ident::from(receiver.self_token)]),
+            FnArg::Typed(typed) => (&typed.ty, bound_names(&typed.pat)),
         };
-        let mut ty = types::bare(&input.ty).clone();
-        let callable = types::is_callable(&ty, generics);
+        let mut ty = types::bare(written).clone();
         types::name_impl_traits(&mut ty, generics);
-        Parameter {
-            ident,
-            label,
-            passing: match &ty {
-                Type::Reference(reference) if reference.mutability.is_some() => Passing::Mutable,
-                Type::Reference(_) => Passing::Shared,
-                _ => Passing::Value,
+        let role = Role::of_parameter(&ty, generics);
+        let unnamed = names::numbered("argument", position, input.span());
+        let mut bind = |binding: Stmt| body.stmts.insert(0, binding);
+        let ident = match input {
+            FnArg::Receiver(receiver) => {
+                let this = bound[0].clone();
+                if receiver.reference.is_none() && receiver.mutability.is_some() {
+                    let renamed = rename_self(body.to_token_stream(), &unnamed);
+                    *body = syn::parse2(renamed).unwrap_or_else(|_| body.clone());
+                    body.stmts.insert(0, parse_quote!(let mut #unnamed = #this;));
+                }
+                this
+            }
+            FnArg::Typed(typed) => match &*typed.pat {
+                // A closure's adjoint stays with it when it changes, so it needs no other name.
+                Pat::Ident(name)
+                    if name.by_ref.is_none()
+                        && (name.mutability.is_none() || role.callable().is_some()) =>
+                {
+                    name.ident.clone()
+                }
+                pattern => {
+                    bind(parse_quote!(let #pattern = #unnamed;));
+                    unnamed
+                }
             },
-            differentiable: !types::is_discrete(&ty) && !callable,
-            abstract_type: types::is_abstract(&ty, generics),
+        };
+        let parameter = Parameter {
+            ident,
+            label: bound.iter().map(Ident::to_string).collect::<Vec<_>>().join(", "),
+            passing: Passing::of(&ty),
+            differentiable: false,
+            varied: !types::is_discrete(&ty),
+            abstract_type: false,
+            role,
             ty,
-        }
+        };
+        (parameter, bound)
     }
 
-    /// The type that holds the data: the parameter's own, or the one that it points at.
     pub fn data_type(&self) -> &Type {
-        match &self.ty {
-            Type::Reference(reference) => types::bare(&reference.elem),
-            ty => ty,
+        types::data_type(&self.ty)
+    }
+}
+
+impl Passing {
+    pub fn of(ty: &Type) -> Self {
+        match types::bare(ty) {
+            Type::Reference(reference) if reference.mutability.is_some() => Passing::Mutable,
+            Type::Reference(_) => Passing::Shared,
+            _ => Passing::Value,
         }
     }
 }
 
-fn typed(signature: &mut Signature) -> impl Iterator<Item = &mut PatType> {
-    signature.inputs.iter_mut().filter_map(|input| match input {
-        FnArg::Typed(typed) => Some(typed),
-        FnArg::Receiver(_) => None,
-    })
+/// `self` cannot be bound by `let`. Where it starts a path, it is the module and stays.
+fn rename_self(code: TokenStream, name: &Ident) -> TokenStream {
+    let mut tokens = code.into_iter().peekable();
+    let mut renamed = TokenStream::new();
+    while let Some(token) = tokens.next() {
+        let starts_path =
+            matches!(tokens.peek(), Some(TokenTree::Punct(next)) if next.as_char() == ':');
+        renamed.extend(match token {
+            TokenTree::Group(group) => regrouped(&group, rename_self(group.stream(), name)).into(),
+            TokenTree::Ident(this) if this == "self" && !starts_path => {
+                let name = Ident::new(&name.to_string(), names::at(this.span()));
+                quote!(#name)
+            }
+            token => token.into(),
+        });
+    }
+    renamed
 }
 
-fn is_supported(signature: &Signature, errors: &mut Errors) -> bool {
+fn is_supported(signature: &Signature, owner: Option<&Owner>, errors: &mut Errors) -> bool {
     let mut found = Errors::default();
-    if let Some(receiver) = signature.receiver() {
-        found.refuse(receiver, "a method; write it as a free function");
+    if let (Some(receiver), None) = (signature.receiver(), owner) {
+        found.refuse(receiver, "a method by itself; put `#[differentiable]` on its `impl` block");
     }
     for input in &signature.inputs {
         if let FnArg::Typed(input) = input
@@ -196,10 +298,11 @@ fn is_supported(signature: &Signature, errors: &mut Errors) -> bool {
     if let Some(abi) = &signature.abi {
         found.refuse(abi, "an `extern` function; have it call a plain one, and annotate that");
     }
-    if let ReturnType::Type(_, output) = &signature.output
-        && types::has_impl_trait(output)
-    {
-        found.refuse(output, "a result of `impl Trait`; return the data itself, such as a `Vec`");
+    let output = roles::returned(&signature.output);
+    if types::has_impl_trait(&output) && matches!(Role::of_result(&output), Role::Data) {
+        let message = "a result of `impl Trait`, unless it is a closure or an iterator over \
+                       floats; name the type, or `skip` the function";
+        found.refuse(output, message);
     }
     let supported = found.is_empty();
     errors.append(found);

@@ -30,6 +30,8 @@ pub enum Method {
     Parse,
     /// Can write through a shared reference.
     Interior,
+    /// Returns a `&mut` into its receiver. Only the analysis gives this class, by how it is called.
+    Lend,
     Unknown,
 }
 
@@ -138,6 +140,7 @@ pub fn classify(name: &Ident, arguments: usize) -> Method {
         ("copied" | "cloned", 0) => Method::Iterate(Iterate::Copied),
         ("unwrap", 0) | ("expect", 1) => Method::Unwrap,
         ("to_string", 0) => Method::Print,
+        ("position", 0) | ("len" | "capacity" | "count", 1..) => Method::Unknown,
         _ if among(MEASURES) => Method::Measure,
         _ if among(FLOAT_METHODS) || among(PURE) => Method::Pure,
         _ if among(MUTATORS) => Method::Mutator,
@@ -179,6 +182,21 @@ pub fn takes_criterion(name: &Ident) -> bool {
 
 pub fn is_float_method(name: &Ident) -> bool {
     FLOAT_METHODS.split(' ').any(|known| name == known)
+}
+
+/// Only integers and text have it, so it has no twin.
+pub fn is_for_discrete_data(name: &Ident) -> bool {
+    let others = "abs_diff div_ceil isqrt ilog2 ilog10 count_ones leading_zeros trailing_zeros \
+        is_multiple_of is_power_of_two next_power_of_two next_multiple_of unsigned_abs as_str trim push_str to_uppercase to_lowercase";
+    let name = name.to_string();
+    ["checked_", "wrapping_", "saturating_", "overflowing_"].iter().any(|it| name.starts_with(it))
+        || others.split_whitespace().any(|known| known == name)
+}
+
+/// Its twin says how it takes its receiver, and its result's type does not depend on the context.
+pub fn passes_gate(name: &Ident) -> bool {
+    let copies = name == "clone" || name == "to_vec" || name == "to_owned";
+    copies || !is_float_method(name) && !consumes(name) && classify(name, 0) != Method::Pure
 }
 
 /// Takes an element by value, where the others take a slice of them.

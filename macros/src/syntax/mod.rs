@@ -5,15 +5,18 @@ pub mod effects;
 mod function;
 pub mod macros;
 pub mod methods;
-mod options;
+pub mod operators;
+pub mod options;
+pub mod owner;
+pub mod roles;
 pub mod shapes;
 pub mod types;
 
-pub use function::{Function, Parameter, Passing};
+pub use function::{Function, Parameter, Passing, Source};
 
 use crate::errors::Errors;
 use proc_macro2::{TokenStream, TokenTree};
-use syn::ItemFn;
+use syn::Item;
 
 /// The deepest nesting of brackets, and of expressions, that the recursive passes take.
 const MAX_DEPTH: usize = 256;
@@ -22,7 +25,7 @@ fn too_deep() -> String {
     format!("code nested more than {MAX_DEPTH} levels deep; name a part of it with `let`")
 }
 
-pub fn parse_item(item: &TokenStream, errors: &mut Errors) -> Option<ItemFn> {
+pub fn parse_item(item: &TokenStream, errors: &mut Errors) -> Option<Item> {
     let mut open = vec![item.clone().into_iter()];
     while let Some(tokens) = open.last_mut() {
         match tokens.next() {
@@ -35,14 +38,6 @@ pub fn parse_item(item: &TokenStream, errors: &mut Errors) -> Option<ItemFn> {
             None => drop(open.pop()),
         }
     }
-    match syn::parse2(item.clone()) {
-        Ok(syn::Item::Fn(function)) => return Some(function),
-        Ok(_) => errors.refuse_at(
-            proc_macro2::Span::call_site(),
-            "this item; put `#[differentiable]` on a free function",
-        ),
-        // rustc reports the syntax error itself, from the item as it is passed on.
-        Err(_) => {}
-    }
-    None
+    // rustc reports a syntax error itself, from the item as it is passed on.
+    syn::parse2(item.clone()).ok()
 }

@@ -1,51 +1,101 @@
 //! The arguments of `#[differentiable(..)]`.
 
+use super::shapes::ends_with;
+use crate::errors::Errors;
 use proc_macro2::TokenStream;
 use syn::parse::Parser;
-use syn::{Attribute, Ident};
+use syn::{Attribute, Expr, Generics, Ident, Meta};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Options {
     pub wrt: Option<Vec<Ident>>,
     pub name: Option<Ident>,
+    pub rule: Option<Expr>,
     pub skip: bool,
 }
 
+const KNOWN: &str = "`differentiable` takes `wrt(a, b)`, `name = Other`, `rule = ..` and `skip`";
+
 impl Options {
-    pub fn parse(tokens: TokenStream) -> syn::Result<Self> {
+    pub fn parse(tokens: TokenStream, errors: &mut Errors) -> Self {
         let mut options = Options::default();
+        options.add(tokens, errors);
+        options
+    }
+
+    /// Removes our attributes from an item inside an annotated one, and returns what they say.
+    pub fn take(attributes: &mut Vec<Attribute>, errors: &mut Errors) -> Self {
+        let mut options = Options::default();
+        for attribute in take_ours(attributes) {
+            match attribute.meta {
+                Meta::Path(_) => {}
+                Meta::List(list) => options.add(list.tokens, errors),
+                other => errors.add(syn::Error::new_spanned(other, KNOWN)),
+            }
+        }
+        options
+    }
+
+    fn add(&mut self, tokens: TokenStream, errors: &mut Errors) {
         let parser = syn::meta::parser(|option| {
             if option.path.is_ident("wrt") {
-                let names = options.wrt.get_or_insert_default();
-                option.parse_nested_meta(|name| {
+                let names = self.wrt.get_or_insert_default();
+                return option.parse_nested_meta(|name| {
                     names.push(name.path.require_ident()?.clone());
                     Ok(())
-                })
+                });
             } else if option.path.is_ident("name") {
-                options.name = Some(option.value()?.parse()?);
-                Ok(())
+                self.name = Some(option.value()?.parse()?);
+            } else if option.path.is_ident("rule") {
+                self.rule = Some(option.value()?.parse()?);
             } else if option.path.is_ident("skip") {
-                options.skip = true;
-                Ok(())
+                self.skip = true;
             } else {
-                Err(option.error("`differentiable` takes `wrt(a, b)`, `name = Other` and `skip`"))
+                return Err(option.error(KNOWN));
             }
+            Ok(())
         });
-        parser.parse2(tokens)?;
-        Ok(options)
+        if let Err(error) = parser.parse2(tokens) {
+            errors.add(error);
+            *self = Options::default();
+        }
+    }
+
+    pub fn within(mut self, outer: &Options) -> Self {
+        self.skip |= outer.skip;
+        self
+    }
+
+    /// For an `impl`, a trait or a module.
+    pub fn refuse_those_of_functions(&self, errors: &mut Errors) {
+        let names = self.wrt.iter().flatten().chain(&self.name);
+        let rule = self.rule.iter().map(super::shapes::anchor);
+        if let Some(span) = names.map(Ident::span).chain(rule).next() {
+            let message = "this option belongs on a function; put a `#[differentiable(..)]` on the one inside";
+            errors.add(syn::Error::new(span, message));
+        }
     }
 }
 
+fn take_ours(attributes: &mut Vec<Attribute>) -> Vec<Attribute> {
+    attributes.extract_if(.., |attribute| ends_with(attribute.path(), "differentiable")).collect()
+}
+
 /// Removes `#[differentiable(skip)]` from a parameter's attributes, and says if it was there.
-pub fn take_skip(attributes: &mut Vec<Attribute>) -> syn::Result<bool> {
-    let ours: Vec<Attribute> = attributes
-        .extract_if(.., |attribute| attribute.path().is_ident("differentiable"))
-        .collect();
+pub fn take_skip(attributes: &mut Vec<Attribute>, errors: &mut Errors) -> bool {
+    let ours = take_ours(attributes);
     for attribute in &ours {
         if !attribute.parse_args::<Ident>().is_ok_and(|word| word == "skip") {
             let message = "on a parameter, write `#[differentiable(skip)]` to make it a constant";
-            return Err(syn::Error::new_spanned(attribute, message));
+            errors.add(syn::Error::new_spanned(attribute, message));
         }
     }
-    Ok(!ours.is_empty())
+    !ours.is_empty()
+}
+
+pub fn take_skipped_generics(generics: &mut Generics, errors: &mut Errors) -> Vec<Ident> {
+    let skipped = |generic: &mut syn::TypeParam| {
+        take_skip(&mut generic.attrs, errors).then(|| generic.ident.clone())
+    };
+    generics.type_params_mut().filter_map(skipped).collect()
 }

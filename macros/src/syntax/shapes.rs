@@ -1,11 +1,13 @@
 //! Questions about the shape of an expression or a pattern.
 
+pub use super::operators::{Operator, operator};
+use super::types;
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Attribute, BinOp, Expr, Ident, Pat, PatIdent, Path, UnOp};
+use syn::{Attribute, Expr, ExprClosure, ExprPath, Ident, Pat, PatIdent, Path, UnOp};
 
 pub fn unparenthesised(expr: &Expr) -> &Expr {
     match expr {
@@ -96,36 +98,6 @@ pub fn is_constructor(path: &Path) -> bool {
     })
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Operator {
-    /// Named as in the runtime's `op`.
-    Arithmetic(&'static str),
-    Assigning(&'static str),
-    Comparison,
-    ShortCircuit,
-}
-
-pub fn operator(op: &BinOp) -> Operator {
-    use BinOp as B;
-    use Operator::{Arithmetic, Assigning};
-    match op {
-        B::Add(_) => Arithmetic("Add"),
-        B::Sub(_) => Arithmetic("Sub"),
-        B::Mul(_) => Arithmetic("Mul"),
-        B::Div(_) => Arithmetic("Div"),
-        B::Rem(_) => Arithmetic("Rem"),
-        B::BitXor(_) | B::BitAnd(_) | B::BitOr(_) | B::Shl(_) | B::Shr(_) => Arithmetic("Bits"),
-        B::AddAssign(_) => Assigning("Add"),
-        B::SubAssign(_) => Assigning("Sub"),
-        B::MulAssign(_) => Assigning("Mul"),
-        B::DivAssign(_) => Assigning("Div"),
-        B::RemAssign(_) => Assigning("Rem"),
-        B::And(_) | B::Or(_) => Operator::ShortCircuit,
-        B::Eq(_) | B::Ne(_) | B::Lt(_) | B::Le(_) | B::Gt(_) | B::Ge(_) => Operator::Comparison,
-        _ => Assigning("Bits"),
-    }
-}
-
 pub fn bindings(pattern: &Pat) -> Vec<&PatIdent> {
     struct Finder<'a>(Vec<&'a PatIdent>);
 
@@ -184,5 +156,52 @@ impl Seat {
             Seat::Rest { .. } => None,
             Seat::Back { behind } => count.checked_sub(behind + 1),
         }
+    }
+}
+
+/// The `Type` of `Type::name`.
+pub fn owner(path: &Path) -> Option<&Ident> {
+    path.segments.iter().rev().nth(1).map(|segment| &segment.ident)
+}
+
+/// `Type::name`, as far as the spelling of a path tells. A wrong guess does not compile.
+pub fn is_associated(path: &ExprPath) -> bool {
+    path.qself.is_some()
+        || owner(&path.path)
+            .is_some_and(|owner| is_capitalised(owner) || types::is_primitive(owner))
+}
+
+/// A function of the standard library or of the runtime, by its crate or its type.
+pub fn is_standard(path: &Path) -> bool {
+    let is_crate =
+        |first: &syn::PathSegment| ["std", "core", "pullback"].iter().any(|it| first.ident == it);
+    path.segments.len() > 1 && path.segments.first().is_some_and(is_crate)
+        || owner(path).is_some_and(|owner| {
+            types::is_standard(owner) || ["iter", "array", "mem"].iter().any(|it| owner == it)
+        })
+}
+
+/// Whether `part` is written somewhere in `whole`.
+pub fn mentions(whole: &Expr, part: &Expr) -> bool {
+    let words = |expr: &Expr| {
+        format!(" {} ", expr.to_token_stream()).replace(['(', ')', '[', ']', '{', '}', ','], " ")
+    };
+    words(whole).contains(&words(part))
+}
+
+pub fn twin_mark() -> Attribute {
+    syn::parse_quote!(#[__pb_twin])
+}
+
+pub fn is_twin_closure(closure: &ExprClosure) -> bool {
+    closure.attrs.iter().any(|attribute| attribute.path().is_ident("__pb_twin"))
+}
+
+/// The closure that `expr` is or borrows.
+pub fn closure_within(expr: &Expr) -> Option<&ExprClosure> {
+    match unparenthesised(expr) {
+        Expr::Closure(closure) => Some(closure),
+        Expr::Reference(borrow) => closure_within(&borrow.expr),
+        _ => None,
     }
 }

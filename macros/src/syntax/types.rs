@@ -4,10 +4,7 @@ use crate::names;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{
-    GenericArgument, Generics, Ident, Lifetime, PathArguments, Type, TypeParamBound,
-    WherePredicate, parse_quote,
-};
+use syn::{GenericArgument, Generics, Ident, Lifetime, PathArguments, Type, parse_quote};
 
 const INTEGERS: [&str; 14] = [
     "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize", "bool",
@@ -25,6 +22,27 @@ pub fn bare(ty: &Type) -> &Type {
 
 pub fn is_primitive(name: &Ident) -> bool {
     INTEGERS.iter().chain(&["f32", "f64", "str"]).any(|primitive| name == primitive)
+}
+
+pub fn is_standard(name: &Ident) -> bool {
+    is_primitive(name)
+        || CONTAINERS
+            .iter()
+            .chain(&["String", "Cell", "RefCell", "Mutex", "Duration"])
+            .any(|it| name == it)
+}
+
+/// How many slices, arrays and `Vec`s `ty` nests.
+pub fn sequence_depth(ty: &Type) -> usize {
+    match bare(ty) {
+        Type::Reference(ty) => sequence_depth(&ty.elem),
+        Type::Slice(ty) => 1 + sequence_depth(&ty.elem),
+        Type::Array(ty) => 1 + sequence_depth(&ty.elem),
+        Type::Path(ty) if super::shapes::ends_with(&ty.path, "Vec") => {
+            1 + super::roles::type_arguments(&ty.path).next().map_or(0, sequence_depth)
+        }
+        _ => 0,
+    }
 }
 
 pub fn is_integer(ty: &Type) -> bool {
@@ -68,34 +86,22 @@ const CONTAINERS: [&str; 13] = [
     "RangeInclusive",
 ];
 
-/// A function pointer, or a type with an `Fn` bound, or a reference to one.
-pub fn is_callable(ty: &Type, generics: &Generics) -> bool {
-    fn calls<'a>(mut bounds: impl Iterator<Item = &'a TypeParamBound>) -> bool {
-        bounds.any(|bound| {
-            matches!(bound, TypeParamBound::Trait(bound) if bound.path.segments.iter()
-                .any(|segment| matches!(segment.arguments, PathArguments::Parenthesized(_))))
-        })
-    }
+/// The type that holds the data: `ty` itself, or the one that it points at.
+pub fn data_type(ty: &Type) -> &Type {
     match bare(ty) {
-        Type::Reference(ty) => is_callable(&ty.elem, generics),
-        Type::BareFn(_) => true,
-        Type::ImplTrait(ty) => calls(ty.bounds.iter()),
-        Type::TraitObject(ty) => calls(ty.bounds.iter()),
-        Type::Path(ty) => ty.path.get_ident().is_some_and(|name| {
-            let inline =
-                generics.type_params().filter(|p| p.ident == *name).flat_map(|p| &p.bounds);
-            let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
-            let listed = predicates.filter_map(|predicate| match predicate {
-                WherePredicate::Type(predicate) => match &predicate.bounded_ty {
-                    Type::Path(bounded) if bounded.path.is_ident(name) => Some(&predicate.bounds),
-                    _ => None,
-                },
-                _ => None,
-            });
-            calls(inline.chain(listed.flatten()))
-        }),
-        _ => false,
+        Type::Reference(reference) => bare(&reference.elem),
+        ty => ty,
     }
+}
+
+/// The type and const parameters, as arguments.
+pub fn generic_names(generics: &Generics) -> Vec<&Ident> {
+    let names = generics.params.iter().filter_map(|generic| match generic {
+        syn::GenericParam::Type(generic) => Some(&generic.ident),
+        syn::GenericParam::Const(generic) => Some(&generic.ident),
+        syn::GenericParam::Lifetime(_) => None,
+    });
+    names.collect()
 }
 
 #[derive(Default)]
@@ -117,6 +123,9 @@ impl<'a> Visit<'a> for Contents<'a> {
         self.impl_trait |= matches!(ty, Type::ImplTrait(_));
         self.trait_object |= matches!(ty, Type::TraitObject(_));
         self.lifetimes |= matches!(ty, Type::Reference(_));
+        if let Type::Path(syn::TypePath { qself: Some(owner), .. }) = ty {
+            return self.visit_type(&owner.ty);
+        }
         visit::visit_type(self, ty);
     }
 
@@ -139,19 +148,20 @@ pub fn has_lifetimes(ty: &Type) -> bool {
     contents(ty).lifetimes
 }
 
-pub fn mentions(ty: &Type, name: &Ident) -> bool {
-    contents(ty).heads.contains(&name)
+/// The first name of each path in `ty`.
+pub fn heads(ty: &Type) -> Vec<&Ident> {
+    contents(ty).heads
 }
 
 pub fn is_abstract(ty: &Type, generics: &Generics) -> bool {
-    contents(ty).trait_object || generics.type_params().any(|generic| mentions(ty, &generic.ident))
+    let is_generic =
+        |name: &&Ident| *name == "Self" || generics.type_params().any(|it| it.ident == **name);
+    contents(ty).trait_object || heads(ty).iter().any(is_generic)
 }
 
 /// Whether `ty` depends on a type or const parameter, and so cannot appear in a constant.
 pub fn is_generic(ty: &Type, generics: &Generics) -> bool {
-    let types = generics.type_params().map(|generic| &generic.ident);
-    let mut names = types.chain(generics.const_params().map(|generic| &generic.ident));
-    names.any(|name| mentions(ty, name))
+    heads(ty).iter().any(|name| *name == "Self" || generic_names(generics).contains(name))
 }
 
 /// Turns each `impl Trait` in `ty` into a type parameter, which a `use<..>` bound can list.
@@ -171,6 +181,19 @@ pub fn name_impl_traits(ty: &mut Type, generics: &mut Generics) {
                 *ty = parse_quote!(#name);
             }
         }
+    }
+    // The twin takes a closure in place of a function pointer.
+    if let Type::BareFn(syn::TypeBareFn {
+        lifetimes,
+        inputs,
+        output,
+        unsafety: None,
+        abi: None,
+        ..
+    }) = ty
+    {
+        let inputs = inputs.iter().map(|input| &input.ty);
+        *ty = parse_quote!(impl ::core::marker::Copy + #lifetimes Fn(#(#inputs),*) #output);
     }
     Namer(generics).visit_type_mut(ty);
 }
@@ -226,18 +249,16 @@ pub fn name_elided_lifetime<'a>(
     }
 }
 
-/// Leaves out the lifetimes that the function declares. No adjoint depends on them.
-pub fn without_lifetimes(ty: &Type, generics: &Generics) -> Type {
-    struct Eraser<'a>(&'a Generics);
-
-    impl VisitMut for Eraser<'_> {
+/// Leaves out every lifetime. No adjoint depends on one.
+pub fn without_lifetimes(ty: &Type) -> Type {
+    struct Eraser;
+    impl VisitMut for Eraser {
         fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
-            if self.0.lifetimes().any(|declared| declared.lifetime == *lifetime) {
-                *lifetime = Lifetime::new("'_", lifetime.span());
-            }
+            *lifetime = Lifetime::new("'static", lifetime.span());
         }
+        fn visit_bound_lifetimes_mut(&mut self, _: &mut syn::BoundLifetimes) {}
     }
     let mut ty = ty.clone();
-    Eraser(generics).visit_type_mut(&mut ty);
+    Eraser.visit_type_mut(&mut ty);
     ty
 }

@@ -5,6 +5,7 @@
 //! constant.
 
 pub mod lanes;
+pub mod lens;
 pub mod part;
 pub mod probe;
 pub mod slot;

@@ -6,6 +6,7 @@ use super::part::Span;
 use super::slot::{Kind, Opaque, Slot};
 use crate::data::{Differentiable, Perturb, Sequence};
 use crate::entry::expect_shape;
+use crate::rules::position::Position;
 use crate::tape::window::{WindowSource, Windows, window};
 use crate::tape::{Hold, Tape, Turns};
 use core::borrow::Borrow;
@@ -42,6 +43,13 @@ impl<T: Differentiable + ?Sized> Probe<T> {
 
     #[inline]
     pub fn bind(self, _: Kind<T::Tangent>) {}
+
+    /// The part of a value through which something else could be written. In generic code, auto
+    /// traits say nothing, and differentiable data is taken to have none.
+    #[inline]
+    pub fn shared(self, _: &T) -> &() {
+        &()
+    }
 
     #[inline]
     pub fn saved(self, value: &T) -> T::Saved {
@@ -85,6 +93,18 @@ impl<T: Differentiable + ?Sized> Probe<T> {
 impl<T: Differentiable + ?Sized> Probe<&mut T> {
     #[inline]
     pub fn bind_pointee(self, _: Kind<T::Tangent>) {}
+
+    #[inline]
+    pub fn pointee_extent(self, value: &&mut T) -> <T::Slot as Slot>::Extent {
+        T::slot_extent(value)
+    }
+}
+
+impl<P: Position + ?Sized> Probe<P> {
+    #[inline(always)]
+    pub fn key(self, position: &P) -> P::Key {
+        position.key()
+    }
 }
 
 impl<T: Sequence + ?Sized> Probe<T> {
@@ -145,7 +165,18 @@ pub trait Otherwise<T: ?Sized>: Sized {
     const PERTURBABLE: bool = false;
 
     #[inline]
-    fn bind(self, _: Kind<Opaque>) {}
+    // By reference, so that the probe for closures comes first.
+    fn bind(&self, _: Kind<Opaque>) {}
+    #[inline]
+    fn pointee_extent(self, _: &T) {}
+    #[inline]
+    fn key(self, _: &T) -> Opaque {
+        Opaque
+    }
+    #[inline]
+    fn shared(self, value: &T) -> &T {
+        value
+    }
 
     #[inline]
     fn bind_pointee(self, _: Kind<Opaque>) {}

@@ -119,28 +119,18 @@ pub fn cast<A: Cast<G> + ?Sized, G>(place: Option<&mut A>, adjoint: G) {
     }
 }
 
-macro_rules! casts {
-    ($($float:ty),*) => {$(
-        impl Cast<f32> for $float {
-            #[inline]
-            fn cast(&mut self, adjoint: f32) {
-                *self += Self::from_widened(adjoint.into());
-            }
-        }
-        impl Cast<f64> for $float {
-            #[inline]
-            fn cast(&mut self, adjoint: f64) {
-                *self += Self::from_widened(adjoint);
-            }
-        }
-        /// To an alias of an integer type.
-        impl Cast<()> for $float {
-            #[inline]
-            fn cast(&mut self, (): ()) {}
-        }
-    )*};
+impl<F: Real, G: Real> Cast<G> for F {
+    #[inline]
+    fn cast(&mut self, adjoint: G) {
+        *self += F::from_widened(adjoint.widened());
+    }
 }
-casts!(f32, f64);
+
+/// To an alias of an integer type.
+impl<F: Real> Cast<()> for F {
+    #[inline]
+    fn cast(&mut self, (): ()) {}
+}
 
 impl<G> Cast<G> for () {
     #[inline]
@@ -259,3 +249,23 @@ impl<A: Tangent, To: ?Sized> Receive<To> for A {}
 impl<A: Tangent, To: ?Sized> Receive<To> for [A] {}
 #[diagnostic::do_not_recommend]
 impl<To: Inert + ?Sized> Receive<To> for Opaque {}
+
+/// The adjoint of an iterator's items, which is as long as it turned out to be.
+pub trait Gathered<To: Slot + ?Sized> {
+    fn deliver(self, sink: Sink<'_, To>);
+}
+
+impl<A: Tangent> Gathered<[A]> for Vec<A> {
+    #[inline]
+    fn deliver(self, sink: Sink<'_, [A]>) {
+        match sink {
+            Sink::Lazy(sum) => sum.add_adjoint(self),
+            exact => carry(exact.open(()), self),
+        }
+    }
+}
+
+impl Gathered<Opaque> for Opaque {
+    #[inline]
+    fn deliver(self, _: Sink<'_, Opaque>) {}
+}

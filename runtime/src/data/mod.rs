@@ -1,5 +1,6 @@
 //! The types that have derivatives, and the types of those derivatives.
 
+mod captures;
 mod control_flow;
 pub mod derived;
 mod error;
@@ -13,6 +14,7 @@ mod shape;
 mod tuples;
 mod variants;
 
+pub use captures::Captures;
 pub use error::ErrorTangent;
 pub use inert::Whole;
 pub use perturb::Perturb;
@@ -85,6 +87,20 @@ pub trait Differentiable {
         None
     }
 }
+
+/// Any [`Differentiable`] type but a slice, or a reference to one. The derivative of generic code
+/// has this bound on each type parameter that stands for data.
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate generic code for the type `{Self}`",
+    label = "a type parameter is given this type, which has no derivative",
+    note = "on a type of yours, put `#[derive(Differentiable)]`",
+    note = "if it is meant to be a constant, leave the parameter out of `wrt(..)`, or put \
+        `#[differentiable(skip)]` on it"
+)]
+pub trait Data: Differentiable<Slot = <Self as Differentiable>::Tangent> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Differentiable<Slot = <T as Differentiable>::Tangent>> Data for T {}
 
 /// The type of a gradient with respect to a `T`, and of a seed for one.
 pub type TangentOf<T> = <T as Differentiable>::Tangent;

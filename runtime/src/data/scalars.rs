@@ -1,23 +1,57 @@
 //! Floats.
 
-use super::{Differentiable, Shape, Tangent};
+use super::{Data, Differentiable, Shape, Tangent};
+use crate::adjoint::transfer::Cast;
+use crate::rules::{call::Call, conversions::NumberCast, operators::Number};
 use crate::tape::Tape;
-use num_traits::{Float, FloatConst};
+use core::ops::{AddAssign, MulAssign};
+use core::panic::{RefUnwindSafe, UnwindSafe};
+use num_traits::{Float, FloatConst, ToPrimitive};
 
 mod sealed {
     pub trait Sealed {}
 }
 
-/// `f32` or `f64`, and nothing else: the tape relies on that to compare them as bytes.
-pub trait Real: Float + FloatConst + Tangent<Saved = Self> + sealed::Sealed {
+/// `f32` or `f64`. The derivative of code that is generic over `Float` has this bound.
+// The tape relies on there being no other, to compare them as bytes.
+pub trait Real:
+    Float
+    + FloatConst
+    + Tangent<Saved = Self>
+    + Number
+    + RefUnwindSafe
+    + UnwindSafe
+    + AddAssign
+    + MulAssign
+    + for<'a> AddAssign<&'a Self>
+    + for<'a> MulAssign<&'a Self>
+    + sealed::Sealed
+{
+    /// `T::from(n)` on a generic float is `NumCast`'s, and a bound's method is found first.
+    #[doc(hidden)]
+    #[inline]
+    fn differentiable_from<N: Data<Tangent: Cast<Self>> + ToPrimitive>(
+        number: N,
+        _: Call,
+    ) -> (Option<Self>, NumberCast<N::Tangent, Self>) {
+        (Self::from(number), NumberCast::new())
+    }
+    #[doc(hidden)]
     fn from_widened(value: f64) -> Self;
+    #[doc(hidden)]
     fn widened(self) -> f64;
     // Methods of the primitives that `Float` lacks.
+    #[doc(hidden)]
     fn div_euclid(self, divisor: Self) -> Self;
+    #[doc(hidden)]
     fn rem_euclid(self, divisor: Self) -> Self;
+    #[doc(hidden)]
     fn midpoint(self, other: Self) -> Self;
+    #[doc(hidden)]
     fn round_ties_even(self) -> Self;
+    #[doc(hidden)]
     fn next_up(self) -> Self;
+    #[doc(hidden)]
     fn next_down(self) -> Self;
 }
 

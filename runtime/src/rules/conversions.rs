@@ -3,7 +3,7 @@
 use super::Call;
 use crate::adjoint::slot::{Extent, Sink, Slot};
 use crate::adjoint::transfer::{Carry, Cast, carry, cast};
-use crate::data::{Differentiable, ErrorTangent, Tangent};
+use crate::data::{Differentiable, ErrorTangent, Real, Tangent};
 
 pullback! {
     /// Passes a seed of type `G` to a source with the slot `A`.
@@ -24,6 +24,15 @@ pullback! {
     |seed: Result<G, ErrorTangent>, source: A| {
         if let Ok(seed) = seed {
             cast(source.open(extent), seed);
+        }
+    }
+}
+
+pullback! {
+    /// For `num_traits`' conversions.
+    NumberCast<A, G>() where [A: Tangent + Cast<G>] |seed: Option<G>, source: A| {
+        if let Some(seed) = seed {
+            cast(source.open(()), seed);
         }
     }
 }
@@ -80,25 +89,56 @@ pub trait ToOwnedRule: Differentiable + ToOwned {
 
 impl<T: Differentiable + ToOwned + ?Sized> ToOwnedRule for T {}
 
-/// `From` and `Into` have no twins of their own. An impl that a user writes has one of the user's
-/// types on a side, and no `Cast` leads from floats into those.
+/// The twin of `From`.
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate the conversion of `{S}` to `{Self}`",
+    label = "the derivative would be lost here",
+    note = "if the `impl From` is yours, put `#[differentiable]` on it",
+    note = "if the value is meant to be a constant from here on, use `stop_gradient`"
+)]
+pub trait Convert<S>: Sized {
+    type Back<'t>;
+    fn differentiable_convert<'t>(source: S, call: Call<'t>) -> (Self, Self::Back<'t>);
+}
+
+/// The tangents of the standard library's types. It keeps the built-in conversions from overlapping
+/// with a user's generic ones.
+pub trait Standard {}
+
+impl Standard for () {}
+impl<F: Real> Standard for F {}
+impl<A> Standard for Vec<A> {}
+impl<A> Standard for std::collections::VecDeque<A> {}
+impl<A, const N: usize> Standard for [A; N] {}
+
+#[diagnostic::do_not_recommend]
+impl<S, U: Differentiable<Tangent: Standard>> Convert<S> for U
+where
+    S: Differentiable<Slot: Cast<U::Tangent>> + Into<U>,
+{
+    type Back<'t> = Conversion<S, U>;
+    #[inline]
+    fn differentiable_convert<'t>(source: S, _: Call<'t>) -> (U, Conversion<S, U>) {
+        let pullback = Converted::new(source.slot_extent());
+        (source.into(), pullback)
+    }
+}
+
 pub trait ConversionRules: Differentiable + Sized {
     #[inline]
-    fn differentiable_into<U: Differentiable>(self, _: Call) -> (U, Conversion<Self, U>)
+    fn differentiable_into<U: Convert<Self>>(self, call: Call<'_>) -> (U, U::Back<'_>)
     where
         Self: Into<U>,
-        Self::Slot: Cast<U::Tangent>,
     {
-        let pullback = Converted::new(self.slot_extent());
-        (self.into(), pullback)
+        U::differentiable_convert(self, call)
     }
 
     #[inline]
-    fn differentiable_from<S>(source: S, call: Call) -> (Self, Conversion<S, Self>)
+    fn differentiable_from<S>(source: S, call: Call<'_>) -> (Self, Self::Back<'_>)
     where
-        S: Differentiable<Slot: Cast<Self::Tangent>> + Into<Self>,
+        Self: Convert<S> + From<S>,
     {
-        source.differentiable_into(call)
+        Self::differentiable_convert(source, call)
     }
 
     #[inline]

@@ -5,6 +5,7 @@
 //! argument is varied. Formulas avoid squares that overflow and differences that cancel.
 
 use super::Call;
+use super::conversions::NumberCast;
 use super::partials::{Flat, Partials, add_unless_zero};
 use crate::adjoint::slot::Sink;
 use crate::data::Real;
@@ -112,6 +113,16 @@ pub trait FloatRules: Real {
             _ => self.powf(n(f64::from(exponent) - 1.0)),
         };
         (result, Power::new(lower * n(exponent.into())))
+    }
+
+    #[inline]
+    fn differentiable_to_f64(&self, _: Call) -> (Option<f64>, NumberCast<Self, f64>) {
+        (self.to_f64(), NumberCast::new())
+    }
+
+    #[inline]
+    fn differentiable_to_f32(&self, _: Call) -> (Option<f32>, NumberCast<Self, f32>) {
+        (self.to_f32(), NumberCast::new())
     }
 
     // Two results, each the other's partial.

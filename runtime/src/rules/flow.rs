@@ -1,5 +1,4 @@
-//! What generated code needs of control flow: `?`, the choice between references, and loops that
-//! were iterator chains.
+//! What generated code needs of control flow: `?`, and the choice between references.
 
 use crate::adjoint::slot::{Opaque, Sink, Slot};
 use crate::data::{ErrorTangent, Tangent};
@@ -157,15 +156,4 @@ impl<E> Residual for Result<NoChoice, E> {
             Ok(never) => match *never {},
         }
     }
-}
-
-/// What `sum` starts from.
-#[inline]
-pub fn empty_sum<S: core::iter::Sum>() -> S {
-    core::iter::empty::<S>().sum()
-}
-
-#[inline]
-pub fn empty_product<P: core::iter::Product>() -> P {
-    core::iter::empty::<P>().product()
 }

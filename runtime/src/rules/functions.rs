@@ -27,7 +27,7 @@ macro_rules! arity {
             #[inline(always)]
             #[allow(clippy::too_many_arguments)]
             pub fn twin<$($Argument,)+ R>(
-                function: fn($($Argument),+) -> R,
+                self, function: fn($($Argument),+) -> R,
                 $($argument: $Argument,)+
                 _: Call,
             ) -> (R, Plain) {
@@ -72,7 +72,8 @@ macro_rules! standard {
 
             #[inline(always)]
             pub fn twin<T: Differentiable>(
-                function: fn($($Argument),+) -> $Output,
+                self,
+                    function: fn($($Argument),+) -> $Output,
                 $($argument: $Argument,)+
                 _: Call,
             ) -> ($Output, $Pullback<T::Tangent>) {

@@ -31,6 +31,24 @@ rules!(IntegerRules for [u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128
     differentiable_rem_euclid = rem_euclid(divisor);
 });
 
+macro_rules! powers {
+    ($($integer:ty),*) => {$(
+        impl PowerRule for $integer {
+            #[inline]
+            #[track_caller]
+            fn differentiable_pow(self, exponent: u32, _: Call) -> (Self, Flat<()>) {
+                (self.pow(exponent), Flat::NEW)
+            }
+        }
+    )*};
+}
+
+pub trait PowerRule: Sized {
+    fn differentiable_pow(self, exponent: u32, _: Call) -> (Self, Flat<()>);
+}
+
+powers!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
+
 rules!(SignedRules for [i8, i16, i32, i64, i128, isize] {
     differentiable_abs = abs();
     differentiable_signum = signum();

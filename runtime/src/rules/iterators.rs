@@ -1,6 +1,6 @@
 //! What the loops that were iterator chains need, and the methods of a collected chain.
 
-use super::Call;
+use super::call::{Call, Takes, Writes};
 use super::functions::Identity;
 use super::vectors::{Pop, VecRules};
 use crate::adjoint::probe::Probe;
@@ -36,12 +36,12 @@ extension! {
 
 extension! {
     ItemRules<T: Differentiable> for IntoIter<T> {
-        fn differentiable_sum[S: Real + Sum<T>](self, _: Call) -> (S, Total<S>) {
+        fn differentiable_sum[S: Real + Sum<T>](self, _: Call<Takes>) -> (S, Total<S>) {
             let count = self.len();
             (self.sum(), Total::new(count))
         }
 
-        fn differentiable_product['t, S: Real + Product<T>](self, call: Call<'t>)
+        fn differentiable_product['t, S: Real + Product<T>](self, call: Call<'t, Takes>)
             -> (S, Factors<S, &'t [S]>)
         where [T: Differentiable<Saved = S>] {
             let factors = gathered(self.as_slice().iter().map(T::saved_operand), call.tape);
@@ -111,7 +111,7 @@ impl<T> Iterator for Stepper<T> {
 
 impl<T: Differentiable> Stepper<T> {
     #[inline]
-    pub fn differentiable_next(&mut self, call: Call) -> (Option<T>, Pop<T::Tangent>) {
+    pub fn differentiable_next(&mut self, call: Call<Writes>) -> (Option<T>, Pop<T::Tangent>) {
         self.0.differentiable_pop(call)
     }
 }

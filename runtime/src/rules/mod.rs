@@ -65,12 +65,18 @@ macro_rules! extension {
     };
 }
 
-mod conversions;
-mod floats;
+pub mod call;
+pub mod closures;
+pub mod conversions;
+pub mod custom;
+pub mod floats;
 pub mod flow;
 pub mod functions;
+pub mod gate;
+pub mod indexing;
 mod integers;
 pub mod iterators;
+mod mapping;
 pub mod namesakes;
 pub mod operators;
 mod options;
@@ -79,22 +85,27 @@ pub mod position;
 mod queues;
 mod shared;
 mod slices;
+pub mod totals;
 mod vectors;
 
-use crate::tape::Tape;
+use call::{Call, Writes};
 
 /// The twins of the standard library's methods. Generated code imports them all.
 pub mod methods {
+    pub use super::closures::ClosureProbe as _;
     pub use super::conversions::{
         BoxRules as _, CloneRule as _, ConversionRules as _, CopyRules as _, IntoBoxRule as _,
         IntoVecRule as _, ToOwnedRule as _,
     };
     pub use super::floats::FloatRules as _;
-    pub use super::integers::{IntegerRules as _, SignedRules as _};
+    pub use super::gate::{DataGate as _, InertGate as _, OpaqueGate as _};
+    pub use super::indexing::{QueueElements as _, SliceElements as _};
+    pub use super::integers::{IntegerRules as _, PowerRule as _, SignedRules as _};
     pub use super::iterators::{
         Collected as _, DerivedStepRule as _, ItemRules as _, MaterialiseRule as _,
         OccupiedRule as _, Slots as _, Step as _, StepRule as _, Traversal as _,
     };
+    pub use super::mapping::{ArrayMapping as _, OptionMapping as _, ResultMapping as _};
     pub use super::options::{
         BoolRules as _, OptionRules as _, PayloadRules as _, ResultRules as _,
     };
@@ -103,21 +114,6 @@ pub mod methods {
     pub use super::slices::SliceRules as _;
     pub use super::vectors::VecRules as _;
     pub use crate::adjoint::probe::Otherwise as _;
-}
-
-/// The last argument of every twin.
-#[derive(Clone, Copy)]
-pub struct Call<'t> {
-    pub tape: &'t Tape,
-    /// Bit `n` is clear if argument `n` is known to be a constant.
-    pub wanted: u64,
-}
-
-impl Call<'_> {
-    #[inline]
-    pub(crate) fn wants(self, argument: usize) -> bool {
-        self.wanted >> argument & 1 == 1
-    }
 }
 
 /// The reverse of one call. `Sinks` is a tuple with one `Sink` per argument, receiver included.

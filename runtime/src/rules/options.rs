@@ -1,8 +1,8 @@
 //! Methods of `Option` and `Result` that take no closure. The macro itself follows `unwrap`,
 //! `expect` and the `as_ref` family, which only select a part.
 
-use super::Call;
 use super::functions::{Replace, Take};
+use super::{Call, Writes};
 use crate::adjoint::slot::{NoDerivative, Sink};
 use crate::adjoint::transfer::carry;
 use crate::data::{Differentiable, ErrorTangent, Tangent};
@@ -95,11 +95,11 @@ extension! {
             (self.ok_or(error), OkOr::new())
         }
 
-        fn differentiable_take(&mut self, _: Call) -> (Option<T>, Take<Option<T::Tangent>>) {
+        fn differentiable_take(&mut self, _: Call<Writes>) -> (Option<T>, Take<Option<T::Tangent>>) {
             (self.take(), Take::new())
         }
 
-        fn differentiable_replace(&mut self, value: T, _: Call) -> (Option<T>, Insert<T::Tangent>) {
+        fn differentiable_replace(&mut self, value: T, _: Call<Writes>) -> (Option<T>, Insert<T::Tangent>) {
             (self.replace(value), Insert::new())
         }
     }

@@ -1,23 +1,13 @@
 //! Indices, as the reverse sweep needs them.
 
 use crate::adjoint::part::Span;
-use crate::adjoint::slot::Opaque;
+
 use core::ops::{Index, IndexMut, Range, RangeInclusive, RangeTo};
 
 /// What can go between the brackets of `a[..]`, as a `Copy` key into the adjoint.
-#[diagnostic::on_unimplemented(
-    message = "cannot differentiate through an index of type `{Self}`",
-    label = "the reverse sweep cannot follow this index",
-    note = "index with a `usize`, or write the range between the brackets"
-)]
 pub trait Position {
     type Key: Copy + 'static;
     fn key(&self) -> Self::Key;
-}
-
-#[inline(always)]
-pub fn key<P: Position + ?Sized>(position: &P) -> P::Key {
-    position.key()
 }
 
 macro_rules! positions {
@@ -38,7 +28,7 @@ positions! {
     Range<usize> => Span, |range| Span(range.start, range.end);
     RangeTo<usize> => Span, |range| Span(0, range.end);
     RangeInclusive<usize> => Span, |range| Span(*range.start(), range.end().wrapping_add(1));
-    str => Opaque, |_| Opaque;
+
 }
 
 impl<P: Position + ?Sized> Position for &P {

@@ -1,7 +1,7 @@
 //! Methods and conversions of `VecDeque`. The macro itself follows `front`, `back` and `get`.
 
-use super::Call;
 use super::position::Measure;
+use super::{Call, Writes};
 use crate::adjoint::slot::Sink;
 use crate::adjoint::transfer::{Carry, Cast, carry};
 use crate::data::queues::fit;
@@ -11,35 +11,35 @@ use std::collections::VecDeque;
 
 extension! {
     QueueRules<T: Differentiable> for VecDeque<T> {
-        fn differentiable_push_back(&mut self, value: T, _: Call) -> ((), PushBack<T::Tangent>) {
+        fn differentiable_push_back(&mut self, value: T, _: Call<Writes>) -> ((), PushBack<T::Tangent>) {
             let at = self.len();
             (self.push_back(value), PushBack::new(at))
         }
 
-        fn differentiable_push_front(&mut self, value: T, _: Call) -> ((), PushFront<T::Tangent>) {
+        fn differentiable_push_front(&mut self, value: T, _: Call<Writes>) -> ((), PushFront<T::Tangent>) {
             (self.push_front(value), PushFront::new())
         }
 
-        fn differentiable_pop_back(&mut self, _: Call) -> (Option<T>, PopBack<T::Tangent>) {
+        fn differentiable_pop_back(&mut self, _: Call<Writes>) -> (Option<T>, PopBack<T::Tangent>) {
             (self.pop_back(), PopBack::new(self.len()))
         }
 
-        fn differentiable_pop_front(&mut self, _: Call) -> (Option<T>, PopFront<T::Tangent>) {
+        fn differentiable_pop_front(&mut self, _: Call<Writes>) -> (Option<T>, PopFront<T::Tangent>) {
             let pullback = PopFront::new(!self.is_empty());
             (self.pop_front(), pullback)
         }
 
-        fn differentiable_clear(&mut self, _: Call) -> ((), Clear<T::Tangent>) {
+        fn differentiable_clear(&mut self, _: Call<Writes>) -> ((), Clear<T::Tangent>) {
             (self.clear(), Clear::new())
         }
 
-        fn differentiable_truncate(&mut self, length: usize, _: Call)
+        fn differentiable_truncate(&mut self, length: usize, _: Call<Writes>)
             -> ((), Truncate<T::Tangent>)
         {
             (self.truncate(length), Truncate::new())
         }
 
-        fn differentiable_reserve(&mut self, more: usize, _: Call) -> ((), Truncate<T::Tangent>) {
+        fn differentiable_reserve(&mut self, more: usize, _: Call<Writes>) -> ((), Truncate<T::Tangent>) {
             (self.reserve(more), Truncate::new())
         }
     }

@@ -1,8 +1,8 @@
 //! Methods of slices that copy or move elements. The macro itself follows those that only borrow
 //! a part, such as `split_at_mut` and `last`.
 
-use super::Call;
 use super::conversions::{Copied, CopyOf};
+use super::{Call, Writes};
 use crate::adjoint::slot::{NoDerivative, Sink, Slot};
 use crate::adjoint::transfer::{Carry, carry, take, total};
 use crate::data::{Differentiable, Sequence, Tangent};
@@ -33,7 +33,7 @@ pub(super) fn resolve(range: &impl RangeBounds<usize>, length: usize) -> Range<u
 /// Moves the items as `sort` moves their indices.
 fn sorted<'t, T: Differentiable>(
     items: &mut [T],
-    call: Call<'t>,
+    call: Call<'t, Writes>,
     sort: impl FnOnce(&mut [usize], &[T]),
 ) -> ((), Sorted<'t, T>) {
     let mut sources: Vec<usize> = (0..items.len()).collect();
@@ -71,81 +71,81 @@ extension! {
             (parts.concat(), Concat::new(gathered(parts.iter().map(|part| part.len()), call.tape)))
         }
 
-        fn differentiable_swap(&mut self, a: usize, b: usize, _: Call) -> ((), Swap<T::Tangent>) {
+        fn differentiable_swap(&mut self, a: usize, b: usize, _: Call<Writes>) -> ((), Swap<T::Tangent>) {
             (self.swap(a, b), Swap::new(a, b))
         }
 
-        fn differentiable_reverse(&mut self, _: Call) -> ((), Reverse<T::Tangent>) {
+        fn differentiable_reverse(&mut self, _: Call<Writes>) -> ((), Reverse<T::Tangent>) {
             (self.reverse(), Reverse::new(self.len()))
         }
 
-        fn differentiable_rotate_left(&mut self, by: usize, _: Call) -> ((), Rotate<T::Tangent>) {
+        fn differentiable_rotate_left(&mut self, by: usize, _: Call<Writes>) -> ((), Rotate<T::Tangent>) {
             (self.rotate_left(by), Rotate::new(self.len(), by))
         }
 
-        fn differentiable_rotate_right(&mut self, by: usize, _: Call) -> ((), Rotate<T::Tangent>) {
+        fn differentiable_rotate_right(&mut self, by: usize, _: Call<Writes>) -> ((), Rotate<T::Tangent>) {
             (self.rotate_right(by), Rotate::new(self.len(), self.len() - by))
         }
 
         fn differentiable_sort_by['t](
-            &mut self, compare: impl FnMut(&T, &T) -> Ordering, call: Call<'t>
+            &mut self, compare: impl FnMut(&T, &T) -> Ordering, call: Call<'t, Writes>
         ) -> ((), Sorted<'t, T>) {
             let mut compare = compare;
             sorted(self, call, |order, all| order.sort_by(|&a, &b| compare(&all[a], &all[b])))
         }
 
         fn differentiable_sort_unstable_by['t](
-            &mut self, compare: impl FnMut(&T, &T) -> Ordering, call: Call<'t>
+            &mut self, compare: impl FnMut(&T, &T) -> Ordering, call: Call<'t, Writes>
         ) -> ((), Sorted<'t, T>) {
             let mut compare = compare;
             sorted(self, call, |order, all| order.sort_unstable_by(|&a, &b| compare(&all[a], &all[b])))
         }
 
         fn differentiable_sort_by_key['t, K: Ord](
-            &mut self, key: impl FnMut(&T) -> K, call: Call<'t>
+            &mut self, key: impl FnMut(&T) -> K, call: Call<'t, Writes>
         ) -> ((), Sorted<'t, T>) {
             let mut key = key;
             sorted(self, call, |order, all| order.sort_by_key(|&at| key(&all[at])))
         }
 
         fn differentiable_sort_unstable_by_key['t, K: Ord](
-            &mut self, key: impl FnMut(&T) -> K, call: Call<'t>
+            &mut self, key: impl FnMut(&T) -> K, call: Call<'t, Writes>
         ) -> ((), Sorted<'t, T>) {
             let mut key = key;
             sorted(self, call, |order, all| order.sort_unstable_by_key(|&at| key(&all[at])))
         }
 
         fn differentiable_sort_by_cached_key['t, K: Ord](
-            &mut self, key: impl FnMut(&T) -> K, call: Call<'t>
+            &mut self, key: impl FnMut(&T) -> K, call: Call<'t, Writes>
         ) -> ((), Sorted<'t, T>) {
             let mut key = key;
             sorted(self, call, |order, all| order.sort_by_cached_key(|&at| key(&all[at])))
         }
 
-        fn differentiable_fill(&mut self, value: T, _: Call) -> ((), Fill<T::Tangent>)
+        fn differentiable_fill(&mut self, value: T, _: Call<Writes>) -> ((), Fill<T::Tangent>)
         where [T: Clone] {
             (self.fill(value), Fill::new(self.len()))
         }
 
-        fn differentiable_copy_from_slice(&mut self, from: &[T], _: Call)
+        fn differentiable_copy_from_slice(&mut self, from: &[T], _: Call<Writes>)
             -> ((), Overwrite<T::Tangent>)
         where [T: Copy] {
             (self.copy_from_slice(from), Overwrite::new(self.len()))
         }
 
-        fn differentiable_clone_from_slice(&mut self, from: &[T], _: Call)
+        fn differentiable_clone_from_slice(&mut self, from: &[T], _: Call<Writes>)
             -> ((), Overwrite<T::Tangent>)
         where [T: Clone] {
             (self.clone_from_slice(from), Overwrite::new(self.len()))
         }
 
-        fn differentiable_swap_with_slice(&mut self, other: &mut [T], _: Call)
+        fn differentiable_swap_with_slice(&mut self, other: &mut [T], _: Call<Writes>)
             -> ((), SwapAll<T::Tangent>)
         {
             (self.swap_with_slice(other), SwapAll::new(self.len()))
         }
 
-        fn differentiable_copy_within[R: RangeBounds<usize>](&mut self, from: R, to: usize, _: Call)
+        fn differentiable_copy_within[R: RangeBounds<usize>](&mut self, from: R, to: usize, _: Call<Writes>)
             -> ((), CopyWithin<T::Tangent>)
         where [T: Copy] {
             let Range { start, end } = resolve(&from, self.len());

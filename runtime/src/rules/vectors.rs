@@ -2,8 +2,8 @@
 //!
 //! An adjoint may be shorter than its vector, so each pullback allows for a missing tail.
 
-use super::Call;
 use super::slices::resolve;
+use super::{Call, Writes};
 use crate::adjoint::slot::{NoDerivative, Sink, Slot};
 use crate::adjoint::transfer::{Carry, carry, take, total};
 use crate::data::{Differentiable, Tangent};
@@ -13,83 +13,83 @@ use core::ops::{Range, RangeBounds};
 
 extension! {
     VecRules<T: Differentiable> for Vec<T> {
-        fn differentiable_push(&mut self, value: T, _: Call) -> ((), Push<T::Tangent>) {
+        fn differentiable_push(&mut self, value: T, _: Call<Writes>) -> ((), Push<T::Tangent>) {
             let at = self.len();
             (self.push(value), Push::new(at))
         }
 
-        fn differentiable_pop(&mut self, _: Call) -> (Option<T>, Pop<T::Tangent>) {
+        fn differentiable_pop(&mut self, _: Call<Writes>) -> (Option<T>, Pop<T::Tangent>) {
             (self.pop(), Pop::new(self.len()))
         }
 
-        fn differentiable_insert(&mut self, at: usize, value: T, _: Call)
+        fn differentiable_insert(&mut self, at: usize, value: T, _: Call<Writes>)
             -> ((), Insert<T::Tangent>)
         {
             (self.insert(at, value), Insert::new(at))
         }
 
-        fn differentiable_remove(&mut self, at: usize, _: Call) -> (T, Remove<T::Tangent>) {
+        fn differentiable_remove(&mut self, at: usize, _: Call<Writes>) -> (T, Remove<T::Tangent>) {
             (self.remove(at), Remove::new(at))
         }
 
-        fn differentiable_swap_remove(&mut self, at: usize, _: Call)
+        fn differentiable_swap_remove(&mut self, at: usize, _: Call<Writes>)
             -> (T, SwapRemove<T::Tangent>)
         {
             (self.swap_remove(at), SwapRemove::new(at, self.len()))
         }
 
-        fn differentiable_clear(&mut self, _: Call) -> ((), Clear<T::Tangent>) {
+        fn differentiable_clear(&mut self, _: Call<Writes>) -> ((), Clear<T::Tangent>) {
             (self.clear(), Clear::new())
         }
 
-        fn differentiable_shrink_to_fit(&mut self, _: Call) -> ((), Clear<T::Tangent>) {
+        fn differentiable_shrink_to_fit(&mut self, _: Call<Writes>) -> ((), Clear<T::Tangent>) {
             (self.shrink_to_fit(), Clear::new())
         }
 
-        fn differentiable_truncate(&mut self, length: usize, _: Call)
+        fn differentiable_truncate(&mut self, length: usize, _: Call<Writes>)
             -> ((), Truncate<T::Tangent>)
         {
             (self.truncate(length), Truncate::new())
         }
 
-        fn differentiable_reserve(&mut self, more: usize, _: Call) -> ((), Truncate<T::Tangent>) {
+        fn differentiable_reserve(&mut self, more: usize, _: Call<Writes>) -> ((), Truncate<T::Tangent>) {
             (self.reserve(more), Truncate::new())
         }
 
-        fn differentiable_reserve_exact(&mut self, more: usize, _: Call)
+        fn differentiable_reserve_exact(&mut self, more: usize, _: Call<Writes>)
             -> ((), Truncate<T::Tangent>)
         {
             (self.reserve_exact(more), Truncate::new())
         }
 
-        fn differentiable_resize(&mut self, length: usize, value: T, _: Call)
+        fn differentiable_resize(&mut self, length: usize, value: T, _: Call<Writes>)
             -> ((), Resize<T::Tangent>)
         where [T: Clone] {
             let before = self.len();
             (self.resize(length, value), Resize::new(before))
         }
 
-        fn differentiable_split_off(&mut self, at: usize, _: Call)
+        fn differentiable_split_off(&mut self, at: usize, _: Call<Writes>)
             -> (Vec<T>, SplitOff<T::Tangent>)
         {
             (self.split_off(at), SplitOff::new(at))
         }
 
-        fn differentiable_append(&mut self, other: &mut Vec<T>, _: Call)
+        fn differentiable_append(&mut self, other: &mut Vec<T>, _: Call<Writes>)
             -> ((), Append<T::Tangent>)
         {
             let before = self.len();
             (self.append(other), Append::new(before))
         }
 
-        fn differentiable_extend_from_slice(&mut self, more: &[T], _: Call)
+        fn differentiable_extend_from_slice(&mut self, more: &[T], _: Call<Writes>)
             -> ((), Extend<T::Tangent>)
         where [T: Clone] {
             let before = self.len();
             (self.extend_from_slice(more), Extend::new(before, more.len()))
         }
 
-        fn differentiable_extend[I: IntoIterator<Item: Borrow<T>>](&mut self, more: I, _: Call)
+        fn differentiable_extend[I: IntoIterator<Item: Borrow<T>>](&mut self, more: I, _: Call<Writes>)
             -> ((), Extend<T::Tangent>)
         where [Vec<T>: core::iter::Extend<I::Item>] {
             let before = self.len();
@@ -97,7 +97,7 @@ extension! {
             ((), Extend::new(before, self.len() - before))
         }
 
-        fn differentiable_extend_from_within[R: RangeBounds<usize>](&mut self, from: R, _: Call)
+        fn differentiable_extend_from_within[R: RangeBounds<usize>](&mut self, from: R, _: Call<Writes>)
             -> ((), ExtendWithin<T::Tangent>)
         where [T: Clone] {
             let (before, Range { start, end }) = (self.len(), resolve(&from, self.len()));
@@ -105,14 +105,14 @@ extension! {
         }
 
         // The elements come out at once, in a type that has an adjoint.
-        fn differentiable_drain[R: RangeBounds<usize>](&mut self, range: R, _: Call)
+        fn differentiable_drain[R: RangeBounds<usize>](&mut self, range: R, _: Call<Writes>)
             -> (Vec<T>, Drain<T::Tangent>)
         {
             let Range { start, end } = resolve(&range, self.len());
             (self.drain(range).collect(), Drain::new(start, end))
         }
 
-        fn differentiable_retain['t](&mut self, keeps: impl FnMut(&T) -> bool, call: Call<'t>)
+        fn differentiable_retain['t](&mut self, keeps: impl FnMut(&T) -> bool, call: Call<'t, Writes>)
             -> ((), Retain<T::Tangent, &'t [usize]>)
         {
             let (mut keeps, mut sources, mut at) = (keeps, Turns::new(call.tape, self.len()), 0);
@@ -123,7 +123,7 @@ extension! {
             ((), Retain::new(sources.finish()))
         }
 
-        fn differentiable_clone_from(&mut self, source: &Self, _: Call)
+        fn differentiable_clone_from(&mut self, source: &Self, _: Call<Writes>)
             -> ((), CloneFrom<T::Tangent>)
         where [T: Clone] {
             (self.clone_from(source), CloneFrom::new())

@@ -98,8 +98,14 @@ impl Tape {
         unsafe { &mut *place.cast::<MaybeUninit<T>>() }.write(value)
     }
 
-    /// As [`Self::keep`], for a value that owns something. It costs an allocation.
+    /// As [`Self::keep`], for any value. One that needs dropping costs an allocation.
+    #[inline]
     pub fn own<T: 'static>(&self, value: T) -> &T {
+        if !mem::needs_drop::<T>() && align_of::<T>() <= align_of::<Word>() {
+            let words = self.reserve::<Word>(size_of::<T>().div_ceil(size_of::<Word>()));
+            // SAFETY: the words are enough for a `T`, aligned for it, and handed out once.
+            return unsafe { &mut *words.as_mut_ptr().cast::<MaybeUninit<T>>() }.write(value);
+        }
         let value = Rc::new(value);
         let address = Rc::as_ptr(&value);
         self.owned.borrow_mut().push(value);

@@ -1,0 +1,48 @@
+//! A free function's derivatives go to a struct of the same name.
+
+use crate::errors::Errors;
+use crate::expand::differentiate;
+use crate::ir::Body;
+use crate::names::code;
+use crate::reverse::{Signature, entry, twin};
+use crate::syntax::options::Options;
+use crate::syntax::{Function, Source};
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::ItemFn;
+
+pub fn expand(options: Options, item: &mut ItemFn, errors: &mut Errors) -> TokenStream {
+    let source = Source {
+        attributes: &item.attrs,
+        visibility: &item.vis,
+        signature: &mut item.sig,
+        body: Some(&item.block),
+        owner: None,
+    };
+    let function = Function::new(options, source, errors);
+    let derivative = function.and_then(|function| differentiate(function, errors));
+    let derivative = derivative.map(|(function, body)| companion(&function, &body));
+    quote!(#item #derivative)
+}
+
+pub fn companion(function: &Function, body: &Body) -> TokenStream {
+    let Function { visibility, attributes, ident, companion, .. } = function;
+    let signature = Signature::new(function, body);
+    let (twin, entries) =
+        (twin::of_function(&signature, body), entry::entry_points(&signature, body));
+    let (doc, aliases, quiet) =
+        (format!("The derivatives of the function `{ident}`."), &signature.aliases, super::quiet());
+    code!(ident.span() =>
+        #(#attributes)*
+        #[doc = #doc]
+        #[allow(non_camel_case_types, dead_code, unreachable_pub)]
+        #visibility struct #companion {}
+
+        #(#attributes)*
+        #quiet
+        const _: () = {
+            #aliases
+            impl #companion { #twin #(#entries)* }
+        };
+    )
+}

@@ -1,0 +1,189 @@
+//! The twins of an `impl` block: beside the methods, or in a trait of the runtime.
+
+use super::quiet;
+use super::traits::{proof_of_attribute, proof_of_skip};
+use crate::errors::Errors;
+use crate::expand::differentiate;
+use crate::ir::Body;
+use crate::names;
+use crate::reverse::standard::{self, Counterpart};
+use crate::reverse::{Signature, bounds, entry, twin};
+use crate::syntax::options::{Options, take_skipped_generics};
+use crate::syntax::owner::{Owner, OwnerKind};
+use crate::syntax::roles::Role;
+use crate::syntax::shapes::{is_cfg, last_name};
+use crate::syntax::{Function, Source, types};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::spanned::Spanned;
+use syn::{Generics, ImplItem, ItemImpl, Path, parse_quote};
+
+/// Foreign traits through which no derivative passes, or for which a call is refused.
+const WITHOUT_TWINS: &str = "Default Debug Display LowerExp UpperExp Copy PartialEq Eq PartialOrd Ord \
+    Hash Drop Error Send Sync Deref DerefMut AsRef AsMut Borrow BorrowMut Iterator IntoIterator \
+    DoubleEndedIterator ExactSizeIterator FusedIterator FromIterator Extend FromStr TryFrom Into \
+    Zero One Serialize Deserialize";
+
+pub fn expand(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors) -> TokenStream {
+    let of_trait = block.trait_.as_ref().map(|(_, path, _)| path.clone());
+    let name = of_trait.as_ref().and_then(last_name).map(ToString::to_string).unwrap_or_default();
+    let standard_method = standard::method_of(&name);
+    let is_standard =
+        standard_method.is_some() || WITHOUT_TWINS.split_whitespace().any(|it| it == name);
+    let definition = |member: &ImplItem| match member {
+        ImplItem::Type(it) if it.generics.params.is_empty() => {
+            Some((it.ident.clone(), it.ty.clone()))
+        }
+        _ => None,
+    };
+    let owner = Owner {
+        constants: take_skipped_generics(&mut block.generics, errors),
+        generics: block.generics.clone(),
+        kind: match of_trait {
+            None => OwnerKind::Inherent,
+            Some(_) if is_standard => OwnerKind::Standard,
+            Some(_) => OwnerKind::Implementation,
+        },
+        self_type: Some((*block.self_ty).clone()),
+        associated: block.items.iter().filter_map(definition).collect(),
+    };
+    let (mut methods, mut skipped) = (Vec::new(), Vec::new());
+    for member in &mut block.items {
+        match member {
+            ImplItem::Fn(method) => {
+                let mut options = Options::take(&mut method.attrs, errors).within(inherited);
+                options.skip |=
+                    is_standard && standard_method.as_ref().is_none_or(|it| method.sig.ident != it);
+                skipped.extend(options.skip.then(|| method.sig.ident.clone()));
+                let source = Source {
+                    attributes: &method.attrs,
+                    visibility: &method.vis,
+                    signature: &mut method.sig,
+                    body: Some(&method.block),
+                    owner: Some(&owner),
+                };
+                let function = Function::new(options, source, errors);
+                let function =
+                    function.and_then(|it| adapted(it, of_trait.as_ref().filter(|_| is_standard)));
+                methods.extend(function.and_then(|function| differentiate(function, errors)));
+            }
+            ImplItem::Macro(call) if owner.fixes_signatures() && !inherited.skip => {
+                errors.refuse(&call.mac.path, "methods that a macro writes; have it write the whole `impl`, with the attribute");
+            }
+            _ => {}
+        }
+    }
+    if inherited.skip {
+        return block.to_token_stream();
+    }
+    let derivatives = match (&owner.kind, &of_trait) {
+        (OwnerKind::Standard, Some(path)) => {
+            methods.iter().map(|it| of_standard(block, path, &owner, it, errors)).collect()
+        }
+        (OwnerKind::Implementation, _) => return of_annotated(block, &methods, &skipped),
+        _ => methods.iter().map(|method| of_inherent(block, method)).collect::<TokenStream>(),
+    };
+    let (conditions, quiet) = (block.attrs.iter().filter(|it| is_cfg(it)), quiet());
+    quote!(#block #(#conditions)* #quiet const _: () = { #derivatives };)
+}
+
+/// What the standard trait says of its method, beyond the signature.
+fn adapted(mut function: Function, standard: Option<&Path>) -> Option<Function> {
+    let Some(standard) = standard else { return Some(function) };
+    if function.ident == "index" || function.ident == "index_mut" {
+        // `IndexMut` has the `Output` of `Index`.
+        let index = crate::syntax::roles::type_arguments(standard).next()?;
+        let pointee = match types::data_type(&function.output) {
+            syn::Type::Path(ty)
+                if function.ident == "index_mut"
+                    && ty.path.segments.len() == 2
+                    && ty.path.segments[0].ident == "Self" =>
+            {
+                let this = function.owner.as_ref()?.self_type.as_ref()?;
+                parse_quote!(<#this as ::core::ops::Index<#index>>::Output)
+            }
+            written => written.clone(),
+        };
+        function.result = Role::Lent { pointee, optional: false };
+    }
+    Some(function)
+}
+
+fn of_inherent(block: &ItemImpl, (function, body): &(Function, Body)) -> TokenStream {
+    let signature = Signature::new(function, body);
+    let (twin, entries) =
+        (twin::of_method(&signature, body, false), entry::entry_points(&signature, body));
+    let (Function { attributes, visibility, .. }, aliases) = (function, &signature.aliases);
+    let ((generics, _, predicates), this) = (block.generics.split_for_impl(), &block.self_ty);
+    quote! {
+        #aliases
+        #(#attributes)*
+        impl #generics #this #predicates { #[doc(hidden)] #[inline] #visibility #twin #(#entries)* }
+    }
+}
+
+/// A twin cannot ask more than the trait's does, so what it needs becomes a bound of the `impl`.
+fn of_annotated(
+    block: &mut ItemImpl,
+    methods: &[(Function, Body)],
+    skipped: &[syn::Ident],
+) -> TokenStream {
+    let (quiet, mut aliases) = (quiet(), TokenStream::new());
+    let proofs =
+        skipped.iter().map(proof_of_skip).chain([proof_of_attribute(block.self_ty.span())]);
+    let mut added: TokenStream = proofs.map(|proof| quote!(#quiet #proof {})).collect();
+    let mut needed = Vec::new();
+    if methods.is_empty() {
+        // As in `impl<T: Float> Scalar for T {}`, whose supertraits have gained their counterparts.
+        needed = bounds::of_declared(&block.generics);
+    }
+    for (function, body) in methods {
+        let (signature, attributes) = (Signature::new(function, body), &function.attributes);
+        let twin = twin::of_method(&signature, body, false);
+        added.extend(quote!(#(#attributes)* #quiet #[inline] #twin));
+        aliases.extend(signature.aliases);
+        needed.extend(signature.owner_bounds);
+    }
+    block.generics = bounded(&block.generics, needed);
+    block.items.push(ImplItem::Verbatim(added));
+    let conditions = block.attrs.iter().filter(|it| is_cfg(it));
+    let aliases = syn::parse2::<syn::File>(aliases).into_iter().flat_map(|file| file.items);
+    quote!(#(#conditions)* const _: () = { #(#quiet #aliases)* #block };)
+}
+
+fn of_standard(
+    block: &ItemImpl,
+    path: &Path,
+    owner: &Owner,
+    (function, body): &(Function, Body),
+    errors: &mut Errors,
+) -> TokenStream {
+    if body.lens.is_some()
+        && body
+            .tables
+            .segments
+            .iter()
+            .any(|it| it.ops.iter().any(|op| !matches!(op, crate::ir::Op::Loop(_))))
+    {
+        errors.refuse(&function.ident, "an index that computes with floats or changes them; make it a method whose name ends in `_mut`");
+    }
+    let mut signature = Signature::new(function, body);
+    let mut generics = bounded(&block.generics, std::mem::take(&mut signature.owner_bounds));
+    if body.lens.is_some() {
+        generics.params.insert(0, syn::LifetimeParam::new(names::tape_lifetime()).into());
+    }
+    let ((generics, _, predicates), this) = (generics.split_for_impl(), &block.self_ty);
+    let write = |Counterpart { of_trait, items }| {
+        let of_trait = of_trait.into_iter();
+        quote!(impl #generics #(#of_trait for)* #this #predicates { #items })
+    };
+    let impls = standard::counterparts(path, &signature, body).into_iter().map(write);
+    let aliases = &signature.aliases;
+    owner.detached(quote!(#aliases #(#impls)*))
+}
+
+fn bounded(generics: &Generics, bounds: Vec<bounds::Bound>) -> Generics {
+    let mut generics = generics.clone();
+    generics.make_where_clause().predicates.extend(bounds.into_iter().map(|it| it.predicate));
+    generics
+}

@@ -1,0 +1,94 @@
+//! A trait gets a twin for each method, so that generic code can call those too.
+
+use super::quiet;
+use crate::errors::Errors;
+use crate::expand::differentiate;
+use crate::names::{self, code};
+use crate::reverse::{Signature, bounds, entry, twin};
+use crate::syntax::options::{Options, take_skipped_generics};
+use crate::syntax::owner::{Owner, OwnerKind};
+use crate::syntax::{Function, Source, roles};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::{ItemTrait, TraitItem, Visibility, WherePredicate, parse_quote};
+
+/// A required method, so that an `impl` without the attribute, which could override a method and
+/// inherit its twin, does not compile.
+pub fn proof_of_attribute(span: Span) -> TokenStream {
+    code!(span => fn this_impl_needs_the_differentiable_attribute())
+}
+
+/// A provided method that a trait has in place of a twin. An `impl` that skips the method overrides
+/// this, and so cannot skip what the trait does not.
+pub fn proof_of_skip(method: &Ident) -> TokenStream {
+    let name = format_ident!("differentiable_skip_{}", method, span = method.span());
+    quote!(fn #name())
+}
+
+pub fn expand(inherited: &Options, item: &mut ItemTrait, errors: &mut Errors) {
+    let constants = take_skipped_generics(&mut item.generics, errors);
+    let (name, (_, arguments, _)) = (&item.ident, item.generics.split_for_impl());
+    let kind = OwnerKind::Trait(parse_quote!(#name #arguments));
+    let owner = Owner {
+        generics: item.generics.clone(),
+        constants,
+        kind,
+        self_type: None,
+        associated: Vec::new(),
+    };
+    let (quiet, mut added, mut needed) = (quiet(), TokenStream::new(), Vec::new());
+    let sized = quote!(where Self: ::core::marker::Sized);
+    for member in &mut item.items {
+        let TraitItem::Fn(method) = member else { continue };
+        let options = Options::take(&mut method.attrs, errors).within(inherited);
+        if options.skip {
+            let proof = proof_of_skip(&method.sig.ident);
+            added.extend(quote!(#[doc(hidden)] #quiet #proof #sized {}));
+        }
+        let is_declared_only = method.default.is_none() && options.rule.is_none();
+        let source = Source {
+            attributes: &method.attrs,
+            visibility: &Visibility::Inherited,
+            signature: &mut method.sig,
+            body: method.default.as_ref(),
+            owner: Some(&owner),
+        };
+        let function = Function::new(options, source, errors);
+        let Some((function, body)) = function.and_then(|it| differentiate(it, errors)) else {
+            continue;
+        };
+        let (signature, attributes) = (Signature::new(&function, &body), &function.attributes);
+        let twin = twin::of_method(&signature, &body, is_declared_only);
+        for member in [quote!(#[doc(hidden)] #[inline] #twin)]
+            .into_iter()
+            .chain(entry::entry_points(&signature, &body))
+        {
+            added.extend(quote!(#(#attributes)* #quiet #member));
+        }
+        needed.extend(signature.owner_bounds);
+    }
+    if inherited.skip {
+        return;
+    }
+    for member in &mut item.items {
+        let TraitItem::Type(associated) = member else { continue };
+        let name = &associated.ident;
+        let mut more =
+            bounds::mirrored(&parse_quote!(Self::#name), &roles::traits(&associated.bounds));
+        if let Some(bound) = needed.iter().find(|bound| bound.associated.as_ref() == Some(name))
+            && let WherePredicate::Type(predicate) = &bound.predicate
+        {
+            more.extend(predicate.bounds.iter().cloned());
+        }
+        associated.bounds.extend(more);
+    }
+    let mut more = bounds::mirrored(&parse_quote!(Self), &roles::traits(&item.supertraits));
+    if !more.is_empty() {
+        let rt = names::runtime(item.ident.span());
+        more.push(parse_quote!(#rt::Data));
+    }
+    item.supertraits.extend(more);
+    let proof = proof_of_attribute(item.ident.span());
+    added.extend(quote!(#[doc(hidden)] #quiet #proof #sized;));
+    item.items.push(TraitItem::Verbatim(added.into_token_stream()));
+}

@@ -1,0 +1,156 @@
+//! Closures that are not inlined: twin closures, and those that no derivative passes through.
+
+use super::bindings::Binding;
+use super::jumps::Target;
+use super::places::{STORED_BORROW, step};
+use super::{Lowering, Value};
+use crate::analysis::{Form, VariableId};
+use crate::ir::*;
+use crate::names::{self, code};
+use crate::syntax::shapes::{self, is_twin_closure, unparenthesised};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{Expr, ExprClosure, ExprPath, Pat, ReturnType};
+
+/// What the twin closures among a call's arguments leave for that call to place.
+#[derive(Default)]
+pub(super) struct Pending {
+    /// A closure inside a block would be type-checked before the arguments that follow it.
+    pub probes: TokenStream,
+    /// What each has changed goes back to the variable that it captured.
+    pub write_backs: Vec<(VariableId, Op)>,
+}
+
+impl Lowering<'_> {
+    pub(super) fn closure(&mut self, expr: &Expr, closure: &ExprClosure) -> Value {
+        if is_twin_closure(closure) {
+            return self.twin_closure(expr, closure);
+        }
+        if self.facts.contains_active(expr) {
+            let message = "this closure on varied data; call it here, or give it directly to an \
+                iterator or a `#[differentiable]` function";
+            self.errors.refuse_at(closure.or1_token.span, message);
+            return Value::constant(expr);
+        }
+        // Only guards are left to place, and none of this runs as a part of the current segment.
+        let (outer, loops, scopes) =
+            (self.current, std::mem::take(&mut self.loops), std::mem::take(&mut self.scopes));
+        let first = SegmentId(self.tables.segments.len());
+        let frame = self.tables.add(Frame { first, repeats: None });
+        self.start_segment(frame, None, true);
+        let checks: TokenStream =
+            closure.inputs.iter().map(|input| self.bind(input, Source::Constant)).collect();
+        let body = self.expr(&closure.body).code;
+        (self.current, self.loops, self.scopes) = (outer, loops, scopes);
+        let ExprClosure { lifetimes, capture, inputs, output, .. } = closure;
+        Value::constant(quote!(#lifetimes #capture |#inputs| #output { #checks #body }))
+    }
+
+    /// Its body is lowered as a function's, which has what it captures for more parameters.
+    fn twin_closure(&mut self, expr: &Expr, closure: &ExprClosure) -> Value {
+        let (span, nodes) = (closure.or1_token.span, self.facts.nodes(expr));
+        let mut inner = Lowering::new(self.function, self.facts);
+        let (own, own_kind) = self.witnessed_adjoint(true);
+        let mut probes = code!(span, rt => let _: #rt::Kind<#rt::Captures> = #own_kind;);
+        let (mut captured, mut parts, mut write_backs) = (Vec::new(), Vec::new(), Vec::new());
+        for id in self.facts.captures(expr) {
+            let variable = &self.facts.variables[id];
+            if inner.bindings.contains_key(&id)
+                || !variable.active
+                || !self.bindings.contains_key(&id)
+            {
+                continue;
+            }
+            let (source, name) = (self.source_of_variable(id), &variable.ident);
+            let (kind, at) = (self.tables.add(Witness::OfAdjoint), captured.len());
+            let is_borrow = variable.form.is_reference() && !variable.is_twin_closure;
+            let data = if is_borrow { quote!(&*#name) } else { quote!(&#name) };
+            probes.extend(code!(span, rt => #rt::probe(#data).bind(#kind);));
+            let key = step(Key::fixed(code!(span, rt => #rt::Captured(#at, #kind))), span);
+            if variable.is_written(&nodes)
+                && (closure.capture.is_none() || variable.form.is_mutable())
+            {
+                match &source {
+                    Source::Place(to) if !variable.is_rebound() => {
+                        let from = Stored::Copy(Source::Place(own.into()).step(key.clone()));
+                        write_backs.push((id, Op::Store { to: to.clone(), from, span }));
+                    }
+                    _ => self.errors.refuse_at(span, STORED_BORROW),
+                }
+            }
+            let adjoint = inner.adjoint(AdjointOrigin::Seed, false);
+            inner.bindings.insert(id, Binding::Fixed(Source::Place(adjoint.into())));
+            captured.push((kind, adjoint));
+            parts.push((key, source));
+        }
+        let (mut inputs, mut sinks, mut prologue) = (Vec::new(), Vec::new(), TokenStream::new());
+        for input in &closure.inputs {
+            let (name, ty) = match input {
+                Pat::Type(typed) => (&*typed.pat, typed.ty.to_token_stream()),
+                name => (name, quote!(_)),
+            };
+            let sink = inner.adjoint(AdjointOrigin::Sink, false);
+            for id in self.variables_of(name) {
+                inner.bindings.insert(id, Binding::Fixed(Source::Place(sink.into())));
+                prologue.extend(inner.checks_of(id));
+            }
+            inputs.push((name.to_token_stream(), ty));
+            sinks.push(Some(sink));
+        }
+        let target = Target::Value(inner.result.into());
+        let code = inner
+            .scoped_body(nodes.start, target, prologue, span, |inner| inner.expr(&closure.body));
+        let body = inner.finish(
+            TokenStream::new(),
+            code,
+            sinks,
+            None,
+            &mut self.errors,
+            &mut self.tangled,
+        );
+        self.needs_twin_closure |= body.needs_twin_closure;
+        let output = match &closure.output {
+            ReturnType::Type(_, ty) => ty.to_token_stream(),
+            ReturnType::Default => quote!(_),
+        };
+        let is_constant = parts.is_empty();
+        let hole =
+            ClosureHole { moves: closure.capture.is_some(), inputs, output, captured, body, span };
+        let mut code = self.hole(Hole::Closure(Box::new(hole)));
+        self.push(Op::Store { to: own.into(), from: Stored::Parts(parts), span });
+        let probes = code!(span => if false { loop {} #probes });
+        match &mut self.pending {
+            Some(pending) => {
+                pending.probes.extend(probes);
+                pending.write_backs.extend(write_backs);
+            }
+            None => code = self.before(probes, code),
+        }
+        Value {
+            code,
+            source: if is_constant { Source::Constant } else { Source::Place(own.into()) },
+        }
+    }
+
+    /// Whether `expr` is, or borrows, a variable that holds a twin closure.
+    pub(super) fn names_twin_closure(&self, expr: &Expr) -> bool {
+        match unparenthesised(expr) {
+            Expr::Reference(borrow) => self.names_twin_closure(&borrow.expr),
+            path => {
+                self.facts.variable(path).is_some_and(|id| self.facts.variables[id].is_twin_closure)
+            }
+        }
+    }
+
+    /// A parameter that is a twin closure, for code that expects it as it was written.
+    pub(super) fn as_plain_closure(&self, path: &ExprPath, id: VariableId) -> Option<TokenStream> {
+        let at = self.facts.parameters.iter().position(|&parameter| parameter == id)?;
+        let callable = self.function.parameters[at].role.callable()?;
+        let span = shapes::last_name(&path.path)?.span();
+        let names: Vec<_> =
+            (0..callable.inputs.len()).map(|at| names::numbered("given", at, span)).collect();
+        let borrow = matches!(self.facts.variables[id].form, Form::Reference { mutable: false })
+            .then(|| quote!(&));
+        Some(code!(span => (#borrow |#(#names),*| #path((#(#names,)*)).0)))
+    }
+}

@@ -1,0 +1,221 @@
+//! The call of a twin: its arguments, its gate, and where its result's derivative goes.
+
+use super::calls::rule_path;
+use super::closures::Pending;
+use super::{Lowering, Value};
+use crate::analysis::Form;
+use crate::ir::*;
+use crate::names::code;
+use crate::syntax::methods::{self, Method};
+use crate::syntax::shapes::{self, anchor, unparenthesised};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{Expr, Ident};
+
+/// The runtime has stand-ins for calls of up to this many arguments.
+const MOST_ARGUMENTS: usize = 16;
+
+pub(super) struct Site<'a> {
+    pub expr: &'a Expr,
+    pub callee: Callee,
+    /// The receiver, or the closure that is called, comes first.
+    pub operands: &'a [&'a Expr],
+    pub name: Option<&'a Ident>,
+    /// The closures that it takes are twin closures, as those of an annotated function are.
+    pub takes_twins: bool,
+}
+
+impl Lowering<'_> {
+    pub(super) fn twin(&mut self, site: Site) -> Value {
+        let Site { expr, callee, operands, name, takes_twins } = site;
+        let span = anchor(expr);
+        if operands.len() > MOST_ARGUMENTS {
+            let message =
+                format!("a call with more than {MOST_ARGUMENTS} arguments; group some in a tuple");
+            self.errors.refuse_at(span, &message);
+            return Value::constant(code!(span, rt => #rt::any_value()));
+        }
+        let is_method = matches!(expr, Expr::MethodCall(_));
+        let writes_first =
+            is_method && (self.facts.is_written(operands[0]) || !shapes::is_place(operands[0]));
+        let outer = self.pending.replace(Pending::default());
+        let (receiver, rest) =
+            operands.split_at(usize::from(is_method && self.facts.is_written(operands[0])));
+        let mut values: Vec<Value> = receiver.iter().map(|receiver| self.place(receiver)).collect();
+        values.extend(self.operands(rest, |this, operand| this.argument(operand, takes_twins)));
+        let Pending { probes, write_backs } =
+            std::mem::replace(&mut self.pending, outer).unwrap_or_default();
+        // A slice that becomes an element needs the adjoint of one, which is a `Vec`.
+        let last_is_shared = operands.last().is_some_and(|last| {
+            matches!(self.facts.form(last), Form::Reference { mutable: false })
+        });
+        let takes_element = last_is_shared && name.is_some_and(methods::takes_element);
+        if let Some(value) = values.pop_if(|value| takes_element && !value.source.is_constant()) {
+            values.push(self.temporary(value.code, Stored::Copy(value.source), span));
+        }
+        let (mut codes, mut arguments, mut wanted) = (Vec::new(), Vec::new(), 0_u64);
+        for (position, (operand, Value { code, source })) in operands.iter().zip(values).enumerate()
+        {
+            let is_receiver = is_method && position == 0;
+            let mode = if let (true, Callee::Method { mode, .. }) = (is_receiver, &callee) {
+                Some(*mode)
+            } else {
+                None
+            };
+            let written = is_receiver && self.facts.is_written(operand)
+                || self.facts.form(operand).is_mutable();
+            let is_called = position == 0 && matches!(callee, Callee::Closure);
+            self.needs_twin_closure |= !source.is_constant()
+                && !is_called
+                && (matches!(callee, Callee::Closure) || self.names_twin_closure(operand));
+            wanted |= u64::from(!source.is_constant()) << position.min(63);
+            let mode = mode.filter(|_| writes_first);
+            arguments.push(Argument {
+                place: source.into_place(),
+                written,
+                mode,
+                span: anchor(operand),
+            });
+            codes.push(code);
+        }
+        let is_scalar =
+            matches!(&callee, Callee::Method { name, .. } if methods::is_float_method(name));
+        let gate = self.gate(&callee, operands, &arguments);
+        let lender = self
+            .facts
+            .lends(expr)
+            .then(|| arguments.iter().find(|it| it.written).and_then(|it| it.place.clone()));
+        let (pullback, (result, witness)) = (self.slot(), self.witnessed_adjoint(true));
+        let lens = lender.is_some().then(|| self.slot());
+        self.push(Op::Call(CallOp {
+            kind: if is_scalar && lens.is_none() { CallKind::Scalar } else { CallKind::Other },
+            pullback,
+            result: lens.is_none().then_some(result),
+            operands: None,
+            arguments,
+            span,
+        }));
+        let mut source = Source::Place(result.into());
+        let mut first = probes;
+        if let Some((lens, lender)) = lens.zip(lender) {
+            first.extend(code!(span, rt => #rt::probe(&()).bind(#witness);));
+            let step = Step {
+                hook: Some(Hook { slot: lens, frame: self.frame(), lends: true }),
+                ..super::places::keyless(span)
+            };
+            source = lender.map_or(Source::Constant, Source::Place).step(step);
+        }
+        for (id, write_back) in write_backs {
+            let also_writes = |operand: &&&Expr| {
+                self.facts.captures(operand).any(|it| it == id)
+                    && self.facts.variables[id].is_written(&self.facts.nodes(operand))
+            };
+            if operands.iter().filter(also_writes).count() > 1 {
+                let name = &self.facts.variables[id].ident;
+                self.errors.refuse_at(span, &format!("a call whose closure and another argument both change `{name}`; borrow its parts with `let` before the call"));
+            }
+            self.push(write_back);
+        }
+        let hole = CallHole {
+            callee,
+            arguments: codes,
+            wanted,
+            pullback,
+            result: witness,
+            lens,
+            gate,
+            span,
+        };
+        let code = self.hole(Hole::Call(hole));
+        Value { code: self.before(first, code), source }
+    }
+
+    fn argument(&mut self, operand: &Expr, takes_twins: bool) -> Value {
+        if !takes_twins {
+            return self.place(operand);
+        }
+        match unparenthesised(operand) {
+            _ if self.names_twin_closure(operand) => {
+                Value { code: operand.to_token_stream(), ..self.place(operand) }
+            }
+            Expr::Reference(borrow) if self.is_function(&borrow.expr) => {
+                let (mutability, closure) =
+                    (borrow.mutability, self.argument(&borrow.expr, true).code);
+                Value::constant(quote!(&#mutability #closure))
+            }
+            Expr::Path(path) if self.is_function(operand) => {
+                let span = anchor(operand);
+                let path = shapes::last_name(&path.path)
+                    .map_or(path.clone(), |name| rule_path(path, name));
+                Value::constant(self.hole(Hole::Function { path, span }))
+            }
+            _ => self.place(operand),
+        }
+    }
+
+    /// A path that is neither a variable nor named as a constant or a variant is.
+    fn is_function(&self, expr: &Expr) -> bool {
+        let Expr::Path(path) = unparenthesised(expr) else { return false };
+        self.facts.variable(expr).is_none()
+            && shapes::last_name(&path.path).is_some_and(|name| !shapes::is_capitalised(name))
+    }
+
+    /// A gate is worth its code only if nothing shows that some argument does hold floats.
+    fn gate(&self, callee: &Callee, operands: &[&Expr], arguments: &[Argument]) -> Option<Gate> {
+        let varied =
+            operands.iter().zip(arguments).filter(|(_, argument)| argument.place.is_some());
+        let varied: Vec<&Expr> = varied.map(|(operand, _)| *operand).collect();
+        let has_closure = operands.iter().any(|it| {
+            matches!(unparenthesised(it), Expr::Closure(_))
+                || self.is_function(it)
+                || !self.can_repeat(it)
+        });
+        if has_closure || !varied.iter().all(|operand| self.facts.may_hold_no_floats(operand)) {
+            return None;
+        }
+        let probed = |operand: &&Expr| match unparenthesised(operand) {
+            Expr::Reference(borrow) if !self.facts.form(&borrow.expr).is_reference() => {
+                borrow.expr.to_token_stream()
+            }
+            _ if self.facts.form(operand).is_reference() => quote!(*(#operand)),
+            _ => quote!((#operand)),
+        };
+        let mut gate = Gate {
+            operands: varied.iter().map(probed).collect::<Vec<TokenStream>>(),
+            ..Gate::default()
+        };
+        match callee {
+            Callee::Associated(path) => {
+                let is_own = shapes::is_standard(&path.path)
+                    || path.qself.is_some()
+                    || shapes::owner(&path.path).is_some_and(|owner| owner == "Self");
+                let name = shapes::last_name(&path.path)?;
+                (!is_own && methods::classify(name, 0) == Method::Unknown).then_some(gate)
+            }
+            Callee::Method { name, generics, .. }
+                if generics.is_empty() && methods::passes_gate(name) =>
+            {
+                let receiver = unparenthesised(operands[0]);
+                // A container that is being filled may not have its type yet, which would shut the gate.
+                let is_untyped = self
+                    .facts
+                    .variable(receiver)
+                    .is_some_and(|id| !self.facts.variables[id].is_typed);
+                if is_untyped && methods::classify(name, operands.len() - 1) != Method::Unknown {
+                    return None;
+                }
+                gate.is_reference = self.facts.form(receiver).is_reference();
+                gate.writable = self.facts.is_written(receiver);
+                gate.movable =
+                    !gate.is_reference && !matches!(receiver, Expr::Unary(_) | Expr::Index(_));
+                // A borrow that is written out cannot wait for the arguments, as a receiver's does.
+                let reads_receiver =
+                    operands[1..].iter().any(|operand| shapes::mentions(operand, receiver));
+                let has_temporaries =
+                    !matches!(shapes::root(receiver), Expr::Path(_) | Expr::Binary(_));
+                (!(has_temporaries || gate.writable && reads_receiver)).then_some(gate)
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! Writes the call of a twin, behind a gate if its arguments may turn out to hold no derivative.
+
+use super::callees::{Twin, twin_name, twin_of};
+use crate::ir::{CallHole, Callee, Gate};
+use crate::names::{self, code};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::ExprPath;
+
+/// `arguments` have had their holes filled.
+pub fn call(call: &CallHole, arguments: &[TokenStream]) -> TokenStream {
+    let CallHole { wanted, pullback, result, span, .. } = *call;
+    let (rt, tape) = (names::runtime(span), names::local("tape", span));
+    let (first, rest) = (arguments.first(), arguments.get(1..).unwrap_or_default());
+    let mut checks = TokenStream::new();
+    let twin = match &call.callee {
+        Callee::Function(path) => {
+            let Twin { owner, generics, function, .. } = twin_of(path, arguments.len(), span);
+            code!(span => #owner.twin #generics(#function, #(#arguments,)* <#rt::Call>::new(#tape, #wanted)))
+        }
+        Callee::Closure => code!(span => #first((#(#rest,)*))),
+        Callee::Method { name, generics, mode, only_reads } => {
+            checks.extend(only_reads.then(|| code!(span => #rt::leaves_receiver(#mode);)));
+            let twin = twin_name(name);
+            let on = |receiver: &dyn ToTokens| code!(span => #receiver.#twin #generics(#(#rest,)* #rt::Call::of(#mode, #tape, #wanted)));
+            match &call.gate {
+                None => on(&first),
+                Some(gate) => {
+                    let stand_in = stand_in(&twin, Some(quote!(self,)), rest.len(), span);
+                    let plain = code!(span => #first.#name(#(#rest),*));
+                    gated(gate, stand_in, plain, by_mode(gate, &mode, &first, &on, span), span)
+                }
+            }
+        }
+        Callee::Associated(path) => {
+            let twin = associated_twin(path);
+            let called = code!(span => #twin(#(#arguments,)* #rt::Call::new(#tape, #wanted)));
+            match call.gate.as_ref().zip(twin.path.segments.last()) {
+                None => called,
+                Some((gate, last)) => {
+                    let stand_in = stand_in(&last.ident, None, arguments.len(), span);
+                    gated(gate, stand_in, code!(span => #path(#(#arguments),*)), called, span)
+                }
+            }
+        }
+        Callee::Plain(path, name) => {
+            let whole = match (path, name) {
+                (Some(path), _) => quote!(#path(#(#arguments),*)),
+                (None, Some(name)) => quote!(#first.#name(#(#rest),*)),
+                (None, None) => quote!((#first)(#(#rest),*)),
+            };
+            code!(span => (#whole, #rt::functions::Plain))
+        }
+    };
+    let [value, back] = ["value", "back"].map(|name| names::local(name, span));
+    let record = match call.lens {
+        Some(lens) => code!(span => (#pullback, #lens) = #rt::Lends::split(#back);),
+        None => code!(span => #pullback = #back; #rt::probe(&#value).bind(#result);),
+    };
+    code!(span => (match (#twin) { (#value, #back) => { #record #checks #value } }))
+}
+
+pub fn associated_twin(path: &ExprPath) -> ExprPath {
+    let mut path = path.clone();
+    path.path.segments.last_mut().into_iter().for_each(|last| last.ident = twin_name(&last.ident));
+    path
+}
+
+/// Supplies the twin's name where the gate is shut. A real twin is found first.
+fn stand_in(
+    twin: &Ident,
+    receiver: Option<TokenStream>,
+    arguments: usize,
+    span: Span,
+) -> TokenStream {
+    let (rt, name) = (names::runtime(span), Ident::new("MissingDerivative", names::at(span)));
+    let arguments = (0..arguments).map(|_| quote!(impl ::core::marker::Sized));
+    let implementation = match receiver {
+        Some(_) => code!(span => impl #name for #rt::NoTwin {}),
+        None => code!(span => impl<__PbAny> #name for __PbAny {}),
+    };
+    code!(span =>
+        trait #name: ::core::marker::Sized {
+            fn #twin(#receiver #(_: #arguments,)* _: #rt::Call) -> #rt::NoTwin { #rt::NoTwin }
+        }
+        #implementation
+    )
+}
+
+fn gated(
+    gate: &Gate,
+    stand_in: TokenStream,
+    plain: TokenStream,
+    twin: TokenStream,
+    span: Span,
+) -> TokenStream {
+    let (name, operands) = (names::local("gate", span), &gate.operands);
+    code!(span, rt => {
+        #stand_in
+        let #name = if false {
+            loop {}
+            #rt::Shut #(.and(#rt::gate(&#operands).state_of_gate()))*
+        } else {
+            ::core::default::Default::default()
+        };
+        if #name.is_shut() { #name.plain(#plain) } else { #name.twin(#twin) }
+    })
+}
+
+/// The receiver has to pass through the gate, so it is taken in each way that the method might
+/// want. All are type-checked, and the borrow checker sees only the one that is the method's.
+fn by_mode(
+    gate: &Gate,
+    mode: &dyn ToTokens,
+    receiver: &dyn ToTokens,
+    on: &dyn Fn(&dyn ToTokens) -> TokenStream,
+    span: Span,
+) -> TokenStream {
+    let (rt, name) = (names::runtime(span), names::local("gate", span));
+    let place =
+        if gate.is_reference { code!(span => *#receiver) } else { receiver.to_token_stream() };
+    let shared = on(&code!(span => (*#name.shared(&#place))));
+    let mut branches = TokenStream::new();
+    if gate.writable {
+        let mutable = on(&code!(span => (*#name.mutable(&mut #place))));
+        branches.extend(
+            code!(span => if #rt::writes(#mode) { #rt::only_if_writes(#mode); #mutable } else),
+        );
+    }
+    if !gate.movable {
+        return code!(span => #branches { #rt::only_unless_writes(#mode); #shared });
+    }
+    let owned = on(&code!(span => #name.owned(#place)));
+    code!(span =>
+        #branches if #rt::takes(#mode) { #rt::only_if_takes(#mode); #owned }
+        else { #rt::only_if_reads(#mode); #shared }
+    )
+}
+
+/// A twin closure that stands for the function at `path`.
+pub fn forwarding_closure(path: &ExprPath, is_associated: bool, span: Span) -> TokenStream {
+    let (given, tape) = (names::local("given", span), names::local("tape", span));
+    let (twin, lead) = match is_associated {
+        true => (associated_twin(path).into_token_stream(), quote!(())),
+        false => {
+            let Twin { owner, item, function, .. } = twin_of(&path.path, 1, span);
+            (item, quote!((#owner, #function)))
+        }
+    };
+    code!(span, rt => |#given| #rt::Forward::forward(#given, #twin, #lead, #tape))
+}

@@ -1,0 +1,49 @@
+//! Writes a twin closure: the closure again, which also returns its pullback.
+
+use super::sweeps::Sweeps;
+use crate::ir::ClosureHole;
+use crate::names::{self, code};
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+pub fn twin_closure(closure: &ClosureHole) -> TokenStream {
+    let ClosureHole { moves, inputs, output, captured, body, span } = closure;
+    let (span, rt, tape) = (*span, names::runtime(*span), names::tape());
+    let Sweeps { declarations, forward, backward, .. } = Sweeps::of(body);
+    let numbered = |name: &str, count: usize| -> Vec<Ident> {
+        (0..count).map(|at| names::numbered(name, at, span)).collect()
+    };
+    let [sinks, extents, scratches] =
+        ["sink", "extent", "scratch"].map(|name| numbered(name, inputs.len()));
+    let [value, own, scratch] = ["value", "own", "scratch"].map(|name| names::local(name, span));
+    let (arguments, types): (Vec<_>, Vec<_>) = inputs.iter().cloned().unzip();
+    // The outer witnesses get other names, before the inner ones hide them.
+    let (outer_kinds, locals): (Vec<_>, Vec<_>) = captured.iter().copied().unzip();
+    let kinds = numbered("captured", captured.len());
+    let part = |(at, kind): (usize, &Ident)| quote!(#rt::part(#rt::Some(&mut *#own), #rt::Captured(#at, #kind)));
+    let parts: Vec<TokenStream> = kinds.iter().enumerate().map(part).collect();
+    let any = sinks.iter().map(|_| quote!(#rt::Sink<'_, _>));
+    let sink_types = quote!((#rt::Sink<'_, #rt::Captures>, #(#any,)*));
+    let (keyword, seed, adjoints) =
+        (moves.then(|| quote!(move)), body.result, body.sinks.iter().flatten());
+    code!(span => #keyword |(#(#arguments,)*): (#(#types,)*)| {
+        #(let #kinds = #outer_kinds;)*
+        #(let #extents = #rt::Extent::length(#rt::probe(&#arguments).extent(&#arguments))
+            + #rt::Extent::length(#rt::probe(&#arguments).pointee_extent(&#arguments));)*
+        #declarations
+        let #value: #output = #forward;
+        (#value, #rt::Back::<&dyn ::core::ops::Fn(_, #sink_types)>(#tape.keep(
+            move |mut #seed, (#own, #(#sinks,)*): #sink_types| {
+                let mut #scratch = <#rt::Captures as #rt::Slot>::zero();
+                let #own = #own.open_or((), &mut #scratch);
+                #(let mut #locals = #rt::take(#parts);)*
+                #(
+                    let mut #scratches = #rt::scratch_for(&#sinks);
+                    let mut #adjoints = #rt::Some(#sinks.open_or(#extents, &mut #scratches));
+                )*
+                #backward
+                #(#rt::carry(#parts, #locals);)*
+            },
+        )))
+    })
+}

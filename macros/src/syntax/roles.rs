@@ -1,0 +1,146 @@
+//! What a signature says that a parameter or a result is: data, a closure, an iterator or a borrow.
+
+use super::shapes::last_name;
+use super::types::{self, bare};
+use syn::{
+    GenericArgument, Generics, Path, PathArguments, ReturnType, Type, TypeParamBound,
+    WherePredicate, parse_quote,
+};
+
+#[derive(Clone)]
+pub enum Role {
+    Data,
+    /// An iterator of this type, whose adjoint is that of a slice of it.
+    Items(Type),
+    Callable(Callable),
+    /// A result that is a `&mut` to this type, or an `Option` of one.
+    Lent {
+        pointee: Type,
+        optional: bool,
+    },
+}
+
+#[derive(Clone)]
+pub struct Callable {
+    pub inputs: Vec<Type>,
+    pub output: Type,
+    /// It is not `Fn`, so a call may change what it has captured.
+    pub changes: bool,
+}
+
+const ITERATORS: [&str; 4] =
+    ["Iterator", "IntoIterator", "DoubleEndedIterator", "ExactSizeIterator"];
+
+impl Role {
+    pub fn of_parameter(ty: &Type, generics: &Generics) -> Role {
+        let owned = !matches!(bare(ty), Type::Reference(_));
+        let target = if let Type::Reference(ty) = bare(ty) { &ty.elem } else { ty };
+        let bounds = bounds_of(target, generics);
+        if let Some(callable) = bounds.iter().find_map(|bound| Callable::of(bound)) {
+            return Role::Callable(callable);
+        }
+        let iterates = |bound: &&&Path| {
+            last_name(bound).is_some_and(|name| ITERATORS.iter().any(|known| name == known))
+        };
+        let mut iterators = bounds.iter().filter(iterates).peekable();
+        if !owned || iterators.peek().is_none() {
+            return Role::Data;
+        }
+        let item = iterators.find_map(|bound| associated(bound, "Item").cloned());
+        match item.unwrap_or_else(|| parse_quote!(<#ty as ::core::iter::IntoIterator>::Item)) {
+            item if types::is_discrete(&item) => Role::Data,
+            item => Role::Items(item),
+        }
+    }
+
+    pub fn of_result(ty: &Type) -> Role {
+        let lent = |ty: &Type, optional: bool| match bare(ty) {
+            Type::Reference(ty) if ty.mutability.is_some() => {
+                Some(Role::Lent { pointee: bare(&ty.elem).clone(), optional })
+            }
+            _ => None,
+        };
+        match bare(ty) {
+            Type::ImplTrait(_) => Some(Role::of_parameter(ty, &Generics::default())),
+            Type::Path(path) if last_name(&path.path).is_some_and(|name| name == "Option") => {
+                type_arguments(&path.path).next().and_then(|inner| lent(inner, true))
+            }
+            ty => lent(ty, false),
+        }
+        .unwrap_or(Role::Data)
+    }
+
+    pub fn callable(&self) -> Option<&Callable> {
+        if let Role::Callable(callable) = self { Some(callable) } else { None }
+    }
+}
+
+impl Callable {
+    pub fn of(bound: &Path) -> Option<Self> {
+        let last = bound.segments.last()?;
+        let PathArguments::Parenthesized(arguments) = &last.arguments else { return None };
+        Some(Callable {
+            inputs: arguments.inputs.iter().cloned().collect(),
+            output: returned(&arguments.output),
+            changes: last.ident != "Fn",
+        })
+    }
+}
+
+pub fn returned(output: &ReturnType) -> Type {
+    match output {
+        ReturnType::Default => parse_quote!(()),
+        ReturnType::Type(_, output) => (**output).clone(),
+    }
+}
+
+pub fn traits<'a>(bounds: impl IntoIterator<Item = &'a TypeParamBound>) -> Vec<&'a Path> {
+    let path = |bound: &'a TypeParamBound| match bound {
+        TypeParamBound::Trait(bound) => Some(&bound.path),
+        _ => None,
+    };
+    bounds.into_iter().filter_map(path).collect()
+}
+
+/// The traits that `ty` is declared to have, in its own spelling or in `generics`.
+pub fn bounds_of<'a>(ty: &'a Type, generics: &'a Generics) -> Vec<&'a Path> {
+    let name = match bare(ty) {
+        Type::ImplTrait(ty) => return traits(&ty.bounds),
+        Type::TraitObject(ty) => return traits(&ty.bounds),
+        Type::Path(ty) if let Some(name) = ty.path.get_ident() => name,
+        _ => return Vec::new(),
+    };
+    let inline = generics.type_params().filter(|p| p.ident == *name).flat_map(|p| &p.bounds);
+    let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+    let listed = predicates.filter_map(|predicate| match predicate {
+        WherePredicate::Type(predicate) => match &predicate.bounded_ty {
+            Type::Path(bounded) if bounded.path.is_ident(name) => Some(&predicate.bounds),
+            _ => None,
+        },
+        _ => None,
+    });
+    traits(inline.chain(listed.flatten()))
+}
+
+fn arguments(path: &Path) -> impl Iterator<Item = &GenericArgument> {
+    let list = path.segments.last().and_then(|last| match &last.arguments {
+        PathArguments::AngleBracketed(list) => Some(&list.args),
+        _ => None,
+    });
+    list.into_iter().flatten()
+}
+
+pub fn type_arguments(path: &Path) -> impl Iterator<Item = &Type> {
+    arguments(path).filter_map(|argument| match argument {
+        GenericArgument::Type(ty) => Some(ty),
+        _ => None,
+    })
+}
+
+/// The `T` of `Trait<name = T>`.
+pub fn associated<'a>(path: &'a Path, name: &str) -> Option<&'a Type> {
+    arguments(path).find_map(|argument| match argument {
+        GenericArgument::AssocType(binding) if binding.ident == name => Some(&binding.ty),
+        _ => None,
+    })
+}

@@ -1,0 +1,136 @@
+//! Steps into an adjoint that the user's own code has chosen: by returning a `&mut`, or in an impl
+//! of `Index`.
+
+use super::part::{Part, Payload, Span};
+use super::slot::{Opaque, Sink, Slot};
+use super::transfer::Pass;
+use crate::rules::Pullback;
+use crate::rules::operators::MayBeBuiltIn;
+use crate::tape::Tape;
+
+type Focus<'t, Root, P> = &'t dyn for<'a> Fn(Sink<'a, Root>) -> Option<&'a mut P>;
+
+/// Finds in the adjoint of a lender the part that was lent. That was in an `Option` if `OPTIONAL`.
+pub struct Lens<'t, Root: Slot + ?Sized, P: ?Sized, const OPTIONAL: bool>(
+    Option<Focus<'t, Root, P>>,
+);
+
+impl<Root: Slot + ?Sized, P: ?Sized, const OPTIONAL: bool> Clone for Lens<'_, Root, P, OPTIONAL> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<Root: Slot + ?Sized, P: ?Sized, const OPTIONAL: bool> Copy for Lens<'_, Root, P, OPTIONAL> {}
+
+impl<Root: Slot + ?Sized, P: ?Sized, const OPTIONAL: bool> Default for Lens<'_, Root, P, OPTIONAL> {
+    #[inline]
+    fn default() -> Self {
+        Lens(None)
+    }
+}
+
+impl<'t, Root: Slot + ?Sized, P: ?Sized, const OPTIONAL: bool> Lens<'t, Root, P, OPTIONAL> {
+    #[inline]
+    pub fn new(
+        tape: &'t Tape,
+        focus: impl for<'a> Fn(Sink<'a, Root>) -> Option<&'a mut P> + Copy + 't,
+    ) -> Self {
+        Lens(Some(tape.keep(focus)))
+    }
+
+    #[inline]
+    fn focus<'a, A: Pass<Root> + ?Sized>(self, whole: Option<&'a mut A>) -> Option<&'a mut P> {
+        self.0?(whole?.pass())
+    }
+}
+
+/// What the twin of a function that returns a `&mut` has for a pullback.
+#[derive(Clone, Copy)]
+pub struct Lent<Back, L>(pub Back, pub L);
+
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate: this call was taken to return a `&mut` into its argument",
+    label = "its result is written to, or its name ends in `_mut`",
+    note = "bind the result to a `mut` variable, and write to that"
+)]
+pub trait Lends {
+    type Back;
+    type Lens;
+    fn split(self) -> (Self::Back, Self::Lens);
+}
+
+#[diagnostic::do_not_recommend]
+impl<Back, L> Lends for Lent<Back, L> {
+    type Back = Back;
+    type Lens = L;
+    #[inline(always)]
+    fn split(self) -> (Back, L) {
+        (self.0, self.1)
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate: this call returns a `&mut`, which the macro cannot tell",
+    label = "what is written through it would be lost",
+    note = "give the function a name that ends in `_mut`, or write `&mut *` before the call"
+)]
+pub trait Unexpected {}
+
+/// Only for the message, where a caller takes the result for a value.
+impl<Seed: Unexpected, Sinks, Back: Copy, L: Copy> Pullback<Seed, Sinks> for Lent<Back, L> {
+    fn pull(self, _: Seed, _: Sinks) {}
+}
+
+/// How a step is taken: by its key if this is `()`, and else by this lens.
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate this access to a part of a value",
+    label = "no derivative follows this access",
+    note = "an `Option` of a `&mut` has to be unwrapped or matched where it is returned"
+)]
+pub trait Hook<A: ?Sized, Key> {
+    type Part: ?Sized;
+    fn follow(self, whole: Option<&mut A>, key: Key) -> Option<&mut Self::Part>;
+}
+
+impl<A: Part<K> + ?Sized, K> Hook<A, K> for () {
+    type Part = A::Part;
+    #[inline(always)]
+    fn follow(self, whole: Option<&mut A>, key: K) -> Option<&mut A::Part> {
+        whole.map(|whole| whole.part(key))
+    }
+}
+
+/// The key for what a returned `Option` holds, or else for that in a returned `&mut Option`.
+#[derive(Clone, Copy)]
+pub struct Inside;
+
+macro_rules! hooks {
+    ($([$($generics:tt)*] $optional:literal, $key:ty => $part:ty, |$found:pat_param| $body:expr;)*) => {$(
+        impl<A: Pass<Root> + ?Sized, Root: Slot + ?Sized, $($generics)*> Hook<A, $key> for Lens<'_, Root, P, $optional> {
+            type Part = $part;
+            #[inline(always)]
+            fn follow(self, whole: Option<&mut A>, _: $key) -> Option<&mut $part> {
+                let $found = self.focus(whole);
+                $body
+            }
+        }
+    )*};
+}
+
+hooks! {
+    [P: ?Sized + 'static] false, Opaque => P, |found| found;
+    [P: ?Sized + 'static] false, usize => P, |found| found;
+    [P: ?Sized + 'static] true, Inside => P, |found| found;
+    [P: Part<Payload> + 'static] false, Inside => P::Part, |found| found.map(|it| it.part(Payload));
+    // Only a loop that is reversed over slices asks for this, and under a lens none is.
+    [P: 'static] false, Span => [P], |_| unreachable!("a lens has no slices");
+}
+
+impl MayBeBuiltIn for () {
+    const BUILT_IN: bool = true;
+}
+
+impl<Root: Slot + ?Sized, P: ?Sized> MayBeBuiltIn for Lens<'_, Root, P, false> {
+    const BUILT_IN: bool = false;
+}

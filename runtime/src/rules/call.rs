@@ -1,0 +1,144 @@
+//! The last argument of every twin, through which a method tells how it takes its receiver.
+
+use crate::adjoint::slot::{Kind, Opaque, Sink, Slot};
+use crate::adjoint::transfer::{Keeps, Pass, Receive, sink};
+use crate::data::Tangent;
+use crate::tape::Tape;
+use core::convert::Infallible;
+use core::marker::PhantomData;
+
+pub struct Call<'t, M = Reads> {
+    pub tape: &'t Tape,
+    /// Bit `n` is clear if argument `n` is known to be a constant.
+    wanted: u64,
+    mode: PhantomData<M>,
+}
+
+impl<M> Clone for Call<'_, M> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<M> Copy for Call<'_, M> {}
+
+impl<'t, M> Call<'t, M> {
+    #[inline(always)]
+    pub fn new(tape: &'t Tape, wanted: u64) -> Self {
+        Call { tape, wanted, mode: PhantomData }
+    }
+
+    /// As [`Self::new`], and lets the caller learn the mode.
+    #[inline(always)]
+    pub fn of(_: Kind<M>, tape: &'t Tape, wanted: u64) -> Self {
+        Call::new(tape, wanted)
+    }
+
+    #[inline]
+    pub(crate) fn wants(self, argument: usize) -> bool {
+        self.wanted >> argument & 1 == 1
+    }
+}
+
+/// How a receiver is taken. Each type is `()` for this mode's own way, and else has no value.
+pub trait Mode {
+    const WRITES: bool;
+    const TAKES: bool;
+    type IfWrites: Proof;
+    type IfTakes: Proof;
+    type IfReads: Proof;
+    type UnlessWrites: Proof;
+}
+
+/// The borrow checker does not look at what follows a call that returns a type with no value.
+pub trait Proof {
+    fn given() -> Self;
+}
+
+impl Proof for () {
+    #[inline(always)]
+    fn given() {}
+}
+
+impl Proof for Infallible {
+    fn given() -> Self {
+        unreachable!("this branch is for another mode")
+    }
+}
+
+macro_rules! modes {
+    ($($(#[$doc:meta])* $Mode:ident: $writes:literal $takes:literal, $($Proof:ty),+;)*) => {$(
+        $(#[$doc])*
+        pub struct $Mode;
+        modes!(@one $Mode $writes $takes $($Proof),+);
+    )*};
+    (@one $Mode:ident $writes:literal $takes:literal $W:ty, $T:ty, $R:ty, $U:ty) => {
+        impl Mode for $Mode {
+            const WRITES: bool = $writes;
+            const TAKES: bool = $takes;
+            type IfWrites = $W;
+            type IfTakes = $T;
+            type IfReads = $R;
+            type UnlessWrites = $U;
+        }
+    };
+}
+
+modes! {
+    /// `&self`, or no receiver, or one that is `Copy`.
+    Reads: false false, Infallible, Infallible, (), ();
+    /// `&mut self`
+    Writes: true false, (), Infallible, Infallible, Infallible;
+    /// `self`
+    Takes: false true, Infallible, (), Infallible, ();
+}
+
+macro_rules! questions {
+    ($($name:ident -> $Answer:ty = $answer:expr;)*) => {$(
+        #[inline(always)]
+        pub fn $name<M: Mode>(_: Kind<M>) -> $Answer {
+            $answer
+        }
+    )*};
+}
+
+questions! {
+    writes -> bool = M::WRITES;
+    takes -> bool = M::TAKES;
+    only_if_writes -> M::IfWrites = Proof::given();
+    only_if_takes -> M::IfTakes = Proof::given();
+    only_if_reads -> M::IfReads = Proof::given();
+    only_unless_writes -> M::UnlessWrites = Proof::given();
+}
+
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate: this method changes its receiver, which was taken to be only read",
+    label = "it takes `&mut self`",
+    note = "call it on a `mut` variable or a `&mut` parameter; if it has the name of a method of \
+        floats, call it as `Type::method(&mut receiver, ..)`"
+)]
+pub trait LeavesReceiver {}
+
+#[diagnostic::do_not_recommend]
+impl<M: Mode<UnlessWrites = ()>> LeavesReceiver for M {}
+
+#[inline(always)]
+pub fn leaves_receiver<M: LeavesReceiver>(_: Kind<M>) {}
+
+/// An adjoint that has room for whatever a method of this mode writes to its receiver.
+pub trait ReceiveAs<M, To: ?Sized> {}
+
+impl<A: Tangent, M, To: ?Sized> ReceiveAs<M, To> for A {}
+impl<A: Tangent, M, To: ?Sized> ReceiveAs<M, To> for [A] {}
+impl<To: ?Sized> ReceiveAs<Reads, To> for Opaque {}
+impl<To: ?Sized> ReceiveAs<Takes, To> for Opaque {}
+impl<To: ?Sized> ReceiveAs<Writes, To> for Opaque where Opaque: Receive<To> {}
+
+#[inline]
+pub fn receiver_sink<M, A, To>(_: Kind<M>, place: Option<&mut A>) -> Sink<'_, To>
+where
+    A: Pass<To> + ReceiveAs<M, To> + ?Sized,
+    To: Slot<Policy: Keeps<A>> + ?Sized,
+{
+    sink(place)
+}

@@ -1,0 +1,120 @@
+//! Elements of a value that the macro does not know to be a sequence, since a user's type may have
+//! an index or a `get` of its own.
+
+use super::Pullback;
+use super::call::{Call, Writes};
+use crate::adjoint::lens::{Lens, Lent};
+use crate::adjoint::part::{Part, part};
+use crate::adjoint::slot::{Sink, Slot};
+use crate::adjoint::transfer::carry;
+use crate::data::{Differentiable, Tangent};
+use core::ops::{Index, IndexMut};
+use std::collections::{BTreeMap, HashMap, VecDeque};
+
+/// An index that lets a user's impl leave a lens. It keeps a place a place, as a call would not.
+pub struct DifferentiableIndex<'a, 't, I, L> {
+    pub index: I,
+    pub call: Call<'t>,
+    pub lens: &'a mut L,
+}
+
+macro_rules! built_in {
+    ($([$($generics:tt)*] $whole:ty),*) => {$(
+        impl<I, $($generics)*> Index<DifferentiableIndex<'_, '_, I, ()>> for $whole where Self: Index<I> {
+            type Output = <Self as Index<I>>::Output;
+            #[inline(always)]
+            #[track_caller]
+            fn index(&self, at: DifferentiableIndex<I, ()>) -> &Self::Output {
+                <Self as Index<I>>::index(self, at.index)
+            }
+        }
+
+        impl<I, $($generics)*> IndexMut<DifferentiableIndex<'_, '_, I, ()>> for $whole where Self: IndexMut<I> {
+            #[inline(always)]
+            #[track_caller]
+            fn index_mut(&mut self, at: DifferentiableIndex<I, ()>) -> &mut Self::Output {
+                <Self as IndexMut<I>>::index_mut(self, at.index)
+            }
+        }
+    )*};
+}
+
+built_in!([T] [T], [T] Vec<T>, [T] VecDeque<T>, [] str, [] String, [K, V, S] HashMap<K, V, S>, [K, V] BTreeMap<K, V>);
+
+pullback! {
+    /// For a method that gave `Some` of element `at`.
+    Element<S: ?Sized, A>(at: Option<usize>) where [S: Slot + Part<usize, Part = A>, A: Tangent]
+    |seed: Option<A>, all: S| {
+        if let (Some(at), Some(seed)) = (at, seed) {
+            carry(part(all.open(at + 1), at), seed);
+        }
+    }
+}
+
+/// A pullback for a method that also takes an index.
+#[derive(Clone, Copy)]
+pub struct Indexed<P>(P);
+
+impl<'a, G, S: Slot + ?Sized, P: Pullback<G, (Sink<'a, S>,)>>
+    Pullback<G, (Sink<'a, S>, Sink<'a, ()>)> for Indexed<P>
+{
+    #[inline(always)]
+    fn pull(self, seed: G, (all, _): (Sink<'a, S>, Sink<'a, ()>)) {
+        self.0.pull(seed, (all,));
+    }
+}
+
+pullback! {
+    /// For a method that gives no float, or gives a `&mut`.
+    Nothing<S: ?Sized>() where [S: Slot] |(): (), _: S| {}
+}
+
+fn lens<S: Slot + Part<usize> + ?Sized>(
+    at: usize,
+    call: Call<'_, Writes>,
+) -> Lens<'_, S, S::Part, true> {
+    Lens::new(call.tape, move |all| part(all.open(at.wrapping_add(1)), at))
+}
+
+macro_rules! elements {
+    ($Rules:ident for $Whole:ty, $Slot:ty: $($twin:ident $twin_mut:ident |$length:pat_param| $at:expr),*) => {
+        extension! {
+            $Rules<T: Differentiable> for $Whole {
+                fn differentiable_len(&self, _: Call) -> (usize, Nothing<$Slot>) {
+                    (self.len(), Nothing::new())
+                }
+                fn differentiable_get(&self, at: usize, _: Call) -> (Option<&T>, Indexed<Element<$Slot, T::Tangent>>) {
+                    (self.get(at), Indexed(Element::new((at < self.len()).then_some(at))))
+                }
+                fn differentiable_get_mut['t](&mut self, at: usize, call: Call<'t, Writes>)
+                    -> (Option<&mut T>, Lent<Indexed<Nothing<$Slot>>, Lens<'t, $Slot, T::Tangent, true>>)
+                {
+                    (self.get_mut(at), Lent(Indexed(Nothing::new()), lens(at, call)))
+                }
+                $(
+                    fn $twin(&self, call: Call) -> (Option<&T>, Element<$Slot, T::Tangent>) {
+                        let $length = self.len();
+                        let (element, Indexed(back)) = $Rules::differentiable_get(self, $at, call);
+                        (element, back)
+                    }
+                    fn $twin_mut['t](&mut self, call: Call<'t, Writes>)
+                        -> (Option<&mut T>, Lent<Nothing<$Slot>, Lens<'t, $Slot, T::Tangent, true>>)
+                    {
+                        let $length = self.len();
+                        (self.get_mut($at), Lent(Nothing::new(), lens($at, call)))
+                    }
+                )*
+            }
+        }
+    };
+}
+
+elements!(SliceElements for [T], [T::Tangent]:
+    differentiable_first differentiable_first_mut |_| 0,
+    differentiable_last differentiable_last_mut |length| length.wrapping_sub(1)
+);
+
+elements!(QueueElements for VecDeque<T>, VecDeque<T::Tangent>:
+    differentiable_front differentiable_front_mut |_| 0,
+    differentiable_back differentiable_back_mut |length| length.wrapping_sub(1)
+);

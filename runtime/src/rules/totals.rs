@@ -1,0 +1,216 @@
+//! `sum` and `product`. A chain that ends in one becomes a loop that updates a [`Running`].
+
+use super::Pullback;
+use super::call::Call;
+use super::functions::Identity;
+use super::operators::{Assignment, MayBeBuiltIn, Number, Primitive, Seed, Update, op};
+use crate::adjoint::slot::{Sink, Slot};
+use crate::adjoint::transfer::carry;
+use crate::data::{Differentiable, Shape, Tangent, TangentOf};
+use core::iter::{Product, Sum, empty};
+use core::marker::PhantomData;
+use core::ops::{AddAssign, MulAssign};
+
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate a sum or a product of type `{Self}`",
+    label = "its items are of type `{Item}`",
+    note = "if the `impl Sum` or `impl Product` is yours, put `#[differentiable]` on it"
+)]
+pub trait Total<Op, Item: Differentiable>: Differentiable + Sized {
+    type Partial: Partial<Op, Self, Item>;
+}
+
+/// What has been gathered so far towards an `S`.
+pub trait Partial<Op, S: Differentiable, Item: Differentiable> {
+    type Tangent: Tangent;
+    type Saved: Copy + Default + 'static;
+    type Step: MayBeBuiltIn
+        + for<'a> Pullback<
+            Seed<(), Self::Saved, Item::Saved>,
+            (Sink<'a, Self::Tangent>, Sink<'a, Item::Slot>),
+        >;
+    type End<'t>: for<'a> Pullback<S::Tangent, (Sink<'a, Self::Tangent>,)>;
+    fn start() -> Self;
+    fn saved(&self) -> Self::Saved;
+    fn step(&mut self, item: Item) -> Self::Step;
+    fn plain_end(self) -> S;
+    fn end(self, call: Call<'_>) -> (S, Self::End<'_>);
+}
+
+/// The twin of a user's `sum` or `product`.
+pub trait Reduce<Op, Item: Differentiable>: Differentiable + Sized {
+    fn differentiable_reduce<'t, I: Iterator<Item = Item>>(
+        items: I,
+        call: Call<'t>,
+    ) -> (Self, Reduced<'t, Self::Tangent, Item::Tangent>);
+}
+
+type Reduced<'t, G, A> = &'t dyn Fn(G, (Sink<'_, [A]>,));
+
+/// The items for a user's `sum` or `product`, which may do anything with them.
+pub struct Terms<Item>(Vec<Item>);
+
+pullback! {
+    Gather<A, S: ?Sized, Saved>(at: usize) where [A: Tangent, S: Slot + crate::adjoint::transfer::Carry<A>]
+    |_: Seed<(), (), Saved>, all: Vec<A>, item: S| {
+        if let Some(last) = all.open(()).filter(|all| all.len() > at).and_then(Vec::pop) {
+            carry(item.open(()), last);
+        }
+    }
+}
+
+impl<A, S: ?Sized, Saved> MayBeBuiltIn for Gather<A, S, Saved> {
+    const BUILT_IN: bool = false;
+}
+
+pullback! {
+    Hand<G, A, Back>(back: Back) where [A: Tangent, Back: Copy + Fn(G, (Sink<'_, [A]>,))]
+    |seed: G, all: Vec<A>| {
+        back(seed, (all.open(()).map_or(Sink::None, Sink::Lazy),));
+    }
+}
+
+pub struct Running<Op, S: Total<Op, Item>, Item: Differentiable>(S::Partial, PhantomData<Op>);
+
+macro_rules! totals {
+    ($($Op:ident: $Total:ident $total:ident, $Assign:ident $assign:ident;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<N: Number + Partial<op::$Op, N, Item>, Item: Differentiable> Total<op::$Op, Item> for N {
+            type Partial = N;
+        }
+
+        impl<N, Item, S: Primitive<op::$Op> + Default + 'static> Partial<op::$Op, N, Item> for N
+        where
+            N: Number<Saved = S, Tangent = S::Adjoint> + $Total<Item> + $Assign<Item>,
+            Item: Number<Saved = S, Slot = S::Adjoint>,
+        {
+            type Tangent = S::Adjoint;
+            type Saved = S;
+            type Step = Update<op::$Op, S>;
+            type End<'t> = Identity<S::Adjoint>;
+            #[inline(always)]
+            fn start() -> N {
+                empty::<Item>().$total()
+            }
+            #[inline(always)]
+            fn saved(&self) -> S {
+                self.saved_operand()
+            }
+            #[inline(always)]
+            fn step(&mut self, item: Item) -> Self::Step {
+                self.$assign(item);
+                Update::new()
+            }
+            #[inline(always)]
+            fn plain_end(self) -> N {
+                self
+            }
+            #[inline(always)]
+            fn end(self, _: Call<'_>) -> (N, Self::End<'_>) {
+                (self, Identity::new())
+            }
+        }
+
+        impl<S: Reduce<op::$Op, Item> + $Total<Item>, Item> Partial<op::$Op, S, Item> for Terms<Item>
+        where
+            Item: Differentiable<Slot: crate::adjoint::transfer::Carry<TangentOf<Item>>>,
+        {
+            type Tangent = Vec<Item::Tangent>;
+            type Saved = ();
+            type Step = Gather<Item::Tangent, Item::Slot, Item::Saved>;
+            type End<'t> = Hand<S::Tangent, Item::Tangent, Reduced<'t, S::Tangent, Item::Tangent>>;
+            fn start() -> Self {
+                Terms(Vec::new())
+            }
+            fn saved(&self) {}
+            fn step(&mut self, item: Item) -> Self::Step {
+                self.0.push(item);
+                Gather::new(self.0.len() - 1)
+            }
+            fn plain_end(self) -> S {
+                self.0.into_iter().$total()
+            }
+            fn end(self, call: Call<'_>) -> (S, Self::End<'_>) {
+                let (value, back) = S::differentiable_reduce(self.0.into_iter(), call);
+                (value, Hand::new(back))
+            }
+        }
+
+        impl<S: Total<op::$Op, Item>, Item: Differentiable> $Assign<Item> for Running<op::$Op, S, Item> {
+            #[inline(always)]
+            fn $assign(&mut self, item: Item) {
+                self.0.step(item);
+            }
+        }
+    )*};
+}
+
+totals! {
+    Add: Sum sum, AddAssign add_assign;
+    Mul: Product product, MulAssign mul_assign;
+}
+
+type Gathered<Op, S, Item> = <S as Total<Op, Item>>::Partial;
+
+impl<Op, S: Total<Op, Item>, Item: Differentiable> Default for Running<Op, S, Item> {
+    #[inline(always)]
+    fn default() -> Self {
+        Running(Partial::start(), PhantomData)
+    }
+}
+
+/// It never reaches an entry point, so it shows no floats.
+impl<Op, S: Total<Op, Item>, Item: Differentiable> Differentiable for Running<Op, S, Item> {
+    type Tangent = <Gathered<Op, S, Item> as Partial<Op, S, Item>>::Tangent;
+    type Slot = Self::Tangent;
+    type Saved = <Gathered<Op, S, Item> as Partial<Op, S, Item>>::Saved;
+    #[inline(always)]
+    fn saved_operand(&self) -> Self::Saved {
+        self.0.saved()
+    }
+    fn slot_extent(&self) {}
+    fn filled_tangent(&self, _: f64) -> Self::Tangent {
+        Tangent::lazy_zero()
+    }
+    fn fits_tangent(&self, _: &Self::Tangent) -> bool {
+        true
+    }
+    fn shape_of_floats(&self) -> Shape {
+        Shape::Tuple(Vec::new())
+    }
+    fn visit_floats(&self, _: &mut impl FnMut(f64, f64)) {}
+}
+
+#[allow(refining_impl_trait)] // An opaque type would keep the items borrowed.
+impl<Op, S: Total<Op, Item>, Item: Differentiable> Assignment<Op, Item> for Running<Op, S, Item> {
+    #[inline(always)]
+    fn differentiable_operator<'t>(
+        &mut self,
+        item: Item,
+        _: fn(&mut Self, Item),
+        _: Call<'t>,
+    ) -> ((), <S::Partial as Partial<Op, S, Item>>::Step, Self::Saved, Item::Saved) {
+        let (left, right) = (self.0.saved(), item.saved_operand());
+        ((), self.0.step(item), left, right)
+    }
+}
+
+#[inline(always)]
+pub fn finish<Op, S: Total<Op, Item>, Item: Differentiable>(running: Running<Op, S, Item>) -> S {
+    running.0.plain_end()
+}
+
+#[allow(non_camel_case_types)]
+pub struct finish {}
+
+impl finish {
+    #[inline(always)]
+    pub fn twin<Op, S: Total<Op, Item>, Item: Differentiable>(
+        self,
+        _: fn(Running<Op, S, Item>) -> S,
+        running: Running<Op, S, Item>,
+        call: Call<'_>,
+    ) -> (S, <S::Partial as Partial<Op, S, Item>>::End<'_>) {
+        running.0.end(call)
+    }
+}
