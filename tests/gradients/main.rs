@@ -31,6 +31,7 @@ mod onnx;
 mod operators;
 mod optimisers;
 mod options;
+mod passed_iterators;
 mod queues;
 mod quiet;
 mod references;

@@ -3,6 +3,7 @@
 use super::Inliner;
 use super::recognition::Evidence;
 use super::wrappers::Wrapper;
+use crate::analysis::Form;
 use crate::names::code;
 use crate::syntax::methods::{self, Method, is_adaptor, is_among};
 use crate::syntax::shapes::{anchor, ends_with, is_constructor, unparenthesised};
@@ -14,6 +15,8 @@ pub(super) enum Expected {
     Type(Box<Type>),
     /// An argument. If it is a chain, it has to be collected.
     Argument,
+    /// The result of a function that returns an iterator.
+    Items,
     /// An `Option` or a `Result`.
     Wrapper,
 }
@@ -111,18 +114,25 @@ impl Inliner<'_> {
 
     /// A chain that leaves the function, as an iterator over its collected items.
     pub(super) fn materialised(&mut self, expr: &Expr) -> Option<TokenStream> {
-        let evidence = match self.expected.get(&std::ptr::from_ref(expr))? {
-            Expected::Argument if self.facts.contains_active(expr) => Evidence::None,
+        let evidence = match (self.expected.get(&std::ptr::from_ref(expr))?, expr) {
+            (Expected::Argument, Expr::Range(_)) => return None,
+            (Expected::Argument, _) if self.facts.contains_active(expr) => {
+                let is_copy =
+                    matches!(expr, Expr::MethodCall(_)) && self.is_iterator_variable(expr);
+                (is_copy || self.is_written_out(expr, Evidence::None)).then_some(Evidence::None)?
+            }
+            (_, Expr::MethodCall(call)) if call.method == "into_materialised" => return None,
+            (Expected::Items, _) if !matches!(self.facts.form(expr), Form::Never) => {
+                Evidence::Iterator
+            }
             _ => return None,
         };
-        if !self.is_written_out(expr, evidence)
-            || matches!(expr, Expr::Range(_))
-            || self.has_evident_effect(expr)
-        {
-            return None;
-        }
-        let (chain, span) = (self.chain(expr, evidence)?, anchor(expr));
+        let chain = match self.is_written_out(expr, evidence) {
+            true => self.chain(expr, evidence).filter(|_| !self.has_evident_effect(expr))?,
+            false => self.over(expr),
+        };
         self.require_order(expr, evidence, &[])?;
+        let span = anchor(expr);
         let items = self.buffer(&chain, span)?;
         Some(code!(span => #items.into_materialised()))
     }

@@ -28,6 +28,7 @@ use crate::analysis::{Facts, Node, VariableId};
 use crate::names;
 use crate::syntax::Function;
 use crate::syntax::macros::MacroCalls;
+use crate::syntax::roles::Role;
 use crate::syntax::shapes::ends_with;
 use expectations::{Expected, block_tails, tails};
 use order::Hoists;
@@ -42,7 +43,7 @@ use wrappers::is_option_type;
 
 /// Returns whether anything changed, in which case `facts` no longer holds.
 pub fn inline(function: &mut Function, facts: &Facts, names_used: &mut usize) -> bool {
-    let Function { body, macro_calls, output, parameters, .. } = function;
+    let Function { body, macro_calls, output, parameters, result, .. } = function;
     let options = parameters.iter().zip(&facts.parameters);
     let mut inliner = Inliner {
         facts,
@@ -51,7 +52,10 @@ pub fn inline(function: &mut Function, facts: &Facts, names_used: &mut usize) ->
         changes: 0,
         rewriting: facts.function..facts.function,
         output,
-        result: Some(Expected::Type(Box::new(output.clone()))),
+        result: Some(match result {
+            Role::Items(_) => Expected::Items,
+            _ => Expected::Type(Box::new(output.clone())),
+        }),
         expected: HashMap::new(),
         options: options.filter(|(it, _)| is_option_type(&it.ty)).map(|(_, &id)| id).collect(),
         stateful: HashSet::new(),

@@ -79,7 +79,10 @@ impl Inliner<'_> {
                 return Chain::Stepped { iterator: expr, lent: false };
             }
             // Only an iterator has `fuse`, so that rustc confirms the guess.
-            let code = code!(anchor(expr) => (#expr).fuse());
+            let code = match is_known {
+                true => code!(anchor(expr) => (#expr).into_iter()),
+                false => code!(anchor(expr) => (#expr).fuse()),
+            };
             Chain::Head(Head::new(code, self.supply(expr, false)))
         })
     }

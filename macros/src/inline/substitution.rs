@@ -170,8 +170,8 @@ impl Inliner<'_> {
     /// A clone of a chain that has not started is that chain again, over clones of what it owns.
     fn copy_of(&self, chain: &Expr) -> Expr {
         match unparenthesised(chain) {
-            _ if self.is_iterator_variable(chain) => parse_quote!(#chain.clone()),
-            Expr::MethodCall(call) if self.is_chain(chain) => {
+            Expr::Path(_) if self.is_iterator_variable(chain) => parse_quote!(#chain.clone()),
+            Expr::MethodCall(call) if call.method != "clone" && self.is_chain(chain) => {
                 let (mut copy, receiver) = (call.clone(), &call.receiver);
                 let is_owned = call.method == "into_iter"
                     && !self.is_chain(receiver)

@@ -20,14 +20,15 @@ use syn::{Generics, ImplItem, ItemImpl, Path, parse_quote};
 
 /// Foreign traits through which no derivative passes, or for which a call is refused.
 const WITHOUT_TWINS: &str = "Default Debug Display LowerExp UpperExp Copy PartialEq Eq PartialOrd Ord \
-    Hash Drop Error Send Sync Deref DerefMut AsRef AsMut Borrow BorrowMut Iterator IntoIterator \
+    Hash Drop Error Send Sync Deref DerefMut AsRef AsMut Borrow BorrowMut IntoIterator \
     DoubleEndedIterator ExactSizeIterator FusedIterator FromIterator Extend FromStr TryFrom Into \
     Zero One Serialize Deserialize";
 
 pub fn expand(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors) -> TokenStream {
     let of_trait = block.trait_.as_ref().map(|(_, path, _)| path.clone());
     let name = of_trait.as_ref().and_then(last_name).map(ToString::to_string).unwrap_or_default();
-    let standard_method = standard::method_of(&name);
+    let standard_method =
+        standard::method_of(&name).or((name == "Iterator").then(|| "next".into()));
     let is_standard =
         standard_method.is_some() || WITHOUT_TWINS.split_whitespace().any(|it| it == name);
     let definition = |member: &ImplItem| match member {
@@ -77,6 +78,10 @@ pub fn expand(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors) ->
         return block.to_token_stream();
     }
     let derivatives = match (&owner.kind, &of_trait) {
+        (OwnerKind::Standard, _) if name == "Iterator" => {
+            methods.iter_mut().for_each(|(next, _)| next.visibility = parse_quote!(pub));
+            methods.iter().map(|next| of_inherent(block, next)).collect()
+        }
         (OwnerKind::Standard, Some(path)) => {
             methods.iter().map(|it| of_standard(block, path, &owner, it, errors)).collect()
         }

@@ -3,9 +3,11 @@
 use super::call::{Call, Takes};
 use super::closures::{Back, back};
 use super::options::Wrapper;
+use crate::adjoint::part::part;
 use crate::adjoint::slot::{Sink, Slot};
 use crate::adjoint::transfer::carry;
 use crate::data::{Captures, Data, Differentiable, Tangent, TangentOf};
+use std::vec::IntoIter;
 
 /// The pullback of a call of a twin closure from `T` to `U`.
 type Called<'t, T, U> = back!('t, TangentOf<U>, <T as Differentiable>::Slot);
@@ -125,5 +127,30 @@ impl<T: Differentiable, const N: usize> ArrayMapping<T, N> for [T; N] {
                 }
             };
         (value, call.tape.keep(back))
+    }
+}
+
+// Every item is mapped at once, so the closure may not change what it captures.
+extension! {
+    ItemMapping<T: Differentiable> for IntoIter<T> {
+        fn differentiable_map['t, U: Differentiable, F: Fn((T,)) -> (U, Called<'t, T, U>)](
+            self, f: F, call: Call<'t, Takes>
+        ) -> (IntoIter<U>, Mapped<'t, Vec<T>, Vec<U>>) {
+            let mut calls = crate::tape::Turns::new(call.tape, self.len());
+            let values = Vec::from_iter(self.map(|item| {
+                let (value, back) = f((item,));
+                calls.push(back);
+                value
+            }));
+            let calls = calls.finish();
+            let back = move |seeds: Vec<U::Tangent>, sinks: (Sink<'_, Vec<T::Tangent>>, Sink<'_, Captures>)| {
+                let (mut scratch, mut items) = (Captures::default(), sinks.0.open(()));
+                let closure = sinks.1.open_or((), &mut scratch);
+                for (at, seed) in seeds.into_iter().enumerate().rev() {
+                    carry(part(items.as_deref_mut(), at), argument(calls[at], seed, closure));
+                }
+            };
+            (values.into_iter(), call.tape.keep(back))
+        }
     }
 }

@@ -105,7 +105,9 @@ pub mod methods {
         Collected as _, DerivedStepRule as _, ItemRules as _, MaterialiseRule as _,
         OccupiedRule as _, Slots as _, Step as _, StepRule as _, Traversal as _,
     };
-    pub use super::mapping::{ArrayMapping as _, OptionMapping as _, ResultMapping as _};
+    pub use super::mapping::{
+        ArrayMapping as _, ItemMapping as _, OptionMapping as _, ResultMapping as _,
+    };
     pub use super::options::{
         BoolRules as _, OptionRules as _, PayloadRules as _, ResultRules as _,
     };
