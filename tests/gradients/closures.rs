@@ -140,7 +140,15 @@ fn arguments_are_evaluated_first(x: &[f64]) -> f64 {
     total + head.sum::<f64>() * sines.sum::<f64>() + drained.sum::<f64>() + pairs
 }
 
+#[differentiable]
+fn borrowed_temporaries(x: &[f64]) -> f64 {
+    let largest = *doubled(x).iter().max_by(|a, b| a.total_cmp(b)).unwrap();
+    let halves: Vec<f64> = doubled(x).chunks(3).map(|part| part.iter().sum::<f64>()).collect();
+    largest * doubled(x).iter().sum::<f64>() + [x[0], halves[1]].iter().product::<f64>()
+}
+
 match_differences!(
+    borrowed_temporaries,
     shadowed_captures,
     shadowed_in_shorthand,
     beside_imports,

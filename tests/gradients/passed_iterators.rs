@@ -69,6 +69,8 @@ fn results(x: &[f64]) -> Vec<f64> {
     }
     all.extend([steps(x).sum::<f64>(), steps(x).product(), horner(forwarded(x), x[2])]);
     all.extend(steps(x));
+    all.push(steps(x).fold(x[0], |sum, v| sum * x[1] + v));
+    all.push(steps(x).map(|v| v * x[0]).fold(-9.0, f64::max));
     all
 }
 

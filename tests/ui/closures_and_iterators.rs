@@ -28,15 +28,13 @@ fn stepped_from_both_ends(x: &[f64]) -> f64 {
 }
 
 #[differentiable]
-fn lent_to_a_loop(mut items: std::vec::IntoIter<f64>) -> f64 {
-    let mut total = 0.0;
-    for v in &mut items {
-        total += v;
-        if total > 1.0 {
-            break;
-        }
-    }
-    total
+fn pair(items: impl Iterator<Item = f64>) -> f64 {
+    items.take(2).product()
+}
+
+#[differentiable]
+fn lent_twice(mut items: std::vec::IntoIter<f64>) -> f64 {
+    pair(&mut items) - pair(&mut items)
 }
 
 #[differentiable]

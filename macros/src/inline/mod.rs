@@ -38,7 +38,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, ExprCall, Item, Lifetime, Local, Pat, Type, parse_quote};
+use syn::{Block, Expr, ExprCall, Item, Lifetime, Local, Pat, Stmt, Type, parse_quote};
 use wrappers::is_option_type;
 
 /// Returns whether anything changed, in which case `facts` no longer holds.
@@ -163,7 +163,17 @@ impl Inliner<'_> {
         }
         let hoists = Some(std::mem::take(&mut self.hoists)).filter(|hoists| !hoists.is_empty())?;
         let lets = Some(self.hoist(expr, &hoists)).filter(|lets| !lets.is_empty())?;
-        *expr = parse_quote!(({ #(#lets)* #expr }));
+        *expr = match (&lets[..], &hoists[..]) {
+            // A temporary then lasts as long as it did, so that the result may borrow from it.
+            (
+                [Stmt::Local(Local { pat, init: Some(init), .. })],
+                [(_, order::Role::Borrowed { .. })],
+            ) => {
+                let value = &init.expr;
+                parse_quote!((match (#value) { #pat => #expr }))
+            }
+            _ => parse_quote!(({ #(#lets)* #expr })),
+        };
         Some(())
     }
 }

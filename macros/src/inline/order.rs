@@ -67,7 +67,7 @@ impl Inliner<'_> {
             if piece.late {
                 elsewhere = vec![self.rewriting.start..own.start, own.end..self.rewriting.end];
             }
-            piece.late && piece.borrows_temporary()
+            piece.borrows_temporary() && (piece.late || !self.facts.form(piece.expr).is_reference())
                 || self.is_disturbed(piece, &self.rewriting, &elsewhere)
         };
         let effects: Vec<&Piece> =
@@ -112,6 +112,7 @@ impl Inliner<'_> {
         let needs = |piece: &&Piece| may_have_effect(piece.expr) || is_disturbed(piece);
         let hoist = |piece: &Piece| match (piece.role, self.facts.form(piece.expr)) {
             (Role::Borrowed { .. }, Form::Reference { mutable: false }) => Role::Value,
+            (Role::Borrowed { .. }, Form::Reference { .. }) if !is_place(piece.expr) => Role::Value,
             (role, _) => role,
         };
         pieces.iter().filter(needs).map(|piece| (from_ref(piece.expr), hoist(piece))).collect()
@@ -268,7 +269,7 @@ impl<'e> Piece<'e> {
         Piece { expr, role: if closure_of(expr).is_some() { Role::Closure } else { role }, late }
     }
 
-    /// Making it again would cost its length.
+    /// It has to outlive the loop, and making it again would cost its length.
     fn borrows_temporary(&self) -> bool {
         let sequence = match (self.role, unparenthesised(self.expr)) {
             (Role::Borrowed { .. }, sequence) => sequence,

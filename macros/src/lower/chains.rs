@@ -75,20 +75,7 @@ impl Lowering<'_> {
                 (quote!(#code.#method()), item)
             }
             _ => {
-                let mut value = self.place(items);
-                if matches!(self.facts.form(items), Form::Reference { mutable: true })
-                    && !value.source.is_constant()
-                {
-                    // The items that an iterator has left would be numbered anew.
-                    let (code, span) = (value.code, anchor(items));
-                    let kind = names::local("kind", span);
-                    value.code = self.observe(
-                        quote!(&mut *#code),
-                        span,
-                        |probe|
-                        code!(span, rt => let #kind = #probe.traversal(); #rt::stays_in_place(#kind);),
-                    );
-                }
+                let value = self.place(items);
                 let Value { code, source } =
                     self.snapshot(items, value, &(self.facts.nodes(items).end..end));
                 let sequence = match unparenthesised(items) {
@@ -196,6 +183,15 @@ impl Lowering<'_> {
         };
         let argument = argument.or_else(|| args.first().map(|amount| self.save_key(amount, slot)));
         (self.before(measure, quote!(#inner.#method #turbofish(#argument))), item)
+    }
+
+    /// An iterator's adjoint goes by the number of the item, so whatever advanced it through a
+    /// `&mut` would leave the rest misnumbered.
+    pub(super) fn not_an_iterator(&self, place: &Expr) -> TokenStream {
+        if !matches!(shapes::root(place), Expr::Path(_)) || self.facts.escapes(place) {
+            return TokenStream::new();
+        }
+        code!(anchor(place), rt => if false { #rt::stays_in_place(#rt::probe(&#place).traversal()); loop {} })
     }
 
     /// The receiver of a method that borrows it for the length of the loop.

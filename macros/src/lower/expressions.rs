@@ -71,7 +71,9 @@ impl Lowering<'_> {
             Expr::Index(index) => self.index(index),
             Expr::Reference(ExprReference { and_token, mutability, expr: place, .. }) => {
                 let Value { code, source } = self.place(place);
-                Value { code: quote!(#and_token #mutability #code), source }
+                let lends = mutability.is_some() && !source.is_constant();
+                let check = if lends { self.not_an_iterator(place) } else { quote!() };
+                Value { code: self.before(check, quote!(#and_token #mutability #code)), source }
             }
             Expr::Unary(ExprUnary { op, expr: operand, .. }) => match op {
                 UnOp::Neg(_) if active => {

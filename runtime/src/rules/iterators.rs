@@ -170,10 +170,10 @@ pullback! {
     }
 }
 
-/// What a loop over a `&mut` to an iterator does to it.
+/// What may be done to an iterator through a `&mut`.
 pub struct Advances;
 
-impl<I: Iterator + ?Sized> Probe<&mut I> {
+impl<T> Probe<IntoIter<T>> {
     #[inline(always)]
     pub fn traversal(self) -> Advances {
         Advances
@@ -188,9 +188,9 @@ pub trait Traversal: Sized {
 impl<T: ?Sized> Traversal for Probe<T> {}
 
 #[diagnostic::on_unimplemented(
-    message = "cannot differentiate a loop over a `&mut` to this iterator",
-    label = "it would go on from where this loop leaves it",
-    note = "write `.into_iter()` in the `let` of the iterator, or collect it and use indices"
+    message = "cannot differentiate through a `&mut` to this iterator",
+    label = "it would go on from where this borrow leaves it",
+    note = "pass it by value, or collect it and use indices; for a loop, write `.into_iter()` in its `let`"
 )]
 pub trait InPlace {}
 

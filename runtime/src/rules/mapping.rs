@@ -130,7 +130,12 @@ impl<T: Differentiable, const N: usize> ArrayMapping<T, N> for [T; N] {
     }
 }
 
-// Every item is mapped at once, so the closure may not change what it captures.
+type Folded<'t, T, U> =
+    back!('t, TangentOf<U>, <U as Differentiable>::Slot, <T as Differentiable>::Slot);
+type FoldSinks<'a, T, U> =
+    (Sink<'a, TangentOf<Vec<T>>>, Sink<'a, TangentOf<U>>, Sink<'a, Captures>);
+
+// `map` runs on every item at once, so its closure may not change what it captures.
 extension! {
     ItemMapping<T: Differentiable> for IntoIter<T> {
         fn differentiable_map['t, U: Differentiable, F: Fn((T,)) -> (U, Called<'t, T, U>)](
@@ -151,6 +156,31 @@ extension! {
                 }
             };
             (values.into_iter(), call.tape.keep(back))
+        }
+
+        fn differentiable_fold['t, U: Data, F: FnMut((U, T)) -> (U, Folded<'t, T, U>)](
+            self, first: U, f: F, call: Call<'t, Takes>
+        ) -> (U, &'t dyn Fn(U::Tangent, FoldSinks<'_, T, U>)) {
+            let (mut f, mut calls) = (f, crate::tape::Turns::new(call.tape, self.len()));
+            let value = self.fold(first, |so_far, item| {
+                let (value, back) = f((so_far, item));
+                calls.push(back);
+                value
+            });
+            let calls = calls.finish();
+            let back = move |mut seed: U::Tangent, (items, first, closure): FoldSinks<'_, T, U>| {
+                let (mut scratch, mut items) = (Captures::default(), items.open(()));
+                let closure = closure.open_or((), &mut scratch);
+                for (at, call) in calls.iter().enumerate().rev() {
+                    let (mut so_far, mut item) = (U::Slot::zero(), T::Slot::zero());
+                    let sinks = (Sink::Exact(&mut *closure), Sink::Lazy(&mut so_far), Sink::Lazy(&mut item));
+                    call.0(seed, sinks);
+                    carry(part(items.as_deref_mut(), at), item);
+                    seed = so_far;
+                }
+                carry(first.open(()), seed);
+            };
+            (value, call.tape.keep(back))
         }
     }
 }
