@@ -14,6 +14,7 @@ mod calls;
 mod chains;
 mod check;
 mod closures;
+mod complex;
 mod consumers;
 mod control_flow;
 mod data;

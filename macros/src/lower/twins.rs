@@ -188,7 +188,8 @@ impl Lowering<'_> {
             Callee::Associated(path) => {
                 let is_own = shapes::is_standard(&path.path)
                     || path.qself.is_some()
-                    || shapes::owner(&path.path).is_some_and(|owner| owner == "Self");
+                    || shapes::owner(&path.path)
+                        .is_some_and(|owner| owner == "Self" || names_complex(owner));
                 let name = shapes::last_name(&path.path)?;
                 (!is_own && methods::classify(name, 0) == Method::Unknown).then_some(gate)
             }
@@ -218,4 +219,9 @@ impl Lowering<'_> {
             _ => None,
         }
     }
+}
+
+/// The twins of `Complex` are in a trait, beside which a gate's stand-in would be ambiguous.
+fn names_complex(owner: &Ident) -> bool {
+    methods::is_among(owner, "Complex Complex32 Complex64 C C32 C64 c32 c64")
 }

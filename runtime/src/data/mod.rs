@@ -1,6 +1,7 @@
 //! The types that have derivatives, and the types of those derivatives.
 
 mod captures;
+mod complex;
 mod control_flow;
 pub mod derived;
 mod error;

@@ -17,6 +17,7 @@ mod sealed {
 pub trait Real:
     Float
     + FloatConst
+    + Default
     + Tangent<Saved = Self>
     + Number
     + RefUnwindSafe

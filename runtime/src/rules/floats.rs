@@ -151,7 +151,7 @@ pullback! {
 
 /// A number in the precision at hand.
 #[inline(always)]
-fn n<F: Real>(value: f64) -> F {
+pub(super) fn n<F: Real>(value: f64) -> F {
     F::from_widened(value)
 }
 
@@ -189,7 +189,7 @@ fn square_sech<F: Real>(x: F, tanh: F) -> F {
 
 /// `x / hypot(x, y)`, and 0 at the origin.
 #[inline]
-fn over_norm<F: Real>(x: F, y: F, norm: F) -> F {
+pub(super) fn over_norm<F: Real>(x: F, y: F, norm: F) -> F {
     if norm.is_normal() {
         return x / norm;
     }
@@ -199,7 +199,7 @@ fn over_norm<F: Real>(x: F, y: F, norm: F) -> F {
 
 /// `x / (x² + y²)`, and 0 at the origin.
 #[inline]
-fn over_square_norm<F: Real>(x: F, y: F) -> F {
+pub(super) fn over_square_norm<F: Real>(x: F, y: F) -> F {
     let square = x * x + y * y;
     if square.is_normal() {
         return x / square;

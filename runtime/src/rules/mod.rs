@@ -67,6 +67,8 @@ macro_rules! extension {
 
 pub mod call;
 pub mod closures;
+mod complex;
+mod complex_operators;
 pub mod conversions;
 pub mod custom;
 pub mod floats;
@@ -93,6 +95,7 @@ use call::{Call, Writes};
 /// The twins of the standard library's methods. Generated code imports them all.
 pub mod methods {
     pub use super::closures::ClosureProbe as _;
+    pub use super::complex::ComplexRules as _;
     pub use super::conversions::{
         BoxRules as _, CloneRule as _, ConversionRules as _, CopyRules as _, IntoBoxRule as _,
         IntoVecRule as _, ToOwnedRule as _,

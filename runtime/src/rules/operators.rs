@@ -38,7 +38,7 @@ pub trait Formula: Copy {
 }
 
 #[inline(always)]
-fn given<F>(operand: Option<F>) -> F {
+pub(super) fn given<F>(operand: Option<F>) -> F {
     operand.expect("the macro keeps each operand that a varied operand needs")
 }
 
