@@ -1,7 +1,7 @@
 //! What an optimiser needs: any differentiable value as a list of floats, and steps along it.
 //!
-//! Floats come in the order of fields and elements. Nothing here allocates, except to give an `Rc`
-//! or an `Arc` that is shared its own copy.
+//! Floats come in the order of fields and elements. Nothing here allocates, except for a map, and
+//! to give an `Rc` or an `Arc` that is shared its own copy.
 
 use crate::data::{Differentiable, Perturb};
 use crate::entry::expect_shape;

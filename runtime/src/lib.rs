@@ -31,7 +31,7 @@ mod rules;
 mod tape;
 
 pub use check::Report;
-pub use data::{Data, Differentiable, ErrorTangent, Perturb, Real, Tangent, TangentOf};
+pub use data::{Data, Differentiable, ErrorTangent, MapKey, Perturb, Real, Tangent, TangentOf};
 pub use flat::{count_floats, flatten, step, unflatten};
 pub use pullback_macros::{Differentiable, differentiable};
 
@@ -85,6 +85,7 @@ pub mod __private {
         position::*,
         totals::*,
     };
+    pub use crate::stop_gradient;
     pub use crate::tape::{Held, Hold, Tape, Turns, backwards, latest};
     pub use core::option::Option::{self, None, Some};
     pub use std::boxed::Box;

@@ -27,6 +27,7 @@ mod float_methods;
 mod iteration;
 mod kinks;
 mod loops;
+mod maps;
 mod mutation;
 mod onnx;
 mod operators;

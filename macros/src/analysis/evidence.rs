@@ -10,9 +10,11 @@ use syn::{Expr, Lit, Pat, Type};
 
 impl Variable {
     pub(super) fn declared_as(&mut self, ty: &Type) {
-        self.is_typed = true;
+        self.is_typed = !types::has_placeholder(ty);
         self.depth = self.depth.max(types::sequence_depth(ty));
-        self.holds_floats |= types::heads(ty).iter().any(|name| *name == "f64" || *name == "f32");
+        // A map of floats is a constant if its keys are of a type that tangents cannot have.
+        self.holds_floats |= !types::is_map_type(ty)
+            && types::heads(ty).iter().any(|name| *name == "f64" || *name == "f32");
     }
 }
 

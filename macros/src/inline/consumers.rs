@@ -266,8 +266,15 @@ impl Frame {
             (_, Some("Box")) => {
                 (quote!(vec::Vec), code!(span => push), code!(span => #result.into_boxed_slice()))
             }
+            (_, Some("HashMap" | "BTreeMap")) => {
+                return Some((
+                    code!(span => let mut #result #(: #ty)* = ::core::default::Default::default();),
+                    code!(span => #result.insert(#item.0, #item.1)),
+                    result.clone(),
+                ));
+            }
             // Anything else is left to be refused, where a mismatch of types would say less.
-            (_, Some("HashMap" | "BTreeMap" | "HashSet" | "BTreeSet" | "Rc" | "Arc")) => {
+            (_, Some("HashSet" | "BTreeSet" | "Rc" | "Arc")) => {
                 return None;
             }
             _ => (quote!(vec::Vec), code!(span => push), result.clone()),

@@ -12,6 +12,7 @@ mod cursors;
 mod expectations;
 mod for_loops;
 mod loops;
+mod maps;
 mod options;
 mod order;
 mod recognition;
@@ -30,6 +31,7 @@ use crate::syntax::Function;
 use crate::syntax::macros::MacroCalls;
 use crate::syntax::roles::Role;
 use crate::syntax::shapes::ends_with;
+use crate::syntax::types::is_map_type;
 use expectations::{Expected, block_tails, tails};
 use order::Hoists;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -57,6 +59,7 @@ pub fn inline(function: &mut Function, facts: &Facts, names_used: &mut usize) ->
             _ => Expected::Type(Box::new(output.clone())),
         }),
         expected: HashMap::new(),
+        maps: options.clone().filter(|(it, _)| is_map_type(&it.ty)).map(|(_, &id)| id).collect(),
         options: options.filter(|(it, _)| is_option_type(&it.ty)).map(|(_, &id)| id).collect(),
         stateful: HashSet::new(),
         hoists: Hoists::new(),
@@ -80,6 +83,8 @@ struct Inliner<'a> {
     expected: HashMap<*const Expr, Expected>,
     /// The variables that evidently hold an `Option`.
     options: HashSet<VariableId>,
+    /// Those that evidently hold a map, or point at one.
+    maps: HashSet<VariableId>,
     stateful: HashSet<VariableId>,
     /// What to hoist from the expression at hand, if it cannot be rewritten as it is.
     hoists: Hoists,
@@ -154,7 +159,7 @@ impl Inliner<'_> {
 
     /// Takes one step on `expr` itself.
     fn improve(&mut self, expr: &mut Expr) -> Option<()> {
-        if self.unnest(expr).is_some() {
+        if self.map_use(expr).or_else(|| self.unnest(expr)).is_some() {
             return Some(());
         }
         if let Some(rewritten) = self.rewrite(expr).and_then(|code| syn::parse2(code).ok()) {
@@ -192,6 +197,7 @@ impl VisitMut for Inliner<'_> {
 
     fn visit_local_mut(&mut self, local: &mut Local) {
         self.note_option(local);
+        self.note_map(local);
         self.note_stateful(local);
         let expected = match &local.pat {
             Pat::Type(typed) => Some(Expected::Type(typed.ty.clone())),

@@ -46,6 +46,12 @@ impl Evidence {
     }
 }
 
+/// Whether `expr` is named as an iterator over one side of a map.
+fn is_map_view(expr: &Expr) -> bool {
+    matches!(unparenthesised(expr), Expr::MethodCall(call)
+        if call.args.is_empty() && is_among(&call.method, "keys values into_values"))
+}
+
 impl Inliner<'_> {
     /// `None` unless `expr` is evidently an iterator.
     pub(super) fn chain<'e>(&self, expr: &'e Expr, evidence: Evidence) -> Option<Chain<'e>> {
@@ -148,7 +154,8 @@ impl Inliner<'_> {
         let class = methods::classify(&call.method, call.args.len());
         let (code, borrows) = match class {
             Method::Iterate(Iterate::Into)
-                if let Some(inner) = self.chain(receiver, Evidence::None) =>
+                if !is_map_view(receiver)
+                    && let Some(inner) = self.chain(receiver, Evidence::None) =>
             {
                 return Some(inner);
             }
@@ -156,6 +163,11 @@ impl Inliner<'_> {
                 (expr.to_token_stream(), self.facts.form(receiver).is_reference())
             }
             Method::Iterate(_) => (expr.to_token_stream(), true),
+            _ if is_map_view(expr) => {
+                let head =
+                    Head::new(code!(anchor(expr) => #expr.into_iter()), self.supply(expr, false));
+                return Some(Chain::Head(Head { rewritten: true, ..head }));
+            }
             _ if call.method == "into_stepper" => return self.chain(receiver, Evidence::None),
             _ if call.method == "drain" && call.args.len() == 1 => {
                 (quote!(#expr.into_iter()), false)

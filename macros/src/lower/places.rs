@@ -255,8 +255,11 @@ impl Lowering<'_> {
         };
         let (slot, whole, tape) =
             (self.slot_in(self.current, SlotKind::Hook), base.code, names::tape());
+        let index = names::local("index", span);
         Value {
-            code: code!(span, rt => #whole[#rt::DifferentiableIndex { index: #at, call: #rt::Call::new(#tape, 0), lens: &mut #slot }]),
+            code: code!(span, rt => #whole[match (#at) { #index => #rt::DifferentiableIndex {
+                keeper: #rt::probe(&#index).keeper(), index: #index, call: #rt::Call::new(#tape, 0), lens: &mut #slot
+            } }]),
             source: base.source.step(Step {
                 hook: Some(Hook { slot, frame: self.frame(), lends: false }),
                 ..step

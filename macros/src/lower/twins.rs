@@ -202,7 +202,9 @@ impl Lowering<'_> {
                     .facts
                     .variable(receiver)
                     .is_some_and(|id| !self.facts.variables[id].is_typed);
-                if is_untyped && methods::classify(name, operands.len() - 1) != Method::Unknown {
+                let is_standard = methods::classify(name, operands.len() - 1) != Method::Unknown
+                    || methods::is_among(name, "entry_or_mut entry_or_default_mut");
+                if is_untyped && is_standard {
                     return None;
                 }
                 gate.is_reference = self.facts.form(receiver).is_reference();

@@ -78,7 +78,7 @@ const MEASURES: &str = "len capacity count position rposition any all contains s
     ends_with partial_cmp total_cmp cmp eq ne lt le gt ge partition_point binary_search_by \
     classify is_empty is_nan is_finite is_infinite is_normal is_subnormal is_sign_positive \
     is_sign_negative is_some is_none is_ok is_err is_some_and is_none_or is_ok_and is_sorted \
-    is_sorted_by";
+    is_sorted_by contains_key";
 
 const FLOAT_METHODS: &str = "recip sqrt cbrt powf powi mul_add midpoint exp exp2 exp_m1 ln ln_1p \
     log2 log10 log sin cos tan sin_cos asin acos atan atan2 to_degrees to_radians sinh cosh tanh \
@@ -87,7 +87,7 @@ const FLOAT_METHODS: &str = "recip sqrt cbrt powf powi mul_add midpoint exp exp2
 
 const PURE: &str = "clone to_owned to_vec repeat concat into try_into \
     from try_from into_boxed_slice into_vec unwrap_or unwrap_or_default or ok_or ok then_some \
-    xor into_materialised into_stepper into_occupied";
+    xor into_materialised into_stepper into_occupied into_listed_entries";
 
 const MUTATORS: &str = "push pop insert remove swap_remove clear truncate resize reserve \
     reserve_exact shrink_to_fit split_off append extend extend_from_slice extend_from_within \
@@ -95,7 +95,8 @@ const MUTATORS: &str = "push pop insert remove swap_remove clear truncate resize
     swap_with_slice copy_within take replace sort_by drain push_back push_front pop_back pop_front \
     sort_unstable_by sort_by_key sort_unstable_by_key sort_by_cached_key retain";
 
-const INSPECTORS: &str = "split join keys values map map_or and_then unwrap_or_else";
+const INSPECTORS: &str =
+    "split join listed_entries listed_keys keys values map map_or and_then unwrap_or_else";
 
 const PARSERS: &str = "parse bytes chars as_bytes into_bytes char_indices";
 
@@ -201,7 +202,8 @@ pub fn passes_gate(name: &Ident) -> bool {
 
 /// Takes an element by value, where the others take a slice of them.
 pub fn takes_element(name: &Ident) -> bool {
-    let names = "push push_back push_front insert resize fill replace unwrap_or then_some";
+    let names =
+        "push push_back push_front insert resize fill replace unwrap_or then_some entry_or_mut";
     names.split(' ').any(|known| name == known)
 }
 

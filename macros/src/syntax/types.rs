@@ -45,6 +45,15 @@ pub fn sequence_depth(ty: &Type) -> usize {
     }
 }
 
+pub fn names_map(path: &syn::Path) -> bool {
+    path.segments.iter().any(|segment| segment.ident == "HashMap" || segment.ident == "BTreeMap")
+}
+
+/// A map, or a reference to one.
+pub fn is_map_type(ty: &Type) -> bool {
+    matches!(data_type(ty), Type::Path(ty) if names_map(&ty.path))
+}
+
 pub fn is_integer(ty: &Type) -> bool {
     matches!(bare(ty), Type::Path(ty) if INTEGERS.iter().any(|name| ty.path.is_ident(name)))
 }
@@ -111,6 +120,7 @@ struct Contents<'a> {
     impl_trait: bool,
     trait_object: bool,
     lifetimes: bool,
+    placeholder: bool,
 }
 
 impl<'a> Visit<'a> for Contents<'a> {
@@ -122,6 +132,7 @@ impl<'a> Visit<'a> for Contents<'a> {
     fn visit_type(&mut self, ty: &'a Type) {
         self.impl_trait |= matches!(ty, Type::ImplTrait(_));
         self.trait_object |= matches!(ty, Type::TraitObject(_));
+        self.placeholder |= matches!(ty, Type::Infer(_));
         self.lifetimes |= matches!(ty, Type::Reference(_));
         if let Type::Path(syn::TypePath { qself: Some(owner), .. }) = ty {
             return self.visit_type(&owner.ty);
@@ -142,6 +153,10 @@ fn contents(ty: &Type) -> Contents<'_> {
 
 pub fn has_impl_trait(ty: &Type) -> bool {
     contents(ty).impl_trait
+}
+
+pub fn has_placeholder(ty: &Type) -> bool {
+    contents(ty).placeholder
 }
 
 pub fn has_lifetimes(ty: &Type) -> bool {

@@ -5,6 +5,7 @@ use super::part::{Part, Payload, Span};
 use super::slot::{Opaque, Sink, Slot};
 use super::transfer::Pass;
 use crate::rules::Pullback;
+use crate::rules::functions::Plain;
 use crate::rules::operators::MayBeBuiltIn;
 use crate::tape::Tape;
 
@@ -67,6 +68,17 @@ impl<Back, L> Lends for Lent<Back, L> {
     #[inline(always)]
     fn split(self) -> (Back, L) {
         (self.0, self.1)
+    }
+}
+
+/// A call that ran as it is had no float to lend.
+#[diagnostic::do_not_recommend]
+impl Lends for Plain {
+    type Back = Plain;
+    type Lens = ();
+    #[inline(always)]
+    fn split(self) -> (Plain, ()) {
+        (self, ())
     }
 }
 

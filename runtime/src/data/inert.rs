@@ -1,10 +1,12 @@
 //! Types with no float in them, whose tangent is `()`.
 
+use super::keys::Key;
 use super::{Differentiable, Perturb, Shape, Tangent};
 use crate::adjoint::part::{Field, Part};
 use core::marker::PhantomData;
 use core::num::NonZero;
 use core::ops::{Range, RangeInclusive};
+use std::collections::{BTreeSet, HashSet};
 
 /// What is saved of an operand that has no derivative.
 #[derive(Clone, Copy, Default)]
@@ -52,6 +54,8 @@ integers!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
 inert!((), bool, char, str, String, core::cmp::Ordering, core::convert::Infallible);
 inert!(core::time::Duration, std::path::Path, std::path::PathBuf);
 inert!(@one [T: ?Sized] PhantomData<T>);
+inert!(@one [K: Key, S] HashSet<K, S>);
+inert!(@one [K: Key] BTreeSet<K>);
 
 impl Tangent for () {
     #[inline]

@@ -8,6 +8,7 @@ pub enum Shape {
     List(Vec<Shape>),
     Tuple(Vec<Shape>),
     Variant(&'static str, Vec<Shape>),
+    Map(Vec<(String, Shape)>),
     Record(&'static str, Vec<(&'static str, Shape)>),
 }
 
@@ -27,6 +28,10 @@ impl Display for Shape {
             Shape::Tuple(fields) => write!(out, "({})", list(fields)),
             Shape::Variant(name, fields) if fields.is_empty() => write!(out, "{name}"),
             Shape::Variant(name, fields) => write!(out, "{name}({})", list(fields)),
+            Shape::Map(entries) => {
+                let entries = entries.iter().map(|(key, shape)| format!("{key}: {shape}"));
+                write!(out, "{{{}}}", entries.collect::<Vec<_>>().join(", "))
+            }
             Shape::Record(name, fields) => {
                 let fields = fields.iter().map(|(field, shape)| format!("{field}: {shape}"));
                 write!(out, "{name} {{ {} }}", fields.collect::<Vec<_>>().join(", "))

@@ -3,17 +3,19 @@
 
 use super::Pullback;
 use super::call::{Call, Writes};
+use super::map_index::Keeper;
 use crate::adjoint::lens::{Lens, Lent};
 use crate::adjoint::part::{Part, part};
 use crate::adjoint::slot::{Sink, Slot};
 use crate::adjoint::transfer::carry;
 use crate::data::{Differentiable, Tangent};
 use core::ops::{Index, IndexMut};
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::VecDeque;
 
 /// An index that lets a user's impl leave a lens. It keeps a place a place, as a call would not.
 pub struct DifferentiableIndex<'a, 't, I, L> {
     pub index: I,
+    pub keeper: Keeper<I>,
     pub call: Call<'t>,
     pub lens: &'a mut L,
 }
@@ -39,7 +41,7 @@ macro_rules! built_in {
     )*};
 }
 
-built_in!([T] [T], [T] Vec<T>, [T] VecDeque<T>, [] str, [] String, [K, V, S] HashMap<K, V, S>, [K, V] BTreeMap<K, V>);
+built_in!([T] [T], [T] Vec<T>, [T] VecDeque<T>, [] str, [] String);
 
 pullback! {
     /// For a method that gave `Some` of element `at`.

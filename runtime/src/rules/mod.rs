@@ -78,7 +78,9 @@ pub mod gate;
 pub mod indexing;
 mod integers;
 pub mod iterators;
+mod map_index;
 mod mapping;
+mod maps;
 pub mod namesakes;
 pub mod operators;
 mod options;
@@ -108,8 +110,12 @@ pub mod methods {
         Collected as _, DerivedStepRule as _, ItemRules as _, MaterialiseRule as _,
         OccupiedRule as _, Slots as _, Step as _, StepRule as _, Traversal as _,
     };
+    pub use super::map_index::NoLookup as _;
     pub use super::mapping::{
         ArrayMapping as _, ItemMapping as _, OptionMapping as _, ResultMapping as _,
+    };
+    pub use super::maps::{
+        BTreeMapRules as _, HashMapRules as _, MapForms as _, OrderedLookups as _,
     };
     pub use super::options::{
         BoolRules as _, OptionRules as _, PayloadRules as _, ResultRules as _,

@@ -1,6 +1,7 @@
 //! The values that a loop reads from a sequence which it does not change.
 
 use super::{Tape, Turns};
+use crate::adjoint::slot::Opaque;
 use crate::data::Differentiable;
 
 /// A copy of the whole sequence is worth it once it is at most this many elements per read.
@@ -54,12 +55,30 @@ pub struct Held<'t, S> {
 impl<S: Copy> Held<'_, S> {
     /// The value of the latest read that has not been asked for, which was of element `at`.
     #[inline]
-    pub fn reload(&mut self, at: usize) -> S {
+    pub fn reload(&mut self, at: impl ElementKey) -> S {
         if self.whole {
-            return self.values[at];
+            return self.values[at.place()];
         }
         let (latest, earlier) = self.values.split_last().expect("each read was noted");
         self.values = earlier;
         *latest
+    }
+}
+
+/// The key of a read. Only a sequence is held whole, and its keys are numbers.
+pub trait ElementKey {
+    fn place(self) -> usize;
+}
+
+impl ElementKey for usize {
+    #[inline(always)]
+    fn place(self) -> usize {
+        self
+    }
+}
+
+impl ElementKey for Opaque {
+    fn place(self) -> usize {
+        unreachable!("what has such keys is no sequence")
     }
 }
