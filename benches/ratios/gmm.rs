@@ -14,12 +14,28 @@ use std::f64::consts::TAU;
 use std::hint::black_box;
 
 const COMPONENTS: usize = 25;
-const WISHART_GAMMA: f64 = 1.0;
-const WISHART_M: f64 = 2.0;
+pub const WISHART_GAMMA: f64 = 1.0;
+pub const WISHART_M: f64 = 2.0;
 
 type Gradient = (Vec<f64>, Vec<f64>, Vec<f64>);
 
-pub fn measure(d: usize, points: usize) -> Times {
+pub fn with_loops(d: usize, points: usize) -> Times {
+    measure(d, points, log_likelihood, log_likelihood::value_and_grad)
+}
+
+pub fn with_iterators(d: usize, points: usize) -> Times {
+    use crate::gmm_iterators::log_likelihood;
+    measure(d, points, log_likelihood, log_likelihood::value_and_grad)
+}
+
+type Kernel<Output> = fn(&[f64], &[f64], &[f64], &[f64], usize) -> Output;
+
+fn measure(
+    d: usize,
+    points: usize,
+    function: Kernel<f64>,
+    generated: Kernel<(f64, Gradient)>,
+) -> Times {
     let alphas = uniform(1, COMPONENTS, 1.0);
     let means = uniform(2, COMPONENTS * d, 0.5);
     // Small factors keep the components overlapping, so that no weight underflows to zero.
@@ -29,11 +45,11 @@ pub fn measure(d: usize, points: usize) -> Times {
     compare(
         || {
             let (alphas, means, factors, x, d) = inputs();
-            log_likelihood(alphas, means, factors, x, d)
+            function(alphas, means, factors, x, d)
         },
         || {
             let (alphas, means, factors, x, d) = inputs();
-            log_likelihood::value_and_grad(alphas, means, factors, x, d)
+            generated(alphas, means, factors, x, d)
         },
         || {
             let (alphas, means, factors, x, d) = inputs();

@@ -4,7 +4,9 @@
 
 mod gauss_seidel;
 mod gmm;
+mod gmm_iterators;
 mod inputs;
+mod n_body;
 mod rk4;
 mod table;
 mod timing;
@@ -24,14 +26,27 @@ const KERNELS: &[Kernel] = &[
         name: "gmm_d10",
         unit: "points",
         size: 1_000,
-        measure: |points| gmm::measure(10, points),
+        measure: |points| gmm::with_loops(10, points),
     },
     Kernel {
         name: "gmm_d64",
         unit: "points",
         size: 1_000,
-        measure: |points| gmm::measure(64, points),
+        measure: |points| gmm::with_loops(64, points),
     },
+    Kernel {
+        name: "gmm_iterators_d10",
+        unit: "points",
+        size: 1_000,
+        measure: |points| gmm::with_iterators(10, points),
+    },
+    Kernel {
+        name: "gmm_iterators_d64",
+        unit: "points",
+        size: 1_000,
+        measure: |points| gmm::with_iterators(64, points),
+    },
+    Kernel { name: "n_body", unit: "pairs", size: 5_000, measure: n_body::measure },
     Kernel { name: "rk4", unit: "steps", size: 1_000, measure: rk4::measure },
     Kernel { name: "gauss_seidel", unit: "unknowns", size: 10_000, measure: gauss_seidel::measure },
 ];

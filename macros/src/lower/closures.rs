@@ -132,14 +132,18 @@ impl Lowering<'_> {
         }
     }
 
-    /// Whether `expr` is, or borrows, a variable that holds a twin closure.
-    pub(super) fn names_twin_closure(&self, expr: &Expr) -> bool {
+    /// The variable that `expr` is or borrows, if that holds a twin closure.
+    pub(super) fn twin_closure_named(&self, expr: &Expr) -> Option<VariableId> {
         match unparenthesised(expr) {
-            Expr::Reference(borrow) => self.names_twin_closure(&borrow.expr),
+            Expr::Reference(borrow) => self.twin_closure_named(&borrow.expr),
             path => {
-                self.facts.variable(path).is_some_and(|id| self.facts.variables[id].is_twin_closure)
+                self.facts.variable(path).filter(|&id| self.facts.variables[id].is_twin_closure)
             }
         }
+    }
+
+    pub(super) fn names_twin_closure(&self, expr: &Expr) -> bool {
+        self.twin_closure_named(expr).is_some()
     }
 
     /// A parameter that is a twin closure, for code that expects it as it was written.

@@ -135,8 +135,8 @@ impl Lowering<'_> {
             return self.place(operand);
         }
         match unparenthesised(operand) {
-            _ if self.names_twin_closure(operand) => {
-                Value { code: operand.to_token_stream(), ..self.place(operand) }
+            _ if let Some(id) = self.twin_closure_named(operand) => {
+                Value { code: operand.to_token_stream(), source: self.source_of_variable(id) }
             }
             Expr::Reference(borrow) if self.is_function(&borrow.expr) => {
                 let (mutability, closure) =

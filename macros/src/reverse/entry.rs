@@ -48,7 +48,8 @@ pub fn entry_points(signature: &Signature, body: &Body) -> Vec<TokenStream> {
     let entries = Entries {
         signature,
         inputs: inputs.collect(),
-        needs_twin_closure: body.needs_twin_closure,
+        needs_twin_closure: body.needs_twin_closure
+            && signature.function.parameters.iter().any(|it| it.role.callable().is_some()),
         span,
         rt: names::runtime(span),
     };

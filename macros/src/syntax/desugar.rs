@@ -46,6 +46,9 @@ impl VisitMut for Desugarer {
             let expr = ExprMacro { attrs: call.attrs.clone(), mac: call.mac.clone() };
             *statement = Stmt::Expr(Expr::Macro(expr), call.semi_token);
         }
+        if let Stmt::Local(local) = statement {
+            super::alternatives::raise_in_declaration(local);
+        }
         visit_mut::visit_stmt_mut(self, statement);
     }
 
@@ -59,6 +62,7 @@ impl VisitMut for Desugarer {
         {
             *expr = choice;
         }
+        super::alternatives::raise_in_expression(expr);
         self.depth += 1;
         visit_mut::visit_expr_mut(self, expr);
         self.depth -= 1;

@@ -1,5 +1,6 @@
 //! Reads the item and its options, and knows what the standard library's names mean.
 
+mod alternatives;
 mod desugar;
 pub mod effects;
 mod function;
