@@ -24,7 +24,7 @@ pub fn measure(steps: usize) -> Times {
             let (p, start, steps) = inputs();
             by_hand(&p, start, steps)
         },
-        |(p, start)| vec![p, start],
+        |(p, start)| vec![p.to_vec(), start.to_vec()],
     )
 }
 

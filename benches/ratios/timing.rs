@@ -24,12 +24,12 @@ pub fn compare<G>(
     function: impl Fn() -> f64,
     generated: impl Fn() -> (f64, G),
     by_hand: impl Fn() -> (f64, G),
-    parts: impl Fn(&G) -> Vec<&[f64]>,
+    parts: impl Fn(G) -> Vec<Vec<f64>>,
 ) -> Times {
     let (value, ours, theirs) = (function(), generated(), by_hand());
     assert_close("generated value", &[ours.0], &[value]);
     assert_close("hand-written value", &[theirs.0], &[value]);
-    for (i, (a, b)) in parts(&ours.1).iter().zip(parts(&theirs.1)).enumerate() {
+    for (i, (a, b)) in parts(ours.1).iter().zip(&parts(theirs.1)).enumerate() {
         assert_close(&format!("gradient of parameter {i}"), a, b);
     }
 

@@ -155,6 +155,9 @@ impl Walker<'_> {
             Some(name) if methods::classify(name, 0) == Method::Reinterpret => {
                 self.reinterpret(name, node)
             }
+            // The runtime's own functions store nothing, and lend nothing.
+            _ if path
+                .is_some_and(|path| path.segments.iter().any(|it| it.ident == "__private")) => {}
             _ => self.unknown_call(node, &operands, anchor(expr)),
         }
         let is_named =

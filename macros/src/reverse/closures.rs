@@ -28,8 +28,7 @@ pub fn twin_closure(closure: &ClosureHole) -> TokenStream {
         (moves.then(|| quote!(move)), body.result, body.sinks.iter().flatten());
     code!(span => #keyword |(#(#arguments,)*): (#(#types,)*)| {
         #(let #kinds = #outer_kinds;)*
-        #(let #extents = #rt::Extent::length(#rt::probe(&#arguments).extent(&#arguments))
-            + #rt::Extent::length(#rt::probe(&#arguments).pointee_extent(&#arguments));)*
+        #(let #extents = #rt::probe(&#arguments).extent(&#arguments);)*
         #declarations
         let #value: #output = #forward;
         (#value, #rt::Back::<&dyn ::core::ops::Fn(_, #sink_types)>(#tape.keep(

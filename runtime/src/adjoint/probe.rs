@@ -44,6 +44,9 @@ impl<T: Differentiable + ?Sized> Probe<T> {
     #[inline]
     pub fn bind(self, _: Kind<T::Tangent>) {}
 
+    #[inline]
+    pub fn bind_pointee(self, _: Kind<Opaque>) {}
+
     /// The part of a value through which something else could be written. In generic code, auto
     /// traits say nothing, and differentiable data is taken to have none.
     #[inline]
@@ -90,15 +93,18 @@ impl<T: Differentiable + ?Sized> Probe<T> {
     }
 }
 
-impl<T: Differentiable + ?Sized> Probe<&mut T> {
+/// The answers for a `&mut`. They come second, so that a type which is still open is not made one.
+pub trait PointeeProbe<T: Differentiable + ?Sized>: Sized {
     #[inline]
-    pub fn bind_pointee(self, _: Kind<T::Tangent>) {}
+    fn bind_pointee(self, _: Kind<T::Tangent>) {}
 
     #[inline]
-    pub fn pointee_extent(self, value: &&mut T) -> <T::Slot as Slot>::Extent {
+    fn extent(self, value: &&mut T) -> <T::Slot as Slot>::Extent {
         T::slot_extent(value)
     }
 }
+
+impl<T: Differentiable + ?Sized> PointeeProbe<T> for Probe<&mut T> {}
 
 impl<P: Position + ?Sized> Probe<P> {
     #[inline(always)]
@@ -165,10 +171,9 @@ pub trait Otherwise<T: ?Sized>: Sized {
     const PERTURBABLE: bool = false;
 
     #[inline]
-    // By reference, so that the probe for closures comes first.
+    // By reference, so that the probes for closures and for `&mut` come first.
     fn bind(&self, _: Kind<Opaque>) {}
-    #[inline]
-    fn pointee_extent(self, _: &T) {}
+
     #[inline]
     fn key(self, _: &T) -> Opaque {
         Opaque
@@ -179,13 +184,13 @@ pub trait Otherwise<T: ?Sized>: Sized {
     }
 
     #[inline]
-    fn bind_pointee(self, _: Kind<Opaque>) {}
+    fn bind_pointee(&self, _: Kind<Opaque>) {}
 
     #[inline]
     fn saved(self, _: &T) {}
 
     #[inline]
-    fn extent(self, _: &T) {}
+    fn extent(&self, _: &T) {}
 
     #[inline]
     fn filled(self, _: &T, _: f64) -> Opaque {

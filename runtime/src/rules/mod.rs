@@ -124,7 +124,7 @@ pub mod methods {
     pub use super::shared::{ArcRules as _, RcRules as _};
     pub use super::slices::SliceRules as _;
     pub use super::vectors::VecRules as _;
-    pub use crate::adjoint::probe::Otherwise as _;
+    pub use crate::adjoint::probe::{Otherwise as _, PointeeProbe as _};
 }
 
 /// The reverse of one call. `Sinks` is a tuple with one `Sink` per argument, receiver included.
