@@ -182,6 +182,8 @@ pub struct Slot {
 
 pub enum SlotKind {
     Saved,
+    /// A call's pullback.
+    Pullback,
     /// An operator's pullback, which has no size if the operands are numbers.
     Operator,
     /// Set through a `&mut`, by a user's `Index`. It has no size for a built-in one.

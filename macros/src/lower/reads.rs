@@ -28,6 +28,7 @@ impl Lowering<'_> {
                     && self.is_steady(&binary.right)
             }
             Expr::Index(index) => self.is_steady(&index.expr) && self.is_steady(&index.index),
+            Expr::Range(range) => range.start.iter().chain(&range.end).all(|it| self.is_steady(it)),
             path @ Expr::Path(_) => self.is_global(path) || self.stable_loop(path).is_some(),
             expr => shapes::projected(expr).is_some_and(|base| self.is_steady(base)),
         }
@@ -89,9 +90,10 @@ impl Lowering<'_> {
         }
         let [source, reads] =
             ["source", "reads"].map(|name| names::numbered(name, self.tables.slots.len(), span));
+        let uncut = std::iter::successors(Some(sequence), |part| sliced(part)).last()?;
         let outer = self
             .facts
-            .variable(sequence)
+            .variable(uncut)
             .and_then(|id| self.widest_source(id))
             .filter(|&(_, outer)| outer != frame);
         let tape = names::tape();

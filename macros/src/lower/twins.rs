@@ -85,7 +85,8 @@ impl Lowering<'_> {
             .facts
             .lends(expr)
             .then(|| arguments.iter().find(|it| it.written).and_then(|it| it.place.clone()));
-        let (pullback, (result, witness)) = (self.slot(), self.witnessed_adjoint(true));
+        let (pullback, (result, witness)) =
+            (self.slot_in(self.current, SlotKind::Pullback), self.witnessed_adjoint(true));
         let lens = lender.is_some().then(|| self.slot());
         self.push(Op::Call(CallOp {
             kind: if is_scalar && lens.is_none() { CallKind::Scalar } else { CallKind::Other },

@@ -3,11 +3,11 @@
 use super::dense::Dense;
 use super::passes::{passes, port_name};
 use super::places::{self, roots};
-use super::usage::{Usage, record_of};
+use super::usage::{Usage, binding, is_borrowed, record_pattern};
 use crate::ir::*;
 use crate::names::{self, code};
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::quote;
 
 struct Backward<'a> {
     tables: &'a Tables,
@@ -64,8 +64,10 @@ impl Backward<'_> {
         if !self.usage.is_flagged(self.tables, first) {
             return code;
         }
-        let slots = self.usage.recorded(self.tables, first);
-        code!(Span::call_site(), rt => if let #rt::Some((#(#slots,)*)) = #first { #code })
+        let slots =
+            self.usage.recorded(self.tables, first).into_iter().map(|it| binding(self.tables, it));
+        let deref = (self.tables[first].frame != FUNCTION).then(|| quote!(*));
+        code!(Span::call_site(), rt => if let #rt::Some((#(#slots,)*)) = #deref #first { #code })
     }
 
     fn reloads(&self, segment: SegmentId) -> TokenStream {
@@ -98,7 +100,7 @@ impl Backward<'_> {
     fn repeat(&self, frame: FrameId) -> Option<TokenStream> {
         let repeats = self.tables[frame].repeats.as_ref().filter(|_| self.usage.reverses(frame))?;
         let (turns, turn, record) =
-            (repeats.record, frame.turn(), record_of(self.tables, self.usage, frame));
+            (repeats.record, frame.turn(), record_pattern(self.tables, self.usage, frame));
         let (mut cursors, windows) =
             (self.usage.used(&repeats.holds), self.usage.used(&repeats.windows));
         cursors.extend(self.usage.lodgers(frame).iter().map(|&(_, slot)| slot));
@@ -113,7 +115,7 @@ impl Backward<'_> {
             None => quote!(&#turns[..#count]),
         };
         let sweep = self.frame(frame);
-        let mut run = code!(Span::call_site(), rt => for (#turn, #record) in #rt::backwards(#turns) { #sweep });
+        let mut run = code!(Span::call_site(), rt => for (#turn, &#record) in #rt::backwards(#turns) { #sweep });
         if let Some(dense) = Dense::of(self.tables, self.usage, frame) {
             let sweep = Backward { dense: Some(&dense), ..*self }.frame(frame);
             let (fast, assumed) =
@@ -226,8 +228,12 @@ impl Backward<'_> {
                 None => code!(span, rt => #rt::None),
             };
             let operands = operands.iter().map(given);
-            let is_term = call.kind == CallKind::Term;
-            seed = quote!((#seed, #(#operands,)* #is_term));
+            let test = match (call.kind, self.dense) {
+                (CallKind::Term, _) => code!(span, rt => #rt::ZeroTest::Omitted),
+                (_, Some(_)) => code!(span, rt => #rt::ZeroTest::Mask),
+                (_, None) => code!(span, rt => #rt::ZeroTest::Branch),
+            };
+            seed = quote!((#seed, #(#operands,)* #test));
         }
 
         // One adjoint cannot be lent twice. Later arguments in it get a stand-in, which is added
@@ -265,7 +271,8 @@ impl Backward<'_> {
             after.extend(quote!(#restore;));
             sinks[at] = sink(code!(span, rt => #rt::Some(&mut #spare)));
         }
-        let pullback = names::numbered("s", pullback.0, span).into_token_stream();
-        code!(span, rt => #before #rt::Pullback::pull(#pullback, #seed, (#(#sinks,)*)); #after)
+        let deref = is_borrowed(self.tables, pullback).then(|| code!(span => *));
+        let pullback = names::numbered("s", pullback.0, span);
+        code!(span, rt => #before #rt::Pullback::pull(#deref #pullback, #seed, (#(#sinks,)*)); #after)
     }
 }

@@ -45,7 +45,9 @@ impl Forward<'_> {
                 code.extend(match self.tables[slot].kind {
                     SlotKind::Length => quote!(let mut #slot = 0;),
                     SlotKind::Hook => quote!(let mut #slot = ::core::default::Default::default();),
-                    SlotKind::Saved | SlotKind::Operator if self.usage.uses(slot) => {
+                    SlotKind::Saved | SlotKind::Operator | SlotKind::Pullback
+                        if self.usage.uses(slot) =>
+                    {
                         quote!(let mut #slot;)
                     }
                     _ => continue,

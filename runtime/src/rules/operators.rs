@@ -8,11 +8,11 @@
 #![allow(refining_impl_trait)] // An opaque pullback would keep the operands borrowed.
 
 use super::floats::quotient;
-use super::partials::add_unless_zero;
 use super::{Call, Pullback};
 use crate::adjoint::slot::Sink;
-use crate::adjoint::transfer::take;
+use crate::adjoint::transfer::{carry, take};
 use crate::data::{Differentiable, Real, Whole};
+use core::hint::cold_path;
 use core::marker::PhantomData;
 
 /// The operators as types.
@@ -28,59 +28,60 @@ pub mod op {
 
 /// The derivative of an operator on floats.
 pub trait Formula: Copy {
+    /// It multiplies the seed, by something that may be infinite.
+    const SCALES: bool = false;
+
     /// What the pullback wants in place of the left operand.
     #[inline(always)]
     fn keep<F: Real>(left: F, _right: F) -> F {
         left
     }
-    fn to_left<F: Real>(sink: &mut F, seed: F, right: Option<F>);
-    fn to_right<F: Real>(sink: &mut F, seed: F, kept: Option<F>, right: Option<F>);
-}
 
-#[inline(always)]
-pub(super) fn given<F>(operand: Option<F>) -> F {
-    operand.expect("the macro keeps each operand that a varied operand needs")
+    /// What each operand's adjoint gains. The macro keeps all that a varied one needs.
+    fn terms<F: Real>(seed: F, kept: Option<F>, right: Option<F>) -> [Option<F>; 2];
 }
 
 macro_rules! formula {
-    ($Op:ident: |$d:ident, $g:ident, $kept:pat_param, $b:pat_param| $left:expr, $right:expr $(; $keep:item)?) => {
-        #[allow(unused_variables)]
+    ($Op:ident: |$g:ident, $kept:pat_param, $b:pat_param| $left:expr, $right:expr $(; $($item:item)+)?) => {
         impl Formula for op::$Op {
-            $(#[inline(always)] $keep)?
+            $($($item)+)?
             #[inline(always)]
-            fn to_left<F: Real>($d: &mut F, $g: F, $b: Option<F>) {
-                $left
-            }
-            #[inline(always)]
-            fn to_right<F: Real>($d: &mut F, $g: F, $kept: Option<F>, $b: Option<F>) {
-                $right
+            fn terms<F: Real>($g: F, $kept: Option<F>, $b: Option<F>) -> [Option<F>; 2] {
+                [$left, $right]
             }
         }
     };
 }
 
-formula!(Add: |d, g, _, _| d.add_adjoint(g), d.add_adjoint(g));
-formula!(Sub: |d, g, _, _| d.add_adjoint(g), d.add_adjoint(-g));
-formula!(Neg: |d, g, _, _| d.add_adjoint(-g), ());
-formula!(Mul: |d, g, a, b|
-    add_unless_zero(Some(d), g, g * given(b)),
-    add_unless_zero(Some(d), g, g * given(a))
-);
+formula!(Add: |g, _, _| Some(g), Some(g));
+formula!(Sub: |g, _, _| Some(g), Some(-g));
+formula!(Neg: |g, _, _| Some(-g), None);
+formula!(Mul: |g, a, b| b.map(|b| g * b), a.map(|a| g * a); const SCALES: bool = true;);
 // The square of the divisor would overflow or vanish long before the slope does.
-formula!(Div: |d, g, ratio, b|
-    add_unless_zero(Some(d), g, g / given(b)),
-    add_unless_zero(Some(d), g, -g * (given(ratio) / given(b)));
+formula!(Div: |g, ratio, b| b.map(|b| g / b), ratio.zip(b).map(|(ratio, b)| -g * (ratio / b));
+    const SCALES: bool = true;
+    #[inline(always)]
     fn keep<F: Real>(a: F, b: F) -> F { a / b }
 );
-formula!(Rem: |d, g, times, _|
-    d.add_adjoint(g),
-    add_unless_zero(Some(d), g, -g * given(times));
+formula!(Rem: |g, times, _| Some(g), times.map(|times| -g * times);
+    const SCALES: bool = true;
+    #[inline(always)]
     fn keep<F: Real>(a: F, b: F) -> F { quotient(a, b, a % b) }
 );
 
-/// The seed of an operator's pullback, and what was kept of its operands. The flag marks the
-/// product in a loop's `s += a * b`, where testing each adjoint for zero would halve the speed.
-pub type Seed<G, L, R> = (G, Option<L>, Option<R>, bool);
+/// How a zero seed is kept from meeting an infinite slope.
+#[derive(Clone, Copy)]
+pub enum ZeroTest {
+    /// Only once a term is NaN, by a branch that is all but never taken.
+    Branch,
+    /// By a mask, in a loop that is to be vectorised.
+    Mask,
+    /// Not at all, for the product in a loop's `s += a * b`, where it would halve the speed.
+    Omitted,
+}
+
+/// The seed of an operator's pullback, and what was kept of its operands.
+pub type Seed<G, L, R> = (G, Option<L>, Option<R>, ZeroTest);
 
 /// What is saved of a primitive operand of `Op`.
 pub trait Primitive<Op>: Copy {
@@ -100,17 +101,21 @@ impl<Op: Formula, F: Real> Primitive<Op> for F {
         Op::keep(self, right)
     }
     #[inline(always)]
-    fn pull((seed, kept, b, is_term): Seed<F, F, F>, left: Option<&mut F>, right: Option<&mut F>) {
-        if is_term {
-            left.into_iter().for_each(|left| left.add_adjoint(seed * given(b)));
-            return right.into_iter().for_each(|right| right.add_adjoint(seed * given(kept)));
+    fn pull((seed, kept, b, test): Seed<F, F, F>, left: Option<&mut F>, right: Option<&mut F>) {
+        let [mut first, mut second] =
+            Op::terms(seed, kept, b).map(|term| term.unwrap_or_else(F::lazy_zero));
+        let is_suspect = match test {
+            ZeroTest::Branch if first.is_nan() | second.is_nan() => {
+                cold_path();
+                true
+            }
+            test => matches!(test, ZeroTest::Mask),
+        };
+        if Op::SCALES && is_suspect && seed.is_zero() {
+            [first, second] = [<F as num_traits::Zero>::zero(); 2];
         }
-        if let Some(left) = left {
-            Op::to_left(left, seed, b);
-        }
-        if let Some(right) = right {
-            Op::to_right(right, seed, kept, b);
-        }
+        carry(left, first);
+        carry(right, second);
     }
 }
 
@@ -133,16 +138,16 @@ pullback! {
 
 pullback! {
     Negate<Op, S>() where [S: Primitive<Op>]
-    |(seed, _, _, _): Seed<S::Adjoint, S, Whole>, operand: S::Adjoint, _: ()| {
-        S::pull((seed, None, None, false), operand.open(()), None);
+    |(seed, _, _, test): Seed<S::Adjoint, S, Whole>, operand: S::Adjoint, _: ()| {
+        S::pull((seed, None, None, test), operand.open(()), None);
     }
 }
 
 pullback! {
     Update<Op, S>() where [S: Primitive<Op>]
-    |((), kept, b, _): Seed<(), S, S>, left: S::Adjoint, right: S::Adjoint| {
+    |((), kept, b, test): Seed<(), S, S>, left: S::Adjoint, right: S::Adjoint| {
         let mut left = left.open(());
-        S::pull((take(left.as_deref_mut()), kept, b, false), left, right.open(()));
+        S::pull((take(left.as_deref_mut()), kept, b, test), left, right.open(()));
     }
 }
 
@@ -168,6 +173,10 @@ pub trait MayBeBuiltIn {
 #[inline(always)]
 pub fn is_built_in<P: MayBeBuiltIn>(_: P) -> bool {
     P::BUILT_IN
+}
+
+impl<P: MayBeBuiltIn> MayBeBuiltIn for &P {
+    const BUILT_IN: bool = P::BUILT_IN;
 }
 
 impl<Op, S> MayBeBuiltIn for Update<Op, S> {

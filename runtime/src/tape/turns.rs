@@ -69,12 +69,12 @@ pub fn latest<'t, R>(all: &mut &'t [R], count: usize) -> &'t [R] {
 
 /// Each turn's number and record, from the last to the first.
 #[inline]
-pub fn backwards<R: Copy>(turns: &[R]) -> impl Iterator<Item = (usize, R)> {
+pub fn backwards<R: Copy>(turns: &[R]) -> impl Iterator<Item = (usize, &R)> {
     (0..turns.len()).rev().map(|turn| {
         if size_of::<R>() >= CACHE_LINE {
             prefetch(turns.as_ptr().wrapping_add(turn).wrapping_sub(2));
         }
-        (turn, turns[turn])
+        (turn, &turns[turn])
     })
 }
 
