@@ -92,7 +92,8 @@ guard!(
     "cannot differentiate: this `&mut` may receive a varied value, but it is not clear what it \
         points at",
     "the derivative would be lost here",
-    "borrow a variable, an element or a range directly in the call"
+    "borrow a variable, an element or a range directly in the call",
+"if a call returns it, write `&mut *` before that call, or give it a name that ends in `_mut`"
 );
 
 guard!(

@@ -64,6 +64,25 @@ impl Walker<'_> {
                 && matches!(expr, Expr::Path(path) if named_as_static(path))
     }
 
+    fn may_be_function(&self, expr: &Expr) -> bool {
+        match self.local(expr) {
+            Some(id) => {
+                self.variables[id].is_twin_closure
+                    || matches!(self.variables[id].form, Form::Closure { .. })
+            }
+            None => {
+                shapes::closure_within(expr).is_some()
+                    || matches!(expr, Expr::Path(_) | Expr::Reference(_))
+            }
+        }
+    }
+
+    /// A place that is not known for an iterator. Where a chain shows it to be one, inlining says so.
+    fn is_no_iterator(&self, expr: &Expr) -> bool {
+        shapes::is_place(expr)
+            && !self.local(expr).is_some_and(|id| matches!(self.variables[id].form, Form::Items(_)))
+    }
+
     /// What `unwrap` or `?` makes of `value`. A call that lends may do so inside an `Option`.
     pub(super) fn payload(&self, value: &Flow) -> Flow {
         if self.tables.lending.contains(&value.node) { value.clone() } else { value.payload() }
@@ -216,23 +235,42 @@ impl Walker<'_> {
         let (named, used) = (classify(call), access);
         let may_be_users = self.depth(&call.receiver) == 0
             && !call.args.iter().any(|it| matches!(unparenthesised(it), Expr::Range(_)));
-        let method = match named {
-            Method::View { view: View::Get | View::First | View::Last, mutable: true }
-                if may_be_users =>
-            {
-                Method::Lend
-            }
-            Method::View { view: View::Get | View::First | View::Last, .. } if may_be_users => {
-                Method::Pure
-            }
-            Method::Unknown if call.method.to_string().ends_with("_mut") => Method::Lend,
-            Method::Unknown
-                if access == Access::Write && self.is_writable(&call.receiver, true) =>
-            {
-                Method::Lend
-            }
-            method => method,
-        };
+        let method =
+            match named {
+                Method::View { view: View::Get | View::First | View::Last, mutable: true }
+                    if may_be_users =>
+                {
+                    Method::Lend
+                }
+                Method::View { view: View::Get | View::First | View::Last, .. } if may_be_users => {
+                    Method::Pure
+                }
+                Method::View { view: View::Whole, mutable }
+                    if may_be_users && self.local(&call.receiver).is_some() =>
+                {
+                    if mutable {
+                        Method::Lend
+                    } else {
+                        Method::Pure
+                    }
+                }
+                Method::Measure
+                    if call.method == "position"
+                        && !call.args.iter().all(|it| self.may_be_function(it)) =>
+                {
+                    Method::Unknown
+                }
+                Method::Iterate(
+                    Iterate::Take | Iterate::Skip | Iterate::Zip | Iterate::Reverse,
+                ) if self.is_no_iterator(&call.receiver) => Method::Unknown,
+                Method::Unknown if call.method.to_string().ends_with("_mut") => Method::Lend,
+                Method::Unknown
+                    if access == Access::Write && self.is_writable(&call.receiver, true) =>
+                {
+                    Method::Lend
+                }
+                method => method,
+            };
         self.tables.methods.insert(call, method);
         if matches!(unparenthesised(&call.receiver), Expr::Range(_))
             && call.method != "contains"

@@ -81,7 +81,9 @@ impl Walker<'_> {
         let node = self.tables.expressions.get(&std::ptr::from_ref(value)).map(|it| it.flow.node);
         let variable = &mut self.variables[id];
         variable.holds_floats |= inherited || is_float_literal(value);
-        if !shapes::is_place(value) && !matches!(value, Expr::Reference(_)) {
+        // `Rng::new(self.seed)` shows nothing.
+        let is_from_fields = matches!(value, Expr::Call(call) if call.args.iter().all(|it| matches!(it, Expr::Field(_) | Expr::Lit(_))));
+        if !shapes::is_place(value) && !matches!(value, Expr::Reference(_)) && !is_from_fields {
             variable.computed_by.extend(node);
         }
     }

@@ -25,12 +25,8 @@ impl Walker<'_> {
         if matches!(expr, Expr::Path(_) | Expr::Paren(_) | Expr::Binary(_)) {
             self.obligations.same_type.insert(node);
         }
-        let about = Expression {
-            flow: flow.clone(),
-            is_written: access == Access::Write,
-            nodes: node..self.graph.now(),
-            leaves,
-        };
+        let about =
+            Expression { flow: flow.clone(), access, nodes: node..self.graph.now(), leaves };
         self.tables.expressions.insert(expr, about);
         flow
     }
@@ -279,6 +275,12 @@ impl Walker<'_> {
         self.graph.flow(node, target.node);
         self.graph.flow(target.node, node);
         if self.local(place).is_none() {
+            if let Some(id) = self.local(shapes::root(place)) {
+                let variable = &mut self.variables[id];
+                variable.hides_borrow |= variable.made_by.is_some()
+                    && !variable.declared_mut
+                    && !variable.form.is_mutable();
+            }
             self.note_hazards(node, &[target], anchor(expr));
         }
     }

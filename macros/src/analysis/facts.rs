@@ -1,7 +1,7 @@
 //! What lowering asks of the analysis.
 
 use super::evidence::is_float_literal;
-use super::flow::{Flow, Form};
+use super::flow::{Access, Flow, Form};
 use super::graph::{Node, NodeSet};
 use super::variables::{VariableId, Variables, any_within};
 use crate::syntax::methods::{self, Method};
@@ -30,7 +30,7 @@ pub enum Guard {
 
 pub(super) struct Expression {
     pub flow: Flow,
-    pub is_written: bool,
+    pub access: Access,
     pub nodes: Range<Node>,
     /// The outermost loop, block or function that a jump inside it leaves.
     pub leaves: Option<Node>,
@@ -97,7 +97,8 @@ impl Facts {
 
     /// Whether its context may write to it, or through it.
     pub fn is_written(&self, expr: &Expr) -> bool {
-        self.about(expr).is_some_and(|about| about.is_written || about.flow.form.is_mutable())
+        self.about(expr)
+            .is_some_and(|about| about.access == Access::Write || about.flow.form.is_mutable())
     }
 
     pub fn method(&self, call: &ExprMethodCall) -> Method {
@@ -107,6 +108,11 @@ impl Facts {
 
     pub fn lends(&self, call: &Expr) -> bool {
         self.tables.lending.contains(&self.nodes(call).start)
+    }
+
+    /// Whether it is a call whose value is dropped.
+    pub fn is_discarded(&self, expr: &Expr) -> bool {
+        self.about(expr).is_some_and(|about| about.access == Access::Discard)
     }
 
     pub fn is_hooked(&self, index: &ExprIndex) -> bool {
@@ -121,6 +127,11 @@ impl Facts {
         match unparenthesised(expr) {
             Expr::Field(_) => true,
             Expr::Reference(borrow) => part(&borrow.expr),
+            Expr::Struct(literal) => literal.fields.iter().all(|field| part(&field.expr)),
+            Expr::Call(call) => {
+                matches!(&*call.func, Expr::Path(it) if shapes::is_constructor(&it.path))
+                    && call.args.iter().all(part)
+            }
             Expr::Binary(binary) => part(&binary.left) && part(&binary.right),
             Expr::Range(range) => range.start.iter().chain(&range.end).all(|bound| part(bound)),
             other => match shapes::projected(other) {

@@ -72,6 +72,8 @@ pub struct Variable {
     /// A closure's parameter without a written type, which may be a `&mut`.
     pub(super) may_be_lent: bool,
     pub is_twin_closure: bool,
+    /// A call made it, and it is written through without being `mut`.
+    pub hides_borrow: bool,
 }
 
 impl Variable {
@@ -102,6 +104,7 @@ impl Variable {
             made_by: None,
             may_be_lent: false,
             is_twin_closure: false,
+            hides_borrow: false,
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod checks;
+mod constructor;
 mod fields;
 mod model;
 mod options;
@@ -18,6 +19,7 @@ use quote::quote;
 pub fn expand(item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let input = syn::parse2(item).map_err(|error| errors.add(error)).ok();
+    let constructor = input.as_ref().and_then(constructor::twin);
     let derived = input.and_then(|input| Model::new(&input, &mut errors)).map(|model| {
         let definition = tangent::definition(&model);
         let impls = [
@@ -27,7 +29,7 @@ pub fn expand(item: TokenStream) -> TokenStream {
             parts::impls(&model),
             arithmetic::impls(&model),
         ];
-        quote!(#definition const _: () = { #(#impls)* };)
+        quote!(#definition const _: () = { #(#impls)* }; #constructor)
     });
     let errors = errors.into_tokens();
     quote!(#errors #derived)

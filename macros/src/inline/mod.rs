@@ -196,6 +196,16 @@ impl VisitMut for Inliner<'_> {
     }
 
     fn visit_local_mut(&mut self, local: &mut Local) {
+        // A reborrow shows that a user's method returns a `&mut`.
+        if let (Pat::Ident(binding), Some(init)) = (&local.pat, &mut local.init)
+            && self.facts.binding(binding).is_some_and(|id| self.facts.variables[id].hides_borrow)
+            && matches!(&*init.expr, Expr::MethodCall(call) if self.facts.method(call) == crate::syntax::methods::Method::Unknown)
+        {
+            let call = &init.expr;
+            *init.expr = parse_quote!(&mut *#call);
+            self.changes += 1;
+            return;
+        }
         self.note_option(local);
         self.note_map(local);
         self.note_stateful(local);

@@ -77,6 +77,8 @@ pub struct CallHole {
     /// If it returns a `&mut`, where it leaves the way to that in the adjoint.
     pub lens: Option<SlotId>,
     pub gate: Option<Gate>,
+    /// Nothing is done with its value, so it does not matter whether that is a `&mut`.
+    pub is_discarded: bool,
     pub span: Span,
 }
 

@@ -6,6 +6,7 @@ use crate::ir::Body;
 use crate::names::code;
 use crate::reverse::{Signature, entry, twin};
 use crate::syntax::options::Options;
+use crate::syntax::shapes::may_be_constructor;
 use crate::syntax::{Function, Source};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -32,6 +33,9 @@ pub fn companion(function: &Function, body: &Body) -> TokenStream {
         (twin::of_function(&signature, body), entry::entry_points(&signature, body));
     let (doc, aliases, quiet) =
         (format!("The derivatives of the function `{ident}`."), &signature.aliases, super::quiet());
+    let by_letter = may_be_constructor(&ident.clone().into())
+        .then(|| twin::of_method(&signature, body, false))
+        .into_iter();
     code!(ident.span() =>
         #(#attributes)*
         #[doc = #doc]
@@ -42,7 +46,7 @@ pub fn companion(function: &Function, body: &Body) -> TokenStream {
         #quiet
         const _: () = {
             #aliases
-            impl #companion { #twin #(#entries)* }
+            impl #companion { #twin #(#[doc(hidden)] pub #by_letter)* #(#entries)* }
         };
     )
 }

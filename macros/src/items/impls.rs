@@ -5,13 +5,14 @@ use super::traits::{proof_of_attribute, proof_of_skip};
 use crate::errors::Errors;
 use crate::expand::differentiate;
 use crate::ir::Body;
-use crate::names;
+use crate::names::{self, code};
 use crate::reverse::standard::{self, Counterpart};
+use crate::reverse::twin_name;
 use crate::reverse::{Signature, bounds, entry, twin};
 use crate::syntax::options::{Options, take_skipped_generics};
 use crate::syntax::owner::{Owner, OwnerKind};
 use crate::syntax::roles::Role;
-use crate::syntax::shapes::{is_cfg, last_name};
+use crate::syntax::shapes::{ends_with, is_cfg, last_name};
 use crate::syntax::{Function, Source, types};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -24,7 +25,12 @@ const WITHOUT_TWINS: &str = "Default Debug Display LowerExp UpperExp Copy Partia
     DoubleEndedIterator ExactSizeIterator FusedIterator FromIterator Extend FromStr TryFrom Into \
     Zero One Serialize Deserialize";
 
-pub fn expand(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors) -> TokenStream {
+/// Removes our attributes. Returns the methods that get twins, and the names of the skipped ones.
+fn differentiated(
+    inherited: &Options,
+    block: &mut ItemImpl,
+    errors: &mut Errors,
+) -> (Owner, Vec<(Function, Body)>, Vec<syn::Ident>) {
     let of_trait = block.trait_.as_ref().map(|(_, path, _)| path.clone());
     let name = of_trait.as_ref().and_then(last_name).map(ToString::to_string).unwrap_or_default();
     let standard_method =
@@ -74,22 +80,36 @@ pub fn expand(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors) ->
             _ => {}
         }
     }
+    (owner, methods, skipped)
+}
+
+pub fn expand(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors) -> TokenStream {
+    let (owner, mut methods, skipped) = differentiated(inherited, block, errors);
+    let of_trait = block.trait_.as_ref().map(|(_, path, _)| path.clone());
     if inherited.skip {
         return block.to_token_stream();
     }
     let derivatives = match (&owner.kind, &of_trait) {
-        (OwnerKind::Standard, _) if name == "Iterator" => {
+        (OwnerKind::Standard, Some(path)) if ends_with(path, "Iterator") => {
             methods.iter_mut().for_each(|(next, _)| next.visibility = parse_quote!(pub));
-            methods.iter().map(|next| of_inherent(block, next)).collect()
+            methods.iter().map(|next| of_inherent(block, next, false)).collect()
         }
         (OwnerKind::Standard, Some(path)) => {
             methods.iter().map(|it| of_standard(block, path, &owner, it, errors)).collect()
         }
         (OwnerKind::Implementation, _) => return of_annotated(block, &methods, &skipped),
-        _ => methods.iter().map(|method| of_inherent(block, method)).collect::<TokenStream>(),
+        _ => methods.iter().map(|method| of_inherent(block, method, true)).collect::<TokenStream>(),
     };
     let (conditions, quiet) = (block.attrs.iter().filter(|it| is_cfg(it)), quiet());
     quote!(#block #(#conditions)* #quiet const _: () = { #derivatives };)
+}
+
+/// The twins of an inherent `impl` that the product wrote, without its methods or entry points.
+pub fn twins_alone(mut block: ItemImpl) -> TokenStream {
+    let mut errors = Errors::default();
+    let (_, methods, _) = differentiated(&Options::default(), &mut block, &mut errors);
+    let (twins, quiet) = (methods.iter().map(|method| of_inherent(&block, method, false)), quiet());
+    quote!(#quiet const _: () = { #(#twins)* };)
 }
 
 /// What the standard trait says of its method, beyond the signature.
@@ -114,10 +134,15 @@ fn adapted(mut function: Function, standard: Option<&Path>) -> Option<Function> 
     Some(function)
 }
 
-fn of_inherent(block: &ItemImpl, (function, body): &(Function, Body)) -> TokenStream {
+fn of_inherent(
+    block: &ItemImpl,
+    (function, body): &(Function, Body),
+    has_entries: bool,
+) -> TokenStream {
     let signature = Signature::new(function, body);
     let (twin, entries) =
         (twin::of_method(&signature, body, false), entry::entry_points(&signature, body));
+    let entries = entries.into_iter().filter(|_| has_entries);
     let (Function { attributes, visibility, .. }, aliases) = (function, &signature.aliases);
     let ((generics, _, predicates), this) = (block.generics.split_for_impl(), &block.self_ty);
     quote! {
@@ -153,7 +178,44 @@ fn of_annotated(
     block.items.push(ImplItem::Verbatim(added));
     let conditions = block.attrs.iter().filter(|it| is_cfg(it));
     let aliases = syn::parse2::<syn::File>(aliases).into_iter().flat_map(|file| file.items);
-    quote!(#(#conditions)* const _: () = { #(#quiet #aliases)* #block };)
+    let check = no_hidden_namesakes(block, methods);
+    quote!(#(#conditions)* const _: () = { #(#quiet #aliases)* #block #check };)
+}
+
+/// An inherent method of the same name is what a call means. Without a twin of its own, it would be
+/// given the trait's. The names are looked up in a module, where no other trait is in scope.
+fn no_hidden_namesakes(block: &ItemImpl, methods: &[(Function, Body)]) -> Option<TokenStream> {
+    let this = types::with_lifetimes(&block.self_ty, "'static");
+    let is_users = matches!(&this, syn::Type::Path(ty) if last_name(&ty.path).is_some_and(|it| !types::is_standard(it)));
+    (is_users && types::generic_names(&block.generics).is_empty()).then_some(())?;
+    let check = |(function, _): &(Function, Body)| {
+        let (name, twin) = (&function.ident, twin_name(&function.ident));
+        let (span, is_plain) = (name.span(), types::generic_names(&function.generics).is_empty());
+        is_plain.then(|| code!(span, rt => const _: () = {
+            trait Fallback {
+                const #name: #rt::NoTwin = #rt::NoTwin;
+                const #twin: #rt::NoTwin = #rt::NoTwin;
+            }
+            impl<T: ?::core::marker::Sized> Fallback for T {}
+            fn check() {
+                use #rt::Inherent as _;
+                type This = <Owner as Names>::Type;
+                #rt::twin_if_inherent((#rt::probe(&This::#name).namesake(), #rt::probe(&This::#twin).namesake()));
+            }
+        };))
+    };
+    let (checks, quiet) = (methods.iter().filter_map(check), quiet());
+    Some(code!(this.span() =>
+        #quiet
+        #[no_implicit_prelude]
+        mod __pb_namesakes {
+            pub(super) struct Owner;
+            pub(super) trait Names { type Type: ?::core::marker::Sized; }
+            #(#checks)*
+        }
+        #quiet
+        impl __pb_namesakes::Names for __pb_namesakes::Owner { type Type = #this; }
+    ))
 }
 
 fn of_standard(

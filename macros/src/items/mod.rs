@@ -5,6 +5,8 @@ mod impls;
 mod modules;
 mod traits;
 
+pub use impls::twins_alone;
+
 #[cfg(test)]
 pub use functions::companion;
 

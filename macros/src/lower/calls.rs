@@ -44,6 +44,10 @@ impl Lowering<'_> {
             });
         }
         let callee = match (path, name) {
+            (Some(path), _) if shapes::may_be_constructor(&path.path) => {
+                let name = shapes::constructor_name(anchor(expr));
+                Callee::Associated(parse_quote!(#path::#name))
+            }
             (Some(path), _) if !shapes::is_associated(path) => Callee::Function(path.path.clone()),
             (Some(path), Some(name)) if has_twin(path, name, operands.len()) => {
                 Callee::Associated(rule_path(path, name))
@@ -211,7 +215,15 @@ fn has_twin(path: &ExprPath, name: &Ident, arguments: usize) -> bool {
 
 /// The twins of `num_traits::Float` are in a trait of the runtime.
 pub(super) fn rule_path(path: &ExprPath, name: &Ident) -> ExprPath {
-    match shapes::owner(&path.path).filter(|owner| *owner == "Float" && path.qself.is_none()) {
+    // On a float itself, this also keeps a user's trait method of that name out of the way.
+    let is_float = |owner: &&Ident| {
+        *owner == "Float" || (*owner == "f64" || *owner == "f32") && methods::is_float_method(name)
+    };
+    match shapes::owner(&path.path).filter(is_float).filter(|_| path.qself.is_none()) {
+        Some(owner) if owner != "Float" => {
+            let rules = code!(owner.span(), rt => #rt::FloatRules);
+            parse_quote!(<#owner as #rules>::#name)
+        }
         Some(owner) => {
             let rules = code!(owner.span(), rt => #rt::FloatRules);
             parse_quote!(#rules::#name)

@@ -125,6 +125,7 @@ impl Lowering<'_> {
             result: witness,
             lens,
             gate,
+            is_discarded: takes_twins && self.facts.is_discarded(expr),
             span,
         };
         let code = self.hole(Hole::Call(hole));
@@ -165,7 +166,12 @@ impl Lowering<'_> {
     fn gate(&self, callee: &Callee, operands: &[&Expr], arguments: &[Argument]) -> Option<Gate> {
         let varied =
             operands.iter().zip(arguments).filter(|(_, argument)| argument.place.is_some());
-        let varied: Vec<&Expr> = varied.map(|(operand, _)| *operand).collect();
+        let mut varied: Vec<&Expr> = varied.map(|(operand, _)| *operand).collect();
+        // What goes into a container is of the container's kind.
+        if matches!(callee, Callee::Method { name, .. } if methods::classify(name, operands.len() - 1) == Method::Mutator)
+        {
+            varied.truncate(1);
+        }
         let has_closure = operands.iter().any(|it| {
             matches!(unparenthesised(it), Expr::Closure(_))
                 || self.is_function(it)
@@ -192,7 +198,10 @@ impl Lowering<'_> {
                     || shapes::owner(&path.path)
                         .is_some_and(|owner| owner == "Self" || names_complex(owner));
                 let name = shapes::last_name(&path.path)?;
-                (!is_own && methods::classify(name, 0) == Method::Unknown).then_some(gate)
+                (!is_own
+                    && *name != shapes::constructor_name(name.span())
+                    && methods::classify(name, 0) == Method::Unknown)
+                    .then_some(gate)
             }
             Callee::Method { name, generics, .. }
                 if generics.is_empty() && methods::passes_gate(name) =>

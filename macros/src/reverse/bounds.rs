@@ -116,7 +116,10 @@ pub fn mirrored(ty: &Type, declared: &[&Path]) -> Vec<TypeParamBound> {
             implied.iter().filter_map(|name| operators::counterpart(name, ty, Some(ty), &rt));
         implied.chain(operators::counterpart(&name, operand, output, &rt)).collect::<Vec<_>>()
     };
-    declared.iter().flat_map(mirror).map(|bound| parse_quote!(#bound)).collect()
+    let mut bounds: Vec<TokenStream> = declared.iter().flat_map(mirror).collect();
+    // The pullback of an operator is taken to borrow whatever its operands do, and goes on the tape.
+    bounds.extend((!bounds.is_empty() && !types::has_lifetimes(ty)).then(|| quote!('static)));
+    bounds.into_iter().map(|bound| parse_quote!(#bound)).collect()
 }
 
 /// Finds the type parameters, and the associated types of those, that a type is made of.

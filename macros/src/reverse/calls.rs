@@ -55,6 +55,9 @@ pub fn call(call: &CallHole, arguments: &[TokenStream]) -> TokenStream {
     let [value, back] = ["value", "back"].map(|name| names::local(name, span));
     let record = match call.lens {
         Some(lens) => code!(span => (#pullback, #lens) = #rt::Lends::split(#back);),
+        None if call.is_discarded => {
+            code!(span => #pullback = #rt::probe(&#back).without_lens(#back); #rt::probe(&#value).bind(#result);)
+        }
         None => code!(span => #pullback = #back; #rt::probe(&#value).bind(#result);),
     };
     code!(span => (match (#twin) { (#value, #back) => { #record #checks #value } }))

@@ -34,22 +34,28 @@ pub fn sweeps(signature: &Signature, body: &Body, rule: &Expr) -> Sweeps {
     let types = function.parameters.iter().map(|parameter| &parameter.ty);
     let arguments: Vec<_> = function.parameters.iter().map(|parameter| &parameter.ident).collect();
     let (seed, role) = (body.result, format!("the gradient from the rule of `{}`", function.ident));
-    Sweeps {
-        items: TokenStream::new(),
-        declarations: quote!(let #adjoint;),
-        forward: code!(span => {
+    // A closure gets the types of its parameters from here, and so does the one that it returns.
+    let declaration = match rule {
+        Expr::Closure(_) => code!(span =>
             let #given: fn(#(#types),*) -> (#output, _);
-            // This tells a closure inside the rule the type of its seed.
             if false {
                 loop {}
                 #rt::Custom::<#seed_type, #gradient_type, _>::expect(#given(#(#arguments),*).1);
             }
             #given = #rule;
-            let #zeros = #shape;
-            let (#value, #given) = #given(#(#arguments),*);
-            #adjoint = #tape.own(#rt::Custom::new(#given, #rt::Differentiable::filled_tangent(&#value, 0.0), #zeros));
-            #value
-        }),
+        ),
+        _ => code!(span => let #given = #rule;),
+    };
+    Sweeps {
+        items: TokenStream::new(),
+        declarations: quote!(let #adjoint;),
+        forward: code!(span => {
+        #declaration
+                    let #zeros = #shape;
+                    let (#value, #given) = #given(#(#arguments),*);
+                    #adjoint = #tape.own(#rt::Custom::<#seed_type, #gradient_type, _>::new(#given, #rt::Differentiable::filled_tangent(&#value, 0.0), #zeros));
+                    #value
+                }),
         backward: code!(span => if let #rt::Some(#gradient) = #adjoint.pull(#seed, #role) { #(#carries)* }),
     }
 }

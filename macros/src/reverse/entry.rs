@@ -125,6 +125,13 @@ impl Entries<'_> {
     fn owner(&self) -> TokenStream {
         match self.signature.function.owner.as_ref().map(|owner| &owner.kind) {
             Some(OwnerKind::Trait(path)) => quote!(<Self as #path>),
+            // `check` passes borrows of its own copies, which do not last as long as the `impl`'s lifetimes.
+            _ if let Some(this) =
+                self.signature.function.owner.as_ref().and_then(|it| it.self_type.as_ref()) =>
+            {
+                let this = types::with_lifetimes(this, "'_");
+                quote!(<#this>)
+            }
             _ => quote!(Self),
         }
     }

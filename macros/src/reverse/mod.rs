@@ -18,4 +18,5 @@ mod sweeps;
 pub mod twin;
 mod usage;
 
+pub use callees::twin_name;
 pub use signature::Signature;

@@ -77,7 +77,7 @@ impl Types<'_> {
     fn data(&mut self, written: &Type, replaceable: bool) -> Data {
         let (span, owner) = (written.span(), self.function.owner.as_ref());
         let ty = owner.map_or(written.clone(), |owner| owner.spelled_out(written));
-        let elided = types::without_lifetimes(&ty);
+        let elided = types::with_lifetimes(&ty, "'static");
         let fixed = code!(span, rt => #rt::Static<fn(&()) -> *const #elided>);
         let whole = |slot: TokenStream| {
             if replaceable { code!(span, rt => #rt::Owned<#slot>) } else { slot }
@@ -187,6 +187,12 @@ impl<'f> Signature<'f> {
             function.parameters.iter().map(|it| it.ty.clone()).collect();
         for (parameter, ty) in function.parameters.iter().zip(&mut twin_inputs) {
             if parameter.role.callable().is_some() {
+                if let Type::BareFn(syn::TypeBareFn { lifetimes, inputs, output, .. }) =
+                    &parameter.ty
+                {
+                    let inputs = inputs.iter().map(|input| &input.ty);
+                    *ty = parse_quote!(impl ::core::marker::Copy + #lifetimes ::core::ops::Fn(#(#inputs),*) #output);
+                }
                 types.visit_type_mut(ty);
             }
         }

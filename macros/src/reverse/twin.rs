@@ -1,5 +1,6 @@
 //! The twin: the function again, which also returns its pullback.
 
+use super::callees::twin_name;
 use super::signature::{Signature, closure_parameter, data_of};
 use super::sweeps::Sweeps;
 use super::{bounds, custom, places};
@@ -7,6 +8,7 @@ use crate::ir::Body;
 use crate::names::{self, code};
 use crate::syntax::owner::{Owner, OwnerKind};
 use crate::syntax::roles::{Callable, Role};
+use crate::syntax::shapes::constructor_name;
 use crate::syntax::{Passing, types};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -127,6 +129,8 @@ fn is_erased(signature: &Signature, body: &Body) -> bool {
     let function = signature.function;
     let generics = function.generics_in_scope();
     body.may_recurse
+        || function.rule.is_some()
+        || function.parameters.iter().any(|it| it.role.callable().is_some())
         || !matches!(function.result, Role::Data)
         || function.owner.as_ref().is_some_and(|it| matches!(it.kind, OwnerKind::Standard))
             && function.ident == "from"
@@ -240,7 +244,10 @@ pub fn of_method(signature: &Signature, body: &Body, is_declared_only: bool) -> 
         true => code!(span => ::core::unreachable!("every implementation has a twin of its own")),
         false => quote!(#statements #result),
     };
-    let name = super::callees::twin_name(&function.ident);
+    let name = match function.owner {
+        Some(_) => twin_name(&function.ident),
+        None => twin_name(&constructor_name(span)),
+    };
     code!(span, rt =>
         fn #name #generics(#(#parameters,)* #call: #rt::Call<#lifetime, #rt::#mode>)
             -> (#output, #pullback_type) where #predicates

@@ -232,7 +232,7 @@ impl Parameter {
             label: bound.iter().map(Ident::to_string).collect::<Vec<_>>().join(", "),
             passing: Passing::of(&ty),
             differentiable: false,
-            varied: !types::is_discrete(&ty),
+            varied: !types::is_discrete(&ty) && !roles::is_generator_or_log(&ty, generics),
             abstract_type: false,
             role,
             ty,

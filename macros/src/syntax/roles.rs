@@ -35,6 +35,17 @@ impl Role {
     pub fn of_parameter(ty: &Type, generics: &Generics) -> Role {
         let owned = !matches!(bare(ty), Type::Reference(_));
         let target = if let Type::Reference(ty) = bare(ty) { &ty.elem } else { ty };
+        if let Type::BareFn(pointer) = bare(ty)
+            && pointer.unsafety.is_none()
+            && pointer.abi.is_none()
+        {
+            let inputs = pointer.inputs.iter().map(|input| input.ty.clone()).collect();
+            return Role::Callable(Callable {
+                inputs,
+                output: returned(&pointer.output),
+                changes: false,
+            });
+        }
         let bounds = bounds_of(target, generics);
         if let Some(callable) = bounds.iter().find_map(|bound| Callable::of(bound)) {
             return Role::Callable(callable);
@@ -85,6 +96,12 @@ impl Callable {
             changes: last.ident != "Fn",
         })
     }
+}
+
+/// Its bound names a source of random numbers or a sink for text, so it is a constant by default.
+pub fn is_generator_or_log(ty: &Type, generics: &Generics) -> bool {
+    let names = bounds_of(types::data_type(ty), generics).into_iter().filter_map(last_name);
+    names.map(ToString::to_string).any(|name| name.contains("Rng") || name == "Write")
 }
 
 pub fn returned(output: &ReturnType) -> Type {

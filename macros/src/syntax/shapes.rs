@@ -159,6 +159,15 @@ impl Seat {
     }
 }
 
+/// A capital letter may name a tuple struct or a function. Either has a twin of [`constructor_name`].
+pub fn may_be_constructor(path: &Path) -> bool {
+    last_name(path).is_some_and(is_capitalised) && !is_constructor(path)
+}
+
+pub fn constructor_name(span: Span) -> Ident {
+    Ident::new("call", span)
+}
+
 /// The `Type` of `Type::name`.
 pub fn owner(path: &Path) -> Option<&Ident> {
     path.segments.iter().rev().nth(1).map(|segment| &segment.ident)
@@ -183,10 +192,20 @@ pub fn is_standard(path: &Path) -> bool {
 
 /// Whether `part` is written somewhere in `whole`.
 pub fn mentions(whole: &Expr, part: &Expr) -> bool {
-    let words = |expr: &Expr| {
-        format!(" {} ", expr.to_token_stream()).replace(['(', ')', '[', ']', '{', '}', ','], " ")
-    };
-    words(whole).contains(&words(part))
+    fn flatten(tokens: TokenStream, words: &mut Vec<String>) {
+        for token in tokens {
+            match token {
+                proc_macro2::TokenTree::Group(group) => flatten(group.stream(), words),
+                token => words.push(token.to_string()),
+            }
+        }
+    }
+    let [whole, part] = [whole, part].map(|expr| {
+        let mut words = Vec::new();
+        flatten(expr.to_token_stream(), &mut words);
+        words
+    });
+    whole.windows(part.len().max(1)).any(|words| words == part)
 }
 
 pub fn twin_mark() -> Attribute {

@@ -197,19 +197,6 @@ pub fn name_impl_traits(ty: &mut Type, generics: &mut Generics) {
             }
         }
     }
-    // The twin takes a closure in place of a function pointer.
-    if let Type::BareFn(syn::TypeBareFn {
-        lifetimes,
-        inputs,
-        output,
-        unsafety: None,
-        abi: None,
-        ..
-    }) = ty
-    {
-        let inputs = inputs.iter().map(|input| &input.ty);
-        *ty = parse_quote!(impl ::core::marker::Copy + #lifetimes Fn(#(#inputs),*) #output);
-    }
     Namer(generics).visit_type_mut(ty);
 }
 
@@ -264,16 +251,16 @@ pub fn name_elided_lifetime<'a>(
     }
 }
 
-/// Leaves out every lifetime. No adjoint depends on one.
-pub fn without_lifetimes(ty: &Type) -> Type {
-    struct Eraser;
-    impl VisitMut for Eraser {
+/// `ty` with `name` for every lifetime.
+pub fn with_lifetimes(ty: &Type, name: &str) -> Type {
+    struct Eraser<'a>(&'a str);
+    impl VisitMut for Eraser<'_> {
         fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
-            *lifetime = Lifetime::new("'static", lifetime.span());
+            *lifetime = Lifetime::new(self.0, lifetime.span());
         }
         fn visit_bound_lifetimes_mut(&mut self, _: &mut syn::BoundLifetimes) {}
     }
     let mut ty = ty.clone();
-    Eraser.visit_type_mut(&mut ty);
+    Eraser(name).visit_type_mut(&mut ty);
     ty
 }

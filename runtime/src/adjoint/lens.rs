@@ -2,6 +2,7 @@
 //! of `Index`.
 
 use super::part::{Part, Payload, Span};
+use super::probe::Probe;
 use super::slot::{Opaque, Sink, Slot};
 use super::transfer::Pass;
 use crate::rules::Pullback;
@@ -92,6 +93,24 @@ pub trait Unexpected {}
 /// Only for the message, where a caller takes the result for a value.
 impl<Seed: Unexpected, Sinks, Back: Copy, L: Copy> Pullback<Seed, Sinks> for Lent<Back, L> {
     fn pull(self, _: Seed, _: Sinks) {}
+}
+
+/// The pullback of a call whose `&mut` is dropped.
+#[derive(Clone, Copy)]
+pub struct Dropped<Back>(Back);
+
+impl<Sinks, Back: Pullback<(), Sinks>> Pullback<Opaque, Sinks> for Dropped<Back> {
+    #[inline(always)]
+    fn pull(self, _: Opaque, sinks: Sinks) {
+        self.0.pull((), sinks);
+    }
+}
+
+impl<Back, L> Probe<Lent<Back, L>> {
+    #[inline(always)]
+    pub fn without_lens(self, lent: Lent<Back, L>) -> Dropped<Back> {
+        Dropped(lent.0)
+    }
 }
 
 /// How a step is taken: by its key if this is `()`, and else by this lens.

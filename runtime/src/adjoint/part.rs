@@ -6,10 +6,10 @@ use crate::data::{ErrorTangent, Tangent};
 #[diagnostic::on_unimplemented(
     message = "cannot differentiate this access to a part of a value",
     label = "no derivative follows this access",
-    note = "elements and ranges of slices, arrays and `Vec`, fields of tuples and of derived types, \
+    note = "elements and ranges of slices, arrays and `Vec`, fields, and of derived types, \
         and the contents of `Option` and `Result` can be followed",
-    note = "bind the value to a variable with `let` and index it, or use `stop_gradient` if it is \
-        a constant"
+    note = "on a type of yours, `iter`, `IntoIterator` and `Deref` cannot: use the field, or a \
+        method of another name"
 )]
 pub trait Part<Key> {
     type Part: ?Sized;

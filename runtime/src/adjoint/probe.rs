@@ -175,6 +175,10 @@ pub trait Otherwise<T: ?Sized>: Sized {
     fn bind(&self, _: Kind<Opaque>) {}
 
     #[inline]
+    fn without_lens<P>(self, pullback: P) -> P {
+        pullback
+    }
+    #[inline]
     fn key(self, _: &T) -> Opaque {
         Opaque
     }

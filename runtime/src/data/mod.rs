@@ -60,6 +60,10 @@ pub trait Differentiable {
     #[doc(hidden)]
     type Saved: Copy + Default + 'static;
 
+    /// No `Clone` of the user's is at work in its own.
+    #[doc(hidden)]
+    const HAS_STANDARD_CLONE: bool = false;
+
     #[doc(hidden)]
     fn saved_operand(&self) -> Self::Saved;
 

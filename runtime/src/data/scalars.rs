@@ -20,6 +20,7 @@ pub trait Real:
     + Default
     + Tangent<Saved = Self>
     + Number
+    + Default
     + RefUnwindSafe
     + UnwindSafe
     + AddAssign
@@ -86,6 +87,7 @@ macro_rules! reals {
             type Tangent = Self;
             type Slot = Self;
             type Saved = Self;
+            const HAS_STANDARD_CLONE: bool = true;
             #[inline]
             fn saved_operand(&self) -> Self {
                 *self

@@ -25,6 +25,7 @@ sequences!([] [T], [] Vec<T>, [const N: usize] [T; N]);
 /// The items of `Differentiable` that a sequence takes from its slice.
 macro_rules! like_a_slice {
     () => {
+        const HAS_STANDARD_CLONE: bool = T::HAS_STANDARD_CLONE;
         fn fits_tangent(&self, tangent: &Self::Slot) -> bool {
             self[..].fits_tangent(tangent)
         }

@@ -65,13 +65,30 @@ pub(super) type CopyOf<T> = Copied<SlotOf<T>, TangentOf<T>, ExtentOf<T>>;
 type Conversion<From, To> = Converted<SlotOf<From>, TangentOf<To>, ExtentOf<From>>;
 type Attempt<From, To> = TryConverted<SlotOf<From>, TangentOf<To>, ExtentOf<From>>;
 
+/// Nothing tells a derived `Clone` from one that was written, so its work is checked.
+#[inline]
+fn fingerprint(value: &impl Differentiable) -> u64 {
+    let mut hash = 0_u64;
+    value.visit_floats(&mut |float, _| {
+        hash = (hash.rotate_left(5) ^ float.to_bits()).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+    });
+    hash
+}
+
 pub trait CloneRule: Differentiable + Clone {
     #[inline]
+    #[track_caller]
     fn differentiable_clone(&self, _: Call) -> (Self, CopyOf<Self>)
     where
         Self::Slot: Carry<Self::Tangent>,
     {
-        (self.clone(), Copied::new(self.slot_extent()))
+        let copy = self.clone();
+        assert!(
+            Self::HAS_STANDARD_CLONE || fingerprint(self) == fingerprint(&copy),
+            "cannot differentiate a `clone` of `{}` that changes its numbers; put `#[differentiable]` on that `impl Clone`",
+            core::any::type_name::<Self>()
+        );
+        (copy, Copied::new(self.slot_extent()))
     }
 }
 

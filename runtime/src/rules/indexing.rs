@@ -4,6 +4,7 @@
 use super::Pullback;
 use super::call::{Call, Writes};
 use super::map_index::Keeper;
+use super::conversions::{Copied, CopyOf};
 use crate::adjoint::lens::{Lens, Lent};
 use crate::adjoint::part::{Part, part};
 use crate::adjoint::slot::{Sink, Slot};
@@ -109,6 +110,20 @@ macro_rules! elements {
             }
         }
     };
+}
+
+extension! {
+    WholeSlice<T: Differentiable> for [T] {
+        fn differentiable_as_slice(&self, _: Call) -> (&[T], CopyOf<[T]>) {
+            (self, Copied::new(self.len()))
+        }
+        fn differentiable_as_mut_slice['t](&mut self, call: Call<'t, Writes>)
+            -> (&mut [T], Lent<Nothing<[T::Tangent]>, Lens<'t, [T::Tangent], [T::Tangent], false>>)
+        {
+            let length = self.len();
+            (self, Lent(Nothing::new(), Lens::new(call.tape, move |all| all.open(length))))
+        }
+    }
 }
 
 elements!(SliceElements for [T], [T::Tangent]:

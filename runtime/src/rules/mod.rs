@@ -104,7 +104,7 @@ pub mod methods {
     };
     pub use super::floats::FloatRules as _;
     pub use super::gate::{DataGate as _, InertGate as _, OpaqueGate as _};
-    pub use super::indexing::{QueueElements as _, SliceElements as _};
+    pub use super::indexing::{QueueElements as _, SliceElements as _, WholeSlice as _};
     pub use super::integers::{IntegerRules as _, PowerRule as _, SignedRules as _};
     pub use super::iterators::{
         Collected as _, DerivedStepRule as _, ItemRules as _, MaterialiseRule as _,

@@ -1,5 +1,7 @@
-//! Rivals of the float methods, which expose a user's trait method of the same name.
+//! Exposes a method that hides another of its name, whose twin would be called in its place.
 
+use super::gate::NoTwin;
+use crate::adjoint::probe::Probe;
 use crate::data::Real;
 
 macro_rules! rivals {
@@ -32,3 +34,35 @@ impl<F: Real> BuiltInDerivative<F> for &mut F {}
 pub fn any_value<T>() -> T {
     unreachable!("generated code calls this only under `if false`")
 }
+
+/// A name that a type's own `impl` has, as opposed to one that only a trait supplies.
+pub struct Found;
+
+impl Probe<NoTwin> {
+    pub fn namesake(self) -> NoTwin {
+        NoTwin
+    }
+}
+
+pub trait Inherent: Sized {
+    fn namesake(self) -> Found {
+        Found
+    }
+}
+
+impl<T> Inherent for Probe<T> {}
+
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate this method: the type has one of the same name without a derivative",
+    label = "calls mean that other method",
+    note = "put `#[differentiable]` on the `impl` block that has it, or rename one of the two"
+)]
+pub trait Accompanied {}
+
+#[diagnostic::do_not_recommend]
+impl<Twin> Accompanied for (NoTwin, Twin) {}
+
+#[diagnostic::do_not_recommend]
+impl Accompanied for (Found, Found) {}
+
+pub fn twin_if_inherent(_: impl Accompanied) {}

@@ -226,7 +226,7 @@ pub trait Assignment<Op, R: Differentiable>: Differentiable {
         + for<'a> Pullback<
             Seed<(), Self::Saved, R::Saved>,
             (Sink<'a, Self::Tangent>, Sink<'a, R::Slot>),
-        >,
+        > + use<'t, Self, Op, R>,
         Self::Saved,
         R::Saved,
     );
