@@ -34,10 +34,7 @@ impl Evidence {
         let passes = is_adaptor(name, call.args.len());
         // Arrays have some of these, and an `Option` can head a loop.
         let is_common = is_among(name, "map flatten copied cloned");
-        let is_element = name == "nth" && crate::syntax::shapes::is_place(&call.receiver);
-        if is_among(name, ITERATORS) && !is_element
-            || passes && self == Evidence::Sequence && !is_common
-        {
+        if is_among(name, ITERATORS) || passes && self == Evidence::Sequence && !is_common {
             Evidence::Iterator
         } else if passes && self != Evidence::None {
             self

@@ -4,7 +4,7 @@ use crate::errors::Errors;
 use crate::expand::differentiate;
 use crate::ir::Body;
 use crate::names::code;
-use crate::reverse::{Signature, entry, twin};
+use crate::reverse::{Signature, entry, mistakes, twin};
 use crate::syntax::options::Options;
 use crate::syntax::shapes::may_be_constructor;
 use crate::syntax::{Function, Source};
@@ -36,6 +36,7 @@ pub fn companion(function: &Function, body: &Body) -> TokenStream {
     let by_letter = may_be_constructor(&ident.clone().into())
         .then(|| twin::of_method(&signature, body, false))
         .into_iter();
+    let copy = mistakes::copy(function);
     code!(ident.span() =>
         #(#attributes)*
         #[doc = #doc]
@@ -46,7 +47,7 @@ pub fn companion(function: &Function, body: &Body) -> TokenStream {
         #quiet
         const _: () = {
             #aliases
-            impl #companion { #twin #(#[doc(hidden)] pub #by_letter)* #(#entries)* }
+            impl #companion { #copy #twin #(#[doc(hidden)] pub #by_letter)* #(#entries)* }
         };
     )
 }

@@ -8,7 +8,7 @@ use crate::ir::Body;
 use crate::names::{self, code};
 use crate::reverse::standard::{self, Counterpart};
 use crate::reverse::twin_name;
-use crate::reverse::{Signature, bounds, entry, twin};
+use crate::reverse::{Signature, bounds, entry, mistakes, twin};
 use crate::syntax::options::{Options, take_skipped_generics};
 use crate::syntax::owner::{Owner, OwnerKind};
 use crate::syntax::roles::Role;
@@ -142,13 +142,14 @@ fn of_inherent(
     let signature = Signature::new(function, body);
     let (twin, entries) =
         (twin::of_method(&signature, body, false), entry::entry_points(&signature, body));
+    let copy = mistakes::copy(function);
     let entries = entries.into_iter().filter(|_| has_entries);
     let (Function { attributes, visibility, .. }, aliases) = (function, &signature.aliases);
     let ((generics, _, predicates), this) = (block.generics.split_for_impl(), &block.self_ty);
     quote! {
         #aliases
         #(#attributes)*
-        impl #generics #this #predicates { #[doc(hidden)] #[inline] #visibility #twin #(#entries)* }
+        impl #generics #this #predicates { #copy #[doc(hidden)] #[inline] #visibility #twin #(#entries)* }
     }
 }
 

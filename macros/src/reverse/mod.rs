@@ -10,6 +10,7 @@ mod custom;
 mod dense;
 pub mod entry;
 mod forward;
+pub mod mistakes;
 mod passes;
 mod places;
 mod signature;

@@ -3,7 +3,7 @@
 use super::callees::twin_name;
 use super::signature::{Signature, closure_parameter, data_of};
 use super::sweeps::Sweeps;
-use super::{bounds, custom, places};
+use super::{bounds, custom, mistakes, places};
 use crate::ir::Body;
 use crate::names::{self, code};
 use crate::syntax::owner::{Owner, OwnerKind};
@@ -46,8 +46,12 @@ impl Twin {
         };
         let seed_type = if body.lens.is_some() { quote!(()) } else { signature.output.tangent() };
         let seed = body.result;
+        let guards = mistakes::guard_each(
+            function,
+            sinks.iter().map(|sink| quote!(#sink)).chain([quote!(#seed)]),
+        );
         let closure = quote!(
-            move |mut #seed: #seed_type, (#(#sinks,)*): (#(#sink_types,)*)| { #opened #backward #closed }
+            move |mut #seed: #seed_type, (#(#sinks,)*): (#(#sink_types,)*)| { #guards #opened #backward #closed }
         );
         let calls = quote!(::core::ops::Fn(#seed_type, (#(#sink_types,)*)));
         let (mut pullback_type, mut pullback) = if is_erased(signature, body) {
@@ -204,6 +208,7 @@ pub fn of_function(signature: &Signature, body: &Body) -> TokenStream {
     } = Twin::new(signature, body, Some(&context));
     let rt = names::runtime(span);
     generics.params.push(parse_quote!(#context: ::core::convert::Into<#rt::Call<#lifetime>>));
+    let block = mistakes::guarded(function, quote!(#statements #result));
     let mut written = function.output.clone();
     if types::has_impl_trait(&written) {
         generics.params.push(parse_quote!(#hidden));
@@ -221,10 +226,7 @@ pub fn of_function(signature: &Signature, body: &Body) -> TokenStream {
             -> (#output, #pullback_type) where #predicates
         {
             let #call: #rt::Call = ::core::convert::Into::into(#call);
-            #statements
-            #result
-        }
-    )
+#block } )
 }
 
 /// The twin of a method, without its visibility.
@@ -242,7 +244,7 @@ pub fn of_method(signature: &Signature, body: &Body, is_declared_only: bool) -> 
     };
     let block = match is_declared_only {
         true => code!(span => ::core::unreachable!("every implementation has a twin of its own")),
-        false => quote!(#statements #result),
+        false => mistakes::guarded(function, quote!(#statements #result)),
     };
     let name = match function.owner {
         Some(_) => twin_name(&function.ident),

@@ -37,6 +37,8 @@ pub struct Function {
     pub rule: Option<Expr>,
     /// Starts with a `let` for each parameter that is a pattern or is `mut`.
     pub body: Box<Block>,
+    /// The signature and the body, without our attributes.
+    pub written: (Signature, Block),
     pub macro_calls: MacroCalls,
     /// Whether `cfg` is written anywhere in the body.
     pub has_cfg: bool,
@@ -91,6 +93,7 @@ impl Function {
             Some(body) => Box::new(body.clone()),
             None => parse_quote!({}),
         };
+        let written = (signature.clone(), (*body).clone());
         let mut generics = signature.generics.clone();
         let written_generics = generics.type_params().count() + generics.const_params().count();
         let mut wrt = options.wrt.clone().unwrap_or_default();
@@ -150,6 +153,7 @@ impl Function {
             rule: options.rule,
             has_cfg: body.to_token_stream().to_string().contains("cfg"),
             body,
+            written,
             macro_calls,
         })
     }
@@ -256,7 +260,7 @@ impl Passing {
 }
 
 /// `self` cannot be bound by `let`. Where it starts a path, it is the module and stays.
-fn rename_self(code: TokenStream, name: &Ident) -> TokenStream {
+pub fn rename_self(code: TokenStream, name: &Ident) -> TokenStream {
     let mut tokens = code.into_iter().peekable();
     let mut renamed = TokenStream::new();
     while let Some(token) = tokens.next() {

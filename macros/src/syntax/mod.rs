@@ -13,7 +13,7 @@ pub mod roles;
 pub mod shapes;
 pub mod types;
 
-pub use function::{Function, Parameter, Passing, Source};
+pub use function::{Function, Parameter, Passing, Source, rename_self};
 
 use crate::errors::Errors;
 use proc_macro2::{TokenStream, TokenTree};

@@ -5,7 +5,7 @@
 use super::Call;
 use super::complex::{Planar, add_along, inverse};
 use super::functions::Identity;
-use super::operators::{Assignment, MayBeBuiltIn, Number, Operator, Seed, Unary, given, op};
+use super::operators::{Assignment, MayBeBuiltIn, Number, Operator, Seed, Unary, op};
 use super::totals::{Partial, Total};
 use crate::adjoint::slot::Sink;
 use crate::adjoint::transfer::{carry, take};
@@ -202,4 +202,9 @@ macro_rules! totals {
 totals! {
     Add: zero +;
     Mul: one *;
+}
+
+#[inline(always)]
+fn given<F>(operand: Option<F>) -> F {
+    operand.expect("the macro keeps each operand that a varied operand needs")
 }
