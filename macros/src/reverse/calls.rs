@@ -26,7 +26,7 @@ pub fn call(call: &CallHole, arguments: &[TokenStream]) -> TokenStream {
             match &call.gate {
                 None => on(&first),
                 Some(gate) => {
-                    let stand_in = stand_in(&twin, Some(quote!(self,)), rest.len(), span);
+                    let stand_in = stand_in(&twin, Some(quote!(self: Self,)), rest.len(), span);
                     let plain = code!(span => #first.#name(#(#rest),*));
                     gated(gate, stand_in, plain, by_mode(gate, &mode, &first, &on, span), span)
                 }

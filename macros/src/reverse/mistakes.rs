@@ -61,8 +61,9 @@ pub fn guarded(function: &Function, statements: TokenStream) -> TokenStream {
     for ident in function.parameters.iter().map(|parameter| &parameter.ident) {
         let mut bound = ident;
         if ident == "self" {
-            // A format string that captures it cannot be renamed.
-            if statements.to_string().contains("{self") {
+            // A format string that captures it cannot be renamed, and a nested method must not be.
+            let text = function.written.1.to_token_stream().to_string();
+            if text.contains("{self") || text.contains("fn ") {
                 continue;
             }
             (bound, statements) = (&this, rename_self(statements, &this));

@@ -3,8 +3,8 @@
 
 use super::Pullback;
 use super::call::{Call, Writes};
-use super::map_index::Keeper;
 use super::conversions::{Copied, CopyOf};
+use super::map_index::Keeper;
 use crate::adjoint::lens::{Lens, Lent};
 use crate::adjoint::part::{Part, part};
 use crate::adjoint::slot::{Sink, Slot};
