@@ -2,5 +2,7 @@
 #![cfg(doctest)]
 #![doc = include_str!("../README.md")]
 #![doc = include_str!("guide.md")]
+#![doc = include_str!("methods.md")]
+#![doc = include_str!("rules.md")]
 #![doc = include_str!("supported.md")]
 #![doc = include_str!("types.md")]

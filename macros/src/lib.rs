@@ -29,13 +29,21 @@ use proc_macro::TokenStream;
 /// | `f::grad_into(args, sinks)` | the value, having added the gradient into each `Some(buffer)` |
 /// | `f::check(args)` | a report that compares the gradient with central differences |
 ///
-/// A parameter is differentiable unless its type is made of integers, `bool`, `char` and strings.
+/// On an `impl` block, a trait or an inline module, it covers everything inside. A method `m` gets
+/// the siblings `m_grad`, `m_value_and_grad` and so on. Every `impl` of an annotated trait needs
+/// the attribute too.
+///
+/// A parameter is differentiable unless its type is made of integers, `bool`, `char` and strings,
+/// or is bounded by `Write` or by a trait whose name contains `Rng`. The entry points treat closures
+/// and iterators as constants.
 ///
 /// | option | effect |
 /// | --- | --- |
 /// | `wrt(a, b)` | only these parameters are differentiable |
 /// | `name = Other` | the entry points are `Other::grad` and so on, if `f` also names a module |
-/// | `#[differentiable(skip)]` on a parameter | that parameter is a constant |
+/// | `rule = path` or a closure | your own derivative: it takes the arguments, and returns what `f::pullback` would |
+/// | `skip`, on an item inside an annotated one | that item gets no derivative |
+/// | `skip`, on a parameter or a type parameter | it is a constant |
 #[proc_macro_attribute]
 pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
     expand::expand(options.into(), item.into()).into()
