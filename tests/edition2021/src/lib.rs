@@ -49,3 +49,48 @@ pub fn scaled_gradient_of_dot(a: &[f64], b: &[f64], seed: f64) -> (Vec<f64>, Vec
     let (_, back) = dot::pullback(a, b);
     back(seed)
 }
+
+/// Has a default method, for impls in other crates to inherit.
+#[differentiable]
+pub trait Spring {
+    /// Force per unit of stretch.
+    fn stiffness(&self) -> f64;
+
+    /// The work stored at `stretch`.
+    fn energy(&self, stretch: f64) -> f64 {
+        0.5 * self.stiffness() * stretch * stretch
+    }
+}
+
+/// A spring of the given stiffness.
+#[derive(Clone, Copy, Differentiable)]
+pub struct Coil(pub f64);
+
+#[differentiable]
+impl Coil {
+    /// A coil of wire that is `gauge` thick.
+    pub fn new(gauge: f64) -> Self {
+        Coil(gauge.powi(4))
+    }
+
+    /// Hooke's law.
+    pub fn force(&self, stretch: f64) -> f64 {
+        -self.0 * stretch
+    }
+}
+
+#[differentiable]
+impl Spring for Coil {
+    fn stiffness(&self) -> f64 {
+        self.0
+    }
+}
+
+/// Two coils in series.
+#[differentiable]
+impl std::ops::Add for Coil {
+    type Output = Coil;
+    fn add(self, other: Coil) -> Coil {
+        Coil(self.0 * other.0 / (self.0 + other.0))
+    }
+}

@@ -1,0 +1,138 @@
+//! Generators, configurations, counters and logs, whose types have no attribute and no derive.
+
+use crate::support::match_differences;
+use pullback::prelude::*;
+
+trait Rng {
+    fn draw(&mut self) -> f64;
+}
+
+/// Draws 1, 2, 3 and so on, so that a repeated draw shows.
+#[derive(Clone)]
+struct Counting(u32);
+
+impl Rng for Counting {
+    fn draw(&mut self) -> f64 {
+        self.0 += 1;
+        f64::from(self.0)
+    }
+}
+
+#[differentiable]
+fn jitter(x: f64, rng: &mut Counting) -> f64 {
+    x * rng.draw()
+}
+
+#[differentiable]
+fn jitter_with(x: f64, rng: &mut impl Rng) -> f64 {
+    x * rng.draw()
+}
+
+#[differentiable(wrt(x))]
+fn walk(x: f64, rng: &mut Counting) -> f64 {
+    let mut y = x;
+    for _ in 0..2 {
+        y = jitter(y, rng) + jitter_with(x, rng) + rng.draw();
+    }
+    y
+}
+
+#[test]
+fn each_draw_happens_once() {
+    let mut rng = Counting(0);
+    // 4 (x + 2 x + 3) + 5 x + 6
+    let (value, back) = walk::pullback(1.0, &mut rng);
+    assert_eq!((value, back(1.0), back(2.0)), (35.0, 17.0, 34.0));
+    drop(back);
+    assert_eq!(rng.0, 6);
+}
+
+#[derive(Differentiable)]
+struct Walker {
+    position: f64,
+    #[differentiable(skip)]
+    rng: Counting,
+}
+
+#[differentiable]
+impl Walker {
+    fn step(&mut self, size: f64) -> f64 {
+        self.position += size * self.position.cos() * self.rng.draw();
+        self.position
+    }
+}
+
+#[test]
+fn a_generator_in_a_skipped_field_advances_once() {
+    let mut walker = Walker { position: 0.0, rng: Counting(4) };
+    let (gradient, by_size) = walker.step_grad(2.0);
+    assert_eq!((gradient.position, by_size), (1.0, 5.0));
+    assert_eq!((walker.position, walker.rng.0), (10.0, 5));
+}
+
+#[differentiable]
+fn local_generators(x: &[f64]) -> f64 {
+    let (mut walker, mut rng) = (Walker { position: x[0], rng: Counting(0) }, Counting(0));
+    x.iter().map(|&v| walker.step(0.1 * v) * jitter_with(v, &mut rng)).sum()
+}
+
+enum Penalty {
+    Square,
+    Soft(f64),
+}
+
+struct Config {
+    penalty: Penalty,
+    steps: usize,
+}
+
+impl Config {
+    fn weight(&self) -> f64 {
+        1.0 / self.steps as f64
+    }
+}
+
+#[differentiable]
+fn loss(residual: f64, config: &Config) -> f64 {
+    let penalty = match config.penalty {
+        Penalty::Square => residual * residual,
+        Penalty::Soft(width) => residual.hypot(width),
+    };
+    config.weight() * penalty
+}
+
+#[differentiable]
+fn configured(x: &[f64]) -> f64 {
+    let square = Config { penalty: Penalty::Square, steps: 3 };
+    let soft = Config { penalty: Penalty::Soft(0.5), ..square };
+    loss(x[0], &square) * loss(x[1], &soft)
+}
+
+#[derive(Default)]
+struct Statistics {
+    steps: usize,
+    log: Vec<String>,
+}
+
+#[differentiable]
+fn bounce(mut height: f64, #[differentiable(skip)] statistics: &mut Statistics) -> f64 {
+    while statistics.steps < 3 {
+        statistics.steps += 1;
+        height -= 2.0;
+        if height < 0.0 {
+            height *= -0.5;
+            statistics.log.push(format!("step {}: {height}", statistics.steps));
+        }
+    }
+    height
+}
+
+#[test]
+fn counters_and_logs_end_as_the_function_leaves_them() {
+    let mut statistics = Statistics::default();
+    assert_eq!(bounce::value_and_grad(3.0, &mut statistics), (0.75, 0.25));
+    assert_eq!(statistics.steps, 3);
+    assert_eq!(statistics.log, ["step 2: 0.5", "step 3: 0.75"]);
+}
+
+match_differences!(local_generators, configured);
