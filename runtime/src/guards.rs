@@ -41,7 +41,8 @@ guard!(
     "cannot differentiate: a varied value is passed to a function that has no derivative",
     "this needs a derivative of the call",
     "if it is a function of yours, put `#[differentiable]` on it",
-    "in place of a closure, or of a method that has no rule, write a loop or such a function",
+    "if it is foreign, call it from a function that has `#[differentiable(rule = ..)]`",
+    "a method of a `dyn Trait` has no derivative: use a generic parameter or an enum",
     "if the value is meant to be a constant here, use `stop_gradient`"
 );
 
@@ -57,9 +58,9 @@ guard!(
     ForOpaque: [Inert],
     "cannot differentiate: a varied value goes into a type that has no derivative",
     "its derivative would be lost here",
-    "keep it in floats, or in tuples, arrays, `Vec`, `Option` or `Result` that hold only numbers, \
-        `bool` and strings; a `&mut` cannot be stored or returned",
     "a type of yours needs `#[derive(Differentiable)]`, and the field must not have `skip`",
+    "in place of a `dyn Trait`, use a generic parameter or an enum; in place of a stored `&mut`, \
+        an index",
     "if it is meant to be a constant from here on, use `stop_gradient`"
 );
 
@@ -68,8 +69,7 @@ guard!(
     "cannot differentiate this float: by its name or its place it was taken for an index, a count \
         or a report",
     "the derivative would be lost here",
-    "methods such as `get` and `len`, indexing, and logging macros are taken to be the standard \
-        ones",
+    "no derivative passes through an index, or through a macro that is named like a logging one",
     "compute it in a `#[differentiable]` function, or use `stop_gradient` if it is a constant"
 );
 

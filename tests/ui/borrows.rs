@@ -16,8 +16,14 @@ fn narrowed_through_another(x: &mut [f64]) -> f64 {
 }
 
 #[differentiable]
-fn returned(x: &mut [f64]) -> &mut f64 {
+fn first(x: &mut [f64]) -> &mut f64 {
     &mut x[0]
+}
+
+#[differentiable]
+fn taken_for_a_value(x: &mut [f64]) -> f64 {
+    let target = first(x);
+    *target * 2.0
 }
 
 fn main() {}

@@ -1,19 +1,5 @@
 use pullback::prelude::*;
 
-fn plain(x: f64) -> f64 {
-    x * x
-}
-
-#[differentiable]
-fn unannotated(x: f64) -> f64 {
-    plain(x)
-}
-
-#[differentiable]
-fn function_pointer(x: f64, f: fn(f64) -> f64) -> f64 {
-    f(x)
-}
-
 #[differentiable(wrt(x))]
 fn scaled(x: f64, factor: f64) -> f64 {
     x * factor

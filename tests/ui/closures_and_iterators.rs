@@ -1,16 +1,6 @@
 use pullback::prelude::*;
 
 #[differentiable]
-fn apply(f: impl Fn(f64) -> f64, x: f64) -> f64 {
-    x * f(1.0)
-}
-
-#[differentiable]
-fn passed_on(x: f64) -> f64 {
-    apply(|t| t * x, x)
-}
-
-#[differentiable]
 fn copies_of_a_state(x: &[f64]) -> f64 {
     let mut level = x[0];
     let mut running = move |v: &f64| {

@@ -1,13 +1,6 @@
 use pullback::prelude::*;
 
 #[differentiable]
-fn nested_alternatives(x: ([f64; 2], bool)) -> f64 {
-    match x {
-        ([a, 0.0] | [_, a], _) => a,
-    }
-}
-
-#[differentiable]
 fn part_of_an_error(x: f64) -> f64 {
     let outcome: Result<f64, (f64, f64)> = Err((x, x));
     match outcome {

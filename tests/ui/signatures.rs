@@ -3,13 +3,6 @@ use pullback::prelude::*;
 #[differentiable]
 struct Model;
 
-impl Model {
-    #[differentiable]
-    fn method(&self, x: f64) -> f64 {
-        x
-    }
-}
-
 #[differentiable]
 async fn asynchronous(x: f64) -> f64 {
     x

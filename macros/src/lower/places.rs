@@ -13,7 +13,7 @@ use std::ops::Range;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprIndex, ExprMethodCall, ExprRange, Member, Path, RangeLimits};
 
-pub(super) const STORED_BORROW: &str = "a `&mut` to varied data that is stored or returned; \
+pub(super) const STORED_BORROW: &str = "a `&mut` to varied data that is stored in another value; \
     keep it in a variable of its own, or pass an index instead";
 
 pub(super) fn step(key: Key, span: Span) -> Step {

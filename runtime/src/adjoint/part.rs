@@ -6,8 +6,9 @@ use crate::data::{ErrorTangent, Tangent};
 #[diagnostic::on_unimplemented(
     message = "cannot differentiate this access to a part of a value",
     label = "no derivative follows this access",
-    note = "elements and ranges of slices, arrays and `Vec`, fields, and of derived types, \
+    note = "elements and ranges of slices, arrays and `Vec`, fields of tuples and derived types, \
         and the contents of `Option` and `Result` can be followed",
+    note = "index a slice or a `Vec` with a `usize`, or write the range between the brackets",
     note = "on a type of yours, `iter`, `IntoIterator` and `Deref` cannot: use the field, or a \
         method of another name"
 )]

@@ -240,8 +240,8 @@ pass_nothing!(Opaque, ConstantParameter, NoDerivative);
     message = "cannot differentiate: this call may store a varied value in a type that has no \
         derivative",
     label = "the derivative would be lost here",
-    note = "keep the data that it writes in a variable of its own: a float, a tuple, an array or \
-        a `Vec`"
+    note = "a type of yours needs `#[derive(Differentiable)]`, and the field must not have `skip`",
+    note = "otherwise, keep the data that it writes in a variable of its own"
 )]
 pub trait Receive<To: ?Sized> {}
 

@@ -45,6 +45,8 @@ use core::fmt::Debug;
         each field that has no derivative",
     note = "floats are differentiable, and so are tuples, arrays, slices, `Vec`, `Box`, `Option` \
         and `Result` of them",
+    note = "in place of a `dyn Trait`, use a generic parameter or an enum; in place of a stored \
+        `&mut`, an index",
     note = "if this value is meant to be a constant, use `stop_gradient`"
 )]
 // Hidden items have long names, so that they cannot be mistaken for those of a user's type.
@@ -102,6 +104,7 @@ pub trait Differentiable {
     message = "cannot differentiate generic code for the type `{Self}`",
     label = "a type parameter is given this type, which has no derivative",
     note = "on a type of yours, put `#[derive(Differentiable)]`",
+    note = "on a type parameter, add the bound `pullback::Data`",
     note = "if it is meant to be a constant, leave the parameter out of `wrt(..)`, or put \
         `#[differentiable(skip)]` on it"
 )]
