@@ -226,6 +226,17 @@ impl Inliner<'_> {
     /// Whether running the chain `expr` evidently does more than make items. What a function
     /// does with a shared reference is out of sight.
     pub(super) fn has_evident_effect(&self, expr: &Expr) -> bool {
+        self.has_effect_in(expr, |role| {
+            matches!(role, Role::Closure | Role::Function | Role::Borrowed { mutable: true })
+        })
+    }
+
+    /// As [`Self::has_evident_effect`], for an item that is made and then dropped.
+    pub(super) fn calls_with_effect(&self, expr: &Expr) -> bool {
+        self.has_effect_in(expr, |role| matches!(role, Role::Closure | Role::Function))
+    }
+
+    fn has_effect_in(&self, expr: &Expr, counts: fn(&Role) -> bool) -> bool {
         struct Finder<'a>(&'a Inliner<'a>, bool);
 
         impl Visit<'_> for Finder<'_> {
@@ -250,9 +261,7 @@ impl Inliner<'_> {
         }
         // What is evaluated as the chain is made happens in any case.
         let mut pieces = self.pieces(expr, Evidence::Iterator);
-        pieces.retain(|piece| {
-            matches!(piece.role, Role::Closure | Role::Function | Role::Borrowed { mutable: true })
-        });
+        pieces.retain(|piece| counts(&piece.role));
         pieces.iter().any(|piece| {
             let mut finder = Finder(self, false);
             finder.visit_expr(piece.expr);

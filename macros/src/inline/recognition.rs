@@ -292,9 +292,8 @@ impl Inliner<'_> {
         let second = self.over(right);
         let counted = first.may_be_counted() && second.may_be_counted();
         let (first, second) = (self.kept(left, first), self.kept(right, second));
-        let acts =
-            |expr, chain: &Chain| !matches!(chain, Chain::Head(_)) && self.has_evident_effect(expr);
-        let (first_acts, second_acts) = (acts(left, &first), acts(right, &second));
+        let first_acts = !matches!(first, Chain::Head(_)) && self.calls_with_effect(left);
+        let second_acts = !matches!(second, Chain::Head(_)) && self.has_evident_effect(right);
         // If the right side ends first, Rust makes one more item of the left, unless it has
         // counted both.
         if first_acts && counted && !second.is_endless() || second_acts && second.needs_buffer() {

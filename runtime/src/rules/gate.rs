@@ -4,10 +4,10 @@
 //! for varied can hold a derivative, the gate is [`Shut`], and the call needs no twin.
 
 use super::functions::Plain;
-use super::operators::Number;
-use crate::data::{Differentiable, Real};
+use crate::data::Differentiable;
 use crate::guards::Inert;
 use core::marker::PhantomData;
+use std::collections::VecDeque;
 
 pub struct Gate<T: ?Sized>(PhantomData<fn() -> *const T>);
 
@@ -18,14 +18,21 @@ pub fn gate<T: ?Sized>(_: &T) -> Gate<T> {
 // Method lookup does not weigh a bound on an associated type, unless it is inside another trait.
 pub trait AnyFloat {}
 
-impl<T: Number<Saved: Real>> AnyFloat for T {}
+macro_rules! floats {
+    ($([$($generics:tt)*] $ty:ty),*) => { $(impl<$($generics)*> AnyFloat for $ty {})* };
+}
+
+floats!([] f32, [] f64, [T: AnyFloat + ?Sized] &T, [T: AnyFloat] [T], [T: AnyFloat] Vec<T>);
+floats!([T: AnyFloat, const N: usize] [T; N], [T: AnyFloat] Option<T>, [T: AnyFloat] VecDeque<T>);
+floats!([A: Differentiable, B: Differentiable] (A, B));
+floats!([A: Differentiable, B: Differentiable, C: Differentiable] (A, B, C));
 
 pub trait InertData {}
 
 impl<T: Differentiable<Slot: Inert> + ?Sized> InertData for T {}
 
 // Method lookup tries these four in turn. The first is there for a float whose type is still open.
-impl<T: AnyFloat> Gate<T> {
+impl<T: AnyFloat + ?Sized> Gate<T> {
     pub fn state_of_gate(self) -> Open {
         Open
     }
