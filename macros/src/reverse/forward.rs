@@ -180,7 +180,7 @@ impl Forward<'_> {
 
     fn end_turn(&self, frame: FrameId) -> TokenStream {
         let record = record_of(self.tables, self.usage, frame);
-        quote!(#frame.push(#record);)
+        quote!(#frame.end_turn(#record);)
     }
 
     fn end_loop(&self, frame: FrameId) -> TokenStream {
@@ -243,7 +243,7 @@ impl Forward<'_> {
             #(let mut #holders = #rt::Hold::new(#tape, #expected);)*
             #rt::after(
                 #name: #keyword {
-                    let #turn = #frame.count(); #declarations #barrier: { #body }; #end_turn
+                    let #turn = #frame.start_turn(); #declarations #barrier: { #body }; #end_turn
                 },
                 { #end_loop },
             )

@@ -178,7 +178,11 @@ impl Sinks {
                     (Role::Callable(_), _) | (_, Passing::Mutable) => quote! {
                         #zero let mut #adjoint = #rt::Some(#sink.open_or(#extent, &mut #scratch));
                     },
-                    _ => quote!(let mut #adjoint = #sink.open(#extent);),
+(_, Passing::Value) => {
+    all.closed.extend(quote!(#sink.flush(#scratch);));
+    quote!(#zero let mut #sink = #sink; let mut #adjoint = #sink.stage(#extent, &mut #scratch);)
+}
+_ => quote!(let mut #adjoint = #sink.open(#extent);),
                 });
             }
             all.types.push(quote!(#rt::Sink<'_, #slot>));

@@ -1,5 +1,6 @@
 //! Where adjoints are added up, and how a pullback receives those places.
 
+use super::transfer::{Carry, carry};
 use crate::data::Tangent;
 use core::marker::PhantomData;
 use core::mem;
@@ -150,6 +151,34 @@ impl<'a, A: Slot + ?Sized> Sink<'a, A> {
             Sink::Lazy(owned) => Some(A::fit(owned, extent.length())),
         }
     }
+
+    /// For a parameter that is passed by value. A small adjoint is added up in `local`, which can stay
+    /// in registers, and [`Self::flush`] then adds that to the caller's.
+    #[inline(always)]
+    pub fn stage<'s>(
+        &'s mut self,
+        extent: impl Extent,
+        local: &'s mut A::Owned,
+    ) -> Option<&'s mut A> {
+        match self {
+            Sink::None => None,
+            _ if Self::IS_SMALL => Some(A::view_mut(local)),
+            Sink::Exact(slot) => Some(slot),
+            Sink::Lazy(owned) => Some(A::fit(owned, extent.length())),
+        }
+    }
+
+    #[inline(always)]
+    pub fn flush(self, local: A::Owned)
+    where
+        A: Carry<A::Owned>,
+    {
+        if Self::IS_SMALL {
+            carry(self.open(()), local);
+        }
+    }
+
+    const IS_SMALL: bool = !mem::needs_drop::<A::Owned>() && size_of::<A::Owned>() <= 64;
 
     /// For a `&mut` parameter, which needs an adjoint inside the call even if the caller has none.
     #[inline]

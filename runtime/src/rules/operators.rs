@@ -72,7 +72,7 @@ formula!(Rem: |g, times, _| Some(g), times.map(|times| -g * times);
 /// How a zero seed is kept from meeting an infinite slope.
 #[derive(Clone, Copy)]
 pub enum ZeroTest {
-    /// Only once a term is NaN, by a branch that is all but never taken.
+    /// By a branch, which keeps the test out of the chain of dependent operations.
     Branch,
     /// By a mask, in a loop that is to be vectorised.
     Mask,
@@ -104,15 +104,15 @@ impl<Op: Formula, F: Real> Primitive<Op> for F {
     fn pull((seed, kept, b, test): Seed<F, F, F>, left: Option<&mut F>, right: Option<&mut F>) {
         let [mut first, mut second] =
             Op::terms(seed, kept, b).map(|term| term.unwrap_or_else(F::lazy_zero));
-        let is_suspect = match test {
-            ZeroTest::Branch if first.is_nan() | second.is_nan() => {
+        match test {
+            ZeroTest::Branch if Op::SCALES && seed.is_zero() => {
                 cold_path();
-                true
+                [first, second] = [F::lazy_zero(); 2];
             }
-            test => matches!(test, ZeroTest::Mask),
-        };
-        if Op::SCALES && is_suspect && seed.is_zero() {
-            [first, second] = [<F as num_traits::Zero>::zero(); 2];
+            ZeroTest::Mask if Op::SCALES && seed.is_zero() => {
+                [first, second] = [<F as num_traits::Zero>::zero(); 2]
+            }
+            _ => {}
         }
         carry(left, first);
         carry(right, second);

@@ -32,21 +32,34 @@ impl<'t, R: Copy> Turns<'t, R> {
         self.count - self.run
     }
 
+    /// Makes room for a record, and returns its number. Were that left until the record is complete,
+    /// all its values would have to be spilled across the call that grows the stack.
     #[inline]
-    pub fn push(&mut self, record: R) {
+    pub fn start_turn(&mut self) -> usize {
+        if size_of::<R>() > 0 && self.count >= self.slots.len() {
+            // By value, so that `self` does not escape and can stay in registers.
+            self.slots = doubled(self.tape, mem::take(&mut self.slots));
+        }
+        self.count()
+    }
+
+    #[inline]
+    pub fn end_turn(&mut self, record: R) {
         if size_of::<R>() > 0 {
-            if self.count >= self.slots.len() {
-                // By value, so that `self` does not escape and can stay in registers.
-                self.slots = doubled(self.tape, mem::take(&mut self.slots));
-            }
             self.slots[self.count].write(record);
         }
         self.count += 1;
     }
 
     #[inline]
+    pub fn push(&mut self, record: R) {
+        self.start_turn();
+        self.end_turn(record);
+    }
+
+    #[inline]
     pub fn finish(self) -> &'t [R] {
-        // SAFETY: `push` wrote the first `count` slots, or was given a value of a type of no size.
+        // SAFETY: `end_turn` wrote the first `count` slots, or was given a value of a type of no size.
         unsafe { self.slots[..self.count].assume_init_ref() }
     }
 }
