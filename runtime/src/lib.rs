@@ -60,7 +60,9 @@ pub fn stop_gradient<T>(value: T) -> T {
 /// What generated code calls. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::adjoint::{lanes::*, lens::*, part::*, probe::*, slot::*, transfer::*};
+    pub use crate::adjoint::{
+        lanes::*, lens::*, part::*, probe::*, read_only::*, slot::*, transfer::*,
+    };
     pub use crate::check::Checker;
     pub use crate::data::{
         Captures, Data, Differentiable, Perturb, Real, Shape, Tangent, Whole, derived::*, fits,

@@ -1,7 +1,7 @@
 //! Data flow through calls of functions and methods.
 
 use super::Walker;
-use super::conclude::When;
+use super::conclude::{ReadOnly, When};
 use super::expressions::{is_global, lenders_of};
 use super::facts::Guard;
 use super::flow::{Access, Flow, Form};
@@ -272,6 +272,9 @@ impl Walker<'_> {
                 method => method,
             };
         self.tables.methods.insert(call, method);
+        self.tables
+            .views
+            .extend(matches!(method, Method::View { .. } | Method::Iterate(_)).then_some(node));
         if matches!(unparenthesised(&call.receiver), Expr::Range(_))
             && call.method != "contains"
             && method != Method::Pure
@@ -308,8 +311,13 @@ impl Walker<'_> {
         self.feed(&receiver, inputs);
         let guessed =
             matches!(access, Access::Read | Access::Touch) && !methods::consumes(&call.method);
-        if let Some(id) = writable.filter(|_| guessed && named != Method::Pure) {
-            self.obligations.read_only.push((receiver.node, id));
+        if let Some(id) = writable.filter(|_| guessed) {
+            self.obligations.read_only.push(ReadOnly {
+                receiver: receiver.node,
+                inputs,
+                call: node,
+                variable: id,
+            });
         }
 
         match method {
@@ -340,6 +348,12 @@ impl Walker<'_> {
                     && method == Method::Unknown
                 {
                     self.obligations.arguments.push((node, receiver.node));
+                }
+                // A predicate may be handed what a mutable receiver has borrowed.
+                for closure in operands.iter().filter(|it| {
+                    receiver.form.is_mutable() && matches!(it.form, Form::Closure { .. })
+                }) {
+                    self.graph.flow(inputs, closure.node);
                 }
                 // The receiver is a place, which a guard must not move.
                 operands.push(receiver.with(Form::Never));

@@ -27,7 +27,7 @@ pub(super) struct Obligations {
     /// Errors, and operands of `?`, which leave the function without being called useful.
     pub errors: Vec<(Node, Guard)>,
     /// Receivers in a writable variable that a method is taken to only read.
-    pub read_only: Vec<(Node, VariableId)>,
+    pub read_only: Vec<ReadOnly>,
     /// A call or a store, and a variable that it could write through.
     pub hazards: Vec<(Node, VariableId, Hazard)>,
     /// Expressions that are evidently integers.
@@ -42,6 +42,14 @@ pub(super) struct Obligations {
     pub same_type: HashSet<Node>,
     /// A call, and an argument that is a closure's parameter of unknown type.
     pub may_be_lent: Vec<(Node, Node)>,
+}
+
+pub(super) struct ReadOnly {
+    pub receiver: Node,
+    /// Where the receiver and the arguments meet.
+    pub inputs: Node,
+    pub call: Node,
+    pub variable: VariableId,
 }
 
 pub(super) struct Refusal {
@@ -182,8 +190,14 @@ impl Walker<'_> {
         for (error, kind) in obligations.errors {
             guard(error, kind, varied.has(error) && !useful.has(error));
         }
-        for (receiver, id) in obligations.read_only {
-            guard(receiver, Guard::ReadOnly, variables[id].active);
+        for ReadOnly { receiver, inputs, call, variable } in obligations.read_only {
+            // A twin tells by itself whether it writes.
+            let has_twin = active.has(call) && !tables.views.contains(&call);
+            guard(
+                receiver,
+                Guard::ReadOnly,
+                varied.has(inputs) && useful.has(variables[variable].node) && !has_twin,
+            );
         }
 
         for (node, id, hazard) in obligations.hazards {

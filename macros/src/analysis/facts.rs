@@ -48,6 +48,8 @@ pub(super) struct Tables {
     pub methods: HashMap<*const ExprMethodCall, Method>,
     /// The calls that are taken to return a `&mut`.
     pub lending: HashSet<Node>,
+    /// The calls that the macro follows by itself.
+    pub views: HashSet<Node>,
     /// The indices of what may not be a slice.
     pub hooked: HashSet<*const ExprIndex>,
 }
@@ -113,6 +115,13 @@ impl Facts {
     /// Whether it is a call whose value is dropped.
     pub fn is_discarded(&self, expr: &Expr) -> bool {
         self.about(expr).is_some_and(|about| about.access == Access::Discard)
+    }
+
+    /// Whether it is evidently an iterator, or an adaptor of one.
+    pub fn is_iterator(&self, expr: &Expr) -> bool {
+        matches!(self.form(expr), Form::Items(_))
+            || matches!(unparenthesised(expr), Expr::MethodCall(call)
+            if methods::is_adaptor(&call.method, call.args.len()) && self.is_iterator(&call.receiver))
     }
 
     pub fn is_hooked(&self, index: &ExprIndex) -> bool {

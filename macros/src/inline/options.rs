@@ -106,6 +106,12 @@ impl Inliner<'_> {
                 let next = self.apply(function, given)?;
                 (true, if name == "map" { quote!(#ok(#next)) } else { next }, quote!(#err(#error)))
             }
+            ("is_some_and" | "is_none_or" | "is_ok_and", [function])
+                if self.facts.contains_active(function) =>
+            {
+                let otherwise = if name == "is_none_or" { quote!(true) } else { quote!(false) };
+                (name == "is_ok_and", self.apply(function, given)?, otherwise)
+            }
             ("map_or", [otherwise, function]) if evident.is_some() => {
                 let (mapped, found) = (self.apply(function, given)?, evident?.success(span));
                 return Some(code!(span =>

@@ -1,7 +1,7 @@
 //! Marks the closures that cannot be inlined, since another function calls them. Lowering turns
 //! each into a *twin closure*, which has a pullback of its own.
 
-use crate::analysis::{Facts, Form};
+use crate::analysis::Facts;
 use crate::names;
 use crate::syntax::Function;
 use crate::syntax::macros::MacroCalls;
@@ -38,16 +38,10 @@ impl Marker<'_> {
             Expr::MethodCall(call) => {
                 let class = methods::classify(&call.method, call.args.len());
                 matches!(class, Method::Unknown | Method::Inspect | Method::Interior)
-                    && !self.is_iterator(&call.receiver)
+                    && !self.facts.is_iterator(&call.receiver)
             }
             _ => false,
         }
-    }
-
-    fn is_iterator(&self, expr: &Expr) -> bool {
-        matches!(self.facts.form(expr), Form::Items(_))
-            || matches!(unparenthesised(expr), Expr::MethodCall(call)
-            if methods::is_adaptor(&call.method, call.args.len()) && self.is_iterator(&call.receiver))
     }
 
     fn mark(&mut self, closure: &mut ExprClosure) {
@@ -119,6 +113,7 @@ impl VisitMut for Marker<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let (takes_twins, is_active) = (self.takes_twins(expr), self.facts.is_active(expr));
         visit_mut::visit_expr_mut(self, expr);
+        let maps = matches!(expr, Expr::MethodCall(call) if call.method == "map");
         let arguments = match expr {
             Expr::Call(call) if takes_twins => &mut call.args,
             Expr::MethodCall(call) if takes_twins => &mut call.args,
@@ -126,6 +121,13 @@ impl VisitMut for Marker<'_> {
             _ => return,
         };
         for argument in arguments {
+            if maps
+                && is_active
+                && matches!(argument, Expr::Path(it) if shapes::is_constructor(&it.path))
+            {
+                let item = names::local("item", argument.span());
+                *argument = parse_quote!(|#item| #argument(#item));
+            }
             let is_needed = is_active || self.facts.contains_active(argument);
             closure_in(argument).filter(|_| is_needed).into_iter().for_each(|it| self.mark(it));
         }

@@ -89,6 +89,16 @@ impl Tables {
         depths.into_iter().max().unwrap_or(0)
     }
 
+    /// The adjoints that a place may lie in.
+    pub fn roots(&self, place: &Place) -> Vec<AdjointId> {
+        match place.root {
+            Root::Adjoint(adjoint) => vec![adjoint],
+            Root::Pointer(pointer, _) => {
+                self[pointer].sites.iter().flatten().flat_map(|site| self.roots(site)).collect()
+            }
+        }
+    }
+
     pub fn add<E: Entry>(&mut self, entry: E) -> E::Id {
         entry.add_to(self)
     }

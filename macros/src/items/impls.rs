@@ -84,6 +84,16 @@ fn differentiated(
 }
 
 pub fn expand(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors) -> TokenStream {
+    // The user's own header stays as it is, since lints would speak of the names.
+    let written = (block.generics.clone(), block.trait_.clone(), block.self_ty.clone());
+    if block
+        .trait_
+        .as_ref()
+        .and_then(|(_, path, _)| last_name(path))
+        .is_some_and(|it| standard::method_of(&it.to_string()).is_some())
+    {
+        types::name_lifetimes_in_header(block);
+    }
     let (owner, mut methods, skipped) = differentiated(inherited, block, errors);
     let of_trait = block.trait_.as_ref().map(|(_, path, _)| path.clone());
     if inherited.skip {
@@ -100,6 +110,8 @@ pub fn expand(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors) ->
         (OwnerKind::Implementation, _) => return of_annotated(block, &methods, &skipped),
         _ => methods.iter().map(|method| of_inherent(block, method, true)).collect::<TokenStream>(),
     };
+    (block.generics, block.trait_, block.self_ty) = written;
+    take_skipped_generics(&mut block.generics, &mut Errors::default());
     let (conditions, quiet) = (block.attrs.iter().filter(|it| is_cfg(it)), quiet());
     quote!(#block #(#conditions)* #quiet const _: () = { #derivatives };)
 }

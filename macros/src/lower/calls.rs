@@ -89,8 +89,22 @@ impl Lowering<'_> {
             method => method,
         };
         // A varied iterator is refused where it starts, which says more than its consumer could.
-        let refused_within = self.is_iterator(receiver) && self.facts.contains_active(receiver);
+        // One over what may be integers runs as it is, which compiles only if they are.
+        let is_plain = self.facts.is_iterator(expr) && self.starts_without_floats(expr)
+            || self.facts.is_iterator(receiver) && self.starts_without_floats(receiver);
+        let refused_within =
+            self.facts.is_iterator(receiver) && self.facts.contains_active(receiver);
         match method {
+            _ if is_plain && active => {
+                let callee = Callee::Plain(None, Some(quote!(#name #turbofish)));
+                return self.twin(Site {
+                    expr,
+                    callee,
+                    operands: &operands,
+                    name: None,
+                    takes_twins: false,
+                });
+            }
             Method::Iterate(_) if self.reads_active_items(expr, &operands) => {
                 self.errors.refuse(name, VARIED_ITERATOR);
             }
@@ -124,7 +138,7 @@ impl Lowering<'_> {
         let ExprMethodCall { receiver, method: name, turbofish, .. } = call;
         let is_standard = matches!(method, Method::Pure | Method::Mutator | Method::Measure);
         self.note_call(!is_standard || *name == self.function.ident);
-        let callee = if self.is_iterator(receiver) || methods::is_for_discrete_data(name) {
+        let callee = if self.facts.is_iterator(receiver) || methods::is_for_discrete_data(name) {
             Callee::Plain(None, Some(quote!(#name #turbofish)))
         } else {
             Callee::Method {
@@ -155,9 +169,14 @@ impl Lowering<'_> {
         if !methods::is_float_method(method) || !could_be_reference || !self.can_repeat(receiver) {
             return TokenStream::new();
         }
+        let named = crate::names::local("receiver", method.span());
         let arguments = args.iter().map(|_| code!(method.span(), rt => #rt::any_value()));
         code!(method.span(), rt =>
-            if false { use #rt::BuiltInDerivative as _; #receiver.#method(#(#arguments),*); loop {} }
+            if false {
+                loop {}
+                let #named = #receiver;
+                { use #rt::BuiltInDerivative as _; #named.#method(#(#arguments),*); }
+            }
         )
     }
 
@@ -176,16 +195,20 @@ impl Lowering<'_> {
         !finder.1 && !self.facts.escapes(expr)
     }
 
-    fn is_iterator(&self, expr: &Expr) -> bool {
-        matches!(self.facts.form(expr), Form::Items(_))
+    fn starts_without_floats(&self, chain: &Expr) -> bool {
+        match unparenthesised(chain) {
+            Expr::MethodCall(call) => self.starts_without_floats(&call.receiver),
+            start => matches!(start, Expr::Field(_)) && self.facts.is_active(start),
+        }
     }
 
     /// Whether this is where a chain of iterator methods first meets varied data that matters.
     fn reads_active_items(&self, expr: &Expr, operands: &[&Expr]) -> bool {
         let starts = |operand: &&Expr| {
-            !(matches!(unparenthesised(operand), Expr::MethodCall(_)) && self.is_iterator(operand))
+            !(matches!(unparenthesised(operand), Expr::MethodCall(_))
+                && self.facts.is_iterator(operand))
         };
-        self.is_iterator(expr)
+        self.facts.is_iterator(expr)
             && operands.iter().copied().filter(starts).any(|operand| self.facts.is_active(operand))
     }
 

@@ -27,7 +27,7 @@ impl Lowering<'_> {
                 Guard::ConstantResidual => continue,
                 Guard::ReadOnly => {
                     let place = &value.code;
-                    value.code = code!(span => (*&#place));
+                    value.code = code!(span, rt => (**#rt::read_only(&#place)));
                     continue;
                 }
             };

@@ -4,7 +4,7 @@ use super::{Lowering, Value, guard};
 use crate::analysis::{Form, Guard, Node};
 use crate::ir::*;
 use crate::names::{self, code};
-use crate::syntax::shapes::anchor;
+use crate::syntax::shapes::{self, anchor};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{Block, Expr, Lifetime};
@@ -181,7 +181,9 @@ impl Lowering<'_> {
         let Some(scope) = self.scope_of(jump) else { return Value::constant(quote!(#code?)) };
         let (head, seal) = (self.current, self.seal());
         self.branch_from(head, false);
-        if let Source::Place(from) = &source {
+        if let Source::Place(from) = &source
+            && !self.facts.lends(shapes::unparenthesised(operand))
+        {
             self.push(Op::Rethrow { from: from.clone(), span });
         }
         let value = names::local("value", span);

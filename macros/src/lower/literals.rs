@@ -3,7 +3,7 @@
 use super::places::{field_of, number, step};
 use super::{Lowering, Value};
 use crate::ir::*;
-use crate::names::code;
+use crate::names::{self, code};
 use crate::syntax::macros::{MacroKind, value_of};
 use crate::syntax::shapes::{anchor, ends_with, last_name};
 use proc_macro2::{Span, TokenStream};
@@ -130,7 +130,11 @@ impl Lowering<'_> {
             (MacroKind::List, items) => self.list(items, span, |items| quote!(#path![#(#items),*])),
             (MacroKind::Repeat, [_, _]) => {
                 let (codes, mut parts) = split(self.operands(&arguments, Self::owned));
-                self.repeated(quote!(#path![#(#codes);*]), parts.remove(0), span)
+                let (all, mut code) = (names::local("all", span), quote!(#path![#(#codes);*]));
+                if !parts[0].is_constant() {
+                    code = code!(span, rt => (match #code { #all => { #rt::probe(&#all).expect_repeated(&#all); #all } }));
+                }
+                self.repeated(code, parts.remove(0), span)
             }
             (MacroKind::Debug, [shown]) => {
                 let Value { code, source } = self.expr(shown);

@@ -198,6 +198,14 @@ impl<'f> Lowering<'f> {
     ) -> Body {
         tangled.extend(self.untangle_pointers());
         tangled.append(&mut self.tangled);
+        if let Some(place) = lens.as_ref().filter(|_| tangled.is_empty()) {
+            let lender = self.function.lender().and_then(|at| sinks[at]);
+            if self.tables.roots(place).into_iter().any(|root| Some(root) != lender) {
+                let message = "a returned `&mut` that may point into a parameter other than the first `&mut`; return an index instead";
+                self.errors.refuse(&self.function.output, message);
+                self.tables.pointers.iter_mut().for_each(|pointer| pointer.sites.fill(None));
+            }
+        }
         let Lowering { tables, result, may_recurse, needs_twin_closure, errors: found, .. } = self;
         errors.append(found);
         Body { items, code, tables, result, sinks, may_recurse, lens, needs_twin_closure }

@@ -199,6 +199,8 @@ impl Lowering<'_> {
                         .is_some_and(|owner| owner == "Self" || names_complex(owner));
                 let name = shapes::last_name(&path.path)?;
                 (!is_own
+                    && name != "cis"
+                    && name != "from_polar"
                     && *name != shapes::constructor_name(name.span())
                     && methods::classify(name, 0) == Method::Unknown)
                     .then_some(gate)

@@ -2,7 +2,7 @@
 
 use super::dense::Dense;
 use super::passes::{passes, port_name};
-use super::places::{self, roots};
+use super::places;
 use super::usage::{Usage, binding, is_borrowed, record_pattern};
 use crate::ir::*;
 use crate::names::{self, code};
@@ -254,7 +254,7 @@ impl Backward<'_> {
                 true => code!(span, rt => #rt::written_sink(#place)),
                 false => code!(span, rt => #rt::sink(#place)),
             };
-            let roots = roots(self.tables, place);
+            let roots = self.tables.roots(place);
             if !roots.iter().any(|root| lent.contains(root)) {
                 lent.extend(roots);
                 sinks[at] = self.visit(place, span, &sink);

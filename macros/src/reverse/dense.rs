@@ -3,7 +3,6 @@
 //! Their reverse may run in any order, and once for each adjoint that it adds to. Each such pass is
 //! a plain loop over slices that were cut before it, which the optimiser vectorises.
 
-use super::places::roots;
 use super::usage::{Usage, segments_of};
 use crate::ir::*;
 
@@ -106,8 +105,8 @@ impl Dense {
     }
 
     fn overlap(&self, tables: &Tables, a: usize, b: usize) -> bool {
-        let others = roots(tables, &self.ports[b].base);
-        roots(tables, &self.ports[a].base).iter().any(|root| others.contains(root))
+        let others = tables.roots(&self.ports[b].base);
+        tables.roots(&self.ports[a].base).iter().any(|root| others.contains(root))
     }
 
     /// Two slices of one root cannot be lent together.

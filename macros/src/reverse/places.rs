@@ -73,10 +73,10 @@ impl Visitor<'_> {
             let name =
                 |at| names::local(&format!("key{}_{at}", pointer.0), span).into_token_stream();
             let names: Vec<TokenStream> = (0..count).map(name).collect();
-            let body = match site.as_ref().filter(|site| !roots(tables, site).is_empty()) {
+            let body = match site.as_ref().filter(|site| !tables.roots(site).is_empty()) {
                 Some(site) => self.visit_with(site, &names, &windowed),
                 // The other sites decide the type.
-                None if !roots(tables, place).is_empty() => code!(span, rt => #rt::absent()),
+                None if !tables.roots(place).is_empty() => code!(span, rt => #rt::absent()),
                 None => windowed(code!(span, rt => #rt::None::<&mut #rt::Opaque>)),
             };
             let pattern = choice(tables, pointer, number, quote!((#(#names,)*)), span);
@@ -97,14 +97,4 @@ pub fn choice(
     let is_last = number + 1 == tables[pointer].sites.len();
     let innermost = if is_last { keys } else { code!(span, rt => #rt::Choice::This(#keys)) };
     (0..number).fold(innermost, |inner, _| code!(span, rt => #rt::Choice::Later(#inner)))
-}
-
-/// The adjoints that a place may lie in.
-pub fn roots(tables: &Tables, place: &Place) -> Vec<AdjointId> {
-    match place.root {
-        Root::Adjoint(adjoint) => vec![adjoint],
-        Root::Pointer(pointer, _) => {
-            tables[pointer].sites.iter().flatten().flat_map(|site| roots(tables, site)).collect()
-        }
-    }
 }

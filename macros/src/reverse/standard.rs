@@ -43,13 +43,15 @@ pub fn counterparts(of_trait: &Path, signature: &Signature, body: &Body) -> Vec<
         pullback_type,
     } = Twin::new(signature, body, None);
     let this: Type = parse_quote!(Self);
+    let of_trait_name = name.as_str();
     let operand = type_arguments(of_trait).next().unwrap_or(&this);
     let counterpart = operators::counterpart(&name, operand, Some(&output), &rt);
     let context = quote!(#call: #rt::Call<#lifetime>);
     let twin = |name: TokenStream| {
+        let visibility = (of_trait_name == "Clone").then(|| quote!(#[doc(hidden)] pub));
         code!(span =>
             #[inline]
-            fn #name #generics(#(#parameters,)* #context) -> (#output, #pullback_type) where #predicates {
+            #visibility fn #name #generics(#(#parameters,)* #context) -> (#output, #pullback_type) where #predicates {
                 #statements #result
             }
         )
@@ -108,10 +110,7 @@ pub fn counterparts(of_trait: &Path, signature: &Signature, body: &Body) -> Vec<
                 quote!(type Back<#lifetime> = #pullback_type; #twin),
             )
         }
-        ("Clone", _) => {
-            let twin = twin(quote!(differentiable_clone));
-            one(None, quote!(#[doc(hidden)] pub #twin))
-        }
+        ("Clone", _) => one(None, twin(quote!(differentiable_clone))),
         _ => {
             let Role::Lent { pointee, .. } = &function.result else { return Vec::new() };
             let [this, index] = &function.parameters[..] else { return Vec::new() };

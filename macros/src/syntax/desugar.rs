@@ -62,6 +62,11 @@ impl VisitMut for Desugarer {
         {
             *expr = choice;
         }
+        if let Expr::Call(call) = expr
+            && let Some(operation) = super::operators::as_operation(call)
+        {
+            *expr = operation;
+        }
         super::alternatives::raise_in_expression(expr);
         self.depth += 1;
         visit_mut::visit_expr_mut(self, expr);

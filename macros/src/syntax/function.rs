@@ -303,6 +303,16 @@ fn is_supported(signature: &Signature, owner: Option<&Owner>, errors: &mut Error
         found.refuse(abi, "an `extern` function; have it call a plain one, and annotate that");
     }
     let output = roles::returned(&signature.output);
+    let inputs = signature
+        .inputs
+        .iter()
+        .filter_map(|it| if let FnArg::Typed(it) = it { Some(&*it.ty) } else { None });
+    for ty in inputs.chain([&output]).filter(|ty| roles::copies_state(ty, &signature.generics)) {
+        found.refuse(
+            ty,
+            "a closure that both changes and can be copied; make it `Fn`, or lend it with `&mut`",
+        );
+    }
     if types::has_impl_trait(&output) && matches!(Role::of_result(&output), Role::Data) {
         let message = "a result of `impl Trait`, unless it is a closure or an iterator over \
                        floats; name the type, or `skip` the function";

@@ -1,8 +1,9 @@
 //! The operators, by their symbols and by the names of their traits.
 
+use super::shapes::{last_name, owner};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{BinOp, Type};
+use syn::{BinOp, Expr, ExprCall, ExprPath, Type, parse_quote_spanned};
 
 macro_rules! arithmetic {
     ($($Op:ident $Assign:ident),* ; $($Unary:ident),*) => {
@@ -78,6 +79,22 @@ pub fn counterpart(
             quote!(#rt::Operator<#rt::op::#op, #operand, #output>)
         }
         (_, Some(Operator::Assigning(op))) => quote!(#rt::Assignment<#rt::op::#op, #operand>),
+        _ => return None,
+    })
+}
+
+/// `Add::add(a, b)` is `a + b`.
+pub fn as_operation(call: &ExprCall) -> Option<Expr> {
+    let Expr::Path(ExprPath { path, qself: None, .. }) = &*call.func else { return None };
+    let (owner, name) = (owner(path)?, last_name(path)?);
+    (*name == owner.to_string().to_lowercase()).then_some(())?;
+    let (span, arguments): (_, Vec<&Expr>) = (name.span(), call.args.iter().collect());
+    Some(match (name.to_string().as_str(), &arguments[..]) {
+        ("add", [a, b]) => parse_quote_spanned!(span=> ((#a) + (#b))),
+        ("sub", [a, b]) => parse_quote_spanned!(span=> ((#a) - (#b))),
+        ("mul", [a, b]) => parse_quote_spanned!(span=> ((#a) * (#b))),
+        ("div", [a, b]) => parse_quote_spanned!(span=> ((#a) / (#b))),
+        ("neg", [a]) => parse_quote_spanned!(span=> (-(#a))),
         _ => return None,
     })
 }

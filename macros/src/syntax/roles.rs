@@ -104,6 +104,13 @@ pub fn is_generator_or_log(ty: &Type, generics: &Generics) -> bool {
     names.map(ToString::to_string).any(|name| name.contains("Rng") || name == "Write")
 }
 
+/// The copies of such a closure would share one adjoint for their states.
+pub fn copies_state(ty: &Type, generics: &Generics) -> bool {
+    let bounds = bounds_of(types::data_type(ty), generics);
+    bounds.iter().filter_map(|bound| Callable::of(bound)).any(|callable| callable.changes)
+        && bounds.into_iter().filter_map(last_name).any(|name| name == "Copy" || name == "Clone")
+}
+
 pub fn returned(output: &ReturnType) -> Type {
     match output {
         ReturnType::Default => parse_quote!(()),

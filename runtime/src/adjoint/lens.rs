@@ -42,7 +42,7 @@ impl<'t, Root: Slot + ?Sized, P: ?Sized, const OPTIONAL: bool> Lens<'t, Root, P,
     }
 
     #[inline]
-    fn focus<'a, A: Pass<Root> + ?Sized>(self, whole: Option<&'a mut A>) -> Option<&'a mut P> {
+    fn focus<A: Pass<Root> + ?Sized>(self, whole: Option<&mut A>) -> Option<&mut P> {
         self.0?(whole?.pass())
     }
 }

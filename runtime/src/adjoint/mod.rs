@@ -8,5 +8,7 @@ pub mod lanes;
 pub mod lens;
 pub mod part;
 pub mod probe;
+#[allow(unsafe_code)]
+pub mod read_only;
 pub mod slot;
 pub mod transfer;

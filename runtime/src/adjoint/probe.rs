@@ -179,6 +179,8 @@ pub trait Otherwise<T: ?Sized>: Sized {
         pullback
     }
     #[inline]
+    fn expect_repeated(self, _: &T) {}
+    #[inline]
     fn key(self, _: &T) -> Opaque {
         Opaque
     }

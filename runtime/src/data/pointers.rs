@@ -27,6 +27,7 @@ macro_rules! like_the_target {
 impl<T: Differentiable + ?Sized> Differentiable for &T {
     like_the_target!();
     type Slot = T::Slot;
+    const HAS_STANDARD_CLONE: bool = T::HAS_STANDARD_CLONE;
     type Saved = T::Saved;
     #[inline]
     fn saved_operand(&self) -> T::Saved {

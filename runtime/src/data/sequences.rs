@@ -41,6 +41,7 @@ macro_rules! like_a_slice {
 impl<T: Differentiable> Differentiable for [T] {
     type Tangent = Vec<T::Tangent>;
     type Slot = [T::Tangent];
+    const HAS_STANDARD_CLONE: bool = T::HAS_STANDARD_CLONE;
     type Saved = ();
     #[inline]
     fn saved_operand(&self) {}

@@ -4,6 +4,7 @@ use super::{Differentiable, ErrorTangent, Shape, Tangent, fits, not_a_number};
 
 impl<T: Differentiable> Differentiable for Option<T> {
     type Tangent = Option<T::Tangent>;
+    const HAS_STANDARD_CLONE: bool = T::HAS_STANDARD_CLONE;
     not_a_number!();
     #[inline]
     fn filled_tangent(&self, entry: f64) -> Self::Tangent {

@@ -126,12 +126,18 @@ impl<M: Mode<UnlessWrites = ()>> LeavesReceiver for M {}
 pub fn leaves_receiver<M: LeavesReceiver>(_: Kind<M>) {}
 
 /// An adjoint that has room for whatever a method of this mode writes to its receiver.
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate: this call may store a varied value in a constant",
+    label = "the derivative would be lost here",
+    note = "derive `Differentiable` for the type that this is a part of, and do not `skip` the field"
+)]
 pub trait ReceiveAs<M, To: ?Sized> {}
 
 impl<A: Tangent, M, To: ?Sized> ReceiveAs<M, To> for A {}
 impl<A: Tangent, M, To: ?Sized> ReceiveAs<M, To> for [A] {}
 impl<To: ?Sized> ReceiveAs<Reads, To> for Opaque {}
 impl<To: ?Sized> ReceiveAs<Takes, To> for Opaque {}
+#[diagnostic::do_not_recommend]
 impl<To: ?Sized> ReceiveAs<Writes, To> for Opaque where Opaque: Receive<To> {}
 
 #[inline]

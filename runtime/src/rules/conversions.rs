@@ -1,6 +1,7 @@
 //! Copies and conversions, which pass the adjoint through unchanged but for its type.
 
 use super::Call;
+use super::clones::Original;
 use crate::adjoint::slot::{Extent, Sink, Slot};
 use crate::adjoint::transfer::{Carry, Cast, carry, cast};
 use crate::data::{Differentiable, ErrorTangent, Real, Tangent};
@@ -65,16 +66,6 @@ pub(super) type CopyOf<T> = Copied<SlotOf<T>, TangentOf<T>, ExtentOf<T>>;
 type Conversion<From, To> = Converted<SlotOf<From>, TangentOf<To>, ExtentOf<From>>;
 type Attempt<From, To> = TryConverted<SlotOf<From>, TangentOf<To>, ExtentOf<From>>;
 
-/// Nothing tells a derived `Clone` from one that was written, so its work is checked.
-#[inline]
-fn fingerprint(value: &impl Differentiable) -> u64 {
-    let mut hash = 0_u64;
-    value.visit_floats(&mut |float, _| {
-        hash = (hash.rotate_left(5) ^ float.to_bits()).wrapping_mul(0x9E37_79B9_7F4A_7C15)
-    });
-    hash
-}
-
 pub trait CloneRule: Differentiable + Clone {
     #[inline]
     #[track_caller]
@@ -83,11 +74,7 @@ pub trait CloneRule: Differentiable + Clone {
         Self::Slot: Carry<Self::Tangent>,
     {
         let copy = self.clone();
-        assert!(
-            Self::HAS_STANDARD_CLONE || fingerprint(self) == fingerprint(&copy),
-            "cannot differentiate a `clone` of `{}` that changes its numbers; put `#[differentiable]` on that `impl Clone`",
-            core::any::type_name::<Self>()
-        );
+        Original::of(self).expect(&copy);
         (copy, Copied::new(self.slot_extent()))
     }
 }
@@ -100,7 +87,9 @@ pub trait ToOwnedRule: Differentiable + ToOwned {
     where
         Self::Slot: Carry<Self::Tangent>,
     {
-        (self.to_owned(), Copied::new(self.slot_extent()))
+        let copy = self.to_owned();
+        Original::of(self).expect::<Self>(core::borrow::Borrow::borrow(&copy));
+        (copy, Copied::new(self.slot_extent()))
     }
 }
 
@@ -192,7 +181,9 @@ extension! {
         }
 
         fn differentiable_cloned(self, _: Call) -> (Option<T>, CopyOf<Option<T>>) where [T: Clone] {
-            (self.cloned(), Copied::new(()))
+            let copy = self.cloned();
+            Original::of(&self).expect(&copy);
+            (copy, Copied::new(()))
         }
     }
 }

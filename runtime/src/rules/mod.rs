@@ -3,6 +3,8 @@
 //! A rule is the *twin* of a function, a method or an operator. It does the operation once, and
 //! returns the value with a [`Pullback`]. The twin of the method `m` is `differentiable_m`.
 
+#![allow(clippy::type_complexity)] // A twin's result spells out its seed and each of its sinks.
+
 /// Declares a pullback that is plain data. Unlike a closure, its type mentions only adjoints, so
 /// it keeps none of the operands' borrows alive.
 macro_rules! pullback {
@@ -66,6 +68,7 @@ macro_rules! extension {
 }
 
 pub mod call;
+mod clones;
 pub mod closures;
 mod complex;
 mod complex_operators;

@@ -9,7 +9,7 @@ use crate::data::Real;
 #[inline(always)]
 pub(super) fn add_unless_zero<F: Real>(sink: Option<&mut F>, adjoint: F, term: F) {
     if let Some(sink) = sink {
-        *sink = *sink + if adjoint.is_zero() { <F as num_traits::Zero>::zero() } else { term };
+        *sink += if adjoint.is_zero() { <F as num_traits::Zero>::zero() } else { term };
     }
 }
 

@@ -1,6 +1,7 @@
 //! Methods of slices that copy or move elements. The macro itself follows those that only borrow
 //! a part, such as `split_at_mut` and `last`.
 
+use super::clones::Original;
 use super::conversions::{Copied, CopyOf};
 use super::{Call, Writes};
 use crate::adjoint::slot::{NoDerivative, Sink, Slot};
@@ -57,7 +58,9 @@ extension! {
     SliceRules<T: Differentiable> for [T] {
         fn differentiable_to_vec(&self, _: Call) -> (Vec<T>, CopyOf<[T]>)
         where [T: Clone] {
-            (self.to_vec(), Copied::new(self.len()))
+            let copy = self.to_vec();
+            Original::of(self).expect(&copy);
+            (copy, Copied::new(self.len()))
         }
 
         fn differentiable_repeat(&self, times: usize, _: Call) -> (Vec<T>, Repeat<T::Tangent>)
@@ -124,7 +127,9 @@ extension! {
 
         fn differentiable_fill(&mut self, value: T, _: Call<Writes>) -> ((), Fill<T::Tangent>)
         where [T: Clone] {
-            (self.fill(value), Fill::new(self.len()))
+            let original = Original::of(&value);
+            self.fill(value);
+            (original.expect_each(self), Fill::new(self.len()))
         }
 
         fn differentiable_copy_from_slice(&mut self, from: &[T], _: Call<Writes>)
@@ -136,7 +141,8 @@ extension! {
         fn differentiable_clone_from_slice(&mut self, from: &[T], _: Call<Writes>)
             -> ((), Overwrite<T::Tangent>)
         where [T: Clone] {
-            (self.clone_from_slice(from), Overwrite::new(self.len()))
+            self.clone_from_slice(from);
+            (Original::of(from).expect(self), Overwrite::new(self.len()))
         }
 
         fn differentiable_swap_with_slice(&mut self, other: &mut [T], _: Call<Writes>)

@@ -2,6 +2,7 @@
 //!
 //! An adjoint may be shorter than its vector, so each pullback allows for a missing tail.
 
+use super::clones::Original;
 use super::slices::resolve;
 use super::{Call, Writes};
 use crate::adjoint::slot::{NoDerivative, Sink, Slot};
@@ -66,7 +67,9 @@ extension! {
             -> ((), Resize<T::Tangent>)
         where [T: Clone] {
             let before = self.len();
-            (self.resize(length, value), Resize::new(before))
+            let original = Original::of(&value);
+            self.resize(length, value);
+            (original.expect_each(&self[before.min(length)..]), Resize::new(before))
         }
 
         fn differentiable_split_off(&mut self, at: usize, _: Call<Writes>)
@@ -86,7 +89,8 @@ extension! {
             -> ((), Extend<T::Tangent>)
         where [T: Clone] {
             let before = self.len();
-            (self.extend_from_slice(more), Extend::new(before, more.len()))
+            self.extend_from_slice(more);
+            (Original::of(more).expect(&self[before..]), Extend::new(before, more.len()))
         }
 
         fn differentiable_extend[I: IntoIterator<Item: Borrow<T>>](&mut self, more: I, _: Call<Writes>)
@@ -126,7 +130,8 @@ extension! {
         fn differentiable_clone_from(&mut self, source: &Self, _: Call<Writes>)
             -> ((), CloneFrom<T::Tangent>)
         where [T: Clone] {
-            (self.clone_from(source), CloneFrom::new())
+            self.clone_from(source);
+            (Original::of(source).expect(self), CloneFrom::new())
         }
     }
 }

@@ -1,0 +1,50 @@
+//! A clone is differentiated as a copy. Nothing tells a derived `Clone` from one that was written,
+//! so its work is checked.
+
+use crate::adjoint::probe::Probe;
+use crate::data::Differentiable;
+
+/// A hash of the floats in a value that is about to be cloned.
+#[derive(Clone, Copy)]
+pub struct Original(u64);
+
+impl Original {
+    #[inline]
+    pub fn of<T: Differentiable + ?Sized>(value: &T) -> Self {
+        let mut hash = 0_u64;
+        if !T::HAS_STANDARD_CLONE {
+            value.visit_floats(&mut |float, _| {
+                hash = (hash.rotate_left(5) ^ float.to_bits()).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            });
+        }
+        Original(hash)
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn expect<T: Differentiable + ?Sized>(self, copy: &T) {
+        assert!(
+            Self::of(copy).0 == self.0,
+            "cannot differentiate a `clone` of `{}` that changes its numbers; put \
+             `#[differentiable]` on that `impl Clone`, and call `clone` on each value",
+            core::any::type_name::<T>()
+        );
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn expect_each<T: Differentiable>(self, copies: &[T]) {
+        copies.iter().for_each(|copy| self.expect(copy));
+    }
+}
+
+impl<T: Differentiable> Probe<Vec<T>> {
+    /// For `vec![value; n]`, whose last element is the value itself.
+    #[inline]
+    #[track_caller]
+    pub fn expect_repeated(self, all: &[T]) {
+        if let [copies @ .., value] = all {
+            Original::of(value).expect_each(copies);
+        }
+    }
+}
