@@ -21,9 +21,7 @@ fn listing(page: &str, name: &str) -> std::ops::Range<usize> {
 fn short(code: impl ToTokens) -> String {
     let text = code.to_token_stream().to_string();
     text.replace(":: pullback :: __private :: ", "")
-        .replace("__pb_as_written_", "as_written_")
         .replace("__pb_self", "this")
-        .replace("for < '__pb >", "")
         .replace("__pb_", "")
         .replace("__Pb", "Type")
 }

@@ -9,6 +9,8 @@ use core::fmt::{self, Display, Formatter};
 #[must_use = "a report does not panic by itself: assert that it passed"]
 pub struct Report {
     entries: Vec<Entry>,
+    /// That of a rule and that of its function, if they differ.
+    values: Option<[f64; 2]>,
 }
 
 #[derive(Clone, Debug)]
@@ -43,7 +45,7 @@ impl Report {
 
     /// Whether every entry agrees as closely as differences in this precision can tell.
     pub fn passed(&self) -> bool {
-        self.entries.iter().all(|entry| entry.badness() <= 1.0)
+        self.values.is_none() && self.entries.iter().all(|entry| entry.badness() <= 1.0)
     }
 }
 
@@ -51,6 +53,9 @@ impl Display for Report {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let verdict = if self.passed() { "passed" } else { "FAILED" };
         write!(out, "{verdict}, {} entries", self.entries.len())?;
+        if let Some([rule, function]) = self.values {
+            write!(out, "; a rule gives the value {rule:.8e}, and the function {function:.8e}")?;
+        }
         match self.entries.iter().max_by(|a, b| a.badness().total_cmp(&b.badness())) {
             Some(Entry { parameter, position, gradient, estimate, .. }) => write!(
                 out,
@@ -67,6 +72,8 @@ impl Display for Report {
 pub struct Checker {
     entries: Vec<Entry>,
     epsilon: f64,
+    /// The sum of the outputs that came with the gradient.
+    value: f64,
 }
 
 impl Checker {
@@ -88,7 +95,10 @@ impl Checker {
 
     /// A visitor for the function's value, which may be coarser than its inputs.
     pub fn output(&mut self) -> impl FnMut(f64, f64) {
-        |_, epsilon| self.epsilon = self.epsilon.max(epsilon)
+        |output, epsilon| {
+            self.value += output;
+            self.epsilon = self.epsilon.max(epsilon);
+        }
     }
 
     /// `evaluate` passes each input through its first argument, and each output to its second.
@@ -123,7 +133,13 @@ impl Checker {
             let noise = 32.0 * epsilon * size / step;
             entry.tolerance = epsilon.powf(0.4) * entry.estimate.abs() + noise;
         }
-        Report { entries: self.entries }
+        // A custom rule computes the value too, and may get it wrong.
+        let (mut value, mut size) = (0.0, 0.0);
+        evaluate(&mut |input| input, &mut |output, _| {
+            (value, size) = (value + output, size + output.abs())
+        });
+        let differs = (value - self.value).abs() > epsilon.sqrt() * size;
+        Report { entries: self.entries, values: differs.then_some([self.value, value]) }
     }
 }
 

@@ -106,7 +106,6 @@ fn check_tells_a_right_rule_from_a_wrong_one() {
 }
 
 #[test]
-#[ignore = "`check` does not compare the value of a rule with that of its function"]
 fn check_notices_a_wrong_value() {
     assert!(!wrong_value::check(0.3).passed());
 }

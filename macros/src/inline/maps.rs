@@ -3,7 +3,7 @@
 use super::Inliner;
 use crate::names::code;
 use crate::syntax::effects::may_have_effect;
-use crate::syntax::shapes::{anchor, is_place, unparenthesised};
+use crate::syntax::shapes::{anchor, closure_within, is_place, unparenthesised};
 use crate::syntax::types::{is_map_type, names_map};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -42,6 +42,9 @@ impl Inliner<'_> {
 
     /// Takes one step on a use of a map that holds active data.
     pub(super) fn map_use(&mut self, expr: &mut Expr) -> Option<()> {
+        if self.pairs_in_field(expr).is_some() {
+            return Some(());
+        }
         let (target, code) = match expr {
             Expr::ForLoop(repeat) => {
                 let code = self.map_loop(&repeat.expr)?;
@@ -55,6 +58,29 @@ impl Inliner<'_> {
             }
         };
         *target = syn::parse2(code).ok()?;
+        Some(())
+    }
+
+    /// A field whose items are bound as pairs may be a map, or else a sequence, which can be listed too.
+    fn pairs_in_field(&self, expr: &mut Expr) -> Option<()> {
+        let (items, pattern) = match expr {
+            Expr::ForLoop(repeat) => (&mut *repeat.expr, Some(&*repeat.pat)),
+            Expr::MethodCall(call) => {
+                let closure = call.args.last().and_then(closure_within);
+                (&mut *call.receiver, closure.and_then(|closure| closure.inputs.last()))
+            }
+            _ => return None,
+        };
+        let is_pair = matches!(pattern, Some(Pat::Tuple(pair)) if pair.elems.len() == 2);
+        let field = match &*items {
+            Expr::Reference(borrow) if borrow.mutability.is_none() => &borrow.expr,
+            Expr::MethodCall(call) if call.method == "iter" => &call.receiver,
+            Expr::MethodCall(_) => return self.pairs_in_field(items),
+            _ => return None,
+        };
+        (is_pair && matches!(**field, Expr::Field(_)) && self.facts.is_active(field))
+            .then_some(())?;
+        *items = syn::parse2(code!(anchor(items) => #field.listed_entries().into_iter())).ok()?;
         Some(())
     }
 

@@ -6,6 +6,7 @@ use crate::names;
 use crate::syntax::Function;
 use crate::syntax::macros::MacroCalls;
 use crate::syntax::methods::{self, Method};
+use crate::syntax::operators;
 use crate::syntax::roles::{Callable, Role};
 use crate::syntax::shapes::{self, is_twin_closure, unparenthesised};
 use syn::spanned::Spanned;
@@ -121,6 +122,9 @@ impl VisitMut for Marker<'_> {
             _ => return,
         };
         for argument in arguments {
+            if is_active && let Some(closure) = operators::as_closure(argument) {
+                *argument = closure;
+            }
             if maps
                 && is_active
                 && matches!(argument, Expr::Path(it) if shapes::is_constructor(&it.path))

@@ -204,7 +204,8 @@ fn no_hidden_namesakes(block: &ItemImpl, methods: &[(Function, Body)]) -> Option
     let check = |(function, _): &(Function, Body)| {
         let (name, twin) = (&function.ident, twin_name(&function.ident));
         let (span, is_plain) = (name.span(), types::generic_names(&function.generics).is_empty());
-        is_plain.then(|| code!(span, rt => const _: () = {
+        // A rule is the way to give a derivative to a method of a foreign type.
+        (is_plain && function.rule.is_none()).then(|| code!(span, rt => const _: () = {
             trait Fallback {
                 const #name: #rt::NoTwin = #rt::NoTwin;
                 const #twin: #rt::NoTwin = #rt::NoTwin;

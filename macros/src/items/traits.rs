@@ -15,7 +15,7 @@ use syn::{ItemTrait, TraitItem, Visibility, WherePredicate, parse_quote};
 /// A required method, so that an `impl` without the attribute, which could override a method and
 /// inherit its twin, does not compile.
 pub fn proof_of_attribute(span: Span) -> TokenStream {
-    code!(span => fn this_impl_needs_the_differentiable_attribute())
+    code!(span => fn both_trait_and_impl_need_the_differentiable_attribute())
 }
 
 /// A provided method that a trait has in place of a twin. An `impl` that skips the method overrides

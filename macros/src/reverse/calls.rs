@@ -20,7 +20,8 @@ pub fn call(call: &CallHole, arguments: &[TokenStream]) -> TokenStream {
         }
         Callee::Closure => code!(span => #first((#(#rest,)*))),
         Callee::Method { name, generics, mode, only_reads } => {
-            checks.extend(only_reads.then(|| code!(span => #rt::leaves_receiver(#mode);)));
+            let located = names::numbered("type", mode.0, span);
+            checks.extend(only_reads.then(|| code!(span => #rt::leaves_receiver(#located);)));
             let twin = twin_name(name);
             let on = |receiver: &dyn ToTokens| code!(span => #receiver.#twin #generics(#(#rest,)* #rt::Call::of(#mode, #tape, #wanted)));
             match &call.gate {

@@ -8,7 +8,8 @@ use crate::names::{self, code};
 use crate::syntax::shapes::anchor;
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::Expr;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, ExprTuple, Pat, parse_quote};
 
 /// The rule takes the function's arguments, and returns what `f::pullback` does.
 pub fn sweeps(signature: &Signature, body: &Body, rule: &Expr) -> Sweeps {
@@ -34,15 +35,13 @@ pub fn sweeps(signature: &Signature, body: &Body, rule: &Expr) -> Sweeps {
     let types = function.parameters.iter().map(|parameter| &parameter.ty);
     let arguments: Vec<_> = function.parameters.iter().map(|parameter| &parameter.ident).collect();
     let (seed, role) = (body.result, format!("the gradient from the rule of `{}`", function.ident));
-    // A closure gets the types of its parameters from here, and so does the one that it returns.
+    let mut rule = rule.clone();
+    TypedSeed(&seed_type).visit_expr_mut(&mut rule);
+    // A closure gets the types of its parameters from here.
     let declaration = match rule {
         Expr::Closure(_) => code!(span =>
-            let #given: fn(#(#types),*) -> (#output, _);
-            if false {
-                loop {}
-                #rt::Custom::<#seed_type, #gradient_type, _>::expect(#given(#(#arguments),*).1);
-            }
-            #given = #rule;
+            let #given: fn(#(#types),*) -> (#output, _) = #rule;
+
         ),
         _ => code!(span => let #given = #rule;),
     };
@@ -57,5 +56,23 @@ pub fn sweeps(signature: &Signature, body: &Body, rule: &Expr) -> Sweeps {
                     #value
                 }),
         backward: code!(span => if let #rt::Some(#gradient) = #adjoint.pull(#seed, #role) { #(#carries)* }),
+    }
+}
+
+/// Gives the seed its type in `(value, |seed| ..)`, where rustc would learn it too late.
+struct TypedSeed<'a>(&'a TokenStream);
+
+impl VisitMut for TypedSeed<'_> {
+    fn visit_expr_tuple_mut(&mut self, tuple: &mut ExprTuple) {
+        let is_pair = tuple.elems.len() == 2;
+        match tuple.elems.last_mut() {
+            Some(Expr::Closure(closure)) if is_pair => {
+                for seed in closure.inputs.iter_mut().filter(|it| !matches!(it, Pat::Type(_))) {
+                    let ty = self.0;
+                    *seed = Pat::Type(parse_quote!(#seed: #ty));
+                }
+            }
+            _ => visit_mut::visit_expr_tuple_mut(self, tuple),
+        }
     }
 }

@@ -92,6 +92,10 @@ impl Types<'_> {
         };
         if is_promised || types::is_generic(&ty, &self.generics) {
             let ty = match types::is_generic(&ty, &self.generics) {
+                // As in the trait, whose signature this has to match.
+                _ if matches!((kind, written), (Some(OwnerKind::Implementation), Type::Path(it)) if it.path.is_ident("Self")) => {
+                    quote!(Self)
+                }
                 true if !types::has_lifetimes(&ty) => ty.to_token_stream(),
                 // Its lifetimes may be those of a bound, which then has to be found.
                 true if matches!(&ty, Type::Path(it) if it.qself.is_some()) => ty.to_token_stream(),

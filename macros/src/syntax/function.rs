@@ -107,7 +107,10 @@ impl Function {
             if options.wrt.is_some() {
                 parameter.varied = wrt.extract_if(.., |name| bound.contains(name)).count() > 0;
             }
-            parameter.varied &= !skipped;
+            let mut constants =
+                constant_generics.iter().chain(owner.iter().flat_map(|it| &it.constants));
+            let is_constant = matches!(parameter.data_type(), Type::Path(ty) if constants.any(|it| ty.path.is_ident(it)));
+            parameter.varied &= !skipped && !is_constant;
             parameter.differentiable = parameter.varied && matches!(parameter.role, Role::Data);
             // A trait cannot tell whether its implementations write varied data to it.
             parameter.varied |= owner.is_some_and(Owner::fixes_signatures)
@@ -280,8 +283,12 @@ pub fn rename_self(code: TokenStream, name: &Ident) -> TokenStream {
 
 fn is_supported(signature: &Signature, owner: Option<&Owner>, errors: &mut Errors) -> bool {
     let mut found = Errors::default();
-    if let (Some(receiver), None) = (signature.receiver(), owner) {
-        found.refuse(receiver, "a method by itself; put `#[differentiable]` on its `impl` block");
+    let names_self = super::macros::has_name(signature.to_token_stream(), &["self", "Self"]);
+    if names_self && owner.is_none() {
+        found.refuse(
+            &signature.ident,
+            "a method by itself; put `#[differentiable]` on its `impl` block",
+        );
     }
     for input in &signature.inputs {
         if let FnArg::Typed(input) = input

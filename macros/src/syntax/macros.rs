@@ -123,3 +123,17 @@ pub fn mentioned_names(tokens: TokenStream, names: &mut Vec<String>) {
 pub fn unraw(name: &Ident) -> String {
     syn::ext::IdentExt::unraw(name).to_string()
 }
+
+/// Whether one of `names` is written in `tokens`, other than at the start of a path.
+pub fn has_name(tokens: TokenStream, names: &[&str]) -> bool {
+    let mut tokens = tokens.into_iter().peekable();
+    std::iter::from_fn(|| Some((tokens.next()?, tokens.peek().cloned()))).any(|pair| match pair {
+        (TokenTree::Group(group), _) => has_name(group.stream(), names),
+        (_, Some(TokenTree::Punct(next)))
+            if next.as_char() == ':' && next.spacing() == proc_macro2::Spacing::Joint =>
+        {
+            false
+        }
+        (token, _) => names.contains(&token.to_string().as_str()),
+    })
+}

@@ -98,3 +98,12 @@ pub fn as_operation(call: &ExprCall) -> Option<Expr> {
         _ => return None,
     })
 }
+
+/// `Add::add` is `|a, b| a + b`.
+pub fn as_closure(function: &Expr) -> Option<Expr> {
+    let [a, b] =
+        ["left", "right"].map(|name| crate::names::local(name, super::shapes::anchor(function)));
+    let Expr::Path(path) = function else { return None };
+    let operation = as_operation(&syn::parse_quote!(#path(#a, #b)))?;
+    Some(syn::parse_quote!(|#a, #b| #operation))
+}

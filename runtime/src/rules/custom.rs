@@ -11,8 +11,6 @@ pub struct Custom<Seed, Gradient, F> {
 }
 
 impl<Seed: Tangent, Gradient: Tangent, F: Fn(Seed) -> Gradient> Custom<Seed, Gradient, F> {
-    pub fn expect(_: F) {}
-
     #[inline]
     pub fn new(adjoint: F, seed: Seed, gradient: Gradient) -> Self {
         Custom { adjoint, seed, gradient }

@@ -87,6 +87,7 @@ mod maps;
 pub mod namesakes;
 pub mod operators;
 mod options;
+mod pairs;
 mod partials;
 pub mod position;
 mod queues;
@@ -123,6 +124,7 @@ pub mod methods {
     pub use super::options::{
         BoolRules as _, OptionRules as _, PayloadRules as _, ResultRules as _,
     };
+    pub use super::pairs::{Pairs as _, QueuePairs as _, SlicePairs as _};
     pub use super::queues::QueueRules as _;
     pub use super::shared::{ArcRules as _, RcRules as _};
     pub use super::slices::SliceRules as _;

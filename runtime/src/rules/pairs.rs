@@ -1,0 +1,38 @@
+//! Lists the items of a field that the macro takes for a map, if it is some other collection.
+
+use super::Call;
+use super::conversions::Converted;
+use crate::data::Differentiable;
+use std::collections::{BTreeSet, HashSet, VecDeque};
+
+pub trait Pairs<T> {
+    fn listed_entries(&self) -> Vec<&T>;
+}
+
+macro_rules! pairs {
+    ($($Collection:ty),*) => {$(
+        impl<T> Pairs<T> for $Collection {
+            fn listed_entries(&self) -> Vec<&T> {
+                self.iter().collect()
+            }
+        }
+    )*};
+}
+
+pairs!([T], VecDeque<T>, Option<T>, HashSet<T>, BTreeSet<T>);
+
+macro_rules! listed_pairs {
+    ($($Rule:ident for $Sequence:ty),*) => {$(
+        extension! {
+            $Rule<T: Differentiable> for $Sequence {
+                fn differentiable_listed_entries(&self, _: Call)
+                    -> (Vec<&T>, Converted<<$Sequence as Differentiable>::Slot, Vec<T::Tangent>, usize>)
+                {
+                    (self.listed_entries(), Converted::new(self.len()))
+                }
+            }
+        }
+    )*};
+}
+
+listed_pairs!(SlicePairs for [T], QueuePairs for VecDeque<T>);
