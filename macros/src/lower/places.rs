@@ -1,7 +1,8 @@
 //! Indexing, fields, and the methods that borrow a part of a slice.
 
+use super::bindings::Binding;
 use super::{Lowering, Value};
-use crate::analysis::Node;
+use crate::analysis::{Node, VariableId};
 use crate::ir::*;
 use crate::names::{self, code};
 use crate::syntax::methods::View;
@@ -11,7 +12,7 @@ use quote::quote;
 
 use std::ops::Range;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprIndex, ExprMethodCall, ExprRange, Member, Path, RangeLimits};
+use syn::{Expr, ExprIndex, ExprMethodCall, ExprRange, Member, Path, RangeLimits, Type};
 
 pub(super) const STORED_BORROW: &str = "a `&mut` to varied data that is stored in another value; \
     keep it in a variable of its own, or pass an index instead";
@@ -267,6 +268,23 @@ impl Lowering<'_> {
         }
     }
 
+    /// Whether an adjoint is a slice of its value's own length, and so need not be measured.
+    fn is_exact(&self, source: &Source) -> bool {
+        let Source::Place(place) = source else { return false };
+        let is_it = |&id: &VariableId| {
+            matches!((self.bindings.get(&id), &place.root),
+            (Some(Binding::Fixed(Source::Place(Place { root: Root::Adjoint(own), .. }))), Root::Adjoint(root))
+                if own == root && matches!(self.tables[*root].origin, AdjointOrigin::Sink))
+        };
+        let mut parameters = self.function.parameters.iter().zip(&self.facts.parameters);
+        match place.steps.last() {
+            Some(last) => last.narrows,
+            None => parameters.any(|(parameter, id)| {
+                is_it(id) && matches!(parameter.data_type(), Type::Slice(_))
+            }),
+        }
+    }
+
     /// Returns the code of `index`, and the code of `base` with the source of the selected part.
     fn select(&mut self, base: Value, index: &Expr, span: Span) -> (TokenStream, Value) {
         let Expr::Range(ExprRange { start, limits, end, .. }) = shapes::unparenthesised(index)
@@ -274,7 +292,11 @@ impl Lowering<'_> {
             let (code, key) = self.key(index);
             return (code, Value { source: base.source.step(step(key, span)), code: base.code });
         };
-        let base = if end.is_none() { self.whole(base, span).0 } else { base };
+        let base = if end.is_none() && !self.is_exact(&base.source) {
+            self.whole(base, span).0
+        } else {
+            base
+        };
         let (from, first) =
             start.as_ref().map_or((TokenStream::new(), number(0)), |start| self.key(start));
         let (to, step) = match (end.as_ref().map(|end| self.key(end)), limits) {

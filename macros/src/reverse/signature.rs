@@ -93,7 +93,8 @@ impl Types<'_> {
         if is_promised || types::is_generic(&ty, &self.generics) {
             let ty = match types::is_generic(&ty, &self.generics) {
                 // As in the trait, whose signature this has to match.
-                _ if matches!((kind, written), (Some(OwnerKind::Implementation), Type::Path(it)) if it.path.is_ident("Self")) => {
+                _ if matches!((kind, written), (Some(OwnerKind::Implementation), Type::Path(it)) if it.path.is_ident("Self")) =>
+                {
                     quote!(Self)
                 }
                 true if !types::has_lifetimes(&ty) => ty.to_token_stream(),

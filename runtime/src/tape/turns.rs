@@ -84,14 +84,16 @@ pub fn latest<'t, R>(all: &mut &'t [R], count: usize) -> &'t [R] {
 #[inline]
 pub fn backwards<R: Copy>(turns: &[R]) -> impl Iterator<Item = (usize, &R)> {
     (0..turns.len()).rev().map(|turn| {
-        if size_of::<R>() >= CACHE_LINE {
-            prefetch(turns.as_ptr().wrapping_add(turn).wrapping_sub(2));
+        if size_of::<R>() >= CACHE_LINE / 2 {
+            prefetch(turns.as_ptr().wrapping_add(turn).wrapping_byte_sub(PREFETCHED_BYTES));
         }
         (turn, &turns[turn])
     })
 }
 
 const CACHE_LINE: usize = 64;
+/// This far back lie the records of an earlier turn, or of an earlier run of a short loop.
+const PREFETCHED_BYTES: usize = 2048;
 
 /// Large records belong to long turns, between which the processor loses track of them.
 #[inline(always)]
