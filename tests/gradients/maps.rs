@@ -34,7 +34,7 @@ fn entries(x: &[f64]) -> Vec<f64> {
         *sums.entry(4).or_insert_with(|| v.sin()) *= v;
         sums.entry(5).and_modify(|sum| *sum *= v).or_insert(v + 1.0);
         groups.entry((i < 2, "g".to_string())).or_default().push(v);
-        groups.entry((i < 3, "h".to_string())).or_insert_with(Vec::new).push(v * v);
+        groups.entry((i < 3, "h".to_string())).or_insert_with(|| Vec::with_capacity(3)).push(v * v);
     }
     let mut all: Vec<f64> = sums.into_values().collect();
     all.push(groups[&(false, "g".to_string())][1] * groups[&(true, "h".to_string())][2]);
