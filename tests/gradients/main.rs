@@ -27,6 +27,7 @@ mod derived_generics;
 mod derived_quiet;
 mod entry_points;
 mod float_methods;
+mod idioms;
 mod iteration;
 mod kinks;
 mod loops;

@@ -137,5 +137,7 @@ impl Walker<'_> {
         // A new name for a parameter, as `mut` and patterns get, has the parameter's type.
         let inherits = value.lenders.iter().any(|&lender| self.variables[lender].abstract_type);
         self.variables[id].abstract_type |= inherits;
+        let is_dynamic = value.lenders.iter().any(|&it| self.variables[it].holds_trait_object);
+        self.variables[id].holds_trait_object = is_dynamic && !matches!(value.form, Form::Tuple(_));
     }
 }

@@ -63,6 +63,8 @@ pub struct Variable {
     /// How many times it can evidently be indexed as a slice.
     pub(super) depth: usize,
     pub is_typed: bool,
+    /// Its written type, or that of what it was taken from, has a `dyn` in it.
+    pub holds_trait_object: bool,
     /// Its written type or its value shows that it can hold a derivative.
     pub(super) holds_floats: bool,
     /// The values that it is given, other than copies of places.
@@ -99,6 +101,7 @@ impl Variable {
             doubtful: false,
             depth: 0,
             is_typed: false,
+            holds_trait_object: false,
             holds_floats: false,
             computed_by: Vec::new(),
             made_by: None,

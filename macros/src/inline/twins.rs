@@ -141,9 +141,6 @@ impl VisitMut for Marker<'_> {
         let Some(mut parsed) = self.macro_calls.remove(call) else { return };
         let before = self.changes;
         parsed.arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
-        if self.changes > before {
-            call.tokens = parsed.tokens();
-        }
-        self.macro_calls.insert(call, parsed);
+        self.macro_calls.put_back(call, parsed, self.changes > before);
     }
 }

@@ -137,6 +137,19 @@ impl Lowering<'_> {
     ) -> Value {
         let ExprMethodCall { receiver, method: name, turbofish, .. } = call;
         let is_standard = matches!(method, Method::Pure | Method::Mutator | Method::Measure);
+        let is_dynamic = self
+            .facts
+            .variable(receiver)
+            .is_some_and(|id| self.facts.variables[id].holds_trait_object);
+        let has_floats =
+            |it: &&Expr| self.facts.is_active(it) && !self.facts.may_hold_no_floats(it);
+        if is_dynamic && method == Method::Unknown && operands[1..].iter().any(has_floats) {
+            self.errors.refuse(
+                name,
+                "a call through `dyn`; use an enum of the types, or a generic parameter",
+            );
+            return Value::constant(code!(name.span(), rt => #rt::any_value()));
+        }
         self.note_call(!is_standard || *name == self.function.ident);
         let callee = if self.facts.is_iterator(receiver) || methods::is_for_discrete_data(name) {
             Callee::Plain(None, Some(quote!(#name #turbofish)))

@@ -53,6 +53,14 @@ impl MacroCalls {
         self.0.remove(&std::ptr::from_ref(call))
     }
 
+    /// Returns a call that was removed in order to rewrite its arguments.
+    pub fn put_back(&mut self, call: &mut Macro, parsed: MacroCall, has_changed: bool) {
+        if has_changed {
+            call.tokens = parsed.tokens();
+        }
+        self.insert(call, parsed);
+    }
+
     pub fn insert(&mut self, call: &Macro, parsed: MacroCall) {
         self.0.insert(call, parsed);
     }

@@ -159,6 +159,10 @@ pub fn has_placeholder(ty: &Type) -> bool {
     contents(ty).placeholder
 }
 
+pub fn has_trait_object(ty: &Type) -> bool {
+    contents(ty).trait_object
+}
+
 pub fn has_lifetimes(ty: &Type) -> bool {
     contents(ty).lifetimes
 }
