@@ -11,6 +11,7 @@ use syn::{Expr, Lit, Pat, Type};
 impl Variable {
     pub(super) fn declared_as(&mut self, ty: &Type) {
         self.is_typed = !types::has_placeholder(ty);
+        self.holds_trait_object |= types::has_trait_object(ty);
         self.depth = self.depth.max(types::sequence_depth(ty));
         // A map of floats is a constant if its keys are of a type that tangents cannot have.
         self.holds_floats |= !types::is_map_type(ty)
