@@ -22,13 +22,19 @@
 #![warn(clippy::undocumented_unsafe_blocks)]
 
 mod adjoint;
+#[cfg(feature = "ndarray")]
+mod arrays;
 mod check;
 mod data;
 mod entry;
 mod flat;
 mod guards;
+#[cfg(feature = "ndarray")]
+mod kernels;
 mod rules;
 mod tape;
+#[cfg(feature = "ndarray")]
+pub mod tensor;
 
 pub use check::Report;
 pub use data::{Data, Differentiable, ErrorTangent, MapKey, Perturb, Real, Tangent, TangentOf};
@@ -63,6 +69,8 @@ pub mod __private {
     pub use crate::adjoint::{
         lanes::*, lens::*, part::*, probe::*, read_only::*, slot::*, transfer::*,
     };
+    #[cfg(feature = "ndarray")]
+    pub use crate::arrays::{Storage, freeze_view};
     pub use crate::check::Checker;
     pub use crate::data::{
         Captures, Data, Differentiable, Perturb, Real, Shape, Tangent, Whole, derived::*, fits,
@@ -88,7 +96,7 @@ pub mod __private {
         totals::*,
     };
     pub use crate::stop_gradient;
-    pub use crate::tape::{Held, Hold, Tape, Turns, backwards, latest};
+    pub use crate::tape::{Held, Hold, Scoped, Tape, Turns, backwards, latest};
     pub use core::option::Option::{self, None, Some};
     pub use std::boxed::Box;
 }

@@ -71,6 +71,13 @@ impl Walk<'_> {
             let values = variant.live().map(|field| self.read(field));
             quote!(#(#rt::Differentiable::visit_floats(#values, #visitor);)*)
         });
+        // The representation of a wrapper is a copy, which does not last.
+        let freeze = (self.subject != Subject::Wrapper).then(|| {
+            self.each(false, |variant| {
+                let values = variant.live().map(|field| self.read(field));
+                quote!(#(#rt::Differentiable::freeze_arrays(#values, #other);)*)
+            })
+        });
         let perturb = self.each(true, |variant| {
             let write = |field| self.write(field, quote!(perturb_member), quote!(#visitor));
             variant.live().map(write).collect()
@@ -101,6 +108,8 @@ impl Walk<'_> {
                 fn fits_tangent(&self, #other: &#tangent) -> ::core::primitive::bool { #fits }
                 #[inline]
                 fn shape_of_floats(&self) -> #rt::Shape { #shape }
+                #[inline]
+                fn freeze_arrays<'__pb>(&'__pb self, #other: &mut #rt::Scoped<'__pb>) { #freeze }
                 fn visit_floats(&self, #visitor: &mut impl ::core::ops::FnMut(#float, #float)) {
                     #visit
                 }

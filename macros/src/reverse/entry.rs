@@ -192,8 +192,9 @@ impl Entries<'_> {
             .map(data_of)
             .collect::<Vec<_>>();
         quote! {
-            let mut #tape = <#rt::Tape as ::core::default::Default>::default();
+            let mut #tape = <#rt::Scoped as ::core::default::Default>::default();
             #(#rt::probe(#shared).freeze(#shared, &mut #tape);)*
+            #(#rt::probe(#shared).freeze_arrays(#shared, &mut #tape);)*
         }
     }
 

@@ -15,6 +15,12 @@ use crate::data::{ErrorTangent, Tangent};
 pub trait Part<Key> {
     type Part: ?Sized;
     fn part(&mut self, key: Key) -> &mut Self::Part;
+
+    /// False of a strided array, which has no slices.
+    #[inline(always)]
+    fn has_parts(&self) -> bool {
+        true
+    }
 }
 
 #[inline]

@@ -8,7 +8,7 @@ use crate::data::{Differentiable, Perturb, Sequence};
 use crate::entry::expect_shape;
 use crate::rules::position::Position;
 use crate::tape::window::{WindowSource, Windows, window};
-use crate::tape::{Hold, Tape, Turns};
+use crate::tape::{Hold, Scoped, Tape, Turns};
 use core::borrow::Borrow;
 use core::marker::PhantomData;
 
@@ -42,7 +42,21 @@ impl<T: Differentiable + ?Sized> Probe<T> {
     pub const DIFFERENTIABLE: bool = true;
 
     #[inline]
-    pub fn bind(self, _: Kind<T::Tangent>) {}
+    pub fn bind(self, _: Kind<T::Tangent>) {
+        const {
+            assert!(
+                !T::IS_MUTABLE_VIEW,
+                "cannot differentiate through this mutable view, since it is not clear what it \
+                 points at; take it from the array where it is used, and write `ArrayViewMut` in \
+                 signatures in place of an alias"
+            );
+        }
+    }
+
+    #[inline]
+    pub fn freeze_arrays<'p>(self, value: &'p T, tape: &mut Scoped<'p>) {
+        value.freeze_arrays(tape);
+    }
 
     #[inline]
     pub fn bind_pointee(self, _: Kind<Opaque>) {}
@@ -128,7 +142,7 @@ impl<T: Sequence + ?Sized> Probe<T> {
     pub fn note_in_window<S>(self, _: &mut Turns<'_, S>, _: S) {}
 
     #[inline]
-    pub fn freeze(self, sequence: &T, tape: &mut Tape) {
+    pub fn freeze<'p>(self, sequence: &'p T, tape: &mut Scoped<'p>) {
         tape.freeze(sequence.items());
     }
 
@@ -217,7 +231,10 @@ pub trait Otherwise<T: ?Sized>: Sized {
     }
 
     #[inline]
-    fn freeze(self, _: &T, _: &mut Tape) {}
+    fn freeze(self, _: &T, _: &mut Scoped) {}
+
+    #[inline]
+    fn freeze_arrays(self, _: &T, _: &mut Scoped) {}
 
     #[inline]
     fn windows(self, _: &T) {}

@@ -9,6 +9,7 @@ impl<F: Real> Differentiable for Complex<F> {
     type Tangent = Self;
     type Slot = Self;
     type Saved = Self;
+    const HAS_FIXED_SHAPE: bool = true;
     #[inline]
     fn saved_operand(&self) -> Self {
         *self

@@ -27,7 +27,7 @@ pub use sequences::{Sequence, Stepper};
 pub use shape::Shape;
 
 use crate::adjoint::slot::Slot;
-use crate::tape::Tape;
+use crate::tape::{Scoped, Tape};
 use core::fmt::Debug;
 
 /// A type that can be an input or an output of a differentiable function.
@@ -66,6 +66,14 @@ pub trait Differentiable {
     #[doc(hidden)]
     const HAS_STANDARD_CLONE: bool = false;
 
+    /// Any tangent of its type fits it.
+    #[doc(hidden)]
+    const HAS_FIXED_SHAPE: bool = false;
+
+    /// It stands for a `&mut`, and so cannot have an adjoint of its own.
+    #[doc(hidden)]
+    const IS_MUTABLE_VIEW: bool = false;
+
     #[doc(hidden)]
     fn saved_operand(&self) -> Self::Saved;
 
@@ -86,6 +94,11 @@ pub trait Differentiable {
     /// Passes each float, and the epsilon of its type, in a fixed order.
     #[doc(hidden)]
     fn visit_floats(&self, visitor: &mut impl FnMut(f64, f64));
+
+    /// Tells the tape of the arrays in it, which then need not be copied.
+    #[doc(hidden)]
+    #[inline]
+    fn freeze_arrays<'p>(&'p self, _tape: &mut Scoped<'p>) {}
 
     /// Copies `items` to the tape, if they are floats.
     #[doc(hidden)]

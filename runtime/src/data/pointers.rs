@@ -5,6 +5,7 @@
 
 use super::{Differentiable, Sequence, Shape, fits, not_a_number};
 use crate::adjoint::slot::Slot;
+use crate::tape::Scoped;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -18,6 +19,10 @@ macro_rules! like_the_target {
         fn shape_of_floats(&self) -> Shape {
             T::shape_of_floats(self)
         }
+        fn freeze_arrays<'p>(&'p self, tape: &mut Scoped<'p>) {
+            T::freeze_arrays(self, tape);
+        }
+
         fn visit_floats(&self, visitor: &mut impl FnMut(f64, f64)) {
             T::visit_floats(self, visitor);
         }

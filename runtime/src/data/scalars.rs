@@ -88,6 +88,7 @@ macro_rules! reals {
             type Slot = Self;
             type Saved = Self;
             const HAS_STANDARD_CLONE: bool = true;
+            const HAS_FIXED_SHAPE: bool = true;
             #[inline]
             fn saved_operand(&self) -> Self {
                 *self

@@ -1,6 +1,7 @@
 //! Slices, arrays and vectors.
 
 use super::{Differentiable, Shape, Tangent, fits, not_a_number};
+use crate::tape::Scoped;
 use core::array;
 
 /// A type that is a slice, holds one or points at one.
@@ -32,6 +33,10 @@ macro_rules! like_a_slice {
         fn shape_of_floats(&self) -> Shape {
             self[..].shape_of_floats()
         }
+        fn freeze_arrays<'p>(&'p self, tape: &mut Scoped<'p>) {
+            self[..].freeze_arrays(tape);
+        }
+
         fn visit_floats(&self, visitor: &mut impl FnMut(f64, f64)) {
             self[..].visit_floats(visitor);
         }
@@ -58,6 +63,10 @@ impl<T: Differentiable> Differentiable for [T] {
     fn shape_of_floats(&self) -> Shape {
         Shape::List(self.iter().map(T::shape_of_floats).collect())
     }
+    fn freeze_arrays<'p>(&'p self, tape: &mut Scoped<'p>) {
+        self.iter().for_each(|item| item.freeze_arrays(tape));
+    }
+
     fn visit_floats(&self, visitor: &mut impl FnMut(f64, f64)) {
         self.iter().for_each(|item| item.visit_floats(visitor));
     }

@@ -6,6 +6,8 @@ use core::fmt::{self, Display, Formatter};
 pub enum Shape {
     Scalar,
     List(Vec<Shape>),
+    /// The lengths of its axes, and its elements unless they are numbers.
+    Array(Vec<usize>, Vec<Shape>),
     Tuple(Vec<Shape>),
     Variant(&'static str, Vec<Shape>),
     Map(Vec<(String, Shape)>),
@@ -25,6 +27,8 @@ impl Display for Shape {
                 }
                 _ => write!(out, "[{}]", list(items)),
             },
+            Shape::Array(lengths, elements) if elements.is_empty() => write!(out, "{lengths:?}"),
+            Shape::Array(lengths, elements) => write!(out, "{lengths:?} of [{}]", list(elements)),
             Shape::Tuple(fields) => write!(out, "({})", list(fields)),
             Shape::Variant(name, fields) if fields.is_empty() => write!(out, "{name}"),
             Shape::Variant(name, fields) => write!(out, "{name}({})", list(fields)),

@@ -4,6 +4,7 @@ use super::perturb::step_part;
 use super::{Differentiable, Perturb, Shape, Tangent, fits, not_a_number};
 use crate::adjoint::part::{Field, FieldFromEnd, Part};
 use crate::guards::{Complete, Inert};
+use crate::tape::Scoped;
 
 macro_rules! tuple {
     ($($T:ident $at:tt)+) => {
@@ -20,6 +21,10 @@ macro_rules! tuple {
             fn shape_of_floats(&self) -> Shape {
                 Shape::Tuple(vec![$(self.$at.shape_of_floats()),+])
             }
+            fn freeze_arrays<'p>(&'p self, tape: &mut Scoped<'p>) {
+                $(self.$at.freeze_arrays(tape);)+
+            }
+
             fn visit_floats(&self, visitor: &mut impl FnMut(f64, f64)) {
                 $(self.$at.visit_floats(visitor);)+
             }

@@ -1,6 +1,7 @@
 //! `Option` and `Result`.
 
 use super::{Differentiable, ErrorTangent, Shape, Tangent, fits, not_a_number};
+use crate::tape::Scoped;
 
 impl<T: Differentiable> Differentiable for Option<T> {
     type Tangent = Option<T::Tangent>;
@@ -22,6 +23,10 @@ impl<T: Differentiable> Differentiable for Option<T> {
             None => Shape::Variant("None", Vec::new()),
         }
     }
+    fn freeze_arrays<'p>(&'p self, tape: &mut Scoped<'p>) {
+        self.iter().for_each(|value| value.freeze_arrays(tape));
+    }
+
     fn visit_floats(&self, visitor: &mut impl FnMut(f64, f64)) {
         self.iter().for_each(|value| value.visit_floats(visitor));
     }

@@ -3,7 +3,8 @@
 //! It holds `Copy` values only, so nothing in it needs dropping. The code is `unsafe` because
 //! records of many types share one buffer, which is what makes a call to a small helper cheap.
 
-use super::snapshots::{Frozen, Snapshots};
+use super::frozen::Frozen;
+use super::snapshots::Snapshots;
 use crate::data::Real;
 use core::any::Any;
 use core::cell::{Cell, RefCell, UnsafeCell};
@@ -37,7 +38,7 @@ pub struct Tape {
     next: Cell<*mut Word>,
     free: Cell<usize>,
     memory: RefCell<Memory>,
-    frozen: Frozen,
+    pub(super) frozen: Frozen,
     /// Room on the stack, so that a function without loops never reaches the heap.
     inline: UnsafeCell<[Word; INLINE_WORDS]>,
     inline_used: Cell<usize>,
@@ -126,12 +127,15 @@ impl Tape {
 
     fn shared_snapshot<F: Real>(&self, items: &[F]) -> &[F] {
         let source = bytes(items);
+        let Range { start, end } = source.as_ptr_range();
+        if self.frozen.covers(start.addr()..end.addr()) {
+            // SAFETY: frozen memory stays borrowed for as long as the tape can be.
+            return unsafe { slice::from_raw_parts(items.as_ptr(), items.len()) };
+        }
         let earlier = self.memory.borrow().snapshots.latest(source.as_ptr().addr());
         // SAFETY: an entry points at a finished copy on this tape, which is never written again.
         let earlier = earlier.and_then(|earlier| unsafe { &*earlier }.get(..source.len()));
-        if let Some(earlier) =
-            earlier.filter(|&earlier| self.frozen.covers(source) || earlier == source)
-        {
+        if let Some(earlier) = earlier.filter(|&earlier| earlier == source) {
             // SAFETY: it is aligned as a `Word` and long enough, and any bits make a float.
             return unsafe { slice::from_raw_parts(earlier.as_ptr().cast(), items.len()) };
         }
@@ -140,11 +144,9 @@ impl Tape {
         copy
     }
 
-    /// Declares that `items` stay borrowed, and so unchanged, for the whole forward sweep.
-    #[inline]
-    pub(crate) fn freeze<T>(&mut self, items: &[T]) {
-        let Range { start, end } = items.as_ptr_range();
-        self.frozen.add(start.addr()..end.addr());
+    #[cfg(feature = "ndarray")]
+    pub(crate) fn is_frozen(&self, bytes: Range<usize>) -> bool {
+        self.frozen.covers(bytes)
     }
 
     #[cold]

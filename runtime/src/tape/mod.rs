@@ -2,6 +2,7 @@
 
 #[allow(unsafe_code)]
 mod arena;
+mod frozen;
 mod hold;
 #[allow(unsafe_code)]
 mod owned;
@@ -11,6 +12,7 @@ mod turns;
 pub mod window;
 
 pub use arena::Tape;
+pub use frozen::Scoped;
 pub use hold::{Held, Hold};
 pub use owned::{Recorded, Reverse};
 pub use turns::{Turns, backwards, latest};

@@ -1,7 +1,5 @@
 //! Which copies are on the tape already, by the address that they were taken from.
 
-use core::ops::Range;
-
 const SETS: usize = 128;
 const WAYS: usize = 4;
 
@@ -45,30 +43,5 @@ impl Snapshots {
 
     pub fn forget(&mut self) {
         self.tape += 1;
-    }
-}
-
-/// Memory that cannot change during the forward sweep, so that its copies need no comparing.
-#[derive(Default)]
-pub struct Frozen {
-    ranges: [Range<usize>; 8],
-    count: usize,
-}
-
-impl Frozen {
-    /// Ranges past the first few are left out, which only costs time.
-    #[inline]
-    pub fn add(&mut self, range: Range<usize>) {
-        if let Some(free) = self.ranges.get_mut(self.count) {
-            *free = range;
-            self.count += 1;
-        }
-    }
-
-    pub fn covers(&self, bytes: &[u8]) -> bool {
-        let Range { start, end } = bytes.as_ptr_range();
-        self.ranges[..self.count]
-            .iter()
-            .any(|range| range.start <= start.addr() && end.addr() <= range.end)
     }
 }

@@ -1,0 +1,329 @@
+//! Arrays as differentiable data, and their adjoints as places.
+
+use super::adjoint::{add, from_list, padded};
+use super::{ArraySink, Rank, pool};
+use crate::adjoint::part::{Part, Span};
+use crate::adjoint::slot::{ConstantParameter, NoDerivative, Opaque, Sink, Slot};
+use crate::adjoint::transfer::{Carry, Pass, Receive};
+use crate::data::{Differentiable, Perturb, Shape, Tangent, TangentOf, fits};
+use crate::guards::{Complete, Inert};
+use crate::rules::call::{Reads, ReceiveAs, Takes, Writes};
+use crate::rules::gate::AnyFloat;
+use crate::tape::Scoped;
+use core::mem;
+use ndarray::{
+    Array, ArrayBase, ArrayRef, CowRepr, Data, Dimension, OwnedArcRepr, OwnedRepr, ViewRepr, Zip,
+};
+
+/// Who owns an array's elements. Code that is generic over that gets this bound.
+pub trait Storage: Data<Elem: Differentiable> {
+    /// A view's adjoint is a part of some other, as a slice's is.
+    type Slot<D: Rank>: ArraySlot<TangentOf<Self::Elem>, D> + ?Sized;
+    const LENDS: bool = false;
+}
+
+macro_rules! storages {
+    ($($S:ty => $Slot:ident $(, $lends:literal)?;)*) => {$(
+        impl<A: Differentiable> Storage for $S {
+            type Slot<D: Rank> = $Slot<A::Tangent, D>;
+            $(const LENDS: bool = $lends;)?
+        }
+    )*};
+}
+
+storages! {
+    OwnedRepr<A> => Array;
+    OwnedArcRepr<A> => Array;
+    CowRepr<'_, A> => Array;
+    ViewRepr<&A> => ArrayRef;
+    ViewRepr<&mut A> => ArrayRef, true;
+}
+
+/// `Array` or `ArrayRef`, with all that generated code does to either.
+pub trait ArraySlot<G: Tangent, D: Rank>:
+    Slot<Owned = Array<G, D>, Policy = ()>
+    + Differentiable
+    + ToOwned<Owned = Array<G, D>>
+    + Carry<Array<G, D>>
+    + Part<usize, Part = G>
+    + Part<Span, Part = [G]>
+    + Pass<Self>
+    + Pass<ArrayRef<G, D>>
+    + Receive<Self>
+    + Receive<ArrayRef<G, D>>
+    + ReceiveAs<Reads, ArrayRef<G, D>>
+    + ReceiveAs<Takes, ArrayRef<G, D>>
+    + ReceiveAs<Writes, ArrayRef<G, D>>
+{
+    fn extent(length: usize) -> Self::Extent;
+    fn elements(&self) -> &ArrayRef<G, D>;
+    fn sink(sink: Sink<'_, Self>) -> ArraySink<'_, G, D>;
+}
+
+impl<G: Tangent, D: Rank> ArraySlot<G, D> for Array<G, D> {
+    #[inline]
+    fn extent(_: usize) {}
+
+    #[inline]
+    fn elements(&self) -> &ArrayRef<G, D> {
+        self
+    }
+
+    #[inline]
+    fn sink(sink: Sink<'_, Self>) -> ArraySink<'_, G, D> {
+        sink.open(()).map_or(Sink::None, Sink::Lazy)
+    }
+}
+
+impl<G: Tangent, D: Rank> ArraySlot<G, D> for ArrayRef<G, D> {
+    #[inline]
+    fn extent(length: usize) -> usize {
+        length
+    }
+
+    #[inline]
+    fn elements(&self) -> &Self {
+        self
+    }
+
+    #[inline]
+    fn sink(sink: Sink<'_, Self>) -> Sink<'_, Self> {
+        sink
+    }
+}
+
+macro_rules! by_elements {
+    ($A:ty) => {
+        type Tangent = Array<TangentOf<$A>, D>;
+        type Saved = ();
+        const HAS_STANDARD_CLONE: bool = <$A>::HAS_STANDARD_CLONE;
+
+        #[inline]
+        fn saved_operand(&self) {}
+
+        #[inline]
+        fn slot_extent(&self) -> <Self::Slot as Slot>::Extent {
+            Self::Slot::extent(self.len())
+        }
+
+        fn filled_tangent(&self, entry: f64) -> Self::Tangent {
+            let mut list = pool::with_capacity(self.len());
+            let filled = |element: &$A| element.filled_tangent(entry);
+            match self.as_slice() {
+                Some(elements) => list.extend(elements.iter().map(filled)),
+                None => list.extend(self.iter().map(filled)),
+            }
+            pool::shaped(self.raw_dim(), list)
+        }
+
+        fn fits_tangent(&self, tangent: &Self::Slot) -> bool {
+            let tangent = tangent.elements();
+            self.shape() == tangent.shape()
+                && (<$A>::HAS_FIXED_SHAPE || self.iter().zip(tangent).all(|(it, d)| fits(it, d)))
+        }
+
+        fn shape_of_floats(&self) -> Shape {
+            let elements = self.iter().take(if <$A>::HAS_FIXED_SHAPE { 0 } else { usize::MAX });
+            Shape::Array(self.shape().to_vec(), elements.map(<$A>::shape_of_floats).collect())
+        }
+
+        fn visit_floats(&self, visitor: &mut impl FnMut(f64, f64)) {
+            self.iter().for_each(|element| element.visit_floats(visitor));
+        }
+
+        fn freeze_arrays<'p>(&'p self, tape: &mut Scoped<'p>) {
+            self.as_slice_memory_order().into_iter().for_each(|memory| tape.freeze(memory));
+        }
+    };
+}
+
+impl<A: Differentiable, D: Rank> Differentiable for ArrayRef<A, D> {
+    type Slot = ArrayRef<A::Tangent, D>;
+    by_elements!(A);
+}
+
+impl<S: Storage, D: Rank> Differentiable for ArrayBase<S, D> {
+    type Slot = S::Slot<D>;
+    const IS_MUTABLE_VIEW: bool = S::LENDS;
+    by_elements!(S::Elem);
+}
+
+macro_rules! perturb {
+    ($([$($bound:tt)*] $array:ty),*) => {$(
+        impl<A: Perturb $($bound)*, D: Rank> Perturb for $array {
+            fn perturb_floats(&mut self, change: &mut impl FnMut(f64) -> f64) {
+                self.iter_mut().for_each(|element| element.perturb_floats(change));
+            }
+
+            fn step_floats(&mut self, scale: f64, along: &Self::Slot) {
+                Zip::from(self).and(along).for_each(|element, along| {
+                    element.step_floats(scale, A::Slot::view(along));
+                });
+            }
+        }
+    )*};
+}
+
+perturb!([] Array<A, D>, [] ArrayRef<A, D>, [+ Clone] ndarray::ArcArray<A, D>);
+
+impl<G: Tangent, D: Rank> Tangent for Array<G, D> {
+    #[inline]
+    fn lazy_zero() -> Self {
+        from_list(Vec::new())
+    }
+
+    #[inline]
+    fn add_adjoint(&mut self, mut term: Self) {
+        if self.len() < term.len() {
+            mem::swap(self, &mut term);
+        }
+        if !term.is_empty() {
+            add(self, term);
+        }
+    }
+}
+
+impl<G: Tangent, D: Rank> Slot for ArrayRef<G, D> {
+    type Owned = Array<G, D>;
+    type Extent = usize;
+    type Policy = ();
+
+    #[inline]
+    fn zero() -> Array<G, D> {
+        Array::lazy_zero()
+    }
+
+    fn take(&mut self) -> Array<G, D> {
+        let taken = pool::copy(self);
+        self.fill(G::lazy_zero());
+        taken
+    }
+
+    #[inline]
+    fn fit(owned: &mut Array<G, D>, length: usize) -> &mut Self {
+        if owned.len() < length {
+            grow(owned, length);
+        }
+        owned
+    }
+
+    #[inline]
+    fn view(owned: &Array<G, D>) -> &Self {
+        owned
+    }
+
+    #[inline]
+    fn view_mut(owned: &mut Array<G, D>) -> &mut Self {
+        owned
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn grow<G: Tangent, D: Rank>(adjoint: &mut Array<G, D>, length: usize) {
+    *adjoint = from_list(padded(Slot::take(adjoint), length));
+}
+
+/// The index of the element that has `position` others before it.
+#[inline]
+pub(super) fn unravel<D: Dimension>(mut position: usize, mut shape: D) -> D {
+    for axis in (1..shape.ndim()).rev() {
+        (position, shape[axis]) = (position / shape[axis], position % shape[axis]);
+    }
+    (0..shape.ndim().min(1)).for_each(|first| shape[first] = position);
+    shape
+}
+
+macro_rules! places {
+    ($($Adjoint:ident: |$this:ident, $length:pat_param| $fitted:expr;)*) => {$(
+        impl<G: Tangent, D: Rank> Part<usize> for $Adjoint<G, D> {
+            type Part = G;
+
+            #[inline]
+            fn part(&mut self, at: usize) -> &mut G {
+                let ($this, $length) = (self, at + 1);
+                let all: &mut ArrayRef<G, D> = $fitted;
+                if D::NDIM != Some(1) && all.is_standard_layout() {
+                    return &mut all.as_slice_mut().expect("its layout is standard")[at];
+                }
+                let index = unravel(at, all.raw_dim());
+                &mut all[index]
+            }
+        }
+
+        impl<G: Tangent, D: Rank> Part<Span> for $Adjoint<G, D> {
+            type Part = [G];
+
+            #[inline]
+            fn part(&mut self, Span(start, end): Span) -> &mut [G] {
+                let ($this, $length) = (self, end);
+                let all: &mut ArrayRef<G, D> = $fitted;
+                let all = all.as_slice_mut().expect(
+                    "cannot differentiate the windows of an array that the macro took for a \
+                     slice; bind it with a `let` that names its type",
+                );
+                &mut all[start..end]
+            }
+
+            #[inline]
+            fn has_parts(&self) -> bool {
+                self.is_standard_layout()
+            }
+        }
+
+        /// The step into a view of an array that turned out to hold no floats.
+        impl<G: Tangent + Inert, D: Rank> Part<Opaque> for $Adjoint<G, D> {
+            type Part = Opaque;
+
+            fn part(&mut self, _: Opaque) -> &mut Opaque {
+                // A value of no size is never allocated.
+                Box::leak(Box::new(Opaque))
+            }
+        }
+
+        impl<G: Inert, D> Inert for $Adjoint<G, D> {}
+    )*};
+}
+
+places! {
+    Array: |all, length| ArrayRef::fit(all, length);
+    ArrayRef: |all, _| all;
+}
+
+impl<G: Tangent, D: Rank> Carry<Array<G, D>> for ArrayRef<G, D> {
+    #[inline]
+    fn carry(&mut self, adjoint: Array<G, D>) {
+        add(self, adjoint);
+    }
+}
+
+impl<G: Tangent, D: Rank> Carry<Opaque> for ArrayRef<G, D> {
+    #[inline]
+    fn carry(&mut self, _: Opaque) {}
+}
+
+macro_rules! passes {
+    ($($From:ident => $To:ty, |$this:pat_param| $sink:expr;)*) => {$(
+        impl<G: Tangent, D: Rank> Pass<$To> for $From<G, D> {
+            #[inline]
+            fn pass(&mut self) -> Sink<'_, $To> {
+                let $this = self;
+                $sink
+            }
+        }
+    )*};
+}
+
+passes! {
+    Array => ArrayRef<G, D>, |adjoint| Sink::Lazy(adjoint);
+    ArrayRef => ArrayRef<G, D>, |adjoint| Sink::Exact(adjoint);
+    ArrayRef => Opaque, |_| Sink::None;
+    ArrayRef => ConstantParameter, |_| Sink::None;
+    ArrayRef => NoDerivative, |_| Sink::None;
+}
+
+impl<G: Tangent, D: Rank, To: ?Sized> Receive<To> for ArrayRef<G, D> {}
+impl<G: Tangent, D: Rank, M, To: ?Sized> ReceiveAs<M, To> for ArrayRef<G, D> {}
+impl<G: Complete, D> Complete for Array<G, D> {}
+impl<S: Data<Elem: AnyFloat>, D> AnyFloat for ArrayBase<S, D> {}
+impl<A: AnyFloat, D> AnyFloat for ArrayRef<A, D> {}
