@@ -1,38 +1,23 @@
 //! The loops in which array code spends its time.
+//!
+//! Each has one generic body, which is compiled for every instruction set of the target and chosen
+//! at run time. That happens once, in this crate: a caller's generic code only picks the precision.
 
-use crate::data::Real;
-use ndarray::{ArrayView2, ArrayViewMut2};
+mod elementary;
+#[allow(unsafe_code)]
+mod product;
+#[allow(unsafe_code)]
+mod simd;
+#[cfg(test)]
+mod testing;
 
-/// `out = a b`, whatever `out` held, or else `out += a b`.
-pub fn multiply<F: Real>(
-    a: ArrayView2<F>,
-    b: ArrayView2<F>,
-    mut out: ArrayViewMut2<F>,
-    accumulate: bool,
-) {
-    let kept = F::from_widened(if accumulate { 1.0 } else { 0.0 });
-    ndarray::linalg::general_mat_mul(F::one(), &a, &b, kept, &mut out);
-}
+pub use elementary::{exp, exp_m1, ln, ln_1p, sigmoid, tanh};
+pub use product::multiply;
 
-/// Runs an inlined closure with the best instructions that the processor has.
+/// Runs a closure with the best instructions that the processor has. Only what is inlined into it
+/// gains, so mark it `#[inline(always)]`.
 #[inline(always)]
 pub fn vectorised<R>(run: impl FnOnce() -> R) -> R {
-    run()
-}
-
-macro_rules! in_place {
-    ($($name:ident: |$x:ident| $value:expr;)*) => {$(
-        pub fn $name<F: Real>(values: &mut [F]) {
-            values.iter_mut().for_each(|value| *value = { let $x = *value; $value });
-        }
-    )*};
-}
-
-in_place! {
-    exp: |x| x.exp();
-    exp_m1: |x| x.exp_m1();
-    ln: |x| x.ln();
-    ln_1p: |x| x.ln_1p();
-    tanh: |x| x.tanh();
-    sigmoid: |x| x.min(F::from_widened(0.0)).exp() / ((-x.abs()).exp() + F::one());
+    use simd::Instructions;
+    simd::with_instructions!(simd::InstructionSet::best(), |simd| simd.run(run))
 }
