@@ -21,6 +21,10 @@
 #![deny(unsafe_code)]
 #![warn(clippy::undocumented_unsafe_blocks)]
 
+// First, for the sake of its macros.
+#[macro_use]
+mod rules;
+
 mod adjoint;
 #[cfg(feature = "ndarray")]
 mod arrays;
@@ -31,7 +35,6 @@ mod flat;
 mod guards;
 #[cfg(feature = "ndarray")]
 mod kernels;
-mod rules;
 mod tape;
 #[cfg(feature = "ndarray")]
 pub mod tensor;
@@ -69,8 +72,6 @@ pub mod __private {
     pub use crate::adjoint::{
         lanes::*, lens::*, part::*, probe::*, read_only::*, slot::*, transfer::*,
     };
-    #[cfg(feature = "ndarray")]
-    pub use crate::arrays::{Storage, freeze_view};
     pub use crate::check::Checker;
     pub use crate::data::{
         Captures, Data, Differentiable, Perturb, Real, Shape, Tangent, Whole, derived::*, fits,
@@ -81,7 +82,7 @@ pub mod __private {
         Pullback, after,
         call::*,
         closures::*,
-        conversions::Convert,
+        conversions::{Convert, collected},
         custom::*,
         floats::FloatRules,
         flow::*,
@@ -99,4 +100,9 @@ pub mod __private {
     pub use crate::tape::{Held, Hold, Scoped, Tape, Turns, backwards, latest};
     pub use core::option::Option::{self, None, Some};
     pub use std::boxed::Box;
+    #[cfg(feature = "ndarray")]
+    pub use {
+        crate::arrays::{List, Storage, Walk, freeze_view, functions as array_functions},
+        ndarray,
+    };
 }

@@ -7,9 +7,11 @@ use super::facts::Guard;
 use super::flow::{Access, Flow, Form};
 use super::graph::{Edge, Node};
 use super::variables::{Hazard, Origin, VariableId};
+use crate::syntax::arrays;
 use crate::syntax::methods::{self, Iterate, Method, View};
 use crate::syntax::shapes::{self, anchor, ends_with, unparenthesised};
 use proc_macro2::Span;
+use std::ptr::from_ref;
 use syn::{Expr, ExprCall, ExprMethodCall, Ident};
 
 impl Walker<'_> {
@@ -94,6 +96,23 @@ impl Walker<'_> {
         Form::Reference { mutable: true }.moved_to(node, &lenders_of(operands))
     }
 
+    /// The result of a method that returns a borrow of its receiver, or a tuple of views.
+    fn lent_by(
+        &mut self,
+        call: &ExprMethodCall,
+        node: Node,
+        receiver: &Flow,
+        mutable: bool,
+    ) -> Flow {
+        self.tables.lending.insert(node);
+        let part =
+            Form::Reference { mutable }.moved_to(node, &self.lenders(&call.receiver, receiver));
+        match super::arrays::pieces(call) {
+            Some(count) => part.with(Form::Tuple(vec![part.clone(); count])),
+            None => part,
+        }
+    }
+
     /// Walks the arguments of a call whose own value is used by `access`.
     fn arguments<'e>(
         &mut self,
@@ -142,6 +161,10 @@ impl Walker<'_> {
             }
             return Flow::value(node);
         }
+        if arrays::takes_shape_alone(call) {
+            self.position(&call.args[0], node);
+            return Flow::value(node);
+        }
         if is("Err") {
             self.error_payload(&call.args[0], node);
             return Flow::value(node);
@@ -182,14 +205,17 @@ impl Walker<'_> {
         let is_named =
             path.and_then(shapes::last_name).is_some_and(|name| name.to_string().ends_with("_mut"));
         operands.retain(|operand| operand.form.is_mutable());
-        let lends = (is_named || access == Access::Write)
-            && !operands.is_empty()
-            && path.is_some_and(|path| !shapes::is_standard(path));
+        let is_users = path.is_some_and(|path| !shapes::is_standard(path));
+        let lends = (is_users && (is_named || access == Access::Write)
+            || arrays::makes_mutable_view(call))
+            && !operands.is_empty();
         if lends { self.lent(node, &operands) } else { Flow::value(node) }
     }
 
-    fn unknown_call(&mut self, node: Node, operands: &[Flow], span: Span) {
+    pub(super) fn unknown_call(&mut self, node: Node, operands: &[Flow], span: Span) {
         self.obligations.unknown_calls.push(node);
+        let lends = operands.iter().any(|operand| operand.form.is_mutable());
+        self.obligations.given_a_borrow.extend(lends.then_some(node));
         // The call comes after its arguments, which may still read what it is about to change.
         let end = self.graph.add();
         for operand in operands
@@ -235,8 +261,20 @@ impl Walker<'_> {
         let (named, used) = (classify(call), access);
         let may_be_users = self.depth(&call.receiver) == 0
             && !call.args.iter().any(|it| matches!(unparenthesised(it), Expr::Range(_)));
+        let on_array = self.class_on_array(call);
         let method =
             match named {
+                _ if let Some(method) = on_array => method,
+                // A slice's `as_slice` gives no `Option`.
+                Method::View { view: View::Whole, mutable }
+                    if call.method == "as_slice_mut" || self.unwrapped == from_ref(call) =>
+                {
+                    if mutable {
+                        Method::Lend
+                    } else {
+                        Method::Pure
+                    }
+                }
                 Method::View { view: View::Get | View::First | View::Last, mutable: true }
                     if may_be_users =>
                 {
@@ -272,6 +310,10 @@ impl Walker<'_> {
                 method => method,
             };
         self.tables.methods.insert(call, method);
+        if let (Method::Unwrap, Expr::MethodCall(inner)) = (method, unparenthesised(&call.receiver))
+        {
+            self.unwrapped = inner;
+        }
         self.tables
             .views
             .extend(matches!(method, Method::View { .. } | Method::Iterate(_)).then_some(node));
@@ -283,20 +325,25 @@ impl Walker<'_> {
         }
         let writable = self.writable_root(&call.receiver);
         let access = match method {
-            Method::View { mutable: true, .. }
-            | Method::Iterate(
-                Iterate::Borrow { mutable: true } | Iterate::Chunks { mutable: true, .. },
-            )
-            | Method::Mutator
-            | Method::Lend => Access::Write,
+            Method::View { mutable: true, .. } | Method::Mutator | Method::Lend => Access::Write,
+            Method::Iterate(iterate) if iterate.is_mutable() => Access::Write,
+            _ if on_array.is_some() => Access::Read,
             Method::Reinterpret if call.method == "as_mut_ptr" => Access::Write,
-            Method::Iterate(Iterate::Borrow { .. } | Iterate::Chunks { .. } | Iterate::Windows) => {
-                Access::Read
-            }
+            Method::Iterate(
+                Iterate::Borrow { .. }
+                | Iterate::Indexed { .. }
+                | Iterate::Chunks { .. }
+                | Iterate::Windows,
+            ) => Access::Read,
             Method::Iterate(_) => Access::Pass,
             Method::Measure if call.method == "len" => Access::Read,
             Method::Pure if call.method == "into" || call.method == "try_into" => Access::Pass,
-            _ if access == Access::Discard && self.changes_receiver(call) => Access::Write,
+            _ if access == Access::Discard
+                && method != Method::Unwrap
+                && self.changes_receiver(call) =>
+            {
+                Access::Write
+            }
             Method::Unwrap | Method::Unknown | Method::View { .. } if access == Access::Write => {
                 Access::Write
             }
@@ -305,12 +352,14 @@ impl Walker<'_> {
             _ => Access::Touch,
         };
         // The inputs of a measure or of text meet at a node that leads nowhere.
-        let cut = matches!(method, Method::Measure | Method::Print) && access != Access::Write;
+        let cut = matches!(method, Method::Measure | Method::Size | Method::Print)
+            && access != Access::Write;
         let inputs = if cut { self.graph.add() } else { node };
         let receiver = self.projection(&call.receiver, inputs, access);
         self.feed(&receiver, inputs);
-        let guessed =
-            matches!(access, Access::Read | Access::Touch) && !methods::consumes(&call.method);
+        let guessed = matches!(access, Access::Read | Access::Touch)
+            && !methods::consumes(&call.method)
+            && on_array.is_none();
         if let Some(id) = writable.filter(|_| guessed) {
             self.obligations.read_only.push(ReadOnly {
                 receiver: receiver.node,
@@ -328,6 +377,10 @@ impl Walker<'_> {
                 return view_of(view, part);
             }
             Method::Iterate(iterate) => return self.iterate(iterate, call, node, &receiver),
+            Method::Show => {
+                call.args.iter().for_each(|argument| self.position(argument, node));
+                return self.lent_by(call, node, &receiver, false);
+            }
             Method::Unwrap => {
                 call.args.iter().for_each(|argument| self.position(argument, node));
                 return self.payload(&receiver).form.moved_to(node, &receiver.lenders);
@@ -370,10 +423,10 @@ impl Walker<'_> {
                             self.obligations.lengths.push((inputs, node));
                         }
                     }
+                    Method::Size => self.obligations.measures.push((inputs, node)),
                     Method::Lend => {
                         self.unknown_call(node, &operands, call.method.span());
-                        let lenders = self.lenders(&call.receiver, &receiver);
-                        return self.lent(node, &[Flow { lenders, ..receiver }]);
+                        return self.lent_by(call, node, &receiver, true);
                     }
                     Method::Print => self.obligations.texts.push((inputs, node)),
                     Method::Reinterpret => self.reinterpret(&call.method, node),
@@ -413,6 +466,11 @@ impl Walker<'_> {
         let item = match iterate {
             Iterate::Borrow { mutable } | Iterate::Chunks { mutable, .. } => {
                 Form::Reference { mutable }.moved_to(node, &self.lenders(&call.receiver, receiver))
+            }
+            Iterate::Indexed { mutable } => {
+                let element = Form::Reference { mutable }
+                    .moved_to(node, &self.lenders(&call.receiver, receiver));
+                element.with(Form::Tuple(vec![Flow::value(self.graph.add()), element.clone()]))
             }
             Iterate::Windows => Form::Reference { mutable: false }
                 .moved_to(node, &self.lenders(&call.receiver, receiver)),

@@ -18,6 +18,8 @@ pub(super) struct Obligations {
     pub texts: Vec<(Node, Node)>,
     /// Calls that could parse text.
     pub unknown_calls: Vec<Node>,
+    /// Those of them that take a `&mut`, which their result may hold.
+    pub given_a_borrow: Vec<Node>,
     /// A call, and an argument that is not evidently a `&mut`.
     pub arguments: Vec<(Node, Node)>,
     /// Results of arithmetic, which are no references.
@@ -165,14 +167,18 @@ impl Walker<'_> {
         let unknown = graph.downstream(obligations.unknown_calls.clone(), |to, _| {
             !obligations.numbers.contains(&to)
         });
+        let lent = graph.downstream(obligations.given_a_borrow, |to, _| {
+            !obligations.numbers.contains(&to) && !named.contains(&to)
+        });
         for (call, argument) in obligations.arguments {
+            let is_doubtful = varied.has(call) && unknown.has(argument);
             guard(
                 argument,
                 Guard::NoBorrow,
-                varied.has(call)
-                    && unknown.has(argument)
-                    && (active.has(call) || shares.has(argument)),
+                is_doubtful && (active.has(call) || shares.has(argument)),
             );
+            let may_hide = !active.has(call) && shares.has(argument) && lent.has(argument);
+            guard(argument, Guard::NoHiddenBorrow, is_doubtful && may_hide);
         }
         for (call, argument) in obligations.may_be_lent {
             guard(argument, Guard::NoBorrow, !active.has(call));

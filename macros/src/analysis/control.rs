@@ -100,9 +100,10 @@ impl Walker<'_> {
         let names: Vec<String> =
             shapes::bound_names(&local.pat).iter().map(ToString::to_string).collect();
         let mut affected = self.variables_named(&names);
-        let depth = self.depth(&init.expr);
+        let (depth, sorts) = (self.depth(&init.expr), self.sorts(&local.pat, &init.expr));
         let known = self.local(&init.expr).is_some_and(|id| self.variables[id].is_twin_closure);
         affected.extend(self.pattern(&local.pat, &value));
+        sorts.into_iter().for_each(|(name, sort)| self.note_sort(name, sort));
         if let Some(id) = self.sole_variable(&local.pat) {
             self.note_value(id, &init.expr);
             let variable = &mut self.variables[id];
@@ -225,7 +226,9 @@ impl Walker<'_> {
                 let value = self.scrutinee(&choice.expr, choice.arms.iter().map(|arm| &arm.pat));
                 let arm = |arm: &syn::Arm| {
                     self.scoped(|this| {
+                        let sorts = this.sorts(&arm.pat, &choice.expr);
                         this.pattern(&arm.pat, &value);
+                        sorts.into_iter().for_each(|(name, sort)| this.note_sort(name, sort));
                         arm.guard.iter().for_each(|(_, guard)| this.cut(guard));
                         this.expr(&arm.body, Access::Pass)
                     })
@@ -257,7 +260,9 @@ impl Walker<'_> {
                 };
                 self.within(node, Kind::Loop, repeat.label.as_ref(), |this| {
                     let depth = this.item_depth(&repeat.expr);
+                    let sorts = this.item_sorts(&repeat.pat, &repeat.expr);
                     this.pattern(&repeat.pat, &item);
+                    sorts.into_iter().for_each(|(name, sort)| this.note_sort(name, sort));
                     if let Some(id) = this.sole_variable(&repeat.pat) {
                         this.variables[id].depth = depth;
                     }

@@ -2,6 +2,7 @@
 
 use super::Walker;
 use super::variables::{Variable, VariableId};
+use crate::syntax::arrays::{Alias, Sort};
 use crate::syntax::macros::MacroKind;
 use crate::syntax::methods::{self, Iterate, Method};
 use crate::syntax::shapes::{self, unparenthesised};
@@ -12,6 +13,7 @@ impl Variable {
     pub(super) fn declared_as(&mut self, ty: &Type) {
         self.is_typed = !types::has_placeholder(ty);
         self.holds_trait_object |= types::has_trait_object(ty);
+        self.sort = self.sort.or(Alias::behind(ty).map(|_| Sort::Array));
         self.depth = self.depth.max(types::sequence_depth(ty));
         // A map of floats is a constant if its keys are of a type that tangents cannot have.
         self.holds_floats |= !types::is_map_type(ty)

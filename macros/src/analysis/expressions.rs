@@ -6,6 +6,7 @@ use super::facts::Expression;
 use super::flow::{Access, Flow, Form};
 use super::graph::{Edge, Node};
 use super::variables::{Origin, VariableId};
+use crate::syntax::arrays;
 use crate::syntax::macros::unraw;
 use crate::syntax::shapes::{self, Operator, anchor};
 use crate::syntax::types;
@@ -25,8 +26,10 @@ impl Walker<'_> {
         if matches!(expr, Expr::Path(_) | Expr::Paren(_) | Expr::Binary(_)) {
             self.obligations.same_type.insert(node);
         }
-        let about =
-            Expression { flow: flow.clone(), access, nodes: node..self.graph.now(), leaves };
+        // Each operator of a long formula would look at all the others.
+        let sort = if matches!(expr, Expr::Binary(_)) { None } else { self.sort(expr) };
+        let (nodes, is_sequence) = (node..self.graph.now(), self.depth(expr) > 0);
+        let about = Expression { flow: flow.clone(), access, nodes, leaves, sort, is_sequence };
         self.tables.expressions.insert(expr, about);
         flow
     }
@@ -59,6 +62,18 @@ impl Walker<'_> {
     ) -> Flow {
         let parts = self.gather(parts, node, Access::Pass);
         Flow { node, lenders: lenders_of(&parts), form: Form::Tuple(parts).blurred() }
+    }
+
+    /// A `Zip` holds its producers, and so whatever they borrow.
+    fn zip(&mut self, expr: &Expr, node: Node) -> Flow {
+        let producers: Vec<&Expr> = match expr {
+            Expr::MethodCall(call) => [&*call.receiver].into_iter().chain(&call.args).collect(),
+            Expr::Call(call) => call.args.iter().collect(),
+            _ => Vec::new(),
+        };
+        let flow = self.compound(producers, node);
+        self.unknown_call(node, std::slice::from_ref(&flow), anchor(expr));
+        flow
     }
 
     fn dispatch(&mut self, expr: &Expr, node: Node, access: Access) -> Flow {
@@ -190,6 +205,7 @@ impl Walker<'_> {
                 let lenders = lenders_of(&self.gather(bounds, node, Access::Read));
                 Flow { lenders, ..Flow::value(node) }
             }
+            Expr::Call(_) | Expr::MethodCall(_) if arrays::is_zip(expr) => self.zip(expr, node),
             Expr::Call(call) => self.call(expr, call, node, access),
             Expr::MethodCall(call) => self.method_call(call, node, access),
             Expr::Macro(call) => self.macro_call(&call.mac, node),

@@ -4,6 +4,7 @@ use super::evidence::is_float_literal;
 use super::flow::{Access, Flow, Form};
 use super::graph::{Node, NodeSet};
 use super::variables::{VariableId, Variables, any_within};
+use crate::syntax::arrays::Sort;
 use crate::syntax::methods::{self, Method};
 use crate::syntax::shapes::{self, unparenthesised};
 use std::collections::{HashMap, HashSet};
@@ -24,6 +25,8 @@ pub enum Guard {
     ConstantResidual,
     /// As an argument, it is not a `&mut` through which the callee could store a varied value.
     NoBorrow,
+    /// As an argument of a call that runs as it is, it holds no `&mut` either.
+    NoHiddenBorrow,
     /// As the receiver of a method, it is only read.
     ReadOnly,
 }
@@ -34,6 +37,8 @@ pub(super) struct Expression {
     pub nodes: Range<Node>,
     /// The outermost loop, block or function that a jump inside it leaves.
     pub leaves: Option<Node>,
+    pub sort: Option<Sort>,
+    pub is_sequence: bool,
 }
 
 /// Syntax is known by its address, which is fixed while the function is borrowed.
@@ -122,6 +127,15 @@ impl Facts {
         matches!(self.form(expr), Form::Items(_))
             || matches!(unparenthesised(expr), Expr::MethodCall(call)
             if methods::is_adaptor(&call.method, call.args.len()) && self.is_iterator(&call.receiver))
+    }
+
+    pub fn sort(&self, expr: &Expr) -> Option<Sort> {
+        self.about(expr)?.sort
+    }
+
+    /// Whether it is evidently a slice, an array or a `Vec`.
+    pub fn is_sequence(&self, expr: &Expr) -> bool {
+        self.about(expr).is_some_and(|about| about.is_sequence)
     }
 
     pub fn is_hooked(&self, index: &ExprIndex) -> bool {

@@ -17,11 +17,15 @@ impl Walker<'_> {
         };
         let arguments = &parsed.arguments;
         match parsed.kind {
-            MacroKind::List => return self.compound(arguments, node),
+            MacroKind::List | MacroKind::Array => return self.compound(arguments, node),
             MacroKind::Repeat => {
                 let flow = self.compound(arguments.first(), node);
                 arguments.iter().skip(1).for_each(|length| self.cut(length));
                 return flow;
+            }
+            MacroKind::Slices(_) => {
+                arguments.iter().for_each(|argument| self.position(argument, node));
+                return Flow::value(node);
             }
             MacroKind::Debug => {
                 let value = self.gather(arguments, node, Access::Pass).remove(0);

@@ -3,6 +3,7 @@
 //! One walk over the body resolves names and builds a data-flow graph. It has no types and no
 //! alias information, so wherever it assumes something it leaves a [`Guard`] for rustc to check.
 
+mod arrays;
 mod calls;
 mod closures;
 mod conclude;
@@ -80,6 +81,8 @@ struct Walker<'f> {
     targets: Vec<Target>,
     /// The outermost target of a jump in the expression being walked.
     leaves: Option<Node>,
+    /// The call that the latest `unwrap` is of.
+    unwrapped: *const syn::ExprMethodCall,
 }
 
 impl<'f> Walker<'f> {
@@ -101,6 +104,7 @@ impl<'f> Walker<'f> {
             local_macros: HashMap::new(),
             targets: Vec::new(),
             leaves: None,
+            unwrapped: std::ptr::null(),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::flow::Form;
 use super::graph::Node;
+use crate::syntax::arrays::Sort;
 use proc_macro2::Span;
 use std::collections::HashSet;
 use std::ops::{Index, IndexMut, Range};
@@ -62,6 +63,7 @@ pub struct Variable {
     pub doubtful: bool,
     /// How many times it can evidently be indexed as a slice.
     pub(super) depth: usize,
+    pub(super) sort: Option<Sort>,
     pub is_typed: bool,
     /// Its written type, or that of what it was taken from, has a `dyn` in it.
     pub holds_trait_object: bool,
@@ -100,6 +102,7 @@ impl Variable {
             discrete: false,
             doubtful: false,
             depth: 0,
+            sort: None,
             is_typed: false,
             holds_trait_object: false,
             holds_floats: false,

@@ -228,7 +228,7 @@ impl Inliner<'_> {
 const BORROWERS: &str =
     "next next_back nth find rfind find_map any all position try_fold try_for_each";
 
-const CONSUMERS: &str = "sum product collect for_each count fold rfold try_fold try_for_each unzip \
+pub(super) const CONSUMERS: &str = "sum product collect for_each count fold rfold try_fold try_for_each unzip \
     partition last reduce max_by min_by max_by_key min_by_key next next_back nth find rfind \
     find_map any all position";
 
@@ -263,9 +263,6 @@ impl Frame {
             (_, Some("VecDeque")) => {
                 (quote!(collections::VecDeque), code!(span => push_back), result.clone())
             }
-            (_, Some("Box")) => {
-                (quote!(vec::Vec), code!(span => push), code!(span => #result.into_boxed_slice()))
-            }
             (_, Some("HashMap" | "BTreeMap")) => {
                 return Some((
                     code!(span => let mut #result #(: #ty)* = ::core::default::Default::default();),
@@ -274,10 +271,11 @@ impl Frame {
                 ));
             }
             // Anything else is left to be refused, where a mismatch of types would say less.
-            (_, Some("HashSet" | "BTreeSet" | "Rc" | "Arc")) => {
+            (_, Some("HashSet" | "BTreeSet")) => {
                 return None;
             }
-            _ => (quote!(vec::Vec), code!(span => push), result.clone()),
+            (_, Some("Vec")) => (quote!(vec::Vec), code!(span => push), result.clone()),
+            _ => (quote!(vec::Vec), code!(span => push), code!(span => #rt::collected(#result))),
         };
         Some((
             code!(span => let mut #result = ::std::#empty::new();),

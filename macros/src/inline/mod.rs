@@ -4,6 +4,8 @@
 //! is, for lowering to refuse. Inlining one closure shows what is active inside it, so the pass
 //! runs in rounds with the analysis.
 
+mod array_forms;
+mod arrays;
 mod blocks;
 mod chain;
 mod closures;
@@ -19,6 +21,7 @@ mod recognition;
 mod renaming;
 mod sequences;
 mod substitution;
+mod traversals;
 mod twins;
 mod uses;
 mod wrappers;
@@ -45,6 +48,9 @@ use wrappers::is_option_type;
 
 /// Returns whether anything changed, in which case `facts` no longer holds.
 pub fn inline(function: &mut Function, facts: &Facts, names_used: &mut usize) -> bool {
+    if array_forms::normalise(function, facts) {
+        return true;
+    }
     let Function { body, macro_calls, output, parameters, result, .. } = function;
     let options = parameters.iter().zip(&facts.parameters);
     let mut inliner = Inliner {
@@ -142,7 +148,8 @@ impl Inliner<'_> {
             }
             _ if !self.facts.contains_active(expr) => None,
             Expr::MethodCall(call) => self
-                .consumer(call, self.expected_type(expr))
+                .array_method(call)
+                .or_else(|| self.consumer(call, self.expected_type(expr)))
                 .or_else(|| self.combinator(call, self.expects_wrapper(expr)))
                 .or_else(|| self.in_place(call))
                 .or_else(|| self.remainder(call)),
@@ -150,7 +157,8 @@ impl Inliner<'_> {
                 .immediate_call(call)
                 .or_else(|| self.exchange(call))
                 .or_else(|| self.collection(call))
-                .or_else(|| self.array_from_fn(call)),
+                .or_else(|| self.array_from_fn(call))
+                .or_else(|| self.array_constructor(call)),
             _ => None,
         })?;
         let confirmations = self.confirmations.take().into_values();

@@ -9,6 +9,7 @@ use super::closures::closure_of;
 use super::recognition::Evidence;
 use crate::analysis::{Form, Node};
 use crate::names::code;
+use crate::syntax::arrays::Sort;
 use crate::syntax::effects::may_have_effect;
 use crate::syntax::methods::{self, Iterate, Method, is_adaptor, is_among};
 use crate::syntax::shapes::{self, anchor, is_place, unparenthesised};
@@ -325,7 +326,11 @@ impl VisitMut for Hoister<'_, '_> {
                 code!(span => #name.into_iter()),
             ),
         };
-        self.statements.push(parse_quote!(let #name = #value;));
+        // A mutable view lends only if it is `mut` itself.
+        let is_view = self.inliner.facts.sort(expr) == Some(Sort::Array) && role == Role::Value;
+        let mutability =
+            (is_view && self.inliner.facts.form(expr).is_mutable()).then(|| quote!(mut));
+        self.statements.push(parse_quote!(let #mutability #name = #value;));
         *expr = parse_quote!(#rest);
     }
 }

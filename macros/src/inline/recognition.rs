@@ -1,11 +1,12 @@
 //! Tells an iterator chain from the methods of the same names on `Option`, arrays and users' types.
 
 use super::Inliner;
-use super::chain::{Chain, Head, Stage, Supply};
+use super::chain::{Chain, Head, Shape, Stage, Supply};
 use super::closures::closure_of;
 use super::wrappers::is_option;
 use crate::analysis::Form;
 use crate::names::code;
+use crate::syntax::arrays::Sort;
 use crate::syntax::effects::may_have_effect;
 use crate::syntax::methods::{self, Iterate, Method, is_adaptor, is_among};
 use crate::syntax::shapes::{anchor, is_place, last_name, plain_root, unparenthesised};
@@ -132,13 +133,20 @@ impl Inliner<'_> {
     /// For a position that takes any `IntoIterator`.
     pub(super) fn over<'e>(&self, expr: &'e Expr) -> Chain<'e> {
         self.chain(expr, Evidence::Sequence).unwrap_or_else(|| {
-            let supply = self.supply(expr, self.facts.form(expr).is_reference());
+            let supply = self.supply(expr, self.is_borrow(expr));
             let mut head = Head::new(quote!((#expr).into_iter()), supply);
-            if matches!(self.facts.form(expr), Form::Reference { mutable: false }) {
+            if matches!(self.facts.form(expr), Form::Reference { mutable: false })
+                && self.facts.sort(expr).is_none()
+            {
                 head.elements = Some((quote!((#expr)), quote!(&)));
             }
             Chain::Head(head)
         })
+    }
+
+    /// Whether it is a reference, which can be iterated over again.
+    fn is_borrow(&self, expr: &Expr) -> bool {
+        self.facts.form(expr).is_reference() && self.facts.sort(expr) != Some(Sort::Parts)
     }
 
     fn supply(&self, expr: &Expr, borrows: bool) -> Supply {
@@ -151,7 +159,7 @@ impl Inliner<'_> {
 
     fn head<'e>(&self, expr: &'e Expr, call: &'e ExprMethodCall) -> Option<Chain<'e>> {
         let receiver = &call.receiver;
-        let class = methods::classify(&call.method, call.args.len());
+        let class = self.facts.method(call);
         let (code, borrows) = match class {
             Method::Iterate(Iterate::Into)
                 if !is_map_view(receiver)
@@ -159,9 +167,7 @@ impl Inliner<'_> {
             {
                 return Some(inner);
             }
-            Method::Iterate(Iterate::Into) => {
-                (expr.to_token_stream(), self.facts.form(receiver).is_reference())
-            }
+            Method::Iterate(Iterate::Into) => (expr.to_token_stream(), self.is_borrow(receiver)),
             Method::Iterate(_) => (expr.to_token_stream(), true),
             _ if is_map_view(expr) => {
                 let head =
@@ -177,7 +183,12 @@ impl Inliner<'_> {
         let mut head = Head::new(code, self.supply(expr, borrows));
         if let Method::Iterate(Iterate::Borrow { mutable }) = class {
             let borrow = if mutable { quote!(&mut) } else { quote!(&) };
-            head.elements = Some((receiver.to_token_stream(), borrow));
+            // An array's elements may need more than one index.
+            let is_indexed = self.facts.sort(receiver).is_none();
+            head.elements = is_indexed.then(|| (receiver.to_token_stream(), borrow));
+        }
+        if let Method::Iterate(Iterate::Indexed { .. }) = class {
+            head.shape = Shape::Pair(Box::new([Shape::Single, Shape::Single]));
         }
         Some(Chain::Head(head))
     }

@@ -71,7 +71,7 @@ pub struct CallHole {
     pub callee: Callee,
     pub arguments: Vec<TokenStream>,
     /// One bit per varied argument.
-    pub wanted: u64,
+    pub wanted: TokenStream,
     pub pullback: SlotId,
     pub result: WitnessId,
     /// If it returns a `&mut`, where it leaves the way to that in the adjoint.
@@ -127,6 +127,7 @@ pub struct OperatorHole {
     pub symbol: Symbol,
     pub rule: Arithmetic,
     pub operands: Vec<TokenStream>,
+    pub wanted: TokenStream,
     pub pullback: SlotId,
     /// Where what the rule keeps of each operand goes.
     pub kept: [Option<SlotId>; 2],

@@ -248,6 +248,9 @@ pub struct Step {
     pub key: Key,
     /// It goes from a slice to a shorter one.
     pub narrows: bool,
+    pub is_field: bool,
+    /// It may go into a strided array, which has no slices.
+    pub may_be_strided: bool,
     pub hook: Option<Hook>,
     pub span: Span,
 }
@@ -315,6 +318,12 @@ pub enum Op {
     },
     Call(CallOp),
     Loop(FrameId),
+    /// Nothing but a check that `to` has a derivative, if one of these has.
+    Keeps {
+        to: Place,
+        fields: Vec<Place>,
+        span: Span,
+    },
     /// `?` returned the error of this.
     Rethrow {
         from: Place,
@@ -324,6 +333,8 @@ pub enum Op {
 
 pub enum Stored {
     Copy(Source),
+    /// A copy that an `Op::Keeps` has checked.
+    Checked(Place),
     Parts(Vec<(Step, Source)>),
     Repeat(Source),
     Cast(Place),
@@ -353,6 +364,8 @@ pub struct CallOp {
 pub struct Argument {
     pub place: Option<Place>,
     pub written: bool,
+    /// What is written to it has been checked by an `Op::Keeps`.
+    pub is_checked: bool,
     /// For a receiver, which only the twin knows whether it writes.
     pub mode: Option<WitnessId>,
     pub span: Span,

@@ -5,6 +5,7 @@ use super::{Lowering, Value};
 use crate::analysis::Form;
 use crate::ir::*;
 use crate::names::code;
+use crate::syntax::arrays;
 use crate::syntax::methods::{self, Iterate, Method};
 use crate::syntax::shapes::{self, anchor, is_twin_closure, unparenthesised};
 use proc_macro2::TokenStream;
@@ -111,6 +112,9 @@ impl Lowering<'_> {
             // The analysis has refused the last two, if they matter.
             Method::Iterate(_) | Method::Reinterpret | Method::Parse => {}
             _ if !active || refused_within => {}
+            Method::Mutator if name == "put_result" && args.len() == 2 => {
+                return self.put_result(call);
+            }
             Method::View { view, .. } => return self.view(view, call),
             Method::Unwrap => {
                 let Value { code, source } = self.expr(receiver);
@@ -136,7 +140,8 @@ impl Lowering<'_> {
         operands: &[&Expr],
     ) -> Value {
         let ExprMethodCall { receiver, method: name, turbofish, .. } = call;
-        let is_standard = matches!(method, Method::Pure | Method::Mutator | Method::Measure);
+        let is_standard =
+            matches!(method, Method::Pure | Method::Mutator | Method::Measure | Method::Show);
         let is_dynamic = self
             .facts
             .variable(receiver)
@@ -242,7 +247,7 @@ fn has_twin(path: &ExprPath, name: &Ident, arguments: usize) -> bool {
         shapes::owner(&path.path).is_some_and(|owner| owners.iter().any(|it| owner == it))
     };
     match methods::classify(name, arguments.saturating_sub(1)) {
-        _ if !shapes::is_standard(&path.path) => true,
+        _ if !shapes::is_standard(&path.path) || arrays::is_constructor(&path.path) => true,
         Method::Pure | Method::Mutator => !is_one_of(&["String"]),
         Method::Unknown if is_one_of(&["f64", "f32"]) => !name.to_string().starts_with("from_"),
         _ => is_one_of(&["Box", "Rc", "Arc"]) && name == "new",

@@ -8,6 +8,7 @@ use super::{Lowering, Value};
 use crate::analysis::{Form, Node};
 use crate::ir::*;
 use crate::names::{self, code};
+use crate::syntax::arrays::Sort;
 use crate::syntax::methods::{self, Iterate, Method};
 use crate::syntax::shapes::{self, anchor, unparenthesised};
 use proc_macro2::TokenStream;
@@ -85,7 +86,7 @@ impl Lowering<'_> {
                 (
                     code,
                     Item::Element {
-                        source: source.step(step(at.clone(), anchor(items))),
+                        source: source.step(self.item_step(items, &at, anchor(items))),
                         sequence,
                         at,
                     },
@@ -111,16 +112,13 @@ impl Lowering<'_> {
         };
         let (mut argument, mut measure) = (None, TokenStream::new());
         let (inner, item) = match iterate {
-            Iterate::Borrow { .. } => {
+            Iterate::Borrow { .. } | Iterate::Indexed { .. } => {
                 let Value { code, source } = self.borrowed(receiver, iterate, end);
-                (
-                    code,
-                    Item::Element {
-                        source: source.step(step(at.clone(), span)),
-                        sequence: receiver,
-                        at,
-                    },
-                )
+                let source = source.step(self.item_step(receiver, &at, span));
+                let element = Item::Element { source, sequence: receiver, at };
+                let index = Item::Range { source: Source::Constant, sequence: receiver };
+                let is_indexed = matches!(iterate, Iterate::Indexed { .. });
+                (code, if is_indexed { Item::Pair(Box::new([index, element])) } else { element })
             }
             Iterate::Windows => {
                 let Value { code, source } = self.borrowed(receiver, iterate, end);
@@ -183,6 +181,14 @@ impl Lowering<'_> {
         };
         let argument = argument.or_else(|| args.first().map(|amount| self.save_key(amount, slot)));
         (self.before(measure, quote!(#inner.#method #turbofish(#argument))), item)
+    }
+
+    /// The step to item `at` of `sequence`.
+    fn item_step(&self, sequence: &Expr, at: &Key, span: proc_macro2::Span) -> Step {
+        // The parts of an array are no slice, so their key hides that it follows the turn.
+        let is_parts = self.facts.sort(sequence) == Some(Sort::Parts);
+        let key = if is_parts { Key::over(&[at], at.code.clone()) } else { at.clone() };
+        Step { may_be_strided: !self.facts.is_sequence(sequence), ..step(key, span) }
     }
 
     /// An iterator's adjoint goes by the number of the item, so whatever advanced it through a

@@ -24,6 +24,12 @@ impl Lowering<'_> {
                 Guard::NotFromText => (quote!(bind), "not_from_text"),
                 Guard::ConstantError => (quote!(bind), "constant_error"),
                 Guard::NoBorrow => (quote!(bind_pointee), "no_borrow"),
+                Guard::NoHiddenBorrow => {
+                    let check =
+                        |probe| code!(span, rt => #rt::no_hidden_write(&#probe.shared_kind()););
+                    value.code = self.observe(value.code, span, check);
+                    continue;
+                }
                 Guard::ConstantResidual => continue,
                 Guard::ReadOnly => {
                     let place = &value.code;

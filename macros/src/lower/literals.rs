@@ -159,7 +159,8 @@ impl Lowering<'_> {
                     codes.push(quote!("assertion failed: {}", ::core::stringify!(#condition)));
                 }
 
-                Value::constant(self.before(seal, quote!(#path!(#(#codes),*))))
+                let arguments = parsed.kind.joined(&codes);
+                Value::constant(self.before(seal, quote!(#path!(#arguments))))
             }
         }
     }

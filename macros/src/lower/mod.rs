@@ -14,6 +14,7 @@ mod operators;
 mod places;
 mod pointers;
 mod reads;
+mod skipped;
 mod statements;
 mod twins;
 
@@ -80,6 +81,8 @@ struct Lowering<'f> {
     parents: HashMap<VariableId, VariableId>,
     /// The windows of each loop, by their sequence and index as written.
     windows: HashMap<(FrameId, String), SlotId>,
+    /// The position of each parameter that is only read, by its adjoint.
+    read_parameters: HashMap<AdjointId, usize>,
     scopes: Vec<Scope>,
     /// The loops around the current segment, outermost first.
     loops: Vec<(FrameId, Range<Node>)>,
@@ -112,6 +115,7 @@ impl<'f> Lowering<'f> {
 
             parents: HashMap::new(),
             windows: HashMap::new(),
+            read_parameters: HashMap::new(),
             scopes: Vec::new(),
             loops: Vec::new(),
             hidden_items: 0,
@@ -139,6 +143,9 @@ impl<'f> Lowering<'f> {
                 }
                 None => drop(self.declare(id)),
             }
+            let is_read =
+                parameter.passing != Passing::Mutable && matches!(parameter.role, Role::Data);
+            self.read_parameters.extend(sink.filter(|_| is_read).map(|sink| (sink, sinks.len())));
             prologue.extend(self.checks_of(id));
             sinks.push(sink);
         }

@@ -24,6 +24,7 @@ impl Lowering<'_> {
         self.note_call(
             self.function.owner.as_ref().is_some_and(|it| matches!(it.kind, OwnerKind::Standard)),
         );
+        let mark = self.mark();
         let assigning = matches!(symbol, Symbol::Assigning(_));
         let values = if assigning {
             // On primitives the right side comes first.
@@ -79,10 +80,15 @@ impl Lowering<'_> {
         let argument = |side| Argument {
             place: places.next().flatten(),
             written: assigning && side == 0,
+            is_checked: false,
             mode: None,
             span,
         };
-        let arguments = (0..2).map(argument).collect();
+        let mut arguments: Vec<Argument> = (0..2).map(argument).collect();
+        if assigning {
+            self.check_written(mark, &mut arguments, span);
+        }
+        let wanted = self.wanted(&arguments, true);
         self.push(Op::Call(CallOp {
             kind,
             pullback,
@@ -95,6 +101,7 @@ impl Lowering<'_> {
             symbol,
             rule,
             operands: codes,
+            wanted,
             pullback,
             kept,
             notes,

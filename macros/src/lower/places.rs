@@ -18,7 +18,7 @@ pub(super) const STORED_BORROW: &str = "a `&mut` to varied data that is stored i
     keep it in a variable of its own, or pass an index instead";
 
 pub(super) fn step(key: Key, span: Span) -> Step {
-    Step { key, narrows: false, hook: None, span }
+    Step { key, narrows: false, is_field: false, may_be_strided: false, hook: None, span }
 }
 
 /// A step that only its hook knows how to take.
@@ -33,7 +33,8 @@ pub(super) fn field(member: &Member) -> Step {
 /// A field of the struct or the variant that a pattern or a literal names by `path`.
 pub(super) fn field_of(path: Option<&Path>, member: &Member) -> Step {
     let (at, variant, span) = (names::member_key(member), variant_key(path), member.span());
-    step(Key::fixed(code!(span, rt => #rt::Field::<#at, #variant>)), span)
+    let key = Key::fixed(code!(span, rt => #rt::Field::<#at, #variant>));
+    Step { is_field: matches!(member, Member::Named(_)), ..step(key, span) }
 }
 
 pub(super) fn variant_key(path: Option<&Path>) -> TokenStream {
@@ -45,8 +46,7 @@ pub(super) fn between(start: &Key, end: &Key, span: Span) -> Step {
     Step {
         key: Key::over(&[start, end], code!(span, rt => #rt::Span(#start, #end))),
         narrows: true,
-        hook: None,
-        span,
+        ..keyless(span)
     }
 }
 
@@ -54,8 +54,7 @@ fn trim(front: &Key, back: usize, span: Span) -> Step {
     Step {
         key: Key::over(&[front], code!(span, rt => #rt::Trim(#front, #back))),
         narrows: true,
-        hook: None,
-        span,
+        ..keyless(span)
     }
 }
 
@@ -259,13 +258,25 @@ impl Lowering<'_> {
         let index = names::local("index", span);
         Value {
             code: code!(span, rt => #whole[match (#at) { #index => #rt::DifferentiableIndex {
-                keeper: #rt::probe(&#index).keeper(), index: #index, call: #rt::Call::new(#tape, 0), lens: &mut #slot
+                keeper: #rt::probe(&#index).keeper(), index: #index, call: #rt::Call::new(#tape, !0), lens: &mut #slot
             } }]),
             source: base.source.step(Step {
                 hook: Some(Hook { slot, frame: self.frame(), lends: false }),
+                may_be_strided: true,
                 ..step
             }),
         }
+    }
+
+    /// `results.put_result(at, value)`, which is a store to the next element.
+    pub(super) fn put_result(&mut self, call: &ExprMethodCall) -> Value {
+        let (Value { code: all, source }, method) = (self.place(&call.receiver), &call.method);
+        let ((at, key), Value { code: value, source: from }) =
+            (self.key(&call.args[0]), self.owned(&call.args[1]));
+        if let Source::Place(to) = source.step(step(key, method.span())) {
+            self.push(Op::Store { to, from: Stored::Copy(from), span: method.span() });
+        }
+        Value::constant(quote!(#all.#method(#at, #value)))
     }
 
     /// Whether an adjoint is a slice of its value's own length, and so need not be measured.

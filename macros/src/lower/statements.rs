@@ -123,7 +123,7 @@ impl Lowering<'_> {
                 quote!(#left #eq_token #code)
             }
             binding => {
-                let value = self.owned(right);
+                let (mark, value) = (self.mark(), self.owned(right));
                 let value = self.snapshot(right, value, &self.facts.nodes(left));
                 let place = match binding {
                     Some((_, Some(Binding::Fixed(source)))) => {
@@ -132,11 +132,14 @@ impl Lowering<'_> {
                     _ => self.expr(left),
                 };
                 if let Source::Place(to) = place.source {
-                    self.push(Op::Store {
-                        to,
-                        from: Stored::Copy(value.source),
-                        span: anchor(expr),
-                    });
+                    let span = anchor(expr);
+                    let from = match value.source {
+                        Source::Place(from) if self.check_fields(mark, &to, &[&from], span) => {
+                            Stored::Checked(from)
+                        }
+                        source => Stored::Copy(source),
+                    };
+                    self.push(Op::Store { to, from, span });
                 }
                 let (place, value) = (place.code, value.code);
                 quote!(#place #eq_token #value)

@@ -6,6 +6,7 @@ use super::{Lowering, Value};
 use crate::analysis::Form;
 use crate::ir::*;
 use crate::names::code;
+use crate::syntax::arrays;
 use crate::syntax::methods::{self, Method};
 use crate::syntax::shapes::{self, anchor, unparenthesised};
 use proc_macro2::TokenStream;
@@ -38,6 +39,7 @@ impl Lowering<'_> {
         let is_method = matches!(expr, Expr::MethodCall(_));
         let writes_first =
             is_method && (self.facts.is_written(operands[0]) || !shapes::is_place(operands[0]));
+        let mark = self.mark();
         let outer = self.pending.replace(Pending::default());
         let (receiver, rest) =
             operands.split_at(usize::from(is_method && self.facts.is_written(operands[0])));
@@ -53,7 +55,7 @@ impl Lowering<'_> {
         if let Some(value) = values.pop_if(|value| takes_element && !value.source.is_constant()) {
             values.push(self.temporary(value.code, Stored::Copy(value.source), span));
         }
-        let (mut codes, mut arguments, mut wanted) = (Vec::new(), Vec::new(), 0_u64);
+        let (mut codes, mut arguments) = (Vec::new(), Vec::new());
         for (position, (operand, Value { code, source })) in operands.iter().zip(values).enumerate()
         {
             let is_receiver = is_method && position == 0;
@@ -68,11 +70,11 @@ impl Lowering<'_> {
             self.needs_twin_closure |= !source.is_constant()
                 && !is_called
                 && (matches!(callee, Callee::Closure) || self.names_twin_closure(operand));
-            wanted |= u64::from(!source.is_constant()) << position.min(63);
             let mode = mode.filter(|_| writes_first);
             arguments.push(Argument {
                 place: source.into_place(),
                 written,
+                is_checked: false,
                 mode,
                 span: anchor(operand),
             });
@@ -80,11 +82,18 @@ impl Lowering<'_> {
         }
         let is_scalar =
             matches!(&callee, Callee::Method { name, .. } if methods::is_float_method(name));
+        if is_method && arguments[0].written && !self.facts.lends(expr) && write_backs.is_empty() {
+            self.check_written(mark, &mut arguments, span);
+        }
+        let wanted = self.wanted(&arguments, !is_scalar);
         let gate = self.gate(&callee, operands, &arguments);
-        let lender = self
-            .facts
-            .lends(expr)
-            .then(|| arguments.iter().find(|it| it.written).and_then(|it| it.place.clone()));
+        let lender = self.facts.lends(expr).then(|| {
+            arguments
+                .iter()
+                .find(|it| it.written)
+                .or(arguments.first())
+                .and_then(|it| it.place.clone())
+        });
         let (pullback, (result, witness)) =
             (self.slot_in(self.current, SlotKind::Pullback), self.witnessed_adjoint(true));
         let lens = lender.is_some().then(|| self.slot());
@@ -97,9 +106,7 @@ impl Lowering<'_> {
             span,
         }));
         let mut source = Source::Place(result.into());
-        let mut first = probes;
         if let Some((lens, lender)) = lens.zip(lender) {
-            first.extend(code!(span, rt => #rt::probe(&()).bind(#witness);));
             let step = Step {
                 hook: Some(Hook { slot: lens, frame: self.frame(), lends: true }),
                 ..super::places::keyless(span)
@@ -129,7 +136,25 @@ impl Lowering<'_> {
             span,
         };
         let code = self.hole(Hole::Call(hole));
-        Value { code: self.before(first, code), source }
+        Value { code: self.before(probes, code), source }
+    }
+
+    /// A bit for each argument that has an adjoint. If it `inherits`, a parameter has one only if the
+    /// caller said so.
+    pub(super) fn wanted(&self, arguments: &[Argument], inherits: bool) -> TokenStream {
+        let (mut fixed, mut inherited) = (0_u64, Vec::new());
+        let call = crate::names::local("call", proc_macro2::Span::call_site());
+        for (position, argument) in arguments.iter().enumerate() {
+            match argument.place.as_ref().map(|place| &place.root) {
+                Some(Root::Adjoint(root))
+                    if inherits && let Some(at) = self.read_parameters.get(root) =>
+                {
+                    inherited.push(quote!(#call.wanted_as(#at, #position)));
+                }
+                place => fixed |= u64::from(place.is_some()) << position,
+            }
+        }
+        quote!((#fixed #(| #inherited)*))
     }
 
     fn argument(&mut self, operand: &Expr, takes_twins: bool) -> Value {
@@ -194,6 +219,7 @@ impl Lowering<'_> {
         match callee {
             Callee::Associated(path) => {
                 let is_own = shapes::is_standard(&path.path)
+                    || arrays::is_constructor(&path.path)
                     || path.qself.is_some()
                     || shapes::owner(&path.path)
                         .is_some_and(|owner| owner == "Self" || names_complex(owner));
@@ -220,6 +246,10 @@ impl Lowering<'_> {
                     return None;
                 }
                 gate.is_reference = self.facts.form(receiver).is_reference();
+                // A view is no reference, when a method takes it whole.
+                if gate.is_reference && arrays::takes_receiver(name) {
+                    return None;
+                }
                 gate.writable = self.facts.is_written(receiver);
                 gate.movable =
                     !gate.is_reference && !matches!(receiver, Expr::Unary(_) | Expr::Index(_));

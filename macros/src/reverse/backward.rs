@@ -1,7 +1,7 @@
 //! Writes the reverse sweep: each segment that ran, from the last to the first.
 
 use super::dense::Dense;
-use super::passes::{passes, port_name};
+use super::passes::{assumptions, passes, port_name};
 use super::places;
 use super::usage::{Usage, binding, is_borrowed, record_pattern};
 use crate::ir::*;
@@ -85,6 +85,13 @@ impl Backward<'_> {
             Op::Store { to, from, span } => self.store(to, from, *span),
             Op::Call(call) => self.call(call),
             Op::Loop(frame) => self.repeat(*frame).unwrap_or_default(),
+            Op::Keeps { to, fields, span } => {
+                let kind = |place| {
+                    self.visit(place, *span, &|place| code!(*span, rt => #rt::kind_at(#place)))
+                };
+                let (to, fields) = (kind(to), fields.iter().map(kind));
+                code!(*span, rt => if false { #(#rt::keeps(#to, #fields);)* })
+            }
             Op::Rethrow { from, span } => {
                 let thrown = self.take(&self.result.into(), *span);
                 let rethrow = self.visit(
@@ -118,13 +125,13 @@ impl Backward<'_> {
         let mut run = code!(Span::call_site(), rt => for (#turn, &#record) in #rt::backwards(#turns) { #sweep });
         if let Some(dense) = Dense::of(self.tables, self.usage, frame) {
             let sweep = Backward { dense: Some(&dense), ..*self }.frame(frame);
-            let (fast, assumed) =
-                (passes(self.tables, &dense, frame, &windows, &record, sweep), &dense.assumed);
+            let fast = passes(self.tables, &dense, frame, &windows, &record, sweep);
+            let assumed = assumptions(self.tables, &dense);
             run = if assumed.is_empty() {
                 fast
             } else {
                 code!(Span::call_site(), rt => if let #rt::Some(&#record) = #turns.first() {
-                    if #(#rt::is_built_in(#assumed))&&* { #fast } else { #run }
+                    if #(#assumed)&&* { #fast } else { #run }
                 })
             };
         }
@@ -156,7 +163,13 @@ impl Backward<'_> {
     fn store(&self, to: &Place, from: &Stored, span: Span) -> TokenStream {
         let (taken, moved) = (self.take(to, span), names::local("moved", span));
         let rest = match from {
+            Stored::Copy(Source::Constant) => code!(span, rt => #rt::discard(#moved);),
             Stored::Copy(source) => self.carry(source, span),
+            Stored::Checked(place) => {
+                let carry =
+                    self.visit(place, span, &|place| code!(span, rt => #rt::carry(#place, #moved)));
+                quote!(#carry;)
+            }
             Stored::Parts(parts) => {
                 self.spread(parts.iter().map(|(step, part)| (step.key.code.clone(), part)), span)
             }
@@ -245,11 +258,13 @@ impl Backward<'_> {
         let (mut lent, mut before, mut after) =
             (Vec::new(), TokenStream::new(), TokenStream::new());
         for at in order {
-            let Argument { place: Some(ref place), written, mode, span } = call.arguments[at]
+            let Argument { place: Some(ref place), written, is_checked, mode, span } =
+                call.arguments[at]
             else {
                 continue;
             };
             let sink = |place| match written {
+                _ if is_checked => code!(span, rt => #rt::sink(#place)),
                 _ if mode.is_some() => code!(span, rt => #rt::receiver_sink(#mode, #place)),
                 true => code!(span, rt => #rt::written_sink(#place)),
                 false => code!(span, rt => #rt::sink(#place)),

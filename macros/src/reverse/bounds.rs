@@ -1,6 +1,7 @@
 //! The bounds that generic code needs for its derivative, beyond those that it declares.
 
 use crate::names::{self, code};
+use crate::syntax::arrays::Alias;
 use crate::syntax::roles::{self, Callable, Role};
 use crate::syntax::shapes::last_name;
 use crate::syntax::{Function, operators, types};
@@ -36,7 +37,8 @@ impl Bound {
 /// Every type parameter that stands for data has a derivative, and so have its operators.
 pub fn of_function(function: &Function) -> Vec<Bound> {
     let generics = function.generics_in_scope();
-    let mut finder = Finder { function, generics: &generics, found: Vec::new() };
+    let mut finder =
+        Finder { function, generics: &generics, found: Vec::new(), storages: Vec::new() };
     let varied = function.parameters.iter().filter(|it| it.varied || it.role.callable().is_some());
     let typed = varied.map(|it| (&it.role, &it.ty)).chain([(&function.result, &function.output)]);
     for (role, ty) in typed {
@@ -61,7 +63,15 @@ pub fn of_function(function: &Function) -> Vec<Bound> {
         finder.found.iter().any(|ty| types::heads(ty).first().copied() == bound.subject.as_ref())
     };
     let mirrored = of_declared(&generics).into_iter().filter(is_data);
-    finder.found.iter().map(data).chain(mirrored).collect()
+    let storages = finder
+        .storages
+        .iter()
+        .map(|ty| Bound::new(quote!(), ty, code!(ty.span(), rt => #rt::Storage)));
+    let names = generics.type_params().map(|generic| &generic.ident);
+    let dimensions = names.filter(|name| is_a_shape(name, &generics));
+    let dimensions =
+        dimensions.map(|name| Bound::new(quote!(), &parse_quote!(#name), quote!('static)));
+    finder.found.iter().map(data).chain(mirrored).chain(storages).chain(dimensions).collect()
 }
 
 /// What goes with each of the arithmetic bounds in `generics`.
@@ -89,6 +99,12 @@ pub fn of_declared(generics: &Generics) -> Vec<Bound> {
 
 pub fn is_a_float(name: &Ident, generics: &Generics) -> bool {
     roles::bounds_of(&parse_quote!(#name), generics).into_iter().any(is_float)
+}
+
+fn is_a_shape(name: &Ident, generics: &Generics) -> bool {
+    let ty = parse_quote!(#name);
+    let mut bounds = roles::bounds_of(&ty, generics).into_iter().filter_map(last_name);
+    bounds.any(|bound| roles::SHAPES.iter().any(|it| bound == it))
 }
 
 fn is_float(bound: &Path) -> bool {
@@ -127,6 +143,8 @@ struct Finder<'a> {
     function: &'a Function,
     generics: &'a Generics,
     found: Vec<Type>,
+    /// The first arguments of `ArrayBase`.
+    storages: Vec<Type>,
 }
 
 impl Finder<'_> {
@@ -143,7 +161,10 @@ impl Finder<'_> {
             Role::of_parameter(&parse_quote!(#name), self.generics).callable().is_some();
         let is_generic = self.generics.type_params().any(|generic| generic.ident == *name)
             || name == "Self" && owner.is_some_and(|owner| owner.self_type.is_none());
-        is_generic && !is_closure && !constants.any(|constant| constant == name)
+        is_generic
+            && !is_closure
+            && !is_a_shape(name, self.generics)
+            && !constants.any(|constant| constant == name)
     }
 }
 
@@ -159,6 +180,15 @@ impl Visit<'_> for Finder<'_> {
                 if !self.found.iter().any(|known| text(known) == text(ty)) {
                     self.found.push(ty.clone());
                 }
+            }
+            _ if Alias::of(ty) == Some(Alias::Base)
+                && let Some(storage) = roles::type_arguments(&path.path).next()
+                && types::heads(storage).first().is_some_and(|name| self.stands_for_data(name)) =>
+            {
+                let mut bounds = roles::bounds_of(storage, self.generics).into_iter();
+                let element = bounds.find_map(|bound| roles::associated(bound, "Elem")).cloned();
+                self.visit_type(&element.unwrap_or_else(|| parse_quote!(#storage::Elem)));
+                self.storages.push(storage.clone());
             }
             // An error needs no derivative.
             _ if last_name(&path.path).is_some_and(|name| name == "Result") => {

@@ -1,6 +1,7 @@
 //! How a call finds its twin.
 
 use crate::names::{self, code};
+use crate::syntax::arrays;
 use crate::syntax::methods::standard_function;
 use crate::syntax::shapes::last_name;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -21,6 +22,21 @@ pub struct Twin {
     pub function: TokenStream,
 }
 
+/// For a function that the runtime has a stand-in for: the module of that, and its own.
+fn library_function(
+    name: &Ident,
+    arguments: usize,
+    span: Span,
+) -> Option<(TokenStream, TokenStream)> {
+    let rt = names::runtime(span);
+    if let Some(module) = standard_function(name, arguments).map(|module| Ident::new(module, span))
+    {
+        return Some((code!(span => #rt::functions), code!(span => ::core::#module)));
+    }
+    let modules = arrays::function(name, arguments)?.iter().map(|module| Ident::new(module, span));
+    Some((code!(span => #rt::array_functions), code!(span => #rt::ndarray #(::#modules)*)))
+}
+
 /// The twin of the function at `path`.
 ///
 /// `use` imports the struct that `#[differentiable]` put beside the function. If there is none,
@@ -30,9 +46,9 @@ pub fn twin_of(path: &Path, arguments: usize, span: Span) -> Twin {
     let generics = bare.segments.last_mut().map(|last| std::mem::take(&mut last.arguments));
     let callee = Ident::new("__PbCallee", names::at(span));
     let standard =
-        last_name(path).and_then(|name| Some((name, standard_function(name, arguments)?)));
-    let stand_in = match standard {
-        Some((name, _)) => code!(span, rt => #rt::functions::#name),
+        last_name(path).and_then(|name| Some((name, library_function(name, arguments, span)?)));
+    let stand_in = match &standard {
+        Some((name, (stand_ins, _))) => code!(span => #stand_ins::#name),
         None => code!(span, rt => #rt::functions::Unannotated<#arguments>),
     };
     let scoped = |item: TokenStream| {
@@ -48,12 +64,9 @@ pub fn twin_of(path: &Path, arguments: usize, span: Span) -> Twin {
         _ => TokenStream::new(),
     };
     let function = match standard {
-        Some((name, module)) => {
-            let module = Ident::new(module, span);
-            scoped(
-                code!(span, rt => use #rt::functions::Namesake as _; #callee::#name(::core::#module::#name, #path)),
-            )
-        }
+        Some((name, (stand_ins, module))) => scoped(
+            code!(span => use #stand_ins::Namesake as _; #callee::#name(#module::#name, #path)),
+        ),
         None => path.to_token_stream(),
     };
     Twin {

@@ -9,7 +9,7 @@ use syn::ExprPath;
 
 /// `arguments` have had their holes filled.
 pub fn call(call: &CallHole, arguments: &[TokenStream]) -> TokenStream {
-    let CallHole { wanted, pullback, result, span, .. } = *call;
+    let CallHole { ref wanted, pullback, result, span, .. } = *call;
     let (rt, tape) = (names::runtime(span), names::local("tape", span));
     let (first, rest) = (arguments.first(), arguments.get(1..).unwrap_or_default());
     let mut checks = TokenStream::new();
@@ -55,7 +55,9 @@ pub fn call(call: &CallHole, arguments: &[TokenStream]) -> TokenStream {
     };
     let [value, back] = ["value", "back"].map(|name| names::local(name, span));
     let record = match call.lens {
-        Some(lens) => code!(span => (#pullback, #lens) = #rt::Lends::split(#back);),
+        Some(lens) => {
+            code!(span => (#pullback, #lens) = #rt::Lends::split(#back); #rt::probe(&()).bind(#result);)
+        }
         None if call.is_discarded => {
             code!(span => #pullback = #rt::probe(&#back).without_lens(#back); #rt::probe(&#value).bind(#result);)
         }

@@ -135,9 +135,12 @@ fn accesses(op: &Op) -> Option<Vec<(&Place, Role)>> {
         Op::Store { to, from: Stored::Copy(Source::Constant), .. } => {
             Some(vec![(to, Role::Written)])
         }
-        Op::Store { to, from: Stored::Copy(Source::Place(from)) | Stored::Cast(from), .. } => {
-            Some(vec![(to, Role::Written), (from, Role::Read)])
-        }
+        Op::Store {
+            to,
+            from: Stored::Copy(Source::Place(from)) | Stored::Cast(from) | Stored::Checked(from),
+            ..
+        } => Some(vec![(to, Role::Written), (from, Role::Read)]),
+        Op::Keeps { .. } => Some(Vec::new()),
         Op::Call(call) if call.kind != CallKind::Other => {
             let written = if call.kind == CallKind::Sum { Role::Summed } else { Role::Written };
             let places = call

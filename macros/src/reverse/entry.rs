@@ -4,6 +4,7 @@ use super::callees::twin_name;
 use super::signature::{Data, Signature, closure_parameter, data_of};
 use crate::ir::Body;
 use crate::names::{self, code};
+use crate::syntax::arrays::Alias;
 use crate::syntax::owner::OwnerKind;
 use crate::syntax::roles::Role;
 use crate::syntax::types;
@@ -191,15 +192,19 @@ impl Entries<'_> {
             .filter(|parameter| parameter.passing == Passing::Shared)
             .map(data_of)
             .collect::<Vec<_>>();
+        let parameters = self.signature.function.parameters.iter();
+        let views =
+            parameters.filter(|it| Alias::of(&it.ty) == Some(Alias::View)).map(|it| &it.ident);
         quote! {
             let mut #tape = <#rt::Scoped as ::core::default::Default>::default();
             #(#rt::probe(#shared).freeze(#shared, &mut #tape);)*
+            #(#rt::freeze_view(&#views, &mut #tape);)*
             #(#rt::probe(#shared).freeze_arrays(#shared, &mut #tape);)*
         }
     }
 
     /// Declares `value` and `back`, by running the twin on the local `tape`.
-    fn forward(&self) -> TokenStream {
+    fn forward(&self, wanted: TokenStream) -> TokenStream {
         let ([value, back, tape], rt) = (self.locals(["value", "back", "tape"]), &self.rt);
         let (function, generics) = (self.signature.function, self.generics(true));
         let twin = match function.owner {
@@ -212,7 +217,7 @@ impl Entries<'_> {
         let call = if is_free { quote!(<#rt::Call>) } else { quote!(#rt::Call) };
         let arguments = function.parameters.iter().map(|parameter| self.twin_argument(parameter));
         quote! {
-            let (#value, #back) = #owner::#twin::<#(#generics,)* #context>(#(Self {}, #original,)* #(#arguments,)* #call::new(&#tape, !0));
+            let (#value, #back) = #owner::#twin::<#(#generics,)* #context>(#(Self {}, #original,)* #(#arguments,)* #call::new(&#tape, #wanted));
         }
     }
 
@@ -278,7 +283,7 @@ impl Entries<'_> {
         let Signature { function, output, .. } = self.signature;
         let (result, seed_type, gradient_type) =
             (&function.output, output.tangent(), self.gradient_type());
-        let (zeros, forward, gradient) = (self.zeros(), self.forward(), self.gradient());
+        let (zeros, forward, gradient) = (self.zeros(), self.forward(quote!(!0)), self.gradient());
         let run = |check: TokenStream, seed: TokenStream| {
             let backward = self.backward_into_zeros(seed);
             quote!(#new_tape #zeros #forward #check #backward (#value, #gradient))
@@ -333,8 +338,15 @@ impl Entries<'_> {
             );
             quote!(#rt::probe(#data).expect_sink(#data, #gradient.as_deref(), #role);)
         });
-        let (gradient, forward, backward) =
-            (self.gradient(), self.forward(), self.backward(self.ones()));
+        let inputs = self.inputs.iter().filter(|input| input.position < u64::BITS as usize);
+        let unwanted = inputs.map(|Input { gradient, position, .. }| {
+            quote!(::core::primitive::u64::from(#gradient.is_none()) << #position)
+        });
+        let (gradient, forward, backward) = (
+            self.gradient(),
+            self.forward(quote!(!(0 #(| #unwanted)*))),
+            self.backward(self.ones()),
+        );
         let body = quote! {
             let #gradient = #sinks;
             #(#checks)*
@@ -360,7 +372,7 @@ impl Entries<'_> {
             (&function.output, output.tangent(), self.gradient_type());
         let role = format!("the seed of `{}`", function.ident);
         let parts = self.inputs.iter().map(|input| &input.gradient);
-        let (zeros, forward, gradient) = (self.zeros(), self.forward(), self.gradient());
+        let (zeros, forward, gradient) = (self.zeros(), self.forward(quote!(!0)), self.gradient());
         let (backward, generics) =
             (self.backward_into_zeros(quote!(#seed)), self.captured_generics());
         let body = quote! {
@@ -393,6 +405,27 @@ impl Entries<'_> {
         let arguments = |perturbed: bool| -> Vec<TokenStream> {
             let argument = |parameter: &Parameter| {
                 let (data, ident) = (data_of(parameter), &parameter.ident);
+                // A view is varied through an owned copy.
+                let view = Alias::behind(&parameter.ty)
+                    .filter(|it| matches!(it, Alias::View | Alias::ViewMut));
+                let is_varied = perturbed && parameter.differentiable;
+                if let Some(view) =
+                    view.filter(|_| is_varied || parameter.passing == Passing::Mutable)
+                {
+                    let data = quote!(::core::ops::Deref::deref(&#ident.view()));
+                    let copy = match is_varied {
+                        true => quote!(#rt::probe(#data).perturbed(#data, &mut #change)),
+                        false => quote!(#rt::probe(#data).copied(#data)),
+                    };
+                    let method = if view == Alias::View { quote!(view) } else { quote!(view_mut) };
+                    let borrow = match types::bare(&parameter.ty) {
+                        Type::Reference(syn::TypeReference { mutability, .. }) => {
+                            quote!(&#mutability)
+                        }
+                        _ => TokenStream::new(),
+                    };
+                    return quote!(#borrow #copy.#method());
+                }
                 let copy = match parameter.passing {
                     _ if perturbed && parameter.differentiable => {
                         quote!(#rt::probe(#data).perturbed(#data, &mut #change))
@@ -427,6 +460,12 @@ impl Entries<'_> {
             })
         };
         let bounds = self.inputs.iter().map(|Input { parameter, data, .. }| {
+            if matches!(
+                Alias::behind(&parameter.ty),
+                Some(Alias::View | Alias::ViewMut | Alias::Ref)
+            ) {
+                return None;
+            }
             if !data.is_generic() {
                 return data.requirement("PERTURBABLE", "Perturbable");
             }

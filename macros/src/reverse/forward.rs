@@ -147,14 +147,14 @@ impl Forward<'_> {
     }
 
     fn operator(&self, operator: &OperatorHole) -> TokenStream {
-        let OperatorHole { pullback, kept, span, .. } = *operator;
+        let OperatorHole { pullback, kept, ref wanted, span, .. } = *operator;
         let operands: Vec<TokenStream> =
             operator.operands.iter().map(|operand| self.fill(operand)).collect();
         let (first, last) = (&operands[0], &operands[operands.len() - 1]);
         let [left, right, value, back] =
             ["left", "right", "value", "back"].map(|name| names::local(name, span));
         let (rt, rule, tape) = (names::runtime(span), operator.rule, names::local("tape", span));
-        let call = code!(span => #rt::Call::new(#tape, !0));
+        let call = code!(span => #rt::Call::new(#tape, #wanted));
         let binary =
             code!(span => <_ as #rt::Operator<#rt::op::#rule, _, _>>::differentiable_operator);
         let twin = match &operator.symbol {

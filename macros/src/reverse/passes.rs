@@ -12,6 +12,24 @@ pub fn port_name(at: usize, span: Span) -> Ident {
     names::numbered("port", at, span)
 }
 
+/// What has to hold at run time for the passes to stand for the loop.
+pub fn assumptions(tables: &Tables, dense: &Dense) -> Vec<TokenStream> {
+    let built_in =
+        dense.assumed.iter().map(|slot| code!(Span::call_site(), rt => #rt::is_built_in(#slot)));
+    let sliced = dense.ports.iter().filter_map(|Port { base, moving, .. }| {
+        let Step { hook, span, .. } = *moving.as_ref().filter(|step| step.may_be_strided)?;
+        let hook = hook.map_or(quote!(()), |Hook { slot, .. }| quote!(#slot));
+        let test = places::visit(
+            tables,
+            base,
+            span,
+            &|base| code!(span, rt => #rt::has_slices(#hook, #base)),
+        );
+        Some(quote!((#test)))
+    });
+    built_in.chain(sliced).collect()
+}
+
 /// `sweep` reverses one turn, given its `record`, the `windows` and the ports.
 pub fn passes(
     tables: &Tables,

@@ -5,7 +5,7 @@ use crate::ir::Body;
 use crate::names::{self, code};
 use crate::syntax::owner::OwnerKind;
 use crate::syntax::roles::{Callable, Role};
-use crate::syntax::{Function, Parameter, Passing, types};
+use crate::syntax::{Function, Parameter, Passing, arrays, types};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
@@ -130,7 +130,7 @@ impl Types<'_> {
 
     fn argument(&mut self, ty: &Type) -> Data {
         let data = types::data_type(ty);
-        self.data(data, Passing::of(ty) == Passing::Mutable && !matches!(data, Type::Slice(_)))
+        self.data(data, Passing::of(ty) == Passing::Mutable && !arrays::may_be_part(data))
     }
 
     fn parameter(&mut self, parameter: &Parameter) -> Data {
@@ -177,7 +177,7 @@ impl<'f> Signature<'f> {
         let (span, mut twin_output) = (function.output.span(), function.output.clone());
         let output = match &function.result {
             Role::Data => types.data(&function.output, false),
-            Role::Lent { pointee, .. } => types.data(pointee, !matches!(pointee, Type::Slice(_))),
+            Role::Lent { pointee, .. } => types.data(pointee, !arrays::may_be_part(pointee)),
             Role::Items(item) => {
                 twin_output = parse_quote!(::std::vec::IntoIter<#item>);
                 types.data(&parse_quote!([#item]), false)

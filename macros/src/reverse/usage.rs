@@ -149,7 +149,7 @@ impl Usage {
                     Stored::Parts(parts) => {
                         parts.iter().for_each(|(_, part)| self.source(tables, part))
                     }
-                    Stored::Cast(place) => self.place(tables, place),
+                    Stored::Cast(place) | Stored::Checked(place) => self.place(tables, place),
                 }
             }
             Op::Call(call) => {
@@ -160,6 +160,8 @@ impl Usage {
                     .flat_map(|argument| &argument.place)
                     .for_each(|place| self.place(tables, place));
             }
+            // Its places are those of other operations.
+            Op::Keeps { .. } => {}
             Op::Loop(frame) => self.repeat(tables, *frame),
             Op::Rethrow { from, .. } => self.place(tables, from),
         }

@@ -41,7 +41,7 @@ impl VisitMut for Desugarer {
 
     fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
         if let Stmt::Macro(call) = statement
-            && (macros::parse(&call.mac).is_some() || as_match(&call.mac).is_some())
+            && (macros::parse(&call.mac).is_some() || written_out(&call.mac).is_some())
         {
             let expr = ExprMacro { attrs: call.attrs.clone(), mac: call.mac.clone() };
             *statement = Stmt::Expr(Expr::Macro(expr), call.semi_token);
@@ -58,7 +58,7 @@ impl VisitMut for Desugarer {
             return;
         }
         if let Expr::Macro(call) = expr
-            && let Some(choice) = as_match(&call.mac)
+            && let Some(choice) = written_out(&call.mac)
         {
             *expr = choice;
         }
@@ -82,6 +82,10 @@ impl VisitMut for Desugarer {
             _ => {}
         }
     }
+}
+
+fn written_out(call: &Macro) -> Option<Expr> {
+    as_match(call).or_else(|| super::array_macros::as_call(call))
 }
 
 /// `matches!(value, pattern if guard)` as the `match` that it stands for.

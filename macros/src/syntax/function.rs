@@ -1,5 +1,6 @@
 //! A function as the later passes see it.
 
+use super::arrays::{self, Alias};
 use super::macros::MacroCalls;
 use super::options::{Options, take_skip, take_skipped_generics};
 use super::owner::{Owner, regrouped};
@@ -133,6 +134,7 @@ impl Function {
             errors.refuse(&name, &format!("with respect to `{name}`; name a parameter in `wrt`"));
         }
         let mut output = roles::returned(&signature.output);
+        arrays::show_lifetimes(&mut output);
         let lenders = if signature.receiver().is_some_and(|it| it.reference.is_some()) {
             1
         } else {
@@ -207,6 +209,7 @@ impl Parameter {
         };
         let mut ty = types::bare(written).clone();
         types::name_impl_traits(&mut ty, generics);
+        arrays::show_lifetimes(&mut ty);
         let role = Role::of_parameter(&ty, generics);
         let unnamed = names::numbered("argument", position, input.span());
         let mut bind = |binding: Stmt| body.stmts.insert(0, binding);
@@ -239,7 +242,7 @@ impl Parameter {
             label: bound.iter().map(Ident::to_string).collect::<Vec<_>>().join(", "),
             passing: Passing::of(&ty),
             differentiable: false,
-            varied: !types::is_discrete(&ty) && !roles::is_generator_or_log(&ty, generics),
+            varied: !types::is_discrete(&ty) && !roles::is_constant_by_bound(&ty, generics),
             abstract_type: false,
             role,
             ty,
@@ -257,6 +260,7 @@ impl Passing {
         match types::bare(ty) {
             Type::Reference(reference) if reference.mutability.is_some() => Passing::Mutable,
             Type::Reference(_) => Passing::Shared,
+            _ if Alias::of(ty) == Some(Alias::ViewMut) => Passing::Mutable,
             _ => Passing::Value,
         }
     }

@@ -2,7 +2,7 @@
 
 use super::shapes::last_name;
 use proc_macro2::{TokenStream, TokenTree};
-use quote::quote;
+use quote::{ToTokens, quote};
 use std::collections::HashMap;
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
@@ -23,6 +23,10 @@ pub enum MacroKind {
     Write,
     /// `dbg!` of one value, which it returns.
     Debug,
+    /// ndarray's `array![..]`
+    Array,
+    /// ndarray's `s![..]`. Each bit says whether a `;` follows that argument.
+    Slices(u64),
 }
 
 pub struct MacroCall {
@@ -30,12 +34,21 @@ pub struct MacroCall {
     pub arguments: Vec<Expr>,
 }
 
+impl MacroKind {
+    pub fn joined(self, arguments: &[impl ToTokens]) -> TokenStream {
+        let MacroKind::Slices(steps) = self else { return quote!(#(#arguments),*) };
+        let separators =
+            (0..arguments.len()).map(|at| if steps >> at & 1 == 1 { quote!(;) } else { quote!(,) });
+        quote!(#(#arguments #separators)*)
+    }
+}
+
 impl MacroCall {
     pub fn tokens(&self) -> TokenStream {
         let arguments = &self.arguments;
         match self.kind {
             MacroKind::Repeat => quote!(#(#arguments);*),
-            _ => quote!(#(#arguments),*),
+            _ => self.kind.joined(arguments),
         }
     }
 }
@@ -76,6 +89,8 @@ pub fn parse(call: &Macro) -> Option<MacroCall> {
         "format" | "format_args" => MacroKind::Format,
         "write" | "writeln" => MacroKind::Write,
         "dbg" => MacroKind::Debug,
+        "array" if cfg!(feature = "ndarray") => MacroKind::Array,
+        "s" if cfg!(feature = "ndarray") => return call.parse_body_with(slices).ok(),
         _ => return None,
     };
     let repeat =
@@ -90,6 +105,19 @@ pub fn parse(call: &Macro) -> Option<MacroCall> {
         (_, list) => (kind, list.ok()?.into_iter().collect()),
     };
     Some(MacroCall { kind, arguments })
+}
+
+fn slices(input: ParseStream) -> syn::Result<MacroCall> {
+    let (mut arguments, mut steps) = (Vec::new(), 0);
+    while !input.is_empty() && arguments.len() < u64::BITS as usize {
+        arguments.push(input.parse()?);
+        if input.parse::<Option<Token![;]>>()?.is_some() {
+            steps |= 1 << (arguments.len() - 1);
+        } else if !input.is_empty() {
+            input.parse::<Token![,]>()?;
+        }
+    }
+    Ok(MacroCall { kind: MacroKind::Slices(steps), arguments })
 }
 
 /// The expression of a macro's argument, which may be written `name = expression`.

@@ -8,6 +8,8 @@ use syn::Ident;
 pub enum Method {
     /// Gives an integer or a `bool`. The result's type is checked if it matters.
     Measure,
+    /// As `Measure`, and never a user's method that gives a float.
+    Size,
     /// Borrows a part of a slice. The receiver must be indexable as a slice.
     View {
         view: View,
@@ -32,6 +34,8 @@ pub enum Method {
     Interior,
     /// Returns a `&mut` into its receiver. Only the analysis gives this class, by how it is called.
     Lend,
+    /// Returns a shared view of an array, which only the analysis can tell too.
+    Show,
     Unknown,
 }
 
@@ -52,6 +56,10 @@ pub enum Iterate {
     Borrow {
         mutable: bool,
     },
+    /// An array's elements, each with its index.
+    Indexed {
+        mutable: bool,
+    },
     Into,
     Windows,
     Chunks {
@@ -70,7 +78,12 @@ pub enum Iterate {
 
 impl Iterate {
     pub fn is_mutable(self) -> bool {
-        matches!(self, Iterate::Borrow { mutable: true } | Iterate::Chunks { mutable: true, .. })
+        matches!(
+            self,
+            Iterate::Borrow { mutable: true }
+                | Iterate::Indexed { mutable: true }
+                | Iterate::Chunks { mutable: true, .. }
+        )
     }
 }
 
@@ -87,13 +100,13 @@ const FLOAT_METHODS: &str = "recip sqrt cbrt powf powi mul_add midpoint exp exp2
 
 const PURE: &str = "clone to_owned to_vec repeat concat into try_into \
     from try_from into_boxed_slice into_vec unwrap_or unwrap_or_default or ok_or ok then_some \
-    xor into_materialised into_stepper into_occupied into_listed_entries";
+    xor into_materialised into_stepper into_occupied into_listed_entries from_walk";
 
 const MUTATORS: &str = "push pop insert remove swap_remove clear truncate resize reserve \
     reserve_exact shrink_to_fit split_off append extend extend_from_slice extend_from_within \
     clone_from swap reverse rotate_left rotate_right fill copy_from_slice clone_from_slice \
     swap_with_slice copy_within take replace sort_by drain push_back push_front pop_back pop_front \
-    sort_unstable_by sort_by_key sort_unstable_by_key sort_by_cached_key retain";
+    sort_unstable_by sort_by_key sort_unstable_by_key sort_by_cached_key retain put_result walk_stored";
 
 const INSPECTORS: &str =
     "split join listed_entries listed_keys keys values map map_or and_then unwrap_or_else";
@@ -106,7 +119,7 @@ const REINTERPRETERS: &str = "to_bits to_ne_bytes to_le_bytes to_be_bytes to_int
     as_mut_ptr transmute transmute_copy";
 
 pub fn classify(name: &Ident, arguments: usize) -> Method {
-    let name = name.to_string();
+    let (is_size, name) = (super::arrays::is_measure(name), name.to_string());
     let stem = name.strip_suffix("_mut");
     let (stem, mutable) = (stem.unwrap_or(&name), stem.is_some());
     let view = |view| Method::View { view, mutable };
@@ -122,6 +135,7 @@ pub fn classify(name: &Ident, arguments: usize) -> Method {
         ("split_last", 0) => view(View::SplitLast),
         ("split_at", 1) => view(View::SplitAt),
         ("iter", 0) => Method::Iterate(Iterate::Borrow { mutable }),
+        ("indexed_iter", 0) => Method::Iterate(Iterate::Indexed { mutable }),
         ("chunks" | "chunks_exact", 1) => {
             Method::Iterate(Iterate::Chunks { mutable, from_back: false })
         }
@@ -142,6 +156,7 @@ pub fn classify(name: &Ident, arguments: usize) -> Method {
         ("unwrap", 0) | ("expect", 1) => Method::Unwrap,
         ("to_string", 0) => Method::Print,
         ("position", 0) | ("len" | "capacity" | "count", 1..) => Method::Unknown,
+        (_, 0) if is_size => Method::Size,
         _ if among(MEASURES) => Method::Measure,
         _ if among(FLOAT_METHODS) || among(PURE) => Method::Pure,
         _ if among(MUTATORS) => Method::Mutator,

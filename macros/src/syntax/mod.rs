@@ -1,6 +1,8 @@
 //! Reads the item and its options, and knows what the standard library's names mean.
 
 mod alternatives;
+pub mod array_macros;
+pub mod arrays;
 mod desugar;
 pub mod effects;
 mod function;

@@ -1,5 +1,6 @@
 //! What a signature says that a parameter or a result is: data, a closure, an iterator or a borrow.
 
+use super::arrays::Alias;
 use super::shapes::last_name;
 use super::types::{self, bare};
 use syn::{
@@ -27,6 +28,8 @@ pub struct Callable {
     /// It is not `Fn`, so a call may change what it has captured.
     pub changes: bool,
 }
+
+pub const SHAPES: [&str; 4] = ["Dimension", "RemoveAxis", "IntoDimension", "ShapeBuilder"];
 
 const ITERATORS: [&str; 4] =
     ["Iterator", "IntoIterator", "DoubleEndedIterator", "ExactSizeIterator"];
@@ -69,6 +72,9 @@ impl Role {
             Type::Reference(ty) if ty.mutability.is_some() => {
                 Some(Role::Lent { pointee: bare(&ty.elem).clone(), optional })
             }
+            ty if Alias::of(ty) == Some(Alias::ViewMut) => {
+                Some(Role::Lent { pointee: ty.clone(), optional })
+            }
             _ => None,
         };
         match bare(ty) {
@@ -98,10 +104,12 @@ impl Callable {
     }
 }
 
-/// Its bound names a source of random numbers or a sink for text, so it is a constant by default.
-pub fn is_generator_or_log(ty: &Type, generics: &Generics) -> bool {
+/// Its bound names a source of random numbers, a sink for text, or the shape of an array.
+pub fn is_constant_by_bound(ty: &Type, generics: &Generics) -> bool {
     let names = bounds_of(types::data_type(ty), generics).into_iter().filter_map(last_name);
-    names.map(ToString::to_string).any(|name| name.contains("Rng") || name == "Write")
+    names
+        .map(ToString::to_string)
+        .any(|name| name.contains("Rng") || name == "Write" || SHAPES.contains(&name.as_str()))
 }
 
 /// The copies of such a closure would share one adjoint for their states.

@@ -1,5 +1,6 @@
 //! What can be read off a written type. Nothing here decides a derivative: rustc does that.
 
+use super::arrays::Alias;
 use crate::names;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
@@ -66,6 +67,9 @@ pub fn is_discrete(ty: &Type) -> bool {
         Type::Array(ty) => is_discrete(&ty.elem),
         Type::Tuple(ty) => ty.elems.iter().all(is_discrete),
         Type::Path(path) => path.path.segments.last().is_some_and(|last| match &last.arguments {
+            _ if Alias::of(ty).is_some() => {
+                super::roles::type_arguments(&path.path).next().is_some_and(is_discrete)
+            }
             PathArguments::AngleBracketed(list) => {
                 let discrete = |item: &GenericArgument| match item {
                     GenericArgument::Type(ty) => is_discrete(ty),

@@ -40,6 +40,9 @@ pub fn in_lanes(count: usize, mut run: impl FnMut(usize, usize)) {
 
 /// A copy of an adjoint, for a pass that must leave it as it is.
 #[inline(always)]
-pub fn peek<A: Slot<Owned = A> + Clone>(place: Option<&mut A>) -> A {
-    place.map_or_else(A::zero, |adjoint| adjoint.clone())
+pub fn peek<A>(place: Option<&mut A>) -> <A as Slot>::Owned
+where
+    A: Slot + ToOwned<Owned = <A as Slot>::Owned> + ?Sized,
+{
+    place.map_or_else(A::zero, |adjoint| A::to_owned(adjoint))
 }

@@ -41,6 +41,12 @@ impl<'t, Root: Slot + ?Sized, P: ?Sized, const OPTIONAL: bool> Lens<'t, Root, P,
         Lens(Some(tape.keep(focus)))
     }
 
+    #[cfg(feature = "ndarray")]
+    #[inline]
+    pub(crate) fn find<'a>(self, whole: Sink<'a, Root>) -> Option<&'a mut P> {
+        self.0?(whole)
+    }
+
     #[inline]
     fn focus<A: Pass<Root> + ?Sized>(self, whole: Option<&mut A>) -> Option<&mut P> {
         self.0?(whole?.pass())
@@ -122,6 +128,11 @@ impl<Back, L> Probe<Lent<Back, L>> {
 pub trait Hook<A: ?Sized, Key> {
     type Part: ?Sized;
     fn follow(self, whole: Option<&mut A>, key: Key) -> Option<&mut Self::Part>;
+
+    #[inline(always)]
+    fn has_parts(_whole: &A) -> bool {
+        true
+    }
 }
 
 impl<A: Part<K> + ?Sized, K> Hook<A, K> for () {
@@ -130,6 +141,17 @@ impl<A: Part<K> + ?Sized, K> Hook<A, K> for () {
     fn follow(self, whole: Option<&mut A>, key: K) -> Option<&mut A::Part> {
         whole.map(|whole| whole.part(key))
     }
+
+    #[inline(always)]
+    fn has_parts(whole: &A) -> bool {
+        whole.has_parts()
+    }
+}
+
+/// Whether a loop over `whole` can be reversed over slices of it.
+#[inline(always)]
+pub fn has_slices<H: Hook<A, Span>, A: ?Sized>(_: H, whole: Option<&mut A>) -> bool {
+    whole.is_none_or(|whole| H::has_parts(whole))
 }
 
 /// The key for what a returned `Option` holds, or else for that in a returned `&mut Option`.

@@ -43,6 +43,12 @@ impl<T: Differentiable + ?Sized> Probe<T> {
 
     #[inline]
     pub fn bind(self, _: Kind<T::Tangent>) {
+        self.shared_kind();
+    }
+
+    /// As [`Self::shared`], by type alone.
+    #[inline]
+    pub fn shared_kind(self) {
         const {
             assert!(
                 !T::IS_MUTABLE_VIEW,
@@ -65,6 +71,7 @@ impl<T: Differentiable + ?Sized> Probe<T> {
     /// traits say nothing, and differentiable data is taken to have none.
     #[inline]
     pub fn shared(self, _: &T) -> &() {
+        self.shared_kind();
         &()
     }
 
@@ -187,6 +194,11 @@ pub trait Otherwise<T: ?Sized>: Sized {
     #[inline]
     // By reference, so that the probes for closures and for `&mut` come first.
     fn bind(&self, _: Kind<Opaque>) {}
+
+    #[inline]
+    fn shared_kind(self) -> PhantomData<T> {
+        PhantomData
+    }
 
     #[inline]
     fn without_lens<P>(self, pullback: P) -> P {

@@ -17,6 +17,9 @@ pub trait Slot: 'static {
     fn fit(owned: &mut Self::Owned, length: usize) -> &mut Self;
     fn view(owned: &Self::Owned) -> &Self;
     fn view_mut(owned: &mut Self::Owned) -> &mut Self;
+
+    #[inline]
+    fn discard(_owned: Self::Owned) {}
 }
 
 /// The length of a slice, or nothing, which takes no room on the tape.
@@ -68,6 +71,11 @@ macro_rules! sized_slot {
 impl<A: Tangent> Slot for A {
     type Policy = ();
     sized_slot!(A::lazy_zero());
+
+    #[inline]
+    fn discard(owned: A) {
+        owned.discard_adjoint();
+    }
 }
 
 impl<A: Tangent> Slot for [A] {

@@ -4,6 +4,7 @@
 use super::slot::{ConstantParameter, NoDerivative, Opaque, Sink, Slot};
 use crate::data::{Real, Tangent};
 use crate::guards::{ForConstantParameter, ForNoDerivative, ForOpaque, Inert};
+use core::marker::PhantomData;
 
 #[inline]
 pub fn reborrow<'a, A: ?Sized>(place: &'a mut Option<&mut A>) -> Option<&'a mut A> {
@@ -20,6 +21,12 @@ pub fn take<A: Slot + ?Sized>(place: Option<&mut A>) -> A::Owned {
 #[inline]
 pub fn seed<A: Slot<Owned = A>>(result: &mut A) -> A {
     result.take()
+}
+
+/// For the adjoint of a constant.
+#[inline]
+pub fn discard<A: Slot<Owned = A>>(adjoint: A) {
+    A::discard(adjoint);
 }
 
 /// A zero that can stand in for `place`.
@@ -94,6 +101,19 @@ impl<A: ?Sized> Keeps<A> for () {}
 impl<A: ForOpaque + ?Sized> Keeps<A> for Opaque {}
 impl<A: ForConstantParameter + ?Sized> Keeps<A> for ConstantParameter {}
 impl<A: ForNoDerivative + ?Sized> Keeps<A> for NoDerivative {}
+
+#[inline]
+pub fn kind_at<A: ?Sized>(_: Option<&mut A>) -> PhantomData<A> {
+    PhantomData
+}
+
+/// Compiles if a place of the first kind has room for what is computed from one of the second.
+#[inline]
+pub fn keeps<To: Slot<Policy: Keeps<A>> + ?Sized, A: ?Sized>(
+    _: PhantomData<To>,
+    _: PhantomData<A>,
+) {
+}
 
 /// As [`carry`], for a store of the user's.
 #[inline]

@@ -67,6 +67,28 @@ pub fn open<'a, G: Tangent, D: Rank>(
     })
 }
 
+/// The adjoint of an array that was written, unless it is a lazy zero.
+#[inline]
+pub fn open_unless_zero<'a, G: Tangent, D: Rank>(
+    sink: ArraySink<'a, G, D>,
+    shape: &D,
+) -> Option<ArrayViewMut<'a, G, D>> {
+    if matches!(&sink, Sink::Lazy(adjoint) if adjoint.is_empty()) {
+        None
+    } else {
+        open(sink, shape)
+    }
+}
+
+/// The adjoint of an array that was overwritten, which leaves zero.
+pub fn taken<G: Tangent, D: Rank>(sink: ArraySink<'_, G, D>, shape: &D) -> Option<Array<G, D>> {
+    match sink {
+        Sink::None => None,
+        Sink::Lazy(adjoint) => shaped(adjoint.take(), shape),
+        Sink::Exact(adjoint) => shaped(adjoint.take(), shape),
+    }
+}
+
 /// As [`open`], and says whether it has to be added to. If not, it has to be overwritten, which
 /// spares filling it with zeros.
 pub fn target<'a, G: Tangent, D: Rank>(

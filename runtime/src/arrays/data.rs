@@ -1,7 +1,8 @@
 //! Arrays as differentiable data, and their adjoints as places.
 
 use super::adjoint::{add, from_list, padded};
-use super::{ArraySink, Rank, pool};
+use super::sides::SideSlot;
+use super::{Rank, pool};
 use crate::adjoint::part::{Part, Span};
 use crate::adjoint::slot::{ConstantParameter, NoDerivative, Opaque, Sink, Slot};
 use crate::adjoint::transfer::{Carry, Pass, Receive};
@@ -19,30 +20,32 @@ use ndarray::{
 pub trait Storage: Data<Elem: Differentiable> {
     /// A view's adjoint is a part of some other, as a slice's is.
     type Slot<D: Rank>: ArraySlot<TangentOf<Self::Elem>, D> + ?Sized;
+    const OWNS: bool = false;
     const LENDS: bool = false;
 }
 
 macro_rules! storages {
-    ($($S:ty => $Slot:ident $(, $lends:literal)?;)*) => {$(
+    ($($S:ty => $Slot:ident $(, $flag:ident)?;)*) => {$(
         impl<A: Differentiable> Storage for $S {
             type Slot<D: Rank> = $Slot<A::Tangent, D>;
-            $(const LENDS: bool = $lends;)?
+            $(const $flag: bool = true;)?
         }
     )*};
 }
 
 storages! {
-    OwnedRepr<A> => Array;
-    OwnedArcRepr<A> => Array;
-    CowRepr<'_, A> => Array;
+    OwnedRepr<A> => Array, OWNS;
+    OwnedArcRepr<A> => ArrayRef;
+    CowRepr<'_, A> => ArrayRef;
     ViewRepr<&A> => ArrayRef;
-    ViewRepr<&mut A> => ArrayRef, true;
+    ViewRepr<&mut A> => ArrayRef, LENDS;
 }
 
 /// `Array` or `ArrayRef`, with all that generated code does to either.
 pub trait ArraySlot<G: Tangent, D: Rank>:
     Slot<Owned = Array<G, D>, Policy = ()>
     + Differentiable
+    + SideSlot<G, Dim = D>
     + ToOwned<Owned = Array<G, D>>
     + Carry<Array<G, D>>
     + Part<usize, Part = G>
@@ -57,7 +60,6 @@ pub trait ArraySlot<G: Tangent, D: Rank>:
 {
     fn extent(length: usize) -> Self::Extent;
     fn elements(&self) -> &ArrayRef<G, D>;
-    fn sink(sink: Sink<'_, Self>) -> ArraySink<'_, G, D>;
 }
 
 impl<G: Tangent, D: Rank> ArraySlot<G, D> for Array<G, D> {
@@ -67,11 +69,6 @@ impl<G: Tangent, D: Rank> ArraySlot<G, D> for Array<G, D> {
     #[inline]
     fn elements(&self) -> &ArrayRef<G, D> {
         self
-    }
-
-    #[inline]
-    fn sink(sink: Sink<'_, Self>) -> ArraySink<'_, G, D> {
-        sink.open(()).map_or(Sink::None, Sink::Lazy)
     }
 }
 
@@ -84,11 +81,6 @@ impl<G: Tangent, D: Rank> ArraySlot<G, D> for ArrayRef<G, D> {
     #[inline]
     fn elements(&self) -> &Self {
         self
-    }
-
-    #[inline]
-    fn sink(sink: Sink<'_, Self>) -> Sink<'_, Self> {
-        sink
     }
 }
 
@@ -156,7 +148,7 @@ macro_rules! perturb {
             }
 
             fn step_floats(&mut self, scale: f64, along: &Self::Slot) {
-                Zip::from(self).and(along).for_each(|element, along| {
+                Zip::from(self).and(along.elements()).for_each(|element, along| {
                     element.step_floats(scale, A::Slot::view(along));
                 });
             }
@@ -180,6 +172,10 @@ impl<G: Tangent, D: Rank> Tangent for Array<G, D> {
         if !term.is_empty() {
             add(self, term);
         }
+    }
+
+    fn discard_adjoint(self) {
+        pool::recycle(self);
     }
 }
 

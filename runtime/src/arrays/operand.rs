@@ -1,9 +1,14 @@
 //! What the rules of arrays are generic over.
 
+use super::operators::Arithmetic;
 use super::pool;
 use crate::data::{Real, Tangent};
-use core::ops::Neg;
-use ndarray::{Array, ArrayBase, ArrayRef, Data, Dimension, LinalgScalar};
+use crate::rules::complex_operators::Formula;
+use crate::rules::operators::{Primitive, ZeroTest};
+use core::ops::{Neg, Rem};
+use ndarray::{
+    Array, ArrayBase, ArrayRef, ArrayView2, ArrayViewMut2, Data, Dimension, LinalgScalar,
+};
 use num_complex::Complex;
 
 /// Every dimension type has this, but generic code has to be told.
@@ -12,12 +17,35 @@ pub trait Rank: Dimension + 'static {}
 impl<D: Dimension + 'static> Rank for D {}
 
 /// An element that arithmetic on arrays has a derivative for.
-pub trait Scalar: LinalgScalar + Neg<Output = Self> + Tangent<Saved = Self> {
+pub trait Scalar:
+    LinalgScalar + Neg<Output = Self> + Rem<Output = Self> + Default + Tangent<Saved = Self>
+{
+    const IS_REAL: bool;
+
+    /// What each operand of `Op` gains from a seed.
+    fn terms<Op: Arithmetic>(seed: Self, left: Self, right: Self) -> [Self; 2];
+    /// As `kernels::multiply`.
+    fn multiply(a: ArrayView2<Self>, b: ArrayView2<Self>, out: ArrayViewMut2<Self>, adds: bool);
     fn conjugate(self) -> Self;
     fn of_count(count: usize) -> Self;
 }
 
 impl<F: Real> Scalar for F {
+    const IS_REAL: bool = true;
+
+    #[inline(always)]
+    fn terms<Op: Arithmetic>(seed: F, left: F, right: F) -> [F; 2] {
+        let ([mut a, mut b], kept) = ([F::lazy_zero(); 2], Primitive::<Op>::keep(left, right));
+        let seed = (seed, Some(kept), Some(right), ZeroTest::Mask);
+        <F as Primitive<Op>>::pull(seed, Some(&mut a), Some(&mut b));
+        [a, b]
+    }
+
+    #[inline]
+    fn multiply(a: ArrayView2<F>, b: ArrayView2<F>, out: ArrayViewMut2<F>, adds: bool) {
+        crate::kernels::multiply(a, b, out, adds);
+    }
+
     #[inline(always)]
     fn conjugate(self) -> F {
         self
@@ -30,6 +58,28 @@ impl<F: Real> Scalar for F {
 }
 
 impl<F: Real> Scalar for Complex<F> {
+    const IS_REAL: bool = false;
+
+    #[inline(always)]
+    fn terms<Op: Arithmetic>(seed: Self, left: Self, right: Self) -> [Self; 2] {
+        let [mut a, mut b] = [Self::lazy_zero(); 2];
+        let kept = <Op as Formula>::keep(left, right, Op::apply(left, right));
+        <Op as Formula>::pull(seed, Some(kept), Some(right), Some(&mut a), Some(&mut b));
+        [a, b]
+    }
+
+    fn multiply(
+        a: ArrayView2<Self>,
+        b: ArrayView2<Self>,
+        mut out: ArrayViewMut2<Self>,
+        adds: bool,
+    ) {
+        if !adds {
+            out.fill(Self::of_count(0));
+        }
+        ndarray::linalg::general_mat_mul(Self::of_count(1), &a, &b, Self::of_count(1), &mut out);
+    }
+
     #[inline(always)]
     fn conjugate(self) -> Self {
         self.conj()

@@ -146,6 +146,11 @@ pub trait Tangent:
 
     #[doc(hidden)]
     fn add_adjoint(&mut self, term: Self);
+
+    /// Drops it, and may keep its memory for another.
+    #[doc(hidden)]
+    #[inline]
+    fn discard_adjoint(self) {}
 }
 
 /// Whether `tangent` has the shape of `value`.
@@ -165,4 +170,4 @@ macro_rules! not_a_number {
         fn slot_extent(&self) {}
     };
 }
-use not_a_number;
+pub(crate) use not_a_number;

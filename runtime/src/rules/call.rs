@@ -34,6 +34,12 @@ impl<'t, M> Call<'t, M> {
         Call::new(tape, wanted)
     }
 
+    /// The bit for an argument at `position` that is a part of this call's `argument`.
+    #[inline(always)]
+    pub fn wanted_as(self, argument: usize, position: usize) -> u64 {
+        u64::from(argument >= u64::BITS as usize || self.wants(argument)) << position
+    }
+
     #[inline]
     pub(crate) fn wants(self, argument: usize) -> bool {
         self.wanted >> argument & 1 == 1

@@ -2,9 +2,11 @@
 
 use super::Call;
 use super::clones::Original;
+use super::slices::SliceRules;
 use crate::adjoint::slot::{Extent, Sink, Slot};
 use crate::adjoint::transfer::{Carry, Cast, carry, cast};
-use crate::data::{Differentiable, ErrorTangent, Real, Tangent};
+use crate::data::{Data, Differentiable, ErrorTangent, Real, Tangent};
+use std::collections::VecDeque;
 
 pullback! {
     /// Passes a seed of type `G` to a source with the slot `A`.
@@ -81,19 +83,68 @@ pub trait CloneRule: Differentiable + Clone {
 
 impl<T: Differentiable + Clone> CloneRule for T {}
 
-pub trait ToOwnedRule: Differentiable + ToOwned {
+// A view has a `to_owned` of its own, and is not `Data`.
+pub trait ToOwnedRule: Data + Clone {
     #[inline]
-    fn differentiable_to_owned(&self, _: Call) -> (Self::Owned, CopyOf<Self>)
-    where
-        Self::Slot: Carry<Self::Tangent>,
-    {
-        let copy = self.to_owned();
-        Original::of(self).expect::<Self>(core::borrow::Borrow::borrow(&copy));
-        (copy, Copied::new(self.slot_extent()))
+    #[track_caller]
+    fn differentiable_to_owned(&self, call: Call) -> (Self, CopyOf<Self>) {
+        CloneRule::differentiable_clone(self, call)
     }
 }
 
-impl<T: Differentiable + ToOwned + ?Sized> ToOwnedRule for T {}
+impl<T: Data + Clone> ToOwnedRule for T {}
+
+extension! {
+    SliceToOwnedRule<T: Differentiable> for [T] {
+        fn differentiable_to_owned(&self, call: Call) -> (Vec<T>, CopyOf<[T]>) where [T: Clone] {
+            self.differentiable_to_vec(call)
+        }
+    }
+}
+
+/// What a chain is collected into, where the macro cannot tell.
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate a `collect` into `{Self}`",
+    label = "the type is not written here",
+    note = "write it, as in `collect::<HashMap<_, _>>()`, or collect into a `Vec`"
+)]
+pub trait Collection<T> {
+    fn from_items(items: Vec<T>) -> Self;
+}
+
+macro_rules! collections {
+    ($($Collection:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T> Collection<T> for $Collection {
+            #[inline(always)]
+            fn from_items(items: Vec<T>) -> Self {
+                items.into()
+            }
+        }
+    )*};
+}
+
+collections!(Vec<T>, VecDeque<T>, Box<[T]>, std::rc::Rc<[T]>, std::sync::Arc<[T]>);
+
+#[inline(always)]
+pub fn collected<T, C: Collection<T>>(items: Vec<T>) -> C {
+    C::from_items(items)
+}
+
+#[allow(non_camel_case_types)]
+pub struct collected {}
+
+impl collected {
+    #[inline(always)]
+    pub fn twin<T: Differentiable, C: Differentiable>(
+        self,
+        function: fn(Vec<T>) -> C,
+        items: Vec<T>,
+        _: Call,
+    ) -> (C, Conversion<Vec<T>, C>) {
+        (function(items), Converted::new(()))
+    }
+}
 
 /// The twin of `From`.
 #[diagnostic::on_unimplemented(
@@ -114,7 +165,7 @@ pub trait Standard {}
 impl Standard for () {}
 impl<F: Real> Standard for F {}
 impl<A> Standard for Vec<A> {}
-impl<A> Standard for std::collections::VecDeque<A> {}
+impl<A> Standard for VecDeque<A> {}
 impl<A, const N: usize> Standard for [A; N] {}
 
 #[diagnostic::do_not_recommend]

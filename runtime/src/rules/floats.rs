@@ -137,7 +137,14 @@ impl<F: Real> FloatRules for F {}
 
 pullback! {
     Power<F>(partial: F) where [F: Real] |seed: F, base: F, _: ()| {
-        Partials::<F, 1, false>([partial]).pull(seed, (base,));
+        Power::new(partial).partials().pull(seed, (base,));
+    }
+}
+
+impl<F> Power<F> {
+    #[inline(always)]
+    pub(crate) fn partials(self) -> Partials<F, 1, false> {
+        Partials([self.partial])
     }
 }
 

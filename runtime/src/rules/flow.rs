@@ -38,6 +38,8 @@ absent! {
     [A: ?Sized] Option<&mut A>: 1 => None;
     [A: Slot + ?Sized] Sink<'_, A>: 2 => Sink::None;
     [const N: usize] [Opaque; N]: 3 => [Opaque; N];
+    [] bool: 4 => true;
+    [A: ?Sized] core::marker::PhantomData<A>: 5 => core::marker::PhantomData;
 }
 
 /// The end of a list of choices.

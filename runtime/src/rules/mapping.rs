@@ -10,14 +10,14 @@ use crate::data::{Captures, Data, Differentiable, Tangent, TangentOf};
 use std::vec::IntoIter;
 
 /// The pullback of a call of a twin closure from `T` to `U`.
-type Called<'t, T, U> = back!('t, TangentOf<U>, <T as Differentiable>::Slot);
+pub type Called<'t, T, U> = back!('t, TangentOf<U>, <T as Differentiable>::Slot);
 
 /// The pullback of a method of `T` that takes a closure and gives `U`.
 type Mapped<'t, T, U> = &'t dyn Fn(TangentOf<U>, (Sink<'_, TangentOf<T>>, Sink<'_, Captures>));
 
 /// Reverses one call, and returns the adjoint of its argument.
 #[inline]
-fn argument<G, S: Slot + ?Sized>(
+pub fn argument<G, S: Slot + ?Sized>(
     call: back!('_, G, S),
     seed: G,
     closure: &mut Captures,
@@ -130,7 +130,7 @@ impl<T: Differentiable, const N: usize> ArrayMapping<T, N> for [T; N] {
     }
 }
 
-type Folded<'t, T, U> =
+pub type Folded<'t, T, U> =
     back!('t, TangentOf<U>, <U as Differentiable>::Slot, <T as Differentiable>::Slot);
 type FoldSinks<'a, T, U> =
     (Sink<'a, TangentOf<Vec<T>>>, Sink<'a, TangentOf<U>>, Sink<'a, Captures>);

@@ -68,10 +68,10 @@ macro_rules! extension {
 }
 
 pub mod call;
-mod clones;
+pub mod clones;
 pub mod closures;
 mod complex;
-mod complex_operators;
+pub mod complex_operators;
 pub mod conversions;
 pub mod custom;
 pub mod floats;
@@ -82,13 +82,13 @@ pub mod indexing;
 mod integers;
 pub mod iterators;
 mod map_index;
-mod mapping;
+pub mod mapping;
 mod maps;
 pub mod namesakes;
 pub mod operators;
-mod options;
+pub mod options;
 mod pairs;
-mod partials;
+pub mod partials;
 pub mod position;
 mod queues;
 mod shared;
@@ -104,7 +104,7 @@ pub mod methods {
     pub use super::complex::ComplexRules as _;
     pub use super::conversions::{
         BoxRules as _, CloneRule as _, ConversionRules as _, CopyRules as _, IntoBoxRule as _,
-        IntoVecRule as _, ToOwnedRule as _,
+        IntoVecRule as _, SliceToOwnedRule as _, ToOwnedRule as _,
     };
     pub use super::floats::FloatRules as _;
     pub use super::gate::{DataGate as _, InertGate as _, OpaqueGate as _};
@@ -130,6 +130,8 @@ pub mod methods {
     pub use super::slices::SliceRules as _;
     pub use super::vectors::VecRules as _;
     pub use crate::adjoint::probe::{Otherwise as _, PointeeProbe as _};
+    #[cfg(feature = "ndarray")]
+    pub use crate::arrays::methods::*;
 }
 
 /// The reverse of one call. `Sinks` is a tuple with one `Sink` per argument, receiver included.

@@ -225,7 +225,7 @@ pub trait Assignment<Op, R: Differentiable>: Differentiable {
         impl MayBeBuiltIn
         + for<'a> Pullback<
             Seed<(), Self::Saved, R::Saved>,
-            (Sink<'a, Self::Tangent>, Sink<'a, R::Slot>),
+            (Sink<'a, Self::Slot>, Sink<'a, R::Slot>),
         > + use<'t, Self, Op, R>,
         Self::Saved,
         R::Saved,
@@ -272,7 +272,7 @@ where
 #[diagnostic::do_not_recommend]
 impl<Op, S: Primitive<Op>, A, B> Assignment<Op, B> for A
 where
-    A: Number<Saved = S, Tangent = S::Adjoint>,
+    A: Number<Saved = S, Slot = S::Adjoint>,
     B: Number<Saved = S, Slot = S::Adjoint>,
 {
     #[inline(always)]

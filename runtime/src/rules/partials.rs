@@ -2,6 +2,7 @@
 
 use super::Pullback;
 use crate::adjoint::slot::{Sink, Slot};
+use crate::adjoint::transfer::carry;
 use crate::data::Real;
 
 /// Adds `term` unless `adjoint` is exactly zero, so that an infinite or NaN slope on a path that
@@ -16,7 +17,17 @@ pub(super) fn add_unless_zero<F: Real>(sink: Option<&mut F>, adjoint: F, term: F
 /// One partial derivative per argument. In a `PIECEWISE` function a zero partial means that the
 /// argument was not used, so that even an infinite adjoint passes nothing to it.
 #[derive(Clone, Copy)]
-pub struct Partials<F, const N: usize, const PIECEWISE: bool>(pub(super) [F; N]);
+pub struct Partials<F, const N: usize, const PIECEWISE: bool>(pub(crate) [F; N]);
+
+impl<F: Real, const N: usize, const PIECEWISE: bool> Partials<F, N, PIECEWISE> {
+    /// What the argument `at` gains.
+    #[inline(always)]
+    pub(crate) fn term(&self, at: usize, seed: F) -> F {
+        let partial = self.0[at];
+        let is_zero = seed.is_zero() || PIECEWISE && partial.is_zero();
+        if is_zero { <F as num_traits::Zero>::zero() } else { seed * partial }
+    }
+}
 
 macro_rules! arity {
     ($count:literal: $($sink:ident $F:ident $at:literal),+) => {
@@ -25,11 +36,7 @@ macro_rules! arity {
         {
             #[inline(always)]
             fn pull(self, seed: F, ($($sink,)+): ($(Sink<'a, $F>,)+)) {
-                $(
-                    let partial = self.0[$at];
-                    let adjoint = if PIECEWISE && partial.is_zero() { partial } else { seed };
-                    add_unless_zero($sink.open(()), adjoint, seed * partial);
-                )+
+                $(carry($sink.open(()), self.term($at, seed));)+
             }
         }
     };

@@ -85,6 +85,15 @@ impl Tape {
         unsafe { slice::from_raw_parts_mut(start.cast(), count) }
     }
 
+    #[cfg(feature = "ndarray")]
+    #[inline]
+    pub(crate) fn collect<T: Copy>(&self, values: impl ExactSizeIterator<Item = T>) -> &[T] {
+        let slots = self.reserve(values.len());
+        let written = slots.iter_mut().zip(values).map(|(slot, value)| slot.write(value)).count();
+        // SAFETY: that many slots have just been written.
+        unsafe { slots[..written].assume_init_ref() }
+    }
+
     /// Moves `value` to the tape.
     #[inline]
     pub fn keep<T: Copy>(&self, value: T) -> &T {

@@ -1,0 +1,87 @@
+//! Writes out `array!`, and starts each iterator over an array's parts with `into_iter`, which is
+//! how the rest of this pass knows a chain.
+
+use super::consumers::CONSUMERS;
+use crate::analysis::Facts;
+use crate::names::code;
+use crate::syntax::arrays::Sort;
+use crate::syntax::macros::{MacroCalls, MacroKind};
+use crate::syntax::methods::{is_adaptor, is_among};
+use crate::syntax::shapes::anchor;
+use crate::syntax::{Function, array_macros};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, Item, Local, Macro, Pat};
+
+/// Returns whether anything changed.
+pub(super) fn normalise(function: &mut Function, facts: &Facts) -> bool {
+    let mut normaliser = Normaliser { facts, macro_calls: &mut function.macro_calls, changes: 0 };
+    normaliser.visit_block_mut(&mut function.body);
+    normaliser.changes > 0
+}
+
+struct Normaliser<'a> {
+    facts: &'a Facts,
+    macro_calls: &'a mut MacroCalls,
+    changes: usize,
+}
+
+impl Normaliser<'_> {
+    fn start_iterating(&self, parts: &mut Expr) -> Option<()> {
+        (self.facts.sort(parts) == Some(Sort::Parts) && self.facts.contains_active(parts))
+            .then_some(())?;
+        *parts = syn::parse2(code!(anchor(parts) => #parts.into_iter())).ok()?;
+        Some(())
+    }
+
+    fn step(&self, expr: &mut Expr) -> Option<()> {
+        let needs_lowering = self.facts.needs_lowering(expr);
+        match expr {
+            Expr::Macro(call) if needs_lowering => {
+                let parsed =
+                    self.macro_calls.get(&call.mac).filter(|it| it.kind == MacroKind::Array)?;
+                *expr = syn::parse2(array_macros::literal(&call.mac, &parsed.arguments)).ok()?;
+                Some(())
+            }
+            Expr::MethodCall(call)
+                if is_adaptor(&call.method, call.args.len())
+                    || is_among(&call.method, CONSUMERS)
+                    || call.method == "len" =>
+            {
+                self.start_iterating(&mut call.receiver)
+            }
+            _ => None,
+        }
+    }
+}
+
+impl VisitMut for Normaliser<'_> {
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+
+    // A `mut` one is advanced by hand.
+    fn visit_local_mut(&mut self, local: &mut Local) {
+        let is_mutable = matches!(&local.pat, Pat::Ident(binding) if binding.mutability.is_some());
+        match local
+            .init
+            .as_mut()
+            .filter(|_| is_mutable)
+            .and_then(|init| self.start_iterating(&mut init.expr))
+        {
+            Some(()) => self.changes += 1,
+            None => visit_mut::visit_local_mut(self, local),
+        }
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        match self.step(expr) {
+            Some(()) => self.changes += 1,
+            None => visit_mut::visit_expr_mut(self, expr),
+        }
+    }
+
+    fn visit_macro_mut(&mut self, call: &mut Macro) {
+        let Some(mut parsed) = self.macro_calls.remove(call) else { return };
+        let before = self.changes;
+        parsed.arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+        self.macro_calls.put_back(call, parsed, self.changes > before);
+    }
+}

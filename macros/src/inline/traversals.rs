@@ -1,0 +1,174 @@
+//! The loop that stands for `mapv`, `Zip` and their kin. The elements of each array are listed in
+//! the order in which ndarray would visit them, so that the loop is one over slices.
+
+use super::Inliner;
+use super::closures::closure_of;
+use super::order::Role;
+use crate::names::{self, code};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::Expr;
+
+pub(super) struct Producer {
+    pub code: TokenStream,
+    pub items: Items,
+    pub is_broadcast: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Items {
+    Shared,
+    Cloned,
+    Mutable,
+    /// It is iterated over as it is, as rows and windows are.
+    Parts,
+}
+
+pub(super) enum Order<'e> {
+    /// That which this method of the one producer gives.
+    Own(TokenStream),
+    Zip {
+        indexed: bool,
+    },
+    /// There is no producer, but a shape.
+    Shape {
+        shape: &'e Expr,
+        indexed: bool,
+    },
+}
+
+/// What becomes of the function's value.
+pub(super) enum Ending<'e> {
+    Dropped,
+    /// It replaces the one item, which the function takes by value.
+    Updated,
+    /// It goes to the last item, which the function does not take.
+    Assigned,
+    Folded(&'e Expr),
+    /// Into an array of the type at this path.
+    Collected(TokenStream),
+}
+
+pub(super) struct Traversal<'e> {
+    pub producers: Vec<Producer>,
+    pub order: Order<'e>,
+    pub ending: Ending<'e>,
+    pub function: &'e Expr,
+    pub span: Span,
+}
+
+impl Inliner<'_> {
+    pub(super) fn traverse(&mut self, traversal: Traversal) -> Option<TokenStream> {
+        let Traversal { producers, order, ending, function, span } = traversal;
+        let [walk, at, index, result] =
+            ["walk", "at", "index", "result"].map(|it| self.fresh(it, span));
+        let (mut arrays, mut items, mut sides) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut before, mut after) = (TokenStream::new(), TokenStream::new());
+        for producer in &producers {
+            let [array, list, all, item] =
+                ["array", "list", "items", "item"].map(|it| self.fresh(it, span));
+            sides.push(match producer.items {
+                Items::Parts => code!(span => #array.into_iter()),
+                Items::Mutable => {
+                    before.extend(code!(span => let mut #list = #array.walk_copied(&#walk); let #all = &mut #list[..];));
+                    after.extend(code!(span => #array.walk_stored(#list, &#walk);));
+                    code!(span => #all.iter_mut())
+                }
+                Items::Shared | Items::Cloned => {
+                    before.extend(code!(span => let #list = #array.walk_shared(&#walk); let #all = &#list[..];));
+                    let cloned = (producer.items == Items::Cloned).then(|| code!(span => .cloned()));
+                    code!(span => #all.iter() #cloned)
+                }
+            });
+            arrays.push(array);
+            items.push(item.into_token_stream());
+        }
+
+        let mut arguments = items.clone();
+        if let Order::Zip { indexed: true } | Order::Shape { indexed: true, .. } = order {
+            arguments.insert(0, index.to_token_stream());
+            items.push(index.to_token_stream());
+            sides.push(code!(span => #walk.indices()));
+        } else if sides.is_empty() {
+            items.push(index.to_token_stream());
+            sides.push(code!(span => (0..#walk.count())));
+        }
+        let target = items.get(producers.len().wrapping_sub(1));
+        match ending {
+            Ending::Updated => arguments = vec![code!(span => *#target)],
+            Ending::Assigned => drop(arguments.pop()),
+            Ending::Folded(_) => arguments.insert(0, result.to_token_stream()),
+            Ending::Dropped | Ending::Collected(_) => {}
+        }
+        let Some(value) = self.apply(function, &arguments) else {
+            let role = if closure_of(function).is_some() { Role::Closure } else { Role::Function };
+            self.hoists = Vec::from_iter(
+                (!matches!(function, Expr::Path(_))).then_some((function as _, role)),
+            );
+            return None;
+        };
+        let (start, each, end) = match ending {
+            Ending::Dropped => (quote!(), value, quote!()),
+            Ending::Updated | Ending::Assigned => {
+                (quote!(), code!(span => *#target = #value), quote!())
+            }
+            Ending::Folded(first) => {
+                (quote!(let mut #result = #first;), quote!(#result = #value), quote!(#result))
+            }
+            Ending::Collected(owner) => (
+                code!(span, rt => let mut #result = #rt::List::for_results(&#walk);),
+                code!(span => #result.put_result(#at, #value)),
+                code!(span => #owner::from_walk(#result, &#walk)),
+            ),
+        };
+
+        let pattern = items.into_iter().reduce(|left, right| quote!((#left, #right)))?;
+        let head = sides.into_iter().reduce(|left, right| code!(span => #left.zip(#right)))?;
+        let order = walk_of(&order, &producers, &arrays, span);
+        let inner = code!(span => {
+            let #walk = #order;
+            #before #start
+            for (#at, #pattern) in #head.enumerate() { #each; }
+            #after #end
+        });
+        // A `match` keeps the temporaries of a producer alive.
+        let bind = |inner: TokenStream,
+                    (Producer { code, items, .. }, array): (&Producer, &Ident)| {
+            let mutability = (*items == Items::Mutable).then(|| quote!(mut));
+            code!(span => match (#code) { #mutability #array => #inner })
+        };
+        Some(producers.iter().zip(&arrays).rev().fold(inner, bind))
+    }
+}
+
+fn walk_of(order: &Order, producers: &[Producer], arrays: &[Ident], span: Span) -> TokenStream {
+    /// `map_collect` needs a place for its own result.
+    const MOST_ZIPPED: usize = 5;
+    let rt = names::runtime(span);
+    let indexed = match order {
+        Order::Own(method) => return code!(span => #(#arrays)*.#method()),
+        Order::Shape { shape, .. } => {
+            return code!(span => #rt::Walk::of_shape(#rt::stop_gradient(#shape)));
+        }
+        Order::Zip { indexed } => usize::from(*indexed),
+    };
+    let link = |(at, (producer, array)): (usize, (&Producer, &Ident))| {
+        let outline = match producer.items {
+            Items::Parts => code!(span => #array.walk_outline_of_parts()),
+            _ => code!(span => #array.walk_outline()),
+        };
+        match at {
+            0 if indexed == 1 => code!(span => #rt::ndarray::Zip::indexed(#outline)),
+            0 => code!(span => #rt::ndarray::Zip::from(#outline)),
+            _ if producer.is_broadcast => code!(span => .and_broadcast(#outline)),
+            _ => code!(span => .and(#outline)),
+        }
+    };
+    let links = Vec::from_iter(
+        producers.iter().zip(arrays).enumerate().take(MOST_ZIPPED - indexed).map(link),
+    );
+    let ignored = (0..links.len() + indexed).map(|_| quote!(_));
+    let has_parts = producers.iter().any(|producer| producer.items == Items::Parts);
+    let row_major = has_parts.then(|| code!(span => .row_major()));
+    code!(span => #(#links)*.map_collect(|#(#ignored),*| ()).walk_to_map() #row_major)
+}

@@ -1,0 +1,195 @@
+//! The methods that apply a function of floats to each element, by that function's own rule.
+
+use super::adjoint::give;
+use super::backs::First;
+use super::lists::Listing;
+use super::walk::Walk;
+use super::{ArraySink, Rank, pool};
+use crate::adjoint::slot::Sink;
+use crate::adjoint::transfer::carry;
+use crate::data::Real;
+use crate::kernels;
+use crate::rules::Pullback;
+use crate::rules::call::Call;
+use crate::rules::floats::FloatRules;
+use crate::rules::partials::Partials;
+use ndarray::{Array, ArrayRef};
+
+/// The partials at each element, by it and then by the method's numbers.
+pub struct Slopes<'t, F, D, const N: usize, const PIECEWISE: bool> {
+    walk: &'t Walk<D>,
+    partials: &'t [Partials<F, N, PIECEWISE>],
+}
+
+impl<F, D, const N: usize, const P: bool> Clone for Slopes<'_, F, D, N, P> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<F, D, const N: usize, const P: bool> Copy for Slopes<'_, F, D, N, P> {}
+
+macro_rules! arities {
+    ($($count:literal: $($number:ident $F:ident $at:literal)*;)*) => {$(
+        impl<'a, F: Real, D: Rank, const P: bool> Pullback<Array<F, D>, (ArraySink<'a, F, D>, $(Sink<'a, $F>,)*)>
+            for Slopes<'_, F, D, $count, P>
+        {
+            fn pull(self, seed: Array<F, D>, (array, $($number,)*): (ArraySink<'a, F, D>, $(Sink<'a, $F>,)*)) {
+                let mut terms = self.walk.list(seed);
+                $(if let Some(number) = $number.open(()) {
+                    carry(Some(number), terms.iter().zip(self.partials).fold(F::lazy_zero(), |sum, (&g, it)| sum + it.term($at, g)));
+                })*
+                terms.iter_mut().zip(self.partials).for_each(|(g, it)| *g = it.term(0, *g));
+                if !terms.is_empty() {
+                    give(array, self.walk.restore(terms));
+                }
+            }
+        }
+    )*};
+}
+
+arities! {
+    1: ;
+    2: first F 1;
+    3: first F 1 second F 2;
+}
+
+type Each<'t, F, D, const N: usize = 1, const PIECEWISE: bool = false> =
+    (Array<F, D>, Slopes<'t, F, D, N, PIECEWISE>);
+
+/// `run` turns a copy of the elements into the results, and returns the partials.
+#[inline]
+fn in_bulk<'t, F: Real, D: Rank, const N: usize, const P: bool>(
+    array: &ArrayRef<F, D>,
+    call: Call<'t>,
+    run: impl FnOnce(&mut [F]) -> &'t [Partials<F, N, P>],
+) -> Each<'t, F, D, N, P> {
+    let walk = call.tape.own(array.walk_to_map());
+    let mut values = pool::list(&walk.arrange(array.view()));
+    let partials = run(&mut values);
+    (walk.restore(values), Slopes { walk, partials })
+}
+
+#[inline]
+fn each<'t, F: Real, D: Rank, const N: usize, const P: bool>(
+    array: &ArrayRef<F, D>,
+    call: Call<'t>,
+    rule: impl Fn(F) -> (F, Partials<F, N, P>),
+) -> Each<'t, F, D, N, P> {
+    in_bulk(array, call, |values| {
+        call.tape.collect(values.iter_mut().map(|value| {
+            let partials;
+            (*value, partials) = rule(*value);
+            partials
+        }))
+    })
+}
+
+fn slopes<'t, F: Real>(
+    at: &[F],
+    call: Call<'t>,
+    slope: impl Fn(F) -> F,
+) -> &'t [Partials<F, 1, false>] {
+    call.tape.collect(at.iter().map(|&x| Partials([slope(x)])))
+}
+
+macro_rules! methods {
+    (
+        each { $($twin:ident($($number:ident),*): $count:literal, $piecewise:literal;)* }
+        smooth { $($smooth:ident)* }
+        flat { $($flat:ident = $method:ident;)* }
+        $($others:tt)*
+    ) => {
+        extension! {
+            ElementwiseRules<F: Real, D: Rank> for ArrayRef<F, D> {
+                $(fn $twin['t](&self, $($number: F,)* call: Call<'t>) -> Each<'t, F, D, $count, $piecewise> {
+                    each(self, call, |x| x.$twin($($number,)* call))
+                })*
+                $(fn $smooth['t](&self, call: Call<'t>) -> Each<'t, F, D> {
+                    each(self, call, |x| x.$smooth(Call::new(call.tape, !0)))
+                })*
+                $(fn $flat['t](&self, _: Call<'t>) -> (Array<F, D>, First<'t, Array<F, D>, ArrayRef<F, D>>) {
+                    (self.$method(), First::nothing())
+                })*
+                $($others)*
+            }
+        }
+    };
+}
+
+methods! {
+    each {
+        differentiable_abs(): 1, true;
+        differentiable_powf(exponent): 2, false;
+        differentiable_log(base): 2, false;
+        differentiable_abs_sub(other): 2, true;
+        differentiable_hypot(other): 2, true;
+        differentiable_clamp(low, high): 3, true;
+    }
+    smooth {
+        differentiable_fract differentiable_recip differentiable_sqrt differentiable_cbrt
+        differentiable_exp2 differentiable_exp_m1 differentiable_log2 differentiable_log10
+        differentiable_sin differentiable_cos differentiable_tan
+        differentiable_asin differentiable_acos differentiable_atan
+        differentiable_sinh differentiable_cosh
+        differentiable_asinh differentiable_acosh differentiable_atanh
+        differentiable_to_degrees differentiable_to_radians
+    }
+    flat {
+        differentiable_floor = floor;
+        differentiable_ceil = ceil;
+        differentiable_round = round;
+        differentiable_trunc = trunc;
+        differentiable_signum = signum;
+    }
+
+    fn differentiable_powi['t](&self, exponent: i32, call: Call<'t>)
+        -> (Array<F, D>, First<'t, Array<F, D>, ArrayRef<F, D>>)
+    {
+        let (value, back) = each(self, call, |x| {
+            let (power, slope) = x.differentiable_powi(exponent, call);
+            (power, slope.partials())
+        });
+        (value, First::new(call.tape, move |seed, sink| back.pull(seed, (sink,))))
+    }
+
+    fn differentiable_pow2['t](&self, call: Call<'t>) -> Each<'t, F, D> {
+        each(self, call, |x| (x * x, Partials([x + x])))
+    }
+
+    fn differentiable_exp['t](&self, call: Call<'t>) -> Each<'t, F, D> {
+        in_bulk(self, call, |values| {
+            kernels::exp(values);
+            slopes(values, call, |y| y)
+        })
+    }
+
+    fn differentiable_ln['t](&self, call: Call<'t>) -> Each<'t, F, D> {
+        in_bulk(self, call, |values| {
+            let slopes = slopes(values, call, F::recip);
+            kernels::ln(values);
+            slopes
+        })
+    }
+
+    fn differentiable_ln_1p['t](&self, call: Call<'t>) -> Each<'t, F, D> {
+        in_bulk(self, call, |values| {
+            let slopes = slopes(values, call, |x| (x + F::one()).recip());
+            kernels::ln_1p(values);
+            slopes
+        })
+    }
+
+    // `1 - tanh²` would cancel in the tails.
+    fn differentiable_tanh['t](&self, call: Call<'t>) -> Each<'t, F, D> {
+        in_bulk(self, call, |values| {
+            let mut decays = pool::with_capacity(values.len());
+            decays.extend(values.iter().map(|x| -x.abs()));
+            kernels::exp(&mut decays);
+            let slopes = slopes(&decays, call, |it| ((it + it) / (it * it + F::one())).powi(2));
+            pool::recycle_list(decays);
+            kernels::tanh(values);
+            slopes
+        })
+    }
+}

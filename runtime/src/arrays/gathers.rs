@@ -1,0 +1,51 @@
+//! Copies of some of an array's elements.
+
+use super::Rank;
+use super::adjoint::{give, open, shaped};
+use super::backs::{First, Of, Seed};
+use crate::data::{Differentiable, Tangent};
+use crate::rules::call::Call;
+use ndarray::{Array, ArrayRef, Axis, RemoveAxis};
+use num_traits::Zero;
+
+type Gathered<'t, A, D> = (Array<A, D>, First<'t, Seed<A, D>, Of<A, D>>);
+
+macro_rules! gathers {
+    ($($twin:ident = $triangle:ident),*) => {
+        extension! {
+            Gathers<A: Differentiable, D: Rank> for ArrayRef<A, D> {
+                // It touches only what was selected.
+                fn differentiable_select['t](&self, axis: Axis, indices: &[usize], call: Call<'t>)
+                    -> Gathered<'t, A, D> where [A: Clone, D: RemoveAxis]
+                {
+                    let value = self.select(axis, indices);
+                    let (shape, selected) = call.tape.own((self.raw_dim(), value.raw_dim()));
+                    let indices = call.tape.collect(indices.iter().copied());
+                    let back = First::new(call.tape, move |seed, sink| {
+                        let Some((seed, mut sum)) = shaped(seed, selected).zip(open(sink, shape)) else { return };
+                        for (term, &at) in seed.axis_iter(axis).zip(indices) {
+                            let add = |sum: &mut A::Tangent, term: &A::Tangent| sum.add_adjoint(term.clone());
+                            sum.index_axis_mut(axis, at).zip_mut_with(&term, add);
+                        }
+                        super::pool::recycle(seed);
+                    });
+                    (value, back)
+                }
+
+                $(fn $twin['t](&self, offset: isize, call: Call<'t>) -> Gathered<'t, A, D>
+                    where [A: Clone + Zero, A::Tangent: Zero]
+                {
+                    let shape = call.tape.own(self.raw_dim());
+                    let back = First::new(call.tape, move |seed, sink| {
+                        if let Some(seed) = shaped(seed, shape) {
+                            give(sink, ArrayRef::$triangle(&seed, offset));
+                        }
+                    });
+                    (self.$triangle(offset), back)
+                })*
+            }
+        }
+    };
+}
+
+gathers!(differentiable_triu = triu, differentiable_tril = tril);
