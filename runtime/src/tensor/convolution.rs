@@ -1,0 +1,172 @@
+//! Convolution, as a matrix product with a table of what each tap sees at each position.
+
+use super::flat::{Buffer, Flat, dim, matrix, matrix_mut, part, part_mut};
+use super::window::{PerAxis, Sweep, Window};
+use crate::arrays::Tensor;
+use crate::data::Real;
+use crate::kernels::multiply;
+use ndarray::{Array, ArrayView2};
+
+primitive! {
+    /// Convolution over one, two or three axes of space. As is usual in neural networks, the kernels
+    /// are not flipped.
+    ///
+    /// `x` is `[batch, inputs, space..]`, `kernels` is `[outputs, inputs / groups, taps..]`, and the
+    /// result is `[batch, outputs, positions..]`. See [`Window`] for an example.
+    #[doc(alias("conv1d", "conv2d", "conv3d", "depthwise"))]
+    pub fn conv<F: Real, D>(
+        x: impl Tensor<Elem = F, Dim = D>,
+        kernels: impl Tensor<Elem = F, Dim = D>,
+        window: Window,
+    ) -> Array<F, D> {
+        value(y) {
+            let (x, kernels) = (Flat::of(x), Flat::of(kernels));
+            let plan = Convolution::new(x.shape(), kernels.shape(), window);
+            let y = plan.forward(&x, &kernels).shaped(dim(&plan.shape()));
+        }
+        save(call) {
+            let (plan, x, kernels) = (call.tape.own(plan), x.keep_for(1, call), kernels.keep_for(0, call));
+        }
+        pullback(seed => dx, d_kernels, ()) {
+            dx.add(|dx| plan.add_backward(&seed, kernels, dx));
+            d_kernels.add(|sum| plan.add_by_kernels(x, &seed, sum));
+        }
+    }
+}
+
+primitive! {
+    /// The transpose of [`conv()`] with the same `kernels` and `window`: it maps
+    /// `[batch, outputs, positions..]` to `[batch, inputs, space..]`. A stride maps several lengths
+    /// to the same number of positions, so `space` says which.
+    #[doc(alias("deconvolution", "conv_transpose2d"))]
+    pub fn conv_transpose<F: Real, D>(
+        x: impl Tensor<Elem = F, Dim = D>,
+        kernels: impl Tensor<Elem = F, Dim = D>,
+        space: impl PerAxis,
+        window: Window,
+    ) -> Array<F, D> {
+        value(y) {
+            let (x, kernels) = (Flat::of(x), Flat::of(kernels));
+            let space = space.lengths().of(x.shape(), "space");
+            let (plan, shape) = Convolution::transposed(x.shape(), kernels.shape(), &space, window);
+            let mut y = Buffer::zeros(shape.iter().product());
+            plan.add_backward(&x, &kernels, &mut y);
+            let y = y.shaped(dim(&shape));
+        }
+        save(call) {
+            let (plan, x, kernels) = (call.tape.own(plan), x.keep_for(1, call), kernels.keep_for(0, call));
+        }
+        pullback(seed => dx, d_kernels, (), ()) {
+            dx.give(|| plan.forward(&seed, kernels));
+            d_kernels.add(|sum| plan.add_by_kernels(&seed, x, sum));
+        }
+    }
+}
+
+/// Its work comes in *units*, each one group of one image.
+struct Convolution {
+    sweep: Sweep,
+    batch: usize,
+    groups: usize,
+    /// Channels in a group.
+    inputs: usize,
+    outputs: usize,
+}
+
+impl Convolution {
+    #[track_caller]
+    fn new(x: &[usize], kernels: &[usize], window: Window) -> Self {
+        let groups = window.groups;
+        assert!(
+            x.len() == kernels.len()
+                && x.len() > 2
+                && kernels[0].checked_rem(groups) == Some(0)
+                && kernels[1] * groups == x[1],
+            "kernels of shape {kernels:?} do not fit shape {x:?} with groups = {groups}"
+        );
+        let sweep = Sweep::new(x, &kernels[2..], window);
+        Convolution { sweep, batch: x[0], groups, inputs: kernels[1], outputs: kernels[0] / groups }
+    }
+
+    /// The convolution whose result has the shape `y`, and the shape of its argument.
+    #[track_caller]
+    fn transposed(
+        y: &[usize],
+        kernels: &[usize],
+        space: &[usize],
+        window: Window,
+    ) -> (Self, Vec<usize>) {
+        assert!(
+            y.len() == kernels.len() && y[1] == kernels[0],
+            "transposed kernels of shape {kernels:?} do not fit shape {y:?}"
+        );
+        let x = [&[y[0], kernels[1] * window.groups], space].concat();
+        let plan = Self::new(&x, kernels, window);
+        let shape = plan.shape();
+        assert!(shape == y, "a convolution of shape {x:?} has shape {shape:?}, and not {y:?}");
+        (plan, x)
+    }
+
+    fn shape(&self) -> Vec<usize> {
+        self.sweep.shape(self.batch, self.outputs * self.groups)
+    }
+
+    fn units(&self) -> usize {
+        self.batch * self.groups
+    }
+
+    fn table_shape(&self) -> [usize; 2] {
+        [self.inputs * self.sweep.taps, self.sweep.positions]
+    }
+
+    fn kernel_shape(&self) -> [usize; 2] {
+        [self.outputs, self.inputs * self.sweep.taps]
+    }
+
+    fn result_shape(&self) -> [usize; 2] {
+        [self.outputs, self.sweep.positions]
+    }
+
+    /// Passes each unit with its table.
+    fn unfold<F: Real>(&self, x: &[F], mut visit: impl FnMut(usize, ArrayView2<F>)) {
+        let Sweep { plane, taps, positions, .. } = self.sweep;
+        let mut table = Buffer::zeros(self.inputs * taps * positions);
+        for unit in 0..self.units() {
+            for channel in 0..self.inputs {
+                let plane = part(x, unit * self.inputs + channel, plane);
+                self.sweep.unfold(plane, part_mut(&mut table, channel, taps * positions));
+            }
+            visit(unit, matrix(&table, 0, self.table_shape()));
+        }
+    }
+
+    fn forward<F: Real>(&self, x: &[F], kernels: &[F]) -> Buffer<F> {
+        let mut y = Buffer::scratch(self.units() * self.outputs * self.sweep.positions);
+        self.unfold(x, |unit, table| {
+            let kernels = matrix(kernels, unit % self.groups, self.kernel_shape());
+            multiply(kernels, table, matrix_mut(&mut y, unit, self.result_shape()), false);
+        });
+        y
+    }
+
+    fn add_by_kernels<F: Real>(&self, x: &[F], dy: &[F], sum: &mut [F]) {
+        self.unfold(x, |unit, table| {
+            let sum = matrix_mut(sum, unit % self.groups, self.kernel_shape());
+            multiply(matrix(dy, unit, self.result_shape()), table.t(), sum, true);
+        });
+    }
+
+    fn add_backward<F: Real>(&self, dy: &[F], kernels: &[F], dx: &mut [F]) {
+        let Sweep { plane, taps, positions, .. } = self.sweep;
+        let mut table = Buffer::scratch(self.inputs * taps * positions);
+        for unit in 0..self.units() {
+            let kernels = matrix(kernels, unit % self.groups, self.kernel_shape());
+            let dy = matrix(dy, unit, self.result_shape());
+            multiply(kernels.t(), dy, matrix_mut(&mut table, 0, self.table_shape()), false);
+            for channel in 0..self.inputs {
+                let plane = part_mut(dx, unit * self.inputs + channel, plane);
+                self.sweep.fold(part(&table, channel, taps * positions), plane);
+            }
+        }
+    }
+}

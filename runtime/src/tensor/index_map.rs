@@ -1,0 +1,85 @@
+//! Results whose every element is a copy of one of the argument's, and the adjoint of that.
+
+use super::flat::{Buffer, add_to, size};
+use crate::data::Real;
+use core::iter::repeat_n;
+
+/// A source that stands for the filler.
+pub const OUTSIDE: usize = usize::MAX;
+
+/// Axes that stay as they are at either end are not spelled out: the same `sources` serve each
+/// *batch*, and each is the start of a contiguous *block*.
+pub struct IndexMap {
+    pub shape: Vec<usize>,
+    sources: Vec<usize>,
+    batches: usize,
+    batch: usize,
+    block: usize,
+}
+
+impl IndexMap {
+    /// `picks` lists the source of each position along an axis, or is `None` if that stays.
+    pub fn new(from: &[usize], picks: &[Option<Vec<usize>>]) -> Self {
+        let start = picks.iter().position(Option::is_some).unwrap_or(0);
+        let end = picks.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+        let mut sources = vec![0_usize];
+        for axis in start..end {
+            let step = size(&from[axis + 1..]);
+            let all = picks[axis].clone().unwrap_or_else(|| (0..from[axis]).collect());
+            let offset = |at: usize| if at == OUTSIDE { at } else { at * step };
+            let inner = |outer: usize| all.iter().map(move |&at| outer.saturating_add(offset(at)));
+            sources = sources.into_iter().flat_map(inner).collect();
+        }
+        IndexMap {
+            shape: from
+                .iter()
+                .zip(picks)
+                .map(|(&all, it)| it.as_ref().map_or(all, Vec::len))
+                .collect(),
+            sources,
+            batches: size(&from[..start]),
+            batch: size(&from[start..]),
+            block: size(&from[end..]),
+        }
+    }
+
+    pub fn along(from: &[usize], axis: usize, pick: Vec<usize>) -> Self {
+        let mut picks = vec![None; from.len()];
+        picks[axis] = Some(pick);
+        Self::new(from, &picks)
+    }
+
+    pub fn gather<F: Real>(&self, x: &[F], filler: F) -> Buffer<F> {
+        let mut y = Buffer::with_capacity(size(&self.shape));
+        for x in (0..self.batches).map(|at| &x[at * self.batch..]) {
+            if self.block == 1 {
+                y.extend(self.sources.iter().map(|&at| x.get(at).copied().unwrap_or(filler)));
+                continue;
+            }
+            for &at in &self.sources {
+                match at {
+                    OUTSIDE => y.extend(repeat_n(filler, self.block)),
+                    _ => y.extend_from_slice(&x[at..][..self.block]),
+                }
+            }
+        }
+        y
+    }
+
+    /// Adds each element of `y` to its source.
+    pub fn scatter<F: Real>(&self, y: &[F], x: &mut [F]) {
+        let mut blocks = y.chunks_exact(self.block.max(1));
+        for start in (0..self.batches).map(|at| at * self.batch) {
+            for (&at, y) in self.sources.iter().zip(&mut blocks).filter(|(at, _)| **at != OUTSIDE) {
+                add_to(&mut x[start + at..][..self.block], y);
+            }
+        }
+    }
+
+    /// The sum of the elements of `y` that are the filler.
+    pub fn total_outside<F: Real>(&self, y: &[F]) -> F {
+        let blocks = y.chunks_exact(self.block.max(1)).zip(self.sources.iter().cycle());
+        let outside = blocks.filter(|&(_, &at)| at == OUTSIDE).flat_map(|(block, _)| block);
+        F::from_widened(outside.map(|it| it.widened()).sum())
+    }
+}

@@ -1,0 +1,17 @@
+//! Arrays: values against their definitions, and derivatives against finite differences.
+
+#[macro_use]
+mod differences;
+
+mod activations;
+mod convolution;
+mod indexing;
+mod layout;
+mod linalg;
+mod normalisation;
+mod pairs;
+mod pooling;
+mod probabilities;
+mod random;
+mod reductions;
+mod resizing;
