@@ -75,7 +75,8 @@ fn split() {
         let parts = tensor::split(&x, axis, lengths);
         assert!(parts.iter().map(|part| &part.shape()[axis]).eq(lengths));
         assert_eq!(
-            concatenate(Axis(axis), &parts.iter().map(A::view).collect::<Vec<_>>()).unwrap(),
+            concatenate(Axis(axis), &parts.iter().map(|part| part.view()).collect::<Vec<_>>())
+                .unwrap(),
             x
         );
         check_derivatives!(random, [x: A], axis: usize, lengths: &[usize] => Vec<A> {

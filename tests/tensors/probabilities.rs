@@ -80,7 +80,7 @@ fn nan_reaches_only_what_depends_on_it() {
     let (x, seed) = (array![[f64::NAN, 0.0], [0.0, 0.0]], array![[0.0, 0.0], [4.0, 0.0]]);
     assert_eq!(chances::vjp(&x, seed.clone()).1, array![[0.0, 0.0], [1.0, -1.0]]);
     assert_close(&logs::vjp(&x, seed).1, &array![[0.0, 0.0], [2.0, -2.0]]);
-    assert!(chances(&x).row(0).is_all_nan() && loss(&x, &[1, 1]).is_nan());
+    assert!(chances(&x).row(0).iter().all(|y| y.is_nan()) && loss(&x, &[1, 1]).is_nan());
     assert_eq!(loss::vjp(&x, &[0, 0], 0.0).1, Array2::zeros((2, 2)));
 }
 

@@ -1,6 +1,6 @@
 //! Seeded shapes, layouts and numbers.
 
-use ndarray::{ArrayD, Axis, Dimension, IxDyn, Slice};
+use ndarray::{ArrayD, Axis, IxDyn, Slice};
 use std::ops::RangeInclusive;
 
 /// SplitMix64.

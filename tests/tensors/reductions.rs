@@ -127,7 +127,7 @@ fn logsumexp_at_the_extremes() {
     assert_eq!(value, array![1e3, low, high, 1e300].into_dyn());
     assert_eq!(gradient, array![[0.0, 1.0], [0.0, 0.0], [1.0, 0.0], [0.5, 0.5]]);
     assert_accurate(totals(&array![[0.0, -80.0]])[0], (-80_f64).exp(), f64::EPSILON);
-    assert!(totals(&array![[f64::NAN, low], [0.0, f64::NAN]]).is_all_nan());
+    assert!(totals(&array![[f64::NAN, low], [0.0, f64::NAN]]).iter().all(|y| y.is_nan()));
 }
 
 #[test]

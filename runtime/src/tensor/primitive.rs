@@ -3,7 +3,7 @@
 use super::flat::Buffer;
 use crate::adjoint::slot::{NoDerivative, Sink};
 use crate::arrays::{ArraySink, Rank, Scalar, adjoint};
-use crate::data::{Real, Tangent};
+use crate::data::{Differentiable, Real, Tangent};
 use crate::rules::call::Call;
 use ndarray::{Array, ArrayRef, ArrayViewMutD};
 
@@ -15,6 +15,8 @@ use ndarray::{Array, ArrayRef, ArrayViewMutD};
 /// - `save(call) { .. }`, if the pullback needs more than `Copy` data;
 /// - `pullback(seed => dx, ..) { .. }`, with a pattern for each parameter. It does not run for a
 ///   lazy zero. An array gets an [`Adjoint`], and a float an `Option<&mut F>`.
+///
+/// If every argument is a constant, the twin is the plain function and saves nothing.
 macro_rules! primitive {
     (
         $(#[$doc:meta])*
@@ -90,18 +92,21 @@ macro_rules! primitive {
                 _: fn($($Named),*) -> $Out,
                 $($x: $Named,)*
                 call: $crate::rules::call::Call<'t>,
-            ) -> ($Out, &'t dyn Fn($Out, ($($crate::adjoint::slot::Sink<'_, $Slot>,)*)))
+            ) -> ($Out, &'t dyn Fn($crate::TangentOf<$Out>, ($($crate::adjoint::slot::Sink<'_, $Slot>,)*)))
             where $($bounds)*
             {
                 use $crate::{adjoint::slot::Sink, tensor::primitive::Output};
                 $(let $note = $crate::tensor::primitive::$Note::new(call, $($noted)*);)*
+                if $(!$note.is_wanted())&&* {
+                    return ($name($($x),*), &|_, _| {});
+                }
                 $(let $early = call; $($first)*)?
                 $($value)*
                 let length = <$Out as Output>::length(&$y);
                 let back = {
                     $(let $late = call; $($save)*)?
-                    move |seed: $Out, ($($sink,)*): ($(Sink<'_, $Slot>,)*)| {
-                        if let Some($seed) = Output::into_seed(seed, length) {
+                    move |seed: $crate::TangentOf<$Out>, ($($sink,)*): ($(Sink<'_, $Slot>,)*)| {
+                        if let Some($seed) = <$Out as Output>::seed(seed, length) {
                             let ($($adjoint,)*) = ($($note.open($sink),)*);
                             $pullback
                         }
@@ -113,27 +118,27 @@ macro_rules! primitive {
     };
 }
 
-/// What a primitive returns, which is also the type of its seed.
-pub trait Output: Sized {
+/// What a primitive returns.
+pub trait Output: Differentiable {
     type Seed;
     fn length(&self) -> usize {
         1
     }
-    /// `None` if it is plain that the seed is zero.
-    fn into_seed(self, length: usize) -> Option<Self::Seed>;
+    /// `None` if it is plain that the adjoint is zero.
+    fn seed(adjoint: Self::Tangent, length: usize) -> Option<Self::Seed>;
 }
 
 impl<F: Real> Output for F {
     type Seed = F;
 
     #[inline]
-    fn into_seed(self, _: usize) -> Option<F> {
-        (!self.is_zero()).then_some(self)
+    fn seed(adjoint: F, _: usize) -> Option<F> {
+        (!adjoint.is_zero()).then_some(adjoint)
     }
 }
 
-impl<G: Tangent, D: Rank> Output for Array<G, D> {
-    type Seed = Buffer<G>;
+impl<A: Differentiable, D: Rank> Output for Array<A, D> {
+    type Seed = Buffer<A::Tangent>;
 
     #[inline]
     fn length(&self) -> usize {
@@ -141,16 +146,16 @@ impl<G: Tangent, D: Rank> Output for Array<G, D> {
     }
 
     #[inline]
-    fn into_seed(self, length: usize) -> Option<Buffer<G>> {
-        (!self.is_empty()).then(|| adjoint::padded(self, length).into())
+    fn seed(adjoint: Self::Tangent, length: usize) -> Option<Self::Seed> {
+        (!adjoint.is_empty()).then(|| adjoint::padded(adjoint, length).into())
     }
 }
 
-impl<G> Output for Vec<G> {
+impl<G: Tangent> Output for Vec<G> {
     type Seed = Self;
 
-    fn into_seed(self, _: usize) -> Option<Self> {
-        (!self.is_empty()).then_some(self)
+    fn seed(adjoint: Self, _: usize) -> Option<Self> {
+        (!adjoint.is_empty()).then_some(adjoint)
     }
 }
 
@@ -172,6 +177,11 @@ impl<'t, D: Rank> ArrayNote<'t, D> {
     }
 
     #[inline]
+    pub fn is_wanted(self) -> bool {
+        self.0.is_some()
+    }
+
+    #[inline]
     pub fn open<F: Scalar>(self, sink: ArraySink<'t, F, D>) -> Adjoint<'t, F, D> {
         Adjoint(self.0.filter(|_| adjoint::is_wanted(&sink)).map(|shape| (sink, shape)))
     }
@@ -187,6 +197,11 @@ impl FloatNote {
     }
 
     #[inline]
+    pub fn is_wanted(self) -> bool {
+        self.0
+    }
+
+    #[inline]
     pub fn open<F: Scalar>(self, sink: Sink<'_, F>) -> Option<&mut F> {
         sink.open(()).filter(|_| self.0)
     }
@@ -199,6 +214,11 @@ impl NoNote {
     #[inline]
     pub fn new(_: Call) -> Self {
         NoNote
+    }
+
+    #[inline]
+    pub fn is_wanted(self) -> bool {
+        false
     }
 
     #[inline]

@@ -202,23 +202,28 @@ reduction! {
     }
 }
 
-/// The position of the largest element along `axis`: the first of a tie, and a NaN only if there is
-/// nothing else. It panics if the axis is empty.
-#[track_caller]
-pub fn argmax<F: Real, D: Dimension>(
-    x: impl Tensor<Elem = F, Dim = D>,
-    axis: impl AxisIndex,
-) -> Array<usize, D::Smaller> {
-    position_of(Flat::of(x), axis.number(), F::max)
+/// They have twins so that they take a varied argument.
+macro_rules! positions {
+    ($($(#[$doc:meta])* $name:ident: $pick:ident;)*) => {$(
+        primitive! {
+            $(#[$doc])*
+            pub fn $name<F: Real, D, O>(
+                x: impl Tensor<Elem = F, Dim = D>,
+                axis: impl AxisIndex,
+            ) -> Array<usize, O> where [D: Dimension<Smaller = O>] {
+                value(y) { let y = position_of(Flat::of(x), axis.number(), F::$pick); }
+                pullback(_ => _, ()) {}
+            }
+        }
+    )*};
 }
 
-/// The position of the smallest element along `axis`, as for [`argmax`].
-#[track_caller]
-pub fn argmin<F: Real, D: Dimension>(
-    x: impl Tensor<Elem = F, Dim = D>,
-    axis: impl AxisIndex,
-) -> Array<usize, D::Smaller> {
-    position_of(Flat::of(x), axis.number(), F::min)
+positions! {
+    /// The position of the largest element along `axis`: the first of a tie, and a NaN only if there
+    /// is nothing else. It panics if the axis is empty.
+    argmax: max;
+    /// The position of the smallest element along `axis`, as for [`argmax()`].
+    argmin: min;
 }
 
 #[track_caller]
