@@ -45,6 +45,7 @@ fn operation(op: &Op) -> String {
             format!("call  {result}{}({})", short(call.pullback), arguments.join(", "))
         }
         Op::Loop(frame) => format!("loop  frame {}", frame.0),
+        Op::Keeps { to, .. } => format!("check {}", place(to)),
         Op::Rethrow { from, .. } => format!("throw {}", place(from)),
     }
 }

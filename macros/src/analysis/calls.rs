@@ -214,7 +214,8 @@ impl Walker<'_> {
 
     pub(super) fn unknown_call(&mut self, node: Node, operands: &[Flow], span: Span) {
         self.obligations.unknown_calls.push(node);
-        let lends = operands.iter().any(|operand| operand.form.is_mutable());
+        let is_borrow = |form: &Form| form.is_mutable() && !matches!(form, Form::Closure { .. });
+        let lends = operands.iter().any(|operand| is_borrow(&operand.form));
         self.obligations.given_a_borrow.extend(lends.then_some(node));
         // The call comes after its arguments, which may still read what it is about to change.
         let end = self.graph.add();

@@ -241,9 +241,8 @@ macro_rules! pass {
         }
     };
 }
-pass!([A: Tangent] A => A, |adjoint| Sink::Exact(adjoint));
+pass!([A: Tangent, To: Slot<Owned = A> + ?Sized] A => To, |adjoint| Sink::Lazy(adjoint));
 pass!([A: Tangent] [A] => [A], |adjoint| Sink::Exact(adjoint));
-pass!([A: Tangent] Vec<A> => [A], |adjoint| Sink::Lazy(adjoint));
 pass!([A: Tangent, const N: usize] [A; N] => [A], |adjoint| Sink::Exact(adjoint));
 pass!([To: Slot + ?Sized] Opaque => To, |_| Sink::None);
 

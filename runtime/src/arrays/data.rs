@@ -7,7 +7,7 @@ use crate::adjoint::part::{Part, Span};
 use crate::adjoint::slot::{ConstantParameter, NoDerivative, Opaque, Sink, Slot};
 use crate::adjoint::transfer::{Carry, Pass, Receive};
 use crate::data::{Differentiable, Perturb, Shape, Tangent, TangentOf, fits};
-use crate::guards::{Complete, Inert};
+use crate::guards::{Complete, ForNoDerivative, Inert};
 use crate::rules::call::{Reads, ReceiveAs, Takes, Writes};
 use crate::rules::gate::AnyFloat;
 use crate::tape::Scoped;
@@ -268,7 +268,7 @@ macro_rules! places {
         }
 
         /// The step into a view of an array that turned out to hold no floats.
-        impl<G: Tangent + Inert, D: Rank> Part<Opaque> for $Adjoint<G, D> {
+        impl<G: Tangent + ForNoDerivative, D: Rank> Part<Opaque> for $Adjoint<G, D> {
             type Part = Opaque;
 
             fn part(&mut self, _: Opaque) -> &mut Opaque {
@@ -299,8 +299,8 @@ impl<G: Tangent, D: Rank> Carry<Opaque> for ArrayRef<G, D> {
 }
 
 macro_rules! passes {
-    ($($From:ident => $To:ty, |$this:pat_param| $sink:expr;)*) => {$(
-        impl<G: Tangent, D: Rank> Pass<$To> for $From<G, D> {
+    ($($To:ty, |$this:pat_param| $sink:expr;)*) => {$(
+        impl<G: Tangent, D: Rank> Pass<$To> for ArrayRef<G, D> {
             #[inline]
             fn pass(&mut self) -> Sink<'_, $To> {
                 let $this = self;
@@ -311,11 +311,10 @@ macro_rules! passes {
 }
 
 passes! {
-    Array => ArrayRef<G, D>, |adjoint| Sink::Lazy(adjoint);
-    ArrayRef => ArrayRef<G, D>, |adjoint| Sink::Exact(adjoint);
-    ArrayRef => Opaque, |_| Sink::None;
-    ArrayRef => ConstantParameter, |_| Sink::None;
-    ArrayRef => NoDerivative, |_| Sink::None;
+    ArrayRef<G, D>, |adjoint| Sink::Exact(adjoint);
+    Opaque, |_| Sink::None;
+    ConstantParameter, |_| Sink::None;
+    NoDerivative, |_| Sink::None;
 }
 
 impl<G: Tangent, D: Rank, To: ?Sized> Receive<To> for ArrayRef<G, D> {}

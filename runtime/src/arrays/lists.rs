@@ -134,8 +134,8 @@ extension! {
 
 extension! {
     OutlinedParts<P: NdProducer> for P {
-        fn walk_outline_of_parts(&self) -> ndarray::iter::Indices<P::Dim> {
-            ndarray::indices(self.raw_dim())
+        fn walk_outline_of_parts(&self) -> ndarray::ArrayView<'static, (), P::Dim> {
+            super::walk::outline_of(self.raw_dim())
         }
     }
 }

@@ -8,6 +8,7 @@ use crate::data::Tangent;
 use core::cmp::Reverse;
 use ndarray::{
     Array, ArrayBase, ArrayRef, ArrayView, Axis, Data, Dimension, IntoDimension, ShapeBuilder,
+    StrideShape,
 };
 
 /// Row-major order, once some axes have been inverted and all have been permuted.
@@ -116,6 +117,12 @@ fn invert<S: Data, D: Dimension>(array: &mut ArrayBase<S, D>, inverted: &D) {
 pub(super) fn outline<A, D: Rank>(array: &ArrayRef<A, D>) -> ArrayView<'static, (), D> {
     let shape = array.raw_dim();
     let strides = axes_of(&shape, |axis| array.strides()[axis].cast_unsigned());
-    let nothing = &[(); isize::MAX.cast_unsigned()];
-    ArrayView::from_shape(shape.strides(strides), nothing).expect("the array has that layout")
+    outline_of(shape.strides(strides))
+}
+
+pub(super) fn outline_of<D: Dimension>(
+    layout: impl Into<StrideShape<D>>,
+) -> ArrayView<'static, (), D> {
+    ArrayView::from_shape(layout, &[(); isize::MAX.cast_unsigned()])
+        .expect("an array has that layout")
 }

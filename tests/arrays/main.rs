@@ -1,0 +1,12 @@
+//! ndarray's own API under the attribute.
+
+mod bad_input;
+mod entry_points;
+mod mindspore;
+mod primitives;
+mod same_program;
+mod saving;
+mod signatures;
+mod support;
+mod traversals;
+mod views;

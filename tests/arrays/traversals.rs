@@ -1,0 +1,110 @@
+//! `Zip`, `mapv` and their kin, with closures of every sort.
+
+use crate::support::{match_differences, weights};
+use ndarray::Zip;
+use ndarray::prelude::*;
+use pullback::prelude::*;
+
+#[differentiable]
+fn zips(x: &[f64]) -> f64 {
+    let a = Array::from_shape_vec((4, 3).f(), x[..12].to_vec()).unwrap();
+    let b = Array::from_shape_vec((4, 3).f(), x[12..].to_vec()).unwrap();
+    let mut c = Array2::<f64>::zeros((4, 3));
+    let mut k = 0.0;
+    azip!((c in &mut c, &a in &a, &b in &b) *c = a * b);
+    azip!((index (i, j), c in &mut c, &a in &a) { *c += a * (i * 3 + j) as f64; });
+    let d = Zip::from(&a).and(&b).map_collect(|a, b| {
+        k = 0.5 * k + a * b;
+        k
+    });
+    let e = Zip::indexed(&a).map_collect(|(i, j), a| a * (i + 2 * j) as f64);
+    let mut t = Array1::zeros(4);
+    Zip::from(&mut t).and(d.rows()).and(&x[..4]).for_each(|t, r, w| *t = r.sum() * w);
+    c.zip_mut_with(&b.row(0), |c, &b| *c *= b);
+    Zip::from(&e).and(&d).map_assign_into(c.view_mut(), |a, b| a.sin() * b);
+    c.accumulate_axis_inplace(Axis(0), |&p, c| *c += p * *c);
+    let m = a.t().mapv(|v| {
+        k += v;
+        k * v
+    });
+    let f = a.slice(s![..;2, ..]).fold(0.0, |s, v| 0.5 * s + v);
+    (c * weights(Ix2(4, 3))).sum() + t.dot(&t) + m[[1, 2]] + f + k + d.t().as_slice().unwrap()[4]
+}
+
+#[differentiable]
+fn masks_and_lists(x: &[f64]) -> f64 {
+    let a = Array::from_shape_vec((4, 6), x.to_vec()).unwrap();
+    let mask = a.mapv(|v| v > 0.0);
+    let n = mask.iter().filter(|&&m| m).count();
+    let r = Zip::from(&a).and(&mask).map_collect(|&v, &m| if m { v.sqrt() } else { v * v });
+    let (rows, cols) = a.dim();
+    let mx = a.map_axis(Axis(1), |r| r.fold(f64::MIN, |a, &b| a.max(b))).insert_axis(Axis(1));
+    let e = (&a - &mx).exp();
+    let p = &e / &e.sum_axis(Axis(1)).insert_axis(Axis(1));
+    let mut acc = Array1::<f64>::zeros(cols);
+    for row in p.rows() {
+        acc = acc + &row * row[0];
+    }
+    let sum = a.outer_iter().fold(Array1::zeros(a.shape()[1]), |s: Array1<f64>, r| s * 0.5 + r);
+    let vs: Vec<Array1<f64>> = (0..rows).map(|i| &a.row(i) * x[i]).collect();
+    let mut tot = Array1::zeros(cols);
+    for v in &vs {
+        tot += v;
+    }
+    let mut outs = vec![Array1::<f64>::zeros(cols); rows];
+    for i in 0..rows {
+        outs[i] = &vs[i] * &tot;
+    }
+    assert!(a.iter().all(|v| v.is_finite()));
+    assert_eq!(a.shape(), &[4, 6]);
+    r.sum() / n as f64
+        + acc.dot(&sum)
+        + outs[2].sum()
+        + (a.mapv(|v| (v > 0.1) as u8 as f64) * &a).sum()
+        + a.mapv(|v| v as f32).mapv(f64::from).sum() * 0.0
+}
+
+#[differentiable]
+fn apply(a: &Array1<f64>, f: impl Fn(f64) -> f64) -> Array1<f64> {
+    a.mapv(&f) + a.mapv(|v| f(2.0 * v))
+}
+
+#[differentiable]
+fn midpoint(y: &Array1<f64>, f: impl Fn(&Array1<f64>) -> Array1<f64>) -> Array1<f64> {
+    let k = f(y);
+    y + &(f(&(y + &(&k * 0.5))) * 0.1)
+}
+
+#[differentiable]
+fn over_rows(a: &Array2<f64>, f: impl Fn(ArrayView1<f64>) -> f64) -> f64 {
+    a.rows().into_iter().map(|r| f(r)).sum()
+}
+
+#[differentiable]
+fn make(x: &[f64]) -> Array1<f64> {
+    arr1(x)
+}
+
+#[differentiable]
+fn passed_closures(x: &[f64]) -> f64 {
+    let a = arr1(&x[..3]);
+    let m = ArrayView2::from_shape((3, 3), &x[3..12]).unwrap();
+    let k = x[12];
+    let act = |v: f64| (k * v).tanh();
+    let h = make(&x[13..18]);
+    let mut t = 0.0;
+    h.for_each(|v| t += v * k);
+    let ws: f64 = a.windows(2).into_iter().map(|w| w[0] * w[1]).sum();
+    apply(&a, |v| v.sin() * k).sum()
+        + midpoint(&a, |y| m.dot(y).mapv(act)).sum()
+        + over_rows(&m.to_owned(), |r| r.dot(&a).sin())
+        + t
+        + ws
+        + make(x).mapv(act).sum()
+        + h.iter()
+            .zip(a.iter().map(|v| v * 2.0).filter(|v| *v > -5.0))
+            .map(|(a, b)| a * b)
+            .sum::<f64>()
+}
+
+match_differences!(zips, masks_and_lists, passed_closures);
