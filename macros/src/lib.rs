@@ -2,6 +2,7 @@
 
 mod analysis;
 mod derive;
+mod emit;
 mod errors;
 mod expand;
 mod inline;
@@ -11,7 +12,6 @@ mod items;
 mod listings;
 mod lower;
 mod names;
-mod reverse;
 mod syntax;
 
 use proc_macro::TokenStream;

@@ -1,10 +1,10 @@
 //! A free function's derivatives go to a struct of the same name.
 
+use crate::emit::{Signature, entries, mistakes, twin};
 use crate::errors::Errors;
 use crate::expand::differentiate;
 use crate::ir::Body;
 use crate::names::code;
-use crate::reverse::{Signature, entry, mistakes, twin};
 use crate::syntax::options::Options;
 use crate::syntax::shapes::may_be_constructor;
 use crate::syntax::{Function, Source};
@@ -30,7 +30,7 @@ pub fn companion(function: &Function, body: &Body) -> TokenStream {
     let Function { visibility, attributes, ident, companion, .. } = function;
     let signature = Signature::new(function, body);
     let (twin, entries) =
-        (twin::of_function(&signature, body), entry::entry_points(&signature, body));
+        (twin::of_function(&signature, body), entries::entry_points(&signature, body));
     let (doc, aliases, quiet) =
         (format!("The derivatives of the function `{ident}`."), &signature.aliases, super::quiet());
     let by_letter = may_be_constructor(&ident.clone().into())

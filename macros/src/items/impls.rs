@@ -2,13 +2,13 @@
 
 use super::quiet;
 use super::traits::{proof_of_attribute, proof_of_skip};
+use crate::emit::standard::{self, Counterpart};
+use crate::emit::twin_name;
+use crate::emit::{Signature, bounds, entries, mistakes, twin};
 use crate::errors::Errors;
 use crate::expand::differentiate;
 use crate::ir::Body;
 use crate::names::{self, code};
-use crate::reverse::standard::{self, Counterpart};
-use crate::reverse::twin_name;
-use crate::reverse::{Signature, bounds, entry, mistakes, twin};
 use crate::syntax::options::{Options, take_skipped_generics};
 use crate::syntax::owner::{Owner, OwnerKind};
 use crate::syntax::roles::Role;
@@ -153,7 +153,7 @@ fn of_inherent(
 ) -> TokenStream {
     let signature = Signature::new(function, body);
     let (twin, entries) =
-        (twin::of_method(&signature, body, false), entry::entry_points(&signature, body));
+        (twin::of_method(&signature, body, false), entries::entry_points(&signature, body));
     let copy = mistakes::copy(function);
     let entries = entries.into_iter().filter(|_| has_entries);
     let (Function { attributes, visibility, .. }, aliases) = (function, &signature.aliases);

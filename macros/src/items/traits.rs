@@ -1,10 +1,10 @@
 //! A trait gets a twin for each method, so that generic code can call those too.
 
 use super::quiet;
+use crate::emit::{Signature, bounds, entries, twin};
 use crate::errors::Errors;
 use crate::expand::differentiate;
 use crate::names::{self, code};
-use crate::reverse::{Signature, bounds, entry, twin};
 use crate::syntax::options::{Options, take_skipped_generics};
 use crate::syntax::owner::{Owner, OwnerKind};
 use crate::syntax::{Function, Source, roles};
@@ -61,7 +61,7 @@ pub fn expand(inherited: &Options, item: &mut ItemTrait, errors: &mut Errors) {
         let twin = twin::of_method(&signature, &body, is_declared_only);
         for member in [quote!(#[doc(hidden)] #[inline] #twin)]
             .into_iter()
-            .chain(entry::entry_points(&signature, &body))
+            .chain(entries::entry_points(&signature, &body))
         {
             added.extend(quote!(#(#attributes)* #quiet #member));
         }

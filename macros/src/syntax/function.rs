@@ -2,7 +2,7 @@
 
 use super::arrays::{self, Alias};
 use super::macros::MacroCalls;
-use super::options::{Options, take_skip, take_skipped_generics};
+use super::options::{Modes, Options, take_skip, take_skipped_generics};
 use super::owner::{Owner, regrouped};
 use super::roles::{self, Role};
 use super::shapes::{bound_names, is_cfg};
@@ -36,6 +36,7 @@ pub struct Function {
     pub result: Role,
     /// The user's own derivative, in place of the body's.
     pub rule: Option<Expr>,
+    pub modes: Modes,
     /// Starts with a `let` for each parameter that is a pattern or is `mut`.
     pub body: Box<Block>,
     /// The signature and the body, without our attributes.
@@ -156,6 +157,7 @@ impl Function {
             result: Role::of_result(&output),
             output,
             rule: options.rule,
+            modes: options.modes,
             has_cfg: body.to_token_stream().to_string().contains("cfg"),
             body,
             written,

@@ -12,9 +12,20 @@ pub struct Options {
     pub name: Option<Ident>,
     pub rule: Option<Expr>,
     pub skip: bool,
+    pub modes: Modes,
 }
 
-const KNOWN: &str = "`differentiable` takes `wrt(a, b)`, `name = Other`, `rule = ..` and `skip`";
+/// Each includes those before it.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Modes {
+    #[default]
+    Reverse,
+    Forward,
+    Second,
+}
+
+const KNOWN: &str = "`differentiable` takes `wrt(a, b)`, `forward`, `order = 2`, `name = Other`, \
+    `rule = ..` and `skip`";
 
 impl Options {
     pub fn parse(tokens: TokenStream, errors: &mut Errors) -> Self {
@@ -50,6 +61,20 @@ impl Options {
                 self.rule = Some(option.value()?.parse()?);
             } else if option.path.is_ident("skip") {
                 self.skip = true;
+            } else if option.path.is_ident("forward") {
+                self.modes = self.modes.max(Modes::Forward);
+            } else if option.path.is_ident("order") {
+                let order: syn::LitInt = option.value()?.parse()?;
+                match order.base10_digits() {
+                    "1" => {}
+                    "2" => self.modes = Modes::Second,
+                    _ => {
+                        return Err(syn::Error::new(
+                            order.span(),
+                            "the order of differentiation is 1 or 2",
+                        ));
+                    }
+                }
             } else {
                 return Err(option.error(KNOWN));
             }
@@ -63,6 +88,7 @@ impl Options {
 
     pub fn within(mut self, outer: &Options) -> Self {
         self.skip |= outer.skip;
+        self.modes = self.modes.max(outer.modes);
         self
     }
 

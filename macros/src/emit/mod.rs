@@ -1,5 +1,4 @@
-//! Reverse mode: writes the twin, which records a forward sweep and returns its pullback, and the
-//! entry points that call it.
+//! Writes the twins of a lowered function, and the entry points that call them.
 
 mod backward;
 pub mod bounds;
@@ -8,11 +7,11 @@ mod calls;
 mod closures;
 mod custom;
 mod dense;
-pub mod entry;
-mod forward;
+pub mod entries;
 pub mod mistakes;
 mod passes;
 mod places;
+mod primal;
 mod signature;
 pub mod standard;
 mod sweeps;

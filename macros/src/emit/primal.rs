@@ -9,7 +9,7 @@ use crate::syntax::shapes::is_associated;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 
-pub struct Forward<'a> {
+pub struct Primal<'a> {
     pub tables: &'a Tables,
     pub usage: &'a Usage,
 }
@@ -18,7 +18,7 @@ fn window(pointer: PointerId) -> Ident {
     names::numbered("window", pointer.0, Span::call_site())
 }
 
-impl Forward<'_> {
+impl Primal<'_> {
     pub fn fill(&self, code: &TokenStream) -> TokenStream {
         let mut filled = Vec::new();
         for token in code.clone() {

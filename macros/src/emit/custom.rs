@@ -1,6 +1,6 @@
 //! The sweeps of a function whose derivative the user gave with `rule = ..`.
 
-use super::entry::grouped;
+use super::entries::grouped;
 use super::signature::{Signature, data_of};
 use super::sweeps::Sweeps;
 use crate::ir::Body;

@@ -1,7 +1,7 @@
 //! The two sweeps of a body, as a function's twin and a closure's both have them.
 
 use super::backward;
-use super::forward::Forward;
+use super::primal::Primal;
 use super::usage::Usage;
 use crate::ir::{Body, FUNCTION, Witness, WitnessId};
 use crate::names::code;
@@ -22,7 +22,7 @@ impl Sweeps {
     pub fn of(body: &Body) -> Self {
         let (tables, here) = (&body.tables, Span::call_site());
         let usage = Usage::of(tables);
-        let forward = Forward { tables, usage: &usage };
+        let forward = Primal { tables, usage: &usage };
         let witness = |(id, witness): (WitnessId, &Witness)| match witness {
             Witness::OfAdjoint => code!(here, rt => let #id = #rt::kind();),
             Witness::OfValue => code!(here, rt => let #id = #rt::watch();),
