@@ -6,4 +6,5 @@
 #![doc = include_str!("methods.md")]
 #![doc = include_str!("rules.md")]
 #![doc = include_str!("supported.md")]
+#![doc = include_str!("tensors.md")]
 #![doc = include_str!("types.md")]

@@ -4,6 +4,7 @@
 mod differences;
 
 mod activations;
+mod catalogue;
 mod convolution;
 mod indexing;
 mod layout;
