@@ -15,4 +15,6 @@ pub use arena::Tape;
 pub use frozen::Scoped;
 pub use hold::{Held, Hold};
 pub use owned::{Recorded, Reverse};
+#[cfg(feature = "ndarray")]
+pub(crate) use turns::prefetch;
 pub use turns::{Turns, backwards, latest};

@@ -97,7 +97,7 @@ const PREFETCHED_BYTES: usize = 2048;
 
 /// Large records belong to long turns, between which the processor loses track of them.
 #[inline(always)]
-fn prefetch<R>(_record: *const R) {
+pub(crate) fn prefetch<R>(_record: *const R) {
     #[cfg(target_arch = "x86_64")]
     for line in 0..size_of::<R>().div_ceil(CACHE_LINE) {
         use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};

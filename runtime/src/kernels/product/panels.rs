@@ -4,6 +4,7 @@
 use super::matrix::{Matrix, spans};
 use crate::data::Real;
 use crate::kernels::simd::{MAX_LANES, Simd};
+use crate::tape::prefetch;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
@@ -16,7 +17,7 @@ impl Line {
     pub const UNWRITTEN: Self = Self(MaybeUninit::uninit());
 }
 
-/// Rows are copied this many at a time: few enough that the processor prefetches each.
+/// Rows are copied this many at a time, while as many more are prefetched.
 const STRIP: usize = 8;
 
 #[derive(Clone, Copy)]
@@ -104,6 +105,8 @@ impl<F: Real> Packer<F> {
     fn copy<S: Simd<F>>(self, simd: S, source: Matrix<F>) {
         for rows in spans(source.rows(), STRIP) {
             for (panel, columns) in spans(source.columns(), self.width).enumerate() {
+                // A block's rows end before the processor has learnt to follow them.
+                (0..STRIP).for_each(|row| prefetch(source.address(rows.end + row, columns.start)));
                 for lanes in spans(columns.len(), S::LANES) {
                     let part = source.slice_rows(rows.clone()).slice_columns(columns.clone());
                     let vectors = load_rows(simd, part.slice_columns(lanes.clone()), STRIP);

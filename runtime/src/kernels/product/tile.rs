@@ -7,6 +7,7 @@ use super::matrix::Matrix;
 use super::panels::Panels;
 use crate::data::Real;
 use crate::kernels::simd::Simd;
+use crate::tape::prefetch;
 
 /// The most rows in a tile.
 pub const HEIGHT: usize = 6;
@@ -100,6 +101,14 @@ fn tile<F: Real, S: Simd<F>, const ROWS: usize, const VECTORS: usize>(
 ) {
     assert!(out.rows() == ROWS);
     let out_lanes = lanes::<_, VECTORS>(out, S::LANES);
+    // A large output is not in cache, and has the time of the sums to get there.
+    if const { ROWS == HEIGHT } {
+        for row in 0..ROWS {
+            for v in 0..VECTORS {
+                prefetch(out.address(row, v * S::LANES + out_lanes[v] - 1));
+            }
+        }
+    }
     let mut sums = sums::<F, S, ROWS, VECTORS>(simd, a, b);
     // Every load comes before the first store, which it might otherwise wait for.
     if accumulate {
