@@ -59,8 +59,15 @@ pub fn recycle<G: 'static, D: Dimension>(array: Array<G, D>) {
 
 /// In standard layout.
 #[inline]
+#[allow(unsafe_code)]
 pub fn shaped<A, D: Dimension>(shape: D, elements: Vec<A>) -> Array<A, D> {
-    Array::from_shape_vec(shape, elements).expect("there is one element for each index")
+    // ndarray's own checks allow for any strides, and show on small arrays.
+    let span = shape.slice().iter().try_fold(1, |span, &n| usize::checked_mul(span, n.max(1)));
+    let fits = span.is_some_and(|span| isize::try_from(span).is_ok());
+    assert!(fits && shape.size() == elements.len(), "there is one element for each index");
+    // SAFETY: the strides are standard, the lengths other than 0 have a product that fits in an
+    // `isize`, and there is an element for each index.
+    unsafe { Array::from_shape_vec_unchecked(shape, elements) }
 }
 
 /// An array in standard layout, whose elements are left over from some other.
