@@ -51,10 +51,17 @@ pub(super) fn through<F: Real>(
     }
 }
 
+/// Changes only −0. To write back either an element or a constant would otherwise become a masked
+/// store, at which AMD's processors are slow.
+#[inline(always)]
+fn unmasked<F: Real>(x: F) -> F {
+    x + n(0.0)
+}
+
 /// Unlike `max`, it keeps a NaN.
 #[inline(always)]
 fn positive_part<F: Real>(x: F) -> F {
-    if x <= n(0.0) { n(0.0) } else { x }
+    unmasked(if x < n(0.0) { n(0.0) } else { x })
 }
 
 /// The slope of these follows from the result, which the next operation is likely to save too.
@@ -67,7 +74,7 @@ macro_rules! ramps {
                 save(call) { let y = call.tape.snapshot(elements(&y)); }
                 pullback(mut seed => dx) {
                     dx.give(|| {
-                        combine(&mut seed, y, |d, y| if $rises(y) { d } else { n(0.0) });
+                        combine(&mut seed, y, |d, y| unmasked(if $rises(y) { d } else { n(0.0) }));
                         seed
                     })
                 }
