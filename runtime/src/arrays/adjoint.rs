@@ -158,17 +158,21 @@ pub fn add_summed<G: Tangent, D: Rank, E: Dimension>(
 ) {
     let Some(mut sum) = open(sink, shape).filter(|_| !term.is_empty()) else { return };
     let add = |sum: &mut G, term: &G| sum.add_adjoint(term.clone());
-    // A bias is added to each row, and a column to each run of elements.
+    // A bias for rows, columns or channels spans neighbouring axes, and repeats on either side.
     let own = sum.shape().iter().rev().copied().chain(core::iter::repeat(1));
     let pairs = || term.shape().iter().rev().copied().zip(own.clone());
-    let is_tail = pairs().skip_while(|(all, own)| all == own).all(|(_, own)| own == 1);
-    let is_head = pairs().skip_while(|&(_, own)| own == 1).all(|(all, own)| all == own);
+    let repeats = |&(_, own): &(usize, usize)| own == 1;
+    let run: usize = pairs().take_while(repeats).map(|(all, _)| all).product();
+    let mut outer = pairs().skip_while(repeats).skip_while(|(all, own)| all == own);
+    let is_bias = outer.all(|pair| repeats(&pair));
     match (sum.as_slice_mut(), term.as_slice()) {
-        (Some(sum), Some(term)) if is_head && term.len() > sum.len() => {
-            let runs = term.chunks_exact(term.len() / sum.len());
-            sum.iter_mut().zip(runs).for_each(|(sum, run)| sum.add_adjoint(total(run)));
+        (Some(sum), Some(term)) if is_bias && run > 1 => {
+            for block in term.chunks_exact(sum.len() * run) {
+                let runs = block.chunks_exact(run);
+                sum.iter_mut().zip(runs).for_each(|(sum, run)| sum.add_adjoint(total(run)));
+            }
         }
-        (Some(sum), Some(term)) if is_tail => {
+        (Some(sum), Some(term)) if is_bias => {
             for row in term.chunks_exact(sum.len()) {
                 sum.iter_mut().zip(row).for_each(|(sum, term)| add(sum, term));
             }
