@@ -27,7 +27,8 @@ macro_rules! operations {
     ($($Element:ty = $element:expr => {
         $($name:ident($($x:ident),+) { $($spelling:tt)* } $([$($then:tt)*])?;)*
     })*) => {
-        const SPELLINGS: &[(&str, &str)] = &[$($((stringify!($name), stringify!($($spelling)*)),)*)*];
+        const SPELLINGS: &[(&str, &str)] =
+            &[$($((stringify!($name), stringify!($($spelling)*)),)*)*];
 
         #[test]
         fn each_spelling_has_the_right_derivative() {
@@ -38,7 +39,8 @@ macro_rules! operations {
                     let result = $($spelling)*;
                     result $($($then)*)? .to_owned().into_dyn()
                 }
-                let report = operation::check($(&argument(stringify!($x), &mut random, $element)),+);
+                $(let $x = argument(stringify!($x), &mut random, $element);)+
+                let report = operation::check($(&$x),+);
                 assert!(report.passed(), "{}: {report}", stringify!($name));
             })*)*
         }

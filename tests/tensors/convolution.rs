@@ -76,7 +76,9 @@ fn convolution_and_its_transpose() {
                 (0..inputs).map(of_input).sum()
             });
         assert_close(&tensor::conv(&x, &kernels, window), &expected);
-        check_derivatives!(random, [x: A, kernels: A], window: Window => A { tensor::conv(x, kernels, window) });
+        check_derivatives!(random, [x: A, kernels: A], window: Window => A {
+            tensor::conv(x, kernels, window)
+        });
 
         let y = random.array(expected.shape());
         let back = tensor::conv_transpose(&y, &kernels, space, window);

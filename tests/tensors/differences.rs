@@ -11,12 +11,15 @@ use std::sync::Once;
 /// with the others as constants, and then all at once. The other variables are cloned.
 macro_rules! check_derivatives {
     (
-        $random:expr, [$($x:ident: $X:ty),+] $(, $option:ident: $Option:ty)* => $Out:ty { $($body:tt)* }
+        $random:expr, [$($x:ident: $X:ty),+] $(, $option:ident: $Option:ty)*
+        => $Out:ty { $($body:tt)* }
     ) => {
         check_derivatives!(@with $random, [$($x)+] ($($x: &$X,)+ $($option: $Option,)*)
             ($(&$x,)+ $(Clone::clone(&$option),)*) $Out { $($body)* })
     };
-    (@with $random:expr, [$x:ident] $parameters:tt ($($arguments:tt)*) $Out:ty { $($body:tt)* }) => {{
+    (
+        @with $random:expr, [$x:ident] $parameters:tt ($($arguments:tt)*) $Out:ty { $($body:tt)* }
+    ) => {{
         #[pullback::differentiable(wrt($x))]
         fn alone $parameters -> $Out { $($body)* }
         $crate::differences::check_alone(

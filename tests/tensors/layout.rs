@@ -40,12 +40,18 @@ fn padding() {
             || if random.coin() { (0, 0) } else { (random.within(0..=5), random.within(0..=3)) };
         let widths = &(0..x.ndim()).map(|_| width()).collect::<Vec<_>>()[..];
         assert_close(&tensor::pad(&x, widths, filler), &padded(&x, widths, filler, |at, _| at));
-        check_derivatives!(random, [x: A, filler: f64], widths: Widths => A { tensor::pad(x, widths, *filler) });
+        check_derivatives!(random, [x: A, filler: f64], widths: Widths => A {
+            tensor::pad(x, widths, *filler)
+        });
         if !x.is_empty() {
             assert_close(&tensor::pad_reflect(&x, widths), &padded(&x, widths, 0.0, reflect));
             assert_close(&tensor::pad_symmetric(&x, widths), &padded(&x, widths, 0.0, mirror));
-            check_derivatives!(random, [x: A], widths: Widths => A { tensor::pad_reflect(x, widths) });
-            check_derivatives!(random, [x: A], widths: Widths => A { tensor::pad_symmetric(x, widths) });
+            check_derivatives!(random, [x: A], widths: Widths => A {
+                tensor::pad_reflect(x, widths)
+            });
+            check_derivatives!(random, [x: A], widths: Widths => A {
+                tensor::pad_symmetric(x, widths)
+            });
         }
     });
 }
@@ -107,8 +113,12 @@ fn space_and_batch() {
         let x = random.array(&shape);
         let y = tensor::space_to_batch(&x, block);
         assert_eq!(tensor::batch_to_space(&y, block), x);
-        check_derivatives!(random, [x: A], block: &[usize] => A { tensor::space_to_batch(x, block) });
-        check_derivatives!(random, [y: A], block: &[usize] => A { tensor::batch_to_space(y, block) });
+        check_derivatives!(random, [x: A], block: &[usize] => A {
+            tensor::space_to_batch(x, block)
+        });
+        check_derivatives!(random, [y: A], block: &[usize] => A {
+            tensor::batch_to_space(y, block)
+        });
     });
 }
 

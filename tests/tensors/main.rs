@@ -13,6 +13,8 @@ mod normalisation;
 mod pairs;
 mod pooling;
 mod probabilities;
+mod programs;
 mod random;
 mod reductions;
 mod resizing;
+mod saving;

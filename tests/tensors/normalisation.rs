@@ -39,7 +39,8 @@ fn batch_norm() {
             tensor::batch_norm(x, scale, shift, *epsilon)
         });
         let variance = random.positive(mean.shape());
-        check_derivatives!(random, [x: A, mean: A, variance: A, scale: A, shift: A, epsilon: f64] => A {
+        check_derivatives!(random, [x: A, mean: A, variance: A, scale: A, shift: A, epsilon: f64]
+        => A {
             tensor::batch_norm_with(x, mean, variance, scale, shift, *epsilon)
         });
     });

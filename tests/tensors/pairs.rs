@@ -40,7 +40,9 @@ fn select() {
         let all = Zip::from(&mut expected).and_broadcast(mask).and_broadcast(&a).and_broadcast(&b);
         all.for_each(|y, &takes_a, &a, &b| *y = if takes_a { a } else { b });
         assert_close(&tensor::select(mask, &a, &b), &expected);
-        check_derivatives!(random, [a: A, b: A], mask: &ArrayD<bool> => A { tensor::select(mask, a, b) });
+        check_derivatives!(random, [a: A, b: A], mask: &ArrayD<bool> => A {
+            tensor::select(mask, a, b)
+        });
     });
 }
 

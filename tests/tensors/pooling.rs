@@ -26,9 +26,15 @@ fn pools_and_dilation() {
         assert_close(&tensor::max_pool(&x, size, window), &pooled(&level, largest));
         assert_close(&tensor::avg_pool(&x, size, window), &pooled(&level, mean));
         assert_close(&tensor::dilate(&x, &heights, window), &pooled(&heights, largest));
-        check_derivatives!(random, [x: A], size: &[usize], window: Window => A { tensor::max_pool(x, size, window) });
-        check_derivatives!(random, [x: A], size: &[usize], window: Window => A { tensor::avg_pool(x, size, window) });
-        check_derivatives!(random, [x: A, heights: A], window: Window => A { tensor::dilate(x, heights, window) });
+        check_derivatives!(random, [x: A], size: &[usize], window: Window => A {
+            tensor::max_pool(x, size, window)
+        });
+        check_derivatives!(random, [x: A], size: &[usize], window: Window => A {
+            tensor::avg_pool(x, size, window)
+        });
+        check_derivatives!(random, [x: A, heights: A], window: Window => A {
+            tensor::dilate(x, heights, window)
+        });
     });
 }
 

@@ -43,7 +43,9 @@ fn cross_entropy() {
         let expected = ndarray::arr0(-picked.sum() / labels.len() as f64);
         assert_close(&ndarray::arr0(tensor::cross_entropy(&x, &labels)), &expected);
         let labels = &labels;
-        check_derivatives!(random, [x: A], labels: &ArrayD<usize> => f64 { tensor::cross_entropy(x, labels) });
+        check_derivatives!(random, [x: A], labels: &ArrayD<usize> => f64 {
+            tensor::cross_entropy(x, labels)
+        });
     });
 }
 

@@ -8,11 +8,11 @@ use crate::kernels::multiply;
 use ndarray::{Array, ArrayView2};
 
 primitive! {
-    /// Convolution over one, two or three axes of space. As is usual in neural networks, the kernels
-    /// are not flipped.
+    /// Convolution over one, two or three axes of space. As is usual in neural networks, the
+    /// kernels are not flipped.
     ///
-    /// `x` is `[batch, inputs, space..]`, `kernels` is `[outputs, inputs / groups, taps..]`, and the
-    /// result is `[batch, outputs, positions..]`. See [`Window`] for an example.
+    /// `x` is `[batch, inputs, space..]`, `kernels` is `[outputs, inputs / groups, taps..]`, and
+    /// the result is `[batch, outputs, positions..]`. See [`Window`] for an example.
     #[doc(alias("conv1d", "conv2d", "conv3d", "depthwise"))]
     pub fn conv<F: Real, D>(
         x: impl Tensor<Elem = F, Dim = D>,
@@ -25,7 +25,8 @@ primitive! {
             let y = plan.forward(&x, &kernels).shaped(dim(&plan.shape()));
         }
         save(call) {
-            let (plan, x, kernels) = (call.tape.own(plan), x.keep_for(1, call), kernels.keep_for(0, call));
+            let plan = call.tape.own(plan);
+            let (x, kernels) = (x.keep_for(1, call), kernels.keep_for(0, call));
         }
         pullback(seed => dx, d_kernels, ()) {
             dx.add(|dx| plan.add_backward(&seed, kernels, dx));
@@ -54,7 +55,8 @@ primitive! {
             let y = y.shaped(dim(&shape));
         }
         save(call) {
-            let (plan, x, kernels) = (call.tape.own(plan), x.keep_for(1, call), kernels.keep_for(0, call));
+            let plan = call.tape.own(plan);
+            let (x, kernels) = (x.keep_for(1, call), kernels.keep_for(0, call));
         }
         pullback(seed => dx, d_kernels, (), ()) {
             dx.give(|| plan.forward(&seed, kernels));

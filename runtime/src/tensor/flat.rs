@@ -1,4 +1,4 @@
-//! Arrays as slices in row-major order, so that a kernel is compiled once for all ranks and layouts.
+//! Arrays as slices in row-major order, so that one kernel serves all ranks and layouts.
 
 use crate::arrays::{Scalar, Tensor, adjoint, pool};
 use crate::data::{Real, Tangent};

@@ -84,11 +84,14 @@ primitive! {
             let (x, segments) = (Flat::of(x), segments.as_indices());
             assert!(
                 segments.ndim() == 1 && x.shape().starts_with(segments.shape()),
-                "segments of shape {:?} do not fit the rows of shape {:?}", segments.shape(), x.shape()
+                "segments of shape {:?} do not fit the rows of shape {:?}",
+                segments.shape(),
+                x.shape()
             );
             let mut shape = x.dim();
             shape[0] = count;
-            let map = IndexMap::along(shape.slice(), 0, checked(&segments, count, "segments").into());
+            let rows = checked(&segments, count, "segments").into_owned();
+            let map = IndexMap::along(shape.slice(), 0, rows);
             let mut y = Buffer::zeros(shape.size());
             map.scatter(&x, &mut y);
             let y = y.shaped(shape);

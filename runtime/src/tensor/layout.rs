@@ -118,7 +118,7 @@ primitive! {
         save(call) { let maps = call.tape.own(maps); }
         pullback(seeds => dx, (), ()) {
             dx.add(|dx| {
-                for (seed, map) in seeds.into_iter().zip(maps).filter(|(seed, _)| !seed.is_empty()) {
+                for (seed, map) in seeds.into_iter().zip(maps).filter(|it| !it.0.is_empty()) {
                     map.scatter(&Buffer::from(adjoint::padded(seed, size(&map.shape))), dx);
                 }
             })
@@ -142,7 +142,10 @@ macro_rules! moves {
     ($($(#[$doc:meta])* $name:ident: $plan:ident;)*) => {$(
         primitive! {
             $(#[$doc])*
-            pub fn $name<F: Real, D>(x: impl Tensor<Elem = F, Dim = D>, block: impl PerAxis) -> Array<F, D> {
+            pub fn $name<F: Real, D>(
+                x: impl Tensor<Elem = F, Dim = D>,
+                block: impl PerAxis,
+            ) -> Array<F, D> {
                 value(y) {
                     let x = Flat::of(x);
                     let (moves, shape) = $plan(x.shape(), &block.lengths().of(x.shape(), "block"));

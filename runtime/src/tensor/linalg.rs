@@ -25,14 +25,18 @@ primitive! {
             }
             let y = y.shaped(dim(&plan.shape));
         }
-        save(call) { let (plan, a, b) = (call.tape.own(plan), a.keep_for(1, call), b.keep_for(0, call)); }
+        save(call) {
+            let (plan, a, b) = (call.tape.own(plan), a.keep_for(1, call), b.keep_for(0, call));
+        }
         pullback(seed => da, db) {
-            let seeds = || plan.pairs.iter().enumerate().map(|(at, &pair)| (matrix(&seed, at, plan.result), pair));
-            da.add(|da| seeds().for_each(|(seed, (left, right))| {
-                multiply(seed, matrix(b, right, plan.right).t(), matrix_mut(da, left, plan.left), true);
+            let seeds = || (0..).map(|at| matrix(&seed, at, plan.result));
+            da.add(|da| plan.pairs.iter().zip(seeds()).for_each(|(&(left, right), seed)| {
+                let sum = matrix_mut(da, left, plan.left);
+                multiply(seed, matrix(b, right, plan.right).t(), sum, true);
             }));
-            db.add(|db| seeds().for_each(|(seed, (left, right))| {
-                multiply(matrix(a, left, plan.left).t(), seed, matrix_mut(db, right, plan.right), true);
+            db.add(|db| plan.pairs.iter().zip(seeds()).for_each(|(&(left, right), seed)| {
+                let sum = matrix_mut(db, right, plan.right);
+                multiply(matrix(a, left, plan.left).t(), seed, sum, true);
             }));
         }
     }
@@ -82,7 +86,9 @@ primitive! {
             let order = order_of(a.shape());
             assert!(
                 b.shape().len() <= 2 && b.shape().starts_with(&[order]),
-                "a right side of shape {:?} does not fit a matrix of shape {:?}", b.shape(), a.shape()
+                "a right side of shape {:?} does not fit a matrix of shape {:?}",
+                b.shape(),
+                a.shape()
             );
             let (shape, factors) = (b.dim(), Factors::of(a.into_buffer(), order));
             let mut x = b.into_buffer();
@@ -115,7 +121,8 @@ primitive! {
             let a = Flat::of(a);
             let order = order_of(a.shape());
             let factors = Factors::of(a.into_buffer(), order);
-            let y = n(factors.both.iter().step_by(order + 1).map(|pivot| pivot.abs().widened().ln()).sum());
+            let pivots = factors.both.iter().step_by(order + 1);
+            let y = n(pivots.map(|pivot| pivot.abs().widened().ln()).sum());
         }
         save(call) { let factors = call.tape.own(factors); }
         pullback(seed => da) {

@@ -22,8 +22,8 @@ macro_rules! norms {
             ) -> Array<F, D> {
                 value(y) {
                     let (x, scale, shift) = (Flat::of(x), Flat::of(scale), Flat::of(shift));
-                    let (shape, (lanes, affine)) = (x.dim(), $plan(x.shape(), [scale.shape(), shift.shape()]));
-                    let mut factors = Buffer::with_capacity(lanes.count);
+                    let (lanes, affine) = $plan(x.shape(), [scale.shape(), shift.shape()]);
+                    let (shape, mut factors) = (x.dim(), Buffer::with_capacity(lanes.count));
                     let scores = standardised(&lanes, x.into_buffer(), epsilon, &mut factors);
                     let y = scaled(&affine, &scores, &scale, &shift).shaped(shape);
                 }
@@ -31,7 +31,8 @@ macro_rules! norms {
                     let (lanes, affine) = call.tape.own((lanes, affine));
                     let is_deep = call.wants(0) || call.wants(3);
                     let scores = if is_deep || call.wants(1) { scores.keep(call) } else { &[] };
-                    let (scale, factors) = if is_deep { (scale.keep(call), factors.keep(call)) } else { Default::default() };
+                    let scale = if is_deep { scale.keep(call) } else { &[] };
+                    let factors = if is_deep { factors.keep(call) } else { &[] };
                 }
                 pullback(seed => dx, d_scale, d_shift, d_epsilon) {
                     d_shift.give(|| affine.sum(&seed));
@@ -61,7 +62,8 @@ norms! {
 fn by_layer(x: &[usize], [scale, shift]: [&[usize]; 2]) -> (Lanes, Broadcast) {
     assert!(
         x.ends_with(scale) && scale == shift,
-        "a scale of shape {scale:?} and a shift of shape {shift:?} do not fit the end of shape {x:?}"
+        "a scale of shape {scale:?} and a shift of shape {shift:?} do not fit the end of shape \
+         {x:?}"
     );
     let marks: Vec<bool> = (0..x.len()).map(|axis| axis + scale.len() >= x.len()).collect();
     (Lanes::new(x, &marks), Broadcast::new(scale, x))
@@ -147,7 +149,8 @@ primitive! {
         value(y) {
             let (x, mean, variance) = (Flat::of(x), Flat::of(mean), Flat::of(variance));
             let (shape, scale, shift) = (x.dim(), Flat::of(scale), Flat::of(shift));
-            let affine = by_channel(x.shape(), &[mean.shape(), variance.shape(), scale.shape(), shift.shape()]);
+            let shapes = [mean.shape(), variance.shape(), scale.shape(), shift.shape()];
+            let affine = by_channel(x.shape(), &shapes);
             let factors = Buffer::collect(variance.iter().map(|&it| (it + epsilon).sqrt().recip()));
             let gains = Buffer::collect(scale.iter().zip(&*factors).map(|(&a, &b)| a * b));
             let mut centred = x.into_buffer();
@@ -155,14 +158,17 @@ primitive! {
             let y = scaled(&affine, &centred, &gains, &shift).shaped(shape);
         }
         save(call) {
-            let (affine, factors, gains) = (call.tape.own(affine), factors.keep(call), gains.keep(call));
-            let centred = if [2, 3, 5].iter().any(|&at| call.wants(at)) { centred.keep(call) } else { &[] };
+            let affine = call.tape.own(affine);
+            let (factors, gains) = (factors.keep(call), gains.keep(call));
+            let gain_is_varied = [2, 3, 5].iter().any(|&at| call.wants(at));
+            let centred = if gain_is_varied { centred.keep(call) } else { &[] };
         }
         pullback(seed => dx, d_mean, d_variance, d_scale, d_shift, d_epsilon) {
             dx.give(|| products(&seed, &affine.spread(gains)));
             d_shift.give(|| affine.sum(&seed));
             d_mean.give(|| {
-                Buffer::collect(affine.sum(&seed).iter().zip(gains).map(|(&d, &gain)| -times(d, gain)))
+                let sums = affine.sum(&seed);
+                Buffer::collect(sums.iter().zip(gains).map(|(&d, &gain)| -times(d, gain)))
             });
             if d_variance.is_wanted() || d_scale.is_wanted() || d_epsilon.is_some() {
                 let by_gain = affine.sum(&products(&seed, centred));
@@ -189,22 +195,27 @@ primitive! {
     ) -> Array<F, D> {
         value(y) {
             let x = Flat::of(x);
-            let response = Response { neighbours: Neighbours::new(x.shape(), radius), bias, alpha, beta };
+            let neighbours = Neighbours::new(x.shape(), radius);
+            let response = Response { neighbours, bias, alpha, beta };
             let y = response.apply(&x).shaped(x.dim());
         }
         save(call) { let x = x.keep(call); }
         pullback(seed => dx, (), d_bias, d_alpha, d_beta) {
             let (by_norm, squares) = response.pull_norms(x, &seed);
             d_bias.into_iter().for_each(|sum| *sum += sum_of(&by_norm, |d| d));
-            d_alpha.into_iter().for_each(|sum| *sum += sum_of(&products(&by_norm, &squares), |d| d));
+            if let Some(sum) = d_alpha {
+                *sum += sum_of(&products(&by_norm, &squares), |d| d);
+            }
             if let Some(sum) = d_beta {
                 let slope = |(&x, &it): (&F, &F)| -x * response.gain(it) * response.norm(it).ln();
-                *sum += sum_of(&products(&seed, &Buffer::collect(x.iter().zip(&*squares).map(slope))), |d| d);
+                let slopes = Buffer::collect(x.iter().zip(&*squares).map(slope));
+                *sum += sum_of(&products(&seed, &slopes), |d| d);
             }
             dx.give(|| {
                 let mut dx = response.neighbours.sum(&by_norm);
                 for (at, d) in dx.iter_mut().enumerate() {
-                    *d = times(*d, x[at] * alpha * n(2.0)) + times(seed[at], response.gain(squares[at]));
+                    let direct = times(seed[at], response.gain(squares[at]));
+                    *d = times(*d, x[at] * alpha * n(2.0)) + direct;
                 }
                 dx
             });

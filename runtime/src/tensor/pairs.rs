@@ -23,19 +23,19 @@ impl Pair {
         y
     }
 
-    /// `pull` maps an adjoint and the two operands to their adjoints.
-    fn pull<F: Real>(
+    /// `term` maps an adjoint and the two operands to what one of them gains.
+    fn terms<F: Real>(
         &self,
         a: &[F],
         b: &[F],
         seed: &[F],
-        pull: impl Fn(F, F, F) -> (F, F),
-    ) -> [Buffer<F>; 2] {
-        let (mut a, mut b) = (self.0.spread(a), self.1.spread(b));
-        for ((a, b), &d) in a.iter_mut().zip(&mut *b).zip(seed) {
-            (*a, *b) = pull(d, *a, *b);
+        term: impl Fn(F, F, F) -> F,
+    ) -> Buffer<F> {
+        let mut terms = self.0.spread(a);
+        for ((a, &b), &d) in terms.iter_mut().zip(&*self.1.spread(b)).zip(seed) {
+            *a = term(d, *a, b);
         }
-        [a, b]
+        terms
     }
 }
 
@@ -52,7 +52,8 @@ fn by_rule<F: Real>(
 
 macro_rules! pairs {
     ($(
-        $(#[$doc:meta])* $name:ident($a:ident, $b:ident): $value:expr, |$d:ident, $call:pat_param| $pull:expr;
+        $(#[$doc:meta])* $name:ident($a:ident, $b:ident): $value:expr,
+        |$d:ident, $call:pat_param| $pull:expr;
     )*) => {$(
         primitive! {
             $(#[$doc])*
@@ -69,9 +70,8 @@ macro_rules! pairs {
                 }
                 save(call) { let (pair, $b, $call) = (call.tape.own(pair), $b.keep(call), call); }
                 pullback(seed => da, db) {
-                    let [left, right] = pair.pull(kept, $b, &seed, |$d, $a, $b| $pull);
-                    da.give(|| pair.0.sum_owned(left));
-                    db.give(|| pair.1.sum_owned(right));
+                    da.give(|| pair.0.sum_owned(pair.terms(kept, $b, &seed, |$d, $a, $b| $pull.0)));
+                    db.give(|| pair.1.sum_owned(pair.terms(kept, $b, &seed, |$d, $a, $b| $pull.1)));
                 }
             }
         }
@@ -105,7 +105,8 @@ primitive! {
             let (mask, a, b) = (mask.as_array(), Flat::of(a), Flat::of(b));
             let shape = shape_of_choice(mask.shape(), a.shape(), b.shape());
             let pair = Pair::new(a.shape(), b.shape(), &shape);
-            let mask = Broadcast::new(mask.shape(), &shape).spread_owned(Buffer::collect(mask.iter().copied()));
+            let to_shape = Broadcast::new(mask.shape(), &shape);
+            let mask = to_shape.spread_owned(Buffer::collect(mask.iter().copied()));
             let mut y = pair.0.spread_owned(a.into_buffer());
             for ((a, &b), &takes_a) in y.iter_mut().zip(&*pair.1.spread(&b)).zip(&*mask) {
                 *a = if takes_a { *a } else { b };

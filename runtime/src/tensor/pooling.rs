@@ -21,7 +21,8 @@ primitive! {
             let y = pool.largest(&x, |_, _, x| x).shaped(dim(&pool.shape));
         }
         save(call) {
-            let (pool, x, y) = (call.tape.own(pool), x.keep(call), call.tape.snapshot(elements(&y)));
+            let (pool, x) = (call.tape.own(pool), x.keep(call));
+            let y = call.tape.snapshot(elements(&y));
         }
         pullback(seed => dx, (), ()) {
             dx.add(|dx| pool.share(x, y, &seed, |_, _, x| x, |_, _, at, share| dx[at] += share))
@@ -78,7 +79,9 @@ primitive! {
             let score = raised(heights, taps);
             dx.add(|dx| pool.share(x, y, &seed, &score, |_, _, at, share| dx[at] += share));
             d_heights.add(|sums| {
-                pool.share(x, y, &seed, &score, |channel, tap, _, share| sums[channel * taps + tap] += share);
+                pool.share(x, y, &seed, &score, |channel, tap, _, share| {
+                    sums[channel * taps + tap] += share;
+                });
             });
         }
     }

@@ -92,7 +92,10 @@ macro_rules! primitive {
                 _: fn($($Named),*) -> $Out,
                 $($x: $Named,)*
                 call: $crate::rules::call::Call<'t>,
-            ) -> ($Out, &'t dyn Fn($crate::TangentOf<$Out>, ($($crate::adjoint::slot::Sink<'_, $Slot>,)*)))
+            ) -> (
+                $Out,
+                &'t dyn Fn($crate::TangentOf<$Out>, ($($crate::adjoint::slot::Sink<'_, $Slot>,)*)),
+            )
             where $($bounds)*
             {
                 use $crate::{adjoint::slot::Sink, tensor::primitive::Output};

@@ -51,8 +51,8 @@ fn top<F: Real>(row: &[F]) -> usize {
 }
 
 primitive! {
-    /// `exp(x) / sum(exp(x))` over `axes`, without overflow. An entry of −∞ gets 0, also if there is
-    /// no other, so a row that is masked out entirely is zeros.
+    /// `exp(x) / sum(exp(x))` over `axes`, without overflow. An entry of −∞ gets 0, also if there
+    /// is no other, so a row that is masked out entirely is zeros.
     pub fn softmax<F: Real, D>(x: impl Tensor<Elem = F, Dim = D>, axes: impl Axes) -> Array<F, D> {
         value(y) {
             let x = Flat::of(x);
@@ -100,7 +100,10 @@ fn pull_softmax<F: Real>(y: &[F], seed: &mut [F], length: usize) {
 
 primitive! {
     /// The logarithm of [`softmax()`], accurate also where that is nearly 0 or 1.
-    pub fn log_softmax<F: Real, D>(x: impl Tensor<Elem = F, Dim = D>, axes: impl Axes) -> Array<F, D> {
+    pub fn log_softmax<F: Real, D>(
+        x: impl Tensor<Elem = F, Dim = D>,
+        axes: impl Axes,
+    ) -> Array<F, D> {
         value(y) {
             let x = Flat::of(x);
             let (shape, lanes) = (x.dim(), Lanes::new(x.shape(), &marks(axes, x.shape())));
@@ -148,7 +151,10 @@ primitive! {
     /// let loss = pullback::tensor::cross_entropy(array![[0.0, 0.0], [5.0, 5.0]], [1, 0]);
     /// assert_eq!(loss, 2f64.ln());
     /// ```
-    pub fn cross_entropy<F: Real, D>(logits: impl Tensor<Elem = F, Dim = D>, labels: impl Indices) -> F {
+    pub fn cross_entropy<F: Real, D>(
+        logits: impl Tensor<Elem = F, Dim = D>,
+        labels: impl Indices,
+    ) -> F {
         value(loss) {
             let (logits, labels) = (Flat::of(logits), labels.as_indices());
             let classes = classes(logits.shape(), labels.shape());

@@ -40,7 +40,8 @@ macro_rules! reduction {
     ($(#[$doc:meta])* $name:ident, $keep:ident: $Element:ident; $($body:tt)*) => {
         reduction!(@form [$(#[$doc])*] $name $Element dropped [ArrayD<F>] $($body)*);
         reduction!(@form [
-            #[doc = concat!("As [`", stringify!($name), "()`], but each reduced axis stays, with length 1.")]
+            #[doc = concat!("As [`", stringify!($name), "()`], but each reduced axis stays,")]
+            /// with length 1.
         ] $keep $Element kept [Array<F, D>] $($body)*);
     };
     (
@@ -49,7 +50,10 @@ macro_rules! reduction {
     ) => {
         primitive! {
             $($doc)*
-            pub fn $name<F: $Element, D>($x: impl Tensor<Elem = F, Dim = D>, axes: impl Axes) -> $Out {
+            pub fn $name<F: $Element, D>(
+                $x: impl Tensor<Elem = F, Dim = D>,
+                axes: impl Axes,
+            ) -> $Out {
                 value($y) {
                     let $x = Flat::of($x);
                     let $reduction = Reduction::new($x.shape(), axes);
@@ -219,8 +223,8 @@ macro_rules! positions {
 }
 
 positions! {
-    /// The position of the largest element along `axis`: the first of a tie, and a NaN only if there
-    /// is nothing else. It panics if the axis is empty.
+    /// The position of the largest element along `axis`: the first of a tie, and a NaN only if
+    /// there is nothing else. It panics if the axis is empty.
     argmax: max;
     /// The position of the smallest element along `axis`, as for [`argmax()`].
     argmin: min;
@@ -244,7 +248,10 @@ fn position_of<F: Real, T: Tensor<Elem = F>, E: Dimension>(
 
 primitive! {
     /// The running sum along `axis`, each element included.
-    pub fn cumsum<F: Real, D>(x: impl Tensor<Elem = F, Dim = D>, axis: impl AxisIndex) -> Array<F, D> {
+    pub fn cumsum<F: Real, D>(
+        x: impl Tensor<Elem = F, Dim = D>,
+        axis: impl AxisIndex,
+    ) -> Array<F, D> {
         value(y) {
             let x = Flat::of(x);
             let (shape, axis) = (x.dim(), resolve(axis.number(), x.shape()));
