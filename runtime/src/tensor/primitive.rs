@@ -72,6 +72,7 @@ macro_rules! primitive {
         }
     ) => {
         $($doc)*
+        #[allow(clippy::multiple_bound_locations)]
         #[track_caller]
         pub fn $name<$F: $Element, $($D: ndarray::Dimension),*>($($x: $Written),*) -> $Out
         where $($bounds)*
@@ -85,6 +86,7 @@ macro_rules! primitive {
         pub struct $name {}
 
         #[allow(non_camel_case_types, clippy::too_many_arguments, clippy::type_complexity)]
+        #[allow(clippy::multiple_bound_locations)]
         impl $name {
             #[track_caller]
             pub fn twin<'t, $F: $Element, $($D: $crate::arrays::Rank,)* $($($Generic: $Bound,)?)*>(

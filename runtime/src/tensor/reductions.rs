@@ -258,14 +258,14 @@ primitive! {
             let (block, step) = (size(&x.shape()[axis..]), size(&x.shape()[axis + 1..]));
             let mut y = x.into_buffer();
             for y in rows_mut(&mut y, block) {
-                (step..block).for_each(|at| y[at] = y[at] + y[at - step]);
+                (step..block).for_each(|at| y[at] += y[at - step]);
             }
             let y = y.shaped(shape);
         }
         pullback(mut seed => dx, ()) {
             dx.give(|| {
                 for d in rows_mut(&mut seed, block) {
-                    (step..block).rev().for_each(|at| d[at - step] = d[at - step] + d[at]);
+                    (step..block).rev().for_each(|at| d[at - step] += d[at]);
                 }
                 seed
             })
