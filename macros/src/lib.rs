@@ -27,7 +27,8 @@ use proc_macro::TokenStream;
 /// | `f::vjp(args, seed)` | `(value, gradient)`, for a seed shaped like the value |
 /// | `f::pullback(args)` | `(value, closure)`; the closure maps any seed to a gradient |
 /// | `f::grad_into(args, sinks)` | the value, having added the gradient into each `Some(buffer)` |
-/// | `f::check(args)` | a report that compares the gradient with central differences |
+/// | `f::check(args)` | a report that compares the derivatives with central differences |
+/// | `f::check_with(args, options)` | the same, with a step, tolerances, or along a random direction |
 ///
 /// On an `impl` block, a trait or an inline module, it covers everything inside. A method `m` gets
 /// the siblings `m_grad`, `m_value_and_grad` and so on. Every `impl` of an annotated trait needs

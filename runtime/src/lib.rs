@@ -28,7 +28,7 @@ mod rules;
 mod adjoint;
 #[cfg(feature = "ndarray")]
 mod arrays;
-mod check;
+pub mod check;
 mod data;
 mod entry;
 mod flat;
@@ -72,7 +72,7 @@ pub mod __private {
     pub use crate::adjoint::{
         lanes::*, lens::*, part::*, probe::*, read_only::*, slot::*, transfer::*,
     };
-    pub use crate::check::Checker;
+    pub use crate::check::private::*;
     pub use crate::data::{
         Captures, Data, Differentiable, Perturb, Real, Shape, Tangent, Whole, derived::*, fits,
     };

@@ -1,5 +1,6 @@
 //! `Differentiable` and `Perturb`, field by field, for the user's type and for its tangent.
 
+use super::fields::Class;
 use super::model::{Field, Model, Style, Variant};
 use super::spelling::is_discrete;
 use crate::names::{code, local, runtime};
@@ -190,8 +191,9 @@ impl Walk<'_> {
     fn shape(&self, variant: &Variant) -> TokenStream {
         let rt = runtime(Span::call_site());
         let name = variant.name.as_ref().unwrap_or(&self.model.scope.name).unraw().to_string();
-        let fields = variant.live().map(|field| {
-            let value = self.read(field);
+        let fields = variant.stored().map(|field| {
+            // It keeps the numbers of the fields after it.
+            let value = if field.class == Class::Skipped { quote!(&()) } else { self.read(field) };
             let shape = quote!(#rt::Differentiable::shape_of_floats(#value));
             let Member::Named(name) = &field.member else { return shape };
             let name = name.unraw().to_string();

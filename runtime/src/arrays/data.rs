@@ -115,7 +115,7 @@ macro_rules! by_elements {
         }
 
         fn shape_of_floats(&self) -> Shape {
-            let elements = self.iter().take(if <$A>::HAS_FIXED_SHAPE { 0 } else { usize::MAX });
+            let elements = self.iter().take(if <$A>::HAS_FIXED_SHAPE { 1 } else { usize::MAX });
             Shape::Array(self.shape().to_vec(), elements.map(<$A>::shape_of_floats).collect())
         }
 

@@ -1,4 +1,6 @@
 //! The entry points that compare derivatives with finite differences.
+//!
+//! Every user compiles them, so they only tell the runtime's `Checker` how to call the function.
 
 use super::{Entries, Input};
 use crate::emit::signature::data_of;
@@ -9,73 +11,101 @@ use quote::quote;
 use syn::Type;
 
 impl Entries<'_> {
-    pub(super) fn check(&self) -> TokenStream {
-        let ([value, checker, change, output], rt) =
-            (self.locals(["value", "checker", "change", "output"]), &self.rt);
-        let function = self.signature.function;
-        // Every evaluation gets its own copy of whatever the function consumes or writes.
-        let arguments = |perturbed: bool| -> Vec<TokenStream> {
-            let argument = |parameter: &Parameter| {
-                let (data, ident) = (data_of(parameter), &parameter.ident);
-                // A view is varied through an owned copy.
-                let view = Alias::behind(&parameter.ty)
-                    .filter(|it| matches!(it, Alias::View | Alias::ViewMut));
-                let is_varied = perturbed && parameter.differentiable;
-                if let Some(view) =
-                    view.filter(|_| is_varied || parameter.passing == Passing::Mutable)
-                {
-                    let data = quote!(::core::ops::Deref::deref(&#ident.view()));
-                    let copy = match is_varied {
-                        true => quote!(#rt::probe(#data).perturbed(#data, &mut #change)),
-                        false => quote!(#rt::probe(#data).copied(#data)),
-                    };
-                    let method = if view == Alias::View { quote!(view) } else { quote!(view_mut) };
-                    let borrow = match types::bare(&parameter.ty) {
-                        Type::Reference(syn::TypeReference { mutability, .. }) => {
-                            quote!(&#mutability)
-                        }
-                        _ => TokenStream::new(),
-                    };
-                    return quote!(#borrow #copy.#method());
-                }
-                let copy = match parameter.passing {
-                    _ if perturbed && parameter.differentiable => {
-                        quote!(#rt::probe(#data).perturbed(#data, &mut #change))
-                    }
-                    Passing::Shared => return quote!(#ident),
-                    _ => quote!(#rt::probe(#data).copied(#data)),
-                };
-                match parameter.passing {
-                    Passing::Value => quote!(*#copy),
-                    Passing::Shared => quote!(&*#copy),
-                    Passing::Mutable => quote!(&mut *#copy),
-                }
-            };
-            function.parameters.iter().map(argument).collect()
-        };
-        let visits = self.inputs.iter().map(|Input { parameter, gradient, .. }| {
-            let label = &parameter.label;
-            quote!(#rt::probe(&#gradient).visit(&#gradient, &mut #checker.gradient(#label));)
-        });
-        let (sibling, gradient, original) =
-            (self.sibling("value_and_grad"), self.gradient(), self.original(false));
-        let (same, perturbed) = (arguments(false), arguments(true));
-        let body = quote! {
-            let mut #checker = <#rt::Checker as ::core::default::Default>::default();
-            match #sibling(#(#same),*) {
-                (#value, #gradient) => {
-                    #rt::probe(&#value).visit(&#value, &mut #checker.output()); #(#visits)*
-                }
+    pub(super) fn checks(&self) -> [TokenStream; 2] {
+        let ([options], bounds) = (self.locals(["options"]), self.perturbable());
+        let (report, options_type) =
+            (quote!(::pullback::Report), quote!(::pullback::check::Options));
+        let (sibling, arguments) = (self.sibling("check_with"), self.arguments());
+        [
+            self.function(
+                "check",
+                "Compares the derivatives of `{}` with central differences.",
+                TokenStream::new(),
+                report.clone(),
+                bounds.clone(),
+                quote!(#sibling(#(#arguments,)* #options_type::new())),
+            ),
+            self.function(
+                "check_with",
+                "Compares the derivatives of `{}` with central differences, as the options say.",
+                quote!(#options: #options_type),
+                report,
+                bounds,
+                self.check_body(),
+            ),
+        ]
+    }
+
+    fn check_body(&self) -> TokenStream {
+        let [options, checker, value, back, source, listing] =
+            self.locals(["options", "checker", "value", "back", "source", "listing"]);
+        let rt = &self.rt;
+        let list = |data: TokenStream| quote!(#rt::probe(#data).list(#data, #listing););
+        let labels = self.inputs.iter().map(|input| &input.parameter.label);
+        let point = self.inputs.iter().map(|input| list(data_of(input.parameter)));
+        let parts = self.inputs.iter().map(|Input { gradient, .. }| list(quote!(&#gradient)));
+        let (list_value, list_gradient) = (list(quote!(&#value)), quote!(#(#parts)*));
+        let (same, varied) = (self.copies(false), self.copies(true));
+        let (original, pullback, gradient) =
+            (self.original(false), self.sibling("pullback"), self.gradient());
+        quote! {
+            use #rt::Unlisted as _;
+            let mut #checker = #rt::Checker::new(#options, &[#(#labels),*], &|#listing| { #(#point)* });
+            match #pullback(#same) {
+                (#value, #back) => #checker.reverse(
+                    &mut |mut #source, #listing| match #original(#varied) { #value => { #list_value } },
+                    #rt::Some(&|#listing| { #list_value }),
+                    &mut |#source, #listing| {
+                        let #gradient = #back(#rt::probe(&#value).tangent_from(&#value, #source));
+                        #list_gradient
+                    },
+                ),
             }
-            #checker.run(|mut #change, mut #output| match #original(#(#perturbed),*) {
-                #value => #rt::probe(&#value).visit(&#value, &mut #output),
-            })
+            #checker.report()
+        }
+    }
+
+    /// Every call gets its own copy of whatever the function consumes or writes. If `varied`, the
+    /// floats of the differentiable arguments come from the local `source`.
+    fn copies(&self, varied: bool) -> TokenStream {
+        let parameters = self.signature.function.parameters.iter();
+        let copies = parameters.map(|it| self.copy(it, varied && it.differentiable));
+        quote!(#(#copies,)*)
+    }
+
+    fn copy(&self, parameter: &Parameter, is_varied: bool) -> TokenStream {
+        let ([source], rt, ident) = (self.locals(["source"]), &self.rt, &parameter.ident);
+        let copy = |data: TokenStream| match is_varied {
+            true => quote!(#rt::probe(#data).perturbed(#data, &mut #source)),
+            false => quote!(#rt::probe(#data).copied(#data)),
         };
-        let bounds = self.inputs.iter().map(|Input { parameter, data, .. }| {
-            if matches!(
-                Alias::behind(&parameter.ty),
-                Some(Alias::View | Alias::ViewMut | Alias::Ref)
-            ) {
+        // A view is varied through an owned copy.
+        let view =
+            Alias::behind(&parameter.ty).filter(|it| matches!(it, Alias::View | Alias::ViewMut));
+        if let Some(view) = view.filter(|_| is_varied || parameter.passing == Passing::Mutable) {
+            let copy = copy(quote!(::core::ops::Deref::deref(&#ident.view())));
+            let method = if view == Alias::View { quote!(view) } else { quote!(view_mut) };
+            let borrow = match types::bare(&parameter.ty) {
+                Type::Reference(syn::TypeReference { mutability, .. }) => quote!(&#mutability),
+                _ => TokenStream::new(),
+            };
+            return quote!(#borrow #copy.#method());
+        }
+        let copy = copy(data_of(parameter));
+        match parameter.passing {
+            Passing::Value => quote!(*#copy),
+            Passing::Shared if is_varied => quote!(&*#copy),
+            Passing::Shared => quote!(#ident),
+            Passing::Mutable => quote!(&mut *#copy),
+        }
+    }
+
+    /// The bounds under which each input can be varied.
+    fn perturbable(&self) -> TokenStream {
+        let rt = &self.rt;
+        let bound = |Input { parameter, data, .. }: &Input| {
+            let alias = Alias::behind(&parameter.ty);
+            if matches!(alias, Some(Alias::View | Alias::ViewMut | Alias::Ref)) {
                 return None;
             }
             if !data.is_generic() {
@@ -87,15 +117,7 @@ impl Entries<'_> {
             };
             (!types::has_lifetimes(ty))
                 .then(|| quote!(for<'__pb> #ty: ::core::clone::Clone + #rt::Perturb,))
-        });
-        let doc = "Compares the gradient of `{}` with central differences.";
-        self.function(
-            "check",
-            doc,
-            TokenStream::new(),
-            quote!(::pullback::Report),
-            quote!(#(#bounds)*),
-            body,
-        )
+        };
+        self.inputs.iter().filter_map(bound).collect()
     }
 }

@@ -60,7 +60,8 @@ pub fn entry_points(signature: &Signature, body: &Body) -> Vec<TokenStream> {
     entries
         .gradients()
         .into_iter()
-        .chain([entries.grad_into(), entries.pullback(), entries.check()])
+        .chain([entries.grad_into(), entries.pullback()])
+        .chain(entries.checks())
         .collect()
 }
 

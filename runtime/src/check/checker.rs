@@ -1,0 +1,167 @@
+//! Takes a function through the checks of each mode that it has.
+
+use super::comparison::{Comparison, Entry, Kind, Rows, norm};
+use super::differences::{Estimate, Finding};
+use super::directions::{Direction, finite_size};
+use super::listing::{Listing, Run};
+use super::options::Options;
+use super::report::Report;
+
+pub struct Checker {
+    options: Options,
+    report: Report,
+}
+
+impl Checker {
+    /// `point` lists the differentiable arguments, which have these `names`.
+    pub fn new(options: Options, names: &[&'static str], point: &dyn Fn(&mut Listing)) -> Self {
+        let report = Report {
+            names: names.to_vec(),
+            point: Listing::of(point),
+            value: Listing::default(),
+            entries: Vec::new(),
+            faults: Vec::new(),
+            has_wrong_shape: false,
+            is_directional: options.seed.is_some(),
+        };
+        Checker { options, report }
+    }
+
+    /// `pull` maps a seed to a gradient, and `value` lists the value that came with it, if one did.
+    pub fn reverse(&mut self, function: Run, value: Option<&dyn Fn(&mut Listing)>, pull: Run) {
+        self.report.value = Listing::run(function, &self.report.point.floats);
+        let fits = value.is_none_or(|value| self.expect_value(&Listing::of(value).floats));
+        let rows = Rows::new(self.report.value.floats.len(), self.options);
+        let mut gradient = |seed: Vec<f64>| self.gradient(pull, &seed, fits);
+        let gradients = Vec::from_iter(rows.seeds().map(&mut gradient));
+        if gradients.is_empty() && gradient(Vec::new()).iter().any(|entry| entry.abs() > 0.0) {
+            self.fault("the value has no floats, but its gradient is not zero".into());
+        }
+        self.compare(function, &rows, &gradients);
+    }
+
+    /// `jacobian` lists one value: a matrix of outputs by inputs.
+    pub(super) fn matrix(&mut self, function: Run, jacobian: &Listing) {
+        self.report.value = Listing::run(function, &self.report.point.floats);
+        let [height, width] = [&self.report.value, &self.report.point].map(|it| it.floats.len());
+        let (shape, _) = &jacobian.parts[0];
+        let mut floats = jacobian.floats.clone();
+        if !shape.is_matrix(height, width) {
+            self.wrong_shape(format!(
+                "the Jacobian has shape {shape}, but needs shape [{height}, {width}]: \
+                 outputs by inputs"
+            ));
+            floats = vec![f64::NAN; height * width];
+        }
+        let rows = Rows::new(height, self.options);
+        let mut gradients = vec![Vec::new(); rows.seeds().count()];
+        for at in 0..width {
+            let column = floats.iter().skip(at).step_by(width).copied().collect();
+            gradients.iter_mut().zip(rows.select(column)).for_each(|(row, it)| row.push(it));
+        }
+        self.compare(function, &rows, &gradients);
+    }
+
+    /// `push` maps a direction to the value and its tangent. It follows [`Self::reverse`].
+    pub fn forward(&mut self, push: Run) {
+        let count = self.report.value.floats.len();
+        let (rows, reverse) = (Rows::new(count, self.options), self.report.entries.clone());
+        for column in reverse.chunk_by(|a, b| a.inputs == b.inputs) {
+            let seed = self.options.seed.unwrap_or(0);
+            let direction = Direction::new(&self.report.point, column[0].inputs.clone(), seed);
+            let mut value = Listing::floats_of(push, &self.tangent(&direction));
+            let tangent = value.split_off(count.min(value.len()));
+            self.expect_value(&value);
+            let entry = |(entry, claimed): (&Entry, f64)| {
+                let (slope, finding) = (entry.claimed, Finding::Smooth);
+                let estimate = Estimate { slope, finding, ..entry.estimate };
+                Entry { kind: Kind::Forward, claimed, estimate, ..entry.clone() }
+            };
+            self.report.entries.extend(column.iter().zip(rows.select(tangent)).map(entry));
+        }
+    }
+
+    /// `product` maps a direction to the derivative of `gradient` along it.
+    pub fn second(&mut self, gradient: Run, product: Run) {
+        let (options, point) = (self.options, &self.report.point);
+        let value = &Listing::run(gradient, &point.floats);
+        let rows = &Rows::new(value.floats.len(), options);
+        let kind = Kind::Second;
+        let entries = Comparison { kind, options, point, value, rows, function: gradient }
+            .entries(&[], &mut |along| {
+                rows.select(Listing::floats_of(product, &self.tangent(along)))
+            });
+        self.report.entries.extend(entries);
+    }
+
+    pub fn report(self) -> Report {
+        self.report
+    }
+
+    fn tangent(&self, direction: &Direction) -> Vec<f64> {
+        direction.moved(&vec![0.0; self.report.point.floats.len()], 1.0)
+    }
+
+    fn compare(&mut self, function: Run, rows: &Rows, gradients: &[Vec<f64>]) {
+        let (options, Report { point, value, .. }) = (self.options, &self.report);
+        // Terms that cancel leave an output more noise than its own size accounts for.
+        let reach = |row: &Vec<f64>| norm(row.iter().zip(&point.floats).map(|(d, x)| d * x));
+        let reach = Vec::from_iter(gradients.iter().map(reach));
+        self.report.entries =
+            Comparison { kind: Kind::Reverse, options, point, value, rows, function }
+                .entries(&reach, &mut |along| {
+                    gradients.iter().map(|row| along.slope(row)).collect()
+                });
+    }
+
+    /// With NaN for each part that has the wrong shape.
+    fn gradient(&mut self, pull: Run, seed: &[f64], seed_fits: bool) -> Vec<f64> {
+        let found = Listing::run(pull, seed);
+        let mut gradient = vec![f64::NAN; self.report.point.floats.len()];
+        for (at, (shape, floats)) in found.parts.iter().enumerate().filter(|_| seed_fits) {
+            let (name, (needed, range)) = (self.report.names[at], &self.report.point.parts[at]);
+            if shape == needed {
+                gradient[range.clone()].copy_from_slice(&found.floats[floats.clone()]);
+            } else {
+                self.wrong_shape(format!(
+                    "the gradient by `{name}` has shape {shape}, but needs shape {needed}"
+                ));
+            }
+        }
+        gradient
+    }
+
+    /// A custom rule computes the value too, and may get it wrong. Returns whether its size is right.
+    fn expect_value(&mut self, given: &[f64]) -> bool {
+        let Report { point, value, .. } = &self.report;
+        let (count, needed) = (given.len(), value.floats.len());
+        if count != needed {
+            self.wrong_shape(format!("a rule gives {count} floats, and the function {needed}"));
+            return false;
+        }
+        let epsilon = point.epsilon(0..point.floats.len()).max(value.epsilon(0..count));
+        let size = value.floats.iter().copied().map(finite_size).fold(0.0, f64::max);
+        let agree = |a: f64, b: f64| {
+            a == b || (a - b).abs() <= epsilon.sqrt() * size || a.is_nan() && b.is_nan()
+        };
+        if let Some((rule, function)) =
+            given.iter().zip(&value.floats).find(|(a, b)| !agree(**a, **b))
+        {
+            self.fault(format!(
+                "a rule gives the value {rule:.8e}, and the function {function:.8e}"
+            ));
+        }
+        true
+    }
+
+    fn wrong_shape(&mut self, fault: String) {
+        self.report.has_wrong_shape = true;
+        self.fault(fault);
+    }
+
+    fn fault(&mut self, fault: String) {
+        if !self.report.faults.contains(&fault) {
+            self.report.faults.push(fault);
+        }
+    }
+}

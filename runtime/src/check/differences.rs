@@ -1,0 +1,291 @@
+//! Estimates the slopes of a function along a line, with their errors.
+//!
+//! Steps are powers of two, which add to an input all but exactly. They form a ladder, and a *rung*
+//! is the exponent of one. A longer step has less rounding noise, so an estimate climbs for as long
+//! as noise explains how the samples depart from a smooth curve. The slope that is claimed decides
+//! only how hard to look: it never chooses among the rungs of a climb.
+
+use super::directions::finite_size;
+use super::options::Options;
+use std::collections::HashMap;
+
+/// The bound on an estimate's error, in units of noise over step.
+const MARGIN: f64 = 4.0;
+
+/// The rungs on which noise is measured.
+const WINDOW: i32 = 4;
+
+/// One output of the function.
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub value: f64,
+    /// Of what it is computed from, which its rounding noise is proportional to.
+    pub size: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Estimate {
+    pub slope: f64,
+    pub tolerance: f64,
+    pub finding: Finding,
+}
+
+impl Estimate {
+    pub fn admits(&self, claimed: f64) -> bool {
+        let error = (claimed - self.slope).abs();
+        error.is_finite() && error <= self.tolerance
+    }
+}
+
+/// What the samples say of an entry that fails.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Finding {
+    Smooth,
+    /// By how much the slope changes.
+    Kink(f64),
+    Jump,
+    Noise,
+    LongStep,
+}
+
+/// What five samples, a step apart, say.
+#[derive(Clone, Copy)]
+struct Stencil {
+    step: f64,
+    /// Accurate to the fourth order.
+    slope: f64,
+    /// The change of slope at a kink. It falls with the cube of the step on a smooth curve.
+    bend: f64,
+    /// The largest change in the output.
+    range: f64,
+}
+
+/// Where a climb ended.
+#[derive(Clone, Copy)]
+struct Reached {
+    stencil: Stencil,
+    /// Of the output.
+    noise: f64,
+    is_smooth: bool,
+}
+
+impl Reached {
+    fn error(&self) -> f64 {
+        MARGIN * self.noise / self.stencil.step
+    }
+}
+
+pub struct Ladder<'a> {
+    /// The change in each output after a step.
+    change: &'a mut dyn FnMut(f64) -> Vec<f64>,
+    samples: HashMap<u64, Vec<f64>>,
+    options: Options,
+    epsilon: f64,
+    bottom: i32,
+    /// For an input so small that the usual step would change its sign.
+    short: Option<i32>,
+    usual: i32,
+    top: i32,
+}
+
+impl<'a> Ladder<'a> {
+    /// `size` is that of the input, and `least` stands in for it if it is zero.
+    pub fn new(
+        change: &'a mut dyn FnMut(f64) -> Vec<f64>,
+        options: Options,
+        epsilon: f64,
+        [size, least]: [f64; 2],
+    ) -> Self {
+        let rung = |step: f64| step.max(f64::MIN_POSITIVE).log2().floor() as i32;
+        let usual = rung(epsilon.cbrt() * size.max(1.0));
+        let is_small = size > 0.0 && rung(size) < usual + 2;
+        Ladder {
+            change,
+            samples: HashMap::new(),
+            options,
+            epsilon,
+            bottom: rung(epsilon.max(1e-12) * if size > 0.0 { size } else { least }),
+            short: is_small.then(|| rung(epsilon.cbrt() * size)),
+            usual,
+            top: rung(size.max(1.0) / 4.0).max(usual),
+        }
+    }
+
+    /// The slope of the output in this `row`, to compare with the one that is `claimed`.
+    pub fn estimate(&mut self, row: usize, output: Output, claimed: f64) -> Estimate {
+        let mut line = Line { ladder: self, row, output };
+        let Some(step) = line.ladder.options.step else {
+            return line.quick(claimed).unwrap_or_else(|| line.thorough(claimed).0);
+        };
+        let mut estimate = line.at_step(step);
+        if !estimate.admits(claimed) {
+            let (best, noise) = line.thorough(claimed);
+            estimate.finding = match best.finding {
+                Finding::Kink(_) | Finding::Jump => best.finding,
+                _ if (claimed - estimate.slope).abs() <= MARGIN * noise / step => Finding::Noise,
+                _ if best.admits(claimed) => Finding::LongStep,
+                _ => Finding::Smooth,
+            };
+        }
+        estimate
+    }
+
+    fn relative(&self) -> f64 {
+        self.options.relative.unwrap_or(self.epsilon.sqrt().max(1e-6))
+    }
+}
+
+/// A ladder, for one output.
+struct Line<'l, 'a> {
+    ladder: &'l mut Ladder<'a>,
+    row: usize,
+    output: Output,
+}
+
+impl Line<'_, '_> {
+    fn at_step(&mut self, step: f64) -> Estimate {
+        let mut stencil = self.stencil(step);
+        let noise = self.least_noise(stencil);
+        // Or a step that is too short would let anything pass.
+        stencil.step = step.max(length(self.ladder.short.unwrap_or(self.ladder.usual)));
+        self.judged(Reached { stencil, noise, is_smooth: true })
+    }
+
+    /// An estimate that bears out the claim, from the steps that suit most functions.
+    fn quick(&mut self, claimed: f64) -> Option<Estimate> {
+        let starts = self.ladder.short.map(|rung| (rung, true)).into_iter();
+        starts.chain([(self.ladder.usual, false)]).find_map(|(rung, must_be_sharp)| {
+            let stencil = self.stencil(length(rung));
+            // Most of a sparse Jacobian, and a short step that is lost in rounding.
+            let is_flat = stencil.range == 0.0 && (claimed == 0.0 || must_be_sharp);
+            let top = if must_be_sharp { rung + WINDOW } else { self.ladder.top };
+            let reached = self.settle(rung, if is_flat { rung } else { top }, true);
+            let estimate = self.judged(reached);
+            let is_sharp = self.is_sharp(reached.stencil, reached.noise);
+            let is_sound = reached.is_smooth && (is_sharp || !must_be_sharp);
+            (is_sound && estimate.admits(claimed)).then_some(estimate)
+        })
+    }
+
+    /// An estimate from the whole ladder, and the noise of the output.
+    fn thorough(&mut self, claimed: f64) -> (Estimate, f64) {
+        let reached = self.settle(self.ladder.bottom, self.ladder.top, false);
+        // A kink that no step gets clear of would widen the tolerance to both of its slopes.
+        let is_close = |it: &Stencil| !reached.is_smooth || it.bend.abs() < 8.0 * reached.error();
+        let (used, finding) = match self.kink().filter(is_close) {
+            Some(stencil) => {
+                let noise = self.least_noise(stencil);
+                (Reached { stencil, noise, is_smooth: false }, Finding::Kink(stencil.bend))
+            }
+            None if !reached.is_smooth => (reached, Finding::Jump),
+            None if (claimed - reached.stencil.slope).abs() <= 4.0 * reached.error() => {
+                (reached, Finding::Noise)
+            }
+            None => (reached, Finding::Smooth),
+        };
+        (Estimate { finding, ..self.judged(used) }, reached.noise)
+    }
+
+    /// The stencil of the usual step, if much shorter ones see the same bend.
+    fn kink(&mut self) -> Option<Stencil> {
+        let usual = self.ladder.usual;
+        let stencil = self.stencil(length(usual));
+        let persists = |rung| {
+            (self.stencil(length(rung)).bend - stencil.bend).abs() < stencil.bend.abs() / 8.0
+        };
+        (usual - 6..usual).all(persists).then_some(stencil)
+    }
+
+    /// Climbs, and where that ends, asks whether the function is noisier than its size suggests.
+    /// Noise stays level as the step grows, while the effect of a kink or a curve grows with it.
+    fn settle(&mut self, start: i32, top: i32, until_sharp: bool) -> Reached {
+        let mut noise = 0.0;
+        let mut end = self.climb(start, top, noise, until_sharp);
+        while end + WINDOW + 2 <= top {
+            let last = self.stencil(length(end.max(start)));
+            if until_sharp && end >= start && self.is_sharp(last, noise) {
+                break;
+            }
+            let window = end + 1..=end + WINDOW;
+            let measured = 3.0 * window.map(|rung| self.wobble(rung, start)).fold(0.0, f64::max);
+            let level = end + WINDOW + 2;
+            if self.climb(end + 1, level, measured, false) < level {
+                break;
+            }
+            let further = self.climb(level, top, measured, until_sharp);
+            // A jump is level too, but large beside the output.
+            let size = finite_size(self.output.value).max(self.stencil(length(further)).range);
+            let epsilon = self.ladder.epsilon;
+            if measured > (epsilon.cbrt() * size).max(self.floor()) {
+                break;
+            }
+            (noise, end) = (measured, further.max(level));
+        }
+        let stencil = self.stencil(length(end.max(start)));
+        Reached { stencil, noise: noise.max(self.least_noise(stencil)), is_smooth: end >= start }
+    }
+
+    /// The last rung up to which noise explains the wobble, or the one below `start`.
+    fn climb(&mut self, start: i32, top: i32, noise: f64, until_sharp: bool) -> i32 {
+        for rung in start..=top {
+            let stencil = self.stencil(length(rung));
+            let is_smooth = self.wobble(rung, start) <= noise.max(self.least_noise(stencil));
+            if !is_smooth {
+                return rung - 1;
+            }
+            if until_sharp && self.is_sharp(stencil, noise) {
+                return rung;
+            }
+        }
+        top
+    }
+
+    /// How far the samples of a rung are from a smooth curve, on the scale of their noise.
+    fn wobble(&mut self, rung: i32, start: i32) -> f64 {
+        let stencil = self.stencil(length(rung));
+        let below = self.stencil(length((rung - 1).max(start)));
+        let wobble = (stencil.bend.abs() / 4.0).max((stencil.slope - below.slope).abs() / 2.0);
+        if stencil.slope.is_finite() { wobble * stencil.step } else { f64::NAN }
+    }
+
+    fn is_sharp(&self, stencil: Stencil, noise: f64) -> bool {
+        let error = MARGIN * noise.max(self.least_noise(stencil)) / stencil.step;
+        error < self.ladder.relative() * stencil.slope.abs()
+    }
+
+    fn least_noise(&self, stencil: Stencil) -> f64 {
+        self.ladder.epsilon * self.output.size.max(finite_size(stencil.range))
+    }
+
+    /// What is lost beside terms of about one, as in `(1.0 + x).ln()`, whatever is left of them.
+    fn floor(&self) -> f64 {
+        (64.0 * self.ladder.epsilon).min(self.ladder.epsilon.sqrt())
+    }
+
+    fn judged(&self, reached: Reached) -> Estimate {
+        let Stencil { slope, range, .. } = reached.stencil;
+        let noise = reached.error() + if range == 0.0 { self.floor() } else { 0.0 };
+        let absolute = self.ladder.options.absolute.unwrap_or(noise);
+        let tolerance = absolute + self.ladder.relative() * slope.abs();
+        Estimate { slope, tolerance, finding: Finding::Smooth }
+    }
+
+    fn stencil(&mut self, step: f64) -> Stencil {
+        let Ladder { change, samples, .. } = &mut *self.ladder;
+        let changes = [-2.0, -1.0, 1.0, 2.0].map(|steps| {
+            let step = steps * step;
+            samples.entry(step.to_bits()).or_insert_with(|| change(step))[self.row]
+        });
+        let [far_left, left, right, far_right] = changes;
+        Stencil {
+            step,
+            slope: (8.0 * (right - left) - (far_right - far_left)) / (12.0 * step),
+            bend: (4.0 * (right + left) - (far_right + far_left)) / (2.0 * step),
+            range: changes.map(f64::abs).into_iter().max_by(f64::total_cmp).unwrap_or(0.0),
+        }
+    }
+}
+
+fn length(rung: i32) -> f64 {
+    f64::from(rung).exp2()
+}

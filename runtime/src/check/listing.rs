@@ -1,0 +1,103 @@
+//! Values of any type as lists of `f64`, so that the checker is compiled only once.
+
+use crate::adjoint::probe::Probe;
+use crate::adjoint::slot::Opaque;
+use crate::data::{Differentiable, Perturb, Shape};
+use core::ops::Range;
+
+/// Gives the next float of an argument, in place of the one that it is passed.
+pub type Source<'a> = &'a mut dyn FnMut(f64) -> f64;
+
+/// Calls something on arguments that are built from a source, and lists its results.
+pub type Run<'a> = &'a mut dyn FnMut(Source, &mut Listing);
+
+/// The floats of some values, one after the other.
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    pub(super) floats: Vec<f64>,
+    /// Of the type of each float.
+    pub(super) epsilons: Vec<f64>,
+    /// The shape of each value, and where its floats are.
+    pub(super) parts: Vec<(Shape, Range<usize>)>,
+    only_floats: bool,
+}
+
+impl Listing {
+    pub(super) fn of(list: impl FnOnce(&mut Listing)) -> Self {
+        let mut listing = Listing::default();
+        list(&mut listing);
+        listing
+    }
+
+    pub(super) fn run(run: Run, given: &[f64]) -> Self {
+        Listing::default().filled(run, given)
+    }
+
+    /// Spares the shapes, which cost more than most functions.
+    pub(super) fn floats_of(run: Run, given: &[f64]) -> Vec<f64> {
+        Listing { only_floats: true, ..Listing::default() }.filled(run, given).floats
+    }
+
+    fn filled(mut self, run: Run, given: &[f64]) -> Self {
+        let mut given = given.iter();
+        run(&mut |float| given.next().copied().unwrap_or(float), &mut self);
+        self
+    }
+
+    pub(super) fn push<T: Differentiable + ?Sized>(&mut self, value: &T) {
+        let start = self.floats.len();
+        value.visit_floats(&mut |float, _| self.floats.push(float));
+        if !self.only_floats {
+            value.visit_floats(&mut |_, epsilon| self.epsilons.push(epsilon));
+            self.parts.push((value.shape_of_floats(), start..self.floats.len()));
+        }
+    }
+
+    /// Lists one float, of the precision of its terms.
+    pub(super) fn push_sum<T: Differentiable>(&mut self, value: &T) {
+        let (mut sum, mut coarsest) = (0.0, 0.0);
+        value.visit_floats(&mut |float, epsilon| {
+            (sum, coarsest) = (sum + float, epsilon.max(coarsest))
+        });
+        self.push(&sum);
+        self.epsilons.last_mut().into_iter().for_each(|epsilon| *epsilon = coarsest);
+    }
+
+    /// The coarsest precision in a range of the floats.
+    pub(super) fn epsilon(&self, range: Range<usize>) -> f64 {
+        self.epsilons[range].iter().copied().fold(f64::EPSILON, f64::max)
+    }
+
+    /// The value that the float `at` belongs to.
+    pub(super) fn part_of(&self, at: usize) -> usize {
+        self.parts.partition_point(|(_, range)| range.end <= at)
+    }
+}
+
+/// A tangent in the shape of `value`.
+pub(super) fn tangent<T: Differentiable + ?Sized>(value: &T, mut source: Source) -> T::Tangent {
+    let mut tangent = value.filled_tangent(0.0);
+    tangent.perturb_floats(&mut source);
+    tangent
+}
+
+impl<T: Differentiable + ?Sized> Probe<T> {
+    pub fn list(self, value: &T, listing: &mut Listing) {
+        listing.push(value);
+    }
+
+    pub fn tangent_from(self, value: &T, source: Source) -> T::Tangent {
+        tangent(value, source)
+    }
+}
+
+/// Makes `check` compile for any function. Its bounds keep it from being called on these types.
+pub trait Unlisted<T: ?Sized>: Sized {
+    fn list(self, _: &T, _: &mut Listing) {}
+
+    fn tangent_from(self, _: &T, _: Source) -> Opaque {
+        Opaque
+    }
+}
+
+impl<T: ?Sized> Unlisted<T> for Probe<T> {}
