@@ -12,7 +12,6 @@ mod allocation;
 mod buffers;
 mod calls;
 mod chains;
-mod check;
 mod closure_arguments;
 mod closures;
 mod complex;

@@ -82,8 +82,8 @@ pub struct Ladder<'a> {
     options: Options,
     epsilon: f64,
     bottom: i32,
-    /// For an input so small that the usual step would change its sign.
-    short: Option<i32>,
+    /// Rungs that keep the sign of an input, if it is so small that the usual ones would not.
+    short: Option<(i32, i32)>,
     usual: i32,
     top: i32,
 }
@@ -98,14 +98,14 @@ impl<'a> Ladder<'a> {
     ) -> Self {
         let rung = |step: f64| step.max(f64::MIN_POSITIVE).log2().floor() as i32;
         let usual = rung(epsilon.cbrt() * size.max(1.0));
-        let is_small = size > 0.0 && rung(size) < usual + 2;
+        let is_small = size > 0.0 && size < 1.0 && rung(size / 4.0) < usual + WINDOW + 2;
         Ladder {
             change,
             samples: HashMap::new(),
             options,
             epsilon,
             bottom: rung(epsilon.max(1e-12) * if size > 0.0 { size } else { least }),
-            short: is_small.then(|| rung(epsilon.cbrt() * size)),
+            short: is_small.then(|| (rung(epsilon.cbrt() * size), rung(size / 4.0))),
             usual,
             top: rung(size.max(1.0) / 4.0).max(usual),
         }
@@ -147,24 +147,27 @@ impl Line<'_, '_> {
         let mut stencil = self.stencil(step);
         let noise = self.least_noise(stencil);
         // Or a step that is too short would let anything pass.
-        stencil.step = step.max(length(self.ladder.short.unwrap_or(self.ladder.usual)));
+        stencil.step = step.max(length(self.ladder.short.map_or(self.ladder.usual, |it| it.0)));
         self.judged(Reached { stencil, noise, is_smooth: true })
     }
 
     /// An estimate that bears out the claim, from the steps that suit most functions.
     fn quick(&mut self, claimed: f64) -> Option<Estimate> {
-        let starts = self.ladder.short.map(|rung| (rung, true)).into_iter();
-        starts.chain([(self.ladder.usual, false)]).find_map(|(rung, must_be_sharp)| {
-            let stencil = self.stencil(length(rung));
-            // Most of a sparse Jacobian, and a short step that is lost in rounding.
-            let is_flat = stencil.range == 0.0 && (claimed == 0.0 || must_be_sharp);
-            let top = if must_be_sharp { rung + WINDOW } else { self.ladder.top };
-            let reached = self.settle(rung, if is_flat { rung } else { top }, true);
-            let estimate = self.judged(reached);
-            let is_sharp = self.is_sharp(reached.stencil, reached.noise);
-            let is_sound = reached.is_smooth && (is_sharp || !must_be_sharp);
-            (is_sound && estimate.admits(claimed)).then_some(estimate)
-        })
+        if let Some((start, top)) = self.ladder.short {
+            // No change at all says only that the step was lost in rounding.
+            if self.stencil(length(start)).range != 0.0 {
+                let reached = self.settle(start, top, true);
+                let estimate = Some(self.judged(reached)).filter(|it| it.admits(claimed))?;
+                if reached.is_smooth && self.is_sharp(reached.stencil, reached.noise) {
+                    return Some(estimate);
+                }
+            }
+        }
+        let Ladder { usual, top, .. } = *self.ladder;
+        // Most of a sparse Jacobian, which no climb would make sharp.
+        let is_zero = claimed == 0.0 && self.stencil(length(usual)).range == 0.0;
+        let reached = self.settle(usual, if is_zero { usual } else { top }, true);
+        Some(self.judged(reached)).filter(|it| reached.is_smooth && it.admits(claimed))
     }
 
     /// An estimate from the whole ladder, and the noise of the output.
