@@ -66,6 +66,24 @@ macro_rules! in_precision {
             }
 
             #[test]
+            fn stationary_points() {
+                for at in [0.0, 1.0, 0.3, -1e4] {
+                    let shapes: [Scalar; 6] = [
+                        |x| x * x,
+                        |x| x.powi(4),
+                        |x| x.powi(5),
+                        |x| x * x.abs(),
+                        |x| x.max(0.0).powi(2),
+                        |x| x.abs(),
+                    ];
+                    for shape in shapes {
+                        check::gradient(|x| shape(x - at), |_| 0.0, &at).assert_passed();
+                        assert!(!check::gradient(|x| shape(x - at), |_| 1.0, &at).passed());
+                    }
+                }
+            }
+
+            #[test]
             fn a_small_input_keeps_its_sign() {
                 let guarded = |x: F| if x > 0.0 { x.sqrt() } else { panic!("{x} is not positive") };
                 sweep("guarded", guarded, |x| 0.5 / x.sqrt(), scales());

@@ -79,7 +79,12 @@ struct Layer {
 }
 
 #[derive(Clone, Differentiable)]
-struct Labelled(#[differentiable(skip)] &'static str, f64);
+struct Labelled(
+    #[differentiable(skip)]
+    #[expect(dead_code)]
+    &'static str,
+    f64,
+);
 
 #[derive(Clone, Differentiable)]
 struct Model {

@@ -186,7 +186,12 @@ impl Line<'_, '_> {
             }
             None => (reached, Finding::Smooth),
         };
-        (Estimate { finding, ..self.judged(used) }, reached.noise)
+        let mut estimate = Estimate { finding, ..self.judged(used) };
+        // As for `x * x.abs()` at zero, where it is on its way to nothing.
+        if self.stencil(used.stencil.step / 2.0).slope.abs() < 0.75 * estimate.slope.abs() {
+            estimate.tolerance += estimate.slope.abs();
+        }
+        (estimate, reached.noise)
     }
 
     /// The stencil of the usual step, if much shorter ones see the same bend.
@@ -230,12 +235,16 @@ impl Line<'_, '_> {
 
     /// The last rung up to which noise explains the wobble, or the one below `start`.
     fn climb(&mut self, start: i32, top: i32, noise: f64, until_sharp: bool) -> i32 {
+        let mut last_error = f64::INFINITY;
         for rung in start..=top {
             let stencil = self.stencil(length(rung));
-            let is_smooth = self.wobble(rung, start) <= noise.max(self.least_noise(stencil));
-            if !is_smooth {
+            let allowed = noise.max(self.least_noise(stencil));
+            let is_smooth = self.wobble(rung, start) <= allowed;
+            // Far up a parabola, the samples grow faster than the step, and their noise with them.
+            if !is_smooth || allowed / stencil.step > 1.5 * last_error {
                 return rung - 1;
             }
+            last_error = allowed / stencil.step;
             if until_sharp && self.is_sharp(stencil, noise) {
                 return rung;
             }
