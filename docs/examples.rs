@@ -2,6 +2,7 @@
 #![cfg(doctest)]
 #![doc = include_str!("../README.md")]
 #![doc = include_str!("arrays.md")]
+#![doc = include_str!("checking.md")]
 #![doc = include_str!("guide.md")]
 #![doc = include_str!("methods.md")]
 #![doc = include_str!("rules.md")]

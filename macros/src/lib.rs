@@ -53,7 +53,7 @@ pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
 /// Makes a struct or an enum `Name` differentiable, and defines `NameTangent` beside it.
 ///
 /// The tangent has the same fields and variants. It is `Debug`, `Clone` and `PartialEq`, and can be
-/// added, subtracted, negated, and scaled by an `f64`.
+/// added, subtracted, negated, scaled by an `f64`, and compared by the macros of `approx`.
 ///
 /// | in `#[differentiable(..)]` | on | effect |
 /// | --- | --- | --- |

@@ -74,7 +74,8 @@ pub mod __private {
     };
     pub use crate::check::private::*;
     pub use crate::data::{
-        Captures, Data, Differentiable, Perturb, Real, Shape, Tangent, Whole, derived::*, fits,
+        Captures, Data, Differentiable, Perturb, Real, Shape, Tangent, Whole, approximate::*,
+        derived::*, fits,
     };
     pub use crate::entry::*;
     pub use crate::guards::*;
@@ -98,6 +99,7 @@ pub mod __private {
     };
     pub use crate::stop_gradient;
     pub use crate::tape::{Held, Hold, Scoped, Tape, Turns, backwards, latest};
+    pub use approx;
     pub use core::option::Option::{self, None, Some};
     pub use std::boxed::Box;
     #[cfg(feature = "ndarray")]

@@ -1,8 +1,10 @@
 //! `f::check` and `pullback::check`.
 
+mod approximate;
 mod directional;
 mod false_alarms;
 mod faults;
+mod halves;
 mod report;
 mod support;
 mod tensorflow;

@@ -52,3 +52,12 @@ fn a_nan_anywhere_is_the_largest_error() {
         assert!(report.max_error().is_nan() && !report.passed(), "{report}");
     }
 }
+
+#[test]
+fn the_manual_shows_the_table_as_it_is() {
+    let energy = |x: &[f64; 3]| x[0] * x[0] + x[1].cos() + x[2].max(0.0);
+    let gradient = |x: &[f64; 3]| [2.0 * x[0], x[1].sin(), 0.0];
+    let text = pullback::check::gradient(energy, gradient, &[3.0, 0.5, 0.0]).to_string();
+    let (_, table) = text.split_once("\n\n").expect("a table");
+    assert!(include_str!("../../docs/checking.md").contains(table), "{text}");
+}

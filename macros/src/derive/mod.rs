@@ -1,5 +1,6 @@
 //! `#[derive(Differentiable)]`: a tangent type, and the impls that tie it to the user's type.
 
+mod approximate;
 mod arithmetic;
 mod checks;
 mod constructor;
@@ -28,6 +29,7 @@ pub fn expand(item: TokenStream) -> TokenStream {
             tangent::impls(&model),
             parts::impls(&model),
             arithmetic::impls(&model),
+            approximate::impls(&model),
         ];
         quote!(#definition const _: () = { #(#impls)* }; #constructor)
     });

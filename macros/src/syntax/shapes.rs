@@ -176,8 +176,9 @@ pub fn owner(path: &Path) -> Option<&Ident> {
 /// `Type::name`, as far as the spelling of a path tells. A wrong guess does not compile.
 pub fn is_associated(path: &ExprPath) -> bool {
     path.qself.is_some()
-        || owner(&path.path)
-            .is_some_and(|owner| is_capitalised(owner) || types::is_primitive(owner))
+        || owner(&path.path).is_some_and(|owner| {
+            is_capitalised(owner) || types::is_primitive(owner) || owner == "f16" || owner == "bf16"
+        })
 }
 
 /// A function of the standard library or of the runtime, by its crate or its type.

@@ -1,10 +1,13 @@
 //! The types that have derivatives, and the types of those derivatives.
 
+pub mod approximate;
 mod captures;
 mod complex;
 mod control_flow;
 pub mod derived;
 mod error;
+#[cfg(feature = "half")]
+mod halves;
 mod inert;
 pub mod keys;
 pub mod maps;

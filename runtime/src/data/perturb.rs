@@ -47,6 +47,8 @@ macro_rules! floats {
     )*};
 }
 floats!(f32, f64);
+#[cfg(feature = "half")]
+floats!(half::f16, half::bf16);
 
 macro_rules! containers {
     ($([$($generics:tt)*] $container:ty),*) => {$(

@@ -12,7 +12,8 @@ mod sealed {
     pub trait Sealed {}
 }
 
-/// `f32` or `f64`. The derivative of code that is generic over `Float` has this bound.
+/// `f32` or `f64`, and with the feature `half`, `f16` or `bf16`. The derivative of code that is
+/// generic over `Float` has this bound.
 // The tape relies on there being no other, to compare them as bytes.
 pub trait Real:
     Float
@@ -68,8 +69,6 @@ macro_rules! inherent {
 
 macro_rules! reals {
     ($($float:ty),*) => {$(
-        impl sealed::Sealed for $float {}
-
         impl Real for $float {
             #[inline]
             fn from_widened(value: f64) -> Self {
@@ -82,6 +81,13 @@ macro_rules! reals {
             inherent!($float: div_euclid(divisor), rem_euclid(divisor), midpoint(other));
             inherent!($float: round_ties_even(), next_up(), next_down());
         }
+    )*};
+}
+reals!(f32, f64);
+
+macro_rules! floats {
+    ($($float:ty),*) => {$(
+        impl sealed::Sealed for $float {}
 
         impl Differentiable for $float {
             type Tangent = Self;
@@ -119,7 +125,7 @@ macro_rules! reals {
             /// Negative, since the optimiser may drop `-0.0 + x` but not `0.0 + x`.
             #[inline]
             fn lazy_zero() -> Self {
-                -0.0
+                Self::from_widened(-0.0)
             }
             #[inline]
             fn add_adjoint(&mut self, term: Self) {
@@ -128,4 +134,6 @@ macro_rules! reals {
         }
     )*};
 }
-reals!(f32, f64);
+floats!(f32, f64);
+#[cfg(feature = "half")]
+floats!(half::f16, half::bf16);

@@ -78,6 +78,8 @@ pub mod floats;
 pub mod flow;
 pub mod functions;
 pub mod gate;
+#[cfg(feature = "half")]
+mod halves;
 pub mod indexing;
 mod integers;
 pub mod iterators;
@@ -108,6 +110,8 @@ pub mod methods {
     };
     pub use super::floats::FloatRules as _;
     pub use super::gate::{DataGate as _, InertGate as _, OpaqueGate as _};
+    #[cfg(feature = "half")]
+    pub use super::halves::{BrainHalfRules as _, HalfRules as _};
     pub use super::indexing::{QueueElements as _, SliceElements as _, WholeSlice as _};
     pub use super::integers::{IntegerRules as _, PowerRule as _, SignedRules as _};
     pub use super::iterators::{

@@ -77,7 +77,7 @@ const FARTHEST: f64 = 39.0;
 
 #[inline(always)]
 fn polynomial<F: Real>(x: F, single: &[f64], double: &[f64]) -> F {
-    let coefficients = if size_of::<F>() == 4 { single } else { double };
+    let coefficients = if size_of::<F>() <= 4 { single } else { double };
     coefficients[1..].iter().fold(n(coefficients[0]), |sum: F, &next| sum * x + n(next))
 }
 

@@ -16,9 +16,20 @@ type Loop<F> = fn(InstructionSet, &mut [F]);
 
 impl Loops {
     #[inline]
-    fn of<F: Real>(&self) -> Loop<F> {
+    fn of<F: Real>(&self) -> Option<Loop<F>> {
         let (single, double): (&dyn Any, &dyn Any) = (&self.0, &self.1);
-        *single.downcast_ref().or(double.downcast_ref()).expect("a real is an `f32` or an `f64`")
+        single.downcast_ref().or(double.downcast_ref()).copied()
+    }
+
+    /// Half precision goes through `f32`.
+    #[inline]
+    fn run<F: Real>(&self, set: InstructionSet, values: &mut [F]) {
+        if let Some(own) = self.of() {
+            return own(set, values);
+        }
+        let mut singles = Vec::from_iter(values.iter().map(|value| value.widened() as f32));
+        self.0(set, &mut singles);
+        values.iter_mut().zip(singles).for_each(|(value, it)| *value = F::from_widened(it.into()));
     }
 }
 
@@ -44,7 +55,7 @@ macro_rules! in_place {
         $(#[$doc])*
         #[inline]
         pub fn $name<F: Real>(values: &mut [F]) {
-            $loops.of()(InstructionSet::best(), values)
+            $loops.run(InstructionSet::best(), values)
         }
     )*};
 }

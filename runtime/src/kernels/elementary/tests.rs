@@ -44,7 +44,7 @@ fn ulps<F: Real>(found: F, expected: f64) -> f64 {
 /// The greatest error in ulps, and where it is.
 fn worst<F: Real>(case: &Case, set: InstructionSet, inputs: &[F]) -> (f64, F) {
     let mut found = inputs.to_vec();
-    case.loops.of()(set, &mut found);
+    case.loops.run(set, &mut found);
     let errors =
         inputs.iter().zip(found).map(|(&x, y)| (ulps(y, (case.reference)(x.widened())), x));
     errors.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap()

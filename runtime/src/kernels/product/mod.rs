@@ -34,11 +34,27 @@ pub fn multiply<F: Real>(
     if a.ncols() != b.nrows() || out.dim() != (a.nrows(), b.ncols()) {
         mismatch(a.dim().into(), b.dim().into(), out.dim().into());
     }
+    if size_of::<F>() < size_of::<f32>() {
+        return multiply_halves(a, b, out, accumulate);
+    }
     #[cfg(feature = "threads")]
     if threads::are_worthwhile(a, b) {
         return threads::multiply(a, b, out, accumulate);
     }
     multiply_with(InstructionSet::best(), a, b, out, accumulate);
+}
+
+/// Half precision goes through `f32`.
+fn multiply_halves<F: Real>(
+    a: ArrayView2<F>,
+    b: ArrayView2<F>,
+    mut out: ArrayViewMut2<F>,
+    accumulate: bool,
+) {
+    let [a, b, mut sums] =
+        [a.view(), b.view(), out.view()].map(|it| it.mapv(|it| it.widened() as f32));
+    multiply(a.view(), b.view(), sums.view_mut(), accumulate);
+    out.zip_mut_with(&sums, |entry, &sum| *entry = F::from_widened(sum.into()));
 }
 
 #[cold]
