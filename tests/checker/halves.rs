@@ -58,6 +58,17 @@ fn conversions() {
 }
 
 #[differentiable]
+fn total(x: &[bf16]) -> bf16 {
+    bf16::from_f32(x.iter().map(|x| x.to_f32()).sum())
+}
+
+#[test]
+fn a_long_sum_in_single_precision() {
+    let ones = vec![bf16::ONE; 1024];
+    assert_eq!(total::value_and_grad(&ones), (bf16::from_f32(1024.0), ones));
+}
+
+#[differentiable]
 fn wave<F: Float>(x: F) -> F {
     x.sin() * x.exp() / (F::one() + x * x).sqrt()
 }

@@ -25,7 +25,7 @@ pub use error::ErrorTangent;
 pub use inert::Whole;
 pub use keys::MapKey;
 pub use perturb::Perturb;
-pub use scalars::Real;
+pub use scalars::{Real, expect_stepwise_total};
 pub use sequences::{Sequence, Stepper};
 pub use shape::Shape;
 

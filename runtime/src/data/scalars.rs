@@ -58,6 +58,19 @@ pub trait Real:
     fn next_down(self) -> Self;
 }
 
+/// `half` keeps the total of a `sum` or a `product` in `f32`. A twin would round it at each step,
+/// and so compute another value.
+#[inline(always)]
+pub fn expect_stepwise_total<N: Differentiable>() {
+    const {
+        assert!(
+            !(N::HAS_FIXED_SHAPE && size_of::<N>() == 2),
+            "cannot differentiate an iterator's `sum` or `product` in half precision; convert the \
+             items with `to_f32`, and the total with `from_f32`"
+        );
+    }
+}
+
 macro_rules! inherent {
     ($float:ty: $($name:ident($($other:ident)?)),*) => {$(
         #[inline]

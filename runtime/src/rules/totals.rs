@@ -90,6 +90,7 @@ macro_rules! totals {
             type End<'t> = Identity<S::Adjoint>;
             #[inline(always)]
             fn start() -> N {
+                crate::data::expect_stepwise_total::<N>();
                 empty::<Item>().$total()
             }
             #[inline(always)]
