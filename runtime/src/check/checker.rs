@@ -2,7 +2,7 @@
 
 use super::comparison::{Comparison, Entry, Kind, Rows, norm};
 use super::differences::{Estimate, Finding};
-use super::directions::{Direction, finite_size};
+use super::directions::{Direction, finite_size, random};
 use super::listing::{Listing, Run};
 use super::options::Options;
 use super::report::Report;
@@ -73,8 +73,10 @@ impl Checker {
             let tangent = value.split_off(count.min(value.len()));
             self.expect_value(&value);
             let entry = |(entry, claimed): (&Entry, f64)| {
-                let (slope, finding) = (entry.claimed, Finding::Smooth);
-                let estimate = Estimate { slope, finding, ..entry.estimate };
+                // The differences may be NaN where both modes are right.
+                let tolerance = finite_size(entry.estimate.tolerance);
+                let estimate =
+                    Estimate { slope: entry.claimed, tolerance, finding: Finding::Smooth };
                 Entry { kind: Kind::Forward, claimed, estimate, ..entry.clone() }
             };
             self.report.entries.extend(column.iter().zip(rows.select(tangent)).map(entry));
@@ -86,11 +88,15 @@ impl Checker {
         let (options, point) = (self.options, &self.report.point);
         let value = &Listing::run(gradient, &point.floats);
         let rows = &Rows::new(value.floats.len(), options);
-        let kind = Kind::Second;
-        let entries = Comparison { kind, options, point, value, rows, function: gradient }
-            .entries(&[], &mut |along| {
-                rows.select(Listing::floats_of(product, &self.tangent(along)))
-            });
+        let mut product = |along: &[f64]| rows.select(Listing::floats_of(product, along));
+        // The terms of a gradient cancel at a minimum. With random signs, they show their size.
+        let scrambled =
+            point.floats.iter().enumerate().map(|(at, x)| finite_size(*x) * random(0, at));
+        let reach =
+            Vec::from_iter(product(&Vec::from_iter(scrambled)).into_iter().map(finite_size));
+        let entries =
+            Comparison { kind: Kind::Second, options, point, value, rows, function: gradient }
+                .entries(&reach, &mut |along| product(&self.tangent(along)));
         self.report.entries.extend(entries);
     }
 

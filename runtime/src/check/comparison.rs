@@ -88,8 +88,8 @@ pub struct Comparison<'a, 'f> {
 }
 
 impl Comparison<'_, '_> {
-    /// `claims` gives the slope of each row along a direction. `reach` is, for each row, the most
-    /// that one input contributes to it, or nothing if that is not known.
+    /// `claims` gives the slope of each row along a direction. `reach` is, for each row, the size
+    /// of what the inputs contribute to it.
     pub fn entries(
         &mut self,
         reach: &[f64],
@@ -99,11 +99,8 @@ impl Comparison<'_, '_> {
             Some(_) => vec![norm(self.value.floats.iter().copied())],
             None => self.value.floats.clone(),
         };
-        let output = |(row, value): (usize, f64)| Output {
-            value,
-            size: finite_size(value).max(reach.get(row).copied().unwrap_or(0.0)),
-        };
-        let outputs = Vec::from_iter(values.into_iter().enumerate().map(output));
+        let output = |(value, &reach)| Output { value, size: finite_size(value).max(reach) };
+        let outputs = Vec::from_iter(values.into_iter().zip(reach).map(output));
         let columns: Vec<Range<usize>> = match self.options.seed {
             Some(_) => self.point.parts.iter().map(|(_, range)| range.clone()).collect(),
             None => (0..self.point.floats.len()).map(|at| at..at + 1).collect(),
