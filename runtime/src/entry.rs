@@ -1,14 +1,19 @@
 //! What `grad` and the other entry points share.
 
 use crate::adjoint::slot::{Sink, Slot};
-use crate::data::Differentiable;
+use crate::data::{Differentiable, Tangent};
 pub use crate::tape::Recorded;
 use crate::tape::Reverse;
+use core::fmt::Display;
 
 /// `role` says what the tangent is for.
 #[inline]
 #[track_caller]
-pub(crate) fn expect_shape<T: Differentiable + ?Sized>(value: &T, tangent: &T::Slot, role: &str) {
+pub(crate) fn expect_shape<T: Differentiable + ?Sized>(
+    value: &T,
+    tangent: &T::Slot,
+    role: impl Display,
+) {
     if !value.fits_tangent(tangent) {
         panic!(
             "{role} has shape {}, but needs shape {}",
@@ -16,6 +21,23 @@ pub(crate) fn expect_shape<T: Differentiable + ?Sized>(value: &T, tangent: &T::S
             value.shape_of_floats()
         );
     }
+}
+
+/// A lazy tangent, in the shape of `zero`.
+#[inline]
+pub fn filled_in<G: Tangent>(mut zero: G, lazy: G) -> G {
+    zero.add_adjoint(lazy);
+    zero
+}
+
+/// The slot of a view, whose tangent is given as a view too.
+pub trait Viewable {
+    type View<'a>: core::ops::Deref<Target = Self>;
+}
+
+#[cfg(feature = "ndarray")]
+impl<G: Tangent, D: ndarray::Dimension> Viewable for ndarray::ArrayRef<G, D> {
+    type View<'a> = ndarray::ArrayView<'a, G, D>;
 }
 
 #[inline]

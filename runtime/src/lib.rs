@@ -35,6 +35,8 @@ mod flat;
 mod guards;
 #[cfg(feature = "ndarray")]
 mod kernels;
+pub mod marker;
+mod sweep;
 mod tape;
 #[cfg(feature = "ndarray")]
 pub mod tensor;
@@ -42,6 +44,7 @@ pub mod tensor;
 pub use check::Report;
 pub use data::{Data, Differentiable, ErrorTangent, MapKey, Perturb, Real, Tangent, TangentOf};
 pub use flat::{count_floats, flatten, step, unflatten};
+pub use marker::Marker;
 pub use pullback_macros::{Differentiable, differentiable};
 
 /// The names that most programs need.
@@ -70,7 +73,7 @@ pub fn stop_gradient<T>(value: T) -> T {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::adjoint::{
-        lanes::*, lens::*, part::*, probe::*, read_only::*, slot::*, transfer::*,
+        lanes::*, lens::*, part::*, probe::*, read_only::*, slot::*, tangents::*, transfer::*,
     };
     pub use crate::check::private::*;
     pub use crate::data::{
@@ -80,7 +83,7 @@ pub mod __private {
     pub use crate::entry::*;
     pub use crate::guards::*;
     pub use crate::rules::{
-        Pullback, after,
+        after,
         call::*,
         closures::*,
         conversions::{Convert, collected},
@@ -98,7 +101,8 @@ pub mod __private {
         totals::*,
     };
     pub use crate::stop_gradient;
-    pub use crate::tape::{Held, Hold, Scoped, Tape, Turns, backwards, latest};
+    pub use crate::sweep::*;
+    pub use crate::tape::{Held, Hold, Scoped, Tape, Turns, backwards, earliest, latest};
     pub use approx;
     pub use core::option::Option::{self, None, Some};
     pub use std::boxed::Box;

@@ -1,8 +1,10 @@
 //! How a call finds its twin.
 
+use crate::ir::{CallHole, Callee};
 use crate::names::{self, code};
 use crate::syntax::arrays;
-use crate::syntax::methods::standard_function;
+use crate::syntax::methods::{is_among, standard_function};
+use crate::syntax::ruled::has_rule;
 use crate::syntax::shapes::last_name;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -10,6 +12,52 @@ use syn::{Path, PathArguments};
 
 pub fn twin_name(name: &Ident) -> Ident {
     format_ident!("differentiable_{}", name, span = name.span())
+}
+
+pub fn twin_named(name: &Ident, is_forward: bool) -> Ident {
+    if is_forward {
+        format_ident!("forward_{}", twin_name(name), span = name.span())
+    } else {
+        twin_name(name)
+    }
+}
+
+pub fn free_twin_name(is_forward: bool, span: Span) -> Ident {
+    Ident::new(if is_forward { "forward_twin" } else { "twin" }, names::at(span))
+}
+
+/// The runtime's rules have none, and so a user's namesake of one is not asked for its own.
+pub fn has_forward_twin(call: &CallHole) -> bool {
+    match &call.callee {
+        Callee::Function(path) => last_name(path).is_some_and(|name| {
+            library_function(name, call.arguments.len(), call.span).is_none()
+                && !is_among(name, "finish collected")
+                && nested_entry(path).is_none()
+        }),
+        callee => callee
+            .name()
+            .is_some_and(|name| !has_rule(name) && !name.to_string().ends_with("_grad")),
+    }
+}
+
+/// The entry points that can be called from a differentiable function.
+pub const NESTED_ENTRIES: [&str; 2] = ["grad", "value_and_grad"];
+
+/// The function beside such an entry point that gives the owner of its twin.
+pub fn nested_owner(entry: &Ident) -> Ident {
+    format_ident!("differentiable_{}_of_order_2", entry, span = entry.span())
+}
+
+/// For `f::grad`. `use` cannot import it, and cannot tell whether `f` is a module.
+fn nested_entry(path: &Path) -> Option<Path> {
+    let mut path = path.clone();
+    let is_nested = path.segments.len() > 1;
+    let last = path
+        .segments
+        .last_mut()
+        .filter(|last| is_nested && NESTED_ENTRIES.iter().any(|it| last.ident == it))?;
+    *last = nested_owner(&last.ident).into();
+    Some(path)
 }
 
 pub struct Twin {
@@ -69,6 +117,11 @@ pub fn twin_of(path: &Path, arguments: usize, span: Span) -> Twin {
         ),
         None => path.to_token_stream(),
     };
+    if let Some(owner) = nested_entry(path) {
+        let message = "cannot differentiate this path; write a closure that calls it";
+        let item = syn::Error::new(span, message).into_compile_error();
+        return Twin { owner: code!(span => #owner()), item, generics, function };
+    }
     Twin {
         owner: scoped(quote!(#callee {})),
         item: scoped(quote!(#callee::twin #generics)),

@@ -1,46 +1,81 @@
 //! Writes the call of a twin, behind a gate if its arguments may turn out to hold no derivative.
 
-use super::callees::{Twin, twin_name, twin_of};
+use super::callees::{Twin, free_twin_name, twin_named, twin_of};
+use super::fused::Handed;
 use crate::ir::{CallHole, Callee, Gate};
 use crate::names::{self, code};
+use crate::syntax::options::Modes;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ExprPath;
 
-/// `arguments` have had their holes filled.
-pub fn call(call: &CallHole, arguments: &[TokenStream]) -> TokenStream {
+/// `arguments` have had their holes filled. If it is `handed` tangents, the forward twin is called.
+/// `then` runs once the pullback's slot is set.
+pub fn call(
+    call: &CallHole,
+    arguments: &[TokenStream],
+    curving: Option<TokenStream>,
+    handed: Option<&Handed>,
+    then: TokenStream,
+) -> TokenStream {
     let CallHole { ref wanted, pullback, result, span, .. } = *call;
     let (rt, tape) = (names::runtime(span), names::local("tape", span));
     let (first, rest) = (arguments.first(), arguments.get(1..).unwrap_or_default());
     let mut checks = TokenStream::new();
+    let is_forward = handed.is_some();
+    let context = |context: TokenStream| match handed {
+        Some(Handed { sinks, .. }) => quote!((#context, #sinks)),
+        None => quote!(#context #curving),
+    };
+    let as_written = |plain: TokenStream| match handed {
+        Some(Handed { waiting, .. }) => code!(span => #rt::after(#plain, { #waiting })),
+        None => plain,
+    };
     let twin = match &call.callee {
         Callee::Function(path) => {
             let Twin { owner, generics, function, .. } = twin_of(path, arguments.len(), span);
-            code!(span => #owner.twin #generics(#function, #(#arguments,)* <#rt::Call>::new(#tape, #wanted)))
+            let (twin, context) = (
+                free_twin_name(is_forward, span),
+                context(code!(span => <#rt::Call>::new(#tape, #wanted))),
+            );
+            code!(span => #owner.#twin #generics(#function, #(#arguments,)* #context))
         }
         Callee::Closure => code!(span => #first((#(#rest,)*))),
         Callee::Method { name, generics, mode, only_reads } => {
             let located = names::numbered("type", mode.0, span);
             checks.extend(only_reads.then(|| code!(span => #rt::leaves_receiver(#located);)));
-            let twin = twin_name(name);
-            let on = |receiver: &dyn ToTokens| code!(span => #receiver.#twin #generics(#(#rest,)* #rt::Call::of(#mode, #tape, #wanted)));
+            let (twin, context) = (
+                twin_named(name, is_forward),
+                context(code!(span => #rt::Call::of(#mode, #tape, #wanted))),
+            );
+            let on = |receiver: &dyn ToTokens| code!(span => #receiver.#twin #generics(#(#rest,)* #context));
             match &call.gate {
                 None => on(&first),
                 Some(gate) => {
-                    let stand_in = stand_in(&twin, Some(quote!(self: Self,)), rest.len(), span);
-                    let plain = code!(span => #first.#name(#(#rest),*));
+                    let stand_in =
+                        stand_in(&twin, Some(quote!(self: Self,)), rest.len(), is_forward, span);
+                    let plain = as_written(code!(span => #first.#name(#(#rest),*)));
                     gated(gate, stand_in, plain, by_mode(gate, &mode, &first, &on, span), span)
                 }
             }
         }
         Callee::Associated(path) => {
-            let twin = associated_twin(path);
-            let called = code!(span => #twin(#(#arguments,)* #rt::Call::new(#tape, #wanted)));
+            let (twin, context) = (
+                associated_twin(path, is_forward),
+                context(code!(span => #rt::Call::new(#tape, #wanted))),
+            );
+            let called = code!(span => #twin(#(#arguments,)* #context));
             match call.gate.as_ref().zip(twin.path.segments.last()) {
                 None => called,
                 Some((gate, last)) => {
-                    let stand_in = stand_in(&last.ident, None, arguments.len(), span);
-                    gated(gate, stand_in, code!(span => #path(#(#arguments),*)), called, span)
+                    let stand_in = stand_in(&last.ident, None, arguments.len(), is_forward, span);
+                    gated(
+                        gate,
+                        stand_in,
+                        as_written(code!(span => #path(#(#arguments),*))),
+                        called,
+                        span,
+                    )
                 }
             }
         }
@@ -63,12 +98,16 @@ pub fn call(call: &CallHole, arguments: &[TokenStream]) -> TokenStream {
         }
         None => code!(span => #pullback = #back; #rt::probe(&#value).bind(#result);),
     };
-    code!(span => (match (#twin) { (#value, #back) => { #record #checks #value } }))
+    code!(span => (match (#twin) { (#value, #back) => { #record #checks #then #value } }))
 }
 
-pub fn associated_twin(path: &ExprPath) -> ExprPath {
+fn associated_twin(path: &ExprPath, is_forward: bool) -> ExprPath {
     let mut path = path.clone();
-    path.path.segments.last_mut().into_iter().for_each(|last| last.ident = twin_name(&last.ident));
+    path.path
+        .segments
+        .last_mut()
+        .into_iter()
+        .for_each(|last| last.ident = twin_named(&last.ident, is_forward));
     path
 }
 
@@ -77,9 +116,13 @@ fn stand_in(
     twin: &Ident,
     receiver: Option<TokenStream>,
     arguments: usize,
+    is_forward: bool,
     span: Span,
 ) -> TokenStream {
     let (rt, name) = (names::runtime(span), Ident::new("MissingDerivative", names::at(span)));
+    let sinks = (0..arguments + usize::from(receiver.is_some()))
+        .map(|_| quote!(#rt::Sink<'_, #rt::NoDerivative>));
+    let context = if is_forward { quote!((#rt::Call, (#(#sinks,)*))) } else { quote!(#rt::Call) };
     let arguments = (0..arguments).map(|_| quote!(impl ::core::marker::Sized));
     let implementation = match receiver {
         Some(_) => code!(span => impl #name for #rt::NoTwin {}),
@@ -87,7 +130,7 @@ fn stand_in(
     };
     code!(span =>
         trait #name: ::core::marker::Sized {
-            fn #twin(#receiver #(_: #arguments,)* _: #rt::Call) -> #rt::NoTwin { #rt::NoTwin }
+            fn #twin(#receiver #(_: #arguments,)* _: #context) -> #rt::NoTwin { #rt::NoTwin }
         }
         #implementation
     )
@@ -144,14 +187,20 @@ fn by_mode(
 }
 
 /// A twin closure that stands for the function at `path`.
-pub fn forwarding_closure(path: &ExprPath, is_associated: bool, span: Span) -> TokenStream {
+pub fn forwarding_closure(
+    path: &ExprPath,
+    is_associated: bool,
+    modes: Modes,
+    span: Span,
+) -> TokenStream {
     let (given, tape) = (names::local("given", span), names::local("tape", span));
     let (twin, lead) = match is_associated {
-        true => (associated_twin(path).into_token_stream(), quote!(())),
+        true => (associated_twin(path, false).into_token_stream(), quote!(())),
         false => {
             let Twin { owner, item, function, .. } = twin_of(&path.path, 1, span);
             (item, quote!((#owner, #function)))
         }
     };
-    code!(span, rt => |#given| #rt::Forward::forward(#given, #twin, #lead, #tape))
+    let order = modes.order();
+    code!(span, rt => |#given| #rt::Forward::<_, _, _, _, #order>::forward(#given, #twin, #lead, #tape))
 }

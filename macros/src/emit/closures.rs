@@ -1,21 +1,23 @@
 //! Writes a twin closure: the closure again, which also returns its pullback.
 
-use super::sweeps::Sweeps;
+use super::sweeps::{Sweeps, either_way};
 use crate::ir::ClosureHole;
 use crate::names::{self, code};
+use crate::syntax::Function;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-pub fn twin_closure(closure: &ClosureHole) -> TokenStream {
+pub fn twin_closure(function: &Function, closure: &ClosureHole) -> TokenStream {
     let ClosureHole { moves, inputs, output, captured, body, span } = closure;
     let (span, rt, tape) = (*span, names::runtime(*span), names::tape());
-    let Sweeps { declarations, forward, backward, .. } = Sweeps::of(body);
+    let Sweeps { declarations, primal, pull, push, curved, .. } = Sweeps::of(function, body);
     let numbered = |name: &str, count: usize| -> Vec<Ident> {
         (0..count).map(|at| names::numbered(name, at, span)).collect()
     };
     let [sinks, extents, scratches] =
         ["sink", "extent", "scratch"].map(|name| numbered(name, inputs.len()));
-    let [value, own, scratch] = ["value", "own", "scratch"].map(|name| names::local(name, span));
+    let [value, own, scratch, way] =
+        ["value", "own", "scratch", "way"].map(|name| names::local(name, span));
     let (arguments, types): (Vec<_>, Vec<_>) = inputs.iter().cloned().unzip();
     // The outer witnesses get other names, before the inner ones hide them.
     let (outer_kinds, locals): (Vec<_>, Vec<_>) = captured.iter().copied().unzip();
@@ -26,13 +28,15 @@ pub fn twin_closure(closure: &ClosureHole) -> TokenStream {
     let sink_types = quote!((#rt::Sink<'_, #rt::Captures>, #(#any,)*));
     let (keyword, seed, adjoints) =
         (moves.then(|| quote!(move)), body.result, body.sinks.iter().flatten());
+    let push = code!(span => let mut #seed = #rt::fresh(); #push #seed);
+    let sweep = either_way(function.modes, seed, [pull, push, curved], span);
     code!(span => #keyword |(#(#arguments,)*): (#(#types,)*)| {
         #(let #kinds = #outer_kinds;)*
         #(let #extents = #rt::probe(&#arguments).extent(&#arguments);)*
         #declarations
-        let #value: #output = #forward;
-        (#value, #rt::Back::<&dyn ::core::ops::Fn(_, #sink_types)>(#tape.keep(
-            move |mut #seed, (#own, #(#sinks,)*): #sink_types| {
+        let #value: #output = #primal;
+        (#value, #rt::Back::<&dyn ::core::ops::Fn(#rt::Way<'_, _>, #sink_types) -> #rt::Option<_>>(#tape.keep(
+            move |#way: #rt::Way<'_, _>, (#own, #(#sinks,)*): #sink_types| {
                 let mut #scratch = <#rt::Captures as #rt::Slot>::zero();
                 let #own = #own.open_or((), &mut #scratch);
                 #(let mut #locals = #rt::take(#parts);)*
@@ -40,8 +44,9 @@ pub fn twin_closure(closure: &ClosureHole) -> TokenStream {
                     let mut #scratches = #rt::scratch_for(&#sinks);
                     let mut #adjoints = #rt::Some(#sinks.open_or(#extents, &mut #scratches));
                 )*
-                #backward
+                let #value = #sweep;
                 #(#rt::carry(#parts, #locals);)*
+                #value
             },
         )))
     })

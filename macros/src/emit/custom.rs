@@ -5,20 +5,21 @@ use super::signature::{Signature, data_of};
 use super::sweeps::Sweeps;
 use crate::ir::Body;
 use crate::names::{self, code};
+use crate::syntax::options::Modes;
 use crate::syntax::shapes::anchor;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprTuple, Pat, parse_quote};
 
-/// The rule takes the function's arguments, and returns what `f::pullback` does.
+/// The rule takes the function's arguments, and returns its value and a closure for each mode.
 pub fn sweeps(signature: &Signature, body: &Body, rule: &Expr) -> Sweeps {
     let (function, span) = (signature.function, anchor(rule));
     let (rt, tape) = (names::runtime(span), names::tape());
     let [given, value, adjoint, zeros] =
         ["rule", "value", "adjoint", "zeros"].map(|name| names::local(name, span));
-    let (mut tangents, mut parts, mut shapes, mut carries) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let [mut tangents, mut parts, mut shapes, mut carries, mut copies]: [Vec<TokenStream>; 5] =
+        Default::default();
     for (position, parameter) in function.parameters.iter().enumerate() {
         if let (Some(data), Some(sink)) = (&signature.parameters[position], body.sinks[position]) {
             let (part, argument) =
@@ -26,53 +27,78 @@ pub fn sweeps(signature: &Signature, body: &Body, rule: &Expr) -> Sweeps {
             tangents.push(data.tangent());
             shapes.push(quote!(#rt::Differentiable::filled_tangent(#argument, 0.0)));
             carries.push(quote!(#rt::carry(#sink, #part);));
+            copies.push(quote!(#rt::copy(#sink)));
             parts.push(quote!(#part));
         }
     }
     let (seed_type, output) = (signature.output.tangent(), &function.output);
-    let [gradient_type, gradient, shape] =
-        [tangents, parts, shapes].map(|list| grouped(list.into_iter()));
+    let [gradient_type, gradient, shape, direction] =
+        [tangents, parts, shapes, copies].map(|list| grouped(list.into_iter()));
     let types = function.parameters.iter().map(|parameter| &parameter.ty);
     let arguments: Vec<_> = function.parameters.iter().map(|parameter| &parameter.ident).collect();
-    let (seed, role) = (body.result, format!("the gradient from the rule of `{}`", function.ident));
+    let (seed, name) = (body.result, function.ident.to_string());
     let mut rule = rule.clone();
-    TypedSeed(&seed_type).visit_expr_mut(&mut rule);
+    let (seed_alone, gradient_alone, both) =
+        ([&seed_type], [&gradient_type], [&seed_type, &gradient_type]);
+    TypedSeeds(&[&seed_alone[..], &gradient_alone, &both][..=function.modes.order().into()])
+        .visit_expr_mut(&mut rule);
     // A closure gets the types of its parameters from here.
-    let declaration = match rule {
-        Expr::Closure(_) => code!(span =>
-            let #given: fn(#(#types),*) -> (#output, _) = #rule;
-
-        ),
-        _ => code!(span => let #given = #rule;),
+    let declaration = match (rule, function.modes) {
+        (rule @ Expr::Closure(_), Modes::Reverse) => {
+            code!(span => let #given: fn(#(#types),*) -> (#output, _) = #rule;)
+        }
+        (rule @ Expr::Closure(_), _) => code!(span => let #given: fn(#(#types),*) -> _ = #rule;),
+        (rule, _) => code!(span => let #given = #rule;),
     };
+    let ([bend, curvature], order) =
+        (["bend", "curvature"].map(|name| names::local(name, span)), function.modes.order());
+    let pull =
+        |pull: TokenStream| code!(span => if let #rt::Some(#gradient) = #pull { #(#carries)* });
+    let bent =
+        (function.modes == Modes::Second).then(|| code!(span => #adjoint.bend(&#zeros, #bend);));
     Sweeps {
         items: TokenStream::new(),
         declarations: quote!(let #adjoint;),
-        forward: code!(span => {
-        #declaration
-                    let #zeros = #shape;
-                    let (#value, #given) = #given(#(#arguments),*);
-                    #adjoint = #tape.own(#rt::Custom::<#seed_type, #gradient_type, _>::new(#given, #rt::Differentiable::filled_tangent(&#value, 0.0), #zeros));
-                    #value
-                }),
-        backward: code!(span => if let #rt::Some(#gradient) = #adjoint.pull(#seed, #role) { #(#carries)* }),
+        primal: code!(span => {
+            #declaration
+            let #zeros = #shape;
+            let (#value, #given) = #rt::Rule::<#order>::split(#given(#(#arguments),*));
+            let #value: #output = #value;
+            let #zeros = (#rt::Differentiable::filled_tangent(&#value, 0.0), #zeros);
+            #adjoint = #tape.own(#rt::Custom::<#seed_type, #gradient_type, _>::new(#given, #zeros, #name));
+            #value
+        }),
+        record: TokenStream::new(),
+        pull: pull(code!(span => #adjoint.pull(#seed))),
+        push: (function.modes > Modes::Reverse)
+            .then(|| {
+                code!(span =>
+                    let #zeros = #adjoint.full(#direction);
+                    #bent
+                    #seed = #adjoint.push(#zeros);
+                )
+            })
+            .unwrap_or_default(),
+        curved: pull(code!(span => #adjoint.pull_curved(#seed, #curvature))),
     }
 }
 
-/// Gives the seed its type in `(value, |seed| ..)`, where rustc would learn it too late.
-struct TypedSeed<'a>(&'a TokenStream);
+/// Gives each closure in `(value, |seed| .., ..)` the types of its parameters, which rustc would
+/// learn too late.
+struct TypedSeeds<'a>(&'a [&'a [&'a TokenStream]]);
 
-impl VisitMut for TypedSeed<'_> {
+impl VisitMut for TypedSeeds<'_> {
     fn visit_expr_tuple_mut(&mut self, tuple: &mut ExprTuple) {
-        let is_pair = tuple.elems.len() == 2;
-        match tuple.elems.last_mut() {
-            Some(Expr::Closure(closure)) if is_pair => {
-                for seed in closure.inputs.iter_mut().filter(|it| !matches!(it, Pat::Type(_))) {
-                    let ty = self.0;
-                    *seed = Pat::Type(parse_quote!(#seed: #ty));
+        if !matches!(tuple.elems.last(), Some(Expr::Closure(_))) {
+            return visit_mut::visit_expr_tuple_mut(self, tuple);
+        }
+        for (closure, types) in tuple.elems.iter_mut().skip(1).zip(self.0) {
+            let Expr::Closure(closure) = closure else { continue };
+            for (input, ty) in closure.inputs.iter_mut().zip(*types) {
+                if !matches!(input, Pat::Type(_)) {
+                    *input = Pat::Type(parse_quote!(#input: #ty));
                 }
             }
-            _ => visit_mut::visit_expr_tuple_mut(self, tuple),
         }
     }
 }

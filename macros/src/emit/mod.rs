@@ -1,22 +1,29 @@
 //! Writes the twins of a lowered function, and the entry points that call them.
 
-mod backward;
+mod adjoints;
 pub mod bounds;
 mod callees;
 mod calls;
 mod closures;
+mod context;
 mod custom;
 mod dense;
 pub mod entries;
+mod fused;
 pub mod mistakes;
+mod moves;
 mod passes;
 mod places;
 mod primal;
+mod pullbacks;
+mod replay;
 mod signature;
+mod sinks;
 pub mod standard;
 mod sweeps;
+mod tangents;
 pub mod twin;
 mod usage;
 
-pub use callees::twin_name;
+pub use callees::{NESTED_ENTRIES, nested_owner, twin_name};
 pub use signature::Signature;

@@ -1,17 +1,26 @@
-//! Writes the forward sweep, by filling the holes of the lowered code.
+//! Writes the code that runs the function, by filling the holes of the lowered code.
 
+use super::fused::Fused;
 use super::places::choice;
 use super::usage::{Usage, record_of, segments_of};
 use super::{calls, closures};
 use crate::ir::*;
 use crate::names::{self, code, tape};
+use crate::syntax::Function;
+use crate::syntax::options::Modes;
 use crate::syntax::shapes::is_associated;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::quote;
+use std::collections::HashMap;
 
 pub struct Primal<'a> {
     pub tables: &'a Tables,
     pub usage: &'a Usage,
+    pub function: &'a Function,
+    /// It pushes tangents as it goes, and records nothing.
+    pub fused: Option<&'a Fused<'a>>,
+    /// The function that checks the modes of each pullback.
+    pub checked: &'a HashMap<SlotId, Ident>,
 }
 
 fn window(pointer: PointerId) -> Ident {
@@ -39,7 +48,7 @@ impl Primal<'_> {
 
     /// Declares what a frame records. rustc then checks that each is set before it is used.
     pub fn declarations(&self, frame: FrameId) -> TokenStream {
-        let mut code = TokenStream::new();
+        let mut code = self.fused.map(|fused| fused.declarations(frame)).unwrap_or_default();
         for segment in segments_of(self.tables, frame) {
             for &slot in &self.tables[segment].slots {
                 code.extend(match self.tables[slot].kind {
@@ -99,13 +108,25 @@ impl Primal<'_> {
                 (first, value) if first.is_empty() => value,
                 (first, value) => quote!(({ #first #value })),
             },
-            Hole::Call(call) => calls::call(
-                call,
-                &call.arguments.iter().map(|it| self.fill(it)).collect::<Vec<_>>(),
-            ),
-            Hole::Closure(closure) => closures::twin_closure(closure),
+            Hole::Call(call) => {
+                let arguments: Vec<TokenStream> =
+                    call.arguments.iter().map(|it| self.fill(it)).collect();
+                let (handed, then) = self
+                    .fused
+                    .map(|fused| fused.call(call, self.opening(call.pullback)))
+                    .unwrap_or_default();
+                let check = self.check(call.pullback);
+                calls::call(
+                    call,
+                    &arguments,
+                    self.curving(call.span),
+                    handed.as_ref(),
+                    quote!(#check #then),
+                )
+            }
+            Hole::Closure(closure) => closures::twin_closure(self.function, closure),
             Hole::Function { path, span } => {
-                calls::forwarding_closure(path, is_associated(path), *span)
+                calls::forwarding_closure(path, is_associated(path), self.function.modes, *span)
             }
             Hole::Operator(operator) => self.operator(operator),
             Hole::Loop(repeat) => self.repeat(repeat),
@@ -137,8 +158,27 @@ impl Primal<'_> {
         }
     }
 
+    /// What makes a `Call` ask for second derivatives, when they are wanted.
+    fn curving(&self, span: Span) -> Option<TokenStream> {
+        (self.function.modes == Modes::Second && self.fused.is_none())
+            .then(|| code!(span => .curving()))
+    }
+
+    fn check(&self, pullback: SlotId) -> Option<TokenStream> {
+        let check = self.checked.get(&pullback)?;
+        let pullback = names::numbered("s", pullback.0, check.span());
+        Some(code!(check.span() => #check(&#pullback);))
+    }
+
+    /// The statements that end a segment, for a call that cannot wait until then.
+    fn opening(&self, pullback: SlotId) -> TokenStream {
+        let segment = self.fused.and_then(|fused| fused.opened_by(pullback));
+        segment.map(|segment| self.fill(&self.tables[segment].closing)).unwrap_or_default()
+    }
+
     fn seal(&self, segment: SegmentId) -> TokenStream {
         let mut code = self.fill(&self.tables[segment].closing);
+        code.extend(self.fused.and_then(|fused| fused.seal(segment)));
         if self.usage.is_flagged(self.tables, segment) {
             let slots = self.usage.recorded(self.tables, segment);
             code.extend(code!(Span::call_site(), rt => #segment = #rt::Some((#(#slots,)*));));
@@ -154,7 +194,8 @@ impl Primal<'_> {
         let [left, right, value, back] =
             ["left", "right", "value", "back"].map(|name| names::local(name, span));
         let (rt, rule, tape) = (names::runtime(span), operator.rule, names::local("tape", span));
-        let call = code!(span => #rt::Call::new(#tape, #wanted));
+        let curving = self.curving(span);
+        let call = code!(span => #rt::Call::new(#tape, #wanted) #curving);
         let binary =
             code!(span => <_ as #rt::Operator<#rt::op::#rule, _, _>>::differentiable_operator);
         let twin = match &operator.symbol {
@@ -171,16 +212,17 @@ impl Primal<'_> {
             }),
         };
         let (names, notes) = ([0, 1].map(kept_name), self.fill(&operator.notes));
-        let saves = kept
-            .iter()
-            .zip(&names)
-            .filter_map(|(slot, name)| slot.map(|slot| quote!(#slot = #name;)));
-        code!(span => (match (#twin) { (#value, #back, #(#names),*) => { #pullback = #back; #(#saves)* #notes #value } }))
+        let saves = kept.iter().zip(&names).filter_map(|(slot, name)| {
+            slot.filter(|&slot| self.usage.uses(slot)).map(|slot| quote!(#slot = #name;))
+        });
+        let check = self.check(pullback);
+        let pushed = self.fused.map(|fused| fused.pushed_at_once(pullback, self.opening(pullback)));
+        code!(span => (match (#twin) { (#value, #back, #(#names),*) => { #pullback = #back; #(#saves)* #notes #check #pushed #value } }))
     }
 
     fn end_turn(&self, frame: FrameId) -> TokenStream {
         let record = record_of(self.tables, self.usage, frame);
-        quote!(#frame.end_turn(#record);)
+        if self.fused.is_some() { TokenStream::new() } else { quote!(#frame.end_turn(#record);) }
     }
 
     fn end_loop(&self, frame: FrameId) -> TokenStream {
@@ -231,9 +273,11 @@ impl Primal<'_> {
         let barrier = label("turn", frame.0);
         let rt = names::runtime(here);
         let lodgers = self.usage.lodgers(frame).iter().map(|(lodger, _)| lodger);
-        let start = match self.usage.lodging(repeats) {
-            Some(_) => quote!(#frame.start_run();),
-            None => quote!(let mut #frame = #rt::Turns::new(#tape, #expected);),
+        let each = quote!(let #turn = #frame.start_turn(););
+        let [start, each] = match (self.fused, self.usage.lodging(repeats)) {
+            (Some(fused), _) => fused.turns(frame),
+            (None, Some(_)) => [quote!(#frame.start_run();), each],
+            (None, None) => [quote!(let mut #frame = #rt::Turns::new(#tape, #expected);), each],
         };
         let mut code = code!(here =>
             #entry
@@ -243,7 +287,7 @@ impl Primal<'_> {
             #(let mut #holders = #rt::Hold::new(#tape, #expected);)*
             #rt::after(
                 #name: #keyword {
-                    let #turn = #frame.start_turn(); #declarations #barrier: { #body }; #end_turn
+                    #each #declarations #barrier: { #body }; #end_turn
                 },
                 { #end_loop },
             )

@@ -3,6 +3,7 @@
 use super::bounds::{self, Bound};
 use crate::ir::Body;
 use crate::names::{self, code};
+use crate::syntax::options::Modes;
 use crate::syntax::owner::OwnerKind;
 use crate::syntax::roles::{Callable, Role};
 use crate::syntax::{Function, Parameter, Passing, arrays, types};
@@ -149,7 +150,7 @@ impl Types<'_> {
         let slots: Vec<TokenStream> = inputs.iter().map(|ty| self.argument(ty).slot).collect();
         let seed = self.data(output, false).tangent();
         let sinks = quote!((#rt::Sink<'_, #rt::Captures>, #(#rt::Sink<'_, #slots>,)*));
-        parse_quote!(((#(#inputs,)*)) -> (#output, #rt::Back<&#tape dyn ::core::ops::Fn(#seed, #sinks)>))
+        parse_quote!(((#(#inputs,)*)) -> (#output, #rt::Back<&#tape dyn ::core::ops::Fn(#rt::Way<'_, #seed>, #sinks) -> #rt::Option<#seed>>))
     }
 }
 
@@ -200,6 +201,10 @@ impl<'f> Signature<'f> {
                 }
                 types.visit_type_mut(ty);
             }
+        }
+        // The closure that a forward twin returns has to list those that it captures.
+        if function.result.callable().is_some() && function.modes > Modes::Reverse {
+            twin_inputs.iter_mut().for_each(|ty| types::name_lifetimes(ty, &mut twin_generics));
         }
         let is_closure = |ty: &Type| closure_parameter(function, ty).is_some();
         for generic in twin_generics.type_params_mut() {

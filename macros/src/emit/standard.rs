@@ -101,7 +101,14 @@ pub fn counterparts(of_trait: &Path, signature: &Signature, body: &Body) -> Vec<
                 items: quote!(type Partial = #rt::Terms<#operand>;),
             };
             let of_trait = Some(quote!(#rt::Reduce<#op, #operand>));
-            vec![total, Counterpart { of_trait, items: twin(quote!(differentiable_reduce)) }]
+            let twin = twin(quote!(differentiable_reduce));
+            vec![
+                total,
+                Counterpart {
+                    of_trait,
+                    items: quote!(type Back<#lifetime> = #pullback_type; #twin),
+                },
+            ]
         }
         ("From", _) => {
             let twin = twin(quote!(differentiable_convert));

@@ -1,39 +1,95 @@
-//! The two sweeps of a body, as a function's twin and a closure's both have them.
+//! The sweeps of a body, as a function's twin and a closure's both have them.
 
-use super::backward;
+use super::context::Context;
+use super::fused::Fused;
 use super::primal::Primal;
-use super::usage::Usage;
-use crate::ir::{Body, FUNCTION, Witness, WitnessId};
-use crate::names::code;
+use super::replay::{self, Way};
+use super::usage::record_of;
+use crate::ir::*;
+use crate::names::{self, code};
+use crate::syntax::Function;
+use crate::syntax::options::Modes;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
+#[derive(Default)]
 pub struct Sweeps {
     /// Items, and the declarations of what is recorded.
     pub items: TokenStream,
     pub declarations: TokenStream,
-    /// An expression.
-    pub forward: TokenStream,
-    /// Statements, which expect the seed and the adjoints of the parameters to be declared.
-    pub backward: TokenStream,
+    /// An expression, which runs the function.
+    pub primal: TokenStream,
+    /// A tuple of the variables that hold the record.
+    pub record: TokenStream,
+    /// Each is statements, which expect the adjoints of the result and the parameters to be
+    /// declared. Those of a mode that the function lacks are empty.
+    pub pull: TokenStream,
+    /// It also expects the local `bend`.
+    pub push: TokenStream,
+    /// It also expects the local `curvature`.
+    pub curved: TokenStream,
 }
 
 impl Sweeps {
-    pub fn of(body: &Body) -> Self {
-        let (tables, here) = (&body.tables, Span::call_site());
-        let usage = Usage::of(tables);
-        let forward = Primal { tables, usage: &usage };
+    pub fn of(function: &Function, body: &Body) -> Self {
+        let context = Context::new(function, body, true);
+        let mut sweeps = Sweeps::running(&context, body, None);
+        let sweep =
+            |least: Modes, way| (function.modes >= least).then(|| replay::sweep(&context, way));
+        sweeps.record = record_of(&body.tables, &context.usage, FUNCTION);
+        sweeps.pull = replay::sweep(&context, Way::Pull);
+        sweeps.push = sweep(Modes::Forward, Way::Push).unwrap_or_default();
+        sweeps.curved = sweep(Modes::Second, Way::Curved).unwrap_or_default();
+        sweeps
+    }
+
+    /// The forward sweep is a part of `primal`, which expects what `push` would.
+    pub fn fused(function: &Function, body: &Body) -> Self {
+        let context = Context::new(function, body, false);
+        Sweeps::running(&context, body, Some(&Fused::new(&context)))
+    }
+
+    fn running(context: &Context, body: &Body, fused: Option<&Fused>) -> Self {
+        let (&Context { function, tables, .. }, here) = (context, Span::call_site());
+        let (checks, checked) =
+            if fused.is_none() { context.mode_checks() } else { Default::default() };
+        let primal = Primal { tables, usage: &context.usage, function, fused, checked: &checked };
         let witness = |(id, witness): (WitnessId, &Witness)| match witness {
             Witness::OfAdjoint => code!(here, rt => let #id = #rt::kind();),
             Witness::OfValue => code!(here, rt => let #id = #rt::watch();),
         };
         let witnesses = (0..).map(WitnessId).zip(&tables.witnesses).map(witness);
-        let declarations = forward.declarations(FUNCTION);
+        let declarations = primal.declarations(FUNCTION);
         Sweeps {
-            items: forward.fill(&body.items),
-            declarations: quote!(#(#witnesses)* #declarations),
-            forward: forward.fill(&body.code),
-            backward: backward::sweep(body, &usage),
+            items: primal.fill(&body.items),
+            declarations: quote!(#checks #(#witnesses)* #declarations),
+            primal: primal.fill(&body.code),
+            ..Sweeps::default()
         }
     }
+}
+
+/// The body of a closure for both ways, whose parameter is the local `way`. `push` ends with the
+/// tangent of the result.
+pub fn either_way(
+    modes: Modes,
+    seed: AdjointId,
+    [pull, push, curved]: [TokenStream; 3],
+    span: Span,
+) -> TokenStream {
+    let [way, bend, curvature] = ["way", "bend", "curvature"].map(|name| names::local(name, span));
+    let rt = names::runtime(span);
+    let curved = (modes == Modes::Second).then(
+        || code!(span => #rt::Way::Pull(mut #seed, #rt::Some(#curvature)) => { #curved #rt::None }),
+    );
+    let push = match modes {
+        Modes::Reverse => code!(span => ::core::unreachable!("its function has only reverse mode")),
+        Modes::Forward => code!(span => { let #bend: #rt::Bend<'_> = #rt::None; #rt::Some({ #push }) }),
+        Modes::Second => code!(span => #rt::Some({ #push })),
+    };
+    code!(span => match #way {
+        #curved
+        #rt::Way::Pull(mut #seed, _) => { #pull #rt::None }
+        #rt::Way::Push(#bend) => #push,
+    })
 }

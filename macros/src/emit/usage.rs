@@ -1,10 +1,12 @@
-//! What the reverse sweep uses. Only that is recorded.
+//! What the sweeps use. Only that is recorded.
 
 use crate::ir::*;
 use proc_macro2::TokenStream;
 use quote::quote;
 
 pub struct Usage {
+    /// If not, tangents are pushed as the function runs, and slots are only local variables.
+    records: bool,
     slots: Vec<bool>,
     /// The segment has work of its own, or slots that its successors use.
     segments: Vec<bool>,
@@ -17,8 +19,9 @@ pub struct Usage {
 }
 
 impl Usage {
-    pub fn of(tables: &Tables) -> Self {
+    pub fn of(tables: &Tables, records: bool) -> Self {
         let mut usage = Usage {
+            records,
             slots: vec![false; tables.slots.len()],
             segments: vec![false; tables.segments.len()],
             lasting: vec![false; tables.adjoints.len()],
@@ -82,7 +85,7 @@ impl Usage {
 
     /// Whether the forward sweep has to record that the segment ran.
     pub fn is_flagged(&self, tables: &Tables, segment: SegmentId) -> bool {
-        self.segments[segment.0] && !tables[segment].certain
+        self.records && self.segments[segment.0] && !tables[segment].certain
     }
 
     /// The slots of a segment that go on the tape.
@@ -110,12 +113,15 @@ impl Usage {
         place.keys().for_each(|key| self.key(tables, &key));
     }
 
-    fn source(&mut self, tables: &Tables, source: &Source) {
+    /// What only a forward sweep needs to know of a source.
+    fn presence(&mut self, tables: &Tables, source: &Source) {
         match source {
-            Source::Constant => {}
-            Source::Place(place) => self.place(tables, place),
-            Source::Tuple(parts) => parts.iter().for_each(|part| self.source(tables, part)),
-            Source::Maybe(payload) => self.source(tables, payload),
+            Source::Constant | Source::Place(_) => {}
+            Source::Tuple(parts) => parts.iter().for_each(|part| self.presence(tables, part)),
+            Source::Maybe(payload, key) => {
+                key.iter().for_each(|key| self.key(tables, key));
+                self.presence(tables, payload);
+            }
         }
     }
 
@@ -141,29 +147,24 @@ impl Usage {
     }
 
     fn op(&mut self, tables: &Tables, op: &Op) {
+        op.places().into_iter().for_each(|place| self.place(tables, place));
+        let records = self.records;
         match op {
-            Op::Store { to, from, .. } => {
-                self.place(tables, to);
-                match from {
-                    Stored::Copy(source) | Stored::Repeat(source) => self.source(tables, source),
-                    Stored::Parts(parts) => {
-                        parts.iter().for_each(|(_, part)| self.source(tables, part))
-                    }
-                    Stored::Cast(place) | Stored::Checked(place) => self.place(tables, place),
-                }
+            Op::Store { from: Stored::Copy(source), .. } => self.presence(tables, source),
+            Op::Store { from: Stored::Repeat(source, count), .. } => {
+                self.presence(tables, source);
+                count.iter().for_each(|count| self.key(tables, count));
+            }
+            Op::Store { from: Stored::Parts(parts), .. } => {
+                parts.iter().for_each(|(_, part)| self.presence(tables, part));
             }
             Op::Call(call) => {
                 self.slot(tables, call.pullback);
-                call.operands.iter().flatten().flatten().for_each(|key| self.key(tables, key));
-                call.arguments
-                    .iter()
-                    .flat_map(|argument| &argument.place)
-                    .for_each(|place| self.place(tables, place));
+                let operands = call.operands.iter().flatten().flatten().filter(|_| records);
+                operands.for_each(|key| self.key(tables, key));
             }
-            // Its places are those of other operations.
-            Op::Keeps { .. } => {}
-            Op::Loop(frame) => self.repeat(tables, *frame),
-            Op::Rethrow { from, .. } => self.place(tables, from),
+            Op::Loop(frame) if records => self.repeat(tables, *frame),
+            _ => {}
         }
     }
 }

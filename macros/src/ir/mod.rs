@@ -13,6 +13,7 @@ pub use keys::Key;
 use crate::names;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
+use std::collections::HashMap;
 use syn::Lifetime;
 
 macro_rules! tables {
@@ -97,6 +98,16 @@ impl Tables {
                 self[pointer].sites.iter().flatten().flat_map(|site| self.roots(site)).collect()
             }
         }
+    }
+
+    /// The hole of each call and operator, by its pullback.
+    pub fn callers(&self) -> HashMap<SlotId, &Hole> {
+        let pullback = |hole: &Hole| match hole {
+            Hole::Call(CallHole { pullback, .. })
+            | Hole::Operator(OperatorHole { pullback, .. }) => Some(*pullback),
+            _ => None,
+        };
+        self.holes.iter().filter_map(|hole| Some((pullback(hole)?, hole))).collect()
     }
 
     pub fn add<E: Entry>(&mut self, entry: E) -> E::Id {
@@ -306,8 +317,20 @@ pub enum Source {
     Constant,
     Place(Place),
     Tuple(Vec<Source>),
-    /// An `Option`. The source inside is valid only if it is `Some`.
-    Maybe(Box<Source>),
+    /// An `Option`. The source inside is valid only if it is `Some`, which a forward sweep learns
+    /// from the key, if there is any doubt.
+    Maybe(Box<Source>, Option<Key>),
+}
+
+impl Source {
+    pub fn places(&self) -> Vec<&Place> {
+        match self {
+            Source::Constant => Vec::new(),
+            Source::Place(place) => vec![place],
+            Source::Tuple(parts) => parts.iter().flat_map(Source::places).collect(),
+            Source::Maybe(payload, _) => payload.places(),
+        }
+    }
 }
 
 pub enum Op {
@@ -336,8 +359,32 @@ pub enum Stored {
     /// A copy that an `Op::Keeps` has checked.
     Checked(Place),
     Parts(Vec<(Step, Source)>),
-    Repeat(Source),
+    /// A forward sweep learns from the key how many copies a vector has.
+    Repeat(Source, Option<Key>),
     Cast(Place),
+}
+
+impl Op {
+    /// Those that it reads or writes, but for its result.
+    pub fn places(&self) -> Vec<&Place> {
+        match self {
+            Op::Store { to, from, .. } => [to].into_iter().chain(from.places()).collect(),
+            Op::Call(call) => call.arguments.iter().flat_map(|it| &it.place).collect(),
+            Op::Rethrow { from, .. } => vec![from],
+            // A check's places are those of other operations.
+            Op::Loop(_) | Op::Keeps { .. } => Vec::new(),
+        }
+    }
+}
+
+impl Stored {
+    pub fn places(&self) -> Vec<&Place> {
+        match self {
+            Stored::Copy(source) | Stored::Repeat(source, _) => source.places(),
+            Stored::Parts(parts) => parts.iter().flat_map(|(_, part)| part.places()).collect(),
+            Stored::Cast(place) | Stored::Checked(place) => vec![place],
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

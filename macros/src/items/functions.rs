@@ -1,14 +1,14 @@
 //! A free function's derivatives go to a struct of the same name.
 
-use crate::emit::{Signature, entries, mistakes, twin};
+use crate::emit::{NESTED_ENTRIES, Signature, entries, mistakes, nested_owner, twin};
 use crate::errors::Errors;
 use crate::expand::differentiate;
 use crate::ir::Body;
-use crate::names::code;
+use crate::names::{self, code};
 use crate::syntax::options::Options;
 use crate::syntax::shapes::may_be_constructor;
 use crate::syntax::{Function, Source};
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::ItemFn;
 
@@ -29,14 +29,29 @@ pub fn expand(options: Options, item: &mut ItemFn, errors: &mut Errors) -> Token
 pub fn companion(function: &Function, body: &Body) -> TokenStream {
     let Function { visibility, attributes, ident, companion, .. } = function;
     let signature = Signature::new(function, body);
-    let (twin, entries) =
-        (twin::of_function(&signature, body), entries::entry_points(&signature, body));
+    let twins =
+        twin::kinds(function).map(|is_forward| twin::of_function(&signature, body, is_forward));
+    let entries = entries::entry_points(&signature, body);
     let (doc, aliases, quiet) =
         (format!("The derivatives of the function `{ident}`."), &signature.aliases, super::quiet());
     let by_letter = may_be_constructor(&ident.clone().into())
-        .then(|| twin::of_method(&signature, body, false))
+        .then(|| twin::of_method(&signature, body, false, false))
         .into_iter();
     let copy = mistakes::copy(function);
+    let nested = entries::nested_twins(&signature, body).into_iter().map(|(entry, twin)| {
+        let (owner, name) =
+            (nested_owner(&Ident::new(entry, ident.span())), names::local(entry, ident.span()));
+        code!(ident.span() =>
+            pub struct #name;
+            impl #name { #[inline] pub #twin }
+            impl #companion { #[doc(hidden)] pub fn #owner() -> #name { #name } }
+        )
+    });
+    // A caller cannot tell `module::grad` from an entry point.
+    let namesake = NESTED_ENTRIES.iter().any(|entry| ident == entry).then(|| {
+        let owner = nested_owner(ident);
+        code!(ident.span() => #(#attributes)* #[doc(hidden)] #quiet #visibility fn #owner() -> #companion { #companion {} })
+    });
     code!(ident.span() =>
         #(#attributes)*
         #[doc = #doc]
@@ -47,7 +62,9 @@ pub fn companion(function: &Function, body: &Body) -> TokenStream {
         #quiet
         const _: () = {
             #aliases
-            impl #companion { #copy #twin #(#[doc(hidden)] pub #by_letter)* #(#entries)* }
+            impl #companion { #copy #(#twins)* #(#[doc(hidden)] pub #by_letter)* #(#entries)* }
+            #(#nested)*
         };
+        #namesake
     )
 }

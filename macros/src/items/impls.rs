@@ -9,7 +9,7 @@ use crate::errors::Errors;
 use crate::expand::differentiate;
 use crate::ir::Body;
 use crate::names::{self, code};
-use crate::syntax::options::{Options, take_skipped_generics};
+use crate::syntax::options::{Modes, Options, take_skipped_generics};
 use crate::syntax::owner::{Owner, OwnerKind};
 use crate::syntax::roles::Role;
 use crate::syntax::shapes::{ends_with, is_cfg, last_name};
@@ -107,7 +107,9 @@ pub fn expand(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors) ->
         (OwnerKind::Standard, Some(path)) => {
             methods.iter().map(|it| of_standard(block, path, &owner, it, errors)).collect()
         }
-        (OwnerKind::Implementation, _) => return of_annotated(block, &methods, &skipped),
+        (OwnerKind::Implementation, _) => {
+            return of_annotated(block, inherited.modes, &methods, &skipped);
+        }
         _ => methods.iter().map(|method| of_inherent(block, method, true)).collect::<TokenStream>(),
     };
     (block.generics, block.trait_, block.self_ty) = written;
@@ -119,7 +121,11 @@ pub fn expand(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors) ->
 /// The twins of an inherent `impl` that the product wrote, without its methods or entry points.
 pub fn twins_alone(mut block: ItemImpl) -> TokenStream {
     let mut errors = Errors::default();
-    let (_, methods, _) = differentiated(&Options::default(), &mut block, &mut errors);
+    let (_, methods, _) = differentiated(
+        &Options { modes: Modes::Second, ..Options::default() },
+        &mut block,
+        &mut errors,
+    );
     let (twins, quiet) = (methods.iter().map(|method| of_inherent(&block, method, false)), quiet());
     quote!(#quiet const _: () = { #(#twins)* };)
 }
@@ -152,8 +158,11 @@ fn of_inherent(
     has_entries: bool,
 ) -> TokenStream {
     let signature = Signature::new(function, body);
-    let (twin, entries) =
-        (twin::of_method(&signature, body, false), entries::entry_points(&signature, body));
+    let kinds = twin::kinds(function).filter(|&is_forward| has_entries || !is_forward);
+    let twins = kinds.map(|is_forward| twin::of_method(&signature, body, false, is_forward));
+    let nested = entries::nested_twins(&signature, body).into_iter().filter(|_| has_entries);
+    let (twins, entries) =
+        (twins.chain(nested.map(|(_, twin)| twin)), entries::entry_points(&signature, body));
     let copy = mistakes::copy(function);
     let entries = entries.into_iter().filter(|_| has_entries);
     let (Function { attributes, visibility, .. }, aliases) = (function, &signature.aliases);
@@ -161,19 +170,20 @@ fn of_inherent(
     quote! {
         #aliases
         #(#attributes)*
-        impl #generics #this #predicates { #copy #[doc(hidden)] #[inline] #visibility #twin #(#entries)* }
+        impl #generics #this #predicates { #copy #(#[doc(hidden)] #[inline] #visibility #twins)* #(#entries)* }
     }
 }
 
 /// A twin cannot ask more than the trait's does, so what it needs becomes a bound of the `impl`.
 fn of_annotated(
     block: &mut ItemImpl,
+    modes: Modes,
     methods: &[(Function, Body)],
     skipped: &[syn::Ident],
 ) -> TokenStream {
     let (quiet, mut aliases) = (quiet(), TokenStream::new());
     let proofs =
-        skipped.iter().map(proof_of_skip).chain([proof_of_attribute(block.self_ty.span())]);
+        skipped.iter().map(proof_of_skip).chain([proof_of_attribute(modes, block.self_ty.span())]);
     let mut added: TokenStream = proofs.map(|proof| quote!(#quiet #proof {})).collect();
     let mut needed = Vec::new();
     if methods.is_empty() {
@@ -182,8 +192,10 @@ fn of_annotated(
     }
     for (function, body) in methods {
         let (signature, attributes) = (Signature::new(function, body), &function.attributes);
-        let twin = twin::of_method(&signature, body, false);
-        added.extend(quote!(#(#attributes)* #quiet #[inline] #twin));
+        for is_forward in twin::kinds(function) {
+            let twin = twin::of_method(&signature, body, false, is_forward);
+            added.extend(quote!(#(#attributes)* #quiet #[inline] #twin));
+        }
         aliases.extend(signature.aliases);
         needed.extend(signature.owner_bounds);
     }

@@ -5,7 +5,7 @@ use crate::emit::{Signature, bounds, entries, twin};
 use crate::errors::Errors;
 use crate::expand::differentiate;
 use crate::names::{self, code};
-use crate::syntax::options::{Options, take_skipped_generics};
+use crate::syntax::options::{Modes, Options, take_skipped_generics};
 use crate::syntax::owner::{Owner, OwnerKind};
 use crate::syntax::{Function, Source, roles};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -14,8 +14,12 @@ use syn::{ItemTrait, TraitItem, Visibility, WherePredicate, parse_quote};
 
 /// A required method, so that an `impl` without the attribute, which could override a method and
 /// inherit its twin, does not compile.
-pub fn proof_of_attribute(span: Span) -> TokenStream {
-    code!(span => fn both_trait_and_impl_need_the_differentiable_attribute())
+pub fn proof_of_attribute(modes: Modes, span: Span) -> TokenStream {
+    match modes {
+        Modes::Reverse => code!(span => fn both_trait_and_impl_need_the_differentiable_attribute()),
+        Modes::Forward => code!(span => fn both_trait_and_impl_need_differentiable_with_forward()),
+        Modes::Second => code!(span => fn both_trait_and_impl_need_differentiable_with_order_2()),
+    }
 }
 
 /// A provided method that a trait has in place of a twin. An `impl` that skips the method overrides
@@ -58,9 +62,12 @@ pub fn expand(inherited: &Options, item: &mut ItemTrait, errors: &mut Errors) {
             continue;
         };
         let (signature, attributes) = (Signature::new(&function, &body), &function.attributes);
-        let twin = twin::of_method(&signature, &body, is_declared_only);
-        for member in [quote!(#[doc(hidden)] #[inline] #twin)]
-            .into_iter()
+        let twins = twin::kinds(&function)
+            .map(|is_forward| twin::of_method(&signature, &body, is_declared_only, is_forward));
+        let nested = entries::nested_twins(&signature, &body).into_iter().map(|(_, twin)| twin);
+        for member in twins
+            .chain(nested)
+            .map(|twin| quote!(#[doc(hidden)] #[inline] #twin))
             .chain(entries::entry_points(&signature, &body))
         {
             added.extend(quote!(#(#attributes)* #quiet #member));
@@ -88,7 +95,7 @@ pub fn expand(inherited: &Options, item: &mut ItemTrait, errors: &mut Errors) {
         more.push(parse_quote!(#rt::Data));
     }
     item.supertraits.extend(more);
-    let proof = proof_of_attribute(item.ident.span());
+    let proof = proof_of_attribute(inherited.modes, item.ident.span());
     added.extend(quote!(#[doc(hidden)] #quiet #proof #sized;));
     item.items.push(TraitItem::Verbatim(added.into_token_stream()));
 }

@@ -40,7 +40,9 @@ impl Lowering<'_> {
                 call.args.iter().map(|operand| self.expr(operand).code).collect();
             return Value::constant(match path {
                 Some(_) => quote!(#callee(#(#codes),*)),
-                None if calls_twin_closure => code!(anchor(expr) => #callee((#(#codes,)*)).0),
+                None if calls_twin_closure => {
+                    self.value_alone(callee, quote!((#(#codes,)*)), anchor(expr))
+                }
                 None => quote!((#callee)(#(#codes),*)),
             });
         }

@@ -7,8 +7,9 @@ use super::{Lowering, Value};
 use crate::analysis::{Form, VariableId};
 use crate::ir::*;
 use crate::names::{self, code};
+use crate::syntax::options::Modes;
 use crate::syntax::shapes::{self, is_twin_closure, unparenthesised};
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprClosure, ExprPath, Pat, ReturnType};
 
@@ -155,6 +156,23 @@ impl Lowering<'_> {
             (0..callable.inputs.len()).map(|at| names::numbered("given", at, span)).collect();
         let borrow = matches!(self.facts.variables[id].form, Form::Reference { mutable: false })
             .then(|| quote!(&));
-        Some(code!(span => (#borrow |#(#names),*| #path((#(#names,)*)).0)))
+        let call = self.value_alone(path, quote!((#(#names,)*)), span);
+        Some(code!(span => (#borrow |#(#names),*| #call)))
+    }
+
+    /// Calls a twin closure and drops its pullback. No sweep will read its second derivatives.
+    pub(super) fn value_alone(
+        &self,
+        closure: impl ToTokens,
+        arguments: TokenStream,
+        span: Span,
+    ) -> TokenStream {
+        let tape = names::tape();
+        match self.function.modes {
+            Modes::Second => code!(span, rt =>
+                #rt::after(#closure(#rt::after(#arguments, #tape.pause_seconds())).0, #tape.resume_seconds())
+            ),
+            _ => code!(span => #closure(#arguments).0),
+        }
     }
 }

@@ -39,11 +39,17 @@ impl Lowering<'_> {
         self.assemble(code(&codes), (0..).map(|at| step(number(at), span)), parts, span)
     }
 
-    fn repeated(&mut self, code: TokenStream, source: Source, span: Span) -> Value {
+    fn repeated(
+        &mut self,
+        code: TokenStream,
+        source: Source,
+        count: Option<Key>,
+        span: Span,
+    ) -> Value {
         if source.is_constant() {
             Value::constant(code)
         } else {
-            self.temporary(code, Stored::Repeat(source), span)
+            self.temporary(code, Stored::Repeat(source, count), span)
         }
     }
 
@@ -62,7 +68,7 @@ impl Lowering<'_> {
             ),
             Expr::Repeat(repeat) => {
                 let (Value { code, source }, length) = (self.owned(&repeat.expr), &repeat.len);
-                self.repeated(quote!([#code; #length]), source, span)
+                self.repeated(quote!([#code; #length]), source, None, span)
             }
             Expr::Struct(ExprStruct { path, fields, dot2_token, rest, .. }) => {
                 let values: Vec<&Expr> =
@@ -97,7 +103,7 @@ impl Lowering<'_> {
             let Value { code, source } = self.expr(arguments[0]);
             return Value {
                 code: quote!(#constructor(#code)),
-                source: Source::Maybe(Box::new(source)),
+                source: Source::Maybe(Box::new(source), None),
             };
         }
         let (mut codes, parts) = split(self.operands(&arguments, Self::owned));
@@ -134,7 +140,8 @@ impl Lowering<'_> {
                 if !parts[0].is_constant() {
                     code = code!(span, rt => (match #code { #all => { #rt::probe(&#all).expect_repeated(&#all); #all } }));
                 }
-                self.repeated(code, parts.remove(0), span)
+                let count = self.for_forward_sweeps(&mut code, span, |all| quote!(#all.len()));
+                self.repeated(code, parts.remove(0), count, span)
             }
             (MacroKind::Debug, [shown]) => {
                 let Value { code, source } = self.expr(shown);

@@ -6,8 +6,9 @@ use crate::analysis::{Node, VariableId};
 use crate::ir::*;
 use crate::names::{self, code};
 use crate::syntax::methods::View;
+use crate::syntax::options::Modes;
 use crate::syntax::shapes::{self, anchor};
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
 use std::ops::Range;
@@ -73,7 +74,7 @@ impl Source {
 
     pub(super) fn payload(&self, span: Span) -> Source {
         match self {
-            Source::Maybe(payload) => (**payload).clone(),
+            Source::Maybe(payload, _) => (**payload).clone(),
             Source::Place(place)
                 if let Some(Step { hook: Some(hook), .. }) = place.steps.last()
                     && hook.lends =>
@@ -93,7 +94,7 @@ impl Source {
             Source::Constant => true,
             Source::Place(_) => false,
             Source::Tuple(parts) => parts.iter().all(Source::is_constant),
-            Source::Maybe(payload) => payload.is_constant(),
+            Source::Maybe(payload, _) => payload.is_constant(),
         }
     }
 
@@ -332,7 +333,7 @@ impl Lowering<'_> {
             }
         };
         let all = &receiver.source;
-        let maybe = |source: Source| Source::Maybe(Box::new(source));
+        let maybe = |source: Source| Source::Maybe(Box::new(source), None);
         let first = all.step(step(number(0), span));
         let last = all.step(step(Key::fixed(code!(span, rt => #rt::FromEnd(0))), span));
         let mut argument = TokenStream::new();
@@ -359,16 +360,36 @@ impl Lowering<'_> {
                 let base = Value { code: receiver.code.clone(), source: all.clone() };
                 let (at, Value { code, source }) = self.select(base, &call.args[0], span);
                 let ExprMethodCall { method, turbofish, .. } = call;
-                return Value {
-                    code: self.before(measure, quote!(#code.#method #turbofish(#at))),
-                    source: maybe(source),
-                };
+                let code = self.before(measure, quote!(#code.#method #turbofish(#at)));
+                return self.with_presence(Value { code, source: maybe(source) }, span);
             }
         };
         let (receiver, ExprMethodCall { method, turbofish, .. }) = (&receiver.code, call);
-        Value {
-            code: self.before(measure, quote!(#receiver.#method #turbofish(#argument))),
-            source,
+        let code = self.before(measure, quote!(#receiver.#method #turbofish(#argument)));
+        self.with_presence(Value { code, source }, span)
+    }
+
+    fn with_presence(&mut self, mut value: Value, span: Span) -> Value {
+        if let Source::Maybe(_, key @ None) = &mut value.source {
+            let test = |it: &Ident| code!(span, rt => #rt::probe(&#it).is_present(&#it));
+            *key = self.for_forward_sweeps(&mut value.code, span, test);
         }
+        value
+    }
+
+    /// Saves something of a value, if the function has a forward mode.
+    pub(super) fn for_forward_sweeps(
+        &mut self,
+        code: &mut TokenStream,
+        span: Span,
+        saved: impl FnOnce(&Ident) -> TokenStream,
+    ) -> Option<Key> {
+        let (slot, name) = (
+            (self.function.modes > Modes::Reverse).then(|| self.slot())?,
+            names::local("value", span),
+        );
+        let save = self.hole(Hole::Save { slot, value: saved(&name) });
+        *code = code!(span => (match (#code) { #name => { #save #name } }));
+        Some(Key::of(slot))
     }
 }

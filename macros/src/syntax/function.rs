@@ -37,6 +37,7 @@ pub struct Function {
     /// The user's own derivative, in place of the body's.
     pub rule: Option<Expr>,
     pub modes: Modes,
+    pub traces_nan: bool,
     /// Starts with a `let` for each parameter that is a pattern or is `mut`.
     pub body: Box<Block>,
     /// The signature and the body, without our attributes.
@@ -158,6 +159,7 @@ impl Function {
             output,
             rule: options.rule,
             modes: options.modes,
+            traces_nan: options.trace_nan || cfg!(feature = "trace-nan"),
             has_cfg: body.to_token_stream().to_string().contains("cfg"),
             body,
             written,

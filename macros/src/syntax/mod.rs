@@ -12,6 +12,7 @@ pub mod operators;
 pub mod options;
 pub mod owner;
 pub mod roles;
+pub mod ruled;
 pub mod shapes;
 pub mod types;
 

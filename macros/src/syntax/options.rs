@@ -13,6 +13,7 @@ pub struct Options {
     pub rule: Option<Expr>,
     pub skip: bool,
     pub modes: Modes,
+    pub trace_nan: bool,
 }
 
 /// Each includes those before it.
@@ -25,7 +26,14 @@ pub enum Modes {
 }
 
 const KNOWN: &str = "`differentiable` takes `wrt(a, b)`, `forward`, `order = 2`, `name = Other`, \
-    `rule = ..` and `skip`";
+    `rule = ..`, `trace_nan` and `skip`";
+
+impl Modes {
+    /// As the runtime numbers it.
+    pub fn order(self) -> u8 {
+        self as u8
+    }
+}
 
 impl Options {
     pub fn parse(tokens: TokenStream, errors: &mut Errors) -> Self {
@@ -63,6 +71,8 @@ impl Options {
                 self.skip = true;
             } else if option.path.is_ident("forward") {
                 self.modes = self.modes.max(Modes::Forward);
+            } else if option.path.is_ident("trace_nan") {
+                self.trace_nan = true;
             } else if option.path.is_ident("order") {
                 let order: syn::LitInt = option.value()?.parse()?;
                 match order.base10_digits() {
@@ -88,6 +98,7 @@ impl Options {
 
     pub fn within(mut self, outer: &Options) -> Self {
         self.skip |= outer.skip;
+        self.trace_nan |= outer.trace_nan;
         self.modes = self.modes.max(outer.modes);
         self
     }

@@ -275,29 +275,34 @@ pub fn with_lifetimes(ty: &Type, name: &str) -> Type {
 
 /// Names the lifetimes that a trait's `impl` leaves out, so that its types can be written again.
 pub fn name_lifetimes_in_header(block: &mut syn::ItemImpl) {
-    struct Namer<'a>(&'a mut Generics);
-    impl VisitMut for Namer<'_> {
-        fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
-            reference.lifetime.get_or_insert_with(|| Lifetime::new("'_", reference.and_token.span));
-            visit_mut::visit_type_reference_mut(self, reference);
-        }
-        fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
-            if lifetime.ident == "_" {
-                let name = format!("'__pb_elided{}", self.0.params.len());
-                *lifetime = Lifetime::new(&name, names::at(lifetime.span()));
-                self.0.params.insert(0, parse_quote!(#lifetime));
-            }
-        }
-        fn visit_type_bare_fn_mut(&mut self, _: &mut syn::TypeBareFn) {}
-        fn visit_parenthesized_generic_arguments_mut(
-            &mut self,
-            _: &mut syn::ParenthesizedGenericArguments,
-        ) {
-        }
-    }
     if let Some((_, path, _)) = &mut block.trait_ {
         let mut namer = Namer(&mut block.generics);
         namer.visit_path_mut(path);
         namer.visit_type_mut(&mut block.self_ty);
+    }
+}
+
+pub fn name_lifetimes(ty: &mut Type, generics: &mut Generics) {
+    Namer(generics).visit_type_mut(ty);
+}
+
+struct Namer<'a>(&'a mut Generics);
+impl VisitMut for Namer<'_> {
+    fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
+        reference.lifetime.get_or_insert_with(|| Lifetime::new("'_", reference.and_token.span));
+        visit_mut::visit_type_reference_mut(self, reference);
+    }
+    fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+        if lifetime.ident == "_" {
+            let name = format!("'__pb_elided{}", self.0.params.len());
+            *lifetime = Lifetime::new(&name, names::at(lifetime.span()));
+            self.0.params.insert(0, parse_quote!(#lifetime));
+        }
+    }
+    fn visit_type_bare_fn_mut(&mut self, _: &mut syn::TypeBareFn) {}
+    fn visit_parenthesized_generic_arguments_mut(
+        &mut self,
+        _: &mut syn::ParenthesizedGenericArguments,
+    ) {
     }
 }

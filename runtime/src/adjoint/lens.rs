@@ -5,9 +5,9 @@ use super::part::{Part, Payload, Span};
 use super::probe::Probe;
 use super::slot::{Opaque, Sink, Slot};
 use super::transfer::Pass;
-use crate::rules::Pullback;
 use crate::rules::functions::Plain;
 use crate::rules::operators::MayBeBuiltIn;
+use crate::sweep::{Bend, Pullback, delegate, supports};
 use crate::tape::Tape;
 
 type Focus<'t, Root, P> = &'t dyn for<'a> Fn(Sink<'a, Root>) -> Option<&'a mut P>;
@@ -99,18 +99,20 @@ pub trait Unexpected {}
 /// Only for the message, where a caller takes the result for a value.
 impl<Seed: Unexpected, Sinks, Back: Copy, L: Copy> Pullback<Seed, Sinks> for Lent<Back, L> {
     fn pull(self, _: Seed, _: Sinks) {}
+    fn push(self, blank: Seed, _: Sinks, _: Bend) -> Seed {
+        blank
+    }
 }
+
+supports!([Back, L] Lent<Back, L>, as Back);
 
 /// The pullback of a call whose `&mut` is dropped.
 #[derive(Clone, Copy)]
 pub struct Dropped<Back>(Back);
 
-impl<Sinks, Back: Pullback<(), Sinks>> Pullback<Opaque, Sinks> for Dropped<Back> {
-    #[inline(always)]
-    fn pull(self, _: Opaque, sinks: Sinks) {
-        self.0.pull((), sinks);
-    }
-}
+supports!([Back] Dropped<Back>, as Back);
+delegate!([Sinks, Back] Dropped<Back>: Opaque, Sinks => Back: (), Sinks;
+    |this, _, sinks| this.0, (), sinks; |()| Opaque);
 
 impl<Back, L> Probe<Lent<Back, L>> {
     #[inline(always)]

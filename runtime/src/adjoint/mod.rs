@@ -11,4 +11,5 @@ pub mod probe;
 #[allow(unsafe_code)]
 pub mod read_only;
 pub mod slot;
+pub mod tangents;
 pub mod transfer;

@@ -127,6 +127,13 @@ pub trait PointeeProbe<T: Differentiable + ?Sized>: Sized {
 
 impl<T: Differentiable + ?Sized> PointeeProbe<T> for Probe<&mut T> {}
 
+impl<T> Probe<Option<T>> {
+    #[inline(always)]
+    pub fn is_present(self, value: &Option<T>) -> bool {
+        value.is_some()
+    }
+}
+
 impl<P: Position + ?Sized> Probe<P> {
     #[inline(always)]
     pub fn key(self, position: &P) -> P::Key {
@@ -206,6 +213,10 @@ pub trait Otherwise<T: ?Sized>: Sized {
     }
     #[inline]
     fn expect_repeated(self, _: &T) {}
+    #[inline]
+    fn is_present(self, _: &T) -> bool {
+        true
+    }
     #[inline]
     fn key(self, _: &T) -> Opaque {
         Opaque

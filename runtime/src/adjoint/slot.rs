@@ -14,6 +14,9 @@ pub trait Slot: 'static {
     fn zero() -> Self::Owned;
     /// Hands the adjoint over, and leaves zero.
     fn take(&mut self) -> Self::Owned;
+    fn copy(&self) -> Self::Owned;
+    /// Replaces a tangent.
+    fn put(&mut self, tangent: Self::Owned);
     fn fit(owned: &mut Self::Owned, length: usize) -> &mut Self;
     fn view(owned: &Self::Owned) -> &Self;
     fn view_mut(owned: &mut Self::Owned) -> &mut Self;
@@ -54,6 +57,14 @@ macro_rules! sized_slot {
             mem::replace(self, $zero)
         }
         #[inline]
+        fn copy(&self) -> Self {
+            self.clone()
+        }
+        #[inline]
+        fn put(&mut self, tangent: Self) {
+            Self::discard(mem::replace(self, tangent));
+        }
+        #[inline]
         fn fit(owned: &mut Self, _: usize) -> &mut Self {
             owned
         }
@@ -88,6 +99,13 @@ impl<A: Tangent> Slot for [A] {
     }
     fn take(&mut self) -> Vec<A> {
         self.iter_mut().map(Slot::take).collect()
+    }
+    fn copy(&self) -> Vec<A> {
+        self.to_vec()
+    }
+    fn put(&mut self, tangent: Vec<A>) {
+        let mut tangent = tangent.into_iter();
+        self.fill_with(|| tangent.next().unwrap_or_else(A::lazy_zero));
     }
     #[inline]
     fn fit(owned: &mut Vec<A>, length: usize) -> &mut [A] {
@@ -125,6 +143,7 @@ impl Slot for Opaque {
 }
 
 /// Stands for the adjoint of a parameter that `wrt` or `skip` left out.
+#[derive(Clone)]
 pub struct ConstantParameter;
 
 impl Slot for ConstantParameter {
@@ -133,6 +152,7 @@ impl Slot for ConstantParameter {
 }
 
 /// Stands for the adjoint of a parameter of a function that has no derivative.
+#[derive(Clone)]
 pub struct NoDerivative;
 
 impl Slot for NoDerivative {
@@ -141,7 +161,8 @@ impl Slot for NoDerivative {
 }
 
 /// An argument's adjoint: as it is after the call on entry, as it was before the call on exit.
-/// So a pullback adds to it for a value or a `&`, and rewrites it for a `&mut`.
+/// So a pullback adds to it for a value or a `&`, and rewrites it for a `&mut`. In a forward sweep
+/// it is the argument's tangent.
 pub enum Sink<'a, A: Slot + ?Sized> {
     /// The argument is a constant.
     None,
@@ -157,6 +178,25 @@ impl<'a, A: Slot + ?Sized> Sink<'a, A> {
             Sink::None => None,
             Sink::Exact(slot) => Some(slot),
             Sink::Lazy(owned) => Some(A::fit(owned, extent.length())),
+        }
+    }
+
+    /// In a forward sweep, the argument's tangent.
+    #[inline]
+    pub fn copied(&self) -> A::Owned {
+        match self {
+            Sink::None => A::zero(),
+            Sink::Exact(slot) => slot.copy(),
+            Sink::Lazy(owned) => Slot::copy(&**owned),
+        }
+    }
+
+    #[inline]
+    pub fn reborrow(&mut self) -> Sink<'_, A> {
+        match self {
+            Sink::None => Sink::None,
+            Sink::Exact(slot) => Sink::Exact(slot),
+            Sink::Lazy(owned) => Sink::Lazy(&mut **owned),
         }
     }
 

@@ -42,6 +42,15 @@ pub fn blank<A: Slot + ?Sized>(_place: Option<&mut A>) -> A::Owned {
 )]
 pub trait Carry<G> {
     fn carry(&mut self, adjoint: G);
+
+    /// The transpose of `carry`: a copy of this tangent, in place of a zero.
+    fn fetch(&mut self, blank: G) -> G;
+
+    /// As `fetch`, for a tangent that is not read again.
+    #[inline]
+    fn hand_over(&mut self, blank: G) -> G {
+        self.fetch(blank)
+    }
 }
 
 #[inline]
@@ -56,6 +65,14 @@ impl<A: Tangent> Carry<A> for A {
     fn carry(&mut self, adjoint: A) {
         self.add_adjoint(adjoint);
     }
+    #[inline]
+    fn fetch(&mut self, _: A) -> A {
+        self.clone()
+    }
+    #[inline]
+    fn hand_over(&mut self, blank: A) -> A {
+        core::mem::replace(self, blank)
+    }
 }
 
 macro_rules! elementwise {
@@ -64,6 +81,11 @@ macro_rules! elementwise {
             #[inline]
             fn carry(&mut self, adjoint: $from) {
                 self.iter_mut().zip(adjoint).for_each(|(sum, term)| sum.add_adjoint(term));
+            }
+            #[inline]
+            fn fetch(&mut self, mut blank: $from) -> $from {
+                blank.overwrite(&self[..]);
+                blank
             }
         }
     )*};
@@ -75,22 +97,46 @@ impl<A: Tangent, const N: usize> Carry<[A; N]> for Vec<A> {
     fn carry(&mut self, adjoint: [A; N]) {
         <[A]>::fit(self, N).carry(adjoint);
     }
+    #[inline]
+    fn fetch(&mut self, blank: [A; N]) -> [A; N] {
+        self[..].fetch(blank)
+    }
 }
 
-impl<G> Carry<G> for Opaque {
-    #[inline]
-    fn carry(&mut self, _: G) {}
+/// A zero that takes on the elements of a slice, which may lack a tail.
+trait List<A> {
+    fn overwrite(&mut self, items: &[A]);
 }
 
-impl<A: Tangent> Carry<Opaque> for A {
+impl<A: Clone> List<A> for Vec<A> {
     #[inline]
-    fn carry(&mut self, _: Opaque) {}
+    fn overwrite(&mut self, items: &[A]) {
+        self.extend_from_slice(items);
+    }
 }
 
-impl<A: Tangent> Carry<Opaque> for [A] {
+impl<A: Clone, const N: usize> List<A> for [A; N] {
     #[inline]
-    fn carry(&mut self, _: Opaque) {}
+    fn overwrite(&mut self, items: &[A]) {
+        self.iter_mut().zip(items).for_each(|(own, item)| own.clone_from(item));
+    }
 }
+
+/// Implements `Carry` or `Cast` where one side holds no float.
+macro_rules! nothing {
+    ($Trait:ident $pull:ident $push:ident: $([$($generics:tt)*] $from:ty => $to:ty),*) => {$(
+        impl<$($generics)*> $Trait<$from> for $to {
+            #[inline]
+            fn $pull(&mut self, _: $from) {}
+            #[inline]
+            fn $push(&mut self, blank: $from) -> $from {
+                blank
+            }
+        }
+    )*};
+}
+
+nothing!(Carry carry fetch: [G] G => Opaque, [A: Tangent] Opaque => A, [A: Tangent] Opaque => [A]);
 
 /// Whether a slot with this [`Slot::Policy`] has room for the adjoint `A`. It is apart from `Carry`
 /// and `Pass`, so that rustc learns both types before it finds fault, and then has one impl to
@@ -130,6 +176,7 @@ pub fn unstore<A: Carry<G> + ?Sized, G: Slot<Policy: Keeps<A>>>(place: Option<&m
 )]
 pub trait Cast<G> {
     fn cast(&mut self, adjoint: G);
+    fn cast_forwards(&mut self, blank: G) -> G;
 }
 
 #[inline]
@@ -144,23 +191,14 @@ impl<F: Real, G: Real> Cast<G> for F {
     fn cast(&mut self, adjoint: G) {
         *self += F::from_widened(adjoint.widened());
     }
+    #[inline]
+    fn cast_forwards(&mut self, _: G) -> G {
+        G::from_widened(self.widened())
+    }
 }
 
-/// To an alias of an integer type.
-impl<F: Real> Cast<()> for F {
-    #[inline]
-    fn cast(&mut self, (): ()) {}
-}
-
-impl<G> Cast<G> for () {
-    #[inline]
-    fn cast(&mut self, _: G) {}
-}
-
-impl<G> Cast<G> for Opaque {
-    #[inline]
-    fn cast(&mut self, _: G) {}
-}
+// The first is a cast to an alias of an integer type.
+nothing!(Cast cast cast_forwards: [F: Real] () => F, [G] G => (), [G] G => Opaque);
 
 /// The adjoint of an `Option` that was built from, or borrowed into, varied data.
 #[diagnostic::on_unimplemented(

@@ -3,7 +3,7 @@
 
 use crate::adjoint::slot::{NoDerivative, Sink, Slot};
 use crate::data::TangentOf;
-use crate::rules::Pullback;
+use crate::sweep::{Bend, Pullback};
 use crate::tape::Tape;
 use ndarray::{Array, ArrayRef};
 
@@ -70,9 +70,15 @@ macro_rules! followed {
         impl<'a, G, A: Slot + ?Sized> Pullback<G, (Sink<'a, A>, $(Sink<'a, $Fixed>,)*)>
             for First<'_, G, A>
         {
+            const ORDER: u8 = 0;
+
             #[inline]
             fn pull(self, seed: G, sinks: (Sink<'a, A>, $(Sink<'a, $Fixed>,)*)) {
                 self.call(seed, sinks.0);
+            }
+
+            fn push(self, _: G, _: (Sink<'a, A>, $(Sink<'a, $Fixed>,)*), _: Bend) -> G {
+                unreachable!("a caller checks the order")
             }
         }
     )*};

@@ -223,6 +223,11 @@ macro_rules! nests {
                     $flat.iter_mut().zip(&mut terms).for_each(|(sum, term)| sum.add_adjoint(term));
                 }
             }
+
+            fn cast_forwards(&mut self, _: Array<G, $D>) -> Array<G, $D> {
+                let $item = &mut self[..];
+                super::adjoint::from_list($flat.to_vec())
+            }
         }
     };
 }
@@ -244,6 +249,10 @@ macro_rules! same_elements {
         impl<G: Tangent, D: Rank> Cast<Array<G, D>> for $Adjoint<G, D> {
             fn cast(&mut self, seed: Array<G, D>) {
                 self.carry(seed);
+            }
+
+            fn cast_forwards(&mut self, blank: Array<G, D>) -> Array<G, D> {
+                self.fetch(blank)
             }
         }
     )*};

@@ -195,6 +195,15 @@ impl<G: Tangent, D: Rank> Slot for ArrayRef<G, D> {
         taken
     }
 
+    fn copy(&self) -> Array<G, D> {
+        pool::copy(self)
+    }
+
+    fn put(&mut self, tangent: Array<G, D>) {
+        self.fill(G::lazy_zero());
+        add(self, tangent);
+    }
+
     #[inline]
     fn fit(owned: &mut Array<G, D>, length: usize) -> &mut Self {
         if owned.len() < length {
@@ -291,11 +300,20 @@ impl<G: Tangent, D: Rank> Carry<Array<G, D>> for ArrayRef<G, D> {
     fn carry(&mut self, adjoint: Array<G, D>) {
         add(self, adjoint);
     }
+
+    fn fetch(&mut self, _: Array<G, D>) -> Array<G, D> {
+        pool::copy(self)
+    }
 }
 
 impl<G: Tangent, D: Rank> Carry<Opaque> for ArrayRef<G, D> {
     #[inline]
     fn carry(&mut self, _: Opaque) {}
+
+    #[inline]
+    fn fetch(&mut self, blank: Opaque) -> Opaque {
+        blank
+    }
 }
 
 macro_rules! passes {

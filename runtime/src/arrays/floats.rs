@@ -9,10 +9,10 @@ use crate::adjoint::slot::Sink;
 use crate::adjoint::transfer::carry;
 use crate::data::Real;
 use crate::kernels;
-use crate::rules::Pullback;
 use crate::rules::call::Call;
 use crate::rules::floats::FloatRules;
 use crate::rules::partials::Partials;
+use crate::sweep::{Bend, Curvature, Pullback, supports};
 use ndarray::{Array, ArrayRef};
 
 /// The partials at each element, by it and then by the method's numbers.
@@ -29,6 +29,8 @@ impl<F, D, const N: usize, const P: bool> Clone for Slopes<'_, F, D, N, P> {
 
 impl<F, D, const N: usize, const P: bool> Copy for Slopes<'_, F, D, N, P> {}
 
+supports!([F, D, const N: usize, const P: bool] Slopes<'_, F, D, N, P>);
+
 macro_rules! arities {
     ($($count:literal: $($number:ident $F:ident $at:literal)*;)*) => {$(
         impl<'a, F: Real, D: Rank, const P: bool> Pullback<Array<F, D>, (ArraySink<'a, F, D>, $(Sink<'a, $F>,)*)>
@@ -43,6 +45,31 @@ macro_rules! arities {
                 if !terms.is_empty() {
                     give(array, self.walk.restore(terms));
                 }
+            }
+
+            fn push(self, _: Array<F, D>, (array, $($number,)*): (ArraySink<'a, F, D>, $(Sink<'a, $F>,)*), bend: Bend) -> Array<F, D> {
+                let mut tangents = self.walk.list(array.copied());
+                tangents.resize(self.partials.len(), F::lazy_zero());
+                for (tangent, partials) in tangents.iter_mut().zip(self.partials) {
+                    *tangent = partials.pushed([*tangent, $($number.copied()),*], bend);
+                }
+                self.walk.restore(tangents)
+            }
+
+            fn pull_curved(
+                self,
+                seed: Array<F, D>,
+                (array, $(mut $number,)*): (ArraySink<'a, F, D>, $(Sink<'a, $F>,)*),
+                curvature: &Curvature,
+            ) {
+                let mut seeds = self.walk.list(seed);
+                seeds.resize(self.partials.len(), F::lazy_zero());
+                for (seed, partials) in seeds.iter_mut().zip(self.partials).rev() {
+                    let terms = partials.curved_terms(*seed, curvature);
+                    *seed = terms[0];
+                    $(carry($number.reborrow().open(()), terms[$at]);)*
+                }
+                give(array, self.walk.restore(seeds));
             }
         }
     )*};

@@ -3,7 +3,7 @@
 use super::operators::Arithmetic;
 use super::pool;
 use crate::data::{Real, Tangent};
-use crate::rules::complex_operators::Formula;
+use crate::rules::complex_operators::{self, Formula};
 use crate::rules::operators::{Primitive, ZeroTest};
 use core::ops::{Neg, Rem};
 use ndarray::{
@@ -64,7 +64,13 @@ impl<F: Real> Scalar for Complex<F> {
     fn terms<Op: Arithmetic>(seed: Self, left: Self, right: Self) -> [Self; 2] {
         let [mut a, mut b] = [Self::lazy_zero(); 2];
         let kept = <Op as Formula>::keep(left, right, Op::apply(left, right));
-        <Op as Formula>::pull(seed, Some(kept), Some(right), Some(&mut a), Some(&mut b));
+        complex_operators::pull::<Op, F>(
+            seed,
+            [Some(kept), Some(right)],
+            Some(&mut a),
+            Some(&mut b),
+            None,
+        );
         [a, b]
     }
 

@@ -78,6 +78,14 @@ impl<G: Tangent, D: Rank, E: Rank> Carry<Vec<Array<G, E>>> for Parts<G, D, E> {
     fn carry(&mut self, items: Vec<Array<G, E>>) {
         items.into_iter().enumerate().for_each(|(at, item)| self.part(at).carry(item));
     }
+
+    fn fetch(&mut self, _: Vec<Array<G, E>>) -> Vec<Array<G, E>> {
+        let count = |at: usize| {
+            self.grid.counts[at].min(self.whole.shape()[at].div_ceil(self.grid.step[at].max(1)))
+        };
+        let count = (0..self.whole.ndim()).map(count).product();
+        (0..count).map(|at| super::pool::copy(self.part(at))).collect()
+    }
 }
 
 fn block<G, D>(block: Erased<G, D>, _: Axis) -> Erased<G, D> {

@@ -9,8 +9,8 @@ use crate::adjoint::part::{Field, Part};
 use crate::adjoint::slot::{Sink, Slot};
 use crate::adjoint::transfer::{Carry, carry};
 use crate::data::{Differentiable, Tangent, TangentOf};
-use crate::rules::Pullback;
 use crate::rules::call::{Call, Takes, Writes};
+use crate::sweep::{delegate, supports};
 use crate::tape::Tape;
 use core::ops::{Deref, DerefMut};
 use ndarray::{
@@ -33,16 +33,9 @@ impl<G, Root: Slot + ?Sized, P: ?Sized, const O: bool> Clone for Viewed<'_, G, R
 
 impl<G, Root: Slot + ?Sized, P: ?Sized, const O: bool> Copy for Viewed<'_, G, Root, P, O> {}
 
-impl<'t, G, Root: Slot + ?Sized, P: ?Sized, Sinks, const O: bool> Pullback<G, Sinks>
-    for Viewed<'t, G, Root, P, O>
-where
-    First<'t, G, Root>: Pullback<G, Sinks>,
-{
-    #[inline]
-    fn pull(self, seed: G, sinks: Sinks) {
-        self.back.pull(seed, sinks);
-    }
-}
+supports!(['t, G, Root: Slot + ?Sized, P: ?Sized, const O: bool] Viewed<'t, G, Root, P, O>, as First<'t, G, Root>);
+delegate!(['t, G, Root: Slot + ?Sized, P: ?Sized, Sinks, const O: bool] Viewed<'t, G, Root, P, O>: G, Sinks => First<'t, G, Root>: G, Sinks;
+    |this, seed, sinks| this.back, seed, sinks; |tangent| tangent);
 
 #[diagnostic::do_not_recommend]
 impl<'t, G, Root: Slot + ?Sized, P: ?Sized, const O: bool> Lends for Viewed<'t, G, Root, P, O> {
@@ -352,6 +345,10 @@ impl<G: Tangent, D: Rank> Carry<(Array<G, D>, Array<G, D>)> for Halves<G, D> {
     fn carry(&mut self, (first, second): (Array<G, D>, Array<G, D>)) {
         give(Sink::Exact(&mut self.0.0), first);
         give(Sink::Exact(&mut self.0.1), second);
+    }
+
+    fn fetch(&mut self, _: (Array<G, D>, Array<G, D>)) -> (Array<G, D>, Array<G, D>) {
+        (super::pool::copy(&self.0.0), super::pool::copy(&self.0.1))
     }
 }
 

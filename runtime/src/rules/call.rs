@@ -7,9 +7,12 @@ use crate::tape::Tape;
 use core::convert::Infallible;
 use core::marker::PhantomData;
 
+/// The bit that asks a rule for its second derivatives.
+const SECONDS: usize = 63;
+
 pub struct Call<'t, M = Reads> {
     pub tape: &'t Tape,
-    /// Bit `n` is clear if argument `n` is known to be a constant.
+    /// Bit `n` is clear if argument `n` is known to be a constant. The last is `SECONDS`.
     wanted: u64,
     mode: PhantomData<M>,
 }
@@ -25,7 +28,7 @@ impl<M> Copy for Call<'_, M> {}
 impl<'t, M> Call<'t, M> {
     #[inline(always)]
     pub fn new(tape: &'t Tape, wanted: u64) -> Self {
-        Call { tape, wanted, mode: PhantomData }
+        Call { tape, wanted: wanted & !(1 << SECONDS), mode: PhantomData }
     }
 
     /// As [`Self::new`], and lets the caller learn the mode.
@@ -34,10 +37,22 @@ impl<'t, M> Call<'t, M> {
         Call::new(tape, wanted)
     }
 
+    /// For a call in a function of second order.
+    #[inline(always)]
+    pub fn curving(self) -> Self {
+        Call { wanted: self.wanted | u64::from(self.tape.wants_seconds()) << SECONDS, ..self }
+    }
+
+    /// Whether the pullback will be swept with a `Curvature`.
+    #[inline(always)]
+    pub(crate) fn curves(self) -> bool {
+        self.wants(SECONDS)
+    }
+
     /// The bit for an argument at `position` that is a part of this call's `argument`.
     #[inline(always)]
     pub fn wanted_as(self, argument: usize, position: usize) -> u64 {
-        u64::from(argument >= u64::BITS as usize || self.wants(argument)) << position
+        u64::from(argument >= SECONDS || self.wants(argument)) << position
     }
 
     #[inline]

@@ -1,86 +1,26 @@
 //! The constructors and methods of `Complex`.
 //!
-//! Each entry reads `twin = method(arguments) -> result: Type => [one slope per argument]`. A slope
-//! is the complex derivative, and an adjoint goes back multiplied by its conjugate. A real result
-//! counts as the real part of a function with that slope.
+//! Each entry reads `twin = method(arguments) -> result: Type => [one slope per argument]`, and then
+//! `|slopes| [their derivatives]`, as `slopes::note_seconds` lists them.
 
 use super::Call;
 use super::conversions::Standard;
 use super::floats::{n, over_norm, over_square_norm};
+use super::slopes::{Planar, Slope, Slopes, along, note_seconds};
 use crate::adjoint::slot::Sink;
 use crate::adjoint::transfer::{Cast, carry};
 use crate::data::{Real, Tangent};
 use num_complex::Complex;
 use num_traits::{One, Zero};
 
-/// An operand or an adjoint, as a point of the complex plane.
-pub trait Planar<F>: Tangent + Copy {
-    fn in_plane(self) -> Complex<F>;
-    /// Adds as much of `term` as this type has room for.
-    fn add_projected(&mut self, term: Complex<F>);
-}
-
-macro_rules! planar {
-    ($($type:ty: |$this:pat_param| $point:expr, |$term:pat_param| $projected:expr;)*) => {$(
-        impl<F: Real> Planar<F> for $type {
-            #[inline(always)]
-            fn in_plane(self) -> Complex<F> {
-                let $this = self;
-                $point
-            }
-            #[inline(always)]
-            fn add_projected(&mut self, $term: Complex<F>) {
-                self.add_adjoint($projected);
-            }
-        }
-    )*};
-}
-
-planar! {
-    Complex<F>: |z| z, |term| term;
-    F: |x| x.into(), |term| term.re;
-    (): |()| Complex::zero(), |_| ();
-}
-
-/// Adds `seed` times the conjugate of `slope`. A part of the seed that is zero adds nothing.
-#[inline(always)]
-pub(super) fn add_along<F: Real>(
-    sink: Option<&mut impl Planar<F>>,
-    seed: Complex<F>,
-    slope: Complex<F>,
-) {
-    let times = |seed: F, slope: F| if seed.is_zero() { seed } else { seed * slope };
-    if let Some(sink) = sink {
-        sink.add_projected(Complex::new(
-            times(seed.re, slope.re) + times(seed.im, slope.im),
-            times(seed.im, slope.re) - times(seed.re, slope.im),
-        ));
-    }
-}
-
-pullback! {
-    Slope<F, G, A>(slopes: [Complex<F>; 1]) where [F: Real, G: Planar<F>, A: Planar<F>]
-    |seed: G, a: A| {
-        add_along(a.open(()), seed.in_plane(), slopes[0]);
-    }
-}
-
-pullback! {
-    Slopes<F, G, A, B>(slopes: [Complex<F>; 2])
-    where [F: Real, G: Planar<F>, A: Planar<F>, B: Planar<F>]
-    |seed: G, a: A, b: B| {
-        add_along(a.open(()), seed.in_plane(), slopes[0]);
-        add_along(b.open(()), seed.in_plane(), slopes[1]);
-    }
-}
-
 /// A method that takes `&self` is written with a `&` before its receiver. An argument whose adjoint
 /// has another type gives that after `as`.
 macro_rules! table {
     ($(
-        $twin:ident = $method:ident $arguments:tt -> $result:tt: $Output:ty => [$($slope:expr),+];
+        $twin:ident = $method:ident $arguments:tt -> $result:tt: $Output:ty => [$($slope:expr),+],
+        |$($d:pat_param),+| [$($second:expr),+];
     )*) => {$(
-        table!(@receiver $twin $method $arguments $result $Output, [$($slope),+]);
+        table!(@receiver $twin $method $arguments $result $Output, [$($slope),+] [$($d),+] [$($second),+]);
     )*};
     (@receiver $twin:ident $method:ident (& $($arguments:tt)*) $($rest:tt)*) => {
         table!(@one [&] $twin $method ($($arguments)*) $($rest)*);
@@ -94,7 +34,7 @@ macro_rules! table {
     (
         @one [$($borrow:tt)?] $twin:ident $method:ident
         ($z:ident $(, $other:ident: $Other:ty $(as $Adjoint:ty)?)?)
-        $result:tt $Output:ty, [$($slope:expr),+]
+        $result:tt $Output:ty, [$($slope:expr),+] [$($d:pat_param),+] [$($second:expr),+]
     ) => {
         #[inline]
         fn $twin($($borrow)? self, $($other: $Other,)? call: Call)
@@ -102,8 +42,12 @@ macro_rules! table {
         {
             let $z = self.in_plane();
             let result @ $result = $z.$method($($other)?);
-            let mut wanted = (0..).map(|argument| call.wants(argument));
-            let slopes = [$(if wanted.next() == Some(true) { $slope } else { Complex::zero() }),+];
+            let mut wanted = (0..).map(|argument| call.wants(argument) || call.curves());
+            let slopes: [Complex<F>; _] = [$(if wanted.next() == Some(true) { $slope } else { Complex::zero() }),+];
+            if call.curves() {
+                let [$($d),+] = slopes;
+                note_seconds(call, &[$($second),+], slopes.len());
+            }
             (result, <table!(@pullback $Output $(, $Other $(, $Adjoint)?)?)>::new(slopes))
         }
     };
@@ -112,54 +56,79 @@ macro_rules! table {
 #[allow(clippy::redundant_pattern)] // An entry that ignores its result binds `result @ _`.
 pub trait ComplexRules<F: Real>: Planar<F> {
     table! {
-        differentiable_norm = norm(z) -> r: F => [direction(z, r).conj()];
-        differentiable_norm_sqr = norm_sqr(&z) -> _: F => [(z + z).conj()];
-        differentiable_arg = arg(z) -> _: F => [slope_of_arg(z)];
-        differentiable_scale = scale(&z, t: F) -> _: Complex<F> => [t.into(), z];
-        differentiable_unscale = unscale(&z, t: F) -> y: Complex<F> => [t.recip().into(), -y / t];
+        differentiable_norm = norm(z) -> r: F => [direction(z, r).conj()],
+            |d| [-square(d) / (r + r), (r + r).recip().into()];
+        differentiable_norm_sqr = norm_sqr(&z) -> _: F => [(z + z).conj()],
+            |_| [Complex::zero(), n::<F>(2.0).into()];
+        differentiable_arg = arg(z) -> _: F => [slope_of_arg(z)], |d| [-d * inverse(z)];
+        differentiable_scale = scale(&z, t: F) -> _: Complex<F> => [t.into(), z],
+            |_, _| [Complex::default(), F::one().into()];
+        differentiable_unscale = unscale(&z, t: F) -> y: Complex<F> => [t.recip().into(), -y / t],
+            |d, e| [Complex::zero(), -d / t, -(e + e) / t];
 
-        differentiable_inv = inv(&z) -> _: Complex<F> => [-square(inverse(z))];
-        differentiable_finv = finv(z) -> _: Complex<F> => [-square(inverse(z))];
+        differentiable_inv = inv(&z) -> _: Complex<F> => [-square(inverse(z))],
+            |d| [-(d + d) * inverse(z)];
+        differentiable_finv = finv(z) -> _: Complex<F> => [-square(inverse(z))],
+            |d| [-(d + d) * inverse(z)];
         differentiable_fdiv = fdiv(z, w: Complex<F>) -> y: Complex<F> =>
-            [inverse(w), -y * inverse(w)];
-        differentiable_sqrt = sqrt(z) -> y: Complex<F> => [inverse(y + y)];
-        differentiable_cbrt = cbrt(z) -> y: Complex<F> => [inverse(square(y) * n::<F>(3.0))];
+            [inverse(w), -y * inverse(w)], |d, e| [Complex::zero(), -d * d, -(e + e) * d];
+        differentiable_sqrt = sqrt(z) -> y: Complex<F> => [inverse(y + y)],
+            |d| [-(d + d) * square(d)];
+        differentiable_cbrt = cbrt(z) -> y: Complex<F> => [inverse(square(y) * n::<F>(3.0))],
+            |d| [-(d + d) * d * inverse(y)];
         differentiable_powu = powu(&z, p: u32 as ()) -> _: Complex<F> =>
-            [z.powu(p.saturating_sub(1)) * n::<F>(p.into()), Complex::zero()];
+            [z.powu(p.saturating_sub(1)) * n::<F>(p.into()), Complex::zero()],
+            |_, _| [z.powu(p.saturating_sub(2)) * n::<F>(f64::from(p) * (f64::from(p) - 1.0))];
         differentiable_powi = powi(&z, p: i32 as ()) -> y: Complex<F> =>
-            [whole_power_by_base(z, p, y), Complex::zero()];
+            [whole_power_by_base(z, p, y), Complex::zero()],
+            |_, _| [along(n::<F>(p.into()).into(), whole_power_by_base(z, p.saturating_sub(1), z.powi(p.saturating_sub(1))))];
         differentiable_powf = powf(z, p: F) -> y: Complex<F> =>
-            [power_by_base(z, p.into(), y), power_by_exponent(z, p.into(), y)];
+            [power_by_base(z, p.into(), y), power_by_exponent(z, p.into(), y)],
+            |_, e| [power_by_base_twice(z, p.into()), power_by_both(z, p.into()), power_by_exponent(z, p.into(), e)];
         differentiable_powc = powc(z, p: Complex<F>) -> y: Complex<F> =>
-            [power_by_base(z, p, y), power_by_exponent(z, p, y)];
+            [power_by_base(z, p, y), power_by_exponent(z, p, y)],
+            |_, e| [power_by_base_twice(z, p), power_by_both(z, p), power_by_exponent(z, p, e)];
 
-        differentiable_exp = exp(z) -> y: Complex<F> => [y];
-        differentiable_exp2 = exp2(z) -> y: Complex<F> => [y * F::LN_2()];
-        differentiable_expf = expf(z, base: F) -> y: Complex<F> => [y * base.ln(), y / base * z];
-        differentiable_ln = ln(z) -> _: Complex<F> => [inverse(z)];
-        differentiable_log2 = log2(z) -> _: Complex<F> => [inverse(z) * F::LOG2_E()];
-        differentiable_log10 = log10(z) -> _: Complex<F> => [inverse(z) * F::LOG10_E()];
+        differentiable_exp = exp(z) -> y: Complex<F> => [y], |d| [d];
+        differentiable_exp2 = exp2(z) -> y: Complex<F> => [y * F::LN_2()], |d| [d * F::LN_2()];
+        differentiable_expf = expf(z, base: F) -> y: Complex<F> => [y * base.ln(), y / base * z],
+            |d, e| [d * base.ln(), (y + d * z) / base, e * (z - F::one()) / base];
+        differentiable_ln = ln(z) -> _: Complex<F> => [inverse(z)], |d| [-square(d)];
+        differentiable_log2 = log2(z) -> _: Complex<F> => [inverse(z) * F::LOG2_E()],
+            |d| [-d * inverse(z)];
+        differentiable_log10 = log10(z) -> _: Complex<F> => [inverse(z) * F::LOG10_E()],
+            |d| [-d * inverse(z)];
         differentiable_log = log(z, base: F) -> y: Complex<F> =>
-            [inverse(z) / base.ln(), -y / base.ln() / base];
+            [inverse(z) / base.ln(), -y / base.ln() / base],
+            |d, e| [-d * inverse(z), -d / base.ln() / base, -e * ((base.ln() + n(2.0)) / base.ln() / base)];
 
-        differentiable_sin = sin(z) -> _: Complex<F> => [z.cos()];
-        differentiable_cos = cos(z) -> _: Complex<F> => [-z.sin()];
-        differentiable_tan = tan(z) -> _: Complex<F> => [square(inverse(z.cos()))];
-        differentiable_asin = asin(z) -> _: Complex<F> => [slope_of_asin(z)];
-        differentiable_acos = acos(z) -> _: Complex<F> => [-slope_of_asin(z)];
-        differentiable_atan = atan(z) -> _: Complex<F> => [slope_of_atanh(times_i(z))];
+        differentiable_sin = sin(z) -> y: Complex<F> => [z.cos()], |_| [-y];
+        differentiable_cos = cos(z) -> y: Complex<F> => [-z.sin()], |_| [-y];
+        differentiable_tan = tan(z) -> y: Complex<F> => [square(inverse(z.cos()))],
+            |d| [(y + y) * d];
+        differentiable_asin = asin(z) -> _: Complex<F> => [slope_of_asin(z)],
+            |d| [z * d * square(d)];
+        differentiable_acos = acos(z) -> _: Complex<F> => [-slope_of_asin(z)],
+            |d| [z * d * square(d)];
+        differentiable_atan = atan(z) -> _: Complex<F> => [slope_of_atanh(times_i(z))],
+            |d| [-(z + z) * square(d)];
 
-        differentiable_sinh = sinh(z) -> _: Complex<F> => [z.cosh()];
-        differentiable_cosh = cosh(z) -> _: Complex<F> => [z.sinh()];
-        differentiable_tanh = tanh(z) -> _: Complex<F> => [square(inverse(z.cosh()))];
-        differentiable_asinh = asinh(z) -> _: Complex<F> => [slope_of_asin(times_i(z))];
-        differentiable_acosh = acosh(z) -> _: Complex<F> => [slope_of_acosh(z)];
-        differentiable_atanh = atanh(z) -> _: Complex<F> => [slope_of_atanh(z)];
+        differentiable_sinh = sinh(z) -> y: Complex<F> => [z.cosh()], |_| [y];
+        differentiable_cosh = cosh(z) -> y: Complex<F> => [z.sinh()], |_| [y];
+        differentiable_tanh = tanh(z) -> y: Complex<F> => [square(inverse(z.cosh()))],
+            |d| [-(y + y) * d];
+        differentiable_asinh = asinh(z) -> _: Complex<F> => [slope_of_asin(times_i(z))],
+            |d| [-z * d * square(d)];
+        differentiable_acosh = acosh(z) -> _: Complex<F> => [slope_of_acosh(z)],
+            |d| [-z * d * square(d)];
+        differentiable_atanh = atanh(z) -> _: Complex<F> => [slope_of_atanh(z)],
+            |d| [(z + z) * square(d)];
     }
 
     // `Complex::l1_norm` needs `Signed`, which `Real` does not imply.
     #[inline]
-    fn differentiable_l1_norm(&self, _: Call) -> (F, Slope<F, F, Complex<F>>) {
+    fn differentiable_l1_norm(&self, call: Call) -> (F, Slope<F, F, Complex<F>>) {
+        call.curves().then(|| note_seconds::<F>(call, &[], 1));
         let Complex { re, im } = self.in_plane();
         let sign = |x: F| if x.is_zero() { x } else { x.signum() };
         (re.abs() + im.abs(), Slope::new([Complex::new(sign(re), -sign(im))]))
@@ -171,10 +140,10 @@ pub trait ComplexRules<F: Real>: Planar<F> {
     }
 
     #[inline]
-    fn differentiable_to_polar(self, _: Call) -> ((F, F), Polar<F>) {
-        let z = self.in_plane();
-        let (r, angle) = z.to_polar();
-        ((r, angle), Polar::new(direction(z, r).conj(), slope_of_arg(z)))
+    fn differentiable_to_polar(self, call: Call) -> ((F, F), Polar<F>) {
+        let ((r, of_norm), (angle, of_arg)) =
+            (self.differentiable_norm(call), self.differentiable_arg(call));
+        ((r, angle), Polar::new(of_norm, of_arg))
     }
 
     #[inline]
@@ -183,8 +152,9 @@ pub trait ComplexRules<F: Real>: Planar<F> {
     }
 
     #[inline]
-    fn differentiable_cis(angle: F, _: Call) -> (Complex<F>, Slope<F, Complex<F>, F>) {
+    fn differentiable_cis(angle: F, call: Call) -> (Complex<F>, Slope<F, Complex<F>, F>) {
         let z = Complex::cis(angle);
+        call.curves().then(|| note_seconds(call, &[-z], 1));
         (z, Slope::new([times_i(z)]))
     }
 
@@ -192,10 +162,11 @@ pub trait ComplexRules<F: Real>: Planar<F> {
     fn differentiable_from_polar(
         r: F,
         angle: F,
-        _: Call,
+        call: Call,
     ) -> (Complex<F>, Slopes<F, Complex<F>, F, F>) {
-        let z = Complex::from_polar(r, angle);
-        (z, Slopes::new([Complex::cis(angle), times_i(z)]))
+        let (z, unit) = (Complex::from_polar(r, angle), Complex::cis(angle));
+        call.curves().then(|| note_seconds(call, &[Complex::zero(), times_i(unit), -z], 2));
+        (z, Slopes::new([unit, times_i(z)]))
     }
 }
 
@@ -204,6 +175,8 @@ impl<F: Real> ComplexRules<F> for Complex<F> {}
 pullback! {
     Conjugate<F>() where [F: Real] |seed: Complex<F>, z: Complex<F>| {
         carry(z.open(()), seed.conj());
+    } forwards {
+        z.copied().conj()
     }
 }
 
@@ -211,15 +184,24 @@ pullback! {
     Cartesian<F>() where [F: Real] |seed: Complex<F>, re: F, im: F| {
         carry(re.open(()), seed.re);
         carry(im.open(()), seed.im);
+    } forwards {
+        Complex::new(re.copied(), im.copied())
     }
 }
 
 pullback! {
-    Polar<F>(of_norm: Complex<F>, of_arg: Complex<F>) where [F: Real]
+    Polar<F>(of_norm: Slope<F, F, Complex<F>>, of_arg: Slope<F, F, Complex<F>>) where [F: Real]
     |(d_norm, d_arg): (F, F), z: Complex<F>| {
-        let mut z = z.open(());
-        add_along(z.as_deref_mut(), d_norm.into(), of_norm);
-        add_along(z, d_arg.into(), of_arg);
+        let mut z = z;
+        of_arg.pull(d_arg, (z.reborrow(),));
+        of_norm.pull(d_norm, (z,));
+    } forwards(bend) {
+        let mut z = z;
+        (of_norm.push(d_norm, (z.reborrow(),), bend), of_arg.push(d_arg, (z,), bend))
+    } curved(curvature) {
+        let mut z = z;
+        of_arg.pull_curved(d_arg, (z.reborrow(),), curvature);
+        of_norm.pull_curved(d_norm, (z,), curvature);
     }
 }
 
@@ -230,12 +212,20 @@ impl<F: Real> Cast<Complex<F>> for F {
     fn cast(&mut self, adjoint: Complex<F>) {
         self.add_adjoint(adjoint.re);
     }
+    #[inline]
+    fn cast_forwards(&mut self, _: Complex<F>) -> Complex<F> {
+        self.in_plane()
+    }
 }
 
 impl<F: Real> Cast<Complex<F>> for Complex<F> {
     #[inline]
     fn cast(&mut self, adjoint: Complex<F>) {
         self.add_adjoint(adjoint);
+    }
+    #[inline]
+    fn cast_forwards(&mut self, _: Complex<F>) -> Complex<F> {
+        *self
     }
 }
 
@@ -308,6 +298,18 @@ fn power_by_base<F: Real>(z: Complex<F>, exponent: Complex<F>, power: Complex<F>
     } else {
         exponent * z.powc(exponent - F::one())
     }
+}
+
+#[inline]
+fn power_by_base_twice<F: Real>(z: Complex<F>, exponent: Complex<F>) -> Complex<F> {
+    let lower = exponent - F::one();
+    along(exponent, power_by_base(z, lower, z.powc(lower)))
+}
+
+#[inline]
+fn power_by_both<F: Real>(z: Complex<F>, exponent: Complex<F>) -> Complex<F> {
+    let (lower, power) = (exponent - F::one(), z.powc(exponent - F::one()));
+    power + along(exponent, power_by_exponent(z, lower, power))
 }
 
 #[inline]

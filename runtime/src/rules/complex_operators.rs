@@ -3,13 +3,16 @@
 #![allow(refining_impl_trait)] // An opaque pullback would keep the operands borrowed.
 
 use super::Call;
-use super::complex::{Planar, add_along, inverse};
+use super::complex::inverse;
 use super::functions::Identity;
-use super::operators::{Assignment, MayBeBuiltIn, Number, Operator, Seed, Unary, op};
+use super::operators::{self, Assignment, MayBeBuiltIn, Number, Operator, Seed, Unary, op, pushed};
+use super::slopes::{Planar, add_terms, along, bend_slopes};
 use super::totals::{Partial, Total};
 use crate::adjoint::slot::Sink;
+use crate::adjoint::tangents::put;
 use crate::adjoint::transfer::{carry, take};
 use crate::data::{Differentiable, Real, Whole};
+use crate::sweep::Bend;
 use num_complex::Complex;
 use num_traits::{One, Zero};
 
@@ -23,53 +26,109 @@ impl<F: Real, N: Number<Saved = F, Slot = F>> Operand<F> for N {}
 impl<F: Real> Operand<F> for Complex<F> {}
 impl<F: Real> Operand<F> for &Complex<F> {}
 
+type Kept<F> = Option<Complex<F>>;
+
 /// The derivative of an operator. `kept` stands for the left operand, as it does for floats.
-pub trait Formula {
+pub trait Formula: operators::Formula {
     #[inline(always)]
     fn keep<F: Real>(left: Complex<F>, _right: Complex<F>, _value: Complex<F>) -> Complex<F> {
         left
     }
-    fn pull<F: Real>(
-        seed: Complex<F>,
-        kept: Option<Complex<F>>,
-        b: Option<Complex<F>>,
-        left: Option<&mut impl Planar<F>>,
-        right: Option<&mut impl Planar<F>>,
-    );
+
+    /// The slope by each operand, if it is varied.
+    fn slopes<F: Real>(kept: Kept<F>, b: Kept<F>) -> [Slope<F>; 2];
+
+    /// Where it curves, the tangents of those.
+    #[inline(always)]
+    fn bends<F: Real>(_: [Complex<F>; 2], _kept: Complex<F>, _b: Complex<F>) -> [Complex<F>; 2] {
+        [Complex::zero(); 2]
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Slope<F> {
+    One,
+    MinusOne,
+    Other(Kept<F>),
+}
+
+impl<F: Real> Slope<F> {
+    #[inline(always)]
+    fn times(self, factor: Complex<F>, slope: impl FnOnce(Complex<F>) -> Complex<F>) -> Complex<F> {
+        match self {
+            Slope::One => factor,
+            Slope::MinusOne => -factor,
+            Slope::Other(other) => {
+                other.map_or(Complex::zero(), |other| along(factor, slope(other)))
+            }
+        }
+    }
 }
 
 macro_rules! formula {
-    ($Op:ident: |$d:ident, $g:ident, $kept:pat_param, $b:pat_param| $left:expr, $right:expr $(; $keep:item)?) => {
+    ($Op:ident: |$kept:pat_param, $b:pat_param| $left:expr, $right:expr $(; $item:item)?) => {
         impl Formula for op::$Op {
-            $(#[inline(always)] $keep)?
+            $(#[inline(always)] $item)?
             #[inline(always)]
-            fn pull<F: Real>(
-                $g: Complex<F>,
-                $kept: Option<Complex<F>>,
-                $b: Option<Complex<F>>,
-                left: Option<&mut impl Planar<F>>,
-                right: Option<&mut impl Planar<F>>,
-            ) {
-                left.into_iter().for_each(|$d| $left);
-                right.into_iter().for_each(|$d| $right);
+            fn slopes<F: Real>($kept: Kept<F>, $b: Kept<F>) -> [Slope<F>; 2] {
+                [$left, $right]
             }
         }
     };
 }
 
-formula!(Add: |d, g, _, _| d.add_projected(g), d.add_projected(g));
-formula!(Sub: |d, g, _, _| d.add_projected(g), d.add_projected(-g));
-formula!(Mul: |d, g, a, b| add_along(Some(d), g, given(b)), add_along(Some(d), g, given(a)));
-formula!(Div: |d, g, a, b|
-    add_along(Some(d), g, inverse(given(b))),
-    { let inverse = inverse(given(b)); add_along(Some(d), g, -given(a) * inverse * inverse) }
+formula!(Add: |_, _| Slope::One, Slope::One);
+formula!(Sub: |_, _| Slope::One, Slope::MinusOne);
+formula!(Mul: |a, b| Slope::Other(b), Slope::Other(a);
+    fn bends<F: Real>([da, db]: [Complex<F>; 2], _: Complex<F>, _: Complex<F>) -> [Complex<F>; 2] {
+        [db, da]
+    }
 );
-formula!(Rem: |d, g, times, _| d.add_projected(g), add_along(Some(d), g, -given(times));
+formula!(Div: |a, b|
+    Slope::Other(b.map(inverse)),
+    Slope::Other(a.zip(b.map(inverse)).map(|(a, inverse)| -a * inverse * inverse));
+    fn bends<F: Real>([da, db]: [Complex<F>; 2], a: Complex<F>, b: Complex<F>) -> [Complex<F>; 2] {
+        let over_square = |z| along(along(z, inverse(b)), inverse(b));
+        [-over_square(db), over_square(along(db, (a + a) * inverse(b)) - da)]
+    }
+);
+formula!(Rem: |times, _| Slope::One, Slope::Other(times.map(|times| -times));
     fn keep<F: Real>(a: Complex<F>, b: Complex<F>, rest: Complex<F>) -> Complex<F> {
         let Complex { re, im } = (a - rest) * inverse(b);
         Complex::new(re.round(), im.round())
     }
 );
+
+#[inline(always)]
+pub(crate) fn pull<Op: Formula, F: Real>(
+    seed: Complex<F>,
+    [kept, b]: [Kept<F>; 2],
+    mut left: Option<&mut impl Planar<F>>,
+    mut right: Option<&mut impl Planar<F>>,
+    bend: Bend,
+) {
+    let [first, second] = Op::slopes(kept, b).map(|slope| slope.times(seed, |it| it.conj()));
+    left.iter_mut().for_each(|left| left.add_projected(first));
+    right.iter_mut().for_each(|right| right.add_projected(second));
+    if let Some(curvature) = bend.filter(|_| Op::curves(kept.is_some(), b.is_some())) {
+        add_terms(curvature, seed, left, right);
+    }
+}
+
+#[inline(always)]
+pub(crate) fn push<Op: Formula, F: Real>(
+    tangents: [Complex<F>; 2],
+    [kept, b]: [Kept<F>; 2],
+    bend: Bend,
+) -> Complex<F> {
+    if let Some(curvature) = bend.filter(|_| Op::curves(kept.is_some(), b.is_some())) {
+        let bends =
+            <Op as Formula>::bends(tangents, kept.unwrap_or_default(), b.unwrap_or_default());
+        bend_slopes(curvature, bends);
+    }
+    let [first, second] = Op::slopes(kept, b);
+    first.times(tangents[0], |it| it) + second.times(tangents[1], |it| it)
+}
 
 /// An operator that keeps its left operand as it is, and so allows a real one.
 pub trait KeepsLeft: Formula {}
@@ -82,7 +141,11 @@ impl KeepsLeft for op::Div {}
 pullback! {
     Operate<Op, F, L, R>() where [Op: Formula, F: Real, L: Planar<F>, R: Planar<F>]
     |(seed, kept, b, _): Seed<Complex<F>, L, R>, left: L, right: R| {
-        Op::pull(seed, kept.map(L::in_plane), b.map(R::in_plane), left.open(()), right.open(()));
+        pull::<Op, F>(seed, in_plane(kept, b), left.open(()), right.open(()), None);
+    } forwards(bend) {
+        pushed(push::<Op, F>([left.copied().in_plane(), right.copied().in_plane()], in_plane(kept, b), bend))
+    } curved(curvature) {
+        pull::<Op, F>(seed, in_plane(kept, b), left.open(()), right.open(()), Some(curvature));
     }
 }
 
@@ -90,8 +153,20 @@ pullback! {
     Update<Op, F, R>() where [Op: Formula, F: Real, R: Planar<F>]
     |((), kept, b, _): Seed<(), Complex<F>, R>, left: Complex<F>, right: R| {
         let mut left = left.open(());
-        Op::pull(take(left.as_deref_mut()), kept, b.map(R::in_plane), left, right.open(()));
+        pull::<Op, F>(take(left.as_deref_mut()), in_plane(kept, b), left, right.open(()), None);
+    } forwards(bend) {
+        let tangent = push::<Op, F>([left.copied(), right.copied().in_plane()], in_plane(kept, b), bend);
+        put(left.open(()), tangent);
+        pushed(())
+    } curved(curvature) {
+        let mut left = left.open(());
+        pull::<Op, F>(take(left.as_deref_mut()), in_plane(kept, b), left, right.open(()), Some(curvature));
     }
+}
+
+#[inline(always)]
+fn in_plane<F>(kept: Option<impl Planar<F>>, b: Option<impl Planar<F>>) -> [Kept<F>; 2] {
+    [kept.map(Planar::in_plane), b.map(Planar::in_plane)]
 }
 
 impl<Op, F, R> MayBeBuiltIn for Update<Op, F, R> {
@@ -102,6 +177,8 @@ pullback! {
     Negate<F>() where [F: Real]
     |(seed, _, _, _): Seed<Complex<F>, Complex<F>, Whole>, operand: Complex<F>, _: ()| {
         carry(operand.open(()), -seed);
+    } forwards {
+        pushed(-operand.copied())
     }
 }
 
@@ -115,7 +192,7 @@ macro_rules! operators {
             {
                 let (a, b) = (self.saved_operand(), right.saved_operand());
                 let value = plain(self, right);
-                (value, Operate::new(), Op::keep(a, b.in_plane(), value), b)
+                (value, Operate::new(), <Op as Formula>::keep(a, b.in_plane(), value), b)
             }
         }
 
@@ -157,7 +234,7 @@ impl<Op: Formula, F: Real, B: Operand<F>> Assignment<Op, B> for Complex<F> {
         _: Call<'t>,
     ) -> ((), Update<Op, F, B::Saved>, Self, B::Saved) {
         let (a, b) = (*self, right.saved_operand());
-        (plain(self, right), Update::new(), Op::keep(a, b.in_plane(), *self), b)
+        (plain(self, right), Update::new(), <Op as Formula>::keep(a, b.in_plane(), *self), b)
     }
 }
 
@@ -202,9 +279,4 @@ macro_rules! totals {
 totals! {
     Add: zero +;
     Mul: one *;
-}
-
-#[inline(always)]
-fn given<F>(operand: Option<F>) -> F {
-    operand.expect("the macro keeps each operand that a varied operand needs")
 }

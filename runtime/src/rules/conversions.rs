@@ -4,6 +4,7 @@ use super::Call;
 use super::clones::Original;
 use super::slices::SliceRules;
 use crate::adjoint::slot::{Extent, Sink, Slot};
+use crate::adjoint::tangents::{cast_forwards, fetch};
 use crate::adjoint::transfer::{Carry, Cast, carry, cast};
 use crate::data::{Data, Differentiable, ErrorTangent, Real, Tangent};
 use std::collections::VecDeque;
@@ -12,6 +13,8 @@ pullback! {
     /// Passes a seed of type `G` to a source with the slot `A`.
     Copied<A: ?Sized, G, E>(extent: E) where [E: Extent, A: Slot + Carry<G>] |seed: G, source: A| {
         carry(source.open(extent), seed);
+    } forwards {
+        fetch(source.open(extent), seed)
     }
 }
 
@@ -19,24 +22,30 @@ pullback! {
     Converted<A: ?Sized, G, E>(extent: E) where [E: Extent, A: Slot + Cast<G>]
     |seed: G, source: A| {
         cast(source.open(extent), seed);
+    } forwards {
+        cast_forwards(source.open(extent), seed)
     }
 }
 
 pullback! {
-    TryConverted<A: ?Sized, G, E>(extent: E) where [E: Extent, A: Slot + Cast<G>]
+    TryConverted<A: ?Sized, G, E>(extent: E, succeeded: bool) where [G: Tangent, E: Extent, A: Slot + Cast<G>]
     |seed: Result<G, ErrorTangent>, source: A| {
         if let Ok(seed) = seed {
             cast(source.open(extent), seed);
         }
+    } forwards {
+        if succeeded { Ok(cast_forwards(source.open(extent), G::lazy_zero())) } else { seed }
     }
 }
 
 pullback! {
     /// For `num_traits`' conversions.
-    NumberCast<A, G>() where [A: Tangent + Cast<G>] |seed: Option<G>, source: A| {
+    NumberCast<A, G>() where [G: Tangent, A: Tangent + Cast<G>] |seed: Option<G>, source: A| {
         if let Some(seed) = seed {
             cast(source.open(()), seed);
         }
+    } forwards {
+        Some(cast_forwards(source.open(()), G::lazy_zero()))
     }
 }
 
@@ -47,6 +56,10 @@ macro_rules! sequence_casts {
             #[inline]
             fn cast(&mut self, adjoint: $seed) {
                 self.carry(adjoint);
+            }
+            #[inline]
+            fn cast_forwards(&mut self, blank: $seed) -> $seed {
+                self.fetch(blank)
             }
         }
     )*};
@@ -207,8 +220,9 @@ pub trait ConversionRules: Differentiable + Sized {
         Self: TryInto<U>,
         Self::Slot: Cast<U::Tangent>,
     {
-        let pullback = TryConverted::new(self.slot_extent());
-        (self.try_into(), pullback)
+        let (extent, value) = (self.slot_extent(), self.try_into());
+        let pullback = TryConverted::new(extent, value.is_ok());
+        (value, pullback)
     }
 
     #[inline]

@@ -1,18 +1,23 @@
 //! The methods of `f32` and `f64`.
 //!
 //! Each entry reads `twin = method(arguments) -> result => [one partial per argument]`. A partial
-//! is computed in the forward sweep, where it can share work with the result, and only if its
-//! argument is varied. Formulas avoid squares that overflow and differences that cancel.
+//! is computed with the result, where they can share work, and only if its argument is varied.
+//! Formulas avoid squares that overflow and differences that cancel.
+//!
+//! Unless the method is linear in pieces, `|partials| [second partials]` follows: the upper triangle
+//! of the Hessian, by rows.
 
 use super::Call;
 use super::conversions::NumberCast;
-use super::partials::{Flat, Partials, add_unless_zero};
+use super::partials::{Flat, Partials, times, triangle};
 use crate::adjoint::slot::Sink;
+use crate::adjoint::transfer::carry;
 use crate::data::Real;
 
 macro_rules! table {
     ($piecewise:literal; $(
-        $twin:ident = $method:ident($x:ident $(, $other:ident)*) -> $result:pat => [$($partial:expr),+];
+        $twin:ident = $method:ident($x:ident $(, $other:ident)*) -> $result:pat => [$($partial:expr),+]
+        $(, |$($d:pat_param),+| [$($second:expr),+])?;
     )*) => {$(
         #[inline]
         fn $twin(self, $($other: Self,)* call: Call)
@@ -20,8 +25,14 @@ macro_rules! table {
         {
             let $x = self;
             let result @ $result = $x.$method($($other),*);
-            let mut wanted = (0..).map(|argument| call.wants(argument));
-            (result, Partials([$(if wanted.next() == Some(true) { $partial } else { n(0.0) }),+]))
+            let mut wanted = (0..).map(|argument| call.wants(argument) || call.curves());
+            let partials: [Self; _] = [$(if wanted.next() == Some(true) { $partial } else { n(0.0) }),+];
+            if call.curves() {
+                $(let [$($d),+] = partials;)?
+                let seconds: &[Self] = &[$($($second),+)?];
+                note_seconds(call, seconds, partials.len());
+            }
+            (result, Partials(partials))
         }
     )*};
 }
@@ -38,40 +49,47 @@ macro_rules! flat {
 #[allow(clippy::redundant_pattern)] // An entry that ignores its result binds `result @ _`.
 pub trait FloatRules: Real {
     table! { false;
-        differentiable_recip = recip(x) -> y => [-y * y];
-        differentiable_sqrt = sqrt(x) -> y => [n::<Self>(0.5) / y.abs()];
-        differentiable_cbrt = cbrt(x) -> y => [(y * y * n(3.0)).recip()];
+        differentiable_recip = recip(x) -> y => [-y * y], |d| [-(y + y) * d];
+        differentiable_sqrt = sqrt(x) -> y => [n::<Self>(0.5) / y.abs()], |d| [-(d + d) * d * d];
+        differentiable_cbrt = cbrt(x) -> y => [(y * y * n(3.0)).recip()], |d| [-(d + d) * d / y];
         differentiable_powf = powf(x, p) -> y =>
-            [power_by_base(x, p, y), power_by_exponent(x, p, y)];
-        differentiable_mul_add = mul_add(x, a, b) -> _ => [a, x, n(1.0)];
+            [power_by_base(x, p, y), power_by_exponent(x, p, y)], |_, by_p| [
+                times(p, power_by_base(x, p - n(1.0), x.powf(p - n(1.0)))),
+                x.powf(p - n(1.0)) + times(p, power_by_exponent(x, p - n(1.0), x.powf(p - n(1.0)))),
+                power_by_exponent(x, p, by_p)
+            ];
+        differentiable_mul_add = mul_add(x, a, b) -> _ => [a, x, n(1.0)], |_, _, _| [n(0.0), n(1.0)];
         differentiable_midpoint = midpoint(x, other) -> _ => [n(0.5), n(0.5)];
 
-        differentiable_exp = exp(x) -> y => [y];
-        differentiable_exp2 = exp2(x) -> y => [y * Self::LN_2()];
-        differentiable_exp_m1 = exp_m1(x) -> y => [if y > n(-0.5) { y + n(1.0) } else { x.exp() }];
-        differentiable_ln = ln(x) -> _ => [x.recip()];
-        differentiable_ln_1p = ln_1p(x) -> _ => [(x + n(1.0)).recip()];
-        differentiable_log2 = log2(x) -> _ => [Self::LOG2_E() / x];
-        differentiable_log10 = log10(x) -> _ => [Self::LOG10_E() / x];
-        differentiable_log = log(x, base) -> y => [base.ln().recip() / x, -y / base.ln() / base];
+        differentiable_exp = exp(x) -> y => [y], |d| [d];
+        differentiable_exp2 = exp2(x) -> y => [y * Self::LN_2()], |d| [d * Self::LN_2()];
+        differentiable_exp_m1 = exp_m1(x) -> y => [if y > n(-0.5) { y + n(1.0) } else { x.exp() }], |d| [d];
+        differentiable_ln = ln(x) -> _ => [x.recip()], |d| [-d * d];
+        differentiable_ln_1p = ln_1p(x) -> _ => [(x + n(1.0)).recip()], |d| [-d * d];
+        differentiable_log2 = log2(x) -> _ => [Self::LOG2_E() / x], |d| [-d / x];
+        differentiable_log10 = log10(x) -> _ => [Self::LOG10_E() / x], |d| [-d / x];
+        differentiable_log = log(x, base) -> y => [base.ln().recip() / x, -y / base.ln() / base],
+            |d, e| [-d / x, -d / base.ln() / base, -e * (base.ln() + n(2.0)) / base.ln() / base];
 
-        differentiable_sin = sin(x) -> _ => [x.cos()];
-        differentiable_cos = cos(x) -> _ => [-x.sin()];
-        differentiable_tan = tan(x) -> y => [y * y + n(1.0)];
-        differentiable_asin = asin(x) -> _ => [one_minus_square(x).sqrt().recip()];
-        differentiable_acos = acos(x) -> _ => [-one_minus_square(x).sqrt().recip()];
-        differentiable_atan = atan(x) -> _ => [over_square_norm(n(1.0), x)];
+        differentiable_sin = sin(x) -> y => [x.cos()], |_| [-y];
+        differentiable_cos = cos(x) -> y => [-x.sin()], |_| [-y];
+        differentiable_tan = tan(x) -> y => [y * y + n(1.0)], |d| [(y + y) * d];
+        differentiable_asin = asin(x) -> _ => [one_minus_square(x).sqrt().recip()], |d| [x * d * d * d];
+        differentiable_acos = acos(x) -> _ => [-one_minus_square(x).sqrt().recip()], |d| [x * d * d * d];
+        differentiable_atan = atan(x) -> _ => [over_square_norm(n(1.0), x)], |d| [-x * d * (d + d)];
         differentiable_atan2 = atan2(y, x) -> _ =>
-            [over_square_norm(x, y), -over_square_norm(y, x)];
+            [over_square_norm(x, y), -over_square_norm(y, x)],
+            |d, e| [(d + d) * e, (e - d) * (e + d), -(d + d) * e];
         differentiable_to_degrees = to_degrees(x) -> _ => [n::<Self>(1.0).to_degrees()];
         differentiable_to_radians = to_radians(x) -> _ => [n::<Self>(1.0).to_radians()];
 
-        differentiable_sinh = sinh(x) -> _ => [x.cosh()];
-        differentiable_cosh = cosh(x) -> _ => [x.sinh()];
-        differentiable_tanh = tanh(x) -> y => [square_sech(x, y)];
-        differentiable_asinh = asinh(x) -> _ => [x.hypot(n(1.0)).recip()];
-        differentiable_acosh = acosh(x) -> _ => [(x - n(1.0)).sqrt().recip() / (x + n(1.0)).sqrt()];
-        differentiable_atanh = atanh(x) -> _ => [one_minus_square(x).recip()];
+        differentiable_sinh = sinh(x) -> y => [x.cosh()], |_| [y];
+        differentiable_cosh = cosh(x) -> y => [x.sinh()], |_| [y];
+        differentiable_tanh = tanh(x) -> y => [square_sech(x, y)], |d| [-(y + y) * d];
+        differentiable_asinh = asinh(x) -> _ => [x.hypot(n(1.0)).recip()], |d| [-x * d * d * d];
+        differentiable_acosh = acosh(x) -> _ => [(x - n(1.0)).sqrt().recip() / (x + n(1.0)).sqrt()],
+            |d| [-x * d * d * d];
+        differentiable_atanh = atanh(x) -> _ => [one_minus_square(x).recip()], |d| [x * d * (d + d)];
 
         differentiable_fract = fract(x) -> _ => [n(1.0)];
         differentiable_next_up = next_up(x) -> _ => [n(1.0)];
@@ -83,7 +101,8 @@ pub trait FloatRules: Real {
         differentiable_abs_sub = abs_sub(a, b) -> _ => [one_if(a > b), -one_if::<Self>(a > b)];
         differentiable_copysign = copysign(x, sign) -> y => [x.signum() * y.signum(), n(0.0)];
         differentiable_hypot = hypot(x, y) -> norm =>
-            [over_norm(x, y, norm), over_norm(y, x, norm)];
+            [over_norm(x, y, norm), over_norm(y, x, norm)],
+            |d, e| [times(e * e, norm.recip()), -times(d * e, norm.recip()), times(d * d, norm.recip())];
         differentiable_rem_euclid = rem_euclid(x, d) -> rest => [n(1.0), -quotient(x, d, rest)];
         differentiable_max = max(a, b) -> _ => [share(a, b, a > b), share(b, a, b > a)];
         differentiable_min = min(a, b) -> _ => [share(a, b, a < b), share(b, a, b < a)];
@@ -103,16 +122,15 @@ pub trait FloatRules: Real {
 
     // The exponent is an integer, so this does not fit the table.
     #[inline]
-    fn differentiable_powi(self, exponent: i32, _: Call) -> (Self, Power<Self>) {
+    fn differentiable_powi(self, exponent: i32, call: Call) -> (Self, Power<Self>) {
         let result = self.powi(exponent);
-        let lower = match exponent {
-            0 => n(0.0),
-            1.. => self.powi(exponent - 1),
-            // `powi` would invert a power that has overflowed.
-            _ if result.is_normal() => result / self,
-            _ => self.powf(n(f64::from(exponent) - 1.0)),
-        };
-        (result, Power::new(lower * n(exponent.into())))
+        let slope = whole_power_by_base(self, exponent, result);
+        if call.curves() {
+            let lower = exponent.saturating_sub(1);
+            let second = whole_power_by_base(self, lower, self.powi(lower));
+            note_seconds(call, &[times(n(exponent.into()), second)], 1);
+        }
+        (result, Power::new(slope))
     }
 
     #[inline]
@@ -138,6 +156,10 @@ impl<F: Real> FloatRules for F {}
 pullback! {
     Power<F>(partial: F) where [F: Real] |seed: F, base: F, _: ()| {
         Power::new(partial).partials().pull(seed, (base,));
+    } forwards(bend) {
+        Partials::<F, 1, false>([partial]).push(seed, (base,), bend)
+    } curved(curvature) {
+        Partials::<F, 1, false>([partial]).pull_curved(seed, (base,), curvature);
     }
 }
 
@@ -150,10 +172,24 @@ impl<F> Power<F> {
 
 pullback! {
     SinCos<F>(sin: F, cos: F) where [F: Real] |(d_sin, d_cos): (F, F), angle: F| {
-        let mut angle = angle.open(());
-        add_unless_zero(angle.as_deref_mut(), d_sin, d_sin * cos);
-        add_unless_zero(angle, d_cos, -d_cos * sin);
+        carry(angle.open(()), times(d_sin, cos) - times(d_cos, sin));
+    } forwards(bend) {
+        let tangent = angle.copied();
+        if let Some(curvature) = bend {
+            curvature.bend(|[d_sin, d_cos]| [-times(tangent, times(d_sin, sin) + times(d_cos, cos))]);
+        }
+        (times(tangent, cos), -times(tangent, sin))
+    } curved(curvature) {
+        let [term] = curvature.exchange([d_sin, d_cos]);
+        carry(angle.open(()), times(d_sin, cos) - times(d_cos, sin) + term);
     }
+}
+
+/// Those that are missing at the end are zero.
+#[inline]
+pub(crate) fn note_seconds<F: Real>(call: Call, seconds: &[F], arguments: usize) {
+    let second = |at: usize| seconds.get(at).map_or(0.0, |second| second.widened());
+    call.tape.note_seconds((0..triangle(arguments)).map(second));
 }
 
 /// A number in the precision at hand.
@@ -217,6 +253,18 @@ pub(super) fn over_square_norm<F: Real>(x: F, y: F) -> F {
     }
     let (x, y) = (x / scale, y / scale);
     x / (x * x + y * y) / scale
+}
+
+#[inline]
+fn whole_power_by_base<F: Real>(x: F, exponent: i32, power: F) -> F {
+    let lower = match exponent {
+        0 => n(0.0),
+        1.. => x.powi(exponent - 1),
+        // `powi` would invert a power that has overflowed.
+        _ if power.is_normal() => power / x,
+        _ => x.powf(n(f64::from(exponent) - 1.0)),
+    };
+    lower * n(exponent.into())
 }
 
 #[inline]

@@ -93,12 +93,24 @@ impl<T, E, F: From<E>> FromResidual<Result<NoChoice, E>> for Result<T, F> {
 /// The adjoint of a function's result, where `?` returned that result.
 pub trait Thrown {
     fn error(self) -> ErrorTangent;
+    #[inline]
+    fn throw(&mut self, _: ErrorTangent) {}
 }
 
 /// The adjoint of the operand of that `?`.
 pub trait Rethrow {
     #[inline]
     fn rethrow(&mut self, _: ErrorTangent) {}
+    #[inline]
+    fn thrown(&self) -> ErrorTangent {
+        ErrorTangent::default()
+    }
+}
+
+/// The transpose of [`rethrow`], in two halves.
+#[inline]
+pub fn thrown<A: Rethrow>(place: Option<&mut A>) -> ErrorTangent {
+    place.map_or_else(ErrorTangent::default, |place| place.thrown())
 }
 
 #[inline]
@@ -113,12 +125,20 @@ impl<A: Tangent> Thrown for Result<A, ErrorTangent> {
     fn error(self) -> ErrorTangent {
         self.err().unwrap_or_default()
     }
+    #[inline]
+    fn throw(&mut self, error: ErrorTangent) {
+        *self = Err(error);
+    }
 }
 
 impl<A: Tangent> Rethrow for Result<A, ErrorTangent> {
     #[inline]
     fn rethrow(&mut self, error: ErrorTangent) {
         self.add_adjoint(Err(error));
+    }
+    #[inline]
+    fn thrown(&self) -> ErrorTangent {
+        self.as_ref().err().cloned().unwrap_or_default()
     }
 }
 

@@ -3,15 +3,18 @@
 //! Generated code names a callee's struct with a `use` of the function. If the function has no
 //! struct, the name falls through to one of these.
 
-use super::{Call, Pullback};
+use super::Call;
 use crate::adjoint::slot::{NoDerivative, Sink, Slot};
 use crate::adjoint::transfer::{carry, take};
 use crate::data::{Differentiable, Tangent};
+use crate::sweep::{Bend, Pullback, supports};
 use core::mem;
 
 /// The pullback of a call that ran as it is. It compiles only if no argument holds a derivative.
 #[derive(Clone, Copy)]
 pub struct Plain;
+
+supports!([] Plain);
 
 /// The stand-in for a function of `N` arguments.
 pub struct Unannotated<const N: usize>;
@@ -33,11 +36,25 @@ macro_rules! arity {
             ) -> (R, Plain) {
                 (function($($argument),+), Plain)
             }
+
+            #[inline(always)]
+            #[allow(clippy::too_many_arguments)]
+            pub fn forward_twin<'a, $($Argument,)+ R>(
+                self, function: fn($($Argument),+) -> R,
+                $($argument: $Argument,)+
+                _: (Call, ($(arity!(@sink $Argument),)+)),
+            ) -> (R, Plain) {
+                (function($($argument),+), Plain)
+            }
         }
 
         impl<'a, G> Pullback<G, ($(arity!(@sink $Argument),)+)> for Plain {
             #[inline(always)]
             fn pull(self, _: G, _: ($(arity!(@sink $Argument),)+)) {}
+            #[inline(always)]
+            fn push(self, blank: G, _: ($(arity!(@sink $Argument),)+), _: Bend) -> G {
+                blank
+            }
         }
     };
     (@sink $Argument:ident) => { Sink<'a, NoDerivative> };
@@ -98,6 +115,8 @@ pullback! {
             (Some(a), Some(b)) => mem::swap(a, b),
             (a, b) => drop((take(a), take(b))),
         }
+    } forwards {
+        Exchange::new().pull((), (a, b));
     }
 }
 
@@ -105,6 +124,8 @@ pullback! {
     Replace<A>() where [A: Tangent] |old: A, place: A, value: A| {
         let new = place.open(()).map_or_else(<A as Slot>::zero, |place| mem::replace(place, old));
         carry(value.open(()), new);
+    } forwards {
+        place.open(()).map_or(old, |place| mem::replace(place, value.copied()))
     }
 }
 
@@ -113,11 +134,15 @@ pullback! {
         if let Some(place) = place.open(()) {
             *place = old;
         }
+    } forwards {
+        take(place.open(()))
     }
 }
 
 pullback! {
     Identity<A>() where [A: Tangent] |seed: A, value: A| {
         carry(value.open(()), seed);
+    } forwards {
+        value.copied()
     }
 }

@@ -1,15 +1,16 @@
 //! Elements of a value that the macro does not know to be a sequence, since a user's type may have
 //! an index or a `get` of its own.
 
-use super::Pullback;
 use super::call::{Call, Writes};
 use super::conversions::{Copied, CopyOf};
 use super::map_index::Keeper;
 use crate::adjoint::lens::{Lens, Lent};
 use crate::adjoint::part::{Part, part};
 use crate::adjoint::slot::{Sink, Slot};
+use crate::adjoint::tangents::copy;
 use crate::adjoint::transfer::carry;
 use crate::data::{Differentiable, Tangent};
+use crate::sweep::{delegate, supports};
 use core::ops::{Index, IndexMut};
 use std::collections::VecDeque;
 
@@ -51,6 +52,8 @@ pullback! {
         if let (Some(at), Some(seed)) = (at, seed) {
             carry(part(all.open(at + 1), at), seed);
         }
+    } forwards {
+        at.map(|at| copy(part(all.open(at + 1), at)))
     }
 }
 
@@ -58,18 +61,13 @@ pullback! {
 #[derive(Clone, Copy)]
 pub struct Indexed<P>(P);
 
-impl<'a, G, S: Slot + ?Sized, P: Pullback<G, (Sink<'a, S>,)>>
-    Pullback<G, (Sink<'a, S>, Sink<'a, ()>)> for Indexed<P>
-{
-    #[inline(always)]
-    fn pull(self, seed: G, (all, _): (Sink<'a, S>, Sink<'a, ()>)) {
-        self.0.pull(seed, (all,));
-    }
-}
+supports!([P] Indexed<P>, as P);
+delegate!(['a, G, S: Slot + ?Sized, P] Indexed<P>: G, (Sink<'a, S>, Sink<'a, ()>) => P: G, (Sink<'a, S>,);
+    |this, seed, (all, _)| this.0, seed, (all,); |tangent| tangent);
 
 pullback! {
     /// For a method that gives no float, or gives a `&mut`.
-    Nothing<S: ?Sized>() where [S: Slot] |(): (), _: S| {}
+    Nothing<S: ?Sized>() where [S: Slot] |(): (), _: S| {} forwards {}
 }
 
 fn lens<S: Slot + Part<usize> + ?Sized>(

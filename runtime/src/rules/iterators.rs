@@ -2,10 +2,11 @@
 
 use super::call::{Call, Takes, Writes};
 use super::functions::Identity;
+use super::partials::times;
 use super::vectors::{Pop, VecRules};
 use crate::adjoint::probe::Probe;
 use crate::adjoint::slot::Sink;
-use crate::adjoint::transfer::carry;
+use crate::adjoint::transfer::{carry, total};
 use crate::data::derived::CheckedFields;
 use crate::data::{Differentiable, Real, Stepper, Tangent};
 use crate::tape::window::gathered;
@@ -53,6 +54,8 @@ extension! {
 pullback! {
     Total<S>(count: usize) where [S: Real] |seed: S, terms: [S]| {
         terms.open(count).into_iter().flatten().for_each(|term| term.add_adjoint(seed));
+    } forwards {
+        total(terms.open(count).into_iter().flatten().map(|term| *term))
     }
 }
 
@@ -68,7 +71,40 @@ pullback! {
         for ((factor, before), behind) in factors.iter_mut().zip(before).rev().zip(behind) {
             factor.add_adjoint(before * behind);
         }
+    } forwards(bend) {
+        let (values, tangents) = (values.as_ref(), factors.copied());
+        let tangent = |at: usize| tangents.get(at).copied().unwrap_or_default();
+        let factors = || values.iter().enumerate().map(|(at, &value)| [value, tangent(at)]);
+        if let Some(curvature) = bend {
+            curvature.bend_whole(|&seed: &S| bends_of_product(seed, factors()));
+        }
+        factors().fold([S::one(), seed], multiplied)[1]
+    } curved(curvature) {
+        let mut factors = factors;
+        Factors::new(values).pull(seed, (factors.reborrow(),));
+        let terms: Option<Vec<S>> = curvature.exchange_whole(&seed);
+        carry(factors.open(values.as_ref().len()), terms.unwrap_or_default());
     }
+}
+
+/// The product rule, on pairs of a value and its tangent.
+#[inline]
+pub(crate) fn multiplied<S: Real>([a, da]: [S; 2], [b, db]: [S; 2]) -> [S; 2] {
+    [a * b, times(da, b) + times(db, a)]
+}
+
+/// For each factor, the tangent of `seed` times all the others.
+pub(crate) fn bends_of_product<S: Real>(
+    seed: S,
+    factors: impl DoubleEndedIterator<Item = [S; 2]> + Clone,
+) -> Vec<S> {
+    let running = |product: &mut [S; 2], factor| {
+        Some(core::mem::replace(product, multiplied(*product, factor)))
+    };
+    let one = [S::one(), S::lazy_zero()];
+    let behind: Vec<[S; 2]> = factors.clone().rev().scan(one, running).collect();
+    let others = factors.scan(one, running).zip(behind.into_iter().rev());
+    others.map(|(before, behind)| times(seed, multiplied(before, behind)[1])).collect()
 }
 
 /// Prepares an iterator of unknown type to be asked for one item at a time.
@@ -121,6 +157,8 @@ pullback! {
         for (item, term) in items.open(count).into_iter().flatten().rev().zip(seed) {
             item.add_adjoint(term);
         }
+    } forwards {
+        items.open(count).map_or(seed, |items| items.iter().rev().cloned().collect())
     }
 }
 
@@ -154,6 +192,7 @@ impl<T: Differentiable, const N: usize> OccupiedRule<T, N> for [Option<T>; N] {}
 pub trait Array {
     type Slots: Tangent;
     fn in_slots(self) -> Self::Slots;
+    fn from_slots(slots: Self::Slots) -> Self;
 }
 
 impl<A: Tangent, const N: usize> Array for [A; N] {
@@ -162,11 +201,17 @@ impl<A: Tangent, const N: usize> Array for [A; N] {
     fn in_slots(self) -> Self::Slots {
         self.map(Some)
     }
+    #[inline]
+    fn from_slots(slots: Self::Slots) -> Self {
+        slots.map(|slot| slot.unwrap_or_else(A::lazy_zero))
+    }
 }
 
 pullback! {
     Occupied<A>() where [A: Array] |seed: A, slots: A::Slots| {
         carry(slots.open(()), seed.in_slots());
+    } forwards {
+        A::from_slots(slots.copied())
     }
 }
 

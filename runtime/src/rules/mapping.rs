@@ -1,79 +1,90 @@
 //! `map` and its kin, where the macro cannot tell the receiver's type and so cannot inline them.
 
 use super::call::{Call, Takes};
+use super::calls::{Called, Callee, Folded, noted};
 use super::closures::{Back, back};
 use super::options::Wrapper;
-use crate::adjoint::part::part;
 use crate::adjoint::slot::{Sink, Slot};
 use crate::adjoint::transfer::carry;
 use crate::data::{Captures, Data, Differentiable, Tangent, TangentOf};
+use crate::sweep::{Back2, Back3, Way, record2, record3};
+use crate::tape::Turns;
 use std::vec::IntoIter;
 
-/// The pullback of a call of a twin closure from `T` to `U`.
-pub type Called<'t, T, U> = back!('t, TangentOf<U>, <T as Differentiable>::Slot);
-
 /// The pullback of a method of `T` that takes a closure and gives `U`.
-type Mapped<'t, T, U> = &'t dyn Fn(TangentOf<U>, (Sink<'_, TangentOf<T>>, Sink<'_, Captures>));
+type Mapped<'t, T, U> = Back2<'t, TangentOf<U>, TangentOf<T>, Captures>;
 
-/// Reverses one call, and returns the adjoint of its argument.
-#[inline]
-pub fn argument<G, S: Slot + ?Sized>(
-    call: back!('_, G, S),
-    seed: G,
-    closure: &mut Captures,
-) -> S::Owned {
-    let mut adjoint = S::zero();
-    call.0(seed, (Sink::Exact(closure), Sink::Lazy(&mut adjoint)));
-    adjoint
+/// The adjoint of a result, which has that of the closure's value somewhere in it.
+struct Around<G, R> {
+    inner: fn(R) -> Option<G>,
+    outer: fn(G) -> R,
 }
 
-/// `inner` picks the closure's seed from that of the result. What else the result has is an error,
-/// which came from the receiver if the closure was not called.
+fn itself<G>() -> Around<G, G> {
+    Around { inner: Some, outer: |value| value }
+}
+
+/// If the closure was not called, the result has only an error, which came from the receiver.
 fn of_payload<'t, W: Wrapper, G: Tangent, R: Tangent, S: Slot<Owned = W::Payload> + ?Sized>(
     called: Option<back!('t, G, S)>,
-    inner: fn(R) -> Option<G>,
-    passed_on: fn(R) -> W,
+    Around { inner, outer }: Around<G, R>,
+    (error_back, error_on): (fn(R) -> W, fn(W) -> R),
     call: Call<'t, Takes>,
-) -> &'t dyn Fn(R, (Sink<'_, W>, Sink<'_, Captures>)) {
-    call.tape.keep(move |seed: R, (receiver, closure): (Sink<'_, W>, Sink<'_, Captures>)| {
-        let mut scratch = Captures::default();
-        let closure = closure.open_or((), &mut scratch);
-        let adjoint = match called {
+) -> Back2<'t, R, W, Captures> {
+    record2(call.tape, move |way, (receiver, closure)| match way {
+        Way::Pull(seed, bend) => {
+            let adjoint = match called {
+                Some(called) => {
+                    let seed = inner(seed).unwrap_or_else(G::lazy_zero);
+                    W::wrap(Callee::new(closure, bend).pull(called, seed))
+                }
+                None => error_back(seed),
+            };
+            carry(receiver.open(()), adjoint);
+            None
+        }
+        Way::Push(bend) => Some(match called {
             Some(called) => {
-                W::wrap(argument(called, inner(seed).unwrap_or_else(G::lazy_zero), closure))
+                let tangent = Wrapper::payload(receiver.copied()).unwrap_or_else(S::zero);
+                outer(Callee::new(closure, bend).push(called, tangent))
             }
-            None => passed_on(seed),
-        };
-        carry(receiver.open(()), adjoint);
+            None => error_on(receiver.copied()),
+        }),
     })
 }
 
 macro_rules! wrappers {
-    ($($Rules:ident for $Wrapper:ident<T $(, $E:ident)?>, |$seed:pat_param| $passed_on:expr;)*) => {$(
+    ($($Rules:ident for $Wrapper:ident<T $(, $E:ident)?>, $error:expr;)*) => {$(
         extension! {
             $Rules<T: Differentiable $(, $E)?> for $Wrapper<T $(, $E)?> {
                 fn differentiable_map['t, U: Differentiable, F: FnOnce((T,)) -> (U, Called<'t, T, U>)](self, f: F, call: Call<'t, Takes>)
                     -> ($Wrapper<U $(, $E)?>, Mapped<'t, $Wrapper<T $(, $E)?>, $Wrapper<U $(, $E)?>>)
                 {
                     let mut called = None;
-                    let value = self.map(|payload| noted(f((payload,)), &mut called));
-                    (value, of_payload(called, Wrapper::payload, |$seed| $passed_on, call))
+                    let value = self.map(|payload| noted(f((payload,)), |back| called = Some(back)));
+                    let around = Around { inner: Wrapper::payload, outer: Wrapper::wrap };
+                    (value, of_payload(called, around, ($error, $error), call))
                 }
                 fn differentiable_and_then['t, U: Differentiable, F: FnOnce((T,)) -> ($Wrapper<U $(, $E)?>, Called<'t, T, $Wrapper<U $(, $E)?>>)](self, f: F, call: Call<'t, Takes>)
                     -> ($Wrapper<U $(, $E)?>, Mapped<'t, $Wrapper<T $(, $E)?>, $Wrapper<U $(, $E)?>>)
                 {
                     let mut called = None;
-                    let value = self.and_then(|payload| noted(f((payload,)), &mut called));
-                    (value, of_payload(called, Some, |$seed| $passed_on, call))
+                    let value = self.and_then(|payload| noted(f((payload,)), |back| called = Some(back)));
+                    (value, of_payload(called, itself(), ($error, $error), call))
                 }
                 fn differentiable_map_or['t, U: Data, F: FnOnce((T,)) -> (U, Called<'t, T, U>)](self, default: U, f: F, call: Call<'t, Takes>)
-                    -> (U, &'t dyn Fn(U::Tangent, (Sink<'_, TangentOf<$Wrapper<T $(, $E)?>>>, Sink<'_, U::Tangent>, Sink<'_, Captures>)))
+                    -> (U, Back3<'t, U::Tangent, TangentOf<$Wrapper<T $(, $E)?>>, U::Tangent, Captures>)
                 {
                     let mut called = None;
-                    let value = self.map_or(default, |payload| noted(f((payload,)), &mut called));
-                    let (present, mapped) = (called.is_some(), of_payload(called, Some, |_| Tangent::lazy_zero(), call));
-                    (value, call.tape.keep(move |seed, (this, default, f): (Sink<'_, _>, Sink<'_, U::Tangent>, Sink<'_, _>)| {
-                        if present { mapped(seed, (this, f)) } else { carry(default.open(()), seed) }
+                    let value = self.map_or(default, |payload| noted(f((payload,)), |back| called = Some(back)));
+                    let mapped = of_payload(called, itself(), (|_| Tangent::lazy_zero(), |_| Tangent::lazy_zero()), call);
+                    (value, record3(call.tape, move |way, (this, default, f)| match way {
+                        _ if called.is_some() => mapped.0(way, (this, f)),
+                        Way::Pull(seed, _) => {
+                            carry(default.open(()), seed);
+                            None
+                        }
+                        Way::Push(_) => Some(default.copied()),
                     }))
                 }
             }
@@ -83,13 +94,7 @@ macro_rules! wrappers {
 
 wrappers! {
     OptionMapping for Option<T>, |_| None;
-    ResultMapping for Result<T, E>, |seed| Err(seed.err().unwrap_or_default());
-}
-
-#[inline]
-fn noted<U, P>((value, back): (U, P), called: &mut Option<P>) -> U {
-    *called = Some(back);
-    value
+    ResultMapping for Result<T, E>, |it| Err(it.err().unwrap_or_default());
 }
 
 pub trait ArrayMapping<T: Differentiable, const N: usize> {
@@ -107,33 +112,32 @@ impl<T: Differentiable, const N: usize> ArrayMapping<T, N> for [T; N] {
         mut f: impl FnMut((T,)) -> (U, Called<'t, T, U>),
         call: Call<'t, Takes>,
     ) -> ([U; N], Mapped<'t, [T; N], [U; N]>) {
-        let mut calls = crate::tape::Turns::new(call.tape, N);
-        let value = self.map(|item| {
-            let (value, back) = f((item,));
-            calls.push(back);
-            value
-        });
+        let mut calls = Turns::new(call.tape, N);
+        let value = self.map(|item| noted(f((item,)), |back| calls.push(back)));
         let calls = calls.finish();
-        let back =
-            move |seeds: [U::Tangent; N],
-                  (items, closure): (Sink<'_, [T::Tangent; N]>, Sink<'_, Captures>)| {
-                let (mut scratch, mut items) = (Captures::default(), items.open(()));
-                let closure = closure.open_or((), &mut scratch);
-                for (at, seed) in seeds.into_iter().enumerate().rev() {
-                    carry(
-                        items.as_mut().map(|items| &mut items[at]),
-                        argument(calls[at], seed, closure),
-                    );
+        let back = record2(
+            call.tape,
+            move |way: Way<[U::Tangent; N]>, (items, closure): (Sink<[T::Tangent; N]>, _)| match way
+            {
+                Way::Pull(seeds, bend) => {
+                    let (mut callee, mut items) = (Callee::new(closure, bend), items.open(()));
+                    for (at, seed) in seeds.into_iter().enumerate().rev() {
+                        carry(
+                            items.as_mut().map(|items| &mut items[at]),
+                            callee.pull(calls[at], seed),
+                        );
+                    }
+                    None
                 }
-            };
-        (value, call.tape.keep(back))
+                Way::Push(bend) => {
+                    let (mut callee, mut items) = (Callee::new(closure, bend), items.copied());
+                    Some(core::array::from_fn(|at| callee.push(calls[at], items[at].take())))
+                }
+            },
+        );
+        (value, back)
     }
 }
-
-pub type Folded<'t, T, U> =
-    back!('t, TangentOf<U>, <U as Differentiable>::Slot, <T as Differentiable>::Slot);
-type FoldSinks<'a, T, U> =
-    (Sink<'a, TangentOf<Vec<T>>>, Sink<'a, TangentOf<U>>, Sink<'a, Captures>);
 
 // `map` runs on every item at once, so its closure may not change what it captures.
 extension! {
@@ -141,46 +145,35 @@ extension! {
         fn differentiable_map['t, U: Differentiable, F: Fn((T,)) -> (U, Called<'t, T, U>)](
             self, f: F, call: Call<'t, Takes>
         ) -> (IntoIter<U>, Mapped<'t, Vec<T>, Vec<U>>) {
-            let mut calls = crate::tape::Turns::new(call.tape, self.len());
-            let values = Vec::from_iter(self.map(|item| {
-                let (value, back) = f((item,));
-                calls.push(back);
-                value
-            }));
+            let mut calls = Turns::new(call.tape, self.len());
+            let values = Vec::from_iter(self.map(|item| noted(f((item,)), |back| calls.push(back))));
             let calls = calls.finish();
-            let back = move |seeds: Vec<U::Tangent>, sinks: (Sink<'_, Vec<T::Tangent>>, Sink<'_, Captures>)| {
-                let (mut scratch, mut items) = (Captures::default(), sinks.0.open(()));
-                let closure = sinks.1.open_or((), &mut scratch);
-                for (at, seed) in seeds.into_iter().enumerate().rev() {
-                    carry(part(items.as_deref_mut(), at), argument(calls[at], seed, closure));
+            let back = record2(call.tape, move |way, (items, closure): (Sink<Vec<T::Tangent>>, _)| match way {
+                Way::Pull(seeds, bend) => {
+                    carry(items.open(()), Callee::new(closure, bend).pull_each(calls, seeds));
+                    None
                 }
-            };
-            (values.into_iter(), call.tape.keep(back))
+                Way::Push(bend) => Some(Callee::new(closure, bend).push_each(calls, items.copied())),
+            });
+            (values.into_iter(), back)
         }
 
         fn differentiable_fold['t, U: Data, F: FnMut((U, T)) -> (U, Folded<'t, T, U>)](
             self, first: U, f: F, call: Call<'t, Takes>
-        ) -> (U, &'t dyn Fn(U::Tangent, FoldSinks<'_, T, U>)) {
-            let (mut f, mut calls) = (f, crate::tape::Turns::new(call.tape, self.len()));
-            let value = self.fold(first, |so_far, item| {
-                let (value, back) = f((so_far, item));
-                calls.push(back);
-                value
-            });
+        ) -> (U, Back3<'t, U::Tangent, Vec<T::Tangent>, U::Tangent, Captures>) {
+            let (mut f, mut calls) = (f, Turns::new(call.tape, self.len()));
+            let value = self.fold(first, |so_far, item| noted(f((so_far, item)), |back| calls.push(back)));
             let calls = calls.finish();
-            let back = move |mut seed: U::Tangent, (items, first, closure): FoldSinks<'_, T, U>| {
-                let (mut scratch, mut items) = (Captures::default(), items.open(()));
-                let closure = closure.open_or((), &mut scratch);
-                for (at, call) in calls.iter().enumerate().rev() {
-                    let (mut so_far, mut item) = (U::Slot::zero(), T::Slot::zero());
-                    let sinks = (Sink::Exact(&mut *closure), Sink::Lazy(&mut so_far), Sink::Lazy(&mut item));
-                    call.0(seed, sinks);
-                    carry(part(items.as_deref_mut(), at), item);
-                    seed = so_far;
+            let back = record3(call.tape, move |way, (items, first, closure): (Sink<Vec<T::Tangent>>, Sink<U::Tangent>, _)| match way {
+                Way::Pull(seed, bend) => {
+                    let (so_far, adjoints) = Callee::new(closure, bend).pull_fold(calls, seed);
+                    carry(first.open(()), so_far);
+                    carry(items.open(()), adjoints);
+                    None
                 }
-                carry(first.open(()), seed);
-            };
-            (value, call.tape.keep(back))
+                Way::Push(bend) => Some(Callee::new(closure, bend).push_fold(calls, first.copied(), items.copied())),
+            });
+            (value, back)
         }
     }
 }

@@ -6,7 +6,7 @@ use super::functions::Plain;
 use super::indexing::Nothing;
 use crate::adjoint::lens::{Lens, Lent};
 use crate::adjoint::slot::{NoDerivative, Opaque, Sink};
-use crate::adjoint::transfer::carry;
+use crate::adjoint::transfer::{carry, take};
 use crate::data::keys::Key;
 use crate::data::maps::Table;
 use crate::data::{Differentiable, Tangent, TangentOf};
@@ -92,15 +92,15 @@ macro_rules! maps {
                     (self.len(), Nothing::new())
                 }
 
-                fn differentiable_clear(&mut self, _: Call<Writes>) -> ((), Nothing<$M>) {
-                    (self.clear(), Nothing::new())
+                fn differentiable_clear(&mut self, _: Call<Writes>) -> ((), Clear<$M>) {
+                    (self.clear(), Clear::new())
                 }
 
                 fn differentiable_get['t, Q: $($Lookup)* + ?Sized](&self, key: &Q, call: Call<'t>)
                     -> (Option<&V>, Get<$M, Found<'t, $M>>)
                 where [K: Borrow<Q>] {
                     let (key, value) = self.get_key_value(key).unzip();
-                    (value, Get::new(found(key, call)))
+                    (value, Get::new(found(key, call), false))
                 }
 
                 fn differentiable_get_mut['t, Q: $($Lookup)* + ?Sized](&mut self, key: &Q, call: Call<'t, Writes>)
@@ -114,7 +114,7 @@ macro_rules! maps {
                     -> (Option<V>, Get<$M, Found<'t, $M>>)
                 where [K: Borrow<Q>] {
                     let (key, value) = self.remove_entry(key).unzip();
-                    (value, Get::new(found(key.as_ref(), call)))
+                    (value, Get::new(found(key.as_ref(), call), true))
                 }
 
                 fn differentiable_insert['t](&mut self, key: K, value: V, call: Call<'t, Writes>)
@@ -220,15 +220,24 @@ impl<M: Table> Kept<M> for Found<'_, M> {
 
 pullback! {
     /// Also for `remove`, after which the adjoint has no such entry.
-    Get<M, K>(kept: K) where [M: Table, K: Kept<M>] |seed: Option<M::Item>, map: M, _: NoDerivative| {
+    Get<M, K>(kept: K, removes: bool) where [M: Table, K: Kept<M>] |seed: Option<M::Item>, map: M, _: NoDerivative| {
         if let (Some(seed), Some(map), Some(key)) = (seed, map.open(()), kept.key()) {
             map.at(key).add_adjoint(seed);
         }
+    } forwards {
+        let (map, key) = (map.open(())?, kept.key()?);
+        if removes { map.take_out(key) } else { Some(map.at(key).clone()) }
     }
 }
 
 pullback! {
-    Reach<M>() where [M: Table] |(): (), _: M, _: NoDerivative| {}
+    Clear<M>() where [M: Table] |(): (), map: M| {} forwards {
+        take(map.open(()));
+    }
+}
+
+pullback! {
+    Reach<M>() where [M: Table] |(): (), _: M, _: NoDerivative| {} forwards {}
 }
 
 pullback! {
@@ -241,6 +250,11 @@ pullback! {
         if let Some(replaced) = replaced {
             *map.at(key) = replaced;
         }
+    } forwards {
+        let (map, key) = (map.open(())?, kept.key()?);
+        let replaced = map.take_out(key);
+        *map.at(key) = value.copied();
+        replaced
     }
 }
 
@@ -250,13 +264,17 @@ pullback! {
         if let Some(new) = map.open(()).and_then(|map| map.take_out(added.key()?)) {
             carry(value.open(()), new);
         }
+    } forwards {
+        if let (Some(map), Some(key)) = (map.open(()), added.key()) {
+            *map.at(key) = value.copied();
+        }
     }
 }
 
 pullback! {
     FillDefault<M, K>(added: K) where [M: Table, K: Kept<M>] |(): (), map: M, key: NoDerivative| {
         Fill::new(added).pull((), (map, key, Sink::None));
-    }
+    } forwards {}
 }
 
 /// The adjoint of an array of entries.
@@ -281,6 +299,11 @@ pullback! {
                 entries.value_mut(at).add_adjoint(new);
             }
         }
+    } forwards {
+        let (Some(map), mut entries) = (map.open(()), entries.copied()) else { return };
+        for (at, key) in keys.as_ref().iter().enumerate() {
+            *map.at(key) = take(Some(entries.value_mut(at)));
+        }
     }
 }
 
@@ -288,23 +311,34 @@ pullback! {
     Build<M, P, L>(keys: L) where [M: Table, P: Pairs<M::Item>, L: AsRef<[M::Key]> + Copy]
     |seed: M, entries: P| {
         Extend::new(keys).pull((), (Sink::Exact(&mut { seed }), entries));
+    } forwards {
+        let mut map = seed;
+        Extend::new(keys).push((), (Sink::Exact(&mut map), entries), None);
+        map
     }
 }
 
 pullback! {
-    Keys<M>() where [M: Table] |_: Opaque, _: M| {}
+    Keys<M>() where [M: Table] |_: Opaque, _: M| {} forwards {
+        Opaque
+    }
 }
 
 pullback! {
     Values<M, L>(keys: L) where [M: Table, L: AsRef<[M::Key]> + Copy] |seed: Vec<M::Item>, map: M| {
         let Some(map) = map.open(()) else { return };
         keys.as_ref().iter().zip(seed).for_each(|(key, term)| map.at(key).add_adjoint(term));
+    } forwards {
+        map.open(()).map_or(seed, |map| keys.as_ref().iter().map(|key| map.at(key).clone()).collect())
     }
 }
 
 pullback! {
-    Entries<M, K, L>(keys: L) where [M: Table, L: AsRef<[M::Key]> + Copy]
+    Entries<M, K, L>(keys: L) where [K: Tangent, M: Table, L: AsRef<[M::Key]> + Copy]
     |seed: Vec<(K, M::Item)>, map: M| {
         Values::new(keys).pull(seed.into_iter().map(|(_, term)| term).collect(), (map,));
+    } forwards {
+        let values = Values::new(keys).push(Vec::new(), (map,), None);
+        values.into_iter().map(|value| (K::lazy_zero(), value)).collect()
     }
 }

@@ -7,12 +7,17 @@
 
 /// Declares a pullback that is plain data. Unlike a closure, its type mentions only adjoints, so
 /// it keeps none of the operands' borrows alive.
+///
+/// Its bodies are those of `pull`, `push` and, unless the call is linear, `pull_curved`. Each has
+/// the same fields and parameters.
 macro_rules! pullback {
     (
         $(#[$doc:meta])*
         $name:ident<$($A:ident $(: ?$maybe:ident)?),*>($($field:ident: $Field:ty),*)
         where [$($bounds:tt)*]
         |$seed:tt: $Seed:ty $(, $sink:tt: $Slot:ty)+| $body:block
+        forwards $(($bend:ident))? $forwards:block
+        $(curved($curvature:ident) $curved:block)?
     ) => {
         $(#[$doc])*
         pub struct $name<$($A $(: ?$maybe)?),*> {
@@ -35,7 +40,10 @@ macro_rules! pullback {
 
         impl<$($A $(: ?$maybe)?),*> Copy for $name<$($A),*> where $($bounds)* {}
 
-        impl<'a, $($A $(: ?$maybe)?),*> $crate::rules::Pullback<$Seed, ($(Sink<'a, $Slot>,)+)>
+        $crate::sweep::supports!([$($A $(: ?$maybe)?),*] $name<$($A),*>);
+
+        #[allow(unused_variables)]
+        impl<'a, $($A $(: ?$maybe)?),*> $crate::sweep::Pullback<$Seed, ($(Sink<'a, $Slot>,)+)>
             for $name<$($A),*>
         where $($bounds)*
         {
@@ -44,8 +52,24 @@ macro_rules! pullback {
                 let $name { $($field,)* .. } = self;
                 $body
             }
+
+            #[inline]
+            fn push(self, $seed: $Seed, ($($sink,)+): ($(Sink<'a, $Slot>,)+), bend: $crate::sweep::Bend) -> $Seed {
+                let $name { $($field,)* .. } = self;
+                $(let $bend = bend;)?
+                $forwards
+            }
+
+            pullback!(@curved $name { $($field,)* .. }, $seed: $Seed, ($($sink,)+): ($(Sink<'a, $Slot>,)+) $(, $curvature $curved)?);
         }
     };
+    (@curved $fields:pat, $seed:tt: $Seed:ty, $sinks:tt: $Sinks:ty $(, $curvature:ident $curved:block)?) => {$(
+        #[inline]
+        fn pull_curved(self, $seed: $Seed, $sinks: $Sinks, $curvature: &$crate::sweep::Curvature) {
+            let $fields = self;
+            $curved
+        }
+    )?};
 }
 
 /// Declares a trait of twins together with its one impl. Generic parameters of a method go in
@@ -68,6 +92,7 @@ macro_rules! extension {
 }
 
 pub mod call;
+pub mod calls;
 pub mod clones;
 pub mod closures;
 mod complex;
@@ -95,6 +120,7 @@ pub mod position;
 mod queues;
 mod shared;
 mod slices;
+pub mod slopes;
 pub mod totals;
 mod vectors;
 
@@ -136,20 +162,6 @@ pub mod methods {
     pub use crate::adjoint::probe::{Otherwise as _, PointeeProbe as _};
     #[cfg(feature = "ndarray")]
     pub use crate::arrays::methods::*;
-}
-
-/// The reverse of one call. `Sinks` is a tuple with one `Sink` per argument, receiver included.
-///
-/// Pullbacks are `Copy`: they may run any number of times, and own nothing but room on the tape.
-pub trait Pullback<Seed, Sinks>: Copy {
-    fn pull(self, seed: Seed, sinks: Sinks);
-}
-
-impl<Seed, Sinks, F: Fn(Seed, Sinks) + Copy> Pullback<Seed, Sinks> for F {
-    #[inline(always)]
-    fn pull(self, seed: Seed, sinks: Sinks) {
-        self(seed, sinks);
-    }
 }
 
 /// Runs a statement after an expression, and leaves the expression's temporaries as they were.

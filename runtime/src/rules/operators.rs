@@ -7,11 +7,14 @@
 
 #![allow(refining_impl_trait)] // An opaque pullback would keep the operands borrowed.
 
+use super::Call;
 use super::floats::quotient;
-use super::{Call, Pullback};
+use super::partials::times;
 use crate::adjoint::slot::Sink;
+use crate::adjoint::tangents::put;
 use crate::adjoint::transfer::{carry, take};
 use crate::data::{Differentiable, Real, Whole};
+use crate::sweep::{Bend, Curvature, Pullback, delegate, supports};
 use core::hint::cold_path;
 use core::marker::PhantomData;
 
@@ -39,6 +42,18 @@ pub trait Formula: Copy {
 
     /// What each operand's adjoint gains. The macro keeps all that a varied one needs.
     fn terms<F: Real>(seed: F, kept: Option<F>, right: Option<F>) -> [Option<F>; 2];
+
+    /// Whether it is not linear in the varied operands, going by what was kept for them.
+    #[inline(always)]
+    fn curves(_kept: bool, _right: bool) -> bool {
+        false
+    }
+
+    /// Then, the derivative of each slope along the operands' tangents.
+    #[inline(always)]
+    fn bends<F: Real>(_tangents: [F; 2], _kept: F, _right: F) -> [F; 2] {
+        [F::lazy_zero(); 2]
+    }
 }
 
 macro_rules! formula {
@@ -56,14 +71,27 @@ macro_rules! formula {
 formula!(Add: |g, _, _| Some(g), Some(g));
 formula!(Sub: |g, _, _| Some(g), Some(-g));
 formula!(Neg: |g, _, _| Some(-g), None);
-formula!(Mul: |g, a, b| b.map(|b| g * b), a.map(|a| g * a); const SCALES: bool = true;);
+formula!(Mul: |g, a, b| b.map(|b| g * b), a.map(|a| g * a);
+    const SCALES: bool = true;
+    #[inline(always)]
+    fn curves(a: bool, b: bool) -> bool { a && b }
+    #[inline(always)]
+    fn bends<F: Real>([da, db]: [F; 2], _: F, _: F) -> [F; 2] { [db, da] }
+);
 // The square of the divisor would overflow or vanish long before the slope does.
 formula!(Div: |g, ratio, b| b.map(|b| g / b), ratio.zip(b).map(|(ratio, b)| -g * (ratio / b));
     const SCALES: bool = true;
     #[inline(always)]
     fn keep<F: Real>(a: F, b: F) -> F { a / b }
+    #[inline(always)]
+    fn curves(ratio: bool, _: bool) -> bool { ratio }
+    #[inline(always)]
+    fn bends<F: Real>([da, db]: [F; 2], ratio: F, b: F) -> [F; 2] {
+        let over_square = |x: F| times(times(x, b.recip()), b.recip());
+        [-over_square(db), over_square(times(db, ratio + ratio) - da)]
+    }
 );
-formula!(Rem: |g, times, _| Some(g), times.map(|times| -g * times);
+formula!(Rem: |g, count, _| Some(g), count.map(|count| -g * count);
     const SCALES: bool = true;
     #[inline(always)]
     fn keep<F: Real>(a: F, b: F) -> F { quotient(a, b, a % b) }
@@ -92,6 +120,23 @@ pub trait Primitive<Op>: Copy {
         left: Option<&mut Self::Adjoint>,
         right: Option<&mut Self::Adjoint>,
     );
+    fn push(kept: Seed<(), Self, Self>, tangents: [Self::Adjoint; 2], bend: Bend) -> Self::Adjoint;
+
+    #[inline(always)]
+    fn pull_curved(
+        seed: Seed<Self::Adjoint, Self, Self>,
+        left: Option<&mut Self::Adjoint>,
+        right: Option<&mut Self::Adjoint>,
+        _: &Curvature,
+    ) {
+        Self::pull(seed, left, right);
+    }
+}
+
+/// What an operator's `push` returns.
+#[inline(always)]
+pub(crate) fn pushed<G, L, R>(tangent: G) -> Seed<G, L, R> {
+    (tangent, None, None, ZeroTest::Omitted)
 }
 
 impl<Op: Formula, F: Real> Primitive<Op> for F {
@@ -117,6 +162,42 @@ impl<Op: Formula, F: Real> Primitive<Op> for F {
         carry(left, first);
         carry(right, second);
     }
+
+    #[inline(always)]
+    fn push(((), kept, b, test): Seed<(), F, F>, tangents: [F; 2], bend: Bend) -> F {
+        if let Some(curvature) = bend.filter(|_| Op::curves(kept.is_some(), b.is_some())) {
+            let bends = Op::bends(tangents, kept.unwrap_or_default(), b.unwrap_or_default());
+            curvature.bend(|[seed]| {
+                bends.map(|bend| if bend.is_zero() { bend } else { times(seed, bend) })
+            });
+        }
+        let term =
+            |side: usize| Op::terms(tangents[side], kept, b)[side].unwrap_or_else(F::lazy_zero);
+        let sum = term(0) + term(1);
+        // Only a NaN can come of a zero tangent and an infinite slope.
+        if Op::SCALES && !matches!(test, ZeroTest::Omitted) && sum.is_nan() {
+            cold_path();
+            let term =
+                |side: usize| if tangents[side].is_zero() { tangents[side] } else { term(side) };
+            return term(0) + term(1);
+        }
+        sum
+    }
+
+    #[inline(always)]
+    fn pull_curved(
+        seed: Seed<F, F, F>,
+        mut left: Option<&mut F>,
+        mut right: Option<&mut F>,
+        curvature: &Curvature,
+    ) {
+        <F as Primitive<Op>>::pull(seed, left.as_deref_mut(), right.as_deref_mut());
+        if Op::curves(seed.1.is_some(), seed.2.is_some()) {
+            let [first, second] = curvature.exchange([seed.0]);
+            carry(left, first);
+            carry(right, second);
+        }
+    }
 }
 
 impl<Op> Primitive<Op> for Whole {
@@ -127,12 +208,18 @@ impl<Op> Primitive<Op> for Whole {
     }
     #[inline(always)]
     fn pull(_: Seed<(), Whole, Whole>, _: Option<&mut ()>, _: Option<&mut ()>) {}
+    #[inline(always)]
+    fn push(_: Seed<(), Whole, Whole>, _: [(); 2], _: Bend) {}
 }
 
 pullback! {
     Operate<Op, S>() where [S: Primitive<Op>]
     |seed: Seed<S::Adjoint, S, S>, left: S::Adjoint, right: S::Adjoint| {
         S::pull(seed, left.open(()), right.open(()));
+    } forwards(bend) {
+        pushed(S::push(((), seed.1, seed.2, seed.3), [left.copied(), right.copied()], bend))
+    } curved(curvature) {
+        S::pull_curved(seed, left.open(()), right.open(()), curvature);
     }
 }
 
@@ -140,6 +227,8 @@ pullback! {
     Negate<Op, S>() where [S: Primitive<Op>]
     |(seed, _, _, test): Seed<S::Adjoint, S, Whole>, operand: S::Adjoint, _: ()| {
         S::pull((seed, None, None, test), operand.open(()), None);
+    } forwards {
+        pushed(S::push(((), None, None, test), [operand.copied(), seed], None))
     }
 }
 
@@ -148,6 +237,13 @@ pullback! {
     |((), kept, b, test): Seed<(), S, S>, left: S::Adjoint, right: S::Adjoint| {
         let mut left = left.open(());
         S::pull((take(left.as_deref_mut()), kept, b, test), left, right.open(()));
+    } forwards(bend) {
+        let tangent = S::push(((), kept, b, test), [left.copied(), right.copied()], bend);
+        put(left.open(()), tangent);
+        pushed(())
+    } curved(curvature) {
+        let mut left = left.open(());
+        S::pull_curved((take(left.as_deref_mut()), kept, b, test), left, right.open(()), curvature);
     }
 }
 
@@ -291,23 +387,13 @@ where
 #[derive(Clone, Copy)]
 pub struct Overloaded<P, L, R, const UNARY: bool>(pub P, pub PhantomData<(L, R)>);
 
-impl<G, L: Copy, R: Copy, Sinks, P: Pullback<G, Sinks>> Pullback<Seed<G, L, R>, Sinks>
-    for Overloaded<P, L, R, false>
-{
-    #[inline(always)]
-    fn pull(self, (seed, ..): Seed<G, L, R>, sinks: Sinks) {
-        self.0.pull(seed, sinks);
-    }
-}
+supports!([P, L, R, const UNARY: bool] Overloaded<P, L, R, UNARY>, as P);
 
-impl<'a, G, L: Copy, R: Copy, A, P: Pullback<G, (A,)>> Pullback<Seed<G, L, R>, (A, Sink<'a, ()>)>
-    for Overloaded<P, L, R, true>
-{
-    #[inline(always)]
-    fn pull(self, (seed, ..): Seed<G, L, R>, (operand, _): (A, Sink<'a, ()>)) {
-        self.0.pull(seed, (operand,));
-    }
-}
+delegate!([G, L: Copy, R: Copy, Sinks, P] Overloaded<P, L, R, false>: Seed<G, L, R>, Sinks => P: G, Sinks;
+    |this, (seed, ..), sinks| this.0, seed, sinks; |tangent| pushed(tangent));
+
+delegate!(['a, G, L: Copy, R: Copy, A, P] Overloaded<P, L, R, true>: Seed<G, L, R>, (A, Sink<'a, ()>) => P: G, (A,);
+    |this, (seed, ..), (operand, _)| this.0, seed, (operand,); |tangent| pushed(tangent));
 
 impl<P, L, R> MayBeBuiltIn for Overloaded<P, L, R, false> {
     const BUILT_IN: bool = false;

@@ -80,14 +80,14 @@ extension! {
         fn differentiable_or(self, other: Option<T>, _: Call)
             -> (Option<T>, Or<Option<T::Tangent>>)
         {
-            let pullback = Or::new(self.is_some());
+            let pullback = Or::new(Some(self.is_some()));
             (self.or(other), pullback)
         }
 
         fn differentiable_xor(self, other: Option<T>, _: Call)
             -> (Option<T>, Or<Option<T::Tangent>>)
         {
-            let pullback = Or::new(self.is_some());
+            let pullback = Or::new((self.is_some() != other.is_some()).then_some(self.is_some()));
             (self.xor(other), pullback)
         }
 
@@ -110,16 +110,18 @@ extension! {
         fn differentiable_then_some[T: Differentiable](self, value: T, _: Call)
             -> (Option<T>, ThenSome<T::Tangent>)
         {
-            (self.then_some(value), ThenSome::new())
+            (self.then_some(value), ThenSome::new(self))
         }
     }
 }
 
 pullback! {
-    ThenSome<A>() where [A: Tangent] |seed: Option<A>, _: (), value: A| {
+    ThenSome<A>(holds: bool) where [A: Tangent] |seed: Option<A>, _: (), value: A| {
         if let Some(seed) = seed {
             carry(value.open(()), seed);
         }
+    } forwards {
+        holds.then(|| value.copied())
     }
 }
 
@@ -135,24 +137,33 @@ pullback! {
     UnwrapOr<W>(present: bool) where [W: Wrapper]
     |seed: W::Payload, wrapper: W, default: W::Payload| {
         if present { carry(wrapper.open(()), W::wrap(seed)) } else { carry(default.open(()), seed) }
+    } forwards {
+        if present { wrapper.copied().payload().unwrap_or(seed) } else { default.copied() }
     }
 }
 
 pullback! {
     UnwrapOrDefault<W>(present: bool) where [W: Wrapper] |seed: W::Payload, wrapper: W| {
         UnwrapOr::new(present).pull(seed, (wrapper, Sink::None));
+    } forwards {
+        UnwrapOr::new(present).push(seed, (wrapper, Sink::None), None)
     }
 }
 
 pullback! {
-    Or<A>(first: bool) where [A: Tangent] |seed: A, this: A, other: A| {
-        carry(if first { this } else { other }.open(()), seed);
+    /// `first` says which of the two is the result, if either is.
+    Or<A>(first: Option<bool>) where [A: Tangent] |seed: A, this: A, other: A| {
+        carry(first.and_then(|first| if first { this } else { other }.open(())), seed);
+    } forwards {
+        first.map_or(seed, |first| if first { this } else { other }.copied())
     }
 }
 
 pullback! {
     OkOr<A>() where [A: Tangent] |seed: Outcome<A>, option: Option<A>, _: NoDerivative| {
         carry(option.open(()), seed.payload());
+    } forwards {
+        option.copied().map_or(seed, Ok)
     }
 }
 
@@ -161,6 +172,8 @@ pullback! {
         if let Some(payload) = seed {
             carry(result.open(()), Outcome::wrap(payload));
         }
+    } forwards {
+        result.copied().ok()
     }
 }
 
@@ -171,5 +184,7 @@ pullback! {
         if let Some(new) = new {
             carry(value.open(()), new);
         }
+    } forwards {
+        place.open(()).and_then(|place| place.replace(value.copied()))
     }
 }

@@ -1,17 +1,16 @@
 //! Pullbacks of scalar functions, from their partial derivatives.
 
-use super::Pullback;
 use crate::adjoint::slot::{Sink, Slot};
 use crate::adjoint::transfer::carry;
 use crate::data::Real;
+use crate::sweep::{Bend, Curvature, Pullback, supports};
+use core::array;
 
-/// Adds `term` unless `adjoint` is exactly zero, so that an infinite or NaN slope on a path that
-/// does not matter poisons nothing.
+/// Zero if `factor` is exactly zero, so that an infinite or NaN slope on a path that does not
+/// matter poisons nothing.
 #[inline(always)]
-pub(super) fn add_unless_zero<F: Real>(sink: Option<&mut F>, adjoint: F, term: F) {
-    if let Some(sink) = sink {
-        *sink += if adjoint.is_zero() { <F as num_traits::Zero>::zero() } else { term };
-    }
+pub(crate) fn times<F: Real>(factor: F, slope: F) -> F {
+    if factor.is_zero() { <F as num_traits::Zero>::zero() } else { factor * slope }
 }
 
 /// One partial derivative per argument. In a `PIECEWISE` function a zero partial means that the
@@ -19,14 +18,51 @@ pub(super) fn add_unless_zero<F: Real>(sink: Option<&mut F>, adjoint: F, term: F
 #[derive(Clone, Copy)]
 pub struct Partials<F, const N: usize, const PIECEWISE: bool>(pub(crate) [F; N]);
 
+supports!([F, const N: usize, const PIECEWISE: bool] Partials<F, N, PIECEWISE>);
+
+/// The number of second derivatives that a function of `count` arguments notes: the upper triangle
+/// of its Hessian, by rows.
+pub(crate) const fn triangle(count: usize) -> usize {
+    count * (count + 1) / 2
+}
+
 impl<F: Real, const N: usize, const PIECEWISE: bool> Partials<F, N, PIECEWISE> {
-    /// What the argument `at` gains.
+    /// What the argument `at` gains from a seed, and what the result gains from its tangent.
     #[inline(always)]
     pub(crate) fn term(&self, at: usize, seed: F) -> F {
         let partial = self.0[at];
         let is_zero = seed.is_zero() || PIECEWISE && partial.is_zero();
         if is_zero { <F as num_traits::Zero>::zero() } else { seed * partial }
     }
+
+    #[inline(always)]
+    pub(crate) fn pushed(&self, tangents: [F; N], bend: Bend) -> F {
+        if let Some(curvature) = bend {
+            let seconds = curvature.seconds(triangle(N));
+            let second = |row: usize, column: usize| {
+                let (row, column) = (row.min(column), row.max(column));
+                F::from_widened(seconds[triangle(N) - triangle(N - row) + column - row])
+            };
+            let slope =
+                |row| sum(array::from_fn::<F, N, _>(|at| times(tangents[at], second(row, at))));
+            // A piece that is flat stays so, whatever its seed.
+            let term = |seed, slope: F| if slope.is_zero() { slope } else { times(seed, slope) };
+            curvature.bend(|[seed]| array::from_fn::<F, N, _>(|row| term(seed, slope(row))));
+        }
+        sum::<F, N>(array::from_fn(|at| self.term(at, tangents[at])))
+    }
+
+    /// What each argument gains in a reverse sweep of second order.
+    #[inline(always)]
+    pub(crate) fn curved_terms(&self, seed: F, curvature: &Curvature) -> [F; N] {
+        let terms: [F; N] = curvature.exchange([seed]);
+        array::from_fn(|at| self.term(at, seed) + terms[at])
+    }
+}
+
+#[inline(always)]
+fn sum<F: Real, const N: usize>(terms: [F; N]) -> F {
+    terms.into_iter().fold(F::lazy_zero(), |sum, term| sum + term)
 }
 
 macro_rules! arity {
@@ -38,6 +74,17 @@ macro_rules! arity {
             fn pull(self, seed: F, ($($sink,)+): ($(Sink<'a, $F>,)+)) {
                 $(carry($sink.open(()), self.term($at, seed));)+
             }
+
+            #[inline(always)]
+            fn push(self, _: F, ($($sink,)+): ($(Sink<'a, $F>,)+), bend: Bend) -> F {
+                self.pushed([$($sink.copied()),+], bend)
+            }
+
+            #[inline(always)]
+            fn pull_curved(self, seed: F, ($($sink,)+): ($(Sink<'a, $F>,)+), curvature: &Curvature) {
+                let terms = self.curved_terms(seed, curvature);
+                $(carry($sink.open(()), terms[$at]);)+
+            }
         }
     };
 }
@@ -47,6 +94,8 @@ arity!(3: x F 0, y F 1, z F 2);
 
 /// The pullback of a function whose derivative is zero by every argument.
 pub struct Flat<A>(core::marker::PhantomData<fn(A)>);
+
+supports!([A] Flat<A>);
 
 impl<A> Flat<A> {
     pub(super) const NEW: Self = Flat(core::marker::PhantomData);
@@ -65,6 +114,11 @@ macro_rules! flat {
         impl<'a, A: Slot> Pullback<A, ($(Sink<'a, $A>,)+)> for Flat<A> {
             #[inline(always)]
             fn pull(self, _: A, _: ($(Sink<'a, $A>,)+)) {}
+
+            #[inline(always)]
+            fn push(self, blank: A, _: ($(Sink<'a, $A>,)+), _: Bend) -> A {
+                blank
+            }
         }
     )*};
 }

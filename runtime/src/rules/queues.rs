@@ -36,11 +36,11 @@ extension! {
         fn differentiable_truncate(&mut self, length: usize, _: Call<Writes>)
             -> ((), Truncate<T::Tangent>)
         {
-            (self.truncate(length), Truncate::new())
+            (self.truncate(length), Truncate::new(length))
         }
 
         fn differentiable_reserve(&mut self, more: usize, _: Call<Writes>) -> ((), Truncate<T::Tangent>) {
-            (self.reserve(more), Truncate::new())
+            (self.reserve(more), Truncate::new(self.len()))
         }
     }
 }
@@ -50,6 +50,8 @@ pullback! {
         if let Some(last) = all.open(()).filter(|all| all.len() > at).and_then(VecDeque::pop_back) {
             carry(value.open(()), last);
         }
+    } forwards {
+        all.open(()).into_iter().for_each(|all| fit(all, at).push_back(value.copied()));
     }
 }
 
@@ -58,6 +60,8 @@ pullback! {
         if let Some(first) = all.open(()).and_then(VecDeque::pop_front) {
             carry(value.open(()), first);
         }
+    } forwards {
+        all.open(()).into_iter().for_each(|all| all.push_front(value.copied()));
     }
 }
 
@@ -66,6 +70,8 @@ pullback! {
         if let (Some(last), Some(all)) = (seed, all.open(())) {
             fit(all, left).push_back(last);
         }
+    } forwards {
+        all.open(()).filter(|all| all.len() > left).and_then(VecDeque::pop_back)
     }
 }
 
@@ -74,16 +80,22 @@ pullback! {
         if let Some(all) = all.open(()).filter(|_| popped) {
             all.push_front(seed.unwrap_or_else(A::lazy_zero));
         }
+    } forwards {
+        all.open(()).and_then(VecDeque::pop_front)
     }
 }
 
 // What these two drop has a zero adjoint, which is what a missing tail means.
 pullback! {
-    Clear<A>() where [A: Tangent] |(): (), _: VecDeque<A>| {}
+    Clear<A>() where [A: Tangent] |(): (), all: VecDeque<A>| {} forwards {
+        all.open(()).into_iter().for_each(VecDeque::clear);
+    }
 }
 
 pullback! {
-    Truncate<A>() where [A: Tangent] |(): (), _: VecDeque<A>, _: ()| {}
+    Truncate<A>(left: usize) where [A: Tangent] |(): (), all: VecDeque<A>, _: ()| {} forwards {
+        all.open(()).into_iter().for_each(|all| all.truncate(left));
+    }
 }
 
 macro_rules! casts {
@@ -92,6 +104,10 @@ macro_rules! casts {
             #[inline]
             fn cast(&mut self, adjoint: $seed) {
                 self.carry(<$carried>::from(adjoint));
+            }
+            #[inline]
+            fn cast_forwards(&mut self, _: $seed) -> $seed {
+                self.iter().cloned().collect()
             }
         }
     )*};

@@ -5,6 +5,7 @@ use super::clones::Original;
 use super::conversions::{Copied, CopyOf};
 use super::{Call, Writes};
 use crate::adjoint::slot::{NoDerivative, Sink, Slot};
+use crate::adjoint::tangents::put;
 use crate::adjoint::transfer::{Carry, carry, take, total};
 use crate::data::{Differentiable, Sequence, Tangent};
 use crate::tape::window::gathered;
@@ -65,7 +66,7 @@ extension! {
 
         fn differentiable_repeat(&self, times: usize, _: Call) -> (Vec<T>, Repeat<T::Tangent>)
         where [T: Copy] {
-            (self.repeat(times), Repeat::new(self.len()))
+            (self.repeat(times), Repeat::new(self.len(), times))
         }
 
         fn differentiable_concat['t](&self, call: Call<'t>) -> (Vec<T::Item>, Joined<'t, T>)
@@ -161,21 +162,31 @@ extension! {
 }
 
 pullback! {
-    Repeat<A>(length: usize) where [A: Tangent] |seed: Vec<A>, source: [A], _: ()| {
+    Repeat<A>(length: usize, times: usize) where [A: Tangent] |seed: Vec<A>, source: [A], _: ()| {
         if let Some(source) = source.open(length) {
             (0..length).cycle().zip(seed).for_each(|(at, term)| source[at].add_adjoint(term));
         }
+    } forwards {
+        source.open(length).map_or(seed, |source| source.iter().cycle().take(length * times).cloned().collect())
     }
 }
 
 pullback! {
     Concat<Part, A, Lengths>(lengths: Lengths)
-    where [Part: Tangent + Carry<Vec<A>>, Lengths: AsRef<[usize]> + Copy]
+    where [A: Tangent, Part: Tangent + Carry<Vec<A>>, Lengths: AsRef<[usize]> + Copy]
     |seed: Vec<A>, parts: [Part]| {
         let (lengths, mut seed) = (lengths.as_ref(), seed.into_iter());
         for (part, &length) in parts.open(lengths.len()).into_iter().flatten().zip(lengths) {
             part.carry(seed.by_ref().take(length).collect());
         }
+    } forwards {
+        let (lengths, mut all) = (lengths.as_ref(), seed);
+        for (part, &length) in parts.open(lengths.len()).into_iter().flatten().zip(lengths) {
+            let end = all.len() + length;
+            all.extend(part.fetch(Vec::new()));
+            all.resize_with(end, A::lazy_zero);
+        }
+        all
     }
 }
 
@@ -187,6 +198,8 @@ pullback! {
                 all[at] = adjoint;
             }
         }
+    } forwards {
+        all.open(sources.as_ref().len()).into_iter().for_each(|all| permute(all, sources.as_ref()));
     }
 }
 
@@ -195,11 +208,15 @@ pullback! {
         if let Some(all) = all.open(a.max(b) + 1) {
             all.swap(a, b);
         }
+    } forwards {
+        all.open(a.max(b) + 1).into_iter().for_each(|all| all.swap(a, b));
     }
 }
 
 pullback! {
     Reverse<A>(length: usize) where [A: Tangent] |(): (), all: [A]| {
+        all.open(length).into_iter().for_each(<[A]>::reverse);
+    } forwards {
         all.open(length).into_iter().for_each(<[A]>::reverse);
     }
 }
@@ -207,12 +224,16 @@ pullback! {
 pullback! {
     Rotate<A>(length: usize, left: usize) where [A: Tangent] |(): (), all: [A], _: ()| {
         all.open(length).into_iter().for_each(|all| all.rotate_right(left));
+    } forwards {
+        all.open(length).into_iter().for_each(|all| all.rotate_left(left));
     }
 }
 
 pullback! {
     Fill<A>(length: usize) where [A: Tangent] |(): (), all: [A], value: A| {
         carry(value.open(()), total(all.open(length).into_iter().flatten().map(Slot::take)));
+    } forwards {
+        all.open(length).into_iter().for_each(|all| all.fill(value.copied()));
     }
 }
 
@@ -225,6 +246,11 @@ pullback! {
             (Some(target), None) => target.fill_with(A::lazy_zero),
             (None, _) => {}
         }
+    } forwards {
+        match (target.open(length), source.open(length)) {
+            (Some(target), Some(source)) => target.clone_from_slice(source),
+            (target, _) => put(target, Vec::new()),
+        }
     }
 }
 
@@ -234,6 +260,8 @@ pullback! {
             (Some(a), Some(b)) => a.swap_with_slice(b),
             (a, b) => drop((take(a), take(b))),
         }
+    } forwards {
+        SwapAll::new(length).pull((), (a, b));
     }
 }
 
@@ -244,6 +272,12 @@ pullback! {
         if let Some(all) = all.open(end.max(written.end)) {
             let moved = all[written].take();
             carry(Some(&mut all[start..end]), moved);
+        }
+    } forwards {
+        let written = to..to + end - start;
+        if let Some(all) = all.open(end.max(written.end)) {
+            let moved = all[start..end].to_vec();
+            all[written].put(moved);
         }
     }
 }

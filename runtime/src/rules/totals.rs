@@ -1,12 +1,14 @@
 //! `sum` and `product`. A chain that ends in one becomes a loop that updates a [`Running`].
 
-use super::Pullback;
 use super::call::Call;
 use super::functions::Identity;
-use super::operators::{Assignment, MayBeBuiltIn, Number, Primitive, Seed, Update, op};
+use super::operators::{Assignment, MayBeBuiltIn, Number, Primitive, Seed, Update, op, pushed};
+use super::vectors::full;
 use crate::adjoint::slot::{Sink, Slot};
+use crate::adjoint::tangents::fetch;
 use crate::adjoint::transfer::carry;
 use crate::data::{Differentiable, Shape, Tangent, TangentOf};
+use crate::sweep::{Pullback, delegate, supports};
 use core::iter::{Product, Sum, empty};
 use core::marker::PhantomData;
 use core::ops::{AddAssign, MulAssign};
@@ -39,13 +41,20 @@ pub trait Partial<Op, S: Differentiable, Item: Differentiable> {
 
 /// The twin of a user's `sum` or `product`.
 pub trait Reduce<Op, Item: Differentiable>: Differentiable + Sized {
+    type Back<'t>: for<'a> Pullback<Self::Tangent, (Sink<'a, [Item::Tangent]>,)>;
     fn differentiable_reduce<'t, I: Iterator<Item = Item>>(
         items: I,
         call: Call<'t>,
-    ) -> (Self, Reduced<'t, Self::Tangent, Item::Tangent>);
+    ) -> (Self, Self::Back<'t>);
 }
 
-type Reduced<'t, G, A> = &'t dyn Fn(G, (Sink<'_, [A]>,));
+/// Gives the pullback of that twin the adjoint of [`Terms`].
+#[derive(Clone, Copy)]
+pub struct Hand<Back>(Back);
+
+supports!([Back] Hand<Back>, as Back);
+delegate!(['a, G, A: Tangent, Back] Hand<Back>: G, (Sink<'a, Vec<A>>,) => Back: G, (Sink<'a, [A]>,);
+    |this, seed, (all,)| this.0, seed, (all.open(()).map_or(Sink::None, Sink::Lazy),); |tangent| tangent);
 
 /// The items for a user's `sum` or `product`, which may do anything with them.
 pub struct Terms<Item>(Vec<Item>);
@@ -56,18 +65,16 @@ pullback! {
         if let Some(last) = all.open(()).filter(|all| all.len() > at).and_then(Vec::pop) {
             carry(item.open(()), last);
         }
+    } forwards {
+        if let Some(all) = full(all, at) {
+            all.push(fetch(item.open(()), A::lazy_zero()));
+        }
+        pushed(())
     }
 }
 
 impl<A, S: ?Sized, Saved> MayBeBuiltIn for Gather<A, S, Saved> {
     const BUILT_IN: bool = false;
-}
-
-pullback! {
-    Hand<G, A, Back>(back: Back) where [A: Tangent, Back: Copy + Fn(G, (Sink<'_, [A]>,))]
-    |seed: G, all: Vec<A>| {
-        back(seed, (all.open(()).map_or(Sink::None, Sink::Lazy),));
-    }
 }
 
 pub struct Running<Op, S: Total<Op, Item>, Item: Differentiable>(S::Partial, PhantomData<Op>);
@@ -119,7 +126,7 @@ macro_rules! totals {
             type Tangent = Vec<Item::Tangent>;
             type Saved = ();
             type Step = Gather<Item::Tangent, Item::Slot, Item::Saved>;
-            type End<'t> = Hand<S::Tangent, Item::Tangent, Reduced<'t, S::Tangent, Item::Tangent>>;
+            type End<'t> = Hand<S::Back<'t>>;
             fn start() -> Self {
                 Terms(Vec::new())
             }
@@ -133,7 +140,7 @@ macro_rules! totals {
             }
             fn end(self, call: Call<'_>) -> (S, Self::End<'_>) {
                 let (value, back) = S::differentiable_reduce(self.0.into_iter(), call);
-                (value, Hand::new(back))
+                (value, Hand(back))
             }
         }
 

@@ -6,6 +6,7 @@ use super::clones::Original;
 use super::slices::resolve;
 use super::{Call, Writes};
 use crate::adjoint::slot::{NoDerivative, Sink, Slot};
+use crate::adjoint::tangents::put;
 use crate::adjoint::transfer::{Carry, carry, take, total};
 use crate::data::{Differentiable, Tangent};
 use crate::tape::Turns;
@@ -40,27 +41,27 @@ extension! {
         }
 
         fn differentiable_clear(&mut self, _: Call<Writes>) -> ((), Clear<T::Tangent>) {
-            (self.clear(), Clear::new())
+            (self.clear(), Clear::new(0))
         }
 
         fn differentiable_shrink_to_fit(&mut self, _: Call<Writes>) -> ((), Clear<T::Tangent>) {
-            (self.shrink_to_fit(), Clear::new())
+            (self.shrink_to_fit(), Clear::new(self.len()))
         }
 
         fn differentiable_truncate(&mut self, length: usize, _: Call<Writes>)
             -> ((), Truncate<T::Tangent>)
         {
-            (self.truncate(length), Truncate::new())
+            (self.truncate(length), Truncate::new(length))
         }
 
         fn differentiable_reserve(&mut self, more: usize, _: Call<Writes>) -> ((), Truncate<T::Tangent>) {
-            (self.reserve(more), Truncate::new())
+            (self.reserve(more), Truncate::new(self.len()))
         }
 
         fn differentiable_reserve_exact(&mut self, more: usize, _: Call<Writes>)
             -> ((), Truncate<T::Tangent>)
         {
-            (self.reserve_exact(more), Truncate::new())
+            (self.reserve_exact(more), Truncate::new(self.len()))
         }
 
         fn differentiable_resize(&mut self, length: usize, value: T, _: Call<Writes>)
@@ -69,7 +70,7 @@ extension! {
             let before = self.len();
             let original = Original::of(&value);
             self.resize(length, value);
-            (original.expect_each(&self[before.min(length)..]), Resize::new(before))
+            (original.expect_each(&self[before.min(length)..]), Resize::new(before, length))
         }
 
         fn differentiable_split_off(&mut self, at: usize, _: Call<Writes>)
@@ -143,7 +144,7 @@ fn tail<A>(all: Option<&mut Vec<A>>, at: usize) -> impl Iterator<Item = A> {
 
 /// Gives the adjoint exactly `length` elements, so that others can follow them.
 #[inline]
-fn full<A: Tangent>(all: Sink<'_, Vec<A>>, length: usize) -> Option<&mut Vec<A>> {
+pub(super) fn full<A: Tangent>(all: Sink<'_, Vec<A>>, length: usize) -> Option<&mut Vec<A>> {
     let all = all.open(())?;
     <[A]>::fit(all, length);
     Some(all)
@@ -154,6 +155,8 @@ pullback! {
         if let Some(last) = all.open(()).filter(|all| all.len() > at).and_then(Vec::pop) {
             carry(value.open(()), last);
         }
+    } forwards {
+        full(all, at).into_iter().for_each(|all| all.push(value.copied()));
     }
 }
 
@@ -162,6 +165,8 @@ pullback! {
         if let (Some(last), Some(all)) = (seed, full(all, left)) {
             all.push(last);
         }
+    } forwards {
+        all.open(()).filter(|all| all.len() > left).and_then(Vec::pop)
     }
 }
 
@@ -170,6 +175,8 @@ pullback! {
         if let Some(all) = all.open(()).filter(|all| all.len() > at) {
             carry(value.open(()), all.remove(at));
         }
+    } forwards {
+        full(all, at).into_iter().for_each(|all| all.insert(at, value.copied()));
     }
 }
 
@@ -178,6 +185,8 @@ pullback! {
         if let Some(all) = full(all, at) {
             all.insert(at, seed);
         }
+    } forwards {
+        all.open(()).filter(|all| all.len() > at).map_or(seed, |all| all.remove(at))
     }
 }
 
@@ -187,21 +196,29 @@ pullback! {
             all.push(seed);
             all.swap(at, left);
         }
+    } forwards {
+        full(all, left + 1).map_or(seed, |all| all.swap_remove(at))
     }
 }
 
 // What these two drop has a zero adjoint, which is what a missing tail means.
 pullback! {
-    Clear<A>() where [A: Tangent] |(): (), _: Vec<A>| {}
+    Clear<A>(left: usize) where [A: Tangent] |(): (), all: Vec<A>| {} forwards {
+        drop(tail(all.open(()), left));
+    }
 }
 
 pullback! {
-    Truncate<A>() where [A: Tangent] |(): (), _: Vec<A>, _: ()| {}
+    Truncate<A>(left: usize) where [A: Tangent] |(): (), all: Vec<A>, _: ()| {} forwards {
+        drop(tail(all.open(()), left));
+    }
 }
 
 pullback! {
-    Resize<A>(before: usize) where [A: Tangent] |(): (), all: Vec<A>, _: (), value: A| {
+    Resize<A>(before: usize, after: usize) where [A: Tangent] |(): (), all: Vec<A>, _: (), value: A| {
         carry(value.open(()), total(tail(all.open(()), before)));
+    } forwards {
+        full(all, before.min(after)).into_iter().for_each(|all| all.resize(after, value.copied()));
     }
 }
 
@@ -210,6 +227,8 @@ pullback! {
         if let Some(all) = full(all, at) {
             all.extend(seed);
         }
+    } forwards {
+        tail(all.open(()), at).collect()
     }
 }
 
@@ -220,12 +239,19 @@ pullback! {
             let drained = seed.into_iter().chain(core::iter::repeat_with(A::lazy_zero));
             all.splice(start..start, drained.take(end - start));
         }
+    } forwards {
+        full(all, end).map_or(seed, |all| all.drain(start..end).collect())
     }
 }
 
 pullback! {
     Append<A>(before: usize) where [A: Tangent] |(): (), all: Vec<A>, other: Vec<A>| {
         carry(other.open(()), tail(all.open(()), before).collect::<Vec<A>>());
+    } forwards {
+        let added = take(other.open(()));
+        if let Some(all) = full(all, before) {
+            all.extend(added);
+        }
     }
 }
 
@@ -234,6 +260,10 @@ pullback! {
         let added = tail(all.open(()), before);
         for (sum, term) in more.open(count).into_iter().flatten().zip(added) {
             sum.add_adjoint(term);
+        }
+    } forwards {
+        if let (Some(all), Some(more)) = (full(all, before), more.open(count)) {
+            all.extend_from_slice(more);
         }
     }
 }
@@ -245,6 +275,8 @@ pullback! {
             let added: Vec<A> = tail(Some(&mut *all), before).collect();
             <[A]>::fit(all, end)[start..].carry(added);
         }
+    } forwards {
+        full(all, before).into_iter().for_each(|all| all.extend_from_within(start..end));
     }
 }
 
@@ -257,11 +289,17 @@ pullback! {
                 all.push(adjoint);
             }
         }
+    } forwards {
+        if let Some(all) = all.open(()) {
+            *all = sources.as_ref().iter().map_while(|&at| all.get_mut(at).map(Slot::take)).collect();
+        }
     }
 }
 
 pullback! {
     CloneFrom<A>() where [A: Tangent] |(): (), target: Vec<A>, source: Vec<A>| {
         carry(source.open(()), take(target.open(())));
+    } forwards {
+        put(target.open(()), source.copied());
     }
 }

@@ -4,6 +4,7 @@
 //! records of many types share one buffer, which is what makes a call to a small helper cheap.
 
 use super::frozen::Frozen;
+use super::seconds::Seconds;
 use super::snapshots::Snapshots;
 use crate::data::Real;
 use core::any::Any;
@@ -39,6 +40,7 @@ pub struct Tape {
     free: Cell<usize>,
     memory: RefCell<Memory>,
     pub(super) frozen: Frozen,
+    pub(super) seconds: Seconds,
     /// Room on the stack, so that a function without loops never reaches the heap.
     inline: UnsafeCell<[Word; INLINE_WORDS]>,
     inline_used: Cell<usize>,
@@ -54,6 +56,7 @@ impl Default for Tape {
             free: Cell::new(0),
             memory: RefCell::default(),
             frozen: Frozen::default(),
+            seconds: Seconds::default(),
             inline: UnsafeCell::new([Word::uninit(); INLINE_WORDS]),
             inline_used: Cell::new(0),
             owned: RefCell::default(),
@@ -116,6 +119,7 @@ impl Tape {
             // SAFETY: the words are enough for a `T`, aligned for it, and handed out once.
             return unsafe { &mut *words.as_mut_ptr().cast::<MaybeUninit<T>>() }.write(value);
         }
+        self.keep(0_u8);
         let value = Rc::new(value);
         let address = Rc::as_ptr(&value);
         self.owned.borrow_mut().push(value);
@@ -162,7 +166,7 @@ impl Tape {
     #[inline(never)]
     fn start_chunk(&self, words: usize) {
         let memory = &mut *self.memory.borrow_mut();
-        if memory.used == 0 {
+        if memory.chunks.is_empty() {
             // A thread that is being torn down has no pool.
             *memory = POOL.try_with(Cell::take).unwrap_or_default();
         }
@@ -178,6 +182,57 @@ impl Tape {
     }
 }
 
+/// How full a tape was.
+#[derive(Clone, Copy)]
+pub struct Mark<'t> {
+    tape: &'t Tape,
+    next: *mut Word,
+    free: usize,
+    inline_used: usize,
+    chunks: usize,
+    owned: usize,
+}
+
+impl Tape {
+    #[inline]
+    pub fn mark(&self) -> Mark<'_> {
+        Mark {
+            tape: self,
+            next: self.next.get(),
+            free: self.free.get(),
+            inline_used: self.inline_used.get(),
+            chunks: self.memory.borrow().used,
+            owned: self.owned.borrow().len(),
+        }
+    }
+}
+
+impl Mark<'_> {
+    /// Frees all that came after it, none of which may be used again. Only a forward twin calls
+    /// this, between two turns of a loop: each pullback of a turn has by then been pushed through.
+    #[inline(always)]
+    pub fn rewind(&self) {
+        let tape = self.tape;
+        // Whatever the tape comes to own also takes a word, so that it shows here.
+        if tape.next.get() != self.next || tape.inline_used.get() != self.inline_used {
+            self.restore();
+        }
+    }
+
+    #[inline(never)]
+    fn restore(&self) {
+        let tape = self.tape;
+        tape.owned.borrow_mut().truncate(self.owned);
+        tape.inline_used.set(self.inline_used);
+        if tape.next.replace(self.next) != self.next {
+            tape.free.set(self.free);
+            let memory = &mut *tape.memory.borrow_mut();
+            memory.used = self.chunks;
+            memory.snapshots.forget();
+        }
+    }
+}
+
 fn bytes<F: Real>(items: &[F]) -> &[u8] {
     // SAFETY: `Real` is sealed to `f32` and `f64`, which have no padding.
     unsafe { slice::from_raw_parts(items.as_ptr().cast(), size_of_val(items)) }
@@ -186,7 +241,7 @@ fn bytes<F: Real>(items: &[F]) -> &[u8] {
 impl Drop for Tape {
     #[inline]
     fn drop(&mut self) {
-        if self.memory.get_mut().used > 0 {
+        if !self.memory.get_mut().chunks.is_empty() {
             recycle(mem::take(self.memory.get_mut()));
         }
     }

@@ -63,6 +63,15 @@ impl<S: Copy> Held<'_, S> {
         self.values = earlier;
         *latest
     }
+
+    /// As [`Self::reload`], for the earliest read.
+    #[inline]
+    pub fn reload_forwards(&mut self, at: impl ElementKey) -> S {
+        if self.whole {
+            return self.values[at.place()];
+        }
+        *self.values.split_off_first().expect("each read was noted")
+    }
 }
 
 /// The key of a read. Only a sequence is held whole, and its keys are numbers.

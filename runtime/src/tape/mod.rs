@@ -6,6 +6,7 @@ mod frozen;
 mod hold;
 #[allow(unsafe_code)]
 mod owned;
+mod seconds;
 mod snapshots;
 #[allow(unsafe_code)]
 mod turns;
@@ -17,4 +18,4 @@ pub use hold::{Held, Hold};
 pub use owned::{Recorded, Reverse};
 #[cfg(feature = "ndarray")]
 pub(crate) use turns::prefetch;
-pub use turns::{Turns, backwards, latest};
+pub use turns::{Turns, backwards, earliest, latest};

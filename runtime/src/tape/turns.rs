@@ -80,6 +80,14 @@ pub fn latest<'t, R>(all: &mut &'t [R], count: usize) -> &'t [R] {
     &run[..count]
 }
 
+/// Takes the records of the first run off those of all runs.
+#[inline]
+pub fn earliest<'t, R>(all: &mut &'t [R], count: usize) -> &'t [R] {
+    let (run, later) = all.split_at(count);
+    *all = later;
+    run
+}
+
 /// Each turn's number and record, from the last to the first.
 #[inline]
 pub fn backwards<R: Copy>(turns: &[R]) -> impl Iterator<Item = (usize, &R)> {

@@ -6,7 +6,8 @@ use super::primitive::{n, times};
 use crate::adjoint::slot::Sink;
 use crate::arrays::Tensor;
 use crate::data::Real;
-use crate::rules::{Pullback, floats::FloatRules};
+use crate::rules::floats::FloatRules;
+use crate::sweep::Pullback;
 use ndarray::{Array, DimMax};
 
 /// How two operands fill the shape of the result.

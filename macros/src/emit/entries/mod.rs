@@ -2,12 +2,14 @@
 
 mod check;
 mod gradients;
+mod products;
 
-use super::callees::twin_name;
+use super::callees::NESTED_ENTRIES;
 use super::signature::{Data, Signature, closure_parameter, data_of};
-use crate::ir::Body;
+use crate::ir::{AdjointId, Body};
 use crate::names::{self, code};
 use crate::syntax::arrays::Alias;
+use crate::syntax::options::Modes;
 use crate::syntax::owner::OwnerKind;
 use crate::syntax::roles::Role;
 use crate::syntax::types;
@@ -35,34 +37,30 @@ struct Entries<'a> {
 
 /// Each is an associated function.
 pub fn entry_points(signature: &Signature, body: &Body) -> Vec<TokenStream> {
-    if !matches!(signature.function.result, Role::Data) {
-        return Vec::new();
-    }
-    let span = signature.function.ident.span();
-    let parameters = signature.function.parameters.iter().zip(&signature.parameters).enumerate();
-    let inputs = parameters.filter_map(|(position, (parameter, data))| {
-        let data = data.as_ref().filter(|_| parameter.differentiable)?;
-        Some(Input {
-            parameter,
-            data,
-            position,
-            gradient: names::numbered("gradient", position, span),
-        })
-    });
-    let entries = Entries {
-        signature,
-        inputs: inputs.collect(),
-        needs_twin_closure: body.needs_twin_closure
-            && signature.function.parameters.iter().any(|it| it.role.callable().is_some()),
-        span,
-        rt: names::runtime(span),
-    };
+    let Some(entries) = Entries::new(signature, body) else { return Vec::new() };
     entries
         .gradients()
         .into_iter()
         .chain([entries.grad_into(), entries.pullback()])
         .chain(entries.checks())
+        .chain(entries.products())
         .collect()
+}
+
+/// The twins of the entry points that a differentiable function may call, by their names.
+pub fn nested_twins(signature: &Signature, body: &Body) -> Vec<(&'static str, TokenStream)> {
+    let function = signature.function;
+    // What it wrote to a `&mut` would have no derivative.
+    let is_plain = |(parameter, sink): (&Parameter, &Option<AdjointId>)| {
+        matches!(parameter.role, Role::Data) && parameter.passing != Passing::Mutable
+            || sink.is_none()
+    };
+    let has_them = function.modes == Modes::Second
+        && function.parameters.iter().zip(&body.sinks).all(is_plain);
+    let Some(entries) = Entries::new(signature, body).filter(|_| has_them) else {
+        return Vec::new();
+    };
+    NESTED_ENTRIES.iter().map(|&entry| (entry, entries.nested_twin(entry))).collect()
 }
 
 /// One item bare, and any other number as a tuple.
@@ -73,7 +71,31 @@ pub fn grouped(items: impl Iterator<Item = TokenStream>) -> TokenStream {
     }
 }
 
-impl Entries<'_> {
+impl<'a> Entries<'a> {
+    fn new(signature: &'a Signature<'a>, body: &Body) -> Option<Self> {
+        matches!(signature.function.result, Role::Data).then_some(())?;
+        let span = signature.function.ident.span();
+        let parameters =
+            signature.function.parameters.iter().zip(&signature.parameters).enumerate();
+        let inputs = parameters.filter_map(|(position, (parameter, data))| {
+            let data = data.as_ref().filter(|_| parameter.differentiable)?;
+            Some(Input {
+                parameter,
+                data,
+                position,
+                gradient: names::numbered("gradient", position, span),
+            })
+        });
+        Some(Entries {
+            signature,
+            inputs: inputs.collect(),
+            needs_twin_closure: body.needs_twin_closure
+                && signature.function.parameters.iter().any(|it| it.role.callable().is_some()),
+            span,
+            rt: names::runtime(span),
+        })
+    }
+
     fn locals<const N: usize>(&self, names: [&str; N]) -> [Ident; N] {
         names.map(|name| names::local(name, self.span))
     }
@@ -137,7 +159,7 @@ impl Entries<'_> {
                 let this = types::with_lifetimes(this, "'_");
                 quote!(<#this>)
             }
-            _ => quote!(Self),
+            _ => self.signature.function.companion.to_token_stream(),
         }
     }
 
@@ -210,19 +232,8 @@ impl Entries<'_> {
     /// Declares `value` and `back`, by running the twin on the local `tape`.
     fn forward(&self, wanted: TokenStream) -> TokenStream {
         let ([value, back, tape], rt) = (self.locals(["value", "back", "tape"]), &self.rt);
-        let (function, generics) = (self.signature.function, self.generics(true));
-        let twin = match function.owner {
-            Some(_) => twin_name(&function.ident),
-            None => Ident::new("twin", self.span),
-        };
-        let (owner, is_free) = (self.owner(), function.owner.is_none());
-        let (context, original) =
-            (is_free.then(|| quote!(_)), is_free.then(|| self.original(true)).into_iter());
-        let call = if is_free { quote!(<#rt::Call>) } else { quote!(#rt::Call) };
-        let arguments = function.parameters.iter().map(|parameter| self.twin_argument(parameter));
-        quote! {
-            let (#value, #back) = #owner::#twin::<#(#generics,)* #context>(#(Self {}, #original,)* #(#arguments,)* #call::new(&#tape, #wanted));
-        }
+        let call = self.call_twin(false, quote!(#rt::Call::new(&#tape, #wanted)));
+        quote!(let (#value, #back) = #call;)
     }
 
     /// A caller's closure has no derivative, which will do as long as it is given nothing varied.
@@ -236,7 +247,7 @@ impl Entries<'_> {
             Passing::Shared => quote!(&),
             Passing::Mutable => quote!(&mut),
         };
-        quote!(#borrow |(#(#names,)*)| (#ident(#(#names),*), #rt::Back(&|_, _| {})))
+        quote!(#borrow |(#(#names,)*)| (#ident(#(#names),*), #rt::Back(&|_, _| #rt::None)))
     }
 
     /// Declares each part of the gradient, as zeros in the shape that its argument came in.
@@ -262,7 +273,7 @@ impl Entries<'_> {
                 sinks[*position] = quote!(#rt::Sink::Lazy(&mut #scratch));
             }
         }
-        quote!(#before #back(#seed, (#(#sinks,)*)); #after)
+        quote!(#before #rt::Pullback::pull(#back, #seed, (#(#sinks,)*)); #after)
     }
 
     /// As [`Self::backward`], into the owned parts that [`Self::zeros`] declared.

@@ -1,90 +1,30 @@
-//! Writes the reverse sweep: each segment that ran, from the last to the first.
+//! Writes the reverse of each operation.
 
+use super::context::Context;
 use super::dense::Dense;
-use super::passes::{assumptions, passes, port_name};
+use super::passes::port_name;
 use super::places;
-use super::usage::{Usage, binding, is_borrowed, record_pattern};
+use super::usage::is_borrowed;
 use crate::ir::*;
 use crate::names::{self, code};
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use quote::{quote, quote_spanned};
 
-struct Backward<'a> {
-    tables: &'a Tables,
-    usage: &'a Usage,
-    result: AdjointId,
-    /// For each frame, the statements that declare its adjoints.
-    declarations: &'a [TokenStream],
+pub struct Adjoints<'a> {
+    pub context: &'a Context<'a>,
+    pub tables: &'a Tables,
+    /// The sweep is of second order, and has the local `curvature`.
+    pub is_curved: bool,
     /// The loop being reversed, if its body reaches the places outside it through ports.
-    dense: Option<&'a Dense>,
+    pub dense: Option<&'a Dense>,
 }
 
-pub fn sweep(body: &Body, usage: &Usage) -> TokenStream {
-    let tables = &body.tables;
-    let mut declarations = vec![TokenStream::new(); tables.frames.len()];
-    for (id, adjoint) in (0..).map(AdjointId).zip(&tables.adjoints) {
-        let frame = if usage.lasts(id) { FUNCTION } else { adjoint.frame };
-        declarations[frame.0].extend(match adjoint.origin {
-            AdjointOrigin::Zero(Some(witness)) => {
-                code!(Span::call_site(), rt => let mut #id = #rt::zero(#witness);)
-            }
-            AdjointOrigin::Zero(None) => {
-                code!(Span::call_site(), rt => let mut #id = #rt::fresh();)
-            }
-            AdjointOrigin::Seed | AdjointOrigin::Sink => continue,
-        });
-    }
-    Backward { tables, usage, result: body.result, declarations: &declarations, dense: None }
-        .frame(FUNCTION)
-}
-
-impl Backward<'_> {
-    fn frame(&self, frame: FrameId) -> TokenStream {
-        let (declarations, sweep) =
-            (&self.declarations[frame.0], self.segment(self.tables[frame].first));
-        quote!(#declarations #sweep)
-    }
-
-    fn segment(&self, first: SegmentId) -> TokenStream {
-        // A run of segments that need no test is walked in a loop, so that its length costs no
-        // stack.
-        let mut run = vec![first];
-        while let Some(&last) = self.tables[run[run.len() - 1]].children.last()
-            && !self.usage.is_flagged(self.tables, last)
-        {
-            run.push(last);
-        }
-        let mut code: TokenStream = run.iter().map(|&segment| self.reloads(segment)).collect();
-        for (position, &segment) in run.iter().enumerate().rev() {
-            let Segment { children, ops, .. } = &self.tables[segment];
-            let done = usize::from(position + 1 < run.len());
-            code.extend(children.iter().rev().skip(done).map(|&child| self.segment(child)));
-            code.extend(ops.iter().rev().map(|op| self.op(op)));
-        }
-        if !self.usage.is_flagged(self.tables, first) {
-            return code;
-        }
-        let slots =
-            self.usage.recorded(self.tables, first).into_iter().map(|it| binding(self.tables, it));
-        let deref = (self.tables[first].frame != FUNCTION).then(|| quote!(*));
-        code!(Span::call_site(), rt => if let #rt::Some((#(#slots,)*)) = #deref #first { #code })
-    }
-
-    fn reloads(&self, segment: SegmentId) -> TokenStream {
-        let reload = |&slot: &SlotId| match &self.tables[slot].kind {
-            SlotKind::Reloaded { hold, at } if self.usage.uses(slot) => {
-                code!(Span::call_site(), rt => let #slot = #rt::Held::reload(&mut #hold, #at);)
-            }
-            _ => TokenStream::new(),
-        };
-        self.tables[segment].slots.iter().map(reload).collect()
-    }
-
-    fn op(&self, op: &Op) -> TokenStream {
+impl Adjoints<'_> {
+    pub fn op(&self, op: &Op) -> TokenStream {
         match op {
             Op::Store { to, from, span } => self.store(to, from, *span),
             Op::Call(call) => self.call(call),
-            Op::Loop(frame) => self.repeat(*frame).unwrap_or_default(),
+            Op::Loop(_) => TokenStream::new(),
             Op::Keeps { to, fields, span } => {
                 let kind = |place| {
                     self.visit(place, *span, &|place| code!(*span, rt => #rt::kind_at(#place)))
@@ -93,7 +33,7 @@ impl Backward<'_> {
                 code!(*span, rt => if false { #(#rt::keeps(#to, #fields);)* })
             }
             Op::Rethrow { from, span } => {
-                let thrown = self.take(&self.result.into(), *span);
+                let thrown = self.take(&self.context.result.into(), *span);
                 let rethrow = self.visit(
                     from,
                     *span,
@@ -102,46 +42,6 @@ impl Backward<'_> {
                 quote!(#rethrow;)
             }
         }
-    }
-
-    fn repeat(&self, frame: FrameId) -> Option<TokenStream> {
-        let repeats = self.tables[frame].repeats.as_ref().filter(|_| self.usage.reverses(frame))?;
-        let (turns, turn, record) =
-            (repeats.record, frame.turn(), record_pattern(self.tables, self.usage, frame));
-        let (mut cursors, windows) =
-            (self.usage.used(&repeats.holds), self.usage.used(&repeats.windows));
-        cursors.extend(self.usage.lodgers(frame).iter().map(|&(_, slot)| slot));
-        let count = repeats.fixed_count.clone();
-        let records = match self.usage.lodging(repeats) {
-            Some(all) => {
-                let count = count
-                    .or(windows.first().map(|window| quote!(#window.len())))
-                    .unwrap_or(quote!(#turns));
-                code!(Span::call_site(), rt => #rt::latest(&mut #all, #count))
-            }
-            None => quote!(&#turns[..#count]),
-        };
-        let sweep = self.frame(frame);
-        let mut run = code!(Span::call_site(), rt => for (#turn, &#record) in #rt::backwards(#turns) { #sweep });
-        if let Some(dense) = Dense::of(self.tables, self.usage, frame) {
-            let sweep = Backward { dense: Some(&dense), ..*self }.frame(frame);
-            let fast = passes(self.tables, &dense, frame, &windows, &record, sweep);
-            let assumed = assumptions(self.tables, &dense);
-            run = if assumed.is_empty() {
-                fast
-            } else {
-                code!(Span::call_site(), rt => if let #rt::Some(&#record) = #turns.first() {
-                    if #(#assumed)&&* { #fast } else { #run }
-                })
-            };
-        }
-        // Cutting the windows to the loop's length spares a bounds check in each turn.
-        Some(quote!({
-            let #turns = #records;
-            #(let #windows = &#windows[..#turns.len()];)*
-            #(let mut #cursors = #cursors;)*
-            #run
-        }))
     }
 
     fn port(&self, place: &Place) -> Option<usize> {
@@ -173,7 +73,7 @@ impl Backward<'_> {
             Stored::Parts(parts) => {
                 self.spread(parts.iter().map(|(step, part)| (step.key.code.clone(), part)), span)
             }
-            Stored::Repeat(source) => {
+            Stored::Repeat(source, _) => {
                 let carry = self.carry(source, span);
                 code!(span, rt => let mut #moved = #rt::total(#moved); #carry)
             }
@@ -206,7 +106,7 @@ impl Backward<'_> {
                 }),
                 span,
             ),
-            Source::Maybe(payload) => {
+            Source::Maybe(payload, _) => {
                 let carry = self.carry(payload, span);
                 code!(span, rt => if let #rt::Some(mut #moved) = #rt::contents(#moved) { #carry })
             }
@@ -288,6 +188,23 @@ impl Backward<'_> {
         }
         let deref = is_borrowed(self.tables, pullback).then(|| code!(span => *));
         let pullback = names::numbered("s", pullback.0, span);
-        code!(span, rt => #before #rt::Pullback::pull(#deref #pullback, #seed, (#(#sinks,)*)); #after)
+        let (pull, curvature) = match self.is_curved {
+            true => (code!(span => pull_curved), Some(names::local("curvature", span))),
+            false => (code!(span => pull), None),
+        };
+        let (curvature, trace) = (curvature.into_iter(), self.trace(call));
+        code!(span, rt => #before #rt::Pullback::#pull(#deref #pullback, #seed, (#(#sinks,)*) #(, #curvature)*); #after #trace)
+    }
+
+    /// Panics, at the call, if it has left an adjoint that is not finite.
+    fn trace(&self, call: &CallOp) -> TokenStream {
+        let Some(written) = self.context.trace else { return TokenStream::new() };
+        // A location in the macro's own tokens would be that of the attribute.
+        let (span, name) = (written.located_at(call.span), self.context.name_of(call));
+        let check = |place: &Place| {
+            let copy = self.visit(place, span, &|place| code!(span, rt => #rt::copy(#place)));
+            quote_spanned!(span=> ::pullback::__private::Traced::expect_finite(&#copy, #name);)
+        };
+        call.arguments.iter().flat_map(|argument| &argument.place).map(check).collect()
     }
 }

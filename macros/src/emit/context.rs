@@ -1,0 +1,121 @@
+//! What the writers of a body's sweeps share.
+
+use super::moves::Moves;
+use super::usage::Usage;
+use crate::ir::*;
+use crate::names::{self, code};
+use crate::syntax::options::Modes;
+use crate::syntax::shapes::last_name;
+use crate::syntax::{Function, types};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::ToTokens;
+use std::collections::HashMap;
+
+pub struct Context<'a> {
+    pub function: &'a Function,
+    pub tables: &'a Tables,
+    pub usage: Usage,
+    pub result: AdjointId,
+    /// For each frame, the statements that declare its adjoints or tangents.
+    pub zeros: Vec<TokenStream>,
+    pub moves: Moves,
+    /// A span that the user wrote, if adjoints are to be checked.
+    pub trace: Option<Span>,
+    pub callers: HashMap<SlotId, &'a Hole>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(function: &'a Function, body: &'a Body, records: bool) -> Self {
+        let (tables, here) = (&body.tables, Span::call_site());
+        let usage = Usage::of(tables, records);
+        let mut zeros = vec![TokenStream::new(); tables.frames.len()];
+        for (id, adjoint) in (0..).map(AdjointId).zip(&tables.adjoints) {
+            let frame = if usage.lasts(id) { FUNCTION } else { adjoint.frame };
+            zeros[frame.0].extend(match adjoint.origin {
+                AdjointOrigin::Zero(Some(witness)) => {
+                    code!(here, rt => let mut #id = #rt::zero(#witness);)
+                }
+                AdjointOrigin::Zero(None) => code!(here, rt => let mut #id = #rt::fresh();),
+                AdjointOrigin::Seed | AdjointOrigin::Sink => continue,
+            });
+        }
+        Context {
+            function,
+            tables,
+            moves: Moves::of(tables, &usage),
+            usage,
+            result: body.result,
+            zeros,
+            trace: function.traces_nan.then(|| function.ident.span()),
+            callers: tables.callers(),
+        }
+    }
+
+    /// What the user wrote for a call.
+    pub fn name_of(&self, call: &CallOp) -> String {
+        match self.callers.get(&call.pullback) {
+            Some(Hole::Operator(OperatorHole { symbol, .. })) => match symbol {
+                Symbol::Unary(op) => op.to_token_stream().to_string(),
+                Symbol::Binary(op) | Symbol::Assigning(op) => op.to_token_stream().to_string(),
+            },
+            Some(Hole::Call(hole)) => hole.callee.name().map_or("closure".into(), Ident::to_string),
+            _ => String::new(),
+        }
+    }
+
+    /// Statements that refuse, by its name, each callee that lacks a mode of the function, and for
+    /// each call the function to give its pullback to.
+    pub fn mode_checks(&self) -> (TokenStream, HashMap<SlotId, Ident>) {
+        let (mut items, mut names, mut checks) = (TokenStream::new(), Vec::new(), HashMap::new());
+        let is_generic = !types::generic_names(&self.function.generics_in_scope()).is_empty();
+        let (order, option) = match self.function.modes {
+            Modes::Reverse => return (items, checks),
+            Modes::Forward => (1_u8, "forward"),
+            Modes::Second => (2, "order = 2"),
+        };
+        for op in self.tables.segments.iter().flat_map(|segment| &segment.ops) {
+            let Op::Call(call) = op else { continue };
+            let name = self.name_of(call);
+            // These have pullbacks that generic code cannot name. The runtime checks them later.
+            if is_generic
+                && (call.operands.is_some() || ["from", "into", "finish"].contains(&&*name))
+            {
+                continue;
+            }
+            let number = names.iter().position(|known| *known == name).unwrap_or(names.len());
+            let [check, has] =
+                ["check", "HasMode"].map(|it| names::numbered(it, number, Span::call_site()));
+            if number == names.len() {
+                let caller = &self.function.ident;
+                let message = format!(
+                    "cannot differentiate `{caller}` with `{option}`, since `{name}` lacks that option"
+                );
+                let note = format!(
+                    "add `{option}` to the `#[differentiable]` of `{name}`, or of its `impl` or trait"
+                );
+                items.extend(code!(Span::call_site(), rt =>
+                    #[diagnostic::on_unimplemented(message = #message, label = "called here", note = #note)]
+                    trait #has {}
+                    #[diagnostic::do_not_recommend]
+                    impl<__PbAny: #rt::Supports<#order>> #has for __PbAny {}
+                    #[inline(always)]
+                    fn #check(_: &impl #has) {}
+                ));
+                names.push(name);
+            }
+            checks.insert(call.pullback, names::numbered("check", number, call.span));
+        }
+        (items, checks)
+    }
+}
+
+impl Callee {
+    pub fn name(&self) -> Option<&Ident> {
+        match self {
+            Callee::Function(path) => last_name(path),
+            Callee::Method { name, .. } => Some(name),
+            Callee::Associated(path) => last_name(&path.path),
+            Callee::Closure | Callee::Plain(..) => None,
+        }
+    }
+}

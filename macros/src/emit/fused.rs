@@ -1,0 +1,138 @@
+//! Places the operations on tangents in the function's own code, for a twin that records nothing.
+//!
+//! The stores of a segment wait for its next call, or for its end.
+
+use super::callees::has_forward_twin;
+use super::context::Context;
+use super::tangents::{Sinks, Tangents};
+use super::usage::segments_of;
+use crate::ir::*;
+use crate::names::{self, code};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use std::collections::HashMap;
+
+pub struct Fused<'a> {
+    tangents: Tangents<'a>,
+    /// Where each call is, by its pullback.
+    calls: HashMap<SlotId, (SegmentId, usize, &'a CallOp)>,
+}
+
+/// What goes around a call of a forward twin.
+pub struct Handed {
+    /// Statements for when the arguments have been evaluated.
+    pub waiting: TokenStream,
+    /// The tangents of the arguments, which is a block that starts with those.
+    pub sinks: TokenStream,
+}
+
+impl<'a> Fused<'a> {
+    pub fn new(context: &'a Context<'a>) -> Self {
+        let (tables, mut calls) = (context.tables, HashMap::new());
+        for (segment, Segment { ops, .. }) in (0..).map(SegmentId).zip(&tables.segments) {
+            for (at, op) in ops.iter().enumerate() {
+                if let Op::Call(call) = op {
+                    calls.insert(call.pullback, (segment, at, call));
+                }
+            }
+        }
+        Fused { tangents: Tangents { context, tables }, calls }
+    }
+
+    pub fn declarations(&self, frame: FrameId) -> TokenStream {
+        let Tangents { context, tables } = self.tangents;
+        let mut code = context.zeros[frame.0].clone();
+        for segment in segments_of(tables, frame) {
+            for op in &tables[segment].ops {
+                let Op::Call(call) = op else { continue };
+                let spares = self.tangents.sinks(call).spares;
+                code.extend(code!(call.span, rt => #(let mut #spares = #rt::fresh();)*));
+            }
+            if self.has_last_stores(segment) {
+                code.extend(quote!(let mut #segment = false;));
+            }
+        }
+        code
+    }
+
+    fn has_last_stores(&self, segment: SegmentId) -> bool {
+        let mut since_last_call = self.tangents.tables[segment]
+            .ops
+            .iter()
+            .rev()
+            .take_while(|op| !matches!(op, Op::Call(_)));
+        since_last_call.any(|op| !op.places().is_empty())
+    }
+
+    /// The stores since the last call before `end`.
+    fn stores(&self, segment: SegmentId, end: usize) -> TokenStream {
+        let ops = &self.tangents.tables[segment].ops[..end];
+        let start = ops.iter().rposition(|op| matches!(op, Op::Call(_))).map_or(0, |last| last + 1);
+        (start..end).map(|at| self.tangents.op(segment, at)).collect()
+    }
+
+    /// A segment may be sealed more than once, as by the guards of a `match`.
+    pub fn seal(&self, segment: SegmentId) -> Option<TokenStream> {
+        let stores = self
+            .has_last_stores(segment)
+            .then(|| self.stores(segment, self.tangents.tables[segment].ops.len()))?;
+        Some(quote!(if !#segment { #segment = true; #stores }))
+    }
+
+    /// The segment of a call, if it is the first there. What pointers point at is settled by then.
+    pub fn opened_by(&self, pullback: SlotId) -> Option<SegmentId> {
+        let &(segment, at, _) = self.calls.get(&pullback)?;
+        let earlier = &self.tangents.tables[segment].ops[..at];
+        (!earlier.iter().any(|op| matches!(op, Op::Call(_)))).then_some(segment)
+    }
+
+    /// Returns what a forward twin is handed, if the callee has one, and the statements for when
+    /// the slot has been set. `first` comes before any store.
+    pub fn call(&self, hole: &CallHole, first: TokenStream) -> (Option<Handed>, TokenStream) {
+        let Some(&(segment, at, call)) =
+            self.calls.get(&hole.pullback).filter(|_| has_forward_twin(hole))
+        else {
+            return (None, self.pushed_at_once(hole.pullback, first));
+        };
+        let (Sinks { before, tuple, after, .. }, stores) =
+            (self.tangents.sinks(call), self.stores(segment, at));
+        let (waiting, outcome, result) =
+            (quote!(#first #stores), call.pullback, call.result.into_iter());
+        let then = code!(call.span, rt => #(#result = #rt::Outcome::tangent(#outcome, #rt::seed(&mut #result));)* #after);
+        (Some(Handed { sinks: quote!({ #waiting #before #tuple }), waiting }), then)
+    }
+
+    /// Pushes through the pullback that a rule of the runtime has just returned.
+    pub fn pushed_at_once(&self, pullback: SlotId, first: TokenStream) -> TokenStream {
+        let Some(&(segment, at, call)) = self.calls.get(&pullback) else { return first };
+        let (Sinks { before, tuple, after, .. }, stores) =
+            (self.tangents.sinks(call), self.stores(segment, at));
+        let kept = |(side, key): (usize, &Option<Key>)| {
+            key.as_ref().map(|_| kept_name(side).into_token_stream())
+        };
+        let kept = call.operands.iter().flatten().enumerate().map(kept).collect();
+        let push = self.tangents.push(
+            call,
+            quote!(#pullback),
+            kept,
+            tuple,
+            code!(call.span, rt => #rt::None),
+        );
+        quote!(#first #stores #before #push #after)
+    }
+
+    /// Statements for before a loop and for the start of each turn: they count the turns, and
+    /// free what the last has left on the tape, unless a pointer may still have a lens there.
+    pub fn turns(&self, frame: FrameId) -> [TokenStream; 2] {
+        let (turn, tape, mark) =
+            (frame.turn(), names::tape(), names::numbered("mark", frame.0, Span::call_site()));
+        let sites = self.tangents.tables.pointers.iter().flat_map(|it| it.sites.iter().flatten());
+        let mut hooks = sites.flat_map(|site| &site.steps).filter_map(|step| step.hook);
+        let mark = hooks.all(|hook| hook.frame == FUNCTION).then_some(&mark);
+        let (before, each) = (mark.into_iter(), mark.into_iter());
+        [
+            quote!(let mut #frame = 0_usize; #(let #before = #tape.mark();)*),
+            quote!(let #turn = #frame; #frame = #frame.wrapping_add(1); #(#each.rewind();)*),
+        ]
+    }
+}

@@ -1,0 +1,59 @@
+//! Finds the stores that read a tangent for the last time. They move it, as the value may have been
+//! moved, so that a container which is handed on from turn to turn is not copied in each.
+
+use super::usage::Usage;
+use crate::ir::*;
+use std::collections::HashSet;
+
+/// Each is a segment, an operation in it, and the root of a place that it reads.
+pub struct Moves(HashSet<(SegmentId, usize, AdjointId)>);
+
+#[derive(Clone, Copy)]
+struct Mention {
+    segment: SegmentId,
+    overwrites: bool,
+}
+
+impl Moves {
+    pub fn of(tables: &Tables, usage: &Usage) -> Self {
+        let mut moves = HashSet::new();
+        let mut next: Vec<Option<Mention>> = vec![None; tables.adjoints.len()];
+        for (number, Segment { ops, frame, .. }) in tables.segments.iter().enumerate().rev() {
+            let segment = SegmentId(number);
+            for (at, op) in ops.iter().enumerate().rev() {
+                let roots: Vec<AdjointId> = op.places().into_iter().filter_map(root_of).collect();
+                for &root in &roots {
+                    let is_dead = match next[root.0] {
+                        None => {
+                            tables[root].frame == *frame
+                                && matches!(tables[root].origin, AdjointOrigin::Zero(_))
+                        }
+                        Some(Mention { segment: later, overwrites }) => {
+                            let Segment { frame: same, certain, .. } = tables[later];
+                            overwrites && (later == segment || certain && same == *frame)
+                        }
+                    };
+                    let is_alone = roots.iter().filter(|&&other| other == root).count() == 1;
+                    let target = if let Op::Store { to, .. } = op { Some(to) } else { None };
+                    let overwrites = is_alone
+                        && target
+                            .is_some_and(|to| to.steps.is_empty() && root_of(to) == Some(root));
+                    // A pointer may read it at any time.
+                    if is_dead && is_alone && !usage.lasts(root) {
+                        moves.insert((segment, at, root));
+                    }
+                    next[root.0] = Some(Mention { segment, overwrites });
+                }
+            }
+        }
+        Moves(moves)
+    }
+
+    pub fn ends(&self, segment: SegmentId, at: usize, place: &Place) -> bool {
+        root_of(place).is_some_and(|root| self.0.contains(&(segment, at, root)))
+    }
+}
+
+fn root_of(place: &Place) -> Option<AdjointId> {
+    if let Root::Adjoint(root) = place.root { Some(root) } else { None }
+}

@@ -1,0 +1,101 @@
+//! What a function's twin returns beside its value, and the type of that.
+
+use super::signature::Signature;
+use super::sinks::Sinks;
+use super::sweeps::{Sweeps, either_way};
+use super::{bounds, mistakes};
+use crate::ir::Body;
+use crate::names::{self, code};
+use crate::syntax::options::Modes;
+use crate::syntax::owner::{Owner, OwnerKind};
+use crate::syntax::roles::Role;
+use crate::syntax::types;
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+/// A function that returns a `&mut` has a lens in place of a seed.
+pub fn seed_type(signature: &Signature, body: &Body) -> TokenStream {
+    if body.lens.is_some() { quote!(()) } else { signature.output.tangent() }
+}
+
+/// `context` is a type parameter for the twin's last argument, if that has one.
+pub fn pullback(
+    signature: &Signature,
+    body: &Body,
+    context: Option<&Ident>,
+    sinks: &Sinks,
+    sweeps: &Sweeps,
+) -> (TokenStream, TokenStream) {
+    let (function, seed, seed_type) = (signature.function, body.result, seed_type(signature, body));
+    let (span, lifetime, tape) = (function.ident.span(), names::tape_lifetime(), names::tape());
+    let (
+        Sinks { names, types, opened, closed, read, .. },
+        Sweeps { record, pull, push, curved, .. },
+    ) = (sinks, sweeps);
+    let (rt, order) = (names::runtime(span), function.modes.order());
+    let guard = |with_seed: bool| {
+        let locals = names.iter().map(|sink| quote!(#sink)).chain(with_seed.then(|| quote!(#seed)));
+        mistakes::guard_each(function, locals)
+    };
+    let [pull, curved] = [pull, curved].map(|sweep| {
+        let guards = guard(true);
+        quote!(#guards #opened #sweep #closed)
+    });
+    let guards = guard(false);
+    let push = quote!(let mut #seed = <#seed_type as #rt::Slot>::zero(); #guards #read #push #seed);
+    let (given, sinks) = (quote!((#(#names,)*): (#(#types,)*)), quote!((#(#types,)*)));
+    let [way, bend, curvature] = ["way", "bend", "curvature"].map(|name| names::local(name, span));
+    let generics = function.generics_in_scope();
+    let captured = types::generic_names(&generics).into_iter().chain(context);
+    let captured = quote!(use<#lifetime, #(#captured),*>);
+    let reverse = quote!(move |mut #seed: #seed_type, #given| { #pull });
+    let calls = quote!(::core::ops::Fn(#seed_type, #sinks));
+    match (function.modes, is_erased(signature, body)) {
+        (Modes::Reverse, true) => (quote!(#tape.keep(#reverse)), quote!(&#lifetime dyn #calls)),
+        (Modes::Reverse, false) => (
+            quote!(#rt::after(#[inline(always)] #reverse, ())),
+            quote!(impl #calls + ::core::marker::Copy + #captured),
+        ),
+        (modes, true) => {
+            let sweep = either_way(modes, seed, [pull, push, curved], span);
+            let calls = quote!(&#lifetime dyn ::core::ops::Fn(#rt::Way<'_, #seed_type>, #sinks) -> #rt::Option<#seed_type>);
+            (
+                code!(span => #rt::Swept::<#calls, #order>(#tape.keep(move |#way: #rt::Way<'_, #seed_type>, #given| #sweep))),
+                quote!(#rt::Swept<#calls, #order>),
+            )
+        }
+        (modes, false) => {
+            let (first_order, curved) = match modes {
+                Modes::Second => (None, curved),
+                _ => (Some(quote!(let #bend: #rt::Bend<'_> = #rt::None;)), TokenStream::new()),
+            };
+            let sweeps = [
+                reverse,
+                quote!(move |#given, #bend: #rt::Bend<'_>| { #first_order #push }),
+                quote!(move |mut #seed: #seed_type, #given, #curvature: &#rt::Curvature| { #curved }),
+            ];
+            let (orders, sinks) = (1..=order, (0..names.len()).map(|at| signature.slot(at)));
+            let records = [record; 3];
+            (
+                code!(span => #rt::Sweeps::<_, _, _, _, #order>(
+                    #record, #(#rt::given(&#records, #[inline(always)] move |#records| #rt::after(#[inline(always)] #sweeps, ()))),*
+                )),
+                quote!(impl for<'__pb> #rt::Pullback<#seed_type, (#(#rt::Sink<'__pb, #sinks>,)*)> #(+ #rt::Supports<#orders>)* + #captured),
+            )
+        }
+    }
+}
+
+/// An opaque type cannot contain itself, and it would keep a type parameter's borrows alive.
+fn is_erased(signature: &Signature, body: &Body) -> bool {
+    let function = signature.function;
+    let generics = function.generics_in_scope();
+    body.may_recurse
+        || function.rule.is_some()
+        || function.parameters.iter().any(|it| it.role.callable().is_some())
+        || !matches!(function.result, Role::Data)
+        || function.owner.as_ref().is_some_and(|it| matches!(it.kind, OwnerKind::Standard))
+            && function.ident == "from"
+        || function.owner.as_ref().is_some_and(Owner::fixes_signatures)
+        || generics.type_params().any(|generic| !bounds::is_a_float(&generic.ident, &generics))
+}

@@ -1,0 +1,142 @@
+//! Writes a sweep over the record: each segment that ran, backwards or forwards.
+
+use super::adjoints::Adjoints;
+use super::context::Context;
+use super::dense::Dense;
+use super::passes::{assumptions, passes};
+use super::tangents::Tangents;
+use super::usage::{Usage, binding, record_pattern};
+use crate::ir::*;
+use crate::names::code;
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Way {
+    Pull,
+    /// Backwards, in second order.
+    Curved,
+    Push,
+}
+
+#[derive(Clone, Copy)]
+struct Replay<'a> {
+    context: &'a Context<'a>,
+    tables: &'a Tables,
+    usage: &'a Usage,
+    way: Way,
+    /// The loop being reversed, if its body reaches the places outside it through ports.
+    dense: Option<&'a Dense>,
+}
+
+pub fn sweep(context: &Context, way: Way) -> TokenStream {
+    Replay { context, tables: context.tables, usage: &context.usage, way, dense: None }
+        .frame(FUNCTION)
+}
+
+impl Replay<'_> {
+    fn frame(&self, frame: FrameId) -> TokenStream {
+        let (zeros, sweep) = (&self.context.zeros[frame.0], self.segment(self.tables[frame].first));
+        quote!(#zeros #sweep)
+    }
+
+    fn segment(&self, first: SegmentId) -> TokenStream {
+        // A run of segments that need no test is walked in a loop, so that its length costs no
+        // stack.
+        let mut run = vec![first];
+        while let Some(&last) = self.tables[run[run.len() - 1]].children.last()
+            && !self.usage.is_flagged(self.tables, last)
+        {
+            run.push(last);
+        }
+        let mut steps = Vec::new();
+        for (position, &segment) in run.iter().enumerate() {
+            let Segment { children, ops, .. } = &self.tables[segment];
+            let aside = children.len() - usize::from(position + 1 < run.len());
+            steps.extend((0..ops.len()).map(|at| self.op(segment, at)));
+            steps.extend(children[..aside].iter().map(|&child| self.segment(child)));
+        }
+        if self.way != Way::Push {
+            steps.reverse();
+        }
+        let code: TokenStream =
+            run.iter().map(|&segment| self.reloads(segment)).chain(steps).collect();
+        if !self.usage.is_flagged(self.tables, first) {
+            return code;
+        }
+        let slots =
+            self.usage.recorded(self.tables, first).into_iter().map(|it| binding(self.tables, it));
+        let deref = (self.tables[first].frame != FUNCTION).then(|| quote!(*));
+        code!(Span::call_site(), rt => if let #rt::Some((#(#slots,)*)) = #deref #first { #code })
+    }
+
+    fn reloads(&self, segment: SegmentId) -> TokenStream {
+        let name = if self.way == Way::Push { quote!(reload_forwards) } else { quote!(reload) };
+        let reload = |&slot: &SlotId| match &self.tables[slot].kind {
+            SlotKind::Reloaded { hold, at } if self.usage.uses(slot) => {
+                code!(Span::call_site(), rt => let #slot = #rt::Held::#name(&mut #hold, #at);)
+            }
+            _ => TokenStream::new(),
+        };
+        self.tables[segment].slots.iter().map(reload).collect()
+    }
+
+    fn op(&self, segment: SegmentId, at: usize) -> TokenStream {
+        let Replay { context, tables, way, dense, .. } = *self;
+        match &tables[segment].ops[at] {
+            Op::Loop(frame) => self.repeat(*frame).unwrap_or_default(),
+            _ if way == Way::Push => Tangents { context, tables }.op(segment, at),
+            op => Adjoints { context, tables, is_curved: way == Way::Curved, dense }.op(op),
+        }
+    }
+
+    fn repeat(&self, frame: FrameId) -> Option<TokenStream> {
+        let repeats = self.tables[frame].repeats.as_ref().filter(|_| self.usage.reverses(frame))?;
+        let (turns, turn, record) =
+            (repeats.record, frame.turn(), record_pattern(self.tables, self.usage, frame));
+        let (mut cursors, windows) =
+            (self.usage.used(&repeats.holds), self.usage.used(&repeats.windows));
+        cursors.extend(self.usage.lodgers(frame).iter().map(|&(_, slot)| slot));
+        let count = repeats.fixed_count.clone();
+        let records = match self.usage.lodging(repeats) {
+            Some(all) => {
+                let count = count
+                    .or(windows.first().map(|window| quote!(#window.len())))
+                    .unwrap_or(quote!(#turns));
+                match self.way {
+                    Way::Push => code!(Span::call_site(), rt => #rt::earliest(&mut #all, #count)),
+                    _ => code!(Span::call_site(), rt => #rt::latest(&mut #all, #count)),
+                }
+            }
+            None => quote!(&#turns[..#count]),
+        };
+        let sweep = self.frame(frame);
+        let all = match self.way {
+            Way::Push => quote!(::core::iter::Iterator::enumerate(#turns.iter())),
+            _ => code!(Span::call_site(), rt => #rt::backwards(#turns)),
+        };
+        let mut run = code!(Span::call_site() => for (#turn, &#record) in #all { #sweep });
+        if self.way == Way::Pull
+            && self.context.trace.is_none()
+            && let Some(dense) = Dense::of(self.tables, self.usage, frame)
+        {
+            let sweep = Replay { dense: Some(&dense), ..*self }.frame(frame);
+            let fast = passes(self.tables, &dense, frame, &windows, &record, sweep);
+            let assumed = assumptions(self.tables, &dense);
+            run = if assumed.is_empty() {
+                fast
+            } else {
+                code!(Span::call_site(), rt => if let #rt::Some(&#record) = #turns.first() {
+                    if #(#assumed)&&* { #fast } else { #run }
+                })
+            };
+        }
+        // Cutting the windows to the loop's length spares a bounds check in each turn.
+        Some(quote!({
+            let #turns = #records;
+            #(let #windows = &#windows[..#turns.len()];)*
+            #(let mut #cursors = #cursors;)*
+            #run
+        }))
+    }
+}

@@ -1,0 +1,67 @@
+//! How a sweep receives the adjoints or the tangents of the arguments.
+
+use super::signature::{Signature, data_of};
+use crate::ir::Body;
+use crate::names;
+use crate::syntax::Passing;
+use crate::syntax::roles::Role;
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+#[derive(Default)]
+pub struct Sinks {
+    /// Statements for when the function starts.
+    pub extents: TokenStream,
+    pub names: Vec<Ident>,
+    pub types: Vec<TokenStream>,
+    /// Statements for the start and the end of a reverse sweep.
+    pub opened: TokenStream,
+    pub closed: TokenStream,
+    /// Statements for the start of a forward sweep.
+    pub read: TokenStream,
+}
+
+impl Sinks {
+    pub fn new(signature: &Signature, body: &Body) -> Self {
+        let span = signature.function.ident.span();
+        let (mut all, rt) = (Sinks::default(), names::runtime(span));
+        for (position, parameter) in signature.function.parameters.iter().enumerate() {
+            let [sink, extent, scratch] =
+                ["sink", "extent", "scratch"].map(|name| names::numbered(name, position, span));
+            let slot = signature.slot(position);
+            all.types.push(quote!(#rt::Sink<'_, #slot>));
+            all.names.push(sink.clone());
+            let Some(adjoint) = body.sinks[position] else { continue };
+            let data = data_of(parameter);
+            all.extents.extend(match parameter.role {
+                Role::Data => quote!(let #extent = #rt::probe(#data).extent(#data);),
+                _ => quote!(let #extent = ();),
+            });
+            let zero = quote!(let mut #scratch = <#slot as #rt::Slot>::zero(););
+            let open = quote!(let mut #adjoint = #sink.open(#extent););
+            let (opened, read) = match (&parameter.role, parameter.passing) {
+                // How many items there were is known only once they have been used.
+                (Role::Items(_), _) => {
+                    all.closed.extend(quote!(#rt::Gathered::deliver(#scratch, #sink);));
+                    let open = quote!(let mut #adjoint = #rt::Some(&mut #scratch););
+                    (quote!(#zero #open), quote!(let mut #scratch = #sink.copied(); #open))
+                }
+                (Role::Callable(_), _) | (_, Passing::Mutable) => {
+                    let open = quote!(#zero let mut #adjoint = #rt::Some(#sink.open_or(#extent, &mut #scratch)););
+                    (open.clone(), open)
+                }
+                (_, Passing::Value) => {
+                    all.closed.extend(quote!(#sink.flush(#scratch);));
+                    (
+                        quote!(#zero let mut #sink = #sink; let mut #adjoint = #sink.stage(#extent, &mut #scratch);),
+                        open,
+                    )
+                }
+                (_, Passing::Shared) => (open.clone(), open),
+            };
+            all.opened.extend(opened);
+            all.read.extend(read);
+        }
+        all
+    }
+}

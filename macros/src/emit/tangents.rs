@@ -1,0 +1,220 @@
+//! Writes each operation on tangents, as the transpose of its reverse. A tangent has the name and
+//! the type of the adjoint.
+
+use super::context::Context;
+use super::places::{self, Use};
+use super::usage::is_borrowed;
+use crate::ir::*;
+use crate::names::{self, code};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+
+#[derive(Clone, Copy)]
+pub struct Tangents<'a> {
+    pub context: &'a Context<'a>,
+    pub tables: &'a Tables,
+}
+
+/// The tangents that a call is given.
+pub struct Sinks {
+    /// They stand in for places that cannot be lent twice.
+    pub spares: Vec<Ident>,
+    pub before: TokenStream,
+    pub tuple: TokenStream,
+    pub after: TokenStream,
+}
+
+impl Tangents<'_> {
+    /// For a sweep over the record, which has the local `bend`.
+    pub fn op(self, segment: SegmentId, at: usize) -> TokenStream {
+        match &self.tables[segment].ops[at] {
+            Op::Store { to, from, span } => {
+                Store { tangents: self, segment, at, span: *span }.code(to, from)
+            }
+            Op::Call(call) => {
+                let Sinks { spares, before, tuple, after } = self.sinks(call);
+                let kept =
+                    call.operands.iter().flatten().map(|key| key.as_ref().map(|key| quote!(#key)));
+                let deref = is_borrowed(self.tables, call.pullback).then(|| code!(call.span => *));
+                let (pullback, bend) = (
+                    names::numbered("s", call.pullback.0, call.span),
+                    names::local("bend", call.span),
+                );
+                let push =
+                    self.push(call, quote!(#deref #pullback), kept.collect(), tuple, quote!(#bend));
+                quote!(#(let mut #spares;)* #before #push #after)
+            }
+            Op::Rethrow { from, span } => {
+                let (thrown, result) = (
+                    self.visit(from, *span, &|from| code!(*span, rt => #rt::thrown(#from))),
+                    self.context.result,
+                );
+                code!(*span, rt => #rt::Thrown::throw(&mut #result, #thrown);)
+            }
+            Op::Loop(_) | Op::Keeps { .. } => TokenStream::new(),
+        }
+    }
+
+    fn visit(self, place: &Place, span: Span, finish: Use) -> TokenStream {
+        places::visit(self.tables, place, span, finish)
+    }
+
+    /// `kept` has the operands of an operator.
+    pub fn push(
+        self,
+        call: &CallOp,
+        pullback: TokenStream,
+        kept: Vec<Option<TokenStream>>,
+        sinks: TokenStream,
+        bend: TokenStream,
+    ) -> TokenStream {
+        let (span, order) = (call.span, self.context.function.modes.order());
+        let mut blank =
+            call.result.map_or(quote!(()), |result| code!(span, rt => #rt::seed(&mut #result)));
+        let mut tangent = names::local("pushed", span).into_token_stream();
+        let name = tangent.clone();
+        if call.operands.is_some() {
+            let given = |kept: Option<TokenStream>| match kept {
+                Some(kept) => code!(span, rt => #rt::Some(#kept)),
+                None => code!(span, rt => #rt::None),
+            };
+            let test = if call.kind == CallKind::Term { quote!(Omitted) } else { quote!(Branch) };
+            let kept = kept.into_iter().map(given);
+            (blank, tangent) =
+                (code!(span, rt => (#blank, #(#kept,)* #rt::ZeroTest::#test)), quote!(#tangent.0));
+        }
+        let result = call.result.into_iter();
+        code!(span, rt => let #name = #rt::push::<#order, _, _, _>(#pullback, #blank, #sinks, #bend); #(#result = #tangent;)*)
+    }
+
+    /// Written arguments are lent first, as they are in reverse.
+    pub fn sinks(self, call: &CallOp) -> Sinks {
+        let mut order: Vec<usize> = (0..call.arguments.len()).collect();
+        order.sort_by_key(|&at| !call.arguments[at].written);
+        let mut sinks = vec![code!(call.span, rt => #rt::Sink::None); order.len()];
+        let (mut lent, mut spares, mut copies, mut takes, mut after) =
+            (Vec::new(), Vec::new(), TokenStream::new(), TokenStream::new(), TokenStream::new());
+        for at in order {
+            let Argument { place: Some(ref place), written, span, .. } = call.arguments[at] else {
+                continue;
+            };
+            let source = |place| code!(span, rt => #rt::source(#place));
+            let roots = self.tables.roots(place);
+            if !roots.iter().any(|root| lent.contains(root)) {
+                lent.extend(roots);
+                sinks[at] = self.visit(place, span, &source);
+                continue;
+            }
+            let spare = names::local(&format!("spare{}_{at}", call.pullback.0), span);
+            if written {
+                let taken = self.visit(place, span, &|place| code!(span, rt => #rt::take(#place)));
+                let restore = self.visit(
+                    place,
+                    span,
+                    &|place| code!(span, rt => #rt::carry(#place, #rt::seed(&mut #spare))),
+                );
+                takes.extend(quote!(#spare = #taken;));
+                after.extend(quote!(#restore;));
+            } else {
+                let copy = self.visit(place, span, &|place| code!(span, rt => #rt::copy(#place)));
+                copies.extend(quote!(#spare = #copy;));
+            }
+            sinks[at] = source(code!(span, rt => #rt::Some(&mut #spare)));
+            spares.push(spare);
+        }
+        Sinks { spares, before: quote!(#copies #takes), tuple: quote!((#(#sinks,)*)), after }
+    }
+}
+
+/// The whole tangent is gathered first, since the source may overlap its target.
+#[derive(Clone, Copy)]
+struct Store<'a> {
+    tangents: Tangents<'a>,
+    segment: SegmentId,
+    at: usize,
+    span: Span,
+}
+
+impl Store<'_> {
+    fn code(self, to: &Place, from: &Stored) -> TokenStream {
+        let Store { tangents, span, .. } = self;
+        let moved = names::local("moved", span);
+        let gathered = match from {
+            Stored::Copy(source) => self.fetch(source),
+            Stored::Checked(place) => self.fetch(&Source::Place(place.clone())),
+            Stored::Parts(parts) => self
+                .gather(parts.iter().map(|(step, part)| (step.key.code.clone(), part)).collect()),
+            Stored::Repeat(source, count) => {
+                self.fill(source, count.as_ref().map_or(quote!(0), |count| quote!(#count)))
+            }
+            Stored::Cast(place) => {
+                let cast = tangents.visit(
+                    place,
+                    span,
+                    &|place| code!(span, rt => #rt::cast_forwards(#place, #moved)),
+                );
+                quote!(#moved = #cast;)
+            }
+        };
+        let blank = tangents.visit(to, span, &|place| code!(span, rt => #rt::blank(#place)));
+        let put = tangents.visit(to, span, &|place| code!(span, rt => #rt::put(#place, #moved)));
+        quote!({ let mut #moved = #blank; #gathered #put; })
+    }
+
+    /// Sets the local `moved`, which is zero, to the tangent of `source`.
+    fn fetch(self, source: &Source) -> TokenStream {
+        let Store { tangents, segment, at, span } = self;
+        match source {
+            Source::Constant => TokenStream::new(),
+            Source::Place(place) => {
+                let (moved, ends) =
+                    (names::local("moved", span), tangents.context.moves.ends(segment, at, place));
+                let fetch = if ends { code!(span => hand_over) } else { code!(span => fetch) };
+                let fetched = tangents.visit(
+                    place,
+                    span,
+                    &|place| code!(span, rt => #rt::#fetch(#place, #rt::seed(&mut #moved))),
+                );
+                quote!(#moved = #fetched;)
+            }
+            Source::Tuple(parts) => {
+                let field = |at: usize| {
+                    let at = syn::Index::from(at);
+                    code!(span, rt => #rt::Field::<#at>)
+                };
+                self.gather((0..).map(field).zip(parts).collect())
+            }
+            Source::Maybe(payload, None) => self.fill(payload, quote!(1)),
+            Source::Maybe(payload, Some(is_present)) => {
+                let fill = self.fill(payload, quote!(1));
+                quote!(if #is_present { #fill })
+            }
+        }
+    }
+
+    fn fill(self, item: &Source, count: TokenStream) -> TokenStream {
+        let ([moved, filled], fetch) =
+            (["moved", "filled"].map(|name| names::local(name, self.span)), self.fetch(item));
+        code!(self.span, rt =>
+            let #filled = { let mut #moved = #rt::item_of(&#moved); #fetch #moved };
+            #rt::Holder::fill(&mut #moved, #filled, #count);
+        )
+    }
+
+    /// The last part may be the rest of a struct, which the others then overwrite.
+    fn gather(self, mut parts: Vec<(TokenStream, &Source)>) -> TokenStream {
+        let [moved, filled] = ["moved", "filled"].map(|name| names::local(name, self.span));
+        let part = |(key, source): (TokenStream, &Source)| {
+            let (place, fetch) = (
+                code!(self.span, rt => #rt::part(#rt::Some(&mut #moved), #key)),
+                self.fetch(source),
+            );
+            code!(self.span, rt =>
+                let #filled = { let mut #moved = #rt::blank(#place); #fetch #moved };
+                #rt::put(#place, #filled);
+            )
+        };
+        while parts.pop_if(|(_, source)| matches!(source, Source::Constant)).is_some() {}
+        parts.into_iter().rev().map(part).collect()
+    }
+}

@@ -1,0 +1,141 @@
+//! The gradient at an intermediate value.
+
+use crate::adjoint::slot::{NoDerivative, Sink, Slot};
+use crate::adjoint::transfer::{Carry, carry};
+use crate::data::{Differentiable, Tangent};
+use crate::entry::{expect_shape, filled_in};
+use crate::rules::call::Call;
+use crate::sweep::{Back2, Way, record2};
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// Marks values inside a differentiable function, to read or to change the gradient by each.
+///
+/// `G` is the type of that gradient. Clones of a marker share what it has read.
+///
+/// ```
+/// use pullback::{Marker, prelude::*};
+///
+/// #[differentiable(wrt(x))]
+/// fn loss(x: f64, hidden: &Marker<f64>) -> f64 {
+///     hidden.mark(x * x).powi(3)
+/// }
+///
+/// let hidden = Marker::new();
+/// assert_eq!(loss::grad(2.0, &hidden), 192.0);
+/// assert_eq!(hidden.take(), [48.0]);
+/// ```
+pub struct Marker<G, Action = Reading<G>> {
+    action: Action,
+    gradient: core::marker::PhantomData<fn(G)>,
+}
+
+/// The action of [`Marker::new`].
+pub struct Reading<G>(Arc<Mutex<Vec<G>>>);
+
+/// The action of [`Marker::changing`].
+pub struct Changing<G>(Arc<dyn Fn(&mut G) + Send + Sync>);
+
+impl<G> Clone for Marker<G> {
+    fn clone(&self) -> Self {
+        Marker { action: Reading(self.action.0.clone()), gradient: self.gradient }
+    }
+}
+
+impl<G> Clone for Marker<G, Changing<G>> {
+    fn clone(&self) -> Self {
+        Marker { action: Changing(self.action.0.clone()), gradient: self.gradient }
+    }
+}
+
+impl<G> Default for Marker<G> {
+    fn default() -> Self {
+        Marker { action: Reading(Arc::default()), gradient: core::marker::PhantomData }
+    }
+}
+
+impl<G, Action> Marker<G, Action> {
+    /// Returns `value`. One that is constant, or that no result depends on, is not marked.
+    #[inline]
+    pub fn mark<T: Differentiable<Tangent = G>>(&self, value: T) -> T {
+        value
+    }
+}
+
+impl<G: Tangent> Marker<G> {
+    /// A marker that keeps the gradients until they are taken.
+    pub fn new() -> Self {
+        Marker::default()
+    }
+
+    /// The gradients that have arrived since the last call. Those of one sweep are in the order in
+    /// which their values were marked.
+    pub fn take(&self) -> Vec<G> {
+        let mut arrived = self.action.0.lock().unwrap_or_else(PoisonError::into_inner);
+        arrived.drain(..).rev().collect()
+    }
+
+    #[doc(hidden)]
+    pub fn differentiable_mark<'t, T>(
+        &self,
+        value: T,
+        call: Call<'t>,
+    ) -> (T, Back2<'t, G, NoDerivative, T::Slot>)
+    where
+        T: Differentiable<Tangent = G, Slot: Carry<G>>,
+    {
+        let (this, zero) = call.tape.own((self.clone(), value.filled_tangent(0.0)));
+        let extent = value.slot_extent();
+        let back = record2(call.tape, move |way, (_, sink): (_, Sink<T::Slot>)| {
+            let Way::Pull(seed, bend) = way else { return Some(sink.copied()) };
+            if bend.is_none() {
+                let mut arrived = this.action.0.lock().unwrap_or_else(PoisonError::into_inner);
+                arrived.push(filled_in(zero.clone(), seed.copy()));
+            }
+            carry(sink.open(extent), seed);
+            None
+        });
+        (value, back)
+    }
+}
+
+type Changed<'t, G, S> = &'t dyn Fn(G, (Sink<'_, NoDerivative>, Sink<'_, S>));
+
+impl<G: Tangent> Marker<G, Changing<G>> {
+    /// A marker that lets `change` rewrite each gradient on its way back. That is no derivative, so
+    /// a function with `forward` or `order = 2` cannot use one.
+    ///
+    /// ```
+    /// use pullback::{Marker, prelude::*};
+    ///
+    /// #[differentiable]
+    /// fn loss(x: f64) -> f64 {
+    ///     let clip = Marker::changing(|gradient: &mut f64| *gradient = gradient.clamp(-1.0, 1.0));
+    ///     100.0 * clip.mark(x * x)
+    /// }
+    ///
+    /// assert_eq!(loss::grad(2.0), 4.0);
+    /// ```
+    pub fn changing(change: impl Fn(&mut G) + Send + Sync + 'static) -> Self {
+        Marker { action: Changing(Arc::new(change)), gradient: core::marker::PhantomData }
+    }
+
+    #[doc(hidden)]
+    pub fn differentiable_mark<'t, T>(
+        &self,
+        value: T,
+        call: Call<'t>,
+    ) -> (T, Changed<'t, G, T::Slot>)
+    where
+        T: Differentiable<Tangent = G, Slot: Carry<G>>,
+    {
+        let (this, zero) = call.tape.own((self.clone(), value.filled_tangent(0.0)));
+        let extent = value.slot_extent();
+        let back = move |seed: G, (_, sink): (Sink<NoDerivative>, Sink<T::Slot>)| {
+            let mut gradient = filled_in(zero.clone(), seed);
+            this.action.0(&mut gradient);
+            expect_shape(zero, &gradient, "the gradient that a marker changed");
+            carry(sink.open(extent), gradient);
+        };
+        (value, call.tape.keep(back))
+    }
+}

@@ -1,0 +1,46 @@
+//! A *forward twin* is given the tangents of its arguments, and so has nothing to record.
+
+use crate::adjoint::lens::Dropped;
+use crate::rules::functions::Plain;
+
+/// What it returns in place of a pullback: the tangent of its value.
+pub struct Pushed<G>(pub G);
+
+pub trait Outcome<G> {
+    fn tangent(self, blank: G) -> G;
+}
+
+impl<G> Outcome<G> for Pushed<G> {
+    #[inline(always)]
+    fn tangent(self, _: G) -> G {
+        self.0
+    }
+}
+
+impl<G> Outcome<G> for Plain {
+    #[inline(always)]
+    fn tangent(self, blank: G) -> G {
+        blank
+    }
+}
+
+impl<G, Back> Outcome<G> for Dropped<Back> {
+    #[inline(always)]
+    fn tangent(self, blank: G) -> G {
+        blank
+    }
+}
+
+/// Lets a type parameter stand for a type whose lifetimes elision must not count.
+pub trait Same {
+    type As;
+    fn same(self) -> Self::As;
+}
+
+impl<T> Same for T {
+    type As = T;
+    #[inline(always)]
+    fn same(self) -> T {
+        self
+    }
+}

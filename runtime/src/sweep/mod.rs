@@ -1,0 +1,140 @@
+//! What a twin returns: the linear map of one call, which can be applied either way.
+
+mod curvature;
+mod floats;
+mod fused;
+mod products;
+mod trace;
+mod written;
+
+pub use curvature::{Bend, Curvature};
+pub use floats::{Floats, Link};
+pub use fused::{Outcome, Pushed, Same};
+pub use products::*;
+pub use trace::Traced;
+pub use written::*;
+
+/// The derivative of one call. `Sinks` is a tuple with one `Sink` per argument, receiver included.
+///
+/// Pullbacks are `Copy`: they may run any number of times, and own nothing but room on the tape.
+pub trait Pullback<Seed, Sinks>: Copy {
+    /// 0 if it can only pull, 1 if it can also push, and 2 if it can do both with a [`Curvature`].
+    const ORDER: u8 = 2;
+
+    fn pull(self, seed: Seed, sinks: Sinks);
+
+    /// The transpose of `pull`. Each sink holds its argument's tangent, which is rewritten for a
+    /// `&mut`. The result is the tangent of the value, in place of the zero in `blank`.
+    fn push(self, blank: Seed, sinks: Sinks, bend: Bend) -> Seed;
+
+    /// A reverse sweep of second order. The default is for a call that is linear.
+    #[inline(always)]
+    fn pull_curved(self, seed: Seed, sinks: Sinks, _: &Curvature) {
+        self.pull(seed, sinks);
+    }
+
+    #[inline(always)]
+    fn pull_with(self, seed: Seed, sinks: Sinks, bend: Bend) {
+        match bend {
+            None => self.pull(seed, sinks),
+            Some(curvature) => self.pull_curved(seed, sinks, curvature),
+        }
+    }
+}
+
+/// The pullback of a function that asked for no other mode.
+impl<Seed, Sinks, F: Fn(Seed, Sinks) + Copy> Pullback<Seed, Sinks> for F {
+    const ORDER: u8 = 0;
+
+    #[inline(always)]
+    fn pull(self, seed: Seed, sinks: Sinks) {
+        self(seed, sinks);
+    }
+
+    fn push(self, _: Seed, _: Sinks, _: Bend) -> Seed {
+        unreachable!("a caller checks the order")
+    }
+}
+
+/// A pullback whose `ORDER` is at least this. Generic code cannot always tell, so [`push`] checks
+/// again.
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate this function in the mode that its caller asks for",
+    label = "it lacks that mode",
+    note = "give its `#[differentiable]` the caller's option: `forward` or `order = 2`"
+)]
+pub trait Supports<const ORDER: u8> {}
+
+impl<P> Supports<0> for P {}
+
+/// Implements [`Supports`] for every order, or for those of the pullback inside.
+macro_rules! supports {
+    ([$($generics:tt)*] $pullback:ty $(, as $inner:ty)?) => {
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> $crate::sweep::Supports<1> for $pullback
+        $(where $inner: $crate::sweep::Supports<1>)? {}
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> $crate::sweep::Supports<2> for $pullback
+        $(where $inner: $crate::sweep::Supports<2>)? {}
+    };
+}
+pub(crate) use supports;
+
+/// Implements [`Pullback`] by another, given how to get that, its seed and its sinks.
+macro_rules! delegate {
+    (
+        [$($generics:tt)*] $Outer:ty: $Seed:ty, $Sinks:ty => $Inner:ty: $G:ty, $Given:ty;
+        |$this:pat_param, $seed:pat_param, $sinks:pat_param| $inner:expr, $g:expr, $given:expr;
+        |$pushed:pat_param| $result:expr
+    ) => {
+        impl<$($generics)*> $crate::sweep::Pullback<$Seed, $Sinks> for $Outer
+        where
+            $Inner: $crate::sweep::Pullback<$G, $Given>,
+        {
+            const ORDER: u8 = <$Inner as $crate::sweep::Pullback<$G, $Given>>::ORDER;
+
+            #[inline(always)]
+            fn pull(self, seed: $Seed, sinks: $Sinks) {
+                self.pull_with(seed, sinks, None);
+            }
+
+            #[inline(always)]
+            fn pull_curved(self, seed: $Seed, sinks: $Sinks, curvature: &$crate::sweep::Curvature) {
+                self.pull_with(seed, sinks, Some(curvature));
+            }
+
+            #[inline(always)]
+            fn pull_with(self, $seed: $Seed, $sinks: $Sinks, bend: $crate::sweep::Bend) {
+                let $this = self;
+                $crate::sweep::Pullback::<$G, $Given>::pull_with($inner, $g, $given, bend);
+            }
+
+            #[inline(always)]
+            fn push(self, $seed: $Seed, $sinks: $Sinks, bend: $crate::sweep::Bend) -> $Seed {
+                let $this = self;
+                let $pushed = $crate::sweep::Pullback::<$G, $Given>::push($inner, $g, $given, bend);
+                $result
+            }
+        }
+    };
+}
+pub(crate) use delegate;
+
+/// How a function of this `ORDER` pushes through one of its calls.
+#[inline(always)]
+pub fn push<const ORDER: u8, P: Pullback<Seed, Sinks>, Seed, Sinks>(
+    pullback: P,
+    blank: Seed,
+    sinks: Sinks,
+    bend: Bend,
+) -> Seed {
+    const {
+        assert!(
+            P::ORDER >= ORDER,
+            "cannot differentiate this operator, conversion or sum in the mode that its caller \
+             asks for; give the `#[differentiable]` on its `impl` the caller's option, `forward` \
+             or `order = 2`"
+        );
+    }
+    pullback.push(blank, sinks, bend)
+}
