@@ -3,7 +3,7 @@
 //! Steps are powers of two, which add to an input all but exactly. They form a ladder, and a *rung*
 //! is the exponent of one. A longer step has less rounding noise, so an estimate climbs for as long
 //! as noise explains how the samples depart from a smooth curve. The slope that is claimed decides
-//! only how hard to look: it never chooses among the rungs of a climb.
+//! how hard to look, but is never held against each rung in the hope that one agrees.
 
 use super::directions::finite_size;
 use super::options::Options;
@@ -113,13 +113,13 @@ impl<'a> Ladder<'a> {
 
     /// The slope of the output in this `row`, to compare with the one that is `claimed`.
     pub fn estimate(&mut self, row: usize, output: Output, claimed: f64) -> Estimate {
-        let mut line = Line { ladder: self, row, output };
+        let mut line = Line { ladder: self, row, output, claimed };
         let Some(step) = line.ladder.options.step else {
-            return line.quick(claimed).unwrap_or_else(|| line.thorough(claimed).0);
+            return line.quick().unwrap_or_else(|| line.thorough().0);
         };
         let mut estimate = line.at_step(step);
         if !estimate.admits(claimed) {
-            let (best, noise) = line.thorough(claimed);
+            let (best, noise) = line.thorough();
             estimate.finding = match best.finding {
                 Finding::Kink(_) | Finding::Jump => best.finding,
                 _ if (claimed - estimate.slope).abs() <= MARGIN * noise / step => Finding::Noise,
@@ -140,6 +140,7 @@ struct Line<'l, 'a> {
     ladder: &'l mut Ladder<'a>,
     row: usize,
     output: Output,
+    claimed: f64,
 }
 
 impl Line<'_, '_> {
@@ -152,12 +153,12 @@ impl Line<'_, '_> {
     }
 
     /// An estimate that bears out the claim, from the steps that suit most functions.
-    fn quick(&mut self, claimed: f64) -> Option<Estimate> {
+    fn quick(&mut self) -> Option<Estimate> {
         if let Some((start, top)) = self.ladder.short {
             // No change at all says only that the step was lost in rounding.
             if self.stencil(length(start)).range != 0.0 {
                 let reached = self.settle(start, top, true);
-                let estimate = Some(self.judged(reached)).filter(|it| it.admits(claimed))?;
+                let estimate = Some(self.judged(reached)).filter(|it| it.admits(self.claimed))?;
                 if reached.is_smooth && self.is_sharp(reached.stencil, reached.noise) {
                     return Some(estimate);
                 }
@@ -165,13 +166,13 @@ impl Line<'_, '_> {
         }
         let Ladder { usual, top, .. } = *self.ladder;
         // Most of a sparse Jacobian, which no climb would make sharp.
-        let is_zero = claimed == 0.0 && self.stencil(length(usual)).range == 0.0;
+        let is_zero = self.claimed == 0.0 && self.stencil(length(usual)).range == 0.0;
         let reached = self.settle(usual, if is_zero { usual } else { top }, true);
-        Some(self.judged(reached)).filter(|it| reached.is_smooth && it.admits(claimed))
+        Some(self.judged(reached)).filter(|it| reached.is_smooth && it.admits(self.claimed))
     }
 
     /// An estimate from the whole ladder, and the noise of the output.
-    fn thorough(&mut self, claimed: f64) -> (Estimate, f64) {
+    fn thorough(&mut self) -> (Estimate, f64) {
         let reached = self.settle(self.ladder.bottom, self.ladder.top, false);
         // A kink that no step gets clear of would widen the tolerance to both of its slopes.
         let is_close = |it: &Stencil| !reached.is_smooth || it.bend.abs() < 8.0 * reached.error();
@@ -181,7 +182,7 @@ impl Line<'_, '_> {
                 (Reached { stencil, noise, is_smooth: false }, Finding::Kink(stencil.bend))
             }
             None if !reached.is_smooth => (reached, Finding::Jump),
-            None if (claimed - reached.stencil.slope).abs() <= 4.0 * reached.error() => {
+            None if (self.claimed - reached.stencil.slope).abs() <= 4.0 * reached.error() => {
                 (reached, Finding::Noise)
             }
             None => (reached, Finding::Smooth),
@@ -207,30 +208,42 @@ impl Line<'_, '_> {
     /// Climbs, and where that ends, asks whether the function is noisier than its size suggests.
     /// Noise stays level as the step grows, while the effect of a kink or a curve grows with it.
     fn settle(&mut self, start: i32, top: i32, until_sharp: bool) -> Reached {
-        let mut noise = 0.0;
-        let mut end = self.climb(start, top, noise, until_sharp);
-        while end + WINDOW + 2 <= top {
-            let last = self.stencil(length(end.max(start)));
-            if until_sharp && end >= start && self.is_sharp(last, noise) {
+        let mut end = self.climb(start, top, 0.0, until_sharp);
+        let mut reached = self.reached(end.max(start), 0.0, end >= start);
+        while !(until_sharp && reached.is_smooth && self.is_sharp(reached.stencil, reached.noise)) {
+            // A few rungs may be quiet by chance, so a thorough search tries more of them too.
+            let widths = [WINDOW, 2 * WINDOW].into_iter().take(if until_sharp { 1 } else { 2 });
+            let plateau = widths.filter(|width| end + width * 3 / 2 <= top).find_map(|width| {
+                let wobbles = (end + 1..=end + width).map(|rung| self.wobble(rung, start));
+                let (noise, level) = (3.0 * wobbles.fold(0.0, f64::max), end + width * 3 / 2);
+                (self.climb(end + 1, level, noise, false) == level).then_some((noise, level))
+            });
+            let Some((noise, level)) = plateau else { break };
+            end = self.climb(level, top, noise, until_sharp).max(level);
+            let further = self.reached(end, noise, true);
+            if !self.is_rounding(further, reached) {
                 break;
             }
-            let window = end + 1..=end + WINDOW;
-            let measured = 3.0 * window.map(|rung| self.wobble(rung, start)).fold(0.0, f64::max);
-            let level = end + WINDOW + 2;
-            if self.climb(end + 1, level, measured, false) < level {
-                break;
-            }
-            let further = self.climb(level, top, measured, until_sharp);
-            // A jump is level too, but large beside the output.
-            let size = finite_size(self.output.value).max(self.stencil(length(further)).range);
-            let epsilon = self.ladder.epsilon;
-            if measured > (epsilon.cbrt() * size).max(self.floor()) {
-                break;
-            }
-            (noise, end) = (measured, further.max(level));
+            reached = further;
         }
-        let stencil = self.stencil(length(end.max(start)));
-        Reached { stencil, noise: noise.max(self.least_noise(stencil)), is_smooth: end >= start }
+        reached
+    }
+
+    /// A jump is level too, and so are many kinks together. Both are large beside the output.
+    fn is_rounding(&self, noisy: Reached, quiet: Reached) -> bool {
+        let size = finite_size(self.output.value).max(noisy.stencil.range);
+        let is_borne_out = quiet.is_smooth
+            && quiet.stencil.range != 0.0
+            && quiet.error() < noisy.error()
+            && self.judged(quiet).admits(self.claimed);
+        // That of `f64` leaves room for a part that is computed in `f32`.
+        let epsilon = if is_borne_out { f64::EPSILON } else { self.ladder.epsilon };
+        noisy.noise <= (epsilon.cbrt() * size).max(self.floor())
+    }
+
+    fn reached(&mut self, rung: i32, noise: f64, is_smooth: bool) -> Reached {
+        let stencil = self.stencil(length(rung));
+        Reached { stencil, noise: noise.max(self.least_noise(stencil)), is_smooth }
     }
 
     /// The last rung up to which noise explains the wobble, or the one below `start`.
