@@ -5,6 +5,7 @@ mod directional;
 mod false_alarms;
 mod faults;
 mod halves;
+mod modes;
 mod report;
 mod support;
 mod tensorflow;

@@ -2,9 +2,10 @@
 //!
 //! Every user compiles them, so they only tell the runtime's `Checker` how to call the function.
 
-use super::{Entries, Input};
+use super::{Entries, Input, grouped};
 use crate::emit::signature::data_of;
 use crate::syntax::arrays::Alias;
+use crate::syntax::options::Modes;
 use crate::syntax::{Parameter, Passing, types};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -48,6 +49,24 @@ impl Entries<'_> {
         let (same, varied) = (self.copies(false), self.copies(true));
         let (original, pullback, gradient) =
             (self.original(false), self.sibling("pullback"), self.gradient());
+        let (modes, tangents) = (self.signature.function.modes, self.tangents());
+        let [jvp, grad, hvp] = ["jvp", "grad", "hvp"].map(|entry| self.sibling(entry));
+        let forward = (modes >= Modes::Forward).then(|| {
+            let list_tangent = list(quote!(&#back));
+            quote! {
+                #checker.forward(&mut |#source, #listing| match #jvp(#same #tangents) {
+                    (#value, #back) => { #list_value #list_tangent }
+                });
+            }
+        });
+        let second = (modes == Modes::Second).then(|| {
+            quote! {
+                #checker.second(
+                    &mut |mut #source, #listing| { let #gradient = #grad(#varied); #list_gradient },
+                    &mut |#source, #listing| { let #gradient = #hvp(#same #tangents); #list_gradient },
+                );
+            }
+        });
         quote! {
             use #rt::Unlisted as _;
             let mut #checker = #rt::Checker::new(#options, &[#(#labels),*], &|#listing| { #(#point)* });
@@ -61,8 +80,23 @@ impl Entries<'_> {
                     },
                 ),
             }
+            #forward #second
             #checker.report()
         }
+    }
+
+    /// A tangent for each input, from the local `source`, passed as `jvp` takes it.
+    fn tangents(&self) -> TokenStream {
+        let ([source], rt) = (self.locals(["source"]), &self.rt);
+        grouped(self.inputs.iter().map(|Input { parameter, data, .. }| {
+            let (argument, slot) = (data_of(parameter), &data.slot);
+            let tangent = quote!(#rt::probe(#argument).tangent_from(#argument, #source));
+            match (parameter.passing, Alias::of(&parameter.ty)) {
+                (_, Some(Alias::View | Alias::ViewMut)) => quote!(#tangent.view()),
+                (Passing::Value, _) => tangent,
+                _ => quote!(<#slot as #rt::Slot>::view(&#tangent)),
+            }
+        }))
     }
 
     /// Every call gets its own copy of whatever the function consumes or writes. If `varied`, the

@@ -1,0 +1,103 @@
+//! Forward mode against reverse mode, and second order against differences of the gradient.
+
+use crate::support::{assert_fails, numbers};
+use ndarray::prelude::*;
+use pullback::check::Options;
+use pullback::prelude::*;
+
+#[derive(Clone, Differentiable)]
+struct Spring {
+    stiffness: f64,
+    rest: Vec<f64>,
+}
+
+#[differentiable(forward)]
+impl Spring {
+    fn forces(&self, lengths: &mut [f64], scale: f64, power: i32) -> (f64, f64) {
+        lengths[0] *= scale;
+        let stretch = |at: usize| self.stiffness * (lengths[at] - self.rest[at]).powi(power);
+        (stretch(0), stretch(1))
+    }
+}
+
+#[test]
+fn forward_mode_doubles_the_entries() {
+    let spring = Spring { stiffness: 2.0, rest: vec![0.5, 0.25] };
+    let report = spring.forces_check(&mut [1.0, 2.0], 1.5, 3);
+    assert!(report.to_string().starts_with("passed, 24 entries"), "{report}");
+    assert_eq!(report.theoretical()[2], array![[6.0], [0.0]]);
+    spring
+        .forces_check_with(&mut [1.0, 2.0], 1.5, 3, Options::new().directional(1))
+        .assert_passed();
+}
+
+#[differentiable(forward)]
+fn scaled(x: ArrayView1<f64>, by: &Array1<f64>) -> f64 {
+    x[0] * by[1]
+}
+
+#[test]
+fn forward_mode_on_arrays() {
+    scaled::check(array![1.0, 2.0].view(), &array![3.0, 4.0]).assert_passed();
+}
+
+#[differentiable(forward, rule = |x: f64| {
+    (x.sin(), move |seed: f64| seed * x.cos(), move |tangent: f64| -tangent * x.cos())
+})]
+fn wrong_forwards(x: f64) -> f64 {
+    x.sin()
+}
+
+#[test]
+fn a_forward_rule_that_disagrees() {
+    let report = wrong_forwards::check(0.0);
+    assert_fails(&report, &["forward -1.00000000e0, reverse 1.00000000e0", "the modes disagree"]);
+    assert_eq!(report.max_error(), 2.0);
+}
+
+#[differentiable(order = 2)]
+fn fourth_power(x: f32) -> f32 {
+    x * x * x * x
+}
+
+/// From TensorFlow's tests of its checker.
+#[test]
+fn a_second_derivative() {
+    assert_eq!(fourth_power::hvp(2.0, 1.0), 48.0);
+    let report = fourth_power::check(2.0);
+    assert!(report.to_string().starts_with("passed, 3 entries"), "{report}");
+    assert!(report.max_error() < 48.0 * 1e-4, "{report}");
+}
+
+#[differentiable(order = 2)]
+fn rosenbrock(x: &[f32], steepness: f32) -> f32 {
+    let mut total = 0.0;
+    for i in 1..x.len() {
+        total += steepness * (x[i] - x[i - 1] * x[i - 1]).powi(2) + (1.0 - x[i - 1]).powi(2);
+    }
+    total
+}
+
+#[test]
+fn no_false_alarm_in_second_order() {
+    let mut next = numbers(3);
+    // Ever closer to the minimum, where the terms of the gradient cancel.
+    for spread in [1.0, 1e-2, 1e-5, 0.0] {
+        let x: [f32; 5] = std::array::from_fn(|_| 1.0 + spread * next() as f32);
+        for options in [Options::new(), Options::new().directional(2)] {
+            rosenbrock::check_with(&x, 100.0, options).assert_passed();
+        }
+    }
+}
+
+/// Its gradient is right at zero, and its second derivative is not.
+#[differentiable(order = 2)]
+fn half_frozen(x: &[f64]) -> f64 {
+    x[0] * x[0] + x[1] * stop_gradient(x[1])
+}
+
+#[test]
+fn a_wrong_second_derivative() {
+    let report = half_frozen::check(&[3.0, 0.0]);
+    assert_fails(&report, &["second order", "gradient by x[1]  x[1]", "a term is missing"]);
+}
