@@ -46,7 +46,7 @@ fn operators_methods_and_structs() {
     squares::check(&line, three).assert_passed();
 }
 
-#[differentiable]
+#[differentiable(forward)]
 fn converted(x: f32, y: &f16) -> f64 {
     let product = bf16::from_f32(x * y.to_f32());
     product.to_f64() + f64::from(f16::from_f64(f64::from(x)))
@@ -55,6 +55,7 @@ fn converted(x: f32, y: &f16) -> f64 {
 #[test]
 fn conversions() {
     assert_eq!(converted::grad(3.0, &f16::from_f32(0.5)), (1.5, f16::from_f32(3.0)));
+    assert_eq!(converted::jvp(3.0, &f16::from_f32(0.5), (1.0, &f16::ONE)), (4.5, 4.5));
 }
 
 #[differentiable]

@@ -1,7 +1,8 @@
 //! Compares the entries of a Jacobian with differences.
 
-use super::differences::{Estimate, Ladder, Output};
+use super::differences::{Estimate, Output};
 use super::directions::{Direction, dot, finite_size, random};
+use super::ladder::Ladder;
 use super::listing::{Listing, Run};
 use super::options::Options;
 use core::ops::Range;

@@ -1,19 +1,14 @@
 //! Estimates the slopes of a function along a line, with their errors.
 //!
-//! Steps are powers of two, which add to an input all but exactly. They form a ladder, and a *rung*
-//! is the exponent of one. A longer step has less rounding noise, so an estimate climbs for as long
-//! as noise explains how the samples depart from a smooth curve. The slope that is claimed decides
-//! how hard to look, but is never held against each rung in the hope that one agrees.
+//! A longer step has less rounding noise, so an estimate climbs the ladder for as long as noise
+//! explains how the samples depart from a smooth curve. The slope that is claimed decides how hard
+//! to look, but is never held against each rung in the hope that one agrees.
 
 use super::directions::finite_size;
-use super::options::Options;
-use std::collections::HashMap;
+use super::ladder::{Ladder, Stencil, WINDOW, length};
 
 /// The bound on an estimate's error, in units of noise over step.
 const MARGIN: f64 = 4.0;
-
-/// The rungs on which noise is measured.
-const WINDOW: i32 = 4;
 
 /// One output of the function.
 #[derive(Clone, Copy)]
@@ -48,18 +43,6 @@ pub enum Finding {
     LongStep,
 }
 
-/// What five samples, a step apart, say.
-#[derive(Clone, Copy)]
-struct Stencil {
-    step: f64,
-    /// Accurate to the fourth order.
-    slope: f64,
-    /// The change of slope at a kink. It falls with the cube of the step on a smooth curve.
-    bend: f64,
-    /// The largest change in the output.
-    range: f64,
-}
-
 /// Where a climb ended.
 #[derive(Clone, Copy)]
 struct Reached {
@@ -75,42 +58,7 @@ impl Reached {
     }
 }
 
-pub struct Ladder<'a> {
-    /// The change in each output after a step.
-    change: &'a mut dyn FnMut(f64) -> Vec<f64>,
-    samples: HashMap<u64, Vec<f64>>,
-    options: Options,
-    epsilon: f64,
-    bottom: i32,
-    /// Rungs that keep the sign of an input, if it is so small that the usual ones would not.
-    short: Option<(i32, i32)>,
-    usual: i32,
-    top: i32,
-}
-
-impl<'a> Ladder<'a> {
-    /// `size` is that of the input, and `least` stands in for it if it is zero.
-    pub fn new(
-        change: &'a mut dyn FnMut(f64) -> Vec<f64>,
-        options: Options,
-        epsilon: f64,
-        [size, least]: [f64; 2],
-    ) -> Self {
-        let rung = |step: f64| step.max(f64::MIN_POSITIVE).log2().floor() as i32;
-        let usual = rung(epsilon.cbrt() * size.max(1.0));
-        let is_small = size > 0.0 && size < 1.0 && rung(size / 4.0) < usual + WINDOW + 2;
-        Ladder {
-            change,
-            samples: HashMap::new(),
-            options,
-            epsilon,
-            bottom: rung(epsilon.max(1e-12) * if size > 0.0 { size } else { least }),
-            short: is_small.then(|| (rung(epsilon.cbrt() * size), rung(size / 4.0))),
-            usual,
-            top: rung(size.max(1.0) / 4.0).max(usual),
-        }
-    }
-
+impl Ladder<'_> {
     /// The slope of the output in this `row`, to compare with the one that is `claimed`.
     pub fn estimate(&mut self, row: usize, output: Output, claimed: f64) -> Estimate {
         let mut line = Line { ladder: self, row, output, claimed };
@@ -128,10 +76,6 @@ impl<'a> Ladder<'a> {
             };
         }
         estimate
-    }
-
-    fn relative(&self) -> f64 {
-        self.options.relative.unwrap_or(self.epsilon.sqrt().max(1e-6))
     }
 }
 
@@ -296,21 +240,6 @@ impl Line<'_, '_> {
     }
 
     fn stencil(&mut self, step: f64) -> Stencil {
-        let Ladder { change, samples, .. } = &mut *self.ladder;
-        let changes = [-2.0, -1.0, 1.0, 2.0].map(|steps| {
-            let step = steps * step;
-            samples.entry(step.to_bits()).or_insert_with(|| change(step))[self.row]
-        });
-        let [far_left, left, right, far_right] = changes;
-        Stencil {
-            step,
-            slope: (8.0 * (right - left) - (far_right - far_left)) / (12.0 * step),
-            bend: (4.0 * (right + left) - (far_right + far_left)) / (2.0 * step),
-            range: changes.map(f64::abs).into_iter().max_by(f64::total_cmp).unwrap_or(0.0),
-        }
+        self.ladder.stencil(self.row, step)
     }
-}
-
-fn length(rung: i32) -> f64 {
-    f64::from(rung).exp2()
 }

@@ -17,6 +17,7 @@ mod closures;
 mod comparison;
 mod differences;
 mod directions;
+mod ladder;
 mod listing;
 mod options;
 mod report;
