@@ -12,6 +12,7 @@ const RULED: &str = "abs abs_sub acos acosh and_then append arg as_mut_slice as_
     exact_chunks exact_chunks_mut exp exp2 exp_m1 expf extend extend_from_slice \
     extend_from_within fdiv field fill finv first first_key_value first_mut flatten \
     flatten_with_order floor fold for_each fract from from_diag from_diag_elem from_elem \
+    from_f32 from_f64 \
     from_iter from_polar from_shape from_shape_vec from_vec from_walk front front_mut get \
     get_mut hypot index_axis index_axis_inplace index_axis_move index_axis_mut insert \
     insert_axis insert_axis_inplace into into_boxed_slice into_diag into_dimensionality into_dyn \
