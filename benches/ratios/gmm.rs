@@ -8,7 +8,7 @@
 #![allow(clippy::needless_range_loop)]
 
 use crate::inputs::uniform;
-use crate::timing::{Times, compare};
+use crate::timing::{Times, compare, least_times};
 use pullback::prelude::*;
 use std::f64::consts::TAU;
 use std::hint::black_box;
@@ -28,6 +28,29 @@ pub fn with_iterators(d: usize, points: usize) -> Times {
     measure(d, points, log_likelihood, log_likelihood::value_and_grad)
 }
 
+pub fn in_each_mode(d: usize, points: usize) -> [f64; 4] {
+    let all = arguments(d, points);
+    let along = all.each_ref().map(|it| uniform(5, it.len(), 1.0));
+    let ([a, m, f, x], along) = black_box((&all, (&*along[0], &*along[1], &*along[2])));
+    least_times([
+        &|| _ = black_box(log_likelihood(black_box(a), m, f, x, d)),
+        &|| _ = black_box(log_likelihood::jvp(black_box(a), m, f, x, d, along)),
+        &|| _ = black_box(log_likelihood::grad(black_box(a), m, f, x, d)),
+        &|| _ = black_box(log_likelihood::hvp(black_box(a), m, f, x, d, along)),
+    ])
+}
+
+fn arguments(d: usize, points: usize) -> [Vec<f64>; 4] {
+    // Small factors keep the components overlapping, so that no weight underflows to zero.
+    let factors = uniform(3, COMPONENTS * d * (d + 1) / 2, 1.0 / (d as f64).sqrt());
+    [
+        uniform(1, COMPONENTS, 1.0),
+        uniform(2, COMPONENTS * d, 0.5),
+        factors,
+        uniform(4, points * d, 1.0),
+    ]
+}
+
 type Kernel<Output> = fn(&[f64], &[f64], &[f64], &[f64], usize) -> Output;
 
 fn measure(
@@ -36,11 +59,7 @@ fn measure(
     function: Kernel<f64>,
     generated: Kernel<(f64, Gradient)>,
 ) -> Times {
-    let alphas = uniform(1, COMPONENTS, 1.0);
-    let means = uniform(2, COMPONENTS * d, 0.5);
-    // Small factors keep the components overlapping, so that no weight underflows to zero.
-    let factors = uniform(3, COMPONENTS * d * (d + 1) / 2, 1.0 / (d as f64).sqrt());
-    let x = uniform(4, points * d, 1.0);
+    let [alphas, means, factors, x] = arguments(d, points);
     let inputs = || black_box((&alphas[..], &means[..], &factors[..], &x[..], d));
     compare(
         || {
@@ -59,7 +78,7 @@ fn measure(
     )
 }
 
-#[differentiable(wrt(alphas, means, factors))]
+#[differentiable(order = 2, wrt(alphas, means, factors))]
 fn log_likelihood(alphas: &[f64], means: &[f64], factors: &[f64], x: &[f64], d: usize) -> f64 {
     let (k, n, width) = (alphas.len(), x.len() / d, d * (d + 1) / 2);
     let mut diagonals = vec![0.0; k * d];
@@ -101,7 +120,7 @@ fn log_likelihood(alphas: &[f64], means: &[f64], factors: &[f64], x: &[f64], d: 
 }
 
 /// `out = Q x`.
-#[differentiable]
+#[differentiable(order = 2)]
 fn triangular_product(diagonal: &[f64], lower: &[f64], x: &[f64], out: &mut [f64]) {
     let d = x.len();
     for i in 0..d {
@@ -119,7 +138,7 @@ fn triangular_product(diagonal: &[f64], lower: &[f64], x: &[f64], out: &mut [f64
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn squared_norm(v: &[f64]) -> f64 {
     let mut sum = 0.0;
     for i in 0..v.len() {
@@ -128,7 +147,7 @@ fn squared_norm(v: &[f64]) -> f64 {
     sum
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn log_sum_exp(v: &[f64]) -> f64 {
     let mut max = v[0];
     for i in 1..v.len() {

@@ -51,6 +51,15 @@ const KERNELS: &[Kernel] = &[
     Kernel { name: "gauss_seidel", unit: "unknowns", size: 10_000, measure: gauss_seidel::measure },
 ];
 
+/// The times of the function, `jvp`, `grad` and `hvp`.
+type InEachMode = fn() -> [f64; 4];
+
+const MODES: &[(&str, InEachMode)] = &[
+    ("modes_gmm_d10", || gmm::in_each_mode(10, 1_000)),
+    ("modes_gmm_d64", || gmm::in_each_mode(64, 1_000)),
+    ("modes_rk4", || rk4::in_each_mode(1_000)),
+];
+
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     // `cargo test --all-targets` also starts this program, unoptimised and without this flag.
@@ -60,8 +69,10 @@ fn main() {
     let word = arguments.iter().find(|argument| !argument.starts_with('-'));
     let word = word.map_or("", String::as_str);
     let chosen: Vec<_> = KERNELS.iter().filter(|k| k.name.contains(word)).collect();
-    if chosen.is_empty() {
-        let names: Vec<_> = KERNELS.iter().map(|kernel| kernel.name).collect();
+    let modes: Vec<_> = MODES.iter().filter(|(name, _)| name.contains(word)).collect();
+    if chosen.is_empty() && modes.is_empty() {
+        let names: Vec<_> =
+            KERNELS.iter().map(|kernel| kernel.name).chain(MODES.iter().map(|it| it.0)).collect();
         eprintln!("no kernel matches `{word}`; there are {}", names.join(", "));
         std::process::exit(2);
     }
@@ -76,5 +87,6 @@ fn main() {
             smaller = Some(times);
         }
     }
+    table::print_modes(modes.into_iter().map(|(name, measure)| (*name, measure())));
     table::print_legend();
 }

@@ -1,6 +1,6 @@
 //! A classical Runge-Kutta solve of the Lorenz system: small arrays and many short helper calls.
 
-use crate::timing::{Times, compare};
+use crate::timing::{Times, compare, least_times};
 use pullback::prelude::*;
 use std::hint::black_box;
 
@@ -28,8 +28,19 @@ pub fn measure(steps: usize) -> Times {
     )
 }
 
+pub fn in_each_mode(steps: usize) -> [f64; 4] {
+    let (p, start, along) = ([10.0, 28.0, 8.0 / 3.0], [1.0, 2.0, 20.0], [0.3, -0.2, 0.5]);
+    let inputs = || black_box((&p, start, (&along, along)));
+    least_times([
+        &|| _ = black_box(final_distance(inputs().0, inputs().1, steps)),
+        &|| _ = black_box(final_distance::jvp(inputs().0, inputs().1, steps, inputs().2)),
+        &|| _ = black_box(final_distance::grad(inputs().0, inputs().1, steps)),
+        &|| _ = black_box(final_distance::hvp(inputs().0, inputs().1, steps, inputs().2)),
+    ])
+}
+
 /// The squared distance from the origin at `END_TIME`.
-#[differentiable]
+#[differentiable(order = 2)]
 fn final_distance(p: &Vector, start: Vector, steps: usize) -> f64 {
     let h = END_TIME / steps as f64;
     let mut y = start;
@@ -45,13 +56,13 @@ fn final_distance(p: &Vector, start: Vector, steps: usize) -> f64 {
     y[0] * y[0] + y[1] * y[1] + y[2] * y[2]
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn lorenz(p: &Vector, y: Vector) -> Vector {
     [p[0] * (y[1] - y[0]), y[0] * (p[1] - y[2]) - y[1], y[0] * y[1] - p[2] * y[2]]
 }
 
 /// `y + h k`.
-#[differentiable]
+#[differentiable(order = 2)]
 fn advance(y: Vector, h: f64, k: Vector) -> Vector {
     let mut out = y;
     for i in 0..3 {

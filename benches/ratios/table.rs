@@ -31,6 +31,16 @@ pub fn print_row(kernel: &str, size: &str, times: Times, smaller: Option<Times>)
     ]);
 }
 
+pub fn print_modes<'a>(kernels: impl Iterator<Item = (&'a str, [f64; 4])>) {
+    println!();
+    print_cells(["kernel", "", "function", "jvp", "grad", "hvp", "jvp/f", "hvp/grad"]);
+    for (kernel, times @ [function, jvp, grad, hvp]) in kernels {
+        let [a, b, c, d] = times.map(duration);
+        let [forward, second] = [jvp / function, hvp / grad].map(|ratio| format!("{ratio:.2}"));
+        print_cells([kernel, "", &a, &b, &c, &d, &forward, &second]);
+    }
+}
+
 pub fn print_legend() {
     println!();
     println!("Times are the minimum over interleaved rounds; both gradients include the value.");

@@ -33,16 +33,21 @@ pub fn compare<G>(
         assert_close(&format!("gradient of parameter {i}"), a, b);
     }
 
-    // Taking turns exposes all three to the same load, and noise only ever adds to a minimum.
-    let calls = (BATCH_SECONDS / time(1, &function).max(1e-9)).ceil() as u32;
-    let mut best =
-        Times { function: f64::INFINITY, generated: f64::INFINITY, by_hand: f64::INFINITY };
-    let start = Instant::now();
-    let mut rounds = 0;
+    let [function, generated, by_hand] =
+        least_times([&|| _ = black_box(function()), &|| _ = black_box(generated()), &|| {
+            _ = black_box(by_hand())
+        }]);
+    Times { function, generated, by_hand }
+}
+
+/// Taking turns exposes all to the same load, and noise only ever adds to a minimum.
+pub fn least_times<const N: usize>(candidates: [&dyn Fn(); N]) -> [f64; N] {
+    let calls = (BATCH_SECONDS / time(1, candidates[0]).max(1e-9)).ceil() as u32;
+    let (mut best, start, mut rounds) = ([f64::INFINITY; N], Instant::now(), 0);
     while rounds < MIN_ROUNDS || start.elapsed() < BUDGET {
-        best.function = best.function.min(time(calls, &function));
-        best.generated = best.generated.min(time(calls, &generated));
-        best.by_hand = best.by_hand.min(time(calls, &by_hand));
+        for (best, candidate) in best.iter_mut().zip(candidates) {
+            *best = best.min(time(calls, candidate));
+        }
         rounds += 1;
     }
     best
@@ -50,10 +55,10 @@ pub fn compare<G>(
 
 // Out of line, so that each candidate is optimised alone and has its own symbol in a profile.
 #[inline(never)]
-fn time<T>(calls: u32, run: &impl Fn() -> T) -> f64 {
+fn time(calls: u32, run: &dyn Fn()) -> f64 {
     let start = Instant::now();
     for _ in 0..calls {
-        black_box(run());
+        run();
     }
     start.elapsed().as_secs_f64() / f64::from(calls)
 }

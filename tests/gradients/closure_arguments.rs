@@ -3,12 +3,12 @@
 use crate::support::match_differences;
 use pullback::prelude::*;
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn twice(f: impl Fn(f64) -> f64, x: f64) -> f64 {
     f(f(x))
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn integrate<F: Fn(f64) -> f64>(f: &F, a: f64, b: f64, depth: u32) -> f64 {
     let middle = 0.5 * (a + b);
     if depth == 0 {
@@ -17,27 +17,27 @@ fn integrate<F: Fn(f64) -> f64>(f: &F, a: f64, b: f64, depth: u32) -> f64 {
     integrate(f, a, middle, depth - 1) + integrate(f, middle, b, depth - 1)
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn borrowed_and_nested(x: &[f64]) -> f64 {
     integrate(&|s| twice(|t| (s * t * x[0]).sin(), x[1]), x[2], x[3], 2)
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn rise(f: &dyn Fn(f64) -> f64, x: f64) -> f64 {
     f(x + 0.5) - f(x)
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn total(values: &[f64], f: fn(f64) -> f64) -> f64 {
     values.iter().map(|&v| f(v)).sum()
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn softplus(x: f64) -> f64 {
     x.exp().ln_1p()
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn objects_and_pointers(x: &[f64]) -> Vec<f64> {
     let parabola = |t: f64| x[0] * t * t;
     vec![rise(&parabola, x[1]), total(x, softplus), total(x, f64::tanh), total(x, |v| v * v)]
@@ -46,7 +46,7 @@ fn objects_and_pointers(x: &[f64]) -> Vec<f64> {
 #[derive(Clone, Copy, Differentiable)]
 struct Ball(f64);
 
-#[differentiable]
+#[differentiable(order = 2)]
 impl Ball {
     fn volume(&self) -> f64 {
         self.0.powi(3)
@@ -56,31 +56,31 @@ impl Ball {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn measure(balls: &[Ball], f: impl Fn(&Ball) -> f64) -> f64 {
     balls.iter().map(f).sum()
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn paths(x: &[f64]) -> Vec<f64> {
     let balls = [Ball(x[0]), Ball(x[1])];
     vec![measure(&balls, Ball::volume), twice(softplus, x[2]), twice(f64::sin, x[3])]
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn sources(x: f64) -> (Ball, Option<f64>, [f64; 2]) {
     (Ball(x), Some(x), [x, 2.0])
 }
 
 /// Nothing in this body says which `map` each call is.
-#[differentiable]
+#[differentiable(order = 2)]
 fn maps_of_unknown_receivers(x: &[f64]) -> Vec<f64> {
     let (ball, option, array) = sources(x[0]);
     let array = array.map(|v| v * x[3]);
     vec![ball.map(|r| r * x[1]).0, option.map(|v| v * x[2]).unwrap(), array[0], array[1]]
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn euler<F>(mut rhs: F, y: &mut [f64], dt: f64)
 where
     F: FnMut(f64, &[f64], &mut [f64]),
@@ -94,7 +94,7 @@ where
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn writes_its_parameter(x: &[f64]) -> Vec<f64> {
     let (mut y, mut calls) = ([x[0], x[1]], 0);
     euler(
@@ -109,7 +109,7 @@ fn writes_its_parameter(x: &[f64]) -> Vec<f64> {
     vec![y[0], y[1] * calls as f64]
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn leading(mut accept: impl FnMut(f64) -> bool, values: &[f64]) -> usize {
     let mut n = 0;
     while n < values.len() && accept(values[n]) {
@@ -118,7 +118,7 @@ fn leading(mut accept: impl FnMut(f64) -> bool, values: &[f64]) -> usize {
     n
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn writes_its_capture_in_a_condition(x: &[f64]) -> f64 {
     let mut product = 1.0;
     let n = leading(
@@ -131,12 +131,12 @@ fn writes_its_capture_in_a_condition(x: &[f64]) -> f64 {
     product * n as f64
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn gaussian(mean: f64) -> impl Fn(f64) -> f64 {
     move |t| (-(t - mean).powi(2)).exp()
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn filter(decay: f64) -> impl FnMut(f64) -> f64 {
     let mut state = 0.0;
     move |v| {
@@ -145,12 +145,12 @@ fn filter(decay: f64) -> impl FnMut(f64) -> f64 {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn feed(mut f: impl FnMut(f64) -> f64, a: f64, b: f64) -> f64 {
     f(a) - 2.0 * f(b)
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn returned(x: &[f64]) -> Vec<f64> {
     let bell = gaussian(x[0]);
     let mut smooth = filter(x[1]);
@@ -158,7 +158,7 @@ fn returned(x: &[f64]) -> Vec<f64> {
     vec![bell(x[3]), twice(&bell, x[4]), first * feed(&mut smooth, x[4], x[5]), smooth(1.0)]
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn moved_state_is_a_copy(x: &[f64]) -> Vec<f64> {
     let mut state = x[0];
     let fed = feed(
@@ -172,7 +172,7 @@ fn moved_state_is_a_copy(x: &[f64]) -> Vec<f64> {
     vec![fed, state]
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn logged(x: f64, log: &mut Vec<String>) -> f64 {
     let y = feed(
         |v| {
@@ -193,7 +193,7 @@ fn effects_happen_once_and_in_order() {
     assert_eq!(log, ["call 3", "call 1", "result 3"]);
 }
 
-match_differences!(
+match_differences!(in_each_mode:
     borrowed_and_nested,
     objects_and_pointers,
     paths,

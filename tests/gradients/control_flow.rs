@@ -3,7 +3,7 @@
 use crate::support::match_differences;
 use pullback::prelude::*;
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn else_if(x: &[f64]) -> f64 {
     if x[0] > 1.0 {
         x[0] * x[1]
@@ -14,7 +14,7 @@ fn else_if(x: &[f64]) -> f64 {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn condition_overwritten_later(x: &[f64]) -> f64 {
     let mut y = x[0];
     if y > 0.0 {
@@ -23,7 +23,7 @@ fn condition_overwritten_later(x: &[f64]) -> f64 {
     y * y
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn short_circuit(x: &[f64]) -> f64 {
     let mut y = x[0];
     let either = x[1] > 0.0 || {
@@ -33,7 +33,7 @@ fn short_circuit(x: &[f64]) -> f64 {
     if either { y * x[3] } else { y }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn match_with_guards(x: &[f64]) -> f64 {
     match (x[0] * 2.0, x[1] > 0.0) {
         (a, true) if a * x[2] > 2.0 => a * x[3],
@@ -43,7 +43,7 @@ fn match_with_guards(x: &[f64]) -> f64 {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn match_on_an_integer(x: &[f64]) -> f64 {
     match (x[0] + 1.0) as u8 {
         0 => x[1] * x[2],
@@ -52,25 +52,25 @@ fn match_on_an_integer(x: &[f64]) -> f64 {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn alternatives(x: &[f64]) -> f64 {
     match (x[0] > 0.0, x[1], x[2]) {
         (true, a, b) | (false, b, a) => a * b * b,
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn if_let(x: &[f64]) -> f64 {
     if let Some(v) = x.get((x[0] * 5.0) as usize) { v * x[1] } else { x[2] }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn let_else(x: &[f64]) -> f64 {
     let Some(&v) = x.get((x[0] * 5.0) as usize) else { return x[2] * x[3] };
     v * x[1]
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn let_chain(x: &[f64]) -> f64 {
     if let Some((head, rest)) = x.split_first()
         && *head > 0.0
@@ -83,7 +83,7 @@ fn let_chain(x: &[f64]) -> f64 {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn early_return(x: &[f64]) -> f64 {
     let y = x[0] * x[1];
     if y > 0.0 {
@@ -92,12 +92,12 @@ fn early_return(x: &[f64]) -> f64 {
     y * x[2]
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn return_inside_an_expression(x: &[f64]) -> f64 {
     x[0].sin() * if x[1] > 0.0 { x[2] } else { return x[3] * x[4] }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn labelled_block(x: &[f64]) -> f64 {
     let y = 'pick: {
         if x[0] < 0.0 {
@@ -108,7 +108,7 @@ fn labelled_block(x: &[f64]) -> f64 {
     y * y
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn shadowing(x: &[f64]) -> f64 {
     let y = x[0] * x[1];
     let z = {
@@ -119,7 +119,7 @@ fn shadowing(x: &[f64]) -> f64 {
     x * y
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn deferred_initialisation(x: &[f64]) -> f64 {
     let (a, b);
     if x[0] > 0.0 {
@@ -132,13 +132,13 @@ fn deferred_initialisation(x: &[f64]) -> f64 {
     a * b
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn nested_patterns(x: &[f64]) -> f64 {
     let (pair @ (a, _), [b, .., c]) = ((x[0], x[1]), [x[2], x[3], x[4]]);
     a * b + pair.1 * c
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn slice_patterns(x: &[f64]) -> f64 {
     let mut sum = 0.0;
     for length in 0..5 {
@@ -152,7 +152,7 @@ fn slice_patterns(x: &[f64]) -> f64 {
     sum
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn destructuring_assignment(x: &[f64]) -> f64 {
     let (mut a, mut b) = (x[0], x[1]);
     (a, b) = (b * x[2], a * b);
@@ -160,20 +160,20 @@ fn destructuring_assignment(x: &[f64]) -> f64 {
     a * b * b
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn grow(value: &mut f64, by: f64) -> bool {
     *value *= by;
     *value > 0.0
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn guard_of_matches_writes(x: &[f64]) -> f64 {
     let mut y = x[0];
     let positive = matches!(x.len(), 6 if grow(&mut y, x[1]));
     if positive { y } else { 2.0 * y }
 }
 
-match_differences!(
+match_differences!(in_each_mode:
     else_if,
     condition_overwritten_later,
     short_circuit,

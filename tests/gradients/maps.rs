@@ -5,7 +5,7 @@ use pullback::prelude::*;
 use pullback::{MapKey, flatten, step};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn insert_and_remove(x: &[f64]) -> Vec<f64> {
     let mut map = HashMap::new();
     map.insert("a", x[0]);
@@ -23,7 +23,7 @@ fn insert_and_remove(x: &[f64]) -> Vec<f64> {
     vec![first, replaced, removed, missing, last, map["a"]]
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn entries(x: &[f64]) -> Vec<f64> {
     let mut sums = BTreeMap::new();
     let mut groups: HashMap<(bool, String), Vec<f64>> = HashMap::new();
@@ -41,7 +41,7 @@ fn entries(x: &[f64]) -> Vec<f64> {
     all
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn loops(x: &[f64]) -> Vec<f64> {
     let mut map: BTreeMap<_, _> = x.iter().enumerate().map(|(i, v)| (i % 4, v * v)).collect();
     for value in map.values_mut() {
@@ -66,7 +66,7 @@ fn loops(x: &[f64]) -> Vec<f64> {
     all
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn built_and_copied(x: &[f64]) -> Vec<f64> {
     let mut map = HashMap::from([(1, x[0]), (2, x[1]), (1, x[2])]);
     let copy = map.clone();
@@ -100,7 +100,7 @@ struct Model {
     visits: HashMap<Unlisted, usize>,
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 impl Model {
     fn total(&mut self, x: &[f64]) -> f64 {
         *self.visits.entry(Unlisted(0)).or_insert(0) += 1;
@@ -130,7 +130,7 @@ fn model() -> Model {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn in_fields(x: &[f64]) -> f64 {
     let mut model = model();
     model.rates.insert(Species::Hare, x[4]);
@@ -144,7 +144,7 @@ fn a_gradient_has_the_keys_that_were_passed_in() {
     assert!(model().total_check(&[1.0, 2.0, 3.0]).passed());
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn score(weights: &HashMap<&str, f64>, text: &str) -> f64 {
     let mut total = 0.0;
     for word in text.split(' ') {
@@ -166,7 +166,7 @@ fn borrowed_keys_check_flatten_and_step() {
     assert_eq!(floats, [3.0, 2.0, 6.0]);
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn with_other_keys(table: &HashMap<Unlisted, f64>, x: f64) -> f64 {
     let mut total = table[&Unlisted(1)] * table.values().sum::<f64>();
     for (key, value) in table {
@@ -175,12 +175,12 @@ fn with_other_keys(table: &HashMap<Unlisted, f64>, x: f64) -> f64 {
     total * table.get(&Unlisted(1)).unwrap() * x
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn constant_with_other_keys(x: &[f64]) -> f64 {
     with_other_keys(&HashMap::from([(Unlisted(1), 2.0)]), x[0])
 }
 
-match_differences!(
+match_differences!(in_each_mode:
     insert_and_remove,
     entries,
     loops,

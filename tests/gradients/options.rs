@@ -3,12 +3,12 @@
 use crate::support::match_differences;
 use pullback::prelude::*;
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn root(x: f64) -> Option<f64> {
     if x > 0.0 { Some(x.sqrt()) } else { None }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn logarithm(x: f64) -> Result<f64, String> {
     if x <= 0.0 {
         return Err(format!("{x} is not positive"));
@@ -16,12 +16,12 @@ fn logarithm(x: f64) -> Result<f64, String> {
     Ok(x.ln())
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn root_times(a: f64, b: f64) -> Option<f64> {
     Some(root(a)? * b)
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn logarithm_times(a: f64, b: f64) -> Result<f64, String> {
     Ok(logarithm(a)? * b)
 }
@@ -39,17 +39,17 @@ fn question_mark_on_a_result() {
     assert_eq!(logarithm_times::value_and_grad(-1.0, 3.0), (failure, (0.0, 0.0)));
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn below_one(x: f64) -> Result<f64, f64> {
     if x < 1.0 { Ok(x * x) } else { Err(x.sin()) }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn both_below_one(a: f64, b: f64) -> Result<f64, f64> {
     Ok(below_one(a)? * below_one(b)?)
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn number_in_an_error(x: &[f64]) -> f64 {
     match both_below_one(x[0], x[2]) {
         Ok(value) => value,
@@ -57,32 +57,32 @@ fn number_in_an_error(x: &[f64]) -> f64 {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn unwrap(x: &[f64]) -> f64 {
     root(x[0].abs()).unwrap() * logarithm(x[1].abs()).expect("it is positive")
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn unwrap_or(x: &[f64]) -> f64 {
     root(x[0]).unwrap_or(x[2]) * logarithm(x[1]).unwrap_or(x[3])
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn unwrap_or_default(x: &[f64]) -> f64 {
     root(x[0]).unwrap_or_default() + logarithm(x[1]).unwrap_or_default()
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn or(x: &[f64]) -> f64 {
     root(x[0]).or(root(x[1])).unwrap()
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn ok(x: &[f64]) -> f64 {
     logarithm(x[0]).ok().unwrap_or(x[1])
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn ok_or(x: &[f64]) -> f64 {
     match root(x[0]).ok_or("negative") {
         Ok(value) => value,
@@ -90,21 +90,21 @@ fn ok_or(x: &[f64]) -> f64 {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn take(x: &[f64]) -> Vec<f64> {
     let mut slot = root(x[0]);
     let taken = slot.take();
     vec![taken.unwrap_or(x[1]), slot.unwrap_or(x[2])]
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn replace(x: &[f64]) -> Vec<f64> {
     let mut slot = root(x[0]);
     let old = slot.replace(x[1]);
     vec![old.unwrap_or(x[2]), slot.unwrap()]
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn written_in_place(x: &[f64]) -> f64 {
     let mut slot = root(x[0]);
     if let Some(value) = slot.as_mut() {
@@ -113,7 +113,7 @@ fn written_in_place(x: &[f64]) -> f64 {
     slot.as_ref().copied().unwrap_or(x[2])
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn then_some(x: &[f64]) -> f64 {
     let positive = (x[1] > 0.0).then_some(x[1]);
     positive.unwrap_or(0.5) * x[0]
@@ -123,7 +123,7 @@ enum Fault {
     Short { need: usize },
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn checked_root(x: f64) -> Result<f64, Fault> {
     if x < 0.0 {
         return Err(Fault::Short { need: 2 });
@@ -131,7 +131,7 @@ fn checked_root(x: f64) -> Result<f64, Fault> {
     Ok(x.sqrt())
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn integer_in_an_error(x: &[f64]) -> f64 {
     match checked_root(x[1]) {
         Ok(value) => value,
@@ -139,7 +139,7 @@ fn integer_in_an_error(x: &[f64]) -> f64 {
     }
 }
 
-match_differences!(
+match_differences!(in_each_mode:
     number_in_an_error,
     unwrap,
     unwrap_or,

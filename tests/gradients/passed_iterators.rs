@@ -3,24 +3,24 @@
 use crate::support::match_differences;
 use pullback::prelude::*;
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn horner(coefficients: impl Iterator<Item = f64>, at: f64) -> f64 {
     coefficients.fold(0.0, |sum, c| sum * at + c)
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn spread<I: Iterator<Item = f64> + Clone>(values: I) -> f64 {
     let squares = values.clone().map(|v| v * v);
     squares.clone().sum::<f64>() * squares.product::<f64>() + horner(values, 0.5)
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn ratios<'a>(mut values: impl Iterator<Item = &'a f64>) -> f64 {
     let first = values.next().unwrap();
     values.map(|v| v / first).sum()
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn dot(a: impl IntoIterator<Item = f64>, b: impl IntoIterator<Item = f64>) -> f64 {
     let mut total = 0.0;
     for (a, b) in a.into_iter().filter(|a| *a > -1.0).zip(b) {
@@ -29,7 +29,7 @@ fn dot(a: impl IntoIterator<Item = f64>, b: impl IntoIterator<Item = f64>) -> f6
     total
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn arguments(x: &[f64]) -> Vec<f64> {
     let sines = x.iter().map(|v| v.sin());
     vec![
@@ -41,24 +41,24 @@ fn arguments(x: &[f64]) -> Vec<f64> {
     ]
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn steps(x: &[f64]) -> impl DoubleEndedIterator<Item = f64> + '_ {
     x.windows(2).map(|pair| (pair[1] - pair[0]).sin())
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn scaled_steps(x: &[f64]) -> impl Iterator<Item = f64> + '_ {
     let scale = x[0].exp();
     let scaled = steps(x).map(move |v| v * scale);
     scaled.skip(1)
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn forwarded(x: &[f64]) -> impl Iterator<Item = f64> + '_ {
     steps(&x[1..])
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn results(x: &[f64]) -> Vec<f64> {
     let mut all: Vec<f64> = steps(x).rev().filter(|v| *v > -0.5).collect();
     for (a, b) in scaled_steps(x).zip(forwarded(x)) {
@@ -80,7 +80,7 @@ struct Orbit {
     rate: f64,
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 impl Iterator for Orbit {
     type Item = f64;
     fn next(&mut self) -> Option<f64> {
@@ -89,7 +89,7 @@ impl Iterator for Orbit {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn own_iterators(x: &[f64]) -> f64 {
     let mut orbit = Orbit { state: x[0], rate: x[1] };
     let head: f64 = orbit.by_ref().take(2).product();
@@ -97,4 +97,4 @@ fn own_iterators(x: &[f64]) -> f64 {
     head * third + orbit.zip(x).map(|(a, b)| a * b).sum::<f64>()
 }
 
-match_differences!(arguments, results, own_iterators);
+match_differences!(in_each_mode: arguments, results, own_iterators);

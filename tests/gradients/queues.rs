@@ -4,7 +4,7 @@ use crate::support::match_differences;
 use pullback::prelude::*;
 use std::collections::VecDeque;
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn delayed(x: &[f64]) -> Vec<f64> {
     let mut line = VecDeque::from(vec![x[0], 0.5]);
     let mut outputs = Vec::new();
@@ -15,7 +15,7 @@ fn delayed(x: &[f64]) -> Vec<f64> {
     outputs
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn both_ends(x: &[f64]) -> Vec<f64> {
     let mut queue = VecDeque::new();
     queue.pop_front();
@@ -31,7 +31,7 @@ fn both_ends(x: &[f64]) -> Vec<f64> {
     queue.into()
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn views(x: &[f64]) -> f64 {
     let mut queue = VecDeque::from([x[0], x[1], x[2]]);
     queue.push_front(x[3]);
@@ -47,7 +47,7 @@ fn views(x: &[f64]) -> f64 {
     total * queue[0]
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn sliding(x: &[f64]) -> f64 {
     let mut window = VecDeque::from([0.1, 0.2, 0.3]);
     let mut total = 0.0;
@@ -64,9 +64,9 @@ fn sliding(x: &[f64]) -> f64 {
     total + window.iter().sum::<f64>()
 }
 
-match_differences!(delayed, both_ends, views, sliding);
+match_differences!(in_each_mode: delayed, both_ends, views, sliding);
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn second(queue: &VecDeque<f64>) -> f64 {
     queue[1] * queue[1]
 }
@@ -78,7 +78,7 @@ fn a_gradient_has_the_length_of_the_queue() {
     assert!(second::check(&queue).passed());
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn cycled(x: f64, length: usize) -> f64 {
     let mut queue = VecDeque::from(vec![x; length]);
     let mut total = 0.0;

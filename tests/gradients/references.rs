@@ -3,14 +3,14 @@
 use crate::support::match_differences;
 use pullback::prelude::*;
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn chosen_by_a_branch(x: &[f64]) -> f64 {
     let (a, b) = (x[1] * x[2], x[3].sin());
     let chosen = if x[0] > 0.0 { &a } else { &b };
     chosen * a
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn written_through_a_branch(x: &[f64]) -> Vec<f64> {
     let (mut a, mut b) = (x[1], [x[2], x[3]]);
     let chosen = if x[0] > 0.0 { &mut a } else { &mut b[1] };
@@ -18,7 +18,7 @@ fn written_through_a_branch(x: &[f64]) -> Vec<f64> {
     vec![a, b[0], b[1]]
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn reassigned(x: &[f64]) -> f64 {
     let mut largest = &x[0];
     for v in x {
@@ -29,7 +29,7 @@ fn reassigned(x: &[f64]) -> f64 {
     largest * x[0]
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn reassigned_and_written(x: &[f64]) -> Vec<f64> {
     let mut v = x.to_vec();
     let mut target = &mut v[0];
@@ -41,7 +41,7 @@ fn reassigned_and_written(x: &[f64]) -> Vec<f64> {
     v
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn shrinking_slice(x: &[f64]) -> f64 {
     let (mut rest, mut y) = (x, 1.0);
     while !rest.is_empty() {
@@ -51,7 +51,7 @@ fn shrinking_slice(x: &[f64]) -> f64 {
     y
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn shrinking_mutable_slice(x: &[f64]) -> Vec<f64> {
     let mut v = x.to_vec();
     let mut rest = &mut v[..];
@@ -62,17 +62,17 @@ fn shrinking_mutable_slice(x: &[f64]) -> Vec<f64> {
     v
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn cross(a: &[f64], b: &[f64]) -> f64 {
     a[0] * b[1] + a[1] * b[1].sin()
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn same_slice_twice(x: &[f64]) -> f64 {
     cross(x, x) + cross(&x[2..], &x[1..])
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn split_at_mut(x: &[f64]) -> Vec<f64> {
     let mut v = x.to_vec();
     let (left, right) = v.split_at_mut(2);
@@ -82,7 +82,7 @@ fn split_at_mut(x: &[f64]) -> Vec<f64> {
     v
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn ends(x: &[f64]) -> Vec<f64> {
     let mut v = x.to_vec();
     *v.first_mut().unwrap() *= x[2];
@@ -95,7 +95,7 @@ fn ends(x: &[f64]) -> Vec<f64> {
     v
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn mutable_slice_pattern(x: &[f64]) -> Vec<f64> {
     let mut v = x.to_vec();
     if let [first, middle @ .., last] = v.as_mut_slice() {
@@ -105,7 +105,7 @@ fn mutable_slice_pattern(x: &[f64]) -> Vec<f64> {
     v
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn reborrowed(x: &[f64]) -> Vec<f64> {
     let mut v = x.to_vec();
     let outer = &mut v[1..];
@@ -115,7 +115,7 @@ fn reborrowed(x: &[f64]) -> Vec<f64> {
     v
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn index_changed_while_borrowed(x: &[f64]) -> Vec<f64> {
     let mut v = x.to_vec();
     let mut i = 1;
@@ -125,7 +125,7 @@ fn index_changed_while_borrowed(x: &[f64]) -> Vec<f64> {
     v
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn read_before_its_target_changes(x: &[f64]) -> f64 {
     let mut a = x[0];
     let seen = &a;
@@ -134,31 +134,31 @@ fn read_before_its_target_changes(x: &[f64]) -> f64 {
     y * a
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn head(v: &[f64]) -> &f64 {
     &v[0]
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn returned_with_an_elided_lifetime(x: &[f64]) -> f64 {
     head(x) * x[1] + head(&x[3..])
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn fold_in_half(v: &mut [f64]) {
     let (low, high) = v.split_at_mut(v.len() / 2);
     low[0] *= high[1];
     high[0] += low[0] * low[2];
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn split_by_its_own_length(x: &[f64]) -> Vec<f64> {
     let mut v = x.to_vec();
     fold_in_half(&mut v);
     v
 }
 
-match_differences!(
+match_differences!(in_each_mode:
     chosen_by_a_branch,
     written_through_a_branch,
     reassigned,

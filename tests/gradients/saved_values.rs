@@ -21,7 +21,7 @@ impl Index<usize> for Backwards {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn reads_what_is_not_a_slice(x: &[f64]) -> f64 {
     let (knots, weights) = (LinkedList::from([2.0, 5.0]), Backwards(vec![1.0, 2.0, 3.0]));
     let rates = HashMap::from([("a", 0.5), ("b", -1.5)]);
@@ -42,7 +42,7 @@ fn reads_what_is_not_a_slice(x: &[f64]) -> f64 {
     total
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn rows_are_not_ranges(x: &[f64]) -> f64 {
     let data = vec![vec![1.0, 2.0], vec![-3.0, 0.5]];
     let grid = [[x[0], x[1]], [x[2], x[3]]];
@@ -55,7 +55,7 @@ fn rows_are_not_ranges(x: &[f64]) -> f64 {
     total
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn a_slice_outlives_the_name_of_its_whole(x: &[f64]) -> f64 {
     let whole = x.to_vec();
     let part = &whole[1..4];
@@ -69,13 +69,13 @@ fn a_slice_outlives_the_name_of_its_whole(x: &[f64]) -> f64 {
     total
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn an_index_that_is_partly_recomputed(x: &[f64]) -> f64 {
     let k = usize::from(x[0] > 0.0);
     x[k + x.len() / 2] * x[k]
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn read_on_the_way_out_of_a_borrow(x: &[f64]) -> f64 {
     let mut a = x[1];
     let r = &mut a;
@@ -87,7 +87,7 @@ fn read_on_the_way_out_of_a_borrow(x: &[f64]) -> f64 {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn changes_between_two_uses(x: &[f64]) -> f64 {
     let mut a = x[0];
     let first = a * x[1];
@@ -102,7 +102,7 @@ fn bump(row: &mut [f64]) {
     row[0] += 1.0;
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn changes_through_a_stored_borrow(x: &[f64]) -> f64 {
     let mut weights = [1.0, 2.0, 3.0, 4.0];
     let mut rows: Vec<&mut [f64]> = weights.chunks_mut(2).collect();
@@ -114,7 +114,7 @@ fn changes_through_a_stored_borrow(x: &[f64]) -> f64 {
     total
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn changes_through_a_raw_pointer(x: &[f64]) -> f64 {
     let mut weight = 1.0;
     let pointer = &raw mut weight;
@@ -126,7 +126,7 @@ fn changes_through_a_raw_pointer(x: &[f64]) -> f64 {
     total
 }
 
-match_differences!(
+match_differences!(in_each_mode:
     changes_through_a_raw_pointer,
     changes_through_a_stored_borrow,
     reads_what_is_not_a_slice,

@@ -13,7 +13,7 @@ enum Term {
     Times(Rc<Term>, Rc<Term>),
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn evaluate(term: &Term) -> f64 {
     match term {
         Term::Number(value) => *value,
@@ -21,7 +21,7 @@ fn evaluate(term: &Term) -> f64 {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn shared(x: &[f64]) -> f64 {
     let leaf = Rc::new(Term::Number(x[0]));
     let all: Arc<[f64]> = Arc::from(x);
@@ -38,12 +38,12 @@ fn each_handle_of_an_argument_has_its_own_gradient() {
     assert!(evaluate::check(&square).passed());
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn advance(state: (f64, f64), by: f64) -> ControlFlow<f64, (f64, f64)> {
     if by > 2.0 { ControlFlow::Break(state.0 * by) } else { ControlFlow::Continue((state.1, by)) }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn until_a_break(x: &[f64]) -> f64 {
     let mut flow = ControlFlow::Continue((x[0], x[1]));
     for v in x {
@@ -65,7 +65,7 @@ struct Lengths<Unit> {
     unit: PhantomData<Unit>,
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn with_inert_fields(x: &[f64]) -> f64 {
     let lengths = Lengths::<Metres> { values: x.to_vec(), used: 1..4, unit: PhantomData };
     let mut total = lengths.values[lengths.used.end];
@@ -75,4 +75,4 @@ fn with_inert_fields(x: &[f64]) -> f64 {
     total
 }
 
-match_differences!(shared, until_a_break, with_inert_fields);
+match_differences!(in_each_mode: shared, until_a_break, with_inert_fields);

@@ -66,6 +66,16 @@ pub fn assert_jacobian<O: Output + PartialEq + std::fmt::Debug>(
 
 /// One test for each of the named functions of a slice.
 macro_rules! match_differences {
+    (in_each_mode: $($program:ident),+ $(,)?) => {
+        mod matches_differences {$(
+            #[test]
+            fn $program() {
+                use super::$program as f;
+                $crate::support::assert_jacobian(f, f::vjp);
+                $crate::support::assert_other_modes(f::vjp, f::jvp, f::grad, f::hvp);
+            }
+        )+}
+    };
     ($($program:ident),+ $(,)?) => {
         mod matches_differences {$(
             #[test]
@@ -82,5 +92,41 @@ pub fn panic_message<T>(run: impl FnOnce() -> T) -> String {
     match payload.downcast::<String>() {
         Ok(message) => *message,
         Err(payload) => payload.downcast_ref::<&str>().expect("a message").to_string(),
+    }
+}
+
+/// Compares `jvp` with `vjp`, and `hvp` with differences of the gradient.
+pub fn assert_other_modes<O: Output + PartialEq + std::fmt::Debug>(
+    vjp: impl Fn(&[f64], O) -> (O, Vec<f64>),
+    jvp: impl Fn(&[f64], &[f64]) -> (O, O),
+    grad: impl Fn(&[f64]) -> Vec<f64>,
+    hvp: impl Fn(&[f64], &[f64]) -> Vec<f64>,
+) {
+    let along = [0.3, -0.8, 1.1, 0.6, -0.45, 0.9];
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    for point in POINTS {
+        let (value, mut tangent) = jvp(&point, &along);
+        for (row, &found) in tangent.entries().iter().enumerate() {
+            let (mut seed, _) = jvp(&point, &along);
+            seed.entries().fill(0.0);
+            seed.entries()[row] = 1.0;
+            let (same, gradient) = vjp(&point, seed);
+            assert_eq!(value, same);
+            approx::assert_relative_eq!(
+                found,
+                dot(&gradient, &along),
+                epsilon = 1e-10,
+                max_relative = 1e-10
+            );
+        }
+        for (column, found) in hvp(&point, &along).into_iter().enumerate() {
+            let moved =
+                |step: f64| Vec::from_iter(point.iter().zip(along).map(|(x, d)| x + step * d));
+            let expected = slope(|step| grad(&moved(step))[column], 0.0);
+            assert!(
+                relative_eq!(found, expected, epsilon = 1e-6, max_relative = 1e-5),
+                "the product's entry {column} at {point:?}: {found}, not {expected}"
+            );
+        }
     }
 }

@@ -11,7 +11,7 @@ struct Square(f64);
 #[derive(Clone, Copy, Differentiable)]
 struct Blob(f64);
 
-#[differentiable]
+#[differentiable(order = 2)]
 trait Shape {
     const SIDES: usize;
     fn with_size(size: f64) -> Self;
@@ -21,7 +21,7 @@ trait Shape {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 impl Shape for Square {
     const SIDES: usize = 4;
     fn with_size(size: f64) -> Self {
@@ -32,7 +32,7 @@ impl Shape for Square {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 impl Shape for Blob {
     const SIDES: usize = 1;
     fn with_size(size: f64) -> Self {
@@ -46,34 +46,34 @@ impl Shape for Blob {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 trait Solid: Shape {
     fn wall(&self, height: f64) -> f64 {
         self.perimeter() * height
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 impl<S: Shape> Solid for S {}
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn wall_of<S: Solid + pullback::Data>(size: f64, height: f64) -> f64 {
     S::with_size(size).wall(height)
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn defaults_and_overrides(x: &[f64]) -> Vec<f64> {
     let qualified = <Blob as Shape>::perimeter(&Blob(x[4]));
     vec![wall_of::<Square>(x[0], x[1]), wall_of::<Blob>(x[2], x[3]), qualified]
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 trait Layer<In> {
     type Out;
     fn forward(&self, input: In) -> Self::Out;
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 impl Layer<f64> for Square {
     type Out = (f64, f64);
     fn forward(&self, input: f64) -> (f64, f64) {
@@ -81,7 +81,7 @@ impl Layer<f64> for Square {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 impl Layer<(f64, f64)> for Blob {
     type Out = f64;
     fn forward(&self, input: (f64, f64)) -> f64 {
@@ -92,7 +92,7 @@ impl Layer<(f64, f64)> for Blob {
 #[derive(Differentiable)]
 struct Then<A, B>(A, B);
 
-#[differentiable]
+#[differentiable(order = 2)]
 impl<In, A: Layer<In>, B: Layer<A::Out>> Layer<In> for Then<A, B> {
     type Out = B::Out;
     fn forward(&self, input: In) -> B::Out {
@@ -100,31 +100,31 @@ impl<In, A: Layer<In>, B: Layer<A::Out>> Layer<In> for Then<A, B> {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn associated_types(x: &[f64]) -> f64 {
     Then(Square(x[0]), Blob(x[1])).forward(x[2])
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 trait Mean {
     fn mean(&self) -> f64;
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 impl Mean for Vec<f64> {
     fn mean(&self) -> f64 {
         self.iter().sum::<f64>() / self.len() as f64
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 impl Mean for Square {
     fn mean(&self) -> f64 {
         0.5 * self.0
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn extension_of_a_vector(x: &[f64]) -> f64 {
     let squares: Vec<f64> = x.iter().map(|v| v * v).collect();
     squares.mean() * Square(x[1]).mean()
@@ -140,14 +140,14 @@ fn an_annotated_trait_still_makes_objects() {
 #[derive(Clone, Copy, Differentiable)]
 struct Point<T, const N: usize>([T; N]);
 
-#[differentiable]
+#[differentiable(order = 2)]
 impl<T: Float, const N: usize> Point<T, N> {
     fn norm(&self) -> T {
         self.0.iter().fold(T::zero(), |sum, &v| sum + v * v).sqrt()
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 impl<T: Float, const N: usize> Add for Point<T, N> {
     type Output = Self;
     fn add(self, other: Self) -> Self {
@@ -155,7 +155,7 @@ impl<T: Float, const N: usize> Add for Point<T, N> {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 impl<T: Float, const N: usize> Mul<T> for Point<T, N> {
     type Output = Self;
     fn mul(self, factor: T) -> Self {
@@ -163,7 +163,7 @@ impl<T: Float, const N: usize> Mul<T> for Point<T, N> {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn half_norm<T: Float>(a: T, b: T) -> T {
     Point([a, b]).norm() * T::from(0.5).unwrap()
 }
@@ -175,28 +175,28 @@ fn a_generic_float_takes_both_precisions() {
     approx::assert_relative_eq!([a, b][..], [0.3, 0.4][..]);
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn scaled<T: Float>(a: T, factor: f64) -> f64 {
     (a.exp() * T::from(factor).unwrap()).to_f64().unwrap()
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn casts_of_a_generic_float(x: &[f64]) -> f64 {
     scaled(x[0], x[1])
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn lerp<T: Add<Output = T> + Mul<f64, Output = T>>(a: T, b: T, t: f64) -> T {
     a * (1.0 - t) + b * t
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn operator_bounds(x: &[f64]) -> Vec<f64> {
     let point = lerp(Point([x[0], x[1], 1.0]), Point([x[2], 2.0, x[3]]), x[4]);
     vec![point.norm(), lerp(x[0], x[5], x[1])]
 }
 
-match_differences!(
+match_differences!(in_each_mode:
     defaults_and_overrides,
     associated_types,
     extension_of_a_vector,

@@ -8,7 +8,7 @@ use std::ops::{Add, AddAssign, Div, Index, IndexMut, Mul, MulAssign, Neg, Sub};
 #[derive(Clone, Copy, Differentiable)]
 struct Pair(f64, f64);
 
-#[differentiable]
+#[differentiable(order = 2)]
 mod arithmetic {
     use super::*;
 
@@ -90,7 +90,7 @@ mod arithmetic {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn values_and_references(x: &[f64]) -> Vec<f64> {
     let (a, b) = (Pair(x[0], x[1]), Pair(x[2], x[3]));
     let c = (x[4] * a + -b) / x[5];
@@ -98,7 +98,7 @@ fn values_and_references(x: &[f64]) -> Vec<f64> {
     vec![c.0, d.1, c * d, a * a, (2.0 * b + Pair(1.0, 2.0)).1]
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn assigned_from_itself(x: &[f64]) -> Vec<f64> {
     let mut pairs = [Pair(x[0], x[1]), Pair(x[2], x[3])];
     let mut first = pairs[0];
@@ -108,7 +108,7 @@ fn assigned_from_itself(x: &[f64]) -> Vec<f64> {
     vec![pairs[1].0, pairs[1].1]
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn sums_and_products(x: &[f64]) -> Vec<f64> {
     let pairs: Vec<Pair> = x.chunks(2).map(|part| Pair(part[0], part[1])).collect();
     let sum: Pair = pairs.iter().map(|&pair| x[0] * pair).sum();
@@ -116,7 +116,7 @@ fn sums_and_products(x: &[f64]) -> Vec<f64> {
     vec![sum.0, sum.1, product.0, product.1]
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn conversions(x: &[f64]) -> f64 {
     let turned: Pair = x[0].into();
     let length: f64 = Pair(x[1], x[2]).into();
@@ -126,7 +126,7 @@ fn conversions(x: &[f64]) -> f64 {
 #[derive(Differentiable)]
 struct Smoothed(f64);
 
-#[differentiable]
+#[differentiable(order = 2)]
 impl AddAssign<f64> for Smoothed {
     fn add_assign(&mut self, sample: f64) {
         self.0 = 0.5 * self.0 * sample + 1.0;
@@ -134,7 +134,7 @@ impl AddAssign<f64> for Smoothed {
 }
 
 /// These loops have the form of a dot product and of a sum, whose order is free for floats.
-#[differentiable]
+#[differentiable(order = 2)]
 fn plus_that_is_no_addition(x: &[f64]) -> f64 {
     let mut level = Smoothed(x[0]);
     for i in 0..5 {
@@ -162,7 +162,7 @@ struct Ring {
     cells: Vec<f64>,
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 mod indexing {
     use super::*;
 
@@ -221,7 +221,7 @@ mod indexing {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn indexed_by_an_enum(x: &[f64]) -> f64 {
     let mut pair = Pair(x[0], x[1]);
     pair[Side::Left] *= pair[Side::Right].sin();
@@ -229,7 +229,7 @@ fn indexed_by_an_enum(x: &[f64]) -> f64 {
     pair[0] * pair[1]
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn indexed_by_rows_and_tuples(x: &[f64]) -> Vec<f64> {
     let mut ring = Ring { top: 0, cells: x.to_vec() };
     for _ in 0..4 {
@@ -252,7 +252,7 @@ impl Clone for Cached {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn unannotated_clone(value: f64, cache: f64) -> f64 {
     let original = Cached { value, cache };
     let copy = original.clone();
@@ -265,7 +265,7 @@ fn an_unannotated_clone_must_keep_the_numbers() {
     assert!(message.contains("Cached") && message.contains("on that `impl Clone`"), "{message}");
 }
 
-match_differences!(
+match_differences!(in_each_mode:
     values_and_references,
     assigned_from_itself,
     sums_and_products,

@@ -3,7 +3,7 @@
 use crate::support::match_differences;
 use pullback::prelude::*;
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn push(x: &[f64]) -> Vec<f64> {
     let mut v = x.to_vec();
     v.push(v[0] * v[5]);
@@ -12,7 +12,7 @@ fn push(x: &[f64]) -> Vec<f64> {
     v
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn pop(x: &[f64]) -> Vec<f64> {
     let mut v = x.to_vec();
     let last = v.pop().unwrap();
@@ -21,7 +21,7 @@ fn pop(x: &[f64]) -> Vec<f64> {
     v
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn insert(x: &[f64]) -> Vec<f64> {
     let mut v = x.to_vec();
     v.insert(2, x[0] * x[1]);
@@ -29,7 +29,7 @@ fn insert(x: &[f64]) -> Vec<f64> {
     v
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn remove(x: &[f64]) -> Vec<f64> {
     let mut v = x.to_vec();
     let removed = v.remove(1);
@@ -37,7 +37,7 @@ fn remove(x: &[f64]) -> Vec<f64> {
     v
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn swap_remove(x: &[f64]) -> Vec<f64> {
     let mut v = x.to_vec();
     let removed = v.swap_remove(1);
@@ -46,7 +46,7 @@ fn swap_remove(x: &[f64]) -> Vec<f64> {
     v
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn clear(x: &[f64]) -> Vec<f64> {
     let mut v = x.to_vec();
     let kept = v[1];
@@ -55,7 +55,7 @@ fn clear(x: &[f64]) -> Vec<f64> {
     v
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn truncate(x: &[f64]) -> Vec<f64> {
     let mut v = x.to_vec();
     v.truncate(10);
@@ -64,7 +64,7 @@ fn truncate(x: &[f64]) -> Vec<f64> {
     v
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn capacity(x: &[f64]) -> Vec<f64> {
     let mut v = x.to_vec();
     v.reserve(10);
@@ -74,7 +74,7 @@ fn capacity(x: &[f64]) -> Vec<f64> {
     v
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn resize(x: &[f64]) -> Vec<f64> {
     let mut v = x.to_vec();
     v.resize(3, x[0]);
@@ -82,7 +82,7 @@ fn resize(x: &[f64]) -> Vec<f64> {
     v
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn split_off(x: &[f64]) -> Vec<f64> {
     let mut v = x.to_vec();
     let tail = v.split_off(4);
@@ -90,7 +90,7 @@ fn split_off(x: &[f64]) -> Vec<f64> {
     v
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn append(x: &[f64]) -> Vec<f64> {
     let mut v = x.to_vec();
     let mut more = vec![x[1] * x[2], x[0]];
@@ -100,7 +100,7 @@ fn append(x: &[f64]) -> Vec<f64> {
     v
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn extend_from_slice(x: &[f64]) -> Vec<f64> {
     let mut v = x.to_vec();
     v.extend_from_slice(&x[1..3]);
@@ -108,7 +108,7 @@ fn extend_from_slice(x: &[f64]) -> Vec<f64> {
     v
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn extend(x: &[f64]) -> Vec<f64> {
     let mut v = x.to_vec();
     v.extend([x[0] * x[1], x[2]]);
@@ -117,7 +117,7 @@ fn extend(x: &[f64]) -> Vec<f64> {
     v
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn extend_from_within(x: &[f64]) -> Vec<f64> {
     let mut v = x.to_vec();
     v.extend_from_within(1..3);
@@ -125,14 +125,14 @@ fn extend_from_within(x: &[f64]) -> Vec<f64> {
     v
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn clone_from(x: &[f64]) -> Vec<f64> {
     let mut v = x.to_vec();
     v.clone_from(&vec![x[4], x[0] * x[1]]);
     v
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn filled_from_empty(x: &[f64]) -> Vec<f64> {
     let mut rows: Vec<Vec<f64>> = Vec::with_capacity(3);
     for i in 0..3 {
@@ -144,7 +144,7 @@ fn filled_from_empty(x: &[f64]) -> Vec<f64> {
     rows.concat()
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn push_slices(x: &[f64]) -> f64 {
     let mut rows = Vec::new();
     for row in x.chunks(2) {
@@ -153,7 +153,7 @@ fn push_slices(x: &[f64]) -> f64 {
     rows[0][1] * rows[2][0]
 }
 
-match_differences!(
+match_differences!(in_each_mode:
     push,
     pop,
     insert,

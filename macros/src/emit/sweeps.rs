@@ -84,7 +84,9 @@ pub fn either_way(
     );
     let push = match modes {
         Modes::Reverse => code!(span => ::core::unreachable!("its function has only reverse mode")),
-        Modes::Forward => code!(span => { let #bend: #rt::Bend<'_> = #rt::None; #rt::Some({ #push }) }),
+        Modes::Forward => {
+            code!(span => { let #bend: #rt::Bend<'_> = #rt::None; #rt::Some({ #push }) })
+        }
         Modes::Second => code!(span => #rt::Some({ #push })),
     };
     code!(span => match #way {

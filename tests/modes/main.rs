@@ -1,0 +1,17 @@
+//! Forward mode, Jacobians and second order, against closed forms.
+
+mod custom_rules;
+mod forward;
+mod jacobians;
+mod markers;
+mod memory;
+mod nested;
+mod second_derivatives;
+mod second_order;
+mod tracing;
+
+fn panic_message<T>(run: impl FnOnce() -> T) -> String {
+    let payload =
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).err().expect("it should panic");
+    *payload.downcast::<String>().expect("a message")
+}

@@ -1,0 +1,82 @@
+//! `jvp` saves nothing.
+
+use pullback::prelude::*;
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+struct Counting;
+
+thread_local! {
+    /// The bytes that this thread holds, the most that it has held, and all that it has asked for.
+    static BYTES: Cell<[isize; 3]> = const { Cell::new([0; 3]) };
+}
+
+fn count(change: isize) {
+    let [held, most, all] = BYTES.get();
+    BYTES.set([held + change, most.max(held + change), all + change.max(0)]);
+}
+
+// SAFETY: it passes every call on to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        count(layout.size().cast_signed());
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        count(-layout.size().cast_signed());
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+fn bytes<T>(run: impl FnOnce() -> T) -> [isize; 3] {
+    BYTES.set([0; 3]);
+    run();
+    BYTES.get()
+}
+
+#[differentiable(forward)]
+fn integrate(slope: impl Fn(f64) -> f64, state: &mut [f64], steps: usize) {
+    for _ in 0..steps {
+        state.sort_by(f64::total_cmp);
+        for y in state.iter_mut() {
+            *y += 1e-5 * slope(*y);
+        }
+    }
+}
+
+#[differentiable(forward)]
+fn simulation(rate: f64, steps: usize) -> f64 {
+    let mut state = [1.0, 2.0];
+    integrate(|y| -rate * y.sin(), &mut state, steps);
+    state[0] * state[1]
+}
+
+#[test]
+fn memory_does_not_grow_with_the_steps() {
+    let [_, most, _] = bytes(|| simulation::jvp(0.5, 50_000, 1.0));
+    assert!(most < 1 << 17, "{most} bytes");
+    approx::assert_relative_eq!(
+        simulation::jvp(0.5, 5_000, 1.0).1,
+        simulation::grad(0.5, 5_000),
+        max_relative = 1e-10
+    );
+}
+
+#[differentiable(forward)]
+fn powers(x: f64, count: i32) -> Vec<f64> {
+    (0..count).fold(Vec::new(), |mut all, exponent| {
+        all.push(x.powi(exponent));
+        all
+    })
+}
+
+#[test]
+fn a_vector_that_is_handed_from_turn_to_turn_is_not_copied() {
+    let [.., all] = bytes(|| powers::jvp(0.5, 10_000, 1.0));
+    assert!(all < 100 * 10_000, "{all} bytes");
+    assert_eq!(powers::jvp(0.5, 4, 1.0).1, [0.0, 1.0, 1.0, 0.75]);
+}

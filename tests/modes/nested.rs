@@ -1,0 +1,90 @@
+//! A gradient inside a differentiable function.
+
+use pullback::prelude::*;
+
+#[differentiable(order = 2)]
+fn fourth(x: f64) -> f64 {
+    x.powi(4)
+}
+
+#[differentiable(forward)]
+fn slope_of_fourth(x: f64) -> f64 {
+    fourth::grad(x)
+}
+
+#[test]
+fn the_second_derivative_of_a_fourth_power() {
+    assert_eq!(slope_of_fourth::value_and_grad(2.0), (32.0, 48.0));
+    assert_eq!(slope_of_fourth::jvp(2.0, 0.5), (32.0, 24.0));
+}
+
+#[differentiable(order = 2)]
+fn sum(x: f64, y: f64) -> f64 {
+    x + y
+}
+
+#[differentiable(forward)]
+fn confusing(x: f64) -> f64 {
+    x * sum::grad(x, 1.0).1
+}
+
+#[test]
+fn the_two_levels_do_not_mix() {
+    assert_eq!((confusing::grad(1.0), confusing::jvp(1.0, 1.0).1), (1.0, 1.0));
+}
+
+#[derive(Differentiable)]
+struct Well {
+    depth: f64,
+}
+
+#[differentiable(order = 2)]
+impl Well {
+    fn potential(&self, x: &[f64]) -> f64 {
+        0.5 * self.depth * x.iter().map(|v| v * v).sum::<f64>()
+    }
+}
+
+#[differentiable(forward)]
+fn descended(depth: f64, start: &[f64], steps: usize) -> f64 {
+    let (well, mut x, mut energy) = (Well { depth }, start.to_vec(), 0.0);
+    for _ in 0..steps {
+        let (potential, (_, force)) = well.potential_value_and_grad(&x);
+        x.iter_mut().zip(force).for_each(|(x, force)| *x -= 0.25 * force);
+        energy = potential;
+    }
+    energy + x[0]
+}
+
+#[test]
+fn an_inner_optimisation() {
+    // With q = 1 - depth / 4, it is depth q⁴ |start|² / 2 + q³ start[0].
+    let expected = (2.5 * (0.0625 - 0.25) - 0.1875, vec![0.25, 0.25]);
+    assert_eq!(descended::grad(2.0, &[1.0, 2.0], 3), expected);
+    assert_eq!(descended::jvp(2.0, &[1.0, 2.0], 3, (1.0, &[0.0, 4.0])).1, expected.0 + 1.0);
+}
+
+mod field {
+    use pullback::prelude::*;
+
+    #[differentiable(forward)]
+    pub fn grad(values: &[f64]) -> f64 {
+        values[1] - 3.0 * values[0]
+    }
+
+    #[differentiable(order = 2)]
+    pub fn cubes<T: num_traits::Float>(values: &[T]) -> T {
+        values.iter().fold(T::zero(), |sum, &v| sum + v * v * v)
+    }
+}
+
+#[differentiable(forward)]
+fn by_paths(x: &[f64]) -> f64 {
+    field::grad(&field::cubes::grad(x))
+}
+
+#[test]
+fn a_function_may_itself_be_called_grad() {
+    assert_eq!(by_paths::grad(&[1.0, 2.0]), [-18.0, 12.0]);
+    assert_eq!(by_paths::jvp(&[1.0, 2.0], &[1.0, 1.0]).1, -6.0);
+}
