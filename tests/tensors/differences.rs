@@ -2,13 +2,13 @@
 
 use crate::random::Random;
 use ndarray::{ArrayD, ArrayRef, Dimension};
-use pullback::{Tangent, count_floats, flatten, unflatten};
+use pullback::{Tangent, count_floats, differentiable, flatten, tensor, unflatten};
 use std::cell::RefCell;
 use std::panic::{self, AssertUnwindSafe, Location};
 use std::sync::Once;
 
 /// Checks an expression by each of the variables in square brackets, which it sees as references:
-/// with the others as constants, and then all at once. The other variables are cloned.
+/// in each mode, with the others as constants and then all at once. The other variables are cloned.
 macro_rules! check_derivatives {
     (
         $random:expr, [$($x:ident: $X:ty),+] $(, $option:ident: $Option:ty)*
@@ -20,25 +20,47 @@ macro_rules! check_derivatives {
     (
         @with $random:expr, [$x:ident] $parameters:tt ($($arguments:tt)*) $Out:ty { $($body:tt)* }
     ) => {{
-        #[pullback::differentiable(wrt($x))]
-        fn alone $parameters -> $Out { $($body)* }
+        check_derivatives!(@modes $random, alone [$x] $parameters ($($arguments)*)
+            $Out { $($body)* });
         $crate::differences::check_alone(
             $random,
             &$x,
-            &|$x| alone($($arguments)*),
-            &|$x, seed| alone::vjp($($arguments)* seed),
-            &|$x, sum| _ = alone::grad_into($($arguments)* Some(sum)),
+            &|$x| alone($($arguments)* false),
+            &|$x, seed| alone::vjp($($arguments)* false, seed),
+            &|$x, sum| _ = alone::grad_into($($arguments)* false, Some(sum)),
         )
     }};
     (@with $random:expr, [$($x:ident)+] $parameters:tt $arguments:tt $Out:ty { $($body:tt)* }) => {
         check_derivatives!(@all $random, [$($x)+] $parameters $arguments $Out, { $($body)* })
     };
     (@all $random:expr, [$($x:ident)+] $parameters:tt $arguments:tt $Out:ty, $body:tt) => {{
-        #[pullback::differentiable(wrt($($x),+))]
-        fn together $parameters -> $Out $body
+        check_derivatives!(@modes $random, together [$($x)+] $parameters $arguments $Out $body);
         let each = ($(check_derivatives!(@with $random, [$x] $parameters $arguments $Out $body),)+);
-        $crate::differences::assert_same_floats(&together::grad $arguments, &each);
+        let gradient = check_derivatives!(@call together::grad, $arguments false);
+        $crate::differences::assert_same_floats(&gradient, &each);
     }};
+    (@call $function:path, ($($arguments:tt)*) $last:tt) => { $function($($arguments)* $last) };
+    // Declares the function, and checks its forward mode and its second order.
+    (
+        @modes $random:expr, $name:ident [$($x:ident)+] ($($parameters:tt)*) ($($arguments:tt)*)
+        $Out:ty { $($body:tt)* }
+    ) => {
+        #[pullback::differentiable(wrt($($x),+), order = 2)]
+        fn $name($($parameters)* bends: bool) -> $Out {
+            let y: $Out = $($body)*;
+            if bends { y.bent() } else { y }
+        }
+        use $crate::differences::Bent as _;
+        #[allow(unused_parens)]
+        $crate::differences::check_modes(
+            $random,
+            &($($x.clone()),+),
+            &|($($x),+), seed| $name::vjp($($arguments)* false, seed).1,
+            &|($($x),+)| $name::grad($($arguments)* true),
+            &|($($x),+), t| $name::jvp($($arguments)* false, { let ($($x),+) = t; ($($x),+) }),
+            &|($($x),+), t| $name::hvp($($arguments)* true, { let ($($x),+) = t; ($($x),+) }),
+        );
+    };
 }
 
 /// Checks that an expression panics with this message, in the file of the caller.
@@ -47,6 +69,8 @@ macro_rules! assert_panics {
         $crate::differences::assert_panics(&|| _ = $expression, $message)
     };
 }
+
+const STEP: f64 = 1e-6;
 
 pub type A = ArrayD<f64>;
 
@@ -70,6 +94,45 @@ impl<D: Dimension + 'static> Floats for ndarray::Array<f64, D> {
 impl<T: Floats> Floats for Vec<T> {
     fn like(&self, random: &mut Random) -> Self {
         self.iter().map(|item| item.like(random)).collect()
+    }
+}
+
+macro_rules! tuples {
+    ($(($($T:ident $at:tt),+))*) => {$(
+        impl<$($T: Floats),+> Floats for ($($T,)+) {
+            fn like(&self, random: &mut Random) -> Self {
+                ($(self.$at.like(random),)+)
+            }
+        }
+    )*};
+}
+
+tuples!((P 0, Q 1) (P 0, Q 1, R 2, S 3) (P 0, Q 1, R 2, S 3, T 4, U 5));
+
+/// `hvp` sums the outputs. After this, each has a weight of its own, which varies.
+#[differentiable(order = 2)]
+pub trait Bent {
+    fn bent(self) -> Self;
+}
+
+#[differentiable(order = 2)]
+impl Bent for f64 {
+    fn bent(self) -> f64 {
+        self.sin()
+    }
+}
+
+#[differentiable(order = 2)]
+impl Bent for A {
+    fn bent(self) -> A {
+        tensor::softplus(self)
+    }
+}
+
+#[differentiable(order = 2)]
+impl Bent for Vec<A> {
+    fn bent(self) -> Vec<A> {
+        self.iter().map(|part| tensor::softplus(part)).collect()
     }
 }
 
@@ -124,7 +187,6 @@ pub fn check_alone<X: Floats, Y: Floats>(
     vjp: &dyn Fn(&X, Y) -> (Y, X),
     add_gradient: &dyn Fn(&X, &mut X),
 ) -> X {
-    const STEP: f64 = 1e-6;
     let mut seed = function(x).like(random);
     let (weights, (value, gradient)) = (floats(&seed), vjp(x, seed.clone()));
     assert_same_floats(&value, &function(x));
@@ -150,6 +212,33 @@ pub fn check_alone<X: Floats, Y: Floats>(
     add_gradient(x, &mut sum);
     assert_near(&floats(&sum), &expected, 1e-12);
     gradient
+}
+
+/// Checks `jvp` by the adjoint identity, and `hvp` against differences of `gradient`.
+#[track_caller]
+pub fn check_modes<X: Floats, Y: Floats>(
+    random: &mut Random,
+    x: &X,
+    vjp: &dyn Fn(&X, Y) -> X,
+    gradient: &dyn Fn(&X) -> X,
+    jvp: &dyn Fn(&X, &X) -> (Y, Y),
+    hvp: &dyn Fn(&X, &X) -> X,
+) {
+    let dot = |a: Vec<f64>, b: Vec<f64>| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    let direction = x.like(random);
+    let (value, tangent) = jvp(x, &direction);
+    let seed = value.like(random);
+    let pulled = dot(floats(&vjp(x, seed.clone())), floats(&direction));
+    assert_near(&[dot(floats(&seed), floats(&tangent))], &[pulled], 1e-10);
+
+    let [ahead, behind] = [STEP, -STEP].map(|step| {
+        let point = floats(x).into_iter().zip(floats(&direction)).map(|(x, t)| x + step * t);
+        let mut moved = x.clone();
+        unflatten(&mut moved, &point.collect::<Vec<_>>());
+        floats(&gradient(&moved))
+    });
+    let changes = ahead.iter().zip(behind).map(|(a, b)| (a - b) / (2.0 * STEP));
+    assert_near(&floats(&hvp(x, &direction)), &changes.collect::<Vec<_>>(), 2e-6);
 }
 
 #[track_caller]

@@ -9,6 +9,7 @@ mod convolution;
 mod indexing;
 mod layout;
 mod linalg;
+mod modes;
 mod normalisation;
 mod pairs;
 mod pooling;

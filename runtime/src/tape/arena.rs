@@ -209,7 +209,7 @@ impl Tape {
 
 impl Mark<'_> {
     /// Frees all that came after it, none of which may be used again. Only a forward twin calls
-    /// this, between two turns of a loop: each pullback of a turn has by then been pushed through.
+    /// this, after a turn of a loop or a call whose pullbacks have all been pushed through.
     #[inline(always)]
     pub fn rewind(&self) {
         let tape = self.tape;

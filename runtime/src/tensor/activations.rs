@@ -2,7 +2,7 @@
 
 use super::flat::{Buffer, Flat, elements};
 use super::gaussian;
-use super::primitive::{n, times};
+use super::primitive::{both, n, times};
 use crate::arrays::Tensor;
 use crate::data::Real;
 use crate::kernels::{self, vectorised};
@@ -64,6 +64,12 @@ fn positive_part<F: Real>(x: F) -> F {
     unmasked(if x < n(0.0) { n(0.0) } else { x })
 }
 
+#[inline(always)]
+fn passed<F: Real>(mut seed: Buffer<F>, y: &[F], rises: impl Fn(F) -> bool) -> Buffer<F> {
+    combine(&mut seed, y, |d, y| unmasked(if rises(y) { d } else { n(0.0) }));
+    seed
+}
+
 /// The slope of these follows from the result, which the next operation is likely to save too.
 macro_rules! ramps {
     ($($(#[$doc:meta])* $name:ident: $value:expr, $rises:expr;)*) => {$(
@@ -72,12 +78,8 @@ macro_rules! ramps {
             pub fn $name<F: Real, D>(x: impl Tensor<Elem = F, Dim = D>) -> Array<F, D> {
                 value(y) { let y = in_place(x, |x| map(x, $value)); }
                 save(call) { let y = call.tape.snapshot(elements(&y)); }
-                pullback(mut seed => dx) {
-                    dx.give(|| {
-                        combine(&mut seed, y, |d, y| unmasked(if $rises(y) { d } else { n(0.0) }));
-                        seed
-                    })
-                }
+                pullback(seed => dx) { dx.give(|| passed(seed, y, $rises)) }
+                push(tx) { passed(Buffer::copy_of(tx), y, $rises) }
             }
         }
     )*};
@@ -90,15 +92,20 @@ ramps! {
     relu6: |x| if x > n(6.0) { n(6.0) } else { positive_part(x) }, |y: F| y > n(0.0) && y < n(6.0);
 }
 
-/// Each is two functions that change a slice of arguments: to values, and to slopes.
+/// Each is three functions that change a slice: to values, to slopes and to second derivatives.
 macro_rules! curves {
-    ($($(#[$doc:meta])* $name:ident: $values:expr, $slopes:expr;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident: $values:expr, $slopes:expr, $seconds:expr;)*) => {$(
         primitive! {
             $(#[$doc])*
             pub fn $name<F: Real, D>(x: impl Tensor<Elem = F, Dim = D>) -> Array<F, D> {
                 first(call) { let kept = Flat::of(&x).keep(call); }
                 value(y) { let y = in_place(x, $values); }
                 pullback(seed => dx) { dx.give(|| pull(seed, kept, $slopes)) }
+                push(tx) { pull(Buffer::copy_of(tx), kept, $slopes) }
+                curve(mut seed, [tx] => dx) {
+                    combine(&mut seed, &pull(Buffer::copy_of(tx), kept, $seconds), both);
+                    dx.give(|| seed)
+                }
             }
         }
     )*};
@@ -106,20 +113,24 @@ macro_rules! curves {
 
 curves! {
     /// `x` above 0, and else `exp(x) - 1`.
-    elu: |x| exponential_unit(x, 1.0, 1.0), |x| exponential_unit_slope(x, 1.0, 1.0);
+    elu: |x| exponential_unit(x, 1.0, 1.0), |x| exponential_unit_slope(x, 1.0, 1.0),
+        |x| exponential_unit_slope(x, 0.0, 1.0);
     /// The self-normalising unit: `1.0507 x` above 0, and else `1.7581 (exp(x) - 1)`.
     selu: |x| exponential_unit(x, SELU_SCALE, SELU_SCALED_ALPHA),
-        |x| exponential_unit_slope(x, SELU_SCALE, SELU_SCALED_ALPHA);
+        |x| exponential_unit_slope(x, SELU_SCALE, SELU_SCALED_ALPHA),
+        |x| exponential_unit_slope(x, 0.0, SELU_SCALED_ALPHA);
     /// `1 / (1 + exp(-x))`
-    sigmoid: kernels::sigmoid, |x| with_decay(x, |_, decay| decay / (decay + n(1.0)).powi(2));
+    sigmoid: kernels::sigmoid, |x| with_hump(x, |_, hump| hump),
+        |x| with_hump(x, |x, hump| -hump * (x * n(0.5)).tanh());
     /// `ln(1 + exp(x))`
-    softplus: softplus_values, kernels::sigmoid;
+    softplus: softplus_values, kernels::sigmoid, |x| with_hump(x, |_, hump| hump);
     /// `x * sigmoid(x)`, which is also called swish.
-    silu: silu_values, silu_slopes;
+    silu: silu_values, silu_slopes,
+        |x| with_hump(x, |x, hump| times(hump, n::<F>(2.0) - x * (x * n(0.5)).tanh()));
     /// `x Φ(x)`, with the exact normal distribution and not its approximation by `tanh`.
-    gelu: gaussian::gelu, gaussian::gelu_slope;
+    gelu: gaussian::gelu, gaussian::gelu_slope, gaussian::gelu_second;
     /// The error function.
-    erf: gaussian::erf, gaussian::erf_slope;
+    erf: gaussian::erf, gaussian::erf_slope, gaussian::erf_second;
 }
 
 #[inline]
@@ -159,6 +170,12 @@ fn with_decay<F: Real>(values: &mut [F], finish: impl Fn(F, F) -> F) {
     through(values, |x| -x.abs(), kernels::exp, finish);
 }
 
+/// The hump is the slope of the sigmoid.
+#[inline(always)]
+fn with_hump<F: Real>(values: &mut [F], finish: impl Fn(F, F) -> F) {
+    with_decay(values, |x, decay| finish(x, decay / (decay + n(1.0)).powi(2)));
+}
+
 fn softplus_values<F: Real>(values: &mut [F]) {
     let kernel = |values: &mut [F]| {
         kernels::exp(values);
@@ -184,17 +201,33 @@ primitive! {
     pub fn leaky_relu<F: Real, D>(x: impl Tensor<Elem = F, Dim = D>, slope: F) -> Array<F, D> {
         first(call) { let kept = Flat::of(&x).keep(call); }
         value(y) { let y = in_place(x, |x| map(x, |x| if x > n(0.0) { x } else { x * slope })); }
-        pullback(mut seed => dx, d_slope) {
-            if let Some(d_slope) = d_slope {
-                let below = seed.iter().zip(kept).filter(|&(_, &x)| x <= n(0.0));
-                *d_slope += n::<F>(below.map(|(&d, &x)| times(d, x).widened()).sum());
-            }
-            dx.give(|| {
-                combine(&mut seed, kept, |d, x| if x > n(0.0) { d } else { times(d, slope) });
-                seed
-            })
+        pullback(seed => dx, d_slope) {
+            d_slope.into_iter().for_each(|sum| *sum += total_below(kept, &seed, kept));
+            dx.give(|| leaked(seed, kept, slope))
+        }
+        push(tx, t_slope) {
+            let by_slope = |&x: &F| if x > n(0.0) { n(0.0) } else { times(t_slope, x) };
+            let by_x = leaked(Buffer::copy_of(tx), kept, slope);
+            by_x.plus(Buffer::collect(kept.iter().map(by_slope)))
+        }
+        curve(mut seed, [tx, t_slope] => dx, d_slope) {
+            d_slope.into_iter().for_each(|sum| *sum += total_below(kept, &seed, tx));
+            combine(&mut seed, kept, |d, x| if x > n(0.0) { n(0.0) } else { both(d, t_slope) });
+            dx.give(|| seed)
         }
     }
+}
+
+#[inline(always)]
+fn leaked<F: Real>(mut seed: Buffer<F>, x: &[F], slope: F) -> Buffer<F> {
+    combine(&mut seed, x, |d, x| if x > n(0.0) { d } else { times(d, slope) });
+    seed
+}
+
+/// The sum of the products where `x` is at most 0.
+fn total_below<F: Real>(x: &[F], seed: &[F], factors: &[F]) -> F {
+    let below = seed.iter().zip(factors).zip(x).filter(|&(_, &x)| x <= n(0.0));
+    n(below.map(|((&d, &factor), _)| times(d, factor).widened()).sum())
 }
 
 primitive! {
@@ -204,5 +237,6 @@ primitive! {
             let y = in_place(x, |x| map(x, |x| if x > n(0.0) { n(1.0) } else { positive_part(x) }));
         }
         pullback(_ => _) {}
+        push(_) { Buffer::empty() }
     }
 }

@@ -62,6 +62,11 @@ impl Broadcast {
         large
     }
 
+    /// A lazy zero stays one.
+    pub fn spread_lazy<A: Copy>(&self, small: &[A]) -> Buffer<A> {
+        if small.is_empty() { Buffer::empty() } else { self.spread(small) }
+    }
+
     pub fn spread_owned<A: Copy>(&self, small: Buffer<A>) -> Buffer<A> {
         if self.small == self.large { small } else { self.spread(&small) }
     }
@@ -72,7 +77,7 @@ impl Broadcast {
 
     pub fn sum<F: Scalar>(&self, large: &[F]) -> Buffer<F> {
         let mut small = Buffer::zeros(self.small);
-        if self.large > 0 {
+        if !large.is_empty() {
             sum(&self.runs, large, &mut small);
         }
         small

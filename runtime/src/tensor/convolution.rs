@@ -1,6 +1,7 @@
 //! Convolution, as a matrix product with a table of what each tap sees at each position.
 
 use super::flat::{Buffer, Flat, dim, matrix, matrix_mut, part, part_mut};
+use super::primitive::product_rule;
 use super::window::{PerAxis, Sweep, Window};
 use crate::arrays::Tensor;
 use crate::data::Real;
@@ -32,6 +33,13 @@ primitive! {
             dx.add(|dx| plan.add_backward(&seed, kernels, dx));
             d_kernels.add(|sum| plan.add_by_kernels(x, &seed, sum));
         }
+        push(tx, t_kernels, ()) {
+            product_rule([x, kernels], [tx, t_kernels], |x, kernels| plan.forward(x, kernels))
+        }
+        curve(seed, [tx, t_kernels, ()] => dx, d_kernels, ()) {
+            dx.by(t_kernels).add(|dx| plan.add_backward(&seed, t_kernels, dx));
+            d_kernels.by(tx).add(|sum| plan.add_by_kernels(tx, &seed, sum));
+        }
     }
 }
 
@@ -50,9 +58,7 @@ primitive! {
             let (x, kernels) = (Flat::of(x), Flat::of(kernels));
             let space = space.lengths().of(x.shape(), "space");
             let (plan, shape) = Convolution::transposed(x.shape(), kernels.shape(), &space, window);
-            let mut y = Buffer::zeros(shape.iter().product());
-            plan.add_backward(&x, &kernels, &mut y);
-            let y = y.shaped(dim(&shape));
+            let y = plan.backward(&x, &kernels).shaped(dim(&shape));
         }
         save(call) {
             let plan = call.tape.own(plan);
@@ -61,6 +67,13 @@ primitive! {
         pullback(seed => dx, d_kernels, (), ()) {
             dx.give(|| plan.forward(&seed, kernels));
             d_kernels.add(|sum| plan.add_by_kernels(&seed, x, sum));
+        }
+        push(tx, t_kernels, (), ()) {
+            product_rule([x, kernels], [tx, t_kernels], |x, kernels| plan.backward(x, kernels))
+        }
+        curve(seed, [tx, t_kernels, (), ()] => dx, d_kernels, (), ()) {
+            dx.by(t_kernels).give(|| plan.forward(&seed, t_kernels));
+            d_kernels.by(tx).add(|sum| plan.add_by_kernels(&seed, tx, sum));
         }
     }
 }
@@ -149,6 +162,12 @@ impl Convolution {
             multiply(kernels, table, matrix_mut(&mut y, unit, self.result_shape()), false);
         });
         y
+    }
+
+    fn backward<F: Real>(&self, y: &[F], kernels: &[F]) -> Buffer<F> {
+        let mut x = Buffer::zeros(self.units() * self.inputs * self.sweep.plane);
+        self.add_backward(y, kernels, &mut x);
+        x
     }
 
     fn add_by_kernels<F: Real>(&self, x: &[F], dy: &[F], sum: &mut [F]) {

@@ -14,6 +14,11 @@ const LARGEST_COPIED: usize = 2048;
 pub struct Buffer<A: 'static>(Vec<A>);
 
 impl<A: Copy> Buffer<A> {
+    /// As a tangent or a term, it is a lazy zero.
+    pub fn empty() -> Self {
+        Buffer(Vec::new())
+    }
+
     #[inline]
     pub fn with_capacity(length: usize) -> Self {
         Buffer(pool::with_capacity(length))
@@ -58,6 +63,17 @@ impl<F: Scalar> Buffer<F> {
     #[inline]
     pub fn zeros(length: usize) -> Self {
         Self::filled(length, F::zero())
+    }
+
+    /// A copy of a tangent, with zeros for a lazy one.
+    pub fn padded(tangent: &[F], length: usize) -> Self {
+        if tangent.is_empty() { Self::zeros(length) } else { Self::copy_of(tangent) }
+    }
+
+    /// Either may be a lazy zero.
+    pub fn plus(mut self, term: Self) -> Self {
+        add_to(&mut self, &term);
+        if self.is_empty() { term } else { self }
     }
 
     /// For a caller that overwrites every element.

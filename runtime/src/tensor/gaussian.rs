@@ -124,6 +124,15 @@ pub fn erf_slope<F: Real>(values: &mut [F]) {
     with_bell(values, 1.0, |_, _, bell| bell * F::FRAC_2_SQRT_PI());
 }
 
+pub fn erf_second<F: Real>(values: &mut [F]) {
+    with_bell(values, 1.0, |x, size, bell| size.copysign(x) * bell * F::FRAC_2_SQRT_PI() * n(-2.0));
+}
+
+#[inline(always)]
+fn density_at_zero<F: Real>() -> F {
+    F::FRAC_2_SQRT_PI() * F::FRAC_1_SQRT_2() * n(0.5)
+}
+
 /// The chance of a normal variable above `size`, over `exp(-size² / 2)`.
 #[inline(always)]
 fn scaled_tail<F: Real>(size: F) -> F {
@@ -143,14 +152,19 @@ pub fn gelu<F: Real>(values: &mut [F]) {
 }
 
 pub fn gelu_slope<F: Real>(values: &mut [F]) {
-    let density_at_zero = F::FRAC_2_SQRT_PI() * F::FRAC_1_SQRT_2() * n(0.5);
     with_bell(
         values,
         0.5,
         #[inline(always)]
         |x, size, bell| {
-            let mirrored = (scaled_tail(size) - size * density_at_zero) * bell;
+            let mirrored = (scaled_tail(size) - size * density_at_zero()) * bell;
             if x < n(0.0) { mirrored } else { F::one() - mirrored }
         },
     );
+}
+
+pub fn gelu_second<F: Real>(values: &mut [F]) {
+    with_bell(values, 0.5, |_, size, bell| {
+        (-size).mul_add(size, n(2.0)) * density_at_zero() * bell
+    });
 }

@@ -76,6 +76,17 @@ impl IndexMap {
         }
     }
 
+    /// As [`Self::scatter`], to zeros.
+    pub fn scattered<F: Real>(&self, y: &[F]) -> Buffer<F> {
+        let mut x = Buffer::zeros(self.source_length());
+        self.scatter(y, &mut x);
+        x
+    }
+
+    pub fn source_length(&self) -> usize {
+        self.batches * self.batch
+    }
+
     /// The sum of the elements of `y` that are the filler.
     pub fn total_outside<F: Real>(&self, y: &[F]) -> F {
         let blocks = y.chunks_exact(self.block.max(1)).zip(self.sources.iter().cycle());

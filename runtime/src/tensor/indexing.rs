@@ -38,6 +38,7 @@ primitive! {
                 slices.add(seed, dx);
             }
         }
+        push(tx, (), ()) { slices.map.gather(tx, F::zero()) }
     }
 }
 
@@ -92,12 +93,11 @@ primitive! {
             shape[0] = count;
             let rows = checked(&segments, count, "segments").into_owned();
             let map = IndexMap::along(shape.slice(), 0, rows);
-            let mut y = Buffer::zeros(shape.size());
-            map.scatter(&x, &mut y);
-            let y = y.shaped(shape);
+            let y = map.scattered(&x).shaped(shape);
         }
         save(call) { let map = call.tape.own(map); }
         pullback(seed => dx, (), ()) { dx.give(|| map.gather(&seed, F::zero())) }
+        push(tx, (), ()) { map.scattered(tx) }
     }
 }
 

@@ -7,7 +7,7 @@ use super::lanes::Permutation;
 use super::window::PerAxis;
 use crate::arrays::{Tensor, adjoint};
 use crate::data::Real;
-use ndarray::Array;
+use ndarray::{Array, Dimension};
 
 primitive! {
     /// Surrounds `x` with `filler`. `widths` has one `(before, after)` for each axis.
@@ -28,6 +28,7 @@ primitive! {
                 *d_filler += map.total_outside(&seed);
             }
         }
+        push(tx, (), t_filler) { map.gather(&Buffer::padded(tx, map.source_length()), t_filler) }
     }
 }
 
@@ -47,6 +48,7 @@ macro_rules! copies {
                 }
                 save(call) { let map = call.tape.own(map); }
                 pullback(seed => dx, ()) { dx.add(|dx| map.scatter(&seed, dx)) }
+                push(tx, ()) { map.gather(tx, F::zero()) }
             }
         }
     )*};
@@ -112,8 +114,7 @@ primitive! {
         value(parts) {
             let x = Flat::of(x);
             let maps = cuts(x.shape(), axis.number(), lengths.as_ref());
-            let part = |map: &IndexMap| map.gather(&x, F::zero()).shaped(dim(&map.shape));
-            let parts: Vec<Array<F, D>> = maps.iter().map(part).collect();
+            let parts = parts_of::<F, D>(&x, &maps);
         }
         save(call) { let maps = call.tape.own(maps); }
         pullback(seeds => dx, (), ()) {
@@ -123,7 +124,12 @@ primitive! {
                 }
             })
         }
+        push(tx, (), ()) { parts_of(tx, maps) }
     }
+}
+
+fn parts_of<F: Real, D: Dimension>(x: &[F], maps: &[IndexMap]) -> Vec<Array<F, D>> {
+    maps.iter().map(|map| map.gather(x, F::zero()).shaped(dim(&map.shape))).collect()
 }
 
 #[track_caller]
@@ -153,6 +159,7 @@ macro_rules! moves {
                 }
                 save(call) { let back = call.tape.own(moves.inverse()); }
                 pullback(seed => dx, ()) { dx.give(|| back.apply(&seed)) }
+                push(tx, ()) { back.inverse().apply(tx) }
             }
         }
     )*};

@@ -1,9 +1,11 @@
 //! Batched products, and what comes of factoring a square matrix.
 
 use super::broadcast::{Broadcast, common_shape};
-use super::flat::{Buffer, Flat, dim, elements, matrix, matrix_mut, part, size};
-use super::primitive::n;
-use crate::arrays::Tensor;
+use super::factors::{Factors, lower_factor, pull_lower_factor, push_lower_factor, transpose};
+use super::flat::{Buffer, Flat, dim, elements, matrix, matrix_mut, size};
+use super::notes::Adjoint;
+use super::primitive::{along, both, n, product_rule};
+use crate::arrays::{Rank, Tensor};
 use crate::data::Real;
 use crate::kernels::multiply;
 use ndarray::{Array, ArrayView2, DimMax};
@@ -18,27 +20,14 @@ primitive! {
         value(y) {
             let (a, b) = (Flat::of(a), Flat::of(b));
             let plan = Products::new(a.shape(), b.shape());
-            let mut y = Buffer::scratch(size(&plan.shape));
-            for (at, &(left, right)) in plan.pairs.iter().enumerate() {
-                let out = matrix_mut(&mut y, at, plan.result);
-                multiply(matrix(&a, left, plan.left), matrix(&b, right, plan.right), out, false);
-            }
-            let y = y.shaped(dim(&plan.shape));
+            let y = plan.apply(&a, &b).shaped(dim(&plan.shape));
         }
         save(call) {
             let (plan, a, b) = (call.tape.own(plan), a.keep_for(1, call), b.keep_for(0, call));
         }
-        pullback(seed => da, db) {
-            let seeds = || (0..).map(|at| matrix(&seed, at, plan.result));
-            da.add(|da| plan.pairs.iter().zip(seeds()).for_each(|(&(left, right), seed)| {
-                let sum = matrix_mut(da, left, plan.left);
-                multiply(seed, matrix(b, right, plan.right).t(), sum, true);
-            }));
-            db.add(|db| plan.pairs.iter().zip(seeds()).for_each(|(&(left, right), seed)| {
-                let sum = matrix_mut(db, right, plan.right);
-                multiply(matrix(a, left, plan.left).t(), seed, sum, true);
-            }));
-        }
+        pullback(seed => da, db) { plan.pull(&seed, [a, b], da, db) }
+        push(ta, tb) { product_rule([a, b], [ta, tb], |a, b| plan.apply(a, b)) }
+        curve(seed, [ta, tb] => da, db) { plan.pull(&seed, [ta, tb], da, db) }
     }
 }
 
@@ -72,6 +61,37 @@ impl Products {
         };
         Some(Products { shape, pairs, left: [rows, inner], right, result: [rows, right[1]] })
     }
+
+    fn apply<F: Real>(&self, a: &[F], b: &[F]) -> Buffer<F> {
+        let mut y = Buffer::scratch(size(&self.shape));
+        for (at, &(left, right)) in self.pairs.iter().enumerate() {
+            let out = matrix_mut(&mut y, at, self.result);
+            multiply(matrix(a, left, self.left), matrix(b, right, self.right), out, false);
+        }
+        y
+    }
+
+    fn pull<F: Real>(
+        &self,
+        seed: &[F],
+        [a, b]: [&[F]; 2],
+        da: Adjoint<F, impl Rank>,
+        db: Adjoint<F, impl Rank>,
+    ) {
+        let seeds = || self.pairs.iter().zip((0..).map(|at| matrix(seed, at, self.result)));
+        da.by(b).add(|da| {
+            for (&(left, right), seed) in seeds() {
+                let sum = matrix_mut(da, left, self.left);
+                multiply(seed, matrix(b, right, self.right).t(), sum, true);
+            }
+        });
+        db.by(a).add(|db| {
+            for (&(left, right), seed) in seeds() {
+                let sum = matrix_mut(db, right, self.right);
+                multiply(matrix(a, left, self.left).t(), seed, sum, true);
+            }
+        });
+    }
 }
 
 primitive! {
@@ -102,15 +122,52 @@ primitive! {
         pullback(mut seed => da, db) {
             if !is_zero(&seed) {
                 factors.solve_transposed(&mut seed);
-                da.add(|da| {
-                    let negated = Buffer::collect(seed.iter().map(|&d| -d));
-                    let da = matrix_mut(da, 0, [order; 2]);
-                    multiply(matrix(&negated, 0, shape), matrix(x, 0, shape).t(), da, true);
-                });
+                da.add(|da| subtract(da, matrix(&seed, 0, shape), matrix(x, 0, shape).t()));
                 db.give(|| seed);
             }
         }
+        push(ta, tb) { push_solution(factors, x, shape, [ta, tb]) }
+        curve(mut seed, [ta, tb] => da, db) {
+            if !is_zero(&seed) && [ta, tb].iter().any(|it| !is_zero(it)) {
+                factors.solve_transposed(&mut seed);
+                let (weights, mut change) = (matrix(&seed, 0, shape), Buffer::zeros(seed.len()));
+                if !ta.is_empty() {
+                    subtract(&mut change, matrix(ta, 0, [order; 2]).t(), weights);
+                    factors.solve_transposed(&mut change);
+                }
+                da.add(|da| {
+                    let tx = push_solution(factors, x, shape, [ta, tb]);
+                    subtract(da, weights, matrix(&tx, 0, shape).t());
+                    subtract(da, matrix(&change, 0, shape), matrix(x, 0, shape).t());
+                });
+                db.give(|| change);
+            }
+        }
     }
+}
+
+/// `A⁻¹ (tb - ta x)`
+fn push_solution<F: Real>(
+    factors: &Factors<F>,
+    x: &[F],
+    shape: [usize; 2],
+    [ta, tb]: [&[F]; 2],
+) -> Buffer<F> {
+    let mut tx = Buffer::padded(tb, size(&shape));
+    if !is_zero(ta) {
+        subtract(&mut tx, matrix(ta, 0, [shape[0]; 2]), matrix(x, 0, shape));
+    }
+    if !is_zero(&tx) {
+        factors.solve(&mut tx);
+    }
+    tx
+}
+
+/// Takes the product of `a` and `b` from `sum`.
+fn subtract<F: Real>(sum: &mut [F], a: ArrayView2<F>, b: ArrayView2<F>) {
+    let negated = Buffer::collect(a.iter().map(|&it| -it));
+    let sum = matrix_mut(sum, 0, [a.nrows(), b.ncols()]);
+    multiply(matrix(&negated, 0, a.dim().into()), b, sum, true);
 }
 
 primitive! {
@@ -125,13 +182,16 @@ primitive! {
             let y = n(pivots.map(|pivot| pivot.abs().widened().ln()).sum());
         }
         save(call) { let factors = call.tape.own(factors); }
-        pullback(seed => da) {
-            da.give(|| {
-                let mut da = Buffer::zeros(order * order);
-                da.iter_mut().step_by(order + 1).for_each(|diagonal| *diagonal = seed);
-                factors.solve_transposed(&mut da);
-                da
-            })
+        pullback(seed => da) { da.give(|| factors.inverse_transposed(seed)) }
+        push(ta) { along(ta, &factors.inverse_transposed(F::one())) }
+        curve(seed, [ta] => da) {
+            if !is_zero(ta) {
+                let mut term = Buffer::collect(ta.iter().map(|&t| both(t, -seed)));
+                factors.solve(&mut term);
+                transpose(&mut term, order);
+                factors.solve_transposed(&mut term);
+                da.give(|| term);
+            }
         }
     }
 }
@@ -151,6 +211,21 @@ primitive! {
                 da.give(|| pull_lower_factor(matrix(l, 0, [order; 2]), seed));
             }
         }
+        push(ta) {
+            let l = matrix(l, 0, [order; 2]);
+            if is_zero(ta) { Buffer::empty() } else { push_lower_factor(l, ta) }
+        }
+        curve(seed, [ta] => da) {
+            // The gradient `G` is the symmetric matrix for which `2 G L` has the seed's lower half.
+            if !is_zero(&seed) && !is_zero(ta) {
+                let (l, shape) = (matrix(l, 0, [order; 2]), [order; 2]);
+                let (gradient, tl) = (pull_lower_factor(l, seed), push_lower_factor(l, ta));
+                let mut rest = Buffer::zeros(tl.len());
+                subtract(&mut rest, matrix(&gradient, 0, shape), matrix(&tl, 0, shape));
+                rest.iter_mut().for_each(|it| *it *= n::<F>(2.0));
+                da.give(|| pull_lower_factor(l, rest));
+            }
+        }
     }
 }
 
@@ -164,116 +239,4 @@ fn order_of(shape: &[usize]) -> usize {
 
 fn is_zero<F: Real>(seed: &[F]) -> bool {
     seed.iter().all(F::is_zero)
-}
-
-/// Takes `by` times row `from` of a matrix from its row `to`, in these columns.
-#[inline]
-fn eliminate<F: Real>(x: &mut [F], width: usize, [to, from]: [usize; 2], first: usize, by: F) {
-    let columns = |row: usize| row * width + first..(row + 1) * width;
-    let [to, from] = x.get_disjoint_mut([columns(to), columns(from)]).expect("the rows differ");
-    to.iter_mut().zip(from).for_each(|(to, from)| *to = *to - by * *from);
-}
-
-fn swap_rows<F>(x: &mut [F], width: usize, a: usize, b: usize) {
-    (0..width).for_each(|column| x.swap(a * width + column, b * width + column));
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Triangle {
-    Lower,
-    Upper,
-}
-
-/// Solves in place by one triangle of `t`, whose diagonal is either its own or ones.
-fn substitute<F: Real>(t: ArrayView2<F>, triangle: Triangle, has_diagonal: bool, x: &mut [F]) {
-    let (order, width) = (t.nrows(), x.len() / t.nrows().max(1));
-    let row = |turn: usize| if triangle == Triangle::Lower { turn } else { order - 1 - turn };
-    for (turn, to) in (0..order).map(row).enumerate() {
-        (0..turn).map(row).for_each(|from| eliminate(x, width, [to, from], 0, t[[to, from]]));
-        if has_diagonal {
-            x[to * width..][..width].iter_mut().for_each(|x| *x = *x / t[[to, to]]);
-        }
-    }
-}
-
-/// `P A = L U`
-struct Factors<F: 'static> {
-    /// `U`, and below it `L` without its diagonal of ones.
-    both: Buffer<F>,
-    /// The row that each in turn was swapped with.
-    swaps: Vec<usize>,
-}
-
-impl<F: Real> Factors<F> {
-    fn of(mut a: Buffer<F>, order: usize) -> Self {
-        let mut swaps = Vec::with_capacity(order);
-        for k in 0..order {
-            let size = |row: usize| a[row * order + k].abs();
-            swaps.push(
-                (k..order).fold(k, |best, row| if size(row) > size(best) { row } else { best }),
-            );
-            swap_rows(&mut a, order, k, swaps[k]);
-            let pivot = a[k * order + k];
-            for row in (k + 1..order).filter(|_| !pivot.is_zero()) {
-                let by = a[row * order + k] / pivot;
-                a[row * order + k] = by;
-                eliminate(&mut a, order, [row, k], k + 1, by);
-            }
-        }
-        Factors { both: a, swaps }
-    }
-
-    fn solve(&self, x: &mut [F]) {
-        let (order, width) = (self.swaps.len(), x.len() / self.swaps.len().max(1));
-        let both = matrix(&self.both, 0, [order; 2]);
-        self.swaps.iter().enumerate().for_each(|(k, &with)| swap_rows(x, width, k, with));
-        substitute(both, Triangle::Lower, false, x);
-        substitute(both, Triangle::Upper, true, x);
-    }
-
-    fn solve_transposed(&self, x: &mut [F]) {
-        let (order, width) = (self.swaps.len(), x.len() / self.swaps.len().max(1));
-        let both = matrix(&self.both, 0, [order; 2]);
-        substitute(both.t(), Triangle::Lower, true, x);
-        substitute(both.t(), Triangle::Upper, false, x);
-        self.swaps.iter().enumerate().rev().for_each(|(k, &with)| swap_rows(x, width, k, with));
-    }
-}
-
-/// Passes each entry below the diagonal with its mirror image.
-fn each_pair<F>(a: &mut [F], order: usize, visit: impl Fn(&mut F, &mut F)) {
-    for (i, j) in (0..order).flat_map(|i| (0..i).map(move |j| (i, j))) {
-        let [below, above] =
-            a.get_disjoint_mut([i * order + j, j * order + i]).expect("they differ");
-        visit(below, above);
-    }
-}
-
-fn lower_factor<F: Real>(mut a: Buffer<F>, order: usize) -> Buffer<F> {
-    each_pair(&mut a, order, |below, above| (*below, *above) = (below.midpoint(*above), F::zero()));
-    for (i, j) in (0..order).flat_map(|i| (0..=i).map(move |j| (i, j))) {
-        let known = part(&a, i, order)[..j].iter().zip(part(&a, j, order));
-        let rest = known.fold(a[i * order + j], |rest, (&left, &right)| rest - left * right);
-        a[i * order + j] = match i == j {
-            true if rest > F::zero() => rest.sqrt(),
-            true => F::nan(),
-            false => rest / a[j * order + j],
-        };
-    }
-    a
-}
-
-/// `L⁻ᵀ S L⁻¹ / 2`, where `S` is symmetric and has the lower triangle of `Lᵀ seed`.
-fn pull_lower_factor<F: Real>(l: ArrayView2<F>, mut seed: Buffer<F>) -> Buffer<F> {
-    let order = l.nrows();
-    each_pair(&mut seed, order, |_, above| *above = F::zero());
-    let mut da = Buffer::scratch(seed.len());
-    multiply(l.t(), matrix(&seed, 0, [order; 2]), matrix_mut(&mut da, 0, [order; 2]), false);
-    each_pair(&mut da, order, |below, above| *above = *below);
-    substitute(l.t(), Triangle::Upper, true, &mut da);
-    each_pair(&mut da, order, core::mem::swap);
-    substitute(l.t(), Triangle::Upper, true, &mut da);
-    each_pair(&mut da, order, |below, above| *above = *below);
-    da.iter_mut().for_each(|d| *d *= n::<F>(0.5));
-    da
 }

@@ -14,7 +14,8 @@
 //!
 //! - An array argument is a [`Tensor`] of `f32` or `f64`, in any layout, and may be empty. A result
 //!   is an owned array in standard layout.
-//! - Each float argument has a derivative. Axes, indices, masks and options have none.
+//! - Each float argument has a derivative, in reverse mode, in forward mode and of second order.
+//!   Axes, indices, masks and options have none.
 //! - An axis that is out of range or repeated, an index out of range and shapes that do not fit
 //!   are panics, at the caller's line.
 
@@ -24,10 +25,13 @@ mod primitive;
 // What the families share.
 mod arguments;
 mod broadcast;
+mod factors;
 mod flat;
 mod gaussian;
 mod index_map;
 mod lanes;
+mod notes;
+mod statistics;
 mod window;
 
 mod activations;
@@ -41,6 +45,7 @@ mod pooling;
 mod probabilities;
 mod reductions;
 mod resizing;
+mod response;
 
 pub use crate::arrays::Tensor;
 pub use activations::*;
@@ -55,4 +60,5 @@ pub use pooling::*;
 pub use probabilities::*;
 pub use reductions::*;
 pub use resizing::*;
+pub use response::*;
 pub use window::{PerAxis, Window};

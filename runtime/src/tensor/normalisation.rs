@@ -1,10 +1,10 @@
-//! Layer, batch and local response normalisation.
+//! Layer and batch normalisation.
 
 use super::broadcast::Broadcast;
-use super::flat::{Buffer, Flat, add_to, rows, rows_mut, size};
+use super::flat::{Buffer, Flat, part, rows, rows_mut};
 use super::lanes::{Lanes, sum_of};
-use super::primitive::{n, times};
-use super::reductions::moments;
+use super::primitive::{along, both, n, products, times};
+use super::statistics::moments;
 use crate::arrays::{Scalar, Tensor};
 use crate::data::Real;
 use core::iter::repeat_n;
@@ -42,6 +42,25 @@ macro_rules! norms {
                         let (term, by_epsilon) = pull_standardised(lanes, scores, factors, seed);
                         dx.give(|| term);
                         d_epsilon.into_iter().for_each(|sum| *sum += by_epsilon);
+                    }
+                }
+                push(tx, t_scale, t_shift, t_epsilon) {
+                    let changes = push_standardised(lanes, scores, factors, tx, t_epsilon);
+                    products(&changes, &affine.spread_lazy(scale))
+                        .plus(products(&affine.spread_lazy(t_scale), scores))
+                        .plus(affine.spread_lazy(t_shift))
+                }
+                curve(seed, [tx, t_scale, _, t_epsilon] => dx, d_scale, _, d_epsilon) {
+                    let changes = push_standardised(lanes, scores, factors, tx, t_epsilon);
+                    d_scale.give(|| affine.sum(&products(&seed, &changes)));
+                    if dx.is_wanted() || d_epsilon.is_some() {
+                        let [seed, change] =
+                            [scale, t_scale].map(|it| products(&seed, &affine.spread_lazy(it)));
+                        let direct = pull_standardised(lanes, scores, factors, change);
+                        let lists = [scores, &changes, &seed, tx];
+                        let bent = curve_standardised(lanes, factors, lists, t_epsilon);
+                        dx.give(|| direct.0.plus(bent.0));
+                        d_epsilon.into_iter().for_each(|sum| *sum += direct.1 + bent.1);
                     }
                 }
             }
@@ -106,10 +125,6 @@ fn scaled<F: Real>(affine: &Broadcast, x: &[F], scale: &[F], shift: &[F]) -> Buf
     y
 }
 
-fn products<F: Real>(adjoints: &[F], slopes: &[F]) -> Buffer<F> {
-    Buffer::collect(adjoints.iter().zip(slopes).map(|(&d, &slope)| times(d, slope)))
-}
-
 /// The adjoints of the argument and of epsilon.
 fn pull_standardised<F: Real>(
     lanes: &Lanes,
@@ -117,6 +132,9 @@ fn pull_standardised<F: Real>(
     factors: &[F],
     seed: Buffer<F>,
 ) -> (Buffer<F>, F) {
+    if seed.is_empty() {
+        return (seed, F::zero());
+    }
     let (moved, count, mut by_epsilon) =
         (lanes.moved(scores), F::of_count(lanes.length), F::zero());
     let scores = moved.as_ref().map_or(scores, |rows| rows);
@@ -133,6 +151,51 @@ fn pull_standardised<F: Real>(
         }
     });
     (dx, by_epsilon)
+}
+
+/// The tangent of the scores. Their Jacobian by the argument is symmetric.
+fn push_standardised<F: Real>(
+    lanes: &Lanes,
+    scores: &[F],
+    factors: &[F],
+    tx: &[F],
+    t_epsilon: F,
+) -> Buffer<F> {
+    let by_x = pull_standardised(lanes, scores, factors, Buffer::copy_of(tx)).0;
+    if t_epsilon.is_zero() {
+        return by_x;
+    }
+    by_x.plus(lanes.in_rows(Buffer::copy_of(scores), |scores| {
+        for (row, &factor) in rows_mut(scores, lanes.length).zip(factors) {
+            row.iter_mut().for_each(|score| *score *= t_epsilon * factor * factor * n(-0.5));
+        }
+    }))
+}
+
+/// The tangent of [`pull_standardised`]. The lists are the scores, their tangent, the seed and the
+/// argument's tangent.
+fn curve_standardised<F: Real>(
+    lanes: &Lanes,
+    factors: &[F],
+    lists: [&[F]; 4],
+    t_epsilon: F,
+) -> (Buffer<F>, F) {
+    let (length, count) = (lists[0].len(), F::of_count(lanes.length));
+    let lists = lists.map(|list| lanes.to_rows(Buffer::padded(list, length)));
+    let (mut dx, mut by_epsilon) = (Buffer::with_capacity(length), F::zero());
+    for (at, &factor) in factors.iter().enumerate() {
+        let [scores, changes, seed, tx] = lists.each_ref().map(|it| part(it, at, lanes.length));
+        // The tangent of the factor's logarithm.
+        let rate = -times(along(tx, scores) / count + times(t_epsilon, factor * n(0.5)), factor);
+        let (mean, slope) = (sum_of(seed, |d| d) / count, along(seed, scores) / count);
+        let t_slope = along(seed, changes) / count;
+        dx.extend(seed.iter().zip(scores).zip(changes).map(|((&d, &score), &change)| {
+            let by_factor = both(d - mean - times(slope, score), rate);
+            times(by_factor - both(slope, change) - times(t_slope, score), factor)
+        }));
+        by_epsilon += times(both(slope, rate + rate) + t_slope, factor * factor * count * n(-0.5));
+    }
+    (lanes.restore(dx), by_epsilon)
 }
 
 primitive! {
@@ -172,117 +235,60 @@ primitive! {
             });
             if d_variance.is_wanted() || d_scale.is_wanted() || d_epsilon.is_some() {
                 let by_gain = affine.sum(&products(&seed, centred));
-                let slopes = gains.iter().zip(factors).map(|(&gain, &it)| gain * it * it * n(-0.5));
-                let by_variance = products(&by_gain, &Buffer::collect(slopes));
+                let by_variance = products(&by_gain, &by_variance(gains, factors));
                 d_epsilon.into_iter().for_each(|sum| *sum += sum_of(&by_variance, |d| d));
                 d_variance.give(|| by_variance);
                 d_scale.give(|| products(&by_gain, factors));
             }
         }
-    }
-}
-
-primitive! {
-    /// `x / (bias + alpha * squares)^beta` for `[batch, channels, ..]`, where `squares` is the sum
-    /// of `x²` over the channels that are at most `radius` away.
-    #[doc(alias = "lrn")]
-    pub fn local_response_norm<F: Real, D>(
-        x: impl Tensor<Elem = F, Dim = D>,
-        radius: usize,
-        bias: F,
-        alpha: F,
-        beta: F,
-    ) -> Array<F, D> {
-        value(y) {
-            let x = Flat::of(x);
-            let neighbours = Neighbours::new(x.shape(), radius);
-            let response = Response { neighbours, bias, alpha, beta };
-            let y = response.apply(&x).shaped(x.dim());
+        push(tx, t_mean, t_variance, t_scale, t_shift, t_epsilon) {
+            let [_, t_gains] = push_gains(factors, gains, [t_variance, t_scale], t_epsilon);
+            products(&push_centred(affine, tx, t_mean), &affine.spread(gains))
+                .plus(products(&affine.spread(&t_gains), centred))
+                .plus(affine.spread_lazy(t_shift))
         }
-        save(call) { let x = x.keep(call); }
-        pullback(seed => dx, (), d_bias, d_alpha, d_beta) {
-            let (by_norm, squares) = response.pull_norms(x, &seed);
-            d_bias.into_iter().for_each(|sum| *sum += sum_of(&by_norm, |d| d));
-            if let Some(sum) = d_alpha {
-                *sum += sum_of(&products(&by_norm, &squares), |d| d);
-            }
-            if let Some(sum) = d_beta {
-                let slope = |(&x, &it): (&F, &F)| -x * response.gain(it) * response.norm(it).ln();
-                let slopes = Buffer::collect(x.iter().zip(&*squares).map(slope));
-                *sum += sum_of(&products(&seed, &slopes), |d| d);
-            }
-            dx.give(|| {
-                let mut dx = response.neighbours.sum(&by_norm);
-                for (at, d) in dx.iter_mut().enumerate() {
-                    let direct = times(seed[at], response.gain(squares[at]));
-                    *d = times(*d, x[at] * alpha * n(2.0)) + direct;
-                }
-                dx
-            });
+        curve(
+            seed, [tx, t_mean, t_variance, t_scale, _, t_epsilon]
+            => dx, d_mean, d_variance, d_scale, _, d_epsilon
+        ) {
+            let [t_factors, t_gains] = push_gains(factors, gains, [t_variance, t_scale], t_epsilon);
+            dx.give(|| products(&seed, &affine.spread(&t_gains)));
+            d_mean.give(|| negated(&products(&affine.sum(&seed), &t_gains)));
+            let [by_gain, t_by_gain] = [centred, &push_centred(affine, tx, t_mean)]
+                .map(|it| affine.sum(&products(&seed, it)));
+            d_scale.give(|| products(&t_by_gain, factors).plus(products(&by_gain, &t_factors)));
+            let t_slopes = by_variance(&t_gains, factors)
+                .plus(negated(&products(&t_factors, &products(gains, factors))));
+            let term = products(&t_by_gain, &by_variance(gains, factors))
+                .plus(products(&by_gain, &t_slopes));
+            d_epsilon.into_iter().for_each(|sum| *sum += sum_of(&term, |d| d));
+            d_variance.give(|| term);
         }
     }
 }
 
-#[derive(Clone, Copy)]
-struct Neighbours {
-    /// The elements of one member of the batch, and of one of its channels.
-    block: usize,
-    step: usize,
-    radius: usize,
+/// The slopes by the variance of `multiples` of the factors.
+fn by_variance<F: Real>(multiples: &[F], factors: &[F]) -> Buffer<F> {
+    Buffer::collect(multiples.iter().zip(factors).map(|(&all, &it)| all * it * it * n(-0.5)))
 }
 
-impl Neighbours {
-    #[track_caller]
-    fn new(shape: &[usize], radius: usize) -> Self {
-        assert!(shape.len() >= 2, "shape {shape:?} has no axis of channels");
-        let step = size(&shape[2..]);
-        Neighbours { block: shape[1] * step, step, radius: radius.min(shape[1]) }
-    }
-
-    /// It is its own adjoint.
-    fn sum<F: Real>(self, terms: &[F]) -> Buffer<F> {
-        let mut sums = Buffer::copy_of(terms);
-        for (sums, terms) in rows_mut(&mut sums, self.block).zip(rows(terms, self.block)) {
-            for offset in (1..=self.radius).map(|distance| distance * self.step) {
-                add_to(sums, &terms[offset..]);
-                add_to(&mut sums[offset..], terms);
-            }
-        }
-        sums
-    }
+fn negated<F: Real>(list: &[F]) -> Buffer<F> {
+    Buffer::collect(list.iter().map(|&it| -it))
 }
 
-#[derive(Clone, Copy)]
-struct Response<F> {
-    neighbours: Neighbours,
-    bias: F,
-    alpha: F,
-    beta: F,
+fn push_centred<F: Real>(affine: &Broadcast, tx: &[F], t_mean: &[F]) -> Buffer<F> {
+    Buffer::copy_of(tx).plus(affine.spread_lazy(&negated(t_mean)))
 }
 
-impl<F: Real> Response<F> {
-    fn squares(self, x: &[F]) -> Buffer<F> {
-        self.neighbours.sum(&Buffer::collect(x.iter().map(|&x| x * x)))
-    }
-
-    fn norm(self, squares: F) -> F {
-        self.bias + self.alpha * squares
-    }
-
-    fn gain(self, squares: F) -> F {
-        self.norm(squares).powf(-self.beta)
-    }
-
-    fn apply(self, x: &[F]) -> Buffer<F> {
-        let mut y = self.squares(x);
-        y.iter_mut().zip(x).for_each(|(y, &x)| *y = x * self.gain(*y));
-        y
-    }
-
-    /// The adjoints of the norms, and the sums of squares.
-    fn pull_norms(self, x: &[F], seed: &[F]) -> (Buffer<F>, Buffer<F>) {
-        let squares = self.squares(x);
-        let slope = |(&x, &it): (&F, &F)| -self.beta * x * self.gain(it) / self.norm(it);
-        (products(seed, &Buffer::collect(x.iter().zip(&*squares).map(slope))), squares)
-    }
+/// The tangents of the factors and of the gains.
+fn push_gains<F: Real>(
+    factors: &[F],
+    gains: &[F],
+    [t_variance, t_scale]: [&[F]; 2],
+    t_epsilon: F,
+) -> [Buffer<F>; 2] {
+    let t_variance = Buffer::filled(factors.len(), t_epsilon).plus(Buffer::copy_of(t_variance));
+    let [t_factors, t_gains] =
+        [factors, gains].map(|it| products(&t_variance, &by_variance(it, factors)));
+    [t_factors, t_gains.plus(products(t_scale, factors))]
 }

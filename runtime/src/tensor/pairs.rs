@@ -2,12 +2,13 @@
 
 use super::broadcast::{Broadcast, common_shape, expect_common_shape};
 use super::flat::{Buffer, Flat, dim};
-use super::primitive::{n, times};
-use crate::adjoint::slot::Sink;
+use super::primitive::{both, n, products};
 use crate::arrays::Tensor;
 use crate::data::Real;
-use crate::rules::floats::FloatRules;
-use crate::sweep::Pullback;
+use crate::rules::call::Call;
+use crate::rules::floats::{FloatRules, note_seconds};
+use crate::rules::partials::Partials;
+use crate::tape::Tape;
 use ndarray::{Array, DimMax};
 
 /// How two operands fill the shape of the result.
@@ -24,38 +25,49 @@ impl Pair {
         y
     }
 
-    /// `term` maps an adjoint and the two operands to what one of them gains.
-    fn terms<F: Real>(
+    /// Each of `factors` times the partial by operand `AT`. `rule` is that of a method of floats,
+    /// which knows the kinks.
+    fn terms<const AT: usize, F: Real, const PIECEWISE: bool>(
         &self,
-        a: &[F],
-        b: &[F],
-        seed: &[F],
-        term: impl Fn(F, F, F) -> F,
+        ([a, b], tape): ([&[F]; 2], &Tape),
+        factors: &[F],
+        rule: impl Fn(F, F, Call) -> (F, Partials<F, 2, PIECEWISE>),
     ) -> Buffer<F> {
+        if factors.is_empty() {
+            return Buffer::empty();
+        }
         let mut terms = self.0.spread(a);
-        for ((a, &b), &d) in terms.iter_mut().zip(&*self.1.spread(b)).zip(seed) {
-            *a = term(d, *a, b);
+        for ((a, &b), &factor) in terms.iter_mut().zip(&*self.1.spread(b)).zip(factors) {
+            *a = rule(*a, b, Call::new(tape, 1 << AT)).1.term(AT, factor);
         }
         terms
     }
-}
 
-/// The adjoints of the arguments of a method of floats, whose rule knows the kinks.
-#[inline(always)]
-fn by_rule<F: Real>(
-    seed: F,
-    (_, back): (F, impl for<'a> Pullback<F, (Sink<'a, F>, Sink<'a, F>)>),
-) -> (F, F) {
-    let (mut da, mut db) = (F::zero(), F::zero());
-    back.pull(seed, (Sink::Exact(&mut da), Sink::Exact(&mut db)));
-    (da, db)
+    /// The terms of second order for each operand, from what `rule` notes.
+    fn curved<F: Real, R>(
+        &self,
+        ([a, b], tape): ([&[F]; 2], &Tape),
+        seed: &[F],
+        [ta, tb]: [&[F]; 2],
+        rule: impl Fn(F, F, Call) -> R,
+    ) -> [Buffer<F>; 2] {
+        let noting = tape.start_seconds();
+        for (&a, &b) in self.0.spread(a).iter().zip(&*self.1.spread(b)) {
+            rule(a, b, Call::new(tape, !0).curving());
+        }
+        let seconds = noting.finish();
+        let second = |at| Buffer::collect(seconds.chunks_exact(3).map(|all| n(all[at])));
+        let (ta, tb) = (self.0.spread_lazy(ta), self.1.spread_lazy(tb));
+        [(0, &self.0), (1, &self.1)].map(|(at, broadcast)| {
+            let mut terms = products(&ta, &second(at)).plus(products(&tb, &second(at + 1)));
+            terms.iter_mut().zip(seed).for_each(|(term, &d)| *term = both(d, *term));
+            broadcast.sum(&terms)
+        })
+    }
 }
 
 macro_rules! pairs {
-    ($(
-        $(#[$doc:meta])* $name:ident($a:ident, $b:ident): $value:expr,
-        |$d:ident, $call:pat_param| $pull:expr;
-    )*) => {$(
+    ($($(#[$doc:meta])* $name:ident($a:ident, $b:ident): $value:expr, $rule:path;)*) => {$(
         primitive! {
             $(#[$doc])*
             pub fn $name<F: Real, D, E, O>(
@@ -69,10 +81,21 @@ macro_rules! pairs {
                     let pair = Pair::new($a.shape(), $b.shape(), &shape);
                     let y = pair.apply($a.into_buffer(), &$b, |$a, $b| $value).shaped(dim(&shape));
                 }
-                save(call) { let (pair, $b, $call) = (call.tape.own(pair), $b.keep(call), call); }
+                save(call) {
+                    let (pair, point) = (call.tape.own(pair), ([kept, $b.keep(call)], call.tape));
+                }
                 pullback(seed => da, db) {
-                    da.give(|| pair.0.sum_owned(pair.terms(kept, $b, &seed, |$d, $a, $b| $pull.0)));
-                    db.give(|| pair.1.sum_owned(pair.terms(kept, $b, &seed, |$d, $a, $b| $pull.1)));
+                    da.give(|| pair.0.sum_owned(pair.terms::<0, _, _>(point, &seed, $rule)));
+                    db.give(|| pair.1.sum_owned(pair.terms::<1, _, _>(point, &seed, $rule)));
+                }
+                push(ta, tb) {
+                    let by_a = pair.terms::<0, _, _>(point, &pair.0.spread_lazy(ta), $rule);
+                    by_a.plus(pair.terms::<1, _, _>(point, &pair.1.spread_lazy(tb), $rule))
+                }
+                curve(seed, [ta, tb] => da, db) {
+                    let [for_a, for_b] = pair.curved(point, &seed, [ta, tb], $rule);
+                    da.give(|| for_a);
+                    db.give(|| for_b);
                 }
             }
         }
@@ -81,17 +104,29 @@ macro_rules! pairs {
 
 pairs! {
     /// [`f64::max`] of each pair, with broadcasting. A tie gives half of the gradient to each.
-    maximum(a, b): a.max(b), |d, call| by_rule(d, a.differentiable_max(b, call));
+    maximum(a, b): a.max(b), F::differentiable_max;
     /// [`f64::min`] of each pair, with broadcasting. A tie gives half of the gradient to each.
-    minimum(a, b): a.min(b), |d, call| by_rule(d, a.differentiable_min(b, call));
+    minimum(a, b): a.min(b), F::differentiable_min;
     /// [`f64::powf`] of each pair, with broadcasting.
-    pow(base, exponent): base.powf(exponent),
-        |d, call| by_rule(d, base.differentiable_powf(exponent, call));
+    pow(base, exponent): base.powf(exponent), F::differentiable_powf;
     /// [`f64::atan2`] of each pair, with broadcasting.
-    atan2(y, x): y.atan2(x), |d, call| by_rule(d, y.differentiable_atan2(x, call));
+    atan2(y, x): y.atan2(x), F::differentiable_atan2;
     /// `x` above 0, and else `slopes * x`, with broadcasting.
-    prelu(x, slopes): if x > n(0.0) { x } else { x * slopes },
-        |d, _| if x > n(0.0) { (d, n(0.0)) } else { (times(d, slopes), times(d, x)) };
+    prelu(x, slopes): leak(x, slopes), differentiable_leak;
+}
+
+#[inline(always)]
+fn leak<F: Real>(x: F, slope: F) -> F {
+    if x > n(0.0) { x } else { x * slope }
+}
+
+#[inline(always)]
+fn differentiable_leak<F: Real>(x: F, slope: F, call: Call) -> (F, Partials<F, 2, true>) {
+    let is_above = x > n(0.0);
+    if call.curves() {
+        note_seconds::<F>(call, &[n(0.0), n(f64::from(!is_above))], 2);
+    }
+    (leak(x, slope), Partials(if is_above { [n(1.0), n(0.0)] } else { [slope, x] }))
 }
 
 primitive! {
@@ -118,6 +153,10 @@ primitive! {
         pullback(seed => (), da, db) {
             da.give(|| pair.0.sum_owned(masked(&seed, mask, true)));
             db.give(|| pair.1.sum_owned(masked(&seed, mask, false)));
+        }
+        push((), ta, tb) {
+            masked(&pair.0.spread_lazy(ta), mask, true)
+                .plus(masked(&pair.1.spread_lazy(tb), mask, false))
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The largest or the mean of each window, channel by channel.
 
 use super::flat::{Buffer, Flat, dim, elements, part, part_mut, rows_mut};
+use super::primitive::times;
 use super::window::{PerAxis, Sweep, Window};
 use crate::arrays::{Scalar, Tensor};
 use crate::data::Real;
@@ -27,6 +28,7 @@ primitive! {
         pullback(seed => dx, (), ()) {
             dx.add(|dx| pool.share(x, y, &seed, |_, _, x| x, |_, _, at, share| dx[at] += share))
         }
+        push(tx, (), ()) { pool.mean_of_winners(x, y, |_, _, x| x, |_, at| tx[at]) }
     }
 }
 
@@ -41,17 +43,16 @@ primitive! {
         value(y) {
             let x = Flat::of(x);
             let pool = Pool::of_size(x.shape(), size, window);
-            let mut y = Buffer::zeros(pool.planes * pool.sweep.positions);
-            pool.visit(|to, from| y[to] += x[from]);
-            let y = pool.averaged(y).shaped(dim(&pool.shape));
+            let y = pool.averaged(pool.sums(&x), 0).shaped(dim(&pool.shape));
         }
         save(call) { let pool = call.tape.own(pool); }
         pullback(seed => dx, (), ()) {
             dx.add(|dx| {
-                let seed = pool.averaged(seed);
+                let seed = pool.averaged(seed, 1);
                 pool.visit(|to, from| dx[from] += seed[to]);
             })
         }
+        push(tx, (), ()) { pool.averaged(pool.sums(tx), 1) }
     }
 }
 
@@ -75,14 +76,16 @@ primitive! {
             let y = call.tape.snapshot(elements(&y));
         }
         pullback(seed => dx, d_heights, ()) {
-            let taps = pool.sweep.taps;
-            let score = raised(heights, taps);
+            let score = raised(heights, pool.sweep.taps);
             dx.add(|dx| pool.share(x, y, &seed, &score, |_, _, at, share| dx[at] += share));
             d_heights.add(|sums| {
-                pool.share(x, y, &seed, &score, |channel, tap, _, share| {
-                    sums[channel * taps + tap] += share;
-                });
+                pool.share(x, y, &seed, &score, |tap, _, _, share| sums[tap] += share);
             });
+        }
+        push(tx, t_heights, ()) {
+            let entry = |list: &[F], at: usize| list.get(at).copied().unwrap_or_default();
+            let tangent = |tap, at| entry(tx, at) + entry(t_heights, tap);
+            pool.mean_of_winners(x, y, raised(heights, pool.sweep.taps), tangent)
         }
     }
 }
@@ -133,11 +136,18 @@ impl Pool {
         }
     }
 
-    fn averaged<F: Real>(&self, mut sums: Buffer<F>) -> Buffer<F> {
+    fn sums<F: Real>(&self, x: &[F]) -> Buffer<F> {
+        let mut sums = Buffer::zeros(self.planes * self.sweep.positions);
+        self.visit(|to, from| sums[to] += x[from]);
+        sums
+    }
+
+    /// An empty window counts as `least` elements: its mean is NaN, but its tangent is 0.
+    fn averaged<F: Real>(&self, mut sums: Buffer<F>, least: usize) -> Buffer<F> {
         for sums in rows_mut(&mut sums, self.sweep.positions) {
             sums.iter_mut()
                 .zip(&self.counts)
-                .for_each(|(sum, &all)| *sum = *sum / F::of_count(all));
+                .for_each(|(sum, &all)| *sum = *sum / F::of_count(all.max(least)));
         }
         sums
     }
@@ -156,7 +166,23 @@ impl Pool {
         y
     }
 
-    /// Passes each channel, tap and element with its share of the seed, which is 0 unless it won.
+    /// `tangent` is given a tap among those of all channels, and an element of the argument.
+    fn mean_of_winners<F: Real>(
+        &self,
+        x: &[F],
+        y: &[F],
+        score: impl Fn(usize, usize, F) -> F,
+        tangent: impl Fn(usize, usize) -> F,
+    ) -> Buffer<F> {
+        let (mut means, ones) = (Buffer::zeros(y.len()), Buffer::filled(y.len(), F::one()));
+        self.share(x, y, &ones, score, |tap, to, from, share| {
+            means[to] += times(share, tangent(tap, from));
+        });
+        means
+    }
+
+    /// Passes each tap among those of all channels, the elements of the result and of the argument
+    /// that it joins, and its share of the seed, which is 0 unless it won.
     fn share<F: Real>(
         &self,
         x: &[F],
@@ -165,7 +191,7 @@ impl Pool {
         score: impl Fn(usize, usize, F) -> F,
         mut give: impl FnMut(usize, usize, usize, F),
     ) {
-        let Sweep { plane: length, positions, .. } = self.sweep;
+        let Sweep { plane: length, positions, taps, .. } = self.sweep;
         let mut shares = Buffer::scratch(positions);
         for plane in 0..self.planes {
             let (x, y, channel) =
@@ -177,7 +203,8 @@ impl Pool {
             self.sweep.visit(|tap, to, from| shares[to] += if_won(tap, to, from, F::one()));
             shares.iter_mut().zip(part(seed, plane, positions)).for_each(|(it, &d)| *it = d / *it);
             self.sweep.visit(|tap, to, from| {
-                give(channel, tap, plane * length + from, if_won(tap, to, from, shares[to]));
+                let share = if_won(tap, to, from, shares[to]);
+                give(channel * taps + tap, plane * positions + to, plane * length + from, share);
             });
         }
     }

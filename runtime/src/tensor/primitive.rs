@@ -1,11 +1,11 @@
-//! Writes a function and its twin from one statement of its value and its pullback.
+//! Writes a function and its twin from one statement of its value and its derivatives.
 
 use super::flat::Buffer;
-use crate::adjoint::slot::{NoDerivative, Sink};
-use crate::arrays::{ArraySink, Rank, Scalar, adjoint};
+use crate::arrays::{Rank, adjoint};
 use crate::data::{Differentiable, Real, Tangent};
-use crate::rules::call::Call;
-use ndarray::{Array, ArrayRef, ArrayViewMutD};
+use crate::sweep::Curvature;
+use core::mem;
+use ndarray::Array;
 
 /// The generic parameters are the element and then the dimension types. The body has these parts,
 /// and each sees the variables of those above it:
@@ -14,7 +14,11 @@ use ndarray::{Array, ArrayRef, ArrayViewMutD};
 /// - `value(y) { .. }`, statements that bind `y`, which are the whole of the plain function;
 /// - `save(call) { .. }`, if the pullback needs more than `Copy` data;
 /// - `pullback(seed => dx, ..) { .. }`, with a pattern for each parameter. It does not run for a
-///   lazy zero. An array gets an [`Adjoint`], and a float an `Option<&mut F>`.
+///   lazy zero. An array gets an `Adjoint`, and a float an `Option<&mut F>`;
+/// - `push(tx, ..) { .. }`, the tangent of the value. That of an array is a list, which is empty
+///   for a lazy zero. It does not run if all are zero;
+/// - `curve(seed, [tx, ..] => dx, ..) { .. }`, unless the function is linear in pieces. It adds the
+///   derivative of the pullback along the tangents, for a seed that stands still.
 ///
 /// If every argument is a constant, the twin is the plain function and saves nothing.
 macro_rules! primitive {
@@ -33,7 +37,7 @@ macro_rules! primitive {
         $doc:tt $name:ident [$F:ident: $Element:ident] $($item:tt)*
     ) => {
         primitive!(@next [$($at)* + 1] [$($done)* {
-            $x: impl Tensor<Elem = $F, Dim = $D>, [$x: Tensor<Elem = $F, Dim = $D>] $x,
+            [$($at)*] $x: impl Tensor<Elem = $F, Dim = $D>, [$x: Tensor<Elem = $F, Dim = $D>] $x,
             sink: ndarray::ArrayRef<$F, $D>, note = ArrayNote[$($at)*, $x.as_array()]
         }] [$($($rest)*)?] $doc $name [$F: $Element] $($item)*);
     };
@@ -41,26 +45,27 @@ macro_rules! primitive {
         $doc:tt $name:ident [$F:ident: $Element:ident] $($item:tt)*
     ) => {
         primitive!(@next [$($at)* + 1] [$($done)* {
-            $x: $F, [] $F, sink: $F, note = FloatNote[$($at)*]
+            [$($at)*] $x: $F, [] $F, sink: $F, note = FloatNote[$($at)*]
         }] [$($($rest)*)?] $doc $name [$F: $Element] $($item)*);
     };
     (@next [$($at:tt)*] [$($done:tt)*] [$x:ident: impl $Bound:path $(, $($rest:tt)*)?]
         $($item:tt)*
     ) => {
         primitive!(@next [$($at)* + 1] [$($done)* {
-            $x: impl $Bound, [$x: $Bound] $x,
+            [$($at)*] $x: impl $Bound, [$x: $Bound] $x,
             sink: $crate::adjoint::slot::NoDerivative, note = NoNote[]
         }] [$($($rest)*)?] $($item)*);
     };
     (@next [$($at:tt)*] [$($done:tt)*] [$x:ident: $Type:ty $(, $($rest:tt)*)?] $($item:tt)*) => {
         primitive!(@next [$($at)* + 1] [$($done)* {
-            $x: $Type, [] $Type, sink: $crate::adjoint::slot::NoDerivative, note = NoNote[]
+            [$($at)*] $x: $Type, [] $Type,
+            sink: $crate::adjoint::slot::NoDerivative, note = NoNote[]
         }] [$($($rest)*)?] $($item)*);
     };
 
-    (@next $count:tt
+    (@next [$($count:tt)*]
         [$({
-            $x:ident: $Written:ty, [$($Generic:ident: $Bound:path)?] $Named:ty,
+            [$($at:tt)*] $x:ident: $Written:ty, [$($Generic:ident: $Bound:path)?] $Named:ty,
             $sink:ident: $Slot:ty, $note:ident = $Note:ident[$($noted:tt)*]
         })*] []
         [$($doc:tt)*] $name:ident [$F:ident: $Element:ident] [$($D:ident)*] [$($bounds:tt)*] $Out:ty
@@ -69,6 +74,8 @@ macro_rules! primitive {
             value($y:ident) { $($value:tt)* }
             $(save($late:ident) { $($save:tt)* })?
             pullback($seed:pat_param => $($adjoint:pat_param),*) $pullback:block
+            push($($tangent:pat_param),*) $push:block
+            $(curve($still:pat_param, [$($along:pat_param),*] => $($sum:pat_param),*) $curve:block)?
         }
     ) => {
         $($doc)*
@@ -96,31 +103,109 @@ macro_rules! primitive {
                 call: $crate::rules::call::Call<'t>,
             ) -> (
                 $Out,
-                &'t dyn Fn($crate::TangentOf<$Out>, ($($crate::adjoint::slot::Sink<'_, $Slot>,)*)),
+                $crate::sweep::Swept<&'t dyn Fn(
+                    $crate::sweep::Way<$crate::TangentOf<$Out>>,
+                    ($($crate::adjoint::slot::Sink<'_, $Slot>,)*),
+                ) -> Option<$crate::TangentOf<$Out>>>,
             )
             where $($bounds)*
             {
-                use $crate::{adjoint::slot::Sink, tensor::primitive::Output};
-                $(let $note = $crate::tensor::primitive::$Note::new(call, $($noted)*);)*
+                use $crate::tensor::primitive::{Output, exchange, note_tangents};
+                use $crate::{TangentOf, adjoint::slot::Sink, sweep::{Swept, Way}};
+                const COUNT: usize = $($count)*;
+                const CURVES: bool = !stringify!($($still)?).is_empty();
+                $(let $note = $crate::tensor::notes::$Note::new(call, $($noted)*);)*
                 if $(!$note.is_wanted())&&* {
-                    return ($name($($x),*), &|_, _| {});
+                    return ($name($($x),*), Swept(&|_, _| None));
                 }
                 $(let $early = call; $($first)*)?
                 $($value)*
                 let length = <$Out as Output>::length(&$y);
-                let back = {
+                let sweep = {
                     $(let $late = call; $($save)*)?
-                    move |seed: $crate::TangentOf<$Out>, ($($sink,)*): ($(Sink<'_, $Slot>,)*)| {
-                        if let Some($seed) = <$Out as Output>::seed(seed, length) {
-                            let ($($adjoint,)*) = ($($note.open($sink),)*);
-                            $pullback
+                    move |way: Way<TangentOf<$Out>>, ($(mut $sink,)*): ($(Sink<'_, $Slot>,)*)| {
+                        match way {
+                            Way::Pull(seed, bend) => {
+                                if CURVES
+                                    && let Some(curvature) = bend
+                                    && let Some((still, lists)) =
+                                        exchange::<$Out, $F, COUNT>(curvature, &seed, length)
+                                {
+                                    let _tangents = ($($note.read(&lists[$($at)*]),)*);
+                                    let _given = (still, ($($note.open($sink.reborrow()),)*));
+                                    $(
+                                        let ($($along,)*) = _tangents;
+                                        let ($still, ($($sum,)*)) = _given;
+                                        $curve
+                                    )?
+                                }
+                                let $seed = <$Out as Output>::seed(seed, length)?;
+                                let ($($adjoint,)*) = ($($note.open($sink),)*);
+                                $pullback
+                                None
+                            }
+                            Way::Push(bend) => {
+                                $(let $sink = $note.tangent::<$F>($sink);)*
+                                if CURVES && let Some(curvature) = bend {
+                                    note_tangents::<$Out, $F, _>(curvature, [$(&$sink),*]);
+                                }
+                                if $($sink.is_empty())&&* {
+                                    return None;
+                                }
+                                let ($($tangent,)*) = ($($note.read(&$sink),)*);
+                                Some(<$Out as Output>::tangent($push))
+                            }
                         }
                     }
                 };
-                ($y, call.tape.keep(back))
+                ($y, Swept(call.tape.keep(sweep)))
+            }
+
+            #[track_caller]
+            pub fn forward_twin<
+                $F: $Element, $($D: $crate::arrays::Rank,)* $($($Generic: $Bound,)?)*
+            >(
+                self,
+                function: fn($($Named),*) -> $Out,
+                $($x: $Named,)*
+                (call, sinks): (
+                    $crate::rules::call::Call<'_>,
+                    ($($crate::adjoint::slot::Sink<'_, $Slot>,)*),
+                ),
+            ) -> ($Out, $crate::sweep::Pushed<$crate::TangentOf<$Out>>)
+            where $($bounds)*
+            {
+                use $crate::sweep::{Pullback, Pushed};
+                let mark = call.tape.mark();
+                let (value, sweep) = self.twin(function, $($x,)* call);
+                let tangent = sweep.push($crate::Tangent::lazy_zero(), sinks, None);
+                mark.rewind();
+                (value, Pushed(tangent))
             }
         }
     };
+}
+
+/// Leaves the seed and the tangents for the next reverse sweep, which can add the terms in place.
+pub fn note_tangents<Y: Output, F: Copy + 'static, const N: usize>(
+    curvature: &Curvature,
+    tangents: [&[F]; N],
+) {
+    curvature.bend_whole(|seed: &Y::Tangent| (seed.clone(), tangents.map(Buffer::copy_of)));
+}
+
+/// What [`note_tangents`] left, unless it is plain that the terms are zero.
+pub fn exchange<Y: Output, F: 'static, const N: usize>(
+    curvature: &Curvature,
+    seed: &Y::Tangent,
+    length: usize,
+) -> Option<(Y::Seed, [Buffer<F>; N])> {
+    let (seed, tangents): (Y::Tangent, [Buffer<F>; N]) = curvature.exchange_whole(seed)?;
+    if tangents.iter().all(|it| it.is_empty()) {
+        None
+    } else {
+        Y::seed(seed, length).zip(Some(tangents))
+    }
 }
 
 /// What a primitive returns.
@@ -131,6 +216,7 @@ pub trait Output: Differentiable {
     }
     /// `None` if it is plain that the adjoint is zero.
     fn seed(adjoint: Self::Tangent, length: usize) -> Option<Self::Seed>;
+    fn tangent(pushed: Self::Seed) -> Self::Tangent;
 }
 
 impl<F: Real> Output for F {
@@ -139,6 +225,10 @@ impl<F: Real> Output for F {
     #[inline]
     fn seed(adjoint: F, _: usize) -> Option<F> {
         (!adjoint.is_zero()).then_some(adjoint)
+    }
+
+    fn tangent(pushed: F) -> F {
+        pushed
     }
 }
 
@@ -154,6 +244,10 @@ impl<A: Differentiable, D: Rank> Output for Array<A, D> {
     fn seed(adjoint: Self::Tangent, length: usize) -> Option<Self::Seed> {
         (!adjoint.is_empty()).then(|| adjoint::padded(adjoint, length).into())
     }
+
+    fn tangent(mut pushed: Self::Seed) -> Self::Tangent {
+        adjoint::from_list(mem::take(&mut pushed))
+    }
 }
 
 impl<G: Tangent> Output for Vec<G> {
@@ -162,103 +256,9 @@ impl<G: Tangent> Output for Vec<G> {
     fn seed(adjoint: Self, _: usize) -> Option<Self> {
         (!adjoint.is_empty()).then_some(adjoint)
     }
-}
 
-/// The shape of an array argument, unless that is a constant.
-pub struct ArrayNote<'t, D>(Option<&'t D>);
-
-impl<D> Clone for ArrayNote<'_, D> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<D> Copy for ArrayNote<'_, D> {}
-
-impl<'t, D: Rank> ArrayNote<'t, D> {
-    #[inline]
-    pub fn new<F>(call: Call<'t>, position: usize, x: &ArrayRef<F, D>) -> Self {
-        ArrayNote(call.wants(position).then(|| call.tape.own(x.raw_dim())))
-    }
-
-    #[inline]
-    pub fn is_wanted(self) -> bool {
-        self.0.is_some()
-    }
-
-    #[inline]
-    pub fn open<F: Scalar>(self, sink: ArraySink<'t, F, D>) -> Adjoint<'t, F, D> {
-        Adjoint(self.0.filter(|_| adjoint::is_wanted(&sink)).map(|shape| (sink, shape)))
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct FloatNote(bool);
-
-impl FloatNote {
-    #[inline]
-    pub fn new(call: Call, position: usize) -> Self {
-        FloatNote(call.wants(position))
-    }
-
-    #[inline]
-    pub fn is_wanted(self) -> bool {
-        self.0
-    }
-
-    #[inline]
-    pub fn open<F: Scalar>(self, sink: Sink<'_, F>) -> Option<&mut F> {
-        sink.open(()).filter(|_| self.0)
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct NoNote;
-
-impl NoNote {
-    #[inline]
-    pub fn new(_: Call) -> Self {
-        NoNote
-    }
-
-    #[inline]
-    pub fn is_wanted(self) -> bool {
-        false
-    }
-
-    #[inline]
-    pub fn open(self, _: Sink<'_, NoDerivative>) {}
-}
-
-/// The adjoint of an array argument. For a constant, the closures that it is given do not run.
-pub struct Adjoint<'a, F: Scalar, D: Rank>(Option<(ArraySink<'a, F, D>, &'a D)>);
-
-impl<'a, F: Scalar, D: Rank> Adjoint<'a, F, D> {
-    pub fn is_wanted(&self) -> bool {
-        self.0.is_some()
-    }
-
-    /// Adds a term, whose elements are in row-major order.
-    #[inline]
-    pub fn give(self, term: impl FnOnce() -> Buffer<F>) {
-        if let Some((sink, shape)) = self.0 {
-            adjoint::give(sink, term().shaped(shape.clone()));
-        }
-    }
-
-    /// Lets `add` add to the elements, in row-major order.
-    pub fn add(self, add: impl FnOnce(&mut [F])) {
-        let Some(mut sum) = self.view() else { return };
-        if let Some(sum) = sum.as_slice_mut() {
-            return add(sum);
-        }
-        let mut term = Buffer::zeros(sum.len());
-        add(&mut term);
-        sum.iter_mut().zip(&*term).for_each(|(sum, &term)| sum.add_adjoint(term));
-    }
-
-    pub fn view(self) -> Option<ArrayViewMutD<'a, F>> {
-        self.0.and_then(|(sink, shape)| Some(adjoint::open(sink, shape)?.into_dyn()))
+    fn tangent(pushed: Self) -> Self {
+        pushed
     }
 }
 
@@ -266,6 +266,32 @@ impl<'a, F: Scalar, D: Rank> Adjoint<'a, F, D> {
 #[inline(always)]
 pub fn times<F: Real>(adjoint: F, slope: F) -> F {
     if adjoint.is_zero() { adjoint } else { adjoint * slope }
+}
+
+/// Zero if either is: what a flat piece or an unused element passes on, even of an infinity.
+#[inline(always)]
+pub fn both<F: Real>(a: F, b: F) -> F {
+    if b.is_zero() { b } else { times(a, b) }
+}
+
+/// [`times`] for each pair. It is empty, and so a lazy zero, if either is.
+pub fn products<F: Real>(adjoints: &[F], slopes: &[F]) -> Buffer<F> {
+    Buffer::collect(adjoints.iter().zip(slopes).map(|(&d, &slope)| times(d, slope)))
+}
+
+/// The tangent of a float that has this gradient.
+pub fn along<F: Real>(tangent: &[F], gradient: &[F]) -> F {
+    n(tangent.iter().zip(gradient).map(|(&t, &slope)| both(t, slope).widened()).sum())
+}
+
+/// The tangent of a `product` that is linear in each operand. An empty operand is zero.
+pub fn product_rule<F: Real>(
+    [a, b]: [&[F]; 2],
+    [ta, tb]: [&[F]; 2],
+    product: impl Fn(&[F], &[F]) -> Buffer<F>,
+) -> Buffer<F> {
+    let terms = [(ta, b), (a, tb)].into_iter().filter(|(a, b)| !a.is_empty() && !b.is_empty());
+    terms.map(|(a, b)| product(a, b)).fold(Buffer::empty(), Buffer::plus)
 }
 
 /// A number in the precision at hand.

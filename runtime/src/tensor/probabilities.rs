@@ -6,7 +6,7 @@
 use super::arguments::{Axes, Indices, checked, marks};
 use super::flat::{Buffer, Flat, elements, keep_copy, rows, rows_mut};
 use super::lanes::{Lanes, fold, sum_of};
-use super::primitive::{n, times};
+use super::primitive::{along, both, n, products, times};
 use crate::arrays::{Scalar, Tensor};
 use crate::data::Real;
 use crate::kernels::{self, vectorised};
@@ -63,6 +63,11 @@ primitive! {
         }
         save(call) { let (lanes, y) = (call.tape.own(lanes), call.tape.snapshot(elements(&y))); }
         pullback(seed => dx, ()) { dx.give(|| pull_lanes(lanes, y, seed, pull_softmax)) }
+        push(tx, ()) { pull_lanes(lanes, y, Buffer::copy_of(tx), pull_softmax) }
+        curve(seed, [tx, ()] => dx, ()) {
+            let [seed, tx] = [seed, Buffer::copy_of(tx)].map(|it| pull_lanes(lanes, y, it, centre));
+            dx.give(|| pull_lanes(lanes, y, products(&seed, &tx), pull_softmax))
+        }
     }
 }
 
@@ -82,7 +87,8 @@ fn pull_lanes<F: Real>(
     lanes.in_rows(seed, |seed| pull(moved.as_ref().map_or(y, |rows| rows), seed, lanes.length))
 }
 
-fn pull_softmax<F: Real>(y: &[F], seed: &mut [F], length: usize) {
+/// The Jacobian is symmetric, so this also pushes.
+pub(super) fn pull_softmax<F: Real>(y: &[F], seed: &mut [F], length: usize) {
     let mut terms = Buffer::scratch(length);
     for (y, seed) in rows(y, length).zip(rows_mut(seed, length)) {
         // A constant added to the seed changes nothing, and this one spares a cancellation.
@@ -96,6 +102,24 @@ fn pull_softmax<F: Real>(y: &[F], seed: &mut [F], length: usize) {
             .zip(terms.iter().zip(y))
             .for_each(|(d, (&it, &y))| *d = it - times(total, y));
     }
+}
+
+/// Takes from each row its mean under these probabilities.
+fn centre<F: Real>(chances: &[F], x: &mut [F], length: usize) {
+    for (chances, x) in rows(chances, length).zip(rows_mut(x, length)) {
+        // As in the pullback, this spares a cancellation. A row that is masked out has no mean.
+        let top = top(chances);
+        let base = if chances[top].is_zero() { n(0.0) } else { x[top] };
+        x.iter_mut().for_each(|x| *x = *x - base);
+        let mean = along(x, chances);
+        x.iter_mut().for_each(|x| *x = *x - mean);
+    }
+}
+
+fn exponentials<F: Real>(x: &[F]) -> Buffer<F> {
+    let mut y = Buffer::copy_of(x);
+    kernels::exp(&mut y);
+    y
 }
 
 primitive! {
@@ -113,13 +137,20 @@ primitive! {
         }
         save(call) { let (lanes, y) = (call.tape.own(lanes), call.tape.snapshot(elements(&y))); }
         pullback(seed => dx, ()) { dx.give(|| pull_lanes(lanes, y, seed, pull_log_softmax)) }
+        push(tx, ()) { pull_lanes(lanes, &exponentials(y), Buffer::copy_of(tx), centre) }
+        curve(seed, [tx, ()] => dx, ()) {
+            let changes = pull_lanes(lanes, &exponentials(y), Buffer::copy_of(tx), pull_softmax);
+            let totals = lanes.in_rows(seed, |seed| {
+                rows_mut(seed, lanes.length).for_each(|row| row.fill(-sum_of(row, |d| d)));
+            });
+            dx.give(|| products(&totals, &changes))
+        }
     }
 }
 
 fn log_softmax_rows<F: Real>(x: &mut [F], length: usize) {
     vectorised(|| rows_mut(x, length).for_each(|row| _ = lower(row)));
-    let mut weights = Buffer::copy_of(x);
-    kernels::exp(&mut weights);
+    let weights = exponentials(x);
     for (row, weights) in rows_mut(x, length).zip(rows(&weights, length)) {
         let excess = excess(weights);
         let log_total = if excess == n(-1.0) { n(0.0) } else { excess.ln_1p() };
@@ -128,8 +159,7 @@ fn log_softmax_rows<F: Real>(x: &mut [F], length: usize) {
 }
 
 fn pull_log_softmax<F: Real>(y: &[F], seed: &mut [F], length: usize) {
-    let mut chances = Buffer::copy_of(y);
-    kernels::exp(&mut chances);
+    let chances = exponentials(y);
     for ((y, chances), seed) in
         rows(y, length).zip(rows(&chances, length)).zip(rows_mut(seed, length))
     {
@@ -164,6 +194,14 @@ primitive! {
         }
         save(call) { let (weights, labels) = (weights.keep(call), keep_copy(&labels, call)); }
         pullback(seed => dx, ()) { dx.give(|| pull_mean_loss(weights, classes, labels, seed)) }
+        push(tx, ()) { along(tx, &pull_mean_loss(weights, classes, labels, F::one())) }
+        curve(seed, [tx, ()] => dx, ()) {
+            let (mut chances, mut term) = (Buffer::copy_of(weights), Buffer::copy_of(tx));
+            rows_mut(&mut chances, classes).for_each(normalise);
+            pull_softmax(&chances, &mut term, classes);
+            term.iter_mut().for_each(|it| *it = both(seed / F::of_count(labels.len()), *it));
+            dx.give(|| term)
+        }
     }
 }
 

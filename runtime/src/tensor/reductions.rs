@@ -3,9 +3,10 @@
 use super::arguments::{Axes, AxisIndex, marks, resolve};
 use super::broadcast::Broadcast;
 use super::flat::{Buffer, Flat, dim, elements, keep_copy, part, rows, rows_mut, size};
-use super::lanes::{Lanes, fold, sum_of};
-use super::primitive::{n, times};
-use super::probabilities::{log_totals, normalise};
+use super::lanes::Lanes;
+use super::primitive::{along, both};
+use super::probabilities::{log_totals, normalise, pull_softmax};
+use super::statistics::{cofactor_changes, cofactors, deviations, extreme, moments, shares};
 use crate::arrays::{Scalar, Tensor};
 use crate::data::Real;
 use ndarray::{Array, ArrayD, Dimension};
@@ -85,6 +86,7 @@ reduction! {
     }
     save(call) { let broadcast = call.tape.own(broadcast); }
     pullback(seed => dx, ()) { dx.give(|| broadcast.spread(&seed)) }
+    push(tx, ()) { broadcast.sum(tx) }
 }
 
 reduction! {
@@ -97,6 +99,7 @@ reduction! {
     }
     save(call) { let broadcast = call.tape.own(broadcast); }
     pullback(seed => dx, ()) { dx.give(|| broadcast.spread(&divided(seed, count))) }
+    push(tx, ()) { divided(broadcast.sum(tx), count) }
 }
 
 fn divided<F: Scalar>(mut list: Buffer<F>, count: usize) -> Buffer<F> {
@@ -104,9 +107,12 @@ fn divided<F: Scalar>(mut list: Buffer<F>, count: usize) -> Buffer<F> {
     list
 }
 
-/// A reduction that is given by the result for a row, and by the slopes of that result.
+/// A reduction that is given by the result for a row, by the slopes of that result and, unless it
+/// is linear in pieces, by the change of those along a tangent.
 macro_rules! lanewise {
-    ($($(#[$doc:meta])* $name:ident, $keep:ident: $of_row:expr, $slopes:expr;)*) => {$(
+    ($(
+        $(#[$doc:meta])* $name:ident, $keep:ident: $of_row:expr, $slopes:expr $(, $changes:expr)?;
+    )*) => {$(
         reduction! {
             $(#[$doc])*
             $name, $keep: Real;
@@ -120,6 +126,10 @@ macro_rules! lanewise {
                 let y = keep_copy(elements(&y), call);
             }
             pullback(seed => dx, ()) { dx.give(|| pull_rows(lanes, x, y, &seed, $slopes)) }
+            push(tx, ()) { push_rows(lanes, x, y, tx, $slopes) }
+            $(curve(seed, [tx, ()] => dx, ()) {
+                dx.give(|| curve_rows(lanes, x, &seed, tx, $changes))
+            })?
         }
     )*};
 }
@@ -131,9 +141,11 @@ lanewise! {
     /// The smallest element over `axes`, or ∞ if there is none. Ties and NaN are as for [`max()`].
     min, min_keep: |row| extreme(row, F::min, F::infinity()), shares;
     /// The product over `axes`. Its gradient divides by nothing, so it is exact through zeros.
-    prod, prod_keep: |row| row.iter().fold(F::one(), |all, &x| all * x), cofactors;
+    prod, prod_keep: |row| row.iter().fold(F::one(), |all, &x| all * x), cofactors,
+        cofactor_changes;
     /// The mean square distance from the mean over `axes`, without Bessel's correction.
-    variance, variance_keep: |row| moments(row).1, deviations;
+    variance, variance_keep: |row| moments(row).1, deviations,
+        |_, t| deviations(&Buffer::copy_of(t), F::zero(), t);
 }
 
 fn per_row<F: Real>(lanes: &Lanes, x: &[F], of_row: impl Fn(&[F]) -> F) -> Buffer<F> {
@@ -150,42 +162,39 @@ fn pull_rows<F: Real>(
     let mut dx = Buffer::scratch(x.len());
     for (at, (x, dx)) in rows(x, lanes.length).zip(rows_mut(&mut dx, lanes.length)).enumerate() {
         slopes(x, y[at], dx);
-        // An element that was not used gets nothing, even of an infinite adjoint.
-        dx.iter_mut().for_each(|d| *d = if d.is_zero() { *d } else { times(seed[at], *d) });
+        dx.iter_mut().for_each(|d| *d = both(seed[at], *d));
     }
     lanes.restore(dx)
 }
 
-fn extreme<F: Real>(row: &[F], pick: impl Fn(F, F) -> F, of_none: F) -> F {
-    row.first().map_or(of_none, |&first| fold(row, first, &pick, &pick))
+fn push_rows<F: Real>(
+    lanes: &Lanes,
+    x: &[F],
+    y: &[F],
+    tx: &[F],
+    slopes: impl Fn(&[F], F, &mut [F]),
+) -> Buffer<F> {
+    let (tx, mut room) = (lanes.to_rows(Buffer::copy_of(tx)), Buffer::scratch(lanes.length));
+    Buffer::collect((0..lanes.count).map(|at| {
+        slopes(part(x, at, lanes.length), y[at], &mut room);
+        along(part(&tx, at, lanes.length), &room)
+    }))
 }
 
-fn shares<F: Real>(row: &[F], extreme: F, slopes: &mut [F]) {
-    let share = F::of_count(row.iter().filter(|&&x| x == extreme).count()).recip();
-    slopes.iter_mut().zip(row).for_each(|(d, &x)| *d = if x == extreme { share } else { n(0.0) });
-}
-
-fn cofactors<F: Real>(row: &[F], _: F, slopes: &mut [F]) {
-    let (mut before, mut after) = (F::one(), F::one());
-    for (slope, &x) in slopes.iter_mut().zip(row) {
-        (*slope, before) = (before, before * x);
-    }
-    for (slope, &x) in slopes.iter_mut().zip(row).rev() {
-        (*slope, after) = (*slope * after, after * x);
-    }
-}
-
-/// The mean and the variance, in two passes so that a large mean cancels nothing.
-pub(super) fn moments<F: Real>(row: &[F]) -> (F, F) {
-    let count = F::of_count(row.len());
-    let mean = sum_of(row, |x| x) / count;
-    (mean, sum_of(row, |x| (x - mean) * (x - mean)) / count)
-}
-
-fn deviations<F: Real>(row: &[F], _: F, slopes: &mut [F]) {
-    let count = F::of_count(row.len());
-    let mean = sum_of(row, |x| x) / count;
-    slopes.iter_mut().zip(row).for_each(|(slope, &x)| *slope = (x - mean) * n(2.0) / count);
+/// `changes` turns the tangent of a row into that of its slopes.
+fn curve_rows<F: Real>(
+    lanes: &Lanes,
+    x: &[F],
+    seed: &[F],
+    tx: &[F],
+    changes: impl Fn(&[F], &mut [F]),
+) -> Buffer<F> {
+    lanes.in_rows(Buffer::copy_of(tx), |terms| {
+        for ((x, terms), &d) in rows(x, lanes.length).zip(rows_mut(terms, lanes.length)).zip(seed) {
+            changes(x, terms);
+            terms.iter_mut().for_each(|term| *term = both(d, *term));
+        }
+    })
 }
 
 reduction! {
@@ -198,12 +207,18 @@ reduction! {
         let y = log_totals(&mut weights, lanes.length, lanes.count);
     }
     save(call) { let (lanes, weights) = (call.tape.own(lanes), weights.keep(call)); }
-    pullback(seed => dx, ()) {
-        dx.give(|| pull_rows(lanes, weights, &seed, &seed, |weights, _, slopes| {
-            slopes.copy_from_slice(weights);
-            normalise(slopes);
-        }))
+    pullback(seed => dx, ()) { dx.give(|| pull_rows(lanes, weights, &seed, &seed, chances)) }
+    push(tx, ()) { push_rows(lanes, weights, &Buffer::zeros(lanes.count), tx, chances) }
+    curve(seed, [tx, ()] => dx, ()) {
+        let mut chances = Buffer::copy_of(weights);
+        rows_mut(&mut chances, lanes.length).for_each(normalise);
+        dx.give(|| curve_rows(lanes, &chances, &seed, tx, |row, t| pull_softmax(row, t, row.len())))
     }
+}
+
+fn chances<F: Real>(weights: &[F], _: F, slopes: &mut [F]) {
+    slopes.copy_from_slice(weights);
+    normalise(slopes);
 }
 
 /// They have twins so that they take a varied argument.
@@ -217,6 +232,7 @@ macro_rules! positions {
             ) -> Array<usize, O> where [D: Dimension<Smaller = O>] {
                 value(y) { let y = position_of(Flat::of(x), axis.number(), F::$pick); }
                 pullback(_ => _, ()) {}
+                push(_, ()) { Buffer::empty() }
             }
         }
     )*};
@@ -256,11 +272,7 @@ primitive! {
             let x = Flat::of(x);
             let (shape, axis) = (x.dim(), resolve(axis.number(), x.shape()));
             let (block, step) = (size(&x.shape()[axis..]), size(&x.shape()[axis + 1..]));
-            let mut y = x.into_buffer();
-            for y in rows_mut(&mut y, block) {
-                (step..block).for_each(|at| y[at] += y[at - step]);
-            }
-            let y = y.shaped(shape);
+            let y = accumulated(x.into_buffer(), block, step).shaped(shape);
         }
         pullback(mut seed => dx, ()) {
             dx.give(|| {
@@ -270,5 +282,13 @@ primitive! {
                 seed
             })
         }
+        push(tx, ()) { accumulated(Buffer::copy_of(tx), block, step) }
     }
+}
+
+fn accumulated<F: Real>(mut list: Buffer<F>, block: usize, step: usize) -> Buffer<F> {
+    for y in rows_mut(&mut list, block) {
+        (step..block).for_each(|at| y[at] += y[at - step]);
+    }
+    list
 }

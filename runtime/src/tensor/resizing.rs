@@ -79,6 +79,7 @@ primitive! {
         }
         save(call) { let map = call.tape.own(map); }
         pullback(seed => dx, (), ()) { dx.add(|dx| map.scatter(&seed, dx)) }
+        push(tx, (), ()) { map.gather(tx, F::zero()) }
     }
 }
 
@@ -93,14 +94,13 @@ primitive! {
         value(y) {
             let x = Flat::of(x);
             let blend = Blend::new(x.shape(), size, sampling);
-            let (mut y, x) = (Buffer::zeros(blend.shape.iter().product()), &x[..]);
-            blend.visit(|to, from, weight| y[to] += x[from] * n(weight));
-            let y = y.shaped(dim(&blend.shape));
+            let y = blend.apply(&x).shaped(dim(&blend.shape));
         }
         save(call) { let blend = call.tape.own(blend); }
         pullback(seed => dx, (), ()) {
             dx.add(|dx| blend.visit(|to, from, weight| dx[from] += seed[to] * n(weight)))
         }
+        push(tx, (), ()) { blend.apply(tx) }
     }
 }
 
@@ -117,6 +117,12 @@ impl Blend {
         let old = picture(shape, new);
         let weights = [0, 1].map(|axis| sampling.weights(old[axis], new[axis]));
         Blend { shape: [&shape[..shape.len() - 2], &new].concat(), old, new, weights }
+    }
+
+    fn apply<F: Real>(&self, x: &[F]) -> Buffer<F> {
+        let mut y = Buffer::zeros(size(&self.shape));
+        self.visit(|to, from, weight| y[to] += x[from] * n(weight));
+        y
     }
 
     fn visit(&self, mut visit: impl FnMut(usize, usize, f64)) {
