@@ -118,21 +118,48 @@ impl<'a> Fused<'a> {
             tuple,
             code!(call.span, rt => #rt::None),
         );
-        quote!(#first #stores #before #push #after)
+        let note = self.note_use(pullback);
+        quote!(#first #stores #note #before #push #after)
     }
 
     /// Statements for before a loop and for the start of each turn: they count the turns, and
-    /// free what the last has left on the tape, unless a pointer may still have a lens there.
+    /// free what the last has left on the tape.
     pub fn turns(&self, frame: FrameId) -> [TokenStream; 2] {
-        let (turn, tape, mark) =
-            (frame.turn(), names::tape(), names::numbered("mark", frame.0, Span::call_site()));
-        let sites = self.tangents.tables.pointers.iter().flat_map(|it| it.sites.iter().flatten());
+        let (turn, tape) = (frame.turn(), names::tape());
+        let [mark, used] =
+            ["mark", "used"].map(|name| names::numbered(name, frame.0, Span::call_site()));
+        let (mut before, mut each) = (
+            quote!(let mut #frame = 0_usize;),
+            quote!(let #turn = #frame; #frame = #frame.wrapping_add(1);),
+        );
+        let tables = self.tangents.tables;
+        let sites = tables.pointers.iter().flat_map(|it| it.sites.iter().flatten());
         let mut hooks = sites.flat_map(|site| &site.steps).filter_map(|step| step.hook);
-        let mark = hooks.all(|hook| hook.frame == FUNCTION).then_some(&mark);
-        let (before, each) = (mark.into_iter(), mark.into_iter());
-        [
-            quote!(let mut #frame = 0_usize; #(let #before = #tape.mark();)*),
-            quote!(let #turn = #frame; #frame = #frame.wrapping_add(1); #(#each.rewind();)*),
-        ]
+        let segments = segments_of(tables, frame);
+        let mut ops = segments.iter().flat_map(|&segment| &tables[segment].ops);
+        let has_calls = ops
+            .any(|op| matches!(op, Op::Loop(_) | Op::Call(CallOp { kind: CallKind::Other, .. })));
+        // Calls of closures that are only compared have no operation.
+        let function = self.tangents.context.function;
+        let has_closures = function.parameters.iter().any(|it| it.role.callable().is_some())
+            || tables.holes.iter().any(|hole| matches!(hole, Hole::Closure(_)));
+        let always = has_calls || has_closures;
+        before.extend(quote!(let (#mark, mut #used) = (#tape.mark(), #always);));
+        // A pointer may outlive the turn, and its lens with it.
+        if hooks.all(|hook| hook.frame == FUNCTION) {
+            each.extend(quote!(if #used { #mark.rewind(); }));
+        }
+        [before, each]
+    }
+
+    /// Notes that the turn may have used the tape. The test would keep a loop from being vectorised,
+    /// so it is left out while every operator and index is a built-in one, and has no size.
+    pub fn note_use(&self, slot: SlotId) -> Option<TokenStream> {
+        let frame = self.tangents.tables[slot].frame;
+        let used = names::numbered("used", frame.0, Span::call_site());
+        self.tangents.tables[frame]
+            .repeats
+            .is_some()
+            .then(|| quote!(#used |= ::core::mem::size_of_val(&#slot) > 0;))
     }
 }

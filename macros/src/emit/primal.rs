@@ -53,7 +53,10 @@ impl Primal<'_> {
             for &slot in &self.tables[segment].slots {
                 code.extend(match self.tables[slot].kind {
                     SlotKind::Length => quote!(let mut #slot = 0;),
-                    SlotKind::Hook => quote!(let mut #slot = ::core::default::Default::default();),
+                    SlotKind::Hook => {
+                        let note = self.fused.and_then(|fused| fused.note_use(slot));
+                        quote!(let mut #slot = ::core::default::Default::default(); #note)
+                    }
                     SlotKind::Saved | SlotKind::Operator | SlotKind::Pullback
                         if self.usage.uses(slot) =>
                     {

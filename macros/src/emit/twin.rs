@@ -6,7 +6,7 @@ use super::signature::{Signature, closure_parameter};
 use super::sinks::Sinks;
 use super::sweeps::Sweeps;
 use super::{custom, mistakes, places};
-use crate::ir::Body;
+use crate::ir::{Body, CallKind, CallOp, Op};
 use crate::names::{self, code};
 use crate::syntax::options::Modes;
 use crate::syntax::roles::{Callable, Role};
@@ -134,6 +134,18 @@ fn annotation(signature: &Signature) -> Option<TokenStream> {
     (!types::has_impl_trait(output)).then(|| quote!(: #output))
 }
 
+/// Out of line, the forward twin of a small helper would get its tangents through memory.
+pub fn inlining(body: &Body, is_forward: bool) -> TokenStream {
+    const MOST_OPERATIONS: usize = 32;
+    let ops = || body.tables.segments.iter().flat_map(|segment| &segment.ops);
+    let is_leaf = !ops().any(|op| matches!(op, Op::Call(CallOp { kind: CallKind::Other, .. })));
+    if is_forward && is_leaf && ops().count() <= MOST_OPERATIONS {
+        quote!(#[inline(always)])
+    } else {
+        quote!(#[inline])
+    }
+}
+
 /// Whether each twin that the function has is a forward one.
 pub fn kinds(function: &Function) -> impl Iterator<Item = bool> {
     [false].into_iter().chain((function.modes > Modes::Reverse).then_some(true))
@@ -221,10 +233,10 @@ pub fn of_function(signature: &Signature, body: &Body, is_forward: bool) -> Toke
         AsPointers(signature).visit_type_mut(&mut ty);
         ty
     });
-    let output = without_sinks(output, function, &generics);
+    let (output, inline) = (without_sinks(output, function, &generics), inlining(body, is_forward));
     code!(span =>
         #[doc(hidden)]
-        #[inline]
+        #inline
         pub fn #name #generics(self, _: fn(#(#inputs),*) -> #written, #(#parameters,)* #last)
             -> (#output, #pullback_type) where #predicates
         {

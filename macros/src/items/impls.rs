@@ -159,18 +159,24 @@ fn of_inherent(
 ) -> TokenStream {
     let signature = Signature::new(function, body);
     let kinds = twin::kinds(function).filter(|&is_forward| has_entries || !is_forward);
-    let twins = kinds.map(|is_forward| twin::of_method(&signature, body, false, is_forward));
+    let twins = kinds.map(|is_forward| {
+        (twin::inlining(body, is_forward), twin::of_method(&signature, body, false, is_forward))
+    });
     let nested = entries::nested_twins(&signature, body).into_iter().filter(|_| has_entries);
-    let (twins, entries) =
-        (twins.chain(nested.map(|(_, twin)| twin)), entries::entry_points(&signature, body));
+    let (twins, entries) = (
+        twins.chain(nested.map(|(_, twin)| (quote!(#[inline]), twin))),
+        entries::entry_points(&signature, body),
+    );
+    let visibility = &function.visibility;
+    let twins = twins.map(|(inline, twin)| quote!(#[doc(hidden)] #inline #visibility #twin));
     let copy = mistakes::copy(function);
     let entries = entries.into_iter().filter(|_| has_entries);
-    let (Function { attributes, visibility, .. }, aliases) = (function, &signature.aliases);
+    let (attributes, aliases) = (&function.attributes, &signature.aliases);
     let ((generics, _, predicates), this) = (block.generics.split_for_impl(), &block.self_ty);
     quote! {
         #aliases
         #(#attributes)*
-        impl #generics #this #predicates { #copy #(#[doc(hidden)] #[inline] #visibility #twins)* #(#entries)* }
+        impl #generics #this #predicates { #copy #(#twins)* #(#entries)* }
     }
 }
 
@@ -194,7 +200,8 @@ fn of_annotated(
         let (signature, attributes) = (Signature::new(function, body), &function.attributes);
         for is_forward in twin::kinds(function) {
             let twin = twin::of_method(&signature, body, false, is_forward);
-            added.extend(quote!(#(#attributes)* #quiet #[inline] #twin));
+            let inline = twin::inlining(body, is_forward);
+            added.extend(quote!(#(#attributes)* #quiet #inline #twin));
         }
         aliases.extend(signature.aliases);
         needed.extend(signature.owner_bounds);

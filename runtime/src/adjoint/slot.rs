@@ -182,7 +182,7 @@ impl<'a, A: Slot + ?Sized> Sink<'a, A> {
     }
 
     /// In a forward sweep, the argument's tangent.
-    #[inline]
+    #[inline(always)]
     pub fn copied(&self) -> A::Owned {
         match self {
             Sink::None => A::zero(),

@@ -53,7 +53,7 @@ macro_rules! pullback {
                 $body
             }
 
-            #[inline]
+            #[inline(always)]
             fn push(self, $seed: $Seed, ($($sink,)+): ($(Sink<'a, $Slot>,)+), bend: $crate::sweep::Bend) -> $Seed {
                 let $name { $($field,)* .. } = self;
                 $(let $bend = bend;)?
@@ -64,7 +64,7 @@ macro_rules! pullback {
         }
     };
     (@curved $fields:pat, $seed:tt: $Seed:ty, $sinks:tt: $Sinks:ty $(, $curvature:ident $curved:block)?) => {$(
-        #[inline]
+        #[inline(always)]
         fn pull_curved(self, $seed: $Seed, $sinks: $Sinks, $curvature: &$crate::sweep::Curvature) {
             let $fields = self;
             $curved

@@ -167,9 +167,18 @@ impl<Op: Formula, F: Real> Primitive<Op> for F {
     fn push(((), kept, b, test): Seed<(), F, F>, tangents: [F; 2], bend: Bend) -> F {
         if let Some(curvature) = bend.filter(|_| Op::curves(kept.is_some(), b.is_some())) {
             let bends = Op::bends(tangents, kept.unwrap_or_default(), b.unwrap_or_default());
-            curvature.bend(|[seed]| {
-                bends.map(|bend| if bend.is_zero() { bend } else { times(seed, bend) })
-            });
+            curvature.bend(
+                #[inline(always)]
+                |[seed]: [F; 1]| {
+                    let terms = [seed * bends[0], seed * bends[1]];
+                    if (terms[0] + terms[1]).is_nan() {
+                        cold_path();
+                        return bends
+                            .map(|bend| if bend.is_zero() { bend } else { times(seed, bend) });
+                    }
+                    terms
+                },
+            );
         }
         let term =
             |side: usize| Op::terms(tangents[side], kept, b)[side].unwrap_or_else(F::lazy_zero);
@@ -187,16 +196,16 @@ impl<Op: Formula, F: Real> Primitive<Op> for F {
     #[inline(always)]
     fn pull_curved(
         seed: Seed<F, F, F>,
-        mut left: Option<&mut F>,
-        mut right: Option<&mut F>,
+        left: Option<&mut F>,
+        right: Option<&mut F>,
         curvature: &Curvature,
     ) {
-        <F as Primitive<Op>>::pull(seed, left.as_deref_mut(), right.as_deref_mut());
-        if Op::curves(seed.1.is_some(), seed.2.is_some()) {
-            let [first, second] = curvature.exchange([seed.0]);
-            carry(left, first);
-            carry(right, second);
-        }
+        let curves = Op::curves(seed.1.is_some(), seed.2.is_some());
+        let [mut first, mut second] =
+            if curves { curvature.exchange([seed.0]) } else { [F::lazy_zero(); 2] };
+        <F as Primitive<Op>>::pull(seed, Some(&mut first), Some(&mut second));
+        carry(left, first);
+        carry(right, second);
     }
 }
 

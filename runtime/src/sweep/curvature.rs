@@ -5,9 +5,9 @@
 //! So a reverse sweep notes the seeds, a forward sweep makes the terms, and a reverse sweep from a
 //! zero seed adds them. Each meets the calls in the opposite order to the last, so stacks will do.
 
+use super::stack::Stack;
 use crate::data::Real;
 use core::any::Any;
-use core::array;
 use core::cell::{Cell, RefCell};
 
 /// `None` in a sweep of first order.
@@ -18,16 +18,15 @@ pub struct Curvature {
     /// The second derivatives of the functions of floats, in the order of their calls.
     seconds: Vec<f64>,
     seconds_read: Cell<usize>,
-    floats: Stacks<f64>,
-    values: Stacks<Box<dyn Any>>,
-    has_seeds: Cell<bool>,
-}
-
-struct Stacks<T> {
-    /// They serve every direction, so they are read and not removed.
-    seeds: RefCell<Vec<T>>,
+    /// Seeds serve every direction, so they are read and not removed.
+    seeds: Stack,
     seeds_left: Cell<usize>,
-    terms: RefCell<Vec<T>>,
+    terms: Stack,
+    /// The same, for what is not a few floats.
+    whole_seeds: RefCell<Vec<Box<dyn Any>>>,
+    whole_seeds_left: Cell<usize>,
+    whole_terms: RefCell<Vec<Box<dyn Any>>>,
+    has_seeds: Cell<bool>,
 }
 
 thread_local! {
@@ -35,31 +34,13 @@ thread_local! {
     static POOL: Cell<[Vec<f64>; 2]> = Cell::default();
 }
 
-impl<T> Default for Stacks<T> {
-    fn default() -> Self {
-        Stacks { seeds: RefCell::default(), seeds_left: Cell::new(0), terms: RefCell::default() }
-    }
-}
-
-impl<T> Stacks<T> {
-    fn restart(&self) {
-        self.seeds_left.set(self.seeds.borrow().len());
-        self.terms.borrow_mut().clear();
-    }
-
-    #[inline(always)]
-    fn next_seeds(&self, count: usize) -> usize {
-        self.seeds_left.update(|left| left.wrapping_sub(count));
-        self.seeds_left.get()
-    }
-}
-
 impl Curvature {
     pub fn new(seconds: Vec<f64>) -> Self {
         let mut curvature = Curvature::default();
-        let [seeds, terms] = POOL.try_with(Cell::take).unwrap_or_default().map(RefCell::new);
-        (curvature.seconds, curvature.floats.seeds, curvature.floats.terms) =
-            (seconds, seeds, terms);
+        let [seeds, terms] = POOL.try_with(Cell::take).unwrap_or_default();
+        curvature.seconds = seconds;
+        curvature.seeds.replace(seeds);
+        curvature.terms.replace(terms);
         curvature
     }
 
@@ -67,10 +48,13 @@ impl Curvature {
     pub fn along<R>(&self, push: impl FnOnce() -> R) -> R {
         self.has_seeds.set(true);
         self.seconds_read.set(0);
-        self.floats.restart();
-        self.values.restart();
+        self.seeds_left.set(self.seeds.len());
+        self.whole_seeds_left.set(self.whole_seeds.borrow().len());
+        // A sweep that panicked may have left some.
+        self.terms.clear();
+        self.whole_terms.borrow_mut().clear();
         let pushed = push();
-        let left = self.floats.seeds_left.get() | self.values.seeds_left.get();
+        let left = self.seeds_left.get() | self.whole_seeds_left.get();
         assert!(
             left == 0 && self.seconds_read.get() == self.seconds.len(),
             "each sweep of second order meets the same calls"
@@ -89,13 +73,10 @@ impl Curvature {
     #[inline(always)]
     pub(crate) fn exchange<F: Real, const S: usize, const N: usize>(&self, seed: [F; S]) -> [F; N] {
         if !self.has_seeds.get() {
-            self.floats.seeds.borrow_mut().extend(seed.map(F::widened));
+            self.seeds.push(each(seed, F::widened));
             return [F::lazy_zero(); N];
         }
-        let terms = &mut *self.floats.terms.borrow_mut();
-        let last: [f64; N] = *terms.last_chunk().expect("the forward sweep made them");
-        terms.truncate(terms.len() - N);
-        last.map(F::from_widened)
+        each(self.terms.pop(), F::from_widened)
     }
 
     /// For the forward sweep: makes the terms from the seed.
@@ -104,32 +85,42 @@ impl Curvature {
         &self,
         terms: impl FnOnce([F; S]) -> [F; N],
     ) {
-        let start = self.floats.next_seeds(S);
-        let seed = array::from_fn(|at| F::from_widened(self.floats.seeds.borrow()[start + at]));
-        self.floats.terms.borrow_mut().extend(terms(seed).map(F::widened));
+        let end = self.seeds_left.get();
+        let seed = each(self.seeds.before(end), F::from_widened);
+        self.seeds_left.set(end - S);
+        self.terms.push(each(terms(seed), F::widened));
     }
 
     /// As [`Self::exchange`], for a seed and terms of any type.
     pub(crate) fn exchange_whole<G: Clone + 'static, T: 'static>(&self, seed: &G) -> Option<T> {
         if !self.has_seeds.get() {
-            self.values.seeds.borrow_mut().push(Box::new(seed.clone()));
+            self.whole_seeds.borrow_mut().push(Box::new(seed.clone()));
             return None;
         }
-        let terms = self.values.terms.borrow_mut().pop().and_then(|terms| terms.downcast().ok());
+        let terms = self.whole_terms.borrow_mut().pop().and_then(|terms| terms.downcast().ok());
         Some(*terms.expect("the forward sweep made them"))
     }
 
     /// As [`Self::bend`], for a seed and terms of any type.
     pub(crate) fn bend_whole<G: 'static, T: 'static>(&self, terms: impl FnOnce(&G) -> T) {
-        let seed = &self.values.seeds.borrow()[self.values.next_seeds(1)];
+        self.whole_seeds_left.update(|left| left - 1);
+        let seed = &self.whole_seeds.borrow()[self.whole_seeds_left.get()];
         let terms = terms(seed.downcast_ref().expect("the reverse sweep noted it"));
-        self.values.terms.borrow_mut().push(Box::new(terms));
+        self.whole_terms.borrow_mut().push(Box::new(terms));
     }
+}
+
+/// As `map`, which is not always inlined.
+#[inline(always)]
+fn each<A: Copy, B: Copy + Default, const N: usize>(all: [A; N], convert: fn(A) -> B) -> [B; N] {
+    let mut converted = [B::default(); N];
+    (0..N).for_each(|at| converted[at] = convert(all[at]));
+    converted
 }
 
 impl Drop for Curvature {
     fn drop(&mut self) {
-        let mut stacks = [self.floats.seeds.take(), self.floats.terms.take()];
+        let mut stacks = [&self.seeds, &self.terms].map(|stack| stack.replace(Vec::new()));
         stacks.iter_mut().for_each(Vec::clear);
         // Without a pool the memory is simply freed.
         let _ = POOL.try_with(|pool| pool.set(stacks));

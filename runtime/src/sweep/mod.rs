@@ -4,6 +4,8 @@ mod curvature;
 mod floats;
 mod fused;
 mod products;
+#[allow(unsafe_code)]
+mod stack;
 mod trace;
 mod written;
 
