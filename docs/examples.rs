@@ -5,6 +5,7 @@
 #![doc = include_str!("checking.md")]
 #![doc = include_str!("guide.md")]
 #![doc = include_str!("methods.md")]
+#![doc = include_str!("modes.md")]
 #![doc = include_str!("rules.md")]
 #![doc = include_str!("supported.md")]
 #![doc = include_str!("tensors.md")]

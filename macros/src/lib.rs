@@ -27,6 +27,9 @@ use proc_macro::TokenStream;
 /// | `f::vjp(args, seed)` | `(value, gradient)`, for a seed shaped like the value |
 /// | `f::pullback(args)` | `(value, closure)`; the closure maps any seed to a gradient |
 /// | `f::grad_into(args, sinks)` | the value, having added the gradient into each `Some(buffer)` |
+/// | `f::jacobian(args)` | one matrix per parameter, with a row for each float of the value |
+/// | `f::jvp(args, tangents)` | `(value, tangent)`, with `forward` |
+/// | `f::hvp(args, direction)`, `f::hessian(args)` | the product and the matrix, with `order = 2` |
 /// | `f::check(args)` | a report that compares the derivatives with central differences |
 /// | `f::check_with(args, options)` | the same, with a step, tolerances, or along a random direction |
 ///
@@ -41,6 +44,9 @@ use proc_macro::TokenStream;
 /// | option | effect |
 /// | --- | --- |
 /// | `wrt(a, b)` | only these parameters are differentiable |
+/// | `forward` | adds forward mode |
+/// | `order = 2` | adds forward mode and second order, and lets a differentiable function call `f::grad` |
+/// | `trace_nan` | the first adjoint that is not finite panics, with its operation and line |
 /// | `name = Other` | the entry points are `Other::grad` and so on, if `f` also names a module |
 /// | `rule = path` or a closure | your own derivative: it takes the arguments, and returns what `f::pullback` would |
 /// | `skip`, on an item inside an annotated one | that item gets no derivative |

@@ -56,6 +56,8 @@ pub fn sweeps(signature: &Signature, body: &Body, rule: &Expr) -> Sweeps {
         |pull: TokenStream| code!(span => if let #rt::Some(#gradient) = #pull { #(#carries)* });
     let bent =
         (function.modes == Modes::Second).then(|| code!(span => #adjoint.bend(&#zeros, #bend);));
+    let push =
+        code!(span => let #zeros = #adjoint.full(#direction); #bent #seed = #adjoint.push(#zeros););
     Sweeps {
         items: TokenStream::new(),
         declarations: quote!(let #adjoint;),
@@ -70,15 +72,7 @@ pub fn sweeps(signature: &Signature, body: &Body, rule: &Expr) -> Sweeps {
         }),
         record: TokenStream::new(),
         pull: pull(code!(span => #adjoint.pull(#seed))),
-        push: (function.modes > Modes::Reverse)
-            .then(|| {
-                code!(span =>
-                    let #zeros = #adjoint.full(#direction);
-                    #bent
-                    #seed = #adjoint.push(#zeros);
-                )
-            })
-            .unwrap_or_default(),
+        push: if function.modes > Modes::Reverse { push } else { TokenStream::new() },
         curved: pull(code!(span => #adjoint.pull_curved(#seed, #curvature))),
     }
 }

@@ -371,7 +371,7 @@ impl Lowering<'_> {
 
     fn with_presence(&mut self, mut value: Value, span: Span) -> Value {
         if let Source::Maybe(_, key @ None) = &mut value.source {
-            let test = |it: &Ident| code!(span, rt => #rt::probe(&#it).is_present(&#it));
+            let test = |it: &Ident| code!(span, rt => #rt::probe(&#it).holds_value(&#it));
             *key = self.for_forward_sweeps(&mut value.code, span, test);
         }
         value

@@ -129,7 +129,7 @@ impl<T: Differentiable + ?Sized> PointeeProbe<T> for Probe<&mut T> {}
 
 impl<T> Probe<Option<T>> {
     #[inline(always)]
-    pub fn is_present(self, value: &Option<T>) -> bool {
+    pub fn holds_value(self, value: &Option<T>) -> bool {
         value.is_some()
     }
 }
@@ -214,7 +214,7 @@ pub trait Otherwise<T: ?Sized>: Sized {
     #[inline]
     fn expect_repeated(self, _: &T) {}
     #[inline]
-    fn is_present(self, _: &T) -> bool {
+    fn holds_value(self, _: &T) -> bool {
         true
     }
     #[inline]
