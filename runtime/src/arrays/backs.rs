@@ -3,7 +3,7 @@
 
 use crate::adjoint::slot::{NoDerivative, Sink, Slot};
 use crate::data::TangentOf;
-use crate::sweep::{Bend, Pullback};
+use crate::sweep::{Bend, Curvature, Pullback, Way, supports};
 use crate::tape::Tape;
 use ndarray::{Array, ArrayRef};
 
@@ -14,28 +14,25 @@ pub type Of<A, D> = ArrayRef<TangentOf<A>, D>;
 /// The slot of an axis, a shape or an index.
 pub type Fixed = NoDerivative;
 
-macro_rules! arities {
-    ($($Back:ident $record:ident: $($A:ident)+;)*) => {$(
-        pub type $Back<'t, G, $($A),+> = &'t dyn Fn(G, ($(Sink<'_, $A>,)+));
-
-        #[inline]
-        pub fn $record<'t, G, $($A: Slot + ?Sized),+>(
-            tape: &'t Tape,
-            back: impl Fn(G, ($(Sink<'_, $A>,)+)) + Copy + 't,
-        ) -> $Back<'t, G, $($A),+> {
-            tape.keep(back)
+/// The sweep of a linear call: what `pull` does with the seed and the sinks, and then the tangent
+/// that `push` makes of the sinks. In either, `?` stops at a zero. It is one closure, so that what
+/// it captures is recorded once.
+macro_rules! linear {
+    (|$seed:tt $(: $Seed:ty)?, $sinks:tt $(: $Sinks:ty)?| $pull:expr, $push:expr $(,)?) => {
+        move |way, $sinks $(: $Sinks)?| match way {
+            $crate::sweep::Way::Pull(seed, _) => {
+                let $seed $(: $Seed)? = seed;
+                $pull;
+                None
+            }
+            $crate::sweep::Way::Push(_) => Some($push),
         }
-    )*};
+    };
 }
-
-arities! {
-    Back2 record2: A B;
-    Back3 record3: A B C;
-    Back5 record5: A B C D E;
-}
+pub(super) use linear;
 
 /// For a call in which only the first argument has a derivative, however many follow it.
-pub struct First<'t, G, A: Slot + ?Sized>(&'t dyn Fn(G, Sink<'_, A>));
+pub struct First<'t, G, A: Slot + ?Sized>(&'t dyn Fn(Way<G>, Sink<'_, A>) -> Option<G>);
 
 impl<G, A: Slot + ?Sized> Clone for First<'_, G, A> {
     fn clone(&self) -> Self {
@@ -45,23 +42,50 @@ impl<G, A: Slot + ?Sized> Clone for First<'_, G, A> {
 
 impl<G, A: Slot + ?Sized> Copy for First<'_, G, A> {}
 
+supports!([G, A: Slot + ?Sized] First<'_, G, A>);
+
 impl<'t, G, A: Slot + ?Sized> First<'t, G, A> {
-    /// `back` is not called for a constant.
+    /// Unless the call is linear, `sweep` has to heed the `Bend` in each way.
     #[inline]
-    pub fn new(tape: &'t Tape, back: impl Fn(G, Sink<'_, A>) + Copy + 't) -> Self {
-        First(tape.keep(back))
+    pub fn new(
+        tape: &'t Tape,
+        sweep: impl Fn(Way<G>, Sink<'_, A>) -> Option<G> + Copy + 't,
+    ) -> Self {
+        First(tape.keep(sweep))
     }
 
     #[inline]
     pub fn nothing() -> Self {
-        First(&|_, _| {})
+        First(&|_, _| None)
     }
 
+    /// For a call that may have failed, and then has no derivative.
     #[inline]
-    pub fn call(self, seed: G, sink: Sink<'_, A>) {
-        if !matches!(sink, Sink::None) {
-            self.0(seed, sink);
+    pub fn only_if(self, succeeded: bool) -> Self {
+        if succeeded { self } else { First::nothing() }
+    }
+
+    /// A sweep of first order passes over a constant.
+    #[inline]
+    pub fn sweep(self, way: Way<G>, sink: Sink<'_, A>) -> Option<G> {
+        match (&way, &sink) {
+            (Way::Pull(_, None) | Way::Push(None), Sink::None) => None,
+            _ => self.0(way, sink),
         }
+    }
+
+    /// For a linear call, whose result is a part of this one's or holds it.
+    #[inline]
+    pub fn converted<H>(
+        self,
+        tape: &'t Tape,
+        inner: impl Fn(H) -> Option<G> + Copy + 't,
+        outer: impl Fn(G) -> H + Copy + 't,
+    ) -> First<'t, H, A> {
+        First::new(tape, move |way, sink| match way {
+            Way::Pull(seed, _) => self.sweep(Way::Pull(inner(seed)?, None), sink).map(outer),
+            Way::Push(_) => self.sweep(Way::Push(None), sink).map(outer),
+        })
     }
 }
 
@@ -70,15 +94,19 @@ macro_rules! followed {
         impl<'a, G, A: Slot + ?Sized> Pullback<G, (Sink<'a, A>, $(Sink<'a, $Fixed>,)*)>
             for First<'_, G, A>
         {
-            const ORDER: u8 = 0;
-
             #[inline]
             fn pull(self, seed: G, sinks: (Sink<'a, A>, $(Sink<'a, $Fixed>,)*)) {
-                self.call(seed, sinks.0);
+                self.sweep(Way::Pull(seed, None), sinks.0);
             }
 
-            fn push(self, _: G, _: (Sink<'a, A>, $(Sink<'a, $Fixed>,)*), _: Bend) -> G {
-                unreachable!("a caller checks the order")
+            #[inline]
+            fn push(self, blank: G, sinks: (Sink<'a, A>, $(Sink<'a, $Fixed>,)*), bend: Bend) -> G {
+                self.sweep(Way::Push(bend), sinks.0).unwrap_or(blank)
+            }
+
+            #[inline]
+            fn pull_curved(self, seed: G, sinks: (Sink<'a, A>, $(Sink<'a, $Fixed>,)*), curvature: &Curvature) {
+                self.sweep(Way::Pull(seed, Some(curvature)), sinks.0);
             }
         }
     )*};

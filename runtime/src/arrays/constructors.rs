@@ -1,9 +1,10 @@
 //! Arrays made of numbers, vectors and slices.
 
-use super::adjoint::{from_list, give, into_list, shaped, total_of};
-use super::backs::{Back2, Back3, First, Fixed, Of, Seed, record2, record3};
+use super::adjoint::{from_list, give, into_list, open_unless_zero, shaped, total_of};
+use super::backs::{First, Fixed, Of, Seed, linear};
 use super::headers::lens_of_slice;
 use super::reshapes::Fallible;
+use super::tangents::relisted;
 use super::views::axes_of;
 use super::{Rank, Storage, pool};
 use crate::adjoint::lens::{Lens, Lent};
@@ -13,12 +14,15 @@ use crate::adjoint::transfer::{Carry, Cast, carry};
 use crate::data::{Differentiable, Real, Tangent, TangentOf};
 use crate::rules::call::Call;
 use crate::rules::conversions::{Collection, Standard};
+use crate::sweep::{Back2, Back3, record2, record3};
 use crate::tape::Tape;
 use ndarray::{
-    Array, Array1, ArrayBase, ArrayRef, ArrayView, ArrayViewMut, DataMut, DataOwned, Ix1, Ix2, Ix3,
-    Ix4, Ix5, Ix6, ShapeBuilder, ShapeError, StrideShape,
+    Array, Array1, Array2, ArrayBase, ArrayRef, ArrayView, ArrayViewMut, DataMut, DataOwned, Ix1,
+    Ix2, Ix3, Ix4, Ix5, Ix6, ShapeBuilder, ShapeError, StrideShape, aview0,
 };
 use num_traits::Zero;
+
+const LAID: &str = "the array had that layout";
 
 /// The shape and the strides of an array that was laid over a list.
 fn layout<A, D: Rank>(array: &ArrayRef<A, D>) -> (D, D) {
@@ -33,29 +37,49 @@ fn laid_over<'t, A: Differentiable, D: Rank>(
     length: usize,
     tape: &'t Tape,
 ) -> Back2<'t, Fallible<Seed<A, D>>, Fixed, [A::Tangent]> {
-    let strided =
-        array.filter(|array| !array.is_standard_layout()).map(|array| tape.own(layout(array)));
-    record2(tape, move |seed: Fallible<Seed<A, D>>, (_, list): (_, Sink<'_, [A::Tangent]>)| {
-        let Ok(seed) = seed else { return };
-        let Some((shape, strides)) = strided else { return give_list(list, length, seed) };
-        let Some((seed, list)) = shaped(seed, shape).zip(list.open(length)) else { return };
-        // Strides may overlap, so a view of positions stands in for a mutable one of the list.
-        let positions = Vec::from_iter(0..length);
-        let positions = ArrayView::from_shape(shape.clone().strides(strides.clone()), &positions);
-        let positions = positions.expect("the array had that layout");
-        positions.iter().zip(seed).for_each(|(&at, term)| list[at].add_adjoint(term));
-    })
+    let Some(array) = array else { return record2(tape, |_, _| None) };
+    if array.is_standard_layout() {
+        // A view may leave out the end of its slice.
+        let count = array.len();
+        return record2(
+            tape,
+            linear!(
+                |seed: Fallible<_>, (_, list): (_, Sink<[A::Tangent]>)| give_list(
+                    list,
+                    count,
+                    seed.ok()?
+                ),
+                Ok(from_list(list.open(count)?[..count].to_vec()))
+            ),
+        );
+    }
+    let layout = tape.own(layout(array));
+    let strided = move || layout.0.clone().strides(layout.1.clone());
+    record2(
+        tape,
+        linear!(
+            |seed: Fallible<_>, (_, list): (_, Sink<[A::Tangent]>)| {
+                let (seed, list) = (shaped(seed.ok()?, &layout.0)?, list.open(length)?);
+                // Strides may overlap, so a view of positions stands in for a mutable one of the list.
+                let positions = Vec::from_iter(0..length);
+                let positions = ArrayView::from_shape(strided(), &positions).expect(LAID);
+                positions.iter().zip(seed).for_each(|(&at, term)| list[at].add_adjoint(term));
+            },
+            Ok(pool::copy(&ArrayView::from_shape(strided(), list.open(length)?).expect(LAID)))
+        ),
+    )
+}
+
+/// For a vector with the elements of a list of `length`.
+pub(super) fn listed<'t, G: Tangent>(length: usize, tape: &'t Tape) -> First<'t, Array1<G>, [G]> {
+    First::new(tape, linear!(|seed, list| give_list(list, length, seed), from_list(list.copied())))
 }
 
 /// Adds the elements of a seed to the adjoint of a list of `length`.
-pub(super) fn give_list<G: Tangent, D: Rank>(
-    list: Sink<'_, [G]>,
-    length: usize,
-    seed: Array<G, D>,
-) {
+fn give_list<G: Tangent, D: Rank>(list: Sink<'_, [G]>, length: usize, seed: Array<G, D>) {
     match list {
         Sink::Lazy(list) if list.is_empty() => *list = into_list(seed),
-        list => super::lists::as_array(list, length, |list| give(list, from_list(into_list(seed)))),
+        list => super::lists::as_array(list, length, |list| give(list, relisted(seed))),
     }
 }
 
@@ -76,11 +100,13 @@ extension! {
             -> (ArrayBase<S, D>, Back2<'t, Seed<S::Elem, D>, Fixed, TangentOf<S::Elem>>)
             where [S: DataOwned, S::Elem: Clone]
         {
-            let back = record2(call.tape, |seed: Seed<S::Elem, D>, (_, element)| {
+            let array = ArrayBase::from_elem(shape, element);
+            let count = array.len();
+            let back = record2(call.tape, linear!(|seed: Seed<S::Elem, D>, (_, element): (_, Sink<TangentOf<S::Elem>>)| {
                 carry(element.open(()), total_of(&seed));
                 pool::recycle(seed);
-            });
-            (ArrayBase::from_elem(shape, element), back)
+            }, from_list(vec![element.copied(); count])));
+            (array, back)
         }
     }
 }
@@ -112,10 +138,10 @@ extension! {
                 lens_of_slice(call.tape, length, move |list| {
                     let list = list.into_slice().expect("it was made of a slice");
                     let shape = shape.clone().strides(strides.clone());
-                    ArrayViewMut::from_shape(shape, list).expect("the array had that layout")
+                    ArrayViewMut::from_shape(shape, list).expect(LAID)
                 })
             });
-            (array, Lent(record2(call.tape, |(), _| {}), lens))
+            (array, Lent(record2(call.tape, |_, _| None), lens))
         }
     }
 }
@@ -127,8 +153,8 @@ extension! {
         fn differentiable_from_vec['t](list: Vec<S::Elem>, call: Call<'t>)
             -> (ArrayBase<S, Ix1>, FromItems<'t, S::Elem>) where [S: DataOwned]
         {
-            let length = list.len();
-            (ArrayBase::from_vec(list), First::new(call.tape, move |seed, list| give_list(list, length, seed)))
+            let back = listed(list.len(), call.tape);
+            (ArrayBase::from_vec(list), back)
         }
 
         fn differentiable_from_iter['t](items: impl IntoIterator<Item = S::Elem>, call: Call<'t>)
@@ -140,24 +166,26 @@ extension! {
         fn differentiable_linspace['t, F: Real](start: F, end: F, count: usize, call: Call<'t>)
             -> (ArrayBase<S, Ix1>, Back3<'t, Array1<F>, F, F, Fixed>) where [S: DataOwned<Elem = F>]
         {
-            let back = record3(call.tape, move |seed: Array1<F>, (start, end, _)| {
+            let back = record3(call.tape, linear!(|seed: Array1<F>, (start, end, _): (Sink<F>, Sink<F>, _)| {
                 let (all, by_step) = moments(&seed);
                 let by_end = by_step / F::from_widened((count.max(2) - 1) as f64);
                 carry(start.open(()), all - by_end);
                 carry(end.open(()), by_end);
-            });
+            }, Array::linspace(start.copied(), end.copied(), count)));
             (ArrayBase::linspace(start, end, count), back)
         }
 
         fn differentiable_range['t, F: Real](start: F, end: F, step: F, call: Call<'t>)
             -> (ArrayBase<S, Ix1>, Back3<'t, Array1<F>, F, F, F>) where [S: DataOwned<Elem = F>]
         {
-            let back = record3(call.tape, |seed: Array1<F>, (start, _, step)| {
+            let array = ArrayBase::range(start, end, step);
+            let count = array.len();
+            let back = record3(call.tape, linear!(|seed: Array1<F>, (start, _, step): (Sink<F>, _, Sink<F>)| {
                 let (all, by_step) = moments(&seed);
                 carry(start.open(()), all);
                 carry(step.open(()), by_step);
-            });
-            (ArrayBase::range(start, end, step), back)
+            }, Array::from_shape_fn(count, |at| start.copied() + step.copied() * F::from_widened(at as f64))));
+            (array, back)
         }
     }
 }
@@ -172,6 +200,13 @@ fn diagonal<G: Tangent>(seed: Array<G, Ix2>, side: usize) -> Array1<G> {
     shaped(seed, &Ix2(side, side)).map_or_else(Array::lazy_zero, |seed| pool::copy(&seed.diag()))
 }
 
+/// `entries` are broadcast.
+fn on_diagonal<G: Tangent, D: Rank>(entries: &ArrayRef<G, D>, side: usize) -> Array2<G> {
+    let mut matrix = pool::filled(Ix2(side, side), G::lazy_zero());
+    matrix.diag_mut().assign(entries);
+    matrix
+}
+
 extension! {
     MatrixConstructors<S: Storage> for ArrayBase<S, Ix2> {
         fn differentiable_from_diag['t](vector: &ArrayRef<S::Elem, Ix1>, call: Call<'t>)
@@ -179,7 +214,10 @@ extension! {
             where [S: DataOwned + DataMut, S::Elem: Clone + Zero]
         {
             let side = vector.len();
-            let back = First::new(call.tape, move |seed, sink| give(sink, diagonal(seed, side)));
+            let back = First::new(call.tape, linear!(
+                |seed, sink| give(sink, diagonal(seed, side)),
+                on_diagonal(&open_unless_zero(sink, &Ix1(side))?, side)
+            ));
             (ArrayBase::from_diag(&vector.view()), back)
         }
 
@@ -187,9 +225,10 @@ extension! {
             -> (ArrayBase<S, Ix2>, Back2<'t, Seed<S::Elem, Ix2>, Fixed, TangentOf<S::Elem>>)
             where [S: DataOwned + DataMut, S::Elem: Clone + Zero]
         {
-            let back = record2(call.tape, move |seed, (_, element)| {
-                carry(element.open(()), total_of(&diagonal(seed, side)));
-            });
+            let back = record2(call.tape, linear!(
+                |seed, (_, element): (_, Sink<TangentOf<S::Elem>>)| carry(element.open(()), total_of(&diagonal(seed, side))),
+                on_diagonal(&aview0(&element.copied()), side)
+            ));
             (ArrayBase::from_diag_elem(side, element), back)
         }
     }
@@ -226,7 +265,7 @@ macro_rules! nests {
 
             fn cast_forwards(&mut self, _: Array<G, $D>) -> Array<G, $D> {
                 let $item = &mut self[..];
-                super::adjoint::from_list($flat.to_vec())
+                from_list($flat.to_vec())
             }
         }
     };

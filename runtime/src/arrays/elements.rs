@@ -1,6 +1,6 @@
 //! Single elements: by an index, by `get`, and at either end.
 
-use super::backs::{First, Of};
+use super::backs::{First, Of, linear};
 use super::views::Loan;
 use super::{ArraySink, Rank};
 use crate::adjoint::lens::{Hook, Lens, Lent};
@@ -145,11 +145,16 @@ type Read<'t, A, D> = First<'t, Option<<A as Differentiable>::Tangent>, Of<A, D>
 type Written<'t, A, D> = Loan<'t, Of<A, D>, <A as Differentiable>::Tangent, true>;
 
 fn read<'t, A: Differentiable, D: Rank>(at: usize, call: Call<'t>) -> Read<'t, A, D> {
-    First::new(call.tape, move |seed, all| {
-        if let Some(seed) = seed {
-            carry(element(all, at), seed);
-        }
-    })
+    First::new(
+        call.tape,
+        linear!(
+            |seed: Option<_>, all| {
+                let seed = seed?;
+                carry(element(all, at), seed);
+            },
+            element(all, at).cloned()
+        ),
+    )
 }
 
 fn written<'t, A: Differentiable, D: Rank>(at: usize, call: Call<'t, Writes>) -> Written<'t, A, D> {
@@ -170,7 +175,8 @@ extension! {
             -> (Option<&A>, Read<'t, A, D>)
         {
             let back = read::<A, D>(index.position(self.shape()), call);
-            (self.get(index), back)
+            let element = self.get(index);
+            (element, back.only_if(element.is_some()))
         }
 
         fn differentiable_get_mut['t](&mut self, index: impl NdIndex<D> + Coordinates, call: Call<'t, Writes>)
@@ -181,11 +187,11 @@ extension! {
         }
 
         fn differentiable_first['t](&self, call: Call<'t>) -> (Option<&A>, Read<'t, A, D>) {
-            (self.first(), read::<A, D>(0, call))
+            (self.first(), read::<A, D>(0, call).only_if(!self.is_empty()))
         }
 
         fn differentiable_last['t](&self, call: Call<'t>) -> (Option<&A>, Read<'t, A, D>) {
-            (self.last(), read::<A, D>(self.len().wrapping_sub(1), call))
+            (self.last(), read::<A, D>(self.len().wrapping_sub(1), call).only_if(!self.is_empty()))
         }
 
         fn differentiable_first_mut['t](&mut self, call: Call<'t, Writes>) -> (Option<&mut A>, Written<'t, A, D>) {
@@ -202,14 +208,15 @@ extension! {
         {
             let (first, second) = (a.position(self.shape()), b.position(self.shape()));
             self.swap(a, b);
-            let back = First::new(call.tape, move |(), all: ArraySink<'_, _, D>| {
-                if let Some(all) = all.open(first.max(second) + 1) {
-                    let mut moved = take(Some(all.part(first)));
-                    core::mem::swap(&mut moved, all.part(second));
-                    if first != second {
-                        *all.part(first) = moved;
-                    }
+            // It is its own transpose.
+            let back = First::new(call.tape, move |_, all: ArraySink<'_, _, D>| {
+                let all = all.open(first.max(second) + 1)?;
+                let mut moved = take(Some(all.part(first)));
+                core::mem::swap(&mut moved, all.part(second));
+                if first != second {
+                    *all.part(first) = moved;
                 }
+                None
             });
             ((), back)
         }

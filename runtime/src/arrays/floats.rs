@@ -10,9 +10,9 @@ use crate::adjoint::transfer::carry;
 use crate::data::Real;
 use crate::kernels;
 use crate::rules::call::Call;
-use crate::rules::floats::FloatRules;
+use crate::rules::floats::{FloatRules, note_seconds};
 use crate::rules::partials::Partials;
-use crate::sweep::{Bend, Curvature, Pullback, supports};
+use crate::sweep::{Bend, Curvature, Pullback, supports, sweep};
 use ndarray::{Array, ArrayRef};
 
 /// The partials at each element, by it and then by the method's numbers.
@@ -120,6 +120,21 @@ fn slopes<'t, F: Real>(
     call.tape.collect(at.iter().map(|&x| Partials([slope(x)])))
 }
 
+/// For a function whose slopes did not come from its rule. `second` is given a result and its slope.
+#[inline]
+fn with_seconds<'t, F: Real, D: Rank>(
+    (values, back): Each<'t, F, D>,
+    call: Call<'t>,
+    second: fn(F, F) -> F,
+) -> Each<'t, F, D> {
+    if call.curves() {
+        for (&y, partials) in back.walk.arrange(values.view()).iter().zip(back.partials) {
+            note_seconds(call, &[second(y, partials.0[0])], 1);
+        }
+    }
+    (values, back)
+}
+
 macro_rules! methods {
     (
         each { $($twin:ident($($number:ident),*): $count:literal, $piecewise:literal;)* }
@@ -133,7 +148,11 @@ macro_rules! methods {
                     each(self, call, |x| x.$twin($($number,)* call))
                 })*
                 $(fn $smooth['t](&self, call: Call<'t>) -> Each<'t, F, D> {
-                    each(self, call, |x| x.$smooth(Call::new(call.tape, !0)))
+                    match call.curves() {
+                        true => each(self, call, |x| x.$smooth(call)),
+                        // With flags that are constants, the loop has no branch.
+                        false => each(self, call, |x| x.$smooth(Call::new(call.tape, !0))),
+                    }
                 })*
                 $(fn $flat['t](&self, _: Call<'t>) -> (Array<F, D>, First<'t, Array<F, D>, ArrayRef<F, D>>) {
                     (self.$method(), First::nothing())
@@ -177,39 +196,42 @@ methods! {
             let (power, slope) = x.differentiable_powi(exponent, call);
             (power, slope.partials())
         });
-        (value, First::new(call.tape, move |seed, sink| back.pull(seed, (sink,))))
+        (value, First::new(call.tape, move |way, sink| sweep(back, way, (sink,))))
     }
 
     fn differentiable_pow2['t](&self, call: Call<'t>) -> Each<'t, F, D> {
-        each(self, call, |x| (x * x, Partials([x + x])))
+        with_seconds(each(self, call, |x| (x * x, Partials([x + x]))), call, |_, _| F::one() + F::one())
     }
 
     fn differentiable_exp['t](&self, call: Call<'t>) -> Each<'t, F, D> {
-        in_bulk(self, call, |values| {
+        let all = in_bulk(self, call, |values| {
             kernels::exp(values);
             slopes(values, call, |y| y)
-        })
+        });
+        with_seconds(all, call, |_, d| d)
     }
 
     fn differentiable_ln['t](&self, call: Call<'t>) -> Each<'t, F, D> {
-        in_bulk(self, call, |values| {
+        let all = in_bulk(self, call, |values| {
             let slopes = slopes(values, call, F::recip);
             kernels::ln(values);
             slopes
-        })
+        });
+        with_seconds(all, call, |_, d| -d * d)
     }
 
     fn differentiable_ln_1p['t](&self, call: Call<'t>) -> Each<'t, F, D> {
-        in_bulk(self, call, |values| {
+        let all = in_bulk(self, call, |values| {
             let slopes = slopes(values, call, |x| (x + F::one()).recip());
             kernels::ln_1p(values);
             slopes
-        })
+        });
+        with_seconds(all, call, |_, d| -d * d)
     }
 
     // `1 - tanh²` would cancel in the tails.
     fn differentiable_tanh['t](&self, call: Call<'t>) -> Each<'t, F, D> {
-        in_bulk(self, call, |values| {
+        let all = in_bulk(self, call, |values| {
             let mut decays = pool::with_capacity(values.len());
             decays.extend(values.iter().map(|x| -x.abs()));
             kernels::exp(&mut decays);
@@ -217,6 +239,7 @@ methods! {
             pool::recycle_list(decays);
             kernels::tanh(values);
             slopes
-        })
+        });
+        with_seconds(all, call, |y, d| -(y + y) * d)
     }
 }

@@ -1,24 +1,24 @@
 //! Stand-ins for ndarray's free functions, as `rules::functions` has for the standard library's.
 
-use super::adjoint::{from_list, open, open_unless_zero, shaped};
-use super::backs::{Back2, Back5, First, Fixed, Of, Seed, record2, record5};
-use super::constructors::give_list;
+use super::adjoint::{add, from_list, shaped};
+use super::backs::{First, Fixed, Of, Seed, linear};
+use super::constructors::listed;
 use super::headers::lens_of_slice;
-use super::kept::Kept;
-use super::products::{Factor, pull_product};
+use super::linalg::{Updated, kronecker, updated};
 use super::reshapes::Fallible;
+use super::tangents::relisted;
 use super::views::Loan;
 use super::{Rank, Scalar, pool};
 use crate::adjoint::lens::Lent;
 use crate::adjoint::slot::Sink;
-use crate::adjoint::transfer::{carry, cast};
+use crate::adjoint::transfer::{Cast, carry, cast};
 use crate::data::{Differentiable, Tangent};
 use crate::rules::call::Call;
+use crate::sweep::{Back2, record2};
 use crate::tape::Tape;
 use ndarray::{
-    Array, Array0, Array1, Array2, Array3, ArrayRef, ArrayRef1, ArrayRef2, ArrayView, ArrayView1,
-    ArrayView2, ArrayViewMut1, Axis, Dimension, Ix0, Ix1, Ix2, Ix3, RemoveAxis, ShapeError, Slice,
-    Zip,
+    Array, Array0, Array1, Array2, Array3, ArrayRef1, ArrayRef2, ArrayView, ArrayView1, ArrayView2,
+    ArrayViewMut1, Axis, Dimension, Ix0, Ix1, Ix2, Ix3, RemoveAxis, ShapeError, Slice,
 };
 
 /// These settle the generic arguments of a function that is not the one being called.
@@ -52,6 +52,7 @@ macro_rules! functions {
                 }
 
                 #[track_caller]
+                #[allow(clippy::too_many_arguments)] // It has three more than the function.
                 pub fn twin<'t, $($lifetime,)? $($generics)*>(
                     self,
                     $function: fn($($Argument),+) -> $Output,
@@ -63,15 +64,17 @@ macro_rules! functions {
     };
 }
 
-fn listed<'t, G: Tangent>(length: usize, tape: &'t Tape) -> First<'t, Array1<G>, [G]> {
-    First::new(tape, move |seed, list| give_list(list, length, seed))
-}
-
-fn nested<'t, S, G: Tangent>(length: usize, tape: &'t Tape) -> First<'t, S, [G]>
+fn nested<'t, S: Tangent, G: Tangent>(length: usize, tape: &'t Tape) -> First<'t, S, [G]>
 where
-    [G]: crate::adjoint::transfer::Cast<S>,
+    [G]: Cast<S>,
 {
-    First::new(tape, move |seed, list: Sink<'_, [G]>| cast(list.open(length), seed))
+    First::new(
+        tape,
+        linear!(
+            |seed, list: Sink<[G]>| cast(list.open(length), seed),
+            list.open(length)?.cast_forwards(S::lazy_zero())
+        ),
+    )
 }
 
 type Joined<'t, A, D, E> = Back2<'t, Fallible<Seed<A, E>>, Fixed, [Seed<A, D>]>;
@@ -83,62 +86,40 @@ fn joined<'t, G: Tangent, D: Rank, E: Rank>(
     lengths: &'t [usize],
     tape: &'t Tape,
 ) -> Back2<'t, Fallible<Array<G, E>>, Fixed, [Array<G, D>]> {
-    let shape = tape.own(result);
-    record2(tape, move |seed: Fallible<_>, (_, parts): (_, Sink<'_, [Array<G, D>]>)| {
-        let seed = seed.ok().zip(shape.as_ref()).and_then(|(seed, shape)| shaped(seed, shape));
-        let Some((seed, parts)) = seed.zip(parts.open(lengths.len())) else { return };
-        let mut start = 0;
-        for (part, length) in parts.iter_mut().zip(lengths) {
-            let term = pool::list(&seed.slice_axis(axis, Slice::from(start..start + length)));
-            part.add_adjoint(from_list(term));
-            start += length;
-        }
-        pool::recycle(seed);
-    })
-}
-
-fn inner<A: Scalar, D: Dimension>(seed: &ArrayRef<A, D>, values: &ArrayRef<A, D>) -> A {
-    Zip::from(seed).and(values).fold(A::lazy_zero(), |sum, &g, &x| sum + g * x.conjugate())
-}
-
-type Updated<'t, A, D> = Back5<'t, (), A, ArrayRef2<A>, ArrayRef<A, D>, A, ArrayRef<A, D>>;
-
-/// For `c = alpha a b + beta c`, before it runs. `product` is `a b`, if `alpha` is varied.
-fn updated<'t, A: Scalar, D: Rank>(
-    [alpha, beta]: [A; 2],
-    (a, b, c): (&ArrayRef2<A>, &ArrayRef<A, D>, &ArrayRef<A, D>),
-    product: Option<Array<A, D>>,
-    call: Call<'t>,
-) -> Updated<'t, A, D> {
-    let (tape, wanted) = (call.tape, [call.wants(1), call.wants(2)]);
-    let (left, right) = (Factor::new(a, 0, wanted, tape), Factor::new(b, 1, wanted, tape));
-    let (product, earlier) =
-        (product.map(|it| Kept::of(it, tape)), call.wants(3).then(|| Kept::of(c, tape)));
-    let (shape, rows) = (tape.own(c.raw_dim()), a.nrows());
-    record5(
+    let Some(shape) = tape.own(result) else { return record2(tape, |_, _| None) };
+    let ranges = move || {
+        lengths.iter().scan(0, |end, length| {
+            *end += length;
+            Some(Slice::from(*end - length..*end))
+        })
+    };
+    record2(
         tape,
-        move |(), (by_alpha, by_a, by_b, by_beta, by_c): (Sink<'_, A>, _, _, Sink<'_, A>, _)| {
-            let Some(mut seed) = open_unless_zero(by_c, shape).filter(|seed| !seed.is_empty())
-            else {
-                return;
-            };
-            for (sink, values) in [(by_alpha, product), (by_beta, earlier)] {
-                if let Some((sink, values)) = sink.open(()).zip(values) {
-                    sink.add_adjoint(inner(&seed, &values.view()));
+        linear!(
+            |seed: Fallible<_>, (_, parts): (_, Sink<[Array<G, D>]>)| {
+                let seed = shaped(seed.ok()?, shape)?;
+                for (part, range) in parts.open(lengths.len())?.iter_mut().zip(ranges()) {
+                    part.add_adjoint(from_list(pool::list(&seed.slice_axis(axis, range))));
                 }
+                pool::recycle(seed);
+            },
+            {
+                let mut all = pool::filled(shape.clone(), G::lazy_zero());
+                for (part, range) in parts.copied().into_iter().zip(ranges()) {
+                    add(&mut all.slice_axis_mut(axis, range), relisted(part));
+                }
+                Ok(all)
             }
-            let mut scaled = pool::shaped(Ix2(rows, seed.len() / rows), pool::list(&seed));
-            scaled.mapv_inplace(|g| g * alpha.conjugate());
-            pull_product(scaled.view(), (left, by_a), (right, by_b));
-            pool::recycle(scaled);
-            seed.mapv_inplace(|g| if beta.is_zero() { beta } else { g * beta.conjugate() });
-        },
+        ),
     )
 }
 
 functions! {
     arr0[][A: Differentiable](element: A) -> Array0<A>, First<'t, Seed<A, Ix0>, A::Tangent>, |function, call| {
-        let back = First::new(call.tape, |seed: Seed<A, Ix0>, sink: Sink<'_, A::Tangent>| carry(sink.open(()), seed.into_scalar()));
+        let back = First::new(call.tape, linear!(
+            |seed: Seed<A, Ix0>, sink: Sink<A::Tangent>| carry(sink.open(()), seed.into_scalar()),
+            ndarray::arr0(sink.copied())
+        ));
         (function(element), back)
     }
     arr1[][A: Differentiable](list: &[A]) -> Array1<A>, First<'t, Seed<A, Ix1>, [A::Tangent]>, |function, call| {
@@ -183,19 +164,7 @@ functions! {
     }
     kron[][A: Scalar](a: &ArrayRef2<A>, b: &ArrayRef2<A>) -> Array2<A>,
     Back2<'t, Array2<A>, ArrayRef2<A>, ArrayRef2<A>>, |function, call| {
-        let (value, left, right) = (function(a, b), Kept::of(a, call.tape), Kept::of(b, call.tape));
-        let shape = value.raw_dim();
-        let back = record2(call.tape, move |seed, (by_a, by_b)| {
-            let (Some(seed), a, b) = (shaped(seed, &shape), left.view(), right.view()) else { return };
-            let blocks = || seed.exact_chunks(b.raw_dim());
-            if let Some(by_a) = open(by_a, &a.raw_dim()) {
-                Zip::from(by_a).and(blocks()).for_each(|sum: &mut A, block| sum.add_adjoint(inner(&block, &b)));
-            }
-            if let Some(mut by_b) = open(by_b, &b.raw_dim()) {
-                Zip::from(a).and(blocks()).for_each(|a, block| by_b.scaled_add(a.conjugate(), &block));
-            }
-        });
-        (value, back)
+        (function(a, b), kronecker(a, b, call))
     }
     general_mat_mul[][A: Scalar](alpha: A, a: &ArrayRef2<A>, b: &ArrayRef2<A>, beta: A, c: &mut ArrayRef2<A>)
         -> (), Updated<'t, A, Ix2>, |function, call|

@@ -1,8 +1,8 @@
 //! Copies of some of an array's elements.
 
 use super::Rank;
-use super::adjoint::{give, open, shaped};
-use super::backs::{First, Of, Seed};
+use super::adjoint::{give, open, open_unless_zero, shaped};
+use super::backs::{First, Of, Seed, linear};
 use crate::data::{Differentiable, Tangent};
 use crate::rules::call::Call;
 use ndarray::{Array, ArrayRef, Axis, RemoveAxis};
@@ -21,14 +21,14 @@ macro_rules! gathers {
                     let value = self.select(axis, indices);
                     let (shape, selected) = call.tape.own((self.raw_dim(), value.raw_dim()));
                     let indices = call.tape.collect(indices.iter().copied());
-                    let back = First::new(call.tape, move |seed, sink| {
-                        let Some((seed, mut sum)) = shaped(seed, selected).zip(open(sink, shape)) else { return };
+                    let back = First::new(call.tape, linear!(|seed, sink| {
+                        let (seed, mut sum) = (shaped(seed, selected)?, open(sink, shape)?);
                         for (term, &at) in seed.axis_iter(axis).zip(indices) {
                             let add = |sum: &mut A::Tangent, term: &A::Tangent| sum.add_adjoint(term.clone());
                             sum.index_axis_mut(axis, at).zip_mut_with(&term, add);
                         }
                         super::pool::recycle(seed);
-                    });
+                    }, open_unless_zero(sink, shape)?.select(axis, indices)));
                     (value, back)
                 }
 
@@ -36,11 +36,10 @@ macro_rules! gathers {
                     where [A: Clone + Zero, A::Tangent: Zero]
                 {
                     let shape = call.tape.own(self.raw_dim());
-                    let back = First::new(call.tape, move |seed, sink| {
-                        if let Some(seed) = shaped(seed, shape) {
-                            give(sink, ArrayRef::$triangle(&seed, offset));
-                        }
-                    });
+                    let back = First::new(call.tape, linear!(
+                        |seed, sink| give(sink, shaped::<A::Tangent, D>(seed, shape)?.$triangle(offset)),
+                        open_unless_zero(sink, shape)?.$triangle(offset)
+                    ));
                     (self.$triangle(offset), back)
                 })*
             }

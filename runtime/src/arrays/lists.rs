@@ -1,13 +1,15 @@
 //! What the macro makes of `mapv`, `Zip` and their kin: it lists the elements of each array, runs
 //! one loop over the lists, and makes arrays of the results.
 
-use super::adjoint::{from_list, give, give_summed, padded, taken};
-use super::backs::{Back3, First, Fixed, Of, Seed, record3};
+use super::adjoint::{from_list, give, give_summed, open_unless_zero, padded, taken};
+use super::backs::{First, Fixed, Of, Seed, linear};
+use super::tangents::put;
 use super::walk::{Walk, outline};
-use super::{ArraySink, Rank, Storage};
+use super::{ArraySink, Rank, Storage, pool};
 use crate::adjoint::slot::Sink;
 use crate::data::{Differentiable, Sequence, Shape, Tangent, not_a_number};
 use crate::rules::call::{Call, Writes};
+use crate::sweep::{Back3, record3};
 use crate::tape::Tape;
 use core::ops::{Deref, DerefMut};
 use ndarray::{
@@ -140,17 +142,24 @@ extension! {
     }
 }
 
+/// The array that a lazy list is a walk through, unless that is zero.
+fn restored<G: Tangent, D: Rank>(list: Array<G, Ix1>, walk: &Walk<D>) -> Option<Array<G, D>> {
+    (!list.is_empty()).then(|| walk.restore(padded(list, walk.count())))
+}
+
 fn unlisted<'t, G: Tangent, D: Rank, E: Rank>(
     shape: D,
     walk: &Walk<E>,
     tape: &'t Tape,
 ) -> First<'t, Array<G, Ix1>, ArrayRef<G, D>> {
     let (shape, walk) = tape.own((shape, walk.clone()));
-    First::new(tape, move |seed: Array<G, Ix1>, sink| {
-        if !seed.is_empty() {
-            give_summed(sink, shape, walk.restore(padded(seed, walk.count())));
-        }
-    })
+    First::new(
+        tape,
+        linear!(
+            |seed, sink| give_summed(sink, shape, restored(seed, walk)?),
+            from_list(pool::list(&arranged(&open_unless_zero(sink, shape)?, walk)))
+        ),
+    )
 }
 
 type Unlisted<'t, A, Root> = First<'t, Seed<A, Ix1>, Root>;
@@ -161,11 +170,13 @@ fn stored<'t, G: Tangent, D: Rank>(
     tape: &'t Tape,
 ) -> Back3<'t, (), ArrayRef<G, D>, ArrayRef<G, Ix1>, Fixed> {
     let walk = tape.own(walk.clone());
-    record3(tape, move |(), (array, list, _)| {
-        if let Some(seed) = taken(array, &walk.shape) {
-            give(list, from_list(walk.list(seed)));
-        }
-    })
+    record3(
+        tape,
+        linear!(
+            |(), (array, list, _)| give(list, from_list(walk.list(taken(array, &walk.shape)?))),
+            put(array, restored(list.copied(), walk))
+        ),
+    )
 }
 
 extension! {
@@ -215,13 +226,14 @@ extension! {
 }
 
 /// Runs `run` with the adjoint of a slice as that of an array.
-pub(super) fn as_array<G: Tangent>(
+pub(super) fn as_array<G: Tangent, R>(
     sink: Sink<'_, [G]>,
     length: usize,
-    run: impl FnOnce(ArraySink<'_, G, Ix1>),
-) {
-    if let Some(adjoint) = sink.open(length) {
-        run(Sink::Exact(&mut aview_mut1(adjoint)));
+    run: impl FnOnce(ArraySink<'_, G, Ix1>) -> R,
+) -> R {
+    match sink.open(length) {
+        Some(adjoint) => run(Sink::Exact(&mut aview_mut1(adjoint))),
+        None => run(Sink::None),
     }
 }
 
@@ -231,7 +243,7 @@ extension! {
             -> (List<'_, A>, Unlisted<'t, A, [A::Tangent]>) where [A: Clone]
         {
             let (length, back) = (self.len(), unlisted(Ix1(self.len()), walk, call.tape));
-            let back = First::new(call.tape, move |seed, all| as_array(all, length, |all| back.call(seed, all)));
+            let back = First::new(call.tape, move |way, all| as_array(all, length, |all| back.sweep(way, all)));
             (self.walk_shared(walk), back)
         }
 
@@ -245,8 +257,8 @@ extension! {
             -> ((), Stored<'t, A, [A::Tangent]>) where [A: Clone]
         {
             let (length, back) = (self.len(), stored(walk, call.tape));
-            let back = record3(call.tape, move |(), (all, list, _)| {
-                as_array(all, length, |all| back((), (all, list, Sink::None)));
+            let back = record3(call.tape, move |way, (all, list, _)| {
+                as_array(all, length, |all| back.0(way, (all, list, Sink::None)))
             });
             (self.walk_stored(list, walk), back)
         }
@@ -274,9 +286,13 @@ pub trait ResultRules<S: Storage + DataOwned, D: Rank> {
         call: Call<'t>,
     ) -> (ArrayBase<S, D>, First<'t, Seed<S::Elem, D>, Of<S::Elem, Ix1>>) {
         let kept = call.tape.own(walk.clone());
-        let back = First::new(call.tape, move |seed, results| {
-            give(results, from_list(kept.list(seed)));
-        });
+        let back = First::new(
+            call.tape,
+            linear!(
+                |seed, results| give(results, from_list(kept.list(seed))),
+                restored(results.copied(), kept)?
+            ),
+        );
         (ArrayBase::from_walk(results, walk), back)
     }
 }

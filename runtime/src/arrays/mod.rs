@@ -2,10 +2,12 @@
 //!
 //! The adjoint of an array is its elements in row-major order, of which a missing tail is zero.
 //! Only a rule that knows the shape gives it that, so an index or an iterator has none to record.
+//! A tangent in a forward sweep is the same.
 
 #![allow(clippy::type_complexity)] // A twin's result spells out its seed and each of its sinks.
 
 pub(crate) mod adjoint;
+mod arithmetic;
 mod backs;
 mod closures;
 mod constructors;
@@ -18,6 +20,8 @@ mod gathers;
 mod headers;
 #[allow(unsafe_code)]
 pub(crate) mod kept;
+mod lanes;
+mod linalg;
 mod lists;
 mod operand;
 mod operators;
@@ -27,6 +31,7 @@ mod products;
 mod reductions;
 mod reshapes;
 mod sides;
+mod tangents;
 mod views;
 mod walk;
 mod writes;

@@ -1,10 +1,10 @@
 //! What the rules of arrays are generic over.
 
-use super::operators::Arithmetic;
+use super::arithmetic::Arithmetic;
 use super::pool;
 use crate::data::{Real, Tangent};
 use crate::rules::complex_operators::{self, Formula};
-use crate::rules::operators::{Primitive, ZeroTest};
+use crate::rules::operators::{self, Primitive, ZeroTest};
 use core::ops::{Neg, Rem};
 use ndarray::{
     Array, ArrayBase, ArrayRef, ArrayView2, ArrayViewMut2, Data, Dimension, LinalgScalar,
@@ -24,6 +24,8 @@ pub trait Scalar:
 
     /// What each operand of `Op` gains from a seed.
     fn terms<Op: Arithmetic>(seed: Self, left: Self, right: Self) -> [Self; 2];
+    /// The tangent of the slope by each operand, where `Op` curves.
+    fn bends<Op: Arithmetic>(tangents: [Self; 2], left: Self, right: Self) -> [Self; 2];
     /// As `kernels::multiply`.
     fn multiply(a: ArrayView2<Self>, b: ArrayView2<Self>, out: ArrayViewMut2<Self>, adds: bool);
     fn conjugate(self) -> Self;
@@ -39,6 +41,11 @@ impl<F: Real> Scalar for F {
         let seed = (seed, Some(kept), Some(right), ZeroTest::Mask);
         <F as Primitive<Op>>::pull(seed, Some(&mut a), Some(&mut b));
         [a, b]
+    }
+
+    #[inline(always)]
+    fn bends<Op: Arithmetic>(tangents: [F; 2], left: F, right: F) -> [F; 2] {
+        <Op as operators::Formula>::bends(tangents, Primitive::<Op>::keep(left, right), right)
     }
 
     #[inline]
@@ -72,6 +79,11 @@ impl<F: Real> Scalar for Complex<F> {
             None,
         );
         [a, b]
+    }
+
+    #[inline(always)]
+    fn bends<Op: Arithmetic>(tangents: [Self; 2], left: Self, right: Self) -> [Self; 2] {
+        <Op as Formula>::bends(tangents, left, right)
     }
 
     fn multiply(

@@ -1,173 +1,21 @@
-//! Operators on arrays and their assigning forms, by the formulas of their elements.
+//! The twins of operators on arrays, and of their assigning forms.
 
 #![allow(refining_impl_trait)] // An opaque pullback would keep the operands borrowed.
 
-use super::adjoint::{add_summed, give, give_summed, is_wanted, shaped, target};
-use super::backs::{Back2, record2};
+use super::adjoint::{give, shaped};
+use super::arithmetic::{Arithmetic, Record, needs};
+use super::backs::{First, linear};
 use super::kept::Kept;
 use super::sides::{Side, SideSlot};
-use super::{ArraySink, Rank, Scalar, Storage, pool};
-use crate::adjoint::slot::Sink;
+use super::tangents::put;
+use super::{Rank, Scalar, Storage, pool};
 use crate::data::{Differentiable, Whole};
 use crate::rules::call::Call;
 use crate::rules::operators::{Assignment, Operator, Overloaded, Unary, op};
-use crate::rules::{complex_operators, operators};
+use crate::sweep::{Back2, Way, record2};
 use crate::tape::Tape;
 use core::marker::PhantomData;
-use ndarray::{Array, ArrayBase, ArrayRef, ArrayView, DataMut, DataOwned, Dimension, Zip};
-
-pub trait Arithmetic: operators::Formula + complex_operators::Formula + 'static {
-    /// Whether the slope by each operand reads the left one, and the right one.
-    const READS: [[bool; 2]; 2];
-    /// The seed goes to the right operand as it is. It goes so to the left if that reads nothing.
-    const ADDS: bool = false;
-
-    fn apply<A: Scalar>(left: A, right: A) -> A;
-}
-
-macro_rules! arithmetic {
-    ($($Op:ident $symbol:tt $reads:expr $(, $adds:literal)?;)*) => {$(
-        impl Arithmetic for op::$Op {
-            const READS: [[bool; 2]; 2] = $reads;
-            $(const ADDS: bool = $adds;)?
-
-            #[inline(always)]
-            fn apply<A: Scalar>(left: A, right: A) -> A {
-                left $symbol right
-            }
-        }
-    )*};
-}
-
-arithmetic! {
-    Add + [[false, false], [false, false]], true;
-    Sub - [[false, false], [false, false]];
-    Mul * [[false, true], [true, false]];
-    Div / [[false, true], [true, true]];
-    Rem % [[false, false], [true, true]];
-}
-
-/// What the reverse sweep has of an operation.
-struct Record<'t, A, L, R> {
-    shapes: &'t (L, R),
-    wanted: [bool; 2],
-    left: Option<Kept<'t, A, L>>,
-    right: Option<Kept<'t, A, R>>,
-}
-
-impl<A, L, R> Clone for Record<'_, A, L, R> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<A, L, R> Copy for Record<'_, A, L, R> {}
-
-/// Whether a wanted slope reads the left operand, and the right one.
-fn needs<Op: Arithmetic>(call: Call) -> [bool; 2] {
-    [0, 1].map(|read| (0..2).any(|side| call.wants(side) && Op::READS[side][read]))
-}
-
-/// The operands that one slope reads, broadcast to the shape of the result.
-type Read<'a, A, D> = [Option<ArrayView<'a, A, D>>; 2];
-
-impl<'t, A: Scalar, L: Rank, R: Rank> Record<'t, A, L, R> {
-    fn new(shapes: (L, R), call: Call<'t>) -> Self {
-        let wanted = [call.wants(0), call.wants(1)];
-        Record { shapes: call.tape.own(shapes), wanted, left: None, right: None }
-    }
-
-    fn read<Op: Arithmetic, D: Rank>(self, side: usize, shape: &D, run: impl FnOnce(Read<A, D>)) {
-        let left = self.left.filter(|_| Op::READS[side][0]).map(Kept::view);
-        let right = self.right.filter(|_| Op::READS[side][1]).map(Kept::view);
-        run([
-            left.as_ref().and_then(|left| left.broadcast(shape.clone())),
-            right.as_ref().and_then(|right| right.broadcast(shape.clone())),
-        ]);
-    }
-
-    /// Adds to the right operand's adjoint, and leaves the seed as it is.
-    fn pull_right<Op: Arithmetic, D: Rank>(self, seed: &ArrayRef<A, D>, sink: ArraySink<A, R>) {
-        let shape = &self.shapes.1;
-        if Op::ADDS && (seed.len() != shape.size() || !matches!(sink, Sink::Lazy(_))) {
-            return add_summed(sink, shape, seed);
-        }
-        self.read::<Op, D>(1, &seed.raw_dim(), |read| {
-            let slices = read.each_ref().map(|it| it.as_ref().map(|it| it.as_slice()));
-            let is_dense = slices.iter().all(|it| !matches!(it, Some(None)));
-            let is_open = !matches!(&sink, Sink::Exact(it) if !it.is_standard_layout())
-                && !matches!(&sink, Sink::Lazy(it) if !it.is_standard_layout());
-            match seed.as_slice().filter(|seed| is_dense && is_open && seed.len() == shape.size()) {
-                Some(seed) => {
-                    let Some((mut sum, adds)) = target(sink, shape) else { return };
-                    let [a, b] = slices.map(|it| it.flatten().unwrap_or(seed));
-                    let sum = sum.as_slice_mut().expect("its layout is standard").iter_mut();
-                    let terms =
-                        (seed.iter().zip(a).zip(b)).map(|((&g, &a), &b)| term::<Op, A, 1>(g, a, b));
-                    match adds {
-                        true => sum.zip(terms).for_each(|(sum, term)| *sum = *sum + term),
-                        false => sum.zip(terms).for_each(|(sum, term)| *sum = term),
-                    }
-                }
-                None => {
-                    let mut copy = pool::copy(seed);
-                    scale::<Op, A, D, 1>(&mut copy, read);
-                    give_summed(sink, shape, copy);
-                }
-            }
-        });
-    }
-
-    fn pull<Op: Arithmetic, D: Rank>(
-        self,
-        mut seed: Array<A, D>,
-        left: ArraySink<A, L>,
-        right: ArraySink<A, R>,
-    ) {
-        let shape = seed.raw_dim();
-        match [self.wanted[0] && is_wanted(&left), self.wanted[1] && is_wanted(&right)] {
-            [true, both] => {
-                if both {
-                    self.pull_right::<Op, D>(&seed, right);
-                }
-                self.read::<Op, D>(0, &shape, |read| scale::<Op, A, D, 0>(&mut seed, read));
-                give_summed(left, &self.shapes.0, seed);
-            }
-            [false, true] => {
-                self.read::<Op, D>(1, &shape, |read| scale::<Op, A, D, 1>(&mut seed, read));
-                give_summed(right, &self.shapes.1, seed);
-            }
-            [false, false] => pool::recycle(seed),
-        }
-    }
-}
-
-/// What one element of the seed gives an operand. An operand that it does not read may be anything.
-#[inline(always)]
-fn term<Op: Arithmetic, A: Scalar, const SIDE: usize>(seed: A, left: A, right: A) -> A {
-    A::terms::<Op>(seed, left, right)[SIDE]
-}
-
-/// Turns a seed into the terms for one operand.
-fn scale<Op: Arithmetic, A: Scalar, D: Rank, const SIDE: usize>(
-    seed: &mut ArrayRef<A, D>,
-    read: Read<A, D>,
-) {
-    let term = term::<Op, A, SIDE>;
-    match read {
-        [None, None] if SIDE == 0 || Op::ADDS => {}
-        [None, None] => seed.mapv_inplace(|g| term(g, g, g)),
-        [Some(a), Some(b)] => {
-            Zip::from(seed).and(a).and(b).for_each(|g, &a, &b| *g = term(*g, a, b))
-        }
-        [Some(only), None] | [None, Some(only)] => match only.first() {
-            Some(&x) if only.strides().iter().all(|&stride| stride == 0) => {
-                seed.mapv_inplace(|g| term(g, x, x));
-            }
-            _ => seed.zip_mut_with(&only, |g, &x| *g = term(*g, x, x)),
-        },
-    }
-}
+use ndarray::{Array, ArrayBase, ArrayRef, DataMut, DataOwned, Dimension};
 
 /// ndarray's own panic names neither shape.
 #[track_caller]
@@ -221,11 +69,11 @@ fn operate<
         record.right = keeps_right.then(|| right.with_array(|it| Kept::of(it, tape)));
         plain(left, right)
     };
-    let back = reverse::<Op, A, D, L::Slot, R::Slot>(record, value.raw_dim(), tape);
+    let back = operated::<Op, A, D, L::Slot, R::Slot>(record, value.raw_dim(), tape);
     (value, back)
 }
 
-fn reverse<
+fn operated<
     't,
     Op: Arithmetic,
     A: Scalar,
@@ -238,12 +86,21 @@ fn reverse<
     tape: &'t Tape,
 ) -> Back2<'t, Array<A, D>, L, R> {
     let shape = tape.own(shape);
-    record2(tape, move |seed, (left, right)| {
-        if let Some(seed) = shaped(seed, shape) {
-            L::as_array(left, |left| {
-                R::as_array(right, |right| record.pull::<Op, D>(seed, left, right))
-            });
-        }
+    record2(tape, move |way, (left, right)| {
+        L::as_array(left, |mut left| {
+            R::as_array(right, |mut right| match way {
+                Way::Pull(seed, bend) => {
+                    if let Some(terms) =
+                        record.heeded::<Op>(bend).and_then(|it| it.exchange_whole(&seed))
+                    {
+                        record.add_terms::<D>(terms, left.reborrow(), right.reborrow());
+                    }
+                    record.pull::<Op, D>(shaped(seed, shape)?, left, right);
+                    None
+                }
+                Way::Push(bend) => record.push::<Op, D>(shape, left, right, bend),
+            })
+        })
     })
 }
 
@@ -274,8 +131,7 @@ macro_rules! operator {
     };
 }
 
-type Negated<'t, A, D, Slot> =
-    Overloaded<&'t dyn Fn(Array<A, D>, (Sink<'_, Slot>,)), (), Whole, true>;
+type Negated<'t, A, D, Slot> = Overloaded<First<'t, Array<A, D>, Slot>, (), Whole, true>;
 
 macro_rules! operators {
     ($([$($generics:tt)*] $Array:ty;)*) => {$(
@@ -289,9 +145,9 @@ macro_rules! operators {
                 self,
                 right: Unary,
                 plain: fn(Self, Unary) -> ArrayBase<O, D>,
-                _: Call<'t>,
+                call: Call<'t>,
             ) -> (ArrayBase<O, D>, Negated<'t, A, D, Self::Slot>, (), Whole) {
-                (plain(self, right), Overloaded(&negate::<A, D, Self::Slot>, PhantomData), (), Whole)
+                (plain(self, right), Overloaded(negated::<A, D, Self::Slot>(call.tape), PhantomData), (), Whole)
             }
         }
     )*};
@@ -303,34 +159,41 @@ operators! {
     [D: Rank] &'r ArrayRef<A, D>;
 }
 
-fn negate<A: Scalar, D: Rank, S: SideSlot<A, Dim = D> + ?Sized>(
-    seed: Array<A, D>,
-    (sink,): (Sink<'_, S>,),
-) {
-    S::as_array(sink, |sink| give(sink, -seed));
+fn negated<A: Scalar, D: Rank, S: SideSlot<A, Dim = D> + ?Sized>(
+    tape: &Tape,
+) -> First<'_, Array<A, D>, S> {
+    First::new(
+        tape,
+        linear!(
+            |seed: Array<A, D>, sink| S::as_array(sink, |sink| give(sink, -seed)),
+            S::as_array(sink, |sink| -sink.copied())
+        ),
+    )
 }
 
-fn reverse_update<
-    't,
-    Op: Arithmetic,
-    A: Scalar,
-    L: SideSlot<A> + ?Sized,
-    R: SideSlot<A> + ?Sized,
->(
+fn updated<'t, Op: Arithmetic, A: Scalar, L: SideSlot<A> + ?Sized, R: SideSlot<A> + ?Sized>(
     record: Record<'t, A, L::Dim, R::Dim>,
     tape: &'t Tape,
 ) -> Back2<'t, (), L, R> {
-    let shape = &record.shapes.0;
-    record2(tape, move |(), (left, right)| {
-        L::as_array(left, |left| {
-            let Some(mut seed) = super::adjoint::open_unless_zero(left, shape) else { return };
-            R::as_array(right, |right| {
-                if record.wanted[1] && is_wanted(&right) {
-                    record.pull_right::<Op, L::Dim>(&seed, right);
+    record2(tape, move |way, (left, right)| {
+        L::as_array(left, |mut left| {
+            R::as_array(right, |mut right| match way {
+                Way::Pull((), bend) => {
+                    let terms =
+                        record.heeded::<Op>(bend).and_then(|it| it.exchange_whole(&left.copied()));
+                    record.pull_in_place::<Op>(left.reborrow(), right.reborrow());
+                    if let Some(terms) = terms {
+                        record.add_terms::<L::Dim>(terms, left, right);
+                    }
+                }
+                Way::Push(bend) => {
+                    let tangent =
+                        record.push::<Op, L::Dim>(&record.shapes.0, left.reborrow(), right, bend);
+                    put(left, tangent);
                 }
             });
-            record.read::<Op, L::Dim>(0, shape, |read| scale::<Op, A, L::Dim, 0>(&mut seed, read));
         });
+        None
     })
 }
 
@@ -348,7 +211,7 @@ macro_rules! assignments {
                 record.left = keeps_left.then(|| Kept::of(self.view(), call.tape));
                 record.right = keeps_right.then(|| right.with_array(|it| Kept::of(it, call.tape)));
                 plain(self, right);
-                let back = reverse_update::<Op, A, Self::Slot, R::Slot>(record, call.tape);
+                let back = updated::<Op, A, Self::Slot, R::Slot>(record, call.tape);
                 ((), Overloaded(back, PhantomData), (), Default::default())
             }
         }

@@ -28,15 +28,23 @@ struct Grid<D> {
 impl<D: Rank> Grid<D> {
     /// Only whole blocks.
     fn of(shape: &D, size: D, step: D) -> Self {
-        let count = |at: usize| shape[at].saturating_sub(size[at]) / step[at].max(1) + 1;
+        let count = |at: usize| {
+            shape[at].checked_sub(size[at]).map_or(0, |rest| rest / step[at].max(1) + 1)
+        };
         Grid { counts: axes_of(shape, count), size, step }
     }
 
     /// Its blocks are whole in every axis but one.
     fn along(shape: &D, axis: Axis, size: usize, step: usize) -> Self {
         let only = |value: usize| axes_of(shape, |at| if at == axis.0 { value } else { shape[at] });
-        let counts = axes_of(shape, |at| if at == axis.0 { usize::MAX } else { 1 });
-        Grid { size: only(size), step: only(step), counts }
+        Grid::of(shape, only(size), only(step))
+    }
+
+    /// The last may be short.
+    fn chunks(shape: &D, axis: Axis, size: usize) -> Self {
+        let mut grid = Grid::along(shape, axis, size, size);
+        grid.counts[axis.0] = shape[axis.0].div_ceil(size);
+        grid
     }
 
     fn lanes(shape: &D, axis: Axis) -> Self {
@@ -80,11 +88,7 @@ impl<G: Tangent, D: Rank, E: Rank> Carry<Vec<Array<G, E>>> for Parts<G, D, E> {
     }
 
     fn fetch(&mut self, _: Vec<Array<G, E>>) -> Vec<Array<G, E>> {
-        let count = |at: usize| {
-            self.grid.counts[at].min(self.whole.shape()[at].div_ceil(self.grid.step[at].max(1)))
-        };
-        let count = (0..self.whole.ndim()).map(count).product();
-        (0..count).map(|at| super::pool::copy(self.part(at))).collect()
+        (0..self.grid.counts.size()).map(|at| super::pool::copy(self.part(at))).collect()
     }
 }
 
@@ -145,7 +149,7 @@ producers!(Producers<&Self, Reads> -> Items by viewed {
     differentiable_axis_iter = axis_iter(axis: Axis) -> AxisIter<'_, A, D::Smaller>, of D::Smaller, where [D: RemoveAxis]
         |shape| Grid::along(shape, axis, 1, 1), section, axis;
     differentiable_axis_chunks_iter = axis_chunks_iter(axis: Axis, size: usize) -> AxisChunksIter<'_, A, D>, of D, where []
-        |shape| Grid::along(shape, axis, size, size), block, axis;
+        |shape| Grid::chunks(shape, axis, size), block, axis;
     differentiable_exact_chunks = exact_chunks(size: impl IntoDimension<Dim = D> => into_dimension)
         -> ExactChunks<'_, A, D>, of D, where []
         |shape| Grid::of(shape, size.clone(), size), block, Axis(0);
@@ -176,7 +180,7 @@ producers!(MutableProducers<&mut Self, Writes> -> ItemsMut by lent {
     differentiable_axis_iter_mut = axis_iter_mut(axis: Axis) -> AxisIterMut<'_, A, D::Smaller>, of D::Smaller, where [D: RemoveAxis]
         |shape| Grid::along(shape, axis, 1, 1), section, axis;
     differentiable_axis_chunks_iter_mut = axis_chunks_iter_mut(axis: Axis, size: usize) -> AxisChunksIterMut<'_, A, D>, of D, where []
-        |shape| Grid::along(shape, axis, size, size), block, axis;
+        |shape| Grid::chunks(shape, axis, size), block, axis;
     differentiable_exact_chunks_mut = exact_chunks_mut(size: impl IntoDimension<Dim = D> => into_dimension)
         -> ExactChunksMut<'_, A, D>, of D, where []
         |shape| Grid::of(shape, size.clone(), size), block, Axis(0);

@@ -1,12 +1,15 @@
 //! `dot`, with every operand as a matrix.
 
-use super::adjoint::{from_list, into_list, is_wanted, open, shaped, target};
-use super::backs::{Back2, record2};
+use super::adjoint::{
+    from_list, give, into_list, is_wanted, open, open_unless_zero, shaped, target,
+};
 use super::kept::Kept;
+use super::tangents::conjugate;
 use super::{ArraySink, Rank, Scalar, pool};
 use crate::adjoint::slot::Sink;
 use crate::data::Tangent;
 use crate::rules::call::Call;
+use crate::sweep::{Back2, Way, record2};
 use crate::tape::Tape;
 use ndarray::linalg::Dot;
 use ndarray::{
@@ -70,13 +73,14 @@ fn matrix<S: Data, D: Dimension>(
     }
 }
 
-/// What the reverse sweep has of one factor.
-pub(super) struct Factor<'t, A, D> {
+/// What the sweeps have of one factor.
+struct Factor<'t, A, D> {
     shape: &'t D,
     /// The axis that it lacks, if it is a vector.
     missing: usize,
     is_wanted: bool,
     is_transposed: bool,
+    /// Its conjugate, if the other factor is varied.
     kept: Option<Kept<'t, A, D>>,
 }
 
@@ -90,12 +94,7 @@ impl<A, D> Copy for Factor<'_, A, D> {}
 
 impl<'t, A: Scalar, D: Rank> Factor<'t, A, D> {
     /// `wanted` is for the left factor and the right one, and `side` says which this is.
-    pub(super) fn new(
-        array: &ArrayRef<A, D>,
-        side: usize,
-        wanted: [bool; 2],
-        tape: &'t Tape,
-    ) -> Self {
+    fn new(array: &ArrayRef<A, D>, side: usize, wanted: [bool; 2], tape: &'t Tape) -> Self {
         let keep = || match A::IS_REAL {
             true => Kept::of(array, tape),
             false => Kept::of(array.mapv(A::conjugate), tape),
@@ -109,8 +108,16 @@ impl<'t, A: Scalar, D: Rank> Factor<'t, A, D> {
         }
     }
 
-    fn adjoint(self) -> Option<ArrayView2<'t, A>> {
-        Some(matrix(self.kept?.view(), self.missing)?.reversed_axes())
+    fn conjugate(self) -> Option<ArrayView2<'t, A>> {
+        matrix(self.kept?.view(), self.missing)
+    }
+
+    /// The conjugate of its tangent, unless that is a lazy zero.
+    fn tangent(self, sink: ArraySink<A, D>) -> Option<Array2<A>> {
+        let tangent = open_unless_zero(sink, self.shape).filter(|_| self.is_wanted)?;
+        let mut tangent = pool::copy(&matrix(tangent, self.missing)?);
+        conjugate(&mut tangent);
+        Some(tangent)
     }
 
     /// Adds `a b` to its adjoint.
@@ -130,16 +137,123 @@ impl<'t, A: Scalar, D: Rank> Factor<'t, A, D> {
     }
 }
 
-pub(super) fn pull_product<A: Scalar, D: Rank, E: Rank>(
-    seed: ArrayView2<A>,
-    (left, left_sink): (Factor<A, D>, ArraySink<A, D>),
-    (right, right_sink): (Factor<A, E>, ArraySink<A, E>),
-) {
-    if let Some(other) = right.adjoint().filter(|_| left.is_wanted && is_wanted(&left_sink)) {
-        left.add(left_sink, seed, other);
+pub(super) struct Product<'t, A, D, E>(Factor<'t, A, D>, Factor<'t, A, E>);
+
+impl<A, D, E> Clone for Product<'_, A, D, E> {
+    fn clone(&self) -> Self {
+        *self
     }
-    if let Some(other) = left.adjoint().filter(|_| right.is_wanted && is_wanted(&right_sink)) {
-        right.add(right_sink, other, seed);
+}
+
+impl<A, D, E> Copy for Product<'_, A, D, E> {}
+
+/// The conjugates of the factors' tangents.
+type Tangents<A> = [Option<Array2<A>>; 2];
+
+impl<'t, A: Scalar, D: Rank, E: Rank> Product<'t, A, D, E> {
+    pub(super) fn new(
+        a: &ArrayRef<A, D>,
+        b: &ArrayRef<A, E>,
+        wanted: [bool; 2],
+        tape: &'t Tape,
+    ) -> Self {
+        Product(Factor::new(a, 0, wanted, tape), Factor::new(b, 1, wanted, tape))
+    }
+
+    /// Whether the result has the rows of the product, and its columns.
+    fn has(self) -> [bool; 2] {
+        [self.0.shape.ndim() == 2, self.1.shape.ndim() == 2]
+    }
+
+    pub(super) fn shape(self) -> Ix2 {
+        let [rows, columns] = self.has();
+        Ix2(if rows { self.0.shape[0] } else { 1 }, if columns { self.1.shape[1] } else { 1 })
+    }
+
+    pub(super) fn pull(self, seed: ArrayView2<A>, left: ArraySink<A, D>, right: ArraySink<A, E>) {
+        self.pull_by([self.0.conjugate(), self.1.conjugate()], seed, left, right);
+    }
+
+    /// `a` and `b` stand for the conjugates of the factors.
+    fn pull_by(
+        self,
+        [a, b]: [Option<ArrayView2<A>>; 2],
+        seed: ArrayView2<A>,
+        left: ArraySink<A, D>,
+        right: ArraySink<A, E>,
+    ) {
+        if let Some(b) = b.filter(|_| self.0.is_wanted && is_wanted(&left)) {
+            self.0.add(left, seed, b.reversed_axes());
+        }
+        if let Some(a) = a.filter(|_| self.1.is_wanted && is_wanted(&right)) {
+            self.1.add(right, a.reversed_axes(), seed);
+        }
+    }
+
+    pub(super) fn tangents(self, left: ArraySink<A, D>, right: ArraySink<A, E>) -> Tangents<A> {
+        [self.0.tangent(left), self.1.tangent(right)]
+    }
+
+    pub(super) fn push(self, [da, db]: &Tangents<A>) -> Array2<A> {
+        let mut sum = pool::filled(self.shape(), A::lazy_zero());
+        if let Some((da, b)) = da.as_ref().zip(self.1.conjugate()) {
+            A::multiply(da.view(), b, sum.view_mut(), true);
+        }
+        if let Some((a, db)) = self.0.conjugate().zip(db.as_ref()) {
+            A::multiply(a, db.view(), sum.view_mut(), true);
+        }
+        conjugate(&mut sum);
+        sum
+    }
+
+    /// Those of second order: what each factor gains through the other's tangent.
+    pub(super) fn terms(
+        self,
+        seed: Array2<A>,
+        tangents: &Tangents<A>,
+    ) -> (Array<A, D>, Array<A, E>) {
+        let (mut left, mut right) = Tangent::lazy_zero();
+        if let Some(seed) = shaped(seed, &self.shape()) {
+            let tangents = tangents.each_ref().map(|it| it.as_ref().map(|it| it.view()));
+            self.pull_by(tangents, seed.view(), Sink::Lazy(&mut left), Sink::Lazy(&mut right));
+        }
+        (left, right)
+    }
+
+    fn sweep(
+        self,
+        way: Way<D::Product>,
+        mut left: ArraySink<A, D>,
+        mut right: ArraySink<A, E>,
+    ) -> Option<D::Product>
+    where
+        D: Factors<A, E>,
+    {
+        let curves = self.0.is_wanted && self.1.is_wanted;
+        match way {
+            Way::Pull(seed, bend) => {
+                let seed = D::matrix(seed);
+                if let Some((first, second)) =
+                    bend.filter(|_| curves).and_then(|it| it.exchange_whole(&seed))
+                {
+                    give(left.reborrow(), first);
+                    give(right.reborrow(), second);
+                }
+                let seed = shaped(seed, &self.shape())?;
+                self.pull(seed.view(), left, right);
+                pool::recycle(seed);
+                None
+            }
+            Way::Push(bend) => {
+                let tangents = self.tangents(left, right);
+                if let Some(curvature) = bend.filter(|_| curves) {
+                    curvature.bend_whole(|seed: &Array2<A>| self.terms(seed.clone(), &tangents));
+                }
+                let tangent = self.push(&tangents);
+                tangents.into_iter().flatten().for_each(pool::recycle);
+                Some(D::result(tangent, self.has()))
+            }
+        }
     }
 }
 
@@ -162,14 +276,8 @@ extension! {
                 false => pool::scratch(shape),
             };
             A::multiply(a, b, product.view_mut(), false);
-            let wanted = [call.wants(0), call.wants(1)];
-            let (left, right) = (Factor::new(self, 0, wanted, call.tape), Factor::new(other, 1, wanted, call.tape));
-            let back = record2(call.tape, move |seed, (left_sink, right_sink)| {
-                if let Some(seed) = shaped(D::matrix(seed), &shape) {
-                    pull_product(seed.view(), (left, left_sink), (right, right_sink));
-                    pool::recycle(seed);
-                }
-            });
+            let factors = Product::new(self, other, [call.wants(0), call.wants(1)], call.tape);
+            let back = record2(call.tape, move |way, (left, right)| factors.sweep(way, left, right));
             (D::result(product, has), back)
         }
     }

@@ -1,13 +1,15 @@
 //! Sums, products, moments and differences, of all elements or along an axis.
 
-use super::adjoint::{give, open, shaped, target};
-use super::backs::First;
+use super::adjoint::{full, give, open_unless_zero, shaped, target, total_of};
+use super::backs::{First, linear};
 use super::kept::Kept;
+use super::lanes::{Moment, Product, as_one_lane, by_lanes};
+use super::tangents::{bent, times};
 use super::{ArraySink, Rank, Scalar, pool};
 use crate::data::Real;
 use crate::rules::call::Call;
-use crate::tape::Tape;
-use ndarray::{Array, ArrayRef, ArrayView1, ArrayViewMut1, Axis, RemoveAxis, Slice, Zip};
+use crate::sweep::Way;
+use ndarray::{Array, ArrayRef, Axis, RemoveAxis, Slice, Zip};
 use num_traits::FromPrimitive;
 
 type Reduced<'t, G, A, D> = First<'t, G, ArrayRef<A, D>>;
@@ -42,79 +44,69 @@ fn spread_along<A: Scalar, D: Rank + RemoveAxis>(
     pool::recycle(seed);
 }
 
-/// `pull` gets each lane's seed unless that is zero, the lane, and the lane's adjoint.
-fn by_lanes<'t, A: Scalar, D: Rank + RemoveAxis>(
-    array: &ArrayRef<A, D>,
+/// The transpose of [`spread_along`].
+fn gather_along<A: Scalar, D: Rank + RemoveAxis>(
+    sink: ArraySink<A, D>,
+    (shape, axis): &(D, Axis),
+    count: usize,
+) -> Option<Array<A, D::Smaller>> {
+    Some(open_unless_zero(sink, shape)?.sum_axis(*axis).mapv_into(|sum| sum / A::of_count(count)))
+}
+
+/// Through the running `products` of `factors` along `axis`.
+fn sweep_products<A: Scalar, D: Rank>(
+    way: Way<Array<A, D>>,
+    mut sink: ArraySink<A, D>,
+    [factors, products]: [&ArrayRef<A, D>; 2],
     axis: Axis,
-    tape: &'t Tape,
-    pull: impl Fn(A, ArrayView1<A>, ArrayViewMut1<A>) + Copy + 't,
-) -> Along<'t, A, D> {
-    let kept = Kept::of(array, tape);
-    First::new(tape, move |seed, sink| {
-        let (array, shape) = (kept.view(), kept.view().raw_dim());
-        if let Some((seed, mut sum)) =
-            shaped(seed, &shape.remove_axis(axis)).zip(open(sink, &shape))
-        {
-            Zip::from(&seed).and(array.lanes(axis)).and(sum.lanes_mut(axis)).for_each(
-                |&g: &A, lane, sum| {
-                    if !g.is_zero() {
-                        pull(g, lane, sum);
-                    }
-                },
-            );
+) -> Option<Array<A, D>> {
+    let shape = factors.raw_dim();
+    let lanes = || Zip::from(factors.lanes(axis)).and(products.lanes(axis));
+    let scaled = |g: A, by: A| times(g, by.conjugate());
+    match way {
+        Way::Pull(seed, bend) => {
+            if let Some(terms) = bend.and_then(|it| it.exchange_whole(&seed)) {
+                give(sink.reborrow(), terms);
+            }
+            let mut seed = shaped(seed, &shape)?;
+            lanes().and(seed.lanes_mut(axis)).for_each(|factors, products, mut g| {
+                for at in (1..g.len()).rev() {
+                    g[at - 1] = g[at - 1] + scaled(g[at], factors[at]);
+                    g[at] = scaled(g[at], products[at - 1]);
+                }
+            });
+            give(sink, seed);
+            None
         }
-    })
-}
-
-/// As [`by_lanes`], with all the elements as one lane.
-fn as_one_lane<'t, A: Scalar, D: Rank>(
-    array: &ArrayRef<A, D>,
-    tape: &'t Tape,
-    pull: impl Fn(A, ArrayView1<A>, ArrayViewMut1<A>) + Copy + 't,
-) -> Reduced<'t, A, A, D> {
-    let kept = Kept::of(array, tape);
-    First::new(tape, move |seed: A, sink| {
-        if !seed.is_zero() {
-            let array = kept.view();
-            let mut terms = pool::filled(ndarray::Ix1(array.len()), A::lazy_zero());
-            pull(seed, array.flatten().view(), terms.view_mut());
-            give(sink, super::adjoint::from_list(super::adjoint::into_list(terms)));
+        Way::Push(bend) => {
+            let mut tangent = full(sink.copied(), &shape);
+            let of_factors = bend.map(|curvature| (curvature, tangent.clone()));
+            lanes().and(tangent.lanes_mut(axis)).for_each(|factors, products, mut d| {
+                for at in 1..d.len() {
+                    d[at] = times(d[at - 1], factors[at]) + times(d[at], products[at - 1]);
+                }
+            });
+            if let Some((curvature, of_factors)) = of_factors {
+                curvature.bend_whole(|seed: &Array<A, D>| {
+                    let mut terms = full(seed.clone(), &shape);
+                    let all = lanes().and(of_factors.lanes(axis)).and(tangent.lanes(axis));
+                    // The loop of the reverse sweep, on a running adjoint and its tangent.
+                    all.and(terms.lanes_mut(axis)).for_each(|x, y, dx, dy, mut g| {
+                        let mut moved = A::lazy_zero();
+                        for at in (1..g.len()).rev() {
+                            let adjoint = g[at];
+                            g[at - 1] = g[at - 1] + scaled(adjoint, x[at]);
+                            g[at] = scaled(moved, y[at - 1]) + bent(adjoint, dy[at - 1]);
+                            moved = scaled(moved, x[at]) + bent(adjoint, dx[at]);
+                        }
+                        g.first_mut().into_iter().for_each(|first| *first = moved);
+                    });
+                    terms
+                });
+            }
+            Some(tangent)
         }
-    })
-}
-
-/// It divides by nothing, so it is right where a factor is zero.
-fn pull_product<A: Scalar>(seed: A, factors: ArrayView1<A>, mut sum: ArrayViewMut1<A>) {
-    let running =
-        |product: &mut A, &factor: &A| Some(core::mem::replace(product, *product * factor));
-    let before: Vec<A> = factors.iter().scan(A::one(), running).collect();
-    let mut behind = A::one();
-    for at in (0..factors.len()).rev() {
-        sum[at] = sum[at] + seed * (before[at] * behind).conjugate();
-        behind = behind * factors[at];
     }
-}
-
-/// For the variance, or for its root.
-fn pull_moment<F: Real>(
-    seed: F,
-    ddof: F,
-    is_root: bool,
-    lane: ArrayView1<F>,
-    mut sum: ArrayViewMut1<F>,
-) {
-    let count = F::of_count(lane.len());
-    // The second pass takes out the rounding of the first, which a large mean would magnify.
-    let rough = lane.sum() / count;
-    let rest = lane.fold(F::zero(), |sum, &x| sum + (x - rough)) / count;
-    let offset = |x: F| x - rough - rest;
-    let scale = match is_root {
-        true => {
-            seed / (lane.fold(F::zero(), |sum, &x| sum + offset(x).powi(2)) * (count - ddof)).sqrt()
-        }
-        false => (seed + seed) / (count - ddof),
-    };
-    sum.zip_mut_with(&lane, |sum, &x| *sum += scale * offset(x));
 }
 
 macro_rules! moments {
@@ -124,14 +116,12 @@ macro_rules! moments {
                 fn $twin['t](&self, ddof: F, call: Call<'t>) -> (F, Reduced<'t, F, F, D>)
                     where [F: FromPrimitive]
                 {
-                    let pull = move |seed, lane: ArrayView1<F>, sum: ArrayViewMut1<F>| pull_moment(seed, ddof, $is_root, lane, sum);
-                    (self.$all(ddof), as_one_lane(self, call.tape, pull))
+                    (self.$all(ddof), as_one_lane(self, call.tape, Moment::<F, $is_root> { ddof }))
                 }
                 fn $twin_along['t](&self, axis: Axis, ddof: F, call: Call<'t>) -> (Array<F, D::Smaller>, Along<'t, F, D>)
                     where [F: FromPrimitive, D: RemoveAxis]
                 {
-                    let pull = move |seed, lane: ArrayView1<F>, sum: ArrayViewMut1<F>| pull_moment(seed, ddof, $is_root, lane, sum);
-                    (self.$along(axis, ddof), by_lanes(self, axis, call.tape, pull))
+                    (self.$along(axis, ddof), by_lanes(self, axis, call.tape, Moment::<F, $is_root> { ddof }))
                 }
             )*}
         }
@@ -147,30 +137,37 @@ extension! {
     Reductions<A: Scalar, D: Rank> for ArrayRef<A, D> {
         fn differentiable_sum['t](&self, call: Call<'t>) -> (A, Reduced<'t, A, A, D>) {
             let shape = call.tape.own(self.raw_dim());
-            (self.sum(), First::new(call.tape, move |seed, sink| spread(sink, shape, seed)))
+            let back = First::new(call.tape, linear!(
+                |seed, sink| spread(sink, shape, seed),
+                total_of(&open_unless_zero(sink, shape)?)
+            ));
+            (self.sum(), back)
         }
 
         fn differentiable_mean['t](&self, call: Call<'t>) -> (Option<A>, Reduced<'t, Option<A>, A, D>)
             where [A: FromPrimitive]
         {
             let shape = call.tape.own(self.raw_dim());
-            let back = First::new(call.tape, move |seed: Option<A>, sink| {
-                if let Some(seed) = seed {
-                    spread(sink, shape, seed / A::of_count(shape.size()));
-                }
-            });
-            (self.mean(), back)
+            let back = First::new(call.tape, linear!(
+                |seed: Option<A>, sink| spread(sink, shape, seed? / A::of_count(shape.size())),
+                Some(total_of(&open_unless_zero(sink, shape)?) / A::of_count(shape.size()))
+            ));
+            (self.mean(), back.only_if(!self.is_empty()))
         }
 
         fn differentiable_product['t](&self, call: Call<'t>) -> (A, Reduced<'t, A, A, D>) {
-            (self.product(), as_one_lane(self, call.tape, pull_product))
+            (self.product(), as_one_lane(self, call.tape, Product))
         }
 
         fn differentiable_sum_axis['t](&self, axis: Axis, call: Call<'t>)
             -> (Array<A, D::Smaller>, Along<'t, A, D>) where [D: RemoveAxis]
         {
             let lanes = call.tape.own((self.raw_dim(), axis));
-            (self.sum_axis(axis), First::new(call.tape, move |seed, sink| spread_along(seed, sink, lanes, 1)))
+            let back = First::new(call.tape, linear!(
+                |seed, sink| spread_along(seed, sink, lanes, 1),
+                gather_along(sink, lanes, 1)?
+            ));
+            (self.sum_axis(axis), back)
         }
 
         fn differentiable_mean_axis['t](&self, axis: Axis, call: Call<'t>)
@@ -178,18 +175,17 @@ extension! {
             where [A: FromPrimitive, D: RemoveAxis]
         {
             let lanes = call.tape.own((self.raw_dim(), axis));
-            let back = First::new(call.tape, move |seed: Option<_>, sink| {
-                if let Some(seed) = seed {
-                    spread_along(seed, sink, lanes, lanes.0[axis.0]);
-                }
-            });
-            (self.mean_axis(axis), back)
+            let back = First::new(call.tape, linear!(
+                |seed: Option<_>, sink| spread_along(seed?, sink, lanes, lanes.0[lanes.1.0]),
+                gather_along(sink, lanes, lanes.0[lanes.1.0])
+            ));
+            (self.mean_axis(axis), back.only_if(self.len_of(axis) > 0))
         }
 
         fn differentiable_product_axis['t](&self, axis: Axis, call: Call<'t>)
             -> (Array<A, D::Smaller>, Along<'t, A, D>) where [D: RemoveAxis]
         {
-            (self.product_axis(axis), by_lanes(self, axis, call.tape, pull_product))
+            (self.product_axis(axis), by_lanes(self, axis, call.tape, Product))
         }
 
         fn differentiable_cumprod['t](&self, axis: Axis, call: Call<'t>)
@@ -197,28 +193,18 @@ extension! {
         {
             let value = self.cumprod(axis);
             let (factors, products) = (Kept::of(self, call.tape), Kept::of(&value, call.tape));
-            let back = First::new(call.tape, move |seed, sink| {
-                let (factors, products) = (factors.view(), products.view());
-                let Some(mut seed) = shaped(seed, &factors.raw_dim()) else { return };
-                let scaled = |g: A, by: A| if g.is_zero() { g } else { g * by.conjugate() };
-                let lanes = Zip::from(seed.lanes_mut(axis)).and(factors.lanes(axis)).and(products.lanes(axis));
-                lanes.for_each(|mut g, factors, products| {
-                    for at in (1..g.len()).rev() {
-                        g[at - 1] = g[at - 1] + scaled(g[at], factors[at]);
-                        g[at] = scaled(g[at], products[at - 1]);
-                    }
-                });
-                give(sink, seed);
+            let back = First::new(call.tape, move |way, sink| {
+                sweep_products(way, sink, [&factors.view(), &products.view()], axis)
             });
             (value, back)
         }
 
-        fn differentiable_diff['t](&self, times: usize, axis: Axis, call: Call<'t>)
+        fn differentiable_diff['t](&self, order: usize, axis: Axis, call: Call<'t>)
             -> (Array<A, D>, Reduced<'t, Array<A, D>, A, D>)
         {
-            let value = self.diff(times, axis);
+            let value = self.diff(order, axis);
             let shape = call.tape.own(value.raw_dim());
-            let back = First::new(call.tape, move |seed, sink| {
+            let back = First::new(call.tape, linear!(|seed, sink| {
                 let widen = |later: Array<A, D>, _| {
                     let mut shape = later.raw_dim();
                     shape[axis.0] += 1;
@@ -228,10 +214,12 @@ extension! {
                     pool::recycle(later);
                     earlier
                 };
-                if let Some(seed) = shaped(seed, shape) {
-                    give(sink, (0..times).fold(seed, widen));
-                }
-            });
+                give(sink, (0..order).fold(shaped(seed, shape)?, widen));
+            }, {
+                let mut wider = shape.clone();
+                wider[axis.0] += order;
+                open_unless_zero(sink, &wider)?.diff(order, axis)
+            }));
             (value, back)
         }
     }

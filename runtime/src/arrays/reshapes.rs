@@ -1,11 +1,13 @@
 //! The same elements in another shape, in a slice, or in a copy.
 
 use super::adjoint::{from_list, give, into_list, padded, shaped};
-use super::backs::{First, Of, Seed};
+use super::backs::{First, Of, Seed, linear};
 use super::headers::lens;
+use super::tangents::relisted;
 use super::views::{Loan, Viewed, axes_of, lent};
 use super::walk::Walk;
 use super::{Rank, Storage};
+use crate::adjoint::slot::Slot;
 use crate::data::{Differentiable, ErrorTangent, Tangent, TangentOf};
 use crate::rules::call::{Call, Takes, Writes};
 use crate::rules::clones::Original;
@@ -21,23 +23,36 @@ const GAPS: &str = "cannot differentiate a mutable reshape or slice of an array 
 
 pub(super) type Fallible<G> = Result<G, ErrorTangent>;
 
+/// A lazy array of `shape` with the shape `to`, both read in `order`.
+fn reshape<G: Tangent, D: Rank, E: Rank>(
+    lazy: Array<G, D>,
+    shape: &D,
+    to: &E,
+    order: Order,
+) -> Option<Array<G, E>> {
+    if order.is_row_major() {
+        return Some(relisted(lazy));
+    }
+    let turned = axes_of(to, |at| to[to.ndim() - 1 - at]);
+    Some(
+        super::pool::shaped(turned, into_list(shaped(lazy, shape)?.reversed_axes()))
+            .reversed_axes(),
+    )
+}
+
 /// For a result with the elements of an array of `shape`, both read in `order`.
 fn reshaped<'t, G: Tangent, D: Rank, E: Rank>(
     (shape, to): &'t (D, E),
     order: Order,
     tape: &'t Tape,
 ) -> First<'t, Array<G, E>, ArrayRef<G, D>> {
-    First::new(tape, move |seed, sink| {
-        if order.is_row_major() {
-            give(sink, from_list(into_list(seed)));
-        } else if let Some(seed) = shaped(seed, to) {
-            let turned = axes_of(shape, |at| shape[shape.ndim() - 1 - at]);
-            give(
-                sink,
-                super::pool::shaped(turned, into_list(seed.reversed_axes())).reversed_axes(),
-            );
-        }
-    })
+    First::new(
+        tape,
+        linear!(
+            |seed, sink| give(sink, reshape(seed, to, shape, order)?),
+            reshape(sink.copied(), shape, to, order)?
+        ),
+    )
 }
 
 /// The same, for a result in an `Option` or a `Result`.
@@ -45,15 +60,29 @@ fn wrapped<'t, W: Wrapper, G: Tangent, D: Rank>(
     back: First<'t, W::Payload, ArrayRef<G, D>>,
     tape: &'t Tape,
 ) -> First<'t, W, ArrayRef<G, D>> {
-    First::new(tape, move |seed: W, sink| {
-        if let Some(seed) = seed.payload() {
-            back.call(seed, sink);
-        }
-    })
+    back.converted(tape, W::payload, W::wrap)
 }
 
-fn copied<'t, G: Tangent, D: Rank>(tape: &'t Tape) -> First<'t, Array<G, D>, ArrayRef<G, D>> {
-    First::new(tape, |seed, sink| give(sink, seed))
+/// A call that failed has no derivative.
+fn tried<'t, T, G, Root: Slot + ?Sized>(
+    result: Result<T, ShapeError>,
+    back: First<'t, G, Root>,
+) -> (Result<T, ShapeError>, First<'t, G, Root>) {
+    let back = back.only_if(result.is_ok());
+    (result, back)
+}
+
+pub(super) fn copied<'t, G: Tangent, D: Rank>(
+    tape: &'t Tape,
+) -> First<'t, Array<G, D>, ArrayRef<G, D>> {
+    First::new(tape, linear!(|seed, sink| give(sink, seed), sink.copied()))
+}
+
+/// For a result with all the elements in their order.
+pub(super) fn in_any_rank<'t, G: Tangent, D: Rank, E: Rank>(
+    tape: &'t Tape,
+) -> First<'t, Array<G, E>, ArrayRef<G, D>> {
+    First::new(tape, linear!(|seed, sink| give(sink, relisted(seed)), relisted(sink.copied())))
 }
 
 fn listed<'t, G: Tangent, D: Rank>(
@@ -61,9 +90,13 @@ fn listed<'t, G: Tangent, D: Rank>(
     tape: &'t Tape,
 ) -> First<'t, Vec<G>, ArrayRef<G, D>> {
     let walk = tape.own(walk);
-    First::new(tape, move |seed: Vec<G>, sink| {
-        give(sink, walk.restore(padded(from_list::<G, Ix1>(seed), walk.count())));
-    })
+    First::new(
+        tape,
+        linear!(
+            |seed, sink| give(sink, walk.restore(padded(from_list::<G, Ix1>(seed), walk.count()))),
+            walk.list(sink.copied())
+        ),
+    )
 }
 
 type Same<'t, A, D, E = D> = First<'t, Seed<A, E>, Of<A, D>>;
@@ -109,7 +142,7 @@ extension! {
         {
             let (shape, order) = ordered(shape);
             let back = reshaped(call.tape.own((self.raw_dim(), shape.clone())), order, call.tape);
-            (self.to_shape((shape, order)), wrapped(back, call.tape))
+            tried(self.to_shape((shape, order)), wrapped(back, call.tape))
         }
 
         fn differentiable_flatten['t](&self, call: Call<'t>) -> (CowArray<'_, A, Ix1>, Same<'t, A, D, Ix1>)
@@ -126,11 +159,12 @@ extension! {
         }
 
         fn differentiable_as_slice['t](&self, call: Call<'t>) -> (Option<&[A]>, Sliced<'t, A, D>) {
-            (self.as_slice(), wrapped(listed(Walk::of_map(self), call.tape), call.tape))
+            (self.as_slice(), self.differentiable_as_slice_memory_order(call).1.only_if(self.is_standard_layout()))
         }
 
         fn differentiable_as_slice_memory_order['t](&self, call: Call<'t>) -> (Option<&[A]>, Sliced<'t, A, D>) {
-            (self.as_slice_memory_order(), self.differentiable_as_slice(call).1)
+            let slice = self.as_slice_memory_order();
+            (slice, wrapped(listed(Walk::of_map(self), call.tape), call.tape).only_if(slice.is_some()))
         }
 
         fn differentiable_as_slice_mut['t](&mut self, call: Call<'t, Writes>)
@@ -155,7 +189,7 @@ extension! {
         fn differentiable_to_vec['t](&self, call: Call<'t>) -> (Vec<A>, First<'t, Vec<A::Tangent>, Of<A, Ix1>>)
             where [A: Clone]
         {
-            (self.to_vec(), First::new(call.tape, |seed, sink| give(sink, from_list(seed))))
+            (self.to_vec(), First::new(call.tape, linear!(|seed, sink| give(sink, from_list(seed)), into_list(sink.copied()))))
         }
     }
 }
@@ -166,8 +200,9 @@ extension! {
             -> (Result<ArrayBase<S, E::Dim>, ShapeError>, Reshaped<'t, S::Elem, D, E::Dim>)
         {
             let (shape, order) = ordered(shape);
-            let back = viewed_as::<S::Elem, _, _>((self.raw_dim(), shape.clone()), order, call.tape);
-            (self.into_shape_with_order((shape, order)), back)
+            let Viewed { back, lens } = viewed_as::<S::Elem, _, _>((self.raw_dim(), shape.clone()), order, call.tape);
+            let (result, back) = tried(self.into_shape_with_order((shape, order)), back);
+            (result, Viewed { back, lens })
         }
 
         fn differentiable_into_shape['t, E: IntoDimension<Dim: 'static>](self, shape: E, call: Call<'t, Takes>)
@@ -180,10 +215,10 @@ extension! {
         fn differentiable_into_dimensionality['t, E: Rank](self, call: Call<'t, Takes>)
             -> (Result<ArrayBase<S, E>, ShapeError>, Reshaped<'t, S::Elem, D, E>)
         {
-            let back = First::new(call.tape, |seed, sink| give(sink, from_list(into_list(seed))));
             let select = |it: super::headers::Erased<_, D>| it.into_dimensionality().expect("the array had that rank");
             let lens = lens(call.tape, call.tape.own(self.raw_dim()), false, select);
-            (self.into_dimensionality(), Viewed { back: wrapped(back, call.tape), lens })
+            let (result, back) = tried(self.into_dimensionality(), wrapped(in_any_rank(call.tape), call.tape));
+            (result, Viewed { back, lens })
         }
 
         fn differentiable_into_shape_clone['t, E: ShapeArg<Dim: 'static>](self, shape: E, call: Call<'t, Takes>)
@@ -192,7 +227,7 @@ extension! {
         {
             let (shape, order) = ordered(shape);
             let back = reshaped(call.tape.own((self.raw_dim(), shape.clone())), order, call.tape);
-            (self.into_shape_clone((shape, order)), wrapped(back, call.tape))
+            tried(self.into_shape_clone((shape, order)), wrapped(back, call.tape))
         }
 
         fn differentiable_into_flat['t](self, call: Call<'t, Takes>) -> (ArrayBase<S, Ix1>, Same<'t, S::Elem, D, Ix1>)
@@ -236,14 +271,14 @@ extension! {
                 "cannot differentiate the raw vector of an array that was sliced in place; use \
                  `to_owned` on it first"
             );
-            (raw, First::new(call.tape, move |(seed, _), sink| back.call(seed, sink)))
+            (raw, back.converted(call.tape, |(seed, _)| Some(seed), |list| (list, None)))
         }
 
         fn differentiable_into_raw_vec['t](self, call: Call<'t, Takes>)
             -> (Vec<A>, First<'t, Vec<A::Tangent>, Of<A, D>>)
         {
             let ((list, _), back) = self.differentiable_into_raw_vec_and_offset(call);
-            (list, First::new(call.tape, move |seed, sink| back.call((seed, None), sink)))
+            (list, back.converted(call.tape, |seed| Some((seed, None)), |(list, _)| list))
         }
     }
 }
@@ -251,7 +286,7 @@ extension! {
 extension! {
     ScalarRule<A: Differentiable> for Array<A, Ix0> {
         fn differentiable_into_scalar['t](self, call: Call<'t, Takes>) -> (A, First<'t, A::Tangent, Of<A, Ix0>>) {
-            (self.into_scalar(), First::new(call.tape, |seed, sink| give(sink, ndarray::arr0(seed))))
+            (self.into_scalar(), copied(call.tape).converted(call.tape, |seed| Some(ndarray::arr0(seed)), Array::into_scalar))
         }
     }
 }

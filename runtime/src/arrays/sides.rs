@@ -13,15 +13,15 @@ use num_complex::Complex;
 pub trait SideSlot<A: Tangent>: Slot {
     type Dim: Rank;
 
-    fn as_array(sink: Sink<'_, Self>, run: impl FnOnce(ArraySink<'_, A, Self::Dim>));
+    fn as_array<R>(sink: Sink<'_, Self>, run: impl FnOnce(ArraySink<'_, A, Self::Dim>) -> R) -> R;
 }
 
 impl<G: Tangent, D: Rank> SideSlot<G> for Array<G, D> {
     type Dim = D;
 
     #[inline]
-    fn as_array(sink: Sink<'_, Self>, run: impl FnOnce(ArraySink<'_, G, D>)) {
-        run(sink.open(()).map_or(Sink::None, Sink::Lazy));
+    fn as_array<R>(sink: Sink<'_, Self>, run: impl FnOnce(ArraySink<'_, G, D>) -> R) -> R {
+        run(sink.open(()).map_or(Sink::None, Sink::Lazy))
     }
 }
 
@@ -29,8 +29,8 @@ impl<G: Tangent, D: Rank> SideSlot<G> for ArrayRef<G, D> {
     type Dim = D;
 
     #[inline]
-    fn as_array(sink: Sink<'_, Self>, run: impl FnOnce(ArraySink<'_, G, D>)) {
-        run(sink);
+    fn as_array<R>(sink: Sink<'_, Self>, run: impl FnOnce(ArraySink<'_, G, D>) -> R) -> R {
+        run(sink)
     }
 }
 
@@ -38,10 +38,10 @@ impl<A: Scalar> SideSlot<A> for A {
     type Dim = Ix0;
 
     #[inline]
-    fn as_array(sink: Sink<'_, A>, run: impl FnOnce(ArraySink<'_, A, Ix0>)) {
+    fn as_array<R>(sink: Sink<'_, A>, run: impl FnOnce(ArraySink<'_, A, Ix0>) -> R) -> R {
         let Some(number) = sink.open(()) else { return run(Sink::None) };
         let array = ArrayViewMut::from_shape((), slice::from_mut(number));
-        run(Sink::Exact(&mut array.expect("it has one element")));
+        run(Sink::Exact(&mut array.expect("it has one element")))
     }
 }
 
@@ -49,12 +49,12 @@ impl<F: Real> SideSlot<Complex<F>> for F {
     type Dim = Ix0;
 
     #[inline]
-    fn as_array(sink: Sink<'_, F>, run: impl FnOnce(ArraySink<'_, Complex<F>, Ix0>)) {
-        let (Some(number), mut sum) = (sink.open(()), Complex::lazy_zero()) else {
-            return run(Sink::None);
-        };
-        <Complex<F> as SideSlot<Complex<F>>>::as_array(Sink::Exact(&mut sum), run);
-        *number += sum.re;
+    fn as_array<R>(sink: Sink<'_, F>, run: impl FnOnce(ArraySink<'_, Complex<F>, Ix0>) -> R) -> R {
+        let Some(number) = sink.open(()) else { return run(Sink::None) };
+        let mut point = Complex::from(*number);
+        let result = <Complex<F> as SideSlot<Complex<F>>>::as_array(Sink::Exact(&mut point), run);
+        *number = point.re;
+        result
     }
 }
 

@@ -1,8 +1,10 @@
 //! Views. Each rule selects from the adjoint as its method selects from the array.
 
-use super::adjoint::{from_list, give, give_summed, into_list, shaped};
-use super::backs::{First, Of, Seed};
+use super::adjoint::{give, give_summed, shaped};
+use super::backs::{First, Of, Seed, linear};
 use super::headers::{Erased, lens};
+use super::reshapes::{copied, in_any_rank};
+use super::tangents::repeated;
 use super::{Rank, Storage};
 use crate::adjoint::lens::{Lends, Lens, Lent};
 use crate::adjoint::part::{Field, Part};
@@ -55,7 +57,7 @@ pub type Loan<'t, Root, P, const OPTIONAL: bool = false> =
 
 pub type ViewMut<'t, A, D, E> = Loan<'t, Of<A, D>, Of<A, E>>;
 
-pub(super) fn viewed<'t, G: Tangent, D: Rank, T, S>(
+pub(super) fn viewed<'t, G: Tangent, D: Rank, T, S: Tangent>(
     shape: D,
     tape: &'t Tape,
     select: impl Fn(Erased<G, D>) -> T + Copy + 't,
@@ -64,7 +66,11 @@ where
     T: DerefMut<Target: Carry<S>> + 'static,
 {
     let lens = lens(tape, tape.own(shape), false, select);
-    Viewed { back: First::new(tape, move |seed, sink| carry(lens.find(sink), seed)), lens }
+    let back = First::new(
+        tape,
+        linear!(|seed, sink| carry(lens.find(sink), seed), lens.find(sink)?.fetch(S::lazy_zero())),
+    );
+    Viewed { back, lens }
 }
 
 pub(super) fn lent<'t, G: Tangent, D: Rank, T: DerefMut + 'static, const OPTIONAL: bool>(
@@ -81,8 +87,7 @@ fn in_order<'t, G: Tangent, D: Rank, E: Rank>(
     tape: &'t Tape,
     select: impl Fn(Erased<G, D>) -> Erased<G, E> + Copy + 't,
 ) -> Viewed<'t, Array<G, E>, ArrayRef<G, D>, ArrayRef<G, E>> {
-    let back = First::new(tape, |seed, sink| give(sink, from_list(into_list(seed))));
-    Viewed { back, lens: lens(tape, tape.own(shape), false, select) }
+    Viewed { back: in_any_rank(tape), lens: lens(tape, tape.own(shape), false, select) }
 }
 
 /// Axis `i` of the view is axis `axes[i]` of the array.
@@ -93,11 +98,13 @@ fn permuted<'t, G: Tangent, D: Rank>(
 ) -> Viewed<'t, Array<G, D>, ArrayRef<G, D>, ArrayRef<G, D>> {
     let (shape, axes) = (tape.own(shape), tape.own(axes));
     Viewed {
-        back: First::new(tape, move |seed, sink| {
-            if let Some(seed) = unpermuted(seed, shape, axes) {
-                give(sink, seed);
-            }
-        }),
+        back: First::new(
+            tape,
+            linear!(
+                |seed, sink| give(sink, unpermuted(seed, shape, axes)?),
+                shaped(sink.copied(), shape)?.permuted_axes(axes.clone())
+            ),
+        ),
         lens: lens(tape, shape, false, move |whole| whole.permuted_axes(axes.clone())),
     }
 }
@@ -175,7 +182,7 @@ extension! {
     Views<A: Differentiable, D: Rank> for ArrayRef<A, D> {
         fn differentiable_view['t](&self, call: Call<'t>) -> (ArrayView<'_, A, D>, View<'t, A, D, D>) {
             let lens = lens(call.tape, call.tape.own(self.raw_dim()), false, |it| it);
-            (self.view(), Viewed { back: First::new(call.tape, |seed, sink| give(sink, seed)), lens })
+            (self.view(), Viewed { back: copied(call.tape), lens })
         }
 
         fn differentiable_view_mut['t](&mut self, call: Call<'t, Writes>)
@@ -218,12 +225,13 @@ extension! {
             -> (Option<ArrayView<'_, A, E::Dim>>, First<'t, Option<Seed<A, E::Dim>>, Of<A, D>>)
         {
             let (shape, to) = call.tape.own((self.raw_dim(), to.into_dimension()));
-            let back = First::new(call.tape, move |seed: Option<_>, sink| {
-                if let Some(seed) = seed.and_then(|seed| shaped(seed, to)) {
-                    give_summed(sink, shape, seed);
-                }
-            });
-            (self.broadcast(to.clone()), back)
+            let back = First::new(call.tape, linear!(
+                |seed: Option<_>, sink| give_summed(sink, shape, shaped(seed?, to)?),
+                repeated(sink, shape, to)
+            ));
+            let view = self.broadcast(to.clone());
+            let back = back.only_if(view.is_some());
+            (view, back)
         }
     }
 }

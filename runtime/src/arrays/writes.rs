@@ -1,15 +1,19 @@
 //! Methods that write the elements of an array, or change its axes in place.
 
-use super::adjoint::{give, give_summed, is_wanted, open_unless_zero, shaped, taken, total_of};
-use super::backs::{Back2, Back3, First, Fixed, Of, Seed, record2, record3};
+use super::adjoint::{
+    full, give, give_summed, is_wanted, open_unless_zero, shaped, taken, total_of,
+};
+use super::backs::{First, Fixed, Of, Seed, linear};
 use super::kept::Kept;
 use super::reshapes::Fallible;
+use super::tangents::{bent, put, relisted, repeated, times};
 use super::views::{axes_of, reversed_axes, unpermuted};
 use super::{ArraySink, Rank, Scalar, Storage, pool};
 use crate::adjoint::slot::{Sink, Slot};
 use crate::adjoint::transfer::carry;
 use crate::data::{Differentiable, Tangent};
 use crate::rules::call::{Call, Writes};
+use crate::sweep::{Back2, Back3, Way, record2, record3};
 use crate::tape::Tape;
 use ndarray::{
     Array, ArrayBase, ArrayRef, ArrayView, ArrayView1, ArrayViewMut, Axis, IntoDimension,
@@ -17,13 +21,16 @@ use ndarray::{
 };
 
 fn overwritten<G: Tangent, D: Rank, E: Rank>(
+    way: Way<()>,
     (shape, from): &(D, E),
     target: ArraySink<G, D>,
     source: ArraySink<G, E>,
-) {
-    if let Some(seed) = taken(target, shape) {
-        give_summed(source, from, seed);
+) -> Option<()> {
+    match way {
+        Way::Pull(..) => give_summed(source, from, taken(target, shape)?),
+        Way::Push(_) => put(target, repeated(source, from, shape)),
     }
+    None
 }
 
 extension! {
@@ -32,28 +39,44 @@ extension! {
             -> ((), Back2<'t, (), Of<A, D>, Of<A, E>>) where [A: Clone]
         {
             let shapes = call.tape.own((self.raw_dim(), source.raw_dim()));
-            (self.assign(source), record2(call.tape, move |(), (to, from)| overwritten(shapes, to, from)))
+            (self.assign(source), record2(call.tape, move |way, (to, from)| overwritten(way, shapes, to, from)))
         }
 
         fn differentiable_assign_to['a, 't](&self, target: impl IntoNdProducer<Dim = D, Item = &'a mut A>, call: Call<'t>)
             -> ((), Back2<'t, (), Of<A, D>, Of<A, D>>) where [A: Clone + 'a]
         {
             let shapes = call.tape.own((self.raw_dim(), self.raw_dim()));
-            (self.assign_to(target), record2(call.tape, move |(), (from, to)| overwritten(shapes, to, from)))
+            (self.assign_to(target), record2(call.tape, move |way, (from, to)| overwritten(way, shapes, to, from)))
         }
 
         fn differentiable_fill['t](&mut self, value: A, call: Call<'t, Writes>)
             -> ((), Back2<'t, (), Of<A, D>, A::Tangent>) where [A: Clone]
         {
             let shape = call.tape.own(self.raw_dim());
-            let back = record2(call.tape, move |(), (all, value)| {
-                if let Some(seed) = taken(all, shape) {
-                    carry(value.open(()), total_of(&seed));
-                    pool::recycle(seed);
-                }
-            });
+            let back = record2(call.tape, linear!(|(), (all, value): (_, Sink<A::Tangent>)| {
+                let seed = taken(all, shape)?;
+                carry(value.open(()), total_of(&seed));
+                pool::recycle(seed);
+            }, put(all, Some(pool::filled(shape.clone(), value.copied())))));
             (self.fill(value), back)
         }
+    }
+}
+
+fn pull_scaled<A: Scalar, D: Rank, E: Rank>(
+    seed: &ArrayRef<A, D>,
+    (factor, by_factor): (A, Sink<A>),
+    (term, by_term): (Option<Kept<A, E>>, ArraySink<A, E>),
+    from: &E,
+) {
+    if let Some((by_factor, term)) = by_factor.open(()).zip(term) {
+        let add = |sum: A, &g: &A, &term: &A| sum + times(g, term.conjugate());
+        *by_factor = Zip::from(seed).and_broadcast(term.view()).fold(*by_factor, add);
+    }
+    if is_wanted(&by_term) {
+        let mut terms = pool::copy(seed);
+        terms.mapv_inplace(|g| times(g, factor.conjugate()));
+        give_summed(by_term, from, terms);
     }
 }
 
@@ -62,20 +85,36 @@ extension! {
         fn differentiable_scaled_add['t, E: Rank](&mut self, factor: A, term: &ArrayRef<A, E>, call: Call<'t, Writes>)
             -> ((), Back3<'t, (), ArrayRef<A, D>, A, ArrayRef<A, E>>)
         {
-            let (shape, from) = call.tape.own((self.raw_dim(), term.raw_dim()));
+            let shapes = call.tape.own((self.raw_dim(), term.raw_dim()));
             let kept = call.wants(1).then(|| Kept::of(term, call.tape));
-            let scaled = |g: A, by: A| if g.is_zero() { g } else { g * by.conjugate() };
-            let back = record3(call.tape, move |(), (sum, by_factor, by_term): (_, Sink<'_, A>, _)| {
-                let Some(seed) = open_unless_zero(sum, shape) else { return };
-                if let Some((by_factor, term)) = by_factor.open(()).zip(kept) {
-                    let add = |sum: A, &g: &A, &term: &A| sum + scaled(g, term);
-                    *by_factor = Zip::from(&seed).and_broadcast(term.view()).fold(*by_factor, add);
+            let back = record3(call.tape, move |way, (sum, mut by_factor, mut by_term): (ArraySink<A, D>, Sink<A>, ArraySink<A, E>)| {
+                let (shape, from) = shapes;
+                match way {
+                    Way::Pull((), bend) => {
+                        if let Some((first, second)) = kept.and(bend).and_then(|it| it.exchange_whole::<_, (A, Array<A, D>)>(&sum.copied())) {
+                            carry(by_factor.reborrow().open(()), first);
+                            give_summed(by_term.reborrow(), from, second);
+                        }
+                        pull_scaled(&open_unless_zero(sum, shape)?, (factor, by_factor), (kept, by_term), from);
+                    }
+                    Way::Push(bend) => {
+                        let d_factor = by_factor.copied();
+                        let mut d_term = repeated(by_term, from, shape).unwrap_or_else(|| pool::filled(shape.clone(), A::lazy_zero()));
+                        if let Some(curvature) = kept.and(bend) {
+                            curvature.bend_whole(|seed: &Array<A, D>| {
+                                let seed = full(seed.clone(), shape);
+                                let first = Zip::from(&seed).and(&d_term).fold(A::lazy_zero(), |sum, &g, &it| sum + bent(g, it));
+                                (first, seed.mapv_into(|g| bent(g, d_factor)))
+                            });
+                        }
+                        d_term.mapv_inplace(|it| times(it, factor));
+                        if let Some(term) = kept.filter(|_| !d_factor.is_zero()) {
+                            d_term.scaled_add(d_factor, &term.view());
+                        }
+                        give(sum, d_term);
+                    }
                 }
-                if is_wanted(&by_term) {
-                    let mut terms = pool::copy(&seed);
-                    terms.mapv_inplace(|g| scaled(g, factor));
-                    give_summed(by_term, from, terms);
-                }
+                None
             });
             (self.scaled_add(factor, term), back)
         }
@@ -85,16 +124,14 @@ extension! {
 /// Its sink is a whole array, which a view that is a place does not have.
 type Rearranged<'t, A, D> = First<'t, (), Seed<A, D>>;
 
-/// `undo` makes the earlier adjoint of the later one.
-fn rearranged<'t, G: Tangent, D: Rank>(
-    tape: &'t Tape,
-    undo: impl Fn(Array<G, D>) -> Option<Array<G, D>> + Copy + 't,
-) -> First<'t, (), Array<G, D>> {
-    First::new(tape, move |(), sink: Sink<'_, Array<G, D>>| {
-        if let Some(adjoint) = sink.open(()) {
-            *adjoint = undo(adjoint.take()).unwrap_or_else(Array::lazy_zero);
-        }
-    })
+/// Replaces an adjoint or a tangent by what `change` makes of it. `None` is zero.
+fn rearrange<G: Tangent, D: Rank>(
+    sink: Sink<'_, Array<G, D>>,
+    change: impl FnOnce(Array<G, D>) -> Option<Array<G, D>>,
+) {
+    if let Some(lazy) = sink.open(()) {
+        *lazy = change(lazy.take()).unwrap_or_else(Array::lazy_zero);
+    }
 }
 
 fn permuted<'t, G: Tangent, D: Rank>(
@@ -103,7 +140,13 @@ fn permuted<'t, G: Tangent, D: Rank>(
     tape: &'t Tape,
 ) -> First<'t, (), Array<G, D>> {
     let (shape, axes) = tape.own((shape, axes));
-    rearranged(tape, move |later| unpermuted(later, shape, axes))
+    First::new(
+        tape,
+        linear!(
+            |(), sink| rearrange(sink, |later| unpermuted(later, shape, axes)),
+            rearrange(sink, |earlier| Some(shaped(earlier, shape)?.permuted_axes(axes.clone())))
+        ),
+    )
 }
 
 /// For a change that keeps a part of an array of `shape`, which `narrow` selects again.
@@ -113,13 +156,24 @@ fn narrowed<'t, G: Tangent, D: Rank>(
     narrow: impl Fn(&mut ArrayViewMut<G, D>) + Copy + 't,
 ) -> First<'t, (), Array<G, D>> {
     let shape = tape.own(shape);
-    rearranged(tape, move |later| {
-        let mut earlier = pool::filled(shape.clone(), G::lazy_zero());
-        let mut part = earlier.view_mut();
-        narrow(&mut part);
-        give(Sink::Exact(&mut part), later);
-        Some(earlier)
-    })
+    First::new(
+        tape,
+        linear!(
+            |(), sink| rearrange(sink, |later| {
+                let mut earlier = pool::filled(shape.clone(), G::lazy_zero());
+                let mut part = earlier.view_mut();
+                narrow(&mut part);
+                give(Sink::Exact(&mut part), later);
+                Some(earlier)
+            }),
+            rearrange(sink, |earlier| {
+                let mut earlier = shaped(earlier, shape)?;
+                let mut part = earlier.view_mut();
+                narrow(&mut part);
+                Some(pool::copy(&part))
+            })
+        ),
+    )
 }
 
 macro_rules! in_place {
@@ -197,9 +251,24 @@ fn shrink<G: Tangent, D: Rank, E: Rank>(
     }
 }
 
+/// The transpose of [`shrink`].
+fn extend<G: Tangent, D: Rank + RemoveAxis, E: Rank>(
+    (shape, axis, before): &(D, Axis, usize),
+    all: Sink<'_, Array<G, D>>,
+    added: ArraySink<G, E>,
+) {
+    let with = |length| axes_of(shape, |at| if at == axis.0 { length } else { shape[at] });
+    // A call that failed added nothing.
+    let Some(all) = all.open(()).filter(|_| shape[axis.0] > *before) else { return };
+    let added = full(relisted(added.copied()), &with(shape[axis.0] - before));
+    *all = full(all.take(), &with(*before));
+    all.append(*axis, added.view()).expect("the array grew so");
+    pool::recycle(added);
+}
+
 type Grown<'t, A, D, E> = Back3<'t, Fallible<()>, Seed<A, D>, Fixed, Of<A, E>>;
 
-fn grown<'t, A: Differentiable, D: Rank, E: Rank>(
+fn grown<'t, A: Differentiable, D: Rank + RemoveAxis, E: Rank>(
     array: &mut Array<A, D>,
     axis: Axis,
     tape: &'t Tape,
@@ -208,7 +277,14 @@ fn grown<'t, A: Differentiable, D: Rank, E: Rank>(
     let before = array.shape().get(axis.0).copied().unwrap_or(0);
     let outcome = grow(array);
     let growth = tape.own((array.raw_dim(), axis, before));
-    (outcome, record3(tape, move |_, (all, _, added)| shrink(growth, all, added)))
+    let back = record3(tape, move |way, (all, _, added)| {
+        match way {
+            Way::Pull(..) => shrink(growth, all, added),
+            Way::Push(_) => extend(growth, all, added),
+        }
+        None
+    });
+    (outcome, back)
 }
 
 extension! {
@@ -235,7 +311,7 @@ macro_rules! lines {
                     -> (Result<(), ShapeError>, Back2<'t, Fallible<()>, Seed<A, Ix2>, Of<A, Ix1>>) where [A: Clone]
                 {
                     let (outcome, back) = self.differentiable_push(Axis($axis), line, call);
-                    (outcome, record2(call.tape, move |seed, (all, line)| back(seed, (all, Sink::None, line))))
+                    (outcome, record2(call.tape, move |way, (all, line)| back.0(way, (all, Sink::None, line))))
                 }
             )*}
         }

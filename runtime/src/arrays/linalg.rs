@@ -1,0 +1,193 @@
+//! The products in `ndarray::linalg`. Each is linear in any one factor, so a term of second order
+//! is what a seed gives when another factor is replaced by its tangent.
+
+use super::adjoint::{full, give, open, open_unless_zero, shaped};
+use super::kept::Kept;
+use super::products::Product;
+use super::tangents::{put, relisted, times};
+use super::{ArraySink, Rank, Scalar, pool};
+use crate::adjoint::slot::Sink;
+use crate::adjoint::transfer::carry;
+use crate::data::Tangent;
+use crate::rules::call::Call;
+use crate::sweep::{Back2, Back5, Way, record2, record5};
+use ndarray::{Array, Array2, ArrayRef, ArrayRef2, Dimension, Ix2, Zip};
+
+fn inner<A: Scalar, D: Dimension>(seed: &ArrayRef<A, D>, values: &ArrayRef<A, D>) -> A {
+    Zip::from(seed).and(values).fold(A::lazy_zero(), |sum, &g, &x| sum + g * x.conjugate())
+}
+
+fn pull_kronecker<A: Scalar>(
+    seed: &ArrayRef2<A>,
+    (a, by_a): (&ArrayRef2<A>, ArraySink<A, Ix2>),
+    (b, by_b): (&ArrayRef2<A>, ArraySink<A, Ix2>),
+) {
+    let blocks = || seed.exact_chunks(b.raw_dim());
+    if let Some(by_a) = open(by_a, &a.raw_dim()) {
+        Zip::from(by_a)
+            .and(blocks())
+            .for_each(|sum: &mut A, block| sum.add_adjoint(inner(&block, b)));
+    }
+    if let Some(mut by_b) = open(by_b, &b.raw_dim()) {
+        Zip::from(a).and(blocks()).for_each(|a, block| by_b.scaled_add(a.conjugate(), &block));
+    }
+}
+
+pub(super) fn kronecker<'t, A: Scalar>(
+    a: &ArrayRef2<A>,
+    b: &ArrayRef2<A>,
+    call: Call<'t>,
+) -> Back2<'t, Array2<A>, ArrayRef2<A>, ArrayRef2<A>> {
+    let (left, right) = (Kept::of(a, call.tape), Kept::of(b, call.tape));
+    record2(call.tape, move |way, (mut by_a, mut by_b)| {
+        let (a, b) = (left.view(), right.view());
+        let shape = Ix2(a.nrows() * b.nrows(), a.ncols() * b.ncols());
+        match way {
+            Way::Pull(seed, bend) => {
+                if let Some((first, second)) = bend.and_then(|it| it.exchange_whole(&seed)) {
+                    give(by_a.reborrow(), first);
+                    give(by_b.reborrow(), second);
+                }
+                pull_kronecker(&shaped(seed, &shape)?, (&a, by_a), (&b, by_b));
+                None
+            }
+            Way::Push(bend) => {
+                let (da, db) =
+                    (full(by_a.copied(), &a.raw_dim()), full(by_b.copied(), &b.raw_dim()));
+                if let Some(curvature) = bend {
+                    curvature.bend_whole(|seed: &Array2<A>| {
+                        let (mut first, mut second) = Tangent::lazy_zero();
+                        if let Some(seed) = shaped(seed.clone(), &shape) {
+                            pull_kronecker(
+                                &seed,
+                                (&da, Sink::Lazy(&mut first)),
+                                (&db, Sink::Lazy(&mut second)),
+                            );
+                        }
+                        (first, second)
+                    });
+                }
+                Some(Array::from_shape_fn(shape, |(row, column)| {
+                    let block = [row / b.nrows(), column / b.ncols()];
+                    let within = [row % b.nrows(), column % b.ncols()];
+                    times(da[block], b[within]) + times(db[within], a[block])
+                }))
+            }
+        }
+    })
+}
+
+pub(super) type Updated<'t, A, D> =
+    Back5<'t, (), A, ArrayRef2<A>, ArrayRef<A, D>, A, ArrayRef<A, D>>;
+
+type Sinks<'a, A, D> =
+    (Sink<'a, A>, ArraySink<'a, A, Ix2>, ArraySink<'a, A, D>, Sink<'a, A>, ArraySink<'a, A, D>);
+
+/// Those of second order, for each argument.
+type Terms<A, D> = (A, Array2<A>, Array<A, D>, A, Array<A, D>);
+
+/// What the sweeps have of `c = alpha a b + beta c`.
+struct Update<'t, A, D> {
+    alpha: A,
+    beta: A,
+    factors: Product<'t, A, Ix2, D>,
+    /// `a b`, if `alpha` is varied.
+    product: Option<Kept<'t, A, D>>,
+    /// `c`, if `beta` is.
+    earlier: Option<Kept<'t, A, D>>,
+    shape: &'t D,
+}
+
+impl<A: Scalar, D: Rank> Update<'_, A, D> {
+    /// The seed of `a b`, if that was multiplied by `factor`.
+    fn scaled(&self, seed: &ArrayRef<A, D>, factor: A) -> Array2<A> {
+        let mut scaled = pool::shaped(self.factors.shape(), pool::list(seed));
+        scaled.mapv_inplace(|g| g * factor.conjugate());
+        scaled
+    }
+
+    fn pull(&self, (by_alpha, by_a, by_b, by_beta, by_c): Sinks<A, D>) {
+        let Some(mut seed) = open_unless_zero(by_c, self.shape).filter(|seed| !seed.is_empty())
+        else {
+            return;
+        };
+        for (sink, values) in [(by_alpha, self.product), (by_beta, self.earlier)] {
+            if let Some((sink, values)) = sink.open(()).zip(values) {
+                sink.add_adjoint(inner(&seed, &values.view()));
+            }
+        }
+        let scaled = self.scaled(&seed, self.alpha);
+        self.factors.pull(scaled.view(), by_a, by_b);
+        pool::recycle(scaled);
+        seed.mapv_inplace(|g| times(self.beta.conjugate(), g));
+    }
+
+    fn sweep(&self, way: Way<()>, (mut alpha, mut a, mut b, mut beta, mut c): Sinks<A, D>) {
+        match way {
+            Way::Pull((), bend) => {
+                let terms: Option<Terms<A, D>> = bend.and_then(|it| it.exchange_whole(&c.copied()));
+                self.pull((
+                    alpha.reborrow(),
+                    a.reborrow(),
+                    b.reborrow(),
+                    beta.reborrow(),
+                    c.reborrow(),
+                ));
+                let Some(terms) = terms else { return };
+                carry(alpha.open(()), terms.0);
+                give(a, terms.1);
+                give(b, terms.2);
+                carry(beta.open(()), terms.3);
+                give(c, terms.4);
+            }
+            Way::Push(bend) => {
+                let (d_alpha, d_beta) = (alpha.copied(), beta.copied());
+                let tangents = self.factors.tangents(a, b);
+                let d_product = full(relisted(self.factors.push(&tangents)), self.shape);
+                let mut dc = full(c.copied(), self.shape);
+                if let Some(curvature) = bend {
+                    curvature.bend_whole(|seed: &Array<A, D>| -> Terms<A, D> {
+                        let seed = full(seed.clone(), self.shape);
+                        let (mut by_a, mut by_b) =
+                            self.factors.terms(self.scaled(&seed, self.alpha), &tangents);
+                        let scaled = self.scaled(&seed, d_alpha);
+                        self.factors.pull(
+                            scaled.view(),
+                            Sink::Lazy(&mut by_a),
+                            Sink::Lazy(&mut by_b),
+                        );
+                        let by_c = seed.mapv(|g| times(d_beta.conjugate(), g));
+                        (inner(&seed, &d_product), by_a, by_b, inner(&seed, &dc), by_c)
+                    });
+                }
+                dc.zip_mut_with(&d_product, |dc, &it| {
+                    *dc = times(self.beta, *dc) + it * self.alpha
+                });
+                for (tangent, values) in [(d_alpha, self.product), (d_beta, self.earlier)] {
+                    if let Some(values) = values.filter(|_| !tangent.is_zero()) {
+                        dc.scaled_add(tangent, &values.view());
+                    }
+                }
+                put(c, Some(dc));
+            }
+        }
+    }
+}
+
+/// For `c = alpha a b + beta c`, before it runs. `product` is `a b`, if `alpha` is varied.
+pub(super) fn updated<'t, A: Scalar, D: Rank>(
+    [alpha, beta]: [A; 2],
+    (a, b, c): (&ArrayRef2<A>, &ArrayRef<A, D>, &ArrayRef<A, D>),
+    product: Option<Array<A, D>>,
+    call: Call<'t>,
+) -> Updated<'t, A, D> {
+    let tape = call.tape;
+    let factors = Product::new(a, b, [call.wants(1), call.wants(2)], tape);
+    let (product, earlier) =
+        (product.map(|it| Kept::of(it, tape)), call.wants(3).then(|| Kept::of(c, tape)));
+    let shape = tape.own(c.raw_dim());
+    record5(tape, move |way, sinks| {
+        Update { alpha, beta, factors, product, earlier, shape }.sweep(way, sinks);
+        None
+    })
+}

@@ -1,0 +1,52 @@
+//! How a rule reads and rewrites the tangents in its sinks. They have the lazy shapes of adjoints.
+
+use super::adjoint::{from_list, into_list, open_unless_zero};
+use super::{ArraySink, Rank, Scalar, pool};
+use crate::adjoint::slot::{Sink, Slot};
+use crate::data::Tangent;
+use ndarray::{Array, ArrayRef, Dimension};
+
+/// The same elements in row-major order, with any rank.
+pub fn relisted<G: Tangent, D: Dimension, E: Dimension>(lazy: Array<G, D>) -> Array<G, E> {
+    from_list(into_list(lazy))
+}
+
+/// The tangent of an argument of `shape`, broadcast. `None` if it is a lazy zero.
+pub fn repeated<G: Tangent, D: Rank, E: Rank>(
+    sink: ArraySink<'_, G, D>,
+    shape: &D,
+    to: &E,
+) -> Option<Array<G, E>> {
+    let tangent = open_unless_zero(sink, shape)?;
+    Some(pool::copy(&tangent.broadcast(to.clone()).expect("the array was broadcast so")))
+}
+
+/// Replaces the tangent of an array that was written. `None` is zero.
+pub fn put<G: Tangent, D: Rank>(sink: ArraySink<'_, G, D>, tangent: Option<Array<G, D>>) {
+    let tangent = tangent.unwrap_or_else(Array::lazy_zero);
+    match sink {
+        Sink::None => pool::recycle(tangent),
+        Sink::Lazy(own) => own.put(tangent),
+        Sink::Exact(own) => own.put(tangent),
+    }
+}
+
+/// Zero if `factor` is, whatever the slope.
+#[inline(always)]
+pub fn times<A: Scalar>(factor: A, slope: A) -> A {
+    if factor.is_zero() { factor } else { factor * slope }
+}
+
+/// What a seed gives through the tangent of a slope: zero if either is.
+#[inline(always)]
+pub fn bent<A: Scalar>(seed: A, bend: A) -> A {
+    if bend.is_zero() { bend } else { times(seed, bend.conjugate()) }
+}
+
+/// A seed goes back by the conjugates of the slopes. So does a tangent go forwards, if it is
+/// conjugated before and after.
+pub fn conjugate<A: Scalar, D: Dimension>(array: &mut ArrayRef<A, D>) {
+    if !A::IS_REAL {
+        array.mapv_inplace(A::conjugate);
+    }
+}
