@@ -3,6 +3,7 @@
 use super::Inliner;
 use super::wrappers::Wrapper;
 use crate::analysis::{Node, VariableId};
+use crate::syntax::methods::is_among;
 use crate::syntax::shapes::{anchor, is_rest, unparenthesised};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -124,7 +125,9 @@ impl Inliner<'_> {
                 Expr::Reference(borrow) => self.apply(&borrow.expr, arguments),
                 // The call would change the variable, and not the copy that is passed.
                 _ if self.is_stateful(function) => None,
-                Expr::Path(path) => Some(quote!(#path(#(#arguments),*))),
+                Expr::Path(path) => {
+                    float_test(path, arguments).or_else(|| Some(quote!(#path(#(#arguments),*))))
+                }
                 field @ Expr::Field(_) => Some(quote!((#field)(#(#arguments),*))),
                 _ => None,
             };
@@ -219,4 +222,16 @@ impl VisitMut for Returns {
             self.found = true;
         }
     }
+}
+
+/// `f64::is_finite` and its kin as methods, whose results the analysis knows to be constants.
+fn float_test(path: &syn::ExprPath, arguments: &[TokenStream]) -> Option<TokenStream> {
+    let [argument] = arguments else { return None };
+    let [owner, name] = Vec::from_iter(path.path.segments.iter().map(|it| &it.ident))[..] else {
+        return None;
+    };
+    let tests = "classify is_nan is_finite is_infinite is_normal is_subnormal is_sign_positive \
+        is_sign_negative";
+    (is_among(owner, "f32 f64") && is_among(name, tests))
+        .then(|| quote!(((#argument) as #owner).#name()))
 }
