@@ -3,6 +3,7 @@
 mod bad_input;
 mod entry_points;
 mod mindspore;
+mod modes;
 mod primitives;
 mod same_program;
 mod saving;

@@ -1,4 +1,4 @@
-//! Each rule against finite differences, over random shapes and layouts of arguments and seeds.
+//! Each rule in every mode, over random shapes and layouts of arguments, seeds and tangents.
 
 use crate::support::{Random, assert_slope};
 use ndarray::linalg::Dot;
@@ -59,8 +59,10 @@ fn assert_rule(
     shapes: Shapes,
     f: fn(&Any, &Any) -> Any,
     vjp: fn(&Any, &Any, Any) -> (Any, (Any, Any)),
+    jvp: fn(&Any, &Any, &Any, &Any) -> (Any, Any),
+    hvp: fn(&Any, &Any, &Any, &Any, &Any) -> (Any, Any),
 ) {
-    let mut random = Random(7);
+    let (mut random, mut directions) = (Random(7), Random(11));
     for _ in 0..24 {
         let inputs = shapes(&mut random).map(|shape| random.array(&shape));
         let expected = f(&inputs[0], &inputs[1]);
@@ -73,6 +75,36 @@ fn assert_rule(
             b,
             epsilon = 1e-12
         )));
+
+        let ([a, b], [da, db]) =
+            (&inputs, &inputs.each_ref().map(|it| directions.array(it.shape())));
+        let tangent = jvp(a, b, da, db).1;
+        assert_eq!(tangent.shape(), expected.shape());
+        let pulled = (&first * da).sum() + (&second * db).sum();
+        approx::assert_relative_eq!(
+            (tangent * &seed).sum(),
+            pulled,
+            epsilon = 1e-10,
+            max_relative = 1e-10
+        );
+
+        let products = <[Any; 2]>::from(hvp(a, b, &seed, da, db));
+        for (side, product) in products.iter().enumerate() {
+            assert_eq!(product.shape(), inputs[side].shape());
+            for (index, &found) in product.indexed_iter() {
+                let along = |step: f64| {
+                    // In place, since a rule may depend on the layout.
+                    let [mut a, mut b] = inputs.clone();
+                    a.scaled_add(step, da);
+                    b.scaled_add(step, db);
+                    <[Any; 2]>::from(vjp(&a, &b, seed.clone()).1)[side][&index]
+                };
+                assert_slope(found, along, || {
+                    format!("the slope by {index:?} of argument {side} in {inputs:?}")
+                });
+            }
+        }
+
         for (side, gradient) in [first, second].iter().enumerate() {
             assert_eq!(gradient.shape(), inputs[side].shape());
             for (index, &found) in gradient.indexed_iter() {
@@ -93,16 +125,26 @@ macro_rules! rules {
     ($($name:ident, $shapes:ident: |$a:ident, $b:pat_param| $body:expr;)*) => {$(
         #[test]
         fn $name() {
-            #[differentiable]
+            #[differentiable(order = 2)]
             fn program($a: &Any, $b: &Any) -> Any {
                 $body
             }
-            assert_rule($shapes, program, program::vjp);
+            #[differentiable(order = 2, wrt(a, b))]
+            fn weighted(a: &Any, b: &Any, seed: &Any) -> f64 {
+                (program(a, b) * seed).sum()
+            }
+            assert_rule(
+                $shapes,
+                program,
+                program::vjp,
+                |a, b, da, db| program::jvp(a, b, (da, db)),
+                |a, b, seed, da, db| weighted::hvp(a, b, seed, (da, db)),
+            );
         }
     )*};
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn matrix(array: &Any) -> ArrayView2<'_, f64> {
     array.view().into_dimensionality().unwrap()
 }

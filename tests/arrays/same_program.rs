@@ -44,7 +44,7 @@ struct Table {
     shape: f64,
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 impl Table {
     fn rows(&self) -> usize {
         self.cells.len() / 2
@@ -67,12 +67,12 @@ impl Table {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn stack(a: f64, b: f64) -> f64 {
     a * b.sin()
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn namesakes(x: &[f64]) -> f64 {
     let table = Table { cells: x[1..].to_vec(), shape: x[0] };
     stack(table.row(table.rows() - 1)[1], table.t()) * table.shape() + table.view()[0]

@@ -1,5 +1,7 @@
 //! Arrays in fields, and views as parameters and results.
 
+#![allow(mismatched_lifetime_syntaxes)] // A view's lifetime may be hidden.
+
 use crate::support::match_differences;
 use ndarray::prelude::*;
 use ndarray::{DataMut, NdFloat};
@@ -13,7 +15,7 @@ struct Model {
     layers: Vec<Array1<f64>>,
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 impl Model {
     fn loss(&self, v: &Array1<f64>) -> f64 {
         let mut s = v.dot(&self.w.t()).dot(&self.b);
@@ -48,7 +50,7 @@ impl Model {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn fields(x: &[f64]) -> f64 {
     let mut m = Model {
         w: Array::from_shape_vec((2, 3), x[..6].to_vec()).unwrap(),
@@ -62,49 +64,49 @@ fn fields(x: &[f64]) -> f64 {
     m.loss(&v) + k.loss(&m.layers[0])
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn scale(mut v: ArrayViewMut1<f64>, k: f64) {
     v *= k;
     v[0] = v[1] * v[0];
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn normalise(v: &mut ArrayViewMut2<f64>) {
     let t = v.sum();
     *v /= t * t + 1.0;
     scale(v.row_mut(0), t);
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn squash(v: &mut ArrayRef2<f64>) {
     v.mapv_inplace(|e| e.sin());
     *v += 1.0;
     normalise(&mut v.view_mut());
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn by_first_row<S: DataMut<Elem = f64>>(v: &mut ArrayBase<S, Ix2>) {
     let r = v.row(0).to_owned();
     *v *= &r;
     v[[1, 1]] *= v[[0, 1]];
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn top_mut(a: &mut Array2<f64>) -> ArrayViewMut2<f64> {
     a.slice_mut(s![..2, ..])
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn bottom(a: &Array2<f64>) -> ArrayView1<f64> {
     a.row(3)
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn energy<A: NdFloat, S: ndarray::Data<Elem = A>, D: Dimension>(v: &ArrayBase<S, D>) -> A {
     (v * v).sum() + v.iter().fold(A::zero(), |s, &e| s + e.sin())
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn mutable_parameters(x: &[f64]) -> f64 {
     let mut m = Array::from_shape_vec((4, 6), x.to_vec()).unwrap();
     scale(m.column_mut(2), x[0]);

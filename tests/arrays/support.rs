@@ -1,7 +1,7 @@
 //! Finite differences, and arrays in every layout.
 
 use approx::relative_eq;
-use ndarray::{Array, ArrayD, Axis, Dimension, IxDyn, Slice};
+use ndarray::{Array, ArrayD, Axis, Dimension, Ix1, IxDyn, Slice};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Fixed weights, so that a sum does not hide a wrong order.
@@ -20,7 +20,12 @@ pub fn assert_slope(found: f64, along: impl Fn(f64) -> f64, context: impl Fn() -
     assert!(agrees, "{found}, not {expected}, for {}", context());
 }
 
-pub fn assert_gradient(f: fn(&[f64]) -> f64, value_and_grad: fn(&[f64]) -> (f64, Vec<f64>)) {
+pub fn assert_derivatives(
+    f: fn(&[f64]) -> f64,
+    value_and_grad: fn(&[f64]) -> (f64, Vec<f64>),
+    jvp: fn(&[f64], &[f64]) -> (f64, f64),
+    hvp: fn(&[f64], &[f64]) -> Vec<f64>,
+) {
     for scale in [0.81, 1.37] {
         let point = Vec::from_iter((0..24).map(|at| (scale * f64::from(at * at + 1)).sin()));
         let (value, gradient) = value_and_grad(&point);
@@ -33,17 +38,29 @@ pub fn assert_gradient(f: fn(&[f64]) -> f64, value_and_grad: fn(&[f64]) -> (f64,
                 f(&moved)
             };
             assert_slope(found, along, || format!("input {at}"));
+            let unit = Vec::from_iter((0..24).map(|other| f64::from(other == at)));
+            let pushed = jvp(&point, &unit).1;
+            approx::assert_relative_eq!(pushed, found, epsilon = 1e-11, max_relative = 1e-9);
+        }
+        let direction = weights(Ix1(24)).to_vec();
+        for (at, found) in hvp(&point, &direction).into_iter().enumerate() {
+            let along = |step: f64| {
+                let moved = point.iter().zip(&direction).map(|(x, dx)| x + step * dx);
+                value_and_grad(&Vec::from_iter(moved)).1[at]
+            };
+            assert_slope(found, along, || format!("the slope by input {at}"));
         }
     }
 }
 
-/// One test for each of the named functions of 24 numbers.
+/// One test for each of the named functions of 24 numbers, in every mode.
 macro_rules! match_differences {
     ($($program:ident),+ $(,)?) => {
         mod matches_differences {$(
             #[test]
             fn $program() {
-                $crate::support::assert_gradient(super::$program, super::$program::value_and_grad);
+                use super::$program as f;
+                $crate::support::assert_derivatives(f, f::value_and_grad, f::jvp, f::hvp);
             }
         )+}
     };

@@ -5,7 +5,7 @@ use ndarray::Zip;
 use ndarray::prelude::*;
 use pullback::prelude::*;
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn zips(x: &[f64]) -> f64 {
     let a = Array::from_shape_vec((4, 3).f(), x[..12].to_vec()).unwrap();
     let b = Array::from_shape_vec((4, 3).f(), x[12..].to_vec()).unwrap();
@@ -31,7 +31,7 @@ fn zips(x: &[f64]) -> f64 {
     (c * weights(Ix2(4, 3))).sum() + t.dot(&t) + m[[1, 2]] + f + k + d.t().as_slice().unwrap()[4]
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn masks_and_lists(x: &[f64]) -> f64 {
     let a = Array::from_shape_vec((4, 6), x.to_vec()).unwrap();
     let mask = a.mapv(|v| v > 0.0);
@@ -56,6 +56,8 @@ fn masks_and_lists(x: &[f64]) -> f64 {
         outs[i] = &vs[i] * &tot;
     }
     assert!(a.iter().all(|v| v.is_finite()));
+    let finite = a.mapv(f64::is_finite);
+    let r = Zip::from(&r).and(&finite).map_collect(|&v, &keeps| if keeps { v } else { 0.0 });
     assert_eq!(a.shape(), &[4, 6]);
     r.sum() / n as f64
         + acc.dot(&sum)
@@ -64,28 +66,28 @@ fn masks_and_lists(x: &[f64]) -> f64 {
         + a.mapv(|v| v as f32).mapv(f64::from).sum() * 0.0
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn apply(a: &Array1<f64>, f: impl Fn(f64) -> f64) -> Array1<f64> {
     a.mapv(&f) + a.mapv(|v| f(2.0 * v))
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn midpoint(y: &Array1<f64>, f: impl Fn(&Array1<f64>) -> Array1<f64>) -> Array1<f64> {
     let k = f(y);
     y + &(f(&(y + &(&k * 0.5))) * 0.1)
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn over_rows(a: &Array2<f64>, f: impl Fn(ArrayView1<f64>) -> f64) -> f64 {
     a.rows().into_iter().map(|r| f(r)).sum()
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn make(x: &[f64]) -> Array1<f64> {
     arr1(x)
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn passed_closures(x: &[f64]) -> f64 {
     let a = arr1(&x[..3]);
     let m = ArrayView2::from_shape((3, 3), &x[3..12]).unwrap();

@@ -6,7 +6,7 @@ use ndarray::{Order, linalg, stack};
 use num_complex::Complex64 as C;
 use pullback::prelude::*;
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn indices(x: &[f64]) -> f64 {
     let a = Array2::from_shape_vec((4, 6).f(), x.to_vec()).unwrap();
     let mut b = a.t().to_owned();
@@ -24,7 +24,7 @@ fn indices(x: &[f64]) -> f64 {
     (b * weights(Ix2(6, 4))).mapv(f64::sin).sum()
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn iterators(x: &[f64]) -> f64 {
     let a = ArrayView2::from_shape((4, 6), x).unwrap();
     let c = a.column(2);
@@ -58,7 +58,7 @@ fn iterators(x: &[f64]) -> f64 {
         + c.iter().rev().zip(x).map(|(a, b)| a * b).sum::<f64>()
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn parts(x: &[f64]) -> f64 {
     let a = Array3::from_shape_vec((2, 3, 4), x.to_vec()).unwrap();
     let mut s = 0.0;
@@ -90,7 +90,7 @@ fn parts(x: &[f64]) -> f64 {
         + a.rows().into_iter().map(|r| r[0] * r[3]).fold(0.0, |a, b| 0.5 * a + b)
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn reshapes(x: &[f64]) -> f64 {
     let a = Array::from_shape_vec((2, 3, 4), x.to_vec()).unwrap();
     let w = weights(Ix2(4, 6));
@@ -119,12 +119,12 @@ fn reshapes(x: &[f64]) -> f64 {
         + a.t().as_standard_layout().iter().step_by(5).sum::<f64>()
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn pick<'a>(a: ArrayView1<'a, f64>, b: ArrayView1<'a, f64>) -> ArrayView1<'a, f64> {
     if a[0] > b[0] { a } else { b }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn halves(v: ArrayView1<f64>) -> f64 {
     if v.len() == 1 {
         v[0]
@@ -134,7 +134,7 @@ fn halves(v: ArrayView1<f64>) -> f64 {
     }
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn chosen_views(x: &[f64]) -> f64 {
     let mut a = Array::from_shape_vec((4, 6), x.to_vec()).unwrap();
     let v = if x[0] > 0.0 { a.row(0) } else { a.row(1) };
@@ -162,7 +162,7 @@ fn chosen_views(x: &[f64]) -> f64 {
         + a.windows((2, 2)).into_iter().map(|w| w.product().sin()).sum::<f64>()
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn constructors(x: &[f64]) -> f64 {
     let l = Array::linspace(x[0], x[1], 5);
     let e = Array2::from_diag_elem(2, x[2]);
@@ -193,7 +193,7 @@ fn constructors(x: &[f64]) -> f64 {
         + ArrayD::from_elem(IxDyn(&[2, 1, 2, 1, 2, 1, 2]), x[3]).sum_axis(Axis(6)).sin().sum()
 }
 
-#[differentiable]
+#[differentiable(order = 2)]
 fn complex_elements(x: &[f64]) -> f64 {
     let z = Array2::from_shape_fn((2, 3), |(i, j)| C::new(x[3 * i + j], x[6 + 3 * i + j]));
     let w = Array1::from_shape_fn(3, |i| C::new(x[12 + i], x[15 + i]));
