@@ -8,6 +8,7 @@ mod memory;
 mod nested;
 mod second_derivatives;
 mod second_order;
+mod sums_of_products;
 mod tracing;
 
 fn panic_message<T>(run: impl FnOnce() -> T) -> String {

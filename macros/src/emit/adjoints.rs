@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::dense::Dense;
-use super::passes::port_name;
+use super::passes::visit_through;
 use super::places;
 use super::usage::is_borrowed;
 use crate::ir::*;
@@ -44,15 +44,8 @@ impl Adjoints<'_> {
         }
     }
 
-    fn port(&self, place: &Place) -> Option<usize> {
-        self.dense?.port(place)
-    }
-
     fn visit(&self, place: &Place, span: Span, finish: places::Use) -> TokenStream {
-        match self.port(place).map(|port| port_name(port, span)) {
-            Some(port) => finish(code!(span, rt => #rt::reborrow(&mut #port))),
-            None => places::visit(self.tables, place, span, finish),
-        }
+        visit_through(self.dense, self.tables, place, span, finish)
     }
 
     fn take(&self, place: &Place, span: Span) -> TokenStream {

@@ -36,11 +36,11 @@ impl<'a> Fused<'a> {
                 }
             }
         }
-        Fused { tangents: Tangents { context, tables }, calls }
+        Fused { tangents: Tangents { context, tables, dense: None }, calls }
     }
 
     pub fn declarations(&self, frame: FrameId) -> TokenStream {
-        let Tangents { context, tables } = self.tangents;
+        let Tangents { context, tables, .. } = self.tangents;
         let mut code = context.zeros[frame.0].clone();
         for segment in segments_of(tables, frame) {
             for op in &tables[segment].ops {

@@ -15,6 +15,7 @@ mod moves;
 mod passes;
 mod places;
 mod primal;
+mod products;
 mod pullbacks;
 mod replay;
 mod signature;

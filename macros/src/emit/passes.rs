@@ -1,4 +1,4 @@
-//! Writes the reverse of a [`Dense`] loop.
+//! Writes the sweeps of a [`Dense`] loop.
 
 use super::dense::{Dense, Port, Role};
 use super::places;
@@ -8,8 +8,22 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
 /// What the body calls a port: an `Option<&mut _>` for the element of this turn.
-pub fn port_name(at: usize, span: Span) -> Ident {
+fn port_name(at: usize, span: Span) -> Ident {
     names::numbered("port", at, span)
+}
+
+/// As `places::visit`, in the body of a loop that may be dense.
+pub fn visit_through(
+    dense: Option<&Dense>,
+    tables: &Tables,
+    place: &Place,
+    span: Span,
+    finish: places::Use,
+) -> TokenStream {
+    match dense.and_then(|dense| dense.port(place)).map(|port| port_name(port, span)) {
+        Some(port) => finish(code!(span, rt => #rt::reborrow(&mut #port))),
+        None => places::visit(tables, place, span, finish),
+    }
 }
 
 /// What has to hold at run time for the passes to stand for the loop.
@@ -58,6 +72,49 @@ pub fn passes(
                 (),
             );
             #(#passes)*
+        }
+    )
+}
+
+/// The forward sweep, over slices that are cut before it. `sweep` pushes through one turn.
+pub fn forwards(
+    tables: &Tables,
+    dense: &Dense,
+    frame: FrameId,
+    record: &TokenStream,
+    sweep: TokenStream,
+) -> TokenStream {
+    let here = Span::call_site();
+    let (turn, count) = (frame.turn(), names::local("count", here));
+    let turns = tables[frame].repeats.as_ref().map(|repeats| repeats.record);
+    let [mut before, mut cuts, mut each, mut after]: [TokenStream; 4] = Default::default();
+    for (at, Port { base, moving, role, .. }) in dense.ports.iter().enumerate() {
+        let span = moving.as_ref().map_or(here, |step| step.span);
+        let (name, rt) = (port_name(at, span), names::runtime(span));
+        let visit = |finish: places::Use| places::visit(tables, base, span, finish);
+        if let Some(Step { key, hook, .. }) = moving {
+            let all = code!(span => { let #turn = 0; #rt::Span(#key, #key + #count) });
+            let cut = visit(&|base| places::descend(base, &all, hook.map(|hook| hook.slot), span));
+            cuts.extend(quote!(let mut #name = #cut;));
+            each.extend(
+                code!(span => let mut #name = #rt::part(#rt::reborrow(&mut #name), #turn);),
+            );
+        } else {
+            let (copy, put) = (
+                visit(&|place| quote!(#rt::copy(#place))),
+                visit(&|place| quote!(#rt::put(#place, #name))),
+            );
+            before.extend(quote!(let mut #name = #copy;));
+            each.extend(code!(span => let mut #name = #rt::Some(&mut #name);));
+            after.extend((*role != Role::Read).then(|| quote!(#put;)));
+        }
+    }
+    code!(here =>
+        let #count = #turns.len();
+        if #count > 0 {
+            #before
+            { #cuts for #turn in 0..#count { let #record = #turns[#turn]; #each #sweep } }
+            #after
         }
     )
 }

@@ -3,11 +3,13 @@
 use super::adjoints::Adjoints;
 use super::context::Context;
 use super::dense::Dense;
-use super::passes::{assumptions, passes};
+use super::passes::{assumptions, forwards, passes};
+use super::products::SumOfProducts;
 use super::tangents::Tangents;
 use super::usage::{Usage, binding, record_pattern};
 use crate::ir::*;
-use crate::names::code;
+use crate::names::{self, code};
+use crate::syntax::options::Modes;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
@@ -25,7 +27,7 @@ struct Replay<'a> {
     tables: &'a Tables,
     usage: &'a Usage,
     way: Way,
-    /// The loop being reversed, if its body reaches the places outside it through ports.
+    /// The loop being swept, if its body reaches the places outside it through ports.
     dense: Option<&'a Dense>,
 }
 
@@ -85,15 +87,14 @@ impl Replay<'_> {
         let Replay { context, tables, way, dense, .. } = *self;
         match &tables[segment].ops[at] {
             Op::Loop(frame) => self.repeat(*frame).unwrap_or_default(),
-            _ if way == Way::Push => Tangents { context, tables }.op(segment, at),
+            _ if way == Way::Push => Tangents { context, tables, dense }.op(segment, at),
             op => Adjoints { context, tables, is_curved: way == Way::Curved, dense }.op(op),
         }
     }
 
     fn repeat(&self, frame: FrameId) -> Option<TokenStream> {
         let repeats = self.tables[frame].repeats.as_ref().filter(|_| self.usage.reverses(frame))?;
-        let (turns, turn, record) =
-            (repeats.record, frame.turn(), record_pattern(self.tables, self.usage, frame));
+        let (turns, record) = (repeats.record, record_pattern(self.tables, self.usage, frame));
         let (mut cursors, windows) =
             (self.usage.used(&repeats.holds), self.usage.used(&repeats.windows));
         cursors.extend(self.usage.lodgers(frame).iter().map(|&(_, slot)| slot));
@@ -110,26 +111,33 @@ impl Replay<'_> {
             }
             None => quote!(&#turns[..#count]),
         };
-        let sweep = self.frame(frame);
-        let all = match self.way {
-            Way::Push => quote!(::core::iter::Iterator::enumerate(#turns.iter())),
-            _ => code!(Span::call_site(), rt => #rt::backwards(#turns)),
-        };
-        let mut run = code!(Span::call_site() => for (#turn, &#record) in #all { #sweep });
-        if self.way == Way::Pull
-            && self.context.trace.is_none()
-            && let Some(dense) = Dense::of(self.tables, self.usage, frame)
+        let dense =
+            Dense::of(self.tables, self.usage, frame).filter(|_| self.context.trace.is_none());
+        let mut run = self.turns(frame, dense.as_ref(), &windows, &record);
+        let is_second = self.way != Way::Pull && self.context.function.modes == Modes::Second;
+        if let Some(products) = dense
+            .as_ref()
+            .filter(|_| is_second)
+            .and_then(|dense| SumOfProducts::of(self.context, dense, frame))
         {
-            let sweep = Replay { dense: Some(&dense), ..*self }.frame(frame);
-            let fast = passes(self.tables, &dense, frame, &windows, &record, sweep);
-            let assumed = assumptions(self.tables, &dense);
-            run = if assumed.is_empty() {
-                fast
-            } else {
-                code!(Span::call_site(), rt => if let #rt::Some(&#record) = #turns.first() {
-                    if #(#assumed)&&* { #fast } else { #run }
-                })
+            let [count, bend] = ["count", "bend"].map(|name| names::local(name, Span::call_site()));
+            let whole = match self.way {
+                Way::Push => {
+                    let before = products.before_push();
+                    code!(Span::call_site(), rt => #before let #bend = #rt::None; #run)
+                }
+                _ => {
+                    let first_order = Replay { way: Way::Pull, ..*self }.turns(
+                        frame,
+                        dense.as_ref(),
+                        &windows,
+                        &record,
+                    );
+                    products.before_pull().into_iter().chain(first_order).collect()
+                }
             };
+            let condition = products.condition();
+            run = quote!(let #count = #turns.len(); if #condition { #whole } else { #run });
         }
         // Cutting the windows to the loop's length spares a bounds check in each turn.
         Some(quote!({
@@ -138,5 +146,39 @@ impl Replay<'_> {
             #(let mut #cursors = #cursors;)*
             #run
         }))
+    }
+
+    fn turns(
+        &self,
+        frame: FrameId,
+        dense: Option<&Dense>,
+        windows: &[SlotId],
+        record: &TokenStream,
+    ) -> TokenStream {
+        let (turns, turn) =
+            (self.tables[frame].repeats.as_ref().map(|repeats| repeats.record), frame.turn());
+        let all = match self.way {
+            Way::Push => quote!(::core::iter::Iterator::enumerate(#turns.iter())),
+            _ => code!(Span::call_site(), rt => #rt::backwards(#turns)),
+        };
+        let sweep = self.frame(frame);
+        let each = code!(Span::call_site() => for (#turn, &#record) in #all { #sweep });
+        let Some(dense) = dense
+            .filter(|it| self.way == Way::Pull || self.way == Way::Push && it.passes.len() == 1)
+        else {
+            return each;
+        };
+        let sweep = Replay { dense: Some(dense), ..*self }.frame(frame);
+        let fast = match self.way {
+            Way::Push => forwards(self.tables, dense, frame, record, sweep),
+            _ => passes(self.tables, dense, frame, windows, record, sweep),
+        };
+        let assumed = assumptions(self.tables, dense);
+        if assumed.is_empty() {
+            return fast;
+        }
+        code!(Span::call_site(), rt => if let #rt::Some(&#record) = #turns.first() {
+            if #(#assumed)&&* { #fast } else { #each }
+        })
     }
 }

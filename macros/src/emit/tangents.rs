@@ -2,7 +2,9 @@
 //! the type of the adjoint.
 
 use super::context::Context;
-use super::places::{self, Use};
+use super::dense::Dense;
+use super::passes::visit_through;
+use super::places::Use;
 use super::usage::is_borrowed;
 use crate::ir::*;
 use crate::names::{self, code};
@@ -13,6 +15,8 @@ use quote::{ToTokens, quote};
 pub struct Tangents<'a> {
     pub context: &'a Context<'a>,
     pub tables: &'a Tables,
+    /// The loop being swept, if its body reaches the places outside it through ports.
+    pub dense: Option<&'a Dense>,
 }
 
 /// The tangents that a call is given.
@@ -56,7 +60,7 @@ impl Tangents<'_> {
     }
 
     fn visit(self, place: &Place, span: Span, finish: Use) -> TokenStream {
-        places::visit(self.tables, place, span, finish)
+        visit_through(self.dense, self.tables, place, span, finish)
     }
 
     /// `kept` has the operands of an operator.

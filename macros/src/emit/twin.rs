@@ -139,7 +139,13 @@ pub fn inlining(body: &Body, is_forward: bool) -> TokenStream {
     const MOST_OPERATIONS: usize = 32;
     let ops = || body.tables.segments.iter().flat_map(|segment| &segment.ops);
     let is_leaf = !ops().any(|op| matches!(op, Op::Call(CallOp { kind: CallKind::Other, .. })));
-    if is_forward && is_leaf && ops().count() <= MOST_OPERATIONS {
+    // A long loop is vectorised better in a function of its own, whose slices cannot overlap.
+    let mut loops = body.tables.frames.iter().flat_map(|frame| &frame.repeats);
+    if is_forward
+        && is_leaf
+        && loops.all(|it| it.fixed_count.is_some())
+        && ops().count() <= MOST_OPERATIONS
+    {
         quote!(#[inline(always)])
     } else {
         quote!(#[inline])

@@ -16,6 +16,12 @@ pub trait Part<Key> {
     type Part: ?Sized;
     fn part(&mut self, key: Key) -> &mut Self::Part;
 
+    /// The largest part of this kind, if it is at hand.
+    #[inline(always)]
+    fn all(&self) -> Option<&Self::Part> {
+        None
+    }
+
     /// False of a strided array, which has no slices.
     #[inline(always)]
     fn has_parts(&self) -> bool {
@@ -85,7 +91,7 @@ impl<A> Clone for Error<A> {
 impl<A> Copy for Error<A> {}
 
 macro_rules! part {
-    ([$($generics:tt)*] $whole:ty, $key:ty => $part:ty, |$this:ident, $at:pat_param| $body:expr) => {
+    ([$($generics:tt)*] $whole:ty, $key:ty => $part:ty, |$this:ident, $at:pat_param| $body:expr $(, $all:ident)?) => {
         impl<A: Tangent, $($generics)*> Part<$key> for $whole {
             type Part = $part;
             #[inline]
@@ -93,6 +99,10 @@ macro_rules! part {
                 let $this = self;
                 $body
             }
+            $(#[inline]
+            fn $all(&self) -> Option<&$part> {
+                Some(self)
+            })?
         }
     };
 }
@@ -100,7 +110,7 @@ macro_rules! part {
 macro_rules! parts_of_known_length {
     ($generics:tt $whole:ty) => {
         part!($generics $whole, usize => A, |all, at| &mut all[at]);
-        part!($generics $whole, Span => [A], |all, Span(start, end)| &mut all[start..end]);
+        part!($generics $whole, Span => [A], |all, Span(start, end)| &mut all[start..end], all);
         part!($generics $whole, FromEnd => A, |all, FromEnd(behind)| {
             let at = all.len() - 1 - behind;
             &mut all[at]
@@ -116,7 +126,7 @@ parts_of_known_length!([const N: usize] [A; N]);
 
 // A lazy vector does not know its end, so it is counted from the front only.
 part!([] Vec<A>, usize => A, |all, at| &mut <[A]>::fit(all, at + 1)[at]);
-part!([] Vec<A>, Span => [A], |all, Span(start, end)| &mut <[A]>::fit(all, end)[start..]);
+part!([] Vec<A>, Span => [A], |all, Span(start, end)| &mut <[A]>::fit(all, end)[start..], all);
 
 part!([] Option<A>, Payload => A, |option, _| option.get_or_insert_with(A::lazy_zero));
 

@@ -5,10 +5,11 @@
 //! So a reverse sweep notes the seeds, a forward sweep makes the terms, and a reverse sweep from a
 //! zero seed adds them. Each meets the calls in the opposite order to the last, so stacks will do.
 
+use super::runs::Runs;
 use super::stack::Stack;
 use crate::data::Real;
 use core::any::Any;
-use core::cell::{Cell, RefCell};
+use core::cell::{Cell, RefCell, RefMut};
 
 /// `None` in a sweep of first order.
 pub type Bend<'c> = Option<&'c Curvature>;
@@ -26,19 +27,20 @@ pub struct Curvature {
     whole_seeds: RefCell<Vec<Box<dyn Any>>>,
     whole_seeds_left: Cell<usize>,
     whole_terms: RefCell<Vec<Box<dyn Any>>>,
+    runs: RefCell<Runs>,
     has_seeds: Cell<bool>,
 }
 
 thread_local! {
     /// On a large record, page faults would cost more than the sweeps.
-    static POOL: Cell<[Vec<f64>; 2]> = Cell::default();
+    static POOL: Cell<([Vec<f64>; 2], Runs)> = Cell::default();
 }
 
 impl Curvature {
     pub fn new(seconds: Vec<f64>) -> Self {
         let mut curvature = Curvature::default();
-        let [seeds, terms] = POOL.try_with(Cell::take).unwrap_or_default();
-        curvature.seconds = seconds;
+        let ([seeds, terms], runs) = POOL.try_with(Cell::take).unwrap_or_default();
+        (curvature.seconds, curvature.runs) = (seconds, runs.into());
         curvature.seeds.replace(seeds);
         curvature.terms.replace(terms);
         curvature
@@ -52,6 +54,7 @@ impl Curvature {
         self.whole_seeds_left.set(self.whole_seeds.borrow().len());
         // A sweep that panicked may have left some.
         self.terms.clear();
+        self.runs().start_direction();
         self.whole_terms.borrow_mut().clear();
         let pushed = push();
         let left = self.seeds_left.get() | self.whole_seeds_left.get();
@@ -60,6 +63,11 @@ impl Curvature {
             "each sweep of second order meets the same calls"
         );
         pushed
+    }
+
+    #[inline]
+    pub fn runs(&self) -> RefMut<'_, Runs> {
+        self.runs.borrow_mut()
     }
 
     /// What the twin of this call gave to `Call::note_seconds`.
@@ -121,8 +129,9 @@ fn each<A: Copy, B: Copy + Default, const N: usize>(all: [A; N], convert: fn(A) 
 impl Drop for Curvature {
     fn drop(&mut self) {
         let mut stacks = [&self.seeds, &self.terms].map(|stack| stack.replace(Vec::new()));
+        self.runs().clear();
         stacks.iter_mut().for_each(Vec::clear);
         // Without a pool the memory is simply freed.
-        let _ = POOL.try_with(|pool| pool.set(stacks));
+        let _ = POOL.try_with(|pool| pool.set((stacks, self.runs.take())));
     }
 }

@@ -4,6 +4,7 @@ mod curvature;
 mod floats;
 mod fused;
 mod products;
+mod runs;
 #[allow(unsafe_code)]
 mod stack;
 mod trace;
@@ -13,6 +14,7 @@ pub use curvature::{Bend, Curvature};
 pub use floats::{Floats, Link};
 pub use fused::{Outcome, Pushed, Same};
 pub use products::*;
+pub use runs::{add_terms, addresses, is_floats};
 pub use trace::Traced;
 pub use written::*;
 
