@@ -1,5 +1,8 @@
 //! ndarray's own API under the attribute.
 
+// The programs are written as users write them.
+#![allow(clippy::assign_op_pattern, clippy::needless_range_loop, clippy::redundant_closure)]
+
 mod bad_input;
 mod entry_points;
 mod mindspore;

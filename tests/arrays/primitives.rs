@@ -8,6 +8,9 @@ use pullback::prelude::*;
 
 type Any = ArrayD<f64>;
 
+/// Of two arguments, a seed, and a direction for each argument.
+type Hvp = fn(&Any, &Any, &Any, &Any, &Any) -> (Any, Any);
+
 /// The shapes of two arguments.
 type Shapes = fn(&mut Random) -> [Vec<usize>; 2];
 
@@ -60,7 +63,7 @@ fn assert_rule(
     f: fn(&Any, &Any) -> Any,
     vjp: fn(&Any, &Any, Any) -> (Any, (Any, Any)),
     jvp: fn(&Any, &Any, &Any, &Any) -> (Any, Any),
-    hvp: fn(&Any, &Any, &Any, &Any, &Any) -> (Any, Any),
+    hvp: Hvp,
 ) {
     let (mut random, mut directions) = (Random(7), Random(11));
     for _ in 0..24 {
