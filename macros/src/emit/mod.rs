@@ -10,6 +10,7 @@ mod custom;
 mod dense;
 pub mod entries;
 mod fused;
+pub mod headers;
 pub mod mistakes;
 mod moves;
 mod passes;

@@ -6,9 +6,11 @@
 
 mod holes;
 mod keys;
+mod operations;
 
 pub use holes::*;
 pub use keys::Key;
+pub use operations::*;
 
 use crate::names;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -308,112 +310,4 @@ pub struct Pointer {
     pub sites: Vec<Option<Place>>,
     /// It is also narrowed to parts of itself, as by `rest = &rest[1..]`.
     pub windowed: bool,
-}
-
-/// Where a value's derivative comes from.
-#[derive(Clone, Default)]
-pub enum Source {
-    #[default]
-    Constant,
-    Place(Place),
-    Tuple(Vec<Source>),
-    /// An `Option`. The source inside is valid only if it is `Some`, which a forward sweep learns
-    /// from the key, if there is any doubt.
-    Maybe(Box<Source>, Option<Key>),
-}
-
-impl Source {
-    pub fn places(&self) -> Vec<&Place> {
-        match self {
-            Source::Constant => Vec::new(),
-            Source::Place(place) => vec![place],
-            Source::Tuple(parts) => parts.iter().flat_map(Source::places).collect(),
-            Source::Maybe(payload, _) => payload.places(),
-        }
-    }
-}
-
-pub enum Op {
-    Store {
-        to: Place,
-        from: Stored,
-        span: Span,
-    },
-    Call(CallOp),
-    Loop(FrameId),
-    /// Nothing but a check that `to` has a derivative, if one of these has.
-    Keeps {
-        to: Place,
-        fields: Vec<Place>,
-        span: Span,
-    },
-    /// `?` returned the error of this.
-    Rethrow {
-        from: Place,
-        span: Span,
-    },
-}
-
-pub enum Stored {
-    Copy(Source),
-    /// A copy that an `Op::Keeps` has checked.
-    Checked(Place),
-    Parts(Vec<(Step, Source)>),
-    /// A forward sweep learns from the key how many copies a vector has.
-    Repeat(Source, Option<Key>),
-    Cast(Place),
-}
-
-impl Op {
-    /// Those that it reads or writes, but for its result.
-    pub fn places(&self) -> Vec<&Place> {
-        match self {
-            Op::Store { to, from, .. } => [to].into_iter().chain(from.places()).collect(),
-            Op::Call(call) => call.arguments.iter().flat_map(|it| &it.place).collect(),
-            Op::Rethrow { from, .. } => vec![from],
-            // A check's places are those of other operations.
-            Op::Loop(_) | Op::Keeps { .. } => Vec::new(),
-        }
-    }
-}
-
-impl Stored {
-    pub fn places(&self) -> Vec<&Place> {
-        match self {
-            Stored::Copy(source) | Stored::Repeat(source, _) => source.places(),
-            Stored::Parts(parts) => parts.iter().flat_map(|(_, part)| part.places()).collect(),
-            Stored::Cast(place) | Stored::Checked(place) => vec![place],
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum CallKind {
-    /// An operator or a method of floats.
-    Scalar,
-    /// The product in a loop's `s += a * b`.
-    Term,
-    /// `+=` or `-=`, which leaves the adjoint of its target as it is.
-    Sum,
-    Other,
-}
-
-pub struct CallOp {
-    pub kind: CallKind,
-    pub pullback: SlotId,
-    pub result: Option<AdjointId>,
-    /// For an operator, the operands that its pullback needs.
-    pub operands: Option<[Option<Key>; 2]>,
-    pub arguments: Vec<Argument>,
-    pub span: Span,
-}
-
-pub struct Argument {
-    pub place: Option<Place>,
-    pub written: bool,
-    /// What is written to it has been checked by an `Op::Keeps`.
-    pub is_checked: bool,
-    /// For a receiver, which only the twin knows whether it writes.
-    pub mode: Option<WitnessId>,
-    pub span: Span,
 }

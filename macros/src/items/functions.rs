@@ -1,6 +1,6 @@
 //! A free function's derivatives go to a struct of the same name.
 
-use crate::emit::{NESTED_ENTRIES, Signature, entries, mistakes, nested_owner, twin};
+use crate::emit::{NESTED_ENTRIES, Signature, entries, headers, mistakes, nested_owner, twin};
 use crate::errors::Errors;
 use crate::expand::differentiate;
 use crate::ir::Body;
@@ -30,12 +30,12 @@ pub fn companion(function: &Function, body: &Body) -> TokenStream {
     let Function { visibility, attributes, ident, companion, .. } = function;
     let signature = Signature::new(function, body);
     let twins =
-        twin::kinds(function).map(|is_forward| twin::of_function(&signature, body, is_forward));
+        twin::kinds(function).map(|is_forward| headers::of_function(&signature, body, is_forward));
     let entries = entries::entry_points(&signature, body);
     let (doc, aliases, quiet) =
         (format!("The derivatives of the function `{ident}`."), &signature.aliases, super::quiet());
     let by_letter = may_be_constructor(&ident.clone().into())
-        .then(|| twin::of_method(&signature, body, false, false))
+        .then(|| headers::of_method(&signature, body, false, false))
         .into_iter();
     let copy = mistakes::copy(function);
     let nested = entries::nested_twins(&signature, body).into_iter().map(|(entry, twin)| {

@@ -4,7 +4,7 @@ use super::quiet;
 use super::traits::{proof_of_attribute, proof_of_skip};
 use crate::emit::standard::{self, Counterpart};
 use crate::emit::twin_name;
-use crate::emit::{Signature, bounds, entries, mistakes, twin};
+use crate::emit::{Signature, bounds, entries, headers, mistakes, twin};
 use crate::errors::Errors;
 use crate::expand::differentiate;
 use crate::ir::Body;
@@ -160,7 +160,7 @@ fn of_inherent(
     let signature = Signature::new(function, body);
     let kinds = twin::kinds(function).filter(|&is_forward| has_entries || !is_forward);
     let twins = kinds.map(|is_forward| {
-        (twin::inlining(body, is_forward), twin::of_method(&signature, body, false, is_forward))
+        (twin::inlining(body, is_forward), headers::of_method(&signature, body, false, is_forward))
     });
     let nested = entries::nested_twins(&signature, body).into_iter().filter(|_| has_entries);
     let (twins, entries) = (
@@ -199,7 +199,7 @@ fn of_annotated(
     for (function, body) in methods {
         let (signature, attributes) = (Signature::new(function, body), &function.attributes);
         for is_forward in twin::kinds(function) {
-            let twin = twin::of_method(&signature, body, false, is_forward);
+            let twin = headers::of_method(&signature, body, false, is_forward);
             let inline = twin::inlining(body, is_forward);
             added.extend(quote!(#(#attributes)* #quiet #inline #twin));
         }

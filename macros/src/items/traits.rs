@@ -1,7 +1,7 @@
 //! A trait gets a twin for each method, so that generic code can call those too.
 
 use super::quiet;
-use crate::emit::{Signature, bounds, entries, twin};
+use crate::emit::{Signature, bounds, entries, headers, twin};
 use crate::errors::Errors;
 use crate::expand::differentiate;
 use crate::names::{self, code};
@@ -63,7 +63,7 @@ pub fn expand(inherited: &Options, item: &mut ItemTrait, errors: &mut Errors) {
         };
         let (signature, attributes) = (Signature::new(&function, &body), &function.attributes);
         let twins = twin::kinds(&function)
-            .map(|is_forward| twin::of_method(&signature, &body, is_declared_only, is_forward));
+            .map(|is_forward| headers::of_method(&signature, &body, is_declared_only, is_forward));
         let nested = entries::nested_twins(&signature, &body).into_iter().map(|(_, twin)| twin);
         for member in twins
             .chain(nested)

@@ -32,25 +32,10 @@ macro_rules! functions {
         $name:ident[$($lifetime:lifetime)?][$($generics:tt)*]($($argument:ident: $Argument:ty),+) -> $Output:ty,
         $Back:ty, |$function:pat_param, $call:ident| $body:block
     )*) => {
-        pub trait Namesake {$(
-            #[inline(always)]
-            fn $name<$($lifetime,)? G>(_standard: fn($($Argument),+) -> $Output, written: G) -> G {
-                written
-            }
-        )*}
-
-        impl<S> Namesake for S {}
+        stand_ins!($($name[$($lifetime)?]($($Argument),+) -> $Output;)*);
 
         $(
-            #[allow(non_camel_case_types)]
-            pub struct $name {}
-
             impl $name {
-                #[inline(always)]
-                pub fn $name<F>(_standard: F, written: F) -> F {
-                    written
-                }
-
                 #[track_caller]
                 #[allow(clippy::too_many_arguments)] // It has three more than the function.
                 pub fn twin<'t, $($lifetime,)? $($generics)*>(

@@ -66,38 +66,19 @@ type T = ();
 
 macro_rules! standard {
     ($($name:ident($($argument:ident: $Argument:ty),+) -> $Output:ty, $Pullback:ident;)*) => {
-        /// Lets generated code confirm that a name means the standard function that a stand-in
-        /// stands for. An annotated function of that name has these defaults, which check nothing.
-        pub trait Namesake {$(
-            #[inline(always)]
-            fn $name<G>(_standard: fn($($Argument),+) -> $Output, written: G) -> G {
-                written
-            }
-        )*}
+        stand_ins!($($name[]($($Argument),+) -> $Output;)*);
 
-        impl<S> Namesake for S {}
-
-        $(
-        #[allow(non_camel_case_types)]
-        pub struct $name {}
-
-        impl $name {
-            #[inline(always)]
-            pub fn $name<F>(_standard: F, written: F) -> F {
-                written
-            }
-
+        $(impl $name {
             #[inline(always)]
             pub fn twin<T: Differentiable>(
                 self,
-                    function: fn($($Argument),+) -> $Output,
+                function: fn($($Argument),+) -> $Output,
                 $($argument: $Argument,)+
                 _: Call,
             ) -> ($Output, $Pullback<T::Tangent>) {
                 (function($($argument),+), $Pullback::new())
             }
-        }
-    )*
+        })*
     };
 }
 

@@ -91,6 +91,34 @@ macro_rules! extension {
     };
 }
 
+/// Declares a struct to hold the twin of each of a library's functions.
+macro_rules! stand_ins {
+    ($($name:ident[$($lifetime:lifetime)?]($($Argument:ty),+) -> $Output:ty;)*) => {
+        /// Lets generated code confirm that a name means the function that a stand-in stands for.
+        /// An annotated function of that name has these defaults, which check nothing.
+        pub trait Namesake {$(
+            #[inline(always)]
+            fn $name<$($lifetime,)? G>(_standard: fn($($Argument),+) -> $Output, written: G) -> G {
+                written
+            }
+        )*}
+
+        impl<S> Namesake for S {}
+
+        $(
+            #[allow(non_camel_case_types)]
+            pub struct $name {}
+
+            impl $name {
+                #[inline(always)]
+                pub fn $name<F>(_standard: F, written: F) -> F {
+                    written
+                }
+            }
+        )*
+    };
+}
+
 pub mod call;
 pub mod calls;
 pub mod clones;
@@ -101,6 +129,7 @@ pub mod conversions;
 pub mod custom;
 pub mod floats;
 pub mod flow;
+mod formulas;
 pub mod functions;
 pub mod gate;
 #[cfg(feature = "half")]

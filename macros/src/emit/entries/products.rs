@@ -2,8 +2,8 @@
 
 use super::{Entries, Input, grouped};
 use crate::emit::callees::{free_twin_name, twin_name, twin_named};
+use crate::emit::headers;
 use crate::emit::signature::data_of;
-use crate::emit::twin;
 use crate::names::{self, code};
 use crate::syntax::Passing;
 use crate::syntax::arrays::Alias;
@@ -244,8 +244,8 @@ impl Entries<'_> {
                 }
             })))
         );
-        let header = twin::Header { output, pullback: quote!(#rt::Swept<#erased, 1>) };
+        let header = headers::Header { output, pullback: quote!(#rt::Swept<#erased, 1>) };
         let name = function.owner.is_some().then(|| twin_name(&self.name(entry)));
-        twin::of_entry(self.signature, name, header, body)
+        headers::of_entry(self.signature, name, header, body)
     }
 }

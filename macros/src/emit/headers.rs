@@ -1,0 +1,205 @@
+//! Puts a twin together as a function, a method, or the twin of an entry point.
+
+use super::callees::{free_twin_name, twin_named};
+use super::mistakes;
+use super::signature::{Signature, closure_parameter};
+use super::twin::{Twin, inlining};
+use crate::ir::Body;
+use crate::names::{self, code};
+use crate::syntax::roles::Callable;
+use crate::syntax::shapes::constructor_name;
+use crate::syntax::{Function, Passing, types};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+use syn::visit_mut::{self, VisitMut};
+use syn::{GenericParam, Generics, Lifetime, LifetimeParam, Type, parse_quote};
+
+/// The twin of a free function. It is given that function, which settles the generic arguments.
+pub fn of_function(signature: &Signature, body: &Body, is_forward: bool) -> TokenStream {
+    let function = signature.function;
+    let (span, lifetime) = (function.ident.span(), names::tape_lifetime());
+    let call = names::local("call", span);
+    // The context's type is a parameter, so that it adds no lifetime to those that elision counts.
+    let [context, hidden] =
+        ["__PbCall", "__PbResult"].map(|name| Ident::new(name, names::at(span)));
+    let Twin {
+        mut generics,
+        parameters,
+        predicates,
+        statements,
+        output,
+        result,
+        pullback_type,
+        ..
+    } = if is_forward {
+        Twin::forward(signature, body)
+    } else {
+        Twin::new(signature, body, Some(&context))
+    };
+    let (rt, name) = (names::runtime(span), free_twin_name(is_forward, span));
+    let call_type = quote!(#rt::Call<#lifetime>);
+    // A bound cannot name a generic slot, and a returned closure must not capture the sinks.
+    let hides_sinks = types::generic_names(&generics).is_empty() && !types::has_impl_trait(&output);
+    let (hidden_pattern, hidden_type, last) = match is_forward && !hides_sinks {
+        true => {
+            let (pattern, given) = last_parameter(signature, quote!(#context), true, &mut generics);
+            (quote!(#call), call_type, quote!(#pattern: #given))
+        }
+        false => {
+            let (pattern, given) = last_parameter(signature, call_type, is_forward, &mut generics);
+            (pattern, given, quote!(#call: #context))
+        }
+    };
+    generics.params.push(parse_quote!(#context: #rt::Same<As = #hidden_type>));
+    let block = mistakes::guarded(function, quote!(#statements #result));
+    let mut written = function.output.clone();
+    if types::has_impl_trait(&written) {
+        generics.params.push(parse_quote!(#hidden));
+        written = parse_quote!(#hidden);
+    }
+    let inputs = function.parameters.iter().map(|parameter| {
+        let mut ty = parameter.ty.clone();
+        AsPointers(signature).visit_type_mut(&mut ty);
+        ty
+    });
+    let (output, inline) = (without_sinks(output, function, &generics), inlining(body, is_forward));
+    code!(span =>
+        #[doc(hidden)]
+        #inline
+        pub fn #name #generics(self, _: fn(#(#inputs),*) -> #written, #(#parameters,)* #last)
+            -> (#output, #pullback_type) where #predicates
+        {
+            let #hidden_pattern = #rt::Same::same(#call);
+            #block
+        }
+    )
+}
+
+/// The pattern and the type of a twin's last parameter. A forward twin has its sinks there too.
+fn last_parameter(
+    signature: &Signature,
+    call_type: TokenStream,
+    is_forward: bool,
+    generics: &mut Generics,
+) -> (TokenStream, TokenStream) {
+    let span = signature.function.ident.span();
+    let ([call, sinks], rt) =
+        (["call", "sinks"].map(|name| names::local(name, span)), names::runtime(span));
+    if !is_forward {
+        return (quote!(#call), call_type);
+    }
+    let lifetime = sinks_lifetime();
+    generics.params.insert(1, parse_quote!(#lifetime));
+    let slots = (0..signature.parameters.len()).map(|at| signature.slot(at));
+    (quote!((#call, #sinks)), quote!((#call_type, (#(#rt::Sink<#lifetime, #slots>,)*))))
+}
+
+fn sinks_lifetime() -> Lifetime {
+    Lifetime::new("'__pb_sinks", Span::call_site())
+}
+
+/// The closure that a forward twin returns would otherwise keep the caller's tangents borrowed.
+fn without_sinks(mut output: Type, function: &Function, own: &Generics) -> Type {
+    let sinks = sinks_lifetime();
+    if let Type::ImplTrait(closure) = &mut output
+        && own.lifetimes().any(|it| it.lifetime == sinks)
+    {
+        let all = || function.owner.iter().map(|owner| &owner.generics).chain([own]);
+        let lifetimes =
+            all().flat_map(Generics::lifetimes).map(|it| &it.lifetime).filter(|it| **it != sinks);
+        let this =
+            function.owner.iter().filter(|owner| owner.self_type.is_none()).map(|_| quote!(Self));
+        let names = all().flat_map(types::generic_names);
+        closure.bounds.push(parse_quote!(use<#(#lifetimes,)* #(#this,)* #(#names),*>));
+    }
+    output
+}
+
+/// The twin of a method, without its visibility.
+pub fn of_method(
+    signature: &Signature,
+    body: &Body,
+    is_declared_only: bool,
+    is_forward: bool,
+) -> TokenStream {
+    let function = signature.function;
+    let (span, lifetime) = (function.ident.span(), names::tape_lifetime());
+    let Twin {
+        mut generics,
+        parameters,
+        predicates,
+        statements,
+        output,
+        result,
+        pullback_type,
+        ..
+    } = if is_forward { Twin::forward(signature, body) } else { Twin::new(signature, body, None) };
+    let mode = mode_of(function);
+    let block = match is_declared_only {
+        true => code!(span => ::core::unreachable!("every implementation has a twin of its own")),
+        false => mistakes::guarded(function, quote!(#statements #result)),
+    };
+    let name = match function.owner {
+        Some(_) => twin_named(&function.ident, is_forward),
+        None => twin_named(&constructor_name(span), is_forward),
+    };
+    let call_type = code!(span, rt => #rt::Call<#lifetime, #rt::#mode>);
+    let (pattern, given) = last_parameter(signature, call_type, is_forward, &mut generics);
+    let output = without_sinks(output, function, &generics);
+    code!(span =>
+        fn #name #generics(#(#parameters,)* #pattern: #given)
+            -> (#output, #pullback_type) where #predicates
+        { #block }
+    )
+}
+
+pub struct Header {
+    pub output: TokenStream,
+    pub pullback: TokenStream,
+}
+
+/// The twin of an entry point, without its visibility. Only that of a method has its own `name`.
+pub fn of_entry(
+    signature: &Signature,
+    name: Option<Ident>,
+    header: Header,
+    body: TokenStream,
+) -> TokenStream {
+    let (function, Header { output, pullback }) = (signature.function, header);
+    let (span, lifetime, mut generics) =
+        (function.ident.span(), names::tape_lifetime(), function.generics.clone());
+    generics.params.insert(0, GenericParam::Lifetime(LifetimeParam::new(lifetime.clone())));
+    let types: Vec<&Type> = function.parameters.iter().map(|parameter| &parameter.ty).collect();
+    let (parameters, predicates) =
+        (signature.declarations(types.iter().copied()), signature.predicates(&generics));
+    let (call, mode) = (names::local("call", span), mode_of(function));
+    let lead = name.is_none().then(|| code!(span => self, _: fn(#(#types),*) -> #output,));
+    let name = name.unwrap_or_else(|| free_twin_name(false, span));
+    code!(span, rt =>
+        fn #name #generics(#lead #(#parameters,)* #call: #rt::Call<#lifetime, #rt::#mode>) -> (#output, #pullback)
+        where #predicates
+        { #body }
+    )
+}
+
+fn mode_of(function: &Function) -> TokenStream {
+    match function.receiver().map(|receiver| receiver.passing) {
+        Some(Passing::Mutable) => quote!(Writes),
+        Some(Passing::Value) => quote!(Takes),
+        _ => quote!(Reads),
+    }
+}
+
+/// The function itself is given no closure, so any type with the right signature will do.
+struct AsPointers<'a>(&'a Signature<'a>);
+
+impl VisitMut for AsPointers<'_> {
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        match closure_parameter(self.0.function, ty) {
+            Some(Callable { inputs, output, .. }) => {
+                *ty = parse_quote!(fn(#(#inputs),*) -> #output)
+            }
+            None => visit_mut::visit_type_mut(self, ty),
+        }
+    }
+}
