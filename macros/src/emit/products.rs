@@ -70,9 +70,15 @@ impl<'a> SumOfProducts<'a> {
             };
             locals.insert(to, value);
         }
-        // A strided array may have slices in one sweep and none in the next.
+        // A strided array may have slices in one sweep and none in the next, and a hook may be the user's.
         let is_plain = |port: &Port| {
             matches!(port.base.root, Root::Adjoint(_))
+                && port
+                    .base
+                    .steps
+                    .iter()
+                    .filter_map(|step| step.hook)
+                    .all(|hook| hook.frame != frame)
                 && port.moving.as_ref().is_none_or(|step| !step.may_be_strided)
         };
         let (sum, factors) = found
