@@ -238,3 +238,19 @@ fn total(x: &[f64]) -> f64 {
 fn an_empty_sum_has_the_bits_of_the_standard_one() {
     assert_eq!(total::value_and_grad(&[]).0.to_bits(), total(&[]).to_bits());
 }
+
+fn times() -> impl Iterator<Item = f64> {
+    (1..4).map(f64::from)
+}
+
+#[differentiable]
+fn over_a_helpers_iterator(x: f64) -> f64 {
+    let squares = times().map(|t| (t * x).powi(2));
+    let product: f64 = times().map(|t| t * x).product();
+    squares.sum::<f64>() + product
+}
+
+#[test]
+fn a_total_may_start_from_a_plain_helper() {
+    assert_eq!(over_a_helpers_iterator::grad(2.0), 56.0 + 72.0);
+}

@@ -12,7 +12,7 @@ struct Odds(f64);
 impl Add for Odds {
     type Output = Odds;
     fn add(self, other: Odds) -> Odds {
-        Odds(self.0 * other.0.exp())
+        Odds(self.0 + self.0 * other.0.exp_m1())
     }
 }
 

@@ -8,7 +8,7 @@ use super::substitution::replaced;
 use super::wrappers::Wrapper;
 use crate::names::{self, code};
 use crate::syntax::methods::is_among;
-use crate::syntax::shapes::{is_place, last_name, plain_root};
+use crate::syntax::shapes::{is_place, last_name, plain_root, unparenthesised};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprCall, ExprMethodCall, GenericArgument, Lifetime, Type};
@@ -27,6 +27,22 @@ struct Frame {
 }
 
 impl Inliner<'_> {
+    /// `f().map(..).sum()`, in which the constant `f()` may be an iterator or an array. Either
+    /// gives the same total as an iterator over its items, which has to be told its type.
+    fn total_of_constants(&self, call: &ExprMethodCall) -> Option<TokenStream> {
+        let Expr::MethodCall(map) = unparenthesised(&call.receiver) else { return None };
+        let ExprMethodCall { receiver: source, method, args, .. } = map;
+        let is_total =
+            is_among(&call.method, "sum product") && call.args.is_empty() && method == "map";
+        let is_call = matches!(unparenthesised(source), Expr::Call(_) | Expr::MethodCall(_));
+        let is_unknown =
+            is_call && !self.facts.is_active(source) && self.facts.sort(source).is_none();
+        let total = &call.method;
+        (is_total && is_unknown).then(
+            || code!(method.span() => (#source).items_of_total().fuse().#method(#args).#total()),
+        )
+    }
+
     /// `expected` is the type that the place of the call gives it.
     pub(super) fn consumer(
         &mut self,
@@ -40,7 +56,9 @@ impl Inliner<'_> {
             _ if !is_among(&call.method, CONSUMERS) => return None,
             (_, others) => (&*call.receiver, Evidence::None.of_receiver(call), others),
         };
-        let mut chain = self.chain(items, evidence)?;
+        let Some(mut chain) = self.chain(items, evidence) else {
+            return expected.and(self.total_of_constants(call));
+        };
         if name == "next" && is_place(items) {
             return None;
         }

@@ -35,7 +35,11 @@ impl Evidence {
         let passes = is_adaptor(name, call.args.len());
         // Arrays have some of these, and an `Option` can head a loop.
         let is_common = is_among(name, "map flatten copied cloned");
-        if is_among(name, ITERATORS) || passes && self == Evidence::Sequence && !is_common {
+        let is_typed_total = is_among(name, "sum product") && call.turbofish.is_some();
+        if is_among(name, ITERATORS)
+            || is_typed_total
+            || passes && self == Evidence::Sequence && !is_common
+        {
             Evidence::Iterator
         } else if passes && self != Evidence::None {
             self

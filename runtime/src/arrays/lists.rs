@@ -135,6 +135,14 @@ extension! {
 }
 
 extension! {
+    TotalledElements<A, D: Rank> for ArrayRef<A, D> {
+        fn items_of_total(&self) -> ndarray::iter::Iter<'_, A, D> {
+            self.iter()
+        }
+    }
+}
+
+extension! {
     OutlinedParts<P: NdProducer> for P {
         fn walk_outline_of_parts(&self) -> ndarray::ArrayView<'static, (), P::Dim> {
             super::walk::outline_of(self.raw_dim())

@@ -60,7 +60,7 @@ pub mod methods {
     pub use super::gathers::Gathers as _;
     pub use super::lists::{
         Listing as _, ListingRules as _, OutlinedParts as _, ResultRules as _, Results as _,
-        SliceListing as _, SliceListingRules as _,
+        SliceListing as _, SliceListingRules as _, TotalledElements as _,
     };
     pub use super::parts::{MutableProducers as _, Producers as _};
     pub use super::products::DotRule as _;

@@ -117,6 +117,16 @@ pub trait Step: Iterator + Sized {
 
 impl<I: Iterator> Step for I {}
 
+/// The items of a constant whose `map` is summed, which may also be an array.
+pub trait TotalledItems: Iterator + Sized {
+    #[inline(always)]
+    fn items_of_total(self) -> Self {
+        self
+    }
+}
+
+impl<I: Iterator> TotalledItems for I {}
+
 /// A derived type has a twin of `next` from its annotated `impl Iterator`.
 pub trait DerivedStepRule: Iterator + Differentiable + CheckedFields + Sized {
     #[inline(always)]

@@ -171,7 +171,8 @@ pub mod methods {
     pub use super::integers::{IntegerRules as _, PowerRule as _, SignedRules as _};
     pub use super::iterators::{
         Collected as _, DerivedStepRule as _, ItemRules as _, MaterialiseRule as _,
-        OccupiedRule as _, Slots as _, Step as _, StepRule as _, Traversal as _,
+        OccupiedRule as _, Slots as _, Step as _, StepRule as _, TotalledItems as _,
+        Traversal as _,
     };
     pub use super::map_index::NoLookup as _;
     pub use super::mapping::{
