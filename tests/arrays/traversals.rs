@@ -109,4 +109,34 @@ fn passed_closures(x: &[f64]) -> f64 {
             .sum::<f64>()
 }
 
-match_differences!(zips, masks_and_lists, passed_closures);
+#[derive(Differentiable)]
+struct Fields {
+    grid: Array2<f64>,
+    line: Array1<f64>,
+}
+
+#[differentiable(order = 2)]
+fn windows_of_fields(x: &[f64]) -> f64 {
+    let grid = Array2::from_shape_vec((4, 6), x.to_vec()).unwrap();
+    let all = Fields { line: grid.column(1).to_owned(), grid };
+    let mut next = Array2::zeros((2, 4));
+    Zip::from(&mut next).and(all.grid.windows((3, 3))).for_each(|n, w| *n = w[[0, 1]] * w[[2, 2]]);
+    let mut total: f64 = all.grid.windows([2, 2]).into_iter().map(|w| w[[0, 1]] * w.sum()).sum();
+    for w in next.windows((1, 2)) {
+        total += w[(0, 0)] * w[(0, 1)].sin();
+    }
+    Zip::from(all.line.windows(2)).fold(total, |total, w| total * w[0] + w[1])
+}
+
+#[differentiable(order = 2)]
+fn squares_into(scratch: &mut Array1<f64>, x: &[f64]) -> f64 {
+    scratch.zip_mut_with(&aview1(x), |square, v| *square += v * v);
+    scratch.dot(scratch) + scratch.mapv(|v| v * aview1(x).dot(scratch)).sum()
+}
+
+#[differentiable(order = 2)]
+fn temporary_scratch(x: &[f64]) -> f64 {
+    squares_into(&mut Array1::zeros(24), x) + squares_into(&mut weights(Ix1(3)), &x[..3])
+}
+
+match_differences!(windows_of_fields, temporary_scratch, zips, masks_and_lists, passed_closures);

@@ -203,7 +203,30 @@ fn complex_elements(x: &[f64]) -> f64 {
     q.sum_axis(Axis(0)).mapv(|v| v.norm_sqr()).sum() + z.dot(&w).product().re + p.mean().unwrap().im
 }
 
+#[differentiable(order = 2)]
+fn items_of_temporary_views(x: &[f64]) -> f64 {
+    let a = Array2::from_shape_vec((4, 6), x.to_vec()).unwrap();
+    let (pivot, _) = a.column(1).iter().enumerate().max_by(|p, q| p.1.total_cmp(q.1)).unwrap();
+    let least = *a.row(pivot).iter().min_by(|p, q| p.total_cmp(q)).unwrap();
+    least * a.t().iter().last().unwrap() + a.dot(&a.t()).diag().iter().product::<f64>()
+}
+
+#[differentiable(order = 2)]
+fn copies_of_sliced_arrays(x: &[f64]) -> f64 {
+    let mut a = Array2::from_shape_vec((4, 6).f(), x.to_vec()).unwrap();
+    let strided = a.clone().slice_move(s![.., ..;2]);
+    let reshaped = strided.to_owned().into_shape_with_order((2, 6)).unwrap();
+    a.invert_axis(Axis(1));
+    a.slice_collapse(s![.., 1..4]);
+    let (raw, _) = a.to_owned().into_raw_vec_and_offset();
+    let mut copy = Array2::from_elem((1, 1), x[0]);
+    copy.clone_from(&reshaped);
+    (copy.sin() * weights(Ix2(2, 6))).sum() + raw[1] * raw[raw.len() - 2]
+}
+
 match_differences!(
+    items_of_temporary_views,
+    copies_of_sliced_arrays,
     indices,
     iterators,
     parts,

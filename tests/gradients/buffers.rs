@@ -65,4 +65,15 @@ fn one_is_constant(x: &[f64]) -> f64 {
     total
 }
 
-match_differences!(by_swap, by_assignment, shared, one_is_constant);
+#[differentiable]
+fn with_history(x: &[f64], history: &mut Vec<f64>) -> f64 {
+    history.extend(x.iter().map(|v| v.sin()));
+    history.iter().product()
+}
+
+#[differentiable]
+fn made_in_the_call(x: &[f64]) -> f64 {
+    with_history(x, &mut Vec::new()) + with_history(&x[1..], &mut Default::default())
+}
+
+match_differences!(made_in_the_call, by_swap, by_assignment, shared, one_is_constant);

@@ -56,6 +56,7 @@ impl Walker<'_> {
     /// As [`Self::depth`], for the items of a `for` loop over `expr`.
     pub(super) fn item_depth(&self, expr: &Expr) -> usize {
         match unparenthesised(expr) {
+            _ if self.sort(expr).is_some() => 0,
             Expr::MethodCall(call) => match methods::classify(&call.method, call.args.len()) {
                 Method::Iterate(Iterate::Windows | Iterate::Chunks { .. }) => {
                     self.depth(&call.receiver).max(1)

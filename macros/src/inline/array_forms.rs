@@ -1,16 +1,21 @@
-//! Writes out `array!`, and starts each iterator over an array's parts with `into_iter`, which is
-//! how the rest of this pass knows a chain.
+//! Rewrites that come before the rest of this pass:
+//!
+//! - `array!` is written out.
+//! - An iterator over an array's parts starts with `into_iter`, which is how a chain is known.
+//! - The call in `&mut Vec::new()` goes in a block, which keeps it constant.
+//! - `v.dot(v)` on a `&mut` becomes `v.dot(&*v)`, which is evidently no write.
 
 use super::consumers::CONSUMERS;
-use crate::analysis::Facts;
+use crate::analysis::{Facts, VariableId};
 use crate::names::code;
 use crate::syntax::arrays::Sort;
 use crate::syntax::macros::{MacroCalls, MacroKind};
 use crate::syntax::methods::{is_adaptor, is_among};
 use crate::syntax::shapes::anchor;
 use crate::syntax::{Function, array_macros};
+use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, Item, Local, Macro, Pat};
+use syn::{Expr, ExprMethodCall, Item, Local, Macro, Pat, Token, parse_quote};
 
 /// Returns whether anything changed.
 pub(super) fn normalise(function: &mut Function, facts: &Facts) -> bool {
@@ -49,8 +54,34 @@ impl Normaliser<'_> {
             {
                 self.start_iterating(&mut call.receiver)
             }
+            Expr::MethodCall(call) if needs_lowering => self.share_receiver(call),
+            Expr::Reference(borrow)
+                if borrow.mutability.is_some() && self.is_scratch(&borrow.expr) =>
+            {
+                let call = &borrow.expr;
+                *borrow.expr = parse_quote!({ #call });
+                Some(())
+            }
             _ => None,
         }
+    }
+
+    /// While an array is a receiver, no call among the arguments can borrow it mutably.
+    fn share_receiver(&self, call: &mut ExprMethodCall) -> Option<()> {
+        let (facts, receiver) = (self.facts, &*call.receiver);
+        let array = facts.variable(receiver).filter(|&id| {
+            facts.sort(receiver) == Some(Sort::Array) && facts.variables[id].form.is_mutable()
+        })?;
+        let mut sharer = Sharer { facts, array, has_changed: false };
+        sharer.share(&mut call.args);
+        sharer.has_changed.then_some(())
+    }
+
+    /// A call on constants, whose result is varied only by what is then written to it.
+    fn is_scratch(&self, expr: &Expr) -> bool {
+        let Expr::Call(call) = expr else { return false };
+        self.facts.is_active(expr)
+            && !call.args.iter().chain([&*call.func]).any(|it| self.facts.contains_active(it))
     }
 }
 
@@ -83,5 +114,37 @@ impl VisitMut for Normaliser<'_> {
         let before = self.changes;
         parsed.arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
         self.macro_calls.put_back(call, parsed, self.changes > before);
+    }
+}
+
+struct Sharer<'a> {
+    facts: &'a Facts,
+    array: VariableId,
+    has_changed: bool,
+}
+
+impl Sharer<'_> {
+    fn share(&mut self, arguments: &mut Punctuated<Expr, Token![,]>) {
+        for argument in arguments {
+            if self.facts.variable(argument) == Some(self.array) {
+                *argument = parse_quote!(&*#argument);
+                self.has_changed = true;
+            } else {
+                self.visit_expr_mut(argument);
+            }
+        }
+    }
+}
+
+impl VisitMut for Sharer<'_> {
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+
+    fn visit_expr_call_mut(&mut self, call: &mut syn::ExprCall) {
+        self.share(&mut call.args);
+    }
+
+    fn visit_expr_method_call_mut(&mut self, call: &mut ExprMethodCall) {
+        self.visit_expr_mut(&mut call.receiver);
+        self.share(&mut call.args);
     }
 }

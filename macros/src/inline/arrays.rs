@@ -1,14 +1,16 @@
 //! ndarray's functions that take a closure, as traversals.
 
 use super::Inliner;
+use super::order::Role;
 use super::traversals::{Ending, Items, Order, Producer, Traversal};
 use crate::analysis::Form;
 use crate::names::code;
 use crate::syntax::arrays::{self, Alias, Sort};
-use crate::syntax::methods::{Method, is_among};
-use crate::syntax::shapes::{anchor, ends_with, last_name, unparenthesised};
+use crate::syntax::methods::{Iterate, Method, is_among};
+use crate::syntax::shapes::{anchor, ends_with, is_place, last_name, unparenthesised};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
+use std::ptr::from_ref;
 use syn::{Expr, ExprCall, ExprMethodCall};
 
 impl Inliner<'_> {
@@ -29,6 +31,14 @@ impl Inliner<'_> {
         let lent = match self.facts.form(all) {
             Form::Reference { .. } => code!(span => &mut *#all),
             _ => code!(span => &mut #all),
+        };
+        let form = self
+            .facts
+            .variable(all)
+            .map_or(self.facts.form(all), |id| &self.facts.variables[id].form);
+        let shared = match form {
+            Form::Reference { mutable: true } => code!(span => &*#all),
+            _ => code!(span => &#all),
         };
         let (items, order, ending) = match (call.method.to_string().as_str(), &arguments[..]) {
             ("mapv" | "mapv_into_any", [_]) => (Items::Cloned, to_map, collected()),
@@ -61,7 +71,7 @@ impl Inliner<'_> {
             ("fold_axis", [along, first, function]) => {
                 let next =
                     self.apply(function, &[code!(span => &*#left), right.to_token_stream()])?;
-                return Some(code!(span => match (&#all, #along) { (#array, #axis) => {
+                return Some(code!(span => match (#shared, #along) { (#array, #axis) => {
                     let #at = #rt::ndarray::RemoveAxis::remove_axis(&#array.raw_dim(), #rt::stop_gradient(#axis));
                     let mut #result = #rt::ndarray::Array::from_elem(#at, #first);
                     for #at in #array.axis_iter(#axis) {
@@ -82,7 +92,7 @@ impl Inliner<'_> {
             }
             _ => return None,
         };
-        let code = if items == Items::Mutable { lent } else { code!(span => &#all) };
+        let code = if items == Items::Mutable { lent } else { shared };
         let producers = vec![Producer { code, items, is_broadcast: false }];
         self.traverse(Traversal {
             producers,
@@ -95,14 +105,21 @@ impl Inliner<'_> {
 
     fn zip_of_arrays(&mut self, call: &ExprMethodCall) -> Option<TokenStream> {
         let (span, arguments) = (call.method.span(), Vec::from_iter(&call.args));
-        let (mut producers, mut link) = (Vec::new(), unparenthesised(&call.receiver));
+        let (mut given, mut link) = (Vec::new(), unparenthesised(&call.receiver));
         while let Expr::MethodCall(and) = link {
-            producers.push(self.producer(and.args.first()?, and.method == "and_broadcast"));
+            given.push((and.args.first()?, and.method == "and_broadcast"));
             link = unparenthesised(&and.receiver);
         }
         let Expr::Call(start) = link else { return None };
-        producers.push(self.producer(start.args.first()?, false));
-        producers.reverse();
+        given.push((start.args.first()?, false));
+        given.reverse();
+        let unknown = given.iter().filter_map(|(it, _)| self.taken_for_slice(it));
+        self.hoists = unknown.map(|array| (from_ref(array), Role::Array)).collect();
+        if !self.hoists.is_empty() {
+            return None;
+        }
+        let mut producers =
+            Vec::from_iter(given.iter().map(|&(it, is_broadcast)| self.producer(it, is_broadcast)));
         let ending = match (call.method.to_string().as_str(), &arguments[..]) {
             ("for_each", [_]) => Ending::Dropped,
             ("fold", [first, _]) => Ending::Folded(first),
@@ -121,6 +138,13 @@ impl Inliner<'_> {
             function: arguments.last()?,
             span,
         })
+    }
+
+    /// The array whose windows `producer` gives, if nothing else shows that it is one.
+    fn taken_for_slice<'e>(&self, producer: &'e Expr) -> Option<&'e Expr> {
+        let Expr::MethodCall(call) = unparenthesised(producer) else { return None };
+        let is_mistaken = self.facts.method(call) == Method::Iterate(Iterate::Windows);
+        (is_mistaken && is_place(&call.receiver)).then_some(&call.receiver)
     }
 
     fn producer(&self, expr: &Expr, is_broadcast: bool) -> Producer {

@@ -37,6 +37,8 @@ pub(super) enum Role {
     Borrowed {
         mutable: bool,
     },
+    /// A place that is borrowed, and shown to be an array.
+    Array,
     Drain,
     Closure,
     /// Something else that is called.
@@ -68,7 +70,7 @@ impl Inliner<'_> {
             if piece.late {
                 elsewhere = vec![self.rewriting.start..own.start, own.end..self.rewriting.end];
             }
-            piece.borrows_temporary() && (piece.late || !self.facts.form(piece.expr).is_reference())
+            piece.borrows_temporary() && (piece.late || !self.is_plain_reference(piece.expr))
                 || self.is_disturbed(piece, &self.rewriting, &elsewhere)
         };
         let effects: Vec<&Piece> =
@@ -77,6 +79,17 @@ impl Inliner<'_> {
             && !pieces.iter().any(is_disturbed);
         self.hoists = self.hoists_among(&pieces, is_disturbed);
         keeps.then_some(())
+    }
+
+    fn is_plain_reference(&self, expr: &Expr) -> bool {
+        self.facts.form(expr).is_reference() && !self.is_temporary_view(expr)
+    }
+
+    /// Its items borrow from the view itself, and not from the array behind it.
+    fn is_temporary_view(&self, expr: &Expr) -> bool {
+        matches!(self.facts.form(expr), Form::Reference { mutable: false })
+            && self.facts.sort(expr) == Some(Sort::Array)
+            && matches!(unparenthesised(expr), Expr::MethodCall(_))
     }
 
     /// What to hoist so that `chain` can be made anywhere in `life`, any number of times.
@@ -112,6 +125,7 @@ impl Inliner<'_> {
     fn hoists_among(&self, pieces: &[Piece], is_disturbed: impl Fn(&Piece) -> bool) -> Hoists {
         let needs = |piece: &&Piece| may_have_effect(piece.expr) || is_disturbed(piece);
         let hoist = |piece: &Piece| match (piece.role, self.facts.form(piece.expr)) {
+            (Role::Borrowed { .. }, _) if self.is_temporary_view(piece.expr) => piece.role,
             (Role::Borrowed { .. }, Form::Reference { mutable: false }) => Role::Value,
             (Role::Borrowed { .. }, Form::Reference { .. }) if !is_place(piece.expr) => Role::Value,
             (role, _) => role,
@@ -321,6 +335,12 @@ impl VisitMut for Hoister<'_, '_> {
             Role::Value | Role::Items | Role::Function => (quote!(#expr), quote!(#name)),
             Role::Borrowed { mutable: false } => (quote!(&#expr), quote!(#name)),
             Role::Borrowed { mutable: true } => (quote!(&mut #expr), quote!(#name)),
+            Role::Array => {
+                let ty = code!(span, rt => &#rt::ndarray::ArrayRef<_, _>);
+                self.statements.push(parse_quote!(let #name: #ty = &#expr;));
+                *expr = parse_quote!(#name);
+                return;
+            }
             Role::Drain => (
                 code!(span => #expr.collect::<::std::vec::Vec<_>>()),
                 code!(span => #name.into_iter()),

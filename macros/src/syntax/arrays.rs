@@ -178,6 +178,7 @@ pub fn method(call: &ExprMethodCall) -> Option<ArrayMethod> {
         METHODS.iter().find(|(.., distinctive, others)| among(distinctive) || among(others))?;
     let is_distinctive = among(distinctive)
         || name == "lanes" && !call.args.is_empty()
+        || name == "windows" && call.args.iter().any(is_shape)
         || call.args.iter().any(is_distinctive_argument);
     cfg!(feature = "ndarray").then_some(ArrayMethod { uses, gives, is_distinctive })
 }
@@ -189,6 +190,13 @@ fn is_distinctive_argument(argument: &Expr) -> bool {
         Expr::Macro(call) => ends_with(&call.mac.path, "s"),
         Expr::MethodCall(call) => call.method == "raw_dim",
         _ => false,
+    }
+}
+
+fn is_shape(argument: &Expr) -> bool {
+    match unparenthesised(argument) {
+        Expr::MethodCall(call) => call.method == "dim",
+        other => matches!(other, Expr::Tuple(_) | Expr::Array(_)),
     }
 }
 

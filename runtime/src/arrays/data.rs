@@ -2,6 +2,7 @@
 
 use super::adjoint::{add, from_list, padded};
 use super::sides::SideSlot;
+use super::views::axes_of;
 use super::{Rank, pool};
 use crate::adjoint::part::{Part, Span};
 use crate::adjoint::slot::{ConstantParameter, NoDerivative, Opaque, Sink, Slot};
@@ -13,7 +14,8 @@ use crate::rules::gate::AnyFloat;
 use crate::tape::Scoped;
 use core::mem;
 use ndarray::{
-    Array, ArrayBase, ArrayRef, CowRepr, Data, Dimension, OwnedArcRepr, OwnedRepr, ViewRepr, Zip,
+    Array, ArrayBase, ArrayRef, CowRepr, Data, Dimension, OwnedArcRepr, OwnedRepr, ShapeBuilder,
+    ViewRepr, Zip,
 };
 
 /// Who owns an array's elements. Code that is generic over that gets this bound.
@@ -22,23 +24,49 @@ pub trait Storage: Data<Elem: Differentiable> {
     type Slot<D: Rank>: ArraySlot<TangentOf<Self::Elem>, D> + ?Sized;
     const OWNS: bool = false;
     const LENDS: bool = false;
+
+    #[doc(hidden)]
+    fn compacted_array<D: Rank>(array: ArrayBase<Self, D>) -> ArrayBase<Self, D> {
+        array
+    }
 }
 
 macro_rules! storages {
-    ($($S:ty => $Slot:ident $(, $flag:ident)?;)*) => {$(
+    ($($S:ty => $Slot:ident $(, $flag:ident $(, $compact:ident)?)?;)*) => {$(
         impl<A: Differentiable> Storage for $S {
             type Slot<D: Rank> = $Slot<A::Tangent, D>;
-            $(const $flag: bool = true;)?
+            $(
+                const $flag: bool = true;
+                $(fn compacted_array<D: Rank>(array: Array<A, D>) -> Array<A, D> {
+                    $compact(array)
+                })?
+            )?
         }
     )*};
 }
 
 storages! {
-    OwnedRepr<A> => Array, OWNS;
+    OwnedRepr<A> => Array, OWNS, compacted;
     OwnedArcRepr<A> => ArrayRef;
     CowRepr<'_, A> => ArrayRef;
     ViewRepr<&A> => ArrayRef;
     ViewRepr<&mut A> => ArrayRef, LENDS;
+}
+
+/// With the layout that `to_owned` gives, and without the elements that were sliced away.
+fn compacted<A, D: Rank>(array: Array<A, D>) -> Array<A, D> {
+    let (shape, length) = (array.raw_dim(), array.len());
+    if length == 0 || array.as_slice_memory_order().is_none() {
+        return pool::shaped(shape, array.into_iter().collect());
+    }
+    let strides = axes_of(&shape, |axis| array.strides()[axis].cast_unsigned());
+    let reversed = array.axes().filter(|axis| axis.stride < 0);
+    let below: usize = reversed.map(|axis| (axis.len - 1) * axis.stride.unsigned_abs()).sum();
+    let (mut elements, first) = array.into_raw_vec_and_offset();
+    elements.drain(..first.map_or(0, |first| first - below));
+    elements.truncate(length);
+    Array::from_shape_vec(ShapeBuilder::strides(shape, strides), elements)
+        .expect("the array had that layout")
 }
 
 /// `Array` or `ArrayRef`, with all that generated code does to either.
@@ -138,6 +166,10 @@ impl<S: Storage, D: Rank> Differentiable for ArrayBase<S, D> {
     type Slot = S::Slot<D>;
     const IS_MUTABLE_VIEW: bool = S::LENDS;
     by_elements!(S::Elem);
+
+    fn compacted_clone(self) -> Self {
+        S::compacted_array(self)
+    }
 }
 
 macro_rules! perturb {

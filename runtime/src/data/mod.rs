@@ -103,6 +103,16 @@ pub trait Differentiable {
     #[inline]
     fn freeze_arrays<'p>(&'p self, _tape: &mut Scoped<'p>) {}
 
+    /// Makes of a clone what `to_owned` gives. The two differ for an array.
+    #[doc(hidden)]
+    #[inline]
+    fn compacted_clone(self) -> Self
+    where
+        Self: Sized,
+    {
+        self
+    }
+
     /// Copies `items` to the tape, if they are floats.
     #[doc(hidden)]
     #[inline]

@@ -101,7 +101,8 @@ pub trait ToOwnedRule: Data + Clone {
     #[inline]
     #[track_caller]
     fn differentiable_to_owned(&self, call: Call) -> (Self, CopyOf<Self>) {
-        CloneRule::differentiable_clone(self, call)
+        let (copy, back) = CloneRule::differentiable_clone(self, call);
+        (copy.compacted_clone(), back)
     }
 }
 
