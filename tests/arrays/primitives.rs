@@ -9,6 +9,7 @@ use pullback::prelude::*;
 type Any = ArrayD<f64>;
 
 /// Of two arguments, a seed, and a direction for each argument.
+type Vjp = fn(&Any, &Any, Any) -> (Any, (Any, Any));
 type Hvp = fn(&Any, &Any, &Any, &Any, &Any) -> (Any, Any);
 
 /// The shapes of two arguments.
@@ -61,7 +62,7 @@ fn factors(random: &mut Random) -> [Vec<usize>; 2] {
 fn assert_rule(
     shapes: Shapes,
     f: fn(&Any, &Any) -> Any,
-    vjp: fn(&Any, &Any, Any) -> (Any, (Any, Any)),
+    vjp: Vjp,
     jvp: fn(&Any, &Any, &Any, &Any) -> (Any, Any),
     hvp: Hvp,
 ) {

@@ -52,7 +52,7 @@ fn a_tangent_of_the_wrong_shape_panics_before_the_function_runs() {
 
 #[differentiable(forward)]
 fn steep(x: f64, y: f64) -> f64 {
-    x.sqrt() + y / x.max(0.0).min(1.0).recip() + y
+    x.sqrt() + y / x.clamp(0.0, 1.0).recip() + y
 }
 
 #[differentiable(forward)]
