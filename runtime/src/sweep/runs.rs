@@ -119,7 +119,7 @@ struct Notes {
     latest: Vec<(usize, Range<usize>)>,
 }
 
-/// The addresses of a run, for [`Runs::note_within`].
+/// The addresses of a run, for `Runs::note_within`.
 #[inline(always)]
 pub fn addresses<R: ?Sized>(run: Option<&mut R>) -> Range<usize> {
     run.map_or(0..0, |run| {
