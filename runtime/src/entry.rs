@@ -23,13 +23,6 @@ pub(crate) fn expect_shape<T: Differentiable + ?Sized>(
     }
 }
 
-/// A lazy tangent, in the shape of `zero`.
-#[inline]
-pub fn filled_in<G: Tangent>(mut zero: G, lazy: G) -> G {
-    zero.add_adjoint(lazy);
-    zero
-}
-
 /// The slot of a view, whose tangent is given as a view too.
 pub trait Viewable {
     type View<'a>: core::ops::Deref<Target = Self>;

@@ -3,9 +3,9 @@
 use crate::adjoint::slot::{NoDerivative, Sink, Slot};
 use crate::adjoint::transfer::{Carry, carry};
 use crate::data::{Differentiable, Tangent};
-use crate::entry::{expect_shape, filled_in};
+use crate::entry::expect_shape;
 use crate::rules::call::Call;
-use crate::sweep::{Back2, Way, record2};
+use crate::sweep::{Back2, Floats, Way, record2};
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// Marks values inside a differentiable function, to read or to change the gradient by each.
@@ -89,7 +89,7 @@ impl<G: Tangent> Marker<G> {
             let Way::Pull(seed, bend) = way else { return Some(sink.copied()) };
             if bend.is_none() {
                 let mut arrived = this.action.0.lock().unwrap_or_else(PoisonError::into_inner);
-                arrived.push(filled_in(zero.clone(), seed.copy()));
+                arrived.push(zero.clone().plus(seed.copy()));
             }
             carry(sink.open(extent), seed);
             None
@@ -131,7 +131,7 @@ impl<G: Tangent> Marker<G, Changing<G>> {
         let (this, zero) = call.tape.own((self.clone(), value.filled_tangent(0.0)));
         let extent = value.slot_extent();
         let back = move |seed: G, (_, sink): (Sink<NoDerivative>, Sink<T::Slot>)| {
-            let mut gradient = filled_in(zero.clone(), seed);
+            let mut gradient = zero.clone().plus(seed);
             this.action.0(&mut gradient);
             expect_shape(zero, &gradient, "the gradient that a marker changed");
             carry(sink.open(extent), gradient);

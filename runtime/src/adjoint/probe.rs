@@ -108,10 +108,6 @@ impl<T: Differentiable + ?Sized> Probe<T> {
             expect_shape(value, sink.borrow(), role);
         }
     }
-
-    pub fn visit(self, value: &T, visitor: &mut impl FnMut(f64, f64)) {
-        value.visit_floats(visitor);
-    }
 }
 
 /// The answers for a `&mut`. They come second, so that a type which is still open is not made one.
@@ -245,8 +241,6 @@ pub trait Otherwise<T: ?Sized>: Sized {
 
     #[inline]
     fn expect_sink(self, _: &T, _: Option<&Opaque>, _: &str) {}
-
-    fn visit(self, _: &T, _: &mut impl FnMut(f64, f64)) {}
 
     #[inline]
     fn note_read<S: Copy>(self, _: &T, hold: &mut Hold<'_, S>, value: S) {

@@ -31,7 +31,7 @@ mod products;
 mod reductions;
 mod reshapes;
 mod sides;
-mod tangents;
+pub(crate) mod tangents;
 mod views;
 mod walk;
 mod writes;

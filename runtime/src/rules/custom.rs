@@ -1,8 +1,8 @@
 //! A derivative that the user wrote.
 
 use crate::data::Tangent;
-use crate::entry::{expect_shape, filled_in};
-use crate::sweep::{Bend, Curvature};
+use crate::entry::expect_shape;
+use crate::sweep::{Bend, Curvature, Floats};
 
 /// What a rule returns for a function of this order.
 #[diagnostic::on_unimplemented(
@@ -81,14 +81,13 @@ impl<Seed: Tangent, Gradient: Tangent, A: Fn(Seed) -> Gradient, B, C>
     #[inline]
     #[track_caller]
     pub fn pull(&self, seed: Seed) -> Option<Gradient> {
-        let gradient =
-            (!is_zero(&seed)).then(|| self.closures.0(filled_in(self.seed.clone(), seed)))?;
+        let gradient = (!is_zero(&seed)).then(|| self.closures.0(self.seed.clone().plus(seed)))?;
         Some(self.checked(&self.gradient, gradient, "gradient"))
     }
 
     #[inline]
     pub fn full(&self, tangents: Gradient) -> Gradient {
-        filled_in(self.gradient.clone(), tangents)
+        self.gradient.clone().plus(tangents)
     }
 
     #[inline]
@@ -112,8 +111,7 @@ impl<Seed: Tangent, Gradient: Tangent, A: Fn(Seed) -> Gradient, B, C>
             if is_zero(seed) || is_zero(direction) {
                 return Gradient::lazy_zero();
             }
-            let product =
-                self.closures.2(filled_in(self.seed.clone(), seed.clone()), direction.clone());
+            let product = self.closures.2(self.seed.clone().plus(seed.clone()), direction.clone());
             self.checked(&self.gradient, product, "product")
         });
     }

@@ -194,7 +194,7 @@ pub(crate) fn note_seconds<F: Real>(call: Call, seconds: &[F], arguments: usize)
 
 /// A number in the precision at hand.
 #[inline(always)]
-pub(super) fn n<F: Real>(value: f64) -> F {
+pub(crate) fn n<F: Real>(value: f64) -> F {
     F::from_widened(value)
 }
 

@@ -1,8 +1,10 @@
 //! Writes a function and its twin from one statement of its value and its derivatives.
 
 use super::flat::Buffer;
+pub(crate) use crate::arrays::tangents::times;
 use crate::arrays::{Rank, adjoint};
 use crate::data::{Differentiable, Real, Tangent};
+pub(crate) use crate::rules::floats::n;
 use crate::sweep::Curvature;
 use core::mem;
 use ndarray::Array;
@@ -262,12 +264,6 @@ impl<G: Tangent> Output for Vec<G> {
     }
 }
 
-/// Zero for a zero adjoint, whatever the slope, so that what does not matter poisons nothing.
-#[inline(always)]
-pub fn times<F: Real>(adjoint: F, slope: F) -> F {
-    if adjoint.is_zero() { adjoint } else { adjoint * slope }
-}
-
 /// Zero if either is: what a flat piece or an unused element passes on, even of an infinity.
 #[inline(always)]
 pub fn both<F: Real>(a: F, b: F) -> F {
@@ -292,10 +288,4 @@ pub fn product_rule<F: Real>(
 ) -> Buffer<F> {
     let terms = [(ta, b), (a, tb)].into_iter().filter(|(a, b)| !a.is_empty() && !b.is_empty());
     terms.map(|(a, b)| product(a, b)).fold(Buffer::empty(), Buffer::plus)
-}
-
-/// A number in the precision at hand.
-#[inline(always)]
-pub fn n<F: Real>(value: f64) -> F {
-    F::from_widened(value)
 }
