@@ -1,7 +1,7 @@
 //! What `grad` and the other entry points share.
 
 use crate::adjoint::slot::{Sink, Slot};
-use crate::data::{Differentiable, Tangent};
+use crate::data::Differentiable;
 pub use crate::tape::Recorded;
 use crate::tape::Reverse;
 use core::fmt::Display;
@@ -29,7 +29,7 @@ pub trait Viewable {
 }
 
 #[cfg(feature = "ndarray")]
-impl<G: Tangent, D: ndarray::Dimension> Viewable for ndarray::ArrayRef<G, D> {
+impl<G: crate::Tangent, D: ndarray::Dimension> Viewable for ndarray::ArrayRef<G, D> {
     type View<'a> = ndarray::ArrayView<'a, G, D>;
 }
 
