@@ -4,6 +4,7 @@
 #![doc = include_str!("arrays.md")]
 #![doc = include_str!("checking.md")]
 #![doc = include_str!("guide.md")]
+#![doc = include_str!("large-problems.md")]
 #![doc = include_str!("methods.md")]
 #![doc = include_str!("modes.md")]
 #![doc = include_str!("rules.md")]

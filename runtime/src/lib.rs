@@ -29,6 +29,7 @@ mod adjoint;
 #[cfg(feature = "ndarray")]
 mod arrays;
 pub mod check;
+mod checkpoint;
 mod data;
 mod entry;
 mod flat;
@@ -42,6 +43,7 @@ mod tape;
 pub mod tensor;
 
 pub use check::Report;
+pub use checkpoint::{Schedule, checkpoint_loop};
 pub use data::{Data, Differentiable, ErrorTangent, MapKey, Perturb, Real, Tangent, TangentOf};
 pub use flat::{count_floats, flatten, step, unflatten};
 pub use marker::Marker;
@@ -76,6 +78,7 @@ pub mod __private {
         lanes::*, lens::*, part::*, probe::*, read_only::*, slot::*, tangents::*, transfer::*,
     };
     pub use crate::check::private::*;
+    pub use crate::checkpoint::{Step, copies::*, fingerprint::*, sweep_step};
     pub use crate::data::{
         Captures, Data, Differentiable, Perturb, Real, Shape, Tangent, Whole, approximate::*,
         derived::*, fits,

@@ -1,5 +1,6 @@
 //! Forward mode, Jacobians and second order, against closed forms.
 
+mod checkpoints;
 mod custom_rules;
 mod forward;
 mod jacobians;

@@ -32,7 +32,7 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-fn bytes<T>(run: impl FnOnce() -> T) -> [isize; 3] {
+pub fn bytes<T>(run: impl FnOnce() -> T) -> [isize; 3] {
     BYTES.set([0; 3]);
     run();
     BYTES.get()

@@ -101,7 +101,7 @@ pub fn call(
     code!(span => (match (#twin) { (#value, #back) => { #record #checks #then #value } }))
 }
 
-fn associated_twin(path: &ExprPath, is_forward: bool) -> ExprPath {
+pub fn associated_twin(path: &ExprPath, is_forward: bool) -> ExprPath {
     let mut path = path.clone();
     path.path
         .segments

@@ -17,9 +17,14 @@ fn copy_name(function: &Function) -> Option<Ident> {
     let is_concrete = types::generic_names(&function.generics_in_scope()).is_empty()
         && !types::has_impl_trait(&function.output);
     let has_closure = function.parameters.iter().any(|it| it.role.callable().is_some());
-    (has_room && is_concrete && !has_closure && function.rule.is_none()).then(|| {
-        format_ident!("__pb_as_written_{}", function.ident, span = names::at(function.ident.span()))
-    })
+    (has_room && is_concrete && !has_closure && function.rule.is_none() && !function.is_checkpoint)
+        .then(|| {
+            format_ident!(
+                "__pb_as_written_{}",
+                function.ident,
+                span = names::at(function.ident.span())
+            )
+        })
 }
 
 /// An associated function, to go beside the twin.

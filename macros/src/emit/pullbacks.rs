@@ -92,6 +92,7 @@ fn is_erased(signature: &Signature, body: &Body) -> bool {
     let generics = function.generics_in_scope();
     body.may_recurse
         || function.rule.is_some()
+        || function.is_checkpoint
         || function.parameters.iter().any(|it| it.role.callable().is_some())
         || !matches!(function.result, Role::Data)
         || function.owner.as_ref().is_some_and(|it| matches!(it.kind, OwnerKind::Standard))

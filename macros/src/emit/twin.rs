@@ -4,7 +4,7 @@ use super::pullbacks::{pullback, seed_type};
 use super::signature::Signature;
 use super::sinks::Sinks;
 use super::sweeps::Sweeps;
-use super::{custom, mistakes, places};
+use super::{checkpoints, custom, mistakes, places};
 use crate::ir::{Body, CallKind, CallOp, Op};
 use crate::names::{self, code};
 use crate::syntax::options::Modes;
@@ -59,7 +59,8 @@ impl Twin {
             let #value #annotation = #primal;
         );
         let result = code!(span => { let #back = #pullback; (#value, #back) });
-        Twin::around(signature, statements, result, lens, pullback_type)
+        let twin = Twin::around(signature, statements, result, lens, pullback_type);
+        if function.is_checkpoint { checkpoints::recomputing(signature, twin) } else { twin }
     }
 
     /// The forward twin. Its statements also expect the local `sinks`.

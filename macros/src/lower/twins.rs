@@ -80,6 +80,7 @@ impl Lowering<'_> {
             });
             codes.push(code);
         }
+        self.detach(&callee, operands, &mut codes);
         let is_scalar =
             matches!(&callee, Callee::Method { name, .. } if methods::is_float_method(name));
         if is_method && arguments[0].written && !self.facts.lends(expr) && write_backs.is_empty() {

@@ -1,6 +1,7 @@
 //! A function as the later passes see it.
 
 use super::arrays::{self, Alias};
+use super::checkpoints::can_run_again;
 use super::macros::MacroCalls;
 use super::options::{Modes, Options, take_skip, take_skipped_generics};
 use super::owner::{Owner, regrouped};
@@ -36,6 +37,8 @@ pub struct Function {
     pub result: Role,
     /// The user's own derivative, in place of the body's.
     pub rule: Option<Expr>,
+    /// It is run again when it is swept.
+    pub is_checkpoint: bool,
     pub modes: Modes,
     pub traces_nan: bool,
     /// Starts with a `let` for each parameter that is a pattern or is `mut`.
@@ -92,6 +95,7 @@ impl Function {
         if options.skip || !is_supported(signature, owner, errors) {
             return None;
         }
+        let has_body = body.is_some();
         let mut body: Box<Block> = match body.filter(|_| options.rule.is_none()) {
             Some(body) => Box::new(body.clone()),
             None => parse_quote!({}),
@@ -145,7 +149,7 @@ impl Function {
         let inputs = parameters.iter_mut().take(lenders).map(|parameter| &mut parameter.ty);
         types::name_elided_lifetime(inputs, &mut output, &mut generics);
         let macro_calls = desugar::desugar(&mut body, errors)?;
-        Some(Function {
+        let mut function = Function {
             visibility: visibility.clone(),
             attributes: attributes.iter().filter(|attribute| is_cfg(attribute)).cloned().collect(),
             companion: options.name.unwrap_or_else(|| signature.ident.clone()),
@@ -158,13 +162,17 @@ impl Function {
             result: Role::of_result(&output),
             output,
             rule: options.rule,
+            is_checkpoint: false,
             modes: options.modes,
             traces_nan: options.trace_nan || cfg!(feature = "trace-nan"),
             has_cfg: body.to_token_stream().to_string().contains("cfg"),
             body,
             written,
             macro_calls,
-        })
+        };
+        function.is_checkpoint =
+            options.checkpoint.is_some_and(|at| can_run_again(&function, has_body, at, errors));
+        Some(function)
     }
 
     /// Reads the body again, once it has been rewritten. `None` if it is now too deep.

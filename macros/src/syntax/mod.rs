@@ -3,6 +3,7 @@
 mod alternatives;
 pub mod array_macros;
 pub mod arrays;
+mod checkpoints;
 mod desugar;
 pub mod effects;
 mod function;

@@ -2,7 +2,7 @@
 
 use super::shapes::ends_with;
 use crate::errors::Errors;
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use syn::parse::Parser;
 use syn::{Attribute, Expr, Generics, Ident, Meta};
 
@@ -11,6 +11,7 @@ pub struct Options {
     pub wrt: Option<Vec<Ident>>,
     pub name: Option<Ident>,
     pub rule: Option<Expr>,
+    pub checkpoint: Option<Span>,
     pub skip: bool,
     pub modes: Modes,
     pub trace_nan: bool,
@@ -26,7 +27,7 @@ pub enum Modes {
 }
 
 const KNOWN: &str = "`differentiable` takes `wrt(a, b)`, `forward`, `order = 2`, `name = Other`, \
-    `rule = ..`, `trace_nan` and `skip`";
+    `rule = ..`, `checkpoint`, `trace_nan` and `skip`";
 
 impl Modes {
     /// As the runtime numbers it.
@@ -67,6 +68,8 @@ impl Options {
                 self.name = Some(option.value()?.parse()?);
             } else if option.path.is_ident("rule") {
                 self.rule = Some(option.value()?.parse()?);
+            } else if option.path.is_ident("checkpoint") {
+                self.checkpoint = option.path.get_ident().map(Ident::span);
             } else if option.path.is_ident("skip") {
                 self.skip = true;
             } else if option.path.is_ident("forward") {
@@ -107,7 +110,7 @@ impl Options {
     pub fn refuse_those_of_functions(&self, errors: &mut Errors) {
         let names = self.wrt.iter().flatten().chain(&self.name);
         let rule = self.rule.iter().map(super::shapes::anchor);
-        if let Some(span) = names.map(Ident::span).chain(rule).next() {
+        if let Some(span) = names.map(Ident::span).chain(rule).chain(self.checkpoint).next() {
             let message = "this option belongs on a function; put a `#[differentiable(..)]` on the one inside";
             errors.add(syn::Error::new(span, message));
         }

@@ -185,7 +185,9 @@ pub fn is_associated(path: &ExprPath) -> bool {
 pub fn is_standard(path: &Path) -> bool {
     let is_crate =
         |first: &syn::PathSegment| ["std", "core", "pullback"].iter().any(|it| first.ident == it);
-    path.segments.len() > 1 && path.segments.first().is_some_and(is_crate)
+    // These take closures as an annotated function does.
+    let takes_twins = ["root", "fixed_point", "parallel_sum"].iter().any(|it| ends_with(path, it));
+    path.segments.len() > 1 && path.segments.first().is_some_and(is_crate) && !takes_twins
         || owner(path).is_some_and(|owner| {
             types::is_standard(owner) || ["iter", "array", "mem"].iter().any(|it| owner == it)
         })

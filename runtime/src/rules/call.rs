@@ -37,6 +37,12 @@ impl<'t, M> Call<'t, M> {
         Call::new(tape, wanted)
     }
 
+    /// The same call, to be recorded on another tape.
+    #[inline(always)]
+    pub fn on<N>(self, tape: &Tape) -> Call<'_, N> {
+        Call::new(tape, self.wanted)
+    }
+
     /// For a call in a function of second order.
     #[inline(always)]
     pub fn curving(self) -> Self {

@@ -1,0 +1,28 @@
+//! Functions that record on a tape which they are given, and sweep that record at once.
+
+use super::callees::{Twin, twin_of};
+use super::calls::associated_twin;
+use crate::names::{self, code};
+use crate::syntax::options::Modes;
+use crate::syntax::shapes::is_associated;
+use proc_macro2::{Span, TokenStream};
+use syn::ExprPath;
+
+/// The first argument of the twin of `checkpoint_loop`.
+pub fn step(path: &ExprPath, modes: Modes, span: Span) -> TokenStream {
+    let [call, state, parameters, at, way, first, second] =
+        ["call", "state", "parameters", "at", "way", "sink0", "sink1"]
+            .map(|it| names::local(it, span));
+    let arguments = code!(span => #state, #parameters, #at);
+    let twin = if is_associated(path) {
+        let twin = associated_twin(path, false);
+        code!(span => #twin(#arguments, #call.on(#call.tape)))
+    } else {
+        let Twin { owner, generics, function, .. } = twin_of(&path.path, 3, span);
+        code!(span => #owner.twin #generics(#function, #arguments, #call))
+    };
+    let order = modes.order();
+    code!(span, rt => #rt::Step(#path, |#call, #state, #parameters, #at, #way, #first, #second| {
+        #rt::sweep_step::<#order, _>(#twin.1, #way, (#first, #second, #rt::Sink::None));
+    }))
+}
