@@ -34,6 +34,7 @@ mod data;
 mod entry;
 mod flat;
 mod guards;
+pub mod implicit;
 #[cfg(feature = "ndarray")]
 mod kernels;
 pub mod marker;

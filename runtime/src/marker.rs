@@ -6,7 +6,32 @@ use crate::data::{Differentiable, Tangent};
 use crate::entry::expect_shape;
 use crate::rules::call::Call;
 use crate::sweep::{Back2, Floats, Way, record2};
+use core::cell::Cell;
 use std::sync::{Arc, Mutex, PoisonError};
+
+thread_local! {
+    static HAS_TRIAL_SEEDS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs a reverse sweep from a seed that is not the caller's, whose adjoints no marker may see.
+pub(crate) fn with_trial_seeds<R>(sweep: impl FnOnce() -> R) -> R {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            HAS_TRIAL_SEEDS.set(self.0);
+        }
+    }
+    let _restore = Restore(HAS_TRIAL_SEEDS.replace(true));
+    sweep()
+}
+
+fn expect_callers_seed() {
+    assert!(
+        !HAS_TRIAL_SEEDS.get(),
+        "cannot differentiate a marker inside a parallel sum, or the equation of a root or a \
+         fixed point; mark the value outside"
+    );
+}
 
 /// Marks values inside a differentiable function, to read or to change the gradient by each.
 ///
@@ -87,6 +112,7 @@ impl<G: Tangent> Marker<G> {
         let extent = value.slot_extent();
         let back = record2(call.tape, move |way, (_, sink): (_, Sink<T::Slot>)| {
             let Way::Pull(seed, bend) = way else { return Some(sink.copied()) };
+            expect_callers_seed();
             if bend.is_none() {
                 let mut arrived = this.action.0.lock().unwrap_or_else(PoisonError::into_inner);
                 arrived.push(zero.clone().plus(seed.copy()));
@@ -131,6 +157,7 @@ impl<G: Tangent> Marker<G, Changing<G>> {
         let (this, zero) = call.tape.own((self.clone(), value.filled_tangent(0.0)));
         let extent = value.slot_extent();
         let back = move |seed: G, (_, sink): (Sink<NoDerivative>, Sink<T::Slot>)| {
+            expect_callers_seed();
             let mut gradient = zero.clone().plus(seed);
             this.action.0(&mut gradient);
             expect_shape(zero, &gradient, "the gradient that a marker changed");

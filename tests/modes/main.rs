@@ -3,6 +3,7 @@
 mod checkpoints;
 mod custom_rules;
 mod forward;
+mod implicit;
 mod jacobians;
 mod markers;
 mod memory;
@@ -15,5 +16,6 @@ mod tracing;
 fn panic_message<T>(run: impl FnOnce() -> T) -> String {
     let payload =
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).err().expect("it should panic");
-    *payload.downcast::<String>().expect("a message")
+    let literal = payload.downcast_ref::<&str>().map(ToString::to_string);
+    literal.unwrap_or_else(|| *payload.downcast::<String>().expect("a message"))
 }

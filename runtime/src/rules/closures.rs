@@ -67,7 +67,7 @@ macro_rules! back {
     };
 }
 
-pub(super) use back;
+pub(crate) use back;
 
 macro_rules! forward {
     ($([$($argument:ident $A:ident $S:ident)*])*) => {$(

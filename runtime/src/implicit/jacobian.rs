@@ -1,0 +1,160 @@
+//! Inverts the Jacobian of an equation by its unknown, once that is known to be safe.
+
+use super::gmres;
+use super::lu::Lu;
+use super::vectors::{add_scaled, dot, length, scattered};
+use core::cell::OnceCell;
+
+/// Up to this many unknowns, the matrix is formed at once.
+const SMALL: usize = 100;
+/// Up to this many, it is formed if GMRES fails.
+const LARGEST_MATRIX: usize = 4096;
+
+const SINGULAR: &str = "the Jacobian by its unknown is singular at the solution, or jumps there";
+
+/// The record of an equation at one point.
+pub trait Equation {
+    fn transposed_times(&self, weights: &[f64]) -> Vec<f64>;
+    /// Only forward mode calls this.
+    fn times(&self, direction: &[f64]) -> Vec<f64>;
+}
+
+pub struct Inverse {
+    count: usize,
+    epsilon: f64,
+    factors: OnceCell<Lu>,
+    /// What messages call the solution.
+    name: &'static str,
+}
+
+/// A point that is said to solve an equation.
+pub struct Claim<'a> {
+    pub point: Vec<f64>,
+    pub residual: Vec<f64>,
+    /// That of the least precise type of float in the point.
+    pub epsilon: f64,
+    pub name: &'static str,
+    pub elsewhere: Elsewhere<'a>,
+}
+
+/// Records the equation at another point, and multiplies weights by its transposed Jacobian.
+type Elsewhere<'a> = &'a dyn Fn(&[f64], &[f64]) -> Vec<f64>;
+
+impl Inverse {
+    /// Panics unless the claim holds, and the solution has a derivative.
+    #[track_caller]
+    pub fn checked(equation: &dyn Equation, claim: &Claim) -> Self {
+        let Claim { ref point, ref residual, epsilon, name, .. } = *claim;
+        let inverse = Inverse { count: point.len(), epsilon, factors: OnceCell::new(), name };
+        if residual.len() != point.len() {
+            let (unknowns, equations) = (point.len(), residual.len());
+            inverse.refuse(&format!("it has {unknowns} floats, but its closure gives {equations}"));
+        }
+        if !length(point).is_finite() || !length(residual).is_finite() {
+            inverse.refuse("the solution or its residual is not finite");
+        }
+        let seed = scattered(point.len());
+        if point.len() > SMALL {
+            let weights = gmres::solve(|it| equation.transposed_times(it), &seed, epsilon);
+            let fault = weights.map(|weights| {
+                // The seed times Newton's step, which is about as large as that step is long.
+                let distance = dot(&weights, residual);
+                let step: Vec<f64> = seed.iter().map(|entry| entry * distance).collect();
+                inverse.fault(equation, claim, (&seed, &weights), (&step, distance.abs()))
+            });
+            match fault {
+                Some(None) => return inverse,
+                Some(Some(fault)) if point.len() > LARGEST_MATRIX => inverse.refuse(&fault),
+                _ => {}
+            }
+        }
+        let factors = inverse.factors(equation);
+        let (weights, step) = (factors.solve_transposed(&seed), factors.solve(residual));
+        match inverse.fault(equation, claim, (&seed, &weights), (&step, length(&step))) {
+            Some(fault) => inverse.refuse(&fault),
+            None => inverse,
+        }
+    }
+
+    /// `weights` solve the transposed system for `seed`, and `step` leads to a better solution.
+    fn fault(
+        &self,
+        equation: &dyn Equation,
+        Claim { point, elsewhere, .. }: &Claim,
+        (seed, weights): (&[f64], &[f64]),
+        (step, distance): (&[f64], f64),
+    ) -> Option<String> {
+        // The second term is for a solution of zero, which gives no scale.
+        let tolerance = self.epsilon.powf(0.375);
+        let allowed = tolerance * length(point) + tolerance * tolerance;
+        if distance > allowed {
+            return Some(format!(
+                "the solver has not converged: the solution is off by about {distance:.1e}, and \
+                 {allowed:.1e} is allowed"
+            ));
+        }
+        // Whether a gradient would be the same, to within `part` of it, after such a step.
+        let is_steady = |step: &[f64], part: f64| {
+            let mut other = point.clone();
+            add_scaled(&mut other, -1.0, step);
+            let mut miss = elsewhere(&other, weights);
+            add_scaled(&mut miss, -1.0, seed);
+            let change = self.try_solve(equation, &miss, true);
+            length(weights).is_finite()
+                && change.is_some_and(|change| length(&change) <= part * length(weights))
+        };
+        // Rounding can make the residual zero this far from a double root.
+        let blur = point.iter().zip(seed).map(|(x, entry)| x * entry * self.epsilon.sqrt());
+        let is_regular =
+            is_steady(step, tolerance.sqrt()) && is_steady(&Vec::from_iter(blur), 0.25);
+        (!is_regular).then(|| SINGULAR.into())
+    }
+
+    #[track_caller]
+    fn refuse(&self, reason: &str) -> ! {
+        panic!("cannot differentiate this {}: {reason}", self.name)
+    }
+
+    #[track_caller]
+    fn factors(&self, equation: &dyn Equation) -> &Lu {
+        if let Some(factors) = self.factors.get() {
+            return factors;
+        }
+        if self.count > LARGEST_MATRIX {
+            self.refuse(
+                "the Jacobian by its unknown is singular, or too ill-conditioned for GMRES and \
+                 too large to form; precondition the equation, or give the solver a rule",
+            );
+        }
+        let row = |at: usize| {
+            let mut unit = vec![0.0; self.count];
+            unit[at] = 1.0;
+            equation.transposed_times(&unit)
+        };
+        match Lu::of((0..self.count).map(row).collect()) {
+            Some(factors) => self.factors.get_or_init(|| factors),
+            None => self.refuse(SINGULAR),
+        }
+    }
+
+    fn try_solve(
+        &self,
+        equation: &dyn Equation,
+        right: &[f64],
+        transposed: bool,
+    ) -> Option<Vec<f64>> {
+        match (self.factors.get(), transposed) {
+            (Some(factors), true) => Some(factors.solve_transposed(right)),
+            (Some(factors), false) => Some(factors.solve(right)),
+            (None, true) => gmres::solve(|it| equation.transposed_times(it), right, self.epsilon),
+            (None, false) => gmres::solve(|it| equation.times(it), right, self.epsilon),
+        }
+    }
+
+    pub fn solve(&self, equation: &dyn Equation, right: &[f64], transposed: bool) -> Vec<f64> {
+        self.try_solve(equation, right, transposed).unwrap_or_else(|| {
+            self.factors(equation);
+            self.solve(equation, right, transposed)
+        })
+    }
+}
