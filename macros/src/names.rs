@@ -27,6 +27,10 @@ pub fn tape_lifetime() -> syn::Lifetime {
     syn::Lifetime::new("'__pb_tape", Span::call_site())
 }
 
+pub fn is_own(ident: &Ident) -> bool {
+    ident.to_string().starts_with("__pb_")
+}
+
 /// The inverse of [`numbered`].
 pub fn number_of(ident: &Ident, name: &str) -> Option<usize> {
     ident.to_string().strip_prefix("__pb_")?.strip_prefix(name)?.parse().ok()

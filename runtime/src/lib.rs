@@ -38,6 +38,7 @@ pub mod implicit;
 #[cfg(feature = "ndarray")]
 mod kernels;
 pub mod marker;
+mod pool;
 mod sweep;
 mod tape;
 #[cfg(feature = "ndarray")]
@@ -70,6 +71,16 @@ pub mod prelude {
 #[inline(always)]
 pub fn stop_gradient<T>(value: T) -> T {
     value
+}
+
+/// Frees the memory that this thread keeps for its next gradient. It is also freed when the thread
+/// ends.
+pub fn release_memory() {
+    tape::release();
+    sweep::release();
+    pool::release();
+    #[cfg(feature = "ndarray")]
+    kernels::release();
 }
 
 /// What generated code calls. It may change in any release.

@@ -72,6 +72,12 @@ pub fn impls(model: &Model) -> TokenStream {
         )
     });
 
+    let discarded = model.variants.first().filter(|_| !model.is_enum).map(|variant| {
+        let fields = variant.live().filter(|field| !field.boxed).map(|field| field.local("term"));
+        let terms = variant.pattern(quote!(Self), "term");
+        code!(site => let #terms = self; #(#rt::Tangent::discard_adjoint(#fields);)*)
+    });
+
     let markers = markers(model);
     code!(site =>
         #[automatically_derived]
@@ -82,6 +88,8 @@ pub fn impls(model: &Model) -> TokenStream {
             fn add_adjoint(&mut self, #term: Self) {
                 match (self, #term) { #(#arms)* #others }
             }
+            #[inline]
+            fn discard_adjoint(self) { #discarded }
         }
         #markers
     )

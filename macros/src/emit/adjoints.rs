@@ -56,7 +56,6 @@ impl Adjoints<'_> {
     fn store(&self, to: &Place, from: &Stored, span: Span) -> TokenStream {
         let (taken, moved) = (self.take(to, span), names::local("moved", span));
         let rest = match from {
-            Stored::Copy(Source::Constant) => code!(span, rt => #rt::discard(#moved);),
             Stored::Copy(source) => self.carry(source, span),
             Stored::Checked(place) => {
                 let carry =
@@ -64,11 +63,14 @@ impl Adjoints<'_> {
                 quote!(#carry;)
             }
             Stored::Parts(parts) => {
-                self.spread(parts.iter().map(|(step, part)| (step.key.code.clone(), part)), span)
+                let parts = parts.iter().map(|(step, part)| (step.key.code.clone(), part));
+                let spread = self.spread(parts, span);
+                code!(span, rt => #spread #rt::discard(#moved);)
             }
+            Stored::Repeat(Source::Constant, _) => code!(span, rt => #rt::discard(#moved);),
             Stored::Repeat(source, _) => {
                 let carry = self.carry(source, span);
-                code!(span, rt => let mut #moved = #rt::total(#moved); #carry)
+                code!(span, rt => let mut #moved = #rt::repeated(#moved); #carry)
             }
             Stored::Cast(place) => {
                 let cast =
@@ -83,7 +85,7 @@ impl Adjoints<'_> {
     fn carry(&self, source: &Source, span: Span) -> TokenStream {
         let moved = names::local("moved", span);
         match source {
-            Source::Constant => TokenStream::new(),
+            Source::Constant => code!(span, rt => #rt::discard(#moved);),
             Source::Place(place) => {
                 let carry = self.visit(
                     place,

@@ -255,15 +255,16 @@ impl Primal<'_> {
     fn repeat(&self, repeat: &LoopHole) -> TokenStream {
         let (frame, here) = (repeat.frame, Span::call_site());
         let Some(repeats) = &self.tables[frame].repeats else { return TokenStream::new() };
-        let [items, expected] = ["items", "expected"].map(|name| names::local(name, here));
+        let (items, expected) = (names::local("items", here), names::local("expected", here));
+        let unknown = code!(here, rt => (0_usize, #rt::None::<usize>));
         let (keyword, count) = match &repeat.header {
-            Header::Loop => (quote!(loop), quote!(0)),
-            Header::While(condition) => (quote!(while #condition), quote!(0)),
+            Header::Loop => (quote!(loop), unknown),
+            Header::While(condition) => (quote!(while #condition), unknown),
             Header::For { pattern, .. } if !repeats.runs_out => {
-                (quote!(for #pattern in #items), quote!(0))
+                (quote!(for #pattern in #items), unknown)
             }
             Header::For { pattern, .. } => {
-                (quote!(for #pattern in #items), code!(here, rt => #rt::expected_turns(&#items)))
+                (quote!(for #pattern in #items), quote!(::core::iter::Iterator::size_hint(&#items)))
             }
         };
         let (tape, turn, name) = (tape(), frame.turn(), frame.label());
@@ -274,20 +275,21 @@ impl Primal<'_> {
         // A `break` that a macro hides would skip the record. Inside a labelled block it cannot
         // compile.
         let barrier = label("turn", frame.0);
-        let rt = names::runtime(here);
+        let (rt, starting) = (names::runtime(here), self.fill(&repeats.starting));
         let lodgers = self.usage.lodgers(frame).iter().map(|(lodger, _)| lodger);
         let each = quote!(let #turn = #frame.start_turn(););
         let [start, each] = match (self.fused, self.usage.lodging(repeats)) {
             (Some(fused), _) => fused.turns(frame),
-            (None, Some(_)) => [quote!(#frame.start_run();), each],
-            (None, None) => [quote!(let mut #frame = #rt::Turns::new(#tape, #expected);), each],
+            (None, Some(_)) => [quote!(#frame.start_run(#expected);), each],
+            (None, None) => [quote!(let mut #frame = #rt::Turns::of(#tape, #expected);), each],
         };
         let mut code = code!(here =>
             #entry
             let #expected = #count;
+            #starting
             #start
             #(let mut #lodgers = #rt::Turns::new(#tape, 0);)*
-            #(let mut #holders = #rt::Hold::new(#tape, #expected);)*
+            #(let mut #holders = #rt::Hold::new(#tape, #expected.0);)*
             #rt::after(
                 #name: #keyword {
                     #each #declarations #barrier: { #body }; #end_turn

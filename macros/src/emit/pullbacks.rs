@@ -9,7 +9,7 @@ use crate::names::{self, code};
 use crate::syntax::options::Modes;
 use crate::syntax::owner::{Owner, OwnerKind};
 use crate::syntax::roles::Role;
-use crate::syntax::types;
+use crate::syntax::{Function, types};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -50,8 +50,18 @@ pub fn pullback(
     let captured = quote!(use<#lifetime, #(#captured),*>);
     let reverse = quote!(move |mut #seed: #seed_type, #given| { #pull });
     let calls = quote!(::core::ops::Fn(#seed_type, #sinks));
+    // What is called through a `dyn` cannot be inlined into its caller's copy for wider vectors.
+    let kept = |sweep: TokenStream, first: TokenStream| {
+        let [inner, second] = ["inner", "second"].map(|name| names::local(name, span));
+        match may_loop(function, body) {
+            true => quote!(#tape.keep(match (#[inline(always)] #sweep,) {
+                (#inner,) => move |#way: #first, #second: #sinks| #rt::widely(&#inner, #way, #second),
+            })),
+            false => quote!(#tape.keep(#sweep)),
+        }
+    };
     match (function.modes, is_erased(signature, body)) {
-        (Modes::Reverse, true) => (quote!(#tape.keep(#reverse)), quote!(&#lifetime dyn #calls)),
+        (Modes::Reverse, true) => (kept(reverse, seed_type.clone()), quote!(&#lifetime dyn #calls)),
         (Modes::Reverse, false) => (
             quote!(#rt::after(#[inline(always)] #reverse, ())),
             quote!(impl #calls + ::core::marker::Copy + #captured),
@@ -59,8 +69,10 @@ pub fn pullback(
         (modes, true) => {
             let sweep = either_way(modes, seed, [pull, push, curved], span);
             let calls = quote!(&#lifetime dyn ::core::ops::Fn(#rt::Way<'_, #seed_type>, #sinks) -> #rt::Option<#seed_type>);
+            let first = quote!(#rt::Way<'_, #seed_type>);
+            let sweep = kept(quote!(move |#way: #first, #given| #sweep), first);
             (
-                code!(span => #rt::Swept::<#calls, #order>(#tape.keep(move |#way: #rt::Way<'_, #seed_type>, #given| #sweep))),
+                code!(span => #rt::Swept::<#calls, #order>(#sweep)),
                 quote!(#rt::Swept<#calls, #order>),
             )
         }
@@ -84,6 +96,12 @@ pub fn pullback(
             )
         }
     }
+}
+
+/// Whether it has a loop, or a slice that a callee could loop over.
+pub fn may_loop(function: &Function, body: &Body) -> bool {
+    body.tables.frames.len() > 1
+        || function.parameters.iter().any(|it| matches!(it.data_type(), syn::Type::Slice(_)))
 }
 
 /// An opaque type cannot contain itself, and it would keep a type parameter's borrows alive.

@@ -19,6 +19,8 @@ pub(super) enum Expected {
     Items,
     /// An `Option` or a `Result`.
     Wrapper,
+    /// An array of this length.
+    Array(usize),
 }
 
 /// The expressions that can give `expr` its value.

@@ -149,6 +149,7 @@ impl Inliner<'_> {
             _ if !self.facts.contains_active(expr) => None,
             Expr::MethodCall(call) => self
                 .array_method(call)
+                .or_else(|| self.array_map(expr, call))
                 .or_else(|| self.consumer(call, self.expected_type(expr)))
                 .or_else(|| self.combinator(call, self.expects_wrapper(expr)))
                 .or_else(|| self.in_place(call))
@@ -221,6 +222,9 @@ impl VisitMut for Inliner<'_> {
             Pat::Type(typed) => Some(Expected::Type(typed.ty.clone())),
             Pat::TupleStruct(variant) if ends_with(&variant.path, "Some") => {
                 Some(Expected::Wrapper)
+            }
+            Pat::Slice(all) if !all.elems.iter().any(crate::syntax::shapes::is_rest) => {
+                Some(Expected::Array(all.elems.len()))
             }
             _ => None,
         };

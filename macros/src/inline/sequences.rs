@@ -2,6 +2,7 @@
 
 use super::Inliner;
 use super::closures::closure_of;
+use super::expectations::Expected;
 use crate::names::code;
 use crate::syntax::effects::may_have_effect;
 use crate::syntax::shapes::{anchor, is_place, unparenthesised};
@@ -36,6 +37,30 @@ impl Inliner<'_> {
             }
             #slots.into_occupied()
         ))
+    }
+
+    /// `map`, where its receiver or the place of its result shows that it is an array's.
+    pub(super) fn array_map(&mut self, expr: &Expr, call: &ExprMethodCall) -> Option<TokenStream> {
+        let (all, span) = (&call.receiver, call.method.span());
+        let function =
+            call.args.first().filter(|_| call.method == "map" && call.args.len() == 1)?;
+        let length = match (unparenthesised(all), self.expected.get(&std::ptr::from_ref(expr))) {
+            (Expr::Array(items), _) => items.elems.len(),
+            (_, Some(&Expected::Array(length))) => length,
+            _ => return None,
+        };
+        closure_of(function)?;
+        let [items, slots, at, item] =
+            ["items", "slots", "at", "item"].map(|name| self.fresh(name, span));
+        let value = self.apply(function, &[item.to_token_stream()])?;
+        Some(code!(span, rt => match (#all.into_mapped_array()) { #items => {
+            let mut #slots = #rt::vacant::<_, #length>();
+            for (#at, #item) in #items.into_iter().enumerate() {
+                let #item = #value;
+                #slots[#at] = #rt::Some(#item);
+            }
+            #slots.into_occupied()
+        } }))
     }
 
     /// The methods of a vector that call a closure to make elements or to merge them.

@@ -148,6 +148,8 @@ pub struct Repeats {
     /// The loop outside, and a slot beside it for the records of all runs of this one.
     pub outer: Option<(FrameId, SlotId)>,
     pub hoisted: TokenStream,
+    /// Statements for when the local `expected` has the `size_hint` of its items.
+    pub starting: TokenStream,
     pub holds: Vec<SlotId>,
     /// Slots for the runs of elements that it read, one element a turn.
     pub windows: Vec<SlotId>,

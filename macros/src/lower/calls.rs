@@ -117,6 +117,9 @@ impl Lowering<'_> {
             Method::Mutator if name == "put_result" && args.len() == 2 => {
                 return self.put_result(call);
             }
+            Method::Mutator if let Some(frame) = self.collecting_loop(call) => {
+                return self.collect_item(call, frame);
+            }
             Method::View { view, .. } => return self.view(view, call),
             Method::Unwrap => {
                 let Value { code, source } = self.expr(receiver);

@@ -32,6 +32,7 @@ impl Lowering<'_> {
             record,
             outer,
             hoisted: TokenStream::new(),
+            starting: TokenStream::new(),
             holds: Vec::new(),
             windows: Vec::new(),
             afterwards: TokenStream::new(),

@@ -5,6 +5,7 @@ mod branches;
 mod calls;
 mod chains;
 mod closures;
+mod collecting;
 mod detached;
 mod expressions;
 mod jumps;

@@ -269,17 +269,6 @@ impl Lowering<'_> {
         }
     }
 
-    /// `results.put_result(at, value)`, which is a store to the next element.
-    pub(super) fn put_result(&mut self, call: &ExprMethodCall) -> Value {
-        let (Value { code: all, source }, method) = (self.place(&call.receiver), &call.method);
-        let ((at, key), Value { code: value, source: from }) =
-            (self.key(&call.args[0]), self.owned(&call.args[1]));
-        if let Source::Place(to) = source.step(step(key, method.span())) {
-            self.push(Op::Store { to, from: Stored::Copy(from), span: method.span() });
-        }
-        Value::constant(quote!(#all.#method(#at, #value)))
-    }
-
     /// Whether an adjoint is a slice of its value's own length, and so need not be measured.
     fn is_exact(&self, source: &Source) -> bool {
         let Source::Place(place) = source else { return false };

@@ -12,7 +12,7 @@ use syn::{Expr, Pat};
 
 impl Lowering<'_> {
     /// The innermost loop, if this point is reached in each of its turns and all of them run.
-    fn thorough_loop(&self) -> Option<FrameId> {
+    pub(super) fn thorough_loop(&self) -> Option<FrameId> {
         let repeats = self.tables[self.frame()].repeats.as_ref()?;
         (repeats.runs_out && self.tables[self.current].certain).then(|| self.frame())
     }

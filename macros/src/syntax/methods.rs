@@ -100,7 +100,7 @@ const FLOAT_METHODS: &str = "recip sqrt cbrt powf powi mul_add midpoint exp exp2
 
 const PURE: &str = "clone to_owned to_vec repeat concat into try_into \
     from try_from into_boxed_slice into_vec unwrap_or unwrap_or_default or ok_or ok then_some \
-    xor into_materialised into_stepper into_occupied into_listed_entries from_walk";
+    xor into_materialised into_stepper into_occupied into_mapped_array into_listed_entries from_walk";
 
 const MUTATORS: &str = "push pop insert remove swap_remove clear truncate resize reserve \
     reserve_exact shrink_to_fit split_off append extend extend_from_slice extend_from_within \

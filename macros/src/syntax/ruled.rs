@@ -16,7 +16,8 @@ const RULED: &str = "abs abs_sub acos acosh and_then append arg as_mut_slice as_
     from_iter from_polar from_shape from_shape_vec from_vec from_walk front front_mut get \
     get_mut hypot index_axis index_axis_inplace index_axis_move index_axis_mut insert \
     insert_axis insert_axis_inplace into into_boxed_slice into_diag into_dimensionality into_dyn \
-    into_flat into_listed_entries into_materialised into_occupied into_owned into_raw_vec \
+    into_flat into_listed_entries into_mapped_array into_materialised into_occupied into_owned \
+    into_raw_vec \
     into_raw_vec_and_offset into_scalar into_shape into_shape_clone into_shape_with_order \
     into_shared into_stepper into_values into_vec inv invert_axis keys l1_norm lanes lanes_mut \
     last last_key_value last_mut len linspace listed_entries ln ln_1p log log10 log2 map map_or \

@@ -2,6 +2,7 @@
 
 use super::transfer::{Carry, carry};
 use crate::data::Tangent;
+use crate::pool;
 use core::marker::PhantomData;
 use core::mem;
 
@@ -98,10 +99,14 @@ impl<A: Tangent> Slot for [A] {
         Vec::new()
     }
     fn take(&mut self) -> Vec<A> {
-        self.iter_mut().map(Slot::take).collect()
+        let mut taken = pool::with_capacity(self.len());
+        taken.extend(self.iter_mut().map(Slot::take));
+        taken
     }
     fn copy(&self) -> Vec<A> {
-        self.to_vec()
+        let mut copy = pool::with_capacity(self.len());
+        copy.extend_from_slice(self);
+        copy
     }
     fn put(&mut self, tangent: Vec<A>) {
         let mut tangent = tangent.into_iter();
@@ -116,6 +121,10 @@ impl<A: Tangent> Slot for [A] {
         &mut owned[..length]
     }
     #[inline]
+    fn discard(owned: Vec<A>) {
+        owned.discard_adjoint();
+    }
+    #[inline]
     fn view(owned: &Vec<A>) -> &[A] {
         owned
     }
@@ -128,6 +137,11 @@ impl<A: Tangent> Slot for [A] {
 #[cold]
 #[inline(never)]
 fn grown<A: Tangent>(mut adjoint: Vec<A>, length: usize) -> Vec<A> {
+    if adjoint.capacity() < length {
+        let mut larger = pool::with_capacity(length);
+        larger.append(&mut adjoint);
+        pool::recycle_list(mem::replace(&mut adjoint, larger));
+    }
     adjoint.resize_with(length, A::lazy_zero);
     adjoint
 }

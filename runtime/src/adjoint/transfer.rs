@@ -2,7 +2,7 @@
 //! lose a derivative.
 
 use super::slot::{ConstantParameter, NoDerivative, Opaque, Sink, Slot};
-use crate::data::{Real, Tangent};
+use crate::data::{Real, Tangent, add_each, spent};
 use crate::guards::{ForConstantParameter, ForNoDerivative, ForOpaque, Inert};
 use core::marker::PhantomData;
 
@@ -79,8 +79,9 @@ macro_rules! elementwise {
     ($([$($generics:tt)*] $from:ty => $to:ty),*) => {$(
         impl<A: Tangent, $($generics)*> Carry<$from> for $to {
             #[inline]
-            fn carry(&mut self, adjoint: $from) {
-                self.iter_mut().zip(adjoint).for_each(|(sum, term)| sum.add_adjoint(term));
+            fn carry(&mut self, mut adjoint: $from) {
+                add_each(self, &mut adjoint);
+                adjoint.discard_adjoint();
             }
             #[inline]
             fn fetch(&mut self, mut blank: $from) -> $from {
@@ -233,6 +234,13 @@ pub fn contents<G: Optional>(adjoint: G) -> Option<G::Contents> {
 }
 
 /// The adjoint of the one value that `[value; n]` or `vec![value; n]` repeats.
+#[inline]
+pub fn repeated<A: Tangent>(mut copies: impl Tangent + AsMut<[A]>) -> A {
+    let sum = total(copies.as_mut().iter_mut().map(spent));
+    copies.discard_adjoint();
+    sum
+}
+
 #[inline]
 pub fn total<A: Tangent>(copies: impl IntoIterator<Item = A>) -> A {
     let mut sum = A::lazy_zero();

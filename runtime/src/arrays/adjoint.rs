@@ -2,8 +2,7 @@
 
 use super::{ArraySink, Rank, pool};
 use crate::adjoint::slot::{Sink, Slot};
-use crate::data::Tangent;
-use core::mem;
+use crate::data::{Tangent, spent};
 use ndarray::{Array, ArrayRef, ArrayViewMut, Axis, Dimension, Zip};
 
 /// The elements in row-major order, in the array's own memory if they lie so.
@@ -121,9 +120,7 @@ pub fn give<G: Tangent, D: Rank>(sink: ArraySink<'_, G, D>, term: Array<G, D>) {
 
 /// Adds an adjoint that is no longer than `sum`.
 pub fn add<G: Tangent, D: Dimension>(sum: &mut ArrayRef<G, D>, mut term: Array<G, D>) {
-    let add = |(sum, term): (&mut G, &mut G)| {
-        sum.add_adjoint(if mem::needs_drop::<G>() { term.take() } else { term.clone() });
-    };
+    let add = |(sum, term): (&mut G, &mut G)| sum.add_adjoint(spent(term));
     if let (Some(sum), Some(term)) = (sum.as_slice_mut(), term.as_slice_mut()) {
         sum.iter_mut().zip(term).for_each(add);
     } else if sum.shape() == term.shape() {

@@ -1,57 +1,9 @@
-//! Buffers that each thread keeps for reuse. On a large array, fresh pages cost more than the
-//! arithmetic.
+//! Arrays in buffers from the pool.
 
 use crate::data::Tangent;
-use core::any::Any;
-use core::cell::RefCell;
-use core::mem;
+use crate::pool::reused;
+pub use crate::pool::{recycle_list, with_capacity};
 use ndarray::{Array, ArrayRef, Dimension};
-
-const MOST_OF_A_SIZE: usize = 8;
-
-/// Buffers by the logarithm of their capacity.
-#[derive(Default)]
-struct Bins<G>(Vec<Vec<Vec<G>>>);
-
-thread_local! {
-    static POOLS: RefCell<(Bins<f32>, Bins<f64>)> = RefCell::default();
-}
-
-/// `None` unless `G` is a float.
-#[inline]
-fn with_bins<G: 'static, R>(run: impl FnOnce(&mut Vec<Vec<Vec<G>>>) -> Option<R>) -> Option<R> {
-    let pick = |pools: &RefCell<(Bins<f32>, Bins<f64>)>| {
-        let (single, double) = &mut *pools.borrow_mut();
-        let both: [&mut dyn Any; 2] = [single, double];
-        run(&mut both.into_iter().find_map(<dyn Any>::downcast_mut::<Bins<G>>)?.0)
-    };
-    POOLS.try_with(pick).ok()?
-}
-
-/// It has room for `length` elements, and still holds what it held.
-fn reused<G: 'static>(length: usize) -> Vec<G> {
-    let found = with_bins(|bins: &mut Vec<Vec<Vec<G>>>| {
-        bins.iter_mut().skip(length.checked_ilog2()? as usize).take(2).find_map(|bin| {
-            let at = bin.iter().rposition(|buffer| buffer.capacity() >= length)?;
-            Some(bin.swap_remove(at))
-        })
-    });
-    found.unwrap_or_else(|| Vec::with_capacity(length))
-}
-
-pub fn with_capacity<G: 'static>(length: usize) -> Vec<G> {
-    let mut buffer = reused(length);
-    buffer.clear();
-    buffer
-}
-
-pub fn recycle_list<G: 'static>(mut buffer: Vec<G>) {
-    with_bins(|bins| {
-        let size = buffer.capacity().checked_ilog2()? as usize;
-        bins.resize_with(bins.len().max(size + 1), Vec::new);
-        (bins[size].len() < MOST_OF_A_SIZE).then(|| bins[size].push(mem::take(&mut buffer)))
-    });
-}
 
 pub fn recycle<G: 'static, D: Dimension>(array: Array<G, D>) {
     recycle_list(array.into_raw_vec_and_offset().0);

@@ -1,18 +1,26 @@
 //! The adjoint of a closure: that of each variable which it has captured.
 
 use super::{Differentiable, ErrorTangent, Perturb, Shape, Tangent, not_a_number};
+use core::any::Any;
 
 /// No entry point takes or gives one, so it shows no floats.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Captures(Vec<ErrorTangent>);
+pub struct Captures {
+    /// Those of the first few variables, if they are `f64`s, which then cost no allocation.
+    floats: [f64; 4],
+    others: Vec<ErrorTangent>,
+}
 
 impl Captures {
     #[inline]
     pub(crate) fn typed<A: Tangent>(&mut self, at: usize) -> &mut A {
-        if self.0.len() <= at {
-            self.0.resize_with(at + 1, ErrorTangent::default);
+        if let Some(float) = self.floats.get_mut(at).and_then(|it| <dyn Any>::downcast_mut(it)) {
+            return float;
         }
-        self.0[at].typed()
+        if self.others.len() <= at {
+            self.others.resize_with(at + 1, ErrorTangent::default);
+        }
+        self.others[at].typed()
     }
 }
 
@@ -41,10 +49,12 @@ impl Tangent for Captures {
     fn lazy_zero() -> Self {
         Self::default()
     }
-    fn add_adjoint(&mut self, mut term: Self) {
-        if self.0.len() < term.0.len() {
-            core::mem::swap(self, &mut term);
+    #[inline]
+    fn add_adjoint(&mut self, Captures { floats, mut others }: Self) {
+        self.floats.add_adjoint(floats);
+        if self.others.len() < others.len() {
+            core::mem::swap(&mut self.others, &mut others);
         }
-        self.0.iter_mut().zip(term.0).for_each(|(sum, term)| sum.add_adjoint(term));
+        self.others.iter_mut().zip(others).for_each(|(sum, term)| sum.add_adjoint(term));
     }
 }

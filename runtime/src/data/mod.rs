@@ -26,7 +26,7 @@ pub use inert::Whole;
 pub use keys::MapKey;
 pub use perturb::Perturb;
 pub use scalars::{Real, expect_stepwise_total};
-pub use sequences::{Sequence, Stepper};
+pub use sequences::{Sequence, Stepper, add_each, spent};
 pub use shape::Shape;
 
 use crate::adjoint::slot::Slot;

@@ -1,8 +1,9 @@
 //! Slices, arrays and vectors.
 
 use super::{Differentiable, Shape, Tangent, fits, not_a_number};
+use crate::pool;
 use crate::tape::Scoped;
-use core::array;
+use core::{array, mem};
 
 /// A type that is a slice, holds one or points at one.
 pub trait Sequence {
@@ -130,9 +131,17 @@ impl<A: Tangent> Tangent for Vec<A> {
     #[inline]
     fn add_adjoint(&mut self, mut term: Self) {
         if self.len() < term.len() {
-            core::mem::swap(self, &mut term);
+            mem::swap(self, &mut term);
         }
-        self.iter_mut().zip(term).for_each(|(sum, term)| sum.add_adjoint(term));
+        add_each(self, &mut term);
+        pool::recycle_list(term);
+    }
+    #[inline]
+    fn discard_adjoint(mut self) {
+        if mem::needs_drop::<A>() {
+            self.drain(..).for_each(A::discard_adjoint);
+        }
+        pool::recycle_list(self);
     }
 }
 
@@ -143,8 +152,23 @@ impl<A: Tangent, const N: usize> Tangent for [A; N] {
     }
     #[inline]
     fn add_adjoint(&mut self, mut term: Self) {
-        for (sum, term) in self.iter_mut().zip(&mut term) {
-            sum.add_adjoint(core::mem::replace(term, A::lazy_zero()));
+        add_each(self, &mut term);
+    }
+    #[inline]
+    fn discard_adjoint(self) {
+        if mem::needs_drop::<A>() {
+            self.into_iter().for_each(A::discard_adjoint);
         }
     }
+}
+
+/// A term that is about to be dropped. A float is not cleared.
+#[inline(always)]
+pub fn spent<A: Tangent>(term: &mut A) -> A {
+    if mem::needs_drop::<A>() { mem::replace(term, A::lazy_zero()) } else { term.clone() }
+}
+
+#[inline]
+pub fn add_each<A: Tangent>(sums: &mut [A], terms: &mut [A]) {
+    sums.iter_mut().zip(terms).for_each(|(sum, term)| sum.add_adjoint(spent(term)));
 }

@@ -39,6 +39,10 @@ macro_rules! tuple {
             fn add_adjoint(&mut self, term: Self) {
                 $(self.$at.add_adjoint(term.$at);)+
             }
+            #[inline]
+            fn discard_adjoint(self) {
+                $(self.$at.discard_adjoint();)+
+            }
         }
 
         impl<$($T: Perturb),+> Perturb for ($($T,)+) {

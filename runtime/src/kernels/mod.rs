@@ -12,7 +12,7 @@ mod simd;
 mod testing;
 
 pub use elementary::{exp, exp_m1, ln, ln_1p, sigmoid, tanh};
-pub use product::multiply;
+pub use product::{multiply, release};
 
 /// Runs a closure with the best instructions that the processor has. Only what is inlined into it
 /// gains, so mark it `#[inline(always)]`.

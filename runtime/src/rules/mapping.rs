@@ -3,6 +3,7 @@
 use super::call::{Call, Takes};
 use super::calls::{Called, Callee, Folded, noted};
 use super::closures::{Back, back};
+use super::functions::Identity;
 use super::options::Wrapper;
 use crate::adjoint::slot::{Sink, Slot};
 use crate::adjoint::transfer::carry;
@@ -96,6 +97,24 @@ wrappers! {
     OptionMapping for Option<T>, |_| None;
     ResultMapping for Result<T, E>, |it| Err(it.err().unwrap_or_default());
 }
+
+/// The receiver of a `map` that has been inlined, found as `map` would find it.
+pub trait MappedArray: Sized {
+    #[inline(always)]
+    fn into_mapped_array(self) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn differentiable_into_mapped_array(self, _: Call) -> (Self, Identity<Self::Tangent>)
+    where
+        Self: Differentiable,
+    {
+        (self, Identity::new())
+    }
+}
+
+impl<T, const N: usize> MappedArray for [T; N] {}
 
 pub trait ArrayMapping<T: Differentiable, const N: usize> {
     fn differentiable_map<'t, U: Differentiable>(

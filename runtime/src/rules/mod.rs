@@ -176,7 +176,8 @@ pub mod methods {
     };
     pub use super::map_index::NoLookup as _;
     pub use super::mapping::{
-        ArrayMapping as _, ItemMapping as _, OptionMapping as _, ResultMapping as _,
+        ArrayMapping as _, ItemMapping as _, MappedArray as _, OptionMapping as _,
+        ResultMapping as _,
     };
     pub use super::maps::{
         BTreeMapRules as _, HashMapRules as _, MapForms as _, OrderedLookups as _,

@@ -152,7 +152,10 @@ pub(super) fn full<A: Tangent>(all: Sink<'_, Vec<A>>, length: usize) -> Option<&
 
 pullback! {
     Push<A>(at: usize) where [A: Tangent] |(): (), all: Vec<A>, value: A| {
-        if let Some(last) = all.open(()).filter(|all| all.len() > at).and_then(Vec::pop) {
+        // Items that were collected after it have left zeros.
+        let mut all = all.open(()).filter(|all| all.len() > at);
+        all.iter_mut().for_each(|all| all.truncate(at + 1));
+        if let Some(last) = all.and_then(Vec::pop) {
             carry(value.open(()), last);
         }
     } forwards {

@@ -36,6 +36,10 @@ thread_local! {
     static POOL: Cell<([Vec<f64>; 2], Runs)> = Cell::default();
 }
 
+pub fn release() {
+    drop(POOL.try_with(Cell::take));
+}
+
 impl Curvature {
     pub fn new(seconds: Vec<f64>) -> Self {
         let mut curvature = Curvature::default();

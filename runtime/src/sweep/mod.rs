@@ -8,14 +8,18 @@ mod runs;
 #[allow(unsafe_code)]
 mod stack;
 mod trace;
+#[allow(unsafe_code)]
+mod widely;
 mod written;
 
+pub(crate) use curvature::release;
 pub use curvature::{Bend, Curvature};
 pub use floats::{Floats, Link};
 pub use fused::{Outcome, Pushed, Same};
 pub use products::*;
 pub use runs::{add_terms, addresses, is_floats};
 pub use trace::Traced;
+pub use widely::widely;
 pub use written::*;
 
 /// The derivative of one call. `Sinks` is a tuple with one `Sink` per argument, receiver included.
@@ -123,6 +127,17 @@ macro_rules! delegate {
     };
 }
 pub(crate) use delegate;
+
+/// The reverse sweep of an entry point.
+#[inline(always)]
+pub fn pull_widely<Seed, Sinks>(pullback: impl Pullback<Seed, Sinks>, seed: Seed, sinks: Sinks) {
+    let sweep = crate::rules::after(
+        #[inline(always)]
+        move |seed, sinks| pullback.pull(seed, sinks),
+        (),
+    );
+    widely(&sweep, seed, sinks);
+}
 
 /// How a function of this `ORDER` pushes through one of its calls.
 #[inline(always)]

@@ -247,6 +247,10 @@ impl Drop for Tape {
     }
 }
 
+pub fn release() {
+    drop(POOL.try_with(Cell::take));
+}
+
 fn recycle(mut memory: Memory) {
     memory.used = 0;
     memory.snapshots.forget();

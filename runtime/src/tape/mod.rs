@@ -12,7 +12,7 @@ mod snapshots;
 mod turns;
 pub mod window;
 
-pub use arena::Tape;
+pub use arena::{Tape, release};
 pub use frozen::Scoped;
 pub use hold::{Held, Hold};
 pub use owned::{Recorded, Reverse};

@@ -3,6 +3,8 @@
 use super::Tape;
 use core::mem::{self, MaybeUninit};
 
+type Hint = (usize, Option<usize>);
+
 /// A stack on the tape. Records of no size cost only their count.
 pub struct Turns<'t, R> {
     tape: &'t Tape,
@@ -10,6 +12,8 @@ pub struct Turns<'t, R> {
     count: usize,
     /// Where the current run of the loop began.
     run: usize,
+    /// There is room for all turns of the run.
+    is_counted: bool,
 }
 
 impl<'t, R: Copy> Turns<'t, R> {
@@ -17,13 +21,22 @@ impl<'t, R: Copy> Turns<'t, R> {
     #[inline]
     pub fn new(tape: &'t Tape, expected: usize) -> Self {
         let room = if size_of::<R>() == 0 { usize::MAX } else { expected };
-        Turns { tape, slots: tape.reserve(room), count: 0, run: 0 }
+        Turns { tape, slots: tape.reserve(room), count: 0, run: 0, is_counted: false }
+    }
+
+    /// For a loop whose iterator has this `size_hint`, and which nothing leaves early.
+    #[inline(always)]
+    pub fn of(tape: &'t Tape, (least, most): Hint) -> Self {
+        Turns { is_counted: most == Some(least), ..Turns::new(tape, least) }
     }
 
     /// For a loop that runs many times on one stack.
-    #[inline]
-    pub fn start_run(&mut self) {
-        self.run = self.count;
+    #[inline(always)]
+    pub fn start_run(&mut self, (least, most): Hint) {
+        (self.run, self.is_counted) = (self.count, most == Some(least));
+        if size_of::<R>() > 0 && self.slots.len() - self.count < least {
+            self.slots = doubled(self.tape, mem::take(&mut self.slots), least);
+        }
     }
 
     /// The turns of the current run.
@@ -37,8 +50,10 @@ impl<'t, R: Copy> Turns<'t, R> {
     #[inline]
     pub fn start_turn(&mut self) -> usize {
         if size_of::<R>() > 0 && self.count >= self.slots.len() {
+            // A call that returns, however rarely it runs, takes the loop's floats out of registers.
+            assert!(!self.is_counted, "an iterator gave more items than its `size_hint` allows");
             // By value, so that `self` does not escape and can stay in registers.
-            self.slots = doubled(self.tape, mem::take(&mut self.slots));
+            self.slots = doubled(self.tape, mem::take(&mut self.slots), 4);
         }
         self.count()
     }
@@ -66,8 +81,12 @@ impl<'t, R: Copy> Turns<'t, R> {
 
 #[cold]
 #[inline(never)]
-fn doubled<'t, R: Copy>(tape: &'t Tape, full: &mut [MaybeUninit<R>]) -> &'t mut [MaybeUninit<R>] {
-    let slots = tape.reserve((2 * full.len()).max(4));
+fn doubled<'t, R: Copy>(
+    tape: &'t Tape,
+    full: &mut [MaybeUninit<R>],
+    least: usize,
+) -> &'t mut [MaybeUninit<R>] {
+    let slots = tape.reserve(full.len() + full.len().max(least));
     slots[..full.len()].copy_from_slice(full);
     slots
 }

@@ -5,6 +5,7 @@ mod gradients;
 mod products;
 
 use super::callees::NESTED_ENTRIES;
+use super::pullbacks::may_loop;
 use super::signature::{Data, Signature, closure_parameter, data_of};
 use crate::ir::{AdjointId, Body};
 use crate::names::{self, code};
@@ -31,6 +32,7 @@ struct Entries<'a> {
     signature: &'a Signature<'a>,
     inputs: Vec<Input<'a>>,
     needs_twin_closure: bool,
+    may_loop: bool,
     span: Span,
     rt: TokenStream,
 }
@@ -91,6 +93,7 @@ impl<'a> Entries<'a> {
             inputs: inputs.collect(),
             needs_twin_closure: body.needs_twin_closure
                 && signature.function.parameters.iter().any(|it| it.role.callable().is_some()),
+            may_loop: may_loop(signature.function, body),
             span,
             rt: names::runtime(span),
         })
@@ -273,7 +276,8 @@ impl<'a> Entries<'a> {
                 sinks[*position] = quote!(#rt::Sink::Lazy(&mut #scratch));
             }
         }
-        quote!(#before #rt::Pullback::pull(#back, #seed, (#(#sinks,)*)); #after)
+        let pull = if self.may_loop { quote!(pull_widely) } else { quote!(Pullback::pull) };
+        quote!(#before #rt::#pull(#back, #seed, (#(#sinks,)*)); #after)
     }
 
     /// As [`Self::backward`], into the owned parts that [`Self::zeros`] declared.

@@ -33,6 +33,10 @@ thread_local! {
     static ROOM: Cell<Vec<Line>> = const { Cell::new(Vec::new()) };
 }
 
+pub fn release() {
+    drop(ROOM.try_with(Cell::take));
+}
+
 /// Whether `b` is read often enough, and the operands are large enough, for a copy to be quicker.
 #[inline(always)]
 pub fn repay_packing(rows: usize, depth: usize, columns: usize) -> bool {

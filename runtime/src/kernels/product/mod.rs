@@ -14,6 +14,8 @@ mod tests;
 mod threads;
 mod tile;
 
+pub use blocks::release;
+
 use super::simd::{InstructionSet, Simd, with_instructions};
 use crate::data::Real;
 use core::any::TypeId;
