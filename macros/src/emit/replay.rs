@@ -98,7 +98,7 @@ impl Replay<'_> {
         let (mut cursors, windows) =
             (self.usage.used(&repeats.holds), self.usage.used(&repeats.windows));
         cursors.extend(self.usage.lodgers(frame).iter().map(|&(_, slot)| slot));
-        let count = repeats.fixed_count.clone();
+        let count = repeats.fixed_count.as_ref().map(|count| count.code.clone());
         let records = match self.usage.lodging(repeats) {
             Some(all) => {
                 let count = count

@@ -130,6 +130,7 @@ impl Usage {
     /// count.
     fn repeat(&mut self, tables: &Tables, frame: FrameId) {
         let Some(repeats) = &tables[frame].repeats else { return };
+        repeats.fixed_count.iter().for_each(|count| self.key(tables, count));
         let weightless = segments_of(tables, frame).into_iter().all(|segment| {
             let is_operator =
                 |slot: SlotId| matches!(tables[slot].kind, SlotKind::Operator | SlotKind::Hook);

@@ -51,11 +51,11 @@ impl Inliner<'_> {
         };
         closure_of(function)?;
         let [items, slots, at, item] =
-            ["items", "slots", "at", "item"].map(|name| self.fresh(name, span));
+            ["mapped", "slots", "at", "item"].map(|name| self.fresh(name, span));
         let value = self.apply(function, &[item.to_token_stream()])?;
         Some(code!(span, rt => match (#all.into_mapped_array()) { #items => {
             let mut #slots = #rt::vacant::<_, #length>();
-            for (#at, #item) in #items.into_iter().enumerate() {
+            for (#at, #item) in (0..#slots.len()).zip(#items) {
                 let #item = #value;
                 #slots[#at] = #rt::Some(#item);
             }

@@ -158,7 +158,7 @@ pub struct Repeats {
     /// It is a `for` that nothing leaves early.
     pub runs_out: bool,
     /// The number of its turns, where that is a constant.
-    pub fixed_count: Option<TokenStream>,
+    pub fixed_count: Option<Key>,
 }
 
 impl FrameId {
@@ -263,6 +263,8 @@ pub struct Step {
     pub key: Key,
     /// It goes from a slice to a shorter one.
     pub narrows: bool,
+    /// Where that starts, if it is counted from the front.
+    pub start: Option<Box<Key>>,
     pub is_field: bool,
     /// It may go into a strided array, which has no slices.
     pub may_be_strided: bool,

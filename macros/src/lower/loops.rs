@@ -4,11 +4,11 @@ use super::branches::Condition;
 use super::jumps::{Scope, Target};
 use super::{Lowering, Value};
 use crate::ir::*;
-use crate::names::code;
-use crate::syntax::shapes::anchor;
+use crate::names::{self, code};
+use crate::syntax::shapes::{anchor, unparenthesised};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Block, Expr, ExprRange};
+use syn::{Block, Expr, ExprMethodCall, ExprRange};
 
 impl Lowering<'_> {
     pub(super) fn repeat(&mut self, expr: &Expr) -> Value {
@@ -37,9 +37,11 @@ impl Lowering<'_> {
             windows: Vec::new(),
             afterwards: TokenStream::new(),
             runs_out: items.is_some() && !self.facts.has_exit(expr),
-            fixed_count: self.fixed_count(expr),
+            fixed_count: None,
         };
         self.tables[frame] = Frame { first: self.current, repeats: Some(repeats) };
+        let count = self.fixed_count(expr, frame);
+        self.repeats(frame).into_iter().for_each(|it| it.fixed_count.clone_from(&count));
         let scope =
             Scope { node: nodes.start, label: frame.label(), frame, target: target.clone() };
         self.scopes.push(scope.clone());
@@ -83,22 +85,51 @@ impl Lowering<'_> {
 
     /// With its count in sight, the optimiser unrolls a short reverse loop as it does the forward
     /// one.
-    fn fixed_count(&self, expr: &Expr) -> Option<TokenStream> {
-        let Expr::ForLoop(repeat) = expr else { return None };
+    fn fixed_count(&mut self, expr: &Expr, frame: FrameId) -> Option<Key> {
+        let (Expr::ForLoop(repeat), segment) = (expr, self.repeats(frame)?.segment) else {
+            return None;
+        };
         let Expr::Range(range @ ExprRange { start: Some(start), end: Some(end), .. }) =
-            &*repeat.expr
+            counter(&repeat.expr)
         else {
             return None;
         };
+        // The macro's own slots are an array, whose type has their number.
+        if let Expr::MethodCall(ExprMethodCall { receiver, method, .. }) = &**end
+            && method == "len"
+            && self.facts.variable(receiver).is_some_and(|id| {
+                names::number_of(&self.facts.variables[id].ident, "slots").is_some()
+            })
+            && !self.facts.has_exit(expr)
+        {
+            let slot = self.slot_in(segment, SlotKind::Saved);
+            let value = code!(anchor(expr), rt => #rt::Count::of(&#receiver));
+            let save = self.hole(Hole::Save { slot, value });
+            self.repeats(frame)?.hoisted.extend(save);
+            return Some(Key::over(&[&Key::of(slot)], quote!(#slot.get())));
+        }
         let fixed = self
             .literal_operand(start)
             .and(self.literal_operand(end))
             .filter(|_| !self.facts.has_exit(expr));
-        fixed.map(|_| code!(anchor(expr), rt => #rt::expected_turns(&(#range))))
+        fixed.map(|_| Key::fixed(code!(anchor(expr), rt => #rt::expected_turns(&(#range)))))
     }
 
     fn turn(&mut self, body: &Block) -> TokenStream {
         let value = self.block(body);
         self.deliver(&Target::Nowhere, value, body.brace_token.span.open())
+    }
+}
+
+/// The macro zips its own slots only with an array of their length.
+fn counter(items: &Expr) -> &Expr {
+    match unparenthesised(items) {
+        Expr::MethodCall(call)
+            if call.method == "zip"
+                && matches!(call.args.first(), Some(Expr::Path(it)) if it.path.get_ident().and_then(|name| names::number_of(name, "mapped")).is_some()) =>
+        {
+            unparenthesised(&call.receiver)
+        }
+        items => items,
     }
 }

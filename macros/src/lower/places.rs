@@ -19,7 +19,15 @@ pub(super) const STORED_BORROW: &str = "a `&mut` to varied data that is stored i
     keep it in a variable of its own, or pass an index instead";
 
 pub(super) fn step(key: Key, span: Span) -> Step {
-    Step { key, narrows: false, is_field: false, may_be_strided: false, hook: None, span }
+    Step {
+        key,
+        narrows: false,
+        start: None,
+        is_field: false,
+        may_be_strided: false,
+        hook: None,
+        span,
+    }
 }
 
 /// A step that only its hook knows how to take.
@@ -47,6 +55,7 @@ pub(super) fn between(start: &Key, end: &Key, span: Span) -> Step {
     Step {
         key: Key::over(&[start, end], code!(span, rt => #rt::Span(#start, #end))),
         narrows: true,
+        start: Some(Box::new(start.clone())),
         ..keyless(span)
     }
 }
@@ -236,11 +245,27 @@ impl Lowering<'_> {
             let (base, at) = (base.code, self.expr(&index.index).code);
             return Value::constant(code!(span => #base[#at]));
         }
+        if let Some(source) = self.within_window(&base.source, &index.index, span) {
+            let (base, at) = (base.code, &index.index);
+            return Value { code: code!(span => #base[#at]), source };
+        }
         if self.facts.is_hooked(index) {
             return self.hooked(base, &index.index, span);
         }
         let (at, Value { code: base, source }) = self.select(base, &index.index, span);
         Value { code: code!(span => #base[#at]), source }
+    }
+
+    /// `window[1]`, where the window slides with the turn, as an element of the whole sequence.
+    fn within_window(&self, window: &Source, index: &Expr, span: Span) -> Option<Source> {
+        let (mut whole, Expr::Lit(offset)) = (window.clone().into_place()?, index) else {
+            return None;
+        };
+        let start = whole.steps.pop()?.start?;
+        let element = step(start.plus(&Key::fixed(quote!(#offset))), span);
+        self.tables
+            .follows_turn(&start, self.frame())
+            .then(|| Source::Place(whole).step(Step { may_be_strided: true, ..element }))
     }
 
     /// An element of what may be a user's type, whose `Index` then leaves a lens.

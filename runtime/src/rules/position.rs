@@ -71,6 +71,22 @@ pub fn expected_turns(items: &impl Iterator) -> usize {
     items.size_hint().0
 }
 
+/// The length of an array, which takes no room on the tape.
+#[derive(Clone, Copy)]
+pub struct Count<const N: usize>;
+
+impl<const N: usize> Count<N> {
+    #[inline(always)]
+    pub fn of<T>(_: &[T; N]) -> Self {
+        Count
+    }
+
+    #[inline(always)]
+    pub fn get(self) -> usize {
+        N
+    }
+}
+
 /// Where a slice variable that is narrowed again and again lies within the slice it started as.
 #[derive(Clone, Copy)]
 pub struct Window {

@@ -75,17 +75,26 @@ impl Tape {
     #[allow(clippy::mut_from_ref)] // Each call hands out other memory.
     pub(crate) fn reserve<T: Copy>(&self, count: usize) -> &mut [MaybeUninit<T>] {
         let words = words_for::<T>(count);
-        if words > self.free.get() {
+        let start = if words == 0 {
+            ptr::dangling_mut()
+        } else if words <= self.free.get() {
+            self.advance(words)
+        } else if words <= INLINE_WORDS - self.inline_used.get() {
+            let used = self.inline_used.replace(self.inline_used.get() + words);
+            self.inline.get().cast::<Word>().wrapping_add(used)
+        } else {
             self.start_chunk(words);
-        }
-        let start = if words > 0 { self.next.get() } else { ptr::dangling_mut() };
-        if words > 0 {
-            self.next.set(start.wrapping_add(words));
-            self.free.set(self.free.get() - words);
-        }
-        // SAFETY: the words lie in a chunk that stays in place until the tape is dropped, they are
-        // aligned for `T`, and `next` has moved past them, so they are handed out once.
+            self.advance(words)
+        };
+        // SAFETY: the words lie in a chunk or in `inline`, neither of which moves while `self` is
+        // borrowed. They are aligned for `T`, and the tape has moved past them.
         unsafe { slice::from_raw_parts_mut(start.cast(), count) }
+    }
+
+    #[inline(always)]
+    fn advance(&self, words: usize) -> *mut Word {
+        self.free.set(self.free.get() - words);
+        self.next.replace(self.next.get().wrapping_add(words))
     }
 
     #[cfg(feature = "ndarray")]
@@ -100,15 +109,7 @@ impl Tape {
     /// Moves `value` to the tape.
     #[inline]
     pub fn keep<T: Copy>(&self, value: T) -> &T {
-        let (start, words) = (self.inline_used.get(), words_for::<T>(1));
-        if start + words > INLINE_WORDS {
-            return self.reserve(1)[0].write(value);
-        }
-        self.inline_used.set(start + words);
-        let place = self.inline.get().cast::<Word>().wrapping_add(start);
-        // SAFETY: the words lie in `inline`, which cannot move while `self` is borrowed, they are
-        // aligned for `T`, and `inline_used` has moved past them.
-        unsafe { &mut *place.cast::<MaybeUninit<T>>() }.write(value)
+        self.reserve(1)[0].write(value)
     }
 
     /// As [`Self::keep`], for any value. One that needs dropping costs an allocation.
@@ -131,7 +132,11 @@ impl Tape {
     /// bits, so data that does not change is on the tape once, however many calls read it.
     #[inline]
     pub(crate) fn snapshot<F: Real>(&self, items: &[F]) -> &[F] {
-        if size_of_val(items) < SMALLEST_REMEMBERED {
+        let Range { start, end } = items.as_ptr_range();
+        if self.frozen.covers_early(start.addr()..end.addr()) {
+            // SAFETY: frozen memory stays borrowed for as long as the tape can be.
+            unsafe { slice::from_raw_parts(start, items.len()) }
+        } else if size_of_val(items) < SMALLEST_REMEMBERED {
             self.reserve(items.len()).write_copy_of_slice(items)
         } else {
             self.shared_snapshot(items)
@@ -141,7 +146,7 @@ impl Tape {
     fn shared_snapshot<F: Real>(&self, items: &[F]) -> &[F] {
         let source = bytes(items);
         let Range { start, end } = source.as_ptr_range();
-        if self.frozen.covers(start.addr()..end.addr()) {
+        if self.frozen.covers_late(start.addr()..end.addr()) {
             // SAFETY: frozen memory stays borrowed for as long as the tape can be.
             return unsafe { slice::from_raw_parts(items.as_ptr(), items.len()) };
         }
@@ -152,6 +157,11 @@ impl Tape {
             // SAFETY: it is aligned as a `Word` and long enough, and any bits make a float.
             return unsafe { slice::from_raw_parts(earlier.as_ptr().cast(), items.len()) };
         }
+        // An entry must not point into `inline`, which moves with the tape.
+        let words = words_for::<F>(items.len());
+        if words > self.free.get() {
+            self.start_chunk(words);
+        }
         let copy: &[F] = self.reserve(items.len()).write_copy_of_slice(items);
         self.memory.borrow_mut().snapshots.insert(source.as_ptr().addr(), bytes(copy));
         copy
@@ -159,7 +169,7 @@ impl Tape {
 
     #[cfg(feature = "ndarray")]
     pub(crate) fn is_frozen(&self, bytes: Range<usize>) -> bool {
-        self.frozen.covers(bytes)
+        self.frozen.covers_early(bytes.clone()) || self.frozen.covers_late(bytes)
     }
 
     #[cold]
@@ -224,12 +234,11 @@ impl Mark<'_> {
         let tape = self.tape;
         tape.owned.borrow_mut().truncate(self.owned);
         tape.inline_used.set(self.inline_used);
-        if tape.next.replace(self.next) != self.next {
-            tape.free.set(self.free);
-            let memory = &mut *tape.memory.borrow_mut();
-            memory.used = self.chunks;
-            memory.snapshots.forget();
-        }
+        tape.next.set(self.next);
+        tape.free.set(self.free);
+        let memory = &mut *tape.memory.borrow_mut();
+        memory.used = self.chunks;
+        memory.snapshots.forget();
     }
 }
 

@@ -27,11 +27,17 @@ impl Frozen {
         }
     }
 
-    pub fn covers(&self, bytes: Range<usize>) -> bool {
-        let holds = |range: &Range<usize>| range.start <= bytes.start && bytes.end <= range.end;
+    /// Whether one of the first few ranges holds these bytes.
+    #[inline]
+    pub fn covers_early(&self, bytes: Range<usize>) -> bool {
+        let mut ranges = self.first.iter().take(self.count);
+        ranges.any(|range| range.start <= bytes.start && bytes.end <= range.end)
+    }
+
+    #[inline]
+    pub fn covers_late(&self, bytes: Range<usize>) -> bool {
         let nearest = || self.others.range(..=bytes.start).next_back();
-        self.first[..self.count].iter().any(holds)
-            || nearest().is_some_and(|(&start, &end)| holds(&(start..end)))
+        !self.others.is_empty() && nearest().is_some_and(|(_, &end)| bytes.end <= end)
     }
 }
 

@@ -26,6 +26,7 @@ impl<'t, S: Copy> Hold<'t, S> {
     #[inline]
     pub(crate) fn note_element<T: Differentiable<Saved = S>>(&mut self, items: &[T], value: S) {
         if self.whole.is_none() {
+            core::hint::cold_path();
             if items.len() / ELEMENTS_PER_READ <= self.reads.count() + self.expected {
                 self.whole = T::snapshot_items(items, self.tape);
             }

@@ -3,6 +3,7 @@
 use super::hold::ELEMENTS_PER_READ;
 use super::{Tape, Turns};
 use crate::data::Differentiable;
+use core::hint::cold_path;
 
 /// Where windows come from: a [`Windows`], or `()` if each is simply copied.
 pub trait WindowSource<'t, T: Differentiable> {
@@ -33,6 +34,7 @@ impl<'t, T: Differentiable> WindowSource<'t, T> for Windows<'_, 't, T> {
     #[inline(always)]
     fn find(&mut self, window: &[T], tape: &'t Tape) -> Option<&'t [T::Saved]> {
         if self.whole.is_none() {
+            cold_path();
             self.reads += window.len();
             if self.items.len() / ELEMENTS_PER_READ <= self.reads {
                 self.whole = T::snapshot_items(self.items, tape);
@@ -40,7 +42,12 @@ impl<'t, T: Differentiable> WindowSource<'t, T> for Windows<'_, 't, T> {
         }
         // The address says where the window lies, and also that it does lie in these items.
         let offset = window.as_ptr().addr().wrapping_sub(self.items.as_ptr().addr());
-        self.whole?.get(offset / size_of::<T>().max(1)..)?.get(..window.len())
+        let at = offset / size_of::<T>().max(1);
+        let found = self.whole.and_then(|whole| whole.get(at..)?.get(..window.len()));
+        if found.is_none() {
+            cold_path();
+        }
+        found
     }
 }
 
