@@ -28,6 +28,7 @@ mod rules;
 mod adjoint;
 #[cfg(feature = "ndarray")]
 mod arrays;
+mod aside;
 pub mod check;
 mod checkpoint;
 mod data;

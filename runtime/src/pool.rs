@@ -1,6 +1,7 @@
 //! Buffers that each thread keeps for its next adjoints, so that a repeated gradient allocates
 //! nothing. On a large array, fresh pages would also cost more than the arithmetic.
 
+use crate::aside::aside;
 use core::any::{Any, TypeId};
 use core::cell::RefCell;
 use core::mem;
@@ -67,7 +68,6 @@ pub fn with_capacity<T: 'static>(length: usize) -> Vec<T> {
 
 #[inline]
 pub fn recycle_list<T: 'static>(buffer: Vec<T>) {
-    #[inline(never)]
     fn keep<T: 'static>(mut buffer: Vec<T>) {
         if mem::needs_drop::<T>() {
             buffer.clear();
@@ -78,7 +78,7 @@ pub fn recycle_list<T: 'static>(buffer: Vec<T>) {
         });
     }
     if buffer.capacity() > 0 && size_of::<T>() > 0 {
-        keep(buffer);
+        aside(move || keep(buffer));
     }
 }
 

@@ -1,6 +1,7 @@
 //! Where adjoints are added up, and how a pullback receives those places.
 
 use super::transfer::{Carry, carry};
+use crate::aside::rarely;
 use crate::data::Tangent;
 use crate::pool;
 use core::marker::PhantomData;
@@ -116,7 +117,8 @@ impl<A: Tangent> Slot for [A] {
     fn fit(owned: &mut Vec<A>, length: usize) -> &mut [A] {
         if owned.len() < length {
             // By value, so that the vector does not escape and can stay in registers.
-            *owned = grown(mem::take(owned), length);
+            let short = mem::take(owned);
+            *owned = rarely(move || grown(short, length));
         }
         &mut owned[..length]
     }
@@ -134,8 +136,6 @@ impl<A: Tangent> Slot for [A] {
     }
 }
 
-#[cold]
-#[inline(never)]
 fn grown<A: Tangent>(mut adjoint: Vec<A>, length: usize) -> Vec<A> {
     if adjoint.capacity() < length {
         let mut larger = pool::with_capacity(length);

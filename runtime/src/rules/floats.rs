@@ -104,8 +104,8 @@ pub trait FloatRules: Real {
             [over_norm(x, y, norm), over_norm(y, x, norm)],
             |d, e| [times(e * e, norm.recip()), -times(d * e, norm.recip()), times(d * d, norm.recip())];
         differentiable_rem_euclid = rem_euclid(x, d) -> rest => [n(1.0), -quotient(x, d, rest)];
-        differentiable_max = max(a, b) -> _ => [share(a, b, a > b), share(b, a, b > a)];
-        differentiable_min = min(a, b) -> _ => [share(a, b, a < b), share(b, a, b < a)];
+        partials_of_max = max(a, b) -> y => [share(a, b, y), n::<Self>(1.0) - share(a, b, y)];
+        partials_of_min = min(a, b) -> y => [share(a, b, y), n::<Self>(1.0) - share(a, b, y)];
         differentiable_clamp = clamp(x, low, high) -> _ =>
             [one_if(!(x < low || x > high)), one_if(x < low), one_if(x > high)];
     }
@@ -118,6 +118,17 @@ pub trait FloatRules: Real {
         differentiable_trunc = trunc();
         differentiable_signum = signum();
         differentiable_div_euclid = div_euclid(divisor);
+    }
+
+    // These two are often a long chain, in which each link would wait for a product of `Partials`.
+    #[inline]
+    fn differentiable_max(self, other: Self, _: Call) -> (Self, Chosen<Self>) {
+        (self.max(other), Chosen::new(share(self, other, self.max(other))))
+    }
+
+    #[inline]
+    fn differentiable_min(self, other: Self, _: Call) -> (Self, Chosen<Self>) {
+        (self.min(other), Chosen::new(share(self, other, self.min(other))))
     }
 
     // The exponent is an integer, so this does not fit the table.
@@ -171,6 +182,35 @@ impl<F> Power<F> {
 }
 
 pullback! {
+    Chosen<F>(share: F) where [F: Real] |seed: F, a: F, b: F| {
+        let [first, second] = shared(share, [seed; 2]);
+        carry(a.open(()), first);
+        carry(b.open(()), second);
+    } forwards {
+        let [first, second] = shared(share, [a.copied(), b.copied()]);
+        first + second
+    }
+}
+
+/// The share of `a` in the `max` or `min` of it and `b`: 0, 1/2 or 1.
+#[inline(always)]
+fn share<F: Real>(a: F, b: F, result: F) -> F {
+    let half_if = |condition| n::<F>(if condition { 0.5 } else { 0.0 });
+    half_if(result == a) + half_if(result != b)
+}
+
+/// An operand that was not chosen gets nothing, even of an infinite seed.
+#[inline(always)]
+fn shared<F: Real>(share: F, [a, b]: [F; 2]) -> [F; 2] {
+    if share == n(0.5) {
+        core::hint::cold_path();
+        return [a * share, b * share];
+    }
+    let only_if = |condition, term| if condition { term } else { n(0.0) };
+    [only_if(share > n(0.5), a), only_if(share < n(0.5), b)]
+}
+
+pullback! {
     SinCos<F>(sin: F, cos: F) where [F: Real] |(d_sin, d_cos): (F, F), angle: F| {
         carry(angle.open(()), times(d_sin, cos) - times(d_cos, sin));
     } forwards(bend) {
@@ -201,12 +241,6 @@ pub(crate) fn n<F: Real>(value: f64) -> F {
 #[inline]
 fn one_if<F: Real>(condition: bool) -> F {
     n(if condition { 1.0 } else { 0.0 })
-}
-
-/// The share of `a` in a `max` or `min` with `b`.
-#[inline]
-fn share<F: Real>(a: F, b: F, a_wins: bool) -> F {
-    if a == b { n(0.5) } else { one_if(a_wins || b.is_nan()) }
 }
 
 /// The whole number of times that `divisor` was taken from `x` to leave `rest`.

@@ -8,8 +8,14 @@
 use super::runs::Runs;
 use super::stack::Stack;
 use crate::data::Real;
+use crate::tape::{Tape, recycle_seconds, spare_seconds};
 use core::any::Any;
 use core::cell::{Cell, RefCell, RefMut};
+use core::mem;
+use core::ops::Deref;
+
+/// So many floats are quicker to copy to the tape and back than to keep in allocations.
+const MOST_COPIED: usize = 1024;
 
 /// `None` in a sweep of first order.
 pub type Bend<'c> = Option<&'c Curvature>;
@@ -31,25 +37,7 @@ pub struct Curvature {
     has_seeds: Cell<bool>,
 }
 
-thread_local! {
-    /// On a large record, page faults would cost more than the sweeps.
-    static POOL: Cell<([Vec<f64>; 2], Runs)> = Cell::default();
-}
-
-pub fn release() {
-    drop(POOL.try_with(Cell::take));
-}
-
 impl Curvature {
-    pub fn new(seconds: Vec<f64>) -> Self {
-        let mut curvature = Curvature::default();
-        let ([seeds, terms], runs) = POOL.try_with(Cell::take).unwrap_or_default();
-        (curvature.seconds, curvature.runs) = (seconds, runs.into());
-        curvature.seeds.replace(seeds);
-        curvature.terms.replace(terms);
-        curvature
-    }
-
     /// Runs the forward sweep of one direction. The first reverse sweep has run.
     pub fn along<R>(&self, push: impl FnOnce() -> R) -> R {
         self.has_seeds.set(true);
@@ -130,12 +118,77 @@ fn each<A: Copy, B: Copy + Default, const N: usize>(all: [A; N], convert: fn(A) 
     converted
 }
 
-impl Drop for Curvature {
+thread_local! {
+    /// On a large record, page faults would cost more than the sweeps, and on a small one, `malloc`.
+    static POOL: Cell<Option<Box<Curvature>>> = const { Cell::new(None) };
+}
+
+pub fn release() {
+    drop(POOL.try_with(Cell::take));
+}
+
+/// A [`Curvature`] that goes back to the pool.
+pub struct Borrowed(Option<Box<Curvature>>);
+
+/// One whose first reverse sweep has run, for as long as the tape lasts.
+#[derive(Clone, Copy)]
+pub enum Parked<'t> {
+    Copied { seconds: &'t [f64], seeds: &'t [f64] },
+    Moved(&'t Borrowed),
+}
+
+impl Borrowed {
+    pub fn new(seconds: Vec<f64>) -> Self {
+        let mut curvature = POOL.try_with(Cell::take).ok().flatten().unwrap_or_default();
+        curvature.seconds = seconds;
+        Borrowed(Some(curvature))
+    }
+
+    pub fn park(self, tape: &Tape) -> Parked<'_> {
+        let is_small = self.seconds.len() + self.seeds.len() <= MOST_COPIED;
+        if !is_small || !self.whole_seeds.borrow().is_empty() || !self.runs().is_empty() {
+            return Parked::Moved(tape.own(self));
+        }
+        let seeds = self.seeds.replace(Vec::new());
+        let parked = Parked::Copied { seconds: tape.copy(&self.seconds), seeds: tape.copy(&seeds) };
+        self.seeds.replace(seeds);
+        parked
+    }
+}
+
+impl Parked<'_> {
+    pub fn with<R>(self, sweep: impl FnOnce(&Curvature) -> R) -> R {
+        let restored;
+        sweep(match self {
+            Parked::Moved(curvature) => curvature,
+            Parked::Copied { seconds, seeds } => {
+                restored = Borrowed::new(spare_seconds(seconds));
+                restored.seeds.extend(seeds);
+                &restored
+            }
+        })
+    }
+}
+
+impl Deref for Borrowed {
+    type Target = Curvature;
+
+    #[inline(always)]
+    fn deref(&self) -> &Curvature {
+        self.0.as_deref().expect("only `drop` takes it")
+    }
+}
+
+impl Drop for Borrowed {
     fn drop(&mut self) {
-        let mut stacks = [&self.seeds, &self.terms].map(|stack| stack.replace(Vec::new()));
-        self.runs().clear();
-        stacks.iter_mut().for_each(Vec::clear);
+        let Some(mut curvature) = self.0.take() else { return };
+        recycle_seconds(mem::take(&mut curvature.seconds));
+        curvature.seeds.clear();
+        curvature.whole_seeds.get_mut().clear();
+        curvature.whole_terms.get_mut().clear();
+        curvature.runs.get_mut().clear();
+        curvature.has_seeds.set(false);
         // Without a pool the memory is simply freed.
-        let _ = POOL.try_with(|pool| pool.set((stacks, self.runs.take())));
+        let _ = POOL.try_with(|pool| pool.set(Some(curvature)));
     }
 }

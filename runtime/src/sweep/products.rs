@@ -1,7 +1,9 @@
 //! Jacobians and Hessians, from any number of sweeps over one record.
 
+use super::curvature::{Borrowed, Parked};
 use super::floats::Floats;
 use super::{Curvature, Pullback, Way};
+use crate::tape::Tape;
 
 /// A pullback whose sinks are all parts of one lazy `X`.
 pub trait Linear<G, X>: Fn(Way<G>, &mut X) -> Option<G> {}
@@ -29,7 +31,7 @@ pub fn sweep<G: Floats, Sinks>(
 
 /// The second derivative of a function's outputs, weighted by a seed.
 pub struct Hessian<X> {
-    curvature: Curvature,
+    curvature: Borrowed,
     /// Zeros in the shapes of the arguments.
     zero: X,
 }
@@ -37,20 +39,49 @@ pub struct Hessian<X> {
 impl<X: Floats> Hessian<X> {
     /// Also returns the gradient.
     pub fn new<G>(seconds: Vec<f64>, seed: G, zero: X, sweep: impl Linear<G, X>) -> (Self, X) {
-        let (curvature, mut gradient) = (Curvature::new(seconds), X::blank());
-        sweep(Way::Pull(seed, Some(&curvature)), &mut gradient);
+        let (curvature, mut gradient) = (Borrowed::new(seconds), X::blank());
+        sweep(Way::Pull(seed, Some(&*curvature)), &mut gradient);
         let gradient = zero.clone().plus(gradient);
         (Hessian { curvature, zero }, gradient)
     }
 
-    /// The tangents of the value and of the gradient, along `direction`. The second also has the
-    /// gradient for `seed`.
-    pub fn along<G: Floats>(&self, mut direction: X, seed: G, sweep: impl Linear<G, X>) -> (G, X) {
-        let (bend, mut product) = (Some(&self.curvature), X::blank());
-        let tangent = self.curvature.along(|| sweep(Way::Push(bend), &mut direction));
-        sweep(Way::Pull(seed, bend), &mut product);
-        (tangent.unwrap_or_else(G::blank), self.zero.clone().plus(product))
+    /// As [`along`], in the shapes of the arguments.
+    pub fn along<G: Floats>(&self, direction: X, seed: G, sweep: impl Linear<G, X>) -> (G, X) {
+        let (tangent, product) = along(&self.curvature, direction, seed, sweep);
+        (tangent, self.zero.clone().plus(product))
     }
+
+    /// For the twin of a gradient, whose adjoints may be lazy.
+    pub fn park(self, tape: &Tape) -> Parked<'_> {
+        self.curvature.park(tape)
+    }
+}
+
+impl Parked<'_> {
+    #[inline]
+    pub fn along<G: Floats, X: Floats>(
+        self,
+        direction: X,
+        seed: G,
+        sweep: impl Linear<G, X>,
+    ) -> (G, X) {
+        self.with(|curvature| along(curvature, direction, seed, sweep))
+    }
+}
+
+/// The tangents of the value and of the gradient, along `direction`. The second also has the
+/// gradient for `seed`.
+#[inline]
+fn along<G: Floats, X: Floats>(
+    curvature: &Curvature,
+    mut direction: X,
+    seed: G,
+    sweep: impl Linear<G, X>,
+) -> (G, X) {
+    let (bend, mut product) = (Some(curvature), X::blank());
+    let tangent = curvature.along(|| sweep(Way::Push(bend), &mut direction));
+    sweep(Way::Pull(seed, bend), &mut product);
+    (tangent.unwrap_or_else(G::blank), product)
 }
 
 #[cfg(feature = "ndarray")]

@@ -158,6 +158,10 @@ impl Runs {
         self.has_seeds = false;
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.seeds.runs.is_empty()
+    }
+
     pub(super) fn start_direction(&mut self) {
         self.tangents.clear();
         (self.seeds_read, self.has_seeds) = (0, true);

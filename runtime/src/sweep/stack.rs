@@ -21,6 +21,10 @@ impl Stack {
         self.with(|all| all.extend_from_slice(&floats));
     }
 
+    pub fn extend(&self, floats: &[f64]) {
+        self.with(|all| all.extend_from_slice(floats));
+    }
+
     #[inline(always)]
     pub fn pop<const N: usize>(&self) -> [f64; N] {
         self.with(|all| {

@@ -6,6 +6,7 @@
 use super::frozen::Frozen;
 use super::seconds::Seconds;
 use super::snapshots::Snapshots;
+use crate::aside::{aside, rarely};
 use crate::data::Real;
 use core::any::Any;
 use core::cell::{Cell, RefCell, UnsafeCell};
@@ -83,7 +84,7 @@ impl Tape {
             let used = self.inline_used.replace(self.inline_used.get() + words);
             self.inline.get().cast::<Word>().wrapping_add(used)
         } else {
-            self.start_chunk(words);
+            rarely(move || self.start_chunk(words));
             self.advance(words)
         };
         // SAFETY: the words lie in a chunk or in `inline`, neither of which moves while `self` is
@@ -104,6 +105,11 @@ impl Tape {
         let written = slots.iter_mut().zip(values).map(|(slot, value)| slot.write(value)).count();
         // SAFETY: that many slots have just been written.
         unsafe { slots[..written].assume_init_ref() }
+    }
+
+    #[inline]
+    pub(crate) fn copy<T: Copy>(&self, items: &[T]) -> &[T] {
+        self.reserve(items.len()).write_copy_of_slice(items)
     }
 
     /// Moves `value` to the tape.
@@ -137,9 +143,16 @@ impl Tape {
             // SAFETY: frozen memory stays borrowed for as long as the tape can be.
             unsafe { slice::from_raw_parts(start, items.len()) }
         } else if size_of_val(items) < SMALLEST_REMEMBERED {
-            self.reserve(items.len()).write_copy_of_slice(items)
+            let copy = self.reserve(items.len());
+            // A loop that the optimiser cannot make a call of `memcpy`, which takes longer.
+            for at in 0..SMALLEST_REMEMBERED / size_of::<F>() {
+                let Some(&item) = items.get(at) else { break };
+                copy[at].write(item);
+            }
+            // SAFETY: the loop has written all of it.
+            unsafe { copy.assume_init_ref() }
         } else {
-            self.shared_snapshot(items)
+            aside(move || self.shared_snapshot(items))
         }
     }
 
@@ -162,7 +175,7 @@ impl Tape {
         if words > self.free.get() {
             self.start_chunk(words);
         }
-        let copy: &[F] = self.reserve(items.len()).write_copy_of_slice(items);
+        let copy: &[F] = self.copy(items);
         self.memory.borrow_mut().snapshots.insert(source.as_ptr().addr(), bytes(copy));
         copy
     }
@@ -172,8 +185,6 @@ impl Tape {
         self.frozen.covers_early(bytes.clone()) || self.frozen.covers_late(bytes)
     }
 
-    #[cold]
-    #[inline(never)]
     fn start_chunk(&self, words: usize) {
         let memory = &mut *self.memory.borrow_mut();
         if memory.chunks.is_empty() {
@@ -257,6 +268,7 @@ impl Drop for Tape {
 }
 
 pub fn release() {
+    drop(super::spare_seconds(&[]));
     drop(POOL.try_with(Cell::take));
 }
 

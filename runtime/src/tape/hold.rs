@@ -2,6 +2,7 @@
 
 use super::{Tape, Turns};
 use crate::adjoint::slot::Opaque;
+use crate::aside::aside;
 use crate::data::Differentiable;
 
 /// A copy of the whole sequence is worth it once it is at most this many elements per read.
@@ -28,7 +29,8 @@ impl<'t, S: Copy> Hold<'t, S> {
         if self.whole.is_none() {
             core::hint::cold_path();
             if items.len() / ELEMENTS_PER_READ <= self.reads.count() + self.expected {
-                self.whole = T::snapshot_items(items, self.tape);
+                let tape = self.tape;
+                self.whole = aside(move || T::snapshot_items(items, tape));
             }
             if self.whole.is_none() {
                 self.note(value);

@@ -27,10 +27,28 @@ impl Noting<'_> {
     }
 }
 
+thread_local! {
+    static SPARE: Cell<Vec<f64>> = const { Cell::new(Vec::new()) };
+}
+
+/// A copy of `seconds`, in the memory of the last that were recycled.
+pub fn spare_seconds(seconds: &[f64]) -> Vec<f64> {
+    let mut copy = SPARE.try_with(Cell::take).unwrap_or_default();
+    seconds.clone_into(&mut copy);
+    copy
+}
+
+pub fn recycle_seconds(seconds: Vec<f64>) {
+    let _ = SPARE.try_with(|spare| spare.set(seconds));
+}
+
 impl Tape {
     pub fn start_seconds(&self) -> Noting<'_> {
         let seconds @ Seconds { all, is_wanted, pauses } = &self.seconds;
-        Noting { seconds, outer: (all.take(), is_wanted.replace(true), pauses.take()) }
+        Noting {
+            seconds,
+            outer: (all.replace(spare_seconds(&[])), is_wanted.replace(true), pauses.take()),
+        }
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! The records of a loop's turns.
 
 use super::Tape;
+use crate::aside::rarely;
 use core::mem::{self, MaybeUninit};
 
 type Hint = (usize, Option<usize>);
@@ -79,16 +80,17 @@ impl<'t, R: Copy> Turns<'t, R> {
     }
 }
 
-#[cold]
-#[inline(never)]
+#[inline(always)]
 fn doubled<'t, R: Copy>(
     tape: &'t Tape,
     full: &mut [MaybeUninit<R>],
     least: usize,
 ) -> &'t mut [MaybeUninit<R>] {
-    let slots = tape.reserve(full.len() + full.len().max(least));
-    slots[..full.len()].copy_from_slice(full);
-    slots
+    rarely(move || {
+        let slots = tape.reserve(full.len() + full.len().max(least));
+        slots[..full.len()].copy_from_slice(full);
+        slots
+    })
 }
 
 /// Takes the records of the last run off those of all runs.

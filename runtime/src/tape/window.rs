@@ -2,6 +2,7 @@
 
 use super::hold::ELEMENTS_PER_READ;
 use super::{Tape, Turns};
+use crate::aside::aside;
 use crate::data::Differentiable;
 use core::hint::cold_path;
 
@@ -37,7 +38,8 @@ impl<'t, T: Differentiable> WindowSource<'t, T> for Windows<'_, 't, T> {
             cold_path();
             self.reads += window.len();
             if self.items.len() / ELEMENTS_PER_READ <= self.reads {
-                self.whole = T::snapshot_items(self.items, tape);
+                let items = self.items;
+                self.whole = aside(move || T::snapshot_items(items, tape));
             }
         }
         // The address says where the window lies, and also that it does lie in these items.

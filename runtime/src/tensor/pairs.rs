@@ -104,9 +104,9 @@ macro_rules! pairs {
 
 pairs! {
     /// [`f64::max`] of each pair, with broadcasting. A tie gives half of the gradient to each.
-    maximum(a, b): a.max(b), F::differentiable_max;
+    maximum(a, b): a.max(b), F::partials_of_max;
     /// [`f64::min`] of each pair, with broadcasting. A tie gives half of the gradient to each.
-    minimum(a, b): a.min(b), F::differentiable_min;
+    minimum(a, b): a.min(b), F::partials_of_min;
     /// [`f64::powf`] of each pair, with broadcasting.
     pow(base, exponent): base.powf(exponent), F::differentiable_powf;
     /// [`f64::atan2`] of each pair, with broadcasting.

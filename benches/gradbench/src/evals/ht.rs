@@ -121,11 +121,16 @@ fn residuals(shift: [f64; 2], pose: &Pose, us: &[[f64; 2]], data: &Data) -> Vec<
     residuals
 }
 
+/// By rows. Each column is one `jvp`.
 fn jacobian(Input { theta, us, data }: &Input) -> Vec<Vec<f64>> {
-    let (by_us, by_pose) = residuals::jacobian([0.0; 2], theta, us, data);
-    let columns = if us.is_empty() { 0 } else { 2 };
-    let rows = by_us.outer_iter().zip(by_pose.outer_iter());
-    rows.map(|(left, right)| left.iter().take(columns).chain(right).copied().collect()).collect()
+    let first = if us.is_empty() { 2 } else { 0 };
+    let column = |at: usize| {
+        let unit = |i: usize| f64::from(i == at);
+        let tangents = (array::from_fn(unit), &array::from_fn(|i| unit(2 + i)));
+        residuals::jvp([0.0; 2], theta, us, data, tangents).1
+    };
+    let columns: Vec<_> = (first..2 + theta.len()).map(column).collect();
+    (0..columns[0].len()).map(|row| columns.iter().map(|column| column[row]).collect()).collect()
 }
 
 pub fn evaluate(function: &str, input: &Value) -> Result<Timed> {

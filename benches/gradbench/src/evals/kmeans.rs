@@ -17,21 +17,32 @@ fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum()
 }
 
+fn nearest(point: &[f64], centroids: &[Vec<f64>]) -> usize {
+    let (mut nearest, mut least) = (0, f64::INFINITY);
+    for (j, centroid) in centroids.iter().enumerate() {
+        let distance = squared_distance(point, centroid);
+        if distance < least {
+            (nearest, least) = (j, distance);
+        }
+    }
+    nearest
+}
+
+/// Each point is assigned first, so that only its own distance is differentiated.
 #[differentiable(order = 2, wrt(centroids))]
 fn cost(points: &[Vec<f64>], centroids: &[Vec<f64>]) -> f64 {
-    let mut total = 0.0;
-    for point in points {
-        let distances = centroids.iter().map(|centroid| squared_distance(point, centroid));
-        total += distances.fold(f64::INFINITY, f64::min);
-    }
-    total
+    points.iter().map(|point| squared_distance(point, &centroids[nearest(point, centroids)])).sum()
+}
+
+#[differentiable(forward, wrt(centroids))]
+fn slope(points: &[Vec<f64>], centroids: &[Vec<f64>]) -> Vec<Vec<f64>> {
+    cost::grad(points, centroids)
 }
 
 fn direction(Input { points, centroids }: &Input) -> Vec<Vec<f64>> {
     // The Hessian is diagonal, so its product with ones is that diagonal.
     let ones: Vec<_> = centroids.iter().map(|centroid| vec![1.0; centroid.len()]).collect();
-    let diagonal = cost::hvp(points, centroids, &ones);
-    let mut direction = cost::grad(points, centroids);
+    let (mut direction, diagonal) = slope::jvp(points, centroids, &ones);
     for (slope, curvature) in direction.iter_mut().flatten().zip(diagonal.iter().flatten()) {
         *slope /= curvature;
     }

@@ -231,7 +231,7 @@ impl Entries<'_> {
             use #rt::Otherwise as _;
             let #tape = #call.tape;
             #extents #second_order
-            let #hessian = #tape.own(#hessian);
+            let #hessian = #hessian.park(#tape);
             (#result, #rt::Swept(#tape.keep(move |#way: #rt::Way<'_, #seed_type>, (#(#sinks,)*): #sink_types| match #way {
                 #rt::Way::Pull(#seed, _) => {
                     let (_, #parts) = #hessian.along(#parts, #seed_of_value, #sweep);
