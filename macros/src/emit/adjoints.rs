@@ -171,8 +171,16 @@ impl Adjoints<'_> {
                 continue;
             }
             let spare = names::numbered("spare", at, span);
+            let others = call.arguments.iter().enumerate().filter(|&(other, _)| other != at);
+            let is_alone = others.flat_map(|(_, other)| &other.place).all(|other| {
+                other.is_apart_from(place)
+                    || !self.tables.roots(other).iter().any(|root| roots.contains(root))
+            });
             let start = match written {
                 true => self.take(place, span),
+                false if is_alone => {
+                    self.visit(place, span, &|place| code!(span, rt => #rt::lend(#place)))
+                }
                 false => self.visit(place, span, &|place| code!(span, rt => #rt::blank(#place))),
             };
             let restore =

@@ -4,7 +4,7 @@ use super::signature::Signature;
 use super::sinks::Sinks;
 use super::sweeps::{Sweeps, either_way};
 use super::{bounds, mistakes};
-use crate::ir::Body;
+use crate::ir::{Body, Hole};
 use crate::names::{self, code};
 use crate::syntax::options::Modes;
 use crate::syntax::owner::{Owner, OwnerKind};
@@ -53,7 +53,7 @@ pub fn pullback(
     // What is called through a `dyn` cannot be inlined into its caller's copy for wider vectors.
     let kept = |sweep: TokenStream, first: TokenStream| {
         let [inner, second] = ["inner", "second"].map(|name| names::local(name, span));
-        match may_loop(function, body) {
+        match may_loop(function, body) && !calls_itself(function, body) {
             true => quote!(#tape.keep(match (#[inline(always)] #sweep,) {
                 (#inner,) => move |#way: #first, #second: #sinks| #rt::widely(&#inner, #way, #second),
             })),
@@ -102,6 +102,12 @@ pub fn pullback(
 pub fn may_loop(function: &Function, body: &Body) -> bool {
     body.tables.frames.len() > 1
         || function.parameters.iter().any(|it| matches!(it.data_type(), syn::Type::Slice(_)))
+}
+
+/// Each call then tends to do too little to repay the choice of a copy.
+fn calls_itself(function: &Function, body: &Body) -> bool {
+    let is_it = |hole: &Hole| matches!(hole, Hole::Call(call) if call.callee.name() == Some(&function.ident));
+    body.tables.holes.iter().any(is_it)
 }
 
 /// An opaque type cannot contain itself, and it would keep a type parameter's borrows alive.

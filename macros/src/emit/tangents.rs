@@ -82,7 +82,13 @@ impl Tangents<'_> {
                 Some(kept) => code!(span, rt => #rt::Some(#kept)),
                 None => code!(span, rt => #rt::None),
             };
-            let test = if call.kind == CallKind::Term { quote!(Omitted) } else { quote!(Branch) };
+            let repeats = &self.tables[self.tables[call.pullback].frame].repeats;
+            let is_unrolled = repeats.as_ref().is_some_and(|it| it.fixed_count.is_some());
+            let test = match call.kind {
+                CallKind::Term => quote!(Omitted),
+                _ if is_unrolled || self.dense.is_some() => quote!(Mask),
+                _ => quote!(Branch),
+            };
             let kept = kept.into_iter().map(given);
             (blank, tangent) =
                 (code!(span, rt => (#blank, #(#kept,)* #rt::ZeroTest::#test)), quote!(#tangent.0));

@@ -91,7 +91,8 @@ impl Inliner<'_> {
         };
         // Where it is used once, a pair of names goes in as it is, and so stays two variables.
         let Frame { item, done, .. } = &frame;
-        let inline = is_among(&call.method, "for_each fold rfold find_map try_fold try_for_each");
+        let inline = is_among(&call.method, "for_each fold rfold find_map try_fold try_for_each")
+            && arguments.last().copied().and_then(running_extreme).is_none();
         let run = self.drive(&chain, span, &|_, given| {
             Some(match inline {
                 true => replaced(quote!(#each;), item, &given),
@@ -159,7 +160,13 @@ impl Inliner<'_> {
             ("count", []) => (quote!(let mut #result = 0_usize;), quote!(#result += 1), value),
             ("fold" | "rfold", [first, function]) => {
                 let next = self.apply(function, &[result.clone(), item.clone()])?;
-                (quote!(let mut #result = #first;), quote!(#result = #next), value)
+                let each = match running_extreme(function) {
+                    Some(stays) => {
+                        code!(span => if #result #stays #item {} else { #result = #next; })
+                    }
+                    None => quote!(#result = #next),
+                };
+                (quote!(let mut #result = #first;), each, value)
             }
             ("try_fold", [first, function]) => {
                 let wrapper = self.wrapper_for(function, ty);
@@ -306,4 +313,13 @@ impl Frame {
 fn generic_name(ty: &Type) -> Option<String> {
     let Type::Path(path) = ty else { return None };
     last_name(&path.path).map(ToString::to_string)
+}
+
+/// For `f64::max` and its kin, the comparison under which the first operand stays. In a fold it
+/// mostly does, and then the turn has nothing to record.
+fn running_extreme(function: &Expr) -> Option<TokenStream> {
+    let Expr::Path(function) = function else { return None };
+    let [owner, name] = Vec::from_iter(&function.path.segments)[..] else { return None };
+    is_among(&owner.ident, "f64 f32").then_some(())?;
+    (name.ident == "max").then(|| quote!(>)).or((name.ident == "min").then(|| quote!(<)))
 }

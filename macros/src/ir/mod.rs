@@ -16,7 +16,7 @@ use crate::names;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
 use std::collections::HashMap;
-use syn::Lifetime;
+use syn::{Lifetime, Member};
 
 macro_rules! tables {
     ($($table:ident: $Item:ident by $Id:ident named $name:literal;)*) => {
@@ -265,7 +265,7 @@ pub struct Step {
     pub narrows: bool,
     /// Where that starts, if it is counted from the front.
     pub start: Option<Box<Key>>,
-    pub is_field: bool,
+    pub member: Option<Member>,
     /// It may go into a strided array, which has no slices.
     pub may_be_strided: bool,
     pub hook: Option<Hook>,
@@ -281,6 +281,12 @@ pub struct Hook {
     pub lends: bool,
 }
 
+impl Step {
+    pub fn is_field(&self) -> bool {
+        matches!(self.member, Some(Member::Named(_)))
+    }
+}
+
 impl Place {
     /// All that it takes to find it again: for each step its key, and then any hook.
     pub fn keys(&self) -> impl Iterator<Item = Key> {
@@ -290,6 +296,17 @@ impl Place {
             [step.key.clone()].into_iter().chain(step.hook.map(|hook| Key::of(hook.slot)))
         };
         state.cloned().chain(self.steps.iter().flat_map(of_step))
+    }
+
+    /// Whether the two lie in different fields of one value.
+    pub fn is_apart_from(&self, other: &Place) -> bool {
+        let same_root =
+            matches!((&self.root, &other.root), (Root::Adjoint(a), Root::Adjoint(b)) if a == b);
+        let pairs = self.steps.iter().zip(&other.steps);
+        let mut fields = pairs.map_while(|(a, b)| a.member.as_ref().zip(b.member.as_ref()));
+        same_root
+            && fields
+                .any(|(a, b)| names::member_key(a).to_string() != names::member_key(b).to_string())
     }
 
     pub fn root_and_step_keys(&self) -> impl Iterator<Item = &Key> {

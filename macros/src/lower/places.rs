@@ -19,15 +19,7 @@ pub(super) const STORED_BORROW: &str = "a `&mut` to varied data that is stored i
     keep it in a variable of its own, or pass an index instead";
 
 pub(super) fn step(key: Key, span: Span) -> Step {
-    Step {
-        key,
-        narrows: false,
-        start: None,
-        is_field: false,
-        may_be_strided: false,
-        hook: None,
-        span,
-    }
+    Step { key, narrows: false, start: None, member: None, may_be_strided: false, hook: None, span }
 }
 
 /// A step that only its hook knows how to take.
@@ -43,7 +35,7 @@ pub(super) fn field(member: &Member) -> Step {
 pub(super) fn field_of(path: Option<&Path>, member: &Member) -> Step {
     let (at, variant, span) = (names::member_key(member), variant_key(path), member.span());
     let key = Key::fixed(code!(span, rt => #rt::Field::<#at, #variant>));
-    Step { is_field: matches!(member, Member::Named(_)), ..step(key, span) }
+    Step { member: Some(member.clone()), ..step(key, span) }
 }
 
 pub(super) fn variant_key(path: Option<&Path>) -> TokenStream {

@@ -37,7 +37,7 @@ impl Lowering<'_> {
         let is_checked = [to]
             .into_iter()
             .chain(&fields)
-            .all(|place| place.steps.iter().any(|step| step.is_field));
+            .all(|place| place.steps.iter().any(|step| step.is_field()));
         if is_checked && !fields.is_empty() {
             self.push(Op::Keeps { to: to.clone(), fields, span });
         }

@@ -31,10 +31,11 @@ pub fn in_lanes(count: usize, mut run: impl FnMut(usize, usize)) {
     let mut first = count;
     while first >= LANES {
         first -= LANES;
-        run(first, LANES);
+        // The optimiser learns from it that no slice of `count` elements needs a check.
+        run(first.min(count - LANES), LANES);
     }
     for rest in (0..first).rev() {
-        run(rest, 1);
+        run(rest.min(count - 1), 1);
     }
 }
 

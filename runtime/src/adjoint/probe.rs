@@ -61,6 +61,7 @@ impl<T: Differentiable + ?Sized> Probe<T> {
 
     #[inline]
     pub fn freeze_arrays<'p>(self, value: &'p T, tape: &mut Scoped<'p>) {
+        tape.start_parameter();
         value.freeze_arrays(tape);
     }
 

@@ -13,6 +13,7 @@ pub trait Slot: 'static {
     type Extent: Extent;
     /// `()` if it holds a derivative, and else the marker that says why not.
     type Policy;
+    const IS_CHEAP_TO_TAKE: bool = false;
     fn zero() -> Self::Owned;
     /// Hands the adjoint over, and leaves zero.
     fn take(&mut self) -> Self::Owned;
@@ -83,6 +84,7 @@ macro_rules! sized_slot {
 
 impl<A: Tangent> Slot for A {
     type Policy = ();
+    const IS_CHEAP_TO_TAKE: bool = mem::needs_drop::<A>();
     sized_slot!(A::lazy_zero());
 
     #[inline]

@@ -35,6 +35,13 @@ pub fn blank<A: Slot + ?Sized>(_place: Option<&mut A>) -> A::Owned {
     A::zero()
 }
 
+/// As [`blank`], for a place that nothing else uses until the stand-in is carried back. A container
+/// is then moved out, which costs less than a zero of its size.
+#[inline]
+pub fn lend<A: Slot + ?Sized>(place: Option<&mut A>) -> A::Owned {
+    if A::IS_CHEAP_TO_TAKE { take(place) } else { A::zero() }
+}
+
 /// The adjoint of a source that can receive `G`, the adjoint of where its value went.
 #[diagnostic::on_unimplemented(
     message = "cannot differentiate this copy of a varied value",

@@ -98,7 +98,7 @@ pub trait Differentiable {
     #[doc(hidden)]
     fn visit_floats(&self, visitor: &mut impl FnMut(f64, f64));
 
-    /// Tells the tape of the arrays in it, which then need not be copied.
+    /// Tells the tape of the arrays and long slices in it, which then need not be copied.
     #[doc(hidden)]
     #[inline]
     fn freeze_arrays<'p>(&'p self, _tape: &mut Scoped<'p>) {}

@@ -65,7 +65,7 @@ impl<T: Differentiable> Differentiable for [T] {
         Shape::List(self.iter().map(T::shape_of_floats).collect())
     }
     fn freeze_arrays<'p>(&'p self, tape: &mut Scoped<'p>) {
-        self.iter().for_each(|item| item.freeze_arrays(tape));
+        tape.search(self);
     }
 
     fn visit_floats(&self, visitor: &mut impl FnMut(f64, f64)) {

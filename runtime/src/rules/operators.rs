@@ -114,6 +114,13 @@ impl<Op: Formula, F: Real> Primitive<Op> for F {
         }
         let term =
             |side: usize| Op::terms(tangents[side], kept, b)[side].unwrap_or_else(F::lazy_zero);
+        if Op::SCALES && matches!(test, ZeroTest::Mask) {
+            let masked = |side: usize| match Op::terms(tangents[side], kept, b)[side] {
+                Some(_) if tangents[side].is_zero() => <F as num_traits::Zero>::zero(),
+                term => term.unwrap_or_else(F::lazy_zero),
+            };
+            return masked(0) + masked(1);
+        }
         let sum = term(0) + term(1);
         // Only a NaN can come of a zero tangent and an infinite slope.
         if Op::SCALES && !matches!(test, ZeroTest::Omitted) && sum.is_nan() {

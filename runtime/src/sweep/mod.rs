@@ -133,7 +133,7 @@ pub(crate) use delegate;
 pub fn pull_widely<Seed, Sinks>(pullback: impl Pullback<Seed, Sinks>, seed: Seed, sinks: Sinks) {
     let sweep = crate::rules::after(
         #[inline(always)]
-        move |seed, sinks| pullback.pull(seed, sinks),
+        |seed, sinks| pullback.pull(seed, sinks),
         (),
     );
     widely(&sweep, seed, sinks);

@@ -258,12 +258,22 @@ fn bytes<F: Real>(items: &[F]) -> &[u8] {
     unsafe { slice::from_raw_parts(items.as_ptr().cast(), size_of_val(items)) }
 }
 
-impl Drop for Tape {
+impl Tape {
+    /// Makes it as good as new.
     #[inline]
-    fn drop(&mut self) {
+    pub(super) fn clear(&mut self) {
+        self.owned.get_mut().clear();
+        (self.free, self.inline_used, self.seconds) = Default::default();
         if !self.memory.get_mut().chunks.is_empty() {
             recycle(mem::take(self.memory.get_mut()));
         }
+    }
+}
+
+impl Drop for Tape {
+    #[inline]
+    fn drop(&mut self) {
+        self.clear();
     }
 }
 

@@ -1,19 +1,23 @@
 //! Memory that stays borrowed for as long as the tape is used, and so never has to be copied.
 
 use super::Tape;
+use crate::data::Differentiable;
+use crate::pool;
 use core::marker::PhantomData;
+use core::mem;
 use core::ops::{Deref, Range};
-use std::collections::BTreeMap;
 
-/// Below this many bytes, a range is not worth an allocation.
-const SMALLEST_OF_MANY: usize = 2048;
+/// Below this many bytes, an inner slice is quicker to compare with its copy than to look up.
+const SMALLEST_OF_MANY: usize = 512;
+/// So many items of each parameter are searched, since the function may read only a few of them.
+const MOST_VISITS: usize = 512;
 
 #[derive(Default)]
 pub struct Frozen {
-    first: [Range<usize>; 8],
+    first: [Range<usize>; 6],
     count: usize,
-    /// Ends by starts.
-    others: BTreeMap<usize, usize>,
+    /// By their starts.
+    others: Vec<Range<usize>>,
 }
 
 impl Frozen {
@@ -23,8 +27,16 @@ impl Frozen {
             *free = range;
             self.count += 1;
         } else if range.len() >= SMALLEST_OF_MANY {
-            self.others.insert(range.start, range.end);
+            self.add_late(range);
         }
+    }
+
+    fn add_late(&mut self, range: Range<usize>) {
+        if self.others.capacity() == 0 {
+            self.others = pool::with_capacity(2 * MOST_VISITS);
+        }
+        let at = self.others.partition_point(|other| other.start < range.start);
+        self.others.insert(at, range);
     }
 
     /// Whether one of the first few ranges holds these bytes.
@@ -36,20 +48,52 @@ impl Frozen {
 
     #[inline]
     pub fn covers_late(&self, bytes: Range<usize>) -> bool {
-        let nearest = || self.others.range(..=bytes.start).next_back();
-        !self.others.is_empty() && nearest().is_some_and(|(_, &end)| bytes.end <= end)
+        let after = self.others.partition_point(|range| range.start <= bytes.start);
+        self.others[..after].last().is_some_and(|range| bytes.end <= range.end)
+    }
+}
+
+impl Drop for Frozen {
+    #[inline]
+    fn drop(&mut self) {
+        pool::recycle_list(mem::take(&mut self.others));
     }
 }
 
 /// A tape that cannot be used once `'p` has ended.
 #[derive(Default)]
-pub struct Scoped<'p>(Tape, PhantomData<fn(&'p ()) -> &'p ()>);
+pub struct Scoped<'p> {
+    tape: Tape,
+    visits: usize,
+    borrow: PhantomData<fn(&'p ()) -> &'p ()>,
+}
 
 impl<'p> Scoped<'p> {
     #[inline]
     pub(crate) fn freeze<T>(&mut self, items: &'p [T]) {
         let Range { start, end } = items.as_ptr_range();
-        self.0.frozen.add(start.addr()..end.addr());
+        self.tape.frozen.add(start.addr()..end.addr());
+    }
+
+    #[inline]
+    pub(crate) fn start_parameter(&mut self) {
+        self.visits = 0;
+    }
+
+    /// Freezes a slice of floats, and searches the items of any other.
+    #[inline]
+    pub(crate) fn search<T: Differentiable>(&mut self, items: &'p [T]) {
+        if size_of::<T::Saved>() > 0 {
+            let Range { start, end } = items.as_ptr_range();
+            let is_new = !self.tape.frozen.covers_early(start.addr()..end.addr());
+            if size_of_val(items) >= SMALLEST_OF_MANY && is_new {
+                self.freeze(items);
+            }
+            return;
+        }
+        let searched = &items[..items.len().min(MOST_VISITS - self.visits)];
+        self.visits += searched.len();
+        searched.iter().for_each(|item| item.freeze_arrays(self));
     }
 }
 
@@ -58,6 +102,6 @@ impl Deref for Scoped<'_> {
 
     #[inline(always)]
     fn deref(&self) -> &Tape {
-        &self.0
+        &self.tape
     }
 }

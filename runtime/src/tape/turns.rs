@@ -4,6 +4,9 @@ use super::Tape;
 use crate::aside::rarely;
 use core::mem::{self, MaybeUninit};
 
+/// The first room of a loop whose length is not known.
+const FEW: usize = 4;
+
 type Hint = (usize, Option<usize>);
 
 /// A stack on the tape. Records of no size cost only their count.
@@ -25,10 +28,11 @@ impl<'t, R: Copy> Turns<'t, R> {
         Turns { tape, slots: tape.reserve(room), count: 0, run: 0, is_counted: false }
     }
 
-    /// For a loop whose iterator has this `size_hint`, and which nothing leaves early.
+    /// For a loop whose iterator has this `size_hint`.
     #[inline(always)]
     pub fn of(tape: &'t Tape, (least, most): Hint) -> Self {
-        Turns { is_counted: most == Some(least), ..Turns::new(tape, least) }
+        let is_counted = most == Some(least);
+        Turns { is_counted, ..Turns::new(tape, if is_counted { least } else { least.max(FEW) }) }
     }
 
     /// For a loop that runs many times on one stack.
@@ -54,7 +58,7 @@ impl<'t, R: Copy> Turns<'t, R> {
             // A call that returns, however rarely it runs, takes the loop's floats out of registers.
             assert!(!self.is_counted, "an iterator gave more items than its `size_hint` allows");
             // By value, so that `self` does not escape and can stay in registers.
-            self.slots = doubled(self.tape, mem::take(&mut self.slots), 4);
+            self.slots = doubled(self.tape, mem::take(&mut self.slots), FEW);
         }
         self.count()
     }
