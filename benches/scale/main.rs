@@ -3,11 +3,13 @@
 //! `cargo bench --bench scale` runs both; `-- checkpoint` or `-- parallel` after that runs one.
 
 mod memory;
+mod regression;
 mod simulation;
 
 use std::time::Instant;
 
-const PARTS: &[(&str, fn())] = &[("checkpoint", simulation::report)];
+const PARTS: &[(&str, fn())] =
+    &[("checkpoint", simulation::report), ("parallel", regression::report)];
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();

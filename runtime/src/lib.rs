@@ -39,6 +39,8 @@ pub mod implicit;
 #[cfg(feature = "ndarray")]
 mod kernels;
 pub mod marker;
+#[cfg(feature = "rayon")]
+mod parallel;
 mod pool;
 mod sweep;
 mod tape;
@@ -98,6 +100,8 @@ pub mod __private {
     };
     pub use crate::entry::*;
     pub use crate::guards::*;
+    #[cfg(feature = "rayon")]
+    pub use crate::parallel::*;
     pub use crate::rules::{
         after,
         call::*,

@@ -8,6 +8,7 @@ mod jacobians;
 mod markers;
 mod memory;
 mod nested;
+mod parallel;
 mod second_derivatives;
 mod second_order;
 mod sums_of_products;

@@ -18,8 +18,9 @@ use syn::{Type, parse_quote};
 /// What becomes of the arguments.
 #[derive(Default)]
 struct Copies {
-    /// Statements for before the first run, and for before a later one.
+    /// Statements for before the first run, for after it, and for before a later one.
     keep: TokenStream,
+    write_back: TokenStream,
     restore: TokenStream,
     /// The arguments of each of those.
     first: Vec<TokenStream>,
@@ -50,8 +51,14 @@ impl Copies {
         };
         self.keep.extend(code!(span, rt => let #kept = #tape.own(#rt::Kept::of(#data));));
         self.first.push(match (parameter.passing, alias) {
-            (Passing::Mutable, _) => quote!(&mut *#ident),
             // A copy has no gaps, and the order of a sum depends on those.
+            (Passing::Mutable, Some(Alias::Ref)) => {
+                let copy = names::numbered("copy", position, span);
+                self.keep.extend(code!(span, rt => let mut #copy = #rt::Kept::owned(#kept);));
+                self.write_back.extend(code!(span => #ident.assign(&#copy);));
+                quote!(&mut #copy)
+            }
+            (Passing::Mutable, _) => quote!(&mut *#ident),
             (_, Some(Alias::View | Alias::Ref)) => later.clone(),
             _ => quote!(#ident),
         });
@@ -68,7 +75,8 @@ pub fn recomputing(signature: &Signature, twin: Twin) -> Twin {
             .map(|it| names::local(it, span));
     let mut copies = Copies::default();
     function.parameters.iter().enumerate().for_each(|(at, parameter)| copies.add(at, parameter));
-    let Copies { keep, restore, first: given, later, written_first, written_later } = copies;
+    let Copies { keep, write_back, restore, first: given, later, written_first, written_later } =
+        copies;
     let fingerprint = |written: Vec<TokenStream>| {
         let parts = written.into_iter().chain([quote!(&#value)]);
         parts.fold(
@@ -85,6 +93,7 @@ pub fn recomputing(signature: &Signature, twin: Twin) -> Twin {
         #recording
         #keep
         let #value = { #new_tape #record(#call.on(&#tape), #(#given),*).0 };
+        #write_back
         let #first = #arrived;
     );
     let (name, seed) = (format!("`{}`", function.ident), signature.output.tangent());

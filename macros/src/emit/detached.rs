@@ -26,3 +26,10 @@ pub fn step(path: &ExprPath, modes: Modes, span: Span) -> TokenStream {
         #rt::sweep_step::<#order, _>(#twin.1, #way, (#first, #second, #rt::Sink::None));
     }))
 }
+
+/// The second argument of the twin of `parallel_sum`. Its parameter hides the function's tape from
+/// the twin closure.
+pub fn block(closure: &TokenStream, span: Span) -> TokenStream {
+    let (tape, block) = (names::tape(), names::local("block", span));
+    code!(span => |#tape, #block| #block.sweep(#closure))
+}

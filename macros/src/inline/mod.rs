@@ -17,6 +17,7 @@ mod loops;
 mod maps;
 mod options;
 mod order;
+mod parallel;
 mod recognition;
 mod renaming;
 mod sequences;
@@ -48,7 +49,7 @@ use wrappers::is_option_type;
 
 /// Returns whether anything changed, in which case `facts` no longer holds.
 pub fn inline(function: &mut Function, facts: &Facts, names_used: &mut usize) -> bool {
-    if array_forms::normalise(function, facts) {
+    if parallel::rewrite(function, facts, names_used) || array_forms::normalise(function, facts) {
         return true;
     }
     let Function { body, macro_calls, output, parameters, result, .. } = function;

@@ -19,6 +19,9 @@ impl Lowering<'_> {
             (Callee::Function(path), [step, _, _, _]) if ends_with(path, "checkpoint_loop") => {
                 codes[0] = self.step_of_loop(path, step);
             }
+            (Callee::Function(path), [_, _]) if is_parallel_sum(path) => {
+                codes[1] = detached::block(&codes[1], anchor(operands[1]));
+            }
             _ => {}
         }
     }
@@ -41,4 +44,8 @@ impl Lowering<'_> {
         refusal.refuse(callee, message);
         refusal.into_tokens()
     }
+}
+
+fn is_parallel_sum(path: &Path) -> bool {
+    ends_with(path, "parallel_sum") && path.segments.iter().any(|it| it.ident == "__private")
 }

@@ -22,6 +22,11 @@ impl Captures {
         }
         self.others[at].typed()
     }
+
+    #[cfg(feature = "rayon")]
+    pub(crate) fn scaled(&self, factor: f64) -> Self {
+        Captures(self.0.iter().map(|adjoint| adjoint.scaled(factor)).collect())
+    }
 }
 
 impl Differentiable for Captures {

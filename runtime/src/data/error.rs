@@ -15,6 +15,8 @@ trait Erased: Any + Debug + Send + Sync {
     fn duplicate(&self) -> Box<dyn Erased>;
     fn equals(&self, other: &dyn Any) -> bool;
     fn add_to(self: Box<Self>, sum: &mut ErrorTangent);
+    #[cfg(feature = "rayon")]
+    fn scaled(&self, factor: f64) -> Box<dyn Erased>;
 }
 
 impl<A: Tangent> Erased for A {
@@ -27,6 +29,10 @@ impl<A: Tangent> Erased for A {
     fn add_to(self: Box<Self>, sum: &mut ErrorTangent) {
         sum.typed::<A>().add_adjoint(*self);
     }
+    #[cfg(feature = "rayon")]
+    fn scaled(&self, factor: f64) -> Box<dyn Erased> {
+        Box::new(crate::parallel::scaled(self, factor))
+    }
 }
 
 impl ErrorTangent {
@@ -36,6 +42,11 @@ impl ErrorTangent {
             "cannot differentiate through an error that `?` converted to another type; \
              convert it in a `match`",
         )
+    }
+
+    #[cfg(feature = "rayon")]
+    pub(crate) fn scaled(&self, factor: f64) -> Self {
+        ErrorTangent(self.0.as_deref().map(|adjoint| adjoint.scaled(factor)))
     }
 
     pub(crate) fn add_adjoint(&mut self, term: Self) {

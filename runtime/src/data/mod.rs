@@ -153,6 +153,10 @@ pub trait Tangent:
     + Sync
     + 'static
 {
+    /// It may hold the adjoint of an error's payload, which shows no floats.
+    #[doc(hidden)]
+    const MAY_HIDE_FLOATS: bool = core::mem::needs_drop::<Self>();
+
     /// A zero of any shape. Containers start empty, and grow to what is added to them.
     #[doc(hidden)]
     fn lazy_zero() -> Self;

@@ -124,6 +124,7 @@ macro_rules! like_the_items_left {
 like_the_items_left!(std::vec::IntoIter<T>, Stepper<T>);
 
 impl<A: Tangent> Tangent for Vec<A> {
+    const MAY_HIDE_FLOATS: bool = A::MAY_HIDE_FLOATS;
     #[inline]
     fn lazy_zero() -> Self {
         Vec::new()

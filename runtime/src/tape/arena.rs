@@ -229,8 +229,8 @@ impl Tape {
 }
 
 impl Mark<'_> {
-    /// Frees all that came after it, none of which may be used again. Only a forward twin calls
-    /// this, after a turn of a loop or a call whose pullbacks have all been pushed through.
+    /// Frees all that came after it, none of which may be used again. A forward twin calls this after
+    /// a turn or a call whose pullbacks have all been pushed through, and a parallel sum after a block.
     #[inline(always)]
     pub fn rewind(&self) {
         let tape = self.tape;

@@ -12,7 +12,7 @@ const SMALLEST_OF_MANY: usize = 512;
 /// So many items of each parameter are searched, since the function may read only a few of them.
 const MOST_VISITS: usize = 512;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Frozen {
     first: [Range<usize>; 6],
     count: usize,
@@ -57,6 +57,23 @@ impl Drop for Frozen {
     #[inline]
     fn drop(&mut self) {
         pool::recycle_list(mem::take(&mut self.others));
+    }
+}
+
+#[cfg(feature = "rayon")]
+impl Frozen {
+    /// Another tape that need not copy this memory, as for another thread.
+    pub fn new_tape(&self) -> Scoped<'_> {
+        let mut tape = Scoped::default();
+        tape.0.frozen.clone_from(self);
+        tape
+    }
+}
+
+#[cfg(feature = "rayon")]
+impl Tape {
+    pub(crate) fn frozen(&self) -> &Frozen {
+        &self.frozen
     }
 }
 

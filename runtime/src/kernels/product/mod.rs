@@ -10,7 +10,7 @@ mod matrix;
 mod panels;
 #[cfg(test)]
 mod tests;
-#[cfg(feature = "threads")]
+#[cfg(feature = "rayon")]
 mod threads;
 mod tile;
 
@@ -39,7 +39,7 @@ pub fn multiply<F: Real>(
     if size_of::<F>() < size_of::<f32>() {
         return multiply_halves(a, b, out, accumulate);
     }
-    #[cfg(feature = "threads")]
+    #[cfg(feature = "rayon")]
     if threads::are_worthwhile(a, b) {
         return threads::multiply(a, b, out, accumulate);
     }

@@ -148,7 +148,7 @@ fn shapes_must_agree() {
     multiply(a.view(), b.view(), b.clone().view_mut(), false);
 }
 
-#[cfg(feature = "threads")]
+#[cfg(feature = "rayon")]
 #[test]
 fn products_split_over_threads() {
     let mut random = Random(4);

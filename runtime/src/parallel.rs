@@ -1,0 +1,143 @@
+//! A sum whose terms are recorded and reversed on the threads of rayon's current pool.
+//!
+//! The sum is one float, so its gradient for any seed is a multiple of that for a seed of one. A
+//! thread therefore reverses each block of terms at once, and no record outlives its block or
+//! leaves its thread.
+
+use crate::adjoint::slot::{NoDerivative, Sink};
+use crate::adjoint::transfer::carry;
+use crate::data::{Captures, Real, Tangent};
+use crate::marker::with_trial_seeds;
+use crate::rules::call::Call;
+use crate::rules::closures::{Back, back};
+use crate::sweep::{Floats, Pullback};
+use crate::tape::Tape;
+use core::sync::atomic::{AtomicUsize, Ordering};
+
+/// Enough to share among the threads, if there are that many terms.
+const FEWEST_BLOCKS: usize = 128;
+/// In terms. It keeps a block's record in cache.
+const LONGEST_BLOCK: usize = 256;
+
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate a parallel sum of `{Self}`",
+    label = "this must be a sum of floats",
+    note = "sum each float by itself, or use `iter`"
+)]
+pub trait ParallelTotal: Real {}
+
+#[diagnostic::do_not_recommend]
+impl<R: Real> ParallelTotal for R {}
+
+/// What the macro makes of a parallel chain. `terms(start, end)` sums those items of it.
+pub fn parallel_sum<R>(count: usize, terms: impl Fn(usize, usize) -> R) -> R {
+    terms(0, count)
+}
+
+/// Those items of a range.
+#[inline]
+pub fn part_of_range<I: Iterator + Clone>(
+    range: &I,
+    start: usize,
+    end: usize,
+) -> impl Iterator<Item = I::Item> + use<I> {
+    range.clone().skip(start).take(end - start)
+}
+
+/// Some of the terms, and where their gradient goes.
+pub struct Block<'a> {
+    start: usize,
+    end: usize,
+    gradient: &'a mut Captures,
+}
+
+impl Block<'_> {
+    #[inline]
+    pub fn sweep<'t, R: ParallelTotal>(
+        self,
+        terms: impl FnOnce((usize, usize)) -> (R, back!('t, R, (), ())),
+    ) -> R {
+        let (total, back) = terms((self.start, self.end));
+        let sinks = (Sink::Exact(self.gradient), Sink::None, Sink::None);
+        with_trial_seeds(|| back.pull(R::one(), sinks));
+        total
+    }
+}
+
+/// The total of each block that a thread took, with its start, and the gradient of them all.
+type Share<R> = (Vec<(usize, R)>, Captures);
+
+fn on_threads<R: Send>(threads: usize, work: &(impl Fn() -> Share<R> + Sync)) -> Share<R> {
+    if threads <= 1 {
+        return work();
+    }
+    let half = threads / 2;
+    let (mut all, (totals, gradient)) =
+        rayon_core::join(|| on_threads(half, work), || on_threads(threads - half, work));
+    all.0.extend(totals);
+    all.1.add_adjoint(gradient);
+    all
+}
+
+pub(crate) fn scaled<A: Tangent>(adjoint: &A, factor: f64) -> A {
+    assert!(
+        factor == 1.0 || !hides_floats(adjoint),
+        "cannot differentiate a parallel sum by a number inside an `Err`; take it out first"
+    );
+    let mut product = adjoint.clone();
+    product.perturb_floats(&mut |float| if float == 0.0 { 0.0 } else { float * factor });
+    product
+}
+
+/// What is left of an adjoint once its floats are zero still shows in a sum.
+fn hides_floats<A: Tangent>(adjoint: &A) -> bool {
+    A::MAY_HIDE_FLOATS && {
+        let mut rest = adjoint.clone();
+        rest.perturb_floats(&mut |_| 0.0);
+        rest.clone().plus(rest.clone()) != rest
+    }
+}
+
+type Summed<'t, R> = &'t dyn Fn(R, (Sink<'_, NoDerivative>, Sink<'_, Captures>));
+
+#[allow(non_camel_case_types)]
+pub struct parallel_sum {}
+
+impl parallel_sum {
+    #[allow(clippy::type_complexity)] // The first argument spells out the function.
+    pub fn twin<'t, R: ParallelTotal>(
+        self,
+        _: fn(usize, fn(usize, usize) -> R) -> R,
+        count: usize,
+        sweep: impl Fn(&Tape, Block) -> R + Sync,
+        call: Call<'t>,
+    ) -> (R, Summed<'t, R>) {
+        // It does not depend on the threads, and so neither do the bits of the value.
+        let length = (count / FEWEST_BLOCKS).clamp(1, LONGEST_BLOCK);
+        let (next, frozen) = (AtomicUsize::new(0), call.tape.frozen());
+        let work = || {
+            let (mut totals, mut gradient) = Share::default();
+            let tape = frozen.new_tape();
+            let empty = tape.mark();
+            while let start = next.fetch_add(length, Ordering::Relaxed)
+                && start < count
+            {
+                let block =
+                    Block { start, end: count.min(start + length), gradient: &mut gradient };
+                totals.push((start, sweep(&tape, block)));
+                empty.rewind();
+            }
+            (totals, gradient)
+        };
+        let (mut totals, gradient) =
+            on_threads(rayon_core::current_num_threads().min(count), &work);
+        totals.sort_by_key(|&(start, _)| start);
+        let gradient = call.tape.own(gradient);
+        let back = move |seed: R, (_, captures): (Sink<NoDerivative>, Sink<Captures>)| {
+            if !seed.is_zero() {
+                carry(captures.open(()), gradient.scaled(seed.widened()));
+            }
+        };
+        (totals.iter().fold(R::neg_zero(), |sum, &(_, total)| sum + total), call.tape.keep(back))
+    }
+}

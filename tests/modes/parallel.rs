@@ -1,0 +1,127 @@
+//! Sums over rayon's chains. Most data are small integers, whose sums are exact in any order.
+
+use crate::panic_message;
+use pullback::prelude::*;
+use rayon::prelude::*;
+use std::sync::Barrier;
+
+fn counting(count: usize) -> Vec<f64> {
+    (0..count).map(|at| at as f64).collect()
+}
+
+fn on_threads<T: Send>(threads: usize, run: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(run)
+}
+
+#[derive(Differentiable)]
+struct Line {
+    slope: f64,
+    offset: f64,
+}
+
+#[differentiable]
+fn misfit(line: &Line, xs: &[f64], ys: &[f64]) -> f64 {
+    let total: f64 =
+        xs.par_iter().zip(ys).map(|(x, y)| (line.slope * x + line.offset - y).powi(2)).sum();
+    0.5 * total
+}
+
+#[test]
+fn parameters_and_data_get_their_gradients_on_any_number_of_threads() {
+    let line = Line { slope: 3.0, offset: 1.0 };
+    for (count, threads) in [(0, 2), (1, 2), (5, 8), (1000, 1), (1001, 3)] {
+        // The longer side of a `zip` has an element that is never read.
+        let xs = counting(count);
+        let ys: Vec<f64> = counting(count + 1).iter().map(|x| 3.0 * x - 1.0).collect();
+        let (value, (by_line, by_xs, by_ys)) =
+            on_threads(threads, || misfit::value_and_grad(&line, &xs, &ys));
+        assert_eq!(value, 2.0 * count as f64);
+        assert_eq!((by_line.slope, by_line.offset), (2.0 * xs.iter().sum::<f64>(), value));
+        assert_eq!((by_xs, by_ys), (vec![6.0; count], [vec![-2.0; count], vec![0.0]].concat()));
+    }
+}
+
+#[test]
+fn a_pullback_serves_any_seed_and_the_value_has_the_same_bits_on_any_pool() {
+    let (line, xs) = (Line { slope: 0.1, offset: 0.0 }, counting(5000));
+    let value = |threads| on_threads(threads, || misfit::value_and_grad(&line, &xs, &xs).0);
+    assert_eq!(value(1), value(4));
+    let (_, back) = misfit::pullback(&Line { slope: 2.0, offset: 0.0 }, &[3.0], &[1.0]);
+    assert_eq!([2.0, -4.0, 0.0].map(|seed| back(seed).0.slope), [30.0, -60.0, 0.0]);
+}
+
+#[differentiable]
+fn pieces(x: &[f32], size: usize) -> [f32; 3] {
+    [
+        x.par_chunks(size).enumerate().map(|(at, chunk)| at as f32 * chunk[chunk.len() - 1]).sum(),
+        x.par_chunks_exact(size).map(|chunk| chunk[0]).sum(),
+        x.par_windows(2).map(|pair| pair[1] - pair[0]).sum(),
+    ]
+}
+
+#[test]
+fn chunks_and_windows_keep_their_places() {
+    let (value, back) = pieces::pullback(&[1.0; 1000], 3);
+    assert_eq!(value, pieces(&[1.0; 1000], 3));
+    let each = |entry: fn(usize) -> f32| (0..1000).map(entry).collect::<Vec<_>>();
+    let last_of_chunk = |at| if at % 3 == 2 || at == 999 { (at / 3) as f32 } else { 0.0 };
+    assert_eq!(back([1.0, 0.0, 0.0]), each(last_of_chunk));
+    assert_eq!(back([0.0, 1.0, 0.0]), each(|at| f32::from(at % 3 == 0 && at < 999)));
+    assert_eq!(back([0.0, 0.0, 1.0]), each(|at| f32::from(at == 999) - f32::from(at == 0)));
+}
+
+struct Sample {
+    weight: f64,
+}
+
+fn doubled(x: f64) -> f64 {
+    2.0 * x
+}
+
+#[differentiable(wrt(w))]
+fn nested(w: &[f64], samples: &[Sample]) -> f64 {
+    (1..=w.len() - 1)
+        .into_par_iter()
+        .filter(|at| at % 2 == 1)
+        .map(move |at| samples.par_iter().map(|it| doubled(it.weight) * w[at]).sum::<f64>().powi(2))
+        .sum()
+}
+
+#[test]
+fn sums_nest_over_ranges_and_constant_data() {
+    let samples = [Sample { weight: 1.0 }, Sample { weight: 0.5 }];
+    assert_eq!(nested::grad(&[1.0, 2.0, 3.0, 4.0], &samples), [0.0, 36.0, 0.0, 72.0]);
+}
+
+static BOTH: Barrier = Barrier::new(2);
+
+/// Neither sweep of it returns until another thread is in one too.
+#[differentiable(rule = |x| (met(x), |seed| met(seed)))]
+fn met(x: f64) -> f64 {
+    BOTH.wait();
+    x
+}
+
+#[differentiable]
+fn meeting(x: &[f64]) -> f64 {
+    x.par_iter().copied().map(met).sum()
+}
+
+#[test]
+fn both_sweeps_run_on_two_threads_at_once() {
+    assert_eq!(on_threads(2, || meeting::grad(&[1.0, 2.0])), [1.0, 1.0]);
+}
+
+#[differentiable]
+fn by_error(x: f64) -> f64 {
+    let error: Result<f64, f64> = Err(x);
+    let each = |_| match error {
+        Ok(number) | Err(number) => number,
+    };
+    2.0 * (0..3).into_par_iter().map(each).sum::<f64>()
+}
+
+#[test]
+fn a_gradient_that_cannot_be_scaled_panics() {
+    assert!(panic_message(|| by_error::grad(1.0)).contains("inside an `Err`"));
+}
