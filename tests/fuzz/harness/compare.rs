@@ -1,0 +1,190 @@
+//! Runs one program on inputs of several lengths, and compares each entry point with the oracle.
+
+use crate::dual::{Dual, OPERATIONS_LEFT, Terms, Unfit, constant};
+use crate::effects::take_log;
+use fastrand::Rng;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+
+type Function<T, Output> = fn(&[T], &[T], &[T], T, usize, usize) -> Output;
+type Gradient = (Vec<f64>, Vec<f64>, Vec<f64>, f64);
+type Direction<'a> = (&'a [f64], &'a [f64], &'a [f64], f64);
+type Sink<'a> = Option<&'a mut [f64]>;
+type Sinks<'a> = (Sink<'a>, Sink<'a>, Sink<'a>, Option<&'a mut f64>);
+
+pub enum Entry {
+    ValueAndGrad(Function<f64, (f64, Gradient)>),
+    GradInto(fn(&Case, Sinks) -> f64),
+    Jvp(fn(&Case, Direction) -> (f64, f64)),
+    Hvp(fn(&Case, Direction) -> Gradient),
+}
+
+pub struct Program {
+    pub function: Function<f64, f64>,
+    pub oracle: Function<Dual, Dual>,
+    pub entries: &'static [Entry],
+}
+
+/// A number for each float of the parameters `x`, `y`, `z` and `a`.
+type Floats = [Vec<f64>; 4];
+
+/// The grammar relies on `m <= n`, and on the lengths that `new` gives the slices.
+pub struct Case {
+    pub floats: Floats,
+    pub n: usize,
+    pub m: usize,
+    directions: [Floats; 2],
+    /// The parameters that `grad_into` gets a sink for. The second direction is zero in the rest.
+    wanted: [bool; 4],
+}
+
+impl Case {
+    fn new(n: usize, random: &mut Rng) -> Case {
+        let m = random.usize(n.min(1)..=n.min(9));
+        let lengths = [n, n + random.usize(..3), (n + 2) * (n + 2), 1];
+        let wanted = [(); 4].map(|()| random.u8(..4) > 0);
+        let mut float = || (0.1 + random.f64()) * if random.bool() { 1.0 } else { -1.0 };
+        let mut floats = || lengths.map(|length| Vec::from_iter((0..length).map(|_| float())));
+        let mut case = Case { floats: floats(), n, m, directions: [floats(), floats()], wanted };
+        for (direction, wanted) in case.directions[1].iter_mut().zip(wanted) {
+            if !wanted {
+                direction.fill(0.0);
+            }
+        }
+        case
+    }
+
+    fn duals(&self) -> [Vec<Dual>; 4] {
+        std::array::from_fn(|parameter| {
+            let dual = |(index, &value)| {
+                let along = |direction: &Floats| Terms::one(direction[parameter][index]);
+                Dual { first: self.directions.each_ref().map(along), ..constant(value) }
+            };
+            self.floats[parameter].iter().enumerate().map(dual).collect()
+        })
+    }
+
+    fn direction(&self, which: usize) -> Direction<'_> {
+        let [x, y, z, a] = &self.directions[which];
+        (x, y, z, a[0])
+    }
+
+    /// A gradient is checked by its product with a random direction, which any wrong entry moves.
+    fn project(&self, (x, y, z, a): Gradient, which: usize) -> f64 {
+        let mut product = 0.0;
+        for (gradient, direction) in [x, y, z, vec![a]].iter().zip(&self.directions[which]) {
+            assert_eq!(gradient.len(), direction.len(), "the length of a gradient");
+            product += gradient.iter().zip(direction).map(|(g, d)| g * d).sum::<f64>();
+        }
+        product
+    }
+}
+
+impl Entry {
+    /// Its name, and the derivative of the oracle's that `run` should find.
+    fn expects(&self, oracle: Dual) -> (&'static str, Terms) {
+        match self {
+            Entry::ValueAndGrad(_) => ("grad", oracle.first[0]),
+            Entry::GradInto(_) => ("grad_into", oracle.first[1]),
+            Entry::Jvp(_) => ("jvp", oracle.first[1]),
+            Entry::Hvp(_) => ("hvp", oracle.second),
+        }
+    }
+
+    /// The value, if it gives one, and a derivative.
+    fn run(&self, case: &Case) -> (Option<f64>, f64) {
+        let [x, y, z, a] = &case.floats;
+        match self {
+            Entry::ValueAndGrad(entry) => {
+                let (value, gradient) = entry(x, y, z, a[0], case.n, case.m);
+                (Some(value), case.project(gradient, 0))
+            }
+            Entry::GradInto(entry) => {
+                let before = (x.clone(), y.clone(), z.clone(), a[0]);
+                let mut sums = before.clone();
+                let sinks = (
+                    case.wanted[0].then_some(&mut sums.0[..]),
+                    case.wanted[1].then_some(&mut sums.1[..]),
+                    case.wanted[2].then_some(&mut sums.2[..]),
+                    case.wanted[3].then_some(&mut sums.3),
+                );
+                let value = entry(case, sinks);
+                (Some(value), case.project(sums, 1) - case.project(before, 1))
+            }
+            Entry::Jvp(entry) => {
+                let (value, tangent) = entry(case, case.direction(1));
+                (Some(value), tangent)
+            }
+            Entry::Hvp(entry) => (None, case.project(entry(case, case.direction(1)), 0)),
+        }
+    }
+}
+
+/// What a run returned, or else its panic's message, and its effects. `None` if it was [`Unfit`].
+fn observe<T>(run: impl FnOnce() -> T) -> Option<(Result<T, String>, Vec<usize>)> {
+    take_log();
+    let result = match catch_unwind(AssertUnwindSafe(run)) {
+        Ok(value) => Ok(value),
+        Err(payload) if payload.is::<Unfit>() => return None,
+        Err(payload) => Err(match payload.downcast_ref::<&str>() {
+            Some(message) => message.to_string(),
+            None => payload.downcast_ref::<String>().cloned().unwrap_or_default(),
+        }),
+    };
+    Some((result, take_log()))
+}
+
+/// Whether there was a derivative to compare. An error is the kind of fault, a colon, and details.
+fn compare(program: &Program, case: &Case) -> Result<bool, String> {
+    OPERATIONS_LEFT.set(40_000);
+    let [x, y, z, a] = &case.duals();
+    let Some((oracle, effects)) = observe(|| (program.oracle)(x, y, z, a[0], case.n, case.m))
+    else {
+        return Ok(false);
+    };
+    let [x, y, z, a] = &case.floats;
+    let plain = observe(|| (program.function)(x, y, z, a[0], case.n, case.m).to_bits());
+    if plain != Some((oracle.clone().map(|dual| dual.value.to_bits()), effects.clone())) {
+        return Err("the oracle is another program: its value or effects differ".into());
+    }
+    for entry in program.entries {
+        let (name, expected) = entry.expects(oracle.clone().unwrap_or_default());
+        let (result, found_effects) = observe(|| entry.run(case)).expect("only duals are unfit");
+        if result.as_ref().err() != oracle.as_ref().err() {
+            return Err(format!("panic in {name}: {:?}, not {:?}", result.err(), oracle.err()));
+        }
+        if found_effects != effects {
+            return Err(format!("effects of {name}: {found_effects:?}, not {effects:?}"));
+        }
+        let (Ok((value, found)), Ok(oracle)) = (result, &oracle) else { continue };
+        if let Some(value) = value.filter(|value| value.to_bits() != oracle.value.to_bits()) {
+            return Err(format!("value of {name}: {value:?}, not {:?}", oracle.value));
+        }
+        if found.is_nan() || (found - expected.sum).abs() > 1e-11 * (1.0 + expected.magnitude) {
+            return Err(format!("derivative of {name}: {found:?}, not {:?}", expected.sum));
+        }
+    }
+    Ok(oracle.is_ok_and(|dual| dual.first[0].magnitude > 0.0))
+}
+
+/// Runs the program whose position is the argument. Prints its fault, or how many cases counted.
+pub fn main(programs: &[(u64, Program)]) {
+    let position = std::env::args().nth(1).and_then(|argument| argument.parse::<usize>().ok());
+    let (seed, program) = &programs[position.expect("the position of a program")];
+    std::panic::set_hook(Box::new(|_| {}));
+    std::thread::spawn(|| {
+        std::thread::sleep(Duration::from_secs(120));
+        println!("no end: it ran for two minutes");
+        std::process::exit(1);
+    });
+    let mut random = Rng::with_seed(*seed);
+    let mut compared = 0;
+    for lengths in [0..1, 1..2, 2..3, 3..4, 4..6, 4..8, 6..10, 8..13, 13..20, 20..42] {
+        let case = Case::new(random.usize(lengths), &mut random);
+        match compare(program, &case) {
+            Ok(counts) => compared += usize::from(counts),
+            Err(fault) => return println!("{fault} (n = {}, m = {})", case.n, case.m),
+        }
+    }
+    println!("{compared}");
+}
