@@ -19,7 +19,7 @@ impl Compiler {
     pub fn new(release: bool) -> Result<Compiler> {
         let executable = std::env::current_exe()?;
         let target = executable.ancestors().nth(2).expect("cargo's target directory");
-        let mut cargo = Command::new(env!("CARGO"));
+        let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
         cargo.current_dir(env!("CARGO_MANIFEST_DIR")).arg("build").arg("--target-dir").arg(target);
         cargo.args(["--quiet", "--lib", "-p", "pullback", "-p", "pullback-fuzz"]);
         if !cargo.args(release.then_some("--release")).status()?.success() {
