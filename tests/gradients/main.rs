@@ -26,6 +26,7 @@ mod derived_generics;
 mod derived_quiet;
 mod entry_points;
 mod float_methods;
+mod fuzzed;
 mod idioms;
 mod iteration;
 mod kinks;

@@ -54,11 +54,8 @@ impl Sweeps {
         let (checks, checked) =
             if fused.is_none() { context.mode_checks() } else { Default::default() };
         let primal = Primal { tables, usage: &context.usage, function, fused, checked: &checked };
-        let witness = |(id, witness): (WitnessId, &Witness)| match witness {
-            Witness::OfAdjoint => code!(here, rt => let #id = #rt::kind();),
-            Witness::OfValue => code!(here, rt => let #id = #rt::watch();),
-        };
-        let witnesses = (0..).map(WitnessId).zip(&tables.witnesses).map(witness);
+        let witness = |id: WitnessId| code!(here, rt => let #id = #rt::kind(););
+        let witnesses = (0..tables.witnesses.len()).map(WitnessId).map(witness);
         let declarations = primal.declarations(FUNCTION);
         Sweeps {
             items: primal.fill(&body.items),

@@ -237,11 +237,8 @@ pub enum AdjointOrigin {
     Sink,
 }
 
-/// A value of no size through which rustc carries a type.
-pub enum Witness {
-    OfAdjoint,
-    OfValue,
-}
+/// A value of no size through which rustc carries the type of an adjoint.
+pub struct Witness;
 
 /// A part of an adjoint. A view is never more than this: it is derived again wherever it is used.
 #[derive(Clone)]

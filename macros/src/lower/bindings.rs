@@ -223,7 +223,7 @@ impl Lowering<'_> {
                 .collect();
         };
         let (name, span) = (&binding.ident, binding.ident.span());
-        let witness = self.tables.add(Witness::OfAdjoint);
+        let witness = self.tables.add(Witness);
         let error = source.step(step(Key::fixed(code!(span, rt => #rt::Error(#witness))), span));
         let inner = self.destructure(pattern, error, parts);
         code!(span, rt => #rt::probe(&#name).bind(#witness); #inner)

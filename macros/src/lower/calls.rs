@@ -167,7 +167,7 @@ impl Lowering<'_> {
             Callee::Method {
                 name: name.clone(),
                 generics: turbofish.to_token_stream(),
-                mode: self.tables.add(Witness::OfAdjoint),
+                mode: self.tables.add(Witness),
                 only_reads: shapes::is_place(receiver) && !self.facts.is_written(receiver),
             }
         };

@@ -63,7 +63,7 @@ impl Lowering<'_> {
                 continue;
             }
             let (source, name) = (self.source_of_variable(id), &variable.ident);
-            let (kind, at) = (self.tables.add(Witness::OfAdjoint), captured.len());
+            let (kind, at) = (self.tables.add(Witness), captured.len());
             let is_borrow = variable.form.is_reference() && !variable.is_twin_closure;
             let data = if is_borrow { quote!(&*#name) } else { quote!(&#name) };
             probes.extend(code!(span, rt => #rt::probe(#data).bind(#kind);));

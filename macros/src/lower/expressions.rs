@@ -26,7 +26,7 @@ impl Lowering<'_> {
                 Guard::NoBorrow => (quote!(bind_pointee), "no_borrow"),
                 Guard::NoHiddenBorrow => {
                     let check =
-                        |probe| code!(span, rt => #rt::no_hidden_write(&#probe.shared_kind()););
+                        |probe: &_| code!(span, rt => #rt::no_hidden_write(&#probe.shared_kind()););
                     value.code = self.observe(value.code, span, check);
                     continue;
                 }

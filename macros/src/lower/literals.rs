@@ -114,7 +114,7 @@ impl Lowering<'_> {
             if ends_with(path, "Ok") {
                 steps = vec![step(Key::fixed(code!(span, rt => #rt::Payload)), span)];
             } else if ends_with(path, "Err") && !part.is_constant() {
-                let witness = self.tables.add(Witness::OfAdjoint);
+                let witness = self.tables.add(Witness);
                 *payload = self.observe(
                     payload.clone(),
                     span,

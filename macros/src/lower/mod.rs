@@ -256,19 +256,20 @@ impl<'f> Lowering<'f> {
 
     /// An adjoint whose type the forward sweep must bind to the witness.
     fn witnessed_adjoint(&mut self, temporary: bool) -> (AdjointId, WitnessId) {
-        let witness = self.tables.add(Witness::OfAdjoint);
+        let witness = self.tables.add(Witness);
         (self.adjoint(AdjointOrigin::Zero(Some(witness)), temporary), witness)
     }
 
     /// `value`, after which `statement` is given a probe of its type.
     fn observe(
-        &mut self,
+        &self,
         value: TokenStream,
         span: Span,
-        statement: impl FnOnce(WitnessId) -> TokenStream,
+        statement: impl FnOnce(&Ident) -> TokenStream,
     ) -> TokenStream {
-        let probe = self.tables.add(Witness::OfValue);
-        self.after(code!(span, rt => #rt::observed(#probe, #value)), statement(probe))
+        let probe = names::local("probe", span);
+        let statement = statement(&probe);
+        code!(span, rt => #rt::observed(#value, |#probe| { #statement }))
     }
 
     fn start_segment(&mut self, frame: FrameId, parent: Option<SegmentId>, certain: bool) {

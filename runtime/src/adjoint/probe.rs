@@ -27,14 +27,11 @@ pub fn probe<T: ?Sized>(_: &T) -> Probe<T> {
     Probe(PhantomData)
 }
 
-/// A probe for a value that is yet to come, through [`observed`].
+/// Gives `check` a probe of the value's type. One that was declared earlier would keep the value's
+/// borrows alive in the next turn of a loop, and a block would end its temporaries.
 #[inline]
-pub const fn watch<T>() -> Probe<T> {
-    Probe(PhantomData)
-}
-
-#[inline]
-pub fn observed<T>(_: Probe<T>, value: T) -> T {
+pub fn observed<T>(value: T, check: impl FnOnce(Probe<T>)) -> T {
+    check(Probe(PhantomData));
     value
 }
 
