@@ -38,6 +38,17 @@ pub fn exact<A: Slot + ?Sized>(buffer: Option<&mut A>) -> Sink<'_, A> {
     buffer.map_or(Sink::None, Sink::Exact)
 }
 
+#[inline(always)]
+pub fn lent<A: Slot + ?Sized>(gradient: &mut A::Owned) -> Option<&mut A> {
+    Some(A::view_mut(gradient))
+}
+
+/// The bit of the argument at `position`, if it has no sink.
+#[inline(always)]
+pub fn unwanted<T>(sink: &Option<T>, position: usize) -> u64 {
+    u64::from(sink.is_none()) << position
+}
+
 pub fn reverse<'t, Seed, Gradient>(
     sweep: impl Fn(Seed) -> Gradient + 't,
 ) -> Reverse<'t, Seed, Gradient> {

@@ -35,14 +35,20 @@ pub struct Data {
     pub ty: TokenStream,
     /// The type of its adjoint's slot.
     pub slot: TokenStream,
-    /// `None` if it is generic, and so must be differentiable for the function to be called at all.
-    probed: Option<TokenStream>,
+    /// `None` if it is generic or made of numbers, and so is taken to be differentiable.
+    answers: Option<Answers>,
     pub span: Span,
+}
+
+/// Types that say what a probe found.
+struct Answers {
+    differentiable: TokenStream,
+    perturbable: TokenStream,
 }
 
 impl Data {
     fn known(ty: TokenStream, span: Span) -> Self {
-        Data { slot: ty.clone(), ty, probed: None, span }
+        Data { slot: ty.clone(), ty, answers: None, span }
     }
 
     pub fn tangent(&self) -> TokenStream {
@@ -50,19 +56,20 @@ impl Data {
         code!(self.span, rt => #rt::Owned<#slot>)
     }
 
-    pub fn is_generic(&self) -> bool {
-        self.probed.is_none()
+    /// A bound that may be false. The item still compiles, and a call to it gets the message of the
+    /// trait `role`.
+    pub fn requirement(&self, role: &str) -> Option<TokenStream> {
+        Some(self.bound(&self.answers.as_ref()?.differentiable, role))
     }
 
-    /// A bound that may be false. The item still compiles, and a call to it gets the trait's
-    /// message.
-    pub fn requirement(&self, answer: &str, requirement: &str) -> Option<TokenStream> {
-        let [answer, requirement] =
-            [answer, requirement].map(|name| Ident::new(name, names::at(self.span)));
-        let (ty, probed) = (&self.ty, self.probed.as_ref()?);
-        Some(code!(self.span, rt =>
-            for<'__pb> #rt::Answer<{ use #rt::Otherwise as _; #probed::#answer }>: #rt::#requirement<#ty>,
-        ))
+    /// The same, for `check`.
+    pub fn perturbable(&self) -> Option<TokenStream> {
+        Some(self.bound(&self.answers.as_ref()?.perturbable, "Perturbable"))
+    }
+
+    fn bound(&self, answer: &TokenStream, role: &str) -> TokenStream {
+        let (ty, role) = (&self.ty, Ident::new(role, names::at(self.span)));
+        code!(self.span, rt => for<'__pb> #answer: #rt::#role<#ty>,)
     }
 }
 
@@ -78,8 +85,10 @@ impl Types<'_> {
     fn data(&mut self, written: &Type, replaceable: bool) -> Data {
         let (span, owner) = (written.span(), self.function.owner.as_ref());
         let ty = owner.map_or(written.clone(), |owner| owner.spelled_out(written));
-        let elided = types::with_lifetimes(&ty, "'static");
-        let fixed = code!(span, rt => #rt::Static<fn(&()) -> *const #elided>);
+        let fixed = || {
+            let elided = types::with_lifetimes(&ty, "'static");
+            code!(span, rt => #rt::Static<fn(&()) -> *const #elided>)
+        };
         let whole = |slot: TokenStream| {
             if replaceable { code!(span, rt => #rt::Owned<#slot>) } else { slot }
         };
@@ -91,20 +100,21 @@ impl Types<'_> {
             Some(OwnerKind::Implementation) => types::heads(written).iter().any(|it| *it == "Self"),
             _ => false,
         };
-        if is_promised || types::is_generic(&ty, &self.generics) {
+        if is_promised || types::is_numbers(&ty) || types::is_generic(&ty, &self.generics) {
             let ty = match types::is_generic(&ty, &self.generics) {
                 // As in the trait, whose signature this has to match.
                 _ if matches!((kind, written), (Some(OwnerKind::Implementation), Type::Path(it)) if it.path.is_ident("Self")) =>
                 {
                     quote!(Self)
                 }
+                _ if types::is_numbers(&ty) => ty.to_token_stream(),
                 true if !types::has_lifetimes(&ty) => ty.to_token_stream(),
                 // Its lifetimes may be those of a bound, which then has to be found.
                 true if matches!(&ty, Type::Path(it) if it.qself.is_some()) => ty.to_token_stream(),
-                _ => fixed,
+                _ => fixed(),
             };
             let slot = whole(code!(span, rt => <#ty as #rt::Differentiable>::Slot));
-            return Data { ty, slot, probed: None, span };
+            return Data { ty, slot, answers: None, span };
         }
         // A trait has no place to hide an alias in.
         let mut alias = |ty: TokenStream| {
@@ -121,12 +131,14 @@ impl Types<'_> {
             self.aliases.push(quote!(#(#attributes)* type #name = #ty;));
             quote!(#name)
         };
-        let ty = alias(fixed);
-        let probed = code!(span, rt => #rt::Probe::<#ty>);
-        let slot = alias(whole(code!(span, rt =>
-            <#ty as #rt::Select<{ use #rt::Otherwise as _; #probed::DIFFERENTIABLE }>>::Slot
-        )));
-        Data { ty, slot, probed: Some(probed), span }
+        let ty = alias(fixed());
+        let probe = |question: TokenStream| code!(span, rt => { use #rt::Otherwise as _; #rt::Probe::<#ty>::#question });
+        let questions = [code!(span => DIFFERENTIABLE), code!(span => PERTURBABLE)].map(probe);
+        let found = &questions[0];
+        let slot = alias(whole(code!(span, rt => <#ty as #rt::Select<#found>>::Slot)));
+        let [differentiable, perturbable] =
+            questions.map(|found| alias(code!(span, rt => #rt::Answer<#found>)));
+        Data { ty, slot, answers: Some(Answers { differentiable, perturbable }), span }
     }
 
     fn argument(&mut self, ty: &Type) -> Data {

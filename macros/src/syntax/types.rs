@@ -83,6 +83,16 @@ pub fn is_discrete(ty: &Type) -> bool {
     }
 }
 
+/// A primitive number, or arrays or a slice of those.
+pub fn is_numbers(ty: &Type) -> bool {
+    match bare(ty) {
+        Type::Slice(ty) => is_numbers(&ty.elem),
+        Type::Array(ty) => is_numbers(&ty.elem),
+        Type::Path(name) if name.path.is_ident("f32") || name.path.is_ident("f64") => true,
+        ty => is_integer(ty),
+    }
+}
+
 const CONTAINERS: [&str; 13] = [
     "Vec",
     "Option",

@@ -94,6 +94,14 @@ impl<T: Differentiable + ?Sized> Probe<T> {
         expect_shape(value, T::Slot::view(seed), role);
     }
 
+    #[inline(always)]
+    #[track_caller]
+    pub fn seed_or_ones(self, value: &T, seed: Option<T::Tangent>, role: &str) -> T::Tangent {
+        let Some(seed) = seed else { return value.filled_tangent(1.0) };
+        self.expect_seed(value, &seed, role);
+        seed
+    }
+
     #[inline]
     #[track_caller]
     pub fn expect_sink(
@@ -236,6 +244,11 @@ pub trait Otherwise<T: ?Sized>: Sized {
 
     #[inline]
     fn expect_seed(self, _: &T, _: &Opaque, _: &str) {}
+
+    #[inline]
+    fn seed_or_ones(self, _: &T, _: Option<Opaque>, _: &str) -> Opaque {
+        Opaque
+    }
 
     #[inline]
     fn expect_sink(self, _: &T, _: Option<&Opaque>, _: &str) {}

@@ -87,6 +87,11 @@ pub struct Scoped<'p> {
 
 impl<'p> Scoped<'p> {
     #[inline]
+    pub fn empty() -> Self {
+        Self::default()
+    }
+
+    #[inline]
     pub(crate) fn freeze<T>(&mut self, items: &'p [T]) {
         let Range { start, end } = items.as_ptr_range();
         self.tape.frozen.add(start.addr()..end.addr());

@@ -38,7 +38,12 @@ impl<Seed, Gradient> Recorded<Seed, Gradient> {
         (value, Recorded { reverse, _tape: Lease(Some(tape)) })
     }
 
-    pub fn pull(&self, seed: Seed) -> Gradient {
+    pub fn into_closure(self) -> impl Fn(Seed) -> Gradient {
+        // A call of a method, so that the closure captures the tape too.
+        move |seed| self.pull(seed)
+    }
+
+    fn pull(&self, seed: Seed) -> Gradient {
         (self.reverse)(seed)
     }
 }

@@ -68,7 +68,7 @@ impl Entries<'_> {
             }
         });
         quote! {
-            use #rt::Unlisted as _;
+            use #rt::{Otherwise as _, Unlisted as _};
             let mut #checker = #rt::Checker::new(#options, &[#(#labels),*], &|#listing| { #(#point)* });
             match #pullback(#same) {
                 (#value, #back) => #checker.reverse(
@@ -142,14 +142,14 @@ impl Entries<'_> {
             if matches!(alias, Some(Alias::View | Alias::ViewMut | Alias::Ref)) {
                 return None;
             }
-            if !data.is_generic() {
-                return data.requirement("PERTURBABLE", "Perturbable");
+            if let Some(bound) = data.perturbable() {
+                return Some(bound);
             }
             let ty = match parameter.data_type() {
                 Type::Slice(slice) => &slice.elem,
                 ty => ty,
             };
-            (!types::has_lifetimes(ty))
+            (!types::has_lifetimes(ty) && !types::is_numbers(ty))
                 .then(|| quote!(for<'__pb> #ty: ::core::clone::Clone + #rt::Perturb,))
         };
         self.inputs.iter().filter_map(bound).collect()

@@ -2,8 +2,9 @@
 
 use super::{Entries, Input, grouped};
 use crate::emit::signature::{Data, Signature, data_of};
-use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use crate::names::{self, code};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
 
 impl Entries<'_> {
     pub(super) fn ones(&self) -> TokenStream {
@@ -11,19 +12,69 @@ impl Entries<'_> {
         quote!(#rt::probe(&#value).filled(&#value, 1.0))
     }
 
+    fn reverse_name(&self) -> Ident {
+        let function = &self.signature.function.ident;
+        format_ident!("__pb_reverse_{}", function, span = names::at(self.span))
+    }
+
+    /// A private function that runs the twin and pulls once, so that rustc checks that only once.
+    /// It takes an `Option` of the seed, and one of each part of the gradient.
+    pub(super) fn reverse(&self) -> TokenStream {
+        let ([value, seed], name) = (self.locals(["value", "seed"]), self.reverse_name());
+        let Entries {
+            signature: Signature { function, output, .. },
+            parameters,
+            predicates,
+            rt,
+            ..
+        } = self;
+        let (generics, result, seed_type) =
+            (&function.generics, &function.output, output.tangent());
+        let parts = self.inputs.iter().map(|Input { data: Data { slot, .. }, gradient, .. }| {
+            quote!(#gradient: #rt::Option<&mut #slot>)
+        });
+        let inputs = self.inputs.iter().filter(|input| input.position < u64::BITS as usize);
+        let wanted = inputs
+            .map(|Input { gradient, position, .. }| quote!(#rt::unwanted(&#gradient, #position)));
+        let role = format!("the seed of `{}`", function.ident);
+        let (new_tape, forward, backward) = (
+            self.new_tape(),
+            self.forward(quote!(!(0 #(| #wanted)*))),
+            self.backward(quote!(#rt::probe(&#value).seed_or_ones(&#value, #seed, #role))),
+        );
+        code!(self.span =>
+            #[doc(hidden)]
+            #[inline(always)]
+            #[track_caller]
+            fn #name #generics(#parameters #seed: #rt::Option<#seed_type>, #(#parts),*) -> #result
+            where #predicates
+            {
+                use #rt::Otherwise as _;
+                #new_tape #forward #backward #value
+            }
+        )
+    }
+
+    fn call_reverse(
+        &self,
+        seed: TokenStream,
+        parts: impl Iterator<Item = impl ToTokens>,
+    ) -> TokenStream {
+        let (owner, name) = (self.owner(), self.reverse_name());
+        let (generics, arguments) = (self.signature.generic_arguments(), self.arguments());
+        quote!(#owner::#name::<#(#generics),*>(#(#arguments,)* #seed, #(#parts),*))
+    }
+
     pub(super) fn gradients(&self) -> [TokenStream; 3] {
-        let ([value], rt, new_tape) = (self.locals(["value"]), &self.rt, self.new_tape());
+        let ([seed], rt) = (self.locals(["seed"]), &self.rt);
         let Signature { function, output, .. } = self.signature;
         let (result, seed_type, gradient_type) =
             (&function.output, output.tangent(), self.gradient_type());
-        let (zeros, forward, gradient) = (self.zeros(), self.forward(quote!(!0)), self.gradient());
-        let run = |check: TokenStream, seed: TokenStream| {
-            let backward = self.backward_into_zeros(seed);
-            quote!(#new_tape #zeros #forward #check #backward (#value, #gradient))
+        let (zeros, gradient) = (self.zeros(), self.gradient());
+        let run = |seed: TokenStream| {
+            let value = self.call_reverse(seed, self.lent_zeros());
+            quote!(use #rt::Otherwise as _; #zeros (#value, #gradient))
         };
-        let [seed] = self.locals(["seed"]);
-        let role = format!("the seed of `{}`", function.ident);
-        let check = quote!(#rt::probe(&#value).expect_seed(&#value, &#seed, #role););
         let (both, none) = (quote!((#result, #gradient_type)), TokenStream::new);
         let (sibling, arguments) = (self.sibling("value_and_grad"), self.arguments());
         let only_gradient = quote!(#sibling(#(#arguments),*).1);
@@ -42,7 +93,7 @@ impl Entries<'_> {
                 none(),
                 both.clone(),
                 none(),
-                run(none(), self.ones()),
+                run(quote!(#rt::None)),
             ),
             self.function(
                 "vjp",
@@ -50,14 +101,13 @@ impl Entries<'_> {
                 quote!(#seed: #seed_type),
                 both,
                 none(),
-                run(check, quote!(#seed)),
+                run(quote!(#rt::Some(#seed))),
             ),
         ]
     }
 
     pub(super) fn grad_into(&self) -> TokenStream {
-        let ([value, sinks], rt, new_tape) =
-            (self.locals(["value", "sinks"]), &self.rt, self.new_tape());
+        let ([sinks], rt) = (self.locals(["sinks"]), &self.rt);
         let function = self.signature.function;
         let sink_types = grouped(
             self.inputs
@@ -71,21 +121,9 @@ impl Entries<'_> {
             );
             quote!(#rt::probe(#data).expect_sink(#data, #gradient.as_deref(), #role);)
         });
-        let inputs = self.inputs.iter().filter(|input| input.position < u64::BITS as usize);
-        let unwanted = inputs.map(|Input { gradient, position, .. }| {
-            quote!(::core::primitive::u64::from(#gradient.is_none()) << #position)
-        });
-        let (gradient, forward, backward) = (
-            self.gradient(),
-            self.forward(quote!(!(0 #(| #unwanted)*))),
-            self.backward(self.ones()),
-        );
-        let body = quote! {
-            let #gradient = #sinks;
-            #(#checks)*
-            #new_tape
-            #forward #backward #value
-        };
+        let parts = self.inputs.iter().map(|input| &input.gradient);
+        let (gradient, value) = (self.gradient(), self.call_reverse(quote!(#rt::None), parts));
+        let body = quote!(use #rt::Otherwise as _; let #gradient = #sinks; #(#checks)* #value);
         let doc = "The value of `{}`. Its gradient is added into each sink that is `Some`.";
         self.function(
             "grad_into",
@@ -104,11 +142,12 @@ impl Entries<'_> {
         let (result, seed_type, gradient_type) =
             (&function.output, output.tangent(), self.gradient_type());
         let role = format!("the seed of `{}`", function.ident);
-        let parts = self.inputs.iter().map(|input| &input.gradient);
+        let (parts, lent) =
+            (Vec::from_iter(self.inputs.iter().map(|it| &it.gradient)), self.lent_zeros());
         let (zeros, forward, gradient) = (self.zeros(), self.forward(quote!(!0)), self.gradient());
-        let (backward, generics) =
-            (self.backward_into_zeros(quote!(#seed)), self.captured_generics());
+        let (backward, generics) = (self.backward(quote!(#seed)), self.captured_generics());
         let body = quote! {
+            use #rt::Otherwise as _;
             #zeros
             let (#value, #recorded) = #rt::Recorded::new(move |#tape| {
                 #forward
@@ -116,11 +155,11 @@ impl Entries<'_> {
                 (#value, #rt::reverse(move |#seed: #seed_type| {
                     #rt::probe(&#shape).expect_seed(&#shape, &#seed, #role);
                     #(let mut #parts = ::core::clone::Clone::clone(&#parts);)*
-                    #backward
+                    { #(let #parts = #lent;)* #backward }
                     #gradient
                 }))
             });
-            (#value, move |#seed| #recorded.pull(#seed))
+            (#value, #recorded.into_closure())
         };
         let output = quote!(
             (#result, impl ::core::ops::Fn(#seed_type) -> #gradient_type + use<#(#generics),*>)

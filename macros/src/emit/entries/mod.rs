@@ -31,8 +31,11 @@ struct Input<'a> {
 struct Entries<'a> {
     signature: &'a Signature<'a>,
     inputs: Vec<Input<'a>>,
-    needs_twin_closure: bool,
     may_loop: bool,
+    /// What each entry point declares. Only they need the `requirements`.
+    parameters: TokenStream,
+    predicates: TokenStream,
+    requirements: TokenStream,
     span: Span,
     rt: TokenStream,
 }
@@ -43,7 +46,7 @@ pub fn entry_points(signature: &Signature, body: &Body) -> Vec<TokenStream> {
     entries
         .gradients()
         .into_iter()
-        .chain([entries.grad_into(), entries.pullback()])
+        .chain([entries.grad_into(), entries.reverse(), entries.pullback()])
         .chain(entries.checks())
         .chain(entries.products())
         .collect()
@@ -88,14 +91,24 @@ impl<'a> Entries<'a> {
                 gradient: names::numbered("gradient", position, span),
             })
         });
+        let (inputs, function, rt) =
+            (Vec::from_iter(inputs), signature.function, names::runtime(span));
+        let needs_twin_closure = body.needs_twin_closure
+            && function.parameters.iter().any(|it| it.role.callable().is_some());
+        let closures = needs_twin_closure
+            .then(|| quote!(for<'__pb> #rt::Answer<false>: #rt::PlainClosure<()>,));
+        let requirements = inputs.iter().map(|input| input.data.requirement("Input"));
+        let requirements = requirements.chain([signature.output.requirement("Output"), closures]);
+        let parameters = signature.declarations(function.parameters.iter().map(|it| &it.ty));
         Some(Entries {
             signature,
-            inputs: inputs.collect(),
-            needs_twin_closure: body.needs_twin_closure
-                && signature.function.parameters.iter().any(|it| it.role.callable().is_some()),
             may_loop: may_loop(signature.function, body),
+            parameters: quote!(#(#parameters,)*),
+            predicates: signature.predicates(&function.generics),
+            requirements: requirements.flatten().collect(),
+            inputs,
             span,
-            rt: names::runtime(span),
+            rt,
         })
     }
 
@@ -115,15 +128,8 @@ impl<'a> Entries<'a> {
     ) -> TokenStream {
         let function = self.signature.function;
         let (name, doc) = (self.name(name), doc.replace("{}", &function.ident.to_string()));
-        let parameters = self.signature.declarations(function.parameters.iter().map(|it| &it.ty));
-        let (generics, rt) = (&function.generics, &self.rt);
-        let predicates = self.signature.predicates(generics);
-        let inputs =
-            self.inputs.iter().map(|input| input.data.requirement("DIFFERENTIABLE", "Input"));
-        let result = self.signature.output.requirement("DIFFERENTIABLE", "Output");
-        let closures = self
-            .needs_twin_closure
-            .then(|| quote!(for<'__pb> #rt::Answer<false>: #rt::PlainClosure<()>,));
+        let (Entries { parameters, predicates, requirements, .. }, generics) =
+            (self, &function.generics);
         let visibility = if function.owner.is_some() {
             function.visibility.to_token_stream()
         } else {
@@ -133,12 +139,9 @@ impl<'a> Entries<'a> {
             #[doc = #doc]
             #[inline]
             #[track_caller]
-            #visibility fn #name #generics(#(#parameters,)* #extra) -> #output
-            where #predicates #(#inputs)* #result #closures #bounds
-            {
-                use #rt::Otherwise as _;
-                #body
-            }
+            #visibility fn #name #generics(#parameters #extra) -> #output
+            where #predicates #requirements #bounds
+            { #body }
         )
     }
 
@@ -224,11 +227,15 @@ impl<'a> Entries<'a> {
         let parameters = self.signature.function.parameters.iter();
         let views =
             parameters.filter(|it| Alias::of(&it.ty) == Some(Alias::View)).map(|it| &it.ident);
+        let owners = self.signature.function.parameters.iter();
+        let owners = owners
+            .filter(|it| it.passing == Passing::Shared && !types::is_numbers(it.data_type()))
+            .map(data_of);
         quote! {
-            let mut #tape = <#rt::Scoped as ::core::default::Default>::default();
+            let mut #tape = #rt::Scoped::empty();
             #(#rt::probe(#shared).freeze(#shared, &mut #tape);)*
             #(#rt::freeze_view(&#views, &mut #tape);)*
-            #(#rt::probe(#shared).freeze_arrays(#shared, &mut #tape);)*
+            #(#rt::probe(#owners).freeze_arrays(#owners, &mut #tape);)*
         }
     }
 
@@ -280,15 +287,11 @@ impl<'a> Entries<'a> {
         quote!(#before #rt::#pull(#back, #seed, (#(#sinks,)*)); #after)
     }
 
-    /// As [`Self::backward`], into the owned parts that [`Self::zeros`] declared.
-    fn backward_into_zeros(&self, seed: TokenStream) -> TokenStream {
-        let (rt, backward) = (&self.rt, self.backward(seed));
-        let lend = |Input { data: Data { slot, .. }, gradient, .. }: &Input| {
-            quote!(
-                let #gradient = #rt::Some(<#slot as #rt::Slot>::view_mut(&mut #gradient));
-            )
-        };
-        let lent = self.inputs.iter().map(lend);
-        quote!({ #(#lent)* #backward })
+    /// For each of the owned parts that [`Self::zeros`] declared, an `Option<&mut _>` of its slot.
+    fn lent_zeros(&self) -> impl Iterator<Item = TokenStream> {
+        let rt = &self.rt;
+        self.inputs.iter().map(move |Input { data: Data { slot, .. }, gradient, .. }| {
+            quote!(#rt::lent::<#slot>(&mut #gradient))
+        })
     }
 }

@@ -61,6 +61,7 @@ impl Entries<'_> {
         let (may_push, gradient) =
             (self.signature.function.modes > Modes::Reverse, self.gradient());
         let body = quote! {
+            use #rt::Otherwise as _;
             #new_tape #zeros
             let #widths = [#(#rt::Floats::count(&#parts)),*];
             #forward #linear
@@ -110,6 +111,7 @@ impl Entries<'_> {
         let (new_tape, output, tangent) =
             (self.new_tape(), &function.output, self.signature.output.tangent());
         let body = quote! {
+            use #rt::Otherwise as _;
             #copies #new_tape
             let (#value, #rt::Pushed(#back)) = #call;
             let #back = #rt::Floats::plus(#rt::probe(&#value).filled(&#value, 0.0), #back);
@@ -143,6 +145,7 @@ impl Entries<'_> {
             (self.given_tangents("direction"), self.parts(), self.gradient());
         let (new_tape, second_order) = (self.new_tape(), self.second_order());
         let body = quote! {
+            use #rt::Otherwise as _;
             #copies
             let #direction = #parts;
             #new_tape #second_order
@@ -158,7 +161,7 @@ impl Entries<'_> {
         let (new_tape, second_order) = (self.new_tape(), self.second_order());
         let doc =
             "The Hessian of the sum of the outputs of `{}`, by all the floats of its parameters.";
-        let body = quote!(#new_tape #second_order #hessian.matrix(#sweep));
+        let body = quote!(use #rt::Otherwise as _; #new_tape #second_order #hessian.matrix(#sweep));
         self.function(
             "hessian",
             doc,
