@@ -8,7 +8,7 @@ use super::usage::is_borrowed;
 use crate::ir::*;
 use crate::names::{self, code};
 use proc_macro2::{Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 
 pub struct Adjoints<'a> {
     pub context: &'a Context<'a>,
@@ -128,8 +128,13 @@ impl Adjoints<'_> {
 
     fn call(&self, call: &CallOp) -> TokenStream {
         let CallOp { pullback, span, .. } = *call;
-        let mut seed =
-            call.result.map_or(quote!(()), |result| code!(span, rt => #rt::seed(&mut #result)));
+        let mut seed = match call.result {
+            None => quote!(()),
+            Some(result) if self.context.usage.lasts(result) => {
+                code!(span, rt => #rt::seed(&mut #result))
+            }
+            Some(result) => names::numbered("d", result.0, span).into_token_stream(),
+        };
         if let Some(operands) = &call.operands {
             let given = |key: &Option<Key>| match key {
                 Some(key) => code!(span, rt => #rt::Some(#key)),
@@ -158,6 +163,13 @@ impl Adjoints<'_> {
             else {
                 continue;
             };
+            if call.operands.is_some()
+                && !written
+                && let Some(result) = self.context.operator_result(place)
+            {
+                sinks[at] = code!(span, rt => #rt::Sink::Lazy(&mut #result));
+                continue;
+            }
             let sink = |place| match written {
                 _ if is_checked => code!(span, rt => #rt::sink(#place)),
                 _ if mode.is_some() => code!(span, rt => #rt::receiver_sink(#mode, #place)),

@@ -9,7 +9,7 @@ use crate::syntax::shapes::last_name;
 use crate::syntax::{Function, types};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub struct Context<'a> {
     pub function: &'a Function,
@@ -22,6 +22,8 @@ pub struct Context<'a> {
     /// A span that the user wrote, if adjoints are to be checked.
     pub trace: Option<Span>,
     pub callers: HashMap<SlotId, &'a Hole>,
+    /// The adjoints of the results of operators.
+    operated: HashSet<AdjointId>,
 }
 
 impl<'a> Context<'a> {
@@ -39,7 +41,13 @@ impl<'a> Context<'a> {
                 AdjointOrigin::Seed | AdjointOrigin::Sink => continue,
             });
         }
+        let result_of_operator = |op: &Op| match op {
+            Op::Call(CallOp { operands: Some(_), result, .. }) => *result,
+            _ => None,
+        };
+        let ops = tables.segments.iter().flat_map(|segment| &segment.ops);
         Context {
+            operated: ops.filter_map(result_of_operator).collect(),
             function,
             tables,
             moves: Moves::of(tables, &usage),
@@ -49,6 +57,14 @@ impl<'a> Context<'a> {
             trace: function.traces_nan.then(|| function.ident.span()),
             callers: tables.callers(),
         }
+    }
+
+    /// The adjoint that `place` is, if that is the whole result of an operator. Another operator
+    /// takes it as it is, so rustc need not be asked how to pass it.
+    pub fn operator_result(&self, place: &Place) -> Option<AdjointId> {
+        let Root::Adjoint(root) = place.root else { return None };
+        (place.steps.is_empty() && self.operated.contains(&root) && !self.usage.lasts(root))
+            .then_some(root)
     }
 
     /// What the user wrote for a call.

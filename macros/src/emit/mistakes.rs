@@ -44,11 +44,10 @@ pub fn copy(function: &Function) -> Option<TokenStream> {
 
 /// Statements that do the same for the seed and the sinks, inside what [`guarded`] is given.
 pub fn guard_each(function: &Function, locals: impl Iterator<Item = TokenStream>) -> TokenStream {
-    let (span, locals) = (function.ident.span(), locals.filter(|_| copy_name(function).is_some()));
+    let (span, locals) = (function.ident.span(), Vec::from_iter(locals));
     let compiles = names::local("compiles", span);
-    locals
-        .map(|local| code!(span, rt => let mut #local = #rt::Passes::pass(&#compiles, #local);))
-        .collect()
+    let guard = || code!(span, rt => let (#(mut #locals,)*) = #rt::Passes::pass(&#compiles, (#(#locals,)*)););
+    copy_name(function).map(|_| guard()).unwrap_or_default()
 }
 
 /// The twin's `statements`, with parameters that have no type if the copy has an error.
@@ -61,8 +60,7 @@ pub fn guarded(function: &Function, statements: TokenStream) -> TokenStream {
     let (rt, compiles) = (names::runtime(span), names::local("compiles", span));
     let arguments = function.parameters.iter().map(|_| quote!(#rt::any_value()));
     let size = code!(span => #rt::Compiles::<{ #rt::size_of_result(&|| <#owner>::#name(#(#arguments),*)) }>);
-    let (this, mut bindings, mut statements) =
-        (names::local("self", span), TokenStream::new(), statements);
+    let (this, mut bindings, mut statements) = (names::local("self", span), Vec::new(), statements);
     for ident in function.parameters.iter().map(|parameter| &parameter.ident) {
         let mut bound = ident;
         if ident == "self" {
@@ -73,7 +71,12 @@ pub fn guarded(function: &Function, statements: TokenStream) -> TokenStream {
             }
             (bound, statements) = (&this, rename_self(statements, &this));
         }
-        bindings.extend(code!(span => let #bound = #rt::Passes::pass(&#compiles, #ident);));
+        bindings.push((bound, ident));
     }
-    code!(span => let #compiles = #size; #bindings #statements)
+    let (bound, given): (Vec<_>, Vec<_>) = bindings.into_iter().unzip();
+    code!(span =>
+        let #compiles = #size;
+        let (#(#bound,)*) = #rt::Passes::pass(&#compiles, (#(#given,)*));
+        #statements
+    )
 }

@@ -11,6 +11,7 @@ use crate::syntax::options::Modes;
 use crate::syntax::shapes::is_associated;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::quote;
+use std::cell::RefCell;
 use std::collections::HashMap;
 
 pub struct Primal<'a> {
@@ -21,6 +22,9 @@ pub struct Primal<'a> {
     pub fused: Option<&'a Fused<'a>>,
     /// The function that checks the modes of each pullback.
     pub checked: &'a HashMap<SlotId, Ident>,
+    /// The distinct `wanted` bits of the operators so far, by their text. Those that agree share a
+    /// `Call`, which rustc then checks once.
+    pub wanted: RefCell<Vec<(String, TokenStream)>>,
 }
 
 fn window(pointer: PointerId) -> Ident {
@@ -161,6 +165,25 @@ impl Primal<'_> {
         }
     }
 
+    fn shared_call(&self, wanted: &TokenStream, span: Span) -> Ident {
+        let (text, mut known) = (wanted.to_string(), self.wanted.borrow_mut());
+        let number = known.iter().position(|(known, _)| *known == text).unwrap_or(known.len());
+        if number == known.len() {
+            known.push((text, wanted.clone()));
+        }
+        names::numbered("call", number, span)
+    }
+
+    /// Declares the `Call`s that the code which has been filled shares.
+    pub fn shared_calls(&self) -> TokenStream {
+        let (here, tape) = (Span::call_site(), tape());
+        let declare = |(number, (_, wanted)): (usize, &(String, TokenStream))| {
+            let call = names::numbered("call", number, here);
+            code!(here, rt => let #call = <#rt::Call>::new(#tape, #wanted);)
+        };
+        self.wanted.borrow().iter().enumerate().map(declare).collect()
+    }
+
     /// What makes a `Call` ask for second derivatives, when they are wanted.
     fn curving(&self, span: Span) -> Option<TokenStream> {
         (self.function.modes == Modes::Second && self.fused.is_none())
@@ -196,14 +219,14 @@ impl Primal<'_> {
         let (first, last) = (&operands[0], &operands[operands.len() - 1]);
         let [left, right, value, back] =
             ["left", "right", "value", "back"].map(|name| names::local(name, span));
-        let (rt, rule, tape) = (names::runtime(span), operator.rule, names::local("tape", span));
-        let curving = self.curving(span);
-        let call = code!(span => #rt::Call::new(#tape, #wanted) #curving);
+        let (rt, rule) = (names::runtime(span), operator.rule);
+        let (call, curving) = (self.shared_call(wanted, span), self.curving(span));
+        let call = quote!(#call #curving);
         let binary =
             code!(span => <_ as #rt::Operator<#rt::op::#rule, _, _>>::differentiable_operator);
         let twin = match &operator.symbol {
             Symbol::Unary(op) => {
-                code!(span => #binary(#first, <#rt::Unary as ::core::default::Default>::default(), |#left, _| #op #left, #call))
+                code!(span => #binary(#first, #rt::UNARY_OPERAND, |#left, _| #op #left, #call))
             }
             Symbol::Binary(op) => {
                 code!(span => #binary(#first, #last, |#left, #right| #left #op #right, #call))

@@ -53,14 +53,23 @@ impl Sweeps {
         let (&Context { function, tables, .. }, here) = (context, Span::call_site());
         let (checks, checked) =
             if fused.is_none() { context.mode_checks() } else { Default::default() };
-        let primal = Primal { tables, usage: &context.usage, function, fused, checked: &checked };
+        let usage = &context.usage;
+        let primal = Primal {
+            tables,
+            usage,
+            function,
+            fused,
+            checked: &checked,
+            wanted: Default::default(),
+        };
         let witness = |id: WitnessId| code!(here, rt => let #id = #rt::kind(););
         let witnesses = (0..tables.witnesses.len()).map(WitnessId).map(witness);
         let declarations = primal.declarations(FUNCTION);
+        let (code, calls) = (primal.fill(&body.code), primal.shared_calls());
         Sweeps {
             items: primal.fill(&body.items),
-            declarations: quote!(#checks #(#witnesses)* #declarations),
-            primal: primal.fill(&body.code),
+            declarations: quote!(#checks #(#witnesses)* #declarations #calls),
+            primal: code,
             ..Sweeps::default()
         }
     }

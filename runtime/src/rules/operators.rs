@@ -209,6 +209,8 @@ impl<N: Number> Number for &N {}
 /// What a unary operator has for a right operand.
 pub type Unary = PhantomData<op::Neg>;
 
+pub const UNARY_OPERAND: Unary = PhantomData;
+
 /// A loop is reversed in another order only if nothing in it is the user's own.
 pub trait MayBeBuiltIn {
     const BUILT_IN: bool;
