@@ -17,7 +17,7 @@ const fn deep(name: &'static str, before: &'static str, after: &'static str) -> 
 }
 
 pub const SHAPES: &[Shape] = &[
-    long("statements", 50, "let t# = y * x + v[#]; y = t#.sin();"),
+    long("statements", 50, "let t# = y.sin(); y = t# * x + v[#];"),
     long("branches", 25, "if y > #.0 { y *= x; } else { y += v[#]; }"),
     long("exits", 25, "if y > #.0 { return y * x; } y += v[#];"),
     long("loops", 10, "for i in #..v.len() { y += v[i] * x; }"),

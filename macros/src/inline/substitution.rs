@@ -4,15 +4,17 @@ use super::Inliner;
 use super::chain::Chain;
 use super::closures::{closure_of, stop_moving};
 use super::order::{Hoists, Role};
+use super::recognition::Evidence;
 use super::uses::{Use, Uses};
-use crate::analysis::{Facts, VariableId};
+use crate::analysis::{Facts, Node, Variable, VariableId};
 use crate::syntax::effects::may_have_effect;
 use crate::syntax::macros::{MacroCalls, unraw};
 use crate::syntax::shapes::{is_capitalised, last_name, unparenthesised};
 use proc_macro2::{Group, TokenStream, TokenTree};
+use std::cell::OnceCell;
 use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, Item, Macro, Pat, PatIdent, Stmt, Type, parse_quote};
+use syn::{Block, Expr, Item, Local, Macro, Pat, PatIdent, Stmt, Type, parse_quote};
 
 /// The next thing to do about a `let`.
 enum Step {
@@ -22,30 +24,65 @@ enum Step {
     Resume(Vec<Stmt>, super::cursors::Lookahead),
 }
 
+/// Where the part of a block starts that has changed in this round, or may in the next.
+#[derive(Clone, Copy)]
+struct Stale {
+    statement: usize,
+    node: Node,
+}
+
 impl Inliner<'_> {
-    /// Works on the last `let` of the block that needs it. Later ones may use earlier ones.
+    /// Works on the last `let` of the block that needs it. Later ones may use earlier ones, so it
+    /// goes on only to those whose variables are out of use by then.
     pub(super) fn substitute(&mut self, block: &mut Block) -> bool {
-        (0..block.stmts.len()).rev().any(|at| {
-            self.splice(block, at)
-                .or_else(|| self.separate(block, at))
-                .or_else(|| self.substitute_at(block, at))
-                .is_some()
-        })
+        let (address, mut stale) = (block.stmts.as_ptr(), None);
+        // A name in a format string or a `macro_rules!` does not count for `last_use`.
+        let hidden = OnceCell::new();
+        for at in (0..block.stmts.len()).rev() {
+            let Stmt::Local(Local { pat, init: Some(init), .. }) = &block.stmts[at] else {
+                continue;
+            };
+            let here = Some(Stale { statement: at, node: self.facts.nodes(&init.expr).start });
+            let variable = binding_of(pat, &init.expr).and_then(|it| self.facts.binding(it));
+            let is_over = |id, node| {
+                let Variable { ident, last_use, .. } = &self.facts.variables[id];
+                let find = || self.free_names(node, |names| names.visit_block(block)).unresolved;
+                *last_use < node && !hidden.get_or_init(find).contains(&unraw(ident))
+            };
+            let is_settled = |Stale { node, .. }| variable.is_some_and(|id| is_over(id, node));
+            let must_wait = match stale {
+                None => self.splice(block, at).or_else(|| self.separate(block, at)).is_some(),
+                Some(stale) => {
+                    !is_settled(stale) || matches!(unparenthesised(&init.expr), Expr::Block(_))
+                }
+            };
+            if must_wait || self.substitute_at(block, at, stale).is_some() {
+                stale = here;
+            }
+            // Facts go by address.
+            if block.stmts.as_ptr() != address {
+                break;
+            }
+        }
+        stale.is_some()
     }
 
-    fn substitute_at(&mut self, block: &mut Block, at: usize) -> Option<()> {
-        let [Stmt::Local(local), scope @ ..] = &mut block.stmts[at..] else { return None };
+    /// Spares other variables the search for their uses.
+    fn may_be_lazy(&self, value: &Expr) -> bool {
+        let is_chain = |evidence| self.is_written_out(value, evidence);
+        closure_of(value).is_some()
+            || matches!(unparenthesised(value), Expr::Path(_))
+                && self.facts.variable(value).is_none()
+            || self.is_iterator_variable(value)
+            || [Evidence::None, Evidence::Sequence, Evidence::Iterator].into_iter().any(is_chain)
+    }
+
+    fn substitute_at(&mut self, block: &mut Block, at: usize, stale: Option<Stale>) -> Option<()> {
+        let end = stale.map_or(block.stmts.len(), |stale| stale.statement);
+        let [Stmt::Local(local), scope @ ..] = &mut block.stmts[at..end] else { return None };
         let value = &mut *local.init.as_mut().filter(|_| local.attrs.is_empty())?.expr;
         let variable = self.facts.binding(binding_of(&local.pat, value)?)?;
-        if !matches!(
-            unparenthesised(value),
-            Expr::Closure(_)
-                | Expr::Reference(_)
-                | Expr::Path(_)
-                | Expr::Range(_)
-                | Expr::Call(_)
-                | Expr::MethodCall(_)
-        ) {
+        if !self.may_be_lazy(value) {
             return None;
         }
         let uses = Uses::find(self.facts, self.macro_calls, variable, scope);
@@ -68,7 +105,10 @@ impl Inliner<'_> {
                 statements
             }
             Step::Substitute => {
-                self.unshadow(variable, value, &uses, scope)?;
+                if self.unshadow(variable, value, &uses, scope, stale).is_none() {
+                    // What is stale may be the only obstacle, and then earlier `let`s have to wait.
+                    return stale.map(drop);
+                }
                 let (copy, value) = (self.copy_of(value), value.clone());
                 let (facts, macro_calls) = (self.facts, &mut *self.macro_calls);
                 let replace = &|expr: &Expr| replacement(facts, variable, expr, &value, &copy);
@@ -142,6 +182,7 @@ impl Inliner<'_> {
         value: &Expr,
         uses: &Uses,
         scope: &mut [Stmt],
+        stale: Option<Stale>,
     ) -> Option<()> {
         let free = self.free_names(self.facts.nodes(value).start, |names| names.visit_expr(value));
         if uses.items_hide(&free) {
@@ -157,6 +198,9 @@ impl Inliner<'_> {
             .filter(|&id| life.contains(&self.facts.variables[id].node))
             .filter(hides)
             .collect();
+        if !clashes.is_empty() && stale.is_some() {
+            return None;
+        }
         let hidden = self.free_names(self.facts.function, |names| {
             scope.iter().for_each(|statement| names.visit_stmt(statement));
         });
