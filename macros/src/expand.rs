@@ -25,7 +25,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     quote!(#errors #item)
 }
 
-/// Each round inlines one level of closures and chains, or one `let` of a block.
+/// Each round inlines one level of closures and chains, or one of the `let`s that are in use together.
 const MOST_ROUNDS: usize = 64;
 /// In bytes of code. A closure that calls another several times multiplies it.
 const LARGEST_BODY: usize = 1 << 18;

@@ -45,7 +45,7 @@ use proc_macro::TokenStream;
 /// | --- | --- |
 /// | `wrt(a, b)` | only these parameters are differentiable |
 /// | `forward` | adds forward mode |
-/// | `order = 2` | adds forward mode and second order, and lets a differentiable function call `f::grad` |
+/// | `order = 2` | adds forward mode and second order, and lets a differentiable function call `f::grad` and `f::jvp` |
 /// | `checkpoint` | a call keeps copies of its arguments in place of its record, and runs again when it is swept |
 /// | `trace_nan` | the first adjoint that is not finite panics, with its operation and line |
 /// | `name = Other` | the entry points are `Other::grad` and so on, if `f` also names a module |

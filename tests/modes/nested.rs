@@ -1,4 +1,4 @@
-//! A gradient inside a differentiable function.
+//! A gradient or a tangent inside a differentiable function.
 
 use pullback::prelude::*;
 
@@ -87,4 +87,60 @@ fn by_paths(x: &[f64]) -> f64 {
 fn a_function_may_itself_be_called_grad() {
     assert_eq!(by_paths::grad(&[1.0, 2.0]), [-18.0, 12.0]);
     assert_eq!(by_paths::jvp(&[1.0, 2.0], &[1.0, 1.0]).1, -6.0);
+}
+
+#[differentiable(forward)]
+fn fourth_and_slope(x: f64, dx: f64) -> f64 {
+    let (value, slope) = fourth::jvp(x, dx);
+    value + slope
+}
+
+#[test]
+fn a_tangent_depends_on_the_point_and_on_the_direction() {
+    // x⁴ + 4 x³ dx
+    assert_eq!(fourth_and_slope::value_and_grad(2.0, 3.0), (112.0, (176.0, 32.0)));
+    assert_eq!(fourth_and_slope::jvp(2.0, 3.0, (1.0, 0.5)), (112.0, 192.0));
+}
+
+#[differentiable(forward)]
+fn confusing_forwards(x: f64) -> f64 {
+    x * sum::jvp(x, 1.0, (0.0, 1.0)).1
+}
+
+#[test]
+fn two_tangents_do_not_mix() {
+    assert_eq!((confusing_forwards::grad(1.0), confusing_forwards::jvp(1.0, 1.0).1), (1.0, 1.0));
+}
+
+#[differentiable(order = 2)]
+fn powers(x: &[f64], first: i32) -> Vec<f64> {
+    vec![x[0].powi(first), x[0] * x[1].sin()]
+}
+
+#[differentiable(forward)]
+fn tangent_of_powers(x: &[f64], dx: &[f64]) -> Vec<f64> {
+    powers::jvp(x, 3, dx).1
+}
+
+#[test]
+fn a_tangent_of_several_outputs() {
+    // [3 x₀² dx₀, sin x₁ dx₀ + x₀ cos x₁ dx₁]
+    let (x, dx) = ([2.0, 0.0], [5.0, 7.0]);
+    let expected = (vec![60.0, 14.0], (vec![60.0 + 70.0, 50.0], vec![12.0, 20.0]));
+    assert_eq!(tangent_of_powers::vjp(&x, &dx, vec![1.0, 10.0]), expected);
+    let (_, pushed) = tangent_of_powers::jvp(&x, &dx, (&[1.0, 2.0], &[3.0, 4.0]));
+    assert_eq!(pushed, [60.0 + 36.0, 7.0 + 10.0 + 8.0]);
+}
+
+#[differentiable(forward)]
+fn work(depth: f64, x: &[f64], dx: &[f64]) -> f64 {
+    Well { depth }.potential_jvp(x, (&WellTangent { depth: 0.0 }, dx)).1 + field::cubes::jvp(x, x).1
+}
+
+#[test]
+fn tangents_of_a_method_and_of_a_generic_function() {
+    // depth x·dx + 3 Σ x³
+    let (x, dx) = ([1.0, 2.0], [3.0, 4.0]);
+    assert_eq!(work::grad(2.0, &x, &dx), (11.0, vec![15.0, 44.0], vec![2.0, 4.0]));
+    assert_eq!(work::jvp(2.0, &x, &dx, (1.0, &[1.0, 0.0], &[0.0, 1.0])).1, 30.0);
 }

@@ -5,6 +5,25 @@ use std::array;
 
 const TOLERANCE: f64 = 1e-5;
 
+pub const AXES: [[f64; 2]; 2] = [[1.0, 0.0], [0.0, 1.0]];
+
+#[derive(Clone, Copy)]
+pub enum Mode {
+    Forward,
+    Reverse,
+}
+
+/// The outer and the inner mode, from the name of the function.
+pub fn modes(function: &str) -> Option<[Mode; 2]> {
+    Some(match function {
+        "ff" => [Mode::Forward, Mode::Forward],
+        "fr" => [Mode::Forward, Mode::Reverse],
+        "rf" => [Mode::Reverse, Mode::Forward],
+        "rr" => [Mode::Reverse, Mode::Reverse],
+        _ => return None,
+    })
+}
+
 fn norm<const N: usize>(v: [f64; N]) -> f64 {
     v.iter().map(|e| e * e).sum::<f64>().sqrt()
 }

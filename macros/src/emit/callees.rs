@@ -34,14 +34,19 @@ pub fn has_forward_twin(call: &CallHole) -> bool {
                 && !is_among(name, "finish collected")
                 && nested_entry(path).is_none()
         }),
-        callee => callee
-            .name()
-            .is_some_and(|name| !has_rule(name) && !name.to_string().ends_with("_grad")),
+        callee => callee.name().is_some_and(|name| !has_rule(name) && !may_be_nested_entry(name)),
     }
 }
 
 /// The entry points that can be called from a differentiable function.
-pub const NESTED_ENTRIES: [&str; 2] = ["grad", "value_and_grad"];
+pub const NESTED_ENTRIES: [&str; 3] = ["grad", "value_and_grad", "jvp"];
+
+fn may_be_nested_entry(method: &Ident) -> bool {
+    let method = method.to_string();
+    NESTED_ENTRIES
+        .iter()
+        .any(|entry| method.strip_suffix(entry).is_some_and(|it| it.ends_with('_')))
+}
 
 /// The function beside such an entry point that gives the owner of its twin.
 pub fn nested_owner(entry: &Ident) -> Ident {

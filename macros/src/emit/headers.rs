@@ -10,7 +10,7 @@ use crate::syntax::roles::Callable;
 use crate::syntax::shapes::constructor_name;
 use crate::syntax::{Function, Passing, types};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{GenericParam, Generics, Lifetime, LifetimeParam, Type, parse_quote};
 
@@ -153,7 +153,23 @@ pub fn of_method(
     )
 }
 
+/// The parameter that an entry point has after the function's.
+pub struct Extra {
+    pub name: Ident,
+    pub ty: TokenStream,
+}
+
+impl ToTokens for Extra {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let Extra { name, ty } = self;
+        tokens.extend(quote!(#name: #ty));
+    }
+}
+
+#[derive(Default)]
 pub struct Header {
+    pub extra: Option<Extra>,
+    pub bounds: TokenStream,
     pub output: TokenStream,
     pub pullback: TokenStream,
 }
@@ -165,7 +181,7 @@ pub fn of_entry(
     header: Header,
     body: TokenStream,
 ) -> TokenStream {
-    let (function, Header { output, pullback }) = (signature.function, header);
+    let (function, Header { extra, bounds, output, pullback }) = (signature.function, header);
     let (span, lifetime, mut generics) =
         (function.ident.span(), names::tape_lifetime(), function.generics.clone());
     generics.params.insert(0, GenericParam::Lifetime(LifetimeParam::new(lifetime.clone())));
@@ -173,11 +189,13 @@ pub fn of_entry(
     let (parameters, predicates) =
         (signature.declarations(types.iter().copied()), signature.predicates(&generics));
     let (call, mode) = (names::local("call", span), mode_of(function));
-    let lead = name.is_none().then(|| code!(span => self, _: fn(#(#types),*) -> #output,));
+    let (extra_type, extra) = (extra.iter().map(|extra| &extra.ty), extra.iter());
+    let lead =
+        name.is_none().then(|| code!(span => self, _: fn(#(#types,)* #(#extra_type)*) -> #output,));
     let name = name.unwrap_or_else(|| free_twin_name(false, span));
     code!(span, rt =>
-        fn #name #generics(#lead #(#parameters,)* #call: #rt::Call<#lifetime, #rt::#mode>) -> (#output, #pullback)
-        where #predicates
+        fn #name #generics(#lead #(#parameters,)* #(#extra,)* #call: #rt::Call<#lifetime, #rt::#mode>) -> (#output, #pullback)
+        where #predicates #bounds
         { #body }
     )
 }

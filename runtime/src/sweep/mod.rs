@@ -1,6 +1,7 @@
 //! What a twin returns: the linear map of one call, which can be applied either way.
 
 mod curvature;
+mod directional;
 mod floats;
 mod fused;
 mod products;
@@ -14,6 +15,7 @@ mod written;
 
 pub(crate) use curvature::release;
 pub use curvature::{Bend, Curvature};
+pub use directional::Directional;
 pub use floats::{Floats, Link};
 pub use fused::{Outcome, Pushed, Same};
 pub use products::*;

@@ -40,7 +40,3 @@ pub fn find(module: &str) -> Result<Eval> {
 fn unknown(function: &str) -> Result<Timed> {
     Err(format!("unknown function `{function}`").into())
 }
-
-fn no_inner_forward_mode() -> Result<Timed> {
-    Err("pullback cannot differentiate a function that calls `jvp`".into())
-}

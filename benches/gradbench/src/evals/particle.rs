@@ -1,7 +1,7 @@
 //! Places a charge so that a particle, which it repels, passes through the origin.
 
 use crate::Result;
-use crate::descent::argmin;
+use crate::descent::{AXES, Mode, argmin, modes};
 use crate::timing::{Timed, time};
 use pullback::prelude::*;
 use serde::Deserialize;
@@ -22,8 +22,8 @@ fn potential(x: [f64; 2], w: f64) -> f64 {
 }
 
 /// The squared distance from the origin at which Euler's method crosses the horizontal axis.
-#[differentiable(forward)]
-fn miss(w: f64) -> f64 {
+#[differentiable(forward, wrt(w))]
+fn miss(w: f64, inner: Mode) -> f64 {
     let (mut x, mut velocity) = ([0.0, 8.0], [0.75, 0.0]);
     loop {
         let next: [f64; 2] = array::from_fn(|i| x[i] + TIME_STEP * velocity[i]);
@@ -31,21 +31,24 @@ fn miss(w: f64) -> f64 {
             let time_left = -x[1] / velocity[1];
             return (x[0] + time_left * velocity[0]).powi(2);
         }
-        let (slope, _) = potential::grad(x, w);
+        let slope: [f64; 2] = match inner {
+            Mode::Reverse => potential::grad(x, w).0,
+            Mode::Forward => array::from_fn(|i| potential::jvp(x, w, (AXES[i], 0.0)).1),
+        };
         velocity = array::from_fn(|i| velocity[i] - TIME_STEP * slope[i]);
         x = next;
     }
 }
 
-fn aim(start: f64, derivative: impl Fn(f64) -> f64) -> f64 {
-    argmin(|[w]| miss(w), |[w]| [derivative(w)], [start])[0]
+fn aim(start: f64, [outer, inner]: [Mode; 2]) -> f64 {
+    let derivative = |w| match outer {
+        Mode::Reverse => miss::grad(w, inner),
+        Mode::Forward => miss::jvp(w, inner, 1.0).1,
+    };
+    argmin(|[w]| miss(w, inner), |[w]| [derivative(w)], [start])[0]
 }
 
 pub fn evaluate(function: &str, input: &Value) -> Result<Timed> {
-    match function {
-        "rr" => time(input, |&Input { w }| aim(w, miss::grad)),
-        "fr" => time(input, |&Input { w }| aim(w, |w| miss::jvp(w, 1.0).1)),
-        "ff" | "rf" => super::no_inner_forward_mode(),
-        _ => super::unknown(function),
-    }
+    let Some(modes) = modes(function) else { return super::unknown(function) };
+    time(input, |&Input { w }| aim(w, modes))
 }

@@ -1,6 +1,7 @@
 //! `grad` and the other functions that users call.
 
 mod check;
+mod directional;
 mod gradients;
 mod products;
 
@@ -65,7 +66,9 @@ pub fn nested_twins(signature: &Signature, body: &Body) -> Vec<(&'static str, To
     let Some(entries) = Entries::new(signature, body).filter(|_| has_them) else {
         return Vec::new();
     };
-    NESTED_ENTRIES.iter().map(|&entry| (entry, entries.nested_twin(entry))).collect()
+    let twin =
+        |entry| if entry == "jvp" { entries.twin_of_jvp() } else { entries.nested_twin(entry) };
+    NESTED_ENTRIES.iter().map(|&entry| (entry, twin(entry))).collect()
 }
 
 /// One item bare, and any other number as a tuple.

@@ -2,7 +2,7 @@
 
 use super::{Entries, Input, grouped};
 use crate::emit::callees::{free_twin_name, twin_name, twin_named};
-use crate::emit::headers;
+use crate::emit::headers::{self, Extra};
 use crate::emit::signature::data_of;
 use crate::names::{self, code};
 use crate::syntax::Passing;
@@ -11,7 +11,7 @@ use crate::syntax::options::Modes;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 
-fn nested(items: impl DoubleEndedIterator<Item = impl ToTokens>) -> TokenStream {
+pub(super) fn nested(items: impl DoubleEndedIterator<Item = impl ToTokens>) -> TokenStream {
     items.rfold(quote!(()), |rest, item| code!(Span::call_site(), rt => #rt::Link(#item, #rest)))
 }
 
@@ -27,7 +27,7 @@ impl Entries<'_> {
         entries.into_iter().flatten().collect()
     }
 
-    fn parts(&self) -> TokenStream {
+    pub(super) fn parts(&self) -> TokenStream {
         nested(self.inputs.iter().map(|input| &input.gradient))
     }
 
@@ -42,7 +42,7 @@ impl Entries<'_> {
     }
 
     /// Once `value` and `back` are there, declares `blank`, `zero` and `sweep`.
-    fn linear(&self) -> TokenStream {
+    pub(super) fn linear(&self) -> TokenStream {
         let [value, back, blank, zero, sweep, way] =
             self.locals(["value", "back", "blank", "zero", "sweep", "way"]);
         let (rt, parts, sinks) = (&self.rt, self.parts(), self.lazy_sinks(TokenStream::new()));
@@ -75,7 +75,7 @@ impl Entries<'_> {
 
     /// A last parameter that has a tangent for each input, and the statements that check those and
     /// copy them to the locals of the gradient.
-    fn given_tangents(&self, role: &str) -> (TokenStream, TokenStream) {
+    pub(super) fn given_tangents(&self, role: &str) -> (Extra, TokenStream) {
         let ([given], rt, function) =
             (self.locals(["tangents"]), &self.rt, self.signature.function);
         let (mut types, mut copies) = (Vec::new(), TokenStream::new());
@@ -99,7 +99,8 @@ impl Entries<'_> {
             types.push(ty);
         }
         let (types, gradient) = (grouped(types.into_iter()), self.gradient());
-        (quote!(#given: #types), quote!(let #gradient = #given; #copies))
+        let copies = quote!(let #gradient = #given; #copies);
+        (Extra { name: given, ty: types }, copies)
     }
 
     fn jvp(&self) -> TokenStream {
@@ -118,7 +119,14 @@ impl Entries<'_> {
             (#value, #back)
         };
         let doc = "The value of `{}`, and its derivative along the tangents of its parameters.";
-        self.function("jvp", doc, parameter, quote!((#output, #tangent)), TokenStream::new(), body)
+        self.function(
+            "jvp",
+            doc,
+            quote!(#parameter),
+            quote!((#output, #tangent)),
+            TokenStream::new(),
+            body,
+        )
     }
 
     /// Runs the twin on the local `tape`, and declares `value`, `sweep`, `hessian` and the parts of
@@ -153,7 +161,14 @@ impl Entries<'_> {
             #gradient
         };
         let doc = "The Hessian of the sum of the outputs of `{}`, times a direction.";
-        self.function("hvp", doc, parameter, self.gradient_type(), TokenStream::new(), body)
+        self.function(
+            "hvp",
+            doc,
+            quote!(#parameter),
+            self.gradient_type(),
+            TokenStream::new(),
+            body,
+        )
     }
 
     fn hessian(&self) -> TokenStream {
@@ -247,7 +262,11 @@ impl Entries<'_> {
                 }
             })))
         );
-        let header = headers::Header { output, pullback: quote!(#rt::Swept<#erased, 1>) };
+        let header = headers::Header {
+            output,
+            pullback: quote!(#rt::Swept<#erased, 1>),
+            ..Default::default()
+        };
         let name = function.owner.is_some().then(|| twin_name(&self.name(entry)));
         headers::of_entry(self.signature, name, header, body)
     }

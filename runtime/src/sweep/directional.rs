@@ -1,0 +1,57 @@
+//! The derivative of `jvp`, for a differentiable function that calls it.
+
+use super::floats::Floats;
+use super::{Hessian, Linear, Way};
+
+/// A function's value, and the tangent of that along a direction.
+pub struct Directional<G, X> {
+    seconds: Vec<f64>,
+    /// Zeros in the shapes of the value and of the arguments.
+    zeros: (G, X),
+    direction: X,
+}
+
+impl<G: Floats, X: Floats> Directional<G, X> {
+    /// Also returns the tangent of the value.
+    pub fn new(
+        seconds: Vec<f64>,
+        zeros: (G, X),
+        direction: X,
+        sweep: impl Linear<G, X>,
+    ) -> (Self, G) {
+        let this = Directional { seconds, zeros, direction };
+        let tangent = this.tangent(this.direction.clone(), sweep);
+        (this, tangent)
+    }
+
+    fn tangent(&self, mut direction: X, sweep: impl Linear<G, X>) -> G {
+        self.zeros.0.clone().plus(sweep(Way::Push(None), &mut direction).unwrap_or_else(G::blank))
+    }
+
+    /// From the seeds of the value and of its tangent, the adjoints of the arguments and of the
+    /// direction.
+    pub fn pull(&self, (of_value, of_tangent): (G, G), sweep: impl Linear<G, X>) -> (X, X) {
+        let (hessian, by_direction) =
+            Hessian::new(self.seconds.clone(), of_tangent, self.zeros.1.clone(), &sweep);
+        (hessian.along(self.direction.clone(), of_value, sweep).1, by_direction)
+    }
+
+    /// The transpose of [`Self::pull`]. Second order weights the outputs by one seed, so each float
+    /// of the value takes sweeps of its own.
+    pub fn push(&self, (of_arguments, of_direction): (X, X), sweep: impl Linear<G, X>) -> (G, G) {
+        let mut steps = Vec::new();
+        self.zeros.1.clone().plus(of_arguments.clone()).visit(&mut |step| steps.push(step));
+        let (mut bends, mut outputs) = (self.zeros.0.clone(), 0..);
+        bends.set(&mut || {
+            let (output, mut numbers, mut seed) = (outputs.next(), 0.., self.zeros.0.clone());
+            seed.set(&mut || f64::from(numbers.next() == output));
+            let (mut steps, mut bend) = (steps.iter(), 0.0);
+            self.pull((G::blank(), seed), &sweep).0.visit(&mut |slope| {
+                // A zero tangent contributes nothing, even where the slope is infinite.
+                bend += steps.next().filter(|step| **step != 0.0).map_or(0.0, |step| step * slope);
+            });
+            bend
+        });
+        (self.tangent(of_arguments, &sweep), self.tangent(of_direction, &sweep).plus(bends))
+    }
+}
