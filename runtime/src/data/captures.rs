@@ -25,7 +25,10 @@ impl Captures {
 
     #[cfg(feature = "rayon")]
     pub(crate) fn scaled(&self, factor: f64) -> Self {
-        Captures(self.0.iter().map(|adjoint| adjoint.scaled(factor)).collect())
+        Captures {
+            floats: crate::parallel::scaled(&self.floats, factor),
+            others: self.others.iter().map(|adjoint| adjoint.scaled(factor)).collect(),
+        }
     }
 }
 

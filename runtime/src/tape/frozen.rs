@@ -64,9 +64,9 @@ impl Drop for Frozen {
 impl Frozen {
     /// Another tape that need not copy this memory, as for another thread.
     pub fn new_tape(&self) -> Scoped<'_> {
-        let mut tape = Scoped::default();
-        tape.0.frozen.clone_from(self);
-        tape
+        let mut scoped = Scoped::default();
+        scoped.tape.frozen.clone_from(self);
+        scoped
     }
 }
 
