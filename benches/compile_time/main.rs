@@ -5,6 +5,8 @@
 
 mod scratch;
 mod shapes;
+#[path = "../support/mod.rs"]
+mod support;
 
 use scratch::Scratch;
 use shapes::{SHAPES, Shape};
@@ -15,18 +17,12 @@ const ROUNDS: usize = 5;
 const DOUBLINGS: usize = 4;
 
 fn main() {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
-    // `cargo test --all-targets` also starts this program, without this flag.
-    if !arguments.iter().any(|argument| argument == "--bench") {
-        return;
-    }
-    let word = arguments.iter().find(|argument| !argument.starts_with('-'));
-    let word = word.map_or("", String::as_str);
+    let has_typical = !support::chosen(&["typical"], |name| name).is_empty();
     let scratch = Scratch::new();
-    if "typical".contains(word) {
+    if has_typical {
         typical(&scratch);
     }
-    for shape in SHAPES.iter().filter(|shape| shape.name.contains(word)) {
+    for shape in support::chosen(SHAPES, |shape| shape.name) {
         growth(&scratch, shape);
     }
 }

@@ -3,7 +3,7 @@
 //! Each call of the helper borrows the whole grid and writes one cell. A gradient that copied what
 //! a call may overwrite would be quadratic here, which the larger size would show.
 
-use crate::inputs::uniform;
+use crate::support::inputs::uniform;
 use crate::timing::{Times, compare};
 use pullback::prelude::*;
 use std::hint::black_box;

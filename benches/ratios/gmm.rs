@@ -7,8 +7,9 @@
 // Index loops are what this kernel measures.
 #![allow(clippy::needless_range_loop)]
 
-use crate::inputs::uniform;
-use crate::timing::{Times, compare, least_times};
+use crate::support::inputs::uniform;
+use crate::support::least_times;
+use crate::timing::{Times, compare};
 use pullback::prelude::*;
 use std::f64::consts::TAU;
 use std::hint::black_box;
@@ -32,12 +33,15 @@ pub fn in_each_mode(d: usize, points: usize) -> [f64; 4] {
     let all = arguments(d, points);
     let along = all.each_ref().map(|it| uniform(5, it.len(), 1.0));
     let ([a, m, f, x], along) = black_box((&all, (&*along[0], &*along[1], &*along[2])));
-    least_times([
-        &|| _ = black_box(log_likelihood(black_box(a), m, f, x, d)),
-        &|| _ = black_box(log_likelihood::jvp(black_box(a), m, f, x, d, along)),
-        &|| _ = black_box(log_likelihood::grad(black_box(a), m, f, x, d)),
-        &|| _ = black_box(log_likelihood::hvp(black_box(a), m, f, x, d, along)),
-    ])
+    least_times(
+        4,
+        [
+            &|| _ = black_box(log_likelihood(black_box(a), m, f, x, d)),
+            &|| _ = black_box(log_likelihood::jvp(black_box(a), m, f, x, d, along)),
+            &|| _ = black_box(log_likelihood::grad(black_box(a), m, f, x, d)),
+            &|| _ = black_box(log_likelihood::hvp(black_box(a), m, f, x, d, along)),
+        ],
+    )
 }
 
 fn arguments(d: usize, points: usize) -> [Vec<f64>; 4] {

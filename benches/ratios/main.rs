@@ -1,13 +1,14 @@
 //! What a gradient costs: each kernel against its generated gradient and a hand-written adjoint.
 //!
-//! `cargo bench` runs every kernel; `cargo bench -- rk4` runs those whose name contains `rk4`.
+//! With `-- rk4` after it, `cargo bench --bench ratios` runs only those whose name contains `rk4`.
 
 mod gauss_seidel;
 mod gmm;
 mod gmm_iterators;
-mod inputs;
 mod n_body;
 mod rk4;
+#[path = "../support/mod.rs"]
+mod support;
 mod table;
 mod timing;
 
@@ -61,22 +62,8 @@ const MODES: &[(&str, InEachMode)] = &[
 ];
 
 fn main() {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
-    // `cargo test --all-targets` also starts this program, unoptimised and without this flag.
-    if !arguments.iter().any(|argument| argument == "--bench") {
-        return;
-    }
-    let word = arguments.iter().find(|argument| !argument.starts_with('-'));
-    let word = word.map_or("", String::as_str);
-    let chosen: Vec<_> = KERNELS.iter().filter(|k| k.name.contains(word)).collect();
-    let modes: Vec<_> = MODES.iter().filter(|(name, _)| name.contains(word)).collect();
-    if chosen.is_empty() && modes.is_empty() {
-        let names: Vec<_> =
-            KERNELS.iter().map(|kernel| kernel.name).chain(MODES.iter().map(|it| it.0)).collect();
-        eprintln!("no kernel matches `{word}`; there are {}", names.join(", "));
-        std::process::exit(2);
-    }
-
+    let chosen = support::chosen(KERNELS, |kernel| kernel.name);
+    let modes = support::chosen(MODES, |(name, _)| name);
     table::print_header();
     for kernel in chosen {
         let mut smaller = None;

@@ -1,6 +1,6 @@
 //! One symplectic Euler step of softened gravity on a `Vec3` with operators, and the spread after it.
 
-use crate::inputs::uniform;
+use crate::support::inputs::uniform;
 use crate::timing::{Times, compare};
 use pullback::prelude::*;
 use std::hint::black_box;

@@ -1,6 +1,7 @@
 //! A classical Runge-Kutta solve of the Lorenz system: small arrays and many short helper calls.
 
-use crate::timing::{Times, compare, least_times};
+use crate::support::least_times;
+use crate::timing::{Times, compare};
 use pullback::prelude::*;
 use std::hint::black_box;
 
@@ -31,12 +32,15 @@ pub fn measure(steps: usize) -> Times {
 pub fn in_each_mode(steps: usize) -> [f64; 4] {
     let (p, start, along) = ([10.0, 28.0, 8.0 / 3.0], [1.0, 2.0, 20.0], [0.3, -0.2, 0.5]);
     let inputs = || black_box((&p, start, (&along, along)));
-    least_times([
-        &|| _ = black_box(final_distance(inputs().0, inputs().1, steps)),
-        &|| _ = black_box(final_distance::jvp(inputs().0, inputs().1, steps, inputs().2)),
-        &|| _ = black_box(final_distance::grad(inputs().0, inputs().1, steps)),
-        &|| _ = black_box(final_distance::hvp(inputs().0, inputs().1, steps, inputs().2)),
-    ])
+    least_times(
+        4,
+        [
+            &|| _ = black_box(final_distance(inputs().0, inputs().1, steps)),
+            &|| _ = black_box(final_distance::jvp(inputs().0, inputs().1, steps, inputs().2)),
+            &|| _ = black_box(final_distance::grad(inputs().0, inputs().1, steps)),
+            &|| _ = black_box(final_distance::hvp(inputs().0, inputs().1, steps, inputs().2)),
+        ],
+    )
 }
 
 /// The squared distance from the origin at `END_TIME`.

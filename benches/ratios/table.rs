@@ -1,5 +1,6 @@
 //! Prints the results, a row as soon as it is measured.
 
+use crate::support::duration;
 use crate::timing::Times;
 
 pub fn print_header() {
@@ -48,17 +49,9 @@ pub fn print_legend() {
 }
 
 fn print_cells([kernel, size, numbers @ ..]: [&str; 8]) {
-    print!("{kernel:<13}{size:>16}");
+    print!("{kernel:<18}{size:>16}");
     for number in numbers {
         print!("{number:>13}");
     }
     println!();
-}
-
-fn duration(seconds: f64) -> String {
-    if seconds < 1e-3 {
-        format!("{:.2} µs", seconds * 1e6)
-    } else {
-        format!("{:.2} ms", seconds * 1e3)
-    }
 }

@@ -1,6 +1,6 @@
 //! Sums over the rows of a data set, on one thread and on two.
 
-use crate::{assert_close, least_times};
+use crate::support::{assert_close, least_times};
 use pullback::prelude::*;
 use rayon::prelude::*;
 use std::hint::black_box;
@@ -49,9 +49,9 @@ pub fn report() {
 fn compare(name: &str, gradient: &(dyn Fn(bool) -> Vec<f64> + Sync)) {
     let [one, two] =
         [1, 2].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
-    assert_close(&two.install(|| gradient(true)), &gradient(false));
+    assert_close("the gradient", &two.install(|| gradient(true)), &gradient(false));
     let [sequential, on_one, on_two] = least_times(
-        100,
+        8,
         [
             &|| _ = black_box(gradient(false)),
             &|| _ = black_box(one.install(|| gradient(true))),

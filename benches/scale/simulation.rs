@@ -1,7 +1,7 @@
 //! The Allen-Cahn equation on a line, by explicit steps.
 
-use crate::memory::peak_megabytes;
-use crate::{assert_close, least_times};
+use crate::support::memory::peak_megabytes;
+use crate::support::{assert_close, least_times};
 use pullback::{Schedule, checkpoint_loop, prelude::*};
 use std::hint::black_box;
 
@@ -47,12 +47,16 @@ pub fn report() {
     let record = || black_box(recorded::grad(&start, &rates, RECORDED_STEPS));
     let checkpoint = |schedule| black_box(checkpointed::grad(&start, &rates, schedule));
     let (ours, theirs) = (checkpoint(Schedule::new(RECORDED_STEPS)), record());
-    assert_close(&ours.0, &theirs.0);
-    assert_close(&[ours.1.diffusion, ours.1.reaction], &[theirs.1.diffusion, theirs.1.reaction]);
+    assert_close("the gradient", &ours.0, &theirs.0);
+    assert_close(
+        "the gradient",
+        &[ours.1.diffusion, ours.1.reaction],
+        &[theirs.1.diffusion, theirs.1.reaction],
+    );
 
     let (default, few) = (Schedule::new(STEPS), Schedule::new(STEPS).snapshots(20));
     let [function, all, by_default, by_few] = least_times(
-        5,
+        8,
         [
             &|| _ = black_box(recorded(black_box(&start), &rates, STEPS)),
             &|| (0..STEPS / RECORDED_STEPS).for_each(|_| _ = record()),

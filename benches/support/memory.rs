@@ -8,9 +8,11 @@ struct Counting;
 thread_local! {
     /// The bytes that this thread holds, and the most that it has held.
     static BYTES: Cell<(isize, isize)> = const { Cell::new((0, 0)) };
+    static REQUESTS: Cell<usize> = const { Cell::new(0) };
 }
 
 fn count(change: isize) {
+    REQUESTS.set(REQUESTS.get() + usize::from(change > 0));
     let (held, most) = BYTES.get();
     BYTES.set((held + change, most.max(held + change)));
 }
@@ -43,4 +45,10 @@ pub fn peak_megabytes<T>(run: impl FnOnce() -> T + Send) -> f64 {
         BYTES.get().1 as f64 / 1e6
     };
     std::thread::scope(|scope| scope.spawn(measure).join().unwrap())
+}
+
+pub fn allocations(run: impl FnOnce()) -> usize {
+    let before = REQUESTS.get();
+    run();
+    REQUESTS.get() - before
 }
