@@ -4,6 +4,7 @@ use crate::adjoint::slot::{Sink, Slot};
 use crate::data::Differentiable;
 pub use crate::tape::Recorded;
 use crate::tape::Reverse;
+use alloc::boxed::Box;
 use core::fmt::Display;
 
 /// `role` says what the tangent is for.

@@ -2,6 +2,7 @@
 
 use crate::adjoint::slot::{ConstantParameter, Kind, NoDerivative, Opaque};
 use crate::data::Differentiable;
+use alloc::vec::Vec;
 use core::panic::{RefUnwindSafe, UnwindSafe};
 
 /// An adjoint with no float in it.

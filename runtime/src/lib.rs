@@ -18,10 +18,16 @@
 //! assert_eq!((dw, db), (vec![-2.0, 4.0], -2.0));
 //! ```
 
+#![cfg_attr(not(feature = "std"), no_std)]
 #![deny(unsafe_code)]
 #![warn(clippy::undocumented_unsafe_blocks)]
 
-// First, for the sake of its macros.
+extern crate alloc;
+
+// First, for the sake of their macros.
+#[cfg(not(feature = "std"))]
+#[macro_use]
+mod no_threads;
 #[macro_use]
 mod rules;
 
@@ -38,6 +44,7 @@ mod guards;
 pub mod implicit;
 #[cfg(feature = "ndarray")]
 mod kernels;
+#[cfg(feature = "std")]
 pub mod marker;
 #[cfg(feature = "rayon")]
 mod parallel;
@@ -51,6 +58,7 @@ pub use check::Report;
 pub use checkpoint::{Schedule, checkpoint_loop};
 pub use data::{Data, Differentiable, ErrorTangent, MapKey, Perturb, Real, Tangent, TangentOf};
 pub use flat::{count_floats, flatten, step, unflatten};
+#[cfg(feature = "std")]
 pub use marker::Marker;
 pub use pullback_macros::{Differentiable, differentiable};
 
@@ -123,9 +131,10 @@ pub mod __private {
     pub use crate::stop_gradient;
     pub use crate::sweep::*;
     pub use crate::tape::{Held, Hold, Scoped, Tape, Turns, backwards, earliest, latest};
+    pub use alloc::boxed::Box;
     pub use approx;
     pub use core::option::Option::{self, None, Some};
-    pub use std::boxed::Box;
+    pub extern crate alloc;
     #[cfg(feature = "ndarray")]
     pub use {
         crate::arrays::{List, Storage, Walk, freeze_view, functions as array_functions},

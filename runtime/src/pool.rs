@@ -2,6 +2,8 @@
 //! nothing. On a large array, fresh pages would also cost more than the arithmetic.
 
 use crate::aside::aside;
+use alloc::boxed::Box;
+use alloc::vec::Vec;
 use core::any::{Any, TypeId};
 use core::cell::RefCell;
 use core::mem;

@@ -274,3 +274,40 @@ match_differences!(in_each_mode:
     indexed_by_an_enum,
     indexed_by_rows_and_tuples,
 );
+
+#[derive(Clone, Differentiable)]
+struct Ring(Vec<f64>);
+
+#[differentiable]
+impl std::ops::Index<i32> for Ring {
+    type Output = f64;
+    fn index(&self, at: i32) -> &f64 {
+        &self.0[at.rem_euclid(3) as usize]
+    }
+}
+
+#[differentiable]
+impl std::ops::Index<(i32, i32)> for Ring {
+    type Output = f64;
+    fn index(&self, (at, turns): (i32, i32)) -> &f64 {
+        &self.0[(at + turns).rem_euclid(3) as usize]
+    }
+}
+
+#[differentiable]
+fn neighbours(ring: &Ring, first: i32) -> f64 {
+    let mut total = 0.0;
+    for i in 0..3 {
+        total += ring[i - 1] * ring[i];
+    }
+    for i in first..first + 3 {
+        total += ring[2_i32 * first + i] * ring[(i - 1, first * 2)];
+    }
+    total
+}
+
+#[test]
+fn an_index_may_be_signed() {
+    // 2 (ab + bc + ca)
+    assert_eq!(neighbours::grad(&Ring(vec![1.0, 2.0, 4.0]), -5).0, [12.0, 10.0, 6.0]);
+}

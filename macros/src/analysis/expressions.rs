@@ -11,7 +11,7 @@ use crate::syntax::macros::unraw;
 use crate::syntax::shapes::{self, Operator, anchor};
 use crate::syntax::types;
 use quote::ToTokens;
-use syn::{Expr, ExprPath, Ident, Member, Type, UnOp};
+use syn::{Expr, ExprIndex, ExprPath, Ident, Member, Type, UnOp};
 
 impl Walker<'_> {
     pub(super) fn expr(&mut self, expr: &Expr, access: Access) -> Flow {
@@ -98,6 +98,7 @@ impl Walker<'_> {
             }
             Expr::Index(index) => {
                 let flow = self.element(&index.expr, node, access);
+                self.note_element_change(index, node);
                 self.position(&index.index, node);
                 // A lens takes the place of the key wherever a user's `Index` has been at work.
                 let reads_base =
@@ -240,6 +241,17 @@ impl Walker<'_> {
     fn element(&mut self, base: &Expr, node: Node, access: Access) -> Flow {
         let flow = self.projection(base, node, access.of_base());
         Form::Value.moved_to(node, &self.lenders(base, &flow))
+    }
+
+    /// The base of `index`, which is at `node`, has just been walked.
+    fn note_element_change(&mut self, index: &ExprIndex, node: Node) -> Option<()> {
+        shapes::coordinates(&index.index)?;
+        let id = self.local(shapes::plain_root(&index.expr)?)?;
+        let variable = &mut self.variables[id];
+        let latest =
+            variable.writes.last().max(variable.touches.last()).filter(|&&at| at >= node)?;
+        variable.element_changes.push((*latest, shapes::fields_in(&index.expr)));
+        Some(())
     }
 
     /// What a borrow of `place` borrows from. A value without a name lends as a temporary.

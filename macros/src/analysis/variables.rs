@@ -50,6 +50,8 @@ pub struct Variable {
     pub(super) lenders: Vec<VariableId>,
     pub(super) writes: Vec<Node>,
     pub(super) touches: Vec<Node>,
+    /// Those of both that reach only an element `[[i, j]]`, each with the fields on the way to it.
+    pub(super) element_changes: Vec<(Node, usize)>,
     /// Where a reference is pointed somewhere else.
     pub(super) rebindings: Vec<Node>,
     /// A use in a loop lasts until that loop ends.
@@ -94,6 +96,7 @@ impl Variable {
             lenders: Vec::new(),
             writes: Vec::new(),
             touches: Vec::new(),
+            element_changes: Vec::new(),
             rebindings: Vec::new(),
             last_use: node,
             view: false,
@@ -125,11 +128,29 @@ impl Variable {
     /// Whether it, or what it points at, can differ between two points of `range`. The borrow
     /// checker makes this a question about its own mentions: no alias can write while it is read.
     pub fn may_change(&self, range: &Range<Node>) -> bool {
-        let lent = self.loans.iter().any(|loan| loan.start < range.start && range.start < loan.end);
-        range.contains(&self.node)
-            || lent
+        self.is_new_or_lent(range)
             || self.is_written(range)
             || any_within(&self.touches, range) && !self.is_shared_reference()
+    }
+
+    fn is_new_or_lent(&self, range: &Range<Node>) -> bool {
+        let lent = self.loans.iter().any(|loan| loan.start < range.start && range.start < loan.end);
+        range.contains(&self.node) || lent
+    }
+
+    /// As [`Self::may_change`], for the shape of an array that lies so many `fields` deep in it.
+    pub fn may_be_reshaped(&self, range: &Range<Node>, fields: usize) -> bool {
+        let within = |all: &[Node]| {
+            all.partition_point(|at| *at < range.end) - all.partition_point(|at| *at < range.start)
+        };
+        let harmless = self
+            .element_changes
+            .iter()
+            .filter(|(at, depth)| range.contains(at) && *depth >= fields);
+        self.may_change(range)
+            && (self.is_new_or_lent(range)
+                || within(&self.writes) + within(&self.touches) + within(&self.rebindings)
+                    > harmless.count())
     }
 
     /// As [`Self::may_change`], for a variable that is itself a number or a reference to one.

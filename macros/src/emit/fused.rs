@@ -8,7 +8,7 @@ use super::tangents::{Sinks, Tangents};
 use super::usage::segments_of;
 use crate::ir::*;
 use crate::names::{self, code};
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::collections::HashMap;
 
@@ -126,8 +126,7 @@ impl<'a> Fused<'a> {
     /// free what the last has left on the tape.
     pub fn turns(&self, frame: FrameId) -> [TokenStream; 2] {
         let (turn, tape) = (frame.turn(), names::tape());
-        let [mark, used] =
-            ["mark", "used"].map(|name| names::numbered(name, frame.0, Span::call_site()));
+        let (mark, used) = (names::numbered("mark", frame.0, Span::call_site()), used(frame));
         let (mut before, mut each) = (
             quote!(let mut #frame = 0_usize;),
             quote!(let #turn = #frame; #frame = #frame.wrapping_add(1);),
@@ -137,8 +136,7 @@ impl<'a> Fused<'a> {
         let mut hooks = sites.flat_map(|site| &site.steps).filter_map(|step| step.hook);
         let segments = segments_of(tables, frame);
         let mut ops = segments.iter().flat_map(|&segment| &tables[segment].ops);
-        let has_calls = ops
-            .any(|op| matches!(op, Op::Loop(_) | Op::Call(CallOp { kind: CallKind::Other, .. })));
+        let has_calls = ops.any(|op| matches!(op, Op::Call(CallOp { kind: CallKind::Other, .. })));
         // Calls of closures that are only compared have no operation.
         let function = self.tangents.context.function;
         let has_closures = function.parameters.iter().any(|it| it.role.callable().is_some())
@@ -152,14 +150,25 @@ impl<'a> Fused<'a> {
         [before, each]
     }
 
+    /// What the last turn of a loop has left is for the loop outside it to free.
+    pub fn end_loop(&self, frame: FrameId) -> Option<TokenStream> {
+        let (outer, _) = self.tangents.tables[frame].repeats.as_ref()?.outer?;
+        let [inner, outer] = [frame, outer].map(used);
+        Some(quote!(#outer |= #inner;))
+    }
+
     /// Notes that the turn may have used the tape. The test would keep a loop from being vectorised,
     /// so it is left out while every operator and index is a built-in one, and has no size.
     pub fn note_use(&self, slot: SlotId) -> Option<TokenStream> {
         let frame = self.tangents.tables[slot].frame;
-        let used = names::numbered("used", frame.0, Span::call_site());
+        let used = used(frame);
         self.tangents.tables[frame]
             .repeats
             .is_some()
             .then(|| quote!(#used |= ::core::mem::size_of_val(&#slot) > 0;))
     }
+}
+
+fn used(frame: FrameId) -> Ident {
+    names::numbered("used", frame.0, Span::call_site())
 }

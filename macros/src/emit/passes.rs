@@ -128,7 +128,8 @@ struct Pass {
     /// For each few turns, where the pass goes in lanes.
     narrow: TokenStream,
     arguments: Vec<TokenStream>,
-    flush: TokenStream,
+    /// For one slice at a time, since the optimiser cannot tell that they do not overlap.
+    flush: Vec<TokenStream>,
     after: TokenStream,
 }
 
@@ -178,7 +179,7 @@ fn pass(
             (Some(_), Role::Read) if in_lanes => {
                 pass.narrow
                     .extend(quote!(let mut #buffer = { let #turn = 0; #rt::lanes(#element) };));
-                pass.flush.extend(quote!(#rt::carry(#element, #rt::seed(&mut #buffer[#turn]));));
+                pass.flush.push(quote!(#rt::carry(#element, #rt::seed(&mut #buffer[#turn]));));
                 quote!(#rt::Some(&mut #buffer[#turn]))
             }
             (Some(_), Role::Read) => element,
@@ -202,7 +203,7 @@ fn pass(
             #(let #lists = &#lists[#few.0..#few.1];)*
             #narrow
             #turns
-            for #turn in 0..#count { #flush }
+            #(for #turn in 0..#count { #flush })*
         });
         #after
     })

@@ -57,6 +57,7 @@ impl Primal<'_> {
             for &slot in &self.tables[segment].slots {
                 code.extend(match self.tables[slot].kind {
                     SlotKind::Length => quote!(let mut #slot = 0;),
+                    SlotKind::Shape => quote!(let mut #slot;),
                     SlotKind::Hook => {
                         let note = self.fused.and_then(|fused| fused.note_use(slot));
                         quote!(let mut #slot = ::core::default::Default::default(); #note)
@@ -266,7 +267,9 @@ impl Primal<'_> {
         } else {
             quote!(#frame.finish())
         };
+        let freeing = self.fused.and_then(|fused| fused.end_loop(frame));
         quote!(
+            #freeing
             #afterwards
             #(#record = #records;)*
             #(#lodgings = #lodgers.finish();)*

@@ -192,7 +192,8 @@ impl<'f> Signature<'f> {
             Role::Data => types.data(&function.output, false),
             Role::Lent { pointee, .. } => types.data(pointee, !arrays::may_be_part(pointee)),
             Role::Items(item) => {
-                twin_output = parse_quote!(::std::vec::IntoIter<#item>);
+                let rt = names::runtime(proc_macro2::Span::call_site());
+                twin_output = parse_quote!(#rt::alloc::vec::IntoIter<#item>);
                 types.data(&parse_quote!([#item]), false)
             }
             Role::Callable(_) => {

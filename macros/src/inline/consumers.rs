@@ -107,8 +107,9 @@ impl Inliner<'_> {
         let Expr::Path(callee) = &*call.func else { return None };
         let [.., owner, function] = Vec::from_iter(&callee.path.segments)[..] else { return None };
         let items = call.args.first().filter(|items| self.is_chain(items))?;
-        (owner.ident == "Vec" && owner.arguments.is_none() && function.ident == "from_iter")
-            .then(|| code!(function.ident.span() => (#items).collect::<::std::vec::Vec<_>>()))
+        (owner.ident == "Vec" && owner.arguments.is_none() && function.ident == "from_iter").then(
+            || code!(function.ident.span(), rt => (#items).collect::<#rt::alloc::vec::Vec<_>>()),
+        )
     }
 
     /// The consumers that stop at the item they look for.
@@ -151,7 +152,7 @@ impl Inliner<'_> {
         let Frame { span, item, result, other, done } = frame;
         let (span, rt, value) = (*span, names::runtime(*span), result.clone());
         let (some, none) = (quote!(#rt::Some), quote!(#rt::None));
-        let vector = code!(span => ::std::vec::Vec::new());
+        let vector = code!(span, rt => #rt::alloc::vec::Vec::new());
         let (owned, lent) = ([item.clone()], [quote!(&#item)]);
         Some(match (name, arguments) {
             ("for_each", [function]) => {
@@ -303,7 +304,7 @@ impl Frame {
             _ => (quote!(vec::Vec), code!(span => push), code!(span => #rt::collected(#result))),
         };
         Some((
-            code!(span => let mut #result = ::std::#empty::new();),
+            code!(span => let mut #result = #rt::alloc::#empty::new();),
             code!(span => #result.#add(#item)),
             quote!(let #other #(: #ty)* = #whole; #other),
         ))

@@ -57,7 +57,7 @@ impl Inliner<'_> {
         let push =
             |_: &mut Inliner, given| Some(code!(span => let #item = #given; #items.push(#item);));
         let fill = self.drive(chain, span, &push).filter(|_| !chain.is_endless())?;
-        Some(code!(span => ({ let mut #items = ::std::vec::Vec::new(); #fill #items })))
+        Some(code!(span, rt => ({ let mut #items = #rt::alloc::vec::Vec::new(); #fill #items })))
     }
 
     pub(super) fn run(

@@ -342,7 +342,7 @@ impl VisitMut for Hoister<'_, '_> {
                 return;
             }
             Role::Drain => (
-                code!(span => #expr.collect::<::std::vec::Vec<_>>()),
+                code!(span, rt => #expr.collect::<#rt::alloc::vec::Vec<_>>()),
                 code!(span => #name.into_iter()),
             ),
         };

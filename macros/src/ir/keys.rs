@@ -1,7 +1,8 @@
 //! Indices and operands that the reverse sweep can have again.
 
 use super::{FrameId, SlotId, Tables};
-use proc_macro2::TokenStream;
+use crate::names::code;
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 
 /// An expression that means the same in both sweeps.
@@ -54,15 +55,21 @@ impl Key {
 
     pub fn plus(&self, other: &Key) -> Self {
         let unit = self.unit_beside(other).or(other.unit_beside(self));
-        Key { unit, ..Key::over(&[self, other], quote!((#self + #other))) }
+        Key { unit, ..self.combined("plus", other) }
     }
 
     pub fn minus(&self, other: &Key) -> Self {
-        Key { unit: self.unit_beside(other), ..Key::over(&[self, other], quote!((#self - #other))) }
+        Key { unit: self.unit_beside(other), ..self.combined("minus", other) }
     }
 
     pub fn times(&self, other: &Key) -> Self {
-        Key::over(&[self, other], quote!((#self * #other)))
+        self.combined("times", other)
+    }
+
+    /// By a function of the runtime, since the index of a user's type need not be a `usize`.
+    fn combined(&self, function: &str, other: &Key) -> Self {
+        let function = Ident::new(function, Span::call_site());
+        Key::over(&[self, other], code!(Span::call_site(), rt => #rt::#function(#self, #other)))
     }
 
     fn unit_beside(&self, other: &Key) -> Option<FrameId> {

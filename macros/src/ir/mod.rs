@@ -215,6 +215,8 @@ pub enum SlotKind {
     Hook,
     /// Set through a `&mut`, by a `Measure`.
     Length,
+    /// That of an array, which is set even if no sweep reads it.
+    Shape,
     /// Element `at` of a sequence that an enclosing loop holds.
     Reloaded {
         hold: SlotId,

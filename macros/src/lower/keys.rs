@@ -11,7 +11,7 @@ use std::ops::Range;
 use syn::{BinOp, Expr, Lit, Pat, UnOp};
 
 /// Longer index arithmetic is saved, so that a chain of `let`s cannot multiply it.
-const LONGEST_RECIPE: usize = 400;
+const LONGEST_RECIPE: usize = 1000;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Remembered {
@@ -116,7 +116,7 @@ impl Lowering<'_> {
     pub(super) fn recompute(&mut self, expr: &Expr, first: &mut TokenStream) -> Option<Key> {
         let expr = unparenthesised(expr);
         match expr {
-            Expr::Lit(literal) if matches!(literal.lit, Lit::Int(_)) => {
+            Expr::Lit(literal) if matches!(&literal.lit, Lit::Int(it) if ["", "usize"].contains(&it.suffix())) => {
                 Some(Key::fixed(literal.to_token_stream()))
             }
             Expr::Binary(binary)

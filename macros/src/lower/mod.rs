@@ -8,6 +8,7 @@ mod closures;
 mod collecting;
 mod detached;
 mod expressions;
+mod hooks;
 mod jumps;
 mod keys;
 mod literals;
@@ -81,7 +82,7 @@ struct Lowering<'f> {
 
     /// For a slice, the variable that it is a range of.
     parents: HashMap<VariableId, VariableId>,
-    /// The windows of each loop, by their sequence and index as written.
+    /// The windows and shapes that are saved for each loop, by what they are of, as written.
     windows: HashMap<(FrameId, String), SlotId>,
     /// The position of each parameter that is only read, by its adjoint.
     read_parameters: HashMap<AdjointId, usize>,

@@ -242,7 +242,7 @@ impl Lowering<'_> {
             return Value { code: code!(span => #base[#at]), source };
         }
         if self.facts.is_hooked(index) {
-            return self.hooked(base, &index.index, span);
+            return self.hooked(base, index, span);
         }
         let (at, Value { code: base, source }) = self.select(base, &index.index, span);
         Value { code: code!(span => #base[#at]), source }
@@ -258,32 +258,6 @@ impl Lowering<'_> {
         self.tables
             .follows_turn(&start, self.frame())
             .then(|| Source::Place(whole).step(Step { may_be_strided: true, ..element }))
-    }
-
-    /// An element of what may be a user's type, whose `Index` then leaves a lens.
-    fn hooked(&mut self, base: Value, index: &Expr, span: Span) -> Value {
-        let (at, step) = match shapes::unparenthesised(index) {
-            Expr::Tuple(_) | Expr::Array(_) | Expr::Reference(_) => {
-                (self.expr(index).code, keyless(span))
-            }
-            _ => {
-                let (at, key) = self.key(index);
-                (at, step(key, span))
-            }
-        };
-        let (slot, whole, tape) =
-            (self.slot_in(self.current, SlotKind::Hook), base.code, names::tape());
-        let index = names::local("index", span);
-        Value {
-            code: code!(span, rt => #whole[match (#at) { #index => #rt::DifferentiableIndex {
-                keeper: #rt::probe(&#index).keeper(), index: #index, call: #rt::Call::new(#tape, !0), lens: &mut #slot
-            } }]),
-            source: base.source.step(Step {
-                hook: Some(Hook { slot, frame: self.frame(), lends: false }),
-                may_be_strided: true,
-                ..step
-            }),
-        }
     }
 
     /// Whether an adjoint is a slice of its value's own length, and so need not be measured.

@@ -64,5 +64,5 @@ pub fn literal(call: &Macro, items: &[Expr]) -> TokenStream {
         1 + lists.filter(|it| matches!(it, Expr::Array(_))).count(),
         span = span
     );
-    code!(span, rt => #rt::ndarray::#alias::from(::std::vec![#(#items),*]))
+    code!(span, rt => #rt::ndarray::#alias::from(#rt::alloc::vec![#(#items),*]))
 }

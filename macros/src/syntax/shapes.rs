@@ -45,6 +45,22 @@ pub fn plain_root(expr: &Expr) -> Option<&Expr> {
     }
 }
 
+/// How many fields lie between a place and its variable.
+pub fn fields_in(place: &Expr) -> usize {
+    let places = std::iter::successors(Some(place), |place| projected(unparenthesised(place)));
+    places.filter(|place| matches!(unparenthesised(place), Expr::Field(_))).count()
+}
+
+/// The parts of an index `[i, j]` or `(i, j)`.
+pub fn coordinates(index: &Expr) -> Option<Vec<&Expr>> {
+    let parts = match unparenthesised(index) {
+        Expr::Array(array) => &array.elems,
+        Expr::Tuple(tuple) => &tuple.elems,
+        _ => return None,
+    };
+    (!parts.is_empty()).then(|| parts.iter().collect())
+}
+
 /// A token that stands for `expr` in a message. The span of the whole would cost its length.
 pub fn anchor(expr: &Expr) -> Span {
     match expr {
@@ -183,8 +199,9 @@ pub fn is_associated(path: &ExprPath) -> bool {
 
 /// A function of the standard library or of the runtime, by its crate or its type.
 pub fn is_standard(path: &Path) -> bool {
-    let is_crate =
-        |first: &syn::PathSegment| ["std", "core", "pullback"].iter().any(|it| first.ident == it);
+    let is_crate = |first: &syn::PathSegment| {
+        ["std", "core", "alloc", "pullback"].iter().any(|it| first.ident == it)
+    };
     // These take closures as an annotated function does.
     let takes_twins = ["root", "fixed_point", "parallel_sum"].iter().any(|it| ends_with(path, it));
     path.segments.len() > 1 && path.segments.first().is_some_and(is_crate) && !takes_twins

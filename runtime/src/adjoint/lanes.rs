@@ -4,6 +4,7 @@
 
 use super::slot::Slot;
 use super::transfer::{Carry, carry};
+use alloc::borrow::ToOwned;
 
 const LANES: usize = 4;
 

@@ -2,6 +2,8 @@
 
 use super::slot::{Kind, Opaque, Slot};
 use crate::data::{ErrorTangent, Tangent};
+use alloc::boxed::Box;
+use alloc::vec::Vec;
 
 #[diagnostic::on_unimplemented(
     message = "cannot differentiate this access to a part of a value",

@@ -6,9 +6,11 @@ use super::part::Span;
 use super::slot::{Kind, Opaque, Slot};
 use crate::data::{Differentiable, Perturb, Sequence};
 use crate::entry::expect_shape;
-use crate::rules::position::Position;
+use crate::rules::position::{NoGrid, Position};
 use crate::tape::window::{WindowSource, Windows, window};
 use crate::tape::{Hold, Scoped, Tape, Turns};
+use alloc::borrow::ToOwned;
+use alloc::boxed::Box;
 use core::borrow::Borrow;
 use core::marker::PhantomData;
 
@@ -266,6 +268,11 @@ pub trait Otherwise<T: ?Sized>: Sized {
 
     #[inline]
     fn windows(self, _: &T) {}
+
+    #[inline]
+    fn grid<const RANK: usize>(self, _: &T) -> NoGrid {
+        NoGrid
+    }
 
     #[inline]
     fn note_in_window<S: Copy>(self, reads: &mut Turns<'_, S>, value: S) {

@@ -4,6 +4,7 @@ use super::transfer::{Carry, carry};
 use crate::aside::rarely;
 use crate::data::Tangent;
 use crate::pool;
+use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::mem;
 
@@ -122,6 +123,12 @@ impl<A: Tangent> Slot for [A] {
             let short = mem::take(owned);
             *owned = rarely(move || grown(short, length));
         }
+        // Unless it is told, the optimiser tests `Some` of this slice in each turn of a loop.
+        #[allow(unsafe_code)]
+        // SAFETY: a vector's pointer is never null.
+        unsafe {
+            core::hint::assert_unchecked(owned.as_ptr().addr() != 0)
+        };
         &mut owned[..length]
     }
     #[inline]

@@ -4,6 +4,8 @@
 use super::slot::{Opaque, Sink, Slot};
 use super::transfer::{Carry, Cast, Pass};
 use crate::data::Tangent;
+use alloc::vec;
+use alloc::vec::Vec;
 
 #[inline]
 pub fn fetch<A: Carry<G> + ?Sized, G>(place: Option<&mut A>, blank: G) -> G {

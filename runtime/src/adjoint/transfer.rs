@@ -4,6 +4,7 @@
 use super::slot::{ConstantParameter, NoDerivative, Opaque, Sink, Slot};
 use crate::data::{Real, Tangent, add_each, spent};
 use crate::guards::{ForConstantParameter, ForNoDerivative, ForOpaque, Inert};
+use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 #[inline]

@@ -4,7 +4,8 @@ use super::backs::{First, Of, linear};
 use super::views::Loan;
 use super::{ArraySink, Rank};
 use crate::adjoint::lens::{Hook, Lens, Lent};
-use crate::adjoint::part::{Part, part};
+use crate::adjoint::part::{Part, Span, part};
+use crate::adjoint::probe::Probe;
 use crate::adjoint::slot::{Opaque, Sink};
 use crate::adjoint::transfer::{carry, take};
 use crate::data::{Differentiable, Tangent};
@@ -22,13 +23,63 @@ impl MayBeBuiltIn for Flat {
     const BUILT_IN: bool = false;
 }
 
-impl<A: Part<usize> + ?Sized> Hook<A, Opaque> for Flat {
-    type Part = A::Part;
+macro_rules! whatever_the_key {
+    ($($Key:ty),*) => {$(
+        impl<A: Part<usize> + ?Sized> Hook<A, $Key> for Flat {
+            type Part = A::Part;
 
-    #[inline(always)]
-    fn follow(self, whole: Option<&mut A>, _: Opaque) -> Option<&mut A::Part> {
-        part(whole, self.0)
+            #[inline(always)]
+            fn follow(self, whole: Option<&mut A>, _: $Key) -> Option<&mut A::Part> {
+                part(whole, self.0)
+            }
+        }
+    )*};
+}
+whatever_the_key!(Opaque, usize);
+
+impl<A: Part<usize, Part: Sized> + ?Sized> Hook<A, Span> for Flat {
+    type Part = [A::Part];
+
+    fn follow(self, _: Option<&mut A>, _: Span) -> Option<&mut [A::Part]> {
+        unreachable!("a loop that records its elements' numbers is not reversed over slices")
     }
+}
+
+/// The shape of an array, from which the sweeps compute the number of an element.
+#[derive(Clone, Copy)]
+pub struct Grid<const RANK: usize>([usize; RANK]);
+
+impl<const RANK: usize> Grid<RANK> {
+    #[inline(always)]
+    pub fn length(self, axis: usize) -> usize {
+        self.0[axis]
+    }
+
+    /// The number that indexing finds is dropped.
+    #[inline(always)]
+    pub fn lens<'a>(self, _hook: &mut (), spare: &'a mut Flat) -> &'a mut Flat {
+        spare
+    }
+}
+
+macro_rules! grids {
+    ($([$($generics:tt)*] $Array:ty;)*) => {$(
+        impl<$($generics)*, D: Dimension> Probe<$Array> {
+            #[inline(always)]
+            pub fn grid<const RANK: usize>(self, array: &$Array) -> Grid<RANK> {
+                // With another rank, indexing panics.
+                Grid(array.shape().try_into().unwrap_or([0; RANK]))
+            }
+        }
+    )*};
+}
+
+grids! {
+    [S: Data] ArrayBase<S, D>;
+    [S: Data] &ArrayBase<S, D>;
+    [S: Data] &mut ArrayBase<S, D>;
+    [A] &ArrayRef<A, D>;
+    [A] &mut ArrayRef<A, D>;
 }
 
 pub trait Coordinates {

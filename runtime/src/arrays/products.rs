@@ -24,10 +24,14 @@ pub trait Factors<A: Scalar, E: Rank>: Rank {
     /// `has` says whether the result has the rows of the product, and its columns.
     fn result(product: Array2<A>, has: [bool; 2]) -> Self::Product;
     fn matrix(seed: Self::Product) -> Array2<A>;
+    /// For a product of two vectors, which may be too short to repay being made matrices.
+    fn number(_seed: &Self::Product) -> Option<A> {
+        None
+    }
 }
 
 macro_rules! factors {
-    ($($D:ty, $E:ty => $Product:ty, |$product:ident, $has:pat_param| $output:expr, |$seed:ident| $matrix:expr;)*) => {$(
+    ($($D:ty, $E:ty => $Product:ty, |$product:ident, $has:pat_param| $output:expr, |$seed:ident| $matrix:expr $(, $number:ident)?;)*) => {$(
         impl<A: Scalar> Factors<A, $E> for $D {
             type Product = $Product;
 
@@ -45,13 +49,18 @@ macro_rules! factors {
             fn matrix($seed: $Product) -> Array2<A> {
                 $matrix
             }
+
+            $(#[inline]
+            fn $number(seed: &A) -> Option<A> {
+                Some(*seed)
+            })?
         }
     )*};
 }
 
 factors! {
     Ix1, Ix1 => A, |product, _| { let value = product[[0, 0]]; pool::recycle(product); value },
-        |seed| pool::filled(Ix2(1, 1), seed);
+        |seed| pool::filled(Ix2(1, 1), seed), number;
     Ix1, Ix2 => Array<A, Ix1>, |product, _| from_list(into_list(product)), |seed| from_list(into_list(seed));
     Ix2, Ix1 => Array<A, Ix1>, |product, _| from_list(into_list(product)), |seed| from_list(into_list(seed));
     Ix2, Ix2 => Array2<A>, |product, _| product, |seed| seed;
@@ -70,6 +79,20 @@ fn matrix<S: Data, D: Dimension>(
     match array.ndim() {
         1 => Some(array.into_dimensionality::<Ix1>().ok()?.insert_axis(Axis(missing))),
         _ => array.into_dimensionality().ok(),
+    }
+}
+
+#[inline(always)]
+fn add_multiples<'a, A: Scalar>(
+    sums: impl IntoIterator<Item = &'a mut A>,
+    factor: A,
+    terms: impl IntoIterator<Item = &'a A>,
+    adds: bool,
+) {
+    let pairs = sums.into_iter().zip(terms);
+    match adds {
+        true => pairs.for_each(|(sum, &term)| *sum = *sum + factor * term),
+        false => pairs.for_each(|(sum, &term)| *sum = factor * term),
     }
 }
 
@@ -94,6 +117,7 @@ impl<A, D> Copy for Factor<'_, A, D> {}
 
 impl<'t, A: Scalar, D: Rank> Factor<'t, A, D> {
     /// `wanted` is for the left factor and the right one, and `side` says which this is.
+    #[inline]
     fn new(array: &ArrayRef<A, D>, side: usize, wanted: [bool; 2], tape: &'t Tape) -> Self {
         let keep = || match A::IS_REAL {
             true => Kept::of(array, tape),
@@ -118,6 +142,23 @@ impl<'t, A: Scalar, D: Rank> Factor<'t, A, D> {
         let mut tangent = pool::copy(&matrix(tangent, self.missing)?);
         conjugate(&mut tangent);
         Some(tangent)
+    }
+
+    /// For two vectors: adds a multiple of the other to its adjoint.
+    #[inline]
+    fn add_multiple<E: Rank>(
+        self,
+        sink: ArraySink<A, D>,
+        factor: A,
+        other: Factor<A, E>,
+    ) -> Option<()> {
+        let other = other.kept?.view().into_dimensionality::<Ix1>().ok()?;
+        let (mut sum, adds) = target(sink, self.shape)?;
+        match (sum.as_slice_mut(), other.as_slice()) {
+            (Some(sum), Some(other)) => add_multiples(sum, factor, other, adds),
+            _ => add_multiples(sum, factor, other, adds),
+        }
+        Some(())
     }
 
     /// Adds `a b` to its adjoint.
@@ -231,6 +272,11 @@ impl<'t, A: Scalar, D: Rank, E: Rank> Product<'t, A, D, E> {
     {
         let curves = self.0.is_wanted && self.1.is_wanted;
         match way {
+            Way::Pull(seed, None) if let Some(seed) = D::number(&seed) => {
+                self.0.add_multiple(left, seed, self.1);
+                self.1.add_multiple(right, seed, self.0);
+                None
+            }
             Way::Pull(seed, bend) => {
                 let seed = D::matrix(seed);
                 if let Some((first, second)) =
@@ -257,6 +303,25 @@ impl<'t, A: Scalar, D: Rank, E: Rank> Product<'t, A, D, E> {
     }
 }
 
+fn multiplied<A: Scalar, D: Factors<A, E>, E: Rank>(
+    left: &ArrayRef<A, D>,
+    right: &ArrayRef<A, E>,
+) -> D::Product {
+    let matrices = matrix(left.view(), 0).zip(matrix(right.view(), 1));
+    let Some((a, b)) = matrices.filter(|(a, b)| a.ncols() == b.nrows()) else {
+        D::plain(left, right);
+        unreachable!("ndarray refuses these shapes");
+    };
+    let (shape, has) = (Ix2(a.nrows(), b.ncols()), [left.ndim() == 2, right.ndim() == 2]);
+    // ndarray's own product is in column-major order if both factors are.
+    let mut product = match has == [true; 2] && a.strides()[0] == 1 && b.strides()[0] == 1 {
+        true => pool::scratch(Ix2(shape[1], shape[0])).reversed_axes(),
+        false => pool::scratch(shape),
+    };
+    A::multiply(a, b, product.view_mut(), false);
+    D::result(product, has)
+}
+
 type Dotted<'t, A, D, E> = Back2<'t, <D as Factors<A, E>>::Product, ArrayRef<A, D>, ArrayRef<A, E>>;
 
 extension! {
@@ -264,21 +329,10 @@ extension! {
         fn differentiable_dot['t, E: Rank](&self, other: &ArrayRef<A, E>, call: Call<'t>)
             -> (D::Product, Dotted<'t, A, D, E>) where [D: Factors<A, E>]
         {
-            let matrices = matrix(self.view(), 0).zip(matrix(other.view(), 1));
-            let Some((a, b)) = matrices.filter(|(a, b)| a.ncols() == b.nrows()) else {
-                D::plain(self, other);
-                unreachable!("ndarray refuses these shapes");
-            };
-            let (shape, has) = (Ix2(a.nrows(), b.ncols()), [self.ndim() == 2, other.ndim() == 2]);
-            // ndarray's own product is in column-major order if both factors are.
-            let mut product = match has == [true; 2] && a.strides()[0] == 1 && b.strides()[0] == 1 {
-                true => pool::scratch(Ix2(shape[1], shape[0])).reversed_axes(),
-                false => pool::scratch(shape),
-            };
-            A::multiply(a, b, product.view_mut(), false);
+            let value = if D::NDIM == Some(1) && E::NDIM == Some(1) { D::plain(self, other) } else { multiplied(self, other) };
             let factors = Product::new(self, other, [call.wants(0), call.wants(1)], call.tape);
             let back = record2(call.tape, move |way, (left, right)| factors.sweep(way, left, right));
-            (D::result(product, has), back)
+            (value, back)
         }
     }
 }

@@ -6,6 +6,10 @@ use super::directions::{Direction, finite_size, random};
 use super::listing::{Listing, Run};
 use super::options::Options;
 use super::report::Report;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec;
+use alloc::vec::Vec;
 
 pub struct Checker {
     options: Options,

@@ -4,6 +4,7 @@ use super::checker::Checker;
 use super::listing::{Listing, Source, tangent};
 use super::{Options, Report};
 use crate::data::{Differentiable, Perturb};
+use alloc::borrow::ToOwned;
 use core::borrow::Borrow;
 
 /// Checks the `gradient` of the sum of the outputs of `function`, at `x`.

@@ -5,6 +5,8 @@ use super::directions::{Direction, dot, finite_size, random};
 use super::ladder::Ladder;
 use super::listing::{Listing, Run};
 use super::options::Options;
+use alloc::vec;
+use alloc::vec::Vec;
 use core::ops::Range;
 
 /// What was compared with what.

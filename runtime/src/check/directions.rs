@@ -1,6 +1,7 @@
 //! The lines along which a function is sampled.
 
 use super::listing::Listing;
+use alloc::vec::Vec;
 use core::ops::Range;
 
 /// A line through the point, which moves one input or a run of them.

@@ -4,7 +4,8 @@
 //! is the exponent of one.
 
 use super::options::Options;
-use std::collections::HashMap;
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
 
 /// The rungs on which noise is measured.
 pub const WINDOW: i32 = 4;
@@ -24,7 +25,7 @@ pub struct Stencil {
 pub struct Ladder<'a> {
     /// The change in each output after a step.
     change: &'a mut dyn FnMut(f64) -> Vec<f64>,
-    samples: HashMap<u64, Vec<f64>>,
+    samples: BTreeMap<u64, Vec<f64>>,
     pub options: Options,
     pub epsilon: f64,
     pub bottom: i32,
@@ -47,7 +48,7 @@ impl<'a> Ladder<'a> {
         let is_small = size > 0.0 && size < 1.0 && rung(size / 4.0) < usual + WINDOW + 2;
         Ladder {
             change,
-            samples: HashMap::new(),
+            samples: BTreeMap::new(),
             options,
             epsilon,
             bottom: rung(epsilon.max(1e-12) * if size > 0.0 { size } else { least }),

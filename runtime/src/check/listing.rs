@@ -3,6 +3,7 @@
 use crate::adjoint::probe::Probe;
 use crate::adjoint::slot::Opaque;
 use crate::data::{Differentiable, Perturb, Shape};
+use alloc::vec::Vec;
 use core::ops::Range;
 
 /// Gives the next float of an argument, in place of the one that it is passed.

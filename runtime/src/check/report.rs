@@ -2,6 +2,8 @@
 
 use super::comparison::Entry;
 use super::listing::Listing;
+use alloc::string::String;
+use alloc::vec::Vec;
 #[cfg(feature = "ndarray")]
 use {super::comparison::Kind, ndarray::Array2};
 

@@ -3,6 +3,10 @@
 use super::comparison::{Entry, Kind};
 use super::differences::Finding;
 use super::report::Report;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec;
+use alloc::vec::Vec;
 use core::fmt::{self, Display, Formatter};
 
 const MOST_ROWS: usize = 8;

@@ -1,5 +1,6 @@
 //! The arguments that a checkpoint keeps. They are owned, since a pullback outlives its call.
 
+use alloc::borrow::ToOwned;
 use core::borrow::{Borrow, BorrowMut};
 use core::panic::RefUnwindSafe;
 

@@ -8,6 +8,7 @@ use crate::data::Differentiable;
 use crate::rules::call::Call;
 use crate::sweep::{Pullback, Pushed, Supports, Swept, Way, sweep};
 use crate::tape::Tape;
+use alloc::vec::Vec;
 use core::borrow::BorrowMut;
 use core::ops::Range;
 

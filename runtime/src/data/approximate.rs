@@ -4,6 +4,7 @@
 //! default, `f64::EPSILON`, stands for the epsilon of each float.
 
 use super::{Tangent, fits};
+use alloc::vec::Vec;
 use approx::{AbsDiffEq, RelativeEq, UlpsEq};
 
 pub fn abs_diff_eq<A: Tangent>(a: &A, b: &A, epsilon: f64) -> bool {

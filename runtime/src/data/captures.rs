@@ -1,6 +1,7 @@
 //! The adjoint of a closure: that of each variable which it has captured.
 
 use super::{Differentiable, ErrorTangent, Perturb, Shape, Tangent, not_a_number};
+use alloc::vec::Vec;
 use core::any::Any;
 
 /// No entry point takes or gives one, so it shows no floats.

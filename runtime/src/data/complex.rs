@@ -3,6 +3,7 @@
 use super::{Differentiable, Perturb, Real, Shape, Tangent};
 use crate::adjoint::part::{Field, Part, named};
 use crate::guards::Complete;
+use alloc::vec;
 use num_complex::Complex;
 
 impl<F: Real> Differentiable for Complex<F> {

@@ -5,6 +5,7 @@ use super::perturb::step_part;
 use super::{Differentiable, Perturb, Shape, Tangent, fits, not_a_number};
 use crate::adjoint::part::{Field, Part, named};
 use crate::guards::Inert;
+use alloc::vec;
 use core::ops::ControlFlow::{self, Break, Continue};
 
 impl<B: Differentiable, C: Differentiable> Differentiable for ControlFlow<B, C> {

@@ -4,6 +4,7 @@ use super::{Differentiable, Perturb, Tangent, TangentOf};
 use crate::adjoint::part::Field;
 use crate::adjoint::probe::Probe;
 use crate::adjoint::slot::{Opaque, Slot};
+use alloc::boxed::Box;
 
 #[diagnostic::on_unimplemented(
     message = "cannot differentiate a field of type `{Self}`",

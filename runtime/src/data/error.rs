@@ -4,6 +4,7 @@
 //! So the payload's adjoint takes its type where the payload is made or used.
 
 use super::Tangent;
+use alloc::boxed::Box;
 use core::any::Any;
 use core::fmt::Debug;
 

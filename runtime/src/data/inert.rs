@@ -3,10 +3,14 @@
 use super::keys::Key;
 use super::{Differentiable, Perturb, Shape, Tangent};
 use crate::adjoint::part::{Field, Part};
+use alloc::collections::BTreeSet;
+use alloc::string::String;
+use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::num::NonZero;
 use core::ops::{Range, RangeInclusive};
-use std::collections::{BTreeSet, HashSet};
+#[cfg(feature = "std")]
+use std::collections::HashSet;
 
 /// What is saved of an operand that has no derivative.
 #[derive(Clone, Copy, Default)]
@@ -52,8 +56,11 @@ macro_rules! integers {
 }
 integers!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
 inert!((), bool, char, str, String, core::cmp::Ordering, core::convert::Infallible);
-inert!(core::time::Duration, std::path::Path, std::path::PathBuf);
+inert!(core::time::Duration);
+#[cfg(feature = "std")]
+inert!(std::path::Path, std::path::PathBuf);
 inert!(@one [T: ?Sized] PhantomData<T>);
+#[cfg(feature = "std")]
 inert!(@one [K: Key, S] HashSet<K, S>);
 inert!(@one [K: Key] BTreeSet<K>);
 

@@ -1,10 +1,13 @@
 //! The keys of maps and sets. A tangent borrows nothing, so it has an owned copy of each key.
 
+use alloc::borrow::Cow;
+use alloc::boxed::Box;
+use alloc::rc::Rc;
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
 use core::fmt::Debug;
 use core::hash::Hash;
-use std::borrow::Cow;
-use std::rc::Rc;
-use std::sync::Arc;
 
 /// A type of yours that can be the key of a differentiable `HashMap` or `BTreeMap`.
 ///

@@ -8,9 +8,14 @@ use crate::adjoint::lens::Inside;
 use crate::adjoint::part::{Part, Span};
 use crate::adjoint::slot::Opaque;
 use crate::guards::{Complete, Inert};
+use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::vec::Vec;
 use core::convert::Infallible;
 use core::mem;
-use std::collections::{BTreeMap, HashMap};
+#[cfg(feature = "std")]
+use std::collections::HashMap;
 
 /// The adjoint of a map.
 pub trait Table: Tangent {
@@ -122,7 +127,6 @@ macro_rules! maps {
     )*};
 }
 
-maps! {
-    HashMap S;
-    BTreeMap;
-}
+#[cfg(feature = "std")]
+maps!(HashMap S;);
+maps!(BTreeMap;);

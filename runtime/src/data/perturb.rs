@@ -2,10 +2,12 @@
 
 use super::{Differentiable, Real};
 use crate::adjoint::slot::Slot;
+use alloc::boxed::Box;
+use alloc::collections::VecDeque;
+use alloc::rc::Rc;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
 use core::ops::DerefMut;
-use std::collections::VecDeque;
-use std::rc::Rc;
-use std::sync::Arc;
 
 /// Differentiable data that owns its floats, so that they can be changed in place.
 ///

@@ -6,8 +6,9 @@
 use super::{Differentiable, Sequence, Shape, fits, not_a_number};
 use crate::adjoint::slot::Slot;
 use crate::tape::Scoped;
-use std::rc::Rc;
-use std::sync::Arc;
+use alloc::boxed::Box;
+use alloc::rc::Rc;
+use alloc::sync::Arc;
 
 macro_rules! like_the_target {
     () => {

@@ -3,8 +3,8 @@
 use super::{Differentiable, Shape, Tangent, fits, not_a_number};
 use crate::adjoint::part::{Part, Span};
 use crate::guards::{Complete, Inert};
+use alloc::collections::VecDeque;
 use core::mem;
-use std::collections::VecDeque;
 
 impl<T: Differentiable> Differentiable for VecDeque<T> {
     type Tangent = VecDeque<T::Tangent>;

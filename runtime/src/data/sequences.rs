@@ -3,6 +3,7 @@
 use super::{Differentiable, Shape, Tangent, fits, not_a_number};
 use crate::pool;
 use crate::tape::Scoped;
+use alloc::vec::Vec;
 use core::{array, mem};
 
 /// A type that is a slice, holds one or points at one.
@@ -121,7 +122,7 @@ macro_rules! like_the_items_left {
         }
     )*};
 }
-like_the_items_left!(std::vec::IntoIter<T>, Stepper<T>);
+like_the_items_left!(alloc::vec::IntoIter<T>, Stepper<T>);
 
 impl<A: Tangent> Tangent for Vec<A> {
     const MAY_HIDE_FLOATS: bool = A::MAY_HIDE_FLOATS;

@@ -1,5 +1,10 @@
 //! Shapes as messages print them. They hold floats in the order of `visit_floats`.
 
+use alloc::boxed::Box;
+use alloc::format;
+use alloc::string::String;
+use alloc::string::ToString;
+use alloc::vec::Vec;
 use core::fmt::{self, Display, Formatter};
 
 #[derive(Clone, Debug, PartialEq)]

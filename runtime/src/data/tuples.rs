@@ -5,6 +5,7 @@ use super::{Differentiable, Perturb, Shape, Tangent, fits, not_a_number};
 use crate::adjoint::part::{Field, FieldFromEnd, Part};
 use crate::guards::{Complete, Inert};
 use crate::tape::Scoped;
+use alloc::vec;
 
 macro_rules! tuple {
     ($($T:ident $at:tt)+) => {

@@ -2,6 +2,8 @@
 
 use super::{Differentiable, ErrorTangent, Shape, Tangent, fits, not_a_number};
 use crate::tape::Scoped;
+use alloc::vec;
+use alloc::vec::Vec;
 
 impl<T: Differentiable> Differentiable for Option<T> {
     type Tangent = Option<T::Tangent>;

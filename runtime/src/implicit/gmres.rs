@@ -1,6 +1,8 @@
 //! Restarted GMRES, which solves a linear system from products with its matrix alone.
 
 use super::vectors::{add_scaled, dot, length};
+use alloc::vec;
+use alloc::vec::Vec;
 
 /// The vectors that one cycle keeps.
 const BASIS: usize = 50;

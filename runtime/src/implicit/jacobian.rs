@@ -3,6 +3,10 @@
 use super::gmres;
 use super::lu::Lu;
 use super::vectors::{add_scaled, dot, length, scattered};
+use alloc::format;
+use alloc::string::String;
+use alloc::vec;
+use alloc::vec::Vec;
 use core::cell::OnceCell;
 
 /// Up to this many unknowns, the matrix is formed at once.

@@ -1,6 +1,7 @@
 //! Gaussian elimination with partial pivoting.
 
 use super::vectors::{add_scaled, dot};
+use alloc::vec::Vec;
 
 pub struct Lu {
     /// The upper factor, and below its diagonal the lower one, whose own diagonal is 1.

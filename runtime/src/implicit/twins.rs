@@ -6,10 +6,12 @@ use super::{fixed_point, root};
 use crate::adjoint::slot::{ConstantParameter, Sink, Slot};
 use crate::data::{Captures, Data, Differentiable, Perturb, Tangent};
 use crate::flat::unflatten;
+#[cfg(feature = "std")]
 use crate::marker::with_trial_seeds;
 use crate::rules::call::Call;
 use crate::rules::closures::{Back, back};
 use crate::sweep::{Floats, Pullback, Pushed, Swept, Way};
+use alloc::vec::Vec;
 
 type Sinks<'a> = (Sink<'a, ConstantParameter>, Sink<'a, Captures>);
 type Solved<'t, G> = Swept<&'t dyn Fn(Way<G>, Sinks<'_>) -> Option<G>, 1>;
@@ -148,4 +150,10 @@ macro_rules! twins {
 twins! {
     root<X, R> -> R, false;
     fixed_point<X> -> X, true;
+}
+
+/// There are no markers to warn.
+#[cfg(not(feature = "std"))]
+fn with_trial_seeds<R>(sweep: impl FnOnce() -> R) -> R {
+    sweep()
 }

@@ -1,5 +1,6 @@
 //! Arithmetic on lists of floats.
 
+use alloc::vec::Vec;
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

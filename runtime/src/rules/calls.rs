@@ -8,6 +8,7 @@ use crate::adjoint::slot::{Sink, Slot};
 use crate::adjoint::transfer::take;
 use crate::data::{Captures, Differentiable, Tangent, TangentOf};
 use crate::sweep::{Bend, Pullback};
+use alloc::vec::Vec;
 
 /// The pullback of a call from `T` to `U`, and of one from `(U, T)` to `U`.
 pub type Called<'t, T, U> = back!('t, TangentOf<U>, <T as Differentiable>::Slot);

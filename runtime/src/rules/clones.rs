@@ -3,6 +3,7 @@
 
 use crate::adjoint::probe::Probe;
 use crate::data::Differentiable;
+use alloc::vec::Vec;
 
 /// A hash of the floats in a value that is about to be cloned.
 #[derive(Clone, Copy)]

@@ -11,6 +11,7 @@ use crate::adjoint::slot::{Kind, Opaque, Sink, Slot};
 use crate::data::{Captures, Tangent};
 use crate::sweep::{Pullback, Supports, Swept, Way, delegate, push, supports};
 use crate::tape::Tape;
+use alloc::boxed::Box;
 
 /// The pullback of one call. Its first sink is for the closure itself.
 #[derive(Clone, Copy)]

@@ -7,7 +7,9 @@ use crate::adjoint::slot::{Extent, Sink, Slot};
 use crate::adjoint::tangents::{cast_forwards, fetch};
 use crate::adjoint::transfer::{Carry, Cast, carry, cast};
 use crate::data::{Data, Differentiable, ErrorTangent, Real, Tangent};
-use std::collections::VecDeque;
+use alloc::boxed::Box;
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
 
 pullback! {
     /// Passes a seed of type `G` to a source with the slot `A`.
@@ -138,7 +140,7 @@ macro_rules! collections {
     )*};
 }
 
-collections!(Vec<T>, VecDeque<T>, Box<[T]>, std::rc::Rc<[T]>, std::sync::Arc<[T]>);
+collections!(Vec<T>, VecDeque<T>, Box<[T]>, alloc::rc::Rc<[T]>, alloc::sync::Arc<[T]>);
 
 #[inline(always)]
 pub fn collected<T, C: Collection<T>>(items: Vec<T>) -> C {

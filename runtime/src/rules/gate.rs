@@ -6,8 +6,9 @@
 use super::functions::Plain;
 use crate::data::Differentiable;
 use crate::guards::Inert;
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
 use core::marker::PhantomData;
-use std::collections::VecDeque;
 
 pub struct Gate<T: ?Sized>(PhantomData<fn() -> *const T>);
 

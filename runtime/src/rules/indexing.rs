@@ -11,8 +11,10 @@ use crate::adjoint::tangents::copy;
 use crate::adjoint::transfer::carry;
 use crate::data::{Differentiable, Tangent};
 use crate::sweep::{delegate, supports};
+use alloc::collections::VecDeque;
+use alloc::string::String;
+use alloc::vec::Vec;
 use core::ops::{Index, IndexMut};
-use std::collections::VecDeque;
 
 /// An index that lets a user's impl leave a lens. It keeps a place a place, as a call would not.
 pub struct DifferentiableIndex<'a, 't, I, L> {

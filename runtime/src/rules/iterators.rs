@@ -10,8 +10,9 @@ use crate::adjoint::transfer::{carry, total};
 use crate::data::derived::CheckedFields;
 use crate::data::{Differentiable, Real, Stepper, Tangent};
 use crate::tape::window::gathered;
+use alloc::vec::IntoIter;
+use alloc::vec::Vec;
 use core::iter::{Product, Sum};
-use std::vec::IntoIter;
 
 /// Compiles only if two paths name one function.
 #[inline(always)]

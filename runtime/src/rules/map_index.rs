@@ -11,9 +11,11 @@ use crate::data::Tangent;
 use crate::data::keys::{Key, OwnedKey};
 use crate::data::maps::Table;
 use crate::tape::Tape;
+use alloc::collections::BTreeMap;
 use core::any::Any;
 use core::ops::Index;
-use std::collections::{BTreeMap, HashMap};
+#[cfg(feature = "std")]
+use std::collections::HashMap;
 
 /// The key that a map was indexed by, if it is of a type that tangents have.
 #[derive(Clone, Copy, Default)]
@@ -107,7 +109,6 @@ macro_rules! maps {
     )*};
 }
 
-maps! {
-    HashMap S;
-    BTreeMap;
-}
+#[cfg(feature = "std")]
+maps!(HashMap S;);
+maps!(BTreeMap;);

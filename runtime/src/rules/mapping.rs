@@ -10,7 +10,8 @@ use crate::adjoint::transfer::carry;
 use crate::data::{Captures, Data, Differentiable, Tangent, TangentOf};
 use crate::sweep::{Back2, Back3, Way, record2, record3};
 use crate::tape::Turns;
-use std::vec::IntoIter;
+use alloc::vec::IntoIter;
+use alloc::vec::Vec;
 
 /// The pullback of a method of `T` that takes a closure and gives `U`.
 type Mapped<'t, T, U> = Back2<'t, TangentOf<U>, TangentOf<T>, Captures>;

@@ -10,11 +10,15 @@ use crate::adjoint::transfer::{carry, take};
 use crate::data::keys::Key;
 use crate::data::maps::Table;
 use crate::data::{Differentiable, Tangent, TangentOf};
+use alloc::collections::{BTreeMap, btree_map};
+use alloc::vec::IntoIter;
+use alloc::vec::Vec;
 use core::borrow::Borrow;
+#[cfg(feature = "std")]
 use core::hash::{BuildHasher, Hash};
 use core::ops::RangeBounds;
-use std::collections::{BTreeMap, HashMap, btree_map, hash_map};
-use std::vec::IntoIter;
+#[cfg(feature = "std")]
+use std::collections::{HashMap, hash_map};
 
 /// The key of an entry that was there, if the map is varied.
 type Found<'t, M> = Option<&'t <M as Table>::Key>;
@@ -182,8 +186,12 @@ macro_rules! maps {
     };
 }
 
+#[cfg(feature = "std")]
 maps! {
     HashMapRules: HashMap<S> in hash_map, keyed by [Eq + Hash];
+}
+
+maps! {
     BTreeMapRules: BTreeMap<> in btree_map, keyed by [Ord];
 }
 

@@ -179,9 +179,9 @@ pub mod methods {
         ArrayMapping as _, ItemMapping as _, MappedArray as _, OptionMapping as _,
         ResultMapping as _,
     };
-    pub use super::maps::{
-        BTreeMapRules as _, HashMapRules as _, MapForms as _, OrderedLookups as _,
-    };
+    #[cfg(feature = "std")]
+    pub use super::maps::HashMapRules as _;
+    pub use super::maps::{BTreeMapRules as _, MapForms as _, OrderedLookups as _};
     pub use super::options::{
         BoolRules as _, OptionRules as _, PayloadRules as _, ResultRules as _,
     };

@@ -3,7 +3,10 @@
 use super::Call;
 use super::conversions::Converted;
 use crate::data::Differentiable;
-use std::collections::{BTreeSet, HashSet, VecDeque};
+use alloc::collections::{BTreeSet, VecDeque};
+use alloc::vec::Vec;
+#[cfg(feature = "std")]
+use std::collections::HashSet;
 
 pub trait Pairs<T> {
     fn listed_entries(&self) -> Vec<&T>;
@@ -19,7 +22,9 @@ macro_rules! pairs {
     )*};
 }
 
-pairs!([T], VecDeque<T>, Option<T>, HashSet<T>, BTreeSet<T>);
+pairs!([T], VecDeque<T>, Option<T>, BTreeSet<T>);
+#[cfg(feature = "std")]
+pairs!(HashSet<T>);
 
 macro_rules! listed_pairs {
     ($($Rule:ident for $Sequence:ty),*) => {$(

@@ -1,7 +1,8 @@
 //! Indices, as the reverse sweep needs them.
 
 use crate::adjoint::part::Span;
-
+use crate::adjoint::slot::Opaque;
+use alloc::vec::Vec;
 use core::ops::{Index, IndexMut, Range, RangeInclusive, RangeTo};
 
 /// What can go between the brackets of `a[..]`, as a `Copy` key into the adjoint.
@@ -36,6 +37,60 @@ impl<P: Position + ?Sized> Position for &P {
     #[inline(always)]
     fn key(&self) -> P::Key {
         P::key(self)
+    }
+}
+
+/// Arithmetic on keys. The index of a user's type may be signed, and its key is then not used. So
+/// that may be opaque, or wrap around.
+pub trait Combine<Right> {
+    type Key;
+    fn combine(self, right: Right, operator: fn(usize, usize) -> usize) -> Self::Key;
+}
+
+impl Combine<usize> for usize {
+    type Key = usize;
+    #[inline(always)]
+    fn combine(self, right: usize, operator: fn(usize, usize) -> usize) -> usize {
+        operator(self, right)
+    }
+}
+
+macro_rules! opaque {
+    ($($Left:ty, $Right:ty;)*) => {$(
+        impl Combine<$Right> for $Left {
+            type Key = Opaque;
+            #[inline(always)]
+            fn combine(self, _: $Right, _: fn(usize, usize) -> usize) -> Opaque {
+                Opaque
+            }
+        }
+    )*};
+}
+opaque!(usize, Opaque; Opaque, usize; Opaque, Opaque;);
+
+macro_rules! arithmetic {
+    ($($name:ident = $method:ident),*) => {$(
+        #[inline(always)]
+        pub fn $name<Left: Combine<Right>, Right>(left: Left, right: Right) -> Left::Key {
+            left.combine(right, usize::$method)
+        }
+    )*};
+}
+arithmetic!(plus = wrapping_add, minus = wrapping_sub, times = wrapping_mul);
+
+/// In place of the shape of what is no array, and finds its elements by a hook.
+#[derive(Clone, Copy)]
+pub struct NoGrid;
+
+impl NoGrid {
+    #[inline(always)]
+    pub fn length(self, _axis: usize) -> usize {
+        0
+    }
+
+    #[inline(always)]
+    pub fn lens<'a, L>(self, hook: &'a mut L, _spare: &mut ()) -> &'a mut L {
+        hook
     }
 }
 

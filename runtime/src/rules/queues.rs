@@ -6,8 +6,9 @@ use crate::adjoint::slot::Sink;
 use crate::adjoint::transfer::{Carry, Cast, carry};
 use crate::data::queues::fit;
 use crate::data::{Differentiable, Tangent};
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
 use core::ops::{Index, IndexMut};
-use std::collections::VecDeque;
 
 extension! {
     QueueRules<T: Differentiable> for VecDeque<T> {

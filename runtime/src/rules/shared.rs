@@ -4,8 +4,8 @@ use super::Call;
 use super::conversions::{Copied, CopyOf};
 use crate::adjoint::transfer::Carry;
 use crate::data::Differentiable;
-use std::rc::Rc;
-use std::sync::Arc;
+use alloc::rc::Rc;
+use alloc::sync::Arc;
 
 macro_rules! constructors {
     ($($name:ident for $pointer:ident),*) => {$(

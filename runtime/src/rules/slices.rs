@@ -9,6 +9,8 @@ use crate::adjoint::tangents::put;
 use crate::adjoint::transfer::{Carry, carry, take, total};
 use crate::data::{Differentiable, Sequence, Tangent};
 use crate::tape::window::gathered;
+use alloc::vec;
+use alloc::vec::Vec;
 use core::cmp::Ordering;
 use core::mem;
 use core::ops::{Bound, Range, RangeBounds};

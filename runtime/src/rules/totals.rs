@@ -9,6 +9,7 @@ use crate::adjoint::tangents::fetch;
 use crate::adjoint::transfer::carry;
 use crate::data::{Differentiable, Shape, Tangent, TangentOf};
 use crate::sweep::{Pullback, delegate, supports};
+use alloc::vec::Vec;
 use core::iter::{Product, Sum, empty};
 use core::marker::PhantomData;
 use core::ops::{AddAssign, MulAssign};

@@ -10,6 +10,7 @@ use crate::adjoint::tangents::put;
 use crate::adjoint::transfer::{Carry, carry, take, total};
 use crate::data::{Differentiable, Tangent};
 use crate::tape::Turns;
+use alloc::vec::Vec;
 use core::borrow::Borrow;
 use core::ops::{Range, RangeBounds};
 

@@ -8,7 +8,10 @@
 use super::runs::Runs;
 use super::stack::Stack;
 use crate::data::Real;
-use crate::tape::{Tape, recycle_seconds, spare_seconds};
+use crate::tape::{Tape, recycle_seconds};
+use alloc::borrow::ToOwned;
+use alloc::boxed::Box;
+use alloc::vec::Vec;
 use core::any::Any;
 use core::cell::{Cell, RefCell, RefMut};
 use core::mem;
@@ -39,6 +42,7 @@ pub struct Curvature {
 
 impl Curvature {
     /// Runs the forward sweep of one direction. The first reverse sweep has run.
+    #[inline]
     pub fn along<R>(&self, push: impl FnOnce() -> R) -> R {
         self.has_seeds.set(true);
         self.seconds_read.set(0);
@@ -138,12 +142,19 @@ pub enum Parked<'t> {
 }
 
 impl Borrowed {
+    #[inline]
     pub fn new(seconds: Vec<f64>) -> Self {
+        Borrowed::with(|curvature| recycle_seconds(mem::replace(&mut curvature.seconds, seconds)))
+    }
+
+    #[inline]
+    fn with(fill: impl FnOnce(&mut Curvature)) -> Self {
         let mut curvature = POOL.try_with(Cell::take).ok().flatten().unwrap_or_default();
-        curvature.seconds = seconds;
+        fill(&mut curvature);
         Borrowed(Some(curvature))
     }
 
+    #[inline]
     pub fn park(self, tape: &Tape) -> Parked<'_> {
         let is_small = self.seconds.len() + self.seeds.len() <= MOST_COPIED;
         if !is_small || !self.whole_seeds.borrow().is_empty() || !self.runs().is_empty() {
@@ -157,12 +168,13 @@ impl Borrowed {
 }
 
 impl Parked<'_> {
+    #[inline]
     pub fn with<R>(self, sweep: impl FnOnce(&Curvature) -> R) -> R {
         let restored;
         sweep(match self {
             Parked::Moved(curvature) => curvature,
             Parked::Copied { seconds, seeds } => {
-                restored = Borrowed::new(spare_seconds(seconds));
+                restored = Borrowed::with(|curvature| seconds.clone_into(&mut curvature.seconds));
                 restored.seeds.extend(seeds);
                 &restored
             }
@@ -180,9 +192,9 @@ impl Deref for Borrowed {
 }
 
 impl Drop for Borrowed {
+    #[inline]
     fn drop(&mut self) {
         let Some(mut curvature) = self.0.take() else { return };
-        recycle_seconds(mem::take(&mut curvature.seconds));
         curvature.seeds.clear();
         curvature.whole_seeds.get_mut().clear();
         curvature.whole_terms.get_mut().clear();

@@ -2,6 +2,7 @@
 
 use super::floats::Floats;
 use super::{Hessian, Linear, Way};
+use alloc::vec::Vec;
 
 /// A function's value, and the tangent of that along a direction.
 pub struct Directional<G, X> {

@@ -4,6 +4,7 @@ use super::curvature::{Borrowed, Parked};
 use super::floats::Floats;
 use super::{Curvature, Pullback, Way};
 use crate::tape::Tape;
+use alloc::vec::Vec;
 
 /// A pullback whose sinks are all parts of one lazy `X`.
 pub trait Linear<G, X>: Fn(Way<G>, &mut X) -> Option<G> {}
@@ -38,6 +39,7 @@ pub struct Hessian<X> {
 
 impl<X: Floats> Hessian<X> {
     /// Also returns the gradient.
+    #[inline]
     pub fn new<G>(seconds: Vec<f64>, seed: G, zero: X, sweep: impl Linear<G, X>) -> (Self, X) {
         let (curvature, mut gradient) = (Borrowed::new(seconds), X::blank());
         sweep(Way::Pull(seed, Some(&*curvature)), &mut gradient);
@@ -52,6 +54,7 @@ impl<X: Floats> Hessian<X> {
     }
 
     /// For the twin of a gradient, whose adjoints may be lazy.
+    #[inline]
     pub fn park(self, tape: &Tape) -> Parked<'_> {
         self.curvature.park(tape)
     }

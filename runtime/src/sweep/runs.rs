@@ -6,6 +6,7 @@
 use crate::adjoint::part::{Part, Span};
 use crate::adjoint::slot::Opaque;
 use crate::data::Tangent;
+use alloc::vec::Vec;
 use core::any::TypeId;
 use core::ops::Range;
 
@@ -136,6 +137,7 @@ impl Notes {
         start..self.floats.len()
     }
 
+    #[inline]
     fn clear(&mut self) {
         self.floats.clear();
         self.runs.clear();
@@ -152,16 +154,19 @@ pub struct Runs {
 }
 
 impl Runs {
+    #[inline]
     pub(super) fn clear(&mut self) {
         self.seeds.clear();
         self.tangents.clear();
         self.has_seeds = false;
     }
 
+    #[inline]
     pub(super) fn is_empty(&self) -> bool {
         self.seeds.runs.is_empty()
     }
 
+    #[inline]
     pub(super) fn start_direction(&mut self) {
         self.tangents.clear();
         (self.seeds_read, self.has_seeds) = (0, true);

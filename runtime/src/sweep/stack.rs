@@ -3,6 +3,7 @@
 //! A sweep of second order touches one for each product, where the flag of a `RefCell` doubled its
 //! time.
 
+use alloc::vec::Vec;
 use core::cell::UnsafeCell;
 use core::mem;
 
@@ -21,6 +22,7 @@ impl Stack {
         self.with(|all| all.extend_from_slice(&floats));
     }
 
+    #[inline]
     pub fn extend(&self, floats: &[f64]) {
         self.with(|all| all.extend_from_slice(floats));
     }
@@ -40,14 +42,17 @@ impl Stack {
         self.with(|all| *all[..end].last_chunk().expect("the sweep before has pushed them"))
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.with(|all| all.len())
     }
 
+    #[inline]
     pub fn replace(&self, floats: Vec<f64>) -> Vec<f64> {
         self.with(|all| mem::replace(all, floats))
     }
 
+    #[inline]
     pub fn clear(&self) {
         self.with(Vec::clear);
     }

@@ -5,7 +5,12 @@
 #[inline(always)]
 pub fn widely<A, B, R>(sweep: &impl Fn(A, B) -> R, first: A, second: B) -> R {
     // An unoptimised build would compile each sweep twice for nothing.
-    #[cfg(all(target_arch = "x86_64", not(target_feature = "avx2"), not(debug_assertions)))]
+    #[cfg(all(
+        feature = "std",
+        target_arch = "x86_64",
+        not(target_feature = "avx2"),
+        not(debug_assertions)
+    ))]
     {
         #[target_feature(enable = "avx2")]
         fn with_avx2<A, B, R>(sweep: &impl Fn(A, B) -> R, first: A, second: B) -> R {
@@ -22,6 +27,11 @@ pub fn widely<A, B, R>(sweep: &impl Fn(A, B) -> R, first: A, second: B) -> R {
             without(sweep, first, second)
         }
     }
-    #[cfg(not(all(target_arch = "x86_64", not(target_feature = "avx2"), not(debug_assertions))))]
+    #[cfg(not(all(
+        feature = "std",
+        target_arch = "x86_64",
+        not(target_feature = "avx2"),
+        not(debug_assertions)
+    )))]
     sweep(first, second)
 }

@@ -1,19 +1,20 @@
 //! An append-only arena whose chunks are pooled per thread.
 //!
-//! It holds `Copy` values only, so nothing in it needs dropping. The code is `unsafe` because
-//! records of many types share one buffer, which is what makes a call to a small helper cheap.
+//! The code is `unsafe` because records of many types share one buffer, which is what makes a call
+//! to a small helper cheap.
 
 use super::frozen::Frozen;
 use super::seconds::Seconds;
 use super::snapshots::Snapshots;
 use crate::aside::{aside, rarely};
 use crate::data::Real;
+use alloc::boxed::Box;
+use alloc::vec::Vec;
 use core::any::Any;
 use core::cell::{Cell, RefCell, UnsafeCell};
 use core::mem::{self, MaybeUninit};
 use core::ops::Range;
 use core::{ptr, slice};
-use std::rc::Rc;
 
 /// The unit of allocation, aligned for any record.
 type Word = MaybeUninit<u128>;
@@ -31,8 +32,13 @@ thread_local! {
 struct Memory {
     /// Only the spare capacity of each vector is used.
     chunks: Vec<Vec<Word>>,
-    used: usize,
     snapshots: Snapshots,
+}
+
+/// A link in the list of what has to be dropped. It and its value lie in a chunk.
+struct Owned {
+    value: *mut dyn Any,
+    earlier: *const Owned,
 }
 
 /// Serves one forward sweep and any number of reverse sweeps.
@@ -40,13 +46,14 @@ pub struct Tape {
     next: Cell<*mut Word>,
     free: Cell<usize>,
     memory: RefCell<Memory>,
+    chunks_used: Cell<usize>,
     pub(super) frozen: Frozen,
     pub(super) seconds: Seconds,
     /// Room on the stack, so that a function without loops never reaches the heap.
-    inline: UnsafeCell<[Word; INLINE_WORDS]>,
+    inline: UnsafeCell<MaybeUninit<[Word; INLINE_WORDS]>>,
     inline_used: Cell<usize>,
-    /// What needs dropping.
-    owned: RefCell<Vec<Rc<dyn Any>>>,
+    /// The latest of the values that need dropping.
+    owned: Cell<*const Owned>,
 }
 
 impl Default for Tape {
@@ -56,11 +63,12 @@ impl Default for Tape {
             next: Cell::new(ptr::dangling_mut()),
             free: Cell::new(0),
             memory: RefCell::default(),
+            chunks_used: Cell::new(0),
             frozen: Frozen::default(),
             seconds: Seconds::default(),
-            inline: UnsafeCell::new([Word::uninit(); INLINE_WORDS]),
+            inline: UnsafeCell::new(MaybeUninit::uninit()),
             inline_used: Cell::new(0),
-            owned: RefCell::default(),
+            owned: Cell::new(ptr::null()),
         }
     }
 }
@@ -118,20 +126,57 @@ impl Tape {
         self.reserve(1)[0].write(value)
     }
 
-    /// As [`Self::keep`], for any value. One that needs dropping costs an allocation.
+    /// As [`Self::keep`], for any value.
     #[inline]
     pub fn own<T: 'static>(&self, value: T) -> &T {
-        if !mem::needs_drop::<T>() && align_of::<T>() <= align_of::<Word>() {
-            let words = self.reserve::<Word>(size_of::<T>().div_ceil(size_of::<Word>()));
-            // SAFETY: the words are enough for a `T`, aligned for it, and handed out once.
-            return unsafe { &mut *words.as_mut_ptr().cast::<MaybeUninit<T>>() }.write(value);
+        if align_of::<T>() > align_of::<Word>() {
+            // SAFETY: the box stays where it is, unchanged, for as long as the tape does.
+            return unsafe { &**self.place_owned(Box::new(value)) };
         }
-        self.keep(0_u8);
-        let value = Rc::new(value);
-        let address = Rc::as_ptr(&value);
-        self.owned.borrow_mut().push(value);
-        // SAFETY: `owned` keeps the allocation until the tape is dropped, and never changes it.
-        unsafe { &*address }
+        let value =
+            if mem::needs_drop::<T>() { self.place_owned(value) } else { self.place(value) };
+        // SAFETY: the same holds of the value.
+        unsafe { &*value }
+    }
+
+    #[inline]
+    fn place<T>(&self, value: T) -> *mut T {
+        assert!(align_of::<T>() <= align_of::<Word>());
+        let words = self.reserve::<Word>(size_of::<T>().div_ceil(size_of::<Word>()));
+        let address = words.as_mut_ptr().cast::<T>();
+        // SAFETY: the words are enough for a `T`, aligned for it, and handed out once.
+        unsafe { address.write(value) };
+        address
+    }
+
+    fn place_owned<T: 'static>(&self, value: T) -> *mut T {
+        self.make_room_in_chunk(
+            size_of::<T>().div_ceil(size_of::<Word>())
+                + size_of::<Owned>().div_ceil(size_of::<Word>()),
+        );
+        let value = self.place(value);
+        self.owned.set(self.place(Owned { value, earlier: self.owned.get() }));
+        value
+    }
+
+    /// Drops what it has come to own since `kept`, the latest first.
+    #[inline]
+    fn drop_owned(&self, kept: *const Owned) {
+        while self.owned.get() != kept {
+            // SAFETY: each link is in a chunk that is still in use, and is taken off the list once.
+            unsafe {
+                let Owned { value, earlier } = self.owned.get().read();
+                self.owned.set(earlier);
+                value.drop_in_place();
+            }
+        }
+    }
+
+    /// For what the tape itself points at, which must not lie in `inline`, since that moves with it.
+    fn make_room_in_chunk(&self, words: usize) {
+        if words > self.free.get() {
+            self.start_chunk(words);
+        }
     }
 
     /// A copy of `items`. An earlier copy of the same address serves again if it has the same
@@ -170,11 +215,7 @@ impl Tape {
             // SAFETY: it is aligned as a `Word` and long enough, and any bits make a float.
             return unsafe { slice::from_raw_parts(earlier.as_ptr().cast(), items.len()) };
         }
-        // An entry must not point into `inline`, which moves with the tape.
-        let words = words_for::<F>(items.len());
-        if words > self.free.get() {
-            self.start_chunk(words);
-        }
+        self.make_room_in_chunk(words_for::<F>(items.len()));
         let copy: &[F] = self.copy(items);
         self.memory.borrow_mut().snapshots.insert(source.as_ptr().addr(), bytes(copy));
         copy
@@ -191,13 +232,13 @@ impl Tape {
             // A thread that is being torn down has no pool.
             *memory = POOL.try_with(Cell::take).unwrap_or_default();
         }
-        let at = memory.used;
+        let at = self.chunks_used.get();
         if memory.chunks.get(at).is_none_or(|chunk| chunk.capacity() < words) {
             let earlier: usize = memory.chunks[..at].iter().map(Vec::capacity).sum();
             memory.chunks.truncate(at);
             memory.chunks.push(Vec::with_capacity(words.max(earlier).max(FIRST_CHUNK_WORDS)));
         }
-        memory.used += 1;
+        self.chunks_used.set(at + 1);
         self.next.set(memory.chunks[at].as_mut_ptr());
         self.free.set(memory.chunks[at].capacity());
     }
@@ -211,7 +252,7 @@ pub struct Mark<'t> {
     free: usize,
     inline_used: usize,
     chunks: usize,
-    owned: usize,
+    owned: *const Owned,
 }
 
 impl Tape {
@@ -222,8 +263,8 @@ impl Tape {
             next: self.next.get(),
             free: self.free.get(),
             inline_used: self.inline_used.get(),
-            chunks: self.memory.borrow().used,
-            owned: self.owned.borrow().len(),
+            chunks: self.chunks_used.get(),
+            owned: self.owned.get(),
         }
     }
 }
@@ -234,22 +275,20 @@ impl Mark<'_> {
     #[inline(always)]
     pub fn rewind(&self) {
         let tape = self.tape;
-        // Whatever the tape comes to own also takes a word, so that it shows here.
         if tape.next.get() != self.next || tape.inline_used.get() != self.inline_used {
-            self.restore();
+            let mark = *self;
+            aside(move || mark.restore());
         }
     }
 
-    #[inline(never)]
-    fn restore(&self) {
+    fn restore(self) {
         let tape = self.tape;
-        tape.owned.borrow_mut().truncate(self.owned);
+        tape.drop_owned(self.owned);
         tape.inline_used.set(self.inline_used);
         tape.next.set(self.next);
         tape.free.set(self.free);
-        let memory = &mut *tape.memory.borrow_mut();
-        memory.used = self.chunks;
-        memory.snapshots.forget();
+        tape.chunks_used.set(self.chunks);
+        tape.memory.borrow_mut().snapshots.forget();
     }
 }
 
@@ -262,8 +301,9 @@ impl Tape {
     /// Makes it as good as new.
     #[inline]
     pub(super) fn clear(&mut self) {
-        self.owned.get_mut().clear();
-        (self.free, self.inline_used, self.seconds) = Default::default();
+        self.drop_owned(ptr::null());
+        (self.free, self.inline_used, self.chunks_used) = Default::default();
+        self.seconds = Seconds::default();
         if !self.memory.get_mut().chunks.is_empty() {
             recycle(mem::take(self.memory.get_mut()));
         }
@@ -278,12 +318,12 @@ impl Drop for Tape {
 }
 
 pub fn release() {
-    drop(super::spare_seconds(&[]));
+    super::owned::release();
+    drop(super::seconds::spare_seconds());
     drop(POOL.try_with(Cell::take));
 }
 
 fn recycle(mut memory: Memory) {
-    memory.used = 0;
     memory.snapshots.forget();
     // Without a pool the memory is simply freed.
     let _ = POOL.try_with(|pool| pool.set(memory));

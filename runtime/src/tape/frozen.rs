@@ -3,6 +3,7 @@
 use super::Tape;
 use crate::data::Differentiable;
 use crate::pool;
+use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::mem;
 use core::ops::{Deref, Range};

@@ -16,7 +16,7 @@ pub use arena::{Tape, release};
 pub use frozen::Scoped;
 pub use hold::{Held, Hold};
 pub use owned::{Recorded, Reverse};
-pub use seconds::{recycle_seconds, spare_seconds};
+pub use seconds::recycle_seconds;
 #[cfg(feature = "ndarray")]
 pub(crate) use turns::prefetch;
 pub use turns::{Turns, backwards, earliest, latest};

@@ -1,8 +1,9 @@
 //! A pullback together with the tape that it borrows.
 
 use super::Tape;
+use alloc::boxed::Box;
+use alloc::rc::Rc;
 use core::cell::Cell;
-use std::rc::Rc;
 
 /// Maps a seed to a gradient.
 pub type Reverse<'t, Seed, Gradient> = Box<dyn Fn(Seed) -> Gradient + 't>;
@@ -10,6 +11,10 @@ pub type Reverse<'t, Seed, Gradient> = Box<dyn Fn(Seed) -> Gradient + 't>;
 thread_local! {
     /// Making a tape takes longer than the pullback of a small function.
     static SPARE: Cell<Option<Rc<Tape>>> = const { Cell::new(None) };
+}
+
+pub(super) fn release() {
+    drop(SPARE.try_with(Cell::take));
 }
 
 struct Lease(Option<Rc<Tape>>);

@@ -2,6 +2,7 @@
 //! small as a gradient needs them.
 
 use super::Tape;
+use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
 
 #[derive(Default)]
@@ -19,6 +20,7 @@ pub struct Noting<'t> {
 }
 
 impl Noting<'_> {
+    #[inline]
     pub fn finish(self) -> Vec<f64> {
         let (all, is_wanted, pauses) = self.outer;
         self.seconds.is_wanted.set(is_wanted);
@@ -31,23 +33,26 @@ thread_local! {
     static SPARE: Cell<Vec<f64>> = const { Cell::new(Vec::new()) };
 }
 
-/// A copy of `seconds`, in the memory of the last that were recycled.
-pub fn spare_seconds(seconds: &[f64]) -> Vec<f64> {
-    let mut copy = SPARE.try_with(Cell::take).unwrap_or_default();
-    seconds.clone_into(&mut copy);
-    copy
+/// An empty list, in the memory of the last that was recycled.
+#[inline]
+pub fn spare_seconds() -> Vec<f64> {
+    let mut spare = SPARE.try_with(Cell::take).unwrap_or_default();
+    spare.clear();
+    spare
 }
 
+#[inline]
 pub fn recycle_seconds(seconds: Vec<f64>) {
     let _ = SPARE.try_with(|spare| spare.set(seconds));
 }
 
 impl Tape {
+    #[inline]
     pub fn start_seconds(&self) -> Noting<'_> {
         let seconds @ Seconds { all, is_wanted, pauses } = &self.seconds;
         Noting {
             seconds,
-            outer: (all.replace(spare_seconds(&[])), is_wanted.replace(true), pauses.take()),
+            outer: (all.replace(spare_seconds()), is_wanted.replace(true), pauses.take()),
         }
     }
 

@@ -1,5 +1,6 @@
 //! Which copies are on the tape already, by the address that they were taken from.
 
+use alloc::vec::Vec;
 const SETS: usize = 128;
 const WAYS: usize = 4;
 
