@@ -37,7 +37,9 @@ impl Compiler {
         let mut rustc = Command::new("rustc");
         rustc.current_dir(&self.scratch).args(["batch.rs", "--edition=2024", "--emit", emit]);
         rustc.args(["--error-format=short", "--cap-lints=allow", "-Cstrip=debuginfo"]);
-        rustc.args(["-Ccodegen-units=1"]).args(self.release.then_some("-O"));
+        // The standard library's debug assertions only check `unsafe` code, and are slow to compile.
+        let debug = ["-Cdebug-assertions=off", "-Coverflow-checks=on"];
+        rustc.arg("-Ccodegen-units=1").args(if self.release { &["-O"] } else { &debug[..] });
         let libraries = self.libraries.display();
         rustc.arg(format!("-Ldependency={libraries}/deps"));
         for name in ["pullback", "pullback_fuzz"] {

@@ -13,7 +13,7 @@ use std::process::ExitCode;
 
 const USAGE: &str = "fuzz [--seed S] [--programs N] [--release] [--no-shrink] [--print]";
 /// Enough to make the cost of linking and of shared generic code small.
-const BATCH: usize = 50;
+const BATCH: usize = 100;
 
 #[derive(Default)]
 struct Options {
