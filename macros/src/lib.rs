@@ -12,6 +12,8 @@ mod items;
 mod listings;
 mod lower;
 mod names;
+#[cfg(test)]
+mod survey;
 mod syntax;
 
 use proc_macro::TokenStream;

@@ -195,7 +195,7 @@ impl Lowering<'_> {
         let code = code!(span, rt => (match #rt::Try::branch(#code) {
             #rt::Continue(#value) => { #seal #value }
             #rt::Break(#value) => {
-                #check #seal #unwind break #label #rt::FromResidual::from_residual(#value);
+                #check #seal #unwind break #label (#rt::FromResidual::from_residual(#value));
                 #unreachable
             }
         }));
