@@ -14,4 +14,64 @@ fn unused_chain_in_a_loop(x: &[f64]) -> Vec<f64> {
     v
 }
 
-match_differences!(unused_chain_in_a_loop);
+/// The loop is rewritten before the closure around it is, and has no semicolon.
+#[differentiable]
+fn chain_loop_in_a_passed_closure(x: &[f64]) -> f64 {
+    let mut total = 0.0;
+    visit(x, |e| {
+        for first in x.chunks(2).map(|pair| pair[0] * e) {
+            total += first;
+        }
+        total *= 0.5;
+    });
+    total
+}
+
+#[differentiable]
+fn visit(x: &[f64], mut f: impl FnMut(f64)) {
+    for e in x {
+        f(*e);
+    }
+}
+
+#[differentiable]
+fn scaler(by: f64) -> impl Fn(f64) -> f64 {
+    move |e| e * by
+}
+
+/// The calls are only guarded, and must still not move the closure.
+#[differentiable]
+fn returned_closure_in_conditions(x: &[f64]) -> f64 {
+    let scale = scaler(x[0]);
+    let mut total = x[1];
+    for e in x {
+        if scale(*e) > 0.2 {
+            total *= e;
+        }
+    }
+    total
+}
+
+#[derive(Differentiable)]
+struct Path {
+    points: Vec<f64>,
+}
+
+/// A method on a captured field might take it by value, for all that the macro knows.
+#[differentiable]
+fn method_on_a_captured_field(x: &[f64]) -> Vec<f64> {
+    let mut path = Path { points: x.to_vec() };
+    visit(x, |e| {
+        if let Some(point) = path.points.get_mut(1) {
+            *point *= e;
+        }
+    });
+    path.points
+}
+
+match_differences!(
+    unused_chain_in_a_loop,
+    chain_loop_in_a_passed_closure,
+    returned_closure_in_conditions,
+    method_on_a_captured_field,
+);

@@ -191,6 +191,10 @@ impl Walker<'_> {
                 if is_stateful { Access::Write } else { Access::Pass },
             ));
             self.feed(&operands[0], node);
+            // A call may only borrow a place, which a guard would move.
+            if shapes::is_place(callee) && matches!(operands[0].form, Form::Value) {
+                operands[0].form = Form::Never;
+            }
         }
         operands.extend(self.arguments(&call.args, node, access));
         match path.and_then(shapes::last_name) {

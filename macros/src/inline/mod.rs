@@ -203,6 +203,12 @@ impl VisitMut for Inliner<'_> {
         } else {
             visit_mut::visit_block_mut(self, block);
         }
+        // A loop needed no semicolon, but the parentheses that replace it do.
+        for statement in block.stmts.iter_mut().rev().skip(1) {
+            if let Stmt::Expr(Expr::Paren(_), semicolon) = statement {
+                semicolon.get_or_insert_default();
+            }
+        }
     }
 
     fn visit_local_mut(&mut self, local: &mut Local) {

@@ -133,6 +133,15 @@ impl Lowering<'_> {
         }
     }
 
+    /// Whether `place` lies in a variable that the closure at hand captures, and that is used later.
+    /// The closure would take it by value if any code moved it, even code that cannot run.
+    pub(super) fn outlives_closure(&self, place: &Expr) -> bool {
+        let variable = self.facts.variable(shapes::root(place)).map(|id| &self.facts.variables[id]);
+        variable.zip(self.scopes.first()).is_some_and(|(variable, body)| {
+            variable.node < body.node && variable.last_use >= self.facts.nodes(place).end
+        })
+    }
+
     /// The variable that `expr` is or borrows, if that holds a twin closure.
     pub(super) fn twin_closure_named(&self, expr: &Expr) -> Option<VariableId> {
         match unparenthesised(expr) {

@@ -252,8 +252,9 @@ impl Lowering<'_> {
                     return None;
                 }
                 gate.writable = self.facts.is_written(receiver);
-                gate.movable =
-                    !gate.is_reference && !matches!(receiver, Expr::Unary(_) | Expr::Index(_));
+                gate.movable = !gate.is_reference
+                    && !matches!(receiver, Expr::Unary(_) | Expr::Index(_))
+                    && !self.outlives_closure(receiver);
                 // A borrow that is written out cannot wait for the arguments, as a receiver's does.
                 let reads_receiver =
                     operands[1..].iter().any(|operand| shapes::mentions(operand, receiver));
