@@ -3,6 +3,7 @@
 use crate::analysis::Facts;
 use crate::errors::Errors;
 use crate::ir::Body;
+use crate::syntax::conditions::Versions;
 use crate::syntax::options::Options;
 use crate::syntax::{self, Function};
 use crate::{analysis, inline, items, lower};
@@ -12,15 +13,20 @@ use quote::{ToTokens, quote};
 /// The user's item always comes out, so that a refusal does not take its callers down with it.
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let options = Options::parse(options, &mut errors);
-    let expanded = syntax::parse_item(&item, &mut errors).and_then(|mut parsed| {
-    let expanded = items::expand(options, &mut parsed, &mut errors);
-    if expanded.is_none() {
-        let message = "this item; put `#[differentiable]` on a function, an `impl`, a trait or an inline module, and `#[derive(Differentiable)]` on a type";
-        errors.refuse_at(proc_macro2::Span::call_site(), message);
+    let parsed = syntax::parse_item(&item, &mut errors);
+    if let Some(versions) = parsed.as_ref().and_then(Versions::of) {
+        return versions.into_tokens(&options);
     }
-    expanded
-});
+    let options = Options::parse(options, &mut errors);
+    let expanded = parsed.and_then(|mut parsed| {
+        let expanded = items::expand(options, &mut parsed, &mut errors);
+        if expanded.is_none() {
+            let message = "this item; put `#[differentiable]` on a function, an `impl`, a trait or \
+                an inline module, and `#[derive(Differentiable)]` on a type";
+            errors.refuse_at(proc_macro2::Span::call_site(), message);
+        }
+        expanded
+    });
     let (errors, item) = (errors.into_tokens(), expanded.unwrap_or(item));
     quote!(#errors #item)
 }

@@ -3,6 +3,7 @@
 //! `SURVEY=~/.cargo/registry/src cargo test -p pullback-macros survey -- --ignored --nocapture`
 
 use crate::expand::expand;
+use crate::syntax::conditions::Versions;
 use crate::syntax::macros::has_name;
 use proc_macro2::{LineColumn, Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -29,15 +30,26 @@ struct Subject {
 struct Subjects(Vec<Subject>);
 
 impl Subjects {
-    fn add(&mut self, item: impl ToTokens, span: Span, signature: &Signature, header: TokenStream) {
-        let is_numeric = !signature.inputs.is_empty() && has_name(quote!(#header #signature), &FLOATS);
+    fn add(
+        &mut self,
+        item: impl Into<syn::Item>,
+        span: Span,
+        signature: &Signature,
+        header: TokenStream,
+    ) {
+        let is_numeric =
+            !signature.inputs.is_empty() && has_name(quote!(#header #signature), &FLOATS);
+        let mut item = item.into();
+        while let Some(versions) = Versions::of(&item) {
+            item = versions.with;
+        }
         self.0.push(Subject { item: item.into_token_stream(), span, is_numeric });
     }
 }
 
 impl Visit<'_> for Subjects {
     fn visit_item_fn(&mut self, function: &syn::ItemFn) {
-        self.add(function, function.span(), &function.sig, quote!());
+        self.add(function.clone(), function.span(), &function.sig, quote!());
     }
 
     fn visit_item_impl(&mut self, block: &syn::ItemImpl) {

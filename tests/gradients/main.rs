@@ -15,6 +15,7 @@ mod chains;
 mod closure_arguments;
 mod closures;
 mod complex;
+mod conditions;
 mod constant_state;
 mod consumers;
 mod control_flow;

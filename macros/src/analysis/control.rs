@@ -95,14 +95,9 @@ impl Walker<'_> {
         if let Some((_, otherwise)) = &init.diverge {
             self.cut(otherwise);
         }
-        // Which of two declarations a name means depends on the `cfg`, which is not known here.
-        let conditional = local.attrs.iter().any(shapes::is_cfg);
-        let names: Vec<String> =
-            shapes::bound_names(&local.pat).iter().map(ToString::to_string).collect();
-        let mut affected = self.variables_named(&names);
         let (depth, sorts) = (self.depth(&init.expr), self.sorts(&local.pat, &init.expr));
         let known = self.local(&init.expr).is_some_and(|id| self.variables[id].is_twin_closure);
-        affected.extend(self.pattern(&local.pat, &value));
+        self.pattern(&local.pat, &value);
         sorts.into_iter().for_each(|(name, sort)| self.note_sort(name, sort));
         if let Some(id) = self.sole_variable(&local.pat) {
             self.note_value(id, &init.expr);
@@ -114,12 +109,6 @@ impl Walker<'_> {
             if let Pat::Type(typed) = &local.pat {
                 variable.declared_as(&typed.ty);
             }
-        }
-        if conditional {
-            let any = self.graph.add();
-            affected.iter().for_each(|&id| self.graph.flow(self.variables[id].node, any));
-            let message = "a `let` under `#[cfg]`; write `if cfg!(..)` in its value instead";
-            self.refuse(any, When::Varied, local.let_token.span, message);
         }
     }
 

@@ -90,7 +90,6 @@ impl Lowering<'_> {
         let head = self.current;
         let mut arms = TokenStream::new();
         for arm in &choice.arms {
-            self.refuse_cfg(arm, || arm.fat_arrow_token.spans[0]);
             // Alternatives find their variables in different places, so each gets the arm again.
             let patterns: Vec<&Pat> = match &arm.pat {
                 Pat::Or(alternatives) if self.binds_active(&arm.pat) => {

@@ -13,7 +13,7 @@ use syn::{Expr, ExprBinary, ExprCast, ExprField, ExprReference, ExprUnary, Membe
 
 impl Lowering<'_> {
     pub(super) fn expr(&mut self, expr: &Expr) -> Value {
-        if self.refuse_cfg(expr, || anchor(expr)) || !self.facts.needs_lowering(expr) {
+        if !self.facts.needs_lowering(expr) {
             return Value::constant(expr);
         }
         let mut value = self.dispatch(expr);

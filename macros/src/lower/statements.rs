@@ -5,7 +5,7 @@ use super::{Lowering, Value};
 use crate::ir::{Op, Source, Stored};
 use crate::names::code;
 use crate::syntax::shapes::{self, anchor};
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Block, Expr, ExprAssign, Item, Local, Stmt};
 
@@ -71,28 +71,14 @@ impl Lowering<'_> {
         block
     }
 
-    /// Lowering drops attributes, which only matters for those that remove code.
-    pub(super) fn refuse_cfg(&mut self, code: &impl ToTokens, span: impl FnOnce() -> Span) -> bool {
-        let conditional = self.function.has_cfg && shapes::is_conditional(code);
-        if conditional {
-            self.errors
-                .refuse_at(span(), "code under `#[cfg]`; write `if cfg!(..)` around it instead");
-        }
-        conditional
-    }
-
     fn declaration(&mut self, local: &Local) -> TokenStream {
-        let Local { attrs, let_token, pat, .. } = local;
+        let Local { let_token, pat, .. } = local;
         let Some(init) = &local.init else {
             for id in self.variables_of(pat) {
                 self.declare(id);
             }
             return local.to_token_stream();
         };
-        // The analysis has refused it, if it matters.
-        if attrs.iter().any(shapes::is_cfg) {
-            return local.to_token_stream();
-        }
         if let Some(whole) = super::reads::sliced(&init.expr) {
             self.note_range(pat, whole);
         }

@@ -1,7 +1,7 @@
 //! Rewrites a few forms into others, so that the later passes know fewer.
 
 use super::macros::{self, MacroCall, MacroCalls};
-use super::shapes::{anchor, ends_with, unparenthesised};
+use super::shapes::{anchor, ends_with, is_cfg, unparenthesised};
 use super::{MAX_DEPTH, too_deep};
 use crate::errors::Errors;
 use crate::names;
@@ -11,20 +11,25 @@ use syn::parse::ParseStream;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Block, Expr, ExprAssign, ExprMacro, ExprParen, Item, Macro, Pat, Stmt, Token, parse_quote,
+    Attribute, Block, Expr, ExprAssign, ExprMacro, ExprParen, Item, Macro, Pat, Stmt, Token,
+    parse_quote,
 };
 
-/// `None` if the body is nested too deeply.
+/// `None` if the body is refused.
 pub fn desugar(body: &mut Block, errors: &mut Errors) -> Option<MacroCalls> {
     let mut desugarer = Desugarer::default();
     desugarer.visit_block_mut(body);
     // Calls are known by their addresses, so they are collected once nothing moves any more.
-    let mut collector = Collector { desugarer, calls: MacroCalls::default() };
+    let mut collector = Collector { desugarer, calls: MacroCalls::default(), condition: None };
     if collector.desugarer.too_deep.is_none() {
         collector.visit_block(body);
     }
     if let Some(span) = collector.desugarer.too_deep {
         errors.refuse_at(span, &too_deep());
+        return None;
+    }
+    if let Some(span) = collector.condition {
+        errors.refuse_at(span, "`#[cfg]` inside a macro's call; move it to a `let` before");
         return None;
     }
     Some(collector.calls)
@@ -152,10 +157,16 @@ fn pattern_for(target: &Expr, stores: &mut Vec<TokenStream>) -> TokenStream {
 struct Collector {
     desugarer: Desugarer,
     calls: MacroCalls,
+    /// A `#[cfg]` that was out of sight when the others were resolved.
+    condition: Option<Span>,
 }
 
 impl Visit<'_> for Collector {
     fn visit_item(&mut self, _: &Item) {}
+
+    fn visit_attribute(&mut self, attribute: &Attribute) {
+        self.condition = self.condition.or(is_cfg(attribute).then_some(attribute.pound_token.span));
+    }
 
     fn visit_expr(&mut self, expr: &Expr) {
         if self.desugarer.too_deep.is_none() {

@@ -46,8 +46,6 @@ pub struct Function {
     /// The signature and the body, without our attributes.
     pub written: (Signature, Block),
     pub macro_calls: MacroCalls,
-    /// Whether `cfg` is written anywhere in the body.
-    pub has_cfg: bool,
 }
 
 pub struct Parameter {
@@ -165,7 +163,6 @@ impl Function {
             is_checkpoint: false,
             modes: options.modes,
             traces_nan: options.trace_nan || cfg!(feature = "trace-nan"),
-            has_cfg: body.to_token_stream().to_string().contains("cfg"),
             body,
             written,
             macro_calls,
@@ -305,16 +302,6 @@ fn is_supported(signature: &Signature, owner: Option<&Owner>, errors: &mut Error
             &signature.ident,
             "a method by itself; put `#[differentiable]` on its `impl` block",
         );
-    }
-    for input in &signature.inputs {
-        if let FnArg::Typed(input) = input
-            && input.attrs.iter().any(is_cfg)
-        {
-            found.refuse(
-                &input.pat,
-                "a parameter under `#[cfg]`; put the `cfg` on two versions of the function",
-            );
-        }
     }
     if let Some(keyword) = signature.asyncness {
         found.refuse(keyword, "an `async` function; move the arithmetic to a plain one");

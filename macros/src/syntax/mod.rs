@@ -4,6 +4,7 @@ mod alternatives;
 pub mod array_macros;
 pub mod arrays;
 mod checkpoints;
+pub mod conditions;
 mod desugar;
 pub mod effects;
 mod function;

@@ -4,7 +4,6 @@ pub use super::operators::{Operator, operator};
 use super::types;
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
-use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Expr, ExprClosure, ExprPath, Ident, Pat, PatIdent, Path, UnOp};
@@ -83,15 +82,6 @@ pub fn anchor(expr: &Expr) -> Span {
 
 pub fn is_cfg(attribute: &Attribute) -> bool {
     attribute.path().is_ident("cfg")
-}
-
-/// Whether the code starts with a `#[cfg]`, whichever part of it that is attached to.
-pub fn is_conditional(code: &impl ToTokens) -> bool {
-    let attributes =
-        |input: ParseStream| Ok((Attribute::parse_outer(input)?, input.parse::<TokenStream>()?));
-    attributes
-        .parse2(code.to_token_stream())
-        .is_ok_and(|(attributes, _)| attributes.iter().any(is_cfg))
 }
 
 pub fn last_name(path: &Path) -> Option<&Ident> {
