@@ -36,6 +36,7 @@ mod maps;
 mod methods;
 mod methods_quiet;
 mod mutation;
+mod numeric_crates;
 mod onnx;
 mod operators;
 mod optimisers;

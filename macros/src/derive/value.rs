@@ -27,8 +27,8 @@ pub fn impls(model: &Model) -> TokenStream {
     let rt = runtime(Span::call_site());
     let subject = if model.is_wrapper { Subject::Wrapper } else { Subject::Value };
     let mut walk = Walk { model, subject, variants: model.variants.iter().collect() };
-    let header = |name: TokenStream| {
-        let (mut generics, own) = (model.generics(&name), model.scope.own_type());
+    let bounded = |name: &TokenStream, bound: &TokenStream| {
+        let (mut generics, own) = (model.generics(bound), model.scope.own_type());
         if let Some(field) = model.fields().next().filter(|_| model.is_wrapper) {
             let ty = &field.ty;
             let converts = quote!(::core::convert::From<#ty> + ::core::convert::Into<#ty>);
@@ -38,14 +38,26 @@ pub fn impls(model: &Model) -> TokenStream {
         let (parameters, _, bounds) = generics.split_for_impl();
         quote!(impl #parameters #name for #own #bounds)
     };
-    let of_value = walk.impls(header);
+    let of_value = walk.impls(|name| bounded(&name, &name));
+    let (converts, value) = (quote!(#rt::Convert<Self>), local("value", Span::call_site()));
+    let converts = bounded(&converts, &quote!(#rt::Differentiable));
+    let identity = code!(Span::call_site() =>
+        #[automatically_derived]
+        #converts {
+            type Back<'__pb> = #rt::CopyOf<Self>;
+            #[inline]
+            fn differentiable_convert<'__pb>(#value: Self, _: #rt::Call<'__pb>) -> (Self, Self::Back<'__pb>) {
+                #rt::unconverted(#value)
+            }
+        }
+    );
 
     let zero = Variant::zero();
     walk.subject = Subject::Tangent;
     walk.variants.extend(model.is_enum.then_some(&zero));
     let (parameters, tangent) = (model.tangent_generics(), model.scope.tangent_type());
     let of_tangent = walk.impls(|name| quote!(impl<#parameters> #name for #tangent));
-    code!(Span::call_site() => use #rt::Unperturbable as _; #of_value #of_tangent)
+    code!(Span::call_site() => use #rt::Unperturbable as _; #of_value #identity #of_tangent)
 }
 
 impl Walk<'_> {

@@ -3,7 +3,7 @@
 use crate::names::{self, code};
 use crate::syntax::arrays::Alias;
 use crate::syntax::roles::{self, Callable, Role};
-use crate::syntax::shapes::last_name;
+use crate::syntax::shapes::{ends_with, last_name};
 use crate::syntax::{Function, operators, types};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -71,7 +71,20 @@ pub fn of_function(function: &Function) -> Vec<Bound> {
     let dimensions = names.filter(|name| is_a_shape(name, &generics));
     let dimensions =
         dimensions.map(|name| Bound::new(quote!(), &parse_quote!(#name), quote!('static)));
-    finder.found.iter().map(data).chain(mirrored).chain(storages).chain(dimensions).collect()
+    let conversions = finder.found.iter().flat_map(|ty| of_conversions(ty, &generics));
+    let more = mirrored.chain(conversions).chain(storages).chain(dimensions);
+    finder.found.iter().map(data).chain(more).collect()
+}
+
+/// What goes with each `Into`. A float's own bound covers its conversions.
+fn of_conversions(ty: &Type, generics: &Generics) -> Vec<Bound> {
+    let declared = roles::bounds_of(ty, generics);
+    if declared.iter().any(|bound| is_float(bound)) {
+        return Vec::new();
+    }
+    let conversions = declared.into_iter().filter(|bound| ends_with(bound, "Into"));
+    let targets = conversions.flat_map(roles::type_arguments).filter(|to| !types::is_discrete(to));
+    targets.map(|to| Bound::new(quote!(), ty, code!(to.span(), rt => #rt::IntoRule<#to>))).collect()
 }
 
 /// What goes with each of the arithmetic bounds in `generics`.
@@ -116,7 +129,9 @@ fn is_float(bound: &Path) -> bool {
 pub fn mirrored(ty: &Type, declared: &[&Path]) -> Vec<TypeParamBound> {
     let rt = names::runtime(ty.span());
     if declared.iter().any(|bound| is_float(bound)) {
-        return vec![parse_quote!(#rt::Real)];
+        let converts = declared.iter().any(|bound| ends_with(bound, "FromPrimitive"));
+        let rules = converts.then(|| parse_quote!(#rt::FromPrimitiveRules));
+        return [parse_quote!(#rt::Real)].into_iter().chain(rules).collect();
     }
     let mirror = |bound: &&Path| {
         let name = last_name(bound).map(Ident::to_string).unwrap_or_default();

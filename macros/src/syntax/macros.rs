@@ -14,7 +14,7 @@ pub enum MacroKind {
     List,
     /// `vec![a; n]`
     Repeat,
-    /// Prints or asserts, and gives no value.
+    /// Prints, asserts or compares, and gives no float.
     Report,
     Panic,
     /// Gives text.
@@ -83,8 +83,10 @@ pub fn parse(call: &Macro) -> Option<MacroCall> {
     let name = last_name(&call.path)?.to_string();
     let kind = match name.strip_prefix("debug_").unwrap_or(&name) {
         "vec" => MacroKind::List,
-        "print" | "println" | "eprint" | "eprintln" | "assert" | "assert_eq" | "assert_ne"
-        | "trace" | "debug" | "info" | "warn" | "error" => MacroKind::Report,
+        "print" | "println" | "eprint" | "eprintln" | "assert" | "trace" | "debug" | "info"
+        | "warn" | "error" | "abs_diff_eq" | "abs_diff_ne" | "relative_eq" | "relative_ne"
+        | "ulps_eq" | "ulps_ne" => MacroKind::Report,
+        name if name.starts_with("assert_") => MacroKind::Report,
         "panic" | "unreachable" | "todo" | "unimplemented" => MacroKind::Panic,
         "format" | "format_args" => MacroKind::Format,
         "write" | "writeln" => MacroKind::Write,

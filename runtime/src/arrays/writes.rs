@@ -13,7 +13,6 @@ use crate::adjoint::slot::{Sink, Slot};
 use crate::adjoint::transfer::carry;
 use crate::data::{Differentiable, Tangent};
 use crate::rules::call::{Call, Writes};
-use crate::rules::clones::Original;
 use crate::sweep::{Back2, Back3, Way, record2, record3};
 use crate::tape::Tape;
 use ndarray::{
@@ -203,21 +202,6 @@ in_place! {
         differentiable_invert_axis = invert_axis(axis: Axis);
         differentiable_collapse_axis = collapse_axis(axis: Axis, index: usize);
         differentiable_slice_axis_inplace = slice_axis_inplace(axis: Axis, range: Slice);
-    }
-
-    fn differentiable_clone_from['t](&mut self, source: &Self, call: Call<'t, Writes>)
-        -> ((), Back2<'t, (), Seed<S::Elem, D>, Of<S::Elem, D>>) where [Self: Clone]
-    {
-        let shape = call.tape.own(source.raw_dim());
-        let back = record2(call.tape, linear!(
-            |(), (all, source): (Sink<Seed<S::Elem, D>>, _)| give(source, all.open(())?.take()),
-            rearrange(all, |_| repeated(source, shape, shape))
-        ));
-        self.clone_from(source);
-        for (original, copy) in source.iter().zip(self.iter()) {
-            Original::of(original).expect(copy);
-        }
-        ((), back)
     }
 
     fn differentiable_slice_collapse['t](&mut self, info: impl SliceArg<D> + 'static, call: Call<'t, Writes>)

@@ -1,8 +1,12 @@
 //! A clone is differentiated as a copy. Nothing tells a derived `Clone` from one that was written,
 //! so its work is checked.
 
+use super::call::{Call, Writes};
 use crate::adjoint::probe::Probe;
-use crate::data::Differentiable;
+use crate::adjoint::slot::Sink;
+use crate::adjoint::tangents::put;
+use crate::adjoint::transfer::{carry, take};
+use crate::data::{Data, Differentiable, Tangent};
 use alloc::vec::Vec;
 
 /// A hash of the floats in a value that is about to be cloned.
@@ -47,5 +51,28 @@ impl<T: Differentiable> Probe<Vec<T>> {
         if let [copies @ .., value] = all {
             Original::of(value).expect_each(copies);
         }
+    }
+}
+
+pub trait CloneFromRule: Data + Clone {
+    #[inline]
+    #[track_caller]
+    fn differentiable_clone_from(
+        &mut self,
+        source: &Self,
+        _: Call<Writes>,
+    ) -> ((), CloneFrom<Self::Tangent>) {
+        self.clone_from(source);
+        (Original::of(source).expect(self), CloneFrom::new())
+    }
+}
+
+impl<T: Data + Clone> CloneFromRule for T {}
+
+pullback! {
+    CloneFrom<A>() where [A: Tangent] |(): (), target: A, source: A| {
+        carry(source.open(()), take(target.open(())));
+    } forwards {
+        put(target.open(()), source.copied());
     }
 }

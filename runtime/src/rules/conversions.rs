@@ -7,6 +7,7 @@ use crate::adjoint::slot::{Extent, Sink, Slot};
 use crate::adjoint::tangents::{cast_forwards, fetch};
 use crate::adjoint::transfer::{Carry, Cast, carry, cast};
 use crate::data::{Data, Differentiable, ErrorTangent, Real, Tangent};
+use crate::sweep::Pullback;
 use alloc::boxed::Box;
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
@@ -79,7 +80,7 @@ type SlotOf<T> = <T as Differentiable>::Slot;
 type TangentOf<T> = <T as Differentiable>::Tangent;
 type ExtentOf<T> = <SlotOf<T> as Slot>::Extent;
 
-pub(super) type CopyOf<T> = Copied<SlotOf<T>, TangentOf<T>, ExtentOf<T>>;
+pub type CopyOf<T> = Copied<SlotOf<T>, TangentOf<T>, ExtentOf<T>>;
 type Conversion<From, To> = Converted<SlotOf<From>, TangentOf<To>, ExtentOf<From>>;
 type Attempt<From, To> = TryConverted<SlotOf<From>, TangentOf<To>, ExtentOf<From>>;
 
@@ -194,6 +195,30 @@ where
     fn differentiable_convert<'t>(source: S, _: Call<'t>) -> (U, Conversion<S, U>) {
         let pullback = Converted::new(source.slot_extent());
         (source.into(), pullback)
+    }
+}
+
+/// The derive's twin of the standard library's `From<T> for T`.
+#[inline(always)]
+pub fn unconverted<T: Differentiable>(value: T) -> (T, CopyOf<T>) {
+    let pullback = Copied::new(value.slot_extent());
+    (value, pullback)
+}
+
+/// Goes with a bound `Into<U>` in generic code, and so is found before [`ConversionRules`].
+pub trait IntoRule<U: Differentiable>: Differentiable + Sized {
+    type Back<'t>: for<'a> Pullback<U::Tangent, (Sink<'a, Self::Slot>,)> + 't;
+    fn differentiable_into<'t>(self, call: Call<'t>) -> (U, Self::Back<'t>);
+}
+
+impl<S: Differentiable, U: Differentiable + Convert<S>> IntoRule<U> for S
+where
+    for<'t, 'a> U::Back<'t>: Pullback<U::Tangent, (Sink<'a, S::Slot>,)> + 't,
+{
+    type Back<'t> = U::Back<'t>;
+    #[inline(always)]
+    fn differentiable_into<'t>(self, call: Call<'t>) -> (U, U::Back<'t>) {
+        U::differentiable_convert(self, call)
     }
 }
 

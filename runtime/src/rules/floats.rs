@@ -13,6 +13,7 @@ use super::partials::{Flat, Partials, times, triangle};
 use crate::adjoint::slot::Sink;
 use crate::adjoint::transfer::carry;
 use crate::data::Real;
+use num_traits::FromPrimitive;
 
 macro_rules! table {
     ($piecewise:literal; $(
@@ -163,6 +164,21 @@ pub trait FloatRules: Real {
 }
 
 impl<F: Real> FloatRules for F {}
+
+/// It is a bound of generic code and never imported, since `f16` has methods of these names too.
+pub trait FromPrimitiveRules: Real + FromPrimitive {
+    #[inline]
+    fn differentiable_from_f64(value: f64, _: Call) -> (Option<Self>, NumberCast<f64, Self>) {
+        (Self::from_f64(value), NumberCast::new())
+    }
+
+    #[inline]
+    fn differentiable_from_f32(value: f32, _: Call) -> (Option<Self>, NumberCast<f32, Self>) {
+        (Self::from_f32(value), NumberCast::new())
+    }
+}
+
+impl<F: Real + FromPrimitive> FromPrimitiveRules for F {}
 
 pullback! {
     Power<F>(partial: F) where [F: Real] |seed: F, base: F, _: ()| {

@@ -157,6 +157,7 @@ use call::{Call, Writes};
 
 /// The twins of the standard library's methods. Generated code imports them all.
 pub mod methods {
+    pub use super::clones::CloneFromRule as _;
     pub use super::closures::ClosureProbe as _;
     pub use super::complex::ComplexRules as _;
     pub use super::conversions::{

@@ -6,7 +6,6 @@ use super::clones::Original;
 use super::slices::resolve;
 use super::{Call, Writes};
 use crate::adjoint::slot::{NoDerivative, Sink, Slot};
-use crate::adjoint::tangents::put;
 use crate::adjoint::transfer::{Carry, carry, take, total};
 use crate::data::{Differentiable, Tangent};
 use crate::tape::Turns;
@@ -127,13 +126,6 @@ extension! {
                 keeps(item).then(|| sources.push(at - 1)).is_some()
             });
             ((), Retain::new(sources.finish()))
-        }
-
-        fn differentiable_clone_from(&mut self, source: &Self, _: Call<Writes>)
-            -> ((), CloneFrom<T::Tangent>)
-        where [T: Clone] {
-            self.clone_from(source);
-            (Original::of(source).expect(self), CloneFrom::new())
         }
     }
 }
@@ -297,13 +289,5 @@ pullback! {
         if let Some(all) = all.open(()) {
             *all = sources.as_ref().iter().map_while(|&at| all.get_mut(at).map(Slot::take)).collect();
         }
-    }
-}
-
-pullback! {
-    CloneFrom<A>() where [A: Tangent] |(): (), target: Vec<A>, source: Vec<A>| {
-        carry(source.open(()), take(target.open(())));
-    } forwards {
-        put(target.open(()), source.copied());
     }
 }
