@@ -4,6 +4,7 @@
 #![allow(clippy::assign_op_pattern, clippy::needless_range_loop, clippy::redundant_closure)]
 
 mod bad_input;
+mod elements;
 mod entry_points;
 mod mindspore;
 mod modes;

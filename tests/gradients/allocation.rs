@@ -1,4 +1,4 @@
-//! A function of scalars without loops allocates nothing.
+//! A function of scalars without loops allocates nothing, and nor does a repeated gradient.
 
 use pullback::prelude::*;
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -83,4 +83,35 @@ fn the_functions_for_optimisers_allocate_nothing() {
 #[test]
 fn nor_does_a_call_in_a_branch() {
     assert_eq!(allocations(|| branching::grad(3.0, 2.0)), 0);
+}
+
+#[differentiable]
+fn smoothed(start: &[f64]) -> f64 {
+    let (mut u, mut next) = (start.to_vec(), vec![0.0; start.len()]);
+    for _ in 0..3 {
+        for i in 1..u.len() {
+            next[i] = (u[i] * u[i - 1]).sin();
+        }
+        std::mem::swap(&mut u, &mut next);
+    }
+    let array = ndarray::Array1::from(u);
+    (&array * 2.0 * (&array + 1.0)).sum()
+}
+
+#[test]
+fn a_repeated_gradient_allocates_no_more_than_the_function_until_memory_is_released() {
+    let (start, mut sink) = (vec![0.5; 1000], vec![0.0; 1000]);
+    let mut count = |is_gradient: bool| {
+        let before = ALLOCATIONS.get();
+        black_box(if is_gradient {
+            smoothed::grad_into(&start, Some(&mut sink))
+        } else {
+            smoothed(&start)
+        });
+        ALLOCATIONS.get() - before
+    };
+    let [own, first, _, _, repeated] = [false, true, true, true, true].map(&mut count);
+    assert!(repeated <= own && own < first, "{own}, {first}, {repeated}");
+    pullback::release_memory();
+    assert_eq!(count(true), first);
 }

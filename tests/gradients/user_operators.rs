@@ -276,10 +276,10 @@ match_differences!(in_each_mode:
 );
 
 #[derive(Clone, Differentiable)]
-struct Ring(Vec<f64>);
+struct Periodic(Vec<f64>);
 
 #[differentiable]
-impl std::ops::Index<i32> for Ring {
+impl std::ops::Index<i32> for Periodic {
     type Output = f64;
     fn index(&self, at: i32) -> &f64 {
         &self.0[at.rem_euclid(3) as usize]
@@ -287,7 +287,7 @@ impl std::ops::Index<i32> for Ring {
 }
 
 #[differentiable]
-impl std::ops::Index<(i32, i32)> for Ring {
+impl std::ops::Index<(i32, i32)> for Periodic {
     type Output = f64;
     fn index(&self, (at, turns): (i32, i32)) -> &f64 {
         &self.0[(at + turns).rem_euclid(3) as usize]
@@ -295,7 +295,7 @@ impl std::ops::Index<(i32, i32)> for Ring {
 }
 
 #[differentiable]
-fn neighbours(ring: &Ring, first: i32) -> f64 {
+fn neighbours(ring: &Periodic, first: i32) -> f64 {
     let mut total = 0.0;
     for i in 0..3 {
         total += ring[i - 1] * ring[i];
@@ -309,5 +309,5 @@ fn neighbours(ring: &Ring, first: i32) -> f64 {
 #[test]
 fn an_index_may_be_signed() {
     // 2 (ab + bc + ca)
-    assert_eq!(neighbours::grad(&Ring(vec![1.0, 2.0, 4.0]), -5).0, [12.0, 10.0, 6.0]);
+    assert_eq!(neighbours::grad(&Periodic(vec![1.0, 2.0, 4.0]), -5).0, [12.0, 10.0, 6.0]);
 }

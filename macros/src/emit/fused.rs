@@ -10,12 +10,14 @@ use crate::ir::*;
 use crate::names::{self, code};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub struct Fused<'a> {
     tangents: Tangents<'a>,
     /// Where each call is, by its pullback.
     calls: HashMap<SlotId, (SegmentId, usize, &'a CallOp)>,
+    /// The pullbacks of calls that have no forward twin.
+    ruled: HashSet<SlotId>,
 }
 
 /// What goes around a call of a forward twin.
@@ -36,7 +38,14 @@ impl<'a> Fused<'a> {
                 }
             }
         }
-        Fused { tangents: Tangents { context, tables, dense: None }, calls }
+        let is_ruled = |hole: &Hole| matches!(hole, Hole::Call(call) if !has_forward_twin(call));
+        let ruled = tables
+            .callers()
+            .into_iter()
+            .filter(|(_, hole)| is_ruled(hole))
+            .map(|it| it.0)
+            .collect();
+        Fused { tangents: Tangents { context, tables, dense: None }, calls, ruled }
     }
 
     pub fn declarations(&self, frame: FrameId) -> TokenStream {
@@ -136,7 +145,7 @@ impl<'a> Fused<'a> {
         let mut hooks = sites.flat_map(|site| &site.steps).filter_map(|step| step.hook);
         let segments = segments_of(tables, frame);
         let mut ops = segments.iter().flat_map(|&segment| &tables[segment].ops);
-        let has_calls = ops.any(|op| matches!(op, Op::Call(CallOp { kind: CallKind::Other, .. })));
+        let has_calls = ops.any(|op| matches!(op, Op::Call(call) if self.hides_its_use(call)));
         // Calls of closures that are only compared have no operation.
         let function = self.tangents.context.function;
         let has_closures = function.parameters.iter().any(|it| it.role.callable().is_some())
@@ -148,6 +157,11 @@ impl<'a> Fused<'a> {
             each.extend(quote!(if #used { #mark.rewind(); }));
         }
         [before, each]
+    }
+
+    /// Whether a call may use the tape although what it returns has no size.
+    fn hides_its_use(&self, call: &CallOp) -> bool {
+        call.kind == CallKind::Other && !self.ruled.contains(&call.pullback)
     }
 
     /// What the last turn of a loop has left is for the loop outside it to free.

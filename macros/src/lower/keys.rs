@@ -228,20 +228,21 @@ impl Lowering<'_> {
             false => variable.may_change(range),
         };
         let stable = self.loops.iter().find(|(_, nodes)| !variable.deferred && !changes(nodes));
-        let Some(&(frame, _)) = stable else {
-            let (key, segment, since) = known?;
-            let same_turn = self.tables[segment].frame == self.frame();
+        // Whether what was remembered is at hand in `segment`, and is still right.
+        let serves = |segment: SegmentId, &(_, made_in, since): &(Key, SegmentId, Node)| {
             // A left operand is looked up after those inside the right one.
             let here = self.facts.nodes(expr);
-            if changes(&(since.min(here.start)..since.max(here.end))) || !same_turn {
-                return None;
-            }
-            let mut ancestors =
-                std::iter::successors(Some(self.current), |&at| self.tables[at].parent);
-            return ancestors.any(|at| at == segment).then_some(key);
+            let mut ancestors = std::iter::successors(Some(segment), |&at| self.tables[at].parent);
+            self.tables[made_in].frame == self.tables[segment].frame
+                && !changes(&(since.min(here.start)..since.max(here.end)))
+                && ancestors.any(|at| at == made_in)
         };
-        let segment = self.repeats(frame)?.segment;
-        if let Some((key, ..)) = known.filter(|&(_, made_in, _)| made_in == segment) {
+        let Some(&(frame, _)) = stable else {
+            return known.filter(|known| serves(self.current, known)).map(|(key, ..)| key);
+        };
+        let segment = self.tables[frame].repeats.as_ref()?.segment;
+        let is_saved = |known: &_| role == Role::Operand && serves(segment, known);
+        if let Some((key, ..)) = known.filter(|known| known.1 == segment || is_saved(known)) {
             return Some(key);
         }
         let slot = self.slot_in(segment, SlotKind::Saved);
