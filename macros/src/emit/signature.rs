@@ -67,6 +67,12 @@ impl Data {
         Some(self.bound(&self.answers.as_ref()?.perturbable, "Perturbable"))
     }
 
+    /// The bound that makes its tangent one, if that is in doubt.
+    pub fn has_tangent(&self) -> Option<TokenStream> {
+        let tangent = self.answers.as_ref().map(|_| self.tangent())?;
+        Some(code!(self.span, rt => for<'__pb> #tangent: #rt::Tangent,))
+    }
+
     fn bound(&self, answer: &TokenStream, role: &str) -> TokenStream {
         let (ty, role) = (&self.ty, Ident::new(role, names::at(self.span)));
         code!(self.span, rt => for<'__pb> #answer: #rt::#role<#ty>,)

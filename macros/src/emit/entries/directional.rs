@@ -36,8 +36,8 @@ impl Entries<'_> {
                 (data.slot.clone(), quote!(#extent), TokenStream::new())
             }
             _ => {
-                let tuple = self.gradient_type();
-                (tuple.clone(), quote!(()), quote!(for<'__pb> #tuple: #rt::Tangent,))
+                let bounds = self.inputs.iter().filter_map(|input| input.data.has_tangent());
+                (self.gradient_type(), quote!(()), bounds.collect())
             }
         };
         let slots = (0..function.parameters.len()).map(|at| self.signature.slot(at));
