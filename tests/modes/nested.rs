@@ -144,3 +144,24 @@ fn tangents_of_a_method_and_of_a_generic_function() {
     assert_eq!(work::grad(2.0, &x, &dx), (11.0, vec![15.0, 44.0], vec![2.0, 4.0]));
     assert_eq!(work::jvp(2.0, &x, &dx, (1.0, &[1.0, 0.0], &[0.0, 1.0])).1, 30.0);
 }
+
+struct Label(&'static str);
+
+#[differentiable(forward)]
+fn depths<T: num_traits::Float>(a: &Well, b: Well, scale: T, _: T) -> (f64, T) {
+    (a.depth * b.depth, scale * scale)
+}
+
+#[differentiable(forward)]
+fn labelled(x: f64, first: &Label, second: &Label) -> f64 {
+    x * (first.0.len() + second.0.len()) as f64
+}
+
+#[test]
+fn parameters_may_share_a_tangent_or_have_none() {
+    let (a, b) = (WellTangent { depth: 1.0 }, WellTangent { depth: 10.0 });
+    let pushed =
+        depths::jvp(&Well { depth: 2.0 }, Well { depth: 3.0 }, 4.0, 0.0, (&a, b, 1.0, 0.0));
+    assert_eq!(pushed, ((6.0, 16.0), (23.0, 8.0)));
+    assert_eq!(labelled(2.0, &Label("a"), &Label("bc")), 6.0);
+}

@@ -4,7 +4,7 @@ use super::products::nested;
 use super::{Entries, Input};
 use crate::emit::callees::twin_name;
 use crate::emit::headers::{self, Header};
-use crate::emit::signature::data_of;
+use crate::emit::signature::{Data, data_of};
 use crate::names::{self, code};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -36,8 +36,8 @@ impl Entries<'_> {
                 (data.slot.clone(), quote!(#extent), TokenStream::new())
             }
             _ => {
-                let bounds = self.inputs.iter().filter_map(|input| input.data.has_tangent());
-                (self.gradient_type(), quote!(()), bounds.collect())
+                let bounds = Data::have_tangents(self.inputs.iter().map(|it| it.data), span);
+                (self.gradient_type(), quote!(()), bounds)
             }
         };
         let slots = (0..function.parameters.len()).map(|at| self.signature.slot(at));
