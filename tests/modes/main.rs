@@ -4,6 +4,7 @@ mod checkpoints;
 mod custom_rules;
 mod forward;
 mod implicit;
+mod interruptions;
 mod jacobians;
 mod markers;
 mod memory;
