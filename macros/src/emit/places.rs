@@ -94,7 +94,16 @@ pub fn choice(
     keys: TokenStream,
     span: Span,
 ) -> TokenStream {
-    let is_last = number + 1 == tables[pointer].sites.len();
-    let innermost = if is_last { keys } else { code!(span, rt => #rt::Choice::This(#keys)) };
-    (0..number).fold(innermost, |inner, _| code!(span, rt => #rt::Choice::Later(#inner)))
+    bisected(number, tables[pointer].sites.len(), keys, span)
+}
+
+/// Halving the `count` sites keeps the type shallow.
+fn bisected(number: usize, count: usize, keys: TokenStream, span: Span) -> TokenStream {
+    let half = count / 2;
+    let (side, inner) = match half {
+        0 => return keys,
+        _ if number < half => (quote!(This), bisected(number, half, keys, span)),
+        _ => (quote!(Later), bisected(number - half, count - half, keys, span)),
+    };
+    code!(span, rt => #rt::Choice::#side(#inner))
 }

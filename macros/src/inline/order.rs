@@ -220,9 +220,9 @@ impl Inliner<'_> {
         evidence: Evidence,
         all: &mut Vec<Piece<'e>>,
     ) {
-        let is_head = self.chain(zip.expr, evidence).is_some_and(|chain| chain.is_one_loop());
+        let is_head = || self.chain(zip.expr, evidence).is_some_and(|chain| chain.is_one_loop());
         self.collect_pieces(Piece::new(left, Role::Items, zip.late), evidence, all);
-        let right = Piece::new(right, Role::Items, zip.late || !is_head);
+        let right = Piece::new(right, Role::Items, zip.late || !is_head());
         self.collect_pieces(right, Evidence::Sequence, all);
     }
 
@@ -275,7 +275,9 @@ impl Inliner<'_> {
             }
         }
         // What is evaluated as the chain is made happens in any case.
-        let mut pieces = self.pieces(expr, Evidence::Iterator);
+        // Taking all as late spares asking for the chain of each `zip`, which asks this in turn.
+        let mut pieces = Vec::new();
+        self.collect_pieces(Piece::new(expr, Role::Items, true), Evidence::Iterator, &mut pieces);
         pieces.retain(|piece| counts(&piece.role));
         pieces.iter().any(|piece| {
             let mut finder = Finder(self, false);

@@ -5,6 +5,8 @@
 use super::methods::is_among;
 use super::shapes::{ends_with, last_name, owner, unparenthesised};
 use super::types::{bare, data_type};
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
     Expr, ExprCall, ExprMethodCall, GenericArgument, Ident, Path, PathArguments, Type, parse_quote,
@@ -172,11 +174,21 @@ const METHODS: [(Use, Option<Sort>, &str, &str); 11] = [
 ];
 
 pub fn method(call: &ExprMethodCall) -> Option<ArrayMethod> {
+    // The analysis asks this of every receiver in a chain, for each call in it.
+    static BY_NAME: LazyLock<BTreeMap<&str, ArrayMethod>> = LazyLock::new(|| {
+        let mut by_name = BTreeMap::new();
+        for (uses, gives, distinctive, others) in METHODS {
+            for (names, is_distinctive) in [(distinctive, true), (others, false)] {
+                for name in names.split_whitespace() {
+                    by_name.entry(name).or_insert(ArrayMethod { uses, gives, is_distinctive });
+                }
+            }
+        }
+        by_name
+    });
     let name = call.method.to_string();
-    let among = |names: &str| names.split_whitespace().any(|known| known == name);
-    let &(uses, gives, distinctive, _) =
-        METHODS.iter().find(|(.., distinctive, others)| among(distinctive) || among(others))?;
-    let is_distinctive = among(distinctive)
+    let &ArrayMethod { uses, gives, is_distinctive } = BY_NAME.get(name.as_str())?;
+    let is_distinctive = is_distinctive
         || name == "lanes" && !call.args.is_empty()
         || name == "windows" && call.args.iter().any(is_shape)
         || call.args.iter().any(is_distinctive_argument);

@@ -168,6 +168,7 @@ pub fn classify(name: &Ident, arguments: usize) -> Method {
 }
 
 pub fn is_among(name: &Ident, names: &str) -> bool {
+    let name = name.to_string();
     names.split(' ').any(|known| name == known)
 }
 
@@ -197,7 +198,7 @@ pub fn takes_criterion(name: &Ident) -> bool {
 }
 
 pub fn is_float_method(name: &Ident) -> bool {
-    FLOAT_METHODS.split(' ').any(|known| name == known)
+    is_among(name, FLOAT_METHODS)
 }
 
 /// Only integers and text have it, so it has no twin.
@@ -219,7 +220,7 @@ pub fn passes_gate(name: &Ident) -> bool {
 pub fn takes_element(name: &Ident) -> bool {
     let names =
         "push push_back push_front insert resize fill replace unwrap_or then_some entry_or_mut";
-    names.split(' ').any(|known| name == known)
+    is_among(name, names)
 }
 
 /// Takes its receiver by value, so that a shared borrow cannot stand in for it.
