@@ -1,5 +1,7 @@
 //! The compiler behind `pullback::differentiable`. `docs/architecture.md` describes its passes.
 
+#![forbid(unsafe_code)]
+
 mod analysis;
 mod derive;
 mod emit;
@@ -8,6 +10,7 @@ mod expand;
 mod inline;
 mod ir;
 mod items;
+mod limits;
 #[cfg(test)]
 mod listings;
 mod lower;

@@ -1,7 +1,10 @@
 //! The names that generated code uses, and the spans that it carries.
 
+use crate::syntax::homonyms::unmarked;
+use proc_macro_crate::FoundCrate;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
+use std::cell::RefCell;
 use syn::Member;
 use syn::ext::IdentExt;
 
@@ -36,14 +39,40 @@ pub fn number_of(ident: &Ident, name: &str) -> Option<usize> {
     ident.to_string().strip_prefix("__pb_")?.strip_prefix(name)?.parse().ok()
 }
 
+thread_local! {
+    static LIBRARY: RefCell<String> = RefCell::new("pullback".into());
+}
+
+/// Reads what the user's `Cargo.toml` calls the runtime. An editor keeps this macro loaded for many
+/// crates, so each expansion starts with it.
+pub fn find_library() {
+    LIBRARY.set(match proc_macro_crate::crate_name("pullback") {
+        Ok(FoundCrate::Name(name)) => name,
+        // In the runtime's own examples, and without cargo.
+        Ok(FoundCrate::Itself) | Err(_) => "pullback".into(),
+    });
+}
+
+/// The path of the runtime.
+pub fn library(span: Span) -> TokenStream {
+    let name = LIBRARY.with_borrow(|name| Ident::new(name, span));
+    quote_spanned!(span=> ::#name)
+}
+
+pub fn is_library(name: &Ident) -> bool {
+    LIBRARY.with_borrow(|library| name == library)
+}
+
 /// The path of the runtime's hidden module.
 pub fn runtime(cause: Span) -> TokenStream {
-    quote_spanned!(at(cause)=> ::pullback::__private)
+    let span = at(cause);
+    let library = library(span);
+    quote_spanned!(span=> #library::__private)
 }
 
 /// The const argument that stands for a field's or a variant's name.
 pub fn name_key(name: &Ident) -> TokenStream {
-    let (rt, text) = (runtime(name.span()), name.unraw().to_string());
+    let (rt, text) = (runtime(name.span()), unmarked(&name.unraw().to_string()));
     quote_spanned!(at(name.span())=> { #rt::named(#text) })
 }
 

@@ -11,6 +11,7 @@
 mod allocation;
 mod buffers;
 mod calls;
+mod carried_over;
 mod chains;
 mod closure_arguments;
 mod closures;
@@ -27,6 +28,7 @@ mod derived_generics;
 mod derived_quiet;
 mod entry_points;
 mod float_methods;
+mod fragments;
 mod fuzzed;
 mod idioms;
 mod iteration;

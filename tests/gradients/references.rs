@@ -175,3 +175,25 @@ match_differences!(in_each_mode:
     returned_with_an_elided_lifetime,
     split_by_its_own_length
 );
+
+/// Each exchange doubles the ways in which its references may have been chosen.
+#[differentiable]
+fn after_many_exchanges(x: &[f64]) -> f64 {
+    let (a, b, c) = (&x[0], &x[1], &x[2]);
+    let (a, b) = if a > b { (b, a) } else { (a, b) };
+    let (b, c) = if b > c { (c, b) } else { (b, c) };
+    let (a, b) = if a > b { (b, a) } else { (a, b) };
+    let (a, b) = if x[3] > 0.0 { (b, a) } else { (a, b) };
+    let (b, c) = if x[4] > 0.0 { (c, b) } else { (b, c) };
+    let (a, b) = if x[5] > 0.0 { (b, a) } else { (a, b) };
+    let (b, c) = if b > c { (c, b) } else { (b, c) };
+    let (a, c) = if a > c { (c, a) } else { (a, c) };
+    let (a, b) = if a < b { (b, a) } else { (a, b) };
+    let (b, c) = if b < c { (c, b) } else { (b, c) };
+    a * b.sin() + c.exp()
+}
+
+#[test]
+fn references_may_be_exchanged_many_times() {
+    crate::support::assert_jacobian(after_many_exchanges, after_many_exchanges::vjp);
+}

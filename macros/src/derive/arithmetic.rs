@@ -1,13 +1,14 @@
 //! The operators of a tangent.
 
 use super::model::Model;
-use crate::names::{code, local, runtime};
+use crate::names::{code, library, local, runtime};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
 pub fn impls(model: &Model) -> TokenStream {
     let site = Span::call_site();
     let (rt, other) = (runtime(site), local("other", site));
+    let library = library(site);
     let (ops, float) = (quote!(::core::ops), quote!(::core::primitive::f64));
     let (parameters, tangent) = (model.tangent_generics(), model.scope.tangent_type());
     let sums = [
@@ -18,7 +19,7 @@ pub fn impls(model: &Model) -> TokenStream {
         let update = code!(site =>
             #[inline]
             #[track_caller]
-            fn #update(&mut self, #other: #tangent) { ::pullback::step(self, #sign, &#other); }
+            fn #update(&mut self, #other: #tangent) { #library::step(self, #sign, &#other); }
         );
         // On request only: a second impl stops rustc from inferring the operand of the user's own.
         let of_value = model.add_assign.then(|| {
@@ -34,7 +35,7 @@ pub fn impls(model: &Model) -> TokenStream {
                 #[inline]
                 #[track_caller]
                 fn #combine(mut self, #other: Self) -> Self {
-                    ::pullback::step(&mut self, #sign, &#other);
+                    #library::step(&mut self, #sign, &#other);
                     self
                 }
             }

@@ -13,13 +13,19 @@ mod tangent;
 mod value;
 
 use crate::errors::Errors;
+use crate::names;
+use crate::syntax::{depth, fragments};
 use model::Model;
 use proc_macro2::TokenStream;
 use quote::quote;
 
 pub fn expand(item: TokenStream) -> TokenStream {
+    names::find_library();
     let mut errors = Errors::default();
-    let input = syn::parse2(item).map_err(|error| errors.add(error)).ok();
+    if !depth::is_shallow(&item, &mut errors) {
+        return errors.into_tokens();
+    }
+    let input = syn::parse2(fragments::spelled_out(item)).map_err(|error| errors.add(error)).ok();
     let constructor = input.as_ref().and_then(constructor::twin);
     let derived = input.and_then(|input| Model::new(&input, &mut errors)).map(|model| {
         let definition = tangent::definition(&model);

@@ -218,7 +218,8 @@ impl Adjoints<'_> {
         let (span, name) = (written.located_at(call.span), self.context.name_of(call));
         let check = |place: &Place| {
             let copy = self.visit(place, span, &|place| code!(span, rt => #rt::copy(#place)));
-            quote_spanned!(span=> ::pullback::__private::Traced::expect_finite(&#copy, #name);)
+            let library = names::library(span);
+            quote_spanned!(span=> #library::__private::Traced::expect_finite(&#copy, #name);)
         };
         call.arguments.iter().flat_map(|argument| &argument.place).map(check).collect()
     }

@@ -8,7 +8,7 @@ use crate::syntax::options::Modes;
 use crate::syntax::shapes::last_name;
 use crate::syntax::{Function, types};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use std::collections::{HashMap, HashSet};
 
 pub struct Context<'a> {
@@ -111,17 +111,20 @@ impl<'a> Context<'a> {
                 );
                 items.extend(code!(Span::call_site(), rt =>
                     #[diagnostic::on_unimplemented(message = #message, label = "called here", note = #note)]
-                    trait #has {}
+                    pub trait #has {}
                     #[diagnostic::do_not_recommend]
                     impl<__PbAny: #rt::Supports<#order>> #has for __PbAny {}
                     #[inline(always)]
-                    fn #check(_: &impl #has) {}
+                    pub fn #check(_: &impl #has) {}
                 ));
                 names.push(name);
             }
             checks.insert(call.pullback, names::numbered("check", number, call.span));
         }
-        (items, checks)
+        // In a module, where none of the user's can hide `diagnostic`.
+        let module = names::local("modes", Span::call_site());
+        let items = (!items.is_empty()).then(|| quote!(mod #module { #items } use #module::*;));
+        (items.unwrap_or_default(), checks)
     }
 }
 

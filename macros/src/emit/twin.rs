@@ -133,8 +133,11 @@ fn annotation(signature: &Signature) -> Option<TokenStream> {
 }
 
 /// Out of line, the forward twin of a small helper would get its tangents through memory.
-pub fn inlining(body: &Body, is_forward: bool) -> TokenStream {
+pub fn inlining(function: &Function, body: &Body, is_forward: bool) -> TokenStream {
     const MOST_OPERATIONS: usize = 32;
+    if let Some(written @ syn::Meta::List(_)) = &function.inlining {
+        return quote!(#[#written]);
+    }
     let ops = || body.tables.segments.iter().flat_map(|segment| &segment.ops);
     let is_leaf = !ops().any(|op| matches!(op, Op::Call(CallOp { kind: CallKind::Other, .. })));
     // A long loop is vectorised better in a function of its own, whose slices cannot overlap.

@@ -7,6 +7,7 @@ use super::Inliner;
 use super::chain::{Chain, Head, Mapping, Shape, Stage, Supply};
 use super::closures::borrows_apart;
 use super::substitution::replaced;
+use crate::limits;
 use crate::names::code;
 use crate::syntax::shapes::anchor;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -143,6 +144,10 @@ impl Inliner<'_> {
             }
             Chain::Then(sides) => {
                 let first = self.run(&sides[0], state, span, body)?;
+                // The function will be refused, before more `chain`s double this again.
+                if limits::is_too_long(&first) {
+                    return Some(first);
+                }
                 let second = self.run(&sides[1], state, span, body)?;
                 if !state.resumes {
                     return Some(quote!(#first #second));

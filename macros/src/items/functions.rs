@@ -11,6 +11,7 @@ use crate::syntax::{Function, Source};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::ItemFn;
+use syn::ext::IdentExt;
 
 pub fn expand(options: Options, item: &mut ItemFn, errors: &mut Errors) -> TokenStream {
     let source = Source {
@@ -32,8 +33,8 @@ pub fn companion(function: &Function, body: &Body) -> TokenStream {
     let twins =
         twin::kinds(function).map(|is_forward| headers::of_function(&signature, body, is_forward));
     let entries = entries::entry_points(&signature, body);
-    let (doc, aliases, quiet) =
-        (format!("The derivatives of the function `{ident}`."), &signature.aliases, super::quiet());
+    let doc = format!("The derivatives of the function [`{0}`](fn@{0}).", ident.unraw());
+    let (aliases, quiet) = (&signature.aliases, super::quiet());
     let by_letter = may_be_constructor(&ident.clone().into())
         .then(|| headers::of_method(&signature, body, false, false))
         .into_iter();

@@ -12,8 +12,8 @@ use crate::names::{self, code};
 use crate::syntax::options::{Modes, Options, take_skipped_generics};
 use crate::syntax::owner::{Owner, OwnerKind};
 use crate::syntax::roles::Role;
-use crate::syntax::shapes::{ends_with, is_cfg, last_name};
-use crate::syntax::{Function, Source, types};
+use crate::syntax::shapes::{ends_with, last_name};
+use crate::syntax::{Function, Source, attributes, types};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
@@ -114,7 +114,7 @@ pub fn expand(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors) ->
     };
     (block.generics, block.trait_, block.self_ty) = written;
     take_skipped_generics(&mut block.generics, &mut Errors::default());
-    let (conditions, quiet) = (block.attrs.iter().filter(|it| is_cfg(it)), quiet());
+    let (conditions, quiet) = (attributes::shared(&block.attrs), quiet());
     quote!(#block #(#conditions)* #quiet const _: () = { #derivatives };)
 }
 
@@ -160,7 +160,10 @@ fn of_inherent(
     let signature = Signature::new(function, body);
     let kinds = twin::kinds(function).filter(|&is_forward| has_entries || !is_forward);
     let twins = kinds.map(|is_forward| {
-        (twin::inlining(body, is_forward), headers::of_method(&signature, body, false, is_forward))
+        (
+            twin::inlining(function, body, is_forward),
+            headers::of_method(&signature, body, false, is_forward),
+        )
     });
     let nested = entries::nested_twins(&signature, body).into_iter().filter(|_| has_entries);
     let (twins, entries) = (
@@ -200,7 +203,7 @@ fn of_annotated(
         let (signature, attributes) = (Signature::new(function, body), &function.attributes);
         for is_forward in twin::kinds(function) {
             let twin = headers::of_method(&signature, body, false, is_forward);
-            let inline = twin::inlining(body, is_forward);
+            let inline = twin::inlining(function, body, is_forward);
             added.extend(quote!(#(#attributes)* #quiet #inline #twin));
         }
         aliases.extend(signature.aliases);
@@ -208,7 +211,7 @@ fn of_annotated(
     }
     block.generics = bounded(&block.generics, needed);
     block.items.push(ImplItem::Verbatim(added));
-    let conditions = block.attrs.iter().filter(|it| is_cfg(it));
+    let conditions = attributes::shared(&block.attrs);
     let aliases = syn::parse2::<syn::File>(aliases).into_iter().flat_map(|file| file.items);
     let check = no_hidden_namesakes(block, methods);
     quote!(#(#conditions)* const _: () = { #(#quiet #aliases)* #block #check };)

@@ -44,6 +44,7 @@ fn quiet() -> TokenStream {
         unused, nonstandard_style, deprecated, private_bounds, private_interfaces, unreachable_pub,
         unreachable_code, unused_qualifications, irrefutable_let_patterns, arithmetic_overflow,
         unconditional_panic, refining_impl_trait, mismatched_lifetime_syntaxes,
+        unfulfilled_lint_expectations,
         clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
     )])
 }

@@ -62,12 +62,15 @@ pub fn expand(inherited: &Options, item: &mut ItemTrait, errors: &mut Errors) {
             continue;
         };
         let (signature, attributes) = (Signature::new(&function, &body), &function.attributes);
-        let twins = twin::kinds(&function)
-            .map(|is_forward| headers::of_method(&signature, &body, is_declared_only, is_forward));
-        let nested = entries::nested_twins(&signature, &body).into_iter().map(|(_, twin)| twin);
+        let twins = twin::kinds(&function).map(|is_forward| {
+            let twin = headers::of_method(&signature, &body, is_declared_only, is_forward);
+            (twin::inlining(&function, &body, is_forward), twin)
+        });
+        let nested = entries::nested_twins(&signature, &body).into_iter();
+        let nested = nested.map(|(_, twin)| (quote!(#[inline]), twin));
         for member in twins
             .chain(nested)
-            .map(|twin| quote!(#[doc(hidden)] #[inline] #twin))
+            .map(|(inline, twin)| quote!(#[doc(hidden)] #inline #twin))
             .chain(entries::entry_points(&signature, &body))
         {
             added.extend(quote!(#(#attributes)* #quiet #member));

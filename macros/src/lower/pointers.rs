@@ -7,6 +7,8 @@ use crate::ir::*;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
+const MOST_PATHS: usize = 128;
+
 impl Lowering<'_> {
     pub(super) fn pointer(&mut self) -> PointerId {
         self.tables.add(Pointer { frame: self.frame(), sites: Vec::new(), windowed: false })
@@ -79,13 +81,55 @@ impl Lowering<'_> {
                 shared.push(id);
             }
         }
-        shared
+        if shared.is_empty() { self.views_with_many_paths() } else { shared }
+    }
+
+    /// As [`Self::untangle_pointers`], for views that choose among others again and again. Each use
+    /// of one is written out for each path, and each choice can double those.
+    fn views_with_many_paths(&mut self) -> Vec<VariableId> {
+        let mut paths = vec![None; self.tables.pointers.len()];
+        let mut has_many = |pointer| self.paths(pointer, &mut paths) > MOST_PATHS;
+        let mut views = Vec::new();
+        for (&id, binding) in self.bindings.iter().filter(|(id, _)| self.facts.variables[**id].view)
+        {
+            let is_tangled = match binding {
+                Binding::Pointer(pointer) => has_many(*pointer),
+                Binding::Fixed(source) => (source.places().iter())
+                    .any(|place| matches!(place.root, Root::Pointer(it, _) if has_many(it))),
+            };
+            views.extend(is_tangled.then_some(id));
+        }
+        let variables = &self.facts.variables;
+        let mutable = views.iter().map(|&id| &variables[id]).filter(|it| it.form.is_mutable());
+        let Some(first) = mutable.min_by_key(|variable| variable.node) else { return views };
+        let message = format!(
+            "a `&mut` that can be chosen in over {MOST_PATHS} ways; choose an index instead"
+        );
+        self.errors.refuse(&first.ident, &message);
+        self.tables.pointers.iter_mut().for_each(|pointer| pointer.sites.fill(None));
+        Vec::new()
+    }
+
+    fn paths(&self, pointer: PointerId, known: &mut [Option<usize>]) -> usize {
+        if let Some(paths) = known[pointer.0] {
+            return paths;
+        }
+        known[pointer.0] = Some(1);
+        let through = |site: &Option<Place>| match site {
+            Some(Place { root: Root::Pointer(next, _), .. }) => self.paths(*next, known),
+            _ => 1,
+        };
+        let paths = self.tables[pointer].sites.iter().map(through).fold(0, usize::saturating_add);
+        *known[pointer.0].insert(paths)
     }
 
     /// Pointers that are assigned to one another get one list of sites, so that such an assignment
     /// copies the choice.
     fn merge_exchanged(&mut self, start: PointerId) {
         let mut circle = self.reached_from(start);
+        if !circle.contains(&start) {
+            return;
+        }
         circle.retain(|&pointer| self.reached_from(pointer).contains(&start));
         let copied = |site: &Option<Place>| match site {
             Some(Place { root: Root::Pointer(from, state), steps }) if circle.contains(from) => {
@@ -96,10 +140,7 @@ impl Lowering<'_> {
         let sites = |pointer: &PointerId| self.tables[*pointer].sites.clone();
         let all: Vec<Option<Place>> = circle.iter().flat_map(sites).collect();
         let is_whole = all.iter().filter_map(copied).all(|(_, is_whole)| is_whole);
-        if circle.is_empty()
-            || !is_whole
-            || circle.iter().any(|&pointer| self.tables[pointer].windowed)
-        {
+        if !is_whole || circle.iter().any(|&pointer| self.tables[pointer].windowed) {
             return;
         }
         let mut merged = Vec::new();
@@ -123,10 +164,11 @@ impl Lowering<'_> {
     /// The pointers that its sites lie in, and so on.
     fn reached_from(&self, start: PointerId) -> Vec<PointerId> {
         let (mut reached, mut open) = (Vec::new(), vec![start]);
+        let mut is_reached = vec![false; self.tables.pointers.len()];
         while let Some(pointer) = open.pop() {
             for site in self.tables[pointer].sites.iter().flatten() {
                 if let Root::Pointer(next, _) = site.root
-                    && !reached.contains(&next)
+                    && !std::mem::replace(&mut is_reached[next.0], true)
                 {
                     reached.push(next);
                     open.push(next);

@@ -30,7 +30,8 @@ impl Versions {
 
     pub fn into_tokens(self, options: &TokenStream) -> TokenStream {
         let Versions { condition, with, without } = self;
-        let again = quote!(#[::pullback::differentiable(#options)]);
+        let library = crate::names::library(proc_macro2::Span::call_site());
+        let again = quote!(#[#library::differentiable(#options)]);
         quote!(#[cfg(#condition)] #again #with #[cfg(not(#condition))] #again #without)
     }
 }

@@ -1,8 +1,8 @@
 //! Rewrites a few forms into others, so that the later passes know fewer.
 
+use super::depth::{MAX_DEPTH, levels, too_deep};
 use super::macros::{self, MacroCall, MacroCalls};
 use super::shapes::{anchor, ends_with, is_cfg, unparenthesised};
-use super::{MAX_DEPTH, too_deep};
 use crate::errors::Errors;
 use crate::names;
 use proc_macro2::{Span, TokenStream};
@@ -73,9 +73,10 @@ impl VisitMut for Desugarer {
             *expr = operation;
         }
         super::alternatives::raise_in_expression(expr);
-        self.depth += 1;
+        let outer = self.depth;
+        self.depth += levels(expr);
         visit_mut::visit_expr_mut(self, expr);
-        self.depth -= 1;
+        self.depth = outer;
         match expr {
             // rustc ignores the invisible parentheses of a `macro_rules!` fragment in our output.
             Expr::Group(group) if !matches!(*group.expr, Expr::Path(_) | Expr::Lit(_)) => {
@@ -170,9 +171,9 @@ impl Visit<'_> for Collector {
 
     fn visit_expr(&mut self, expr: &Expr) {
         if self.desugarer.too_deep.is_none() {
-            self.desugarer.depth += 1;
+            self.desugarer.depth += levels(expr);
             visit::visit_expr(self, expr);
-            self.desugarer.depth -= 1;
+            self.desugarer.depth -= levels(expr);
         }
     }
 

@@ -6,7 +6,7 @@ use super::macros::MacroCalls;
 use super::options::{Modes, Options, take_skip, take_skipped_generics};
 use super::owner::{Owner, regrouped};
 use super::roles::{self, Role};
-use super::shapes::{bound_names, is_cfg};
+use super::shapes::bound_names;
 use super::{desugar, types};
 use crate::errors::Errors;
 use crate::names;
@@ -20,8 +20,10 @@ use syn::{
 
 pub struct Function {
     pub visibility: Visibility,
-    /// The `cfg`s that the derivative shares with the function.
+    /// Those that the derivative shares with the function.
     pub attributes: Vec<Attribute>,
+    /// Its `#[inline]`, which is for its twins alone.
+    pub inlining: Option<syn::Meta>,
     pub ident: Ident,
     /// The name of the struct that holds a free function's twin and entry points.
     pub companion: Ident,
@@ -149,7 +151,8 @@ impl Function {
         let macro_calls = desugar::desugar(&mut body, errors)?;
         let mut function = Function {
             visibility: visibility.clone(),
-            attributes: attributes.iter().filter(|attribute| is_cfg(attribute)).cloned().collect(),
+            attributes: super::attributes::shared(attributes),
+            inlining: super::attributes::inlining(attributes),
             companion: options.name.unwrap_or_else(|| signature.ident.clone()),
             ident: signature.ident.clone(),
             owner: owner.cloned(),

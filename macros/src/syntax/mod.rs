@@ -3,11 +3,15 @@
 mod alternatives;
 pub mod array_macros;
 pub mod arrays;
+pub mod attributes;
 mod checkpoints;
 pub mod conditions;
+pub mod depth;
 mod desugar;
 pub mod effects;
+pub mod fragments;
 mod function;
+pub mod homonyms;
 pub mod macros;
 pub mod methods;
 pub mod operators;
@@ -21,29 +25,11 @@ pub mod types;
 pub use function::{Function, Parameter, Passing, Source, rename_self};
 
 use crate::errors::Errors;
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use syn::Item;
 
-/// The deepest nesting of brackets, and of expressions, that the recursive passes take.
-const MAX_DEPTH: usize = 256;
-
-fn too_deep() -> String {
-    format!("code nested more than {MAX_DEPTH} levels deep; name a part of it with `let`")
-}
-
 pub fn parse_item(item: &TokenStream, errors: &mut Errors) -> Option<Item> {
-    let mut open = vec![item.clone().into_iter()];
-    while let Some(tokens) = open.last_mut() {
-        match tokens.next() {
-            Some(TokenTree::Group(group)) if open.len() > MAX_DEPTH => {
-                errors.refuse_at(group.span_open(), &too_deep());
-                return None;
-            }
-            Some(TokenTree::Group(group)) => open.push(group.stream().into_iter()),
-            Some(_) => {}
-            None => drop(open.pop()),
-        }
-    }
+    depth::is_shallow(item, errors).then_some(())?;
     // rustc reports a syntax error itself, from the item as it is passed on.
-    syn::parse2(item.clone()).ok()
+    syn::parse2(fragments::spelled_out(item.clone())).ok()
 }

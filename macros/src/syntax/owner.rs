@@ -79,7 +79,7 @@ pub fn regrouped(group: &Group, contents: TokenStream) -> TokenTree {
 }
 
 /// In this form a path is both a type and the start of an expression.
-fn with_turbofish(ty: &syn::TypePath) -> TokenStream {
+pub(super) fn with_turbofish(ty: &syn::TypePath) -> TokenStream {
     let mut ty = ty.clone();
     for segment in &mut ty.path.segments {
         if let syn::PathArguments::AngleBracketed(list) = &mut segment.arguments {

@@ -190,7 +190,8 @@ pub fn is_associated(path: &ExprPath) -> bool {
 /// A function of the standard library or of the runtime, by its crate or its type.
 pub fn is_standard(path: &Path) -> bool {
     let is_crate = |first: &syn::PathSegment| {
-        ["std", "core", "alloc", "pullback"].iter().any(|it| first.ident == it)
+        ["std", "core", "alloc"].iter().any(|it| first.ident == it)
+            || crate::names::is_library(&first.ident)
     };
     // These take closures as an annotated function does.
     let takes_twins = ["root", "fixed_point", "parallel_sum"].iter().any(|it| ends_with(path, it));

@@ -1,15 +1,17 @@
-//! Annotated functions in another crate and edition, for the tests to call.
+//! Annotated functions for the tests to call, in a crate of another edition that renames the library.
 
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
-use pullback::prelude::*;
+pub mod surroundings;
+
+use ad::prelude::*;
 
 pub use shapes::cube as cubed;
 
 mod shapes {
     /// Reachable only through a renaming re-export.
-    #[pullback::differentiable]
+    #[ad::differentiable]
     pub fn cube(x: f64) -> f64 {
         x * x * x
     }

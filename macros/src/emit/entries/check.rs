@@ -4,18 +4,19 @@
 
 use super::{Entries, Input, grouped};
 use crate::emit::signature::data_of;
+use crate::names;
 use crate::syntax::arrays::Alias;
 use crate::syntax::options::Modes;
 use crate::syntax::{Parameter, Passing, types};
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::Type;
 
 impl Entries<'_> {
     pub(super) fn checks(&self) -> [TokenStream; 2] {
         let ([options], bounds) = (self.locals(["options"]), self.perturbable());
-        let (report, options_type) =
-            (quote!(::pullback::Report), quote!(::pullback::check::Options));
+        let library = names::library(Span::call_site());
+        let (report, options_type) = (quote!(#library::Report), quote!(#library::check::Options));
         let (sibling, arguments) = (self.sibling("check_with"), self.arguments());
         [
             self.function(

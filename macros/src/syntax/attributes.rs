@@ -1,0 +1,27 @@
+//! The attributes of an item that its derivative shares.
+
+use super::shapes::is_cfg;
+use syn::{AttrStyle, Attribute, Ident, Meta, parse_quote};
+
+/// Its conditions, the lints that it allows, and whether rustdoc hides it.
+pub fn shared(attributes: &[Attribute]) -> Vec<Attribute> {
+    let share = |attribute: &Attribute| match &attribute.meta {
+        // A lint that the function raises may not be raised by its derivative.
+        Meta::List(lints) if lints.path.is_ident("allow") || lints.path.is_ident("expect") => {
+            let lints = &lints.tokens;
+            Some(parse_quote!(#[allow(#lints)]))
+        }
+        _ => (is_cfg(attribute) || is_hidden(attribute))
+            .then(|| Attribute { style: AttrStyle::Outer, ..attribute.clone() }),
+    };
+    attributes.iter().filter_map(share).collect()
+}
+
+pub fn inlining(attributes: &[Attribute]) -> Option<Meta> {
+    attributes.iter().find(|it| it.path().is_ident("inline")).map(|it| it.meta.clone())
+}
+
+fn is_hidden(attribute: &Attribute) -> bool {
+    attribute.path().is_ident("doc")
+        && attribute.parse_args::<Ident>().is_ok_and(|it| it == "hidden")
+}
