@@ -32,6 +32,8 @@ mod no_threads;
 mod rules;
 
 mod adjoint;
+#[cfg(feature = "argmin")]
+pub mod argmin;
 #[cfg(feature = "ndarray")]
 mod arrays;
 mod aside;
@@ -46,6 +48,8 @@ pub mod implicit;
 mod kernels;
 #[cfg(feature = "std")]
 pub mod marker;
+#[cfg(feature = "nalgebra")]
+mod matrices;
 #[cfg(feature = "rayon")]
 mod parallel;
 mod pool;
@@ -135,6 +139,10 @@ pub mod __private {
     pub use approx;
     pub use core::option::Option::{self, None, Some};
     pub extern crate alloc;
+    #[cfg(feature = "nalgebra")]
+    pub use nalgebra;
+    #[cfg(feature = "serde")]
+    pub use serde;
     #[cfg(feature = "ndarray")]
     pub use {
         crate::arrays::{List, Storage, Walk, freeze_view, functions as array_functions},

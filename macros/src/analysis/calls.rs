@@ -7,9 +7,9 @@ use super::facts::Guard;
 use super::flow::{Access, Flow, Form};
 use super::graph::{Edge, Node};
 use super::variables::{Hazard, Origin, VariableId};
-use crate::syntax::arrays;
 use crate::syntax::methods::{self, Iterate, Method, View};
 use crate::syntax::shapes::{self, anchor, ends_with, unparenthesised};
+use crate::syntax::{arrays, matrices};
 use proc_macro2::Span;
 use std::ptr::from_ref;
 use syn::{Expr, ExprCall, ExprMethodCall, Ident};
@@ -161,8 +161,8 @@ impl Walker<'_> {
             }
             return Flow::value(node);
         }
-        if arrays::takes_shape_alone(call) {
-            self.position(&call.args[0], node);
+        if arrays::takes_shape_alone(call) || matrices::takes_sizes_alone(call) {
+            call.args.iter().for_each(|size| self.position(size, node));
             return Flow::value(node);
         }
         if is("Err") {

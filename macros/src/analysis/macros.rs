@@ -17,7 +17,9 @@ impl Walker<'_> {
         };
         let arguments = &parsed.arguments;
         match parsed.kind {
-            MacroKind::List | MacroKind::Array => return self.compound(arguments, node),
+            MacroKind::List | MacroKind::Array | MacroKind::Matrix(_) => {
+                return self.compound(arguments, node);
+            }
             MacroKind::Repeat => {
                 let flow = self.compound(arguments.first(), node);
                 arguments.iter().skip(1).for_each(|length| self.cut(length));

@@ -30,6 +30,8 @@ pub struct Scope {
     pub tangent: Ident,
     /// The types whose tangents are the parameters of the tangent type.
     pub arguments: Vec<Type>,
+    /// The tangent derives serde's traits.
+    pub serde: bool,
 }
 
 impl Scope {
@@ -121,7 +123,10 @@ impl Scope {
     /// A constant that says whether a concrete type is differentiable.
     pub fn probe(&self, ty: &Type) -> TokenStream {
         let ty = self.outliving(ty);
-        code!(ty.span(), rt => { use #rt::Otherwise as _; #rt::Probe::<#ty>::DIFFERENTIABLE })
+        let answer =
+            code!(ty.span(), rt => { use #rt::Otherwise as _; #rt::Probe::<#ty>::DIFFERENTIABLE });
+        // serde's derive cannot parse a block in the type of a field, but passes over a macro.
+        if self.serde { code!(ty.span() => { ::core::matches!(#answer, true) }) } else { answer }
     }
 
     /// Call it only once `arguments` is complete.

@@ -57,8 +57,13 @@ impl Model {
         let name = input.ident.clone();
         let default = || Ident::new(&format!("{}Tangent", name.unraw()), at(name.span()));
         let tangent = options.tangent.unwrap_or_else(default);
-        let mut scope =
-            Scope { name, generics: input.generics.clone(), tangent, arguments: Vec::new() };
+        let mut scope = Scope {
+            name,
+            generics: input.generics.clone(),
+            tangent,
+            arguments: Vec::new(),
+            serde: options.serde,
+        };
 
         let mut read = |name, fields: &Fields, errors: &mut Errors| {
             Variant::new(name, fields, &mut scope, errors)

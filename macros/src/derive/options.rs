@@ -9,6 +9,7 @@ pub struct TypeOptions {
     pub representation: Option<Type>,
     pub tangent: Option<Ident>,
     pub add_assign: bool,
+    pub serde: bool,
 }
 
 #[derive(Default)]
@@ -26,8 +27,14 @@ pub fn of_type(attributes: &[Attribute], errors: &mut Errors) -> TypeOptions {
             options.tangent = Some(option.value()?.parse()?);
         } else if option.path.is_ident("add_assign") {
             options.add_assign = true;
+        } else if option.path.is_ident("serde") {
+            if !cfg!(feature = "serde") {
+                return Err(option.error("this needs the feature `serde` of `pullback`"));
+            }
+            options.serde = true;
         } else {
-            return Err(option.error("expected `as = Type`, `tangent = Name` or `add_assign`"));
+            let expected = "expected `as = Type`, `tangent = Name`, `add_assign` or `serde`";
+            return Err(option.error(expected));
         }
         Ok(())
     });

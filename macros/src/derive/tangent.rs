@@ -10,11 +10,13 @@ pub fn definition(model: &Model) -> TokenStream {
     let (visibility, name) = (&model.visibility, &model.scope.tangent);
     let parameters = model.tangent_generics();
     let bodies = model.variants.iter().map(body);
+    let (serde, skip) = model.scope.serde.then(serde_attributes).unzip();
     let item = if model.is_enum {
         let (names, zero) = (model.variants.iter().map(|it| &it.name), Variant::zero().name);
         code!(Span::call_site() => enum #name<#parameters> {
             #(#[doc = "The tangent of the variant of this name."] #names #bodies,)*
             #[doc(hidden)]
+            #skip
             #zero,
         })
     } else {
@@ -26,7 +28,18 @@ pub fn definition(model: &Model) -> TokenStream {
         #[doc = #summary]
         #[derive(::core::fmt::Debug, ::core::clone::Clone, ::core::cmp::PartialEq)]
         #[allow(clippy::derive_partial_eq_without_eq)]
+        #serde
         #visibility #item
+    )
+}
+
+/// Those of the type, and of the hidden variant, which is no part of the format.
+fn serde_attributes() -> (TokenStream, TokenStream) {
+    let serde = code!(Span::call_site(), rt => #rt::serde);
+    let path = serde.to_string();
+    (
+        quote!(#[derive(#serde::Serialize, #serde::Deserialize)] #[serde(crate = #path)]),
+        quote!(#[serde(skip)]),
     )
 }
 

@@ -121,8 +121,9 @@ fn is_a_shape(name: &Ident, generics: &Generics) -> bool {
 }
 
 fn is_float(bound: &Path) -> bool {
-    last_name(bound)
-        .is_some_and(|name| ["Float", "FloatCore", "Real", "NdFloat"].iter().any(|it| name == it))
+    last_name(bound).is_some_and(|name| {
+        ["Float", "FloatCore", "Real", "NdFloat", "RealField"].iter().any(|it| name == it)
+    })
 }
 
 /// The runtime's counterparts of the arithmetic traits among `declared`, which bound `ty`.

@@ -1,6 +1,6 @@
 //! Rewrites that come before the rest of this pass:
 //!
-//! - `array!` is written out.
+//! - `array!`, `matrix!` and their kin are written out.
 //! - An iterator over an array's parts starts with `into_iter`, which is how a chain is known.
 //! - The call in `&mut Vec::new()` goes in a block, which keeps it constant.
 //! - `v.dot(v)` on a `&mut` becomes `v.dot(&*v)`, which is evidently no write.
@@ -9,10 +9,10 @@ use super::consumers::CONSUMERS;
 use crate::analysis::{Facts, VariableId};
 use crate::names::code;
 use crate::syntax::arrays::Sort;
-use crate::syntax::macros::{MacroCalls, MacroKind};
+use crate::syntax::macros::{MacroCall, MacroCalls, MacroKind};
 use crate::syntax::methods::{is_adaptor, is_among};
 use crate::syntax::shapes::anchor;
-use crate::syntax::{Function, array_macros};
+use crate::syntax::{Function, array_macros, matrices};
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprMethodCall, Item, Local, Macro, Pat, Token, parse_quote};
@@ -42,9 +42,13 @@ impl Normaliser<'_> {
         let needs_lowering = self.facts.needs_lowering(expr);
         match expr {
             Expr::Macro(call) if needs_lowering => {
-                let parsed =
-                    self.macro_calls.get(&call.mac).filter(|it| it.kind == MacroKind::Array)?;
-                *expr = syn::parse2(array_macros::literal(&call.mac, &parsed.arguments)).ok()?;
+                let MacroCall { kind, arguments } = self.macro_calls.get(&call.mac)?;
+                let code = match *kind {
+                    MacroKind::Array => array_macros::literal(&call.mac, arguments),
+                    MacroKind::Matrix(width) => matrices::literal(&call.mac, arguments, width)?,
+                    _ => return None,
+                };
+                *expr = syn::parse2(code).ok()?;
                 Some(())
             }
             Expr::MethodCall(call)

@@ -5,9 +5,9 @@ use super::{Lowering, Value};
 use crate::analysis::Form;
 use crate::ir::*;
 use crate::names::code;
-use crate::syntax::arrays;
 use crate::syntax::methods::{self, Iterate, Method};
 use crate::syntax::shapes::{self, anchor, is_twin_closure, unparenthesised};
+use crate::syntax::{arrays, matrices};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
@@ -194,10 +194,14 @@ impl Lowering<'_> {
         }
         let named = crate::names::local("receiver", method.span());
         let arguments = args.iter().map(|_| code!(method.span(), rt => #rt::any_value()));
+        let concrete = matrices::has_real_field(&self.function.generics_in_scope()).then(|| {
+            code!(method.span(), rt => use #rt::NoFloat as _; let #named = #rt::probe(&#named).concrete(#named);)
+        });
         code!(method.span(), rt =>
             if false {
                 loop {}
                 let #named = #receiver;
+                #concrete
                 { use #rt::BuiltInDerivative as _; #named.#method(#(#arguments),*); }
             }
         )
@@ -253,6 +257,7 @@ fn has_twin(path: &ExprPath, name: &Ident, arguments: usize) -> bool {
     };
     match methods::classify(name, arguments.saturating_sub(1)) {
         _ if !shapes::is_standard(&path.path) || arrays::is_constructor(&path.path) => true,
+        _ if matrices::is_constructor(&path.path) => true,
         Method::Pure | Method::Mutator => !is_one_of(&["String"]),
         Method::Unknown if is_one_of(&["f64", "f32"]) => !name.to_string().starts_with("from_"),
         _ => is_one_of(&["Box", "Rc", "Arc"]) && name == "new",

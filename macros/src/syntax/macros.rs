@@ -1,5 +1,6 @@
 //! Macro calls in a body. The standard ones are parsed; the rest are bags of names.
 
+use super::matrices;
 use super::shapes::last_name;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -27,6 +28,8 @@ pub enum MacroKind {
     Array,
     /// ndarray's `s![..]`. Each bit says whether a `;` follows that argument.
     Slices(u64),
+    /// nalgebra's `matrix![..]` and its kin, with so many entries between one `;` and the next.
+    Matrix(usize),
 }
 
 pub struct MacroCall {
@@ -36,6 +39,10 @@ pub struct MacroCall {
 
 impl MacroKind {
     pub fn joined(self, arguments: &[impl ToTokens]) -> TokenStream {
+        if let MacroKind::Matrix(width) = self {
+            let rows = arguments.chunks(width).map(|row| quote!(#(#row),*));
+            return quote!(#(#rows);*);
+        }
         let MacroKind::Slices(steps) = self else { return quote!(#(#arguments),*) };
         let separators =
             (0..arguments.len()).map(|at| if steps >> at & 1 == 1 { quote!(;) } else { quote!(,) });
@@ -93,6 +100,9 @@ pub fn parse(call: &Macro) -> Option<MacroCall> {
         "dbg" => MacroKind::Debug,
         "array" if cfg!(feature = "ndarray") => MacroKind::Array,
         "s" if cfg!(feature = "ndarray") => return call.parse_body_with(slices).ok(),
+        name if cfg!(feature = "nalgebra") && matrices::LITERALS.contains(&name) => {
+            return call.parse_body_with(matrices::rows).ok();
+        }
         _ => return None,
     };
     let repeat =

@@ -13,6 +13,7 @@ pub mod fragments;
 mod function;
 pub mod homonyms;
 pub mod macros;
+pub mod matrices;
 pub mod methods;
 pub mod operators;
 pub mod options;

@@ -35,22 +35,34 @@ const RULED: &str = "abs abs_sub acos acosh and_then append arg as_mut_slice as_
     truncate try_from try_into unscale unwrap_or unwrap_or_default values var var_axis view \
     view_mut walk_copied walk_shared walk_stored windows windows_with_stride xor";
 
+const RULED_FOR_MATRICES: &str = "add_scalar cast cholesky clone_owned column_iter column_mean \
+    column_sum component_div component_mul copy_from cross cross_matrix determinant diagonal \
+    fill_column fill_diagonal fill_row fixed_columns fixed_columns_mut fixed_rows fixed_rows_mut \
+    fixed_view fixed_view_mut from_column_slice from_columns from_diagonal from_diagonal_element \
+    from_element from_fn from_iterator from_row_slice from_rows inverse l lerp ln_determinant \
+    lower_triangle lu magnitude magnitude_squared norm_squared normalize perp row_iter row_mean \
+    row_sum set_column set_row solve solve_lower_triangular solve_upper_triangular swap_columns \
+    swap_rows to_homogeneous to_scalar tr_mul trace transpose try_inverse try_normalize unpack \
+    upper_triangle xy xyz zip_map";
+
 pub fn has_rule(name: &Ident) -> bool {
     super::methods::is_among(name, RULED)
+        || cfg!(feature = "nalgebra") && super::methods::is_among(name, RULED_FOR_MATRICES)
 }
 
 #[cfg(test)]
 #[test]
 fn every_twin_of_the_runtime_is_listed() {
     let mut missing = Vec::new();
-    for folder in ["rules", "arrays", "data"] {
+    for folder in ["rules", "arrays", "matrices", "data"] {
         let folder = format!("{}/../runtime/src/{folder}", env!("CARGO_MANIFEST_DIR"));
         for file in std::fs::read_dir(folder).unwrap() {
             let code = std::fs::read_to_string(file.unwrap().path()).unwrap();
             let words = code.split(|it: char| !it.is_alphanumeric() && it != '_');
             let names = words.filter_map(|word| word.strip_prefix("differentiable_"));
-            let is_listed =
-                |name: &&str| RULED.split(' ').chain(["operator", "m"]).any(|it| it == *name);
+            let is_listed = |name: &&str| {
+                [RULED, RULED_FOR_MATRICES, "operator m"].join(" ").split(' ').any(|it| it == *name)
+            };
             missing.extend(names.filter(|name| !is_listed(name)).map(String::from));
         }
     }

@@ -3,47 +3,16 @@
 use super::backs::{First, Of, linear};
 use super::views::Loan;
 use super::{ArraySink, Rank};
-use crate::adjoint::lens::{Hook, Lens, Lent};
-use crate::adjoint::part::{Part, Span, part};
+use crate::adjoint::lens::{Lens, Lent};
+use crate::adjoint::part::{Part, part};
 use crate::adjoint::probe::Probe;
-use crate::adjoint::slot::{Opaque, Sink};
+use crate::adjoint::slot::Sink;
 use crate::adjoint::transfer::{carry, take};
 use crate::data::{Differentiable, Tangent};
 use crate::rules::call::{Call, Writes};
-use crate::rules::indexing::DifferentiableIndex;
-use crate::rules::operators::MayBeBuiltIn;
+use crate::rules::indexing::{DifferentiableIndex, Flat};
 use core::ops::{Index, IndexMut};
 use ndarray::{ArrayBase, ArrayRef, Data, DataMut, Dim, Dimension, IntoDimension, IxDyn, NdIndex};
-
-/// The number of an element in row-major order.
-#[derive(Clone, Copy, Default)]
-pub struct Flat(usize);
-
-impl MayBeBuiltIn for Flat {
-    const BUILT_IN: bool = false;
-}
-
-macro_rules! whatever_the_key {
-    ($($Key:ty),*) => {$(
-        impl<A: Part<usize> + ?Sized> Hook<A, $Key> for Flat {
-            type Part = A::Part;
-
-            #[inline(always)]
-            fn follow(self, whole: Option<&mut A>, _: $Key) -> Option<&mut A::Part> {
-                part(whole, self.0)
-            }
-        }
-    )*};
-}
-whatever_the_key!(Opaque, usize);
-
-impl<A: Part<usize, Part: Sized> + ?Sized> Hook<A, Span> for Flat {
-    type Part = [A::Part];
-
-    fn follow(self, _: Option<&mut A>, _: Span) -> Option<&mut [A::Part]> {
-        unreachable!("a loop that records its elements' numbers is not reversed over slices")
-    }
-}
 
 /// The shape of an array, from which the sweeps compute the number of an element.
 #[derive(Clone, Copy)]

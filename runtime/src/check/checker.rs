@@ -6,6 +6,7 @@ use super::directions::{Direction, finite_size, random};
 use super::listing::{Listing, Run};
 use super::options::Options;
 use super::report::Report;
+use crate::data::Shape;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec;
@@ -50,7 +51,9 @@ impl Checker {
         let [height, width] = [&self.report.value, &self.report.point].map(|it| it.floats.len());
         let (shape, _) = &jacobian.parts[0];
         let mut floats = jacobian.floats.clone();
-        if !shape.is_matrix(height, width) {
+        if *shape == Shape::Matrix(height, width) {
+            floats = (0..floats.len()).map(|at| floats[at / width + at % width * height]).collect();
+        } else if !shape.is_matrix(height, width) {
             self.wrong_shape(format!(
                 "the Jacobian has shape {shape}, but needs shape [{height}, {width}]: \
                  outputs by inputs"

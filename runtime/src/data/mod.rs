@@ -16,6 +16,8 @@ mod pointers;
 pub mod queues;
 mod scalars;
 mod sequences;
+#[cfg(feature = "serde")]
+mod serialised;
 mod shape;
 mod tuples;
 mod variants;

@@ -13,6 +13,8 @@ pub enum Shape {
     List(Vec<Shape>),
     /// The lengths of its axes, and its elements. Of numbers, the first stands for all.
     Array(Vec<usize>, Vec<Shape>),
+    /// The rows and columns of one of nalgebra's, whose floats come column by column.
+    Matrix(usize, usize),
     Tuple(Vec<Shape>),
     Variant(&'static str, Vec<Shape>),
     Map(Vec<(String, Shape)>),
@@ -24,6 +26,8 @@ impl Shape {
     pub(crate) fn path(&self, at: usize) -> String {
         let (part, rest) = match self {
             Shape::Scalar => return String::new(),
+            Shape::Matrix(_, 1) => return format!("[{at}]"),
+            Shape::Matrix(rows, _) => return format!("[({}, {})]", at % rows, at / rows),
             Shape::Array(_, elements) if let [first] = &elements[..] => {
                 (at / first.count(), first.path(at % first.count()))
             }
@@ -66,6 +70,7 @@ impl Shape {
     fn count(&self) -> usize {
         match self {
             Shape::Scalar => 1,
+            Shape::Matrix(rows, columns) => rows * columns,
             Shape::Array(lengths, elements) if let [first] = &elements[..] => {
                 lengths.iter().product::<usize>() * first.count()
             }
@@ -75,7 +80,7 @@ impl Shape {
 
     fn parts(&self) -> Box<dyn Iterator<Item = &Shape> + '_> {
         match self {
-            Shape::Scalar => Box::new([].into_iter()),
+            Shape::Scalar | Shape::Matrix(..) => Box::new([].into_iter()),
             Shape::List(parts)
             | Shape::Array(_, parts)
             | Shape::Tuple(parts)
@@ -97,6 +102,7 @@ impl Display for Shape {
             |parts: &[Shape]| parts.iter().map(Shape::to_string).collect::<Vec<_>>().join(", ");
         match self {
             Shape::Scalar => write!(out, "float"),
+            Shape::Matrix(rows, columns) => write!(out, "{rows}x{columns}"),
             Shape::List(items) => match items.first() {
                 Some(first) if items.iter().all(|item| item == first) => {
                     write!(out, "[{first}; {}]", items.len())

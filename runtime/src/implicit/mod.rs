@@ -12,7 +12,7 @@
 
 mod gmres;
 mod jacobian;
-mod lu;
+pub(crate) mod lu;
 mod twins;
 mod vectors;
 

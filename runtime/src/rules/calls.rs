@@ -37,7 +37,7 @@ impl<'a> Callee<'a> {
     }
 
     #[inline]
-    fn parts(&mut self) -> (Sink<'_, Captures>, Bend<'a>) {
+    pub(crate) fn parts(&mut self) -> (Sink<'_, Captures>, Bend<'a>) {
         (Sink::Exact(self.closure.reborrow().open_or((), &mut self.scratch)), self.bend)
     }
 

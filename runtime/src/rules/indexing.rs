@@ -4,9 +4,10 @@
 use super::call::{Call, Writes};
 use super::conversions::{Copied, CopyOf};
 use super::map_index::Keeper;
-use crate::adjoint::lens::{Lens, Lent};
-use crate::adjoint::part::{Part, part};
-use crate::adjoint::slot::{Sink, Slot};
+use super::operators::MayBeBuiltIn;
+use crate::adjoint::lens::{Hook, Lens, Lent};
+use crate::adjoint::part::{Part, Span, part};
+use crate::adjoint::slot::{Opaque, Sink, Slot};
 use crate::adjoint::tangents::copy;
 use crate::adjoint::transfer::carry;
 use crate::data::{Differentiable, Tangent};
@@ -22,6 +23,37 @@ pub struct DifferentiableIndex<'a, 't, I, L> {
     pub keeper: Keeper<I>,
     pub call: Call<'t>,
     pub lens: &'a mut L,
+}
+
+/// The hook of an index of several numbers: the place of its element in the adjoint's list.
+#[derive(Clone, Copy, Default)]
+#[allow(dead_code)] // Only arrays and matrices have such indices.
+pub struct Flat(pub(crate) usize);
+
+impl MayBeBuiltIn for Flat {
+    const BUILT_IN: bool = false;
+}
+
+macro_rules! whatever_the_key {
+    ($($Key:ty),*) => {$(
+        impl<A: Part<usize> + ?Sized> Hook<A, $Key> for Flat {
+            type Part = A::Part;
+
+            #[inline(always)]
+            fn follow(self, whole: Option<&mut A>, _: $Key) -> Option<&mut A::Part> {
+                part(whole, self.0)
+            }
+        }
+    )*};
+}
+whatever_the_key!(Opaque, usize);
+
+impl<A: Part<usize, Part: Sized> + ?Sized> Hook<A, Span> for Flat {
+    type Part = [A::Part];
+
+    fn follow(self, _: Option<&mut A>, _: Span) -> Option<&mut [A::Part]> {
+        unreachable!("a loop that records its elements' numbers is not reversed over slices")
+    }
 }
 
 macro_rules! built_in {

@@ -194,6 +194,8 @@ pub mod methods {
     pub use crate::adjoint::probe::{Otherwise as _, PointeeProbe as _};
     #[cfg(feature = "ndarray")]
     pub use crate::arrays::methods::*;
+    #[cfg(feature = "nalgebra")]
+    pub use crate::matrices::methods::*;
 }
 
 /// Runs a statement after an expression, and leaves the expression's temporaries as they were.

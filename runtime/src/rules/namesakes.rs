@@ -30,6 +30,22 @@ rivals! {
 impl<F: Real> BuiltInDerivative<F> for &F {}
 impl<F: Real> BuiltInDerivative<F> for &mut F {}
 
+impl<F: Real> Probe<F> {
+    /// In place of a receiver whose bounds give it two methods of one name. Only a reference can
+    /// have a rival.
+    pub fn concrete(self, _: F) -> f64 {
+        any_value()
+    }
+}
+
+pub trait NoFloat<T>: Sized {
+    fn concrete(self, receiver: T) -> T {
+        receiver
+    }
+}
+
+impl<T> NoFloat<T> for Probe<T> {}
+
 /// An argument for a call that is type-checked and never run.
 pub fn any_value<T>() -> T {
     unreachable!("generated code calls this only under `if false`")

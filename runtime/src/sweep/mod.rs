@@ -105,12 +105,12 @@ macro_rules! delegate {
 
             #[inline(always)]
             fn pull(self, seed: $Seed, sinks: $Sinks) {
-                self.pull_with(seed, sinks, None);
+                $crate::sweep::Pullback::<$Seed, $Sinks>::pull_with(self, seed, sinks, None);
             }
 
             #[inline(always)]
             fn pull_curved(self, seed: $Seed, sinks: $Sinks, curvature: &$crate::sweep::Curvature) {
-                self.pull_with(seed, sinks, Some(curvature));
+                $crate::sweep::Pullback::<$Seed, $Sinks>::pull_with(self, seed, sinks, Some(curvature));
             }
 
             #[inline(always)]

@@ -106,7 +106,7 @@ impl Tape {
         self.next.replace(self.next.get().wrapping_add(words))
     }
 
-    #[cfg(feature = "ndarray")]
+    #[cfg(any(feature = "nalgebra", feature = "ndarray"))]
     #[inline]
     pub(crate) fn collect<T: Copy>(&self, values: impl ExactSizeIterator<Item = T>) -> &[T] {
         let slots = self.reserve(values.len());

@@ -1,0 +1,100 @@
+//! What the names of nalgebra's types, constructors and macros mean.
+//!
+//! They choose between ways to differentiate. A wrong guess does not compile.
+
+use super::macros::{MacroCall, MacroKind};
+use super::methods::is_among;
+use super::roles::bounds_of;
+use super::shapes::{ends_with, last_name, owner};
+use crate::names::code;
+use proc_macro2::{Literal, TokenStream};
+use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
+use syn::{Expr, ExprCall, Generics, Ident, Macro, Path, Token, TypeParam, parse_quote};
+
+/// One of nalgebra's aliases, or a usual one of a user's, such as `Vec3`.
+fn names_matrix(name: &Ident) -> bool {
+    let text = name.to_string();
+    let has_size = |stem: &str| {
+        text.strip_prefix(stem).is_some_and(|rest| rest.starts_with(|it: char| it.is_ascii_digit()))
+    };
+    ["Vector", "RowVector", "Matrix", "Point", "Vec", "Mat"].into_iter().any(has_size)
+        || is_among(name, "SVector RowSVector SMatrix OVector OMatrix OPoint Cholesky LU")
+        || is_dynamic(name)
+}
+
+fn is_dynamic(name: &Ident) -> bool {
+    is_among(name, "DVector RowDVector DMatrix")
+}
+
+/// Its twin is in a trait of the runtime, beside which a gate's stand-in would be ambiguous.
+pub fn is_constructor(path: &Path) -> bool {
+    let Some((owner, name)) = owner(path).zip(last_name(path)) else { return false };
+    let distinctive = "from_element from_diagonal from_diagonal_element from_column_slice \
+        from_row_slice from_columns from_rows";
+    cfg!(feature = "nalgebra")
+        && (is_among(name, distinctive)
+            || names_matrix(owner) && is_among(name, "new from_vec from_iterator"))
+}
+
+/// `DMatrix::identity(rows, columns)`, whose arguments hold no float.
+pub fn takes_sizes_alone(call: &ExprCall) -> bool {
+    let Expr::Path(callee) = &*call.func else { return false };
+    let Some((owner, name)) = owner(&callee.path).zip(last_name(&callee.path)) else {
+        return false;
+    };
+    cfg!(feature = "nalgebra") && is_dynamic(owner) && is_among(name, "zeros identity")
+}
+
+/// The derivative bounds such a parameter by `Float` too, which has many of the same methods.
+pub fn has_real_field(generics: &Generics) -> bool {
+    generics.type_params().any(|TypeParam { ident, .. }| {
+        bounds_of(&parse_quote!(#ident), generics).iter().any(|bound| ends_with(bound, "RealField"))
+    })
+}
+
+pub const LITERALS: [&str; 5] = ["vector", "dvector", "point", "matrix", "dmatrix"];
+
+/// The entries of `matrix![a, b; c, d]`, as they are written.
+pub fn rows(input: ParseStream) -> syn::Result<MacroCall> {
+    let row = |input: ParseStream| {
+        let mut entries = Vec::new();
+        while !input.is_empty() && !input.peek(Token![;]) {
+            entries.push(input.parse::<Expr>()?);
+            input.parse::<Option<Token![,]>>()?;
+        }
+        Ok(entries)
+    };
+    let rows = Punctuated::<Vec<Expr>, Token![;]>::parse_terminated_with(input, row)?;
+    match rows.first().map(Vec::len).filter(|&it| it > 0 && rows.iter().all(|row| row.len() == it))
+    {
+        Some(columns) => Ok(MacroCall {
+            kind: MacroKind::Matrix(columns),
+            arguments: rows.into_iter().flatten().collect(),
+        }),
+        None => Err(input.error("expected rows of one length")),
+    }
+}
+
+/// Such a macro as a constructor. Like nalgebra, it evaluates the entries column by column.
+pub fn literal(call: &Macro, entries: &[Expr], width: usize) -> Option<TokenStream> {
+    let (name, span) = (last_name(&call.path)?, call.bang_token.span);
+    let columns = if is_among(name, "matrix dmatrix") { width } else { 1 };
+    let listed = (0..columns).flat_map(|column| entries.iter().skip(column).step_by(columns));
+    let list = code!(span => &[#(#listed),*]);
+    let [rows, columns] = [entries.len() / columns, columns].map(Literal::usize_unsuffixed);
+    let fixed =
+        code!(span, rt => #rt::nalgebra::SMatrix::<_, #rows, #columns>::from_column_slice(#list));
+    let built = match name.to_string().as_str() {
+        "dvector" => code!(span, rt => #rt::nalgebra::DVector::from_column_slice(#list)),
+        "dmatrix" => {
+            code!(span, rt => #rt::nalgebra::DMatrix::from_column_slice(#rows, #columns, #list))
+        }
+        "point" => code!(span, rt => #rt::nalgebra::Point::<_, #rows>::from(#fixed)),
+        _ => fixed,
+    };
+    // The branch that is never taken has rustc confirm that the macro is nalgebra's.
+    let blanks = vec![code!(span, rt => #rt::any_value()); entries.len()];
+    let (path, blanks) = (&call.path, MacroKind::Matrix(width).joined(&blanks));
+    Some(code!(span => (if false { #path![#blanks] } else { #built })))
+}

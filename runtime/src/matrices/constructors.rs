@@ -1,0 +1,98 @@
+//! Matrices made of a number, a list, a closure or a diagonal.
+
+use super::applied::{Applied, Of, applied};
+use super::closures::{Entry, Tabulated, tabulated};
+use super::data::{Buffer, Storage};
+use super::dense::Operand;
+use super::linear::{ByColumns, ByRows, OnDiagonal, Repeated};
+use super::wrappers::AfterSizes;
+use crate::data::{Real, Tangent};
+use crate::rules::call::Call;
+use nalgebra::allocator::Allocator;
+use nalgebra::{DefaultAllocator, Dim, DimName, Dyn, Matrix, OMatrix, U1};
+
+/// nalgebra has these once for each kind of size. They take the lengths that are not static, and
+/// those that are given a list take fewer.
+macro_rules! constructors {
+    ($($Rules:ident<$($T:ident: $Bound:path),*> $R:ty, $C:ty: ($($length:ident),*), ($($listed:ident),*);)*) => {$(
+        pub trait $Rules<F: Real, $($T: $Bound),*>: Operand<F> + Tangent + From<OMatrix<F, $R, $C>>
+        where
+            DefaultAllocator: Allocator<$R, $C>,
+        {
+            constructors!(@one $R, $C, differentiable_from_element = from_element($($length,)* _: F) => Repeated);
+            constructors!(@one $R, $C, differentiable_repeat = repeat($($length,)* _: F) => Repeated);
+            constructors!(@one $R, $C, differentiable_from_diagonal_element = from_diagonal_element($($length,)* _: F) => OnDiagonal);
+            constructors!(@one $R, $C, differentiable_from_column_slice = from_column_slice($($listed,)* _: &'s [F]) => ByColumns);
+            constructors!(@one $R, $C, differentiable_from_row_slice = from_row_slice($($listed,)* _: &'s [F]) => ByRows);
+
+            #[inline]
+            #[track_caller]
+            fn differentiable_from_vec($($listed: usize,)* list: Vec<F>, _: Call)
+                -> (Self, AfterSizes<Of<F, ByColumns, Self, Vec<F>>>)
+            {
+                let count = list.len();
+                let value = Self::from(OMatrix::<F, $R, $C>::from_vec($($listed,)* list));
+                let back = Applied { rule: ByColumns, dims: (value.dims(), count, ()) };
+                (value, AfterSizes(back))
+            }
+
+            #[inline]
+            #[track_caller]
+            fn differentiable_from_iterator($($length: usize,)* items: impl IntoIterator<Item = F>, _: Call)
+                -> (Self, AfterSizes<Of<F, ByColumns, Self, Vec<F>>>)
+            {
+                let value = OMatrix::<F, $R, $C>::from_iterator($($length,)* items);
+                let (count, value) = (value.len(), Self::from(value));
+                let back = Applied { rule: ByColumns, dims: (value.dims(), count, ()) };
+                (value, AfterSizes(back))
+            }
+
+            #[inline]
+            fn differentiable_from_fn<'t, E>($($length: usize,)* entry: E, call: Call<'t>) -> (Self, AfterSizes<Tabulated<'t, Self>>)
+            where
+                E: FnMut((usize, usize)) -> (F, Entry<'t, F>),
+                Self: super::dense::Dense<F>,
+            {
+                let build = |entry: &mut dyn FnMut(usize, usize) -> F| OMatrix::<F, $R, $C>::from_fn($($length,)* entry).into();
+                let (value, back) = tabulated(build, entry, call);
+                (value, AfterSizes(back))
+            }
+        }
+
+        impl<F: Real, $($T: $Bound,)* S: Buffer<F, $R, $C>> $Rules<F, $($T),*> for Matrix<F, $R, $C, S>
+        where
+            DefaultAllocator: Allocator<$R, $C>,
+            Self: From<OMatrix<F, $R, $C>>,
+        {
+        }
+    )*};
+    (@one $R:ty, $C:ty, $twin:ident = $function:ident($($length:ident,)* _: $Source:ty) => $Rule:ident) => {
+        #[inline]
+        #[track_caller]
+        fn $twin<'s>($($length: usize,)* source: $Source, _: Call) -> (Self, AfterSizes<Of<F, $Rule, Self, $Source>>) {
+            let value = Self::from(OMatrix::<F, $R, $C>::$function($($length,)* source));
+            let back = applied($Rule, &value, &source, &());
+            (value, AfterSizes(back))
+        }
+    };
+}
+
+constructors! {
+    StaticSize<R: DimName, C: DimName> R, C: (), ();
+    DynamicRows<C: DimName> Dyn, C: (rows), ();
+    DynamicColumns<R: DimName> R, Dyn: (columns), ();
+    DynamicSize<> Dyn, Dyn: (rows, columns), (rows, columns);
+}
+
+extension! {
+    SquareConstructor<F: Real, D: Dim, S: Buffer<F, D, D>> for Matrix<F, D, D, S> {
+        fn differentiable_from_diagonal[S2: Storage<F, D, U1>](diagonal: &Matrix<F, D, U1, S2>, _: Call)
+            -> (Matrix<F, D, D, S>, Of<F, OnDiagonal, Matrix<F, D, D, S>, Matrix<F, D, U1, S2>>)
+            where [DefaultAllocator: Allocator<D, D, Buffer<F> = S>]
+        {
+            let value = OMatrix::from_diagonal(diagonal);
+            let back = applied(OnDiagonal, &value, diagonal, &());
+            (value, back)
+        }
+    }
+}

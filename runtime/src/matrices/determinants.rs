@@ -1,0 +1,193 @@
+//! Determinants. Their derivatives are polynomials, so they are right for a singular matrix too.
+
+use super::applied::{Of, Rule, Sizes, Sums, Tangents, applied};
+use super::data::{Buffer, Storage};
+use super::dense::Operand;
+use super::lists::{add_scaled, dot};
+use super::solving::Square;
+use crate::data::Real;
+use crate::rules::call::Call;
+use nalgebra::allocator::Allocator;
+use nalgebra::{DefaultAllocator, Dim, DimMin, Matrix, RealField};
+
+/// A number that is computed from a square matrix.
+pub trait Invariant<M>: 'static {
+    fn gradient(&self) -> M;
+    /// The derivative of the gradient along `tangent`.
+    fn bend(&self, tangent: M) -> M;
+}
+
+/// Its gradient, and what gives the second derivative.
+pub struct Scalar<'t, M, I>(&'t (M, I));
+
+impl<M, I> Clone for Scalar<'_, M, I> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<M, I> Copy for Scalar<'_, M, I> {}
+
+impl<'t, M: 'static, I: Invariant<M>> Scalar<'t, M, I> {
+    #[inline]
+    pub(super) fn new(invariant: I, call: Call<'t>) -> Self {
+        Scalar(call.tape.own((invariant.gradient(), invariant)))
+    }
+}
+
+impl<F: Real, D: Dim, S: Buffer<F, D, D>, I: Invariant<Matrix<F, D, D, S>>> Rule<F>
+    for Scalar<'_, Matrix<F, D, D, S>, I>
+{
+    #[inline]
+    fn pull(&self, _: Sizes, seed: &[F], [sum, _]: Sums<F>) {
+        add_scaled(sum.unwrap_or_default(), seed[0], self.0.0.as_slice());
+    }
+
+    #[inline]
+    fn push(&self, _: Sizes, [tangent, _]: Tangents<F>, result: &mut [F]) {
+        result[0] += dot(tangent.unwrap_or_default(), self.0.0.as_slice());
+    }
+
+    fn curves(&self) -> bool {
+        true
+    }
+
+    fn bend(&self, _: Sizes, seed: &[F], [tangent, _]: Tangents<F>, [sum, _]: [&mut [F]; 2]) {
+        let (Some(entries), mut tangent) = (tangent, self.0.0.clone()) else { return };
+        tangent.as_mut_slice().copy_from_slice(entries);
+        add_scaled(sum, seed[0], self.0.1.bend(tangent).as_slice());
+    }
+}
+
+/// The logarithm of the determinant. It holds the transpose of the inverse.
+pub struct Logarithm<M>(pub(super) M);
+
+impl<F: RealField, D: Dim> Invariant<Square<F, D>> for Logarithm<Square<F, D>>
+where
+    DefaultAllocator: Allocator<D, D>,
+{
+    fn gradient(&self) -> Square<F, D> {
+        self.0.clone()
+    }
+
+    fn bend(&self, tangent: Square<F, D>) -> Square<F, D> {
+        -(&self.0 * tangent.tr_mul(&self.0))
+    }
+}
+
+pub enum Cofactors<M> {
+    /// Up to three rows, they are written out.
+    Direct(M),
+    /// `left * matrix * right` is `diagonal`, and has its determinant. Full pivoting keeps the outer
+    /// two well conditioned, however singular the matrix is.
+    Reduced { left: M, diagonal: M, right: M },
+}
+
+impl<F: RealField + Copy, D: DimMin<D, Output = D>> Cofactors<Square<F, D>>
+where
+    DefaultAllocator: Allocator<D, D> + Allocator<D>,
+{
+    #[inline]
+    pub(super) fn of(matrix: Square<F, D>) -> Self {
+        let (side, _) = matrix.shape_generic();
+        if side.value() <= 3 {
+            return Cofactors::Direct(matrix);
+        }
+        let (factors, identity) = (matrix.full_piv_lu(), Square::identity_generic(side, side));
+        let (mut upper, mut left, mut columns) = (factors.u(), identity.clone(), identity.clone());
+        let (diagonal, mut right) = (Square::from_diagonal(&upper.diagonal()), identity);
+        for (k, mut row) in upper.row_iter_mut().enumerate() {
+            // The rest of the row of a zero pivot is zero.
+            row /= if row[k].is_zero() { F::one() } else { row[k] };
+            row[k] = F::one();
+        }
+        factors.p().permute_rows(&mut left);
+        factors.l().solve_lower_triangular_unchecked_mut(&mut left);
+        factors.q().permute_columns(&mut columns);
+        upper.solve_upper_triangular_unchecked_mut(&mut right);
+        let (mut diagonal, sign) =
+            (diagonal, factors.p().determinant::<F>() * factors.q().determinant());
+        left.row_mut(0).scale_mut(sign);
+        diagonal[0] *= sign;
+        Cofactors::Reduced { left, diagonal, right: columns * right }
+    }
+}
+
+/// The product of a diagonal, but for entries `i` and `j`.
+fn others<F: RealField + Copy, D: Dim>(diagonal: &Square<F, D>, i: usize, j: usize) -> F
+where
+    DefaultAllocator: Allocator<D, D>,
+{
+    let kept = (0..diagonal.nrows()).filter(|&k| k != i && k != j);
+    kept.fold(F::one(), |product, k| product * diagonal[(k, k)])
+}
+
+/// Cofactor `(i, j)` of a matrix of three rows, with each product's factors from `x` and `y`.
+#[inline(always)]
+fn crossed<F: RealField + Copy, D: Dim>(x: &Square<F, D>, y: &Square<F, D>, i: usize, j: usize) -> F
+where
+    DefaultAllocator: Allocator<D, D>,
+{
+    let ([p, q], [r, s]) = ([(i + 1) % 3, (i + 2) % 3], [(j + 1) % 3, (j + 2) % 3]);
+    x[(p, r)] * y[(q, s)] - x[(p, s)] * y[(q, r)]
+}
+
+/// That of a matrix of two rows.
+#[inline(always)]
+fn opposite<F: RealField + Copy, D: Dim>(x: &Square<F, D>, i: usize, j: usize) -> F
+where
+    DefaultAllocator: Allocator<D, D>,
+{
+    if i == j { x[(1 - i, 1 - j)] } else { -x[(1 - i, 1 - j)] }
+}
+
+impl<F: RealField + Copy, D: Dim> Invariant<Square<F, D>> for Cofactors<Square<F, D>>
+where
+    DefaultAllocator: Allocator<D, D>,
+{
+    #[inline]
+    fn gradient(&self) -> Square<F, D> {
+        match self {
+            Cofactors::Direct(a) => a.map_with_location(|i, j, _| match a.nrows() {
+                3 => crossed(a, a, i, j),
+                2 => opposite(a, i, j),
+                _ => F::one(),
+            }),
+            Cofactors::Reduced { left, diagonal, right } => {
+                let cofactor = |i, j, _| if i == j { others(diagonal, i, i) } else { F::zero() };
+                left.tr_mul(&diagonal.map_with_location(cofactor)) * right.transpose()
+            }
+        }
+    }
+
+    fn bend(&self, da: Square<F, D>) -> Square<F, D> {
+        match self {
+            Cofactors::Direct(a) => a.map_with_location(|i, j, _| match a.nrows() {
+                3 => crossed(a, &da, i, j) + crossed(&da, a, i, j),
+                2 => opposite(&da, i, j),
+                _ => F::zero(),
+            }),
+            Cofactors::Reduced { left, diagonal, right } => {
+                let change = left * da * right;
+                let along = |i: usize| {
+                    let rest = (0..change.nrows()).filter(|&k| k != i);
+                    rest.fold(F::zero(), |sum, k| sum + others(diagonal, i, k) * change[(k, k)])
+                };
+                let bend = |i, j, _| {
+                    if i == j { along(i) } else { -others(diagonal, i, j) * change[(j, i)] }
+                };
+                left.tr_mul(&change.map_with_location(bend)) * right.transpose()
+            }
+        }
+    }
+}
+
+pub type OfCofactors<'t, F, D> = Scalar<'t, Square<F, D>, Cofactors<Square<F, D>>>;
+
+twins! {
+    Determinant<F: Real, D: DimMin<D, Output = D>, S: Storage<F, D, D>> for Matrix<F, D, D, S>, |m, value, call| {
+        differentiable_determinant = determinant() -> F
+            where [F: RealField, DefaultAllocator: Allocator<D, D> + Allocator<D>]
+            => OfCofactors<'t, F, D> = Scalar::new(Cofactors::of(m.clone_owned()), call);
+    }
+}

@@ -1,0 +1,306 @@
+//! LU and Cholesky factorisations. Each stands for the matrix that it factors, and has its tangent.
+
+use super::applied::{Of, Rule, Sizes, Sums, Tangents, applied};
+use super::data::{Owned, Storage};
+use super::dense::Operand;
+use super::determinants::{Cofactors, Logarithm, OfCofactors, Scalar};
+use super::linear::Mirrored;
+use super::lists::add_scaled;
+use super::solving::{Inverted, Solved, Solver, Square, as_columns, inverted, solved};
+use super::wrappers::Optional;
+use crate::data::{Differentiable, Real, Shape, Tangent, not_a_number};
+use crate::rules::call::{Call, Takes};
+use crate::rules::functions::Identity;
+use nalgebra::allocator::Allocator;
+use nalgebra::constraint::{SameNumberOfRows, ShapeConstraint};
+use nalgebra::{Cholesky, DefaultAllocator, Dim, DimMin, LU, Matrix, OMatrix, RealField};
+
+/// The side of a square matrix that can be factored.
+pub trait Side: DimMin<Self, Output = Self> {}
+
+impl<D: DimMin<D, Output = D>> Side for D {}
+
+macro_rules! factorisations {
+    ($($Factors:ty: |$this:ident| $stored:expr, $product:expr, |$is_transposed:pat_param, $columns:ident| $divide:expr;)*) => {$(
+        impl<F: Real + RealField, D: Side> Factored<F, D> for $Factors
+        where
+            DefaultAllocator: Allocator<D, D> + Allocator<D>,
+        {
+            fn stored(&self) -> &Square<F, D> {
+                let $this = self;
+                $stored
+            }
+
+            fn product(&self) -> Square<F, D> {
+                let $this = self;
+                $product
+            }
+        }
+
+        impl<F: Real + RealField, D: Side> Solver<F> for $Factors
+        where
+            DefaultAllocator: Allocator<D, D> + Allocator<D>,
+        {
+            fn divide(&self, $is_transposed: bool, columns: &mut [F]) {
+                let ($this, $columns) = (self, &mut as_columns(columns, self.stored().shape_generic().0));
+                $divide
+            }
+        }
+
+        impl<F: Real + RealField, D: Side> Differentiable for $Factors
+        where
+            DefaultAllocator: Allocator<D, D> + Allocator<D>,
+            Square<F, D>: Tangent,
+        {
+            type Tangent = Square<F, D>;
+            not_a_number!();
+            const HAS_STANDARD_CLONE: bool = true;
+
+            fn filled_tangent(&self, entry: f64) -> Self::Tangent {
+                self.stored().filled_tangent(entry)
+            }
+
+            fn fits_tangent(&self, tangent: &Self::Tangent) -> bool {
+                self.stored().fits_tangent(tangent)
+            }
+
+            fn shape_of_floats(&self) -> Shape {
+                self.stored().shape_of_floats()
+            }
+
+            fn visit_floats(&self, visitor: &mut impl FnMut(f64, f64)) {
+                self.product().visit_floats(visitor);
+            }
+        }
+    )*};
+}
+
+trait Factored<F: Real, D: Dim>
+where
+    DefaultAllocator: Allocator<D, D>,
+{
+    /// A matrix of the size of the one that was factored.
+    fn stored(&self) -> &Square<F, D>;
+    fn product(&self) -> Square<F, D>;
+}
+
+factorisations! {
+    Cholesky<F, D>: |factors| factors.l_dirty(), factors.l() * factors.l().transpose(),
+        |_, columns| factors.solve_mut(columns);
+    LU<F, D, D>: |factors| factors.lu_internal(),
+        {
+            let mut product = factors.l() * factors.u();
+            factors.p().inv_permute_rows(&mut product);
+            product
+        },
+        |is_transposed, columns| if is_transposed {
+            factors.lu_internal().tr_solve_upper_triangular_unchecked_mut(columns);
+            factors.l().tr_solve_lower_triangular_unchecked_mut(columns);
+            factors.p().inv_permute_rows(columns);
+        } else {
+            factors.solve_mut(columns);
+        };
+}
+
+/// The factor `L` of a symmetric matrix.
+pub struct Lower<'t, M>(&'t M);
+
+impl<M> Clone for Lower<'_, M> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<M> Copy for Lower<'_, M> {}
+
+impl<F: Real + RealField, D: Dim> Lower<'_, Square<F, D>>
+where
+    DefaultAllocator: Allocator<D, D>,
+{
+    fn square(&self, entries: &[F]) -> Square<F, D> {
+        let (side, _) = self.0.shape_generic();
+        Square::from_column_slice_generic(side, side, entries)
+    }
+
+    /// The lower triangle, with half of the diagonal.
+    fn halved(matrix: Square<F, D>) -> Square<F, D> {
+        let share = |i: usize, j| [0.0, 0.5, 1.0][usize::from(i >= j) + usize::from(i > j)];
+        matrix.map_with_location(|i, j, entry| entry * F::from_widened(share(i, j)))
+    }
+
+    /// `L^-T x L^-1`
+    fn outwards(&self, x: Square<F, D>) -> Square<F, D> {
+        let divide = |x: Square<F, D>| self.0.tr_solve_lower_triangular_unchecked(&x).transpose();
+        divide(divide(x))
+    }
+
+    /// `L^-1 dL`
+    fn relative_tangent(&self, tangent: &[F]) -> Square<F, D> {
+        let divide = |x: Square<F, D>| self.0.solve_lower_triangular_unchecked(&x).transpose();
+        Self::halved(divide(divide(self.square(tangent))))
+    }
+}
+
+impl<F: Real + RealField, D: Dim> Rule<F> for Lower<'_, Square<F, D>>
+where
+    DefaultAllocator: Allocator<D, D>,
+{
+    fn pull(&self, _: Sizes, seed: &[F], [sum, _]: Sums<F>) {
+        let term = self.outwards(Self::halved(self.0.tr_mul(&self.square(seed))));
+        add_scaled(sum.unwrap_or_default(), F::one(), term.as_slice());
+    }
+
+    fn push(&self, _: Sizes, [tangent, _]: Tangents<F>, result: &mut [F]) {
+        let Some(tangent) = tangent else { return };
+        add_scaled(result, F::one(), (self.0 * self.relative_tangent(tangent)).as_slice());
+    }
+
+    fn curves(&self) -> bool {
+        true
+    }
+
+    fn bend(&self, _: Sizes, seed: &[F], [tangent, _]: Tangents<F>, [sum, _]: [&mut [F]; 2]) {
+        let Some(change) = tangent.map(|it| self.relative_tangent(it)) else { return };
+        let relative_seed = self.0.tr_mul(&self.square(seed));
+        let (moved, inner) =
+            (Self::halved(change.tr_mul(&relative_seed)), Self::halved(relative_seed));
+        let term = self.outwards(moved - change.tr_mul(&inner) - inner * change);
+        add_scaled(sum, F::one(), term.as_slice());
+    }
+}
+
+type OfSquare<F, R, V, D> = Of<F, R, V, Square<F, D>>;
+type Symmetrised<F, D> = Optional<OfSquare<F, Mirrored, Square<F, D>, D>>;
+
+/// nalgebra reads the lower triangle alone.
+fn cholesky<F: Real + RealField, D: Side>(
+    matrix: Square<F, D>,
+) -> (Option<Cholesky<F, D>>, Symmetrised<F, D>)
+where
+    DefaultAllocator: Allocator<D, D>,
+    Square<F, D>: Operand<F>,
+{
+    let back = applied(Mirrored, &matrix, &matrix, &());
+    let value = Cholesky::new(matrix);
+    let back = Optional(value.is_some().then_some(back));
+    (value, back)
+}
+
+extension! {
+    SquareFactors<F: Real, D: Side, S: Storage<F, D, D>> for Matrix<F, D, D, S> {
+        fn differentiable_lu(self, _: Call<Takes>) -> (LU<F, D, D>, Identity<Owned<F, D, D, S>>)
+            where [F: RealField, DefaultAllocator: Allocator<D, D> + Allocator<D>]
+        {
+            (self.lu(), Identity::new())
+        }
+
+        fn differentiable_cholesky(self, _: Call<Takes>) -> (Option<Cholesky<F, D>>, Symmetrised<F, D>)
+            where [F: RealField, DefaultAllocator: Allocator<D, D>, Square<F, D>: Operand<F>]
+        {
+            cholesky(self.into_owned())
+        }
+    }
+}
+
+/// As `extension!`, with the bounds that every twin of a factorisation has.
+macro_rules! rules {
+    ($Rules:ident for $Factors:ty {$(
+        fn $twin:ident [$($generics:tt)*] ($($parameters:tt)*) -> $Output:ty $(where [$($bounds:tt)*])? $body:block
+    )*}) => {
+        pub trait $Rules<F: Real + RealField, D: Side>
+        where
+            DefaultAllocator: Allocator<D, D> + Allocator<D>,
+            Square<F, D>: Operand<F>,
+        {$(
+            fn $twin<$($generics)*>($($parameters)*) -> $Output $(where $($bounds)*)?;
+        )*}
+
+        impl<F: Real + RealField, D: Side> $Rules<F, D> for $Factors
+        where
+            DefaultAllocator: Allocator<D, D> + Allocator<D>,
+            Square<F, D>: Operand<F>,
+        {$(
+            #[inline]
+            #[track_caller]
+            fn $twin<$($generics)*>($($parameters)*) -> $Output $(where $($bounds)*)? $body
+        )*}
+    };
+}
+
+type SolvedBy<'t, F, K, D, R, C, S> =
+    Solved<'t, F, K, OMatrix<F, R, C>, Square<F, D>, Matrix<F, R, C, S>>;
+
+rules! {
+    LuRules for LU<F, D, D> {
+        fn differentiable_new[](matrix: Square<F, D>, _: Call) -> (LU<F, D, D>, Identity<Square<F, D>>) {
+            (LU::new(matrix), Identity::new())
+        }
+
+        fn differentiable_solve['t, R: Dim, C: Dim, S: Storage<F, R, C>](&self, b: &Matrix<F, R, C, S>, call: Call<'t>)
+            -> (Option<OMatrix<F, R, C>>, Optional<SolvedBy<'t, F, LU<F, D, D>, D, R, C, S>>)
+            where [DefaultAllocator: Allocator<R, C>, ShapeConstraint: SameNumberOfRows<R, D>, OMatrix<F, R, C>: Operand<F>]
+        {
+            let value = self.solve(b);
+            let back = |solution| solved::<F, R, C, _, _, _, _>((self.clone(), self.lu_internal()), b, solution, call);
+            let back = Optional(value.as_ref().map(back));
+            (value, back)
+        }
+
+        fn differentiable_try_inverse['t](&self, call: Call<'t>) -> (Option<Square<F, D>>, Optional<Inverted<'t, F, D>>) {
+            let value = self.try_inverse();
+            let back = Optional(value.as_ref().map(|inverse| inverted(inverse, call)));
+            (value, back)
+        }
+
+        fn differentiable_determinant['t](&self, call: Call<'t>) -> (F, OfSquare<F, OfCofactors<'t, F, D>, F, D>) {
+            let value = self.determinant();
+            (value, applied(Scalar::new(Cofactors::of(self.product()), call), &value, self.lu_internal(), &()))
+        }
+    }
+}
+
+type OfLower<'t, F, D> = OfSquare<F, Lower<'t, Square<F, D>>, Square<F, D>, D>;
+type OfLogarithm<'t, F, D> = Scalar<'t, Square<F, D>, Logarithm<Square<F, D>>>;
+
+rules! {
+    CholeskyRules for Cholesky<F, D> {
+        fn differentiable_new[](matrix: Square<F, D>, _: Call) -> (Option<Cholesky<F, D>>, Symmetrised<F, D>) {
+            cholesky(matrix)
+        }
+
+        fn differentiable_solve['t, R: Dim, C: Dim, S: Storage<F, R, C>](&self, b: &Matrix<F, R, C, S>, call: Call<'t>)
+            -> (OMatrix<F, R, C>, SolvedBy<'t, F, Cholesky<F, D>, D, R, C, S>)
+            where [DefaultAllocator: Allocator<R, C>, ShapeConstraint: SameNumberOfRows<R, D>, OMatrix<F, R, C>: Operand<F>]
+        {
+            let value = self.solve(b);
+            let back = solved::<F, R, C, _, _, _, _>((self.clone(), self.l_dirty()), b, &value, call);
+            (value, back)
+        }
+
+        fn differentiable_inverse['t](&self, call: Call<'t>) -> (Square<F, D>, Inverted<'t, F, D>) {
+            let value = self.inverse();
+            let back = inverted(&value, call);
+            (value, back)
+        }
+
+        fn differentiable_determinant['t](&self, call: Call<'t>) -> (F, OfSquare<F, OfCofactors<'t, F, D>, F, D>) {
+            let value = self.determinant();
+            (value, applied(Scalar::new(Cofactors::of(self.product()), call), &value, self.l_dirty(), &()))
+        }
+
+        fn differentiable_ln_determinant['t](&self, call: Call<'t>) -> (F, OfSquare<F, OfLogarithm<'t, F, D>, F, D>) {
+            let value = self.ln_determinant();
+            (value, applied(Scalar::new(Logarithm(self.inverse()), call), &value, self.l_dirty(), &()))
+        }
+
+        fn differentiable_l['t](&self, call: Call<'t>) -> (Square<F, D>, OfLower<'t, F, D>) {
+            let value = self.l();
+            let back = applied(Lower(call.tape.own(value.clone())), &value, &value, &());
+            (value, back)
+        }
+
+        fn differentiable_unpack['t](self, call: Call<'t, Takes>) -> (Square<F, D>, OfLower<'t, F, D>) {
+            self.differentiable_l(call.on(call.tape))
+        }
+    }
+}

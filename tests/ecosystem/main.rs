@@ -1,0 +1,14 @@
+//! The features that tie pullback to other crates.
+
+mod matrices {
+    mod allocation;
+    mod arithmetic;
+    mod constructors;
+    mod entry_points;
+    mod linear_algebra;
+    mod places;
+    mod programs;
+    mod support;
+}
+mod serialisation;
+mod solvers;

@@ -1,0 +1,58 @@
+//! Static sizes allocate nothing.
+
+use super::programs::{camera, kalman};
+use super::support::fixed;
+use nalgebra::{Point3, Vector2};
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::hint::black_box;
+
+// Per thread, because the other tests run at the same time.
+thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+
+struct Counting;
+
+// SAFETY: every request goes unchanged to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+/// Those of the first call on a new thread, and of the third.
+fn allocations<T>(run: impl Fn() -> T + Sync) -> [usize; 2] {
+    let count = || {
+        let before = ALLOCATIONS.get();
+        black_box(run());
+        ALLOCATIONS.get() - before
+    };
+    let [first, _, third] =
+        std::thread::scope(|scope| scope.spawn(|| [count(), count(), count()]).join().unwrap());
+    [first, third]
+}
+
+#[test]
+fn code_without_loops_never_allocates_at_first_order() {
+    let (camera, point) = (camera(), Point3::new(0.3, 0.4, 0.5));
+    let (by_camera, by_point) = camera.project_grad(&point);
+    assert_eq!(allocations(|| camera.project_grad(&point)), [0, 0]);
+    assert_eq!(allocations(|| camera.project_jvp(&point, (&by_camera, &by_point))), [0, 0]);
+    assert_eq!(allocations(|| camera.project_hvp(&point, (&by_camera, &by_point)))[1], 0);
+}
+
+#[test]
+fn a_loop_reuses_the_memory_of_earlier_calls() {
+    let (noise, start, positions) =
+        (Vector2::new(-1.0, -0.5), fixed(4), [0, 1, 2, 3].map(fixed::<2, 1>));
+    assert_eq!(allocations(|| kalman::grad(noise, start, &positions))[1], 0);
+    assert_eq!(allocations(|| kalman::jvp(noise, start, &positions, (noise, start)))[1], 0);
+    assert_eq!(allocations(|| kalman::hvp(noise, start, &positions, (noise, start)))[1], 0);
+}
