@@ -61,11 +61,6 @@ pub fn pullback(
         }
     };
     match (function.modes, is_erased(signature, body)) {
-        // With a thin pointer, a float and its pullback are returned in registers.
-        (Modes::Reverse, true) if function.owner.is_none() && calls_itself(function, body) => (
-            quote!(match #tape.keep(#reverse) { #way => #tape.keep::<&dyn #calls>(#way) }),
-            quote!(&#lifetime &#lifetime dyn #calls),
-        ),
         (Modes::Reverse, true) => (kept(reverse, seed_type.clone()), quote!(&#lifetime dyn #calls)),
         (Modes::Reverse, false) => (
             quote!(#rt::after(#[inline(always)] #reverse, ())),

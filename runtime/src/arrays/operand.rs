@@ -1,7 +1,6 @@
 //! What the rules of arrays are generic over.
 
 use super::arithmetic::Arithmetic;
-use super::pool;
 use crate::data::{Real, Tangent};
 use crate::rules::complex_operators::{self, Formula};
 use crate::rules::operators::{self, Primitive, ZeroTest};
@@ -123,16 +122,6 @@ pub trait Tensor: Sized {
     #[inline]
     fn try_owned(self) -> Result<Array<Self::Elem, Self::Dim>, Self> {
         Err(self)
-    }
-
-    /// In standard layout. It is copied only if it has to be.
-    #[doc(hidden)]
-    fn into_standard(self) -> Array<Self::Elem, Self::Dim>
-    where
-        Self::Elem: Tangent,
-    {
-        let owned = if self.as_array().is_standard_layout() { self.try_owned() } else { Err(self) };
-        owned.unwrap_or_else(|this| pool::copy(this.as_array()))
     }
 }
 
