@@ -8,6 +8,8 @@ mod elements;
 mod entry_points;
 mod mindspore;
 mod modes;
+#[path = "../support/panics.rs"]
+mod panics;
 mod primitives;
 mod same_program;
 mod saving;

@@ -1,8 +1,8 @@
 //! Finite differences, and arrays in every layout.
 
+pub use crate::panics::panic_message;
 use approx::relative_eq;
 use ndarray::{Array, ArrayD, Axis, Dimension, Ix1, IxDyn, Slice};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Fixed weights, so that a sum does not hide a wrong order.
 pub fn weights<D: Dimension>(shape: D) -> Array<f64, D> {
@@ -91,13 +91,5 @@ impl Random {
             array.slice_axis_inplace(Axis(axis), Slice::new(0, None, step));
         }
         array
-    }
-}
-
-pub fn panic_message<T>(run: impl FnOnce() -> T) -> String {
-    let payload = catch_unwind(AssertUnwindSafe(run)).err().expect("it should panic");
-    match payload.downcast::<String>() {
-        Ok(message) => *message,
-        Err(payload) => payload.downcast_ref::<&str>().expect("a message").to_string(),
     }
 }

@@ -6,6 +6,8 @@ mod false_alarms;
 mod faults;
 mod halves;
 mod modes;
+#[path = "../support/panics.rs"]
+mod panics;
 mod report;
 mod support;
 mod tensorflow;

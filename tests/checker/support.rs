@@ -1,7 +1,7 @@
 //! Inputs that repeat, and ways to read a failure.
 
+pub use crate::panics::panic_message;
 use pullback::Report;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Numbers spread over (-1, 1).
 pub fn numbers(seed: u64) -> impl FnMut() -> f64 {
@@ -9,14 +9,6 @@ pub fn numbers(seed: u64) -> impl FnMut() -> f64 {
     move || {
         state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         (state >> 11) as f64 / 2f64.powi(52) - 1.0
-    }
-}
-
-pub fn panic_message<T>(run: impl FnOnce() -> T) -> String {
-    let payload = catch_unwind(AssertUnwindSafe(run)).err().expect("it should panic");
-    match payload.downcast::<String>() {
-        Ok(message) => *message,
-        Err(payload) => payload.downcast_ref::<&str>().expect("a message").to_string(),
     }
 }
 

@@ -43,6 +43,8 @@ mod onnx;
 mod operators;
 mod optimisers;
 mod options;
+#[path = "../support/panics.rs"]
+mod panics;
 mod passed_iterators;
 mod queues;
 mod quiet;

@@ -1,7 +1,7 @@
 //! Finite differences that share no code with `check`, and a way to read a panic.
 
+pub use crate::panics::panic_message;
 use approx::relative_eq;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Their signs and orders differ, so that between them they take each side of a branch.
 pub const POINTS: [[f64; 6]; 3] = [
@@ -86,14 +86,6 @@ macro_rules! match_differences {
     };
 }
 pub(crate) use match_differences;
-
-pub fn panic_message<T>(run: impl FnOnce() -> T) -> String {
-    let payload = catch_unwind(AssertUnwindSafe(run)).err().expect("it should panic");
-    match payload.downcast::<String>() {
-        Ok(message) => *message,
-        Err(payload) => payload.downcast_ref::<&str>().expect("a message").to_string(),
-    }
-}
 
 /// Compares `jvp` with `vjp`, and `hvp` with differences of the gradient.
 pub fn assert_other_modes<O: Output + PartialEq + std::fmt::Debug>(
