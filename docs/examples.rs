@@ -3,6 +3,7 @@
 #![doc = include_str!("../README.md")]
 #![doc = include_str!("arrays.md")]
 #![doc = include_str!("checking.md")]
+#![doc = include_str!("debugging.md")]
 #![doc = include_str!("guide.md")]
 #![doc = include_str!("large-problems.md")]
 #![doc = include_str!("methods.md")]
