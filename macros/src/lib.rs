@@ -18,6 +18,7 @@ mod names;
 #[cfg(test)]
 mod survey;
 mod syntax;
+mod vocabulary;
 
 use proc_macro::TokenStream;
 

@@ -2,9 +2,9 @@
 
 use super::Walker;
 use super::flow::Form;
-use crate::syntax::arrays::{self, Sort, Use};
-use crate::syntax::methods::{self, Iterate, Method};
 use crate::syntax::shapes::{self, Operator, ends_with, unparenthesised};
+use crate::vocabulary::arrays::{self, Sort, Use};
+use crate::vocabulary::methods::{self, Iterate, Method};
 use syn::{Expr, ExprMethodCall, Pat, Stmt};
 
 impl Walker<'_> {

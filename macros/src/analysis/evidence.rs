@@ -2,11 +2,11 @@
 
 use super::Walker;
 use super::variables::{Variable, VariableId};
-use crate::syntax::arrays::{Alias, Sort};
 use crate::syntax::macros::MacroKind;
-use crate::syntax::methods::{self, Iterate, Method};
 use crate::syntax::shapes::{self, unparenthesised};
 use crate::syntax::types;
+use crate::vocabulary::arrays::{Alias, Sort};
+use crate::vocabulary::methods::{self, Iterate, Method};
 use syn::{Expr, Lit, Pat, Type};
 
 impl Variable {

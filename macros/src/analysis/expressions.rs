@@ -6,10 +6,10 @@ use super::facts::Expression;
 use super::flow::{Access, Flow, Form};
 use super::graph::{Edge, Node};
 use super::variables::{Origin, VariableId};
-use crate::syntax::arrays;
 use crate::syntax::macros::unraw;
 use crate::syntax::shapes::{self, Operator, anchor};
 use crate::syntax::types;
+use crate::vocabulary::arrays;
 use quote::ToTokens;
 use syn::{Expr, ExprIndex, ExprPath, Ident, Member, Type, UnOp};
 

@@ -15,7 +15,9 @@ mod flow;
 mod graph;
 mod integers;
 mod macros;
+mod methods;
 mod patterns;
+mod receivers;
 mod variables;
 
 pub use facts::{Facts, Guard};

@@ -2,7 +2,7 @@
 
 use super::flow::Form;
 use super::graph::Node;
-use crate::syntax::arrays::Sort;
+use crate::vocabulary::arrays::Sort;
 use proc_macro2::Span;
 use std::collections::HashSet;
 use std::ops::{Index, IndexMut, Range};

@@ -1,10 +1,11 @@
 //! The bounds that generic code needs for its derivative, beyond those that it declares.
 
 use crate::names::{self, code};
-use crate::syntax::arrays::Alias;
 use crate::syntax::roles::{self, Callable, Role};
 use crate::syntax::shapes::{ends_with, last_name};
-use crate::syntax::{Function, operators, types};
+use crate::syntax::{Function, types};
+use crate::vocabulary::arrays::Alias;
+use crate::vocabulary::operators;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;

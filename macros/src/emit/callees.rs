@@ -2,10 +2,10 @@
 
 use crate::ir::{CallHole, Callee};
 use crate::names::{self, code};
-use crate::syntax::arrays;
-use crate::syntax::methods::{is_among, standard_function};
-use crate::syntax::ruled::has_rule;
 use crate::syntax::shapes::last_name;
+use crate::vocabulary::arrays;
+use crate::vocabulary::methods::{is_among, standard_function};
+use crate::vocabulary::ruled::has_rule;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Path, PathArguments};

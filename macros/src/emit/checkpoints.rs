@@ -6,10 +6,10 @@
 use super::signature::{Signature, data_of};
 use super::twin::Twin;
 use crate::names::{self, code};
-use crate::syntax::arrays::Alias;
 use crate::syntax::options::Modes;
 use crate::syntax::owner::regrouped;
 use crate::syntax::{Parameter, Passing, rename_self, types};
+use crate::vocabulary::arrays::Alias;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
 use syn::spanned::Spanned;

@@ -7,7 +7,7 @@ use super::places;
 use super::usage::segments_of;
 use crate::ir::*;
 use crate::names::{self, code};
-use crate::syntax::operators::Arithmetic;
+use crate::vocabulary::operators::Arithmetic;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use std::collections::HashMap;

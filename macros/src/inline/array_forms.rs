@@ -8,11 +8,12 @@
 use super::consumers::CONSUMERS;
 use crate::analysis::{Facts, VariableId};
 use crate::names::code;
-use crate::syntax::arrays::Sort;
+use crate::syntax::Function;
 use crate::syntax::macros::{MacroCall, MacroCalls, MacroKind};
-use crate::syntax::methods::{is_adaptor, is_among};
 use crate::syntax::shapes::anchor;
-use crate::syntax::{Function, array_macros, matrices};
+use crate::vocabulary::arrays::Sort;
+use crate::vocabulary::methods::{is_adaptor, is_among};
+use crate::vocabulary::{array_macros, matrices};
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprMethodCall, Item, Local, Macro, Pat, Token, parse_quote};

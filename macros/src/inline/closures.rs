@@ -3,8 +3,8 @@
 use super::Inliner;
 use super::wrappers::Wrapper;
 use crate::analysis::{Node, VariableId};
-use crate::syntax::methods::is_among;
 use crate::syntax::shapes::{anchor, is_rest, unparenthesised};
+use crate::vocabulary::methods::is_among;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::ops::Range;

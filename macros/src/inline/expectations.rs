@@ -5,8 +5,8 @@ use super::recognition::Evidence;
 use super::wrappers::Wrapper;
 use crate::analysis::Form;
 use crate::names::code;
-use crate::syntax::methods::{self, Method, is_adaptor, is_among};
 use crate::syntax::shapes::{anchor, ends_with, is_constructor, unparenthesised};
+use crate::vocabulary::methods::{self, Method, is_adaptor, is_among};
 use proc_macro2::TokenStream;
 use syn::{Block, Expr, Pat, Stmt, Type};
 

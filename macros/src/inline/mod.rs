@@ -215,7 +215,7 @@ impl VisitMut for Inliner<'_> {
         // A reborrow shows that a user's method returns a `&mut`.
         if let (Pat::Ident(binding), Some(init)) = (&local.pat, &mut local.init)
             && self.facts.binding(binding).is_some_and(|id| self.facts.variables[id].hides_borrow)
-            && matches!(&*init.expr, Expr::MethodCall(call) if self.facts.method(call) == crate::syntax::methods::Method::Unknown)
+            && matches!(&*init.expr, Expr::MethodCall(call) if self.facts.method(call) == crate::vocabulary::methods::Method::Unknown)
         {
             let call = &init.expr;
             *init.expr = parse_quote!(&mut *#call);

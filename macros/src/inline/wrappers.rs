@@ -2,9 +2,9 @@
 
 use super::expectations::tails;
 use crate::names::{self, code};
-use crate::syntax::methods::is_among;
 use crate::syntax::shapes::{last_name, unparenthesised};
 use crate::syntax::types;
+use crate::vocabulary::methods::is_among;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};

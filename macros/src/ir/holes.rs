@@ -2,7 +2,7 @@
 
 use super::{AdjointId, Body, FrameId, Key, PointerId, SegmentId, SlotId, WitnessId};
 use crate::names;
-use crate::syntax::operators::Arithmetic;
+use crate::vocabulary::operators::Arithmetic;
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::{BinOp, ExprPath, Path, UnOp};
 

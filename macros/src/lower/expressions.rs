@@ -5,9 +5,9 @@ use super::{Lowering, Value, guard};
 use crate::analysis::Guard;
 use crate::ir::{Source, Stored, Symbol};
 use crate::names::code;
-use crate::syntax::operators::Arithmetic;
 use crate::syntax::shapes::{self, Operator, anchor};
 use crate::syntax::types;
+use crate::vocabulary::operators::Arithmetic;
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprBinary, ExprCast, ExprField, ExprReference, ExprUnary, Member, Type, UnOp};
 

@@ -5,9 +5,9 @@ use super::{Lowering, Value};
 use crate::ir::*;
 use crate::names::code;
 use crate::syntax::effects::may_have_effect;
-use crate::syntax::operators::Arithmetic::{self, Add, Div, Mul, Rem, Sub};
 use crate::syntax::owner::OwnerKind;
 use crate::syntax::shapes::{anchor, projected, unparenthesised};
+use crate::vocabulary::operators::Arithmetic::{self, Add, Div, Mul, Rem, Sub};
 use proc_macro2::TokenStream;
 use syn::{BinOp, Expr, ExprBinary};
 

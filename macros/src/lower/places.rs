@@ -5,9 +5,9 @@ use super::{Lowering, Value};
 use crate::analysis::{Node, VariableId};
 use crate::ir::*;
 use crate::names::{self, code};
-use crate::syntax::methods::View;
 use crate::syntax::options::Modes;
 use crate::syntax::shapes::{self, anchor};
+use crate::vocabulary::methods::View;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 

@@ -1,10 +1,10 @@
 //! What a signature shows that a function with `checkpoint` cannot do. Bounds check the rest.
 
-use super::arrays::Alias;
 use super::options::Modes;
 use super::roles::Role;
 use super::{Function, Passing, types};
 use crate::errors::Errors;
+use crate::vocabulary::arrays::Alias;
 use proc_macro2::Span;
 use syn::Type;
 

@@ -68,7 +68,7 @@ impl VisitMut for Desugarer {
             *expr = choice;
         }
         if let Expr::Call(call) = expr
-            && let Some(operation) = super::operators::as_operation(call)
+            && let Some(operation) = crate::vocabulary::operators::as_operation(call)
         {
             *expr = operation;
         }
@@ -91,7 +91,7 @@ impl VisitMut for Desugarer {
 }
 
 fn written_out(call: &Macro) -> Option<Expr> {
-    as_match(call).or_else(|| super::array_macros::as_call(call))
+    as_match(call).or_else(|| crate::vocabulary::array_macros::as_call(call))
 }
 
 /// `matches!(value, pattern if guard)` as the `match` that it stands for.

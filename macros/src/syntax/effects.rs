@@ -1,7 +1,7 @@
 //! Whether evaluating an expression can be noticed.
 
-use super::methods::{self, Method, is_adaptor};
 use super::shapes::{self, Operator, is_constructor};
+use crate::vocabulary::methods::{self, Method, is_adaptor};
 use syn::visit::{self, Visit};
 use syn::{Expr, ExprClosure};
 

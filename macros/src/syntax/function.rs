@@ -1,6 +1,5 @@
 //! A function as the later passes see it.
 
-use super::arrays::{self, Alias};
 use super::checkpoints::can_run_again;
 use super::macros::MacroCalls;
 use super::options::{Modes, Options, take_skip, take_skipped_generics};
@@ -10,6 +9,7 @@ use super::shapes::bound_names;
 use super::{desugar, types};
 use crate::errors::Errors;
 use crate::names;
+use crate::vocabulary::arrays::{self, Alias};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;

@@ -1,7 +1,7 @@
 //! Macro calls in a body. The standard ones are parsed; the rest are bags of names.
 
-use super::matrices;
 use super::shapes::last_name;
+use crate::vocabulary::matrices;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::collections::HashMap;

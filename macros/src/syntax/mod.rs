@@ -1,8 +1,6 @@
-//! Reads the item and its options, and knows what the standard library's names mean.
+//! Reads the item and its options.
 
 mod alternatives;
-pub mod array_macros;
-pub mod arrays;
 pub mod attributes;
 mod checkpoints;
 pub mod conditions;
@@ -13,13 +11,9 @@ pub mod fragments;
 mod function;
 pub mod homonyms;
 pub mod macros;
-pub mod matrices;
-pub mod methods;
-pub mod operators;
 pub mod options;
 pub mod owner;
 pub mod roles;
-pub mod ruled;
 pub mod shapes;
 pub mod types;
 

@@ -1,8 +1,8 @@
 //! What a signature says that a parameter or a result is: data, a closure, an iterator or a borrow.
 
-use super::arrays::Alias;
 use super::shapes::last_name;
 use super::types::{self, bare};
+use crate::vocabulary::arrays::Alias;
 use syn::{
     GenericArgument, Generics, Path, PathArguments, ReturnType, Type, TypeParamBound,
     WherePredicate, parse_quote,

@@ -1,7 +1,7 @@
 //! Questions about the shape of an expression or a pattern.
 
-pub use super::operators::{Operator, operator};
 use super::types;
+pub use crate::vocabulary::operators::{Operator, operator};
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use syn::spanned::Spanned;

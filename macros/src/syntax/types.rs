@@ -1,7 +1,7 @@
 //! What can be read off a written type. Nothing here decides a derivative: rustc does that.
 
-use super::arrays::Alias;
 use crate::names;
+use crate::vocabulary::arrays::Alias;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};

@@ -5,9 +5,9 @@
 use super::{Entries, Input, grouped};
 use crate::emit::signature::data_of;
 use crate::names;
-use crate::syntax::arrays::Alias;
 use crate::syntax::options::Modes;
 use crate::syntax::{Parameter, Passing, types};
+use crate::vocabulary::arrays::Alias;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::Type;

@@ -6,8 +6,8 @@ use crate::emit::headers::{self, Extra};
 use crate::emit::signature::data_of;
 use crate::names::{self, code};
 use crate::syntax::Passing;
-use crate::syntax::arrays::Alias;
 use crate::syntax::options::Modes;
+use crate::vocabulary::arrays::Alias;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 

@@ -1,6 +1,6 @@
 //! The operators, by their symbols and by the names of their traits.
 
-use super::shapes::{last_name, owner};
+use crate::syntax::shapes::{last_name, owner};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{BinOp, Expr, ExprCall, ExprPath, Type, parse_quote_spanned};
@@ -101,8 +101,8 @@ pub fn as_operation(call: &ExprCall) -> Option<Expr> {
 
 /// `Add::add` is `|a, b| a + b`.
 pub fn as_closure(function: &Expr) -> Option<Expr> {
-    let [a, b] =
-        ["left", "right"].map(|name| crate::names::local(name, super::shapes::anchor(function)));
+    let [a, b] = ["left", "right"]
+        .map(|name| crate::names::local(name, crate::syntax::shapes::anchor(function)));
     let Expr::Path(path) = function else { return None };
     let operation = as_operation(&syn::parse_quote!(#path(#a, #b)))?;
     Some(syn::parse_quote!(|#a, #b| #operation))

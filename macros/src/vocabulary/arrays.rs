@@ -3,8 +3,8 @@
 //! They choose between ways to differentiate. A wrong guess finds no twin, and does not compile.
 
 use super::methods::is_among;
-use super::shapes::{ends_with, last_name, owner, unparenthesised};
-use super::types::{bare, data_type};
+use crate::syntax::shapes::{ends_with, last_name, owner, unparenthesised};
+use crate::syntax::types::{bare, data_type};
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 use syn::visit_mut::{self, VisitMut};

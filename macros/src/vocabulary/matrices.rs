@@ -2,11 +2,11 @@
 //!
 //! They choose between ways to differentiate. A wrong guess does not compile.
 
-use super::macros::{MacroCall, MacroKind};
 use super::methods::is_among;
-use super::roles::bounds_of;
-use super::shapes::{ends_with, last_name, owner};
 use crate::names::code;
+use crate::syntax::macros::{MacroCall, MacroKind};
+use crate::syntax::roles::bounds_of;
+use crate::syntax::shapes::{ends_with, last_name, owner};
 use proc_macro2::{Literal, TokenStream};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;

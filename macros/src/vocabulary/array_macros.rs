@@ -1,7 +1,7 @@
 //! ndarray's macros, as the calls that they stand for.
 
-use super::shapes::last_name;
 use crate::names::code;
+use crate::syntax::shapes::last_name;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::parse::ParseStream;
