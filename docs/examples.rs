@@ -6,6 +6,7 @@
 #![doc = include_str!("debugging.md")]
 #![doc = include_str!("guide.md")]
 #![doc = include_str!("large-problems.md")]
+#![doc = include_str!("limits.md")]
 #![doc = include_str!("methods.md")]
 #![doc = include_str!("modes.md")]
 #![doc = include_str!("rules.md")]
