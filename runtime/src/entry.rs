@@ -60,19 +60,6 @@ pub fn reverse<'t, Seed, Gradient>(
 /// only if it is true.
 pub struct Answer<const YES: bool>;
 
-/// Folds answers into one type: `Rest` while they are true, and else what stands for no tangent.
-pub trait Doubt<Rest> {
-    type Missing;
-}
-
-impl<Rest> Doubt<Rest> for Answer<true> {
-    type Missing = Rest;
-}
-
-impl<Rest> Doubt<Rest> for Answer<false> {
-    type Missing = crate::adjoint::slot::Opaque;
-}
-
 macro_rules! requirement {
     ($name:ident, $message:literal, $($note:literal),+) => {
         #[diagnostic::on_unimplemented(message = $message, label = "needed by this call", $(note = $note),+)]

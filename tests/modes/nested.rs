@@ -165,3 +165,27 @@ fn parameters_may_share_a_tangent_or_have_none() {
     assert_eq!(pushed, ((6.0, 16.0), (23.0, 8.0)));
     assert_eq!(labelled(2.0, &Label("a"), &Label("bc")), 6.0);
 }
+
+#[differentiable(order = 2)]
+fn weighted<T: num_traits::Float>(
+    a: &ndarray::Array1<f64>,
+    b: &ndarray::Array1<f64>,
+    by: T,
+    times: T,
+) -> (f64, T) {
+    (a.dot(b), by * times)
+}
+
+#[differentiable(forward)]
+fn along_itself(a: &ndarray::Array1<f64>, by: f64) -> f64 {
+    let (_, (first, second)) = weighted::jvp(a, a, by, by, (a, a, by, 0.0));
+    first + second
+}
+
+#[test]
+fn tangents_of_several_parameters_of_one_type() {
+    // 2 a·a + by²
+    let a = ndarray::array![1.0, 2.0];
+    assert_eq!(along_itself::grad(&a, 3.0), (ndarray::array![4.0, 8.0], 6.0));
+    assert_eq!(along_itself::jvp(&a, 3.0, (&a, 1.0)).1, 26.0);
+}

@@ -167,10 +167,8 @@ impl ToTokens for Extra {
     }
 }
 
-#[derive(Default)]
 pub struct Header {
     pub extra: Option<Extra>,
-    pub bounds: TokenStream,
     pub output: TokenStream,
     pub pullback: TokenStream,
 }
@@ -182,7 +180,7 @@ pub fn of_entry(
     header: Header,
     body: TokenStream,
 ) -> TokenStream {
-    let (function, Header { extra, bounds, output, pullback }) = (signature.function, header);
+    let (function, Header { extra, output, pullback }) = (signature.function, header);
     let (span, lifetime, mut generics) =
         (function.ident.span(), names::tape_lifetime(), function.generics.clone());
     generics.params.insert(0, GenericParam::Lifetime(LifetimeParam::new(lifetime.clone())));
@@ -196,7 +194,7 @@ pub fn of_entry(
     let name = name.unwrap_or_else(|| free_twin_name(false, span));
     code!(span, rt =>
         fn #name #generics(#lead #(#parameters,)* #(#extra,)* #call: #rt::Call<#lifetime, #rt::#mode>) -> (#output, #pullback)
-        where #predicates #bounds
+        where #predicates
         { #body }
     )
 }

@@ -68,15 +68,10 @@ impl Data {
         Some(self.bound(&self.answers.as_ref()?.perturbable, "Perturbable"))
     }
 
-    /// A bound under which each of them has a tangent. With one for each, rustc would find two
-    /// that turn out to be on the same type ambiguous.
-    pub fn have_tangents<'a>(all: impl Iterator<Item = &'a Data>, span: Span) -> TokenStream {
-        let answers = all.filter_map(|data| Some(&data.answers.as_ref()?.differentiable));
-        let missing = answers.fold(None, |rest: Option<TokenStream>, answer| {
-            let rest = rest.unwrap_or_else(|| quote!(()));
-            Some(code!(span, rt => <#answer as #rt::Doubt<#rest>>::Missing))
-        });
-        missing.map(|it| code!(span, rt => for<'__pb> #it: #rt::Tangent,)).unwrap_or_default()
+    /// `slot` if this type is differentiable, and else one that holds nothing.
+    pub fn provides(&self, slot: TokenStream) -> TokenStream {
+        let Some(Answers { differentiable, .. }) = &self.answers else { return slot };
+        code!(self.span, rt => <#differentiable as #rt::Provides<#slot>>::Slot)
     }
 
     fn bound(&self, answer: &TokenStream, role: &str) -> TokenStream {

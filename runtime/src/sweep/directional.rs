@@ -2,6 +2,10 @@
 
 use super::floats::Floats;
 use super::{Hessian, Linear, Way};
+use crate::adjoint::slot::{Opaque, Sink, Slot};
+use crate::adjoint::transfer::carry;
+use crate::data::Tangent;
+use crate::entry::Answer;
 use alloc::vec::Vec;
 
 /// A function's value, and the tangent of that along a direction.
@@ -54,5 +58,42 @@ impl<G: Floats, X: Floats> Directional<G, X> {
             bend
         });
         (self.tangent(of_arguments, &sweep), self.tangent(of_direction, &sweep).plus(bends))
+    }
+}
+
+/// The slot of the tangents of several parameters is `G`, if each of them is differentiable.
+pub trait Provides<G> {
+    type Slot;
+}
+
+impl<G> Provides<G> for Answer<true> {
+    type Slot = G;
+}
+
+impl<G> Provides<G> for Answer<false> {
+    type Slot = Opaque;
+}
+
+/// What [`Provides`] gave, as a sink for those tangents.
+pub trait Grouped<G>: Slot {
+    fn add(sink: Sink<Self>, tangents: G);
+    fn copied(sink: Sink<Self>) -> G;
+}
+
+impl<G: Tangent> Grouped<G> for G {
+    fn add(sink: Sink<G>, tangents: G) {
+        carry(sink.open(()), tangents);
+    }
+
+    fn copied(sink: Sink<G>) -> G {
+        sink.copied()
+    }
+}
+
+impl<G> Grouped<G> for Opaque {
+    fn add(_: Sink<Opaque>, _: G) {}
+
+    fn copied(_: Sink<Opaque>) -> G {
+        unreachable!("a call of `jvp` with such a parameter does not compile")
     }
 }

@@ -15,7 +15,7 @@ mod written;
 
 pub(crate) use curvature::release;
 pub use curvature::{Bend, Curvature};
-pub use directional::Directional;
+pub use directional::{Directional, Grouped, Provides};
 pub use floats::{Floats, Link};
 pub use fused::{Outcome, Pushed, Same};
 pub use products::*;

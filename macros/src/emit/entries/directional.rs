@@ -4,7 +4,7 @@ use super::products::nested;
 use super::{Entries, Input};
 use crate::emit::callees::twin_name;
 use crate::emit::headers::{self, Header};
-use crate::emit::signature::{Data, data_of};
+use crate::emit::signature::data_of;
 use crate::names::{self, code};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -30,15 +30,17 @@ impl Entries<'_> {
         }
         // A single tangent has the slot of its argument. A tuple has one only if each of its parts is
         // differentiable, and the twin has to compile even if not.
-        let (last_slot, last_extent, bounds) = match &self.inputs[..] {
+        let (last_slot, add_to_last, copy_of_last) = match &self.inputs[..] {
             [Input { data, position, .. }] => {
                 let extent = extent(*position);
-                (data.slot.clone(), quote!(#extent), TokenStream::new())
+                let add = quote!(#rt::carry(#last.open(#extent), #gradient));
+                (data.slot.clone(), add, quote!(#last.copied()))
             }
-            _ => {
-                let bounds = Data::have_tangents(self.inputs.iter().map(|it| it.data), span);
-                (self.gradient_type(), quote!(()), bounds)
-            }
+            inputs => (
+                inputs.iter().fold(self.gradient_type(), |slot, input| input.data.provides(slot)),
+                quote!(#rt::Grouped::add(#last, #gradient)),
+                quote!(#rt::Grouped::copied(#last)),
+            ),
         };
         let slots = (0..function.parameters.len()).map(|at| self.signature.slot(at));
         let sink_types = quote!((#(#rt::Sink<'_, #slots>,)* #rt::Sink<'_, #last_slot>,));
@@ -63,11 +65,11 @@ impl Entries<'_> {
                     let (#parts, #direction) = #linear.pull(#seed, #sweep);
                     #carries
                     let #parts = #direction;
-                    #rt::carry(#last.open(#last_extent), #gradient);
+                    #add_to_last;
                     #rt::None
                 }
                 #rt::Way::Push(_) => {
-                    let #gradient = #last.copied();
+                    let #gradient = #copy_of_last;
                     #rt::Some(#linear.push((#copies, #parts), #sweep))
                 }
             })))
@@ -75,7 +77,6 @@ impl Entries<'_> {
         let erased = quote!(&#lifetime dyn ::core::ops::Fn(#way_type, #sink_types) -> #rt::Option<(#own, #own)>);
         let header = Header {
             extra: Some(parameter),
-            bounds,
             output: quote!((#output, #own)),
             pullback: quote!(#rt::Swept<#erased, 1>),
         };

@@ -262,11 +262,8 @@ impl Entries<'_> {
                 }
             })))
         );
-        let header = headers::Header {
-            output,
-            pullback: quote!(#rt::Swept<#erased, 1>),
-            ..Default::default()
-        };
+        let header =
+            headers::Header { extra: None, output, pullback: quote!(#rt::Swept<#erased, 1>) };
         let name = function.owner.is_some().then(|| twin_name(&self.name(entry)));
         headers::of_entry(self.signature, name, header, body)
     }
