@@ -26,10 +26,11 @@ impl Walker<'_> {
     pub(super) fn depth(&self, expr: &Expr) -> usize {
         let list = |first: Option<&Expr>| 1 + first.map_or(0, |first| self.depth(first));
         match unparenthesised(expr) {
-            Expr::Index(index) if matches!(unparenthesised(&index.index), Expr::Range(_)) => {
-                self.depth(&index.expr).max(1)
+            Expr::Index(index) => {
+                // With optimisation, Rust 1.95 miscompiles a recursion that ends in `.max(1)`.
+                let is_range = matches!(unparenthesised(&index.index), Expr::Range(_));
+                self.depth(&index.expr).saturating_sub(1) + usize::from(is_range)
             }
-            Expr::Index(index) => self.depth(&index.expr).saturating_sub(1),
             Expr::Reference(borrow) => self.depth(&borrow.expr),
             Expr::Unary(unary) => self.depth(&unary.expr),
             Expr::Array(array) => list(array.elems.first()),
