@@ -311,3 +311,18 @@ fn an_index_may_be_signed() {
     // 2 (ab + bc + ca)
     assert_eq!(neighbours::grad(&Periodic(vec![1.0, 2.0, 4.0]), -5).0, [12.0, 10.0, 6.0]);
 }
+
+#[differentiable]
+fn shifted(ring: &Periodic, by: i32) -> f64 {
+    let mut total = 0.0;
+    for i in 0..3 {
+        total += ring[i + by] * ring[i];
+    }
+    total
+}
+
+#[test]
+fn a_signed_index_may_follow_the_turn() {
+    // ab + bc + ca
+    assert_eq!(shifted::grad(&Periodic(vec![1.0, 2.0, 4.0]), -5).0, [6.0, 5.0, 3.0]);
+}

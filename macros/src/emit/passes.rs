@@ -26,6 +26,20 @@ pub fn visit_through(
     }
 }
 
+/// The part of `base` that `step` reaches over all turns. It expects the local `count`.
+fn run_of(
+    base: TokenStream,
+    &Step { ref key, hook, span, .. }: &Step,
+    frame: FrameId,
+) -> TokenStream {
+    let (turn, count) = (frame.turn(), names::local("count", Span::call_site()));
+    let mut all = code!(span, rt => { let #turn = 0; #rt::Start::run(#key, #count) });
+    if hook.is_some() {
+        all = code!(span, rt => ::core::convert::Into::<#rt::Span>::into(#all));
+    }
+    places::descend(base, all, hook.map(|hook| hook.slot), span)
+}
+
 /// What has to hold at run time for the passes to stand for the loop.
 pub fn assumptions(tables: &Tables, dense: &Dense) -> Vec<TokenStream> {
     let built_in =
@@ -92,9 +106,8 @@ pub fn forwards(
         let span = moving.as_ref().map_or(here, |step| step.span);
         let (name, rt) = (port_name(at, span), names::runtime(span));
         let visit = |finish: places::Use| places::visit(tables, base, span, finish);
-        if let Some(Step { key, hook, .. }) = moving {
-            let all = code!(span => { let #turn = 0; #rt::Span(#key, #key + #count) });
-            let cut = visit(&|base| places::descend(base, &all, hook.map(|hook| hook.slot), span));
+        if let Some(step) = moving {
+            let cut = visit(&|base| run_of(base, step, frame));
             cuts.extend(quote!(let mut #name = #cut;));
             each.extend(
                 code!(span => let mut #name = #rt::part(#rt::reborrow(&mut #name), #turn);),
@@ -157,11 +170,10 @@ fn pass(
         let visit = |finish: places::Use| places::visit(tables, base, span, finish);
         let element = code!(span => #rt::part(#rt::reborrow(&mut #name), #turn));
         let start = match (moving, role) {
-            (Some(Step { key, hook, .. }), _) => {
+            (Some(step), _) => {
                 pass.narrow
                     .extend(quote!(let mut #name = #rt::part(#rt::reborrow(&mut #name), #few);));
-                let all = code!(span => { let #turn = 0; #rt::Span(#key, #key + #count) });
-                visit(&|base| places::descend(base, &all, hook.map(|hook| hook.slot), span))
+                visit(&|base| run_of(base, step, frame))
             }
             (None, Role::Read) => visit(&|place| code!(span => #rt::lanes(#place))),
             (None, _) => visit(&|place| code!(span => #rt::peek(#place))),

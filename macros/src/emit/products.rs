@@ -98,7 +98,7 @@ impl<'a> SumOfProducts<'a> {
             return places::visit(self.tables, &port.base, here, finish);
         };
         let count = names::local("count", here);
-        let all = code!(*span, rt => { let #turn = 0; #rt::Span(#key, #key + #count) });
+        let all = code!(*span, rt => { let #turn = 0; #rt::Start::run(#key, #count) });
         places::visit(self.tables, &port.base, *span, &|base| {
             finish(places::descend(base, &all, None::<SlotId>, *span))
         })

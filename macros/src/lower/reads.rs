@@ -100,7 +100,7 @@ impl Lowering<'_> {
         let from = if outer.is_some() { quote!(#source) } else { quote!(()) };
         let value = code!(span, rt => #rt::probe(&#sequence).window(
             &#sequence,
-            { let #turn = 0; #rt::Span(#at, #at + #count) },
+            { let #turn = 0; #rt::Start::run(#at, #count) },
             #reads,
             &mut #from,
             #tape,

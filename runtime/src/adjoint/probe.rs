@@ -283,7 +283,7 @@ pub trait Otherwise<T: ?Sized>: Sized {
     fn window<'t, S: Copy>(
         self,
         _: &T,
-        _: Span,
+        _: impl Sized,
         reads: Turns<'t, S>,
         _: &mut impl Sized,
         _: &'t Tape,

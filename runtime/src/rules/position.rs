@@ -29,7 +29,6 @@ positions! {
     Range<usize> => Span, |range| Span(range.start, range.end);
     RangeTo<usize> => Span, |range| Span(0, range.end);
     RangeInclusive<usize> => Span, |range| Span(*range.start(), range.end().wrapping_add(1));
-
 }
 
 impl<P: Position + ?Sized> Position for &P {
@@ -77,6 +76,35 @@ macro_rules! arithmetic {
     )*};
 }
 arithmetic!(plus = wrapping_add, minus = wrapping_sub, times = wrapping_mul);
+
+/// The key of a loop's first turn, which gives that of all its turns.
+pub trait Start {
+    type Run;
+    fn run(self, count: usize) -> Self::Run;
+}
+
+impl Start for usize {
+    type Run = Span;
+    #[inline(always)]
+    fn run(self, count: usize) -> Span {
+        Span(self, self.wrapping_add(count))
+    }
+}
+
+impl Start for Opaque {
+    type Run = Opaque;
+    #[inline(always)]
+    fn run(self, _: usize) -> Opaque {
+        Opaque
+    }
+}
+
+/// Only a user's `Index` takes such a key, and under that no loop is reversed over slices.
+impl From<Opaque> for Span {
+    fn from(_: Opaque) -> Span {
+        Span(0, 0)
+    }
+}
 
 /// In place of the shape of what is no array, and finds its elements by a hook.
 #[derive(Clone, Copy)]
