@@ -13,7 +13,7 @@ const fn long(name: &'static str, smallest: usize, statement: &'static str) -> S
 }
 
 const fn deep(name: &'static str, before: &'static str, after: &'static str) -> Shape {
-    Shape { name, smallest: 4, piece: [before, after], innermost: "y *= x;" }
+    Shape { name, smallest: 3, piece: [before, after], innermost: "y *= x;" }
 }
 
 pub const SHAPES: &[Shape] = &[
@@ -36,7 +36,7 @@ impl Shape {
         let before: String = (0..size).map(|at| piece(0, at)).collect();
         let after: String = (0..size).rev().map(|at| piece(1, at)).collect();
         format!(
-            "#![allow(redundant_semicolons)]
+            "#![allow(redundant_semicolons, unused_variables)]
             #[pullback::differentiable]
             pub fn f(x: f64, v: &[f64]) -> f64 {{ let mut y = x; {before}{}{after}; y }}",
             self.innermost

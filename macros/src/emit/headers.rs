@@ -62,8 +62,7 @@ pub fn of_function(signature: &Signature, body: &Body, is_forward: bool) -> Toke
         AsPointers(signature).visit_type_mut(&mut ty);
         ty
     });
-    let (output, inline) =
-        (without_sinks(output, function, &generics), inlining(function, body, is_forward));
+    let (output, inline) = (without_sinks(output, function, &generics), inlining(function, body));
     code!(span =>
         #[doc(hidden)]
         #inline

@@ -132,8 +132,8 @@ fn annotation(signature: &Signature) -> Option<TokenStream> {
     (!types::has_impl_trait(output)).then(|| quote!(: #output))
 }
 
-/// Out of line, the forward twin of a small helper would get its tangents through memory.
-pub fn inlining(function: &Function, body: &Body, is_forward: bool) -> TokenStream {
+/// Out of line, the twin of a small helper would pass its tangents or its record through memory.
+pub fn inlining(function: &Function, body: &Body) -> TokenStream {
     const MOST_OPERATIONS: usize = 32;
     if let Some(written @ syn::Meta::List(_)) = &function.inlining {
         return quote!(#[#written]);
@@ -142,11 +142,7 @@ pub fn inlining(function: &Function, body: &Body, is_forward: bool) -> TokenStre
     let is_leaf = !ops().any(|op| matches!(op, Op::Call(CallOp { kind: CallKind::Other, .. })));
     // A long loop is vectorised better in a function of its own, whose slices cannot overlap.
     let mut loops = body.tables.frames.iter().flat_map(|frame| &frame.repeats);
-    if is_forward
-        && is_leaf
-        && loops.all(|it| it.fixed_count.is_some())
-        && ops().count() <= MOST_OPERATIONS
-    {
+    if is_leaf && loops.all(|it| it.fixed_count.is_some()) && ops().count() <= MOST_OPERATIONS {
         quote!(#[inline(always)])
     } else {
         quote!(#[inline])

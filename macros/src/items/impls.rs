@@ -160,10 +160,7 @@ fn of_inherent(
     let signature = Signature::new(function, body);
     let kinds = twin::kinds(function).filter(|&is_forward| has_entries || !is_forward);
     let twins = kinds.map(|is_forward| {
-        (
-            twin::inlining(function, body, is_forward),
-            headers::of_method(&signature, body, false, is_forward),
-        )
+        (twin::inlining(function, body), headers::of_method(&signature, body, false, is_forward))
     });
     let nested = entries::nested_twins(&signature, body).into_iter().filter(|_| has_entries);
     let (twins, entries) = (
@@ -203,7 +200,7 @@ fn of_annotated(
         let (signature, attributes) = (Signature::new(function, body), &function.attributes);
         for is_forward in twin::kinds(function) {
             let twin = headers::of_method(&signature, body, false, is_forward);
-            let inline = twin::inlining(function, body, is_forward);
+            let inline = twin::inlining(function, body);
             added.extend(quote!(#(#attributes)* #quiet #inline #twin));
         }
         aliases.extend(signature.aliases);

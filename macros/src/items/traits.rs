@@ -64,7 +64,7 @@ pub fn expand(inherited: &Options, item: &mut ItemTrait, errors: &mut Errors) {
         let (signature, attributes) = (Signature::new(&function, &body), &function.attributes);
         let twins = twin::kinds(&function).map(|is_forward| {
             let twin = headers::of_method(&signature, &body, is_declared_only, is_forward);
-            (twin::inlining(&function, &body, is_forward), twin)
+            (twin::inlining(&function, &body), twin)
         });
         let nested = entries::nested_twins(&signature, &body).into_iter();
         let nested = nested.map(|(_, twin)| (quote!(#[inline]), twin));

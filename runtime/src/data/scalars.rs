@@ -128,7 +128,8 @@ macro_rules! floats {
             fn visit_floats(&self, visitor: &mut impl FnMut(f64, f64)) {
                 visitor(self.widened(), Self::EPSILON.widened());
             }
-            #[inline]
+            // After an ordinary call, the sum of the loop before it would be kept in memory.
+            #[inline(always)]
             fn snapshot_items<'t>(items: &[Self], tape: &'t Tape) -> Option<&'t [Self]> {
                 Some(tape.snapshot(items))
             }

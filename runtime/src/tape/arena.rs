@@ -181,7 +181,7 @@ impl Tape {
 
     /// A copy of `items`. An earlier copy of the same address serves again if it has the same
     /// bits, so data that does not change is on the tape once, however many calls read it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn snapshot<F: Real>(&self, items: &[F]) -> &[F] {
         let Range { start, end } = items.as_ptr_range();
         if self.frozen.covers_early(start.addr()..end.addr()) {
