@@ -59,8 +59,14 @@ pub(crate) fn window<'t, T: Differentiable>(
     source: &mut impl WindowSource<'t, T>,
     tape: &'t Tape,
 ) -> &'t [T::Saved] {
-    let saved = source.find(items, tape).or_else(|| T::snapshot_items(items, tape));
-    saved.unwrap_or_else(|| gathered(items.iter().map(T::saved_operand), tape))
+    // Not by `or_else`, whose closure the optimiser would leave as a call.
+    if let Some(found) = source.find(items, tape) {
+        return found;
+    }
+    match T::snapshot_items(items, tape) {
+        Some(copy) => copy,
+        None => gathered(items.iter().map(T::saved_operand), tape),
+    }
 }
 
 pub(crate) fn gathered<S: Copy>(values: impl ExactSizeIterator<Item = S>, tape: &Tape) -> &[S] {
