@@ -122,7 +122,28 @@ fn loans(x: &[f64]) -> f64 {
     diagonal.sin().sum() + (a.into_shared() * weights(Ix2(4, 6))).sin().sum()
 }
 
-match_differences!(constant_operands, complex_products, failures, lengths, moves, loans);
+/// An operator on floats reuses the operand that one on an array has saved.
+#[differentiable(order = 2)]
+fn shared_scalars(x: &[f64]) -> f64 {
+    let (mut a, p, q, r) = (Array::from_vec(x[..3].to_vec()), x[3], x[4], x[5] + 2.0);
+    let mut sum = (&a * p).sum() + x[6] * p + (q * &a).sum() + x[7] * q;
+    a /= r;
+    sum += x[8] / r;
+    for i in 9..12 {
+        sum += (&a * x[i]).sum() * x[i];
+    }
+    sum
+}
+
+match_differences!(
+    shared_scalars,
+    constant_operands,
+    complex_products,
+    failures,
+    lengths,
+    moves,
+    loans
+);
 
 #[differentiable(order = 2)]
 fn one_root(all: &Array1<f64>) -> f64 {

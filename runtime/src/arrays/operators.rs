@@ -124,8 +124,9 @@ macro_rules! operator {
                 Self::Saved,
                 <$Right as Differentiable>::Saved,
             ) {
+                let saved = (self.saved_operand(), right.saved_operand());
                 let (value, back) = operate::<Op, A, _, _, O, E>(self, right, plain, call);
-                (value, Overloaded(back, PhantomData), Default::default(), Default::default())
+                (value, Overloaded(back, PhantomData), saved.0, saved.1)
             }
         }
     };
@@ -210,9 +211,10 @@ macro_rules! assignments {
                 let [keeps_left, keeps_right] = needs::<Op>(call);
                 record.left = keeps_left.then(|| Kept::of(self.view(), call.tape));
                 record.right = keeps_right.then(|| right.with_array(|it| Kept::of(it, call.tape)));
+                let saved = right.saved_operand();
                 plain(self, right);
                 let back = updated::<Op, A, Self::Slot, R::Slot>(record, call.tape);
-                ((), Overloaded(back, PhantomData), (), Default::default())
+                ((), Overloaded(back, PhantomData), (), saved)
             }
         }
     )*};

@@ -106,9 +106,10 @@ macro_rules! operator {
                 <$Right as Differentiable>::Saved,
             ) {
                 let (rule, a, b) = (Op::rule::<F, _, _>(&self, &right, call), self.dims(), right.dims());
+                let saved = (self.saved_operand(), right.saved_operand());
                 let value = plain(self, right);
                 let back = Applied { rule, dims: (value.dims(), a, b) };
-                (value, Overloaded(back, PhantomData), Default::default(), Default::default())
+                (value, Overloaded(back, PhantomData), saved.0, saved.1)
             }
         }
     };
@@ -156,9 +157,10 @@ macro_rules! assignments {
                 -> ((), Updated<F, RuleOf<'t, F, Op, Self, B>, Self, B>, (), B::Saved)
             {
                 let (rule, a, b) = (Op::rule::<F, _, _>(self, &right, call), self.dims(), right.dims());
+                let saved = right.saved_operand();
                 plain(self, right);
                 let back = InPlace(Applied { rule, dims: (self.dims(), a, b) });
-                ((), Overloaded(back, PhantomData), (), Default::default())
+                ((), Overloaded(back, PhantomData), (), saved)
             }
         }
     )*};

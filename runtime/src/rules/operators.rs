@@ -229,7 +229,8 @@ impl<Op, S> MayBeBuiltIn for Update<Op, S> {
     const BUILT_IN: bool = true;
 }
 
-/// The twin of `self op right`, which also returns what may be kept of each operand.
+/// The twin of `self op right`, which also returns what may be kept of each operand. Later
+/// operators on the same variable reuse that, so it must be right even if this pullback ignores it.
 #[diagnostic::on_unimplemented(
     message = "cannot differentiate this operator on `{Self}`",
     label = "it has no derivative",

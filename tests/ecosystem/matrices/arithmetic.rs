@@ -148,3 +148,15 @@ fn the_norm_is_flat_at_the_origin_and_unused_entries_poison_nothing() {
     assert_eq!(guarded::jvp(origin, ones, (origin, ones)).1, 0.5);
     assert_eq!(guarded::hvp(origin, ones, (origin, ones)), (origin, origin));
 }
+
+#[differentiable(order = 2)]
+fn shared_scalars(mut v: Vector2<f64>, [p, q, r]: [f64; 3]) -> [f64; 3] {
+    let (right, left) = ((v * p).sum() + v.x * p, (q * v).sum() + v.y * q);
+    v /= r;
+    [right, left, v.x / r]
+}
+
+#[test]
+fn an_operator_on_floats_reuses_the_operand_that_one_on_a_matrix_saved() {
+    assert_checks!(shared_scalars(fixed(0), [0.7, -1.3, 1.9]));
+}
