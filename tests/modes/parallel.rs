@@ -125,3 +125,21 @@ fn by_error(x: f64) -> f64 {
 fn a_gradient_that_cannot_be_scaled_panics() {
     assert!(panic_message(|| by_error::grad(1.0)).contains("inside an `Err`"));
 }
+
+#[differentiable]
+fn copied_early(x: &[f64], mut scale: f64) -> f64 {
+    let scaled: f64 = (x.par_iter().map(move |e| e * scale + scale))
+        .zip(x.par_chunks({
+            scale *= 3.0;
+            1
+        }))
+        .map(|(term, chunk)| term * chunk[0])
+        .sum();
+    scaled + scale
+}
+
+#[test]
+fn a_move_closure_keeps_its_copy_when_a_later_operand_changes_the_variable() {
+    assert_eq!(copied_early(&[1.0, 2.0], 2.0), 22.0);
+    assert_eq!(copied_early::value_and_grad(&[1.0, 2.0], 2.0), (22.0, (vec![6.0, 10.0], 11.0)));
+}

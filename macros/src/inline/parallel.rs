@@ -2,7 +2,7 @@
 //!
 //! Its closure sums the items from `start` to `end` by an ordinary chain, which is then inlined.
 
-use crate::analysis::Facts;
+use crate::analysis::{Facts, Node};
 use crate::errors::Errors;
 use crate::names::{self, code};
 use crate::syntax::Function;
@@ -13,7 +13,7 @@ use crate::vocabulary::methods::is_among;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprMethodCall, Item};
+use syn::{Expr, ExprMethodCall, Item, parse_quote};
 
 const SOURCES: &str = "par_iter into_par_iter par_chunks par_chunks_exact par_windows par_iter_mut \
     par_chunks_mut par_chunks_exact_mut par_rchunks par_rchunks_mut par_bridge par_drain";
@@ -73,7 +73,8 @@ impl Finder<'_> {
             );
         }
         let [start, end] = ["start", "end"].map(|name| fresh(self.names_used, name, span));
-        let mut block = Block { start, end, lets: TokenStream::new(), names_used: self.names_used };
+        let (lets, last_node) = (TokenStream::new(), facts.nodes(expr).end);
+        let mut block = Block { start, end, lets, facts, last_node, names_used: self.names_used };
         let Part { items, count, .. } = block.part(receiver)?;
         let Block { start, end, lets, .. } = block;
         Ok(code!(span, rt => ({
@@ -94,6 +95,9 @@ struct Block<'a> {
     end: Ident,
     /// They evaluate the chain's operands, once and in order.
     lets: TokenStream,
+    facts: &'a Facts,
+    /// Where the whole chain ends.
+    last_node: Node,
     names_used: &'a mut usize,
 }
 
@@ -195,7 +199,7 @@ impl Block<'_> {
             }
             (name @ ("map" | "filter" | "filter_map" | "flat_map_iter"), Some(function)) => {
                 let (Part { items, count }, function) =
-                    (self.part(receiver)?, repeatable(function)?);
+                    (self.part(receiver)?, self.repeatable(function)?);
                 let method = Ident::new(name.trim_end_matches("_iter"), span);
                 Ok(Part { items: code!(span => #items.#method(#function)), count })
             }
@@ -208,19 +212,36 @@ impl Block<'_> {
             )),
         }
     }
-}
 
-/// An adaptor's argument, in a form that each block can evaluate.
-fn repeatable(function: &Expr) -> Result<Expr, Refusal> {
-    match unparenthesised(function) {
-        // Rayon's closures are `Fn`, so a borrow of what they capture serves as well.
-        Expr::Closure(closure) => Ok(syn::ExprClosure { capture: None, ..closure.clone() }.into()),
-        Expr::Reference(borrow) => repeatable(&borrow.expr),
-        path @ Expr::Path(_) => Ok(path.clone()),
-        other => Err((
-            anchor(other),
-            "this in a parallel sum; write a closure, or a function's path".into(),
-        )),
+    /// An adaptor's argument, in a form that each block can evaluate.
+    fn repeatable(&mut self, function: &Expr) -> Result<Expr, Refusal> {
+        match unparenthesised(function) {
+            // Rayon's closures are `Fn`, so a borrow of what they capture serves as well, unless a later
+            // operand of the chain changes what `move` has copied.
+            Expr::Closure(closure) => {
+                let (facts, mut closure) = (self.facts, closure.clone());
+                let (moves, later) =
+                    (closure.capture.take().is_some(), facts.nodes(function).end..self.last_node);
+                let mut copied = Vec::new();
+                for id in facts.captures(function).filter(|_| moves) {
+                    let (variable, body) = (&facts.variables[id], &closure.body);
+                    if variable.declared_mut && variable.is_written(&later) && !copied.contains(&id)
+                    {
+                        let name = &variable.ident;
+                        let copy = self.named("copy", quote!(#name), name.span());
+                        closure.body = parse_quote!({ let #name = #copy; #body });
+                        copied.push(id);
+                    }
+                }
+                Ok(closure.into())
+            }
+            Expr::Reference(borrow) => self.repeatable(&borrow.expr),
+            path @ Expr::Path(_) => Ok(path.clone()),
+            other => Err((
+                anchor(other),
+                "this in a parallel sum; write a closure, or a function's path".into(),
+            )),
+        }
     }
 }
 
