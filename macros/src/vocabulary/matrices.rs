@@ -46,6 +46,13 @@ pub fn takes_sizes_alone(call: &ExprCall) -> bool {
     cfg!(feature = "nalgebra") && is_dynamic(owner) && is_among(name, "zeros identity")
 }
 
+/// It has no twin and only reads, so a condition can call it on a `mut` matrix.
+pub fn is_inspector(name: &str) -> bool {
+    let names = "amax amin imax imin iamax iamin iamax_full is_square is_identity is_invertible \
+        is_orthogonal";
+    cfg!(feature = "nalgebra") && names.split(' ').any(|known| known == name)
+}
+
 /// The derivative bounds such a parameter by `Float` too, which has many of the same methods.
 pub fn has_real_field(generics: &Generics) -> bool {
     generics.type_params().any(|TypeParam { ident, .. }| {

@@ -162,7 +162,7 @@ pub fn classify(name: &Ident, arguments: usize) -> Method {
         _ if among(MUTATORS) => Method::Mutator,
         _ if among(PARSERS) => Method::Parse,
         _ if among(INTERIOR_WRITERS) => Method::Interior,
-        _ if among(INSPECTORS) => Method::Inspect,
+        _ if among(INSPECTORS) || super::matrices::is_inspector(&name) => Method::Inspect,
         _ => Method::Unknown,
     }
 }

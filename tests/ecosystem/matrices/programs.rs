@@ -97,3 +97,18 @@ fn code_may_be_generic_over_a_real_field() {
     assert_checks!(angle(fixed(0), &fixed(1)));
     assert_checks!(angle(fixed::<3, 1>(0).cast::<f32>(), &fixed::<3, 1>(1).cast::<f32>()));
 }
+
+#[differentiable(order = 2)]
+fn relaxed(a: &Matrix2<f64>, b: Vector2<f64>) -> f64 {
+    let (mut x, mut residual) = (Vector2::zeros(), b);
+    while residual.amax() > 1e-3 {
+        x += residual * 0.3;
+        residual = b - a * x;
+    }
+    x[x.imax()]
+}
+
+#[test]
+fn a_condition_can_inspect_a_mutable_matrix() {
+    assert_checks!(relaxed(&fixed(0), fixed(1)));
+}
