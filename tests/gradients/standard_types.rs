@@ -1,4 +1,4 @@
-//! `Rc`, `Arc`, `ControlFlow`, and standard types that hold no float.
+//! `Rc`, `Arc`, `ControlFlow`, ranges, and standard types that hold no float.
 
 use crate::support::match_differences;
 use pullback::prelude::*;
@@ -75,4 +75,62 @@ fn with_inert_fields(x: &[f64]) -> f64 {
     total
 }
 
-match_differences!(in_each_mode: shared, until_a_break, with_inert_fields);
+#[differentiable(order = 2)]
+fn under_a_parabola(over: Range<f64>) -> f64 {
+    (over.end.powi(3) - over.start.powi(3)) / 3.0
+}
+
+#[test]
+fn a_range_of_floats_has_a_range_for_its_gradient() {
+    assert_eq!(under_a_parabola::grad(1.0..3.0), -1.0..9.0);
+    assert_eq!(under_a_parabola::hvp(1.0..3.0, 1.0..0.5), -2.0..3.0);
+    under_a_parabola::check(1.0..3.0).assert_passed();
+}
+
+#[derive(Differentiable)]
+struct Band {
+    height: f64,
+    over: Range<f64>,
+}
+
+#[differentiable(order = 2)]
+fn halves(Range { start, end }: &Range<f64>) -> [Range<f64>; 2] {
+    let middle = start.midpoint(*end);
+    [*start..middle, Range { start: middle, end: *end }]
+}
+
+#[differentiable(order = 2)]
+fn with_ranges_of_floats(x: &[f64]) -> f64 {
+    let mut band = Band { height: x[0], over: x[1]..x[2] };
+    band.over.end *= x[3];
+    let mut total = under_a_parabola(0.5..x[4]) * under_a_parabola(band.over.clone());
+    for half in halves(&band.over) {
+        if !half.contains(&x[5]) {
+            total += band.height * half.start * under_a_parabola(half);
+        }
+    }
+    total
+}
+
+#[differentiable(order = 2)]
+fn peak(x: &[f64]) -> (f64, usize) {
+    if x[1] > x[2] { (x[1], 1) } else { (x[2], 2) }
+}
+
+#[differentiable(order = 2)]
+fn with_ranges_from_varied_data(x: &[f64]) -> f64 {
+    let (mut total, at) = peak(x);
+    let (some, more) = ((at..5, x[0]), (1..=at, x[3]));
+    for at in some.0 {
+        total *= x[at] + some.1;
+    }
+    for at in more.0 {
+        total *= x[at] + more.1;
+    }
+    total
+}
+
+match_differences!(
+    in_each_mode: shared, until_a_break, with_inert_fields, with_ranges_of_floats,
+    with_ranges_from_varied_data,
+);

@@ -8,7 +8,7 @@ use crate::syntax::macros::{MacroKind, value_of};
 use crate::syntax::shapes::{anchor, ends_with, last_name};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Expr, ExprCall, ExprRange, ExprStruct, Index, Macro, Member, Path};
+use syn::{Expr, ExprCall, ExprRange, ExprStruct, Ident, Index, Macro, Member, Path};
 
 fn split(values: Vec<Value>) -> (Vec<TokenStream>, Vec<Source>) {
     values.into_iter().map(|value| (value.code, value.source)).unzip()
@@ -85,12 +85,9 @@ impl Lowering<'_> {
                 let bounds: Vec<&Expr> = start.iter().chain(end).map(|bound| &**bound).collect();
                 let (mut codes, parts) = split(self.operands(&bounds, Self::owned));
                 let end = codes.split_off(usize::from(start.is_some()));
-                self.assemble(
-                    quote!((#(#codes)* #limits #(#end)*)),
-                    (0..).map(|at| step(number(at), span)),
-                    parts,
-                    span,
-                )
+                let ends = ["start", "end"].into_iter().skip(usize::from(start.is_none()));
+                let steps = ends.map(|name| field_of(None, &Ident::new(name, span).into()));
+                self.assemble(quote!((#(#codes)* #limits #(#end)*)), steps, parts, span)
             }
             _ => Value::constant(expr),
         }

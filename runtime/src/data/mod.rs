@@ -14,6 +14,7 @@ pub mod maps;
 mod perturb;
 mod pointers;
 pub mod queues;
+mod ranges;
 mod scalars;
 mod sequences;
 #[cfg(feature = "serde")]
