@@ -83,7 +83,9 @@ impl<'a> Context<'a> {
     /// each call the function to give its pullback to.
     pub fn mode_checks(&self) -> (TokenStream, HashMap<SlotId, Ident>) {
         let (mut items, mut names, mut checks) = (TokenStream::new(), Vec::new(), HashMap::new());
-        let is_generic = !types::generic_names(&self.function.generics_in_scope()).is_empty();
+        let is_generic = !types::generic_names(&self.function.generics_in_scope()).is_empty()
+            // In a trait, `Self` is a type parameter.
+            || self.function.owner.as_ref().is_some_and(|owner| owner.self_type.is_none());
         let (order, option) = match self.function.modes {
             Modes::Reverse => return (items, checks),
             Modes::Forward => (1_u8, "forward"),
