@@ -111,4 +111,52 @@ fn cloned_into_a_struct(x: &[f64]) -> f64 {
     before + best.x * best.y * other.x
 }
 
-match_differences!(in_each_mode: converted_by_the_callee, cloned_into_a_struct);
+mod own_float {
+    use pullback::prelude::*;
+    use std::ops::{Add, Mul};
+
+    #[differentiable(order = 2)]
+    pub trait Scalar: Copy + Add<Output = Self> + Mul<Output = Self> {
+        fn exp(self) -> Self;
+        fn hypot(self, other: Self) -> Self;
+        /// Not what floats mean by this name.
+        fn sin(self) -> Self {
+            self * self
+        }
+    }
+
+    macro_rules! scalars {
+        ($($float:ty),*) => {$(
+            #[differentiable(order = 2)]
+            impl Scalar for $float {
+                fn exp(self) -> Self {
+                    self.exp()
+                }
+                fn hypot(mut self, other: Self) -> Self {
+                    self = self.sin();
+                    self.hypot(other)
+                }
+            }
+        )*};
+    }
+    scalars!(f32, f64);
+
+    #[differentiable(order = 2)]
+    pub fn generic<T: Scalar>(a: T, b: T) -> T {
+        a.exp() * b.sin() + a.hypot(b)
+    }
+}
+
+#[differentiable(order = 2)]
+fn through_a_float_trait(x: &[f64]) -> f64 {
+    own_float::generic(x[0], x[1]) * x[2].sin()
+}
+
+#[test]
+fn a_float_trait_may_forward_to_the_methods_of_its_names() {
+    assert_eq!(own_float::generic::grad(0.0_f32, 3.0), (9.0, 7.0));
+}
+
+match_differences!(
+    in_each_mode: converted_by_the_callee, cloned_into_a_struct, through_a_float_trait,
+);

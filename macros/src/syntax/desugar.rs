@@ -11,8 +11,8 @@ use syn::parse::ParseStream;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Attribute, Block, Expr, ExprAssign, ExprMacro, ExprParen, Item, Macro, Pat, Stmt, Token,
-    parse_quote,
+    Attribute, Block, Expr, ExprAssign, ExprMacro, ExprMethodCall, ExprParen, Ident, Item, Macro,
+    Pat, Stmt, Token, parse_quote,
 };
 
 /// `None` if the body is refused.
@@ -88,6 +88,27 @@ impl VisitMut for Desugarer {
             _ => {}
         }
     }
+}
+
+/// In a method that takes a `float` as `self`, `self.sqrt()` is `float::sqrt(self)`. The twin of the
+/// former is ambiguous if the method's own trait has a `sqrt`, as a crate's own `Float` does.
+pub fn qualify_float_methods(body: &mut Block, float: &Ident) {
+    struct Qualifier<'a>(&'a Ident);
+    impl VisitMut for Qualifier<'_> {
+        fn visit_item_mut(&mut self, _: &mut Item) {}
+
+        fn visit_expr_mut(&mut self, expr: &mut Expr) {
+            visit_mut::visit_expr_mut(self, expr);
+            if let Expr::MethodCall(ExprMethodCall { attrs, receiver, method, args, .. }) = expr
+                && matches!(&**receiver, Expr::Path(it) if it.path.is_ident("self"))
+                && crate::vocabulary::methods::is_float_method(method)
+            {
+                let float = self.0;
+                *expr = parse_quote!(#(#attrs)* #float::#method(#receiver, #args));
+            }
+        }
+    }
+    Qualifier(float).visit_block_mut(body);
 }
 
 fn written_out(call: &Macro) -> Option<Expr> {

@@ -101,6 +101,12 @@ impl Function {
             None => parse_quote!({}),
         };
         let written = (signature.clone(), (*body).clone());
+        if let Some((owner, receiver)) = owner.zip(signature.receiver())
+            && let Type::Path(this) = types::bare(&owner.spelled_out(&receiver.ty))
+            && let Some(float) = this.path.get_ident().filter(|it| *it == "f32" || *it == "f64")
+        {
+            desugar::qualify_float_methods(&mut body, float);
+        }
         let mut generics = signature.generics.clone();
         let written_generics = generics.type_params().count() + generics.const_params().count();
         let mut wrt = options.wrt.clone().unwrap_or_default();
