@@ -56,6 +56,19 @@ fn a_struct_keeps_its_field_names() {
 
 #[derive(Differentiable)]
 #[differentiable(serde)]
+struct Scaled<T> {
+    inner: T,
+    factors: Vec<f64>,
+}
+
+#[test]
+fn a_generic_type_may_have_concrete_fields() {
+    let scaled = Scaled { inner: 0.0_f32, factors: vec![0.0] };
+    assert_stored_as(numbered(scaled), r#"{"inner": 1.0, "factors": [2.0]}"#);
+}
+
+#[derive(Differentiable)]
+#[differentiable(serde)]
 enum Shape {
     Empty,
     Circle(f64),

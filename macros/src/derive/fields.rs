@@ -9,6 +9,7 @@ use super::spelling::{
 use crate::names::{at, code};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Generics, Lifetime, Type, parse_quote};
@@ -32,6 +33,8 @@ pub struct Scope {
     pub arguments: Vec<Type>,
     /// The tangent derives serde's traits.
     pub serde: bool,
+    /// The declarations of the constants that the tangent's fields name.
+    pub constants: Vec<TokenStream>,
 }
 
 impl Scope {
@@ -123,10 +126,20 @@ impl Scope {
     /// A constant that says whether a concrete type is differentiable.
     pub fn probe(&self, ty: &Type) -> TokenStream {
         let ty = self.outliving(ty);
-        let answer =
-            code!(ty.span(), rt => { use #rt::Otherwise as _; #rt::Probe::<#ty>::DIFFERENTIABLE });
-        // serde's derive cannot parse a block in the type of a field, but passes over a macro.
-        if self.serde { code!(ty.span() => { ::core::matches!(#answer, true) }) } else { answer }
+        code!(ty.span(), rt => { use #rt::Otherwise as _; #rt::Probe::<#ty>::DIFFERENTIABLE })
+    }
+
+    /// The same, for the type of a field. There serde's derive cannot parse a block, and those of
+    /// a generic type allow no macro.
+    fn probe_in_field(&mut self, ty: &Type) -> TokenStream {
+        let answer = self.probe(ty);
+        if !self.serde {
+            return answer;
+        }
+        let name = format!("__PB_{}_FIELD{}", self.tangent.unraw(), self.constants.len());
+        let name = Ident::new(&name, at(ty.span()));
+        self.constants.push(code!(ty.span() => const #name: ::core::primitive::bool = #answer;));
+        name.into_token_stream()
     }
 
     /// Call it only once `arguments` is complete.
@@ -135,7 +148,7 @@ impl Scope {
             Class::Primitive if is_float(ty) => ty.to_token_stream(),
             Class::Primitive | Class::Skipped => code!(ty.span() => ()),
             Class::Concrete => {
-                let (answer, ty) = (self.probe(ty), self.outliving(ty));
+                let (answer, ty) = (self.probe_in_field(ty), self.outliving(ty));
                 code!(ty.span(), rt => #rt::MemberTangent<#ty, #answer>)
             }
             Class::Generic if self.is_recursive(ty) => {

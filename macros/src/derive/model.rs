@@ -63,6 +63,7 @@ impl Model {
             tangent,
             arguments: Vec::new(),
             serde: options.serde,
+            constants: Vec::new(),
         };
 
         let mut read = |name, fields: &Fields, errors: &mut Errors| {

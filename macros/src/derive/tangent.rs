@@ -24,7 +24,9 @@ pub fn definition(model: &Model) -> TokenStream {
         code!(Span::call_site() => struct #name<#parameters> #(#bodies)* #(#end)*)
     };
     let summary = format!("A gradient with respect to a `{}`, or a seed.", model.scope.name);
+    let constants = &model.scope.constants;
     code!(Span::call_site() =>
+        #(#constants)*
         #[doc = #summary]
         #[derive(::core::fmt::Debug, ::core::clone::Clone, ::core::cmp::PartialEq)]
         #[allow(clippy::derive_partial_eq_without_eq)]
