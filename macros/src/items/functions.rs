@@ -57,6 +57,7 @@ pub fn companion(function: &Function, body: &Body) -> TokenStream {
         #(#attributes)*
         #[doc = #doc]
         #[allow(non_camel_case_types, dead_code, unreachable_pub)]
+        #[allow(missing_copy_implementations, missing_debug_implementations)]
         #visibility struct #companion {}
 
         #(#attributes)*

@@ -96,3 +96,18 @@ impl std::ops::Add for Coil {
         Coil(self.0 * other.0 / (self.0 + other.0))
     }
 }
+
+/// rustc lints what the attribute adds to a function that a local macro has written.
+#[deny(missing_copy_implementations, missing_debug_implementations)]
+pub mod written_by_macro {
+    macro_rules! square {
+        ($name:ident) => {
+            /// The square of `x`.
+            #[ad::differentiable]
+            pub fn $name(x: f64) -> f64 {
+                x * x
+            }
+        };
+    }
+    square!(square);
+}
