@@ -94,7 +94,13 @@ impl Types<'_> {
         let ty = owner.map_or(written.clone(), |owner| owner.spelled_out(written));
         let fixed = || {
             let elided = types::with_lifetimes(&ty, "'static");
-            code!(span, rt => #rt::Static<fn(&()) -> *const #elided>)
+            match elided {
+                // A bare `+` cannot follow `*const`.
+                Type::TraitObject(it) if it.bounds.len() > 1 => {
+                    code!(span, rt => #rt::Static<fn(&()) -> *const (#it)>)
+                }
+                _ => code!(span, rt => #rt::Static<fn(&()) -> *const #elided>),
+            }
         };
         let whole = |slot: TokenStream| {
             if replaceable { code!(span, rt => #rt::Owned<#slot>) } else { slot }

@@ -3,6 +3,7 @@
 use super::Inliner;
 use super::wrappers::Wrapper;
 use crate::analysis::{Node, VariableId};
+use crate::names::code;
 use crate::syntax::shapes::{anchor, is_rest, unparenthesised};
 use crate::vocabulary::methods::is_among;
 use proc_macro2::TokenStream;
@@ -168,7 +169,7 @@ impl Inliner<'_> {
                     _ => quote!(let #input = #argument;),
                 }
             });
-        Some(quote!(({ #(#lets)* #body })))
+        Some(code!(span => ({ #(#lets)* #body })))
     }
 
     /// `(|a, b| ..)(x, y)`, as substitution leaves it.

@@ -99,7 +99,7 @@ impl Inliner<'_> {
                 false => quote!(let #item = #given; #each;),
             })
         })?;
-        Some(quote!(#done: { #start #run #end }))
+        Some(code!(span => #done: { #start #run #end }))
     }
 
     /// `Vec::from_iter(items)` is `collect`.

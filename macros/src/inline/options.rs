@@ -129,7 +129,7 @@ impl Inliner<'_> {
             ("flatten", []) => (false, value.clone(), none.clone()),
             ("filter", [function]) => {
                 let test = self.apply(function, &[quote!(&#value)])?;
-                (false, quote!(if #test { #some(#value) } else { #none }), none.clone())
+                (false, code!(span => if #test { #some(#value) } else { #none }), none.clone())
             }
             _ => return None,
         };
