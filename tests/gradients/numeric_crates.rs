@@ -111,6 +111,35 @@ fn cloned_into_a_struct(x: &[f64]) -> f64 {
     before + best.x * best.y * other.x
 }
 
+macro_rules! unit_assert {
+    ($($all:tt)*) => { assert!($($all)*); };
+}
+
+/// As a crate's assertions are when their feature is off.
+macro_rules! costly_assert_eq {
+    ($($all:tt)*) => {};
+}
+
+#[differentiable(order = 2)]
+fn with_assertions_of_its_own(x: &[f64]) -> f64 {
+    let mut v = vec![x[0].cos(), x[0].sin(), x[1] * x[2]];
+    unit_assert!((v[0].hypot(v[1]) - 1.0).abs() < 1e-9, "not a unit vector: {v:?}");
+    v.push(x[3]);
+    unit_assert!(v.pop().is_some());
+    costly_assert_eq!(v.pop(), None);
+    v[0] * v[v.len() - 1]
+}
+
+#[differentiable(order = 2)]
+fn scaled(x: f64, _by: &(dyn std::any::Any + Sync)) -> f64 {
+    2.0 * x
+}
+
+#[differentiable(order = 2)]
+fn past_an_object_of_two_traits(x: &[f64]) -> f64 {
+    scaled(x[0] * x[1], &"two")
+}
+
 mod own_float {
     use pullback::prelude::*;
     use std::ops::{Add, Mul};
@@ -159,4 +188,5 @@ fn a_float_trait_may_forward_to_the_methods_of_its_names() {
 
 match_differences!(
     in_each_mode: converted_by_the_callee, cloned_into_a_struct, through_a_float_trait,
+    with_assertions_of_its_own, past_an_object_of_two_traits,
 );

@@ -133,7 +133,7 @@ impl Lowering<'_> {
             | Expr::Range(_) => self.literal(expr),
             Expr::Call(call) => self.call(expr, call),
             Expr::MethodCall(call) => self.method_call(expr, call),
-            Expr::Macro(call) => self.macro_call(expr, &call.mac),
+            Expr::Macro(call) => self.macro_call(expr, &call.mac, None),
             Expr::Block(block) => match block.label {
                 Some(_) => self.labelled_block(expr, &block.block),
                 None => self.block(&block.block),

@@ -4,10 +4,11 @@ use super::places::{field_of, number, step};
 use super::{Lowering, Value};
 use crate::ir::*;
 use crate::names::{self, code};
-use crate::syntax::macros::{MacroKind, value_of};
+use crate::syntax::macros::{self, MacroKind, value_of};
 use crate::syntax::shapes::{anchor, ends_with, last_name};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
+use syn::token::Semi;
 use syn::{Expr, ExprCall, ExprRange, ExprStruct, Ident, Index, Macro, Member, Path};
 
 fn split(values: Vec<Value>) -> (Vec<TokenStream>, Vec<Source>) {
@@ -123,7 +124,7 @@ impl Lowering<'_> {
         self.assemble(quote!(#constructor(#(#codes),*)), steps.into_iter(), parts, span)
     }
 
-    pub(super) fn macro_call(&mut self, expr: &Expr, call: &Macro) -> Value {
+    pub(super) fn macro_call(&mut self, expr: &Expr, call: &Macro, end: Option<Semi>) -> Value {
         let Some(parsed) = self.function.macro_calls.get(call) else {
             return Value::constant(expr);
         };
@@ -152,10 +153,17 @@ impl Lowering<'_> {
             }
             _ => {
                 // The macro decides whether an argument is evaluated, so each is a branch.
-                let (head, seal) = (self.current, self.seal());
+                let (head, mut seal) = (self.current, self.seal());
                 let mut codes: Vec<TokenStream> =
                     arguments.iter().map(|argument| self.optional(argument, head)).collect();
                 self.branch_from(head, !self.facts.escapes(expr));
+                // A crate's own assertion may drop its arguments, whose records still need types.
+                if last_name(path).is_some_and(macros::is_custom_assertion) {
+                    let lowered = codes.iter().zip(&arguments);
+                    let lowered = lowered.filter(|(_, it)| self.facts.needs_lowering(it));
+                    let lowered = lowered.map(|(code, _)| code);
+                    seal.extend(code!(span => if false { loop {} #(let _ = &(#lowered);)* }));
+                }
                 if let [condition] = arguments[..]
                     && last_name(path)
                         .is_some_and(|name| name == "assert" || name == "debug_assert")
@@ -164,7 +172,7 @@ impl Lowering<'_> {
                 }
 
                 let arguments = parsed.kind.joined(&codes);
-                Value::constant(self.before(seal, quote!(#path!(#arguments))))
+                Value::constant(self.before(seal, quote!(#path!(#arguments) #end)))
             }
         }
     }

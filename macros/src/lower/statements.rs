@@ -43,6 +43,13 @@ impl Lowering<'_> {
         for (position, statement) in statements.iter().enumerate() {
             match statement {
                 Stmt::Local(local) => block.code.extend(self.declaration(local)),
+                // A user's macro may expand to statements, and so must not become a block's value.
+                Stmt::Expr(expr @ Expr::Macro(call), end @ Some(_))
+                    if self.facts.needs_lowering(expr) && self.facts.guards(expr).is_empty() =>
+                {
+                    let code = self.macro_call(expr, &call.mac, *end).code;
+                    block.code.extend(quote!(#code;));
+                }
                 Stmt::Expr(expr, semicolon) if self.facts.needs_lowering(expr) => {
                     let is_value = semicolon.is_none() && position + 1 == statements.len();
                     let value = if is_value {

@@ -94,6 +94,7 @@ pub fn parse(call: &Macro) -> Option<MacroCall> {
         | "warn" | "error" | "abs_diff_eq" | "abs_diff_ne" | "relative_eq" | "relative_ne"
         | "ulps_eq" | "ulps_ne" => MacroKind::Report,
         name if name.starts_with("assert_") => MacroKind::Report,
+        _ if last_name(&call.path).is_some_and(is_custom_assertion) => MacroKind::Report,
         "panic" | "unreachable" | "todo" | "unimplemented" => MacroKind::Panic,
         "format" | "format_args" => MacroKind::Format,
         "write" | "writeln" => MacroKind::Write,
@@ -117,6 +118,12 @@ pub fn parse(call: &Macro) -> Option<MacroCall> {
         (_, list) => (kind, list.ok()?.into_iter().collect()),
     };
     Some(MacroCall { kind, arguments })
+}
+
+/// As `shape_assert` or `shape_assert_eq`, where the first word is a crate's own.
+pub fn is_custom_assertion(name: &Ident) -> bool {
+    let name = name.to_string();
+    !name.starts_with("debug_assert") && name.split('_').skip(1).any(|word| word == "assert")
 }
 
 fn slices(input: ParseStream) -> syn::Result<MacroCall> {
