@@ -6,7 +6,7 @@ use crate::syntax::shapes::{last_name, unparenthesised};
 use crate::syntax::types;
 use crate::vocabulary::methods::is_among;
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{Expr, ExprClosure, GenericArgument, Lifetime, PathArguments, ReturnType, Type};
 
@@ -129,7 +129,7 @@ impl Wrapper {
             _ => failure.clone(),
         };
         let success = self.success(span);
-        quote!((match (#value) { #success(#payload) => #payload, #failure => break #exit (#thrown) }))
+        code!(span => (match (#value) { #success(#payload) => #payload, #failure => break #exit (#thrown) }))
     }
 }
 
