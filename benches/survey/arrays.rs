@@ -48,6 +48,7 @@ fn layer(weights: &Array2<f64>, inputs: &Array2<f64>) -> f64 {
     hidden.mean_axis(Axis(1)).unwrap().mapv(|v| v * v).sum()
 }
 
+#[allow(clippy::reversed_empty_ranges)] // In `s!`, a negative end counts from the back.
 #[differentiable]
 fn laplacian_by_slices(u: &Array2<f64>) -> f64 {
     let around = &u.slice(s![..-2, 1..-1])

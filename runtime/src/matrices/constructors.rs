@@ -69,6 +69,7 @@ macro_rules! constructors {
     (@one $R:ty, $C:ty, $twin:ident = $function:ident($($length:ident,)* _: $Source:ty) => $Rule:ident) => {
         #[inline]
         #[track_caller]
+        #[allow(clippy::extra_unused_lifetimes)] // Only some sources are borrowed.
         fn $twin<'s>($($length: usize,)* source: $Source, _: Call) -> (Self, AfterSizes<Of<F, $Rule, Self, $Source>>) {
             let value = Self::from(OMatrix::<F, $R, $C>::$function($($length,)* source));
             let back = applied($Rule, &value, &source, &());

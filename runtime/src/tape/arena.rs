@@ -131,7 +131,7 @@ impl Tape {
     pub fn own<T: 'static>(&self, value: T) -> &T {
         if align_of::<T>() > align_of::<Word>() {
             // SAFETY: the box stays where it is, unchanged, for as long as the tape does.
-            return unsafe { &**self.place_owned(Box::new(value)) };
+            return unsafe { &*self.place_owned(Box::new(value)) }.as_ref();
         }
         let value =
             if mem::needs_drop::<T>() { self.place_owned(value) } else { self.place(value) };
@@ -190,6 +190,7 @@ impl Tape {
         } else if size_of_val(items) < SMALLEST_REMEMBERED {
             let copy = self.reserve(items.len());
             // A loop that the optimiser cannot make a call of `memcpy`, which takes longer.
+            #[allow(clippy::needless_range_loop)]
             for at in 0..SMALLEST_REMEMBERED / size_of::<F>() {
                 let Some(&item) = items.get(at) else { break };
                 copy[at].write(item);

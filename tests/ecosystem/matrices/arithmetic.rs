@@ -138,7 +138,7 @@ fn points_have_vectors_for_tangents() {
 #[differentiable(order = 2)]
 fn guarded(v: Vector2<f32>, w: Vector2<f32>) -> f32 {
     let unused = v.normalize();
-    2.0 * v.norm() + w.component_div(&Vector2::new(2.0, v.x))[0] + 0.0_f32.max(unused.x.min(-1.0))
+    2.0 * v.norm() + w.component_div(&Vector2::new(2.0, v.x))[0] + 0.0_f32.max(unused.x - 2.0)
 }
 
 #[test]
