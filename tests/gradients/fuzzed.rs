@@ -69,7 +69,30 @@ fn method_on_a_captured_field(x: &[f64]) -> Vec<f64> {
     path.points
 }
 
+#[differentiable]
+fn twice(f: impl Fn(f64) -> f64, start: f64) -> f64 {
+    f(f(start))
+}
+
+#[differentiable]
+fn returned_closure_in_an_unused_call(x: &[f64]) -> f64 {
+    let scale = scaler(x[0]);
+    let _unused = twice(&scale, x[1]);
+    scale(x[2])
+}
+
+#[differentiable]
+fn unused_stores_through_a_chain(x: &[f64]) -> f64 {
+    let mut unused = x.to_vec();
+    for e in unused.iter_mut().filter(|e| **e > 0.0) {
+        *e = x[0];
+    }
+    x[0] * x[1]
+}
+
 match_differences!(
+    unused_stores_through_a_chain,
+    returned_closure_in_an_unused_call,
     unused_chain_in_a_loop,
     chain_loop_in_a_passed_closure,
     returned_closure_in_conditions,

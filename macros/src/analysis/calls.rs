@@ -49,6 +49,10 @@ impl Walker<'_> {
             if shapes::closure_within(argument).is_some_and(shapes::is_twin_closure) {
                 self.outputs.push(node);
             }
+            let named =
+                if let Expr::Reference(borrow) = argument { &borrow.expr } else { argument };
+            let made = self.local(named).filter(|&id| self.variables[id].made_by.is_some());
+            self.obligations.passed_on.extend(made.map(|id| (node, id)));
             let Some(id) = self.local(argument).filter(|&id| self.variables[id].may_be_lent) else {
                 return self.gather([argument], node, Access::Pass).remove(0);
             };

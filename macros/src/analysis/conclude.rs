@@ -44,6 +44,8 @@ pub(super) struct Obligations {
     pub same_type: HashSet<Node>,
     /// A call, and an argument that is a closure's parameter of unknown type.
     pub may_be_lent: Vec<(Node, Node)>,
+    /// A call, and a variable that it is given, which another call made and so may be a twin closure.
+    pub passed_on: Vec<(Node, VariableId)>,
 }
 
 pub(super) struct ReadOnly {
@@ -84,7 +86,14 @@ impl Walker<'_> {
 
     pub(super) fn conclude(self, parameters: Vec<VariableId>, errors: &mut Errors) -> Facts {
         let Walker {
-            mut graph, mut variables, tables, obligations, output, inputs, outputs, ..
+            mut graph,
+            mut variables,
+            tables,
+            obligations,
+            output,
+            inputs,
+            mut outputs,
+            ..
         } = self;
         let is_discrete =
             |variable: &&Variable| variable.discrete && variable.origin != Origin::Parameter;
@@ -112,7 +121,19 @@ impl Walker<'_> {
         }
         let varied =
             graph.downstream(inputs, |to, edge| edge != Edge::Rounding && !discrete.contains(&to));
-        let useful = graph.upstream(outputs.to_vec(), |_, edge| edge == Edge::Flow);
+        let mut useful = graph.upstream(outputs.to_vec(), |_, edge| edge == Edge::Flow);
+        // Only a twin can take a twin closure, whether or not its result is of any use.
+        let takes_twin_closure = |&&(call, id): &&(Node, VariableId)| {
+            let is_active = |maker| varied.has(maker) && useful.has(maker);
+            let variable = &variables[id];
+            !useful.has(call) && variable.is_twin_closure && variable.made_by.is_some_and(is_active)
+        };
+        let takers =
+            Vec::from_iter(obligations.passed_on.iter().filter(takes_twin_closure).map(|it| it.0));
+        if !takers.is_empty() {
+            outputs.extend(takers);
+            useful = graph.upstream(outputs.to_vec(), |_, edge| edge == Edge::Flow);
+        }
         let matters =
             graph.upstream(outputs.into_iter().chain([output]), |_, edge| edge != Edge::Error);
         let active = varied.and(&useful);

@@ -4,13 +4,21 @@ use super::Inliner;
 use super::chain::{Chain, Head};
 use super::recognition::Evidence;
 use crate::names::code;
-use crate::syntax::shapes::anchor;
+use crate::syntax::shapes::{anchor, bindings};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprForLoop, Item, Lifetime, parse_quote};
 
 impl Inliner<'_> {
+    /// Whether the loop writes varied data through its items, whose owner a chain would hide.
+    pub(super) fn stores_unseen(&self, repeat: &ExprForLoop) -> bool {
+        let mut variables =
+            bindings(&repeat.pat).into_iter().filter_map(|it| self.facts.binding(it));
+        variables.any(|id| self.facts.variables[id].hazard.is_some())
+            && self.lends_mutably(&repeat.expr)
+    }
+
     /// A `for` over a chain that its head cannot follow by itself.
     pub(super) fn for_loop(&mut self, repeat: &ExprForLoop) -> Option<TokenStream> {
         let chain = self.chain(&repeat.expr, Evidence::Sequence)?;

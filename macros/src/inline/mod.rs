@@ -144,7 +144,9 @@ impl Inliner<'_> {
         self.hoists.clear();
         self.confirmations.take();
         let code = self.materialised(expr).or_else(|| match expr {
-            Expr::ForLoop(repeat) if self.facts.contains_active(&repeat.expr) => {
+            Expr::ForLoop(repeat)
+                if self.facts.contains_active(&repeat.expr) || self.stores_unseen(repeat) =>
+            {
                 self.for_loop(repeat)
             }
             _ if !self.facts.contains_active(expr) => None,
