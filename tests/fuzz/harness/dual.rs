@@ -134,6 +134,8 @@ impl Dual {
     }
 }
 
+impl ndarray::ScalarOperand for Dual {}
+
 impl PartialEq for Dual {
     fn eq(&self, other: &Dual) -> bool {
         self.value == other.value
