@@ -1,11 +1,11 @@
 //! Data flow through calls of functions, and the arguments of any call.
 
 use super::Walker;
-use super::conclude::When;
 use super::expressions::lenders_of;
 use super::facts::Guard;
 use super::flow::{Access, Flow, Form};
 use super::graph::{Edge, Node};
+use super::obligations::When;
 use super::receivers::classify;
 use super::variables::{Hazard, Origin, VariableId};
 use crate::syntax::shapes::{self, anchor, ends_with, unparenthesised};

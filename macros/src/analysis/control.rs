@@ -1,11 +1,11 @@
 //! Data flow through blocks, branches, loops, jumps and closures.
 
 use super::Walker;
-use super::conclude::When;
 use super::expressions::{UNKNOWN_BORROW, lenders_of};
 use super::facts::Guard;
 use super::flow::{Access, Flow, Form};
 use super::graph::Node;
+use super::obligations::When;
 use super::variables::VariableId;
 use crate::syntax::macros::mentioned_names;
 use crate::syntax::shapes::{self, anchor};

@@ -1,10 +1,10 @@
 //! Data flow through operators, places and literals.
 
 use super::Walker;
-use super::conclude::When;
 use super::facts::Expression;
 use super::flow::{Access, Flow, Form};
 use super::graph::{Edge, Node};
+use super::obligations::When;
 use super::variables::{Origin, VariableId};
 use crate::syntax::macros::unraw;
 use crate::syntax::shapes::{self, Operator, anchor};

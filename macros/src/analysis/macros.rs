@@ -1,9 +1,9 @@
 //! Data flow through macro calls.
 
 use super::Walker;
-use super::conclude::When;
 use super::flow::{Access, Flow, Form};
 use super::graph::Node;
+use super::obligations::When;
 use crate::syntax::macros::{MacroKind, mentioned_names, value_of};
 use crate::syntax::shapes;
 use quote::ToTokens;

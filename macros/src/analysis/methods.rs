@@ -1,9 +1,9 @@
 //! Data flow through calls of methods.
 
 use super::Walker;
-use super::conclude::{ReadOnly, When};
 use super::flow::{Access, Flow, Form};
 use super::graph::Node;
+use super::obligations::{ReadOnly, When};
 use super::variables::Hazard;
 use crate::syntax::shapes::{self, unparenthesised};
 use crate::vocabulary::methods::{self, Iterate, Method, View};

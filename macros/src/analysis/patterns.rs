@@ -94,7 +94,7 @@ impl Walker<'_> {
                 let message = "a macro in a pattern; write the pattern out";
                 self.refuse(
                     value.node,
-                    super::conclude::When::Varied,
+                    super::obligations::When::Varied,
                     call.mac.bang_token.span,
                     message,
                 );
