@@ -123,3 +123,10 @@ fn sin_cos() {
     assert_relative_eq!(da, expected, max_relative = 1e-14);
     assert_relative_eq!(db, expected as f32, max_relative = 1e-5);
 }
+
+#[test]
+fn generic_code_rounds_ties_as_the_standard_library_does() {
+    for x in [-2.5, -1.5, -0.5, -0.2, 0.5, 0.7, 1.5, 2.5, 4503599627370495.5, f64::INFINITY] {
+        assert_eq!(pullback::Real::round_ties_even(x).to_bits(), x.round_ties_even().to_bits());
+    }
+}

@@ -11,6 +11,8 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
+#[allow(unused_imports)] // Beside `std`, floats have these methods of their own.
+use num_traits::Float as _;
 
 pub struct Checker {
     options: Options,

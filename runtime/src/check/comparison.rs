@@ -8,6 +8,8 @@ use super::options::Options;
 use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;
+#[allow(unused_imports)] // Beside `std`, floats have these methods of their own.
+use num_traits::Float as _;
 
 /// What was compared with what.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,6 +6,8 @@
 
 use super::directions::finite_size;
 use super::ladder::{Ladder, Stencil, WINDOW, length};
+#[allow(unused_imports)] // Beside `std`, floats have these methods of their own.
+use num_traits::Float as _;
 
 /// The bound on an estimate's error, in units of noise over step.
 const MARGIN: f64 = 4.0;

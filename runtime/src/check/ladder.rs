@@ -6,6 +6,8 @@
 use super::options::Options;
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
+#[allow(unused_imports)] // Beside `std`, floats have these methods of their own.
+use num_traits::Float as _;
 
 /// The rungs on which noise is measured.
 pub const WINDOW: i32 = 4;

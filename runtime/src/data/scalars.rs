@@ -91,8 +91,22 @@ macro_rules! reals {
             fn widened(self) -> f64 {
                 self.into()
             }
-            inherent!($float: div_euclid(divisor), rem_euclid(divisor), midpoint(other));
-            inherent!($float: round_ties_even(), next_up(), next_down());
+            inherent!($float: midpoint(other), next_up(), next_down());
+            // `core` lacks these three.
+            #[inline]
+            fn div_euclid(self, divisor: Self) -> Self {
+                num_traits::Euclid::div_euclid(&self, &divisor)
+            }
+            #[inline]
+            fn rem_euclid(self, divisor: Self) -> Self {
+                num_traits::Euclid::rem_euclid(&self, &divisor)
+            }
+            #[inline]
+            fn round_ties_even(self) -> Self {
+                use num_traits::Float;
+                let is_tie = Float::fract(self).abs() == 0.5;
+                if is_tie { 2.0 * Float::round(0.5 * self) } else { Float::round(self) }
+            }
         }
     )*};
 }

@@ -3,6 +3,8 @@
 use super::vectors::{add_scaled, dot, length};
 use alloc::vec;
 use alloc::vec::Vec;
+#[allow(unused_imports)] // Beside `std`, floats have these methods of their own.
+use num_traits::Float as _;
 
 /// The vectors that one cycle keeps.
 const BASIS: usize = 50;

@@ -1,6 +1,8 @@
 //! Arithmetic on lists of floats.
 
 use alloc::vec::Vec;
+#[allow(unused_imports)] // Beside `std`, floats have these methods of their own.
+use num_traits::Float as _;
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
