@@ -97,4 +97,21 @@ fn own_iterators(x: &[f64]) -> f64 {
     head * third + orbit.zip(x).map(|(a, b)| a * b).sum::<f64>()
 }
 
-match_differences!(in_each_mode: arguments, results, own_iterators);
+#[differentiable(order = 2)]
+fn products(x: &[f64], y: &[f64]) -> impl Iterator<Item = f64> {
+    x.iter().zip(y).map(|(a, b)| a * b)
+}
+
+#[differentiable(order = 2)]
+fn times_first(x: &[f64]) -> impl Fn(f64) -> f64 {
+    move |v| v * x[0]
+}
+
+/// Edition 2024 needs no `+ '_` on them.
+#[differentiable(order = 2)]
+fn results_that_borrow_unsaid(x: &[f64]) -> f64 {
+    let scale = times_first(x);
+    scale(products(x, &x[1..]).sum())
+}
+
+match_differences!(in_each_mode: arguments, results, own_iterators, results_that_borrow_unsaid);

@@ -9,6 +9,7 @@ use crate::names::{self, code};
 use crate::syntax::roles::Callable;
 use crate::syntax::shapes::constructor_name;
 use crate::syntax::{Function, Passing, types};
+use crate::vocabulary::arrays;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
@@ -52,16 +53,18 @@ pub fn of_function(signature: &Signature, body: &Body, is_forward: bool) -> Toke
     };
     generics.params.push(parse_quote!(#context: #rt::Same<As = #hidden_type>));
     let block = mistakes::guarded(function, quote!(#statements #result));
+    let mut inputs = Vec::from_iter(function.parameters.iter().map(|it| it.ty.clone()));
+    inputs.iter_mut().for_each(|ty| AsPointers(signature).visit_type_mut(ty));
     let mut written = function.output.clone();
     if types::has_impl_trait(&written) {
         generics.params.push(parse_quote!(#hidden));
         written = parse_quote!(#hidden);
+        // In edition 2024 it captures every lifetime, so no one type could stand for it under all.
+        for ty in &mut inputs {
+            arrays::show_lifetimes(ty);
+            types::name_lifetimes(ty, &mut generics);
+        }
     }
-    let inputs = function.parameters.iter().map(|parameter| {
-        let mut ty = parameter.ty.clone();
-        AsPointers(signature).visit_type_mut(&mut ty);
-        ty
-    });
     let (output, inline) = (without_sinks(output, function, &generics), inlining(function, body));
     code!(span =>
         #[doc(hidden)]
