@@ -1,5 +1,7 @@
 //! The features that tie pullback to other crates.
 
+#[path = "../support/counting.rs"]
+mod counting;
 mod matrices {
     mod allocation;
     mod arithmetic;

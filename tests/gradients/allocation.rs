@@ -1,38 +1,11 @@
 //! A function of scalars without loops allocates nothing, and nor does a repeated gradient.
 
+use crate::counting::allocations_in;
 use pullback::prelude::*;
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-use std::hint::black_box;
-
-// Per thread, because the other tests run at the same time.
-thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
-
-struct Counting;
-
-// SAFETY: every request goes unchanged to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 /// Counts on a new thread, so that no earlier call has left memory to reuse.
 fn allocations<T: 'static>(run: fn() -> T) -> usize {
-    let count = move || {
-        let before = ALLOCATIONS.get();
-        black_box(run());
-        ALLOCATIONS.get() - before
-    };
-    std::thread::spawn(count).join().unwrap()
+    std::thread::spawn(move || allocations_in(run)).join().unwrap()
 }
 
 #[differentiable]
@@ -73,11 +46,13 @@ fn the_functions_for_optimisers_allocate_nothing() {
 
     let mut layer = Layer(vec![1.0, 2.0], Some(Box::new(3.0)));
     let along = LayerTangent(vec![1.0, 1.0], Some(1.0));
-    let (mut floats, before) = ([0.0; 3], ALLOCATIONS.get());
-    pullback::flatten(&along, &mut floats);
-    pullback::unflatten(&mut layer, &floats);
-    pullback::step(&mut layer, 0.5, &(2.0 * along));
-    assert_eq!(ALLOCATIONS.get(), before);
+    let mut floats = [0.0; 3];
+    let count = allocations_in(|| {
+        pullback::flatten(&along, &mut floats);
+        pullback::unflatten(&mut layer, &floats);
+        pullback::step(&mut layer, 0.5, &(2.0 * along));
+    });
+    assert_eq!(count, 0);
 }
 
 #[test]
@@ -102,13 +77,13 @@ fn smoothed(start: &[f64]) -> f64 {
 fn a_repeated_gradient_allocates_no_more_than_the_function_until_memory_is_released() {
     let (start, mut sink) = (vec![0.5; 1000], vec![0.0; 1000]);
     let mut count = |is_gradient: bool| {
-        let before = ALLOCATIONS.get();
-        black_box(if is_gradient {
-            smoothed::grad_into(&start, Some(&mut sink))
-        } else {
-            smoothed(&start)
-        });
-        ALLOCATIONS.get() - before
+        allocations_in(|| {
+            if is_gradient {
+                smoothed::grad_into(&start, Some(&mut sink))
+            } else {
+                smoothed(&start)
+            }
+        })
     };
     let [own, first, _, _, repeated] = [false, true, true, true, true].map(&mut count);
     assert!(repeated <= own && own < first, "{own}, {first}, {repeated}");

@@ -20,6 +20,8 @@ mod conditions;
 mod constant_state;
 mod consumers;
 mod control_flow;
+#[path = "../support/counting.rs"]
+mod counting;
 mod custom_rules;
 mod data;
 mod dense_loops;

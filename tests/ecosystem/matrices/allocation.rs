@@ -2,38 +2,12 @@
 
 use super::programs::{camera, kalman};
 use super::support::fixed;
+use crate::counting::allocations_in;
 use nalgebra::{Point3, Vector2};
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-use std::hint::black_box;
-
-// Per thread, because the other tests run at the same time.
-thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
-
-struct Counting;
-
-// SAFETY: every request goes unchanged to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 /// Those of the first call on a new thread, and of the third.
 fn allocations<T>(run: impl Fn() -> T + Sync) -> [usize; 2] {
-    let count = || {
-        let before = ALLOCATIONS.get();
-        black_box(run());
-        ALLOCATIONS.get() - before
-    };
+    let count = || allocations_in(&run);
     let [first, _, third] =
         std::thread::scope(|scope| scope.spawn(|| [count(), count(), count()]).join().unwrap());
     [first, third]
