@@ -2,9 +2,7 @@
 
 use crate::adjoint::slot::{Sink, Slot};
 use crate::data::Differentiable;
-pub use crate::tape::Recorded;
-use crate::tape::Reverse;
-use alloc::boxed::Box;
+pub use crate::tape::recorded;
 use core::fmt::Display;
 
 /// `role` says what the tangent is for.
@@ -48,12 +46,6 @@ pub fn lent<A: Slot + ?Sized>(gradient: &mut A::Owned) -> Option<&mut A> {
 #[inline(always)]
 pub fn unwanted<T>(sink: &Option<T>, position: usize) -> u64 {
     u64::from(sink.is_none()) << position
-}
-
-pub fn reverse<'t, Seed, Gradient>(
-    sweep: impl Fn(Seed) -> Gradient + 't,
-) -> Reverse<'t, Seed, Gradient> {
-    Box::new(sweep)
 }
 
 /// The answer of a probe about `T`. An entry point compiles whatever it is, but can be called

@@ -53,6 +53,7 @@ mod matrices;
 #[cfg(feature = "rayon")]
 mod parallel;
 mod pool;
+mod recursion;
 mod sweep;
 mod tape;
 #[cfg(feature = "ndarray")]
@@ -114,6 +115,7 @@ pub mod __private {
     pub use crate::guards::*;
     #[cfg(feature = "rayon")]
     pub use crate::parallel::*;
+    pub use crate::recursion::*;
     pub use crate::rules::{
         after,
         call::*,

@@ -2,6 +2,8 @@
 
 mod checkpoints;
 mod custom_rules;
+mod declarations;
+mod deep_data;
 mod forward;
 mod implicit;
 mod interruptions;
@@ -12,8 +14,10 @@ mod nested;
 #[path = "../support/panics.rs"]
 mod panics;
 mod parallel;
+mod recursion;
 mod second_derivatives;
 mod second_order;
+mod shared_state;
 mod sums_of_products;
 mod tracing;
 

@@ -15,11 +15,14 @@ pub fn impls(model: &Model) -> TokenStream {
         (quote!(Add), quote!(add), quote!(AddAssign), quote!(add_assign), quote!(1.0)),
         (quote!(Sub), quote!(sub), quote!(SubAssign), quote!(sub_assign), quote!(-1.0)),
     ];
-    let sums = sums.map(|(binary, combine, assign, update, sign)| {
+    let sums = sums.map(|(binary, combine, assign, update_name, sign)| {
         let update = code!(site =>
             #[inline]
             #[track_caller]
-            fn #update(&mut self, #other: #tangent) { #library::step(self, #sign, &#other); }
+            fn #update_name(&mut self, #other: #tangent) {
+                #library::step(self, #sign, &#other);
+                #rt::Tangent::discard_adjoint(#other);
+            }
         );
         // On request only: a second impl stops rustc from inferring the operand of the user's own.
         let of_value = model.add_assign.then(|| {
@@ -35,7 +38,7 @@ pub fn impls(model: &Model) -> TokenStream {
                 #[inline]
                 #[track_caller]
                 fn #combine(mut self, #other: Self) -> Self {
-                    #library::step(&mut self, #sign, &#other);
+                    #ops::#assign::#update_name(&mut self, #other);
                     self
                 }
             }

@@ -2,6 +2,7 @@
 
 use super::fields::{Class, Scope};
 use super::options::{self, FieldOptions};
+use super::spelling::is_numeric;
 use crate::errors::Errors;
 use crate::names::{self, at, code};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -100,6 +101,22 @@ impl Model {
 
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
         self.variants.iter().flat_map(Variant::live)
+    }
+
+    /// Whether a field may hold the type itself, if only through another.
+    pub fn may_nest(&self) -> bool {
+        self.fields().any(|field| !is_numeric(&field.ty))
+    }
+
+    /// The body of a method that calls itself on each field.
+    pub fn walk(&self, body: TokenStream) -> TokenStream {
+        let tangent = self.scope.tangent_type();
+        match self.may_nest() {
+            true => {
+                code!(Span::call_site(), rt => #rt::with_stack_for::<#tangent, _>(move || { #body }))
+            }
+            false => body,
+        }
     }
 
     /// The generics of an impl for the user's type, in which each generic field has `bound`.

@@ -25,10 +25,11 @@ pub fn definition(model: &Model) -> TokenStream {
     };
     let summary = format!("A gradient with respect to a `{}`, or a seed.", model.scope.name);
     let constants = &model.scope.constants;
+    let copies = (!model.may_nest()).then(|| quote!(::core::clone::Clone, ::core::cmp::PartialEq));
     code!(Span::call_site() =>
         #(#constants)*
         #[doc = #summary]
-        #[derive(::core::fmt::Debug, ::core::clone::Clone, ::core::cmp::PartialEq)]
+        #[derive(::core::fmt::Debug, #copies)]
         #[allow(clippy::derive_partial_eq_without_eq)]
         #serde
         #visibility #item
@@ -87,26 +88,66 @@ pub fn impls(model: &Model) -> TokenStream {
         )
     });
 
-    let discarded = model.variants.first().filter(|_| !model.is_enum).map(|variant| {
-        let fields = variant.live().filter(|field| !field.boxed).map(|field| field.local("term"));
-        let terms = variant.pattern(quote!(Self), "term");
-        code!(site => let #terms = self; #(#rt::Tangent::discard_adjoint(#fields);)*)
-    });
+    let added = model.walk(code!(site => match (self, #term) { #(#arms)* #others }));
 
-    let markers = markers(model);
+    let arms = model.variants.iter().chain(model.is_enum.then_some(&lazy)).map(|variant| {
+        let fields = variant.live().map(|field| {
+            let (term, unbox) = (field.local("term"), field.boxed.then(|| quote!(*)));
+            code!(field.span() => #rt::Tangent::discard_adjoint(#unbox #term);)
+        });
+        let terms = variant.pattern(quote!(Self), "term");
+        code!(site => #terms => { #(#fields)* })
+    });
+    let discarded = model.walk(code!(site => match self { #(#arms)* }));
+
+    let (markers, copies) = (markers(model), model.may_nest().then(|| copies(model)));
     code!(site =>
         #[automatically_derived]
         impl<#parameters> #rt::Tangent for #tangent {
             #[inline]
             fn lazy_zero() -> Self { #zero }
             #[inline]
-            fn add_adjoint(&mut self, #term: Self) {
-                match (self, #term) { #(#arms)* #others }
-            }
+            fn add_adjoint(&mut self, #term: Self) { #added }
             #[inline]
             fn discard_adjoint(self) { #discarded }
         }
-        #markers
+        #markers #copies
+    )
+}
+
+/// `Clone` and `PartialEq` as they would be derived, but that they check the stack.
+fn copies(model: &Model) -> TokenStream {
+    let (site, lazy) = (Span::call_site(), Variant::zero());
+    let (parameters, tangent) = (model.tangent_generics(), model.scope.tangent_type());
+    let variants = || model.variants.iter().chain(model.is_enum.then_some(&lazy));
+    let clones = variants().map(|variant| {
+        let copy = variant.literal(quote!(Self), |field| {
+            let place = field.place("own");
+            code!(field.span() => ::core::clone::Clone::clone(&#place))
+        });
+        let own = variant.pattern(quote!(Self), "own");
+        code!(site => #own => #copy,)
+    });
+    let comparisons = variants().map(|variant| {
+        let [own, other] = ["own", "other"].map(|role| variant.pattern(quote!(Self), role));
+        let [left, right] =
+            ["own", "other"].map(|role| variant.live().map(move |it| it.local(role)));
+        code!(site => (#own, #other) => true #(&& #left == #right)*,)
+    });
+    let (other, unequal) = (local("other", site), model.is_enum.then(|| code!(site => _ => false)));
+    let cloned = model.walk(code!(site => match self { #(#clones)* }));
+    let compared = model.walk(code!(site => match (self, #other) { #(#comparisons)* #unequal }));
+    code!(site =>
+        #[automatically_derived]
+        impl<#parameters> ::core::clone::Clone for #tangent {
+            #[inline]
+            fn clone(&self) -> Self { #cloned }
+        }
+        #[automatically_derived]
+        impl<#parameters> ::core::cmp::PartialEq for #tangent {
+            #[inline]
+            fn eq(&self, #other: &Self) -> ::core::primitive::bool { #compared }
+        }
     )
 }
 

@@ -103,6 +103,10 @@ impl Walk<'_> {
             variant.live().map(write).collect()
         });
 
+        let [filled, fits, shape, visit, freeze, perturb, step] =
+            [filled, fits, shape, visit, freeze.unwrap_or_default(), perturb, step]
+                .map(|body| self.model.walk(body));
+
         let headers = (header(quote!(#rt::Differentiable)), header(quote!(#rt::Perturb)));
         let (differentiable, perturbable) = headers;
         code!(site =>

@@ -1,5 +1,6 @@
 //! Writes a twin closure: the closure again, which also returns its pullback.
 
+use super::recursion::may_call_back;
 use super::sweeps::{Sweeps, either_way};
 use crate::ir::ClosureHole;
 use crate::names::{self, code};
@@ -30,24 +31,31 @@ pub fn twin_closure(function: &Function, closure: &ClosureHole) -> TokenStream {
         (moves.then(|| quote!(move)), body.result, body.sinks.iter().flatten());
     let push = code!(span => let mut #seed = #rt::fresh(); #push #seed);
     let sweep = either_way(function.modes, seed, [pull, push, curved], span);
-    code!(span => #keyword |(#(#arguments,)*): (#(#types,)*)| {
+    let guarded = |statements: TokenStream| match may_call_back(body) {
+        true => code!(span => #rt::with_stack(|| { #statements })),
+        false => statements,
+    };
+    let sweep = guarded(code!(span =>
+        let mut #scratch = <#rt::Captures as #rt::Slot>::zero();
+        let #own = #own.open_or((), &mut #scratch);
+        #(let mut #locals = #rt::take(#parts);)*
+        #(
+            let mut #scratches = #rt::scratch_for(&#sinks);
+            let mut #adjoints = #rt::Some(#sinks.open_or(#extents, &mut #scratches));
+        )*
+        let #value = #sweep;
+        #(#rt::carry(#parts, #locals);)*
+        #value
+    ));
+    let run = guarded(code!(span =>
+        #(let #arguments = #arguments;)*
         #(let #kinds = #outer_kinds;)*
         #(let #extents = #rt::probe(&#arguments).extent(&#arguments);)*
         #declarations
         let #value: #output = #primal;
         (#value, #rt::Back::<&dyn ::core::ops::Fn(#rt::Way<'_, _>, #sink_types) -> #rt::Option<_>>(#tape.keep(
-            move |#way: #rt::Way<'_, _>, (#own, #(#sinks,)*): #sink_types| {
-                let mut #scratch = <#rt::Captures as #rt::Slot>::zero();
-                let #own = #own.open_or((), &mut #scratch);
-                #(let mut #locals = #rt::take(#parts);)*
-                #(
-                    let mut #scratches = #rt::scratch_for(&#sinks);
-                    let mut #adjoints = #rt::Some(#sinks.open_or(#extents, &mut #scratches));
-                )*
-                let #value = #sweep;
-                #(#rt::carry(#parts, #locals);)*
-                #value
-            },
+            move |#way: #rt::Way<'_, _>, (#own, #(#sinks,)*): #sink_types| { #sweep },
         )))
-    })
+    ));
+    code!(span => #keyword |(#(#arguments,)*): (#(#types,)*)| { #run })
 }

@@ -18,6 +18,8 @@ pub struct Context<'a> {
     pub result: AdjointId,
     /// For each frame, the statements that declare its adjoints or tangents.
     pub zeros: Vec<TokenStream>,
+    /// For each frame, the statements that discard the tangents of its variables and calls.
+    pub ends: Vec<TokenStream>,
     pub moves: Moves,
     /// A span that the user wrote, if adjoints are to be checked.
     pub trace: Option<Span>,
@@ -31,10 +33,12 @@ impl<'a> Context<'a> {
         let (tables, here) = (&body.tables, Span::call_site());
         let usage = Usage::of(tables, records);
         let mut zeros = vec![TokenStream::new(); tables.frames.len()];
+        let mut ends = zeros.clone();
         for (id, adjoint) in (0..).map(AdjointId).zip(&tables.adjoints) {
             let frame = if usage.lasts(id) { FUNCTION } else { adjoint.frame };
             zeros[frame.0].extend(match adjoint.origin {
                 AdjointOrigin::Zero(Some(witness)) => {
+                    ends[frame.0].extend(code!(here, rt => #rt::end_scope(&mut #id);));
                     code!(here, rt => let mut #id = #rt::zero(#witness);)
                 }
                 AdjointOrigin::Zero(None) => code!(here, rt => let mut #id = #rt::fresh();),
@@ -54,6 +58,7 @@ impl<'a> Context<'a> {
             usage,
             result: body.result,
             zeros,
+            ends,
             trace: function.traces_nan.then(|| function.ident.span()),
             callers: tables.callers(),
         }

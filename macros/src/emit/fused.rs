@@ -64,6 +64,10 @@ impl<'a> Fused<'a> {
         code
     }
 
+    pub fn end(&self, frame: FrameId) -> TokenStream {
+        self.tangents.context.ends[frame.0].clone()
+    }
+
     fn has_last_stores(&self, segment: SegmentId) -> bool {
         let mut since_last_call = self.tangents.tables[segment]
             .ops

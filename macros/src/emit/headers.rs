@@ -1,9 +1,9 @@
 //! Puts a twin together as a function, a method, or the twin of an entry point.
 
 use super::callees::{free_twin_name, twin_named};
-use super::mistakes;
 use super::signature::{Signature, closure_parameter};
 use super::twin::{Twin, inlining};
+use super::{mistakes, recursion};
 use crate::ir::Body;
 use crate::names::{self, code};
 use crate::syntax::roles::Callable;
@@ -52,7 +52,7 @@ pub fn of_function(signature: &Signature, body: &Body, is_forward: bool) -> Toke
         }
     };
     generics.params.push(parse_quote!(#context: #rt::Same<As = #hidden_type>));
-    let block = mistakes::guarded(function, quote!(#statements #result));
+    let block = block(signature, body, quote!(#statements #result));
     let mut inputs = Vec::from_iter(function.parameters.iter().map(|it| it.ty.clone()));
     inputs.iter_mut().for_each(|ty| AsPointers(signature).visit_type_mut(ty));
     let mut written = function.output.clone();
@@ -66,16 +66,22 @@ pub fn of_function(signature: &Signature, body: &Body, is_forward: bool) -> Toke
         }
     }
     let (output, inline) = (without_sinks(output, function, &generics), inlining(function, body));
+    // A function with target features is no safe pointer. The twin never calls it.
+    let unchecked = (!function.target_features.is_empty()).then(|| quote!(unsafe));
     code!(span =>
         #[doc(hidden)]
         #inline
-        pub fn #name #generics(self, _: fn(#(#inputs),*) -> #written, #(#parameters,)* #last)
+        pub fn #name #generics(self, _: #unchecked fn(#(#inputs),*) -> #written, #(#parameters,)* #last)
             -> (#output, #pullback_type) where #predicates
         {
             let #hidden_pattern = #rt::Same::same(#call);
             #block
         }
     )
+}
+
+fn block(signature: &Signature, body: &Body, statements: TokenStream) -> TokenStream {
+    mistakes::guarded(signature.function, recursion::guarded(signature, body, statements))
 }
 
 /// The pattern and the type of a twin's last parameter. A forward twin has its sinks there too.
@@ -140,7 +146,7 @@ pub fn of_method(
     let mode = mode_of(function);
     let block = match is_declared_only {
         true => code!(span => ::core::unreachable!("every implementation has a twin of its own")),
-        false => mistakes::guarded(function, quote!(#statements #result)),
+        false => block(signature, body, quote!(#statements #result)),
     };
     let name = match function.owner {
         Some(_) => twin_named(&function.ident, is_forward),

@@ -12,8 +12,9 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 fn copy_name(function: &Function) -> Option<Ident> {
-    let has_room =
-        function.owner.as_ref().is_none_or(|owner| matches!(owner.kind, OwnerKind::Inherent));
+    // A constant could not call a copy with target features.
+    let has_room = function.target_features.is_empty()
+        && function.owner.as_ref().is_none_or(|owner| matches!(owner.kind, OwnerKind::Inherent));
     let is_concrete = types::generic_names(&function.generics_in_scope()).is_empty()
         && !types::has_impl_trait(&function.output);
     let has_closure = function.parameters.iter().any(|it| it.role.callable().is_some());

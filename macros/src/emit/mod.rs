@@ -20,6 +20,7 @@ mod places;
 mod primal;
 mod products;
 mod pullbacks;
+mod recursion;
 mod replay;
 mod signature;
 mod sinks;

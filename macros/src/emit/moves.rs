@@ -22,6 +22,14 @@ impl Moves {
             let segment = SegmentId(number);
             for (at, op) in ops.iter().enumerate().rev() {
                 let roots: Vec<AdjointId> = op.places().into_iter().filter_map(root_of).collect();
+                let whole = match op {
+                    Op::Store { to, .. } if to.steps.is_empty() => root_of(to),
+                    _ => None,
+                };
+                let mentions = |root| roots.iter().filter(|&&other| other == root).count();
+                // As in `node = &node.next`, where a copy would be one of the rest of the list.
+                let renewed = whole.filter(|&root| mentions(root) == 2 && !usage.lasts(root));
+                moves.extend(renewed.map(|root| (segment, at, root)));
                 for &root in &roots {
                     let is_dead = match next[root.0] {
                         None => {
@@ -33,11 +41,8 @@ impl Moves {
                             overwrites && (later == segment || certain && same == *frame)
                         }
                     };
-                    let is_alone = roots.iter().filter(|&&other| other == root).count() == 1;
-                    let target = if let Op::Store { to, .. } = op { Some(to) } else { None };
-                    let overwrites = is_alone
-                        && target
-                            .is_some_and(|to| to.steps.is_empty() && root_of(to) == Some(root));
+                    let is_alone = mentions(root) == 1;
+                    let overwrites = is_alone && whole == Some(root);
                     // A pointer may read it at any time.
                     if is_dead && is_alone && !usage.lasts(root) {
                         moves.insert((segment, at, root));

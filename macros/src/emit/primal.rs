@@ -249,7 +249,7 @@ impl Primal<'_> {
 
     fn end_turn(&self, frame: FrameId) -> TokenStream {
         let record = record_of(self.tables, self.usage, frame);
-        if self.fused.is_some() { TokenStream::new() } else { quote!(#frame.end_turn(#record);) }
+        self.fused.map_or(quote!(#frame.end_turn(#record);), |fused| fused.end(frame))
     }
 
     fn end_loop(&self, frame: FrameId) -> TokenStream {

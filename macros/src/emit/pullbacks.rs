@@ -3,7 +3,7 @@
 use super::signature::Signature;
 use super::sinks::Sinks;
 use super::sweeps::{Sweeps, either_way};
-use super::{bounds, mistakes};
+use super::{bounds, mistakes, recursion};
 use crate::ir::{Body, Hole};
 use crate::names::{self, code};
 use crate::syntax::options::Modes;
@@ -53,12 +53,16 @@ pub fn pullback(
     // What is called through a `dyn` cannot be inlined into its caller's copy for wider vectors.
     let kept = |sweep: TokenStream, first: TokenStream| {
         let [inner, second] = ["inner", "second"].map(|name| names::local(name, span));
-        match may_loop(function, body) && !calls_itself(function, body) {
-            true => quote!(#tape.keep(match (#[inline(always)] #sweep,) {
-                (#inner,) => move |#way: #first, #second: #sinks| #rt::widely(&#inner, #way, #second),
-            })),
-            false => quote!(#tape.keep(#sweep)),
+        let is_wide = may_loop(function, body) && !calls_itself(function, body);
+        let (sweep, mut run) = match is_wide {
+            true => (quote!(#[inline(always)] #sweep), quote!(#rt::widely(&#inner, #way, #second))),
+            false if recursion::may_call_back(body) => (sweep, quote!(#inner(#way, #second))),
+            false => return quote!(#tape.keep(#sweep)),
+        };
+        if recursion::may_call_back(body) {
+            run = quote!(#rt::with_stack(|| #run));
         }
+        quote!(#tape.keep(match (#sweep,) { (#inner,) => move |#way: #first, #second: #sinks| #run }))
     };
     match (function.modes, is_erased(signature, body)) {
         (Modes::Reverse, true) => (kept(reverse, seed_type.clone()), quote!(&#lifetime dyn #calls)),
@@ -111,7 +115,7 @@ fn calls_itself(function: &Function, body: &Body) -> bool {
 }
 
 /// An opaque type cannot contain itself, and it would keep a type parameter's borrows alive.
-fn is_erased(signature: &Signature, body: &Body) -> bool {
+pub fn is_erased(signature: &Signature, body: &Body) -> bool {
     let function = signature.function;
     let generics = function.generics_in_scope();
     body.may_recurse

@@ -39,7 +39,9 @@ pub fn sweep(context: &Context, way: Way) -> TokenStream {
 impl Replay<'_> {
     fn frame(&self, frame: FrameId) -> TokenStream {
         let (zeros, sweep) = (&self.context.zeros[frame.0], self.segment(self.tables[frame].first));
-        quote!(#zeros #sweep)
+        // A reverse sweep has left them zero.
+        let ends = (self.way == Way::Push).then(|| &self.context.ends[frame.0]);
+        quote!(#zeros #sweep #ends)
     }
 
     fn segment(&self, first: SegmentId) -> TokenStream {

@@ -1,5 +1,6 @@
 //! The twins of impls of the standard library's traits. Each goes to a trait of the runtime.
 
+use super::recursion;
 use super::signature::{Signature, data_of};
 use super::twin::Twin;
 use crate::ir::Body;
@@ -47,12 +48,15 @@ pub fn counterparts(of_trait: &Path, signature: &Signature, body: &Body) -> Vec<
     let operand = type_arguments(of_trait).next().unwrap_or(&this);
     let counterpart = operators::counterpart(&name, operand, Some(&output), &rt);
     let context = quote!(#call: #rt::Call<#lifetime>);
+    let guarded =
+        |last: &TokenStream| recursion::guarded(signature, body, quote!(#statements #last));
+    let block = guarded(&result);
     let twin = |name: TokenStream| {
         let visibility = (of_trait_name == "Clone").then(|| quote!(#[doc(hidden)] pub));
         code!(span =>
             #[inline]
             #visibility fn #name #generics(#(#parameters,)* #context) -> (#output, #pullback_type) where #predicates {
-                #statements #result
+                #block
             }
         )
     };
@@ -79,20 +83,17 @@ pub fn counterparts(of_trait: &Path, signature: &Signature, body: &Body) -> Vec<
                 _ => quote!(fn(Self, #operand) -> #output),
             };
 
-            one(
-                counterpart,
-                code!(span =>
-                                    #[inline]
-                                    fn differentiable_operator #generics(#(#parameters,)* #(_: #unary,)* _: #plain, #context)
-                                        -> (#output, #rt::Overloaded<#pullback_type, #left_type, #right_type, #is_unary>, #left_type, #right_type)
-                                    {
-                                        let #kept = (#left, #right);
-                                        #statements
-                                        let (#value, #back) = #result;
-                (#value, #rt::Overloaded(#back, ::core::marker::PhantomData), #kept.0, #kept.1)
-                                    }
-                                ),
-            )
+            let twin = code!(span =>
+                #[inline]
+                fn differentiable_operator #generics(#(#parameters,)* #(_: #unary,)* _: #plain, #context)
+                    -> (#output, #rt::Overloaded<#pullback_type, #left_type, #right_type, #is_unary>, #left_type, #right_type)
+                {
+                    let #kept = (#left, #right);
+                    let (#value, #back) = { #block };
+                    (#value, #rt::Overloaded(#back, ::core::marker::PhantomData), #kept.0, #kept.1)
+                }
+            );
+            one(counterpart, twin)
         }
         ("Sum" | "Product", _) => {
             let op = if name == "Sum" { quote!(#rt::op::Add) } else { quote!(#rt::op::Mul) };
@@ -130,6 +131,7 @@ pub fn counterparts(of_trait: &Path, signature: &Signature, body: &Body) -> Vec<
                 (&function.ident, &this.ty, last_name(of_trait));
             let associated = (name == "Index").then(|| quote!(type Output = #pointee;));
             let lifetimes = function.generics.lifetimes();
+            let block = guarded(&code!(span => *#located.lens = #found; #value));
             one(
                 Some(quote!(::core::ops::#of_trait<#key>)),
                 code!(span =>
@@ -137,9 +139,7 @@ pub fn counterparts(of_trait: &Path, signature: &Signature, body: &Body) -> Vec<
                     #[inline]
                     fn #method<#(#lifetimes),*>(#receiver: #receiver_type, #located: #key) -> #output {
                         let (#argument, #call) = (#located.index, #located.call);
-                        #statements
-                        *#located.lens = #found;
-                        #value
+                        #block
                     }
                 ),
             )

@@ -46,7 +46,8 @@ impl Sweeps {
     /// The forward sweep is a part of `primal`, which expects what `push` would.
     pub fn fused(function: &Function, body: &Body) -> Self {
         let context = Context::new(function, body, false);
-        Sweeps::running(&context, body, Some(&Fused::new(&context)))
+        let fused = Fused::new(&context);
+        Sweeps { push: fused.end(FUNCTION), ..Sweeps::running(&context, body, Some(&fused)) }
     }
 
     fn running(context: &Context, body: &Body, fused: Option<&Fused>) -> Self {

@@ -4,8 +4,8 @@ use super::pullbacks::{pullback, seed_type};
 use super::signature::Signature;
 use super::sinks::Sinks;
 use super::sweeps::Sweeps;
-use super::{checkpoints, custom, mistakes, places};
-use crate::ir::{Body, CallKind, CallOp, Op};
+use super::{checkpoints, custom, mistakes, places, recursion};
+use crate::ir::Body;
 use crate::names::{self, code};
 use crate::syntax::options::Modes;
 use crate::syntax::roles::Role;
@@ -58,7 +58,9 @@ impl Twin {
             #declarations
             let #value #annotation = #primal;
         );
-        let result = code!(span => { let #back = #pullback; (#value, #back) });
+        // Inside the check of the stack, the twin's signature does not coerce it.
+        let erased = recursion::checks_stack(signature, body).then(|| quote!(: #pullback_type));
+        let result = code!(span => { let #back #erased = #pullback; (#value, #back) });
         let twin = Twin::around(signature, statements, result, lens, pullback_type);
         if function.is_checkpoint { checkpoints::recomputing(signature, twin) } else { twin }
     }
@@ -136,17 +138,15 @@ fn annotation(signature: &Signature) -> Option<TokenStream> {
 pub fn inlining(function: &Function, body: &Body) -> TokenStream {
     const MOST_OPERATIONS: usize = 32;
     if let Some(written @ syn::Meta::List(_)) = &function.inlining {
-        return quote!(#[#written]);
+        return function.with_features(quote!(#[#written]));
     }
-    let ops = || body.tables.segments.iter().flat_map(|segment| &segment.ops);
-    let is_leaf = !ops().any(|op| matches!(op, Op::Call(CallOp { kind: CallKind::Other, .. })));
+    let operations: usize = body.tables.segments.iter().map(|segment| segment.ops.len()).sum();
     // A long loop is vectorised better in a function of its own, whose slices cannot overlap.
     let mut loops = body.tables.frames.iter().flat_map(|frame| &frame.repeats);
-    if is_leaf && loops.all(|it| it.fixed_count.is_some()) && ops().count() <= MOST_OPERATIONS {
-        quote!(#[inline(always)])
-    } else {
-        quote!(#[inline])
-    }
+    let is_small = recursion::is_leaf(body)
+        && loops.all(|it| it.fixed_count.is_some())
+        && operations <= MOST_OPERATIONS;
+    function.with_features(if is_small { quote!(#[inline(always)]) } else { quote!(#[inline]) })
 }
 
 /// Whether each twin that the function has is a forward one.
@@ -179,11 +179,15 @@ pub(super) fn lens(signature: &Signature, body: &Body) -> Option<(TokenStream, T
         span,
         &|place| code!(span => #rt::#pass::<_, #part>(#place).open(#length)),
     );
+    let mut found = quote!({ #(let #adjoint = #sink.open(#extent);)* #found });
+    if body.may_recurse {
+        found = code!(span => #rt::with_stack(move || #found));
+    }
     let lent = if *optional { quote!(#value.as_deref()) } else { quote!(#rt::Some(&*#value)) };
     let lens_type = quote!(#rt::Lens<#lifetime, #root, #part, #optional>);
     let lens = code!(span => {
         let #length = #lent.map_or(0, |#value| #rt::Extent::length(#rt::probe(#value).extent(#value)));
-        <#lens_type>::new(#tape, move |#sink| { #(let #adjoint = #sink.open(#extent);)* #found })
+        <#lens_type>::new(#tape, move |#sink| #found)
     });
     Some((lens, lens_type))
 }

@@ -38,13 +38,13 @@ pub fn companion(function: &Function, body: &Body) -> TokenStream {
     let by_letter = may_be_constructor(&ident.clone().into())
         .then(|| headers::of_method(&signature, body, false, false))
         .into_iter();
-    let copy = mistakes::copy(function);
+    let (copy, inlining) = (mistakes::copy(function), function.with_features(quote!(#[inline])));
     let nested = entries::nested_twins(&signature, body).into_iter().map(|(entry, twin)| {
         let (owner, name) =
             (nested_owner(&Ident::new(entry, ident.span())), names::local(entry, ident.span()));
         code!(ident.span() =>
             pub struct #name;
-            impl #name { #[inline] pub #twin }
+            impl #name { #inlining pub #twin }
             impl #companion { #[doc(hidden)] pub fn #owner() -> #name { #name } }
         )
     });
@@ -64,7 +64,7 @@ pub fn companion(function: &Function, body: &Body) -> TokenStream {
         #quiet
         const _: () = {
             #aliases
-            impl #companion { #copy #(#twins)* #(#[doc(hidden)] pub #by_letter)* #(#entries)* }
+            impl #companion { #copy #(#twins)* #(#[doc(hidden)] #inlining pub #by_letter)* #(#entries)* }
             #(#nested)*
         };
         #namesake

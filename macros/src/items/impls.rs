@@ -164,7 +164,7 @@ fn of_inherent(
     });
     let nested = entries::nested_twins(&signature, body).into_iter().filter(|_| has_entries);
     let (twins, entries) = (
-        twins.chain(nested.map(|(_, twin)| (quote!(#[inline]), twin))),
+        twins.chain(nested.map(|(_, twin)| (function.with_features(quote!(#[inline])), twin))),
         entries::entry_points(&signature, body),
     );
     let visibility = &function.visibility;

@@ -21,6 +21,11 @@ pub fn inlining(attributes: &[Attribute]) -> Option<Meta> {
     attributes.iter().find(|it| it.path().is_ident("inline")).map(|it| it.meta.clone())
 }
 
+pub fn target_features(attributes: &[Attribute]) -> Vec<Meta> {
+    let features = attributes.iter().filter(|it| it.path().is_ident("target_feature"));
+    features.map(|it| it.meta.clone()).collect()
+}
+
 fn is_hidden(attribute: &Attribute) -> bool {
     attribute.path().is_ident("doc")
         && attribute.parse_args::<Ident>().is_ok_and(|it| it == "hidden")

@@ -24,6 +24,8 @@ pub struct Function {
     pub attributes: Vec<Attribute>,
     /// Its `#[inline]`, which is for its twins alone.
     pub inlining: Option<syn::Meta>,
+    /// Its `#[target_feature]`s, which its twins and entry points need too.
+    pub target_features: Vec<syn::Meta>,
     pub ident: Ident,
     /// The name of the struct that holds a free function's twin and entry points.
     pub companion: Ident,
@@ -159,6 +161,7 @@ impl Function {
             visibility: visibility.clone(),
             attributes: super::attributes::shared(attributes),
             inlining: super::attributes::inlining(attributes),
+            target_features: super::attributes::target_features(attributes),
             companion: options.name.unwrap_or_else(|| signature.ident.clone()),
             ident: signature.ident.clone(),
             owner: owner.cloned(),
@@ -185,6 +188,14 @@ impl Function {
     pub fn refresh(&mut self, errors: &mut Errors) -> Option<()> {
         self.macro_calls = desugar::desugar(&mut self.body, errors)?;
         Some(())
+    }
+
+    /// The attributes of a function that runs its body. Target features rule out `inline(always)`.
+    pub fn with_features(&self, inlining: TokenStream) -> TokenStream {
+        match &self.target_features[..] {
+            [] => inlining,
+            features => quote!(#[inline] #(#[#features])*),
+        }
     }
 
     /// The owner's generics, and then its own.

@@ -160,11 +160,6 @@ impl<T: Sequence + ?Sized> Probe<T> {
     pub fn note_in_window<S>(self, _: &mut Turns<'_, S>, _: S) {}
 
     #[inline]
-    pub fn freeze<'p>(self, sequence: &'p T, tape: &mut Scoped<'p>) {
-        tape.freeze(sequence.items());
-    }
-
-    #[inline]
     pub fn windows<'t>(self, sequence: &T) -> Windows<'_, 't, T::Item> {
         Windows::new(sequence.items())
     }
@@ -179,6 +174,13 @@ impl<T: Sequence + ?Sized> Probe<T> {
         tape: &'t Tape,
     ) -> &'t [<T::Item as Differentiable>::Saved] {
         window(&sequence.items()[start..end], source, tape)
+    }
+}
+
+impl<T: Sequence<Item: Copy> + ?Sized> Probe<T> {
+    #[inline]
+    pub fn freeze<'p>(self, sequence: &'p T, tape: &mut Scoped<'p>) {
+        tape.freeze(sequence.items());
     }
 }
 

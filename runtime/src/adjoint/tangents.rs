@@ -34,8 +34,17 @@ pub fn cast_forwards<A: Cast<G> + ?Sized, G>(place: Option<&mut A>, blank: G) ->
 
 #[inline]
 pub fn put<A: Slot + ?Sized>(place: Option<&mut A>, tangent: A::Owned) {
-    if let Some(place) = place {
-        place.put(tangent);
+    match place {
+        Some(place) => place.put(tangent),
+        None => A::discard(tangent),
+    }
+}
+
+/// For a tangent whose scope ends. Its own drop would recurse along a list.
+#[inline(always)]
+pub fn end_scope<A: Slot<Owned = A>>(tangent: &mut A) {
+    if const { core::mem::needs_drop::<A>() } {
+        A::discard(tangent.take());
     }
 }
 

@@ -59,12 +59,17 @@ pub trait Carry<G> {
     fn hand_over(&mut self, blank: G) -> G {
         self.fetch(blank)
     }
+
+    /// For an adjoint that goes nowhere.
+    #[inline]
+    fn abandon(_adjoint: G) {}
 }
 
 #[inline]
 pub fn carry<A: Carry<G> + ?Sized, G>(place: Option<&mut A>, adjoint: G) {
-    if let Some(place) = place {
-        place.carry(adjoint);
+    match place {
+        Some(place) => place.carry(adjoint),
+        None => A::abandon(adjoint),
     }
 }
 
@@ -80,6 +85,10 @@ impl<A: Tangent> Carry<A> for A {
     #[inline]
     fn hand_over(&mut self, blank: A) -> A {
         core::mem::replace(self, blank)
+    }
+    #[inline]
+    fn abandon(adjoint: A) {
+        adjoint.discard_adjoint();
     }
 }
 

@@ -152,7 +152,7 @@ macro_rules! by_elements {
         }
 
         fn freeze_arrays<'p>(&'p self, tape: &mut Scoped<'p>) {
-            self.as_slice_memory_order().into_iter().for_each(|memory| tape.freeze(memory));
+            <$A>::freeze_numbers(self.as_slice_memory_order().unwrap_or_default(), tape);
         }
     };
 }

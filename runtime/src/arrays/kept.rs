@@ -1,8 +1,9 @@
 //! Operands that the reverse sweep reads: left where they are, moved to the tape, or copied there.
 
 use super::{Rank, Tensor, pool};
+use crate::adjoint::probe::{Probe, probe};
 use crate::data::Tangent;
-use crate::tape::{Scoped, Tape};
+use crate::tape::Tape;
 use core::mem;
 use core::ops::Range;
 use ndarray::{Array, ArrayRef, ArrayView, RawArrayView, ShapeBuilder};
@@ -73,7 +74,12 @@ fn addresses<A, D: Rank>(array: &ArrayRef<A, D>) -> Range<usize> {
     low.addr()..high.addr()
 }
 
-/// For a view that an entry point takes by value.
-pub fn freeze_view<'p, A, D: Rank>(view: &ArrayView<'p, A, D>, tape: &mut Scoped<'p>) {
-    view.to_slice_memory_order().into_iter().for_each(|memory| tape.freeze(memory));
+/// For a view that an entry point takes by value. Only the caller can ask what its elements are.
+pub fn freeze_view<'p, A, D: Rank>(
+    view: &ArrayView<'p, A, D>,
+    freeze: impl FnOnce(Probe<[A]>, &'p [A]),
+) {
+    if let Some(memory) = view.to_slice_memory_order() {
+        freeze(probe(memory), memory);
+    }
 }

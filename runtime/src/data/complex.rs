@@ -3,6 +3,7 @@
 use super::{Differentiable, Perturb, Real, Shape, Tangent};
 use crate::adjoint::part::{Field, Part, named};
 use crate::guards::Complete;
+use crate::tape::Scoped;
 use alloc::vec;
 use num_complex::Complex;
 
@@ -24,6 +25,10 @@ impl<F: Real> Differentiable for Complex<F> {
     #[inline]
     fn fits_tangent(&self, _: &Self) -> bool {
         true
+    }
+    #[inline]
+    fn freeze_numbers<'p>(items: &'p [Self], tape: &mut Scoped<'p>) {
+        tape.freeze(items);
     }
     fn shape_of_floats(&self) -> Shape {
         Shape::Record("Complex", vec![("re", Shape::Scalar), ("im", Shape::Scalar)])

@@ -92,9 +92,7 @@ pub fn nothing() -> &'static mut () {
 pub fn add_other_variant<A: Tangent>(sum: &mut A, term: A) {
     let mut is_zero = true;
     term.visit_floats(&mut |entry, _| is_zero &= entry == 0.0);
-    if !is_zero {
-        *sum = term;
-    }
+    A::discard_adjoint(if is_zero { term } else { core::mem::replace(sum, term) });
 }
 
 #[inline]

@@ -4,6 +4,7 @@
 //! So the payload's adjoint takes its type where the payload is made or used.
 
 use super::Tangent;
+use crate::recursion::with_stack;
 use alloc::boxed::Box;
 use core::any::Any;
 use core::fmt::Debug;
@@ -16,19 +17,24 @@ trait Erased: Any + Debug + Send + Sync {
     fn duplicate(&self) -> Box<dyn Erased>;
     fn equals(&self, other: &dyn Any) -> bool;
     fn add_to(self: Box<Self>, sum: &mut ErrorTangent);
+    fn discard(self: Box<Self>);
     #[cfg(feature = "rayon")]
     fn scaled(&self, factor: f64) -> Box<dyn Erased>;
 }
 
+// The adjoints of closures that capture one another nest as deeply as they do.
 impl<A: Tangent> Erased for A {
     fn duplicate(&self) -> Box<dyn Erased> {
-        Box::new(self.clone())
+        with_stack(|| Box::new(self.clone()))
     }
     fn equals(&self, other: &dyn Any) -> bool {
-        other.downcast_ref() == Some(self)
+        with_stack(|| other.downcast_ref() == Some(self))
     }
     fn add_to(self: Box<Self>, sum: &mut ErrorTangent) {
-        sum.typed::<A>().add_adjoint(*self);
+        with_stack(|| sum.typed::<A>().add_adjoint(*self));
+    }
+    fn discard(self: Box<Self>) {
+        with_stack(|| self.discard_adjoint());
     }
     #[cfg(feature = "rayon")]
     fn scaled(&self, factor: f64) -> Box<dyn Erased> {
@@ -50,10 +56,17 @@ impl ErrorTangent {
         ErrorTangent(self.0.as_deref().map(|adjoint| adjoint.scaled(factor)))
     }
 
-    pub(crate) fn add_adjoint(&mut self, term: Self) {
-        if let Some(term) = term.0 {
+    pub(crate) fn add_adjoint(&mut self, mut term: Self) {
+        if let Some(term) = term.0.take() {
             term.add_to(self);
         }
+    }
+}
+
+impl Drop for ErrorTangent {
+    #[inline]
+    fn drop(&mut self) {
+        self.0.take().into_iter().for_each(Erased::discard);
     }
 }
 

@@ -86,6 +86,10 @@ macro_rules! maps {
                     self.entry(key).or_insert_with(A::lazy_zero).add_adjoint(term);
                 }
             }
+            #[inline]
+            fn discard_adjoint(self) {
+                self.into_values().for_each(A::discard_adjoint);
+            }
         }
 
         impl<K: OwnedKey, A: Tangent> Table for $Map<K, A> {

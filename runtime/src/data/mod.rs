@@ -106,6 +106,15 @@ pub trait Differentiable {
     #[inline]
     fn freeze_arrays<'p>(&'p self, _tape: &mut Scoped<'p>) {}
 
+    /// Tells the tape of `items`, if they are numbers or arrays of those.
+    #[doc(hidden)]
+    #[inline]
+    fn freeze_numbers<'p>(_items: &'p [Self], _tape: &mut Scoped<'p>)
+    where
+        Self: Sized,
+    {
+    }
+
     /// Makes of a clone what `to_owned` gives. The two differ for an array.
     #[doc(hidden)]
     #[inline]
@@ -167,7 +176,7 @@ pub trait Tangent:
     #[doc(hidden)]
     fn add_adjoint(&mut self, term: Self);
 
-    /// Drops it, and may keep its memory for another.
+    /// Drops it, however deep it is, and may keep its memory for another.
     #[doc(hidden)]
     #[inline]
     fn discard_adjoint(self) {}

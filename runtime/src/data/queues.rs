@@ -35,6 +35,10 @@ impl<A: Tangent> Tangent for VecDeque<A> {
         }
         self.iter_mut().zip(term).for_each(|(sum, term)| sum.add_adjoint(term));
     }
+    #[inline]
+    fn discard_adjoint(self) {
+        self.into_iter().for_each(A::discard_adjoint);
+    }
 }
 
 impl<A: Inert> Inert for VecDeque<A> {}

@@ -3,7 +3,7 @@
 use super::{Data, Differentiable, Shape, Tangent};
 use crate::adjoint::transfer::Cast;
 use crate::rules::{call::Call, conversions::NumberCast, operators::Number};
-use crate::tape::Tape;
+use crate::tape::{Scoped, Tape};
 use core::ops::{AddAssign, MulAssign};
 use core::panic::{RefUnwindSafe, UnwindSafe};
 use num_traits::{Float, FloatConst, ToPrimitive};
@@ -141,6 +141,10 @@ macro_rules! floats {
             }
             fn visit_floats(&self, visitor: &mut impl FnMut(f64, f64)) {
                 visitor(self.widened(), Self::EPSILON.widened());
+            }
+            #[inline]
+            fn freeze_numbers<'p>(items: &'p [Self], tape: &mut Scoped<'p>) {
+                tape.freeze(items);
             }
             // After an ordinary call, the sum of the loop before it would be kept in memory.
             #[inline(always)]

@@ -91,6 +91,10 @@ impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
     fn filled_tangent(&self, entry: f64) -> Self::Tangent {
         array::from_fn(|at| self[at].filled_tangent(entry))
     }
+    #[inline]
+    fn freeze_numbers<'p>(items: &'p [Self], tape: &mut Scoped<'p>) {
+        T::freeze_numbers(items.as_flattened(), tape);
+    }
 }
 
 /// The items that an iterator has left, the next one last.

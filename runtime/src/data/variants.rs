@@ -48,6 +48,10 @@ impl<A: Tangent> Tangent for Option<A> {
             (Some(_), None) => {}
         }
     }
+    #[inline]
+    fn discard_adjoint(self) {
+        self.into_iter().for_each(A::discard_adjoint);
+    }
 }
 
 /// The error may be of any type. It is neither an input nor an output of an entry point.
@@ -88,5 +92,9 @@ impl<A: Tangent> Tangent for Result<A, ErrorTangent> {
             (zero @ Err(_), term @ Ok(_)) => *zero = term,
             (Ok(_), Err(_zero)) => {}
         }
+    }
+    #[inline]
+    fn discard_adjoint(self) {
+        self.into_iter().for_each(A::discard_adjoint);
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::adjoint::slot::Opaque;
 use crate::data::Tangent;
+use core::mem;
 
 pub trait Floats: Clone + 'static {
     /// A lazy zero.
@@ -9,6 +10,8 @@ pub trait Floats: Clone + 'static {
     fn plus(self, lazy: Self) -> Self;
     fn visit(&self, visitor: &mut impl FnMut(f64));
     fn set(&mut self, next: &mut impl FnMut() -> f64);
+    /// Drops it, however deep it is.
+    fn discard_floats(self);
 
     fn count(&self) -> usize {
         let mut count = 0;
@@ -33,6 +36,10 @@ impl<A: Tangent> Floats for A {
     fn set(&mut self, next: &mut impl FnMut() -> f64) {
         self.perturb_floats(&mut |_| next());
     }
+    #[inline]
+    fn discard_floats(self) {
+        self.discard_adjoint();
+    }
 }
 
 impl Floats for Opaque {
@@ -44,6 +51,7 @@ impl Floats for Opaque {
     }
     fn visit(&self, _: &mut impl FnMut(f64)) {}
     fn set(&mut self, _: &mut impl FnMut() -> f64) {}
+    fn discard_floats(self) {}
 }
 
 /// The tangent of one parameter, and those of the rest.
@@ -66,5 +74,29 @@ impl<A: Floats, Rest: Floats> Floats for Link<A, Rest> {
     fn set(&mut self, next: &mut impl FnMut() -> f64) {
         self.0.set(next);
         self.1.set(next);
+    }
+    #[inline]
+    fn discard_floats(self) {
+        self.0.discard_floats();
+        self.1.discard_floats();
+    }
+}
+
+/// A tangent that is discarded when it is dropped. Its own drop would recurse along a list.
+pub struct Discarding<X: Floats>(pub X);
+
+impl<X: Floats> Discarding<X> {
+    #[inline]
+    pub fn get(&self) -> &X {
+        &self.0
+    }
+}
+
+impl<X: Floats> Drop for Discarding<X> {
+    #[inline]
+    fn drop(&mut self) {
+        if const { mem::needs_drop::<X>() } {
+            mem::replace(&mut self.0, X::blank()).discard_floats();
+        }
     }
 }

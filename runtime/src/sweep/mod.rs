@@ -16,7 +16,7 @@ mod written;
 pub(crate) use curvature::release;
 pub use curvature::{Bend, Curvature};
 pub use directional::{Directional, Grouped, Provides};
-pub use floats::{Floats, Link};
+pub use floats::{Discarding, Floats, Link};
 pub use fused::{Outcome, Pushed, Same};
 pub use products::*;
 pub use runs::{add_terms, addresses, is_floats};

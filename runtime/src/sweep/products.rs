@@ -1,7 +1,7 @@
 //! Jacobians and Hessians, from any number of sweeps over one record.
 
 use super::curvature::{Borrowed, Parked};
-use super::floats::Floats;
+use super::floats::{Discarding, Floats};
 use super::{Curvature, Pullback, Way};
 use crate::tape::Tape;
 use alloc::vec::Vec;
@@ -31,10 +31,10 @@ pub fn sweep<G: Floats, Sinks>(
 }
 
 /// The second derivative of a function's outputs, weighted by a seed.
-pub struct Hessian<X> {
+pub struct Hessian<X: Floats> {
     curvature: Borrowed,
     /// Zeros in the shapes of the arguments.
-    zero: X,
+    zero: Discarding<X>,
 }
 
 impl<X: Floats> Hessian<X> {
@@ -44,13 +44,13 @@ impl<X: Floats> Hessian<X> {
         let (curvature, mut gradient) = (Borrowed::new(seconds), X::blank());
         sweep(Way::Pull(seed, Some(&*curvature)), &mut gradient);
         let gradient = zero.clone().plus(gradient);
-        (Hessian { curvature, zero }, gradient)
+        (Hessian { curvature, zero: Discarding(zero) }, gradient)
     }
 
     /// As [`along`], in the shapes of the arguments.
     pub fn along<G: Floats>(&self, direction: X, seed: G, sweep: impl Linear<G, X>) -> (G, X) {
         let (tangent, product) = along(&self.curvature, direction, seed, sweep);
-        (tangent, self.zero.clone().plus(product))
+        (tangent, self.zero.0.clone().plus(product))
     }
 
     /// For the twin of a gradient, whose adjoints may be lazy.
@@ -83,6 +83,7 @@ fn along<G: Floats, X: Floats>(
 ) -> (G, X) {
     let (bend, mut product) = (Some(curvature), X::blank());
     let tangent = curvature.along(|| sweep(Way::Push(bend), &mut direction));
+    direction.discard_floats();
     sweep(Way::Pull(seed, bend), &mut product);
     (tangent.unwrap_or_else(G::blank), product)
 }
@@ -104,30 +105,32 @@ mod matrices {
         unit
     }
 
-    fn write(mut line: ArrayViewMut1<f64>, tangent: &impl Floats) {
+    fn write(mut line: ArrayViewMut1<f64>, tangent: impl Floats) {
         let mut entries = line.iter_mut();
         // Adding zero turns the negative zero of a lazy tangent into a positive one.
         tangent.visit(&mut |float| entries.next().into_iter().for_each(|it| *it = float + 0.0));
+        tangent.discard_floats();
     }
 
     /// One block for each of `widths`. A forward sweep gives a column, and a reverse one a row.
     pub fn jacobian<G: Floats, X: Floats, const N: usize>(
-        (seed, gradient): (&G, &X),
+        (seed, gradient): (G, X),
         widths: [usize; N],
         may_push: bool,
         sweep: impl Linear<G, X>,
     ) -> [Array2<f64>; N] {
+        let (Discarding(seed), Discarding(gradient)) = &(Discarding(seed), Discarding(gradient));
         let mut all = Array2::zeros((seed.count(), gradient.count()));
         if may_push && all.ncols() < all.nrows() {
             for (at, column) in all.columns_mut().into_iter().enumerate() {
-                let tangent = sweep(Way::Push(None), &mut unit(gradient, at));
-                write(column, &seed.clone().plus(tangent.unwrap_or_else(G::blank)));
+                let tangent = sweep(Way::Push(None), &mut Discarding(unit(gradient, at)).0);
+                write(column, seed.clone().plus(tangent.unwrap_or_else(G::blank)));
             }
         } else {
             for (at, row) in all.rows_mut().into_iter().enumerate() {
                 let mut lazy = X::blank();
                 sweep(Way::Pull(unit(seed, at), None), &mut lazy);
-                write(row, &gradient.clone().plus(lazy));
+                write(row, gradient.clone().plus(lazy));
             }
         }
         let mut end = 0;
@@ -139,9 +142,9 @@ mod matrices {
 
     impl<X: Floats> Hessian<X> {
         pub fn matrix<G: Floats>(&self, sweep: impl Linear<G, X>) -> Array2<f64> {
-            let mut all = Array2::zeros([self.zero.count(); 2]);
+            let mut all = Array2::zeros([self.zero.0.count(); 2]);
             for (at, row) in all.rows_mut().into_iter().enumerate() {
-                write(row, &self.along(unit(&self.zero, at), G::blank(), &sweep).1);
+                write(row, self.along(unit(&self.zero.0, at), G::blank(), &sweep).1);
             }
             all
         }

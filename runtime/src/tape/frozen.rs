@@ -92,8 +92,9 @@ impl<'p> Scoped<'p> {
         Self::default()
     }
 
+    /// A `Copy` type holds no cell or lock, so nothing can write to it behind a `&`.
     #[inline]
-    pub(crate) fn freeze<T>(&mut self, items: &'p [T]) {
+    pub(crate) fn freeze<T: Copy>(&mut self, items: &'p [T]) {
         let Range { start, end } = items.as_ptr_range();
         self.tape.frozen.add(start.addr()..end.addr());
     }
@@ -110,7 +111,7 @@ impl<'p> Scoped<'p> {
             let Range { start, end } = items.as_ptr_range();
             let is_new = !self.tape.frozen.covers_early(start.addr()..end.addr());
             if size_of_val(items) >= SMALLEST_OF_MANY && is_new {
-                self.freeze(items);
+                T::freeze_numbers(items, self);
             }
             return;
         }

@@ -15,7 +15,7 @@ pub mod window;
 pub use arena::{Tape, release};
 pub use frozen::Scoped;
 pub use hold::{Held, Hold};
-pub use owned::{Recorded, Reverse};
+pub use owned::recorded;
 pub use seconds::recycle_seconds;
 #[cfg(feature = "ndarray")]
 pub(crate) use turns::prefetch;

@@ -3,10 +3,8 @@
 use super::Tape;
 use alloc::boxed::Box;
 use alloc::rc::Rc;
-use core::cell::Cell;
-
-/// Maps a seed to a gradient.
-pub type Reverse<'t, Seed, Gradient> = Box<dyn Fn(Seed) -> Gradient + 't>;
+use core::cell::{Cell, RefCell};
+use core::marker::PhantomData;
 
 thread_local! {
     /// Making a tape takes longer than the pullback of a small function.
@@ -17,38 +15,54 @@ pub(super) fn release() {
     drop(SPARE.try_with(Cell::take));
 }
 
-struct Lease(Option<Rc<Tape>>);
+/// Ties a value to the one tape that is borrowed for `'t`.
+type Brand<'t> = PhantomData<fn(&'t ()) -> &'t ()>;
 
-impl Drop for Lease {
+/// Keeps that tape as it is.
+pub struct Lease<'t>(Option<Rc<Tape>>, Brand<'t>);
+
+impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        self.0.iter_mut().filter_map(Rc::get_mut).for_each(Tape::clear);
-        let _ = SPARE.try_with(|spare| spare.set(self.0.take()));
+        if let Some(tape) = self.0.as_mut().and_then(Rc::get_mut) {
+            tape.clear();
+            let _ = SPARE.try_with(|spare| spare.set(self.0.take()));
+        }
     }
 }
 
-pub struct Recorded<Seed, Gradient> {
-    // Fields drop in order, so the closure goes before what it borrows.
-    reverse: Reverse<'static, Seed, Gradient>,
-    _tape: Lease,
+/// Maps a seed to a gradient, and holds the lease of the tape that it reads.
+pub struct Reverse<'t, Seed, Gradient>(Box<dyn Fn(Seed) -> Gradient + 't>, Brand<'t>);
+
+impl<'t> Lease<'t> {
+    pub fn reverse<Seed, Gradient>(
+        self,
+        sweep: impl Fn(Seed) -> Gradient + 't,
+    ) -> Reverse<'t, Seed, Gradient> {
+        // Fields drop in order, so the sweep goes before what it borrows.
+        let leased = RefCell::new((sweep, self));
+        // A sweep keeps the headers of its views, and its terms of second order, on the tape.
+        let alone = move |seed| match leased.try_borrow_mut() {
+            Ok(leased) => leased.0(seed),
+            Err(_) => panic!(
+                "cannot differentiate: a pullback was called from inside its own sweep; call \
+                 `pullback` again for a second one"
+            ),
+        };
+        Reverse(Box::new(alone), PhantomData)
+    }
 }
 
-impl<Seed, Gradient> Recorded<Seed, Gradient> {
-    pub fn new<Value>(
-        forward: impl for<'t> FnOnce(&'t Tape) -> (Value, Reverse<'t, Seed, Gradient>),
-    ) -> (Value, Self) {
-        let tape = SPARE.try_with(Cell::take).ok().flatten().unwrap_or_default();
-        // SAFETY: `forward` works for any lifetime, so the borrow can leave it only inside the
-        // closure. That is dropped before the tape, which does not move behind its `Rc`.
-        let (value, reverse) = forward(unsafe { &*Rc::as_ptr(&tape) });
-        (value, Recorded { reverse, _tape: Lease(Some(tape)) })
-    }
-
-    pub fn into_closure(self) -> impl Fn(Seed) -> Gradient {
-        // A call of a method, so that the closure captures the tape too.
-        move |seed| self.pull(seed)
-    }
-
-    fn pull(&self, seed: Seed) -> Gradient {
-        (self.reverse)(seed)
-    }
+/// Runs `forward` on a tape that lasts as long as the closure which it returns.
+///
+/// That is a box. Were it a closure's own type, rustc's optimiser would crash on a generic caller
+/// whose bounds spell the seed's type in another way.
+pub fn recorded<Value, Seed, Gradient>(
+    forward: impl for<'t> FnOnce(&'t Tape, Lease<'t>) -> (Value, Reverse<'t, Seed, Gradient>),
+) -> (Value, Box<dyn Fn(Seed) -> Gradient>) {
+    let tape = SPARE.try_with(Cell::take).ok().flatten().unwrap_or_default();
+    let lease = Lease(Some(Rc::clone(&tape)), PhantomData);
+    // SAFETY: `forward` works for any lifetime, so the borrow can leave it only inside the
+    // `Reverse`, which holds the lease. Until then `tape` is shared, and so is not cleared.
+    let (value, Reverse(sweep, _)) = forward(unsafe { &*Rc::as_ptr(&tape) }, lease);
+    (value, sweep)
 }

@@ -42,9 +42,10 @@ impl Entries<'_> {
             self.forward(quote!(!(0 #(| #wanted)*))),
             self.backward(quote!(#rt::probe(&#value).seed_or_ones(&#value, #seed, #role))),
         );
+        let inlining = function.with_features(quote!(#[inline(always)]));
         code!(self.span =>
             #[doc(hidden)]
-            #[inline(always)]
+            #inlining
             #[track_caller]
             fn #name #generics(#parameters #seed: #rt::Option<#seed_type>, #(#parts),*) -> #result
             where #predicates
@@ -136,8 +137,8 @@ impl Entries<'_> {
     }
 
     pub(super) fn pullback(&self) -> TokenStream {
-        let ([value, tape, seed, shape, recorded], rt) =
-            (self.locals(["value", "tape", "seed", "shape", "recorded"]), &self.rt);
+        let ([value, tape, seed, shape, lease], rt) =
+            (self.locals(["value", "tape", "seed", "shape", "lease"]), &self.rt);
         let Signature { function, output, .. } = self.signature;
         let (result, seed_type, gradient_type) =
             (&function.output, output.tangent(), self.gradient_type());
@@ -149,17 +150,17 @@ impl Entries<'_> {
         let body = quote! {
             use #rt::Otherwise as _;
             #zeros
-            let (#value, #recorded) = #rt::Recorded::new(move |#tape| {
+            #(let #parts = #rt::Discarding(#parts);)*
+            #rt::recorded(move |#tape, #lease| {
                 #forward
-                let #shape = #rt::probe(&#value).filled(&#value, 0.0);
-                (#value, #rt::reverse(move |#seed: #seed_type| {
-                    #rt::probe(&#shape).expect_seed(&#shape, &#seed, #role);
-                    #(let mut #parts = ::core::clone::Clone::clone(&#parts);)*
+                let #shape = #rt::Discarding(#rt::probe(&#value).filled(&#value, 0.0));
+                (#value, #lease.reverse(move |#seed: #seed_type| {
+                    #rt::probe(#shape.get()).expect_seed(#shape.get(), &#seed, #role);
+                    #(let mut #parts = ::core::clone::Clone::clone(#parts.get());)*
                     { #(let #parts = #lent;)* #backward }
                     #gradient
                 }))
-            });
-            (#value, #recorded.into_closure())
+            })
         };
         let output = quote!(
             (#result, impl ::core::ops::Fn(#seed_type) -> #gradient_type + use<#(#generics),*>)

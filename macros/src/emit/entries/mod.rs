@@ -138,9 +138,10 @@ impl<'a> Entries<'a> {
         } else {
             quote!(pub)
         };
+        let inlining = function.with_features(quote!(#[inline]));
         code!(self.span =>
             #[doc = #doc]
-            #[inline]
+            #inlining
             #[track_caller]
             #visibility fn #name #generics(#parameters #extra) -> #output
             where #predicates #requirements #bounds
@@ -214,14 +215,16 @@ impl<'a> Entries<'a> {
     /// The user's function, with the generic arguments of the caller.
     fn original(&self, for_twin: bool) -> TokenStream {
         let function = self.signature.function;
-        let (name, generics) =
-            (&function.ident, &self.generics(for_twin)[..function.written_generics]);
+        let (mut name, generics) =
+            (function.ident.clone(), &self.generics(for_twin)[..function.written_generics]);
+        // Hygiene keeps a parameter of the same name from hiding it.
+        name.set_span(names::at(name.span()));
         let owner = function.owner.iter().map(|_| self.owner());
         quote!(#(#owner::)* #name::<#(#generics),*>)
     }
 
     fn new_tape(&self) -> TokenStream {
-        let ([tape], rt) = (self.locals(["tape"]), &self.rt);
+        let ([tape, probe, memory], rt) = (self.locals(["tape", "probe", "memory"]), &self.rt);
         let parameters = self.signature.function.parameters.iter();
         let shared = parameters
             .filter(|parameter| parameter.passing == Passing::Shared)
@@ -237,7 +240,7 @@ impl<'a> Entries<'a> {
         quote! {
             let mut #tape = #rt::Scoped::empty();
             #(#rt::probe(#shared).freeze(#shared, &mut #tape);)*
-            #(#rt::freeze_view(&#views, &mut #tape);)*
+            #(#rt::freeze_view(&#views, |#probe, #memory| #probe.freeze(#memory, &mut #tape));)*
             #(#rt::probe(#owners).freeze_arrays(#owners, &mut #tape);)*
         }
     }

@@ -65,7 +65,7 @@ impl Entries<'_> {
             #new_tape #zeros
             let #widths = [#(#rt::Floats::count(&#parts)),*];
             #forward #linear
-            let [#(#parts),*] = #rt::jacobian((&#blank, &#zero), #widths, #may_push, #sweep);
+            let [#(#parts),*] = #rt::jacobian((#blank, #zero), #widths, #may_push, #sweep);
             #gradient
         };
         let output = grouped(parts.iter().map(|_| quote!(#rt::Matrix)));
@@ -107,7 +107,7 @@ impl Entries<'_> {
         let ([value, back, tape], rt) = (self.locals(["value", "back", "tape"]), &self.rt);
         let (function, (parameter, copies)) =
             (self.signature.function, self.given_tangents("tangent"));
-        let sinks = self.lazy_sinks(quote!(&mut));
+        let (sinks, parts) = (self.lazy_sinks(quote!(&mut)), self.parts());
         let call = self.call_twin(true, quote!((#rt::Call::new(&#tape, !0), #sinks)));
         let (new_tape, output, tangent) =
             (self.new_tape(), &function.output, self.signature.output.tangent());
@@ -115,6 +115,7 @@ impl Entries<'_> {
             use #rt::Otherwise as _;
             #copies #new_tape
             let (#value, #rt::Pushed(#back)) = #call;
+            #rt::Floats::discard_floats(#parts);
             let #back = #rt::Floats::plus(#rt::probe(&#value).filled(&#value, 0.0), #back);
             (#value, #back)
         };
@@ -132,8 +133,8 @@ impl Entries<'_> {
     /// Runs the twin on the local `tape`, and declares `value`, `sweep`, `hessian` and the parts of
     /// the gradient.
     fn second_order(&self) -> TokenStream {
-        let [value, back, tape, seconds, hessian, zero, sweep] =
-            self.locals(["value", "back", "tape", "seconds", "hessian", "zero", "sweep"]);
+        let [value, back, tape, seconds, hessian, blank, zero, sweep] =
+            self.locals(["value", "back", "tape", "seconds", "hessian", "blank", "zero", "sweep"]);
         let (rt, zeros, linear, ones, parts) =
             (&self.rt, self.zeros(), self.linear(), self.ones(), self.parts());
         let call = self.call_twin(false, quote!(#rt::Call::new(&#tape, !0)));
@@ -142,13 +143,14 @@ impl Entries<'_> {
             let #seconds = #tape.start_seconds();
             let (#value, #back) = #call;
             #linear
+            #rt::Floats::discard_floats(#blank);
             let (#hessian, #parts) = #rt::Hessian::new(#seconds.finish(), #ones, #zero, #sweep);
         }
     }
 
     fn hvp(&self) -> TokenStream {
-        let ([direction, hessian, sweep], rt) =
-            (self.locals(["direction", "hessian", "sweep"]), &self.rt);
+        let ([direction, hessian, sweep, tangent], rt) =
+            (self.locals(["direction", "hessian", "sweep", "tangent"]), &self.rt);
         let ((parameter, copies), parts, gradient) =
             (self.given_tangents("direction"), self.parts(), self.gradient());
         let (new_tape, second_order) = (self.new_tape(), self.second_order());
@@ -157,7 +159,9 @@ impl Entries<'_> {
             #copies
             let #direction = #parts;
             #new_tape #second_order
-            let (_, #parts) = #hessian.along(#direction, #rt::Floats::blank(), #sweep);
+            #rt::Floats::discard_floats(#parts);
+            let (#tangent, #parts) = #hessian.along(#direction, #rt::Floats::blank(), #sweep);
+            #rt::Floats::discard_floats(#tangent);
             #gradient
         };
         let doc = "The Hessian of the sum of the outputs of `{}`, times a direction.";
