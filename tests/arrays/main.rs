@@ -6,6 +6,7 @@
 mod bad_input;
 mod elements;
 mod entry_points;
+mod layouts;
 mod mindspore;
 mod modes;
 #[path = "../support/panics.rs"]

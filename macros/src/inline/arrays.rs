@@ -23,8 +23,9 @@ impl Inliner<'_> {
         let (all, span, rt) =
             (&call.receiver, call.method.span(), crate::names::runtime(call.method.span()));
         let arguments = Vec::from_iter(&call.args);
-        let [array, axis, result, at, left, right] =
-            ["array", "axis", "result", "at", "left", "right"].map(|name| self.fresh(name, span));
+        let [array, axis, result, at, left, right, walk, list, earlier] =
+            ["array", "axis", "result", "at", "left", "right", "walk", "list", "at"]
+                .map(|name| self.fresh(name, span));
         let collected = || Ending::Collected(code!(span => #rt::ndarray::Array));
         let (to_map, to_fold) = (code!(span => walk_to_map), code!(span => walk_to_fold));
         // A view may be a `&mut` that is not itself `mut`.
@@ -40,8 +41,12 @@ impl Inliner<'_> {
             Form::Reference { mutable: true } => code!(span => &*#all),
             _ => code!(span => &#all),
         };
+        let producer = |code, items| Producer { code, items, is_broadcast: false };
+        let traversal = |producers, order, ending| {
+            Some(Traversal { producers, order, ending, function: arguments.last()?, span })
+        };
         let (items, order, ending) = match (call.method.to_string().as_str(), &arguments[..]) {
-            ("mapv" | "mapv_into_any", [_]) => (Items::Cloned, to_map, collected()),
+            ("mapv", [_]) => (Items::Cloned, to_map, collected()),
             ("map", [_]) => (Items::Shared, to_map, collected()),
             ("map_mut", [_]) => (Items::Mutable, to_map, collected()),
             ("mapv_inplace", [_]) => (Items::Mutable, to_fold, Ending::Updated),
@@ -53,54 +58,67 @@ impl Inliner<'_> {
                     code!(span => match (#all) { mut #array => { #array.mapv_inplace(#function); #array } }),
                 );
             }
-            ("zip_mut_with", [other, function]) => {
-                return Some(
-                    code!(span => #rt::ndarray::Zip::from(#lent).and_broadcast(&*#other).for_each(#function)),
-                );
+            // A view is written to.
+            ("mapv_into_any", [function]) if form.is_mutable() => {
+                return Some(code!(span => #all.mapv_into(#function).into_owned()));
             }
-            ("map_axis", [axis, function]) => {
-                return Some(
-                    code!(span => #rt::ndarray::Zip::from(#all.lanes(#axis)).map_collect(#function)),
-                );
+            ("mapv_into_any", [_]) => {
+                let producers = vec![producer(all.to_token_stream(), Items::Cloned)];
+                return self.traverse(traversal(producers, Order::Own(to_map), Ending::Converted)?);
             }
-            ("map_axis_mut", [axis, function]) => {
-                return Some(
-                    code!(span => #rt::ndarray::Zip::from(#all.lanes_mut(#axis)).map_collect(#function)),
-                );
+            ("zip_mut_with", [other, _]) => {
+                let other = producer(code!(span => &*#other), Items::Shared);
+                let producers = vec![producer(lent, Items::Mutable), other];
+                let order = Order::Own(code!(span => walk_to_update));
+                return self.traverse(traversal(producers, order, Ending::Dropped)?);
+            }
+            (name @ ("map_axis" | "map_axis_mut"), [along, _]) => {
+                let (whole, lanes) = match name {
+                    "map_axis" => (shared, code!(span => #array.lanes(#axis))),
+                    _ => (lent, code!(span => #array.lanes_mut(#axis))),
+                };
+                let (lanes, order) = (producer(lanes, Items::Parts), Order::Known(quote!(#walk)));
+                let run = self.traverse(traversal(vec![lanes], order, collected())?)?;
+                return Some(code!(span => match (#whole, #along) { (#array, #axis) => {
+                    let #walk = #array.walk_to_map_axis(#axis);
+                    #run
+                } }));
             }
             ("fold_axis", [along, first, function]) => {
                 let next =
                     self.apply(function, &[code!(span => &*#left), right.to_token_stream()])?;
-                return Some(code!(span => match (#shared, #along) { (#array, #axis) => {
+                let release = self.release();
+                return Some(
+                    code!(span => match (#shared, #along, #first) { (#array, #axis, #result) => {
                     let #at = #rt::ndarray::RemoveAxis::remove_axis(&#array.raw_dim(), #rt::stop_gradient(#axis));
-                    let mut #result = #rt::ndarray::Array::from_elem(#at, #first);
+                    let mut #result = #rt::ndarray::Array::from_elem(#at, #result);
                     for #at in #array.axis_iter(#axis) {
-                        #rt::ndarray::Zip::from(&mut #result).and(#at).for_each(|#left, #right| *#left = #next);
+                        #result.zip_mut_with(&#at, |#left, #right| *#left = #next);
                     }
+                    #release
                     #result
-                } }));
+                } }),
+                );
             }
             ("accumulate_axis_inplace", [along, function]) => {
-                let each =
-                    self.apply(function, &[left.to_token_stream(), right.to_token_stream()])?;
+                let pair = [code!(span => &#left[#earlier]), code!(span => &mut #right[0])];
+                let (each, release) = (self.apply(function, &pair)?, self.release());
                 return Some(code!(span => match (#lent, #along) { (#array, #axis) => {
-                    for #at in 1..#array.len_of(#axis) {
-                        let (#left, mut #right) = #array.slice_axis_mut(#axis, (#at - 1..=#at).into()).split_at(#axis, 1);
-                        #rt::ndarray::Zip::from(&#left).and(&mut #right).for_each(|#left, #right| #each);
+                    let #walk = #array.walk_to_accumulate(#axis);
+                    let mut #list = #array.walk_copied(&#walk);
+                    let #result = &mut #list[..];
+                    for (#earlier, #at) in #walk.neighbours(#rt::stop_gradient(#axis)) {
+                        let (#left, #right) = #result.split_at_mut(#at);
+                        #each;
                     }
+                    #array.walk_stored(#list, &#walk);
+                    #release
                 } }));
             }
             _ => return None,
         };
-        let code = if items == Items::Mutable { lent } else { shared };
-        let producers = vec![Producer { code, items, is_broadcast: false }];
-        self.traverse(Traversal {
-            producers,
-            order: Order::Own(order),
-            ending,
-            function: arguments.last()?,
-            span,
-        })
+        let producers = vec![producer(if items == Items::Mutable { lent } else { shared }, items)];
+        self.traverse(traversal(producers, Order::Own(order), ending)?)
     }
 
     fn zip_of_arrays(&mut self, call: &ExprMethodCall) -> Option<TokenStream> {

@@ -4,7 +4,7 @@
 use super::Inliner;
 use super::closures::closure_of;
 use super::order::Role;
-use crate::names::{self, code};
+use crate::names::code;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::Expr;
@@ -25,8 +25,10 @@ pub(super) enum Items {
 }
 
 pub(super) enum Order<'e> {
-    /// That which this method of the one producer gives.
+    /// That which this method of the first producer gives, for the outlines of the others.
     Own(TokenStream),
+    /// The value of this expression, which does not name the producers.
+    Known(TokenStream),
     Zip {
         indexed: bool,
     },
@@ -47,6 +49,8 @@ pub(super) enum Ending<'e> {
     Folded(&'e Expr),
     /// Into an array of the type at this path.
     Collected(TokenStream),
+    /// Into the one producer if that can hold it, and else into a new array.
+    Converted,
 }
 
 pub(super) struct Traversal<'e> {
@@ -68,7 +72,7 @@ impl Inliner<'_> {
             let [array, list, all, item] =
                 ["array", "list", "items", "item"].map(|it| self.fresh(it, span));
             sides.push(match producer.items {
-                Items::Parts => code!(span => #array.into_iter()),
+                Items::Parts => code!(span => #array.into_iter().walk_reordered(#walk.reordering())),
                 Items::Mutable => {
                     before.extend(code!(span => let mut #list = #array.walk_copied(&#walk); let #all = &mut #list[..];));
                     after.extend(code!(span => #array.walk_stored(#list, &#walk);));
@@ -98,7 +102,7 @@ impl Inliner<'_> {
             Ending::Updated => arguments = vec![code!(span => *#target)],
             Ending::Assigned => drop(arguments.pop()),
             Ending::Folded(_) => arguments.insert(0, result.to_token_stream()),
-            Ending::Dropped | Ending::Collected(_) => {}
+            Ending::Dropped | Ending::Collected(_) | Ending::Converted => {}
         }
         let Some(value) = self.apply(function, &arguments) else {
             let role = if closure_of(function).is_some() { Role::Closure } else { Role::Function };
@@ -107,68 +111,73 @@ impl Inliner<'_> {
             );
             return None;
         };
+        // What is given to the call, and the patterns that take it.
+        let mut given = Vec::from_iter(producers.iter().zip(&arrays).map(|(producer, array)| {
+            let mutability = (producer.items == Items::Mutable).then(|| quote!(mut));
+            (producer.code.clone(), quote!(#mutability #array))
+        }));
+        let results = code!(span, rt => let mut #result = #rt::List::for_results(&#walk););
+        let put = code!(span => #result.put_result(#at, #value));
         let (start, each, end) = match ending {
             Ending::Dropped => (quote!(), value, quote!()),
             Ending::Updated | Ending::Assigned => {
                 (quote!(), code!(span => *#target = #value), quote!())
             }
             Ending::Folded(first) => {
-                (quote!(let mut #result = #first;), quote!(#result = #value), quote!(#result))
+                given.push((first.to_token_stream(), quote!(mut #result)));
+                (quote!(), quote!(#result = #value), quote!(#result))
             }
-            Ending::Collected(owner) => (
-                code!(span, rt => let mut #result = #rt::List::for_results(&#walk);),
-                code!(span => #result.put_result(#at, #value)),
-                code!(span => #owner::from_walk(#result, &#walk)),
+            Ending::Collected(owner) => {
+                (results, put, code!(span => #owner::from_walk(#result, &#walk)))
+            }
+            Ending::Converted => (
+                code!(span, rt => #results let #walk = #(#arrays)*.walk_to_convert(#rt::stop_gradient(&#result));),
+                put,
+                code!(span, rt => #rt::ndarray::Array::from_walk_into(#result, &#walk, #rt::stop_gradient(#(#arrays)*))),
             ),
         };
 
         let pattern = items.into_iter().reduce(|left, right| quote!((#left, #right)))?;
         let head = sides.into_iter().reduce(|left, right| code!(span => #left.zip(#right)))?;
-        let order = walk_of(&order, &producers, &arrays, span);
-        let inner = code!(span => {
-            let #walk = #order;
-            #before #start
-            for (#at, #pattern) in #head.enumerate() { #each; }
-            #after #end
-        });
-        // A `match` keeps the temporaries of a producer alive.
-        let bind = |inner: TokenStream,
-                    (Producer { code, items, .. }, array): (&Producer, &Ident)| {
-            let mutability = (*items == Items::Mutable).then(|| quote!(mut));
-            code!(span => match (#code) { #mutability #array => #inner })
+        let order = match order {
+            Order::Own(method) => {
+                let (first, others) = arrays.split_first()?;
+                code!(span => #first.#method(#(#others.walk_outline()),*))
+            }
+            Order::Known(order) => order,
+            Order::Zip { indexed } => walk_of_zip(&producers, &arrays, indexed, span),
+            Order::Shape { shape, .. } => {
+                let name = self.fresh("shape", span);
+                given.push((code!(span, rt => #rt::stop_gradient(#shape)), quote!(#name)));
+                code!(span, rt => #rt::Walk::of_shape(#name))
+            }
         };
-        Some(producers.iter().zip(&arrays).rev().fold(inner, bind))
+        let (release, (values, names)): (_, (Vec<_>, Vec<_>)) =
+            (self.release(), given.into_iter().unzip());
+        // A `match` keeps their temporaries alive.
+        let names = if let [only] = &names[..] { only.clone() } else { quote!((#(#names),*)) };
+        Some(code!(span => match (#(#values),*) { #names => {
+            let #walk = #order;
+            #start #before
+            for (#at, #pattern) in #head.enumerate() { #each; }
+            #after #release #end
+        } }))
     }
 }
 
-fn walk_of(order: &Order, producers: &[Producer], arrays: &[Ident], span: Span) -> TokenStream {
-    /// `map_collect` needs a place for its own result.
-    const MOST_ZIPPED: usize = 5;
-    let rt = names::runtime(span);
-    let indexed = match order {
-        Order::Own(method) => return code!(span => #(#arrays)*.#method()),
-        Order::Shape { shape, .. } => {
-            return code!(span => #rt::Walk::of_shape(#rt::stop_gradient(#shape)));
-        }
-        Order::Zip { indexed } => usize::from(*indexed),
-    };
+fn walk_of_zip(producers: &[Producer], arrays: &[Ident], indexed: bool, span: Span) -> TokenStream {
     let link = |(at, (producer, array)): (usize, (&Producer, &Ident))| {
         let outline = match producer.items {
             Items::Parts => code!(span => #array.walk_outline_of_parts()),
             _ => code!(span => #array.walk_outline()),
         };
         match at {
-            0 if indexed == 1 => code!(span => #rt::ndarray::Zip::indexed(#outline)),
-            0 => code!(span => #rt::ndarray::Zip::from(#outline)),
+            0 => code!(span, rt => #rt::Walk::of_zip(#outline)),
             _ if producer.is_broadcast => code!(span => .and_broadcast(#outline)),
             _ => code!(span => .and(#outline)),
         }
     };
-    let links = Vec::from_iter(
-        producers.iter().zip(arrays).enumerate().take(MOST_ZIPPED - indexed).map(link),
-    );
-    let ignored = (0..links.len() + indexed).map(|_| quote!(_));
-    let has_parts = producers.iter().any(|producer| producer.items == Items::Parts);
-    let row_major = has_parts.then(|| code!(span => .row_major()));
-    code!(span => #(#links)*.map_collect(|#(#ignored),*| ()).walk_to_map() #row_major)
+    let links = producers.iter().zip(arrays).enumerate().map(link);
+    let indexed = indexed.then(|| code!(span => .indexed()));
+    code!(span => #(#links)* #indexed.walk())
 }

@@ -159,6 +159,9 @@ impl Lowering<'_> {
             Iterate::Into | Iterate::Take | Iterate::Copied => self.chain(receiver, at, end),
             Iterate::Skip => self.chain(receiver, at.plus(&amount), end),
             Iterate::StepBy => self.chain(receiver, at.times(&amount), end),
+            Iterate::Reordered => {
+                self.chain(receiver, Key::over(&[&amount, &at], quote!(#amount.position(#at))), end)
+            }
             Iterate::Reverse => {
                 let (code, item) = self.chain(receiver, amount.minus(&number(1)).minus(&at), end);
                 let items = names::local("items", span);

@@ -20,7 +20,7 @@ pub fn as_call(call: &Macro) -> Option<Expr> {
             // A user's macro of this name would take no axis.
             axis.to_token_stream().to_string().to_lowercase().contains("ax").then_some(())?;
             code!(name.span(), rt =>
-                #rt::ndarray::#name(#axis, &[#(#rt::ndarray::ArrayView::from(&#parts)),*]).unwrap()
+                #rt::ndarray::#name(#axis, &[#(#rt::ndarray::ArrayView::from(&(#parts))),*]).unwrap()
             )
         }
         _ => return None,

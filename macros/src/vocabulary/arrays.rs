@@ -114,8 +114,8 @@ const METHODS: [(Use, Option<Sort>, &str, &str); 11] = [
     (
         Use::Measures,
         None,
-        "raw_dim len_of is_standard_layout stride_of walk_to_map walk_to_fold walk_outline \
-         walk_outline_of_parts",
+        "raw_dim len_of is_standard_layout stride_of walk_to_map walk_to_fold walk_to_convert \
+         walk_to_update walk_to_accumulate walk_to_map_axis walk_outline walk_outline_of_parts",
         "nrows ncols ndim dim shape strides len is_square is_all_nan is_any_nan is_all_infinite \
          is_any_infinite",
     ),
@@ -241,12 +241,14 @@ fn callee(call: &ExprCall) -> Option<(&Path, &Ident)> {
 /// Its twin is in a trait of the runtime, whatever alias names the array's type.
 pub fn is_constructor(path: &Path) -> bool {
     let Some(name) = last_name(path) else { return false };
-    is_among(name, "from_shape_vec from_shape_fn from_shape_simple_fn from_walk from_diag_elem")
-        || Alias::owning(path).is_some()
-            && is_among(
-                name,
-                "from from_vec from_iter from_elem from_shape from_diag zeros ones eye linspace range",
-            )
+    is_among(
+        name,
+        "from_shape_vec from_shape_fn from_shape_simple_fn from_walk from_walk_into from_diag_elem",
+    ) || Alias::owning(path).is_some()
+        && is_among(
+            name,
+            "from from_vec from_iter from_elem from_shape from_diag zeros ones eye linspace range",
+        )
 }
 
 pub fn makes_array(call: &ExprCall) -> bool {

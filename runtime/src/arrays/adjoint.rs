@@ -3,6 +3,7 @@
 use super::{ArraySink, Rank, pool};
 use crate::adjoint::slot::{Sink, Slot};
 use crate::data::{Tangent, spent};
+use ndarray::iter::Windows;
 use ndarray::{Array, ArrayRef, ArrayViewMut, Axis, Dimension, Zip};
 
 /// The elements in row-major order, in the array's own memory if they lie so.
@@ -179,11 +180,16 @@ pub fn add_summed<G: Tangent, D: Rank, E: Dimension>(
             while sum.ndim() < term.ndim() {
                 sum.insert_axis_inplace(Axis(0));
             }
-            for part in term.view().into_dyn().exact_chunks(sum.raw_dim()) {
+            for part in blocks(&term.view().into_dyn(), sum.raw_dim()) {
                 sum.zip_mut_with(&part, add);
             }
         }
     }
+}
+
+/// As `exact_chunks`, which overflows on a negative stride.
+pub fn blocks<G, D: Dimension>(array: &ArrayRef<G, D>, size: D) -> Windows<'_, G, D> {
+    array.windows_with_stride(size.clone(), size)
 }
 
 /// Summed in lanes, so that one addition need not wait for the last.

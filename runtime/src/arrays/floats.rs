@@ -94,7 +94,7 @@ fn in_bulk<'t, F: Real, D: Rank, const N: usize, const P: bool>(
     let walk = call.tape.own(array.walk_to_map());
     let mut values = pool::list(&walk.arrange(array.view()));
     let partials = run(&mut values);
-    (walk.restore(values), Slopes { walk, partials })
+    (walk.results(values), Slopes { walk, partials })
 }
 
 #[inline]

@@ -36,9 +36,10 @@ macro_rules! gathers {
                     where [A: Clone + Zero, A::Tangent: Zero]
                 {
                     let shape = call.tape.own(self.raw_dim());
+                    // ndarray recurses without end on some column-major arrays.
                     let back = First::new(call.tape, linear!(
-                        |seed, sink| give(sink, shaped::<A::Tangent, D>(seed, shape)?.$triangle(offset)),
-                        open_unless_zero(sink, shape)?.$triangle(offset)
+                        |seed, sink| give(sink, shaped::<A::Tangent, D>(seed, shape)?.as_standard_layout().$triangle(offset)),
+                        open_unless_zero(sink, shape)?.as_standard_layout().$triangle(offset)
                     ));
                     (self.$triangle(offset), back)
                 })*

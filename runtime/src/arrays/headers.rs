@@ -2,6 +2,7 @@
 //! header, for which each lens has room on the tape.
 
 use super::adjoint::open;
+use super::walk::Walk;
 use super::{ArraySink, Rank};
 use crate::adjoint::lens::Lens;
 use crate::adjoint::slot::Sink;
@@ -26,21 +27,20 @@ struct Header<G: 'static, D, T> {
     part: T,
 }
 
-/// `select` takes from the adjoint of an array of `shape` what the view took from the array.
+/// `select` takes from the adjoint of an array of `shape` what the view took from the array. For a
+/// mutable view, `memory` is the order of the array's elements in memory.
 pub(super) fn lens<'t, G: Tangent, D: Rank, T: DerefMut + 'static, const OPTIONAL: bool>(
     tape: &'t Tape,
     shape: &'t D,
-    writes: bool,
+    memory: Option<&'t Walk<D>>,
     select: impl Fn(Erased<G, D>) -> T + Copy + 't,
 ) -> Lens<'t, ArrayRef<G, D>, T::Target, OPTIONAL> {
     let room = tape.own(UnsafeCell::new(None::<Header<G, D, T>>));
     Lens::new(tape, move |mut sink: ArraySink<'_, G, D>| {
-        // A mutable view may go on to be reshaped, which needs its adjoint to have no gaps either.
-        if let Sink::Lazy(owned) = &mut sink
-            && writes
-            && !owned.is_standard_layout()
-        {
-            **owned = super::pool::copy(owned);
+        // A mutable view with no gaps may go on to be a slice or be reshaped. So may its adjoint, if
+        // that is laid out alike.
+        if let (Sink::Lazy(owned), Some(memory)) = (&mut sink, memory) {
+            memory.lay_out(owned);
         }
         let mut whole = open(sink, shape)?;
         // SAFETY: only this lens reaches the room. What it lent last borrowed the adjoint that it

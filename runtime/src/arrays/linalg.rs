@@ -1,7 +1,7 @@
 //! The products in `ndarray::linalg`. Each is linear in any one factor, so a term of second order
 //! is what a seed gives when another factor is replaced by its tangent.
 
-use super::adjoint::{full, give, open, open_unless_zero, shaped};
+use super::adjoint::{blocks, full, give, open, open_unless_zero, shaped};
 use super::kept::Kept;
 use super::products::Product;
 use super::tangents::{put, relisted, times};
@@ -22,7 +22,7 @@ fn pull_kronecker<A: Scalar>(
     (a, by_a): (&ArrayRef2<A>, ArraySink<A, Ix2>),
     (b, by_b): (&ArrayRef2<A>, ArraySink<A, Ix2>),
 ) {
-    let blocks = || seed.exact_chunks(b.raw_dim());
+    let blocks = || blocks(seed, b.raw_dim());
     if let Some(by_a) = open(by_a, &a.raw_dim()) {
         Zip::from(by_a)
             .and(blocks())

@@ -4,16 +4,19 @@
 use super::adjoint::{from_list, give, give_summed, open_unless_zero, padded, taken};
 use super::backs::{First, Fixed, Of, Seed, linear};
 use super::tangents::put;
-use super::walk::{Walk, outline};
+use super::walk::{Outline, Walk, outline, strides_of};
+use super::zips::{Reordered, Reordering, Stride, outline_of_parts, walk_of_lanes};
 use super::{ArraySink, Rank, Storage, pool};
 use crate::adjoint::slot::Sink;
 use crate::data::{Differentiable, Sequence, Shape, Tangent, not_a_number};
 use crate::rules::call::{Call, Writes};
 use crate::sweep::{Back3, record3};
 use crate::tape::Tape;
+use core::any::{Any, TypeId};
 use core::ops::{Deref, DerefMut};
 use ndarray::{
-    Array, ArrayBase, ArrayRef, ArrayView, DataOwned, Ix1, NdProducer, aview_mut1, aview1,
+    Array, ArrayBase, ArrayRef, ArrayView, Axis, DataMut, DataOwned, Ix1, NdProducer, ShapeBuilder,
+    aview_mut1, aview1,
 };
 
 /// Unlike that of a `Vec`, its adjoint comes from the pool.
@@ -113,7 +116,24 @@ extension! {
             Walk::of_fold(self)
         }
 
-        fn walk_outline(&self) -> ArrayView<'static, (), D> {
+        // `mapv_into_any` works in place if the type of its results allows it.
+        fn walk_to_convert[B: 'static](&self, _: &List<B>) -> Walk<D> where [A: 'static] {
+            if TypeId::of::<A>() == TypeId::of::<B>() { Walk::of_fold(self) } else { Walk::of_map(self) }
+        }
+
+        fn walk_to_update[E: Rank](&self, other: Outline<E>) -> Walk<D> {
+            Walk::of_update(self, other)
+        }
+
+        fn walk_to_accumulate(&self, axis: Axis) -> Walk<D> {
+            Walk::of_accumulation(self, axis)
+        }
+
+        fn walk_to_map_axis(&self, axis: Axis) -> Walk<D::Smaller> {
+            walk_of_lanes(self, axis)
+        }
+
+        fn walk_outline(&self) -> Outline<D> {
             outline(self)
         }
 
@@ -144,8 +164,16 @@ extension! {
 
 extension! {
     OutlinedParts<P: NdProducer> for P {
-        fn walk_outline_of_parts(&self) -> ndarray::ArrayView<'static, (), P::Dim> {
-            super::walk::outline_of(self.raw_dim())
+        fn walk_outline_of_parts(&self) -> Outline<P::Dim> where [P::Stride: Stride] {
+            outline_of_parts(self)
+        }
+    }
+}
+
+extension! {
+    ReorderedParts<I: Iterator> for I {
+        fn walk_reordered(self, order: Reordering) -> Reordered<I> {
+            order.apply(self)
         }
     }
 }
@@ -212,7 +240,7 @@ extension! {
 // `Zip` takes slices too.
 extension! {
     SliceListing<A> for [A] {
-        fn walk_outline(&self) -> ArrayView<'static, (), Ix1> {
+        fn walk_outline(&self) -> Outline<Ix1> {
             outline(&aview1(self))
         }
 
@@ -276,14 +304,37 @@ extension! {
 extension! {
     Results<S: DataOwned, D: Rank> for ArrayBase<S, D> {
         fn from_walk(results: List<S::Elem>, walk: &Walk<D>) -> ArrayBase<S, D> {
-            let array = walk.restore(results.owned);
-            let (shape, strides) = (array.raw_dim(), array.strides());
-            let strides = super::views::axes_of(&shape, |axis| strides[axis].cast_unsigned());
-            let shape = ndarray::ShapeBuilder::strides(shape, strides);
-            ArrayBase::from_shape_vec(shape, array.into_raw_vec_and_offset().0)
+            let array = walk.results(results.owned);
+            let layout = array.raw_dim().strides(strides_of(&array));
+            ArrayBase::from_shape_vec(layout, array.into_raw_vec_and_offset().0)
                 .expect("the array had that layout")
         }
+
+        // `mapv_into_any` gives back `array` itself, gaps and all, if it can hold the results.
+        fn from_walk_into[T: DataMut](results: List<S::Elem>, walk: &Walk<D>, array: ArrayBase<T, D>)
+            -> ArrayBase<S, D> where [S: 'static, S::Elem: 'static, T::Elem: Clone + 'static]
+        {
+            let (mut results, mut array) = (ArrayBase::from_walk(results, walk), array);
+            if let Some(results) = <dyn Any>::downcast_mut::<Array<T::Elem, D>>(&mut results) {
+                array.assign(results);
+                *results = array.into_owned();
+            }
+            results
+        }
     }
+}
+
+type Gathered<'t, A, D> = First<'t, Seed<A, D>, Of<A, Ix1>>;
+
+fn gathered<'t, A: Differentiable, D: Rank>(walk: &Walk<D>, tape: &'t Tape) -> Gathered<'t, A, D> {
+    let walk = tape.own(walk.clone());
+    First::new(
+        tape,
+        linear!(
+            |seed, results| give(results, from_list(walk.list(seed))),
+            restored(results.copied(), walk)?
+        ),
+    )
 }
 
 pub trait ResultRules<S: Storage + DataOwned, D: Rank> {
@@ -292,16 +343,21 @@ pub trait ResultRules<S: Storage + DataOwned, D: Rank> {
         results: List<S::Elem>,
         walk: &Walk<D>,
         call: Call<'t>,
-    ) -> (ArrayBase<S, D>, First<'t, Seed<S::Elem, D>, Of<S::Elem, Ix1>>) {
-        let kept = call.tape.own(walk.clone());
-        let back = First::new(
-            call.tape,
-            linear!(
-                |seed, results| give(results, from_list(kept.list(seed))),
-                restored(results.copied(), kept)?
-            ),
-        );
-        (ArrayBase::from_walk(results, walk), back)
+    ) -> (ArrayBase<S, D>, Gathered<'t, S::Elem, D>) {
+        (ArrayBase::from_walk(results, walk), gathered::<S::Elem, D>(walk, call.tape))
+    }
+
+    fn differentiable_from_walk_into<'t, T: DataMut<Elem: Clone + 'static>>(
+        results: List<S::Elem>,
+        walk: &Walk<D>,
+        array: ArrayBase<T, D>,
+        call: Call<'t>,
+    ) -> (ArrayBase<S, D>, Gathered<'t, S::Elem, D>)
+    where
+        S: 'static,
+        S::Elem: 'static,
+    {
+        (ArrayBase::from_walk_into(results, walk, array), gathered::<S::Elem, D>(walk, call.tape))
     }
 }
 

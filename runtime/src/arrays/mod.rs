@@ -35,6 +35,7 @@ pub(crate) mod tangents;
 mod views;
 mod walk;
 mod writes;
+mod zips;
 
 pub use data::Storage;
 pub use kept::freeze_view;
@@ -59,8 +60,8 @@ pub mod methods {
     pub use super::floats::ElementwiseRules as _;
     pub use super::gathers::Gathers as _;
     pub use super::lists::{
-        Listing as _, ListingRules as _, OutlinedParts as _, ResultRules as _, Results as _,
-        SliceListing as _, SliceListingRules as _, TotalledElements as _,
+        Listing as _, ListingRules as _, OutlinedParts as _, ReorderedParts as _, ResultRules as _,
+        Results as _, SliceListing as _, SliceListingRules as _, TotalledElements as _,
     };
     pub use super::parts::{MutableProducers as _, Producers as _};
     pub use super::products::DotRule as _;

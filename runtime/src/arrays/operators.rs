@@ -8,6 +8,7 @@ use super::backs::{First, linear};
 use super::kept::Kept;
 use super::sides::{Side, SideSlot};
 use super::tangents::put;
+use super::walk::has_default_strides;
 use super::{Rank, Scalar, Storage, pool};
 use crate::data::{Differentiable, Whole};
 use crate::rules::call::Call;
@@ -46,8 +47,11 @@ fn operate<
     let is_moved = keeps_left && L::is_owned() || keeps_right && R::is_owned();
     let (mut record, fresh) = left.with_array(|a| {
         right.with_array(|b| {
-            let both =
-                a.as_slice().zip(b.as_slice()).filter(|_| is_moved && a.shape() == b.shape());
+            let is_plain = is_moved
+                && a.shape() == b.shape()
+                && has_default_strides(a)
+                && has_default_strides(b);
+            let both = a.as_slice().zip(b.as_slice()).filter(|_| is_plain);
             let fresh = both.map(|(left, right)| {
                 let mut values = pool::with_capacity(left.len());
                 values.extend(left.iter().zip(right).map(|(&a, &b)| Op::apply(a, b)));

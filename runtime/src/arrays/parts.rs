@@ -5,6 +5,7 @@ use super::backs::{Of, Seed};
 use super::data::unravel;
 use super::headers::{Erased, erased};
 use super::views::{Itself, Loan, Viewed, axes_of, lent, viewed};
+use super::walk::Walk;
 use crate::adjoint::part::Part;
 use crate::adjoint::probe::Probe;
 use crate::adjoint::transfer::Carry;
@@ -113,7 +114,7 @@ fn last<D: Rank>(shape: &D) -> Axis {
 
 /// Each entry ends with the grid of its items, the way to finish one, and the axis for that.
 macro_rules! producers {
-    ($Rules:ident<$This:ty, $Mode:ty> -> $Back:ident by $record:ident {$(
+    ($Rules:ident<$This:ty, $Mode:ty> -> $Back:ident by $record:ident($whole:expr) {$(
         $twin:ident = $method:ident($($argument:ident: $Argument:ty $(=> $convert:ident)?),*)
             -> $Producer:ty, of $E:ty, where [$($bounds:tt)*]
             |$shape:ident| $grid:expr, $finish:ident, $axis:expr;
@@ -124,20 +125,20 @@ macro_rules! producers {
                     -> ($Producer, $Back<'t, A, D, $E>) where [$($bounds)*]
                 {
                     $($(let $argument = $argument.$convert();)?)*
-                    let $shape = &self.raw_dim();
+                    let ($shape, whole) = (&self.raw_dim(), $whole(&*self));
                     let items = self.$method($(Clone::clone(&$argument)),*);
                     let (axis, grid) = ($axis, call.tape.own($grid));
                     let parts = move |whole| {
                         Itself(Parts { whole, grid: grid.clone(), axis, finish: $finish, item: None })
                     };
-                    (items, $record($shape.clone(), call.tape, parts))
+                    (items, $record(whole, call.tape, parts))
                 }
             )*}
         }
     };
 }
 
-producers!(Producers<&Self, Reads> -> Items by viewed {
+producers!(Producers<&Self, Reads> -> Items by viewed(|it: &ArrayRef<A, D>| it.raw_dim()) {
     differentiable_rows = rows() -> Lanes<'_, A, D::Smaller>, of Ix1, where []
         |shape| Grid::lanes(shape, last(shape)), lane, last(shape);
     differentiable_columns = columns() -> Lanes<'_, A, D::Smaller>, of Ix1, where []
@@ -168,7 +169,7 @@ producers!(Producers<&Self, Reads> -> Items by viewed {
         |shape| Grid::along(shape, axis, size, step), block, axis;
 });
 
-producers!(MutableProducers<&mut Self, Writes> -> ItemsMut by lent {
+producers!(MutableProducers<&mut Self, Writes> -> ItemsMut by lent(Walk::of_memory) {
     differentiable_rows_mut = rows_mut() -> LanesMut<'_, A, D::Smaller>, of Ix1, where []
         |shape| Grid::lanes(shape, last(shape)), lane, last(shape);
     differentiable_columns_mut = columns_mut() -> LanesMut<'_, A, D::Smaller>, of Ix1, where []

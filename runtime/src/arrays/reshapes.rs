@@ -105,14 +105,15 @@ type Reshaped<'t, A, D, E> = Viewed<'t, Fallible<Seed<A, E>>, Of<A, D>, Of<A, E>
 type Sliced<'t, A, D> = First<'t, Option<Vec<TangentOf<A>>>, Of<A, D>>;
 
 fn viewed_as<'t, A: Differentiable, D: Rank, E: Rank>(
-    shapes: (D, E),
+    memory: Walk<D>,
+    to: E,
     order: Order,
     tape: &'t Tape,
 ) -> Reshaped<'t, A, D, E> {
-    let shapes @ (shape, to) = tape.own(shapes);
+    let shapes @ (shape, to) = tape.own((memory.shape.clone(), to));
     Viewed {
         back: wrapped(reshaped(shapes, order, tape), tape),
-        lens: lens(tape, shape, true, move |it| {
+        lens: lens(tape, shape, Some(tape.own(memory)), move |it| {
             it.into_shape_with_order((to.clone(), order)).expect(GAPS)
         }),
     }
@@ -170,7 +171,7 @@ extension! {
         fn differentiable_as_slice_mut['t](&mut self, call: Call<'t, Writes>)
             -> (Option<&mut [A]>, Loan<'t, Of<A, D>, [A::Tangent], true>)
         {
-            let back = lent(self.raw_dim(), call.tape, |it| it.into_slice().expect(GAPS));
+            let back = lent(Walk::of_memory(self), call.tape, |it| it.into_slice().expect(GAPS));
             (self.as_slice_mut(), back)
         }
 
@@ -178,7 +179,7 @@ extension! {
             -> (Option<&mut [A]>, Loan<'t, Of<A, D>, [A::Tangent], true>)
         {
             let walk = call.tape.own(Walk::of_map(self));
-            let back = lent(self.raw_dim(), call.tape, move |it| walk.arrange(it).into_slice().expect(GAPS));
+            let back = lent(Walk::of_memory(self), call.tape, move |it| walk.arrange(it).into_slice().expect(GAPS));
             (self.as_slice_memory_order_mut(), back)
         }
     }
@@ -200,7 +201,7 @@ extension! {
             -> (Result<ArrayBase<S, E::Dim>, ShapeError>, Reshaped<'t, S::Elem, D, E::Dim>)
         {
             let (shape, order) = ordered(shape);
-            let Viewed { back, lens } = viewed_as::<S::Elem, _, _>((self.raw_dim(), shape.clone()), order, call.tape);
+            let Viewed { back, lens } = viewed_as::<S::Elem, _, _>(Walk::of_memory(&self), shape.clone(), order, call.tape);
             let (result, back) = tried(self.into_shape_with_order((shape, order)), back);
             (result, Viewed { back, lens })
         }
@@ -216,7 +217,7 @@ extension! {
             -> (Result<ArrayBase<S, E>, ShapeError>, Reshaped<'t, S::Elem, D, E>)
         {
             let select = |it: super::headers::Erased<_, D>| it.into_dimensionality().expect("the array had that rank");
-            let lens = lens(call.tape, call.tape.own(self.raw_dim()), false, select);
+            let lens = lens(call.tape, call.tape.own(self.raw_dim()), None, select);
             let (result, back) = tried(self.into_dimensionality(), wrapped(in_any_rank(call.tape), call.tape));
             (result, Viewed { back, lens })
         }

@@ -5,6 +5,7 @@ use super::backs::{First, Of, Seed, linear};
 use super::headers::{Erased, lens};
 use super::reshapes::{copied, in_any_rank};
 use super::tangents::repeated;
+use super::walk::Walk;
 use super::{Rank, Storage};
 use crate::adjoint::lens::{Lends, Lens, Lent};
 use crate::adjoint::part::{Field, Part};
@@ -17,7 +18,7 @@ use crate::tape::Tape;
 use core::ops::{Deref, DerefMut};
 use ndarray::{
     Array, ArrayBase, ArrayRef, ArrayView, ArrayView1, ArrayViewMut, ArrayViewMut1, Axis,
-    IntoDimension, Ix1, Ix2, IxDyn, MultiSliceArg, RemoveAxis, Slice, SliceArg,
+    Dimension, IntoDimension, Ix1, Ix2, IxDyn, MultiSliceArg, RemoveAxis, Slice, SliceArg,
 };
 
 /// Serves a view either way: as a place in its array's adjoint, if the macro knows it for a view,
@@ -65,7 +66,7 @@ pub(super) fn viewed<'t, G: Tangent, D: Rank, T, S: Tangent>(
 where
     T: DerefMut<Target: Carry<S>> + 'static,
 {
-    let lens = lens(tape, tape.own(shape), false, select);
+    let lens = lens(tape, tape.own(shape), None, select);
     let back = First::new(
         tape,
         linear!(|seed, sink| carry(lens.find(sink), seed), lens.find(sink)?.fetch(S::lazy_zero())),
@@ -74,11 +75,12 @@ where
 }
 
 pub(super) fn lent<'t, G: Tangent, D: Rank, T: DerefMut + 'static, const OPTIONAL: bool>(
-    shape: D,
+    memory: Walk<D>,
     tape: &'t Tape,
     select: impl Fn(Erased<G, D>) -> T + Copy + 't,
 ) -> Loan<'t, ArrayRef<G, D>, T::Target, OPTIONAL> {
-    Lent(First::nothing(), lens(tape, tape.own(shape), true, select))
+    let memory = tape.own(memory);
+    Lent(First::nothing(), lens(tape, &memory.shape, Some(memory), select))
 }
 
 /// For a view of all the elements in their order, whose seed can be handed on as it is.
@@ -87,7 +89,7 @@ fn in_order<'t, G: Tangent, D: Rank, E: Rank>(
     tape: &'t Tape,
     select: impl Fn(Erased<G, D>) -> Erased<G, E> + Copy + 't,
 ) -> Viewed<'t, Array<G, E>, ArrayRef<G, D>, ArrayRef<G, E>> {
-    Viewed { back: in_any_rank(tape), lens: lens(tape, tape.own(shape), false, select) }
+    Viewed { back: in_any_rank(tape), lens: lens(tape, tape.own(shape), None, select) }
 }
 
 /// Axis `i` of the view is axis `axes[i]` of the array.
@@ -105,7 +107,7 @@ fn permuted<'t, G: Tangent, D: Rank>(
                 shaped(sink.copied(), shape)?.permuted_axes(axes.clone())
             ),
         ),
-        lens: lens(tape, shape, false, move |whole| whole.permuted_axes(axes.clone())),
+        lens: lens(tape, shape, None, move |whole| whole.permuted_axes(axes.clone())),
     }
 }
 
@@ -123,7 +125,7 @@ pub(super) fn unpermuted<G: Tangent, D: Rank>(
 }
 
 /// The axes of `shape`, each put where `moved` says of its number.
-pub(super) fn axes_of<D: Rank>(shape: &D, moved: impl Fn(usize) -> usize) -> D {
+pub(super) fn axes_of<D: Dimension>(shape: &D, moved: impl Fn(usize) -> usize) -> D {
     let mut axes = shape.clone();
     (0..shape.ndim()).for_each(|at| axes[at] = moved(at));
     axes
@@ -150,7 +152,7 @@ macro_rules! selections {
                 fn $twin_mut['t](&mut self, $($argument: $Argument,)* call: Call<'t, Writes>)
                     -> (ArrayViewMut<'_, A, $E>, ViewMut<'t, A, D, $E>) $(where [$($bounds)*])?
                 {
-                    let back = lent(self.raw_dim(), call.tape, move |it| it.$moved($($argument),*));
+                    let back = lent(Walk::of_memory(self), call.tape, move |it| it.$moved($($argument),*));
                     (self.$mutable($($argument),*), back)
                 }
             )*}
@@ -181,14 +183,14 @@ selections! {
 extension! {
     Views<A: Differentiable, D: Rank> for ArrayRef<A, D> {
         fn differentiable_view['t](&self, call: Call<'t>) -> (ArrayView<'_, A, D>, View<'t, A, D, D>) {
-            let lens = lens(call.tape, call.tape.own(self.raw_dim()), false, |it| it);
+            let lens = lens(call.tape, call.tape.own(self.raw_dim()), None, |it| it);
             (self.view(), Viewed { back: copied(call.tape), lens })
         }
 
         fn differentiable_view_mut['t](&mut self, call: Call<'t, Writes>)
             -> (ArrayViewMut<'_, A, D>, ViewMut<'t, A, D, D>)
         {
-            let back = lent(self.raw_dim(), call.tape, |it| it);
+            let back = lent(Walk::of_memory(self), call.tape, |it| it);
             (self.view_mut(), back)
         }
 
@@ -207,7 +209,7 @@ extension! {
             -> (ArrayViewMut<'_, A, I::OutDim>, ViewMut<'t, A, D, I::OutDim>)
         {
             let info = call.tape.own(info);
-            let back = lent(self.raw_dim(), call.tape, move |it| it.slice_move(info));
+            let back = lent(Walk::of_memory(self), call.tape, move |it| it.slice_move(info));
             (self.slice_mut(info), back)
         }
 
@@ -216,7 +218,7 @@ extension! {
             where [A: Tangent, M: for<'b> MultiSliceArg<'b, A, D> + 'static]
         {
             let info = call.tape.own(info);
-            let back = lent(self.raw_dim(), call.tape, move |it| Itself(Pieces(info.multi_slice_move(it))));
+            let back = lent(Walk::of_memory(self), call.tape, move |it| Itself(Pieces(info.multi_slice_move(it))));
             (info.multi_slice_move(self.view_mut()), back)
         }
 

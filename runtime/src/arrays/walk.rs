@@ -17,23 +17,41 @@ pub struct Walk<D> {
     pub(super) shape: D,
     /// The permutation, and 1 for each inverted axis. `None` if there is neither.
     turns: Option<(D, D)>,
+    /// Those of a result, if they are given. The order says nothing of an axis of length 1, whose
+    /// stride decides the layout of a product.
+    strides: Option<D>,
 }
 
 impl<D: Rank> Walk<D> {
-    pub fn row_major(self) -> Self {
-        Walk { turns: None, ..self }
+    #[inline]
+    pub(super) fn row_major(shape: D) -> Self {
+        Walk { shape, turns: None, strides: None }
+    }
+
+    pub(super) fn permuted(axes: D, shape: D) -> Self {
+        Walk { turns: Some((axes, D::zeros(shape.ndim()))), shape, strides: None }
+    }
+
+    /// From the lowest address to the highest.
+    #[inline]
+    pub(super) fn of_memory<A>(array: &ArrayRef<A, D>) -> Self {
+        let (shape, strides) = (array.raw_dim(), array.strides());
+        if array.is_standard_layout() {
+            return Walk::row_major(shape);
+        }
+        let mut axes = axes_of(&shape, |at| at);
+        axes.slice_mut().sort_by_key(|&axis| Reverse(strides[axis].unsigned_abs()));
+        let inverted = axes_of(&shape, |axis| usize::from(strides[axis] < 0));
+        Walk { turns: Some((axes, inverted)), shape, strides: None }
     }
 
     /// That of `map`: through memory, if that has no gaps.
     pub fn of_map<A>(array: &ArrayRef<A, D>) -> Self {
-        let (shape, strides) = (array.raw_dim(), array.strides());
-        if array.is_standard_layout() || array.as_slice_memory_order().is_none() {
-            return Walk { shape, turns: None };
+        if has_default_strides(array) || array.is_empty() || array.as_slice_memory_order().is_none()
+        {
+            return Walk::row_major(array.raw_dim());
         }
-        let mut axes = Vec::from_iter(0..shape.ndim());
-        axes.sort_by_key(|&axis| Reverse(strides[axis].unsigned_abs()));
-        let inverted = axes_of(&shape, |axis| usize::from(strides[axis] < 0));
-        Walk { turns: Some((axes_of(&shape, |at| axes[at]), inverted)), shape }
+        Walk { strides: Some(strides_of(array)), ..Walk::of_memory(array) }
     }
 
     /// That of `fold` and `map_inplace`, which otherwise go along the shortest stride.
@@ -47,7 +65,7 @@ impl<D: Rank> Walk<D> {
             Some(axis) => {
                 let mut axes = axes_of(&shape, |at| at);
                 (axes[axis], axes[last]) = (last, axis);
-                Walk { turns: Some((axes, D::zeros(shape.ndim()))), shape }
+                Walk::permuted(axes, shape)
             }
             None => Walk::of_map(array),
         }
@@ -61,6 +79,11 @@ impl<D: Rank> Walk<D> {
     #[inline]
     pub fn count(&self) -> usize {
         self.shape.size()
+    }
+
+    #[inline]
+    pub(super) fn is_turned(&self) -> bool {
+        self.turns.is_some()
     }
 
     /// `array`, turned so that this order is its row-major one.
@@ -84,6 +107,30 @@ impl<D: Rank> Walk<D> {
         array
     }
 
+    /// As `restore`, with the very strides that ndarray gives its results.
+    #[inline]
+    pub(super) fn results<A>(&self, list: Vec<A>) -> Array<A, D> {
+        let Some(strides) = self.strides.clone() else { return self.restore(list) };
+        Array::from_shape_vec(self.shape.clone().strides(strides), list)
+            .expect("an array has that layout")
+    }
+
+    /// Makes this the order of an adjoint's elements in memory.
+    #[inline]
+    pub(super) fn lay_out<G: Tangent>(&self, adjoint: &mut Array<G, D>) {
+        let is_laid_out = match self.turns {
+            None => adjoint.is_standard_layout(),
+            _ => {
+                adjoint.raw_dim() == self.shape && self.arrange(adjoint.view()).is_standard_layout()
+            }
+        };
+        if !is_laid_out {
+            let mut list = self.list(core::mem::replace(adjoint, Array::lazy_zero()));
+            list.resize_with(self.count(), G::lazy_zero);
+            *adjoint = self.restore(list);
+        }
+    }
+
     /// The elements of a seed in this order. There are none if it is zero.
     #[inline]
     pub(super) fn list<G: Tangent>(&self, seed: Array<G, D>) -> Vec<G> {
@@ -105,6 +152,15 @@ impl<D: Rank> Walk<D> {
             index.into_pattern()
         })
     }
+
+    /// The positions of each two neighbours along `axis`. Only for an order that inverts no axis.
+    pub fn neighbours(&self, axis: Axis) -> impl Iterator<Item = (usize, usize)> + use<D> {
+        let layout = self.restore(vec![(); self.count()]);
+        let step = layout.stride_of(axis).unsigned_abs().max(1);
+        let block = (step * layout.len_of(axis)).max(1);
+        let later = (0..self.count()).step_by(block).flat_map(move |at| at + step..at + block);
+        later.map(move |at| (at - step, at))
+    }
 }
 
 fn invert<S: Data, D: Dimension>(array: &mut ArrayBase<S, D>, inverted: &D) {
@@ -112,17 +168,27 @@ fn invert<S: Data, D: Dimension>(array: &mut ArrayBase<S, D>, inverted: &D) {
     axes.for_each(|axis| array.invert_axis(Axis(axis)));
 }
 
-/// An array with this shape and these strides, and nothing in it. A `Zip` of outlines checks the
-/// shapes and chooses the order, as that of the arrays would.
-pub(super) fn outline<A, D: Rank>(array: &ArrayRef<A, D>) -> ArrayView<'static, (), D> {
-    let shape = array.raw_dim();
-    let strides = axes_of(&shape, |axis| array.strides()[axis].cast_unsigned());
-    outline_of(shape.strides(strides))
+/// Whether it is row-major, also by the strides of its axes of length 1.
+#[inline]
+pub(super) fn has_default_strides<A, D: Dimension>(array: &ArrayRef<A, D>) -> bool {
+    let next = |size: usize, (&length, &stride): (&usize, &isize)| {
+        (stride.cast_unsigned() == size).then_some(size * length)
+    };
+    array.shape().iter().zip(array.strides()).rev().try_fold(1, next).is_some()
 }
 
-pub(super) fn outline_of<D: Dimension>(
-    layout: impl Into<StrideShape<D>>,
-) -> ArrayView<'static, (), D> {
+pub(super) fn strides_of<A, D: Dimension>(array: &ArrayRef<A, D>) -> D {
+    axes_of(&array.raw_dim(), |axis| array.strides()[axis].cast_unsigned())
+}
+
+/// An array with a shape and strides, and nothing in it.
+pub type Outline<D> = ArrayView<'static, (), D>;
+
+pub(super) fn outline<A, D: Dimension>(array: &ArrayRef<A, D>) -> Outline<D> {
+    outline_of(array.raw_dim().strides(strides_of(array)))
+}
+
+pub(super) fn outline_of<D: Dimension>(layout: impl Into<StrideShape<D>>) -> Outline<D> {
     ArrayView::from_shape(layout, &[(); isize::MAX.cast_unsigned()])
         .expect("an array has that layout")
 }

@@ -8,6 +8,7 @@ use super::kept::Kept;
 use super::reshapes::Fallible;
 use super::tangents::{bent, put, relisted, repeated, times};
 use super::views::{axes_of, reversed_axes, unpermuted};
+use super::walk::{outline_of, strides_of};
 use super::{ArraySink, Rank, Scalar, Storage, pool};
 use crate::adjoint::slot::{Sink, Slot};
 use crate::adjoint::transfer::carry;
@@ -17,7 +18,7 @@ use crate::sweep::{Back2, Back3, Way, record2, record3};
 use crate::tape::Tape;
 use ndarray::{
     Array, ArrayBase, ArrayRef, ArrayView, ArrayView1, ArrayViewMut, Axis, IntoDimension,
-    IntoNdProducer, Ix1, Ix2, IxDyn, RemoveAxis, ShapeError, Slice, SliceArg, Zip,
+    IntoNdProducer, Ix1, Ix2, IxDyn, RemoveAxis, ShapeBuilder, ShapeError, Slice, SliceArg, Zip,
 };
 
 fn overwritten<G: Tangent, D: Rank, E: Rank>(
@@ -224,8 +225,11 @@ in_place! {
         -> ((), Rearranged<'t, S::Elem, D>)
     {
         let axes = axes.into_dimension();
-        let back = permuted(self.raw_dim(), axes.clone(), call.tape);
-        (self.permute_axes(axes), back)
+        // ndarray does not always move the axes where it is told to, so see where it moves strides.
+        let shape = self.raw_dim();
+        let mut numbered = outline_of(axes_of(&shape, |_| 1).strides(axes_of(&shape, |at| at)));
+        numbered.permute_axes(axes.clone());
+        (self.permute_axes(axes), permuted(shape, strides_of(&numbered), call.tape))
     }
 
     fn differentiable_reverse_axes['t](&mut self, call: Call<'t, Writes>) -> ((), Rearranged<'t, S::Elem, D>) {
