@@ -69,7 +69,7 @@ fn analyse_inlined(function: &mut Function, errors: &mut Errors) -> Option<Facts
     for _ in 0..=limits::MOST_ROUNDS {
         let mut found = Errors::default();
         let facts = analysis::analyse(function, &mut found);
-        if !inline::inline(function, &facts, &mut names_used)
+        if !inline::inline(function, &facts, &mut names_used, errors)
             && !inline::mark_twin_closures(function, &facts)
         {
             errors.append(found);

@@ -28,6 +28,7 @@ mod dense_loops;
 mod derived;
 mod derived_generics;
 mod derived_quiet;
+mod effects;
 mod entry_points;
 mod float_methods;
 mod fragments;

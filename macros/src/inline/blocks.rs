@@ -1,18 +1,21 @@
 //! Takes a chain out of the block that it ends, as inlining `flat_map` or a closure leaves it.
 //!
-//! The chain may borrow the block's variables, so their scope grows to cover its use.
+//! The variables that the chain names get a scope that covers its use. The others, and the
+//! temporaries in the chain, are dropped before it runs, as they were.
 
 use super::Inliner;
 use super::closures::closure_of;
 use super::recognition::Evidence;
 use super::renaming::FreeNames;
-use crate::analysis::VariableId;
+use crate::analysis::{Variable, VariableId};
+use crate::names;
 use crate::syntax::macros::unraw;
-use crate::syntax::shapes::{anchor, bindings, is_rest, unparenthesised};
+use crate::syntax::shapes::{anchor, bindings, is_rest, root, unparenthesised};
+use quote::quote;
 use std::collections::HashSet;
 use syn::visit::Visit;
 use syn::visit_mut::VisitMut;
-use syn::{Block, Expr, Pat, Stmt, parse_quote};
+use syn::{Block, Expr, ExprBlock, Local, LocalInit, Pat, Stmt, parse_quote};
 
 /// The statements of nested blocks, and the expression that ends the innermost.
 fn opened(expr: &Expr) -> Option<(Vec<&Stmt>, &Expr)> {
@@ -62,6 +65,9 @@ impl Inliner<'_> {
             Expr::ForLoop(repeat) => start_mut(&mut repeat.expr),
             _ => start_mut(expr),
         };
+        if self.settle(block).is_some() {
+            return Some(());
+        }
         let statements = self.open(block, &around)?;
         *expr = parse_quote!(({ #(#statements)* #expr }));
         Some(())
@@ -77,6 +83,9 @@ impl Inliner<'_> {
             return None;
         }
         let around = self.names_from(value, |names| later.iter().for_each(|s| names.visit_stmt(s)));
+        if self.settle(value).is_some() {
+            return Some(());
+        }
         let statements = self.open(value, &around)?;
         block.stmts.splice(at..at, statements);
         Some(())
@@ -112,6 +121,70 @@ impl Inliner<'_> {
         self.free_names(self.facts.nodes(expr).start, walk).all
     }
 
+    /// The variables of `statement` that may hold a guard. What is moved from an item may be one.
+    fn guards_of(&self, statement: &Stmt) -> Vec<VariableId> {
+        let Stmt::Local(local) = statement else { return Vec::new() };
+        let is_moved = |value: &Expr| {
+            self.facts.variable(value).is_some() && !self.facts.form(value).is_view()
+        };
+        let named = bindings(&local.pat).into_iter().filter_map(|it| self.facts.binding(it));
+        let holds = |init: &LocalInit| self.may_make_guard(&init.expr) || is_moved(&init.expr);
+        named.filter(|_| local.init.as_ref().is_none_or(holds)).collect()
+    }
+
+    /// Takes one step towards a block whose chain needs nothing that is to be dropped before it runs.
+    fn settle(&mut self, block: &mut Expr) -> Option<()> {
+        let (statements, last) = opened(block)?;
+        let guards = Vec::from_iter(statements.iter().flat_map(|it| self.guards_of(it)));
+        let hoists = self.hoists_to_outlive(last, &guards);
+        let is_lazy = |statement: &&Stmt| matches!(statement, Stmt::Local(Local { init: Some(it), .. }) if self.may_be_lazy(&it.expr));
+        let has_lazy = !guards.is_empty() && statements.iter().any(is_lazy);
+        let mut block = block;
+        loop {
+            block = match block {
+                Expr::Paren(inner) => &mut inner.expr,
+                Expr::Block(ExprBlock { block: inner, .. }) => {
+                    if has_lazy && self.substitute(inner) {
+                        return Some(());
+                    }
+                    let Some(Stmt::Expr(last, None)) = inner.stmts.last_mut() else { return None };
+                    last
+                }
+                last => {
+                    let lets = self.hoist(last, &hoists).into_statements();
+                    return (!lets.is_empty()).then(|| *last = parse_quote!({ #(#lets)* #last }));
+                }
+            };
+        }
+    }
+
+    /// The first of `statements` that declares a guard which `last` does not name, and the variables
+    /// from there on that it does name.
+    fn brief_part(&self, statements: &[&Stmt], last: &Expr) -> Option<(usize, Vec<VariableId>)> {
+        let named = self.free_names(self.facts.nodes(last).start, |names| names.visit_expr(last));
+        let mentioned = Vec::from_iter(self.facts.captures(last));
+        let is_kept = |id: &VariableId| {
+            mentioned.contains(id)
+                || named.unresolved.contains(&unraw(&self.facts.variables[*id].ident))
+        };
+        let first = statements.iter().position(|it| !self.guards_of(it).iter().all(is_kept))?;
+        let mut kept = Vec::new();
+        for statement in &statements[first..] {
+            let Stmt::Local(Local { pat, init, .. }) = statement else { continue };
+            let own = bindings(pat).into_iter().filter_map(|it| self.facts.binding(it));
+            let before = kept.len();
+            kept.extend(own.filter(is_kept));
+            // Only an argument of an inlined closure can borrow a temporary and outlive its block.
+            let is_extended = |init: &LocalInit| matches!(&*init.expr, Expr::Reference(it) if !matches!(root(&it.expr), Expr::Path(_)));
+            let is_argument =
+                bindings(pat).iter().any(|it| names::number_of(&it.ident, "argument").is_some());
+            if (is_argument || kept.len() > before) && init.as_ref().is_some_and(is_extended) {
+                return None;
+            }
+        }
+        Some((first, kept))
+    }
+
     /// Leaves the last expression in place of `block`, and returns the statements. They declare
     /// none of the names in `around`.
     fn open(&mut self, block: &mut Expr, around: &HashSet<String>) -> Option<Vec<Stmt>> {
@@ -126,9 +199,26 @@ impl Inliner<'_> {
         let hidden = self.free_names(self.facts.function, |names| names.visit_expr(block));
         let hidden = hidden.unresolved;
         let names = self.new_names(&clashes, &hidden)?;
+        let (statements, last) = opened(block)?;
+        let brief = self.brief_part(&statements, last).map(|(first, kept)| {
+            let name = |id: &VariableId| {
+                let Variable { ident, declared_mut, .. } = &self.facts.variables[*id];
+                let name = names.get(id).unwrap_or(ident).clone();
+                (declared_mut.then(|| quote!(mut)), name)
+            };
+            (first, kept.iter().map(name).unzip::<_, _, Vec<_>, Vec<_>>())
+        });
         self.renamer(names).visit_expr_mut(block);
         let (statements, last) = opened(block)?;
-        let statements = statements.into_iter().cloned().collect();
+        let mut statements: Vec<Stmt> = statements.into_iter().cloned().collect();
+        if let Some((first, (mutable, kept))) = brief {
+            let brief = statements.split_off(first);
+            statements.push(match &kept[..] {
+                [] => parse_quote!({ #(#brief)* };),
+                [one] => parse_quote!(let #(#mutable)* #one = { #(#brief)* #one };),
+                _ => parse_quote!(let (#(#mutable #kept),*) = { #(#brief)* (#(#kept),*) };),
+            });
+        }
         *block = parse_quote!((#last));
         Some(statements)
     }

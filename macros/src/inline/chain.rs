@@ -11,6 +11,7 @@ pub(super) enum Chain<'e> {
     Stepped {
         iterator: &'e Expr,
         lent: bool,
+        from_back: bool,
     },
     Empty,
     Once(&'e Expr),
@@ -147,7 +148,6 @@ impl<'e> Chain<'e> {
             Chain::Stage(inner, Map(_) | Enumerate | Skip(_) | StepBy(_) | Take(_), _) => {
                 inner.may_be_counted()
             }
-            Chain::Stage(inner, Stage::Inspect(_), _) => inner.may_be_counted(),
             Chain::Stage(_, stage, _) => matches!(stage, Stage::FlatMap(_) | Stage::Flatten),
             Chain::Then(sides) | Chain::Zip(sides) => sides.iter().all(Chain::may_be_counted),
             _ => true,
@@ -169,6 +169,7 @@ impl<'e> Chain<'e> {
         use Stage::{Filter, FilterMap, Inspect, Map};
         match self {
             Chain::Head(_) | Chain::Empty | Chain::Once(_) | Chain::Repeat(_) => true,
+            Chain::Stepped { .. } => true,
             Chain::Then(sides) => sides.iter().all(Chain::reverses_exactly),
             Chain::Stage(_, Map(Mapping::Sides(_)), _) => false,
             Chain::Stage(inner, Map(_) | Filter(_) | FilterMap(_) | Inspect(_), _) => {
@@ -182,6 +183,9 @@ impl<'e> Chain<'e> {
         use Stage::{Filter, FilterMap, Inspect, Map};
         match self {
             Chain::Empty | Chain::Once(_) | Chain::Repeat(_) => self,
+            Chain::Stepped { iterator, lent, from_back } => {
+                Chain::Stepped { iterator, lent, from_back: !from_back }
+            }
             Chain::Then(sides) => {
                 let [first, second] = sides.map(|side| side.reversed(span));
                 Chain::Then(Box::new([second, first]))

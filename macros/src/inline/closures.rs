@@ -1,6 +1,7 @@
 //! A closure's call as a block.
 
 use super::Inliner;
+use super::expectations::tails;
 use super::wrappers::Wrapper;
 use crate::analysis::{Node, VariableId};
 use crate::names::code;
@@ -139,6 +140,7 @@ impl Inliner<'_> {
         {
             return None;
         }
+        self.note_captures(function, closure);
         let span = closure.or1_token.span;
         let mut returns = Returns {
             label: self.fresh_label(span),
@@ -166,7 +168,7 @@ impl Inliner<'_> {
                     {
                         lets
                     }
-                    _ => quote!(let #input = #argument;),
+                    _ => self.bind_whole(input, argument),
                 }
             });
         Some(code!(span => ({ #(#lets)* #body })))
@@ -175,6 +177,11 @@ impl Inliner<'_> {
     /// `(|a, b| ..)(x, y)`, as substitution leaves it.
     pub(super) fn immediate_call(&mut self, call: &ExprCall) -> Option<TokenStream> {
         let closure = closure_of(&call.func)?;
+        // A chain is followed only out of blocks.
+        let is_lazy = |end: &&Expr| closure_of(end).is_some() || self.is_chain(end);
+        if !tails(&closure.body).iter().any(is_lazy) {
+            self.require_no_temporaries(&Vec::from_iter(&call.args))?;
+        }
         let names: Vec<TokenStream> = call
             .args
             .iter()

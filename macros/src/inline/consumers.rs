@@ -3,11 +3,13 @@
 use super::Inliner;
 use super::chain::{Chain, Stage};
 use super::closures::closure_of;
+use super::pacing::Pull;
 use super::recognition::Evidence;
 use super::substitution::replaced;
 use super::wrappers::Wrapper;
 use crate::names::{self, code};
 use crate::syntax::shapes::{is_place, last_name, plain_root, unparenthesised};
+use crate::syntax::types::is_map_type;
 use crate::vocabulary::methods::is_among;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -79,6 +81,10 @@ impl Inliner<'_> {
             Some(GenericArgument::Type(ty)) => Some(ty.clone()),
             _ => expected,
         };
+        match name.as_str() {
+            "rfold" | "rfind" | "next_back" => self.check_reversal(items),
+            name => self.pace(items, pull_of(name, ty.as_ref()))?,
+        }
         let (start, each, end) = match (name.as_str(), &arguments[..]) {
             ("sum" | "product" | "collect", []) => frame.gathering(&name, ty.as_ref())?,
             ("extend", [_]) => {
@@ -99,7 +105,7 @@ impl Inliner<'_> {
                 false => quote!(let #item = #given; #each;),
             })
         })?;
-        Some(code!(span => #done: { #start #run #end }))
+        Some(self.released(code!(span => #done: { #start #run #end }), span))
     }
 
     /// `Vec::from_iter(items)` is `collect`.
@@ -308,6 +314,18 @@ impl Frame {
             code!(span => #result.#add(#item)),
             quote!(let #other #(: #ty)* = #whole; #other),
         ))
+    }
+}
+
+/// How the consumer `name`, whose result has the type `ty`, asks for items.
+fn pull_of(name: &str, ty: Option<&Type>) -> Pull<'static> {
+    match name {
+        "sum" | "product" | "collect" if ty.and_then(Wrapper::of_type).is_some() => Pull::Stepped,
+        "collect" if ty.is_some_and(is_map_type) => Pull::Unknown,
+        "collect" | "extend" => Pull::Collected,
+        "reduce" | "max_by" | "min_by" | "max_by_key" | "min_by_key" => Pull::Reduced,
+        _ if BORROWERS.split(' ').any(|it| it == name) => Pull::Stepped,
+        _ => Pull::Folded,
     }
 }
 

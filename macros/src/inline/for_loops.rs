@@ -2,6 +2,7 @@
 
 use super::Inliner;
 use super::chain::{Chain, Head};
+use super::pacing::Pull;
 use super::recognition::Evidence;
 use crate::names::code;
 use crate::syntax::shapes::{anchor, bindings};
@@ -30,6 +31,7 @@ impl Inliner<'_> {
             return rewritten.then(|| code!(span => #label for #pattern in #head #body));
         }
         self.require_order(&repeat.expr, Evidence::Sequence, &[])?;
+        self.pace(&repeat.expr, Pull::Stepped)?;
         let (all, turn) = (self.fresh_label(span), self.fresh_label(span));
         let mut jumps = Jumps {
             own: label.as_ref().map(|label| label.name.clone()),
@@ -40,10 +42,12 @@ impl Inliner<'_> {
         };
         let mut body = repeat.body.clone();
         jumps.visit_block_mut(&mut body);
-        let run = self.drive(&chain, span, &|_, item| {
-            Some(quote!(#turn: { let #pattern = #item; #body };))
+        let run = self.drive(&chain, span, &|this, item| {
+            let bound = this.bind_whole(pattern, &item);
+            Some(quote!(#turn: { #bound #body };))
         })?;
-        (!jumps.hidden).then(|| quote!(#all: { #run }))
+        let release = self.release();
+        (!jumps.hidden).then(|| quote!(#all: { #run }; #release))
     }
 }
 

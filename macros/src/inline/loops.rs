@@ -22,6 +22,8 @@ pub(super) struct State {
     resumes: bool,
     /// The code for an item always leaves, so that a loop around it would take one turn.
     leaves: bool,
+    /// The items are collected to be read from the back.
+    is_reversed: bool,
     pub declarations: TokenStream,
     /// Takes the chain back to its start.
     rewind: TokenStream,
@@ -46,7 +48,16 @@ impl State {
 impl Inliner<'_> {
     /// Runs the chain once, from its start.
     pub(super) fn drive(&mut self, chain: &Chain, span: Span, body: Body) -> Option<TokenStream> {
-        let mut state = State::default();
+        self.drive_in(State::default(), chain, span, body)
+    }
+
+    fn drive_in(
+        &mut self,
+        mut state: State,
+        chain: &Chain,
+        span: Span,
+        body: Body,
+    ) -> Option<TokenStream> {
         let run = self.run(chain, &mut state, span, body)?;
         let declarations = state.declarations;
         Some(quote!(#declarations #run))
@@ -54,10 +65,14 @@ impl Inliner<'_> {
 
     /// A block that gives all the items, as a `Vec`.
     pub(super) fn buffer(&mut self, chain: &Chain, span: Span) -> Option<TokenStream> {
+        self.buffer_in(State::default(), chain, span)
+    }
+
+    fn buffer_in(&mut self, state: State, chain: &Chain, span: Span) -> Option<TokenStream> {
         let (items, item) = (self.fresh("items", span), self.fresh("item", span));
         let push =
             |_: &mut Inliner, given| Some(code!(span => let #item = #given; #items.push(#item);));
-        let fill = self.drive(chain, span, &push).filter(|_| !chain.is_endless())?;
+        let fill = self.drive_in(state, chain, span, &push).filter(|_| !chain.is_endless())?;
         Some(code!(span, rt => ({ let mut #items = #rt::alloc::vec::Vec::new(); #fill #items })))
     }
 
@@ -104,14 +119,22 @@ impl Inliner<'_> {
                 state.count(&kept, quote!(0));
                 code!(span => for #pattern in #head.skip(#kept) { #kept += 1; #body })
             }
-            Chain::Stepped { iterator, lent: true } => {
-                let body = each(self)?;
-                code!(span => #repeat let #some(#item) = (#iterator).next() { #body })
-            }
-            Chain::Stepped { iterator, .. } => {
-                let (body, span) = (each(self)?, anchor(iterator));
-                state.keep(&kept, code!(span => (#iterator).into_stepper()));
-                code!(span => #repeat let #some(#item) = #kept.next() { #body })
+            Chain::Stepped { iterator, lent, from_back } => {
+                let (body, span) = (each(self)?, if *lent { span } else { anchor(iterator) });
+                let (stepper, next) = match from_back {
+                    true => (code!(span => into_back_stepper), code!(span => next_back)),
+                    false => (code!(span => into_stepper), code!(span => next)),
+                };
+                let iterator = if *lent {
+                    quote!((#iterator))
+                } else {
+                    state.keep(&kept, code!(span => (#iterator).#stepper()));
+                    kept.to_token_stream()
+                };
+                let check = state.is_reversed.then(
+                    || code!(span, rt => #rt::same_from_either_end(#rt::stop_gradient(&#iterator));),
+                );
+                code!(span => #check #repeat let #some(#item) = #iterator.#next() { #body })
             }
             Chain::Empty => TokenStream::new(),
             Chain::Once(value) if state.resumes => {
@@ -186,7 +209,8 @@ impl Inliner<'_> {
                 quote!(#stop: loop { #round if !#kept { break #stop; } #kept = false; #rewind })
             }
             Chain::Backwards(inner) => {
-                let (items, body) = (self.buffer(inner, span)?, each(self)?);
+                let reversed = State { is_reversed: true, ..State::default() };
+                let (items, body) = (self.buffer_in(reversed, inner, span)?, each(self)?);
                 state.keep(&kept, items);
                 code!(span => #repeat let #some(#item) = #kept.pop() { #body })
             }
@@ -203,7 +227,7 @@ impl Inliner<'_> {
     ) -> Option<TokenStream> {
         let (stop, paired) = (self.fresh_label(span), self.fresh_label(span));
         let first = self.fresh("item", span).into_token_stream();
-        let mut own = State::resumable();
+        let mut own = State { is_reversed: state.is_reversed, ..State::resumable() };
         let resume = self.run(right, &mut own, span, &|this, second| {
             let rest = body(this, quote!((#first, #second)))?;
             Some(quote!({ #rest } break #paired;))

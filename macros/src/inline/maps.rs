@@ -156,6 +156,6 @@ impl Inliner<'_> {
             None => TokenStream::new(),
         };
         (is_place(map) && !may_have_effect(map))
-            .then(|| quote!(({ let #key = #given; #change #lent })))
+            .then(|| quote!((match (#given) { #key => { #change #lent } })))
     }
 }

@@ -11,12 +11,14 @@ mod chain;
 mod closures;
 mod consumers;
 mod cursors;
+mod drops;
 mod expectations;
 mod for_loops;
 mod loops;
 mod maps;
 mod options;
 mod order;
+mod pacing;
 mod parallel;
 mod recognition;
 mod renaming;
@@ -30,6 +32,7 @@ mod wrappers;
 pub use twins::mark_twin_closures;
 
 use crate::analysis::{Facts, Node, VariableId};
+use crate::errors::Errors;
 use crate::names;
 use crate::syntax::Function;
 use crate::syntax::macros::MacroCalls;
@@ -37,7 +40,7 @@ use crate::syntax::roles::Role;
 use crate::syntax::shapes::ends_with;
 use crate::syntax::types::is_map_type;
 use expectations::{Expected, block_tails, tails};
-use order::Hoists;
+use order::{Hoisted, Hoists};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use std::cell::RefCell;
@@ -48,7 +51,12 @@ use syn::{Block, Expr, ExprCall, Item, Lifetime, Local, Pat, Stmt, Type, parse_q
 use wrappers::is_option_type;
 
 /// Returns whether anything changed, in which case `facts` no longer holds.
-pub fn inline(function: &mut Function, facts: &Facts, names_used: &mut usize) -> bool {
+pub fn inline(
+    function: &mut Function,
+    facts: &Facts,
+    names_used: &mut usize,
+    errors: &mut Errors,
+) -> bool {
     if parallel::rewrite(function, facts, names_used) || array_forms::normalise(function, facts) {
         return true;
     }
@@ -58,6 +66,7 @@ pub fn inline(function: &mut Function, facts: &Facts, names_used: &mut usize) ->
         facts,
         macro_calls,
         names_used,
+        errors,
         changes: 0,
         rewriting: facts.function..facts.function,
         output,
@@ -69,7 +78,11 @@ pub fn inline(function: &mut Function, facts: &Facts, names_used: &mut usize) ->
         maps: options.clone().filter(|(it, _)| is_map_type(&it.ty)).map(|(_, &id)| id).collect(),
         options: options.filter(|(it, _)| is_option_type(&it.ty)).map(|(_, &id)| id).collect(),
         stateful: HashSet::new(),
+        guards: HashSet::new(),
         hoists: Hoists::new(),
+        edit: None,
+        refusals: Vec::new(),
+        releases: BTreeMap::new(),
         confirmations: RefCell::default(),
     };
     inliner.expect_result(block_tails(body));
@@ -81,6 +94,7 @@ struct Inliner<'a> {
     facts: &'a Facts,
     macro_calls: &'a mut MacroCalls,
     names_used: &'a mut usize,
+    errors: &'a mut Errors,
     changes: usize,
     /// The nodes of the expression at hand.
     rewriting: Range<Node>,
@@ -93,8 +107,16 @@ struct Inliner<'a> {
     /// Those that evidently hold a map, or point at one.
     maps: HashSet<VariableId>,
     stateful: HashSet<VariableId>,
+    /// Those whose drop may have an effect.
+    guards: HashSet<VariableId>,
     /// What to hoist from the expression at hand, if it cannot be rewritten as it is.
     hoists: Hoists,
+    /// What else has to change in it first.
+    edit: Option<pacing::Edit>,
+    /// Why its rewritten form is not the same program. That form still spares the user more errors.
+    refusals: Vec<(Span, &'static str)>,
+    /// The statements that drop its closures, by their positions.
+    releases: BTreeMap<Node, TokenStream>,
     /// Statements that have rustc check what the names in that expression were taken for.
     confirmations: RefCell<BTreeMap<String, TokenStream>>,
 }
@@ -142,6 +164,8 @@ impl Inliner<'_> {
     fn rewrite(&mut self, expr: &Expr) -> Option<TokenStream> {
         self.rewriting = self.facts.nodes(expr);
         self.hoists.clear();
+        self.refusals.clear();
+        self.releases.clear();
         self.confirmations.take();
         let code = self.materialised(expr).or_else(|| match expr {
             Expr::ForLoop(repeat)
@@ -165,8 +189,18 @@ impl Inliner<'_> {
                 .or_else(|| self.array_constructor(call)),
             _ => None,
         })?;
+        self.refuse_noted();
         let confirmations = self.confirmations.take().into_values();
-        Some(quote!(({ #(#confirmations)* #code })))
+        // A block would drop the temporaries in the head of a `match`.
+        let is_match = code.clone().into_iter().next().is_some_and(|it| it.to_string() == "match");
+        Some(match is_match && confirmations.len() == 0 {
+            true => quote!((#code)),
+            false => quote!(({ #(#confirmations)* #code })),
+        })
+    }
+
+    fn refuse_noted(&mut self) {
+        self.refusals.drain(..).for_each(|(span, message)| self.errors.refuse_at(span, message));
     }
 
     /// Takes one step on `expr` itself.
@@ -178,19 +212,24 @@ impl Inliner<'_> {
             *expr = rewritten;
             return Some(());
         }
+        if self.apply_edit(expr).is_some() {
+            return Some(());
+        }
         let hoists = Some(std::mem::take(&mut self.hoists)).filter(|hoists| !hoists.is_empty())?;
-        let lets = Some(self.hoist(expr, &hoists)).filter(|lets| !lets.is_empty())?;
-        *expr = match (&lets[..], &hoists[..]) {
-            // A temporary then lasts as long as it did, so that the result may borrow from it.
-            (
-                [Stmt::Local(Local { pat, init: Some(init), .. })],
-                [(_, order::Role::Borrowed { .. })],
-            ) => {
-                let value = &init.expr;
-                parse_quote!((match (#value) { #pat => #expr }))
+        let Hoisted { together, lets } = self.hoist(expr, &hoists);
+        (together.is_some() || !lets.is_empty()).then_some(())?;
+        if !lets.is_empty() {
+            *expr = parse_quote!(({ #(#lets)* #expr }));
+        }
+        // The temporaries then last as long as they did, so that the result may borrow from them.
+        if let Some((pattern, values)) = together {
+            let is_loop = matches!(expr, Expr::ForLoop(_));
+            *expr = parse_quote!((match (#values) { #pattern => #expr }));
+            // A loop drops those of its head itself.
+            if is_loop {
+                *expr = parse_quote!(({ #expr; }));
             }
-            _ => parse_quote!(({ #(#lets)* #expr })),
-        };
+        }
         Some(())
     }
 }
@@ -227,6 +266,7 @@ impl VisitMut for Inliner<'_> {
         self.note_option(local);
         self.note_map(local);
         self.note_stateful(local);
+        self.note_guards(local);
         let expected = match &local.pat {
             Pat::Type(typed) => Some(Expected::Type(typed.ty.clone())),
             Pat::TupleStruct(variant) if ends_with(&variant.path, "Some") => {

@@ -62,7 +62,12 @@ impl Inliner<'_> {
         let (is_result, present, absent) = match (name.as_str(), &arguments[..]) {
             ("then", [function]) if closure_of(function).is_some() => {
                 let value = self.apply(function, &[])?;
-                return Some(code!(span => if (#receiver) { #some(#value) } else { #none }));
+                return Some(match self.has_temporary(receiver) {
+                    true => {
+                        code!(span => match (#receiver) { true => #some(#value), false => #none })
+                    }
+                    false => code!(span => if (#receiver) { #some(#value) } else { #none }),
+                });
             }
             ("ok_or_else", [function]) => {
                 let error = self.apply(function, &[])?;
@@ -85,6 +90,7 @@ impl Inliner<'_> {
             ("get_or_insert" | "get_or_insert_with", [given])
                 if is_place(receiver) && !may_have_effect(receiver) =>
             {
+                self.require_no_temporaries(&[given])?;
                 let (first, new) = match name == "get_or_insert" {
                     true => (quote!(let #value = #given;), value),
                     false => (TokenStream::new(), self.apply(given, &[])?),
@@ -116,7 +122,7 @@ impl Inliner<'_> {
                 let (mapped, found) = (self.apply(function, given)?, evident?.success(span));
                 return Some(code!(span =>
                     match (#receiver, #otherwise) {
-                        (#found(#value), _) => #mapped, (_, #default) => #default
+                        (#found(#value), #default) => #mapped, (_, #default) => #default
                     }
                 ));
             }

@@ -7,12 +7,14 @@
 use super::Inliner;
 use super::closures::closure_of;
 use super::recognition::Evidence;
-use crate::analysis::{Form, Node};
-use crate::names::code;
+use crate::analysis::{Form, Node, VariableId};
+use crate::names::{self, code};
 use crate::syntax::effects::may_have_effect;
 use crate::syntax::shapes::{self, anchor, is_place, unparenthesised};
+use crate::syntax::types;
 use crate::vocabulary::arrays::Sort;
 use crate::vocabulary::methods::{self, Iterate, Method, is_adaptor, is_among};
+use proc_macro2::TokenStream;
 use quote::quote;
 use std::ops::Range;
 use std::ptr::from_ref;
@@ -48,6 +50,20 @@ pub(super) enum Role {
 /// Pieces by their addresses, in the order of evaluation.
 pub(super) type Hoists = Vec<(*const Expr, Role)>;
 
+/// What must go before an expression whose pieces have been taken out.
+pub(super) struct Hoisted {
+    /// A pattern and its value, for pieces whose temporaries have to outlive one another.
+    pub together: Option<(TokenStream, TokenStream)>,
+    pub lets: Vec<Stmt>,
+}
+
+impl Hoisted {
+    pub fn into_statements(self) -> Vec<Stmt> {
+        let first = self.together.map(|(pattern, values)| parse_quote!(let #pattern = #values;));
+        first.into_iter().chain(self.lets).collect()
+    }
+}
+
 impl Inliner<'_> {
     /// `others` are the arguments of what consumes the chain. Notes what to hoist if the
     /// expression at hand is not rewritten after all.
@@ -71,7 +87,9 @@ impl Inliner<'_> {
                 elsewhere = vec![self.rewriting.start..own.start, own.end..self.rewriting.end];
             }
             piece.borrows_temporary() && (piece.late || !self.is_plain_reference(piece.expr))
+                || self.has_temporary(piece.expr)
                 || self.is_disturbed(piece, &self.rewriting, &elsewhere)
+                || piece.late && piece.role == Role::Items && self.is_users_guard(piece.expr)
         };
         let effects: Vec<&Piece> =
             pieces.iter().filter(|piece| may_have_effect(piece.expr)).collect();
@@ -79,6 +97,21 @@ impl Inliner<'_> {
             && !pieces.iter().any(is_disturbed);
         self.hoists = self.hoists_among(&pieces, is_disturbed);
         keeps.then_some(())
+    }
+
+    /// A chain drops what is moved into it, though the loops may never reach that.
+    fn is_users_guard(&self, expr: &Expr) -> bool {
+        let is_users = |id: &VariableId| !names::is_own(&self.facts.variables[*id].ident);
+        self.facts.variable(expr).filter(is_users).is_some_and(|id| self.guards.contains(&id))
+    }
+
+    /// What to hoist so that `chain` is made while the variables in `brief` are alive.
+    pub(super) fn hoists_to_outlive(&self, chain: &Expr, brief: &[VariableId]) -> Hoists {
+        self.hoists_among(&self.pieces(chain, Evidence::Sequence), |piece| {
+            piece.role != Role::Closure
+                && self.facts.variable(piece.expr).is_none()
+                && self.facts.captures(piece.expr).any(|id| brief.contains(&id))
+        })
     }
 
     fn is_plain_reference(&self, expr: &Expr) -> bool {
@@ -226,11 +259,26 @@ impl Inliner<'_> {
         self.collect_pieces(right, Evidence::Sequence, all);
     }
 
-    /// Takes the pieces out of `expr`, and returns the `let`s that must go before it.
-    pub(super) fn hoist(&mut self, expr: &mut Expr, hoists: &Hoists) -> Vec<Stmt> {
-        let mut hoister = Hoister { inliner: self, hoists, statements: Vec::new() };
+    /// Takes the pieces out of `expr`, and leaves names in their places.
+    pub(super) fn hoist(&mut self, expr: &mut Expr, hoists: &Hoists) -> Hoisted {
+        let (values, lets, has_temporary, hides_chain) = Default::default();
+        let mut hoister =
+            Hoister { inliner: self, hoists, values, lets, has_temporary, hides_chain };
         hoister.visit_expr_mut(expr);
-        hoister.statements
+        let Hoister { values, lets, has_temporary, hides_chain, .. } = hoister;
+        // A chain is followed only through a `let` of its own.
+        if !has_temporary || hides_chain {
+            let own = values.iter().map(|(name, value)| parse_quote!(let #name = #value;));
+            return Hoisted { together: None, lets: own.chain(lets).collect() };
+        }
+        let together = match &values[..] {
+            [only] => only.clone(),
+            all => {
+                let (names, values): (Vec<_>, Vec<_>) = all.iter().cloned().unzip();
+                (quote!((#(#names),*)), quote!((#(#values),*)))
+            }
+        };
+        Hoisted { together: Some(together), lets }
     }
 
     pub(super) fn lends_mutably(&self, chain: &Expr) -> bool {
@@ -249,6 +297,30 @@ impl Inliner<'_> {
     /// As [`Self::has_evident_effect`], for an item that is made and then dropped.
     pub(super) fn calls_with_effect(&self, expr: &Expr) -> bool {
         self.has_effect_in(expr, |role| matches!(role, Role::Closure | Role::Function))
+    }
+
+    /// Whether making an item of `chain` could be noticed, since it calls something out of sight.
+    pub(super) fn may_act(&self, chain: &Expr) -> bool {
+        struct Finder<'a>(&'a Inliner<'a>, bool);
+
+        impl Visit<'_> for Finder<'_> {
+            fn visit_expr(&mut self, expr: &Expr) {
+                self.1 |= match expr {
+                    Expr::Call(call) => !is_inert(&call.func) && closure_of(&call.func).is_none(),
+                    Expr::MethodCall(call) => self.0.is_foreign(call),
+                    _ => false,
+                };
+                visit::visit_expr(self, expr);
+            }
+        }
+        let calls = |piece: &Piece| {
+            let mut finder = Finder(self, piece.role == Role::Function && !is_inert(piece.expr));
+            finder.visit_expr(piece.expr);
+            finder.1 && matches!(piece.role, Role::Closure | Role::Function)
+        };
+        let mut pieces = Vec::new();
+        self.collect_pieces(Piece::new(chain, Role::Items, true), Evidence::Iterator, &mut pieces);
+        pieces.iter().any(calls) || self.calls_with_effect(chain)
     }
 
     fn has_effect_in(&self, expr: &Expr, counts: fn(&Role) -> bool) -> bool {
@@ -290,6 +362,13 @@ impl Inliner<'_> {
     }
 }
 
+/// A constructor, or a function of a number or of `Vec`.
+fn is_inert(function: &Expr) -> bool {
+    let Expr::Path(syn::ExprPath { path, .. }) = unparenthesised(function) else { return false };
+    shapes::is_constructor(path)
+        || shapes::owner(path).is_some_and(|it| types::is_primitive(it) || it == "Vec")
+}
+
 impl<'e> Piece<'e> {
     fn new(expr: &'e Expr, role: Role, late: bool) -> Self {
         Piece { expr, role: if closure_of(expr).is_some() { Role::Closure } else { role }, late }
@@ -321,7 +400,12 @@ impl<'e> Piece<'e> {
 struct Hoister<'h, 'a> {
     inliner: &'h mut Inliner<'a>,
     hoists: &'h Hoists,
-    statements: Vec<Stmt>,
+    /// Each with its name.
+    values: Vec<(TokenStream, TokenStream)>,
+    /// What needs a statement, and has no effect.
+    lets: Vec<Stmt>,
+    has_temporary: bool,
+    hides_chain: bool,
 }
 
 impl VisitMut for Hoister<'_, '_> {
@@ -331,15 +415,17 @@ impl VisitMut for Hoister<'_, '_> {
             return visit_mut::visit_expr_mut(self, expr);
         };
         let span = anchor(expr);
-        let name = self.inliner.fresh("piece", span);
+        let (name, piece) = (self.inliner.fresh("piece", span), Piece::new(expr, role, false));
+        self.has_temporary |= self.inliner.has_temporary(expr) || piece.borrows_temporary();
+        self.hides_chain |= self.inliner.hides_chain(&piece);
         let (value, rest) = match role {
-            Role::Closure => return self.statements.extend(self.inliner.copy_captures(expr)),
+            Role::Closure => return self.lets.extend(self.inliner.copy_captures(expr)),
             Role::Value | Role::Items | Role::Function => (quote!(#expr), quote!(#name)),
             Role::Borrowed { mutable: false } => (quote!(&#expr), quote!(#name)),
             Role::Borrowed { mutable: true } => (quote!(&mut #expr), quote!(#name)),
             Role::Array => {
                 let ty = code!(span, rt => &#rt::ndarray::ArrayRef<_, _>);
-                self.statements.push(parse_quote!(let #name: #ty = &#expr;));
+                self.lets.push(parse_quote!(let #name: #ty = &#expr;));
                 *expr = parse_quote!(#name);
                 return;
             }
@@ -352,7 +438,7 @@ impl VisitMut for Hoister<'_, '_> {
         let is_view = self.inliner.facts.sort(expr) == Some(Sort::Array) && role == Role::Value;
         let mutability =
             (is_view && self.inliner.facts.form(expr).is_mutable()).then(|| quote!(mut));
-        self.statements.push(parse_quote!(let #mutability #name = #value;));
+        self.values.push((quote!(#mutability #name), value));
         *expr = parse_quote!(#rest);
     }
 }

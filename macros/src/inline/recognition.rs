@@ -87,7 +87,7 @@ impl Inliner<'_> {
                 expr => matches!(expr, Expr::Block(_)),
             };
             if !is_known && !is_inlined && self.facts.is_active(expr) {
-                return Chain::Stepped { iterator: expr, lent: false };
+                return Chain::Stepped { iterator: expr, lent: false, from_back: false };
             }
             // Only an iterator has `fuse`, so that rustc confirms the guess.
             let code = match is_known {
@@ -100,7 +100,7 @@ impl Inliner<'_> {
 
     /// The iterator in `place`, which goes on afterwards from where it is left.
     pub(super) fn lent<'e>(&self, place: &'e Expr) -> Option<Chain<'e>> {
-        plain_root(place).map(|_| Chain::Stepped { iterator: place, lent: true })
+        plain_root(place).map(|_| Chain::Stepped { iterator: place, lent: true, from_back: false })
     }
 
     pub(super) fn is_chain(&self, expr: &Expr) -> bool {
@@ -307,16 +307,19 @@ impl Inliner<'_> {
         let second = self.over(right);
         let counted = first.may_be_counted() && second.may_be_counted();
         let (first, second) = (self.kept(left, first), self.kept(right, second));
-        let first_acts = !matches!(first, Chain::Head(_)) && self.calls_with_effect(left);
-        let second_acts = !matches!(second, Chain::Head(_)) && self.has_evident_effect(right);
-        // If the right side ends first, Rust makes one more item of the left, unless it has
-        // counted both.
-        if first_acts && counted && !second.is_endless() || second_acts && second.needs_buffer() {
+        let first_acts = !matches!(first, Chain::Head(_)) && self.may_act(left);
+        let second_acts = !matches!(second, Chain::Head(_)) && self.may_act(right);
+        if second_acts && second.needs_buffer() && self.has_evident_effect(right) {
             return None;
         }
-        Some(match first_acts || !counted && !matches!(first, Chain::Head(_)) {
+        // If the right side ends first, Rust makes one more item of the left, unless it has
+        // counted both. Where types decide that, `pacing` ends the left side in time.
+        let stops_in_time = second.is_endless() || self.is_indexed(left) && self.is_indexed(right);
+        let is_resumed =
+            first_acts && !stops_in_time || !counted && !matches!(first, Chain::Head(_));
+        Some(match is_resumed {
             true => Chain::Zip(Box::new([first, second])),
-            false => first.zip(second, !second_acts, span),
+            false => first.zip(second, !first_acts && !second_acts, span),
         })
     }
 

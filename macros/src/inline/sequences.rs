@@ -24,6 +24,7 @@ impl Inliner<'_> {
         let span = anchor(&call.func);
         let [slots, at, item] = ["slots", "at", "item"].map(|name| self.fresh(name, span));
         let value = self.apply(function, &[at.to_token_stream()]).filter(|_| is_standard)?;
+        let release = self.release();
         self.confirm(&call.func, "array", quote!((), 0, fn(usize)));
         let generics = match &last.arguments {
             PathArguments::AngleBracketed(list) => list.args.iter().take(2).collect(),
@@ -35,6 +36,7 @@ impl Inliner<'_> {
                 let #item = #value;
                 #slots[#at] = #rt::Some(#item);
             }
+            #release
             #slots.into_occupied()
         ))
     }
@@ -52,13 +54,14 @@ impl Inliner<'_> {
         closure_of(function)?;
         let [items, slots, at, item] =
             ["mapped", "slots", "at", "item"].map(|name| self.fresh(name, span));
-        let value = self.apply(function, &[item.to_token_stream()])?;
+        let (value, release) = (self.apply(function, &[item.to_token_stream()])?, self.release());
         Some(code!(span, rt => match (#all.into_mapped_array()) { #items => {
             let mut #slots = #rt::vacant::<_, #length>();
             for (#at, #item) in (0..#slots.len()).zip(#items) {
                 let #item = #value;
                 #slots[#at] = #rt::Some(#item);
             }
+            #release
             #slots.into_occupied()
         } }))
     }
@@ -75,15 +78,19 @@ impl Inliner<'_> {
         let differs = |same: TokenStream| code!(span => #count == 0 || { let #last = &mut #all[#count - 1]; !(#same) });
         let keeps = match (call.method.to_string().as_str(), &Vec::from_iter(&call.args)[..]) {
             ("fill_with", [make]) => {
-                let value = self.apply(make, &[])?;
-                return Some(code!(span => for #item in #all.iter_mut() { *#item = #value; }));
+                let (value, release) = (self.apply(make, &[])?, self.release());
+                return Some(
+                    code!(span => for #item in #all.iter_mut() { *#item = #value; } #release),
+                );
             }
             ("resize_with", [length, make]) => {
-                let value = self.apply(make, &[])?;
+                self.require_no_temporaries(&[length])?;
+                let (value, release) = (self.apply(make, &[])?, self.release());
                 return Some(code!(span =>
                     let #count: usize = #length;
                     #all.truncate(#count);
                     while #all.len() < #count { let #item = #value; #all.insert(#all.len(), #item); }
+                    #release
                 ));
             }
             ("retain_mut", [test]) => self.apply(test, &[this])?,
@@ -95,12 +102,14 @@ impl Inliner<'_> {
             }
             _ => return None,
         };
+        let release = self.release();
         Some(code!(span =>
             let #old = #all.split_off(0);
             for mut #item in #old {
                 let #count = #all.len();
                 if #keeps { #all.insert(#count, #item); }
             }
+            #release
         ))
     }
 

@@ -68,7 +68,7 @@ impl Inliner<'_> {
     }
 
     /// Spares other variables the search for their uses.
-    fn may_be_lazy(&self, value: &Expr) -> bool {
+    pub(super) fn may_be_lazy(&self, value: &Expr) -> bool {
         let is_chain = |evidence| self.is_written_out(value, evidence);
         closure_of(value).is_some()
             || matches!(unparenthesised(value), Expr::Path(_))
@@ -95,12 +95,15 @@ impl Inliner<'_> {
         self.confirmations.take();
         let statements = match self.next_step(variable, value, &uses)? {
             Step::Hoist(hoists) => {
-                let lets = self.hoist(value, &hoists);
+                let lets = self.hoist(value, &hoists).into_statements();
                 let changed = !lets.is_empty();
                 block.stmts.splice(at..at, lets);
                 return changed.then_some(());
             }
             Step::Resume(statements, lookahead) => {
+                self.refusals.clear();
+                self.check_resumption(variable, value, scope);
+                self.refuse_noted();
                 self.look_ahead(variable, &lookahead, scope);
                 statements
             }
@@ -220,6 +223,7 @@ impl Inliner<'_> {
                 let is_owned = call.method == "into_iter"
                     && !self.is_chain(receiver)
                     && !self.facts.form(receiver).is_reference();
+                copy.args.iter_mut().for_each(stop_moving);
                 *copy.receiver =
                     if is_owned { parse_quote!(#receiver.clone()) } else { self.copy_of(receiver) };
                 Expr::MethodCall(copy)

@@ -72,6 +72,8 @@ pub enum Iterate {
     Skip,
     StepBy,
     Take,
+    /// The parts of an array, in the order of a `Zip`.
+    Reordered,
     /// Also a method of `Option`, when the receiver is no iterator.
     Copied,
 }
@@ -100,7 +102,8 @@ const FLOAT_METHODS: &str = "recip sqrt cbrt powf powi mul_add midpoint exp exp2
 
 const PURE: &str = "clone to_owned to_vec repeat concat into try_into \
     from try_from into_boxed_slice into_vec unwrap_or unwrap_or_default or ok_or ok then_some \
-    xor into_materialised into_stepper into_occupied into_mapped_array into_listed_entries from_walk";
+    xor into_materialised into_stepper into_back_stepper into_occupied into_mapped_array \
+    into_listed_entries from_walk from_walk_into";
 
 const MUTATORS: &str = "push pop insert remove swap_remove clear truncate resize reserve \
     reserve_exact shrink_to_fit split_off append extend extend_from_slice extend_from_within \
@@ -152,6 +155,7 @@ pub fn classify(name: &Ident, arguments: usize) -> Method {
         ("skip", 1) => Method::Iterate(Iterate::Skip),
         ("step_by", 1) => Method::Iterate(Iterate::StepBy),
         ("take", 1) => Method::Iterate(Iterate::Take),
+        ("walk_reordered", 1) => Method::Iterate(Iterate::Reordered),
         ("copied" | "cloned", 0) => Method::Iterate(Iterate::Copied),
         ("unwrap", 0) | ("expect", 1) => Method::Unwrap,
         ("to_string", 0) => Method::Print,

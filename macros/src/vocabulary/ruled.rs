@@ -13,15 +13,15 @@ const RULED: &str = "abs abs_sub acos acosh and_then append arg as_mut_slice as_
     extend_from_within fdiv field fill finv first first_key_value first_mut flatten \
     flatten_with_order floor fold for_each fract from from_diag from_diag_elem from_elem \
     from_f32 from_f64 \
-    from_iter from_polar from_shape from_shape_vec from_vec from_walk front front_mut get \
+    from_iter from_polar from_shape from_shape_vec from_vec from_walk from_walk_into front front_mut get \
     get_mut hypot index_axis index_axis_inplace index_axis_move index_axis_mut insert \
-    insert_axis insert_axis_inplace into into_boxed_slice into_diag into_dimensionality into_dyn \
+    insert_axis insert_axis_inplace into into_back_stepper into_boxed_slice into_diag into_dimensionality into_dyn \
     into_flat into_listed_entries into_mapped_array into_materialised into_occupied into_owned \
     into_raw_vec \
     into_raw_vec_and_offset into_scalar into_shape into_shape_clone into_shape_with_order \
     into_shared into_stepper into_values into_vec inv invert_axis keys l1_norm lanes lanes_mut \
     last last_key_value last_mut len linspace listed_entries ln ln_1p log log10 log2 map map_or \
-    mark max mean mean_axis midpoint min mul_add multi_slice_mut new next next_down next_up norm \
+    mark max mean mean_axis midpoint min mul_add multi_slice_mut new next next_back next_down next_up norm \
     norm_sqr ok ok_or or outer_iter outer_iter_mut permute_axes permuted_axes pop pop_back \
     pop_front pow pow2 powc powf powi powu product product_axis push push_back push_column \
     push_front push_row range reborrow recip reduce rem_euclid remove remove_axis repeat replace \

@@ -114,6 +114,11 @@ pub trait Step: Iterator + Sized {
     fn into_stepper(self) -> Self {
         self
     }
+
+    #[inline(always)]
+    fn into_back_stepper(self) -> Self {
+        self
+    }
 }
 
 impl<I: Iterator> Step for I {}
@@ -128,10 +133,15 @@ pub trait TotalledItems: Iterator + Sized {
 
 impl<I: Iterator> TotalledItems for I {}
 
-/// A derived type has a twin of `next` from its annotated `impl Iterator`.
+/// A derived type has twins of `next` and `next_back` from its annotated `impl`s.
 pub trait DerivedStepRule: Iterator + Differentiable + CheckedFields + Sized {
     #[inline(always)]
     fn differentiable_into_stepper(self, _: Call) -> (Self, Identity<Self::Tangent>) {
+        (self, Identity::new())
+    }
+
+    #[inline(always)]
+    fn differentiable_into_back_stepper(self, _: Call) -> (Self, Identity<Self::Tangent>) {
         (self, Identity::new())
     }
 }
@@ -144,6 +154,10 @@ extension! {
         fn differentiable_into_stepper(self, _: Call) -> (Stepper<T>, Reversed<T::Tangent>) {
             let count = self.len();
             (Stepper(self.rev().collect()), Reversed::new(count))
+        }
+
+        fn differentiable_into_back_stepper(self, _: Call) -> (Stepper<T>, Identity<Vec<T::Tangent>>) {
+            (Stepper(self.collect()), Identity::new())
         }
     }
 }
@@ -159,6 +173,17 @@ impl<T> Iterator for Stepper<T> {
 impl<T: Differentiable> Stepper<T> {
     #[inline]
     pub fn differentiable_next(&mut self, call: Call<Writes>) -> (Option<T>, Pop<T::Tangent>) {
+        self.0.differentiable_pop(call)
+    }
+
+    /// A stepper is asked from one end only, which `into_back_stepper` has left last.
+    #[inline]
+    pub fn next_back(&mut self) -> Option<T> {
+        self.0.pop()
+    }
+
+    #[inline]
+    pub fn differentiable_next_back(&mut self, call: Call<Writes>) -> (Option<T>, Pop<T::Tangent>) {
         self.0.differentiable_pop(call)
     }
 }

@@ -143,6 +143,7 @@ mod maps;
 pub mod namesakes;
 pub mod operators;
 pub mod options;
+pub mod pacing;
 mod pairs;
 pub mod partials;
 pub mod position;

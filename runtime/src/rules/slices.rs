@@ -12,7 +12,7 @@ use crate::tape::window::gathered;
 use alloc::vec;
 use alloc::vec::Vec;
 use core::cmp::Ordering;
-use core::mem;
+use core::mem::{self, ManuallyDrop};
 use core::ops::{Bound, Range, RangeBounds};
 
 type Item<S> = <<S as Sequence>::Item as Differentiable>::Tangent;
@@ -34,14 +34,39 @@ pub(super) fn resolve(range: &impl RangeBounds<usize>, length: usize) -> Range<u
     start..end
 }
 
-/// Moves the items as `sort` moves their indices.
+/// The index of an item, in a type with the item's size and auto traits. The standard library
+/// chooses its way to sort by those, and with it the order of comparisons and of equal items.
+union Proxy<T> {
+    index: [u8; size_of::<usize>()],
+    _item: ManuallyDrop<T>,
+}
+
+impl<T: Copy> Clone for Proxy<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: Copy> Copy for Proxy<T> {}
+
+impl<T> Proxy<T> {
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    fn index(&self) -> usize {
+        // SAFETY: no other field is ever written.
+        usize::from_ne_bytes(unsafe { self.index })
+    }
+}
+
+/// Moves the items as `sort` moves their proxies.
 fn sorted<'t, T: Differentiable>(
     items: &mut [T],
     call: Call<'t, Writes>,
-    sort: impl FnOnce(&mut [usize], &[T]),
+    sort: impl FnOnce(&mut [Proxy<T>], &[T]),
 ) -> ((), Sorted<'t, T>) {
-    let mut sources: Vec<usize> = (0..items.len()).collect();
-    sort(&mut sources, items);
+    let mut proxies = Vec::from_iter((0..items.len()).map(|at| Proxy { index: at.to_ne_bytes() }));
+    sort(&mut proxies, items);
+    let sources: Vec<usize> = proxies.into_iter().map(|proxy| proxy.index()).collect();
     permute(items, &sources);
     ((), Sort::new(gathered(sources.into_iter(), call.tape)))
 }
@@ -97,35 +122,35 @@ extension! {
             &mut self, compare: impl FnMut(&T, &T) -> Ordering, call: Call<'t, Writes>
         ) -> ((), Sorted<'t, T>) {
             let mut compare = compare;
-            sorted(self, call, |order, all| order.sort_by(|&a, &b| compare(&all[a], &all[b])))
+            sorted(self, call, |order, all| order.sort_by(|a, b| compare(&all[a.index()], &all[b.index()])))
         }
 
         fn differentiable_sort_unstable_by['t](
             &mut self, compare: impl FnMut(&T, &T) -> Ordering, call: Call<'t, Writes>
         ) -> ((), Sorted<'t, T>) {
             let mut compare = compare;
-            sorted(self, call, |order, all| order.sort_unstable_by(|&a, &b| compare(&all[a], &all[b])))
+            sorted(self, call, |order, all| order.sort_unstable_by(|a, b| compare(&all[a.index()], &all[b.index()])))
         }
 
         fn differentiable_sort_by_key['t, K: Ord](
             &mut self, key: impl FnMut(&T) -> K, call: Call<'t, Writes>
         ) -> ((), Sorted<'t, T>) {
             let mut key = key;
-            sorted(self, call, |order, all| order.sort_by_key(|&at| key(&all[at])))
+            sorted(self, call, |order, all| order.sort_by_key(|at| key(&all[at.index()])))
         }
 
         fn differentiable_sort_unstable_by_key['t, K: Ord](
             &mut self, key: impl FnMut(&T) -> K, call: Call<'t, Writes>
         ) -> ((), Sorted<'t, T>) {
             let mut key = key;
-            sorted(self, call, |order, all| order.sort_unstable_by_key(|&at| key(&all[at])))
+            sorted(self, call, |order, all| order.sort_unstable_by_key(|at| key(&all[at.index()])))
         }
 
         fn differentiable_sort_by_cached_key['t, K: Ord](
             &mut self, key: impl FnMut(&T) -> K, call: Call<'t, Writes>
         ) -> ((), Sorted<'t, T>) {
             let mut key = key;
-            sorted(self, call, |order, all| order.sort_by_cached_key(|&at| key(&all[at])))
+            sorted(self, call, |order, all| order.sort_by_cached_key(|at| key(&all[at.index()])))
         }
 
         fn differentiable_fill(&mut self, value: T, _: Call<Writes>) -> ((), Fill<T::Tangent>)

@@ -1,0 +1,427 @@
+//! Chains that drop items, whose making could be noticed.
+//!
+//! Whether `zip` makes one more item of its left side, and whether `skip` makes any before it finds
+//! that none is left, depends on types and on how the chain is consumed. Such a chain gets a `take`
+//! whose count the standard library gives at run time, after which loops mean the same.
+
+use super::Inliner;
+use super::closures::closure_of;
+use super::expectations::tails;
+use super::recognition::Evidence;
+use super::substitution::Replacer;
+use crate::analysis::VariableId;
+use crate::names::{self, code};
+use crate::syntax::shapes::{anchor, ends_with, unparenthesised};
+use crate::vocabulary::methods::{Iterate, Method, is_adaptor, is_among};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::visit::{self, Visit};
+use syn::visit_mut::VisitMut;
+use syn::{Expr, ExprMethodCall, Stmt, parse_quote};
+
+const DROPPED: &str = "this chain, in which Rust may or may not call a function for items that are \
+    dropped; move the `map` behind this, or `collect` first";
+
+const REVERSED: &str = "this chain from the back, which calls a function for items that are then \
+    dropped; move the `map` behind this, or `collect` first";
+
+const RESUMED: &str = "this `zip`, which may or may not take one more item from the iterator in a \
+    `mut` variable; put that iterator on the right side";
+
+/// How an iterator is asked for its items.
+#[derive(Clone, Copy)]
+pub(super) enum Pull<'e> {
+    Stepped,
+    Folded,
+    /// Folded after its first item.
+    Reduced,
+    /// Folded after this many items.
+    Skipped(&'e Expr),
+    /// Folded if its length is known, and else stepped.
+    Collected,
+    Unknown,
+}
+
+/// A part of the expression at hand with its replacement, and a statement for before the whole.
+pub(super) struct Edit(*const Expr, TokenStream, TokenStream);
+
+/// The last link of a chain: its name, what it adapts, and its other arguments.
+struct Link<'e> {
+    name: String,
+    inner: &'e Expr,
+    argument: Option<&'e Expr>,
+    span: Span,
+}
+
+impl<'e> Pull<'e> {
+    fn steps(self) -> Option<TokenStream> {
+        match self {
+            Pull::Stepped => Some(quote!(::core::primitive::usize::MAX)),
+            Pull::Folded | Pull::Collected => Some(quote!(0)),
+            Pull::Reduced => Some(quote!(1)),
+            Pull::Skipped(count) => Some(count.to_token_stream()),
+            Pull::Unknown => None,
+        }
+    }
+
+    /// How `link` asks what it adapts.
+    fn through(self, link: &Link<'e>) -> Self {
+        match (link.name.as_str(), self) {
+            ("take" | "take_while" | "map_while" | "scan" | "step_by" | "cycle" | "zip", _)
+            | (_, Pull::Stepped)
+            | ("filter" | "filter_map" | "inspect" | "skip" | "skip_while", Pull::Collected) => {
+                Pull::Stepped
+            }
+            ("map" | "enumerate" | "copied" | "cloned" | "fuse" | "peekable" | "into_iter", _)
+            | ("filter" | "filter_map" | "inspect" | "flat_map" | "flatten", Pull::Folded)
+            | ("chain", Pull::Folded) => self,
+            ("skip", Pull::Folded) => link.argument.map_or(Pull::Unknown, Pull::Skipped),
+            _ => Pull::Unknown,
+        }
+    }
+}
+
+impl Link<'_> {
+    fn sides(&self) -> impl Iterator<Item = &Expr> {
+        let is_binary = self.name == "zip" || self.name == "chain";
+        [self.inner].into_iter().chain(self.argument.filter(|_| is_binary))
+    }
+}
+
+impl Inliner<'_> {
+    fn last_link<'e>(&self, chain: &'e Expr) -> Option<Link<'e>> {
+        match unparenthesised(chain) {
+            Expr::MethodCall(ExprMethodCall { method, receiver, args, .. })
+                if is_adaptor(method, args.len()) || method == "into_iter" =>
+            {
+                let (name, span) = (method.to_string(), method.span());
+                Some(Link { name, inner: receiver, argument: args.last(), span })
+            }
+            Expr::Call(call) => {
+                let name = self.source_name(call, Evidence::Iterator).filter(|it| it == "zip")?;
+                let (inner, span) = (call.args.first()?, anchor(&call.func));
+                Some(Link { name, inner, argument: call.args.last(), span })
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether `chain` has a link that passes `test`, on any side.
+    fn has_link(&self, chain: &Expr, test: &dyn Fn(&Link) -> bool) -> bool {
+        self.last_link(chain)
+            .is_some_and(|link| test(&link) || link.sides().any(|side| self.has_link(side, test)))
+    }
+
+    fn start<'e>(&self, chain: &'e Expr) -> &'e Expr {
+        self.last_link(chain).map_or(unparenthesised(chain), |link| self.start(link.inner))
+    }
+
+    /// Whether one of the links in `names` drops items whose making could be noticed.
+    pub(super) fn drops_noticed(&self, chain: &Expr, names: &[&str]) -> bool {
+        self.has_link(chain, &|link| {
+            names.contains(&link.name.as_str()) && link.sides().any(|side| self.may_act(side))
+        })
+    }
+
+    /// Whether its items evidently lie in slices or ranges, which `zip` always counts. What was
+    /// collected to cross a function's boundary is taken to.
+    pub(super) fn is_indexed(&self, chain: &Expr) -> bool {
+        if let Some(link) = self.last_link(chain) {
+            let keeps = ["map", "enumerate", "copied", "cloned", "skip", "zip", "into_iter"];
+            return keeps.contains(&link.name.as_str())
+                && link.sides().all(|side| self.is_indexed(side));
+        }
+        match unparenthesised(chain) {
+            Expr::Range(range) => {
+                range.end.is_some() && matches!(range.limits, syn::RangeLimits::HalfOpen(_))
+            }
+            Expr::MethodCall(call) if matches!(self.facts.method(call), Method::Iterate(_)) => {
+                self.facts.is_sequence(&call.receiver)
+            }
+            items if self.is_iterator_variable(items) => true,
+            items => self.facts.is_sequence(items) && self.facts.form(items).is_reference(),
+        }
+    }
+
+    /// Whether it starts from the result of a call or from a parameter, or has such a side.
+    fn is_materialised(&self, chain: &Expr) -> bool {
+        let is_hidden = |side: &Expr| {
+            self.is_iterator_variable(side)
+                || self.facts.is_active(side) && !self.is_written_out(side, Evidence::Iterator)
+        };
+        self.is_iterator_variable(chain)
+            || self.has_link(chain, &|link| match link.name.as_str() {
+                "into_iter" => self.is_iterator_variable(link.inner),
+                _ => is_hidden(link.inner) || link.sides().any(|it| self.is_iterator_variable(it)),
+            })
+    }
+
+    /// `None` if the expression at hand has to change first, which is then noted.
+    pub(super) fn pace(&mut self, chain: &Expr, pull: Pull) -> Option<()> {
+        let Some(link) = self.last_link(chain) else { return Some(()) };
+        // `collect` may write to the vector that it reads, and then has a loop of its own.
+        let is_in_place = matches!(pull, Pull::Collected)
+            && self.has_link(chain, &|link| {
+                link.name == "into_iter"
+                    && std::ptr::eq(unparenthesised(link.inner), self.start(chain))
+                    && !self.is_written_out(link.inner, Evidence::Iterator)
+                    && !self.facts.form(link.inner).is_reference()
+                    && self.facts.sort(link.inner).is_none()
+            });
+        let own = if is_in_place { Pull::Unknown } else { pull };
+        let edit = match (link.name.as_str(), link.argument) {
+            ("rev", _) => {
+                self.check_reversal(link.inner);
+                return Some(());
+            }
+            _ if is_paced(chain) || is_paced(link.inner) => None,
+            ("zip", Some(right)) => self.paced_zip(chain, &link, right, own),
+            ("take", _) if !matches!(pull, Pull::Stepped | Pull::Reduced) => {
+                self.paced_take(&link, pull)
+            }
+            ("skip", _) if is_in_place && self.may_act(link.inner) && self.counts(link.inner) => {
+                self.refuse(link.span, DROPPED)
+            }
+            _ => None,
+        };
+        if edit.is_some() {
+            // An outline evaluates the pieces again.
+            self.edit = edit.filter(|_| self.hoists.is_empty());
+            return None;
+        }
+        link.sides().try_for_each(|side| self.pace(side, pull.through(&link)))
+    }
+
+    fn refuse(&mut self, span: Span, message: &'static str) -> Option<Edit> {
+        self.refusals.push((span, message));
+        None
+    }
+
+    fn counts(&self, side: &Expr) -> bool {
+        self.chain(side, Evidence::Sequence).is_none_or(|chain| chain.may_be_counted())
+    }
+
+    fn paced_zip(&mut self, zip: &Expr, link: &Link, right: &Expr, pull: Pull) -> Option<Edit> {
+        let Link { inner: left, span, .. } = *link;
+        let skips = [left, right].iter().any(|side| self.drops_noticed(side, &["skip", "zip"]));
+        let start = self.start(left);
+        let is_constant = !self.facts.contains_active(left);
+        // An iterator from elsewhere may do anything, or be used again.
+        let is_foreign = is_constant
+            && self.has_link(zip, &|link| {
+                link.name != "into_iter" && std::ptr::eq(unparenthesised(link.inner), start)
+            })
+            && !self.is_written_out(start, Evidence::Iterator)
+            && !self.facts.is_sequence(start);
+        let is_noticed = skips
+            || (self.may_act(left) || is_foreign)
+                && !self.over(right).is_endless()
+                && !self.is_indexed(zip);
+        if !is_noticed || !self.counts(left) || !self.counts(right) {
+            return None;
+        }
+        if self.is_materialised(zip) && self.facts.contains_active(zip) {
+            return self.calls_with_effect(left).then(|| self.refuse(span, DROPPED))?;
+        }
+        let is_flat = |link: &Link| link.name == "flatten" || link.name == "flat_map";
+        let is_stepped = matches!(pull, Pull::Stepped);
+        // These are counted only by a fold, and a constant side is left to the standard library.
+        if is_stepped && (self.has_link(zip, &is_flat) || is_constant && !skips) {
+            return None;
+        }
+        let steps = if self.is_indexed(zip) { Pull::Folded } else { pull }.steps();
+        if is_constant && !skips {
+            let has_outline = match self.start(right) {
+                start if self.is_written_out(start, Evidence::Sequence) => true,
+                start => self.facts.is_sequence(start) || self.facts.form(start).is_reference(),
+            };
+            if !self.may_act(left) && (steps.is_none() || !has_outline) {
+                return None;
+            }
+            let Some((right, steps)) = self.outline(right).zip(steps) else {
+                return self.may_act(left).then(|| self.refuse(span, DROPPED))?;
+            };
+            let paced = code!(span, rt => #rt::paced(#left, #right, #steps).into_iter());
+            return Some(Edit(left, paced, TokenStream::new()));
+        }
+        let (Some(first), Some(second), Some(steps)) =
+            (self.outline(left), self.outline(right), steps)
+        else {
+            return self.refuse(span, DROPPED);
+        };
+        Some(self.limited(left, code!(span, rt => #rt::items_zipped(#first, #second, #steps))))
+    }
+
+    fn paced_take(&mut self, &Link { inner, span, .. }: &Link, pull: Pull) -> Option<Edit> {
+        let ends_counting = |link: &Link| {
+            !["map", "enumerate", "copied", "cloned", "skip", "zip", "into_iter", "fuse"]
+                .contains(&link.name.as_str())
+        };
+        if !self.drops_noticed(inner, &["skip"])
+            || self.has_link(inner, &ends_counting)
+            || !self.counts(inner)
+            || self.is_materialised(inner)
+        {
+            return None;
+        }
+        let Some((items, steps)) = self.outline(inner).zip(pull.steps()) else {
+            return self.refuse(span, DROPPED);
+        };
+        Some(self.limited(inner, code!(span, rt => #rt::items_taken(#items, #steps))))
+    }
+
+    fn limited(&mut self, items: &Expr, count: TokenStream) -> Edit {
+        let span = anchor(items);
+        let name = self.fresh("paced", span);
+        let into =
+            (!self.is_written_out(items, Evidence::Iterator)).then(|| code!(span => .into_iter()));
+        Edit(items, code!(span => (#items) #into.take(#name)), quote!(let #name: usize = #count;))
+    }
+
+    pub(super) fn apply_edit(&mut self, expr: &mut Expr) -> Option<()> {
+        let Edit(part, code, first) = self.edit.take()?;
+        let new: Expr = syn::parse2(code).ok()?;
+        let replace = &|expr: &Expr| std::ptr::eq(expr, part).then(|| new.clone());
+        Replacer { macro_calls: self.macro_calls, replace }.visit_expr_mut(expr);
+        if !first.is_empty() {
+            *expr = parse_quote!(({ #first #expr }));
+        }
+        Some(())
+    }
+
+    /// A constant chain with the adaptors and the length of `chain`, which calls nothing.
+    fn outline(&self, chain: &Expr) -> Option<TokenStream> {
+        let span = anchor(chain);
+        let (rt, blank) = (names::runtime(span), code!(span => map(|_| ())));
+        if let Some(link @ Link { inner, argument, .. }) = self.last_link(chain) {
+            let (name, first) = (format_ident!("{}", link.name, span = span), self.outline(inner)?);
+            return Some(match link.name.as_str() {
+                "into_iter" => first,
+                "by_ref" => return None,
+                "map" | "copied" | "cloned" => quote!(#first.#blank),
+                "zip" | "chain" => {
+                    let second = self.outline(argument?)?;
+                    quote!(#first.#blank.#name(#second.#blank))
+                }
+                // Only a flattened array is counted, and no chain or `Vec`.
+                "flat_map" => {
+                    let is_chain =
+                        |end: &&Expr| self.is_chain(end) || matches!(end, Expr::Macro(_));
+                    tails(&closure_of(argument?)?.body).iter().any(is_chain).then_some(())?;
+                    code!(span => #first.flat_map(|_| 0..0))
+                }
+                "flatten" if self.last_link(inner).is_some() => return None,
+                _ => quote!(#first.#name(#argument)),
+            });
+        }
+        Some(match unparenthesised(chain) {
+            Expr::Range(range) => quote!((#range)),
+            Expr::Call(call) if let Some(name) = self.source_name(call, Evidence::Iterator) => {
+                let (iter, last) = (code!(span => ::core::iter), call.args.last());
+                match name.as_str() {
+                    "empty" => quote!(#iter::empty::<()>()),
+                    "once" => quote!(#iter::once(())),
+                    "repeat_n" => quote!(#iter::repeat_n((), #last)),
+                    _ => quote!(#iter::repeat(())),
+                }
+            }
+            Expr::MethodCall(call @ ExprMethodCall { receiver, method, args, .. })
+                if matches!(self.facts.method(call), Method::Iterate(it) if it != Iterate::Into)
+                    || is_among(method, "keys values") =>
+            {
+                let shared = method.to_string().replace("_mut", "");
+                let shared = format_ident!("{shared}", span = span);
+                code!(span => #rt::stop_gradient(&#receiver).#shared(#args))
+            }
+            Expr::Reference(syn::ExprReference { expr: all, .. }) => {
+                code!(span => #rt::stop_gradient(&#all).into_iter())
+            }
+            all if self.facts.form(all).is_reference() => {
+                code!(span => #rt::stop_gradient(&*#all).into_iter())
+            }
+            all => code!(span => #rt::outline_of(#rt::stop_gradient(&#all))),
+        })
+    }
+
+    /// From the back, `take`, `step_by` and `zip` make the items that they drop, and a head does not.
+    pub(super) fn check_reversal(&mut self, chain: &Expr) {
+        let Some(link) = self.last_link(chain) else { return };
+        let is_buffered = |link: &Link| ["inspect", "peekable"].contains(&link.name.as_str());
+        let drops = match link.name.as_str() {
+            "take" | "step_by" | "zip" => true,
+            "enumerate" | "skip" => self.has_link(link.inner, &is_buffered),
+            _ => false,
+        };
+        if drops && link.sides().any(|it| self.may_act(it) && self.facts.contains_active(it)) {
+            self.refuse(link.span, REVERSED);
+        } else {
+            link.sides().for_each(|side| self.check_reversal(side));
+        }
+    }
+
+    /// The `let` of `variable` becomes a closure that resumes `chain`, and no `zip` can count that.
+    pub(super) fn check_resumption(&mut self, variable: VariableId, chain: &Expr, scope: &[Stmt]) {
+        struct Finder<'a> {
+            inliner: &'a Inliner<'a>,
+            variable: VariableId,
+            acts: bool,
+            /// The head of the `for` loop that was last entered.
+            head: Option<&'a Expr>,
+            found: Vec<Span>,
+        }
+
+        impl<'a> Visit<'a> for Finder<'a> {
+            fn visit_expr(&mut self, expr: &'a Expr) {
+                let this = self.inliner;
+                if let Expr::ForLoop(repeat) = expr {
+                    self.head = Some(&repeat.expr);
+                } else if let Some(Link { name, inner, argument: Some(right), span }) =
+                    this.last_link(expr).filter(|_| !matches!(expr, Expr::Paren(_)))
+                    && name == "zip"
+                    && this.counts(expr)
+                    && !this.over(right).is_endless()
+                {
+                    let (start, is_lent) = match this.start(inner) {
+                        Expr::Reference(borrow) => (&*borrow.expr, true),
+                        start => (start, this.has_link(inner, &|link| link.name == "by_ref")),
+                    };
+                    let is_stepped = self.head.is_some_and(|head| {
+                        this.has_link(head, &|link| std::ptr::eq(link.inner, inner))
+                    });
+                    let is_noticed = if is_lent { !is_stepped } else { self.acts };
+                    if is_noticed && this.facts.variable(start) == Some(self.variable) {
+                        self.found.push(span);
+                    }
+                }
+                visit::visit_expr(self, expr);
+            }
+        }
+        self.hoists.clear();
+        if self.pace(chain, Pull::Unknown).is_none() {
+            self.edit = None;
+            self.refuse(anchor(chain), DROPPED);
+        }
+        if self.counts(chain) {
+            let acts = self.may_act(chain);
+            let mut finder =
+                Finder { inliner: self, variable, acts, head: None, found: Vec::new() };
+            scope.iter().for_each(|statement| finder.visit_stmt(statement));
+            let found = finder.found;
+            self.refusals.extend(found.into_iter().map(|span| (span, RESUMED)));
+        }
+    }
+}
+
+/// Whether it is what an [`Edit`] leaves.
+fn is_paced(chain: &Expr) -> bool {
+    let Expr::MethodCall(call) = unparenthesised(chain) else { return false };
+    match (call.args.first(), &*call.receiver) {
+        (Some(Expr::Path(count)), _) => {
+            count.path.get_ident().is_some_and(|name| names::number_of(name, "paced").is_some())
+        }
+        (_, Expr::Call(call)) => {
+            matches!(&*call.func, Expr::Path(it) if it.path.leading_colon.is_some() && ends_with(&it.path, "paced"))
+        }
+        _ => false,
+    }
+}

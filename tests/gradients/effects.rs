@@ -1,0 +1,227 @@
+//! A chain that has become a loop calls and drops what the standard library's does, and when.
+
+#![allow(clippy::manual_inspect, clippy::iter_skip_zero)]
+
+use pullback::prelude::*;
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::iter;
+
+thread_local!(static EVENTS: RefCell<Vec<i64>> = const { RefCell::new(Vec::new()) });
+
+fn note(event: i64) -> f64 {
+    EVENTS.with_borrow_mut(|events| events.push(event));
+    1.0
+}
+
+/// Notes its number when it is made, and the negative when it is dropped.
+struct Guard {
+    number: i64,
+}
+
+fn guard(number: i64) -> Guard {
+    note(number);
+    Guard { number }
+}
+
+impl Guard {
+    fn count(&self) -> usize {
+        2
+    }
+
+    fn one(&self) -> f64 {
+        1.0
+    }
+
+    fn holds(&self) -> bool {
+        true
+    }
+}
+
+impl Drop for Guard {
+    fn drop(&mut self) {
+        note(-self.number);
+    }
+}
+
+#[differentiable(order = 2)]
+fn noisy(v: &f64) -> f64 {
+    v * v * note((stop_gradient(*v) * 100.0) as i64)
+}
+
+fn noisy_weights() -> impl Iterator<Item = f64> {
+    (1..=4).map(note)
+}
+
+/// Defines functions of a slice and a length, and compares each with its derivatives.
+macro_rules! same_events {
+    (|$x:ident, $n:ident| $($name:ident $body:block)*) => {$(
+        mod $name {
+            use super::*;
+
+            #[differentiable(forward)]
+            fn f($x: &[f64], $n: usize) -> f64 $body
+
+            #[test]
+            fn has_the_same_events() {
+                let (x, along) = ([0.7, 1.3, 2.1, 0.4], [0.3, -0.8, 1.1, 0.6]);
+                for n in 0..=x.len() {
+                    let plain = (f(&x, n), EVENTS.take());
+                    let (value, gradient) = f::value_and_grad(&x, n);
+                    assert_eq!((value, EVENTS.take()), plain, "in reverse mode at {n}");
+                    let (value, tangent) = f::jvp(&x, n, &along);
+                    assert_eq!((value, EVENTS.take()), plain, "in forward mode at {n}");
+                    let moved = |step: f64| [0, 1, 2, 3].map(|at| x[at] + step * along[at]);
+                    let expected = crate::support::slope(|step| f(&moved(step), n), 0.0);
+                    let dot: f64 = gradient.iter().zip(along).map(|(a, b)| a * b).sum();
+                    approx::assert_relative_eq!(dot, expected, epsilon = 1e-6);
+                    approx::assert_relative_eq!(tangent, expected, epsilon = 1e-6);
+                    EVENTS.take();
+                }
+            }
+        }
+    )*};
+}
+
+same_events! { |x, n|
+    temporaries_of_consumers {
+        let a = x[..n].iter().fold(guard(1).one(), |sum, v| sum + noisy(v)) * note(2);
+        let b = x.iter().skip(guard(3).count()).map(noisy).take(guard(4).count()).sum::<f64>() * note(5);
+        let c = (0..guard(6).count()).map(|at| noisy(&x[at])).product::<f64>() * note(7);
+        let d = x.iter().map(noisy).nth(guard(8).count()).unwrap() * note(9);
+        a + b + c + d
+    }
+    temporaries_of_loops_and_variables {
+        let kept = x[..n].iter().map(noisy).skip(guard(1).count()).step_by(guard(2).count());
+        let mut total = note(3) * kept.sum::<f64>();
+        for v in x.iter().map(noisy).take(guard(4).count()).chain(iter::once(guard(5).one())) {
+            total += v;
+        }
+        total * note(6)
+    }
+    temporaries_of_other_calls {
+        let a = x.get(n).map_or(guard(1).one(), noisy) * note(2);
+        let b = guard(3).holds().then(|| noisy(&x[0])).unwrap() * note(4);
+        let scale = |by: f64| by * noisy(&x[1]);
+        let c = scale(guard(5).one()) * note(6);
+        let mut all = vec![a];
+        all.resize_with(guard(7).count(), || noisy(&x[2]));
+        let d = x[0] * guard(8).one().sqrt() * note(9);
+        all[1] * a + b + c + d
+    }
+    locals_of_flat_map {
+        let mut total = 0.0;
+        for term in x[..n].iter().flat_map(|v| {
+            let (first, square) = (guard(1), v * v);
+            let count = first.count();
+            let second = guard(2);
+            (0..count * second.count() / guard(3).count()).map(move |k| noisy(v) * square * k as f64)
+        }) {
+            total += term * note(4);
+        }
+        let lent = (1..3).map(guard).flat_map(|it| x[..it.count()].iter()).map(noisy).sum::<f64>();
+        total + lent
+    }
+    captures_of_move_closures {
+        let (first, second, third) = (guard(1), guard(2), guard(3));
+        let a: f64 = x[..n].iter().map(move |v| noisy(v) * first.one()).sum();
+        let b = x.iter().find(move |v| **v > second.one()).unwrap() * a;
+        let mut total = note(4);
+        for v in x.iter().map(move |v| v * third.one()) {
+            total += v;
+        }
+        let c: f64 = x.iter().flat_map(|v| {
+            let moved = guard(5);
+            (0..2).map(move |_| noisy(v) * moved.one())
+        }).sum();
+        total * note(6) + b + c
+    }
+    ignored_and_skipped_items {
+        let a: f64 = x.iter().zip((1..9).map(guard)).map(|(v, _)| noisy(v)).map(|v| v * note(9)).sum();
+        let b: f64 = (1..4).map(guard).skip(n).map(|_| x[0]).map(|v| noisy(&v)).sum();
+        let mut total = a + b;
+        for (v, _) in x.iter().map(noisy).filter(|v| *v > 0.5).zip((1..3).map(guard)) {
+            total += v * note(8);
+        }
+        total
+    }
+    zips_of_slices {
+        let lists = [x.to_vec(), x[..n].to_vec()];
+        let (long, short) = (lists.first().unwrap(), lists.last().unwrap());
+        let mut total: f64 = x.iter().map(noisy).zip(&x[..n]).map(|(a, b)| a * b).sum();
+        for (a, b) in long.iter().map(noisy).zip(short.iter()) {
+            total += a * b;
+        }
+        let squares = x.iter().map(noisy);
+        total + squares.clone().zip(squares.skip(n)).map(|(a, b)| a * b).sum::<f64>()
+    }
+    zips_that_only_a_fold_counts {
+        let left = x.iter().map(noisy);
+        let mut total: f64 = left.clone().zip(x[..n].iter().rev()).map(|(a, b)| a * b).sum();
+        for (a, b) in left.clone().zip(x.iter().take(n)) {
+            total += a * b;
+        }
+        let all: Vec<f64> = left.clone().zip(x[..n].to_vec()).map(|(a, b)| a * b).collect();
+        let some: Vec<f64> = left.clone().zip(1..=n).map(|(a, _)| a).filter(|a| *a > 0.5).collect();
+        let most = left.clone().zip(1..=n).map(|(a, _)| a).reduce(f64::max).unwrap_or(0.0);
+        let rest: f64 = left.zip(1..=n).skip(2).map(|(a, _)| a).sum();
+        total + all.iter().chain(&some).sum::<f64>() + most + rest
+    }
+    zips_of_other_sides {
+        let queue = VecDeque::from(vec![2.0; n]);
+        let a: f64 = iter::zip(x.iter().map(noisy), &queue).map(|(a, b)| a * b).sum();
+        let b: f64 = noisy_weights().zip(&x[..n]).map(|(a, b)| a * b).sum();
+        let c: f64 = (1..=4).map(note).zip(&x[..n]).map(|(a, b)| a * b).sum();
+        let d: f64 = x.iter().map(noisy).skip(1).zip(&x[..n]).map(|(a, b)| a * b).sum();
+        let e: f64 = x.iter().map(noisy).zip(x[..n].iter().filter(|v| **v > 0.5)).map(|(a, b)| a * b).sum();
+        let g: f64 = x.iter().map(noisy).zip(&x[1..]).zip(0..n).map(|((a, b), _)| a * b).sum();
+        a + b + c + d + e + g
+    }
+    skips_past_the_end {
+        let items = x[..n].iter().map(noisy);
+        let a: f64 = items.clone().skip(2).take(3).sum();
+        let b: f64 = items.clone().skip(2).sum();
+        let c: f64 = items.clone().rev().skip(2).take(3).sum();
+        let d: Vec<f64> = items.clone().enumerate().skip(2).take(1).map(|(_, v)| v).collect();
+        let mut total = a + b + c + d.iter().sum::<f64>();
+        for v in items.clone().skip(2).take(3) {
+            total += v;
+        }
+        total + items.skip(1).enumerate().rev().map(|(_, v)| v).sum::<f64>()
+    }
+}
+
+#[derive(Clone, Copy, Differentiable)]
+struct Keyed<const N: usize> {
+    key: usize,
+    floats: [f64; N],
+}
+
+#[differentiable]
+fn sorted_with_ties<const N: usize>(x: &[f64]) -> Vec<f64> {
+    let mut all: Vec<Keyed<N>> =
+        (0..x.len()).map(|at| Keyed { key: at * 7 % 3, floats: [x[at]; N] }).collect();
+    all.sort_unstable_by_key(|it| it.key);
+    let mut lists: Vec<Vec<f64>> =
+        all.iter().map(|it| vec![it.floats[0]; 1 + it.key % 2]).collect();
+    lists.sort_unstable_by(|a, b| b.len().cmp(&a.len()));
+    let mut floats: Vec<f64> = lists.iter().map(|it| it[0]).collect();
+    floats.sort_unstable_by_key(|it| *it as usize % 4);
+    floats
+}
+
+#[test]
+fn an_unstable_sort_leaves_ties_as_the_function_does() {
+    fn check<const N: usize>(length: u32) {
+        // Each element is its own position.
+        let x = Vec::from_iter((0..length).map(f64::from));
+        let (value, gradient) = sorted_with_ties::vjp::<N>(&x, x.clone());
+        assert_eq!(value, sorted_with_ties::<N>(&x));
+        assert!(value.iter().zip(&x).all(|(&source, at)| gradient[source as usize] == *at));
+    }
+    for length in [25, 64, 300] {
+        check::<1>(length);
+        check::<10>(length);
+        check::<13>(length);
+    }
+}
