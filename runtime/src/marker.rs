@@ -2,6 +2,7 @@
 
 use crate::adjoint::slot::{NoDerivative, Sink, Slot};
 use crate::adjoint::transfer::{Carry, carry};
+use crate::checkpoint::audit::is_auditing;
 use crate::data::{Differentiable, Tangent};
 use crate::entry::expect_shape;
 use crate::rules::call::Call;
@@ -113,7 +114,7 @@ impl<G: Tangent> Marker<G> {
         let back = record2(call.tape, move |way, (_, sink): (_, Sink<T::Slot>)| {
             let Way::Pull(seed, bend) = way else { return Some(sink.copied()) };
             expect_callers_seed();
-            if bend.is_none() {
+            if bend.is_none() && !is_auditing() {
                 let mut arrived = this.action.0.lock().unwrap_or_else(PoisonError::into_inner);
                 arrived.push(zero.clone().plus(seed.copy()));
             }
@@ -159,7 +160,9 @@ impl<G: Tangent> Marker<G, Changing<G>> {
         let back = move |seed: G, (_, sink): (Sink<NoDerivative>, Sink<T::Slot>)| {
             expect_callers_seed();
             let mut gradient = zero.clone().plus(seed);
-            this.action.0(&mut gradient);
+            if !is_auditing() {
+                this.action.0(&mut gradient);
+            }
             expect_shape(zero, &gradient, "the gradient that a marker changed");
             carry(sink.open(extent), gradient);
         };

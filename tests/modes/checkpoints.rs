@@ -3,9 +3,10 @@
 use crate::memory::bytes;
 use crate::panic_message;
 use approx::assert_relative_eq;
-use ndarray::{Array2, ArrayView1, array};
-use pullback::{Schedule, checkpoint_loop, prelude::*};
+use ndarray::{Array2, Array3, ArrayRef3, ArrayView1, ArrayView3, ArrayViewMut3, array, s};
+use pullback::{Marker, Schedule, checkpoint_loop, prelude::*};
 use std::cell::Cell;
+use std::collections::{HashMap, HashSet};
 
 thread_local! {
     static RUNS: Cell<u32> = const { Cell::new(0) };
@@ -195,4 +196,133 @@ fn a_second_run_that_differs_panics() {
     assert!(message.contains("`drift` gave another result when it was run again"), "{message}");
     let message = panic_message(|| drifted::grad(1.0, 1.0, true));
     assert!(message.contains("the step of a `checkpoint_loop` gave another result"), "{message}");
+}
+
+#[differentiable]
+fn noisy(x: f64) -> f64 {
+    x * count_run()
+}
+
+#[differentiable(checkpoint)]
+fn dropout(x: &mut f64, by: &f64, _: usize) {
+    *x += noisy(*by);
+}
+
+#[differentiable]
+fn dropped_out(mut x: f64, by: f64, is_loop: bool) -> f64 {
+    if is_loop {
+        checkpoint_loop(dropout, &mut x, &by, 100)
+    } else {
+        dropout(&mut x, &by, 0)
+    }
+    x
+}
+
+#[test]
+fn so_does_one_that_differs_only_in_its_slopes() {
+    for is_loop in [false, true] {
+        let message = panic_message(|| dropped_out::grad(1.0, 0.0, is_loop));
+        assert!(message.contains("had other slopes when it was run again"), "{message}");
+    }
+}
+
+#[differentiable(checkpoint, trace_nan, wrt(x))]
+fn watched(x: f64, marker: &Marker<f64>) -> [f64; 2] {
+    [marker.mark(x * x), (x - 2.0).sqrt()]
+}
+
+#[test]
+fn comparing_the_slopes_does_not_show() {
+    let marker = Marker::new();
+    assert_eq!(watched::pullback(2.0, &marker).1([3.0, 0.0]), 12.0);
+    assert_eq!(marker.take(), [3.0]);
+}
+
+/// Adds `by` times the sum of `1 / k` up to 200, and some terms that cancel, in no fixed order.
+#[differentiable(checkpoint, forward)]
+fn unordered(total: &mut f64, by: &f64, _: usize) {
+    let mut terms: HashMap<i32, f64> = HashMap::new();
+    for k in 1..=200 {
+        terms.insert(k, by / f64::from(k));
+    }
+    for k in HashSet::<i32>::from_iter(-50..=50) {
+        *total += by * f64::from(k).sin();
+    }
+    *total += terms.values().sum::<f64>();
+}
+
+#[differentiable(forward)]
+fn harmonic(by: f64) -> f64 {
+    let mut total = 0.0;
+    for _ in 0..10 {
+        unordered(&mut total, &by, 0);
+    }
+    checkpoint_loop(unordered, &mut total, &by, 40);
+    total
+}
+
+#[test]
+fn a_second_run_may_sum_in_another_order() {
+    let slope = 50.0 * (1..=200).map(|k| 1.0 / f64::from(k)).sum::<f64>();
+    assert_relative_eq!(harmonic::grad(0.7), slope, max_relative = 1e-12);
+    assert_relative_eq!(harmonic::jacobian(0.7).sum(), slope, max_relative = 1e-12);
+}
+
+/// It depends on the order of `fold`, and on whether the view has gaps.
+fn layout(view: &ArrayRef3<f64>) -> f64 {
+    let marks =
+        [view.as_slice().is_some(), view.as_slice_memory_order().is_some_and(|it| !it.is_empty())];
+    view.fold(f64::from(u8::from(marks[0]) + 2 * u8::from(marks[1])), |so_far, v| 0.9 * so_far + v)
+}
+
+#[differentiable(checkpoint, wrt(x))]
+fn by_value(x: f64, view: ArrayView3<f64>) -> f64 {
+    x * layout(&view)
+}
+
+#[differentiable(checkpoint, wrt(x))]
+fn by_reference(x: &mut f64, view: &ArrayRef3<f64>, _: usize) {
+    *x *= layout(view);
+}
+
+#[differentiable(checkpoint)]
+fn by_mutable_reference(x: f64, view: &mut ArrayRef3<f64>) -> f64 {
+    x * stop_gradient(layout(&*view))
+}
+
+#[differentiable(wrt(x))]
+fn read(mut x: f64, view: ArrayView3<f64>) -> f64 {
+    by_reference(&mut x, &view, 0);
+    checkpoint_loop(by_reference, &mut x, &*view, 1);
+    by_value(x, view)
+}
+
+#[differentiable(wrt(x))]
+fn written(x: f64, mut view: ArrayViewMut3<f64>) -> f64 {
+    by_mutable_reference(x, &mut view)
+}
+
+#[test]
+fn a_second_run_walks_a_view_as_the_first_did() {
+    let mut all = Array3::from_shape_fn((4, 5, 7), |(i, j, k)| (35 * i + 7 * j + k) as f64);
+    let parts = [
+        s![.., .., ..],
+        s![..;2, .., ..],
+        s![.., 1..4, ..;-1],
+        s![..;-1, ..;2, ..;3],
+        s![.., 2..3, ..;2],
+        s![.., .., 3..4],
+        s![.., ..0, ..],
+    ];
+    for (part, axes) in
+        parts.iter().flat_map(|it| [[0, 1, 2], [2, 1, 0], [1, 2, 0]].map(|axes| (it, axes)))
+    {
+        let view = all.slice_mut(part).permuted_axes(axes);
+        let slope = layout(&view);
+        assert_relative_eq!(read::grad(1.0, view.view()), slope.powi(3), max_relative = 1e-15);
+        assert_eq!(written::grad(1.0, view), slope);
+    }
+    let column = all.slice(s![.., 2..3, ..;2]);
+    let repeated = column.broadcast((4, 6, 4)).unwrap();
+    assert_relative_eq!(read::grad(1.0, repeated), layout(&repeated).powi(3), max_relative = 1e-15);
 }

@@ -1,7 +1,7 @@
 //! The twin of a function with `checkpoint`, which keeps its arguments in place of its record.
 //!
 //! The first run is recorded too, on a tape that is dropped. The function itself could round
-//! otherwise on arrays, and then no comparison of bits would show that a second run went astray.
+//! otherwise on arrays, and has no slopes to compare with those of a second run.
 
 use super::signature::{Signature, data_of};
 use super::twin::Twin;
@@ -10,7 +10,7 @@ use crate::syntax::options::Modes;
 use crate::syntax::owner::regrouped;
 use crate::syntax::{Parameter, Passing, rename_self, types};
 use crate::vocabulary::arrays::Alias;
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::spanned::Spanned;
 use syn::{Type, parse_quote};
@@ -18,52 +18,92 @@ use syn::{Type, parse_quote};
 /// What becomes of the arguments.
 #[derive(Default)]
 struct Copies {
-    /// Statements for before the first run, for after it, and for before a later one.
+    /// Statements for before the first run, and for before a later one.
     keep: TokenStream,
-    write_back: TokenStream,
     restore: TokenStream,
     /// The arguments of each of those.
     first: Vec<TokenStream>,
     later: Vec<TokenStream>,
-    /// Borrows of what each has written.
-    written_first: Vec<TokenStream>,
-    written_later: Vec<TokenStream>,
+    /// For each argument that is written, a borrow of it after each of those.
+    written_first: Vec<Option<TokenStream>>,
+    written_later: Vec<Option<TokenStream>>,
+    /// Borrows of the copies.
+    kept: Vec<TokenStream>,
 }
 
 impl Copies {
     fn add(&mut self, position: usize, parameter: &Parameter) {
         let (ident, span, tape) = (&parameter.ident, parameter.ty.span(), names::tape());
-        let (kept, alias) = (names::numbered("kept", position, span), Alias::behind(&parameter.ty));
-        let mut data = data_of(parameter);
-        let later = match (parameter.passing, alias) {
-            (Passing::Value, Some(Alias::View)) => {
+        let [kept, copy] = ["kept", "copy"].map(|name| names::numbered(name, position, span));
+        let (mut data, shared) =
+            (data_of(parameter), code!(span, rt => &*#rt::Kept::shared(#kept)));
+        let writes = parameter.passing == Passing::Mutable;
+        self.later.push(match parameter.passing {
+            Passing::Value if Alias::of(&parameter.ty) == Some(Alias::View) => {
                 data = quote!(&*#ident);
-                code!(span, rt => #rt::Kept::shared(&#kept).view())
+                code!(span => (#shared).view())
             }
-            (Passing::Value, _) => code!(span, rt => #rt::Kept::owned(&#kept)),
-            (Passing::Shared, _) => code!(span, rt => #rt::Kept::shared(&#kept)),
-            (Passing::Mutable, _) => {
-                self.restore.extend(code!(span, rt => let mut #kept = #rt::Kept::again(#kept);));
-                self.written_first.push(data.clone());
-                self.written_later.push(code!(span, rt => #rt::Kept::shared(&#kept)));
-                code!(span, rt => #rt::Kept::mutable(&mut #kept))
+            Passing::Value => code!(span, rt => #rt::Kept::owned(#kept)),
+            Passing::Shared => shared.clone(),
+            Passing::Mutable => {
+                self.restore.extend(code!(span, rt => let mut #copy = #rt::Kept::again(#kept);));
+                code!(span, rt => &mut *#rt::Kept::mutable(&mut #copy))
             }
-        };
-        self.keep.extend(code!(span, rt => let #kept = #tape.own(#rt::Kept::of(#data));));
-        self.first.push(match (parameter.passing, alias) {
-            // A copy has no gaps, and the order of a sum depends on those.
-            (Passing::Mutable, Some(Alias::Ref)) => {
-                let copy = names::numbered("copy", position, span);
-                self.keep.extend(code!(span, rt => let mut #copy = #rt::Kept::owned(#kept);));
-                self.write_back.extend(code!(span => #ident.assign(&#copy);));
-                quote!(&mut #copy)
-            }
-            (Passing::Mutable, _) => quote!(&mut *#ident),
-            (_, Some(Alias::View | Alias::Ref)) => later.clone(),
-            _ => quote!(#ident),
         });
-        self.later.push(later);
+        self.keep.extend(code!(span, rt => let #kept = #tape.own(#rt::Kept::of(#data));));
+        self.first.push(if writes { quote!(&mut *#ident) } else { quote!(#ident) });
+        self.written_first.push(writes.then_some(data));
+        self.written_later.push(writes.then(|| code!(span, rt => &*#rt::Kept::shared(&#copy))));
+        self.kept.push(shared);
     }
+}
+
+fn fingerprint(parts: impl IntoIterator<Item = TokenStream>, span: Span) -> TokenStream {
+    let rt = names::runtime(span);
+    parts.into_iter().fold(
+        quote!(<#rt::Fingerprint as ::core::default::Default>::default()),
+        |so_far, part| quote!(#rt::probe(#part).fingerprint(#part, #so_far)),
+    )
+}
+
+/// Statements that run the twin on a new `tape`. They declare `value`, `back`, the fingerprint
+/// `results`, and that of the `slopes` if the call is `audited`.
+fn run(
+    signature: &Signature,
+    given: &[TokenStream],
+    written: &[Option<TokenStream>],
+) -> TokenStream {
+    let (span, tape) = (signature.function.ident.span(), names::tape());
+    let rt = names::runtime(span);
+    let [call, value, back, record, results, audited, slopes, seed, sinks] =
+        ["call", "value", "back", "record", "results", "audited", "slopes", "seed", "sinks"]
+            .map(|it| names::local(it, span));
+    let seeded =
+        |part: &TokenStream| quote!(#rt::Audited::audit_seed(#rt::probe(#part).filled(#part, 0.0)));
+    let starts = written.iter().map(|it| it.as_ref().map_or(quote!(#rt::fresh()), seeded));
+    let (positions, slots): (Vec<_>, Vec<_>) =
+        (0..given.len()).map(|at| (at, signature.slot(at))).unzip();
+    let adjoints = Vec::from_iter(positions.iter().map(|&at| names::numbered("trial", at, span)));
+    let (seed_type, of_value) = (signature.output.tangent(), seeded(&quote!(&#value)));
+    let pull = match signature.function.modes {
+        Modes::Reverse => quote!(#back(#seed, #sinks)),
+        _ => quote!((#back.0)(#rt::Way::Pull(#seed, #rt::None), #sinks)),
+    };
+    let arrived = fingerprint(written.iter().flatten().cloned().chain([quote!(&#value)]), span);
+    let nothing = fingerprint([], span);
+    code!(span =>
+        let #tape = <#rt::Tape as ::core::default::Default>::default();
+        let (#value, #back) = #record(#call.on(&#tape), #(#given),*);
+        let #results = #arrived;
+        let mut #slopes = #nothing;
+        if #audited {
+            let #seed: #seed_type = #of_value;
+            #(let mut #adjoints: #rt::Owned<#slots> = #starts;)*
+            let #sinks = (#(#rt::audit_sink::<#slots>(#call, #positions, &mut #adjoints),)*);
+            #rt::auditing(|| #pull);
+            #(#slopes = #rt::Audited::noted_in(#adjoints, #slopes);)*
+        }
+    )
 }
 
 pub fn recomputing(signature: &Signature, twin: Twin) -> Twin {
@@ -73,35 +113,31 @@ pub fn recomputing(signature: &Signature, twin: Twin) -> Twin {
     let [call, value, back, record, first, way, sinks] =
         ["call", "value", "back", "record", "first", "way", "sinks"]
             .map(|it| names::local(it, span));
+    let [results, audited, slopes, sources] =
+        ["results", "audited", "slopes", "sources"].map(|it| names::local(it, span));
     let mut copies = Copies::default();
     function.parameters.iter().enumerate().for_each(|(at, parameter)| copies.add(at, parameter));
-    let Copies { keep, write_back, restore, first: given, later, written_first, written_later } =
-        copies;
-    let fingerprint = |written: Vec<TokenStream>| {
-        let parts = written.into_iter().chain([quote!(&#value)]);
-        parts.fold(
-            quote!(<#rt::Fingerprint as ::core::default::Default>::default()),
-            |so_far, part| quote!(#rt::probe(#part).fingerprint(#part, #so_far)),
-        )
-    };
-    let (arrived, again) = (fingerprint(written_first), fingerprint(written_later));
+    let Copies { keep, restore, first: given, later, written_first, written_later, kept } = copies;
+    let (once, again) =
+        (run(signature, &given, &written_first), run(signature, &later, &written_later));
     let recording = recording(signature, &twin, &record);
-    let new_tape = code!(span => let #tape = <#rt::Tape as ::core::default::Default>::default(););
     let statements = code!(span =>
-        use #rt::NoFingerprint as _;
+        use #rt::{NoFingerprint as _, Otherwise as _};
         let #tape = #call.tape;
         #recording
         #keep
-        let #value = { #new_tape #record(#call.on(&#tape), #(#given),*).0 };
-        #write_back
-        let #first = #arrived;
+        let #audited = #rt::audits_call(#record as *const ());
+        let (#value, #first) = { #once (#value, (#results, #slopes)) };
     );
-    let (name, seed) = (format!("`{}`", function.ident), signature.output.tangent());
+    let [other_result, other_slopes] =
+        ["gave another result", "had other slopes"].map(|it| format!("`{}` {it}", function.ident));
+    let (seed, arguments) = (signature.output.tangent(), fingerprint(kept, span));
     let rerun = code!(span =>
-        #new_tape
         #restore
-        let (#value, #back) = #record(#call.on(&#tape), #(#later),*);
-        #first.expect_again(#again, #name);
+        #again
+        let #sources = || #arguments;
+        #first.0.expect_again(#results, #other_result, #sources);
+        #first.1.expect_again(#slopes, #other_slopes, #sources);
     );
     let slots = (0..function.parameters.len()).map(|at| signature.slot(at));
     let given = quote!(#sinks: (#(#rt::Sink<'_, #slots>,)*));

@@ -10,10 +10,10 @@ use syn::ExprPath;
 
 /// The first argument of the twin of `checkpoint_loop`.
 pub fn step(path: &ExprPath, modes: Modes, span: Span) -> TokenStream {
-    let [call, state, parameters, at, way, first, second] =
-        ["call", "state", "parameters", "at", "way", "sink0", "sink1"]
+    let [call, state, parameters, at, visit, back, way, first, second] =
+        ["call", "state", "parameters", "at", "visit", "back", "way", "sink0", "sink1"]
             .map(|it| names::local(it, span));
-    let arguments = code!(span => #state, #parameters, #at);
+    let arguments = code!(span => &mut *#state, #parameters, #at);
     let twin = if is_associated(path) {
         let twin = associated_twin(path, false);
         code!(span => #twin(#arguments, #call.on(#call.tape)))
@@ -22,8 +22,11 @@ pub fn step(path: &ExprPath, modes: Modes, span: Span) -> TokenStream {
         code!(span => #owner.twin #generics(#function, #arguments, #call))
     };
     let order = modes.order();
-    code!(span, rt => #rt::Step(#path, |#call, #state, #parameters, #at, #way, #first, #second| {
-        #rt::sweep_step::<#order, _>(#twin.1, #way, (#first, #second, #rt::Sink::None));
+    code!(span, rt => #rt::Step(#path, |#call, #state, #parameters, #at, #visit| {
+        let #back = #twin.1;
+        #visit(#state, &|#way, #first, #second| {
+            #rt::sweep_step::<#order, _>(#back, #way, (#first, #second, #rt::Sink::None));
+        });
     }))
 }
 

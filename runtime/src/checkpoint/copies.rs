@@ -1,7 +1,7 @@
 //! The arguments that a checkpoint keeps. They are owned, since a pullback outlives its call.
 
-use alloc::borrow::ToOwned;
-use core::borrow::{Borrow, BorrowMut};
+use alloc::boxed::Box;
+use core::ops::{Deref, DerefMut};
 use core::panic::RefUnwindSafe;
 
 #[diagnostic::on_unimplemented(
@@ -11,19 +11,55 @@ use core::panic::RefUnwindSafe;
     note = "on a type parameter, add the bounds `Clone + RefUnwindSafe + 'static`"
 )]
 pub trait Repeatable {
-    type Kept: Borrow<Self>;
+    type Kept;
+    type Shared<'a>: Deref<Target = Self>
+    where
+        Self: 'a;
+    type Mutable<'a>: DerefMut<Target = Self>
+    where
+        Self: 'a;
+
     fn kept_copy(&self) -> Self::Kept;
+    fn lend_kept(kept: &Self::Kept) -> Self::Shared<'_>;
+    fn lend_kept_mut(kept: &mut Self::Kept) -> Self::Mutable<'_>;
+}
+
+macro_rules! repeatable {
+    ($([$($generics:tt)*] $T:ty => $Kept:ty = $copy:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Repeatable for $T {
+            type Kept = $Kept;
+            type Shared<'a> = &'a Self where Self: 'a;
+            type Mutable<'a> = &'a mut Self where Self: 'a;
+
+            #[inline]
+            fn kept_copy(&self) -> $Kept {
+                $copy(self)
+            }
+            #[inline]
+            fn lend_kept(kept: &$Kept) -> &Self {
+                kept
+            }
+            #[inline]
+            fn lend_kept_mut(kept: &mut $Kept) -> &mut Self {
+                kept
+            }
+        }
+    )*};
 }
 
 // The auto trait is the only way to ask whether a copy could share a cell with the original.
-#[diagnostic::do_not_recommend]
-impl<T: ToOwned + RefUnwindSafe + ?Sized> Repeatable for T {
-    type Kept = T::Owned;
+repeatable! {
+    [T: Clone + RefUnwindSafe] T => T = T::clone;
+    [T: Clone + RefUnwindSafe] [T] => Box<Self> = Box::from;
+    [] str => Box<Self> = Box::from;
+    [] core::ffi::CStr => Box<Self> = Box::from;
+}
 
-    #[inline]
-    fn kept_copy(&self) -> T::Owned {
-        self.to_owned()
-    }
+#[cfg(feature = "std")]
+repeatable! {
+    [] std::ffi::OsStr => Box<Self> = Box::from;
+    [] std::path::Path => Box<Self> = Box::from;
 }
 
 /// A copy that still knows what it is a copy of, so that nothing is left to infer.
@@ -36,21 +72,18 @@ impl<T: Repeatable + ?Sized> Kept<T> {
     }
 
     #[inline]
-    pub fn shared(&self) -> &T {
-        self.0.borrow()
+    pub fn shared(&self) -> T::Shared<'_> {
+        T::lend_kept(&self.0)
     }
 
     #[inline]
-    pub fn mutable(&mut self) -> &mut T
-    where
-        T::Kept: BorrowMut<T>,
-    {
-        self.0.borrow_mut()
+    pub fn mutable(&mut self) -> T::Mutable<'_> {
+        T::lend_kept_mut(&mut self.0)
     }
 
     #[inline]
     pub fn again(&self) -> Self {
-        Kept::of(self.shared())
+        Kept::<T>::of(&self.shared())
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 //! A loop that keeps a few of its states, and records one step at a time as it is swept.
 
+use super::audit::{Audited, audit_sink, auditing, audits_step};
 use super::copies::{Kept, Repeatable};
 use super::fingerprint::Fingerprint;
 use super::schedule::{Schedule, stride};
@@ -9,7 +10,6 @@ use crate::rules::call::Call;
 use crate::sweep::{Pullback, Pushed, Supports, Swept, Way, sweep};
 use crate::tape::Tape;
 use alloc::vec::Vec;
-use core::borrow::BorrowMut;
 use core::ops::Range;
 
 /// Calls `step(state, parameters, at)` for each `at` in `0..steps`. Its derivative keeps a few
@@ -36,7 +36,7 @@ use core::ops::Range;
 /// ```
 ///
 /// # Panics
-/// The derivative panics if steps that run again do not arrive at the bits that they first did.
+/// The derivative panics if steps that run again do not arrive where they first did.
 pub fn checkpoint_loop<S: ?Sized, P: ?Sized>(
     step: fn(&mut S, &P, usize),
     state: &mut S,
@@ -50,13 +50,16 @@ pub fn checkpoint_loop<S: ?Sized, P: ?Sized>(
 #[allow(non_camel_case_types)]
 pub struct checkpoint_loop {}
 
-type Sweep<S, P, A, B> = fn(Call<'_>, &mut S, &P, usize, Way<'_, ()>, Sink<'_, A>, Sink<'_, B>);
+type StepBack<'b, A, B> = &'b dyn Fn(Way<()>, Sink<A>, Sink<B>);
+/// Is given the state after a step, and the pullback of that step.
+type Visit<'v, S, A, B> = &'v mut dyn FnMut(&S, StepBack<A, B>);
+type Record<S, P, A, B> = fn(Call<'_>, &mut S, &P, usize, Visit<S, A, B>);
 
-/// A step, and a function that records it and sweeps that record. `A` and `B` are the slots of the
-/// state and the parameters.
+/// A step, and a function that records it. `A` and `B` are the slots of the state and the
+/// parameters.
 pub struct Step<S: ?Sized, P: ?Sized, A: Slot + ?Sized, B: Slot + ?Sized>(
     pub fn(&mut S, &P, usize),
-    pub Sweep<S, P, A, B>,
+    pub Record<S, P, A, B>,
 );
 
 #[inline(always)]
@@ -84,36 +87,29 @@ impl checkpoint_loop {
         call: Call<'t>,
     ) -> ((), Back<'t, A, B>)
     where
-        S: Differentiable + Repeatable<Kept: BorrowMut<S>> + ?Sized + 'static,
+        S: Differentiable + Repeatable + ?Sized + 'static,
         P: Repeatable + ?Sized + 'static,
-        A: Slot + ?Sized,
-        B: Slot + ?Sized,
+        A: Slot<Owned: Audited> + ?Sized,
+        B: Slot<Owned: Audited> + ?Sized,
         N: Into<Schedule>,
     {
-        let run = call.tape.own(Run::first(step, state, parameters, steps.into()));
         let wanted = 1 | call.wanted_as(2, 1);
-        let back = move |way: Way<()>, (_, state, parameters, _): Sinks<A, B>| {
+        let run = call.tape.own(Run::first(step, state, parameters, steps.into(), wanted));
+        let back = move |way: Way<()>, (_, state, mut parameters, _): Sinks<A, B>| {
             let mut scratch = A::zero();
-            let mut sinks = match state {
-                Sink::None => (Sink::Lazy(&mut scratch), parameters),
-                state => (state, parameters),
+            let mut state = match state {
+                Sink::None => Sink::Lazy(&mut scratch),
+                state => state,
             };
-            let mut sweep = |state: &mut S, at, way| {
-                let (tape, parameters) = (Tape::default(), run.parameters.shared());
-                let call = Call::new(&tape, wanted);
-                run.step.1(
-                    call,
-                    state,
-                    parameters,
-                    at,
-                    way,
-                    sinks.0.reborrow(),
-                    sinks.1.reborrow(),
-                );
+            let mut sweep = |before: &mut S, at, is_pull: bool| {
+                run.again(before, at, &mut |_, back| {
+                    let way = if is_pull { Way::Pull((), None) } else { Way::Push(None) };
+                    back(way, state.reborrow(), parameters.reborrow());
+                });
             };
             match way {
-                Way::Pull(..) => run.backwards(|state, at| sweep(state, at, Way::Pull((), None))),
-                Way::Push(_) => run.forwards(|state, at| sweep(state, at, Way::Push(None))),
+                Way::Pull(..) => run.backwards(|state, at| sweep(state, at, true)),
+                Way::Push(_) => run.forwards(|state, at| sweep(state, at, false)),
             }
             None
         };
@@ -138,9 +134,9 @@ impl checkpoint_loop {
     {
         let (mut of_state, wanted) = (of_state, 1 | call.wanted_as(2, 1));
         for at in 0..steps.into().steps {
-            let (tape, sinks) = (Tape::default(), (of_state.reborrow(), of_parameters.reborrow()));
-            let call = Call::new(&tape, wanted);
-            step.1(call, state, parameters, at, Way::Push(None), sinks.0, sinks.1);
+            step.1(Call::new(&Tape::default(), wanted), state, parameters, at, &mut |_, back| {
+                back(Way::Push(None), of_state.reborrow(), of_parameters.reborrow());
+            });
         }
         ((), Pushed(()))
     }
@@ -154,6 +150,9 @@ struct Run<S: Repeatable + ?Sized, P: Repeatable + ?Sized, A: Slot + ?Sized, B: 
     step: Step<S, P, A, B>,
     parameters: Kept<P>,
     schedule: Schedule,
+    wanted: u64,
+    /// Of each step that is audited, by its number.
+    slopes: Vec<(usize, Fingerprint)>,
     /// Each snapshot, with the steps up to the next, and the state that those arrived at.
     legs: Vec<(Kept<S>, Range<usize>, Fingerprint)>,
 }
@@ -166,32 +165,94 @@ fn next_stop(steps: &Range<usize>, snapshots: usize) -> usize {
     }
 }
 
-impl<S, P, A: Slot + ?Sized, B: Slot + ?Sized> Run<S, P, A, B>
+impl<S, P, A, B> Run<S, P, A, B>
 where
-    S: Differentiable + Repeatable<Kept: BorrowMut<S>> + ?Sized,
+    S: Differentiable + Repeatable + ?Sized,
     P: Repeatable + ?Sized,
+    A: Slot<Owned: Audited> + ?Sized,
+    B: Slot<Owned: Audited> + ?Sized,
 {
-    fn first(step: Step<S, P, A, B>, state: &mut S, parameters: &P, schedule: Schedule) -> Self {
-        let (mut legs, mut left) = (Vec::new(), 0..schedule.steps);
+    fn first(
+        step: Step<S, P, A, B>,
+        state: &mut S,
+        parameters: &P,
+        schedule: Schedule,
+        wanted: u64,
+    ) -> Self {
+        let (mut legs, mut slopes, mut left) = (Vec::new(), Vec::new(), 0..schedule.steps);
         while !left.is_empty() {
             let (start, stop) =
                 (Kept::of(state), next_stop(&left, schedule.snapshots - legs.len()));
-            (left.start..stop).for_each(|at| step.0(state, parameters, at));
+            for at in left.start..stop {
+                Self::advance(&step, wanted, state, parameters, at, |call, state, back| {
+                    slopes.push((at, Self::slopes(call, state, back)));
+                });
+            }
             legs.push((start, left.start..stop, Fingerprint::default().with(state)));
             left.start = stop;
         }
-        Run { step, parameters: Kept::of(parameters), schedule, legs }
+        Run { step, parameters: Kept::of(parameters), schedule, wanted, slopes, legs }
+    }
+
+    /// Takes a step, and shows its record if it is one that is audited.
+    fn advance(
+        step: &Step<S, P, A, B>,
+        wanted: u64,
+        state: &mut S,
+        parameters: &P,
+        at: usize,
+        mut audit: impl FnMut(Call, &S, StepBack<A, B>),
+    ) {
+        if !audits_step(at) {
+            return step.0(state, parameters, at);
+        }
+        let tape = Tape::default();
+        let call = Call::new(&tape, wanted);
+        step.1(call, state, parameters, at, &mut |state, back| audit(call, state, back));
+    }
+
+    fn slopes(call: Call, state: &S, back: StepBack<A, B>) -> Fingerprint {
+        let mut adjoints = (A::Owned::audit_seed(state.filled_tangent(0.0)), B::zero());
+        let sinks = (Sink::Lazy(&mut adjoints.0), audit_sink(call, 1, &mut adjoints.1));
+        auditing(|| back(Way::Pull((), None), sinks.0, sinks.1));
+        adjoints.1.noted_in(adjoints.0.noted_in(Fingerprint::default()))
+    }
+
+    /// Records a step for a sweep.
+    fn again(&self, state: &mut S, at: usize, visit: Visit<S, A, B>) {
+        let tape = Tape::default();
+        let call = Call::new(&tape, self.wanted);
+        self.step.1(call, state, &self.parameters.shared(), at, &mut |state, back| {
+            if let Ok(found) = self.slopes.binary_search_by_key(&at, |it| it.0) {
+                self.slopes[found].1.expect_again(
+                    Self::slopes(call, state, back),
+                    "the step of a `checkpoint_loop` had other slopes",
+                    || Fingerprint::default().with(state),
+                );
+            }
+            visit(state, back);
+        });
     }
 
     fn advanced(&self, start: &Kept<S>, steps: Range<usize>) -> Kept<S> {
-        let mut state = start.again();
-        steps.for_each(|at| self.step.0(state.mutable(), self.parameters.shared(), at));
-        state
+        let (mut kept, parameters) = (start.again(), self.parameters.shared());
+        for at in steps {
+            Self::advance(
+                &self.step,
+                self.wanted,
+                &mut kept.mutable(),
+                &parameters,
+                at,
+                |_, _, _| {},
+            );
+        }
+        kept
     }
 
-    fn expect_arrival(state: &Kept<S>, arrival: Fingerprint) {
-        let again = Fingerprint::default().with(state.shared());
-        arrival.expect_again(again, "the step of a `checkpoint_loop`");
+    fn expect_arrival(start: &Kept<S>, state: &Kept<S>, arrival: Fingerprint) {
+        let of = |state: &Kept<S>| Fingerprint::default().with(&*state.shared());
+        let what = "the step of a `checkpoint_loop` gave another result";
+        arrival.expect_again(of(state), what, || of(start));
     }
 
     /// Gives `visit` the state before each step, from the last to the first.
@@ -212,9 +273,9 @@ where
                 };
                 // The step itself is run for this, since its twin may round otherwise.
                 if last + 1 == steps.end {
-                    Self::expect_arrival(&self.advanced(&state, last..steps.end), *arrival);
+                    Self::expect_arrival(start, &self.advanced(&state, last..steps.end), *arrival);
                 }
-                visit(state.mutable(), last);
+                visit(&mut state.mutable(), last);
             }
             later.clear();
         }
@@ -225,10 +286,11 @@ where
         for (start, steps, arrival) in &self.legs {
             let mut state = start.again();
             for at in steps.clone() {
-                visit(state.again().mutable(), at);
-                self.step.0(state.mutable(), self.parameters.shared(), at);
+                let next = self.advanced(&state, at..at + 1);
+                visit(&mut state.mutable(), at);
+                state = next;
             }
-            Self::expect_arrival(&state, *arrival);
+            Self::expect_arrival(start, &state, *arrival);
         }
     }
 }

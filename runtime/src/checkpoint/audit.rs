@@ -1,0 +1,94 @@
+//! Comparing the slopes of two runs. Their results can agree although they drew other numbers, as
+//! those of a dropout do at zero.
+//!
+//! An audit sweeps each run from a seed of its own, so only a sample of the runs has one.
+
+use super::fingerprint::{Fingerprint, weight};
+use crate::adjoint::slot::{ConstantParameter, NoDerivative, Opaque, Sink, Slot};
+use crate::data::Tangent;
+use crate::rules::call::Call;
+use alloc::collections::BTreeMap;
+use core::any::Any;
+use core::cell::{Cell, RefCell};
+
+thread_local! {
+    /// How often each function has been called, by its address.
+    static CALLS: RefCell<BTreeMap<usize, usize>> = const { RefCell::new(BTreeMap::new()) };
+}
+
+thread_local! {
+    static IS_AUDITING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Counts a call of `function`.
+pub fn audits_call(function: *const ()) -> bool {
+    let count = |calls: &RefCell<BTreeMap<_, usize>>| {
+        let mut calls = calls.borrow_mut();
+        let count = calls.entry(function.addr()).or_default();
+        *count = count.wrapping_add(1);
+        *count
+    };
+    !is_auditing() && CALLS.try_with(count).ok().is_none_or(|it| it <= 64 || it % 64 == 0)
+}
+
+/// An audited step runs as its twin, which may round otherwise. So no earlier loop has a say.
+pub(super) fn audits_step(at: usize) -> bool {
+    at < 16 || at.is_power_of_two()
+}
+
+/// Whether the adjoints that are being swept are an audit's, which the user is not to see.
+pub(crate) fn is_auditing() -> bool {
+    IS_AUDITING.try_with(Cell::get).unwrap_or(false)
+}
+
+pub fn auditing<R>(sweep: impl FnOnce() -> R) -> R {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            let _ = IS_AUDITING.try_with(|flag| flag.set(self.0));
+        }
+    }
+    let _restore = Restore(IS_AUDITING.try_with(|flag| flag.replace(true)).unwrap_or(false));
+    sweep()
+}
+
+/// An adjoint, or a marker for none.
+pub trait Audited: Slot<Owned = Self> + Sized {
+    fn noted_in(self, so_far: Fingerprint) -> Fingerprint {
+        so_far
+    }
+
+    /// `zero` has the shape of the value. It is of this type unless that is a marker.
+    fn audit_seed(_zero: impl Any) -> Self {
+        Self::zero()
+    }
+}
+
+impl Audited for Opaque {}
+impl Audited for ConstantParameter {}
+impl Audited for NoDerivative {}
+
+impl<A: Tangent> Audited for A {
+    fn noted_in(self, so_far: Fingerprint) -> Fingerprint {
+        so_far.with(&self)
+    }
+
+    fn audit_seed(mut zero: impl Any) -> A {
+        let (mut seed, mut count) =
+            (<dyn Any>::downcast_mut(&mut zero).map_or_else(A::lazy_zero, A::take), 0);
+        seed.perturb_floats(&mut |_| {
+            count += 1;
+            weight(count)
+        });
+        seed
+    }
+}
+
+/// A record need not hold what the adjoint of a constant argument would take.
+pub fn audit_sink<'a, A: Slot + ?Sized>(
+    call: Call<impl Sized>,
+    argument: usize,
+    adjoint: &'a mut A::Owned,
+) -> Sink<'a, A> {
+    if call.wanted_as(argument, 0) == 1 { Sink::Lazy(adjoint) } else { Sink::None }
+}
