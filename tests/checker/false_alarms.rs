@@ -90,6 +90,91 @@ macro_rules! in_precision {
             }
 
             #[test]
+            fn no_step_changes_a_sign() {
+                let mut next = numbers(4);
+                let options = [Options::new(), Options::new().step(1e-2)];
+                for seed in 0..40 {
+                    let scale = 10f64.powf(-6.0 * next().abs());
+                    let x = [0; 6].map(|_| (scale * next().powi(7)) as F);
+                    let function = |moved: &[F; 6]| {
+                        assert!(moved.iter().zip(x).all(|(new, old)| new / old > 0.0));
+                        moved.iter().map(|x| x.exp()).sum::<F>()
+                    };
+                    for options in options.into_iter().flat_map(|it| [it, it.directional(seed)]) {
+                        let with = |sign: F| {
+                            let gradient = |x: &[F; 6]| x.map(|x| sign * x.exp());
+                            check::gradient_with(function, gradient, &x, options)
+                        };
+                        with(1.0).assert_passed();
+                        assert!(!with(-1.0).passed(), "{x:?}: {}", with(-1.0));
+                    }
+                }
+            }
+
+            #[test]
+            fn a_tolerance_among_the_inputs() {
+                let cube_root = |&[cube, tolerance]: &[F; 2]| {
+                    assert!(tolerance > 0.0);
+                    let mut root = cube;
+                    for _ in 0..100 {
+                        let step = (root - cube / root / root) / 3.0;
+                        root -= if step.abs() > tolerance { step } else { 0.0 };
+                    }
+                    root
+                };
+                let gradient = |x: &[F; 2]| [x[0].cbrt() / x[0] / 3.0, 0.0];
+                for tolerance in [1e-20, 1e-13, 1e-9, 1e-7] {
+                    check::gradient(cube_root, gradient, &[5.0, tolerance]).assert_passed();
+                }
+            }
+
+            #[test]
+            fn an_exact_fit() {
+                for seed in 0..200 {
+                    let mut next = numbers(seed);
+                    let truth = [1e2_f64.powf(next()), 2.0 + next(), 1.5 + next()];
+                    let truth = truth.map(|it| it as F);
+                    let model = |p: &[F; 3], t: F| p[0] + p[1] * (-p[2] * t).exp();
+                    let times = || (0..20).map(|k| k as F / 16.0);
+                    let miss = |p: &[F; 3], t| model(p, t) - model(&truth, t);
+                    let squares = |p: &[F; 3]| times().map(|t| miss(p, t).powi(2)).sum::<F>();
+                    let gradient = |p: &[F; 3]| {
+                        let slopes = |t: F| [1.0, (-p[2] * t).exp(), -t * p[1] * (-p[2] * t).exp()];
+                        let term = |t, at: usize| 2.0 * miss(p, t) * slopes(t)[at];
+                        [0, 1, 2].map(|at| times().map(|t| term(t, at)).sum::<F>())
+                    };
+                    let off = F::EPSILON * [0.0, 1.0, 1e2, 1e4][seed as usize % 4];
+                    let p = truth.map(|it| it + off * next() as F);
+                    let report = check::gradient(squares, gradient, &p);
+                    assert!(report.passed(), "seed {seed}: {report}");
+                    let shifted = |p: &[F; 3]| gradient(p).map(|it| it + 1e7 * F::EPSILON);
+                    assert!(!check::gradient(squares, shifted, &p).passed(), "seed {seed}");
+                }
+            }
+
+            #[test]
+            fn near_ties() {
+                let mut next = numbers(5);
+                for gap in [2e2, 1e4, 1e6, 1e8, 1e10].map(|it| (it * F::EPSILON).max(1e-10)) {
+                    for centre in [1.0, -0.3, 40.0].into_iter().filter(|_| gap < 0.1) {
+                        let x = [0.0, 1.0, -2.0, 3.0, -1.0]
+                            .map(|k| centre * (1.0 + gap * (k + next() as F / 4.0)));
+                        let sorted = |&(mut x): &[F; 5]| {
+                            x.sort_by(F::total_cmp);
+                            x
+                        };
+                        let picks = |x: &[F; 5]| sorted(x).map(|own| x.map(|it| F::from(it == own)));
+                        let report = check::jacobian(sorted, picks, &x);
+                        assert!(report.passed(), "{x:?}: {report}");
+                        let [low, high] = [x[1].min(x[2]), x[1].max(x[2])];
+                        let dead_zone = |x: &F| x - x.clamp(low, high);
+                        let report = check::gradient(dead_zone, |_| 0.0, &x[0]);
+                        assert!(report.passed(), "{x:?}: {report}");
+                    }
+                }
+            }
+
+            #[test]
             fn an_infinite_mask() {
                 let function = |x: &[F; 2]| [x[0].exp() + x[1].exp(), x[1]];
                 let jacobian = |x: &[F; 2]| [[x[0].exp(), 0.0], [0.0, 0.0]];

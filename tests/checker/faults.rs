@@ -155,6 +155,7 @@ fn noise_hides_no_mistake() {
     let in_single = |x: &f64| f64::from((*x as f32).sin());
     assert!(!check::gradient(in_single, |x| 1.01 * x.cos(), &0.3).passed());
     assert!(!check::gradient(in_single, |_| 0.0, &0.3).passed());
+    assert!(!check::gradient(|x| x + in_single(x), |_| 1.0, &0.3).passed());
     assert!(!check::gradient(|x| 1.0 - x.cos(), |_| 0.0, &0.01_f32).passed());
     assert!(!check::gradient(|x| (-(x / 1e-9).powi(2)).exp(), |_| 0.0, &1e-9_f64).passed());
 }

@@ -2,7 +2,7 @@
 
 use crate::support::{assert_fails, numbers};
 use ndarray::prelude::*;
-use pullback::check::Options;
+use pullback::check::{self, Options};
 use pullback::prelude::*;
 
 #[derive(Clone, Differentiable)]
@@ -100,4 +100,48 @@ fn half_frozen(x: &[f64]) -> f64 {
 fn a_wrong_second_derivative() {
     let report = half_frozen::check(&[3.0, 0.0]);
     assert_fails(&report, &["second order", "gradient by x[1]  x[1]", "a term is missing"]);
+}
+
+type Second = fn([f64; 2], f64) -> f64;
+
+/// What the rule below makes of its seed and its tangent.
+#[derive(Clone, Copy)]
+struct Uses {
+    pull: fn(f64) -> f64,
+    push: fn(f64) -> f64,
+    second: Second,
+}
+
+const RIGHT: Uses = Uses { pull: |g| g, push: |d| d, second: |g, d| (g[0] + 2.0 * g[1]) * d };
+
+#[differentiable(order = 2, wrt(x), rule = |x: f64, uses: Uses| {
+    let y = x.exp();
+    (
+        [y, 2.0 * y],
+        move |g: [f64; 2]| (uses.pull)(g[0] + 2.0 * g[1]) * y,
+        move |d: f64| [(uses.push)(d) * y, 2.0 * (uses.push)(d) * y],
+        move |g: [f64; 2], d: f64| (uses.second)(g, d) * y,
+    )
+})]
+fn exponentials(x: f64, _uses: Uses) -> [f64; 2] {
+    [x.exp(), 2.0 * x.exp()]
+}
+
+#[test]
+fn a_rule_must_be_linear_in_its_seed_and_its_tangent() {
+    let misuses: [fn(f64) -> f64; 3] = [|_| 1.0, f64::abs, |it| it * it];
+    let seconds: [Second; 3] = [|_, d| 3.0 * d, |g, _| g[0] + 2.0 * g[1], |g, d| 3.0 * g[0] * d];
+    for options in [Options::new(), Options::new().directional(3)] {
+        let check = |uses| exponentials::check_with(0.3, uses, options);
+        check(RIGHT).assert_passed();
+        for misuse in misuses {
+            assert_fails(&check(Uses { pull: misuse, ..RIGHT }), &["not proportional to its seed"]);
+            assert_fails(&check(Uses { push: misuse, ..RIGHT }), &["tangent is not proportional"]);
+            let report = check::vjp_with(|x| x.exp(), |x, g| misuse(g) * x.exp(), &0.3_f64, options);
+            assert_fails(&report, &["not proportional to its seed"]);
+        }
+        for second in seconds {
+            assert_fails(&check(Uses { second, ..RIGHT }), &["second order"]);
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use super::comparison::{Comparison, Entry, Kind, Rows, norm};
 use super::differences::{Estimate, Finding};
 use super::directions::{Direction, finite_size, random};
-use super::listing::{Listing, Run};
+use super::listing::{Listing, Run, SeededRun, Source, scaled};
 use super::options::Options;
 use super::report::Report;
 use crate::data::Shape;
@@ -13,6 +13,11 @@ use alloc::vec;
 use alloc::vec::Vec;
 #[allow(unused_imports)] // Beside `std`, floats have these methods of their own.
 use num_traits::Float as _;
+
+/// Seeds and tangents are multiplied by these, and the results divided again, since 1 would pass a
+/// rule that ignores them. Powers of two change no digit.
+const SEED: f64 = -0.5;
+const TANGENT: f64 = -0.25;
 
 pub struct Checker {
     options: Options,
@@ -36,10 +41,24 @@ impl Checker {
 
     /// `pull` maps a seed to a gradient, and `value` lists the value that came with it, if one did.
     pub fn reverse(&mut self, function: Run, value: Option<&dyn Fn(&mut Listing)>, pull: Run) {
+        self.rows(function, value, pull, SEED);
+        let (count, options) = (self.report.value.floats.len(), self.options);
+        if let Some(row) = self.failure(Kind::Reverse).map(|entry| entry.output.unwrap_or(0)) {
+            let seed = Rows::new(count, options).seeds().nth(row).unwrap_or_default();
+            self.expect_linear(pull, &seed, 0, "the gradient is not proportional to its seed");
+        }
+    }
+
+    /// As [`Self::reverse`], for one output and a `gradient` that takes no seed.
+    pub(super) fn gradient(&mut self, function: Run, gradient: Run) {
+        self.rows(function, None, gradient, 1.0);
+    }
+
+    fn rows(&mut self, function: Run, value: Option<&dyn Fn(&mut Listing)>, pull: Run, scale: f64) {
         self.report.value = Listing::run(function, &self.report.point.floats);
         let fits = value.is_none_or(|value| self.expect_value(&Listing::of(value).floats));
         let rows = Rows::new(self.report.value.floats.len(), self.options);
-        let mut gradient = |seed: Vec<f64>| self.gradient(pull, &seed, fits);
+        let mut gradient = |seed: Vec<f64>| self.fitted(Listing::scaled_run(pull, &seed, scale), fits);
         let gradients = Vec::from_iter(rows.seeds().map(&mut gradient));
         if gradients.is_empty() && gradient(Vec::new()).iter().any(|entry| entry.abs() > 0.0) {
             self.fault("the value has no floats, but its gradient is not zero".into());
@@ -76,10 +95,8 @@ impl Checker {
         let count = self.report.value.floats.len();
         let (rows, reverse) = (Rows::new(count, self.options), self.report.entries.clone());
         for column in reverse.chunk_by(|a, b| a.inputs == b.inputs) {
-            let seed = self.options.seed.unwrap_or(0);
-            let direction = Direction::new(&self.report.point, column[0].inputs.clone(), seed);
-            let mut value = Listing::floats_of(push, &self.tangent(&direction));
-            let tangent = value.split_off(count.min(value.len()));
+            let mut value = Listing::floats_of(push, &scaled(&self.along(&column[0]), TANGENT));
+            let tangent = scaled(&value.split_off(count.min(value.len())), TANGENT.recip());
             self.expect_value(&value);
             let entry = |(entry, claimed): (&Entry, f64)| {
                 // The differences may be NaN where both modes are right.
@@ -90,14 +107,27 @@ impl Checker {
             };
             self.report.entries.extend(column.iter().zip(rows.select(tangent)).map(entry));
         }
+        if let Some(given) = self.failure(Kind::Forward).map(|entry| self.along(entry)) {
+            self.expect_linear(push, &given, count, "the tangent is not proportional to those given");
+        }
     }
 
-    /// `product` maps a direction to the derivative of `gradient` along it.
-    pub fn second(&mut self, gradient: Run, product: Run) {
-        let (options, point) = (self.options, &self.report.point);
+    /// `product` maps a direction to the derivative of `gradient` along it. Both are of one sum of
+    /// the outputs, which is random if there are several.
+    pub fn second(&mut self, gradient: SeededRun, product: SeededRun) {
+        let (options, point, count) = (self.options, &self.report.point, self.report.value.floats.len());
+        let seeded = |run: SeededRun, source: Source, listing: &mut Listing| {
+            let mut weights = (0..).map(|at| if count == 1 { 1.0 } else { random(1, at) });
+            run(&mut |_| SEED * weights.next().unwrap_or_default(), source, listing);
+            listing.floats = scaled(&listing.floats, SEED.recip());
+        };
+        let gradient: Run = &mut |source, listing| seeded(gradient, source, listing);
+        let product: Run = &mut |source, listing| seeded(product, source, listing);
         let value = &Listing::run(gradient, &point.floats);
         let rows = &Rows::new(value.floats.len(), options);
-        let mut product = |along: &[f64]| rows.select(Listing::floats_of(product, along));
+        let mut product = |along: &[f64]| {
+            rows.select(scaled(&Listing::floats_of(product, &scaled(along, TANGENT)), TANGENT.recip()))
+        };
         // The terms of a gradient cancel at a minimum. With random signs, they show their size.
         let scrambled =
             point.floats.iter().enumerate().map(|(at, x)| finite_size(*x) * random(0, at));
@@ -117,6 +147,25 @@ impl Checker {
         direction.moved(&vec![0.0; self.report.point.floats.len()], 1.0)
     }
 
+    /// The tangent that an entry is the slope along.
+    fn along(&self, entry: &Entry) -> Vec<f64> {
+        let seed = self.options.seed.unwrap_or(0);
+        self.tangent(&Direction::new(&self.report.point, entry.inputs.clone(), seed))
+    }
+
+    fn failure(&self, kind: Kind) -> Option<&Entry> {
+        self.report.entries.iter().find(|entry| entry.kind == kind && !entry.passed())
+    }
+
+    /// Explains a failure, if the floats of `map` from `start` on do not scale with those `given`.
+    fn expect_linear(&mut self, map: Run, given: &[f64], start: usize, fault: &str) {
+        let [one, other] = [1.0, SEED].map(|scale| Listing::scaled_run(map, given, scale).floats);
+        let size = norm(one.iter().skip(start).copied());
+        if one.iter().zip(other).skip(start).any(|(a, b)| (a - b).abs() > size / 16.0) {
+            self.fault(fault.into());
+        }
+    }
+
     fn compare(&mut self, function: Run, rows: &Rows, gradients: &[Vec<f64>]) {
         let (options, Report { point, value, .. }) = (self.options, &self.report);
         // Terms that cancel leave an output more noise than its own size accounts for.
@@ -130,8 +179,7 @@ impl Checker {
     }
 
     /// With NaN for each part that has the wrong shape.
-    fn gradient(&mut self, pull: Run, seed: &[f64], seed_fits: bool) -> Vec<f64> {
-        let found = Listing::run(pull, seed);
+    fn fitted(&mut self, found: Listing, seed_fits: bool) -> Vec<f64> {
         let mut gradient = vec![f64::NAN; self.report.point.floats.len()];
         for (at, (shape, floats)) in found.parts.iter().enumerate().filter(|_| seed_fits) {
             let (name, (needed, range)) = (self.report.names[at], &self.report.point.parts[at]);

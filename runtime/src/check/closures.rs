@@ -45,8 +45,7 @@ where
     let sum = &mut |source: Source, listing: &mut Listing| {
         listing.push_sum(&function(varied(x, source).borrow()));
     };
-    // With one output, the only seed is 1.
-    checker.reverse(sum, None, &mut |_, listing| listing.push(&gradient));
+    checker.gradient(sum, &mut |_, listing| listing.push(&gradient));
     checker.report()
 }
 

@@ -141,7 +141,7 @@ impl Comparison<'_, '_> {
             }
             rows.select(moved)
         };
-        let mut ladder = Ladder::new(&mut change, options, epsilon, [direction.size, least]);
+        let mut ladder = Ladder::new(&mut change, options, epsilon, &direction, least);
         let entry = |(row, (claimed, &output)): (usize, (f64, &Output))| Entry {
             kind,
             output: rows.weights.is_none().then_some(row),

@@ -65,7 +65,10 @@ impl Ladder<'_> {
     pub fn estimate(&mut self, row: usize, output: Output, claimed: f64) -> Estimate {
         let mut line = Line { ladder: self, row, output, claimed };
         let Some(step) = line.ladder.options.step else {
-            return line.quick().unwrap_or_else(|| line.thorough().0);
+            return line.quick().unwrap_or_else(|| match line.thorough().0 {
+                estimate if estimate.admits(claimed) => estimate,
+                estimate => line.at_exact_fit().unwrap_or(estimate),
+            });
         };
         let mut estimate = line.at_step(step);
         if !estimate.admits(claimed) {
@@ -94,7 +97,7 @@ impl Line<'_, '_> {
         let mut stencil = self.stencil(step);
         let noise = self.least_noise(stencil);
         // Or a step that is too short would let anything pass.
-        stencil.step = step.max(length(self.ladder.short.map_or(self.ladder.usual, |it| it.0)));
+        stencil.step = stencil.step.max(length(self.ladder.short.map_or(self.ladder.usual, |it| it.0)));
         self.judged(Reached { stencil, noise, is_smooth: true })
     }
 
@@ -135,10 +138,29 @@ impl Line<'_, '_> {
         };
         let mut estimate = Estimate { finding, ..self.judged(used) };
         // As for `x * x.abs()` at zero, where it is on its way to nothing.
-        if self.stencil(used.stencil.step / 2.0).slope.abs() < 0.75 * estimate.slope.abs() {
+        if self.stencil(used.stencil.nominal / 2.0).slope.abs() < 0.75 * estimate.slope.abs() {
             estimate.tolerance += estimate.slope.abs();
         }
         (estimate, reached.noise)
+    }
+
+    /// An estimate that bears out the claim, where a sum of squares is all but zero. The noise of
+    /// each square grows with the step, so that of the slope is the same on every rung.
+    fn at_exact_fit(&mut self) -> Option<Estimate> {
+        let Ladder { bottom, usual, .. } = *self.ladder;
+        let Stencil { curvature, nominal, .. } = self.stencil(length(usual));
+        (self.output.value.abs() < curvature.abs() * nominal * nominal).then_some(())?;
+        let is_parabola =
+            |rung: &i32| (self.stencil(length(*rung)).curvature / curvature - 1.0).abs() < 0.125;
+        // The shortest steps that see the parabola have the least error of any other kind.
+        let lowest = (bottom..usual).rev().take_while(is_parabola).last()?;
+        let highest = Some(lowest + WINDOW * 3 / 2).filter(|&rung| rung <= usual)?;
+        let stencil = self.stencil(length(highest));
+        let gaps = (lowest..highest).map(|rung| self.stencil(length(rung)).slope - stencil.slope);
+        let scatter = gaps.map(f64::abs).fold(0.0, f64::max);
+        let noise = self.least_noise(stencil).max(scatter * stencil.step);
+        Some(self.judged(Reached { stencil, noise, is_smooth: true }))
+            .filter(|it| it.admits(self.claimed))
     }
 
     /// The stencil of the usual step, if much shorter ones see the same bend.
@@ -167,7 +189,7 @@ impl Line<'_, '_> {
             let Some((noise, level)) = plateau else { break };
             end = self.climb(level, top, noise, until_sharp).max(level);
             let further = self.reached(end, noise, true);
-            if !self.is_rounding(further, reached) {
+            if !self.is_rounding(further, reached) || self.is_narrow_piece(further, reached) {
                 break;
             }
             reached = further;
@@ -182,9 +204,30 @@ impl Line<'_, '_> {
             && quiet.stencil.range != 0.0
             && quiet.error() < noisy.error()
             && self.judged(quiet).admits(self.claimed);
+        // Far past a small input, a logarithm is level too, and has no slope that stands out.
+        let is_past_scale = noisy.stencil.step < noisy.stencil.nominal
+            && noisy.stencil.slope.abs() < 8.0 * noisy.error()
+            && quiet.stencil.slope.abs() > 8.0 * quiet.error();
         // That of `f64` leaves room for a part that is computed in `f32`.
-        let epsilon = if is_borne_out { f64::EPSILON } else { self.ladder.epsilon };
+        let epsilon = if is_borne_out || is_past_scale { f64::EPSILON } else { self.ladder.epsilon };
         noisy.noise <= (epsilon.cbrt() * size).max(self.floor())
+    }
+
+    /// Kinks that lie close on both sides, as near ties do, are level too. But rounding would give
+    /// short steps the slope that they have here everywhere, and past the kinks they have the long one.
+    fn is_narrow_piece(&mut self, noisy: Reached, quiet: Reached) -> bool {
+        let (long, short) = (noisy.stencil, quiet.stencil);
+        let gap = (short.step / 4.0).max(length(self.ladder.bottom));
+        quiet.is_smooth
+            && self.judged(quiet).admits(self.claimed)
+            && !self.judged(quiet).admits(long.slope)
+            && !self.judged(noisy).admits(self.claimed)
+            && self.ladder.sides(long.nominal).all(|side| {
+                let [near, far] =
+                    [0.0, gap].map(|more| self.ladder.sample(self.row, side * (long.nominal + more)));
+                let slope = side * (far - near) / gap;
+                (slope - long.slope).abs() < (short.slope - long.slope).abs() / 8.0
+            })
     }
 
     fn reached(&mut self, rung: i32, noise: f64, is_smooth: bool) -> Reached {
@@ -200,10 +243,10 @@ impl Line<'_, '_> {
             let allowed = noise.max(self.least_noise(stencil));
             let is_smooth = self.wobble(rung, start) <= allowed;
             // Far up a parabola, the samples grow faster than the step, and their noise with them.
-            if !is_smooth || allowed / stencil.step > 1.5 * last_error {
+            if !is_smooth || allowed / stencil.nominal > 1.5 * last_error {
                 return rung - 1;
             }
-            last_error = allowed / stencil.step;
+            last_error = allowed / stencil.nominal;
             if until_sharp && self.is_sharp(stencil, noise) {
                 return rung;
             }

@@ -3,6 +3,8 @@
 use super::listing::Listing;
 use alloc::vec::Vec;
 use core::ops::Range;
+#[allow(unused_imports)] // Beside `std`, floats have these methods of their own.
+use num_traits::Float as _;
 
 /// A line through the point, which moves one input or a run of them.
 pub struct Direction {
@@ -10,18 +12,34 @@ pub struct Direction {
     weights: Vec<f64>,
     /// The typical size of those inputs, which may be zero.
     pub size: f64,
+    pub room: Room,
+}
+
+/// How far the point can move along a line before an input changes its sign.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub behind: f64,
+    pub ahead: f64,
 }
 
 impl Direction {
     pub fn new(point: &Listing, inputs: Range<usize>, seed: u64) -> Self {
-        let sizes = point.floats[inputs.clone()].iter().map(|&float| finite_size(float));
-        let size = sizes.clone().map(|size| size / inputs.len() as f64).sum();
-        // A large input needs a long step to move at all.
-        let weight = |(at, own): (usize, f64)| match inputs.len() {
-            1 => 1.0,
-            _ => random(seed, at) * if own > size && size > 0.0 { own / size } else { 1.0 },
+        let floats = &point.floats[inputs.clone()];
+        let size: f64 = floats.iter().map(|&float| finite_size(float) / inputs.len() as f64).sum();
+        let are_tiny = size < 8.0 * point.epsilon(inputs.clone()).cbrt();
+        // An input moves by a part of itself. One that is too small for that moves away from zero.
+        let weight = |(at, &float): (usize, &f64)| match finite_size(float) / size {
+            _ if inputs.len() == 1 => 1.0,
+            _ if finite_size(float) == 0.0 => random(seed, at),
+            part if are_tiny || part < 0.125 => random(seed, at).copysign(float) * part.max(1.0),
+            part => random(seed, at) * part,
         };
-        Direction { weights: inputs.clone().zip(sizes).map(weight).collect(), inputs, size }
+        let weights = Vec::from_iter(inputs.clone().zip(floats).map(weight));
+        let room = |side: f64| {
+            let steps = floats.iter().zip(&weights).map(|(float, weight)| -side * float / weight);
+            steps.filter(|&step| step > 0.0).fold(f64::INFINITY, f64::min)
+        };
+        Direction { room: Room { behind: room(-1.0), ahead: room(1.0) }, weights, inputs, size }
     }
 
     pub fn moved(&self, point: &[f64], step: f64) -> Vec<f64> {

@@ -12,6 +12,9 @@ pub type Source<'a> = &'a mut dyn FnMut(f64) -> f64;
 /// Calls something on arguments that are built from a source, and lists its results.
 pub type Run<'a> = &'a mut dyn FnMut(Source, &mut Listing);
 
+/// As [`Run`], with a first source for a seed.
+pub type SeededRun<'a> = &'a mut dyn FnMut(Source, Source, &mut Listing);
+
 /// The floats of some values, one after the other.
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
@@ -37,6 +40,13 @@ impl Listing {
     /// Spares the shapes, which cost more than most functions.
     pub(super) fn floats_of(run: Run, given: &[f64]) -> Vec<f64> {
         Listing { only_floats: true, ..Listing::default() }.filled(run, given).floats
+    }
+
+    /// For a linear map, which is given `scale` times its argument.
+    pub(super) fn scaled_run(run: Run, given: &[f64], scale: f64) -> Self {
+        let mut listing = Listing::run(run, &scaled(given, scale));
+        listing.floats = scaled(&listing.floats, scale.recip());
+        listing
     }
 
     fn filled(mut self, run: Run, given: &[f64]) -> Self {
@@ -73,6 +83,11 @@ impl Listing {
     pub(super) fn part_of(&self, at: usize) -> usize {
         self.parts.partition_point(|(_, range)| range.end <= at)
     }
+}
+
+/// A zero keeps its sign.
+pub(super) fn scaled(floats: &[f64], scale: f64) -> Vec<f64> {
+    floats.iter().map(|&float| if float == 0.0 { float } else { float * scale }).collect()
 }
 
 /// A tangent in the shape of `value`.

@@ -30,5 +30,5 @@ pub use report::Report;
 /// What generated code calls.
 pub(crate) mod private {
     pub use super::checker::Checker;
-    pub use super::listing::Unlisted;
+    pub use super::listing::{Source, Unlisted};
 }

@@ -21,7 +21,7 @@ impl Options {
     }
 
     /// Takes differences at one and two such steps to either side, in place of choosing a step
-    /// for each entry.
+    /// for each entry. Where that would change an input's sign, they are shorter or to one side.
     ///
     /// # Panics
     /// Unless `step` is positive and finite.

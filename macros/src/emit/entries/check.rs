@@ -2,6 +2,7 @@
 //!
 //! Every user compiles them, so they only tell the runtime's `Checker` how to call the function.
 
+use super::products::SEEDED_HVP;
 use super::{Entries, Input, grouped};
 use crate::emit::signature::data_of;
 use crate::names;
@@ -39,8 +40,8 @@ impl Entries<'_> {
     }
 
     fn check_body(&self) -> TokenStream {
-        let [options, checker, value, back, source, listing] =
-            self.locals(["options", "checker", "value", "back", "source", "listing"]);
+        let [options, checker, value, back, seed, source, listing] =
+            self.locals(["options", "checker", "value", "back", "seed", "source", "listing"]);
         let rt = &self.rt;
         let list = |data: TokenStream| quote!(#rt::probe(#data).list(#data, #listing););
         let labels = self.inputs.iter().map(|input| &input.parameter.label);
@@ -51,7 +52,7 @@ impl Entries<'_> {
         let (original, pullback, gradient) =
             (self.original(false), self.sibling("pullback"), self.gradient());
         let (modes, tangents) = (self.signature.function.modes, self.tangents());
-        let [jvp, grad, hvp] = ["jvp", "grad", "hvp"].map(|entry| self.sibling(entry));
+        let [jvp, hvp] = ["jvp", SEEDED_HVP].map(|entry| self.sibling(entry));
         let forward = (modes >= Modes::Forward).then(|| {
             let list_tangent = list(quote!(&#back));
             quote! {
@@ -63,8 +64,13 @@ impl Entries<'_> {
         let second = (modes == Modes::Second).then(|| {
             quote! {
                 #checker.second(
-                    &mut |mut #source, #listing| { let #gradient = #grad(#varied); #list_gradient },
-                    &mut |#source, #listing| { let #gradient = #hvp(#same #tangents); #list_gradient },
+                    &mut |#seed, mut #source, #listing| match #pullback(#varied) {
+                        (#value, #back) => {
+                            let #gradient = #back(#rt::probe(&#value).tangent_from(&#value, #seed));
+                            #list_gradient
+                        }
+                    },
+                    &mut |#seed, #source, #listing| { let #gradient = #hvp(#same #tangents, #seed); #list_gradient },
                 );
             }
         });

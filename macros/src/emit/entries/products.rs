@@ -11,6 +11,9 @@ use crate::vocabulary::arrays::Alias;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 
+/// The hidden entry point that `hvp` calls with a seed of ones, and `check` with another.
+pub(super) const SEEDED_HVP: &str = "pb_seeded_hvp";
+
 pub(super) fn nested(items: impl DoubleEndedIterator<Item = impl ToTokens>) -> TokenStream {
     items.rfold(quote!(()), |rest, item| code!(Span::call_site(), rt => #rt::Link(#item, #rest)))
 }
@@ -22,6 +25,7 @@ impl Entries<'_> {
             has_matrices.then(|| self.jacobian()),
             (modes >= Modes::Forward).then(|| self.jvp()),
             (modes == Modes::Second).then(|| self.hvp()),
+            (modes == Modes::Second).then(|| self.seeded_hvp()),
             (modes == Modes::Second && has_matrices).then(|| self.hessian()),
         ];
         entries.into_iter().flatten().collect()
@@ -132,11 +136,10 @@ impl Entries<'_> {
 
     /// Runs the twin on the local `tape`, and declares `value`, `sweep`, `hessian` and the parts of
     /// the gradient.
-    fn second_order(&self) -> TokenStream {
+    fn second_order(&self, seed: TokenStream) -> TokenStream {
         let [value, back, tape, seconds, hessian, blank, zero, sweep] =
             self.locals(["value", "back", "tape", "seconds", "hessian", "blank", "zero", "sweep"]);
-        let (rt, zeros, linear, ones, parts) =
-            (&self.rt, self.zeros(), self.linear(), self.ones(), self.parts());
+        let (rt, zeros, linear, parts) = (&self.rt, self.zeros(), self.linear(), self.parts());
         let call = self.call_twin(false, quote!(#rt::Call::new(&#tape, !0)));
         quote! {
             #zeros
@@ -144,18 +147,27 @@ impl Entries<'_> {
             let (#value, #back) = #call;
             #linear
             #rt::Floats::discard_floats(#blank);
-            let (#hessian, #parts) = #rt::Hessian::new(#seconds.finish(), #ones, #zero, #sweep);
+            let (#hessian, #parts) = #rt::Hessian::new(#seconds.finish(), #seed, #zero, #sweep);
         }
     }
 
     fn hvp(&self) -> TokenStream {
-        let ([direction, hessian, sweep, tangent], rt) =
-            (self.locals(["direction", "hessian", "sweep", "tangent"]), &self.rt);
+        let (parameter, _) = self.given_tangents("direction");
+        let (seeded, arguments, direction) = (self.sibling(SEEDED_HVP), self.arguments(), &parameter.name);
+        let doc = "The Hessian of the sum of the outputs of `{}`, times a direction.";
+        let body = quote!(#seeded(#(#arguments,)* #direction, &mut |_| 1.0));
+        self.function("hvp", doc, quote!(#parameter), self.gradient_type(), TokenStream::new(), body)
+    }
+
+    fn seeded_hvp(&self) -> TokenStream {
+        let ([direction, hessian, sweep, tangent, value, seed], rt) =
+            (self.locals(["direction", "hessian", "sweep", "tangent", "value", "seed"]), &self.rt);
         let ((parameter, copies), parts, gradient) =
             (self.given_tangents("direction"), self.parts(), self.gradient());
-        let (new_tape, second_order) = (self.new_tape(), self.second_order());
+        let second_order = self.second_order(quote!(#rt::probe(&#value).tangent_from(&#value, #seed)));
+        let new_tape = self.new_tape();
         let body = quote! {
-            use #rt::Otherwise as _;
+            use #rt::{Otherwise as _, Unlisted as _};
             #copies
             let #direction = #parts;
             #new_tape #second_order
@@ -164,20 +176,14 @@ impl Entries<'_> {
             #rt::Floats::discard_floats(#tangent);
             #gradient
         };
-        let doc = "The Hessian of the sum of the outputs of `{}`, times a direction.";
-        self.function(
-            "hvp",
-            doc,
-            quote!(#parameter),
-            self.gradient_type(),
-            TokenStream::new(),
-            body,
-        )
+        let (extra, output) = (quote!(#parameter, #seed: #rt::Source<'_>), self.gradient_type());
+        let function = self.function(SEEDED_HVP, "", extra, output, TokenStream::new(), body);
+        quote!(#[doc(hidden)] #function)
     }
 
     fn hessian(&self) -> TokenStream {
         let ([hessian, sweep], rt) = (self.locals(["hessian", "sweep"]), &self.rt);
-        let (new_tape, second_order) = (self.new_tape(), self.second_order());
+        let (new_tape, second_order) = (self.new_tape(), self.second_order(self.ones()));
         let doc =
             "The Hessian of the sum of the outputs of `{}`, by all the floats of its parameters.";
         let body = quote!(use #rt::Otherwise as _; #new_tape #second_order #hessian.matrix(#sweep));
@@ -247,7 +253,7 @@ impl Entries<'_> {
             carries.extend(quote!(#rt::carry(#sink.open(#extent), #gradient);));
             copies.push(quote!(#sink.copied()));
         }
-        let (copies, second_order) = (nested(copies.iter()), self.second_order());
+        let (copies, second_order) = (nested(copies.iter()), self.second_order(self.ones()));
         let erased = quote!(&#lifetime dyn ::core::ops::Fn(#rt::Way<'_, #seed_type>, #sink_types) -> #rt::Option<#seed_type>);
         let body = code!(span =>
             use #rt::Otherwise as _;
