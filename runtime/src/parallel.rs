@@ -4,6 +4,7 @@
 //! thread therefore reverses each block of terms at once, and no record outlives its block or
 //! leaves its thread.
 
+use crate::adjoint::cascade::Cascade;
 use crate::adjoint::slot::{NoDerivative, Sink};
 use crate::adjoint::transfer::carry;
 use crate::data::{Captures, Real, Tangent};
@@ -116,7 +117,7 @@ impl parallel_sum {
         let length = (count / FEWEST_BLOCKS).clamp(1, LONGEST_BLOCK);
         let (next, frozen) = (AtomicUsize::new(0), call.tape.frozen());
         let work = || {
-            let (mut totals, mut gradient) = Share::default();
+            let ((mut totals, mut gradient), mut cascade) = (Share::default(), Cascade::new(count));
             let tape = frozen.new_tape();
             let empty = tape.mark();
             while let start = next.fetch_add(length, Ordering::Relaxed)
@@ -126,7 +127,9 @@ impl parallel_sum {
                     Block { start, end: count.min(start + length), gradient: &mut gradient };
                 totals.push((start, sweep(&tape, block)));
                 empty.rewind();
+                cascade.end_turn(count - start, Some(&mut gradient));
             }
+            cascade.end_turn(0, Some(&mut gradient));
             (totals, gradient)
         };
         let (mut totals, gradient) =

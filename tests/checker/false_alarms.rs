@@ -163,7 +163,8 @@ macro_rules! in_precision {
                             x.sort_by(F::total_cmp);
                             x
                         };
-                        let picks = |x: &[F; 5]| sorted(x).map(|own| x.map(|it| F::from(it == own)));
+                        let picks =
+                            |x: &[F; 5]| sorted(x).map(|own| x.map(|it| F::from(it == own)));
                         let report = check::jacobian(sorted, picks, &x);
                         assert!(report.passed(), "{x:?}: {report}");
                         let [low, high] = [x[1].min(x[2]), x[1].max(x[2])];

@@ -137,7 +137,8 @@ fn a_rule_must_be_linear_in_its_seed_and_its_tangent() {
         for misuse in misuses {
             assert_fails(&check(Uses { pull: misuse, ..RIGHT }), &["not proportional to its seed"]);
             assert_fails(&check(Uses { push: misuse, ..RIGHT }), &["tangent is not proportional"]);
-            let report = check::vjp_with(|x| x.exp(), |x, g| misuse(g) * x.exp(), &0.3_f64, options);
+            let report =
+                check::vjp_with(|x| x.exp(), |x, g| misuse(g) * x.exp(), &0.3_f64, options);
             assert_fails(&report, &["not proportional to its seed"]);
         }
         for second in seconds {

@@ -11,6 +11,7 @@ mod matrices {
     mod places;
     mod programs;
     mod support;
+    mod zeros;
 }
 mod serialisation;
 mod solvers;

@@ -46,11 +46,10 @@ kinks! {
 }
 
 #[test]
-fn a_norm_written_with_sqrt_is_nan_at_the_origin() {
+fn a_norm_written_with_sqrt_has_no_slope_at_the_origin() {
     #[differentiable]
     fn norm(a: f64, b: f64) -> f64 {
         (a * a + b * b).sqrt()
     }
-    let (da, db) = norm::grad(0.0, 0.0);
-    assert!(da.is_nan() && db.is_nan());
+    assert_eq!(norm::grad(0.0, 0.0), (0.0, 0.0));
 }

@@ -152,3 +152,32 @@ fn marked(a: f64) -> f64 {
 fn a_marker_in_the_equation_panics() {
     assert!(panic_message(|| marked::grad(1.0)).contains("mark the value outside"));
 }
+
+/// Newton's method gets nowhere on a negative square, and to a double root on zero.
+#[differentiable(forward)]
+fn roots_and_sum(square: f64, other: f64, uses_root: bool) -> [f64; 3] {
+    let found = square_root(square, 100);
+    [if uses_root { found } else { other }, square + other, other]
+}
+
+#[test]
+fn a_root_that_nothing_uses_does_not_panic() {
+    for square in [-1.0, 0.0, f64::INFINITY] {
+        assert_eq!(roots_and_sum::grad(square, 2.0, false), (1.0, 3.0));
+        assert_eq!(roots_and_sum::jvp(square, 2.0, false, (1.0, 1.0)).1, [1.0, 2.0, 1.0]);
+        assert_eq!(roots_and_sum::jacobian(square, 2.0, false).0, array![[0.0], [1.0], [0.0]]);
+        assert_eq!(roots_and_sum::vjp(square, 2.0, true, [0.0, 1.0, 1.0]).1, (1.0, 2.0));
+        assert_eq!(roots_and_sum::jvp(square, 2.0, true, (0.0, 1.0)).1, [0.0, 1.0, 1.0]);
+    }
+}
+
+#[test]
+fn a_root_that_is_used_panics_in_every_mode() {
+    for message in [
+        panic_message(|| roots_and_sum::grad(0.0, 2.0, true)),
+        panic_message(|| roots_and_sum::jvp(0.0, 2.0, true, (1.0, 0.0))),
+        panic_message(|| roots_and_sum::jacobian(0.0, 2.0, true)),
+    ] {
+        assert!(message.contains("singular") && message.contains(file!()), "{message}");
+    }
+}

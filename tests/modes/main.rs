@@ -8,6 +8,7 @@ mod forward;
 mod implicit;
 mod interruptions;
 mod jacobians;
+mod long_sums;
 mod markers;
 mod memory;
 mod nested;
@@ -19,6 +20,8 @@ mod second_derivatives;
 mod second_order;
 mod shared_state;
 mod sums_of_products;
+mod threads;
 mod tracing;
+mod zeros;
 
 use panics::panic_message;

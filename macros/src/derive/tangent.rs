@@ -100,6 +100,7 @@ pub fn impls(model: &Model) -> TokenStream {
     });
     let discarded = model.walk(code!(site => match self { #(#arms)* }));
 
+    let measures = (!model.is_enum).then(|| measures(model));
     let (markers, copies) = (markers(model), model.may_nest().then(|| copies(model)));
     code!(site =>
         #[automatically_derived]
@@ -110,8 +111,31 @@ pub fn impls(model: &Model) -> TokenStream {
             fn add_adjoint(&mut self, #term: Self) { #added }
             #[inline]
             fn discard_adjoint(self) { #discarded }
+            #measures
         }
         #markers #copies
+    )
+}
+
+/// What a long sum of a struct's adjoints asks of it. A boxed field may nest without end.
+fn measures(model: &Model) -> TokenStream {
+    let site = Span::call_site();
+    let (rt, depth, floats) = (runtime(site), local("depth", site), local("floats", site));
+    let types = model.fields().map(|field| &field.tangent);
+    let sizes = model.fields().map(|Field { member, boxed, .. }| match boxed {
+        true => quote!(false),
+        false => code!(site => #rt::Tangent::has_at_most(&self.#member, #floats)),
+    });
+    code!(site =>
+        #[inline]
+        fn coarsest_epsilon(#depth: ::core::primitive::u8) -> ::core::primitive::f64 {
+            let #rt::Some(#depth) = #depth.checked_sub(1) else { return 0.0 };
+            0.0_f64 #(.max(<#types as #rt::Tangent>::coarsest_epsilon(#depth)))*
+        }
+        #[inline]
+        fn has_at_most(&self, #floats: ::core::primitive::usize) -> ::core::primitive::bool {
+            true #(&& #sizes)*
+        }
     )
 }
 

@@ -5,6 +5,7 @@ use super::dense::Dense;
 use super::passes::visit_through;
 use super::places;
 use super::usage::is_borrowed;
+use super::zero_tests;
 use crate::ir::*;
 use crate::names::{self, code};
 use proc_macro2::{Span, TokenStream};
@@ -135,17 +136,14 @@ impl Adjoints<'_> {
             }
             Some(result) => names::numbered("d", result.0, span).into_token_stream(),
         };
+        let test = || zero_tests::backwards(self.context, call, self.dense);
         if let Some(operands) = &call.operands {
             let given = |key: &Option<Key>| match key {
                 Some(key) => code!(span, rt => #rt::Some(#key)),
                 None => code!(span, rt => #rt::None),
             };
             let operands = operands.iter().map(given);
-            let test = match (call.kind, self.dense) {
-                (CallKind::Term, _) => code!(span, rt => #rt::ZeroTest::Omitted),
-                (_, Some(_)) => code!(span, rt => #rt::ZeroTest::Mask),
-                (_, None) => code!(span, rt => #rt::ZeroTest::Branch),
-            };
+            let test = test();
             seed = quote!((#seed, #(#operands,)* #test));
         }
 
@@ -203,12 +201,18 @@ impl Adjoints<'_> {
         }
         let deref = is_borrowed(self.tables, pullback).then(|| code!(span => *));
         let pullback = names::numbered("s", pullback.0, span);
-        let (pull, curvature) = match self.is_curved {
-            true => (code!(span => pull_curved), Some(names::local("curvature", span))),
+        let (pull, last) = match self.is_curved {
+            true => (
+                code!(span => pull_curved),
+                Some(names::local("curvature", span).into_token_stream()),
+            ),
+            false if call.kind == CallKind::Scalar && call.operands.is_none() => {
+                (code!(span => pull_tested), Some(test()))
+            }
             false => (code!(span => pull), None),
         };
-        let (curvature, trace) = (curvature.into_iter(), self.trace(call));
-        code!(span, rt => #before #rt::Pullback::#pull(#deref #pullback, #seed, (#(#sinks,)*) #(, #curvature)*); #after #trace)
+        let (last, trace) = (last.into_iter(), self.trace(call));
+        code!(span, rt => #before #rt::Pullback::#pull(#deref #pullback, #seed, (#(#sinks,)*) #(, #last)*); #after #trace)
     }
 
     /// Panics, at the call, if it has left an adjoint that is not finite.

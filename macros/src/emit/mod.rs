@@ -4,6 +4,7 @@ mod adjoints;
 pub mod bounds;
 mod callees;
 mod calls;
+mod cascades;
 mod checkpoints;
 mod closures;
 mod context;
@@ -29,6 +30,7 @@ mod sweeps;
 mod tangents;
 pub mod twin;
 mod usage;
+mod zero_tests;
 
 pub use callees::{NESTED_ENTRIES, nested_owner, twin_name};
 pub use signature::Signature;

@@ -143,6 +143,7 @@ struct Pass {
     arguments: Vec<TokenStream>,
     /// For one slice at a time, since the optimiser cannot tell that they do not overlap.
     flush: Vec<TokenStream>,
+    settle: TokenStream,
     after: TokenStream,
 }
 
@@ -184,6 +185,9 @@ fn pass(
             (None, Role::Read) => {
                 let total = visit(&|place| code!(span => #rt::carry_lanes(#place, #name)));
                 pass.after.extend(quote!(#total;));
+                pass.before.extend(code!(span => let mut #buffer = #rt::Cascade::new(#count);));
+                pass.settle
+                    .extend(code!(span => #rt::end_lanes(&mut #buffer, #few.0, &mut #name);));
                 quote!(#rt::Some(&mut #name[#turn]))
             }
             (None, _) => quote!(#rt::Some(&mut #rt::peek(#rt::Some(&mut #name)))),
@@ -201,7 +205,7 @@ fn pass(
         pass.arguments.push(argument);
     }
 
-    let Pass { before, cuts, narrow, arguments, flush, after } = pass;
+    let Pass { before, cuts, narrow, arguments, flush, settle, after } = pass;
     let turns = quote!(for #turn in 0..#count { #body(#turn, #(#lists,)* #(#arguments),*) });
     if !in_lanes {
         return quote!({ #before #cuts #turns });
@@ -216,6 +220,7 @@ fn pass(
             #narrow
             #turns
             #(for #turn in 0..#count { #flush })*
+            #settle
         });
         #after
     })

@@ -1,6 +1,7 @@
 //! Writes a sweep over the record: each segment that ran, backwards or forwards.
 
 use super::adjoints::Adjoints;
+use super::cascades;
 use super::context::Context;
 use super::dense::Dense;
 use super::passes::{assumptions, forwards, passes};
@@ -164,7 +165,13 @@ impl Replay<'_> {
             _ => code!(Span::call_site(), rt => #rt::backwards(#turns)),
         };
         let sweep = self.frame(frame);
-        let each = code!(Span::call_site() => for (#turn, &#record) in #all { #sweep });
+        let (cascades, settle) = if self.way == Way::Push {
+            Default::default()
+        } else {
+            cascades::of(self.tables, frame)
+        };
+        let each =
+            code!(Span::call_site() => #cascades for (#turn, &#record) in #all { #sweep #settle });
         let Some(dense) = dense
             .filter(|it| self.way == Way::Pull || self.way == Way::Push && it.passes.len() == 1)
         else {

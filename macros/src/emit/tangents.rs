@@ -6,6 +6,7 @@ use super::dense::Dense;
 use super::passes::visit_through;
 use super::places::Use;
 use super::usage::is_borrowed;
+use super::zero_tests;
 use crate::ir::*;
 use crate::names::{self, code};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -82,16 +83,9 @@ impl Tangents<'_> {
                 Some(kept) => code!(span, rt => #rt::Some(#kept)),
                 None => code!(span, rt => #rt::None),
             };
-            let repeats = &self.tables[self.tables[call.pullback].frame].repeats;
-            let is_unrolled = repeats.as_ref().is_some_and(|it| it.fixed_count.is_some());
-            let test = match call.kind {
-                CallKind::Term => quote!(Omitted),
-                _ if is_unrolled || self.dense.is_some() => quote!(Mask),
-                _ => quote!(Branch),
-            };
+            let test = zero_tests::forwards(self.context, call, self.dense.is_some());
             let kept = kept.into_iter().map(given);
-            (blank, tangent) =
-                (code!(span, rt => (#blank, #(#kept,)* #rt::ZeroTest::#test)), quote!(#tangent.0));
+            (blank, tangent) = (code!(span => (#blank, #(#kept,)* #test)), quote!(#tangent.0));
         }
         let result = call.result.into_iter();
         code!(span, rt => let #name = #rt::push::<#order, _, _, _>(#pullback, #blank, #sinks, #bend); #(#result = #tangent;)*)

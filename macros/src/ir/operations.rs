@@ -84,8 +84,6 @@ impl Stored {
 pub enum CallKind {
     /// An operator or a method of floats.
     Scalar,
-    /// The product in a loop's `s += a * b`.
-    Term,
     /// `+=` or `-=`, which leaves the adjoint of its target as it is.
     Sum,
     Other,

@@ -9,7 +9,7 @@ use crate::syntax::owner::OwnerKind;
 use crate::syntax::shapes::{anchor, projected, unparenthesised};
 use crate::vocabulary::operators::Arithmetic::{self, Add, Div, Mul, Rem, Sub};
 use proc_macro2::TokenStream;
-use syn::{BinOp, Expr, ExprBinary};
+use syn::Expr;
 
 impl Lowering<'_> {
     /// `operands` are in the order of the source: one for a unary operator, else two.
@@ -28,18 +28,7 @@ impl Lowering<'_> {
         let assigning = matches!(symbol, Symbol::Assigning(_));
         let values = if assigning {
             // On primitives the right side comes first.
-            let right = match unparenthesised(operands[1]) {
-                product @ Expr::Binary(ExprBinary {
-                    left, op: op @ BinOp::Mul(_), right, ..
-                }) if rule == Add && !self.loops.is_empty() && self.facts.is_active(product) => {
-                    let value = self.operator(product, Symbol::Binary(*op), Mul, &[left, right]);
-                    if let Some(Op::Call(call)) = self.tables[self.current].ops.last_mut() {
-                        call.kind = CallKind::Term;
-                    }
-                    value
-                }
-                _ => self.place(operands[1]),
-            };
+            let right = self.place(operands[1]);
             let right = self.in_primitive_order(operands[0], operands[1], right);
             let right = self.snapshot(operands[1], right, &self.facts.nodes(operands[0]));
             vec![self.place(operands[0]), right]

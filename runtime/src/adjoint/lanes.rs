@@ -2,9 +2,11 @@
 //!
 //! The order of an adjoint's sum is ours to choose, but the optimiser may not choose it for us.
 
+pub use super::cascade::Cascade;
 use super::slot::Slot;
 use super::transfer::{Carry, carry};
 use alloc::borrow::ToOwned;
+use core::mem;
 
 const LANES: usize = 4;
 
@@ -23,6 +25,24 @@ where
     b.carry(d);
     a.carry(b);
     carry(place, a);
+}
+
+/// As [`Cascade::end_turn`], for the few turns from `first` on.
+#[inline(always)]
+pub fn end_lanes<G: Slot<Owned = G>>(
+    cascade: &mut Cascade<G>,
+    first: usize,
+    lanes: &mut [G; LANES],
+) {
+    if cascade.is_due(first) {
+        let [mut a, mut b, c, d] =
+            mem::replace(lanes, [G::zero(), G::zero(), G::zero(), G::zero()]);
+        a.absorb(c);
+        b.absorb(d);
+        a.absorb(b);
+        cascade.settle(first, &mut a);
+        lanes[0] = a;
+    }
 }
 
 /// Covers the turns below `count` with calls of `run(first, width)`, each at most a lane per turn.

@@ -4,6 +4,7 @@
 //! Generated code names a place in an adjoint as an `Option<&mut _>`, which is `None` under a
 //! constant.
 
+pub mod cascade;
 pub mod lanes;
 pub mod lens;
 pub mod part;

@@ -1,5 +1,6 @@
 //! Where adjoints are added up, and how a pullback receives those places.
 
+use super::cascade::{DEPTH, have_at_most};
 use super::transfer::{Carry, carry};
 use crate::aside::rarely;
 use crate::data::Tangent;
@@ -27,6 +28,16 @@ pub trait Slot: 'static {
 
     #[inline]
     fn discard(_owned: Self::Owned) {}
+
+    /// These three are for a `Cascade`, which leaves a slot alone unless it has them.
+    #[inline]
+    fn epsilon() -> f64 {
+        0.0
+    }
+    fn is_within(&self, _floats: usize) -> bool {
+        false
+    }
+    fn absorb(&mut self, _term: Self::Owned) {}
 }
 
 /// The length of a slice, or nothing, which takes no room on the tape.
@@ -89,6 +100,18 @@ impl<A: Tangent> Slot for A {
     sized_slot!(A::lazy_zero());
 
     #[inline]
+    fn epsilon() -> f64 {
+        A::coarsest_epsilon(DEPTH)
+    }
+    #[inline]
+    fn is_within(&self, floats: usize) -> bool {
+        self.has_at_most(floats)
+    }
+    #[inline]
+    fn absorb(&mut self, term: Self::Owned) {
+        self.add_adjoint(term);
+    }
+    #[inline]
     fn discard(owned: A) {
         owned.discard_adjoint();
     }
@@ -101,6 +124,18 @@ impl<A: Tangent> Slot for [A] {
     #[inline]
     fn zero() -> Vec<A> {
         Vec::new()
+    }
+    #[inline]
+    fn epsilon() -> f64 {
+        A::coarsest_epsilon(DEPTH)
+    }
+    #[inline]
+    fn is_within(&self, floats: usize) -> bool {
+        have_at_most(self.iter(), floats)
+    }
+    #[inline]
+    fn absorb(&mut self, term: Self::Owned) {
+        self.carry(term);
     }
     fn take(&mut self) -> Vec<A> {
         let mut taken = pool::with_capacity(self.len());

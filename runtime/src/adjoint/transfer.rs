@@ -1,6 +1,7 @@
 //! Moving adjoints between places. A missing impl here is how rustc refuses a program that would
 //! lose a derivative.
 
+use super::cascade::Cascade;
 use super::slot::{ConstantParameter, NoDerivative, Opaque, Sink, Slot};
 use crate::data::{Real, Tangent, add_each, spent};
 use crate::guards::{ForConstantParameter, ForNoDerivative, ForOpaque, Inert};
@@ -260,8 +261,13 @@ pub fn repeated<A: Tangent>(mut copies: impl Tangent + AsMut<[A]>) -> A {
 
 #[inline]
 pub fn total<A: Tangent>(copies: impl IntoIterator<Item = A>) -> A {
-    let mut sum = A::lazy_zero();
-    copies.into_iter().for_each(|term| sum.add_adjoint(term));
+    let (copies, mut sum) = (copies.into_iter(), A::lazy_zero());
+    let mut cascade = Cascade::new(copies.size_hint().1.unwrap_or(usize::MAX));
+    copies.for_each(|term| {
+        sum.add_adjoint(term);
+        cascade.end_turn(1, Some(&mut sum));
+    });
+    cascade.end_turn(0, Some(&mut sum));
     sum
 }
 

@@ -1,6 +1,7 @@
 //! How a rule reads its seed and adds to its sinks.
 
 use super::{ArraySink, Rank, pool};
+use crate::adjoint::cascade::{Cascade, add_pairwise, longest_run_of};
 use crate::adjoint::slot::{Sink, Slot};
 use crate::data::{Tangent, spent};
 use ndarray::iter::Windows;
@@ -165,23 +166,30 @@ pub fn add_summed<G: Tangent, D: Rank, E: Dimension>(
     let is_bias = outer.all(|pair| repeats(&pair));
     match (sum.as_slice_mut(), term.as_slice()) {
         (Some(sum), Some(term)) if is_bias && run > 1 => {
-            for block in term.chunks_exact(sum.len() * run) {
-                let runs = block.chunks_exact(run);
+            let mut blocks = term.chunks_exact(sum.len() * run);
+            add_pairwise(sum, blocks.len(), sum.len(), |_, sum| {
+                let runs = blocks.next().unwrap_or_default().chunks_exact(run);
                 sum.iter_mut().zip(runs).for_each(|(sum, run)| sum.add_adjoint(total(run)));
-            }
+            });
         }
         (Some(sum), Some(term)) if is_bias => {
-            for row in term.chunks_exact(sum.len()) {
-                sum.iter_mut().zip(row).for_each(|(sum, term)| add(sum, term));
-            }
+            let mut rows = term.chunks_exact(sum.len());
+            add_pairwise(sum, rows.len(), sum.len(), |_, sum| {
+                sum.iter_mut()
+                    .zip(rows.next().unwrap_or_default())
+                    .for_each(|(sum, term)| add(sum, term));
+            });
         }
         _ => {
             let mut sum = sum.into_dyn();
             while sum.ndim() < term.ndim() {
                 sum.insert_axis_inplace(Axis(0));
             }
-            for part in blocks(&term.view().into_dyn(), sum.raw_dim()) {
+            let (term, count) = (term.view().into_dyn(), term.len() / sum.len());
+            let mut cascade = Cascade::with_width(count, sum.len());
+            for (turn, part) in (0..count).rev().zip(blocks(&term, sum.raw_dim())) {
                 sum.zip_mut_with(&part, add);
+                cascade.end_turn(turn, Some(&mut *sum));
             }
         }
     }
@@ -192,8 +200,15 @@ pub fn blocks<G, D: Dimension>(array: &ArrayRef<G, D>, size: D) -> Windows<'_, G
     array.windows_with_stride(size.clone(), size)
 }
 
-/// Summed in lanes, so that one addition need not wait for the last.
+/// Summed in lanes, so that one addition need not wait for the last, and in halves, so that a long
+/// sum keeps its digits.
 pub fn total<G: Tangent>(terms: &[G]) -> G {
+    if terms.len() > 8 * longest_run_of::<G>().min(128) {
+        let (left, right) = terms.split_at(terms.len() / 2);
+        let mut sum = total(left);
+        sum.add_adjoint(total(right));
+        return sum;
+    }
     let (groups, rest) = terms.as_chunks::<8>();
     let mut lanes = <[G; 8]>::lazy_zero();
     for group in groups {

@@ -14,6 +14,7 @@ use crate::adjoint::transfer::{Carry, Cast, carry};
 use crate::data::{Differentiable, Real, Tangent, TangentOf};
 use crate::rules::call::Call;
 use crate::rules::conversions::{Collection, Standard};
+use crate::rules::zeros::times;
 use crate::sweep::{Back2, Back3, record2, record3};
 use crate::tape::Tape;
 use ndarray::{
@@ -184,7 +185,7 @@ extension! {
                 let (all, by_step) = moments(&seed);
                 carry(start.open(()), all);
                 carry(step.open(()), by_step);
-            }, Array::from_shape_fn(count, |at| start.copied() + step.copied() * F::from_widened(at as f64))));
+            }, Array::from_shape_fn(count, |at| start.copied() + times(step.copied(), F::from_widened(at as f64)))));
             (array, back)
         }
     }
@@ -192,8 +193,8 @@ extension! {
 
 /// The sum of the elements, and that of each times its position.
 fn moments<F: Real>(seed: &Array1<F>) -> (F, F) {
-    let add = |sum: F, (at, &term): (usize, &F)| sum + term * F::from_widened(at as f64);
-    (total_of(seed), seed.iter().enumerate().fold(F::lazy_zero(), add))
+    let terms = seed.iter().enumerate().map(|(at, term)| times(term.widened(), at as f64));
+    (total_of(seed), F::from_widened(terms.sum()))
 }
 
 fn diagonal<G: Tangent>(seed: Array<G, Ix2>, side: usize) -> Array1<G> {

@@ -4,6 +4,7 @@ use super::adjoint::{add, from_list, padded};
 use super::sides::SideSlot;
 use super::views::axes_of;
 use super::{Rank, pool};
+use crate::adjoint::cascade::{DEPTH, have_at_most};
 use crate::adjoint::part::{Part, Span};
 use crate::adjoint::slot::{ConstantParameter, NoDerivative, Opaque, Sink, Slot};
 use crate::adjoint::transfer::{Carry, Pass, Receive};
@@ -206,6 +207,16 @@ impl<G: Tangent, D: Rank> Tangent for Array<G, D> {
         }
     }
 
+    #[inline]
+    fn coarsest_epsilon(depth: u8) -> f64 {
+        G::coarsest_epsilon(depth)
+    }
+
+    #[inline]
+    fn has_at_most(&self, floats: usize) -> bool {
+        have_at_most(self.iter(), floats)
+    }
+
     fn discard_adjoint(self) {
         pool::recycle(self);
     }
@@ -219,6 +230,21 @@ impl<G: Tangent, D: Rank> Slot for ArrayRef<G, D> {
     #[inline]
     fn zero() -> Array<G, D> {
         Array::lazy_zero()
+    }
+
+    #[inline]
+    fn epsilon() -> f64 {
+        G::coarsest_epsilon(DEPTH)
+    }
+
+    #[inline]
+    fn is_within(&self, floats: usize) -> bool {
+        have_at_most(self.iter(), floats)
+    }
+
+    #[inline]
+    fn absorb(&mut self, term: Self::Owned) {
+        add(self, term);
     }
 
     fn take(&mut self) -> Array<G, D> {

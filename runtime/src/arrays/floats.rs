@@ -6,7 +6,7 @@ use super::lists::Listing;
 use super::walk::Walk;
 use super::{ArraySink, Rank, pool};
 use crate::adjoint::slot::Sink;
-use crate::adjoint::transfer::carry;
+use crate::adjoint::transfer::{carry, total};
 use crate::data::Real;
 use crate::kernels;
 use crate::rules::call::Call;
@@ -16,30 +16,30 @@ use crate::sweep::{Bend, Curvature, Pullback, supports, sweep};
 use ndarray::{Array, ArrayRef};
 
 /// The partials at each element, by it and then by the method's numbers.
-pub struct Slopes<'t, F, D, const N: usize, const PIECEWISE: bool> {
+pub struct Slopes<'t, F, D, const N: usize> {
     walk: &'t Walk<D>,
-    partials: &'t [Partials<F, N, PIECEWISE>],
+    partials: &'t [Partials<F, N>],
 }
 
-impl<F, D, const N: usize, const P: bool> Clone for Slopes<'_, F, D, N, P> {
+impl<F, D, const N: usize> Clone for Slopes<'_, F, D, N> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<F, D, const N: usize, const P: bool> Copy for Slopes<'_, F, D, N, P> {}
+impl<F, D, const N: usize> Copy for Slopes<'_, F, D, N> {}
 
-supports!([F, D, const N: usize, const P: bool] Slopes<'_, F, D, N, P>);
+supports!([F, D, const N: usize] Slopes<'_, F, D, N>);
 
 macro_rules! arities {
     ($($count:literal: $($number:ident $F:ident $at:literal)*;)*) => {$(
-        impl<'a, F: Real, D: Rank, const P: bool> Pullback<Array<F, D>, (ArraySink<'a, F, D>, $(Sink<'a, $F>,)*)>
-            for Slopes<'_, F, D, $count, P>
+        impl<'a, F: Real, D: Rank> Pullback<Array<F, D>, (ArraySink<'a, F, D>, $(Sink<'a, $F>,)*)>
+            for Slopes<'_, F, D, $count>
         {
             fn pull(self, seed: Array<F, D>, (array, $($number,)*): (ArraySink<'a, F, D>, $(Sink<'a, $F>,)*)) {
                 let mut terms = self.walk.list(seed);
                 $(if let Some(number) = $number.open(()) {
-                    carry(Some(number), terms.iter().zip(self.partials).fold(F::lazy_zero(), |sum, (&g, it)| sum + it.term($at, g)));
+                    carry(Some(number), total(terms.iter().zip(self.partials).map(|(&g, it)| it.term($at, g))));
                 })*
                 terms.iter_mut().zip(self.partials).for_each(|(g, it)| *g = it.term(0, *g));
                 if !terms.is_empty() {
@@ -81,16 +81,15 @@ arities! {
     3: first F 1 second F 2;
 }
 
-type Each<'t, F, D, const N: usize = 1, const PIECEWISE: bool = false> =
-    (Array<F, D>, Slopes<'t, F, D, N, PIECEWISE>);
+type Each<'t, F, D, const N: usize = 1> = (Array<F, D>, Slopes<'t, F, D, N>);
 
 /// `run` turns a copy of the elements into the results, and returns the partials.
 #[inline]
-fn in_bulk<'t, F: Real, D: Rank, const N: usize, const P: bool>(
+fn in_bulk<'t, F: Real, D: Rank, const N: usize>(
     array: &ArrayRef<F, D>,
     call: Call<'t>,
-    run: impl FnOnce(&mut [F]) -> &'t [Partials<F, N, P>],
-) -> Each<'t, F, D, N, P> {
+    run: impl FnOnce(&mut [F]) -> &'t [Partials<F, N>],
+) -> Each<'t, F, D, N> {
     let walk = call.tape.own(array.walk_to_map());
     let mut values = pool::list(&walk.arrange(array.view()));
     let partials = run(&mut values);
@@ -98,11 +97,11 @@ fn in_bulk<'t, F: Real, D: Rank, const N: usize, const P: bool>(
 }
 
 #[inline]
-fn each<'t, F: Real, D: Rank, const N: usize, const P: bool>(
+fn each<'t, F: Real, D: Rank, const N: usize>(
     array: &ArrayRef<F, D>,
     call: Call<'t>,
-    rule: impl Fn(F) -> (F, Partials<F, N, P>),
-) -> Each<'t, F, D, N, P> {
+    rule: impl Fn(F) -> (F, Partials<F, N>),
+) -> Each<'t, F, D, N> {
     in_bulk(array, call, |values| {
         call.tape.collect(values.iter_mut().map(|value| {
             let partials;
@@ -112,11 +111,7 @@ fn each<'t, F: Real, D: Rank, const N: usize, const P: bool>(
     })
 }
 
-fn slopes<'t, F: Real>(
-    at: &[F],
-    call: Call<'t>,
-    slope: impl Fn(F) -> F,
-) -> &'t [Partials<F, 1, false>] {
+fn slopes<'t, F: Real>(at: &[F], call: Call<'t>, slope: impl Fn(F) -> F) -> &'t [Partials<F, 1>] {
     call.tape.collect(at.iter().map(|&x| Partials([slope(x)])))
 }
 
@@ -137,14 +132,14 @@ fn with_seconds<'t, F: Real, D: Rank>(
 
 macro_rules! methods {
     (
-        each { $($twin:ident($($number:ident),*): $count:literal, $piecewise:literal;)* }
+        each { $($twin:ident($($number:ident),*): $count:literal;)* }
         smooth { $($smooth:ident)* }
         flat { $($flat:ident = $method:ident;)* }
         $($others:tt)*
     ) => {
         extension! {
             ElementwiseRules<F: Real, D: Rank> for ArrayRef<F, D> {
-                $(fn $twin['t](&self, $($number: F,)* call: Call<'t>) -> Each<'t, F, D, $count, $piecewise> {
+                $(fn $twin['t](&self, $($number: F,)* call: Call<'t>) -> Each<'t, F, D, $count> {
                     each(self, call, |x| x.$twin($($number,)* call))
                 })*
                 $(fn $smooth['t](&self, call: Call<'t>) -> Each<'t, F, D> {
@@ -165,12 +160,12 @@ macro_rules! methods {
 
 methods! {
     each {
-        differentiable_abs(): 1, true;
-        differentiable_powf(exponent): 2, false;
-        differentiable_log(base): 2, false;
-        differentiable_abs_sub(other): 2, true;
-        differentiable_hypot(other): 2, true;
-        differentiable_clamp(low, high): 3, true;
+        differentiable_abs(): 1;
+        differentiable_powf(exponent): 2;
+        differentiable_log(base): 2;
+        differentiable_abs_sub(other): 2;
+        differentiable_hypot(other): 2;
+        differentiable_clamp(low, high): 3;
     }
     smooth {
         differentiable_fract differentiable_recip differentiable_sqrt differentiable_cbrt

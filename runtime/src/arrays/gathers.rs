@@ -3,6 +3,7 @@
 use super::Rank;
 use super::adjoint::{give, open, open_unless_zero, shaped};
 use super::backs::{First, Of, Seed, linear};
+use crate::adjoint::cascade::Cascade;
 use crate::data::{Differentiable, Tangent};
 use crate::rules::call::Call;
 use ndarray::{Array, ArrayRef, Axis, RemoveAxis};
@@ -23,9 +24,11 @@ macro_rules! gathers {
                     let indices = call.tape.collect(indices.iter().copied());
                     let back = First::new(call.tape, linear!(|seed, sink| {
                         let (seed, mut sum) = (shaped(seed, selected)?, open(sink, shape)?);
-                        for (term, &at) in seed.axis_iter(axis).zip(indices) {
+                        let mut cascade = Cascade::with_width(indices.len(), seed.len() / indices.len());
+                        for (turn, (term, &at)) in seed.axis_iter(axis).zip(indices).enumerate().rev() {
                             let add = |sum: &mut A::Tangent, term: &A::Tangent| sum.add_adjoint(term.clone());
                             sum.index_axis_mut(axis, at).zip_mut_with(&term, add);
+                            cascade.end_turn(turn, Some(&mut *sum));
                         }
                         super::pool::recycle(seed);
                     }, open_unless_zero(sink, shape)?.select(axis, indices)));

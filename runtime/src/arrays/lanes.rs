@@ -6,6 +6,8 @@ use super::kept::Kept;
 use super::tangents::{bent, relisted, times};
 use super::{Rank, Scalar, pool};
 use crate::data::{Real, Tangent};
+use crate::rules::floats::n;
+use crate::rules::zeros::over;
 use crate::sweep::Way;
 use crate::tape::Tape;
 use ndarray::{Array, Array1, ArrayRef, ArrayView1, ArrayViewMut1, Axis, Ix1, RemoveAxis, Zip};
@@ -125,18 +127,20 @@ pub(super) struct Product;
 
 impl<A: Scalar> Reduction<A> for Product {
     fn pull(self, seed: A, factors: ArrayView1<A>, mut sum: ArrayViewMut1<A>) {
-        let running =
-            |product: &mut A, &factor: &A| Some(core::mem::replace(product, *product * factor));
+        let running = |product: &mut A, &factor: &A| {
+            Some(core::mem::replace(product, times(*product, factor)))
+        };
         let before: Vec<A> = factors.iter().scan(A::one(), running).collect();
         let mut behind = A::one();
         for at in (0..factors.len()).rev() {
-            sum[at] = sum[at] + seed * (before[at] * behind).conjugate();
-            behind = behind * factors[at];
+            sum[at] = sum[at] + bent(seed, times(before[at], behind));
+            behind = times(behind, factors[at]);
         }
     }
 
     fn terms(self, seed: A, factors: ArrayView1<A>, tangent: ArrayView1<A>) -> Array1<A> {
-        let multiplied = |[a, da]: [A; 2], [b, db]: [A; 2]| [a * b, times(da, b) + times(db, a)];
+        let multiplied =
+            |[a, da]: [A; 2], [b, db]: [A; 2]| [times(a, b), times(da, b) + times(db, a)];
         let running = |product: &mut [A; 2], at: usize| {
             Some(core::mem::replace(product, multiplied(*product, [factors[at], tangent[at]])))
         };
@@ -153,25 +157,35 @@ pub(super) struct Moment<F, const IS_ROOT: bool> {
     pub(super) ddof: F,
 }
 
-/// Takes the mean of `lane` from a number.
+/// In `f64`, so that a long lane keeps its digits.
+fn sum_over<F: Real>(lane: ArrayView1<F>, term: impl Fn(F) -> f64) -> f64 {
+    lane.fold(0.0, |sum, &x| sum + term(x))
+}
+
+/// Takes the mean of `lane` from a number. That leaves exactly zero if all are equal.
 fn centring<F: Real>(lane: ArrayView1<F>) -> impl Fn(F) -> F + use<F> {
-    let count = F::of_count(lane.len());
+    let (first, count) = (lane.first().map_or(0.0, |x| x.widened()), lane.len() as f64);
     // The second pass takes out the rounding of the first, which a large mean would magnify.
-    let rough = lane.sum() / count;
-    let rest = lane.fold(F::zero(), |sum, &x| sum + (x - rough)) / count;
-    move |x| x - rough - rest
+    let rough = first + sum_over(lane, |x| x.widened() - first) / count;
+    let rest = sum_over(lane, |x| x.widened() - rough) / count;
+    move |x| n(x.widened() - rough - rest)
+}
+
+/// That of the offsets, with no overflow or underflow on the way.
+fn norm<F: Real>(lane: ArrayView1<F>, offset: impl Fn(F) -> F) -> F {
+    let square = sum_over(lane, |x| offset(x).widened().powi(2));
+    n(match square.is_normal() {
+        true => square.sqrt(),
+        false => lane.fold(0.0, |norm, &x| offset(x).widened().hypot(norm)),
+    })
 }
 
 impl<F: Real, const IS_ROOT: bool> Reduction<F> for Moment<F, IS_ROOT> {
     fn pull(self, seed: F, lane: ArrayView1<F>, mut sum: ArrayViewMut1<F>) {
         let (offset, freedom) = (centring(lane), F::of_count(lane.len()) - self.ddof);
-        let scale = match IS_ROOT {
-            true => {
-                seed / (lane.fold(F::zero(), |sum, &x| sum + offset(x).powi(2)) * freedom).sqrt()
-            }
-            false => (seed + seed) / freedom,
-        };
-        sum.zip_mut_with(&lane, |sum, &x| *sum += scale * offset(x));
+        // Equal values have no offsets, and so a slope of 0, as a norm has at the origin.
+        let divisor = if IS_ROOT { norm(lane, &offset) * freedom.sqrt() } else { freedom / n(2.0) };
+        sum.zip_mut_with(&lane, |sum, &x| *sum += times(seed, over(offset(x), divisor)));
     }
 
     fn terms(self, seed: F, lane: ArrayView1<F>, tangent: ArrayView1<F>) -> Array1<F> {
@@ -180,13 +194,16 @@ impl<F: Real, const IS_ROOT: bool> Reduction<F> for Moment<F, IS_ROOT> {
             return self.pulled(seed, tangent);
         }
         // Those of its root are the offsets over their norm, which moves only across them.
-        let (offsets, mut moved) = (lane.mapv(centring(lane)), tangent.mapv(centring(tangent)));
-        let inner = |other: &Array1<F>| {
-            Zip::from(&offsets).and(other).fold(F::zero(), |sum, &a, &b| sum + a * b)
-        };
-        let (square, along) = (inner(&offsets), inner(&moved));
-        let scale = seed / (square * (F::of_count(lane.len()) - self.ddof)).sqrt();
-        moved.zip_mut_with(&offsets, |it, &offset| *it = scale * (*it - offset * (along / square)));
+        let (offset, mut moved) = (centring(lane), tangent.mapv(centring(tangent)));
+        let norm = norm(lane, &offset);
+        if norm.is_zero() {
+            return Array::lazy_zero();
+        }
+        let units = lane.mapv(|x| offset(x) / norm);
+        let along =
+            n(Zip::from(&units).and(&moved).fold(0.0, |sum, &a, &b| sum + times(a, b).widened()));
+        let scale = seed / norm / (F::of_count(lane.len()) - self.ddof).sqrt();
+        moved.zip_mut_with(&units, |it, &unit| *it = times(scale, *it - times(unit, along)));
         moved
     }
 }

@@ -4,17 +4,18 @@
 use super::adjoint::{blocks, full, give, open, open_unless_zero, shaped};
 use super::kept::Kept;
 use super::products::Product;
-use super::tangents::{put, relisted, times};
+use super::tangents::{bent, put, relisted, times};
 use super::{ArraySink, Rank, Scalar, pool};
+use crate::adjoint::cascade::Cascade;
 use crate::adjoint::slot::Sink;
-use crate::adjoint::transfer::carry;
+use crate::adjoint::transfer::{carry, total};
 use crate::data::Tangent;
 use crate::rules::call::Call;
 use crate::sweep::{Back2, Back5, Way, record2, record5};
 use ndarray::{Array, Array2, ArrayRef, ArrayRef2, Dimension, Ix2, Zip};
 
 fn inner<A: Scalar, D: Dimension>(seed: &ArrayRef<A, D>, values: &ArrayRef<A, D>) -> A {
-    Zip::from(seed).and(values).fold(A::lazy_zero(), |sum, &g, &x| sum + g * x.conjugate())
+    total(seed.iter().zip(values).map(|(&g, &x)| bent(g, x)))
 }
 
 fn pull_kronecker<A: Scalar>(
@@ -29,7 +30,11 @@ fn pull_kronecker<A: Scalar>(
             .for_each(|sum: &mut A, block| sum.add_adjoint(inner(&block, b)));
     }
     if let Some(mut by_b) = open(by_b, &b.raw_dim()) {
-        Zip::from(a).and(blocks()).for_each(|a, block| by_b.scaled_add(a.conjugate(), &block));
+        let mut cascade = Cascade::with_width(a.len(), b.len());
+        for (turn, (&a, block)) in (0..a.len()).rev().zip(a.iter().zip(blocks())) {
+            by_b.zip_mut_with(&block, |sum, &g| sum.add_adjoint(bent(g, a)));
+            cascade.end_turn(turn, Some(&mut *by_b));
+        }
     }
 }
 
@@ -102,7 +107,7 @@ impl<A: Scalar, D: Rank> Update<'_, A, D> {
     /// The seed of `a b`, if that was multiplied by `factor`.
     fn scaled(&self, seed: &ArrayRef<A, D>, factor: A) -> Array2<A> {
         let mut scaled = pool::shaped(self.factors.shape(), pool::list(seed));
-        scaled.mapv_inplace(|g| g * factor.conjugate());
+        scaled.mapv_inplace(|g| bent(g, factor));
         scaled
     }
 
@@ -161,11 +166,13 @@ impl<A: Scalar, D: Rank> Update<'_, A, D> {
                     });
                 }
                 dc.zip_mut_with(&d_product, |dc, &it| {
-                    *dc = times(self.beta, *dc) + it * self.alpha
+                    *dc = times(self.beta, *dc) + times(it, self.alpha)
                 });
                 for (tangent, values) in [(d_alpha, self.product), (d_beta, self.earlier)] {
                     if let Some(values) = values.filter(|_| !tangent.is_zero()) {
-                        dc.scaled_add(tangent, &values.view());
+                        dc.zip_mut_with(&values.view(), |dc, &it| {
+                            dc.add_adjoint(times(tangent, it))
+                        });
                     }
                 }
                 put(c, Some(dc));

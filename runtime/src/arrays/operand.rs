@@ -4,6 +4,7 @@ use super::arithmetic::Arithmetic;
 use crate::data::{Real, Tangent};
 use crate::rules::complex_operators::{self, Formula};
 use crate::rules::operators::{self, Primitive, ZeroTest};
+use crate::rules::{slopes, zeros};
 use core::ops::{Neg, Rem};
 use ndarray::{
     Array, ArrayBase, ArrayRef, ArrayView2, ArrayViewMut2, Data, Dimension, LinalgScalar,
@@ -27,6 +28,9 @@ pub trait Scalar:
     fn bends<Op: Arithmetic>(tangents: [Self; 2], left: Self, right: Self) -> [Self; 2];
     /// As `kernels::multiply`.
     fn multiply(a: ArrayView2<Self>, b: ArrayView2<Self>, out: ArrayViewMut2<Self>, adds: bool);
+    /// The product by the zero rule.
+    fn times(self, other: Self) -> Self;
+    fn is_finite_scalar(self) -> bool;
     fn conjugate(self) -> Self;
     fn of_count(count: usize) -> Self;
 }
@@ -50,6 +54,16 @@ impl<F: Real> Scalar for F {
     #[inline]
     fn multiply(a: ArrayView2<F>, b: ArrayView2<F>, out: ArrayViewMut2<F>, adds: bool) {
         crate::kernels::multiply(a, b, out, adds);
+    }
+
+    #[inline(always)]
+    fn times(self, other: F) -> F {
+        zeros::times(self, other)
+    }
+
+    #[inline(always)]
+    fn is_finite_scalar(self) -> bool {
+        self.is_finite()
     }
 
     #[inline(always)]
@@ -95,6 +109,16 @@ impl<F: Real> Scalar for Complex<F> {
             out.fill(Self::of_count(0));
         }
         ndarray::linalg::general_mat_mul(Self::of_count(1), &a, &b, Self::of_count(1), &mut out);
+    }
+
+    #[inline(always)]
+    fn times(self, other: Self) -> Self {
+        slopes::along(self, other)
+    }
+
+    #[inline(always)]
+    fn is_finite_scalar(self) -> bool {
+        self.re.is_finite() & self.im.is_finite()
     }
 
     #[inline(always)]

@@ -3,6 +3,7 @@
 use super::adjoint::{
     from_list, give, into_list, is_wanted, open, open_unless_zero, shaped, target,
 };
+use super::contraction::contract;
 use super::kept::Kept;
 use super::tangents::conjugate;
 use super::{ArraySink, Rank, Scalar, pool};
@@ -90,9 +91,13 @@ fn add_multiples<'a, A: Scalar>(
     adds: bool,
 ) {
     let pairs = sums.into_iter().zip(terms);
-    match adds {
-        true => pairs.for_each(|(sum, &term)| *sum = *sum + factor * term),
-        false => pairs.for_each(|(sum, &term)| *sum = factor * term),
+    // The zero rule needs no test of the other factor then.
+    let is_ordinary = A::IS_REAL && factor.is_finite_scalar() && !factor.is_zero();
+    match (adds, is_ordinary) {
+        (true, true) => pairs.for_each(|(sum, &term)| *sum = *sum + factor * term),
+        (false, true) => pairs.for_each(|(sum, &term)| *sum = factor * term),
+        (true, false) => pairs.for_each(|(sum, &term)| *sum = *sum + factor.times(term)),
+        (false, false) => pairs.for_each(|(sum, &term)| *sum = factor.times(term)),
     }
 }
 
@@ -173,7 +178,7 @@ impl<'t, A: Scalar, D: Rank> Factor<'t, A, D> {
             _ => target(sink, self.shape).map_or((None, false), |(sum, adds)| (Some(sum), adds)),
         };
         if let Some(sum) = sum.and_then(|sum| matrix(sum, self.missing)) {
-            A::multiply(a, b, sum, adds);
+            contract(a, b, sum, adds);
         }
     }
 }
@@ -238,10 +243,10 @@ impl<'t, A: Scalar, D: Rank, E: Rank> Product<'t, A, D, E> {
     pub(super) fn push(self, [da, db]: &Tangents<A>) -> Array2<A> {
         let mut sum = pool::filled(self.shape(), A::lazy_zero());
         if let Some((da, b)) = da.as_ref().zip(self.1.conjugate()) {
-            A::multiply(da.view(), b, sum.view_mut(), true);
+            contract(da.view(), b, sum.view_mut(), true);
         }
         if let Some((a, db)) = self.0.conjugate().zip(db.as_ref()) {
-            A::multiply(a, db.view(), sum.view_mut(), true);
+            contract(a, db.view(), sum.view_mut(), true);
         }
         conjugate(&mut sum);
         sum

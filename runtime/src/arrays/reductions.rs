@@ -62,7 +62,6 @@ fn sweep_products<A: Scalar, D: Rank>(
 ) -> Option<Array<A, D>> {
     let shape = factors.raw_dim();
     let lanes = || Zip::from(factors.lanes(axis)).and(products.lanes(axis));
-    let scaled = |g: A, by: A| times(g, by.conjugate());
     match way {
         Way::Pull(seed, bend) => {
             if let Some(terms) = bend.and_then(|it| it.exchange_whole(&seed)) {
@@ -71,8 +70,8 @@ fn sweep_products<A: Scalar, D: Rank>(
             let mut seed = shaped(seed, &shape)?;
             lanes().and(seed.lanes_mut(axis)).for_each(|factors, products, mut g| {
                 for at in (1..g.len()).rev() {
-                    g[at - 1] = g[at - 1] + scaled(g[at], factors[at]);
-                    g[at] = scaled(g[at], products[at - 1]);
+                    g[at - 1] = g[at - 1] + bent(g[at], factors[at]);
+                    g[at] = bent(g[at], products[at - 1]);
                 }
             });
             give(sink, seed);
@@ -95,9 +94,9 @@ fn sweep_products<A: Scalar, D: Rank>(
                         let mut moved = A::lazy_zero();
                         for at in (1..g.len()).rev() {
                             let adjoint = g[at];
-                            g[at - 1] = g[at - 1] + scaled(adjoint, x[at]);
-                            g[at] = scaled(moved, y[at - 1]) + bent(adjoint, dy[at - 1]);
-                            moved = scaled(moved, x[at]) + bent(adjoint, dx[at]);
+                            g[at - 1] = g[at - 1] + bent(adjoint, x[at]);
+                            g[at] = bent(moved, y[at - 1]) + bent(adjoint, dy[at - 1]);
+                            moved = bent(moved, x[at]) + bent(adjoint, dx[at]);
                         }
                         g.first_mut().into_iter().for_each(|first| *first = moved);
                     });

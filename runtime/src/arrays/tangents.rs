@@ -31,16 +31,16 @@ pub fn put<G: Tangent, D: Rank>(sink: ArraySink<'_, G, D>, tangent: Option<Array
     }
 }
 
-/// Zero if `factor` is, whatever the slope.
+/// Zero if either is.
 #[inline(always)]
 pub fn times<A: Scalar>(factor: A, slope: A) -> A {
-    if factor.is_zero() { factor } else { factor * slope }
+    factor.times(slope)
 }
 
-/// What a seed gives through the tangent of a slope: zero if either is.
+/// What a seed gives through a slope, or through the tangent of one.
 #[inline(always)]
 pub fn bent<A: Scalar>(seed: A, bend: A) -> A {
-    if bend.is_zero() { bend } else { times(seed, bend.conjugate()) }
+    seed.times(bend.conjugate())
 }
 
 /// A seed goes back by the conjugates of the slopes. So does a tangent go forwards, if it is

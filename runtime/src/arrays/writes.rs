@@ -71,8 +71,10 @@ fn pull_scaled<A: Scalar, D: Rank, E: Rank>(
     from: &E,
 ) {
     if let Some((by_factor, term)) = by_factor.open(()).zip(term) {
-        let add = |sum: A, &g: &A, &term: &A| sum + times(g, term.conjugate());
-        *by_factor = Zip::from(seed).and_broadcast(term.view()).fold(*by_factor, add);
+        let mut terms = pool::copy(seed);
+        terms.zip_mut_with(&term.view(), |g, &term| *g = bent(*g, term));
+        by_factor.add_adjoint(total_of(&terms));
+        pool::recycle(terms);
     }
     if is_wanted(&by_term) {
         let mut terms = pool::copy(seed);
@@ -104,13 +106,13 @@ extension! {
                         if let Some(curvature) = kept.and(bend) {
                             curvature.bend_whole(|seed: &Array<A, D>| {
                                 let seed = full(seed.clone(), shape);
-                                let first = Zip::from(&seed).and(&d_term).fold(A::lazy_zero(), |sum, &g, &it| sum + bent(g, it));
+                                let first = total_of(&Zip::from(&seed).and(&d_term).map_collect(|&g, &it| bent(g, it)));
                                 (first, seed.mapv_into(|g| bent(g, d_factor)))
                             });
                         }
                         d_term.mapv_inplace(|it| times(it, factor));
                         if let Some(term) = kept.filter(|_| !d_factor.is_zero()) {
-                            d_term.scaled_add(d_factor, &term.view());
+                            d_term.zip_mut_with(&term.view(), |sum, &it| sum.add_adjoint(times(d_factor, it)));
                         }
                         give(sum, d_term);
                     }

@@ -58,7 +58,8 @@ impl Checker {
         self.report.value = Listing::run(function, &self.report.point.floats);
         let fits = value.is_none_or(|value| self.expect_value(&Listing::of(value).floats));
         let rows = Rows::new(self.report.value.floats.len(), self.options);
-        let mut gradient = |seed: Vec<f64>| self.fitted(Listing::scaled_run(pull, &seed, scale), fits);
+        let mut gradient =
+            |seed: Vec<f64>| self.fitted(Listing::scaled_run(pull, &seed, scale), fits);
         let gradients = Vec::from_iter(rows.seeds().map(&mut gradient));
         if gradients.is_empty() && gradient(Vec::new()).iter().any(|entry| entry.abs() > 0.0) {
             self.fault("the value has no floats, but its gradient is not zero".into());
@@ -108,14 +109,20 @@ impl Checker {
             self.report.entries.extend(column.iter().zip(rows.select(tangent)).map(entry));
         }
         if let Some(given) = self.failure(Kind::Forward).map(|entry| self.along(entry)) {
-            self.expect_linear(push, &given, count, "the tangent is not proportional to those given");
+            self.expect_linear(
+                push,
+                &given,
+                count,
+                "the tangent is not proportional to those given",
+            );
         }
     }
 
     /// `product` maps a direction to the derivative of `gradient` along it. Both are of one sum of
     /// the outputs, which is random if there are several.
     pub fn second(&mut self, gradient: SeededRun, product: SeededRun) {
-        let (options, point, count) = (self.options, &self.report.point, self.report.value.floats.len());
+        let (options, point, count) =
+            (self.options, &self.report.point, self.report.value.floats.len());
         let seeded = |run: SeededRun, source: Source, listing: &mut Listing| {
             let mut weights = (0..).map(|at| if count == 1 { 1.0 } else { random(1, at) });
             run(&mut |_| SEED * weights.next().unwrap_or_default(), source, listing);
@@ -126,7 +133,10 @@ impl Checker {
         let value = &Listing::run(gradient, &point.floats);
         let rows = &Rows::new(value.floats.len(), options);
         let mut product = |along: &[f64]| {
-            rows.select(scaled(&Listing::floats_of(product, &scaled(along, TANGENT)), TANGENT.recip()))
+            rows.select(scaled(
+                &Listing::floats_of(product, &scaled(along, TANGENT)),
+                TANGENT.recip(),
+            ))
         };
         // The terms of a gradient cancel at a minimum. With random signs, they show their size.
         let scrambled =

@@ -97,7 +97,8 @@ impl Line<'_, '_> {
         let mut stencil = self.stencil(step);
         let noise = self.least_noise(stencil);
         // Or a step that is too short would let anything pass.
-        stencil.step = stencil.step.max(length(self.ladder.short.map_or(self.ladder.usual, |it| it.0)));
+        stencil.step =
+            stencil.step.max(length(self.ladder.short.map_or(self.ladder.usual, |it| it.0)));
         self.judged(Reached { stencil, noise, is_smooth: true })
     }
 
@@ -209,7 +210,8 @@ impl Line<'_, '_> {
             && noisy.stencil.slope.abs() < 8.0 * noisy.error()
             && quiet.stencil.slope.abs() > 8.0 * quiet.error();
         // That of `f64` leaves room for a part that is computed in `f32`.
-        let epsilon = if is_borne_out || is_past_scale { f64::EPSILON } else { self.ladder.epsilon };
+        let epsilon =
+            if is_borne_out || is_past_scale { f64::EPSILON } else { self.ladder.epsilon };
         noisy.noise <= (epsilon.cbrt() * size).max(self.floor())
     }
 
@@ -223,8 +225,8 @@ impl Line<'_, '_> {
             && !self.judged(quiet).admits(long.slope)
             && !self.judged(noisy).admits(self.claimed)
             && self.ladder.sides(long.nominal).all(|side| {
-                let [near, far] =
-                    [0.0, gap].map(|more| self.ladder.sample(self.row, side * (long.nominal + more)));
+                let [near, far] = [0.0, gap]
+                    .map(|more| self.ladder.sample(self.row, side * (long.nominal + more)));
                 let slope = side * (far - near) / gap;
                 (slope - long.slope).abs() < (short.slope - long.slope).abs() / 8.0
             })

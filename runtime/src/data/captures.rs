@@ -24,6 +24,10 @@ impl Captures {
         self.others[at].typed()
     }
 
+    pub(crate) fn is_zero(&self) -> bool {
+        self.floats == [0.0; 4] && self.others.iter().all(ErrorTangent::is_zero)
+    }
+
     #[cfg(feature = "rayon")]
     pub(crate) fn scaled(&self, factor: f64) -> Self {
         Captures {
@@ -65,5 +69,16 @@ impl Tangent for Captures {
             core::mem::swap(&mut self.others, &mut others);
         }
         self.others.iter_mut().zip(others).for_each(|(sum, term)| sum.add_adjoint(term));
+    }
+    /// Its type does not tell, so a long sum asks each value.
+    #[inline]
+    fn coarsest_epsilon(_: u8) -> f64 {
+        1.0
+    }
+    fn has_at_most(&self, floats: usize) -> bool {
+        let Captures { others, .. } = self;
+        floats > 0
+            && others.iter().any(ErrorTangent::is_narrow)
+            && others.iter().all(|it| it.has_at_most(floats / (others.len() + 1)))
     }
 }

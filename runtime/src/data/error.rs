@@ -3,7 +3,8 @@
 //! Most error types have no derivative, yet a `Result` must be differentiable whatever its error.
 //! So the payload's adjoint takes its type where the payload is made or used.
 
-use super::Tangent;
+use super::{Captures, Tangent};
+use crate::adjoint::cascade::longest_run_of;
 use crate::recursion::with_stack;
 use alloc::boxed::Box;
 use core::any::Any;
@@ -18,6 +19,9 @@ trait Erased: Any + Debug + Send + Sync {
     fn equals(&self, other: &dyn Any) -> bool;
     fn add_to(self: Box<Self>, sum: &mut ErrorTangent);
     fn discard(self: Box<Self>);
+    fn is_zero(&self) -> bool;
+    fn is_narrow(&self) -> bool;
+    fn fits_in(&self, floats: usize) -> bool;
     #[cfg(feature = "rayon")]
     fn scaled(&self, factor: f64) -> Box<dyn Erased>;
 }
@@ -35,6 +39,18 @@ impl<A: Tangent> Erased for A {
     }
     fn discard(self: Box<Self>) {
         with_stack(|| self.discard_adjoint());
+    }
+    fn is_zero(&self) -> bool {
+        let mut is_zero = true;
+        self.visit_floats(&mut |float, _| is_zero &= float == 0.0);
+        is_zero
+            && <dyn Any>::downcast_ref(self).is_none_or(|it| with_stack(|| Captures::is_zero(it)))
+    }
+    fn is_narrow(&self) -> bool {
+        longest_run_of::<A>() < usize::MAX
+    }
+    fn fits_in(&self, floats: usize) -> bool {
+        self.has_at_most(floats)
     }
     #[cfg(feature = "rayon")]
     fn scaled(&self, factor: f64) -> Box<dyn Erased> {
@@ -54,6 +70,19 @@ impl ErrorTangent {
     #[cfg(feature = "rayon")]
     pub(crate) fn scaled(&self, factor: f64) -> Self {
         ErrorTangent(self.0.as_deref().map(|adjoint| adjoint.scaled(factor)))
+    }
+
+    pub(super) fn is_zero(&self) -> bool {
+        self.0.as_deref().is_none_or(Erased::is_zero)
+    }
+
+    /// Whether it may hold a float that is less precise than `f64`.
+    pub(super) fn is_narrow(&self) -> bool {
+        self.0.as_deref().is_some_and(Erased::is_narrow)
+    }
+
+    pub(super) fn has_at_most(&self, floats: usize) -> bool {
+        self.0.as_deref().is_none_or(|adjoint| adjoint.fits_in(floats))
     }
 
     pub(crate) fn add_adjoint(&mut self, mut term: Self) {

@@ -176,6 +176,20 @@ pub trait Tangent:
     #[doc(hidden)]
     fn add_adjoint(&mut self, term: Self);
 
+    /// That of the least precise float which it may hold, through at most `depth` structs.
+    #[doc(hidden)]
+    #[inline]
+    fn coarsest_epsilon(_depth: u8) -> f64 {
+        crate::adjoint::cascade::epsilon_of_zero::<Self>()
+    }
+
+    /// Whether it is known to have at most about so many floats. That takes no longer to tell.
+    #[doc(hidden)]
+    #[inline]
+    fn has_at_most(&self, floats: usize) -> bool {
+        !core::mem::needs_drop::<Self>() && size_of::<Self>() / size_of::<f32>() <= floats
+    }
+
     /// Drops it, however deep it is, and may keep its memory for another.
     #[doc(hidden)]
     #[inline]

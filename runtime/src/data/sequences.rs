@@ -1,6 +1,7 @@
 //! Slices, arrays and vectors.
 
 use super::{Differentiable, Shape, Tangent, fits, not_a_number};
+use crate::adjoint::cascade::have_at_most;
 use crate::pool;
 use crate::tape::Scoped;
 use alloc::vec::Vec;
@@ -143,6 +144,14 @@ impl<A: Tangent> Tangent for Vec<A> {
         pool::recycle_list(term);
     }
     #[inline]
+    fn coarsest_epsilon(depth: u8) -> f64 {
+        A::coarsest_epsilon(depth)
+    }
+    #[inline]
+    fn has_at_most(&self, floats: usize) -> bool {
+        have_at_most(self.iter(), floats)
+    }
+    #[inline]
     fn discard_adjoint(mut self) {
         if mem::needs_drop::<A>() {
             self.drain(..).for_each(A::discard_adjoint);
@@ -159,6 +168,14 @@ impl<A: Tangent, const N: usize> Tangent for [A; N] {
     #[inline]
     fn add_adjoint(&mut self, mut term: Self) {
         add_each(self, &mut term);
+    }
+    #[inline]
+    fn coarsest_epsilon(depth: u8) -> f64 {
+        A::coarsest_epsilon(depth)
+    }
+    #[inline]
+    fn has_at_most(&self, floats: usize) -> bool {
+        have_at_most(self.iter(), floats)
     }
     #[inline]
     fn discard_adjoint(self) {

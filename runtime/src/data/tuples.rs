@@ -41,6 +41,14 @@ macro_rules! tuple {
                 $(self.$at.add_adjoint(term.$at);)+
             }
             #[inline]
+            fn coarsest_epsilon(depth: u8) -> f64 {
+                0.0_f64$(.max($T::coarsest_epsilon(depth)))+
+            }
+            #[inline]
+            fn has_at_most(&self, floats: usize) -> bool {
+                $(self.$at.has_at_most(floats))&&+
+            }
+            #[inline]
             fn discard_adjoint(self) {
                 $(self.$at.discard_adjoint();)+
             }

@@ -49,6 +49,14 @@ impl<A: Tangent> Tangent for Option<A> {
         }
     }
     #[inline]
+    fn coarsest_epsilon(depth: u8) -> f64 {
+        A::coarsest_epsilon(depth)
+    }
+    #[inline]
+    fn has_at_most(&self, floats: usize) -> bool {
+        self.iter().all(|it| it.has_at_most(floats))
+    }
+    #[inline]
     fn discard_adjoint(self) {
         self.into_iter().for_each(A::discard_adjoint);
     }
@@ -92,6 +100,14 @@ impl<A: Tangent> Tangent for Result<A, ErrorTangent> {
             (zero @ Err(_), term @ Ok(_)) => *zero = term,
             (Ok(_), Err(_zero)) => {}
         }
+    }
+    #[inline]
+    fn coarsest_epsilon(depth: u8) -> f64 {
+        A::coarsest_epsilon(depth)
+    }
+    #[inline]
+    fn has_at_most(&self, floats: usize) -> bool {
+        self.iter().all(|it| it.has_at_most(floats))
     }
     #[inline]
     fn discard_adjoint(self) {

@@ -2,9 +2,8 @@
 
 use super::gmres;
 use super::lu::Lu;
+use super::refusal::Fault;
 use super::vectors::{add_scaled, dot, length, scattered};
-use alloc::format;
-use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
 use core::cell::OnceCell;
@@ -15,8 +14,6 @@ use num_traits::Float as _;
 const SMALL: usize = 100;
 /// Up to this many, it is formed if GMRES fails.
 const LARGEST_MATRIX: usize = 4096;
-
-const SINGULAR: &str = "the Jacobian by its unknown is singular at the solution, or jumps there";
 
 /// The record of an equation at one point.
 pub trait Equation {
@@ -29,8 +26,6 @@ pub struct Inverse {
     count: usize,
     epsilon: f64,
     factors: OnceCell<Lu>,
-    /// What messages call the solution.
-    name: &'static str,
 }
 
 /// A point that is said to solve an equation.
@@ -39,7 +34,6 @@ pub struct Claim<'a> {
     pub residual: Vec<f64>,
     /// That of the least precise type of float in the point.
     pub epsilon: f64,
-    pub name: &'static str,
     pub elsewhere: Elsewhere<'a>,
 }
 
@@ -47,17 +41,16 @@ pub struct Claim<'a> {
 type Elsewhere<'a> = &'a dyn Fn(&[f64], &[f64]) -> Vec<f64>;
 
 impl Inverse {
-    /// Panics unless the claim holds, and the solution has a derivative.
-    #[track_caller]
-    pub fn checked(equation: &dyn Equation, claim: &Claim) -> Self {
-        let Claim { ref point, ref residual, epsilon, name, .. } = *claim;
-        let inverse = Inverse { count: point.len(), epsilon, factors: OnceCell::new(), name };
+    /// Unless the claim fails, or the solution has no derivative.
+    pub fn checked(equation: &dyn Equation, claim: &Claim) -> Result<Self, Fault> {
+        let Claim { ref point, ref residual, epsilon, .. } = *claim;
+        let inverse = Inverse { count: point.len(), epsilon, factors: OnceCell::new() };
         if residual.len() != point.len() {
             let (unknowns, equations) = (point.len(), residual.len());
-            inverse.refuse(&format!("it has {unknowns} floats, but its closure gives {equations}"));
+            return Err(Fault::Counts { unknowns, equations });
         }
         if !length(point).is_finite() || !length(residual).is_finite() {
-            inverse.refuse("the solution or its residual is not finite");
+            return Err(Fault::NotFinite);
         }
         let seed = scattered(point.len());
         if point.len() > SMALL {
@@ -69,16 +62,16 @@ impl Inverse {
                 inverse.fault(equation, claim, (&seed, &weights), (&step, distance.abs()))
             });
             match fault {
-                Some(None) => return inverse,
-                Some(Some(fault)) if point.len() > LARGEST_MATRIX => inverse.refuse(&fault),
+                Some(None) => return Ok(inverse),
+                Some(Some(fault)) if point.len() > LARGEST_MATRIX => return Err(fault),
                 _ => {}
             }
         }
-        let factors = inverse.factors(equation);
+        let factors = inverse.factors(equation)?;
         let (weights, step) = (factors.solve_transposed(&seed), factors.solve(residual));
         match inverse.fault(equation, claim, (&seed, &weights), (&step, length(&step))) {
-            Some(fault) => inverse.refuse(&fault),
-            None => inverse,
+            Some(fault) => Err(fault),
+            None => Ok(inverse),
         }
     }
 
@@ -89,15 +82,12 @@ impl Inverse {
         Claim { point, elsewhere, .. }: &Claim,
         (seed, weights): (&[f64], &[f64]),
         (step, distance): (&[f64], f64),
-    ) -> Option<String> {
+    ) -> Option<Fault> {
         // The second term is for a solution of zero, which gives no scale.
         let tolerance = self.epsilon.powf(0.375);
         let allowed = tolerance * length(point) + tolerance * tolerance;
         if distance > allowed {
-            return Some(format!(
-                "the solver has not converged: the solution is off by about {distance:.1e}, and \
-                 {allowed:.1e} is allowed"
-            ));
+            return Some(Fault::Unconverged { distance, allowed });
         }
         // Whether a gradient would be the same, to within `part` of it, after such a step.
         let is_steady = |step: &[f64], part: f64| {
@@ -113,34 +103,23 @@ impl Inverse {
         let blur = point.iter().zip(seed).map(|(x, entry)| x * entry * self.epsilon.sqrt());
         let is_regular =
             is_steady(step, tolerance.sqrt()) && is_steady(&Vec::from_iter(blur), 0.25);
-        (!is_regular).then(|| SINGULAR.into())
+        (!is_regular).then_some(Fault::Singular)
     }
 
-    #[track_caller]
-    fn refuse(&self, reason: &str) -> ! {
-        panic!("cannot differentiate this {}: {reason}", self.name)
-    }
-
-    #[track_caller]
-    fn factors(&self, equation: &dyn Equation) -> &Lu {
+    fn factors(&self, equation: &dyn Equation) -> Result<&Lu, Fault> {
         if let Some(factors) = self.factors.get() {
-            return factors;
+            return Ok(factors);
         }
         if self.count > LARGEST_MATRIX {
-            self.refuse(
-                "the Jacobian by its unknown is singular, or too ill-conditioned for GMRES and \
-                 too large to form; precondition the equation, or give the solver a rule",
-            );
+            return Err(Fault::Stalled);
         }
         let row = |at: usize| {
             let mut unit = vec![0.0; self.count];
             unit[at] = 1.0;
             equation.transposed_times(&unit)
         };
-        match Lu::of((0..self.count).map(row).collect()) {
-            Some(factors) => self.factors.get_or_init(|| factors),
-            None => self.refuse(SINGULAR),
-        }
+        let factors = Lu::of((0..self.count).map(row).collect()).ok_or(Fault::Singular)?;
+        Ok(self.factors.get_or_init(|| factors))
     }
 
     fn try_solve(
@@ -157,10 +136,16 @@ impl Inverse {
         }
     }
 
-    pub fn solve(&self, equation: &dyn Equation, right: &[f64], transposed: bool) -> Vec<f64> {
-        self.try_solve(equation, right, transposed).unwrap_or_else(|| {
-            self.factors(equation);
-            self.solve(equation, right, transposed)
-        })
+    pub fn solve(
+        &self,
+        equation: &dyn Equation,
+        right: &[f64],
+        transposed: bool,
+    ) -> Result<Vec<f64>, Fault> {
+        if let Some(solution) = self.try_solve(equation, right, transposed) {
+            return Ok(solution);
+        }
+        self.factors(equation)?;
+        self.solve(equation, right, transposed)
     }
 }

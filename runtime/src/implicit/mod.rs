@@ -8,11 +8,13 @@
 //!
 //! # Panics
 //! The derivative panics if the solution is off by more than about a millionth of its length (for
-//! `f32`, a quarter of a percent), or if the Jacobian by the unknown is singular there.
+//! `f32`, a quarter of a percent), or if the Jacobian by the unknown is singular there. A solution
+//! that the result does not depend on never panics.
 
 mod gmres;
 mod jacobian;
 pub(crate) mod lu;
+pub(crate) mod refusal;
 mod twins;
 mod vectors;
 

@@ -1,6 +1,7 @@
 //! Where `F(x, p) = 0`, `dx` is `-(dF/dx)^-1 (dF/dp) dp`. Both factors come from one record of `F`.
 
 use super::jacobian::{Claim, Equation, Inverse};
+use super::refusal::{Fault, Refusal};
 use super::vectors::add_scaled;
 use super::{fixed_point, root};
 use crate::adjoint::slot::{ConstantParameter, Sink, Slot};
@@ -12,6 +13,7 @@ use crate::rules::call::Call;
 use crate::rules::closures::{Back, back};
 use crate::sweep::{Floats, Pullback, Pushed, Swept, Way};
 use alloc::vec::Vec;
+use core::panic::Location;
 
 type Sinks<'a> = (Sink<'a, ConstantParameter>, Sink<'a, Captures>);
 type Solved<'t, G> = Swept<&'t dyn Fn(Way<G>, Sinks<'_>) -> Option<G>, 1>;
@@ -58,16 +60,30 @@ impl<G: Tangent, H: Tangent> Record<'_, G, H> {
         floats_of(&self.shapes.1.clone().plus(tangent))
     }
 
-    fn sweep(&self, inverse: &Inverse, way: Way<G>, captures: Sink<Captures>) -> Option<G> {
-        let negated = |floats: Vec<f64>| Vec::from_iter(floats.into_iter().map(|float| -float));
-        let Way::Pull(seed, _) = way else {
-            let by_captures = negated(self.pushed(captures, Sink::None));
-            return Some(holding(&self.shapes.0, &inverse.solve(self, &by_captures, false)));
+    fn sweep(
+        &self,
+        inverse: &Result<Inverse, Fault>,
+        way: Way<G>,
+        mut captures: Sink<Captures>,
+    ) -> Result<Option<G>, Fault> {
+        let solve = |right: Vec<f64>, transposed| {
+            let negated = Vec::from_iter(right.into_iter().map(|float| -float));
+            inverse.as_ref().map_err(|fault| *fault)?.solve(self, &negated, transposed)
         };
-        let seed = negated(floats_of(&self.shapes.0.clone().plus(seed)));
-        let weights = holding(&self.shapes.1, &inverse.solve(self, &seed, true));
-        self.back.pull(weights, (captures, Sink::None));
-        None
+        let Way::Pull(seed, _) = way else {
+            if captures.reborrow().open(()).is_none_or(|tangent| tangent.is_zero()) {
+                return Ok(None);
+            }
+            return Ok(Some(holding(
+                &self.shapes.0,
+                &solve(self.pushed(captures, Sink::None), false)?,
+            )));
+        };
+        let seed = floats_of(&self.shapes.0.clone().plus(seed));
+        if seed.iter().any(|&float| float != 0.0) {
+            self.back.pull(holding(&self.shapes.1, &solve(seed, true)?), (captures, Sink::None));
+        }
+        Ok(None)
     }
 }
 
@@ -104,16 +120,24 @@ fn solved<'t, X: Data + Perturb + Clone, R: Differentiable>(
         residual: record.residual(floats_of(&result), &point),
         point,
         epsilon,
-        name: if is_fixed_point { "fixed point" } else { "root" },
         elsewhere: &|point, weights| {
             record_at(holding(solution, point)).1.transposed_times(weights)
         },
     };
     let inverse = call.tape.own(Inverse::checked(&record, &claim));
-    Swept(
-        call.tape
-            .keep(move |way: Way<_>, (_, captures): Sinks| record.sweep(inverse, way, captures)),
-    )
+    let (name, location) =
+        (if is_fixed_point { "fixed point" } else { "root" }, Location::caller());
+    Swept(call.tape.keep(move |way: Way<_>, (_, captures): Sinks| {
+        let pulls = matches!(way, Way::Pull(..));
+        record.sweep(inverse, way, captures).unwrap_or_else(|fault| {
+            let refusal = Refusal { name, location, fault };
+            if pulls {
+                refusal.raise();
+            }
+            call.tape.refusal.set(Some(refusal));
+            Some(record.shapes.0.filled_tangent(f64::NAN))
+        })
+    }))
 }
 
 macro_rules! twins {

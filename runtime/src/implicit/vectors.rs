@@ -3,9 +3,8 @@
 use alloc::vec::Vec;
 #[allow(unused_imports)] // Beside `std`, floats have these methods of their own.
 use num_traits::Float as _;
-pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
+
+pub(crate) use crate::rules::zeros::{add_scaled, dot};
 
 /// The Euclidean one, with no overflow or underflow on the way.
 pub fn length(a: &[f64]) -> f64 {
@@ -13,10 +12,6 @@ pub fn length(a: &[f64]) -> f64 {
         largest if largest == 0.0 || !largest.is_finite() => largest,
         largest => largest * a.iter().map(|a| (a / largest).powi(2)).sum::<f64>().sqrt(),
     }
-}
-
-pub fn add_scaled(sum: &mut [f64], scale: f64, term: &[f64]) {
-    sum.iter_mut().zip(term).for_each(|(sum, term)| *sum += scale * term);
 }
 
 /// Numbers near 1 and -1 with no pattern, so that no problem's structure is orthogonal to them.

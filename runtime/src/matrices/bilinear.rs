@@ -4,9 +4,10 @@
 use super::applied::{Of, Rule, Sizes, Sums, Tangents, applied};
 use super::data::Storage;
 use super::dense::{Entries, Kept, Operand, Size, count};
-use super::lists::{Factor, add_product, add_scaled, dot};
+use super::lists::{Factor, add_product};
 use crate::data::Real;
 use crate::rules::call::Call;
+use crate::rules::zeros::{add_scaled, dot, times};
 use core::marker::PhantomData;
 use nalgebra::allocator::{Allocator, SameShapeAllocator};
 use nalgebra::constraint::{DimEq, SameNumberOfColumns, SameNumberOfRows, ShapeConstraint};
@@ -38,7 +39,7 @@ macro_rules! forms {
             fn contract<const TARGET: usize, F: Real>(_: Sizes, _: bool, [x, y]: [&[F]; 2], sum: &mut [F]) {
                 let [first, second] = [[LEFT, RIGHT], [VALUE, RIGHT], [VALUE, LEFT]][TARGET];
                 for $k in $range {$(
-                    sum[$at[TARGET]] += F::from_widened($weight) * x[$at[first]] * y[$at[second]];
+                    sum[$at[TARGET]] += F::from_widened($weight) * times(x[$at[first]], y[$at[second]]);
                 )+}
             }
         }

@@ -212,6 +212,16 @@ impl<F: Real, R: Dim, C: Dim, S: Buffer<F, R, C>> Tangent for Matrix<F, R, C, S>
         term.discard_adjoint();
     }
 
+    #[inline]
+    fn coarsest_epsilon(depth: u8) -> f64 {
+        F::coarsest_epsilon(depth)
+    }
+
+    #[inline]
+    fn has_at_most(&self, floats: usize) -> bool {
+        self.len() <= floats
+    }
+
     #[inline(always)]
     fn discard_adjoint(self) {
         self.data.recycle();

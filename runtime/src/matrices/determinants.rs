@@ -3,10 +3,10 @@
 use super::applied::{Of, Rule, Sizes, Sums, Tangents, applied};
 use super::data::{Buffer, Storage};
 use super::dense::Operand;
-use super::lists::{add_scaled, dot};
-use super::solving::Square;
+use super::solving::{Square, product};
 use crate::data::Real;
 use crate::rules::call::Call;
+use crate::rules::zeros::{add_scaled, dot, times};
 use nalgebra::allocator::Allocator;
 use nalgebra::{DefaultAllocator, Dim, DimMin, Matrix, RealField};
 
@@ -62,7 +62,7 @@ impl<F: Real, D: Dim, S: Buffer<F, D, D>, I: Invariant<Matrix<F, D, D, S>>> Rule
 /// The logarithm of the determinant. It holds the transpose of the inverse.
 pub struct Logarithm<M>(pub(super) M);
 
-impl<F: RealField, D: Dim> Invariant<Square<F, D>> for Logarithm<Square<F, D>>
+impl<F: Real + RealField, D: Dim> Invariant<Square<F, D>> for Logarithm<Square<F, D>>
 where
     DefaultAllocator: Allocator<D, D>,
 {
@@ -71,7 +71,7 @@ where
     }
 
     fn bend(&self, tangent: Square<F, D>) -> Square<F, D> {
-        -(&self.0 * tangent.tr_mul(&self.0))
+        -product::<false, F, D>(&self.0, &product::<true, F, D>(&tangent, &self.0))
     }
 }
 
@@ -124,12 +124,12 @@ where
 
 /// Cofactor `(i, j)` of a matrix of three rows, with each product's factors from `x` and `y`.
 #[inline(always)]
-fn crossed<F: RealField + Copy, D: Dim>(x: &Square<F, D>, y: &Square<F, D>, i: usize, j: usize) -> F
+fn crossed<F: Real, D: Dim>(x: &Square<F, D>, y: &Square<F, D>, i: usize, j: usize) -> F
 where
     DefaultAllocator: Allocator<D, D>,
 {
     let ([p, q], [r, s]) = ([(i + 1) % 3, (i + 2) % 3], [(j + 1) % 3, (j + 2) % 3]);
-    x[(p, r)] * y[(q, s)] - x[(p, s)] * y[(q, r)]
+    times(x[(p, r)], y[(q, s)]) - times(x[(p, s)], y[(q, r)])
 }
 
 /// That of a matrix of two rows.
@@ -141,7 +141,7 @@ where
     if i == j { x[(1 - i, 1 - j)] } else { -x[(1 - i, 1 - j)] }
 }
 
-impl<F: RealField + Copy, D: Dim> Invariant<Square<F, D>> for Cofactors<Square<F, D>>
+impl<F: Real + RealField, D: Dim> Invariant<Square<F, D>> for Cofactors<Square<F, D>>
 where
     DefaultAllocator: Allocator<D, D>,
 {
@@ -168,15 +168,18 @@ where
                 _ => F::zero(),
             }),
             Cofactors::Reduced { left, diagonal, right } => {
-                let change = left * da * right;
+                let change = product::<false, F, D>(&product::<false, F, D>(left, &da), right);
                 let along = |i: usize| {
                     let rest = (0..change.nrows()).filter(|&k| k != i);
-                    rest.fold(F::zero(), |sum, k| sum + others(diagonal, i, k) * change[(k, k)])
+                    rest.fold(F::zero(), |sum, k| {
+                        sum + times(others(diagonal, i, k), change[(k, k)])
+                    })
                 };
                 let bend = |i, j, _| {
-                    if i == j { along(i) } else { -others(diagonal, i, j) * change[(j, i)] }
+                    if i == j { along(i) } else { -times(others(diagonal, i, j), change[(j, i)]) }
                 };
-                left.tr_mul(&change.map_with_location(bend)) * right.transpose()
+                let inner = product::<true, F, D>(left, &change.map_with_location(bend));
+                product::<false, F, D>(&inner, &right.transpose())
             }
         }
     }

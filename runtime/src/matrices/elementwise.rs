@@ -3,11 +3,12 @@
 use super::applied::{Of, Rule, Sizes, Sums, Tangents, applied};
 use super::bilinear::entries;
 use super::data::Storage;
-use super::dense::{Entries, Kept, Operand};
+use super::dense::{Entries, Kept, Operand, count};
+use crate::adjoint::cascade::Cascade;
 use crate::data::Real;
 use crate::rules::call::Call;
 use crate::rules::operators::{Formula, Primitive, Seed, ZeroTest, op};
-use crate::rules::partials::times;
+use crate::rules::zeros::times;
 use core::marker::PhantomData;
 use nalgebra::allocator::{Allocator, SameShapeAllocator};
 use nalgebra::constraint::{SameNumberOfColumns, SameNumberOfRows, ShapeConstraint};
@@ -90,10 +91,14 @@ impl<F: Real, Op: Formula, A: Entries<F>, B: Entries<F>> Rule<F> for Each<Op, A,
 
     #[inline(always)]
     fn pull(&self, sizes: Sizes, seed: &[F], [mut left, mut right]: Sums<F>) {
-        for (at, &seed) in seed.iter().enumerate() {
-            let left = left.as_deref_mut().map(|sums| entry_mut(sums, at));
-            let right = right.as_deref_mut().map(|sums| entry_mut(sums, at));
-            <F as Primitive<Op>>::pull(self.seed(sizes, at, seed), left, right);
+        let [mut first, mut second] =
+            [1, 2].map(|side| Cascade::new(seed.len() / count(sizes[side]).max(1)));
+        for (at, &term) in seed.iter().enumerate() {
+            let a = left.as_deref_mut().map(|sums| entry_mut(sums, at));
+            let b = right.as_deref_mut().map(|sums| entry_mut(sums, at));
+            <F as Primitive<Op>>::pull(self.seed(sizes, at, term), a, b);
+            first.end_turn(seed.len() - 1 - at, left.as_deref_mut());
+            second.end_turn(seed.len() - 1 - at, right.as_deref_mut());
         }
     }
 
@@ -117,9 +122,8 @@ impl<F: Real, Op: Formula, A: Entries<F>, B: Entries<F>> Rule<F> for Each<Op, A,
             let ((), kept, b, _) = self.seed(sizes, at, ());
             let [first, second] =
                 Op::bends(tangents, kept.unwrap_or_default(), b.unwrap_or_default());
-            let term = |bend: F| if bend.is_zero() { bend } else { times(seed, bend) };
-            *entry_mut(left, at) += term(first);
-            *entry_mut(right, at) += term(second);
+            *entry_mut(left, at) += times(seed, first);
+            *entry_mut(right, at) += times(seed, second);
         }
     }
 }

@@ -5,12 +5,15 @@ use super::data::{Owned, Storage};
 use super::dense::Operand;
 use super::determinants::{Cofactors, Logarithm, OfCofactors, Scalar};
 use super::linear::Mirrored;
-use super::lists::add_scaled;
-use super::solving::{Inverted, Solved, Solver, Square, as_columns, inverted, solved};
+use super::lists::Half;
+use super::solving::{
+    Inverted, Solved, Solver, Square, as_columns, divide_by, inverted, product, solved,
+};
 use super::wrappers::Optional;
 use crate::data::{Differentiable, Real, Shape, Tangent, not_a_number};
 use crate::rules::call::{Call, Takes};
 use crate::rules::functions::Identity;
+use crate::rules::zeros::{add_scaled, times};
 use nalgebra::allocator::Allocator;
 use nalgebra::constraint::{SameNumberOfRows, ShapeConstraint};
 use nalgebra::{Cholesky, DefaultAllocator, Dim, DimMin, LU, Matrix, OMatrix, RealField};
@@ -42,7 +45,7 @@ macro_rules! factorisations {
             DefaultAllocator: Allocator<D, D> + Allocator<D>,
         {
             fn divide(&self, $is_transposed: bool, columns: &mut [F]) {
-                let ($this, $columns) = (self, &mut as_columns(columns, self.stored().shape_generic().0));
+                let ($this, $columns) = (self, columns);
                 $divide
             }
         }
@@ -86,19 +89,27 @@ where
 
 factorisations! {
     Cholesky<F, D>: |factors| factors.l_dirty(), factors.l() * factors.l().transpose(),
-        |_, columns| factors.solve_mut(columns);
+        |_, columns| {
+            divide_by(factors.l_dirty(), Half::Lower, false, columns);
+            divide_by(factors.l_dirty(), Half::Lower, true, columns);
+        };
     LU<F, D, D>: |factors| factors.lu_internal(),
         {
             let mut product = factors.l() * factors.u();
             factors.p().inv_permute_rows(&mut product);
             product
         },
-        |is_transposed, columns| if is_transposed {
-            factors.lu_internal().tr_solve_upper_triangular_unchecked_mut(columns);
-            factors.l().tr_solve_lower_triangular_unchecked_mut(columns);
-            factors.p().inv_permute_rows(columns);
-        } else {
-            factors.solve_mut(columns);
+        |is_transposed, columns| {
+            let (both, side) = (factors.lu_internal(), factors.lu_internal().shape_generic().0);
+            if is_transposed {
+                divide_by(both, Half::Upper, true, columns);
+                divide_by(both, Half::UnitLower, true, columns);
+                factors.p().inv_permute_rows(&mut as_columns(columns, side));
+            } else {
+                factors.p().permute_rows(&mut as_columns(columns, side));
+                divide_by(both, Half::UnitLower, false, columns);
+                divide_by(both, Half::Upper, false, columns);
+            }
         };
 }
 
@@ -125,19 +136,23 @@ where
     /// The lower triangle, with half of the diagonal.
     fn halved(matrix: Square<F, D>) -> Square<F, D> {
         let share = |i: usize, j| [0.0, 0.5, 1.0][usize::from(i >= j) + usize::from(i > j)];
-        matrix.map_with_location(|i, j, entry| entry * F::from_widened(share(i, j)))
+        matrix.map_with_location(|i, j, entry| times(entry, F::from_widened(share(i, j))))
+    }
+
+    /// The transpose of `L^-1 x`, or of `L^-T x`.
+    fn divided(&self, mut x: Square<F, D>, is_transposed: bool) -> Square<F, D> {
+        divide_by(self.0, Half::Lower, is_transposed, x.as_mut_slice());
+        x.transpose()
     }
 
     /// `L^-T x L^-1`
     fn outwards(&self, x: Square<F, D>) -> Square<F, D> {
-        let divide = |x: Square<F, D>| self.0.tr_solve_lower_triangular_unchecked(&x).transpose();
-        divide(divide(x))
+        self.divided(self.divided(x, true), true)
     }
 
     /// `L^-1 dL`
     fn relative_tangent(&self, tangent: &[F]) -> Square<F, D> {
-        let divide = |x: Square<F, D>| self.0.solve_lower_triangular_unchecked(&x).transpose();
-        Self::halved(divide(divide(self.square(tangent))))
+        Self::halved(self.divided(self.divided(self.square(tangent), false), false))
     }
 }
 
@@ -146,13 +161,17 @@ where
     DefaultAllocator: Allocator<D, D>,
 {
     fn pull(&self, _: Sizes, seed: &[F], [sum, _]: Sums<F>) {
-        let term = self.outwards(Self::halved(self.0.tr_mul(&self.square(seed))));
+        let term = self.outwards(Self::halved(product::<true, F, D>(self.0, &self.square(seed))));
         add_scaled(sum.unwrap_or_default(), F::one(), term.as_slice());
     }
 
     fn push(&self, _: Sizes, [tangent, _]: Tangents<F>, result: &mut [F]) {
         let Some(tangent) = tangent else { return };
-        add_scaled(result, F::one(), (self.0 * self.relative_tangent(tangent)).as_slice());
+        add_scaled(
+            result,
+            F::one(),
+            product::<false, F, D>(self.0, &self.relative_tangent(tangent)).as_slice(),
+        );
     }
 
     fn curves(&self) -> bool {
@@ -161,10 +180,16 @@ where
 
     fn bend(&self, _: Sizes, seed: &[F], [tangent, _]: Tangents<F>, [sum, _]: [&mut [F]; 2]) {
         let Some(change) = tangent.map(|it| self.relative_tangent(it)) else { return };
-        let relative_seed = self.0.tr_mul(&self.square(seed));
-        let (moved, inner) =
-            (Self::halved(change.tr_mul(&relative_seed)), Self::halved(relative_seed));
-        let term = self.outwards(moved - change.tr_mul(&inner) - inner * change);
+        let relative_seed = product::<true, F, D>(self.0, &self.square(seed));
+        let (moved, inner) = (
+            Self::halved(product::<true, F, D>(&change, &relative_seed)),
+            Self::halved(relative_seed),
+        );
+        let term = self.outwards(
+            moved
+                - product::<true, F, D>(&change, &inner)
+                - product::<false, F, D>(&inner, &change),
+        );
         add_scaled(sum, F::one(), term.as_slice());
     }
 }

@@ -3,6 +3,7 @@
 use super::applied::{Of, Rule, Sizes, Sums, Tangents, applied};
 use super::data::Storage;
 use super::dense::{Operand, Size, count};
+use crate::adjoint::cascade::Cascade;
 use crate::data::Real;
 use crate::rules::call::Call;
 use nalgebra::allocator::Allocator;
@@ -53,7 +54,12 @@ macro_rules! maps {
             #[inline(always)]
             fn pull(&self, sizes: Sizes, seed: &[F], [sum, _]: Sums<F>) {
                 let Some(sum) = sum else { return };
-                self.terms(sizes, #[inline(always)] |to, from, weight: F| sum[from] += weight * seed[to]);
+                let mut cascade = Cascade::new(seed.len() / sum.len().max(1));
+                self.terms(sizes, #[inline(always)] |to, from, weight: F| {
+                    sum[from] += weight * seed[to];
+                    cascade.end_turn(1, Some(&mut *sum));
+                });
+                cascade.end_turn(0, Some(sum));
             }
 
             #[inline(always)]

@@ -1,26 +1,12 @@
-//! Arithmetic on lists of entries.
+//! Arithmetic on lists of entries, by the zero rule.
 
 use super::dense::Size;
+use crate::adjoint::cascade::add_pairwise;
 use crate::data::Real;
+use crate::pool;
+use crate::rules::zeros::{add_scaled, dot, over};
+use core::hint::cold_path;
 use nalgebra::{DMatrixView, DMatrixViewMut, Dyn};
-
-/// Summed in lanes, so that one addition need not wait for the last.
-#[inline(always)]
-pub fn dot<F: Real>(x: &[F], y: &[F]) -> F {
-    let ((x_groups, x_rest), (y_groups, y_rest)) =
-        (x.as_chunks::<8>(), y[..x.len()].as_chunks::<8>());
-    let mut lanes = [F::lazy_zero(); 8];
-    for (x, y) in x_groups.iter().zip(y_groups) {
-        (0..8).for_each(|at| lanes[at] += x[at] * y[at]);
-    }
-    let rest = x_rest.iter().zip(y_rest).fold(F::lazy_zero(), |sum, (&x, &y)| sum + x * y);
-    lanes.into_iter().fold(rest, |sum, lane| sum + lane)
-}
-
-#[inline(always)]
-pub fn add_scaled<F: Real>(sum: &mut [F], factor: F, x: &[F]) {
-    sum.iter_mut().zip(x).for_each(|(sum, &x)| *sum += factor * x);
-}
 
 /// The entries of a matrix, its size, and whether to take its transpose.
 #[derive(Clone, Copy)]
@@ -51,38 +37,92 @@ impl<'a, F: Real> Factor<'a, F> {
 /// From this side on, nalgebra multiplies dynamic sizes by blocks.
 const LEAST_BLOCKED: usize = 6;
 
+/// So many entries are copied on the stack.
+const MOST_ON_STACK: usize = 16;
+
 /// At most one of the factors is transposed.
 #[inline(always)]
-pub fn add_product<F: Real>(
-    sum: &mut [F],
-    [rows, columns]: Size,
-    [left, right]: [Factor<F>; 2],
-    is_dynamic: bool,
-) {
+pub fn add_product<F: Real>(sum: &mut [F], size: Size, factors: [Factor<F>; 2], is_dynamic: bool) {
+    let ([rows, columns], [left, right]) = (size, factors);
     let inner = right.1[usize::from(right.2)];
-    if !is_dynamic {
-        // The optimiser unrolls these loops, where it would vectorise those below.
+    if is_dynamic && rows.min(columns).min(inner) >= LEAST_BLOCKED {
+        let mut product = pool::with_capacity(sum.len());
+        product.resize(sum.len(), F::zero());
+        let mut view = DMatrixViewMut::from_slice(&mut product, rows, columns);
+        view.gemm(F::one(), &left.view(), &right.view(), F::zero());
+        let is_added = add_unless_nan(sum, &product);
+        pool::recycle_list(product);
+        if is_added {
+            return;
+        }
+    } else if !is_dynamic && sum.len() <= MOST_ON_STACK {
+        let mut product = [F::lazy_zero(); MOST_ON_STACK];
+        // The optimiser unrolls these loops, where it would vectorise those of `add_by_lines`.
         for j in 0..columns {
             for k in 0..inner {
                 for i in 0..rows {
-                    sum[i + j * rows] += left.entry(i, k) * right.entry(k, j);
+                    product[i + j * rows] += left.entry(i, k) * right.entry(k, j);
                 }
             }
         }
-        return;
+        if add_unless_nan(sum, &product[..rows * columns]) {
+            return;
+        }
+        cold_path();
     }
-    if rows.min(columns).min(inner) >= LEAST_BLOCKED {
-        let mut sum = DMatrixViewMut::from_slice(sum, rows, columns);
-        return sum.gemm(F::one(), &left.view(), &right.view(), F::one());
+    add_by_lines(sum, size, factors);
+}
+
+#[inline(always)]
+fn add_unless_nan<F: Real>(sum: &mut [F], terms: &[F]) -> bool {
+    let has_nan = terms.iter().fold(false, |any, term| any | term.is_nan());
+    if !has_nan {
+        sum.iter_mut().zip(terms).for_each(|(sum, &term)| *sum += term);
     }
+    !has_nan
+}
+
+#[inline]
+fn add_by_lines<F: Real>(sum: &mut [F], [rows, columns]: Size, [left, right]: [Factor<F>; 2]) {
     for j in 0..columns {
         let sum = &mut sum[j * rows..][..rows];
         if left.2 {
             (0..rows).for_each(|i| sum[i] += dot(left.column(i), right.column(j)));
             continue;
         }
-        for k in 0..inner {
+        add_pairwise(sum, right.1[usize::from(right.2)], rows, |k, sum| {
             add_scaled(sum, right.entry(k, j), left.column(k));
+        });
+    }
+}
+
+/// The part of a square matrix that is solved with.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Half {
+    Lower,
+    /// With ones in place of the diagonal.
+    UnitLower,
+    Upper,
+}
+
+/// Multiplies `columns` by the inverse of that half of a matrix, or of its transpose.
+#[inline]
+pub fn substitute<F: Real>(matrix: Factor<F>, half: Half, columns: &mut [F]) {
+    let (Factor(_, [side, _], is_transposed), is_upper) = (matrix, half == Half::Upper);
+    for x in columns.chunks_exact_mut(side.max(1)) {
+        for turn in 0..side {
+            let k = if is_upper == is_transposed { turn } else { side - 1 - turn };
+            let (column, rest) = (matrix.column(k), if is_upper { 0..k } else { k + 1..side });
+            if is_transposed {
+                x[k] = x[k] - dot(&column[rest.clone()], &x[rest.clone()]);
+            }
+            if half != Half::UnitLower {
+                x[k] = over(x[k], column[k]);
+            }
+            if !is_transposed {
+                let known = x[k];
+                add_scaled(&mut x[rest.clone()], -known, &column[rest]);
+            }
         }
     }
 }

@@ -3,10 +3,10 @@
 use super::applied::{Of, Rule, Sizes, Sums, Tangents, applied};
 use super::data::Storage;
 use super::dense::{Entries, Kept, Operand, count};
-use super::lists::{add_scaled, dot};
 use super::wrappers::Optional;
 use crate::data::Real;
 use crate::rules::call::Call;
+use crate::rules::zeros::{add_scaled, dot, over, times};
 use nalgebra::allocator::Allocator;
 use nalgebra::{DefaultAllocator, Dim, Matrix, OMatrix, RealField};
 
@@ -64,8 +64,11 @@ macro_rules! rules {
 /// Adds `factor` times the part of `v` that is normal to `x`, which has the length `norm`.
 #[inline(always)]
 fn add_normal<F: Real>(sum: &mut [F], factor: F, v: &[F], x: &[F], norm: F) {
-    let along = dot(x, v) / norm / norm;
-    sum.iter_mut().zip(v).zip(x).for_each(|((sum, &v), &x)| *sum += factor * (v - along * x));
+    let along = over(over(dot(x, v), norm), norm);
+    sum.iter_mut()
+        .zip(v)
+        .zip(x)
+        .for_each(|((sum, &v), &x)| *sum += times(factor, v - times(along, x)));
 }
 
 /// Adds each entry of `v` with the sign of that of `x`, and nothing where that is zero.
@@ -84,7 +87,7 @@ rules! {
     /// Its derivative is 0 at the origin, as that of `hypot` is.
     Norm(x, norm: F) unless norm.is_zero();
     |seed, sum| add_scaled(sum, seed[0] / norm, x),
-    |dx, result| result[0] += dot(x, dx) / norm,
+    |dx, result| result[0] += over(dot(x, dx), norm),
     add_normal(sum, seed[0] / norm, dx, x, norm);
 
     Absolute(x);
@@ -98,9 +101,9 @@ rules! {
     |dx, result| add_normal(result, norm.recip(), dx, unit, F::one()),
     {
         let (of_seed, of_tangent, factor) = (dot(unit, seed), dot(unit, dx), -norm.powi(-2));
-        add_normal(sum, factor * of_seed, dx, unit, F::one());
-        add_normal(sum, factor * of_tangent, seed, unit, F::one());
-        add_scaled(sum, factor * (dot(seed, dx) - of_seed * of_tangent), unit);
+        add_normal(sum, times(factor, of_seed), dx, unit, F::one());
+        add_normal(sum, times(factor, of_tangent), seed, unit, F::one());
+        add_scaled(sum, times(factor, dot(seed, dx) - times(of_seed, of_tangent)), unit);
     };
 }
 

@@ -5,13 +5,16 @@ use super::bilinear::{Form, LEFT, Product, RIGHT, VALUE};
 use super::data::{Buffer, Storage};
 use super::dense::{Entries, Operand};
 use super::linear::{LowerTriangle, UpperTriangle};
-use super::lists::add_scaled;
+use super::lists::{Factor, Half, substitute};
 use super::wrappers::{Optional, Then};
 use crate::data::Real;
 use crate::rules::call::{Call, Takes};
+use crate::rules::zeros::add_scaled;
 use nalgebra::allocator::Allocator;
 use nalgebra::constraint::{SameNumberOfRows, ShapeConstraint};
-use nalgebra::{DefaultAllocator, Dim, Dyn, Matrix, MatrixViewMut, OMatrix, RealField};
+use nalgebra::{
+    DefaultAllocator, Dim, Dyn, IsContiguous, Matrix, MatrixViewMut, OMatrix, RawStorage, RealField,
+};
 
 /// What it takes to solve with a square matrix again.
 pub trait Solver<F>: 'static {
@@ -23,6 +26,31 @@ pub trait Solver<F>: 'static {
 pub fn as_columns<F: Real, D: Dim>(entries: &mut [F], rows: D) -> MatrixViewMut<'_, F, D, Dyn> {
     let columns = entries.len() / rows.value().max(1);
     MatrixViewMut::from_slice_generic(entries, rows, Dyn(columns))
+}
+
+/// As [`Solver::divide`], for one half of `matrix`.
+#[inline]
+pub fn divide_by<F: Real, D: Dim, S: RawStorage<F, D, D> + IsContiguous>(
+    matrix: &Matrix<F, D, D, S>,
+    half: Half,
+    is_transposed: bool,
+    columns: &mut [F],
+) {
+    substitute(Factor(matrix.as_slice(), matrix.shape().into(), is_transposed), half, columns);
+}
+
+/// The product by the zero rule. The left factor may be transposed first.
+pub fn product<const TRANSPOSES: bool, F: Real, D: Dim>(
+    left: &Square<F, D>,
+    right: &Square<F, D>,
+) -> Square<F, D>
+where
+    DefaultAllocator: Allocator<D, D>,
+{
+    let (mut sum, sizes) = (left.map(|_| F::lazy_zero()), [left.shape().into(); 3]);
+    let (given, is_dynamic) = ([left.as_slice(), right.as_slice()], D::try_to_usize().is_none());
+    Product::<TRANSPOSES>::contract::<VALUE, F>(sizes, is_dynamic, given, sum.as_mut_slice());
+    sum
 }
 
 /// For `X` with `A X = B`. The left operand is `A`, and the right one, if any, `B`.
@@ -164,13 +192,12 @@ impl<F: Real + RealField, D: Dim, S: Buffer<F, D, D>, const IS_LOWER: bool> Solv
     for Triangle<Matrix<F, D, D, S>, IS_LOWER>
 {
     fn divide(&self, is_transposed: bool, columns: &mut [F]) {
-        let columns = &mut as_columns(columns, self.0.shape_generic().0);
-        match (IS_LOWER, is_transposed) {
-            (true, false) => self.0.solve_lower_triangular_unchecked_mut(columns),
-            (true, true) => self.0.tr_solve_lower_triangular_unchecked_mut(columns),
-            (false, false) => self.0.solve_upper_triangular_unchecked_mut(columns),
-            (false, true) => self.0.tr_solve_upper_triangular_unchecked_mut(columns),
-        }
+        divide_by(
+            &self.0,
+            if IS_LOWER { Half::Lower } else { Half::Upper },
+            is_transposed,
+            columns,
+        );
     }
 }
 

@@ -9,20 +9,22 @@
 
 use super::Call;
 use super::conversions::NumberCast;
-use super::partials::{Flat, Partials, times, triangle};
+use super::partials::{Flat, Partials, triangle};
+use super::zeros::{ZeroTest, times};
 use crate::adjoint::slot::Sink;
 use crate::adjoint::transfer::carry;
 use crate::data::Real;
+use crate::sweep::{Bend, Curvature, Pullback, supports};
 use num_traits::FromPrimitive;
 
 macro_rules! table {
-    ($piecewise:literal; $(
+    ($(
         $twin:ident = $method:ident($x:ident $(, $other:ident)*) -> $result:pat => [$($partial:expr),+]
         $(, |$($d:pat_param),+| [$($second:expr),+])?;
     )*) => {$(
         #[inline]
         fn $twin(self, $($other: Self,)* call: Call)
-            -> (Self, Partials<Self, { [stringify!($x) $(, stringify!($other))*].len() }, $piecewise>)
+            -> (Self, Partials<Self, { [stringify!($x) $(, stringify!($other))*].len() }>)
         {
             let $x = self;
             let result @ $result = $x.$method($($other),*);
@@ -49,7 +51,7 @@ macro_rules! flat {
 
 #[allow(clippy::redundant_pattern)] // An entry that ignores its result binds `result @ _`.
 pub trait FloatRules: Real {
-    table! { false;
+    table! {
         differentiable_recip = recip(x) -> y => [-y * y], |d| [-(y + y) * d];
         differentiable_sqrt = sqrt(x) -> y => [n::<Self>(0.5) / y.abs()], |d| [-(d + d) * d * d];
         differentiable_cbrt = cbrt(x) -> y => [(y * y * n(3.0)).recip()], |d| [-(d + d) * d / y];
@@ -95,9 +97,7 @@ pub trait FloatRules: Real {
         differentiable_fract = fract(x) -> _ => [n(1.0)];
         differentiable_next_up = next_up(x) -> _ => [n(1.0)];
         differentiable_next_down = next_down(x) -> _ => [n(1.0)];
-    }
 
-    table! { true;
         differentiable_abs = abs(x) -> _ => [if x.is_zero() { n(0.0) } else { x.signum() }];
         differentiable_abs_sub = abs_sub(a, b) -> _ => [one_if(a > b), -one_if::<Self>(a > b)];
         differentiable_copysign = copysign(x, sign) -> y => [x.signum() * y.signum(), n(0.0)];
@@ -142,7 +142,7 @@ pub trait FloatRules: Real {
             let second = whole_power_by_base(self, lower, self.powi(lower));
             note_seconds(call, &[times(n(exponent.into()), second)], 1);
         }
-        (result, Power::new(slope))
+        (result, Power(Partials([slope])))
     }
 
     #[inline]
@@ -180,20 +180,39 @@ pub trait FromPrimitiveRules: Real + FromPrimitive {
 
 impl<F: Real + FromPrimitive> FromPrimitiveRules for F {}
 
-pullback! {
-    Power<F>(partial: F) where [F: Real] |seed: F, base: F, _: ()| {
-        Power::new(partial).partials().pull(seed, (base,));
-    } forwards(bend) {
-        Partials::<F, 1, false>([partial]).push(seed, (base,), bend)
-    } curved(curvature) {
-        Partials::<F, 1, false>([partial]).pull_curved(seed, (base,), curvature);
+/// That of `powi`, whose exponent has no derivative.
+#[derive(Clone, Copy)]
+pub struct Power<F>(Partials<F, 1>);
+
+supports!([F] Power<F>);
+
+#[cfg(feature = "ndarray")]
+impl<F> Power<F> {
+    #[inline(always)]
+    pub(crate) fn partials(self) -> Partials<F, 1> {
+        self.0
     }
 }
 
-impl<F> Power<F> {
+impl<'a, F: Real> Pullback<F, (Sink<'a, F>, Sink<'a, ()>)> for Power<F> {
     #[inline(always)]
-    pub(crate) fn partials(self) -> Partials<F, 1, false> {
-        Partials([self.partial])
+    fn pull(self, seed: F, (base, _): (Sink<'a, F>, Sink<'a, ()>)) {
+        self.0.pull(seed, (base,));
+    }
+
+    #[inline(always)]
+    fn pull_tested(self, seed: F, (base, _): (Sink<'a, F>, Sink<'a, ()>), test: ZeroTest) {
+        self.0.pull_tested(seed, (base,), test);
+    }
+
+    #[inline(always)]
+    fn push(self, blank: F, (base, _): (Sink<'a, F>, Sink<'a, ()>), bend: Bend) -> F {
+        self.0.push(blank, (base,), bend)
+    }
+
+    #[inline(always)]
+    fn pull_curved(self, seed: F, (base, _): (Sink<'a, F>, Sink<'a, ()>), curvature: &Curvature) {
+        self.0.pull_curved(seed, (base,), curvature);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::floats::quotient;
 use super::operators::op;
-use super::partials::times;
+use super::zeros::{over, times};
 use crate::data::Real;
 
 /// The derivative of an operator on floats.
@@ -18,6 +18,12 @@ pub trait Formula: Copy {
 
     /// What each operand's adjoint gains. The macro keeps all that a varied one needs.
     fn terms<F: Real>(seed: F, kept: Option<F>, right: Option<F>) -> [Option<F>; 2];
+
+    /// The same by the zero rule.
+    #[inline(always)]
+    fn masked_terms<F: Real>(seed: F, kept: Option<F>, right: Option<F>) -> [Option<F>; 2] {
+        Self::terms(seed, kept, right)
+    }
 
     /// Whether it is not linear in the varied operands, going by what was kept for them.
     #[inline(always)]
@@ -50,6 +56,10 @@ formula!(Neg: |g, _, _| Some(-g), None);
 formula!(Mul: |g, a, b| b.map(|b| g * b), a.map(|a| g * a);
     const SCALES: bool = true;
     #[inline(always)]
+    fn masked_terms<F: Real>(g: F, a: Option<F>, b: Option<F>) -> [Option<F>; 2] {
+        [b.map(|b| times(g, b)), a.map(|a| times(g, a))]
+    }
+    #[inline(always)]
     fn curves(a: bool, b: bool) -> bool { a && b }
     #[inline(always)]
     fn bends<F: Real>([da, db]: [F; 2], _: F, _: F) -> [F; 2] { [db, da] }
@@ -59,6 +69,10 @@ formula!(Div: |g, ratio, b| b.map(|b| g / b), ratio.zip(b).map(|(ratio, b)| -g *
     const SCALES: bool = true;
     #[inline(always)]
     fn keep<F: Real>(a: F, b: F) -> F { a / b }
+    #[inline(always)]
+    fn masked_terms<F: Real>(g: F, ratio: Option<F>, b: Option<F>) -> [Option<F>; 2] {
+        [b.map(|b| over(g, b)), ratio.zip(b).map(|(ratio, b)| times(-g, ratio / b))]
+    }
     #[inline(always)]
     fn curves(ratio: bool, _: bool) -> bool { ratio }
     #[inline(always)]
@@ -71,4 +85,8 @@ formula!(Rem: |g, count, _| Some(g), count.map(|count| -g * count);
     const SCALES: bool = true;
     #[inline(always)]
     fn keep<F: Real>(a: F, b: F) -> F { quotient(a, b, a % b) }
+    #[inline(always)]
+    fn masked_terms<F: Real>(g: F, count: Option<F>, _: Option<F>) -> [Option<F>; 2] {
+        [Some(g), count.map(|count| times(-g, count))]
+    }
 );

@@ -2,8 +2,8 @@
 
 use super::call::{Call, Takes, Writes};
 use super::functions::Identity;
-use super::partials::times;
 use super::vectors::{Pop, VecRules};
+use super::zeros::times;
 use crate::adjoint::probe::Probe;
 use crate::adjoint::slot::Sink;
 use crate::adjoint::transfer::{carry, total};
@@ -66,11 +66,11 @@ pullback! {
         let values = values.as_ref();
         let Some(factors) = factors.open(values.len()).filter(|_| !seed.is_zero()) else { return };
         let running =
-            |product: &mut S, &value: &S| Some(core::mem::replace(product, *product * value));
+            |product: &mut S, &value: &S| Some(core::mem::replace(product, times(*product, value)));
         let before: Vec<S> = values.iter().scan(S::one(), running).collect();
         let behind = values.iter().rev().scan(seed, running);
         for ((factor, before), behind) in factors.iter_mut().zip(before).rev().zip(behind) {
-            factor.add_adjoint(before * behind);
+            factor.add_adjoint(times(before, behind));
         }
     } forwards(bend) {
         let (values, tangents) = (values.as_ref(), factors.copied());
@@ -91,7 +91,7 @@ pullback! {
 /// The product rule, on pairs of a value and its tangent.
 #[inline]
 pub(crate) fn multiplied<S: Real>([a, da]: [S; 2], [b, db]: [S; 2]) -> [S; 2] {
-    [a * b, times(da, b) + times(db, a)]
+    [times(a, b), times(da, b) + times(db, a)]
 }
 
 /// For each factor, the tangent of `seed` times all the others.

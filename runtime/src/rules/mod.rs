@@ -153,6 +153,7 @@ mod slices;
 pub mod slopes;
 pub mod totals;
 mod vectors;
+pub(crate) mod zeros;
 
 use call::{Call, Writes};
 

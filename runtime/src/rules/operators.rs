@@ -9,7 +9,8 @@
 
 use super::Call;
 pub use super::formulas::Formula;
-use super::partials::times;
+pub use super::zeros::ZeroTest;
+use super::zeros::{is_ordinary, times};
 use crate::adjoint::slot::Sink;
 use crate::adjoint::tangents::put;
 use crate::adjoint::transfer::{carry, take};
@@ -29,15 +30,28 @@ pub mod op {
     operators!(Add, Sub, Mul, Div, Rem, Neg, Not, BitAnd, BitOr, BitXor, Shl, Shr);
 }
 
-/// How a zero seed is kept from meeting an infinite slope.
-#[derive(Clone, Copy)]
-pub enum ZeroTest {
-    /// By a branch, which keeps the test out of the chain of dependent operations.
-    Branch,
-    /// By a mask, in a loop that is to be vectorised.
-    Mask,
-    /// Not at all, for the product in a loop's `s += a * b`, where it would halve the speed.
-    Omitted,
+/// What each operand gains from a seed, and what the result gains from their tangents.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn terms<Op: Formula, F: Real>(
+    ((), kept, b, test): Seed<(), F, F>,
+    seeds: [F; 2],
+    has_left: bool,
+) -> [F; 2] {
+    let zero = F::lazy_zero();
+    let left = if has_left { Op::terms(seeds[0], kept, b)[0].unwrap_or(zero) } else { zero };
+    let plain = [left, Op::terms(seeds[1], kept, b)[1].unwrap_or(zero)];
+    if !Op::SCALES || matches!(test, ZeroTest::Constant) && kept.xor(b).is_some_and(is_ordinary) {
+        return plain;
+    }
+    test.apply(
+        seeds[0],
+        plain,
+        #[inline(always)]
+        || {
+            let left = Op::masked_terms(seeds[0], kept, b)[0].unwrap_or(zero);
+            [left, Op::masked_terms(seeds[1], kept, b)[1].unwrap_or(zero)]
+        },
+    )
 }
 
 /// The seed of an operator's pullback, and what was kept of its operands.
@@ -68,7 +82,7 @@ pub trait Primitive<Op>: Copy {
 /// What an operator's `push` returns.
 #[inline(always)]
 pub(crate) fn pushed<G, L, R>(tangent: G) -> Seed<G, L, R> {
-    (tangent, None, None, ZeroTest::Omitted)
+    (tangent, None, None, ZeroTest::Branch)
 }
 
 impl<Op: Formula, F: Real> Primitive<Op> for F {
@@ -79,18 +93,9 @@ impl<Op: Formula, F: Real> Primitive<Op> for F {
     }
     #[inline(always)]
     fn pull((seed, kept, b, test): Seed<F, F, F>, left: Option<&mut F>, right: Option<&mut F>) {
-        let [mut first, mut second] =
-            Op::terms(seed, kept, b).map(|term| term.unwrap_or_else(F::lazy_zero));
-        match test {
-            ZeroTest::Branch if Op::SCALES && seed.is_zero() => {
-                cold_path();
-                [first, second] = [F::lazy_zero(); 2];
-            }
-            ZeroTest::Mask if Op::SCALES && seed.is_zero() => {
-                [first, second] = [<F as num_traits::Zero>::zero(); 2]
-            }
-            _ => {}
-        }
+        // A product is given only the operands that it needs, but a quotient always its divisor.
+        let has_left = left.is_some() || !Op::curves(true, false);
+        let [first, second] = terms::<Op, F>(((), kept, b, test), [seed; 2], has_left);
         carry(left, first);
         carry(right, second);
     }
@@ -105,31 +110,14 @@ impl<Op: Formula, F: Real> Primitive<Op> for F {
                     let terms = [seed * bends[0], seed * bends[1]];
                     if (terms[0] + terms[1]).is_nan() {
                         cold_path();
-                        return bends
-                            .map(|bend| if bend.is_zero() { bend } else { times(seed, bend) });
+                        return bends.map(|bend| times(seed, bend));
                     }
                     terms
                 },
             );
         }
-        let term =
-            |side: usize| Op::terms(tangents[side], kept, b)[side].unwrap_or_else(F::lazy_zero);
-        if Op::SCALES && matches!(test, ZeroTest::Mask) {
-            let masked = |side: usize| match Op::terms(tangents[side], kept, b)[side] {
-                Some(_) if tangents[side].is_zero() => <F as num_traits::Zero>::zero(),
-                term => term.unwrap_or_else(F::lazy_zero),
-            };
-            return masked(0) + masked(1);
-        }
-        let sum = term(0) + term(1);
-        // Only a NaN can come of a zero tangent and an infinite slope.
-        if Op::SCALES && !matches!(test, ZeroTest::Omitted) && sum.is_nan() {
-            cold_path();
-            let term =
-                |side: usize| if tangents[side].is_zero() { tangents[side] } else { term(side) };
-            return term(0) + term(1);
-        }
-        sum
+        let [first, second] = terms::<Op, F>(((), kept, b, test), tangents, true);
+        first + second
     }
 
     #[inline(always)]

@@ -1,24 +1,17 @@
 //! Pullbacks of scalar functions, from their partial derivatives.
 
+use super::zeros::{ZeroTest, times};
 use crate::adjoint::slot::{Sink, Slot};
 use crate::adjoint::transfer::carry;
 use crate::data::Real;
 use crate::sweep::{Bend, Curvature, Pullback, supports};
 use core::array;
 
-/// Zero if `factor` is exactly zero, so that an infinite or NaN slope on a path that does not
-/// matter poisons nothing.
-#[inline(always)]
-pub(crate) fn times<F: Real>(factor: F, slope: F) -> F {
-    if factor.is_zero() { <F as num_traits::Zero>::zero() } else { factor * slope }
-}
-
-/// One partial derivative per argument. In a `PIECEWISE` function a zero partial means that the
-/// argument was not used, so that even an infinite adjoint passes nothing to it.
+/// One partial derivative per argument.
 #[derive(Clone, Copy)]
-pub struct Partials<F, const N: usize, const PIECEWISE: bool>(pub(crate) [F; N]);
+pub struct Partials<F, const N: usize>(pub(crate) [F; N]);
 
-supports!([F, const N: usize, const PIECEWISE: bool] Partials<F, N, PIECEWISE>);
+supports!([F, const N: usize] Partials<F, N>);
 
 /// The number of second derivatives that a function of `count` arguments notes: the upper triangle
 /// of its Hessian, by rows.
@@ -26,13 +19,11 @@ pub(crate) const fn triangle(count: usize) -> usize {
     count * (count + 1) / 2
 }
 
-impl<F: Real, const N: usize, const PIECEWISE: bool> Partials<F, N, PIECEWISE> {
+impl<F: Real, const N: usize> Partials<F, N> {
     /// What the argument `at` gains from a seed, and what the result gains from its tangent.
     #[inline(always)]
     pub(crate) fn term(&self, at: usize, seed: F) -> F {
-        let partial = self.0[at];
-        let is_zero = seed.is_zero() || PIECEWISE && partial.is_zero();
-        if is_zero { <F as num_traits::Zero>::zero() } else { seed * partial }
+        times(seed, self.0[at])
     }
 
     #[inline(always)]
@@ -45,9 +36,7 @@ impl<F: Real, const N: usize, const PIECEWISE: bool> Partials<F, N, PIECEWISE> {
             };
             let slope =
                 |row| sum(array::from_fn::<F, N, _>(|at| times(tangents[at], second(row, at))));
-            // A piece that is flat stays so, whatever its seed.
-            let term = |seed, slope: F| if slope.is_zero() { slope } else { times(seed, slope) };
-            curvature.bend(|[seed]| array::from_fn::<F, N, _>(|row| term(seed, slope(row))));
+            curvature.bend(|[seed]| array::from_fn::<F, N, _>(|row| times(seed, slope(row))));
         }
         sum::<F, N>(array::from_fn(|at| self.term(at, tangents[at])))
     }
@@ -67,12 +56,20 @@ fn sum<F: Real, const N: usize>(terms: [F; N]) -> F {
 
 macro_rules! arity {
     ($count:literal: $($sink:ident $F:ident $at:literal),+) => {
-        impl<'a, F: Real, const PIECEWISE: bool> Pullback<F, ($(Sink<'a, $F>,)+)>
-            for Partials<F, $count, PIECEWISE>
+        impl<'a, F: Real> Pullback<F, ($(Sink<'a, $F>,)+)>
+            for Partials<F, $count>
         {
             #[inline(always)]
             fn pull(self, seed: F, ($($sink,)+): ($(Sink<'a, $F>,)+)) {
                 $(carry($sink.open(()), self.term($at, seed));)+
+            }
+
+            #[inline(always)]
+            fn pull_tested(self, seed: F, ($($sink,)+): ($(Sink<'a, $F>,)+), test: ZeroTest) {
+                $(
+                    let [term, _] = test.apply(seed, [seed * self.0[$at]; 2], #[inline(always)] || [self.term($at, seed); 2]);
+                    carry($sink.open(()), term);
+                )+
             }
 
             #[inline(always)]

@@ -4,6 +4,7 @@
 //! result counts as the real part of a function with that slope.
 
 use super::Call;
+use super::zeros::times;
 use crate::adjoint::slot::Sink;
 use crate::data::{Real, Tangent};
 use crate::sweep::{Bend, Curvature};
@@ -45,10 +46,14 @@ planar! {
     (): |()| Complex::zero(), |_| ();
 }
 
-/// Their product, to which a part of `factor` that is zero adds nothing.
+/// Their product, with the zero rule for each part.
 #[inline(always)]
 pub(crate) fn along<F: Real>(factor: Complex<F>, slope: Complex<F>) -> Complex<F> {
-    let times = |factor: F, slope: F| if factor.is_zero() { factor } else { factor * slope };
+    let plain = factor * slope;
+    if !(plain.re.is_nan() | plain.im.is_nan()) {
+        return plain;
+    }
+    core::hint::cold_path();
     Complex::new(
         times(factor.re, slope.re) - times(factor.im, slope.im),
         times(factor.im, slope.re) + times(factor.re, slope.im),
@@ -86,10 +91,7 @@ fn seconds<F: Real, const N: usize>(curvature: &Curvature) -> [Complex<F>; N] {
 #[inline]
 pub(super) fn bend_slopes<F: Real>(curvature: &Curvature, bends: [Complex<F>; 2]) {
     curvature.bend(|[re, im]| {
-        let term = |bend: Complex<F>| {
-            if bend.is_zero() { bend } else { along(Complex::new(re, im), bend.conj()) }
-        };
-        let [a, b] = bends.map(term);
+        let [a, b] = bends.map(|bend| along(Complex::new(re, im), bend.conj()));
         [a.re, a.im, b.re, b.im]
     });
 }

@@ -24,6 +24,8 @@ pub use trace::Traced;
 pub use widely::widely;
 pub use written::*;
 
+use crate::rules::zeros::ZeroTest;
+
 /// The derivative of one call. `Sinks` is a tuple with one `Sink` per argument, receiver included.
 ///
 /// Pullbacks are `Copy`: they may run any number of times, and own nothing but room on the tape.
@@ -32,6 +34,12 @@ pub trait Pullback<Seed, Sinks>: Copy {
     const ORDER: u8 = 2;
 
     fn pull(self, seed: Seed, sinks: Sinks);
+
+    /// As `pull`, for what may be a function of floats.
+    #[inline(always)]
+    fn pull_tested(self, seed: Seed, sinks: Sinks, _: ZeroTest) {
+        self.pull(seed, sinks);
+    }
 
     /// The transpose of `pull`. Each sink holds its argument's tangent, which is rewritten for a
     /// `&mut`. The result is the tangent of the value, in place of the zero in `blank`.

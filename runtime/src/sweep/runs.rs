@@ -6,6 +6,7 @@
 use crate::adjoint::part::{Part, Span};
 use crate::adjoint::slot::Opaque;
 use crate::data::Tangent;
+use crate::rules::zeros::{dot, is_ordinary, times};
 use alloc::vec::Vec;
 use core::any::TypeId;
 use core::ops::Range;
@@ -74,11 +75,16 @@ impl<A: Tangent> Run for [A] {
     fn add(&mut self, terms: Terms) {
         let add = |(sum, term): (&mut A, f64)| sum.perturb_floats(&mut |sum| sum + term);
         match terms.factors {
-            [&[a], &[b]] => self.iter_mut().for_each(|sum| add((sum, a * b))),
-            [&[one], all] | [all, &[one]] => {
+            [&[a], &[b]] => self.iter_mut().for_each(|sum| add((sum, times(a, b)))),
+            [&[one], all] | [all, &[one]] if is_ordinary(one) => {
                 self.iter_mut().zip(all.iter().map(|it| it * one)).for_each(add)
             }
-            [a, b] => self.iter_mut().zip(a.iter().zip(b).map(|(a, b)| a * b)).for_each(add),
+            [&[one], all] | [all, &[one]] => {
+                self.iter_mut().zip(all.iter().map(|&it| times(it, one))).for_each(add)
+            }
+            [a, b] => {
+                self.iter_mut().zip(a.iter().zip(b).map(|(&a, &b)| times(a, b))).for_each(add)
+            }
         }
     }
 }
@@ -99,15 +105,9 @@ impl Terms<'_> {
     #[inline]
     fn total(self) -> f64 {
         match self.factors {
-            [&[a], &[b]] => a * b * self.turns as f64,
-            [&[one], all] | [all, &[one]] => one * all.iter().sum::<f64>(),
-            [a, b] => {
-                let ((a, a_rest), (b, b_rest), mut lanes) =
-                    (a.as_chunks::<4>(), b.as_chunks::<4>(), [0.0; 4]);
-                a.iter().zip(b).for_each(|(a, b)| (0..4).for_each(|at| lanes[at] += a[at] * b[at]));
-                lanes.iter().sum::<f64>()
-                    + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
-            }
+            [&[a], &[b]] => times(a, b) * self.turns as f64,
+            [&[one], all] | [all, &[one]] => times(one, all.iter().sum()),
+            [a, b] => dot(a, b),
         }
     }
 }

@@ -8,6 +8,7 @@ use super::seconds::Seconds;
 use super::snapshots::Snapshots;
 use crate::aside::{aside, rarely};
 use crate::data::Real;
+use crate::implicit::refusal::Refusal;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::Any;
@@ -49,6 +50,8 @@ pub struct Tape {
     chunks_used: Cell<usize>,
     pub(super) frozen: Frozen,
     pub(super) seconds: Seconds,
+    /// The latest solution through which a tangent could not be pushed.
+    pub(crate) refusal: Cell<Option<Refusal>>,
     /// Room on the stack, so that a function without loops never reaches the heap.
     inline: UnsafeCell<MaybeUninit<[Word; INLINE_WORDS]>>,
     inline_used: Cell<usize>,
@@ -66,6 +69,7 @@ impl Default for Tape {
             chunks_used: Cell::new(0),
             frozen: Frozen::default(),
             seconds: Seconds::default(),
+            refusal: Cell::new(None),
             inline: UnsafeCell::new(MaybeUninit::uninit()),
             inline_used: Cell::new(0),
             owned: Cell::new(ptr::null()),

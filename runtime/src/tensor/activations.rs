@@ -2,7 +2,7 @@
 
 use super::flat::{Buffer, Flat, elements};
 use super::gaussian;
-use super::primitive::{both, n, times};
+use super::primitive::{n, times};
 use crate::arrays::Tensor;
 use crate::data::Real;
 use crate::kernels::{self, vectorised};
@@ -103,7 +103,7 @@ macro_rules! curves {
                 pullback(seed => dx) { dx.give(|| pull(seed, kept, $slopes)) }
                 push(tx) { pull(Buffer::copy_of(tx), kept, $slopes) }
                 curve(mut seed, [tx] => dx) {
-                    combine(&mut seed, &pull(Buffer::copy_of(tx), kept, $seconds), both);
+                    combine(&mut seed, &pull(Buffer::copy_of(tx), kept, $seconds), times);
                     dx.give(|| seed)
                 }
             }
@@ -212,7 +212,7 @@ primitive! {
         }
         curve(mut seed, [tx, t_slope] => dx, d_slope) {
             d_slope.into_iter().for_each(|sum| *sum += total_below(kept, &seed, tx));
-            combine(&mut seed, kept, |d, x| if x > n(0.0) { n(0.0) } else { both(d, t_slope) });
+            combine(&mut seed, kept, |d, x| if x > n(0.0) { n(0.0) } else { times(d, t_slope) });
             dx.give(|| seed)
         }
     }

@@ -1,6 +1,7 @@
 //! Broadcasting, and the sum that is its adjoint.
 
-use super::flat::{Buffer, add_to, size};
+use super::flat::{Buffer, add_to, part, size};
+use crate::adjoint::cascade::add_pairwise;
 use crate::arrays::{Scalar, adjoint::total};
 use core::iter::repeat_n;
 
@@ -100,9 +101,10 @@ fn spread<A: Copy>(runs: &[Run], small: &[A], large: &mut Vec<A>) {
 fn sum<F: Scalar>(runs: &[Run], large: &[F], small: &mut [F]) {
     match *runs {
         [] | [Run { repeats: false, .. }] => add_to(small, large),
-        [Run { repeats: true, .. }] => small[0].add_adjoint(pairwise_total(large)),
+        [Run { repeats: true, .. }] => small[0].add_adjoint(total(large)),
         [Run { length, repeats: true }, ref inner @ ..] => {
-            large.chunks_exact(large.len() / length).for_each(|part| sum(inner, part, small));
+            let step = large.len() / length;
+            add_pairwise(small, length, step, |at, small| sum(inner, part(large, at, step), small));
         }
         [Run { length, repeats: false }, ref inner @ ..] => {
             let sums = small.chunks_exact_mut(small.len() / length);
@@ -110,13 +112,4 @@ fn sum<F: Scalar>(runs: &[Run], large: &[F], small: &mut [F]) {
             parts.zip(sums).for_each(|(part, sums)| sum(inner, part, sums));
         }
     }
-}
-
-/// Its error grows with the logarithm of the length, which matters for `f32`.
-pub fn pairwise_total<F: Scalar>(terms: &[F]) -> F {
-    if terms.len() <= 1024 {
-        return total(terms);
-    }
-    let (left, right) = terms.split_at(terms.len() / 2);
-    pairwise_total(left) + pairwise_total(right)
 }

@@ -1,9 +1,10 @@
 //! Convolution, as a matrix product with a table of what each tap sees at each position.
 
-use super::flat::{Buffer, Flat, dim, matrix, matrix_mut, part, part_mut};
-use super::primitive::product_rule;
+use super::flat::{Buffer, Flat, dim, matrix, matrix_mut, part, part_mut, size};
+use super::primitive::{Multiply, product_rule};
 use super::window::{PerAxis, Sweep, Window};
-use crate::arrays::Tensor;
+use crate::adjoint::cascade::add_pairwise;
+use crate::arrays::{Tensor, contraction::contract};
 use crate::data::Real;
 use crate::kernels::multiply;
 use ndarray::{Array, ArrayView2};
@@ -23,21 +24,21 @@ primitive! {
         value(y) {
             let (x, kernels) = (Flat::of(x), Flat::of(kernels));
             let plan = Convolution::new(x.shape(), kernels.shape(), window);
-            let y = plan.forward(&x, &kernels).shaped(dim(&plan.shape()));
+            let y = plan.forward(&x, &kernels, multiply).shaped(dim(&plan.shape()));
         }
         save(call) {
             let plan = call.tape.own(plan);
             let (x, kernels) = (x.keep_for(1, call), kernels.keep_for(0, call));
         }
         pullback(seed => dx, d_kernels, ()) {
-            dx.add(|dx| plan.add_backward(&seed, kernels, dx));
+            dx.add(|dx| plan.add_backward(&seed, kernels, dx, contract));
             d_kernels.add(|sum| plan.add_by_kernels(x, &seed, sum));
         }
         push(tx, t_kernels, ()) {
-            product_rule([x, kernels], [tx, t_kernels], |x, kernels| plan.forward(x, kernels))
+            product_rule([x, kernels], [tx, t_kernels], |x, kernels| plan.forward(x, kernels, contract))
         }
         curve(seed, [tx, t_kernels, ()] => dx, d_kernels, ()) {
-            dx.by(t_kernels).add(|dx| plan.add_backward(&seed, t_kernels, dx));
+            dx.by(t_kernels).add(|dx| plan.add_backward(&seed, t_kernels, dx, contract));
             d_kernels.by(tx).add(|sum| plan.add_by_kernels(tx, &seed, sum));
         }
     }
@@ -58,21 +59,21 @@ primitive! {
             let (x, kernels) = (Flat::of(x), Flat::of(kernels));
             let space = space.lengths().of(x.shape(), "space");
             let (plan, shape) = Convolution::transposed(x.shape(), kernels.shape(), &space, window);
-            let y = plan.backward(&x, &kernels).shaped(dim(&shape));
+            let y = plan.backward(&x, &kernels, multiply).shaped(dim(&shape));
         }
         save(call) {
             let plan = call.tape.own(plan);
             let (x, kernels) = (x.keep_for(1, call), kernels.keep_for(0, call));
         }
         pullback(seed => dx, d_kernels, (), ()) {
-            dx.give(|| plan.forward(&seed, kernels));
+            dx.give(|| plan.forward(&seed, kernels, contract));
             d_kernels.add(|sum| plan.add_by_kernels(&seed, x, sum));
         }
         push(tx, t_kernels, (), ()) {
-            product_rule([x, kernels], [tx, t_kernels], |x, kernels| plan.backward(x, kernels))
+            product_rule([x, kernels], [tx, t_kernels], |x, kernels| plan.backward(x, kernels, contract))
         }
         curve(seed, [tx, t_kernels, (), ()] => dx, d_kernels, (), ()) {
-            dx.by(t_kernels).give(|| plan.forward(&seed, t_kernels));
+            dx.by(t_kernels).give(|| plan.forward(&seed, t_kernels, contract));
             d_kernels.by(tx).add(|sum| plan.add_by_kernels(&seed, tx, sum));
         }
     }
@@ -142,42 +143,43 @@ impl Convolution {
         [self.outputs, self.sweep.positions]
     }
 
-    /// Passes each unit with its table.
-    fn unfold<F: Real>(&self, x: &[F], mut visit: impl FnMut(usize, ArrayView2<F>)) {
+    /// The table of a unit, in `room` whose padding is zero.
+    fn unfold<'r, F: Real>(&self, x: &[F], unit: usize, room: &'r mut [F]) -> ArrayView2<'r, F> {
         let Sweep { plane, taps, positions, .. } = self.sweep;
-        let mut table = Buffer::zeros(self.inputs * taps * positions);
-        for unit in 0..self.units() {
-            for channel in 0..self.inputs {
-                let plane = part(x, unit * self.inputs + channel, plane);
-                self.sweep.unfold(plane, part_mut(&mut table, channel, taps * positions));
-            }
-            visit(unit, matrix(&table, 0, self.table_shape()));
+        for channel in 0..self.inputs {
+            let plane = part(x, unit * self.inputs + channel, plane);
+            self.sweep.unfold(plane, part_mut(room, channel, taps * positions));
         }
+        matrix(room, 0, self.table_shape())
     }
 
-    fn forward<F: Real>(&self, x: &[F], kernels: &[F]) -> Buffer<F> {
+    fn forward<F: Real>(&self, x: &[F], kernels: &[F], multiply: Multiply<F>) -> Buffer<F> {
         let mut y = Buffer::scratch(self.units() * self.outputs * self.sweep.positions);
-        self.unfold(x, |unit, table| {
+        let mut room = Buffer::zeros(size(&self.table_shape()));
+        for unit in 0..self.units() {
+            let table = self.unfold(x, unit, &mut room);
             let kernels = matrix(kernels, unit % self.groups, self.kernel_shape());
             multiply(kernels, table, matrix_mut(&mut y, unit, self.result_shape()), false);
-        });
+        }
         y
     }
 
-    fn backward<F: Real>(&self, y: &[F], kernels: &[F]) -> Buffer<F> {
+    fn backward<F: Real>(&self, y: &[F], kernels: &[F], multiply: Multiply<F>) -> Buffer<F> {
         let mut x = Buffer::zeros(self.units() * self.inputs * self.sweep.plane);
-        self.add_backward(y, kernels, &mut x);
+        self.add_backward(y, kernels, &mut x, multiply);
         x
     }
 
     fn add_by_kernels<F: Real>(&self, x: &[F], dy: &[F], sum: &mut [F]) {
-        self.unfold(x, |unit, table| {
+        let mut room = Buffer::zeros(size(&self.table_shape()));
+        add_pairwise(sum, self.units(), size(&self.kernel_shape()), |unit, sum| {
+            let table = self.unfold(x, unit, &mut room);
             let sum = matrix_mut(sum, unit % self.groups, self.kernel_shape());
-            multiply(matrix(dy, unit, self.result_shape()), table.t(), sum, true);
+            contract(matrix(dy, unit, self.result_shape()), table.t(), sum, true);
         });
     }
 
-    fn add_backward<F: Real>(&self, dy: &[F], kernels: &[F], dx: &mut [F]) {
+    fn add_backward<F: Real>(&self, dy: &[F], kernels: &[F], dx: &mut [F], multiply: Multiply<F>) {
         let Sweep { plane, taps, positions, .. } = self.sweep;
         let mut table = Buffer::scratch(self.inputs * taps * positions);
         for unit in 0..self.units() {

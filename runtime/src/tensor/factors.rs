@@ -2,16 +2,27 @@
 
 use super::flat::{Buffer, matrix, matrix_mut, part};
 use super::primitive::n;
+use crate::arrays::contraction::contract;
 use crate::data::Real;
-use crate::kernels::multiply;
+use crate::rules::zeros::{add_scaled, over};
 use ndarray::ArrayView2;
 
-/// Takes `by` times row `from` of a matrix from its row `to`, in these columns.
+/// Takes `by` times row `from` of a matrix from its row `to`, in these columns. Values are
+/// computed `PLAINLY`, and derivatives by the zero rule.
 #[inline]
-fn eliminate<F: Real>(x: &mut [F], width: usize, [to, from]: [usize; 2], first: usize, by: F) {
+fn eliminate<F: Real, const PLAINLY: bool>(
+    x: &mut [F],
+    width: usize,
+    [to, from]: [usize; 2],
+    first: usize,
+    by: F,
+) {
     let columns = |row: usize| row * width + first..(row + 1) * width;
     let [to, from] = x.get_disjoint_mut([columns(to), columns(from)]).expect("the rows differ");
-    to.iter_mut().zip(from).for_each(|(to, from)| *to = *to - by * *from);
+    match PLAINLY {
+        true => to.iter_mut().zip(from).for_each(|(to, from)| *to = *to - by * *from),
+        false => add_scaled(to, -by, from),
+    }
 }
 
 fn swap_rows<F>(x: &mut [F], width: usize, a: usize, b: usize) {
@@ -25,13 +36,21 @@ enum Triangle {
 }
 
 /// Solves in place by one triangle of `t`, whose diagonal is either its own or ones.
-fn substitute<F: Real>(t: ArrayView2<F>, triangle: Triangle, has_diagonal: bool, x: &mut [F]) {
+fn substitute<F: Real, const PLAINLY: bool>(
+    t: ArrayView2<F>,
+    triangle: Triangle,
+    has_diagonal: bool,
+    x: &mut [F],
+) {
     let (order, width) = (t.nrows(), x.len() / t.nrows().max(1));
     let row = |turn: usize| if triangle == Triangle::Lower { turn } else { order - 1 - turn };
     for (turn, to) in (0..order).map(row).enumerate() {
-        (0..turn).map(row).for_each(|from| eliminate(x, width, [to, from], 0, t[[to, from]]));
+        (0..turn)
+            .map(row)
+            .for_each(|from| eliminate::<F, PLAINLY>(x, width, [to, from], 0, t[[to, from]]));
         if has_diagonal {
-            x[to * width..][..width].iter_mut().for_each(|x| *x = *x / t[[to, to]]);
+            let divided = |x: F| if PLAINLY { x / t[[to, to]] } else { over(x, t[[to, to]]) };
+            x[to * width..][..width].iter_mut().for_each(|x| *x = divided(*x));
         }
     }
 }
@@ -57,25 +76,33 @@ impl<F: Real> Factors<F> {
             for row in (k + 1..order).filter(|_| !pivot.is_zero()) {
                 let by = a[row * order + k] / pivot;
                 a[row * order + k] = by;
-                eliminate(&mut a, order, [row, k], k + 1, by);
+                eliminate::<F, true>(&mut a, order, [row, k], k + 1, by);
             }
         }
         Factors { both: a, swaps }
     }
 
+    pub fn solve_plainly(&self, x: &mut [F]) {
+        self.solve_as::<true>(x);
+    }
+
     pub fn solve(&self, x: &mut [F]) {
+        self.solve_as::<false>(x);
+    }
+
+    fn solve_as<const PLAINLY: bool>(&self, x: &mut [F]) {
         let (order, width) = (self.swaps.len(), x.len() / self.swaps.len().max(1));
         let both = matrix(&self.both, 0, [order; 2]);
         self.swaps.iter().enumerate().for_each(|(k, &with)| swap_rows(x, width, k, with));
-        substitute(both, Triangle::Lower, false, x);
-        substitute(both, Triangle::Upper, true, x);
+        substitute::<F, PLAINLY>(both, Triangle::Lower, false, x);
+        substitute::<F, PLAINLY>(both, Triangle::Upper, true, x);
     }
 
     pub fn solve_transposed(&self, x: &mut [F]) {
         let (order, width) = (self.swaps.len(), x.len() / self.swaps.len().max(1));
         let both = matrix(&self.both, 0, [order; 2]);
-        substitute(both.t(), Triangle::Lower, true, x);
-        substitute(both.t(), Triangle::Upper, false, x);
+        substitute::<F, false>(both.t(), Triangle::Lower, true, x);
+        substitute::<F, false>(both.t(), Triangle::Upper, false, x);
         self.swaps.iter().enumerate().rev().for_each(|(k, &with)| swap_rows(x, width, k, with));
     }
 
@@ -121,11 +148,11 @@ pub fn pull_lower_factor<F: Real>(l: ArrayView2<F>, mut seed: Buffer<F>) -> Buff
     let order = l.nrows();
     each_pair(&mut seed, order, |_, above| *above = F::zero());
     let mut da = Buffer::scratch(seed.len());
-    multiply(l.t(), matrix(&seed, 0, [order; 2]), matrix_mut(&mut da, 0, [order; 2]), false);
+    contract(l.t(), matrix(&seed, 0, [order; 2]), matrix_mut(&mut da, 0, [order; 2]), false);
     each_pair(&mut da, order, |below, above| *above = *below);
-    substitute(l.t(), Triangle::Upper, true, &mut da);
+    substitute::<F, false>(l.t(), Triangle::Upper, true, &mut da);
     transpose(&mut da, order);
-    substitute(l.t(), Triangle::Upper, true, &mut da);
+    substitute::<F, false>(l.t(), Triangle::Upper, true, &mut da);
     each_pair(&mut da, order, |below, above| *above = *below);
     da.iter_mut().for_each(|d| *d *= n::<F>(0.5));
     da
@@ -135,12 +162,12 @@ pub fn pull_lower_factor<F: Real>(l: ArrayView2<F>, mut seed: Buffer<F>) -> Buff
 /// tangent and its transpose.
 pub fn push_lower_factor<F: Real>(l: ArrayView2<F>, tangent: &[F]) -> Buffer<F> {
     let (order, mut inner) = (l.nrows(), Buffer::copy_of(tangent));
-    substitute(l, Triangle::Lower, true, &mut inner);
+    substitute::<F, false>(l, Triangle::Lower, true, &mut inner);
     transpose(&mut inner, order);
-    substitute(l, Triangle::Lower, true, &mut inner);
+    substitute::<F, false>(l, Triangle::Lower, true, &mut inner);
     each_pair(&mut inner, order, |low, high| (*low, *high) = (low.midpoint(*high), F::zero()));
     inner.iter_mut().step_by(order + 1).for_each(|diagonal| *diagonal *= n::<F>(0.5));
     let mut tl = Buffer::scratch(inner.len());
-    multiply(l, matrix(&inner, 0, [order; 2]), matrix_mut(&mut tl, 0, [order; 2]), false);
+    contract(l, matrix(&inner, 0, [order; 2]), matrix_mut(&mut tl, 0, [order; 2]), false);
     tl
 }

@@ -1,6 +1,7 @@
 //! Results whose every element is a copy of one of the argument's, and the adjoint of that.
 
-use super::flat::{Buffer, add_to, size};
+use super::flat::{Buffer, add_to, part, part_mut, size};
+use crate::adjoint::cascade::add_pairwise;
 use crate::data::Real;
 use core::iter::repeat_n;
 
@@ -68,11 +69,14 @@ impl IndexMap {
 
     /// Adds each element of `y` to its source.
     pub fn scatter<F: Real>(&self, y: &[F], x: &mut [F]) {
-        let mut blocks = y.chunks_exact(self.block.max(1));
-        for start in (0..self.batches).map(|at| at * self.batch) {
-            for (&at, y) in self.sources.iter().zip(&mut blocks).filter(|(at, _)| **at != OUTSIDE) {
-                add_to(&mut x[start + at..][..self.block], y);
-            }
+        let count = self.sources.len();
+        for batch in 0..self.batches {
+            add_pairwise(part_mut(x, batch, self.batch), count, self.block, |at, x| {
+                if self.sources[at] != OUTSIDE {
+                    let term = part(y, batch * count + at, self.block);
+                    add_to(&mut x[self.sources[at]..][..self.block], term);
+                }
+            });
         }
     }
 

@@ -3,6 +3,7 @@
 use super::arguments::{AxisIndex, Indices, checked, resolve};
 use super::flat::{Buffer, Flat, dim};
 use super::index_map::IndexMap;
+use crate::adjoint::cascade::Cascade;
 use crate::arrays::Tensor;
 use crate::data::Real;
 use ndarray::{Array, ArrayViewD, ArrayViewMutD, Axis, DimAdd, Dimension, IxDyn};
@@ -67,8 +68,10 @@ impl Slices {
             return self.map.scatter(&y, x);
         }
         let (axis, y) = (Axis(self.axis), y.shaped(IxDyn(&self.map.shape)));
-        for (slice, &at) in y.axis_iter(axis).zip(&self.list) {
+        let mut cascade = Cascade::with_width(self.list.len(), y.len() / self.list.len().max(1));
+        for (turn, (slice, &at)) in y.axis_iter(axis).zip(&self.list).enumerate().rev() {
             x.index_axis_mut(axis, at).zip_mut_with(&slice, |sum, &term| *sum += term);
+            cascade.end_turn(turn, Some(&mut *x));
         }
     }
 }

@@ -4,8 +4,9 @@ use super::broadcast::{Broadcast, common_shape};
 use super::factors::{Factors, lower_factor, pull_lower_factor, push_lower_factor, transpose};
 use super::flat::{Buffer, Flat, dim, elements, matrix, matrix_mut, size};
 use super::notes::Adjoint;
-use super::primitive::{along, both, n, product_rule};
-use crate::arrays::{Rank, Tensor};
+use super::primitive::{Multiply, along, n, product_rule, times};
+use crate::adjoint::cascade::add_pairwise;
+use crate::arrays::{Rank, Tensor, contraction::contract};
 use crate::data::Real;
 use crate::kernels::multiply;
 use ndarray::{Array, ArrayView2, DimMax};
@@ -20,13 +21,13 @@ primitive! {
         value(y) {
             let (a, b) = (Flat::of(a), Flat::of(b));
             let plan = Products::new(a.shape(), b.shape());
-            let y = plan.apply(&a, &b).shaped(dim(&plan.shape));
+            let y = plan.apply(&a, &b, multiply).shaped(dim(&plan.shape));
         }
         save(call) {
             let (plan, a, b) = (call.tape.own(plan), a.keep_for(1, call), b.keep_for(0, call));
         }
         pullback(seed => da, db) { plan.pull(&seed, [a, b], da, db) }
-        push(ta, tb) { product_rule([a, b], [ta, tb], |a, b| plan.apply(a, b)) }
+        push(ta, tb) { product_rule([a, b], [ta, tb], |a, b| plan.apply(a, b, contract)) }
         curve(seed, [ta, tb] => da, db) { plan.pull(&seed, [ta, tb], da, db) }
     }
 }
@@ -62,7 +63,7 @@ impl Products {
         Some(Products { shape, pairs, left: [rows, inner], right, result: [rows, right[1]] })
     }
 
-    fn apply<F: Real>(&self, a: &[F], b: &[F]) -> Buffer<F> {
+    fn apply<F: Real>(&self, a: &[F], b: &[F], multiply: Multiply<F>) -> Buffer<F> {
         let mut y = Buffer::scratch(size(&self.shape));
         for (at, &(left, right)) in self.pairs.iter().enumerate() {
             let out = matrix_mut(&mut y, at, self.result);
@@ -78,18 +79,20 @@ impl Products {
         da: Adjoint<F, impl Rank>,
         db: Adjoint<F, impl Rank>,
     ) {
-        let seeds = || self.pairs.iter().zip((0..).map(|at| matrix(seed, at, self.result)));
+        let (count, seed) = (self.pairs.len(), |at| matrix(seed, at, self.result));
         da.by(b).add(|da| {
-            for (&(left, right), seed) in seeds() {
+            add_pairwise(da, count, size(&self.left), |at, da| {
+                let (left, right) = self.pairs[at];
                 let sum = matrix_mut(da, left, self.left);
-                multiply(seed, matrix(b, right, self.right).t(), sum, true);
-            }
+                contract(seed(at), matrix(b, right, self.right).t(), sum, true);
+            })
         });
         db.by(a).add(|db| {
-            for (&(left, right), seed) in seeds() {
+            add_pairwise(db, count, size(&self.right), |at, db| {
+                let (left, right) = self.pairs[at];
                 let sum = matrix_mut(db, right, self.right);
-                multiply(matrix(a, left, self.left).t(), seed, sum, true);
-            }
+                contract(matrix(a, left, self.left).t(), seed(at), sum, true);
+            })
         });
     }
 }
@@ -112,7 +115,7 @@ primitive! {
             );
             let (shape, factors) = (b.dim(), Factors::of(a.into_buffer(), order));
             let mut x = b.into_buffer();
-            factors.solve(&mut x);
+            factors.solve_plainly(&mut x);
             let x = x.shaped(shape);
         }
         save(call) {
@@ -167,7 +170,7 @@ fn push_solution<F: Real>(
 fn subtract<F: Real>(sum: &mut [F], a: ArrayView2<F>, b: ArrayView2<F>) {
     let negated = Buffer::collect(a.iter().map(|&it| -it));
     let sum = matrix_mut(sum, 0, [a.nrows(), b.ncols()]);
-    multiply(matrix(&negated, 0, a.dim().into()), b, sum, true);
+    contract(matrix(&negated, 0, a.dim().into()), b, sum, true);
 }
 
 primitive! {
@@ -186,7 +189,7 @@ primitive! {
         push(ta) { along(ta, &factors.inverse_transposed(F::one())) }
         curve(seed, [ta] => da) {
             if !is_zero(ta) {
-                let mut term = Buffer::collect(ta.iter().map(|&t| both(t, -seed)));
+                let mut term = Buffer::collect(ta.iter().map(|&t| times(t, -seed)));
                 factors.solve(&mut term);
                 transpose(&mut term, order);
                 factors.solve_transposed(&mut term);

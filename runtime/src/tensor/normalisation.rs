@@ -3,7 +3,7 @@
 use super::broadcast::Broadcast;
 use super::flat::{Buffer, Flat, part, rows, rows_mut};
 use super::lanes::{Lanes, sum_of};
-use super::primitive::{along, both, n, products, times};
+use super::primitive::{along, n, products, times};
 use super::statistics::moments;
 use crate::arrays::{Scalar, Tensor};
 use crate::data::Real;
@@ -167,7 +167,8 @@ fn push_standardised<F: Real>(
     }
     by_x.plus(lanes.in_rows(Buffer::copy_of(scores), |scores| {
         for (row, &factor) in rows_mut(scores, lanes.length).zip(factors) {
-            row.iter_mut().for_each(|score| *score *= t_epsilon * factor * factor * n(-0.5));
+            row.iter_mut()
+                .for_each(|score| *score = times(*score, t_epsilon * factor * factor * n(-0.5)));
         }
     }))
 }
@@ -190,10 +191,10 @@ fn curve_standardised<F: Real>(
         let (mean, slope) = (sum_of(seed, |d| d) / count, along(seed, scores) / count);
         let t_slope = along(seed, changes) / count;
         dx.extend(seed.iter().zip(scores).zip(changes).map(|((&d, &score), &change)| {
-            let by_factor = both(d - mean - times(slope, score), rate);
-            times(by_factor - both(slope, change) - times(t_slope, score), factor)
+            let by_factor = times(d - mean - times(slope, score), rate);
+            times(by_factor - times(slope, change) - times(t_slope, score), factor)
         }));
-        by_epsilon += times(both(slope, rate + rate) + t_slope, factor * factor * count * n(-0.5));
+        by_epsilon += times(times(slope, rate + rate) + t_slope, factor * factor * count * n(-0.5));
     }
     (lanes.restore(dx), by_epsilon)
 }
@@ -269,7 +270,7 @@ primitive! {
 
 /// The slopes by the variance of `multiples` of the factors.
 fn by_variance<F: Real>(multiples: &[F], factors: &[F]) -> Buffer<F> {
-    Buffer::collect(multiples.iter().zip(factors).map(|(&all, &it)| all * it * it * n(-0.5)))
+    Buffer::collect(multiples.iter().zip(factors).map(|(&all, &it)| times(all, it * it * n(-0.5))))
 }
 
 fn negated<F: Real>(list: &[F]) -> Buffer<F> {

@@ -2,7 +2,7 @@
 
 use super::broadcast::{Broadcast, common_shape, expect_common_shape};
 use super::flat::{Buffer, Flat, dim};
-use super::primitive::{both, n, products};
+use super::primitive::{n, products, times};
 use crate::arrays::Tensor;
 use crate::data::Real;
 use crate::rules::call::Call;
@@ -27,11 +27,11 @@ impl Pair {
 
     /// Each of `factors` times the partial by operand `AT`. `rule` is that of a method of floats,
     /// which knows the kinks.
-    fn terms<const AT: usize, F: Real, const PIECEWISE: bool>(
+    fn terms<const AT: usize, F: Real>(
         &self,
         ([a, b], tape): ([&[F]; 2], &Tape),
         factors: &[F],
-        rule: impl Fn(F, F, Call) -> (F, Partials<F, 2, PIECEWISE>),
+        rule: impl Fn(F, F, Call) -> (F, Partials<F, 2>),
     ) -> Buffer<F> {
         if factors.is_empty() {
             return Buffer::empty();
@@ -60,7 +60,7 @@ impl Pair {
         let (ta, tb) = (self.0.spread_lazy(ta), self.1.spread_lazy(tb));
         [(0, &self.0), (1, &self.1)].map(|(at, broadcast)| {
             let mut terms = products(&ta, &second(at)).plus(products(&tb, &second(at + 1)));
-            terms.iter_mut().zip(seed).for_each(|(term, &d)| *term = both(d, *term));
+            terms.iter_mut().zip(seed).for_each(|(term, &d)| *term = times(d, *term));
             broadcast.sum(&terms)
         })
     }
@@ -85,12 +85,12 @@ macro_rules! pairs {
                     let (pair, point) = (call.tape.own(pair), ([kept, $b.keep(call)], call.tape));
                 }
                 pullback(seed => da, db) {
-                    da.give(|| pair.0.sum_owned(pair.terms::<0, _, _>(point, &seed, $rule)));
-                    db.give(|| pair.1.sum_owned(pair.terms::<1, _, _>(point, &seed, $rule)));
+                    da.give(|| pair.0.sum_owned(pair.terms::<0, _>(point, &seed, $rule)));
+                    db.give(|| pair.1.sum_owned(pair.terms::<1, _>(point, &seed, $rule)));
                 }
                 push(ta, tb) {
-                    let by_a = pair.terms::<0, _, _>(point, &pair.0.spread_lazy(ta), $rule);
-                    by_a.plus(pair.terms::<1, _, _>(point, &pair.1.spread_lazy(tb), $rule))
+                    let by_a = pair.terms::<0, _>(point, &pair.0.spread_lazy(ta), $rule);
+                    by_a.plus(pair.terms::<1, _>(point, &pair.1.spread_lazy(tb), $rule))
                 }
                 curve(seed, [ta, tb] => da, db) {
                     let [for_a, for_b] = pair.curved(point, &seed, [ta, tb], $rule);
@@ -121,7 +121,7 @@ fn leak<F: Real>(x: F, slope: F) -> F {
 }
 
 #[inline(always)]
-fn differentiable_leak<F: Real>(x: F, slope: F, call: Call) -> (F, Partials<F, 2, true>) {
+fn differentiable_leak<F: Real>(x: F, slope: F, call: Call) -> (F, Partials<F, 2>) {
     let is_above = x > n(0.0);
     if call.curves() {
         note_seconds::<F>(call, &[n(0.0), n(f64::from(!is_above))], 2);

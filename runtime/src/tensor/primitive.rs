@@ -7,7 +7,7 @@ use crate::data::{Differentiable, Real, Tangent};
 pub(crate) use crate::rules::floats::n;
 use crate::sweep::Curvature;
 use core::mem;
-use ndarray::Array;
+use ndarray::{Array, ArrayView2, ArrayViewMut2};
 
 /// The generic parameters are the element and then the dimension types. The body has these parts,
 /// and each sees the variables of those above it:
@@ -264,12 +264,6 @@ impl<G: Tangent> Output for Vec<G> {
     }
 }
 
-/// Zero if either is: what a flat piece or an unused element passes on, even of an infinity.
-#[inline(always)]
-pub fn both<F: Real>(a: F, b: F) -> F {
-    if b.is_zero() { b } else { times(a, b) }
-}
-
 /// [`times`] for each pair. It is empty, and so a lazy zero, if either is.
 pub fn products<F: Real>(adjoints: &[F], slopes: &[F]) -> Buffer<F> {
     Buffer::collect(adjoints.iter().zip(slopes).map(|(&d, &slope)| times(d, slope)))
@@ -277,8 +271,11 @@ pub fn products<F: Real>(adjoints: &[F], slopes: &[F]) -> Buffer<F> {
 
 /// The tangent of a float that has this gradient.
 pub fn along<F: Real>(tangent: &[F], gradient: &[F]) -> F {
-    n(tangent.iter().zip(gradient).map(|(&t, &slope)| both(t, slope).widened()).sum())
+    n(tangent.iter().zip(gradient).map(|(&t, &slope)| times(t, slope).widened()).sum())
 }
+
+/// `kernels::multiply` for a value, and `contract` for a derivative.
+pub type Multiply<F> = fn(ArrayView2<F>, ArrayView2<F>, ArrayViewMut2<F>, bool);
 
 /// The tangent of a `product` that is linear in each operand. An empty operand is zero.
 pub fn product_rule<F: Real>(

@@ -6,7 +6,7 @@
 use super::arguments::{Axes, Indices, checked, marks};
 use super::flat::{Buffer, Flat, elements, keep_copy, rows, rows_mut};
 use super::lanes::{Lanes, fold, sum_of};
-use super::primitive::{along, both, n, products, times};
+use super::primitive::{along, n, products, times};
 use crate::arrays::{Scalar, Tensor};
 use crate::data::Real;
 use crate::kernels::{self, vectorised};
@@ -199,7 +199,7 @@ primitive! {
             let (mut chances, mut term) = (Buffer::copy_of(weights), Buffer::copy_of(tx));
             rows_mut(&mut chances, classes).for_each(normalise);
             pull_softmax(&chances, &mut term, classes);
-            term.iter_mut().for_each(|it| *it = both(seed / F::of_count(labels.len()), *it));
+            term.iter_mut().for_each(|it| *it = times(seed / F::of_count(labels.len()), *it));
             dx.give(|| term)
         }
     }
@@ -235,8 +235,8 @@ fn pull_mean_loss<F: Real>(weights: &[F], classes: usize, labels: &[usize], seed
         let own = core::mem::take(&mut row[label]);
         let others = sum_of(row, |weight| weight);
         let scale = if (own + others).is_zero() { n(0.0) } else { seed / (own + others) };
-        row.iter_mut().for_each(|weight| *weight *= scale);
-        row[label] = -others * scale;
+        row.iter_mut().for_each(|weight| *weight = times(*weight, scale));
+        row[label] = -times(others, scale);
     }
     dx
 }

@@ -4,7 +4,7 @@ use super::arguments::{Axes, AxisIndex, marks, resolve};
 use super::broadcast::Broadcast;
 use super::flat::{Buffer, Flat, dim, elements, keep_copy, part, rows, rows_mut, size};
 use super::lanes::Lanes;
-use super::primitive::{along, both};
+use super::primitive::{along, times};
 use super::probabilities::{log_totals, normalise, pull_softmax};
 use super::statistics::{cofactor_changes, cofactors, deviations, extreme, moments, shares};
 use crate::arrays::{Scalar, Tensor};
@@ -162,7 +162,7 @@ fn pull_rows<F: Real>(
     let mut dx = Buffer::scratch(x.len());
     for (at, (x, dx)) in rows(x, lanes.length).zip(rows_mut(&mut dx, lanes.length)).enumerate() {
         slopes(x, y[at], dx);
-        dx.iter_mut().for_each(|d| *d = both(seed[at], *d));
+        dx.iter_mut().for_each(|d| *d = times(seed[at], *d));
     }
     lanes.restore(dx)
 }
@@ -192,7 +192,7 @@ fn curve_rows<F: Real>(
     lanes.in_rows(Buffer::copy_of(tx), |terms| {
         for ((x, terms), &d) in rows(x, lanes.length).zip(rows_mut(terms, lanes.length)).zip(seed) {
             changes(x, terms);
-            terms.iter_mut().for_each(|term| *term = both(d, *term));
+            terms.iter_mut().for_each(|term| *term = times(d, *term));
         }
     })
 }

@@ -2,7 +2,7 @@
 
 use super::flat::{Buffer, Flat, add_to, rows, rows_mut, size};
 use super::lanes::sum_of;
-use super::primitive::{along, both, n, products, times};
+use super::primitive::{along, n, products, times};
 use crate::arrays::Tensor;
 use crate::data::Real;
 use ndarray::Array;
@@ -67,8 +67,8 @@ primitive! {
                 let [near, t_near] = [by_norm, t_by_norm].map(|it| response.neighbours.sum(&it));
                 Buffer::collect(moves.iter().enumerate().map(|(at, it)| {
                     let t_factor = times(t_alpha, x[at]) + times(it.tx, alpha);
-                    let by_squares = both(near[at], t_factor) + times(t_near[at], x[at] * alpha);
-                    by_squares * n(2.0) + both(seed[at], it.t_gain)
+                    let by_squares = times(near[at], t_factor) + times(t_near[at], x[at] * alpha);
+                    by_squares * n(2.0) + times(seed[at], it.t_gain)
                 }))
             });
         }

@@ -17,15 +17,15 @@ pub fn shares<F: Real>(row: &[F], extreme: F, slopes: &mut [F]) {
 pub fn cofactors<F: Real>(row: &[F], _: F, slopes: &mut [F]) {
     let (mut before, mut after) = (F::one(), F::one());
     for (slope, &x) in slopes.iter_mut().zip(row) {
-        (*slope, before) = (before, before * x);
+        (*slope, before) = (before, times(before, x));
     }
     for (slope, &x) in slopes.iter_mut().zip(row).rev() {
-        (*slope, after) = (*slope * after, after * x);
+        (*slope, after) = (times(*slope, after), times(after, x));
     }
 }
 
 pub fn cofactor_changes<F: Real>(row: &[F], tangents: &mut [F]) {
-    let product = |(a, ta): (F, F), (b, tb): (F, F)| (a * b, times(ta, b) + times(tb, a));
+    let product = |(a, ta): (F, F), (b, tb): (F, F)| (times(a, b), times(ta, b) + times(tb, a));
     let (mut before, mut after) = (vec![(F::one(), F::zero())], (F::one(), F::zero()));
     (0..row.len()).for_each(|at| before.push(product(before[at], (row[at], tangents[at]))));
     for (at, t) in tangents.iter_mut().enumerate().rev() {

@@ -57,8 +57,8 @@ impl Entries<'_> {
     }
 
     fn jacobian(&self) -> TokenStream {
-        let ([blank, zero, sweep, widths], rt) =
-            (self.locals(["blank", "zero", "sweep", "widths"]), &self.rt);
+        let ([blank, zero, sweep, widths, tape], rt) =
+            (self.locals(["blank", "zero", "sweep", "widths", "tape"]), &self.rt);
         let (new_tape, zeros, forward, linear) =
             (self.new_tape(), self.zeros(), self.forward(quote!(!0)), self.linear());
         let parts: Vec<&Ident> = self.inputs.iter().map(|input| &input.gradient).collect();
@@ -70,6 +70,7 @@ impl Entries<'_> {
             let #widths = [#(#rt::Floats::count(&#parts)),*];
             #forward #linear
             let [#(#parts),*] = #rt::jacobian((#blank, #zero), #widths, #may_push, #sweep);
+            #(#tape.expect_no_refusal(&#parts);)*
             #gradient
         };
         let output = grouped(parts.iter().map(|_| quote!(#rt::Matrix)));
@@ -121,6 +122,7 @@ impl Entries<'_> {
             let (#value, #rt::Pushed(#back)) = #call;
             #rt::Floats::discard_floats(#parts);
             let #back = #rt::Floats::plus(#rt::probe(&#value).filled(&#value, 0.0), #back);
+            #tape.expect_no_refusal(&#back);
             (#value, #back)
         };
         let doc = "The value of `{}`, and its derivative along the tangents of its parameters.";
@@ -153,10 +155,18 @@ impl Entries<'_> {
 
     fn hvp(&self) -> TokenStream {
         let (parameter, _) = self.given_tangents("direction");
-        let (seeded, arguments, direction) = (self.sibling(SEEDED_HVP), self.arguments(), &parameter.name);
+        let (seeded, arguments, direction) =
+            (self.sibling(SEEDED_HVP), self.arguments(), &parameter.name);
         let doc = "The Hessian of the sum of the outputs of `{}`, times a direction.";
         let body = quote!(#seeded(#(#arguments,)* #direction, &mut |_| 1.0));
-        self.function("hvp", doc, quote!(#parameter), self.gradient_type(), TokenStream::new(), body)
+        self.function(
+            "hvp",
+            doc,
+            quote!(#parameter),
+            self.gradient_type(),
+            TokenStream::new(),
+            body,
+        )
     }
 
     fn seeded_hvp(&self) -> TokenStream {
@@ -164,7 +174,8 @@ impl Entries<'_> {
             (self.locals(["direction", "hessian", "sweep", "tangent", "value", "seed"]), &self.rt);
         let ((parameter, copies), parts, gradient) =
             (self.given_tangents("direction"), self.parts(), self.gradient());
-        let second_order = self.second_order(quote!(#rt::probe(&#value).tangent_from(&#value, #seed)));
+        let second_order =
+            self.second_order(quote!(#rt::probe(&#value).tangent_from(&#value, #seed)));
         let new_tape = self.new_tape();
         let body = quote! {
             use #rt::{Otherwise as _, Unlisted as _};

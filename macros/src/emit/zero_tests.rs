@@ -1,0 +1,89 @@
+//! Chooses how each operation on floats keeps the zero rule. Only speed depends on the choice.
+
+use super::context::Context;
+use super::dense::{Dense, Role};
+use super::usage::segments_of;
+use crate::ir::*;
+use crate::names::code;
+use proc_macro2::TokenStream;
+use quote::quote;
+
+/// `dense` is the loop in whose passes the call is, if any.
+pub fn backwards(context: &Context, call: &CallOp, dense: Option<&Dense>) -> TokenStream {
+    let test = match dense {
+        _ if has_constant_slope(call) => quote!(Constant),
+        None => quote!(Branch),
+        Some(dense) if repays_hoisting(context, call, dense) && is_summed(context, call) => {
+            quote!(Seed)
+        }
+        Some(_) => quote!(Mask),
+    };
+    code!(call.span, rt => #rt::ZeroTest::#test)
+}
+
+/// A branch that stays keeps unrolled turns from being joined in vectors. The optimiser leaves it in
+/// a loop of a fixed length, and in a large body that goes in lanes.
+fn repays_hoisting(context: &Context, call: &CallOp, dense: &Dense) -> bool {
+    let in_lanes = dense.ports.iter().any(|port| port.role == Role::Read && port.moving.is_none());
+    let scales = |op: &&Op| matches!(op, Op::Call(call) if !is_linear(call));
+    let is_large = || ops_beside(context, call).filter(scales).count() > 1;
+    !(is_unrolled(context, call) || in_lanes && is_large())
+}
+
+pub fn forwards(context: &Context, call: &CallOp, is_dense: bool) -> TokenStream {
+    let test = match is_dense || is_unrolled(context, call) {
+        _ if has_constant_slope(call) => quote!(Constant),
+        // A sum of tangents goes turn by turn anyway.
+        true if !is_summed(context, call) => quote!(Mask),
+        _ => quote!(Branch),
+    };
+    code!(call.span, rt => #rt::ZeroTest::#test)
+}
+
+fn is_unrolled(context: &Context, call: &CallOp) -> bool {
+    let repeats = &context.tables[context.tables[call.pullback].frame].repeats;
+    repeats.as_ref().is_some_and(|it| it.fixed_count.is_some())
+}
+
+/// Those of the same turn.
+fn ops_beside<'a>(context: &Context<'a>, call: &CallOp) -> impl Iterator<Item = &'a Op> {
+    let tables = context.tables;
+    segments_of(tables, tables[call.pullback].frame).into_iter().flat_map(|id| &tables[id].ops)
+}
+
+/// Whether it is an operator whose slopes are constants.
+fn is_linear(call: &CallOp) -> bool {
+    matches!(call.operands, Some([None, None])) || has_constant_slope(call)
+}
+
+/// Whether it is an operator that needs only an operand which is written out again.
+fn has_constant_slope(call: &CallOp) -> bool {
+    matches!(&call.operands, Some([Some(key), None] | [None, Some(key)])
+        if key.slots.is_empty() && !key.counts_any())
+}
+
+/// Whether the result is added to the same place in each turn, whose adjoint then fixes its seed.
+fn is_summed(context: &Context, call: &CallOp) -> bool {
+    let (tables, Some(mut value)) = (context.tables, call.result) else { return false };
+    let frame = tables[call.pullback].frame;
+    for op in ops_beside(context, call) {
+        let is_value = |place: &Place| matches!(place.root, Root::Adjoint(root) if root == value);
+        let next = match op {
+            Op::Store { to, from: Stored::Copy(Source::Place(from)), .. } if is_value(from) => {
+                tables.roots(to).pop()
+            }
+            Op::Call(user) if op.places().into_iter().any(is_value) => {
+                if user.kind == CallKind::Sum {
+                    let is_steady = |key| tables.is_steady(key, frame);
+                    let sum = user.arguments.first().and_then(|it| it.place.as_ref());
+                    return sum.is_some_and(|sum| sum.root_and_step_keys().all(is_steady));
+                }
+                user.result.filter(|_| is_linear(user))
+            }
+            _ => continue,
+        };
+        let Some(next) = next else { break };
+        value = next;
+    }
+    false
+}
