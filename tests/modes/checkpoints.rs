@@ -89,6 +89,19 @@ fn a_checkpoint_may_be_generic_and_recurse() {
     assert_eq!(power::grad(2.0_f32, 7), 448.0);
 }
 
+#[differentiable(checkpoint)]
+fn nested(x: f64, depth: u32) -> f64 {
+    count_run();
+    if depth == 0 { x } else { x * nested(x, depth - 1) }
+}
+
+#[test]
+fn each_level_of_a_recursion_runs_those_below_it_only_a_few_times() {
+    RUNS.set(0);
+    assert_eq!(nested::grad(1.0, 100), 101.0);
+    assert!(RUNS.get() < 10 * 100 * 100, "{} runs", RUNS.get());
+}
+
 /// After `n` steps, the first element has been multiplied by `(rate + 0) .. (rate + n - 1) / n!`.
 #[differentiable(forward)]
 fn rise(state: &mut [f64], rate: &f64, at: usize) {

@@ -92,7 +92,7 @@ fn run(
     let arrived = fingerprint(written.iter().flatten().cloned().chain([quote!(&#value)]), span);
     let nothing = fingerprint([], span);
     code!(span =>
-        let #tape = <#rt::Tape as ::core::default::Default>::default();
+        let #tape = #rt::tape_within(#call.tape);
         let (#value, #back) = #record(#call.on(&#tape), #(#given),*);
         let #results = #arrived;
         let mut #slopes = #nothing;
@@ -126,7 +126,7 @@ pub fn recomputing(signature: &Signature, twin: Twin) -> Twin {
         let #tape = #call.tape;
         #recording
         #keep
-        let #audited = #rt::audits_call(#record as *const ());
+        let #audited = #rt::audits_call(#record as *const (), #tape);
         let (#value, #first) = { #once (#value, (#results, #slopes)) };
     );
     let [other_result, other_slopes] =

@@ -7,6 +7,7 @@ use super::fingerprint::{Fingerprint, weight};
 use crate::adjoint::slot::{ConstantParameter, NoDerivative, Opaque, Sink, Slot};
 use crate::data::Tangent;
 use crate::rules::call::Call;
+use crate::tape::Tape;
 use alloc::collections::BTreeMap;
 use core::any::Any;
 use core::cell::{Cell, RefCell};
@@ -20,15 +21,28 @@ thread_local! {
     static IS_AUDITING: Cell<bool> = const { Cell::new(false) };
 }
 
+/// An audit runs all the checkpoints inside again, so in a recursion they cannot each have one.
+const AUDITED_LEVELS: u8 = 3;
+
+/// The tape for a run of a checkpointed call.
+#[inline]
+pub fn tape_within(outer: &Tape) -> Tape {
+    let mut tape = Tape::default();
+    tape.level = outer.level.saturating_add(1);
+    tape
+}
+
 /// Counts a call of `function`.
-pub fn audits_call(function: *const ()) -> bool {
+pub fn audits_call(function: *const (), tape: &Tape) -> bool {
     let count = |calls: &RefCell<BTreeMap<_, usize>>| {
         let mut calls = calls.borrow_mut();
         let count = calls.entry(function.addr()).or_default();
         *count = count.wrapping_add(1);
         *count
     };
-    !is_auditing() && CALLS.try_with(count).ok().is_none_or(|it| it <= 64 || it % 64 == 0)
+    tape.level < AUDITED_LEVELS
+        && !is_auditing()
+        && CALLS.try_with(count).ok().is_none_or(|it| it <= 64 || it % 64 == 0)
 }
 
 /// An audited step runs as its twin, which may round otherwise. So no earlier loop has a say.

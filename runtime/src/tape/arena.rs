@@ -57,6 +57,8 @@ pub struct Tape {
     inline_used: Cell<usize>,
     /// The latest of the values that need dropping.
     owned: Cell<*const Owned>,
+    /// How many checkpointed calls it lies in.
+    pub(crate) level: u8,
 }
 
 impl Default for Tape {
@@ -73,6 +75,7 @@ impl Default for Tape {
             inline: UnsafeCell::new(MaybeUninit::uninit()),
             inline_used: Cell::new(0),
             owned: Cell::new(ptr::null()),
+            level: 0,
         }
     }
 }
