@@ -7,6 +7,7 @@
 use crate::adjoint::cascade::Cascade;
 use crate::adjoint::slot::{NoDerivative, Sink};
 use crate::adjoint::transfer::carry;
+use crate::data::packed::Packed;
 use crate::data::{Captures, Real, Tangent};
 use crate::marker::with_trial_seeds;
 use crate::rules::call::Call;
@@ -135,10 +136,11 @@ impl parallel_sum {
         let (mut totals, gradient) =
             on_threads(rayon_core::current_num_threads().min(count), &work);
         totals.sort_by_key(|&(start, _)| start);
-        let gradient = call.tape.own(gradient);
+        // A sum in a loop may read little of what it captures.
+        let gradient = call.tape.own(Packed::new(gradient));
         let back = move |seed: R, (_, captures): (Sink<NoDerivative>, Sink<Captures>)| {
             if !seed.is_zero() {
-                carry(captures.open(()), gradient.scaled(seed.widened()));
+                carry(captures.open(()), gradient.unpacked().scaled(seed.widened()));
             }
         };
         (totals.iter().fold(R::neg_zero(), |sum, &(_, total)| sum + total), call.tape.keep(back))

@@ -1,6 +1,8 @@
 //! Sums over rayon's chains. Most data are small integers, whose sums are exact in any order.
 
+use crate::memory::bytes;
 use crate::panic_message;
+use ndarray::Array2;
 use pullback::prelude::*;
 use rayon::prelude::*;
 use std::sync::Barrier;
@@ -142,4 +144,43 @@ fn copied_early(x: &[f64], mut scale: f64) -> f64 {
 fn a_move_closure_keeps_its_copy_when_a_later_operand_changes_the_variable() {
     assert_eq!(copied_early(&[1.0, 2.0], 2.0), 22.0);
     assert_eq!(copied_early::value_and_grad(&[1.0, 2.0], 2.0), (22.0, (vec![6.0, 10.0], 11.0)));
+}
+
+#[derive(Differentiable)]
+struct Samples {
+    flat: Vec<f64>,
+    rows: Vec<Vec<f64>>,
+    others: Option<(Array2<f64>, Vec<Vec<f64>>)>,
+}
+
+#[differentiable]
+fn sample(all: &Samples, at: usize) -> f64 {
+    let Some((table, columns)) = &all.others else { return 0.0 };
+    all.flat[at] + 2.0 * all.rows[at][1] + 3.0 * table[[at, 0]] + 4.0 * columns[1][at]
+}
+
+#[differentiable]
+fn in_batches(all: &Samples) -> f64 {
+    let mut total = 0.0;
+    for batch in 0..all.flat.len() / 4 {
+        let sum: f64 = (0..4_usize).into_par_iter().map(|at| sample(all, 4 * batch + at)).sum();
+        total += batch as f64 * sum;
+    }
+    total
+}
+
+#[test]
+fn a_sum_keeps_only_what_it_has_read_of_a_large_argument() {
+    const COUNT: usize = 1000;
+    let others = Some((Array2::ones((COUNT, 1)), vec![vec![1.0; COUNT]; 2]));
+    let all = Samples { flat: vec![1.0; COUNT], rows: vec![vec![1.0; 2]; COUNT], others };
+    let [_, most, _] = on_threads(1, || bytes(|| in_batches::grad(&all)));
+    assert!(most < 2_000_000, "{most} bytes");
+
+    let SamplesTangent { flat, rows, others } = on_threads(2, || in_batches::grad(&all));
+    let (table, columns) = others.unwrap();
+    for at in 0..COUNT {
+        let found = [flat[at], rows[at][0], rows[at][1], table[[at, 0]], columns[1][at]];
+        assert_eq!(found, [1.0, 0.0, 2.0, 3.0, 4.0].map(|slope| slope * (at / 4) as f64));
+    }
 }

@@ -8,6 +8,7 @@ use crate::adjoint::cascade::{DEPTH, have_at_most};
 use crate::adjoint::part::{Part, Span};
 use crate::adjoint::slot::{ConstantParameter, NoDerivative, Opaque, Sink, Slot};
 use crate::adjoint::transfer::{Carry, Pass, Receive};
+use crate::data::packed::Lists;
 use crate::data::{Differentiable, Perturb, Shape, Tangent, TangentOf, fits};
 use crate::guards::{Complete, ForNoDerivative, Inert};
 use crate::rules::call::{Reads, ReceiveAs, Takes, Writes};
@@ -195,6 +196,12 @@ impl<G: Tangent, D: Rank> Tangent for Array<G, D> {
     #[inline]
     fn lazy_zero() -> Self {
         from_list(Vec::new())
+    }
+
+    fn visit_lists(&mut self, lists: &mut Lists) {
+        let shape = self.raw_dim();
+        let zeros = move || pool::filled(shape.clone(), G::lazy_zero());
+        lists.meet(self, |it| it.as_slice_mut().unwrap_or_default(), zeros);
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 //! The adjoint of a closure: that of each variable which it has captured.
 
+use super::packed::Lists;
 use super::{Differentiable, ErrorTangent, Perturb, Shape, Tangent, not_a_number};
 use alloc::vec::Vec;
 use core::any::Any;
@@ -61,6 +62,9 @@ impl Tangent for Captures {
     #[inline]
     fn lazy_zero() -> Self {
         Self::default()
+    }
+    fn visit_lists(&mut self, lists: &mut Lists) {
+        self.others.iter_mut().for_each(|adjoint| adjoint.visit_lists(lists));
     }
     #[inline]
     fn add_adjoint(&mut self, Captures { floats, mut others }: Self) {

@@ -1,5 +1,6 @@
 //! What `#[derive(Differentiable)]` calls.
 
+pub use super::packed::Lists;
 use super::{Differentiable, Perturb, Tangent, TangentOf};
 use crate::adjoint::part::Field;
 use crate::adjoint::probe::Probe;

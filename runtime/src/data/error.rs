@@ -3,6 +3,7 @@
 //! Most error types have no derivative, yet a `Result` must be differentiable whatever its error.
 //! So the payload's adjoint takes its type where the payload is made or used.
 
+use super::packed::Lists;
 use super::{Captures, Tangent};
 use crate::adjoint::cascade::longest_run_of;
 use crate::recursion::with_stack;
@@ -19,6 +20,7 @@ trait Erased: Any + Debug + Send + Sync {
     fn equals(&self, other: &dyn Any) -> bool;
     fn add_to(self: Box<Self>, sum: &mut ErrorTangent);
     fn discard(self: Box<Self>);
+    fn show_lists(&mut self, lists: &mut Lists);
     fn is_zero(&self) -> bool;
     fn is_narrow(&self) -> bool;
     fn fits_in(&self, floats: usize) -> bool;
@@ -36,6 +38,9 @@ impl<A: Tangent> Erased for A {
     }
     fn add_to(self: Box<Self>, sum: &mut ErrorTangent) {
         with_stack(|| sum.typed::<A>().add_adjoint(*self));
+    }
+    fn show_lists(&mut self, lists: &mut Lists) {
+        with_stack(|| self.visit_lists(lists));
     }
     fn discard(self: Box<Self>) {
         with_stack(|| self.discard_adjoint());
@@ -83,6 +88,10 @@ impl ErrorTangent {
 
     pub(super) fn has_at_most(&self, floats: usize) -> bool {
         self.0.as_deref().is_none_or(|adjoint| adjoint.fits_in(floats))
+    }
+
+    pub(crate) fn visit_lists(&mut self, lists: &mut Lists) {
+        self.0.iter_mut().for_each(|adjoint| adjoint.show_lists(lists));
     }
 
     pub(crate) fn add_adjoint(&mut self, mut term: Self) {

@@ -2,6 +2,7 @@
 //! missing from it is zero.
 
 use super::keys::{Key, OwnedKey};
+use super::packed::Lists;
 use super::perturb::step_part;
 use super::{Differentiable, Perturb, Shape, Tangent, fits, not_a_number};
 use crate::adjoint::lens::Inside;
@@ -77,6 +78,11 @@ macro_rules! maps {
             #[inline]
             fn lazy_zero() -> Self {
                 $Map::new()
+            }
+            fn visit_lists(&mut self, lists: &mut Lists) {
+                if mem::needs_drop::<A>() {
+                    in_order(self.iter_mut()).for_each(|value| value.visit_lists(lists));
+                }
             }
             fn add_adjoint(&mut self, mut term: Self) {
                 if self.len() < term.len() {

@@ -11,6 +11,7 @@ mod halves;
 mod inert;
 pub mod keys;
 pub mod maps;
+pub mod packed;
 mod perturb;
 mod pointers;
 pub mod queues;
@@ -189,6 +190,11 @@ pub trait Tangent:
     fn has_at_most(&self, floats: usize) -> bool {
         !core::mem::needs_drop::<Self>() && size_of::<Self>() / size_of::<f32>() <= floats
     }
+
+    /// Shows each list that it holds on the heap, but for those in other lists.
+    #[doc(hidden)]
+    #[inline]
+    fn visit_lists(&mut self, _lists: &mut packed::Lists) {}
 
     /// Drops it, however deep it is, and may keep its memory for another.
     #[doc(hidden)]

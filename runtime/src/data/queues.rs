@@ -1,5 +1,6 @@
 //! `VecDeque`. Its adjoint is lazy as that of a `Vec` is: a missing tail is zero.
 
+use super::packed::Lists;
 use super::{Differentiable, Shape, Tangent, fits, not_a_number};
 use crate::adjoint::part::{Part, Span};
 use crate::guards::{Complete, Inert};
@@ -27,6 +28,10 @@ impl<A: Tangent> Tangent for VecDeque<A> {
     #[inline]
     fn lazy_zero() -> Self {
         VecDeque::new()
+    }
+    fn visit_lists(&mut self, lists: &mut Lists) {
+        let length = self.len();
+        lists.meet(self, Self::make_contiguous, move || alloc::vec![A::lazy_zero(); length].into());
     }
     #[inline]
     fn add_adjoint(&mut self, mut term: Self) {

@@ -1,5 +1,6 @@
 //! Slices, arrays and vectors.
 
+use super::packed::Lists;
 use super::{Differentiable, Shape, Tangent, fits, not_a_number};
 use crate::adjoint::cascade::have_at_most;
 use crate::pool;
@@ -135,6 +136,10 @@ impl<A: Tangent> Tangent for Vec<A> {
     fn lazy_zero() -> Self {
         Vec::new()
     }
+    fn visit_lists(&mut self, lists: &mut Lists) {
+        let length = self.len();
+        lists.meet(self, |it| it, move || alloc::vec![A::lazy_zero(); length]);
+    }
     #[inline]
     fn add_adjoint(&mut self, mut term: Self) {
         if self.len() < term.len() {
@@ -164,6 +169,9 @@ impl<A: Tangent, const N: usize> Tangent for [A; N] {
     #[inline]
     fn lazy_zero() -> Self {
         array::from_fn(|_| A::lazy_zero())
+    }
+    fn visit_lists(&mut self, lists: &mut Lists) {
+        self.iter_mut().for_each(|item| item.visit_lists(lists));
     }
     #[inline]
     fn add_adjoint(&mut self, mut term: Self) {

@@ -1,5 +1,6 @@
 //! Tuples of up to twelve fields.
 
+use super::packed::Lists;
 use super::perturb::step_part;
 use super::{Differentiable, Perturb, Shape, Tangent, fits, not_a_number};
 use crate::adjoint::part::{Field, FieldFromEnd, Part};
@@ -35,6 +36,9 @@ macro_rules! tuple {
             #[inline]
             fn lazy_zero() -> Self {
                 ($($T::lazy_zero(),)+)
+            }
+            fn visit_lists(&mut self, lists: &mut Lists) {
+                $(self.$at.visit_lists(lists);)+
             }
             #[inline]
             fn add_adjoint(&mut self, term: Self) {

@@ -1,5 +1,6 @@
 //! `Option` and `Result`.
 
+use super::packed::Lists;
 use super::{Differentiable, ErrorTangent, Shape, Tangent, fits, not_a_number};
 use crate::tape::Scoped;
 use alloc::vec;
@@ -38,6 +39,9 @@ impl<A: Tangent> Tangent for Option<A> {
     #[inline]
     fn lazy_zero() -> Self {
         None
+    }
+    fn visit_lists(&mut self, lists: &mut Lists) {
+        self.iter_mut().for_each(|it| it.visit_lists(lists));
     }
     #[inline]
     fn add_adjoint(&mut self, term: Self) {
@@ -91,6 +95,9 @@ impl<A: Tangent> Tangent for Result<A, ErrorTangent> {
     #[inline]
     fn lazy_zero() -> Self {
         Err(ErrorTangent::default())
+    }
+    fn visit_lists(&mut self, lists: &mut Lists) {
+        self.iter_mut().for_each(|it| it.visit_lists(lists));
     }
     #[inline]
     fn add_adjoint(&mut self, term: Self) {
