@@ -7,7 +7,7 @@ use crate::syntax::conditions::Versions;
 use crate::syntax::homonyms::Homonyms;
 use crate::syntax::options::Options;
 use crate::syntax::{self, Function, fragments};
-use crate::{analysis, inline, items, limits, lower, names};
+use crate::{analysis, inline, items, limits, lower, names, proofs};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::Item;
@@ -60,6 +60,7 @@ pub fn differentiate(mut function: Function, errors: &mut Errors) -> Option<(Fun
         errors.refuse(&function.ident, &message);
         return None;
     }
+    function.proofs = proofs::of(&function, &facts);
     Some((function, body))
 }
 

@@ -15,6 +15,7 @@ mod limits;
 mod listings;
 mod lower;
 mod names;
+mod proofs;
 #[cfg(test)]
 mod survey;
 mod syntax;
@@ -63,6 +64,14 @@ pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
     expand::expand(options.into(), item.into()).into()
 }
 
+/// The attribute with `trace_nan`, which the runtime's feature `trace-nan` gives the other's name.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn traced(options: TokenStream, item: TokenStream) -> TokenStream {
+    let options = proc_macro2::TokenStream::from(options);
+    expand::expand(quote::quote!(trace_nan, #options), item.into()).into()
+}
+
 /// Makes a struct or an enum `Name` differentiable, and defines `NameTangent` beside it.
 ///
 /// The tangent has the same fields and variants. It is `Debug`, `Clone` and `PartialEq`, and can be
@@ -78,4 +87,11 @@ pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_derive(Differentiable, attributes(differentiable))]
 pub fn derive_differentiable(item: TokenStream) -> TokenStream {
     derive::expand(item.into()).into()
+}
+
+/// Lets the runtime's own items have the hidden names that annotated ones get.
+#[doc(hidden)]
+#[proc_macro]
+pub fn hidden_names(code: TokenStream) -> TokenStream {
+    proofs::definitions::hidden_names(code.into()).into()
 }

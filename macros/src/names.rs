@@ -5,6 +5,7 @@ use proc_macro_crate::FoundCrate;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
 use std::cell::RefCell;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use syn::Member;
 use syn::ext::IdentExt;
 
@@ -20,6 +21,28 @@ pub fn local(name: &str, cause: Span) -> Ident {
 
 pub fn numbered(name: &str, number: usize, cause: Span) -> Ident {
     local(&format!("{name}{number}"), cause)
+}
+
+/// The second name of a free function, which no other function hides.
+pub fn alias(function: &Ident) -> Ident {
+    local(&format!("item_{}", function.unraw()), function.span())
+}
+
+/// The companion of a method, which says how that takes its receiver.
+pub fn receiver(method: &Ident) -> Ident {
+    local(&format!("receiver_{}", method.unraw()), method.span())
+}
+
+/// What rustc calls a macro or a trait that is not the library's.
+pub fn namesake(name: &Ident) -> Ident {
+    Ident::new(&format!("cannot_differentiate_a_namesake_of_{}", name.unraw()), name.span())
+}
+
+/// A name that no other item's `owner` gets, so that none hides another that comes through a glob.
+pub fn unique(name: &str, owner: &Ident) -> Ident {
+    let mut hasher = DefaultHasher::new();
+    format!("{owner} {:?} {:?}", owner.span(), Span::mixed_site()).hash(&mut hasher);
+    local(&format!("{name}_{:x}", hasher.finish()), owner.span())
 }
 
 pub fn tape() -> Ident {
@@ -94,3 +117,14 @@ macro_rules! code {
     };
 }
 pub(crate) use code;
+
+/// Generated code is not the user's to tidy.
+pub fn quiet() -> TokenStream {
+    code!(Span::call_site() => #[allow(
+        unused, nonstandard_style, deprecated, private_bounds, private_interfaces, unreachable_pub,
+        unreachable_code, unused_qualifications, irrefutable_let_patterns, arithmetic_overflow,
+        unconditional_panic, refining_impl_trait, mismatched_lifetime_syntaxes,
+        unfulfilled_lint_expectations,
+        clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
+    )])
+}

@@ -1,5 +1,6 @@
 //! Checks that make rustc confirm what the macro, which sees no types, has assumed.
 
+use crate::adjoint::probe::Probe;
 use crate::adjoint::slot::{ConstantParameter, Kind, NoDerivative, Opaque};
 use crate::data::Differentiable;
 use alloc::vec::Vec;
@@ -18,16 +19,6 @@ impl<A: Inert> Inert for [A] {}
 impl<A: Inert, const N: usize> Inert for [A; N] {}
 impl<A: Inert> Inert for Vec<A> {}
 impl<A: Inert> Inert for Option<A> {}
-
-/// The tangent of a type with no skipped field that could be a cell, a lock or a channel.
-pub trait Complete {}
-
-impl Complete for () {}
-impl Complete for f32 {}
-impl Complete for f64 {}
-impl<A: Complete, const N: usize> Complete for [A; N] {}
-impl<A: Complete> Complete for Vec<A> {}
-impl<A: Complete> Complete for Option<A> {}
 
 /// Gives a bound another name, for the sake of the message when it fails.
 macro_rules! guard {
@@ -77,6 +68,14 @@ guard!(
 );
 
 guard!(
+    Measured: [Inert],
+    "cannot differentiate this result: by its name it was taken for a count, a test or a report",
+    "it may hold a float, whose derivative would be lost",
+    "give the method another name and `#[differentiable]`, or use `stop_gradient` if its result \
+     is a constant"
+);
+
+guard!(
     NotFromText: [Inert],
     "cannot differentiate through text: this call may read back a varied value that was printed",
     "its argument was formatted from a varied value",
@@ -113,27 +112,11 @@ guard!(
     "make the error a float or a tuple, bind it to one name, and take that apart with `let`"
 );
 
-guard!(
-    Unshared: [Differentiable<Tangent: Complete>],
-    "cannot differentiate: a varied value may be stored through `{Self}`",
-    "other handles could read it from there",
-    "write to a plain variable, or through a `&mut` taken directly from one",
-    "if the value is meant to be a constant from here on, use `stop_gradient`"
-);
-
 // These auto traits are the only way to ask whether a type holds a `&mut` or a cell.
 guard!(
     NoHiddenWrite: [UnwindSafe + RefUnwindSafe],
     "cannot differentiate: a varied value may be stored through `{Self}`",
     "this holds a cell or a `&mut` that cannot be followed",
-    "write to a plain variable, or through a `&mut` taken directly from one",
-    "if the value is meant to be a constant from here on, use `stop_gradient`"
-);
-
-guard!(
-    NoCell: [RefUnwindSafe],
-    "cannot differentiate: a varied value may be stored through `{Self}`",
-    "this holds a cell",
     "write to a plain variable, or through a `&mut` taken directly from one",
     "if the value is meant to be a constant from here on, use `stop_gradient`"
 );
@@ -162,14 +145,12 @@ macro_rules! checks {
 }
 
 checks!(
-    discrete(Kind<T>): Discrete, twin_closure(Kind<T>): TwinClosure,
+    discrete(Kind<T>): Discrete, measured(Kind<T>): Measured, twin_closure(Kind<T>): TwinClosure,
     not_from_text(Kind<T>): NotFromText,
     constant_error(Kind<T>): ConstantError,
     no_borrow(Kind<T>): NoBorrow,
     no_hidden_write(&T): NoHiddenWrite,
     part_of_error(Kind<T>): PartOfError,
-    unshared(&T): Unshared,
-    no_cell(&T): NoCell,
     usable_error(&T): UsableError,
     stateless(&T): Stateless
 );
@@ -194,3 +175,33 @@ unborrowed!(f32, f64, u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, i
 pub fn unborrowed<T: Unborrowed>(operand: T) -> T {
     operand
 }
+
+// A type without a derivative may hold floats all the same, unless it shows that it has none.
+impl<T: Differentiable + ?Sized> Probe<T> {
+    #[inline(always)]
+    pub fn bind_floats(self, _: Kind<T::Tangent>) {}
+}
+
+/// No float is `Eq`.
+pub trait Exact: Sized {
+    #[inline(always)]
+    fn bind_floats(self, _: Kind<()>) {}
+}
+
+impl<T: Eq + ?Sized> Exact for Probe<T> {}
+
+/// The shape of an array of any rank.
+pub trait Extents {
+    #[inline(always)]
+    fn bind_floats(&self, _: Kind<()>) {}
+}
+
+#[cfg(feature = "ndarray")]
+impl<T: ndarray::IntoDimension> Extents for Probe<T> {}
+
+pub trait Inexact {
+    #[inline(always)]
+    fn bind_floats(&mut self, _: Kind<f64>) {}
+}
+
+impl<T: ?Sized> Inexact for Probe<T> {}

@@ -41,6 +41,7 @@ pub mod check;
 mod checkpoint;
 mod data;
 mod entry;
+mod features;
 mod flat;
 mod guards;
 pub mod implicit;
@@ -53,7 +54,9 @@ mod matrices;
 #[cfg(feature = "rayon")]
 mod parallel;
 mod pool;
+mod proofs;
 mod recursion;
+mod sharing;
 mod sweep;
 mod tape;
 #[cfg(feature = "ndarray")]
@@ -61,11 +64,16 @@ pub mod tensor;
 
 pub use check::Report;
 pub use checkpoint::{Schedule, checkpoint_loop};
+proofs::alias!(checkpoint_loop);
 pub use data::{Data, Differentiable, ErrorTangent, MapKey, Perturb, Real, Tangent, TangentOf};
 pub use flat::{count_floats, flatten, step, unflatten};
 #[cfg(feature = "std")]
 pub use marker::Marker;
-pub use pullback_macros::{Differentiable, differentiable};
+pub use pullback_macros::Differentiable;
+#[cfg(any(doc, not(feature = "trace-nan")))]
+pub use pullback_macros::differentiable;
+#[cfg(all(not(doc), feature = "trace-nan"))]
+pub use pullback_macros::traced as differentiable;
 
 /// The names that most programs need.
 pub mod prelude {
@@ -103,7 +111,8 @@ pub fn release_memory() {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::adjoint::{
-        lanes::*, lens::*, part::*, probe::*, read_only::*, slot::*, tangents::*, transfer::*,
+        lanes::*, lens::*, part::*, probe::*, read_only::*, slot::*, steady::*, tangents::*,
+        transfer::*,
     };
     pub use crate::check::private::*;
     pub use crate::checkpoint::{Step, copies::*, fingerprint::*, sweep_step};
@@ -112,14 +121,19 @@ pub mod __private {
         derived::*, fits,
     };
     pub use crate::entry::*;
+    pub use crate::features::*;
     pub use crate::guards::*;
     #[cfg(feature = "rayon")]
     pub use crate::parallel::*;
+    pub use crate::proofs::{
+        any_value, cloning::*, items::*, known, lookup::*, macros::*, receivers,
+    };
     pub use crate::recursion::*;
     pub use crate::rules::{
         after,
         call::*,
         closures::*,
+        constructors,
         conversions::{Convert, CopyOf, IntoRule, collected, unconverted},
         custom::*,
         floats::{FloatRules, FromPrimitiveRules},
@@ -127,19 +141,20 @@ pub mod __private {
         functions,
         gate::*,
         indexing::DifferentiableIndex,
-        iterators::{same_function, stays_in_place, vacant},
+        iterators::{stays_in_place, vacant},
         methods,
-        namesakes::*,
         operators::*,
         position::*,
         totals::*,
     };
+    pub use crate::sharing::*;
     pub use crate::stop_gradient;
     pub use crate::sweep::*;
     pub use crate::tape::{Held, Hold, Scoped, Tape, Turns, backwards, earliest, latest};
     pub use alloc::boxed::Box;
     pub use approx;
     pub use core::option::Option::{self, None, Some};
+    pub use num_traits::Float;
     pub extern crate alloc;
     #[cfg(feature = "nalgebra")]
     pub use nalgebra;

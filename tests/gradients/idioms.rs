@@ -150,18 +150,28 @@ match_differences!(
 
 #[test]
 fn a_clone_that_changes_numbers_panics_inside_the_standard_library() {
+    // The macro refuses a `Cached` itself, but cannot see into a derived `Clone`.
+    #[derive(Clone, Differentiable)]
+    struct Outer(Cached);
+
     #[differentiable]
     fn cached(x: f64, way: usize) -> f64 {
-        let (one, mut all) = (Cached { value: x, cache: x }, Vec::<Cached>::new());
+        let (one, mut all) = (Outer(Cached { value: x, cache: x }), Vec::<Outer>::new());
         match way {
             0 => all = vec![one; 2],
             1 => all.resize(2, one),
             2 => all.extend_from_slice(&[one]),
-            _ => all = [one].to_vec(),
+            3 => all = [one].to_vec(),
+            4 => all = [[one]].concat(),
+            5 => all.push(one.clone()),
+            _ => {
+                all.push(one);
+                all.extend_from_within(..);
+            }
         }
-        all[0].cache
+        all[0].0.cache
     }
-    for way in 0..4 {
+    for way in 0..7 {
         assert!(panic_message(|| cached::grad(1.0, way)).contains("changes its numbers"));
     }
 }

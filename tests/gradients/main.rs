@@ -41,6 +41,7 @@ mod maps;
 mod methods;
 mod methods_quiet;
 mod mutation;
+mod names;
 mod numeric_crates;
 mod onnx;
 mod operators;

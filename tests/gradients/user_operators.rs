@@ -1,6 +1,6 @@
 //! Operators, indexing and the standard traits, as the user implements them.
 
-use crate::support::{match_differences, panic_message};
+use crate::support::match_differences;
 use pullback::prelude::*;
 use std::iter::{Product, Sum};
 use std::ops::{Add, AddAssign, Div, Index, IndexMut, Mul, MulAssign, Neg, Sub};
@@ -238,31 +238,6 @@ fn indexed_by_rows_and_tuples(x: &[f64]) -> Vec<f64> {
         ring.top += 1;
     }
     ring.cells
-}
-
-#[derive(Differentiable)]
-struct Cached {
-    value: f64,
-    cache: f64,
-}
-
-impl Clone for Cached {
-    fn clone(&self) -> Self {
-        Cached { value: self.value, cache: 0.0 }
-    }
-}
-
-#[differentiable(order = 2)]
-fn unannotated_clone(value: f64, cache: f64) -> f64 {
-    let original = Cached { value, cache };
-    let copy = original.clone();
-    copy.value * original.value + copy.cache
-}
-
-#[test]
-fn an_unannotated_clone_must_keep_the_numbers() {
-    let message = panic_message(|| unannotated_clone::grad(3.0, 1.0));
-    assert!(message.contains("Cached") && message.contains("on that `impl Clone`"), "{message}");
 }
 
 match_differences!(in_each_mode:

@@ -19,7 +19,9 @@ impl Walker<'_> {
             {
                 self.sort(&binary.right).or_else(|| self.sort(&binary.left))
             }
-            Expr::Macro(call) => array(ends_with(&call.mac.path, "array")),
+            Expr::Macro(call) => array(
+                ["array", "stack", "concatenate"].iter().any(|it| ends_with(&call.mac.path, it)),
+            ),
             Expr::MethodCall(call) if is_unwrap(call) => self.sort(&call.receiver),
             Expr::MethodCall(call) => self.array_method(call)?.gives,
             Expr::Call(_) | Expr::Block(_) | Expr::Match(_) => array(ends_in_constructor(expr)),

@@ -7,20 +7,13 @@ use super::flow::{Access, Flow, Form};
 use super::graph::{Edge, Node};
 use super::obligations::When;
 use super::receivers::classify;
-use super::variables::{Hazard, Origin, VariableId};
-use crate::syntax::shapes::{self, anchor, ends_with, unparenthesised};
+use super::variables::{Origin, VariableId};
+use crate::syntax::shapes::{self, ends_with, unparenthesised};
 use crate::vocabulary::methods::{self, Method};
 use crate::vocabulary::{arrays, matrices};
-use proc_macro2::Span;
 use syn::{Expr, ExprCall, Ident};
 
 impl Walker<'_> {
-    pub(super) fn note_hazards(&mut self, node: Node, operands: &[Flow], span: Span) {
-        for &id in operands.iter().flat_map(|operand| &operand.lenders) {
-            self.obligations.hazards.push((node, id, Hazard::Hidden(span)));
-        }
-    }
-
     pub(super) fn variables_named(&self, names: &[String]) -> Vec<VariableId> {
         let direct = names.iter().filter_map(|name| self.resolve(name));
         let hidden = names.iter().filter_map(|name| self.local_macros.get(name)).flatten().copied();
@@ -68,13 +61,7 @@ impl Walker<'_> {
         arguments.into_iter().map(walk).collect()
     }
 
-    pub(super) fn call(
-        &mut self,
-        expr: &Expr,
-        call: &ExprCall,
-        node: Node,
-        access: Access,
-    ) -> Flow {
+    pub(super) fn call(&mut self, call: &ExprCall, node: Node, access: Access) -> Flow {
         let path = match unparenthesised(&call.func) {
             Expr::Path(path) if self.local(&call.func).is_none() => Some(&path.path),
             _ => None,
@@ -133,7 +120,7 @@ impl Walker<'_> {
             // The runtime's own functions store nothing, and lend nothing.
             _ if path
                 .is_some_and(|path| path.segments.iter().any(|it| it.ident == "__private")) => {}
-            _ => self.unknown_call(node, &operands, anchor(expr)),
+            _ => self.unknown_call(node, &operands),
         }
         let is_named =
             path.and_then(shapes::last_name).is_some_and(|name| name.to_string().ends_with("_mut"));
@@ -145,7 +132,7 @@ impl Walker<'_> {
         if lends { self.lent(node, &operands) } else { Flow::value(node) }
     }
 
-    pub(super) fn unknown_call(&mut self, node: Node, operands: &[Flow], span: Span) {
+    pub(super) fn unknown_call(&mut self, node: Node, operands: &[Flow]) {
         self.obligations.unknown_calls.push(node);
         let is_borrow = |form: &Form| form.is_mutable() && !matches!(form, Form::Closure { .. });
         let lends = operands.iter().any(|operand| is_borrow(&operand.form));
@@ -160,7 +147,7 @@ impl Walker<'_> {
         }
         let values = operands.iter().filter(|operand| matches!(operand.form, Form::Value));
         self.obligations.arguments.extend(values.map(|value| (node, value.node)));
-        self.note_hazards(node, operands, span);
+        self.obligations.handled.extend(lenders_of(operands));
     }
 
     pub(super) fn reinterpret(&mut self, name: &Ident, node: Node) {

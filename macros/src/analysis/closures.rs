@@ -13,7 +13,7 @@ impl Walker<'_> {
     /// What a closure returns is in it, and so is what it writes through its parameters. If it can
     /// write anything else, what a call gives it reaches those parameters too.
     pub(super) fn closure(&mut self, closure: &ExprClosure, node: Node) -> Flow {
-        let (hazards, is_twin) = (self.obligations.hazards.len(), is_twin_closure(closure));
+        let (handled, is_twin) = (self.obligations.handled.len(), is_twin_closure(closure));
         let mut result = None;
         let returned = self.within(node, Kind::Closure, None, |this| {
             for input in &closure.inputs {
@@ -21,9 +21,7 @@ impl Walker<'_> {
                     this.twin_parameter(input);
                     continue;
                 }
-                for id in this.pattern(input, &Flow::value(node).with(Form::Borrowing)) {
-                    this.variables[id].abstract_type = true;
-                }
+                this.pattern(input, &Flow::value(node).with(Form::Borrowing));
             }
             result = Some(this.expr(&closure.body, Access::Pass));
         });
@@ -32,9 +30,8 @@ impl Walker<'_> {
             self.inputs.push(node);
             self.outputs.push(node);
         }
-        let lends = self.obligations.hazards[hazards..]
-            .iter()
-            .any(|&(_, id, _)| self.variables[id].node < node);
+        let lends =
+            self.obligations.handled[handled..].iter().any(|&id| self.variables[id].node < node);
         let writes = lends || self.variables.any_written_from_outside(node);
         Flow::value(node).with(Form::Closure { writes })
     }

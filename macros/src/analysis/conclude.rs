@@ -4,7 +4,7 @@ use super::Walker;
 use super::facts::Facts;
 use super::graph::{Edge, Node};
 use super::obligations::{Refusal, Solution, When};
-use super::variables::{Hazard, Origin, Variable, VariableId};
+use super::variables::{Origin, Variable, VariableId};
 use crate::errors::Errors;
 use proc_macro2::Span;
 use std::collections::HashSet;
@@ -25,7 +25,7 @@ impl Walker<'_> {
             mut graph,
             mut variables,
             tables,
-            obligations,
+            mut obligations,
             output,
             inputs,
             mut outputs,
@@ -79,6 +79,7 @@ impl Walker<'_> {
         });
 
         for variable in &mut variables.0 {
+            variable.useful = useful.has(variable.node);
             variable.active = active.has(variable.node);
             variable.holds_floats |= variable.computed_by.iter().any(|&value| varied.has(value));
             variable.is_twin_closure &= variable.made_by.is_none_or(|maker| active.has(maker));
@@ -89,33 +90,34 @@ impl Walker<'_> {
                 && graph.is_fed(variable.node, &varied)
                 && (variable.origin != Origin::PartOfError || useful.has(variable.node));
         }
+        // Nothing confirms that a method only reads a constant, whatever its name.
+        for read in obligations.read_only.iter().filter(|it| !it.is_sequence) {
+            let variable = &mut variables[read.variable];
+            if !varied.has(read.inputs) {
+                let at = variable.touches.partition_point(|&at| at < read.receiver);
+                variable.touches.insert(at, read.receiver);
+            }
+        }
         variables.choose_views();
 
         // A handle can alias whatever it was made from, and the caller sees every parameter.
         let seen = useful.members().chain(parameters.iter().map(|&id| variables[id].node));
         let shares = graph.downstream(seen.collect::<Vec<_>>(), |_, edge| edge == Edge::Flow);
 
-        let solution = Solution { varied, useful, active, matters, printed, shares, named };
+        let numbers = std::mem::take(&mut obligations.numbers);
+        let solution =
+            Solution { varied, useful, active, matters, printed, shares, named, integers, numbers };
         obligations.refuse(&solution, errors);
         let guards = obligations.guards(&graph, &solution, &variables, &tables);
-        let Solution { varied, active, shares, .. } = solution;
-
-        for (node, id, hazard) in obligations.hazards {
-            let variable = &mut variables[id];
-            let checkable = !variable.abstract_type
-                && !matches!(variable.origin, Origin::Global | Origin::Temporary);
-            if checkable && varied.has(node) && !active.has(node) && shares.has(variable.node) {
-                variable.hazard = variable
-                    .hazard
-                    .filter(|_| matches!(hazard, Hazard::Hidden(_)))
-                    .or(Some(hazard));
-            }
+        let leaks = obligations.calls.leaks(&obligations.readers, &graph, &solution, &variables);
+        for store in leaks.values().flat_map(|leak| &leak.stores) {
+            variables[store.variable].is_stored_through = true;
         }
+        let Solution { varied, active, .. } = solution;
 
-        let hazardous =
-            variables.0.iter().filter(|variable| variable.hazard.is_some() || variable.doubtful);
         let mut marked: Vec<Node> = active.members().chain(guards.keys().copied()).collect();
-        marked.extend(hazardous.map(|variable| variable.node));
+        marked.extend(leaks.keys());
+        marked.extend(variables.iter().filter(|it| it.doubtful).map(|variable| variable.node));
         marked.extend(
             tables
                 .mentions
@@ -124,6 +126,16 @@ impl Walker<'_> {
                 .map(|&(at, _)| at),
         );
         marked.sort_unstable();
-        Facts { variables, parameters, function: output, tables, active, guards, marked }
+        Facts {
+            variables,
+            parameters,
+            function: output,
+            tables,
+            varied,
+            active,
+            guards,
+            leaks,
+            marked,
+        }
     }
 }

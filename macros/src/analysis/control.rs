@@ -62,10 +62,7 @@ impl Walker<'_> {
                 return Some(self.expr(expr, access))
                     .filter(|flow| matches!(flow.form, Form::Never));
             }
-            Stmt::Macro(call) => {
-                let node = self.graph.add();
-                self.unknown_macro(&call.mac, node, When::Varied);
-            }
+            Stmt::Macro(call) => self.macro_statement(&call.mac),
             Stmt::Item(Item::Macro(item)) => match &item.ident {
                 Some(name) => {
                     let mut names = Vec::new();
@@ -73,10 +70,7 @@ impl Walker<'_> {
                     let captured = self.variables_named(&names);
                     self.local_macros.insert(name.to_string(), captured);
                 }
-                None => {
-                    let node = self.graph.add();
-                    self.unknown_macro(&item.mac, node, When::Varied);
-                }
+                None => self.macro_statement(&item.mac),
             },
             Stmt::Item(_) => {}
         }
@@ -177,6 +171,14 @@ impl Walker<'_> {
         })
     }
 
+    pub(super) fn outermost_loop(&self) -> Option<Node> {
+        self.targets.iter().find(|it| it.kind != Kind::Block).map(|it| it.node)
+    }
+
+    pub(super) fn in_closure(&self) -> bool {
+        self.enclosing_closure().is_some()
+    }
+
     fn enclosing_closure(&self) -> Option<usize> {
         self.targets.iter().rposition(|target| target.kind == Kind::Closure)
     }
@@ -195,7 +197,10 @@ impl Walker<'_> {
             }
             Expr::Unsafe(block) => {
                 self.obligations.has_unsafe = true;
-                self.plain_block(&block.block, node)
+                self.unchecked += 1;
+                let flow = self.plain_block(&block.block, node);
+                self.unchecked -= 1;
+                flow
             }
             Expr::If(branch) => {
                 let then = self.scoped(|this| {

@@ -11,6 +11,7 @@ use syn::{Expr, Lit, Pat, Type};
 
 impl Variable {
     pub(super) fn declared_as(&mut self, ty: &Type) {
+        self.is_numeric = types::is_discrete(ty) || types::is_numbers(types::data_type(ty));
         self.is_typed = !types::has_placeholder(ty);
         self.holds_trait_object |= types::has_trait_object(ty);
         self.sort = self.sort.or(Alias::behind(ty).map(|_| Sort::Array));

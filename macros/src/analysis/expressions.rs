@@ -18,6 +18,7 @@ impl Walker<'_> {
         let node = self.graph.add();
         let outer = self.leaves.take();
         let flow = self.dispatch(expr, node, access);
+        self.note_call(expr, node, access);
         if self.is_integral(expr) {
             self.obligations.integers.insert(flow.node);
         }
@@ -72,7 +73,7 @@ impl Walker<'_> {
             _ => Vec::new(),
         };
         let flow = self.compound(producers, node);
-        self.unknown_call(node, std::slice::from_ref(&flow), anchor(expr));
+        self.unknown_call(node, std::slice::from_ref(&flow));
         flow
     }
 
@@ -97,6 +98,7 @@ impl Walker<'_> {
                 }
             }
             Expr::Index(index) => {
+                self.obligations.calls.elements.push(node);
                 let flow = self.element(&index.expr, node, access);
                 self.note_element_change(index, node);
                 self.position(&index.index, node);
@@ -207,7 +209,7 @@ impl Walker<'_> {
                 Flow { lenders, ..Flow::value(node) }
             }
             Expr::Call(_) | Expr::MethodCall(_) if arrays::is_zip(expr) => self.zip(expr, node),
-            Expr::Call(call) => self.call(expr, call, node, access),
+            Expr::Call(call) => self.call(call, node, access),
             Expr::MethodCall(call) => self.method_call(call, node, access),
             Expr::Macro(call) => self.macro_call(&call.mac, node),
             Expr::Lit(_) | Expr::Const(_) | Expr::Infer(_) => Flow::value(node),
@@ -271,14 +273,31 @@ impl Walker<'_> {
         }
     }
 
+    /// The variable or the static that `expr` names, once it has been walked.
+    pub(super) fn variable_at(&self, expr: &Expr) -> Option<VariableId> {
+        let is_path = matches!(expr, Expr::Path(_));
+        let global = || self.globals.get(&is_path.then(|| expr.to_token_stream().to_string())?);
+        self.local(expr).or_else(|| global().copied())
+    }
+
     fn path(&mut self, expr: &Expr, path: &ExprPath, node: Node, access: Access) -> Flow {
         if let Some(id) = self.local(expr) {
             self.tables.uses.insert(expr, id);
             return self.mention(id, node, access);
         }
-        let Some(name) = shapes::last_name(&path.path).filter(|name| is_global(name)) else {
+        let Some(name) = shapes::last_name(&path.path) else { return Flow::value(node) };
+        if !is_global(name) {
+            if access == Access::Write {
+                let message = format!(
+                    "through `{name}`, whose declaration is not visible here; declare it with `let`"
+                );
+                self.refuse(node, When::Varied, name.span(), message);
+            }
             return Flow::value(node);
-        };
+        }
+        if self.unchecked > 0 {
+            self.note_static(node, name.span());
+        }
         let key = path.to_token_stream().to_string();
         let id =
             self.globals.get(&key).copied().unwrap_or_else(|| self.anonymous(name, Origin::Global));
@@ -302,14 +321,15 @@ impl Walker<'_> {
         self.feed(&value, node);
         self.graph.flow(node, target.node);
         self.graph.flow(target.node, node);
-        if self.local(place).is_none() {
-            if let Some(id) = self.local(shapes::root(place)) {
-                let variable = &mut self.variables[id];
-                variable.hides_borrow |= variable.made_by.is_some()
-                    && !variable.declared_mut
-                    && !variable.form.is_mutable();
-            }
-            self.note_hazards(node, &[target], anchor(expr));
+        if self.unchecked > 0 && self.local(place).is_none() {
+            self.refuse(node, When::Lost, anchor(expr), UNCHECKED_STORE);
+        }
+        if self.local(place).is_none()
+            && let Some(id) = self.local(shapes::root(place))
+        {
+            let variable = &mut self.variables[id];
+            variable.hides_borrow |=
+                variable.made_by.is_some() && !variable.declared_mut && !variable.form.is_mutable();
         }
     }
 
@@ -353,6 +373,9 @@ pub(super) fn lenders_of(flows: &[Flow]) -> Vec<VariableId> {
 pub(super) fn is_global(name: &Ident) -> bool {
     !name.to_string().contains(char::is_lowercase)
 }
+
+const UNCHECKED_STORE: &str = "this store in an `unsafe` block, which may go through a raw pointer or \
+    to a static; use a reference, or store `stop_gradient` of the value";
 
 const POINTER: &str =
     "through a raw pointer; use a reference, or `stop_gradient` if the value is a constant here";

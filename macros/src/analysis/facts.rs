@@ -3,6 +3,7 @@
 use super::evidence::is_float_literal;
 use super::flow::{Access, Flow, Form};
 use super::graph::{Node, NodeSet};
+use super::leaks::Leak;
 use super::variables::{VariableId, Variables, any_within};
 use crate::syntax::shapes::{self, unparenthesised};
 use crate::vocabulary::arrays::Sort;
@@ -17,6 +18,8 @@ use syn::{Expr, ExprIndex, ExprMethodCall, PatIdent};
 pub enum Guard {
     /// It holds no float.
     Discrete,
+    /// As [`Guard::Discrete`], where a type without a derivative has to show that too.
+    Measured,
     /// It holds no float, though it was computed from printed numbers.
     NotFromText,
     /// As an error, it holds no float.
@@ -65,8 +68,10 @@ pub struct Facts {
     /// The target of `return`.
     pub function: Node,
     pub(super) tables: Tables,
+    pub(super) varied: NodeSet,
     pub(super) active: NodeSet,
     pub(super) guards: HashMap<Node, Vec<Guard>>,
+    pub(super) leaks: HashMap<Node, Leak>,
     /// The nodes that cannot be left as they were written, ascending.
     pub(super) marked: Vec<Node>,
 }
@@ -79,6 +84,10 @@ impl Facts {
     /// Whether `expr` is varied, and also useful.
     pub fn is_active(&self, expr: &Expr) -> bool {
         self.about(expr).is_some_and(|about| self.active.has(about.nodes.start))
+    }
+
+    pub fn is_varied(&self, expr: &Expr) -> bool {
+        self.about(expr).is_some_and(|about| self.varied.has(about.nodes.start))
     }
 
     /// If not, `expr` goes into the twin exactly as it was written.
@@ -176,6 +185,10 @@ impl Facts {
         self.about(expr)
             .and_then(|about| self.guards.get(&about.nodes.start))
             .map_or(&[], Vec::as_slice)
+    }
+
+    pub fn leak(&self, call: &Expr) -> Option<&Leak> {
+        self.leaks.get(&self.about(call)?.nodes.start)
     }
 
     /// Whether what `expr` was read or borrowed from is replaced by something in `range`.

@@ -6,6 +6,7 @@
 use super::Walker;
 use super::flow::Access;
 use super::graph::Node;
+use super::obligations::When;
 use crate::syntax::macros::MacroKind;
 use crate::syntax::shapes::{self, Operator, unparenthesised};
 use crate::syntax::types;
@@ -54,7 +55,14 @@ impl Walker<'_> {
     /// Walks an index or a count that `user` takes. If `user` is not differentiated after all, it
     /// may be a namesake of the standard one that takes a float.
     pub(super) fn position(&mut self, expr: &Expr, user: Node) {
-        let flow = self.expr(expr, Access::Read);
+        let lends = self.lends(expr);
+        let flow = self.expr(expr, if lends { Access::Pass } else { Access::Read });
+        if lends {
+            self.feed(&flow, user);
+            let message = "this `&mut`: by the name of the call it was taken for an index or a \
+                size; give what is called another name";
+            self.refuse(user, When::Active, shapes::anchor(expr), message);
+        }
         self.obligations.positions.push((flow.node, user));
     }
 }

@@ -1,21 +1,33 @@
 //! Data flow through macro calls.
 
 use super::Walker;
+use super::facts::Guard;
 use super::flow::{Access, Flow, Form};
 use super::graph::Node;
 use super::obligations::When;
+use super::variables::Origin;
 use crate::syntax::macros::{MacroKind, mentioned_names, value_of};
 use crate::syntax::shapes;
 use quote::ToTokens;
 use syn::{Expr, Macro};
 
+const LENT: &str = "a `&mut` that is given to a macro, whose expansion is not visible here; \
+    give it a `&`, or write the code out";
+
 impl Walker<'_> {
     pub(super) fn macro_call(&mut self, call: &Macro, node: Node) -> Flow {
-        let Some(parsed) = self.macro_calls.get(call) else {
+        let is_local =
+            call.path.get_ident().is_some_and(|it| self.local_macros.contains_key(&it.to_string()));
+        let Some(parsed) = self.macro_calls.get(call).filter(|_| !is_local) else {
             self.unknown_macro(call, node, When::Active);
             return Flow::value(node);
         };
         let arguments = &parsed.arguments;
+        // Its name proves nothing of what it does with a constant.
+        for id in Vec::from_iter(arguments.iter().filter_map(|it| self.writable_root(value_of(it))))
+        {
+            self.variables[id].touches.push(node);
+        }
         match parsed.kind {
             MacroKind::List | MacroKind::Array | MacroKind::Matrix(_) => {
                 return self.compound(arguments, node);
@@ -44,10 +56,14 @@ impl Walker<'_> {
             } else {
                 let value = self.expr(value_of(argument), Access::Read);
                 self.graph.flow(value.node, inputs);
+                if value.form.is_mutable() && !shapes::is_place(value_of(argument)) {
+                    self.graph.flow(inputs, value.node);
+                    self.refuse(value.node, When::Active, shapes::anchor(argument), LENT);
+                }
             }
         }
         if parsed.kind == MacroKind::Report {
-            self.obligations.measures.push((inputs, node));
+            self.obligations.measures.push((inputs, node, Guard::Measured));
         }
         if matches!(parsed.kind, MacroKind::Format | MacroKind::Write) {
             let mut names = Vec::new();
@@ -65,6 +81,21 @@ impl Walker<'_> {
         })
     }
 
+    /// It may also declare anew any variable that it names.
+    pub(super) fn macro_statement(&mut self, call: &Macro) {
+        let node = self.graph.add();
+        self.unknown_macro(call, node, When::Varied);
+        let mut names = Vec::new();
+        mentioned_names(call.tokens.clone(), &mut names);
+        for id in Vec::from_iter(names.iter().filter_map(|name| self.resolve(name))) {
+            let old = &self.variables[id];
+            if !(old.declared_mut || old.deferred || old.form.is_mutable() || old.is_twin_closure) {
+                let new = self.declare(&old.ident.clone(), Origin::Local);
+                self.graph.flow(node, self.variables[new].node);
+            }
+        }
+    }
+
     /// It may read any variable that it names, and write any that can be written.
     pub(super) fn unknown_macro(&mut self, call: &Macro, node: Node, when: When) {
         let Some(name) = shapes::last_name(&call.path) else { return };
@@ -76,17 +107,14 @@ impl Walker<'_> {
         let mut names = vec![name.to_string()];
         mentioned_names(call.tokens.clone(), &mut names);
         let macro_itself = self.resolve(&names[0]).filter(|_| !names[1..].contains(&names[0]));
-        let mut operands = Vec::new();
-        for id in self.variables_named(&names).into_iter().filter(|&id| Some(id) != macro_itself) {
+        let mut variables = self.variables_named(&names);
+        variables.retain(|&id| Some(id) != macro_itself);
+        for &id in &variables {
             let variable = &self.variables[id];
             let writable = variable.declared_mut || variable.deferred;
-            operands.push(self.mention(
-                id,
-                node,
-                if writable { Access::Write } else { Access::Pass },
-            ));
+            self.mention(id, node, if writable { Access::Write } else { Access::Pass });
         }
-        self.note_hazards(node, &operands, name.span());
+        self.note_mentions(node, &variables, name.span());
         let message = format!(
             "the macro `{name}!`, whose expansion is not visible here; write the code out, \
              or move it to a `#[differentiable]` function"

@@ -1,11 +1,12 @@
 //! Data flow through calls of methods.
 
 use super::Walker;
+use super::facts::Guard;
 use super::flow::{Access, Flow, Form};
 use super::graph::Node;
 use super::obligations::{ReadOnly, When};
-use super::variables::Hazard;
 use crate::syntax::shapes::{self, unparenthesised};
+use crate::vocabulary::arrays;
 use crate::vocabulary::methods::{self, Iterate, Method, View};
 use syn::{Expr, ExprMethodCall};
 
@@ -44,6 +45,7 @@ impl Walker<'_> {
                 inputs,
                 call: node,
                 variable: id,
+                is_sequence: self.depth(&call.receiver) > 0,
             });
         }
 
@@ -56,7 +58,10 @@ impl Walker<'_> {
             }
             Method::Iterate(iterate) => return self.iterate(iterate, call, node, &receiver),
             Method::Show => {
-                call.args.iter().for_each(|argument| self.position(argument, node));
+                // Its twin may be a user's, so its arguments are checked even where it is called.
+                let selector = self.graph.add();
+                self.graph.flow(selector, node);
+                call.args.iter().for_each(|argument| self.position(argument, selector));
                 return self.lent_by(call, node, &receiver, false);
             }
             Method::Unwrap => {
@@ -103,9 +108,21 @@ impl Walker<'_> {
         }
         // The receiver is a place, which a guard must not move.
         operands.push(receiver.with(Form::Never));
+        for (argument, flow) in call.args.iter().zip(&operands).filter(|_| inputs != node) {
+            let lent = self
+                .local(argument)
+                .filter(|&id| self.lends(argument) && !self.variables[id].is_twin_closure);
+            self.obligations.read_only.extend(lent.map(|variable| ReadOnly {
+                receiver: flow.node,
+                inputs,
+                call: node,
+                variable,
+                is_sequence: true,
+            }));
+        }
         match method {
             Method::Measure if call.method != "binary_search_by" => {
-                self.obligations.measures.push((inputs, node));
+                self.obligations.measures.push((inputs, node, Guard::Measured));
                 let could_be_float = call.args.is_empty()
                     && !call.method.to_string().starts_with("is_")
                     && !matches!(receiver.form, Form::Items(_));
@@ -116,12 +133,20 @@ impl Walker<'_> {
                     self.obligations.lengths.push((inputs, node));
                 }
             }
-            Method::Size => self.obligations.measures.push((inputs, node)),
+            Method::Size => {
+                // What an array gives may be generic, and is no float.
+                let is_arrays = !arrays::is_measure(&call.method);
+                let guard = if is_arrays { Guard::Discrete } else { Guard::Measured };
+                self.obligations.measures.push((inputs, node, guard));
+            }
             Method::Lend => {
-                self.unknown_call(node, &operands, call.method.span());
+                self.unknown_call(node, &operands);
                 return self.lent_by(call, node, receiver, true);
             }
-            Method::Print => self.obligations.texts.push((inputs, node)),
+            Method::Print => {
+                self.obligations.texts.push((inputs, node));
+                self.obligations.measures.push((inputs, node, Guard::Measured));
+            }
             Method::Reinterpret => self.reinterpret(&call.method, node),
             Method::Measure | Method::Pure => {}
             Method::Parse => {
@@ -130,18 +155,13 @@ impl Walker<'_> {
                 self.refuse(node, When::Parsed, call.method.span(), message);
             }
             Method::Interior => {
-                self.unknown_call(node, &operands, call.method.span());
-                let handles = receiver
-                    .lenders
-                    .iter()
-                    .map(|&id| (node, id, Hazard::Shared(call.method.span())));
-                self.obligations.hazards.extend(handles);
+                self.unknown_call(node, &operands);
                 // What a lock gives can be written through.
                 if call.args.is_empty() {
                     return Form::Borrowing.moved_to(node, &receiver.lenders);
                 }
             }
-            _ => self.unknown_call(node, &operands, call.method.span()),
+            _ => self.unknown_call(node, &operands),
         }
         Flow::value(node)
     }

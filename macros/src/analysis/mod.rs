@@ -14,6 +14,7 @@ mod facts;
 mod flow;
 mod graph;
 mod integers;
+mod leaks;
 mod macros;
 mod methods;
 mod obligations;
@@ -24,7 +25,8 @@ mod variables;
 pub use facts::{Facts, Guard};
 pub use flow::Form;
 pub use graph::Node;
-pub use variables::{Hazard, Origin, Variable, VariableId};
+pub use leaks::{Leak, Store};
+pub use variables::{Origin, Variable, VariableId};
 
 use crate::errors::Errors;
 use crate::syntax::Function;
@@ -39,7 +41,7 @@ use std::collections::HashMap;
 use variables::Variables;
 
 pub fn analyse(function: &Function, errors: &mut Errors) -> Facts {
-    let mut walker = Walker::new(&function.macro_calls);
+    let mut walker = Walker::new(function);
     // What only decides a truth or an index needs no derivative, as long as it hides no bits.
     let decides = matches!(&function.output, syn::Type::Path(ty) if ty.path.is_ident("bool") || ty.path.is_ident("usize"));
     walker.outputs.extend((!decides).then_some(walker.output));
@@ -47,7 +49,6 @@ pub fn analyse(function: &Function, errors: &mut Errors) -> Facts {
     for parameter in &function.parameters {
         let id = walker.declare(&parameter.ident, Origin::Parameter);
         let variable = &mut walker.variables[id];
-        variable.abstract_type = parameter.abstract_type;
         variable.declared_as(&parameter.ty);
         variable.holds_floats |= parameter.ident == "self";
         variable.form = match &parameter.role {
@@ -67,6 +68,7 @@ pub fn analyse(function: &Function, errors: &mut Errors) -> Facts {
 
 struct Walker<'f> {
     macro_calls: &'f MacroCalls,
+    generics: Vec<syn::Ident>,
     graph: Graph,
     variables: Variables,
     tables: Tables,
@@ -84,16 +86,23 @@ struct Walker<'f> {
     targets: Vec<Target>,
     /// The outermost target of a jump in the expression being walked.
     leaves: Option<Node>,
+    /// How many `unsafe` blocks are open.
+    unchecked: usize,
     /// The call that the latest `unwrap` is of.
     unwrapped: *const syn::ExprMethodCall,
 }
 
 impl<'f> Walker<'f> {
-    fn new(macro_calls: &'f MacroCalls) -> Self {
+    fn new(function: &'f Function) -> Self {
         let mut graph = Graph::default();
         let output = graph.add();
         Walker {
-            macro_calls,
+            macro_calls: &function.macro_calls,
+            generics: function
+                .generics_in_scope()
+                .type_params()
+                .map(|it| it.ident.clone())
+                .collect(),
             graph,
             variables: Variables::default(),
             tables: Tables::default(),
@@ -107,6 +116,7 @@ impl<'f> Walker<'f> {
             local_macros: HashMap::new(),
             targets: Vec::new(),
             leaves: None,
+            unchecked: 0,
             unwrapped: std::ptr::null(),
         }
     }

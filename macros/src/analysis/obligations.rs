@@ -2,7 +2,8 @@
 
 use super::facts::{Guard, Tables};
 use super::graph::{Graph, Node, NodeSet};
-use super::variables::{Hazard, VariableId, Variables};
+use super::leaks::Calls;
+use super::variables::{VariableId, Variables};
 use crate::errors::Errors;
 use proc_macro2::Span;
 use std::collections::{HashMap, HashSet};
@@ -12,7 +13,7 @@ use std::collections::{HashMap, HashSet};
 pub(super) struct Obligations {
     pub refusals: Vec<Refusal>,
     /// The inputs of a method that is taken to give no float, and its result.
-    pub measures: Vec<(Node, Node)>,
+    pub measures: Vec<(Node, Node, Guard)>,
     /// The inputs of something that makes text, and that text.
     pub texts: Vec<(Node, Node)>,
     /// Calls that could parse text.
@@ -29,8 +30,11 @@ pub(super) struct Obligations {
     pub errors: Vec<(Node, Guard)>,
     /// Receivers in a writable variable that a method is taken to only read.
     pub read_only: Vec<ReadOnly>,
-    /// A call or a store, and a variable that it could write through.
-    pub hazards: Vec<(Node, VariableId, Hazard)>,
+    /// Each variable that a call, a macro or a store could write through.
+    pub handled: Vec<VariableId>,
+    pub calls: Calls,
+    /// A call, and one of its operands.
+    pub readers: Vec<(Node, Node)>,
     /// Expressions that are evidently integers.
     pub integers: HashSet<Node>,
     /// An index or a count, and what takes it.
@@ -53,6 +57,7 @@ pub(super) struct ReadOnly {
     pub inputs: Node,
     pub call: Node,
     pub variable: VariableId,
+    pub is_sequence: bool,
 }
 
 pub(super) struct Refusal {
@@ -66,6 +71,8 @@ pub(super) enum When {
     Always,
     Varied,
     Active,
+    /// Varied, and of no use as far as can be seen.
+    Lost,
     /// Varied, and reaching an output even by way of integers.
     Matters,
     /// Useful, and varied or printed from something varied.
@@ -84,6 +91,10 @@ pub(super) struct Solution {
     pub shares: NodeSet,
     /// The nodes of variables.
     pub named: HashSet<Node>,
+    /// What is evidently an integer by its use.
+    pub integers: NodeSet,
+    /// Results of arithmetic.
+    pub numbers: HashSet<Node>,
 }
 
 impl Obligations {
@@ -93,6 +104,7 @@ impl Obligations {
             let refused = match when {
                 When::Always => true,
                 When::Varied => varied.has(node),
+                When::Lost => varied.has(node) && !active.has(node),
                 When::Active => active.has(node),
                 When::Matters => varied.has(node) && matters.has(node),
                 When::Parsed => useful.has(node) && (varied.has(node) || printed.has(node)),
@@ -111,24 +123,19 @@ impl Obligations {
         variables: &Variables,
         tables: &Tables,
     ) -> HashMap<Node, Vec<Guard>> {
-        let Solution { varied, useful, active, printed, shares, named, .. } = solution;
+        let Solution { varied, useful, active, printed, shares, named, numbers, .. } = solution;
         let mut guards: HashMap<Node, Vec<Guard>> = HashMap::new();
         let mut guard = |node: Node, guard: Guard, needed: bool| {
             if needed {
                 guards.entry(node).or_default().push(guard);
             }
         };
-        for &(inputs, result) in &self.measures {
-            guard(
-                result,
-                Guard::Discrete,
-                varied.has(inputs) && useful.has(result) && !active.has(result),
-            );
+        for &(inputs, result, kind) in &self.measures {
+            guard(result, kind, varied.has(inputs) && useful.has(result) && !active.has(result));
         }
-        let unknown =
-            graph.downstream(self.unknown_calls.clone(), |to, _| !self.numbers.contains(&to));
+        let unknown = graph.downstream(self.unknown_calls.clone(), |to, _| !numbers.contains(&to));
         let lent = graph.downstream(self.given_a_borrow.clone(), |to, _| {
-            !self.numbers.contains(&to) && !named.contains(&to)
+            !numbers.contains(&to) && !named.contains(&to)
         });
         for &(call, argument) in &self.arguments {
             let is_doubtful = varied.has(call) && unknown.has(argument);
@@ -156,7 +163,7 @@ impl Obligations {
         for &(error, kind) in &self.errors {
             guard(error, kind, varied.has(error) && !useful.has(error));
         }
-        for &ReadOnly { receiver, inputs, call, variable } in &self.read_only {
+        for &ReadOnly { receiver, inputs, call, variable, .. } in &self.read_only {
             // A twin tells by itself whether it writes.
             let has_twin = active.has(call) && !tables.views.contains(&call);
             guard(

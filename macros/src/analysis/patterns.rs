@@ -129,14 +129,10 @@ impl Walker<'_> {
         self.feed(&value.with(form.clone()), self.variables[id].node);
         let variable = &mut self.variables[id];
         variable.declared_mut = mutable && binding.by_ref.is_none();
-        variable.abstract_type = matches!(form, Form::Closure { .. });
         variable.lenders.extend(&value.lenders);
         variable.discrete = context.origin == Origin::PartOfError
             || self.obligations.integers.contains(&value.node);
         variable.form = form;
-        // A new name for a parameter, as `mut` and patterns get, has the parameter's type.
-        let inherits = value.lenders.iter().any(|&lender| self.variables[lender].abstract_type);
-        self.variables[id].abstract_type |= inherits;
         let is_dynamic = value.lenders.iter().any(|&it| self.variables[it].holds_trait_object);
         self.variables[id].holds_trait_object = is_dynamic && !matches!(value.form, Form::Tuple(_));
     }

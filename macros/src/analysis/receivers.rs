@@ -14,6 +14,11 @@ pub(super) fn classify(call: &ExprMethodCall) -> Method {
     methods::classify(&call.method, call.args.len())
 }
 
+fn is_mutable_borrow(expr: &Expr) -> bool {
+    matches!(unparenthesised(expr), Expr::Reference(it) if it.mutability.is_some())
+        && shapes::closure_within(expr).is_none()
+}
+
 impl Walker<'_> {
     /// The meaning of a call that is not on an array, and whose value is used by `access`.
     pub(super) fn meaning(&self, call: &ExprMethodCall, access: Access) -> Method {
@@ -38,6 +43,13 @@ impl Walker<'_> {
                 if may_be_users && self.local(&call.receiver).is_some() =>
             {
                 borrow(mutable)
+            }
+            Method::Measure if call.args.iter().any(is_mutable_borrow) => Method::Unknown,
+            Method::Mutator
+                if methods::takes_criterion(&call.method)
+                    && !call.args.iter().all(|it| self.may_be_function(it)) =>
+            {
+                Method::Unknown
             }
             Method::Measure
                 if call.method == "position"
@@ -101,6 +113,12 @@ impl Walker<'_> {
     pub(super) fn may_be_users(&self, call: &ExprMethodCall) -> bool {
         self.depth(&call.receiver) == 0
             && !call.args.iter().any(|it| matches!(unparenthesised(it), Expr::Range(_)))
+    }
+
+    /// Whether it is evidently a `&mut` to data.
+    pub(super) fn lends(&self, expr: &Expr) -> bool {
+        let is_lent = |id| matches!(self.variables[id].form, Form::Reference { mutable: true });
+        is_mutable_borrow(expr) || self.local(expr).is_some_and(is_lent)
     }
 
     /// The variable that `place` lies in, if it can be written through that.

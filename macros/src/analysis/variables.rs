@@ -3,7 +3,6 @@
 use super::flow::Form;
 use super::graph::Node;
 use crate::vocabulary::arrays::Sort;
-use proc_macro2::Span;
 use std::collections::HashSet;
 use std::ops::{Index, IndexMut, Range};
 use syn::Ident;
@@ -26,15 +25,6 @@ pub enum Origin {
     Global,
 }
 
-/// Where a varied value could be stored through a variable.
-#[derive(Clone, Copy)]
-pub enum Hazard {
-    /// If it holds a cell or a `&mut`.
-    Hidden(Span),
-    /// If it is anything but plain data.
-    Shared(Span),
-}
-
 pub struct Variable {
     pub ident: Ident,
     pub node: Node,
@@ -43,8 +33,6 @@ pub struct Variable {
     pub declared_mut: bool,
     /// Declared without a value.
     pub deferred: bool,
-    /// Its type is a type parameter or holds one, so that auto traits say nothing of it.
-    pub abstract_type: bool,
     /// How long each `&mut` into it is in use.
     pub(super) loans: Vec<Range<Node>>,
     pub(super) lenders: Vec<VariableId>,
@@ -57,8 +45,12 @@ pub struct Variable {
     /// A use in a loop lasts until that loop ends.
     pub last_use: Node,
     pub view: bool,
+    pub useful: bool,
     pub active: bool,
-    pub hazard: Option<Hazard>,
+    /// A varied value of no evident use is stored through it, where it could be seen.
+    pub is_stored_through: bool,
+    /// Its written type is made of numbers alone.
+    pub(super) is_numeric: bool,
     /// Its declaration or a use shows that it holds no float, so it is never varied.
     pub(super) discrete: bool,
     /// It is taken to hold no float although varied data reaches it, which rustc must confirm.
@@ -91,7 +83,6 @@ impl Variable {
             form: Form::Value,
             declared_mut: false,
             deferred: false,
-            abstract_type: false,
             loans: Vec::new(),
             lenders: Vec::new(),
             writes: Vec::new(),
@@ -100,8 +91,10 @@ impl Variable {
             rebindings: Vec::new(),
             last_use: node,
             view: false,
+            useful: false,
             active: false,
-            hazard: None,
+            is_stored_through: false,
+            is_numeric: false,
             discrete: false,
             doubtful: false,
             depth: 0,

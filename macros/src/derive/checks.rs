@@ -4,12 +4,9 @@ use super::fields::Class;
 use super::model::{Field, Model};
 use super::spelling::mentions;
 use crate::names::{code, runtime};
+use crate::proofs::inherent::PLAIN_BOUNDS;
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::{Generics, TypeParamBound, WherePredicate, parse_quote};
-
-/// Bounds that leave a parameter free to be a float, and give it no associated type.
-const PLAIN_BOUNDS: &str = "Sized Copy Clone Debug Default PartialEq PartialOrd Send Sync Float \
-    Differentiable";
 
 pub fn checks(model: &Model) -> TokenStream {
     let rt = runtime(Span::call_site());

@@ -3,17 +3,19 @@
 mod approximate;
 mod arithmetic;
 mod checks;
+mod cloning;
 mod constructor;
 mod fields;
 mod model;
 mod options;
 mod parts;
+mod sharing;
 mod spelling;
 mod tangent;
 mod value;
 
 use crate::errors::Errors;
-use crate::names;
+use crate::names::{self, code};
 use crate::syntax::{depth, fragments};
 use model::Model;
 use proc_macro2::TokenStream;
@@ -27,18 +29,27 @@ pub fn expand(item: TokenStream) -> TokenStream {
     }
     let input = syn::parse2(fragments::spelled_out(item)).map_err(|error| errors.add(error)).ok();
     let constructor = input.as_ref().and_then(constructor::twin);
+    let serde =
+        input.as_ref().and_then(|it| options::of_type(&it.attrs, &mut Errors::default()).serde);
+    let serde = serde.map(|span| {
+        let refusal = syn::Error::new(span, "this needs the feature `serde` of `pullback`");
+        let refusal = refusal.into_compile_error();
+        code!(span, rt => #rt::if_serde! { {} { #refusal } })
+    });
+    let cloning = input.as_ref().and_then(cloning::mark);
     let derived = input.and_then(|input| Model::new(&input, &mut errors)).map(|model| {
         let definition = tangent::definition(&model);
         let impls = [
             checks::checks(&model),
             value::impls(&model),
             tangent::impls(&model),
+            sharing::mark(&model),
             parts::impls(&model),
             arithmetic::impls(&model),
             approximate::impls(&model),
         ];
-        quote!(#definition const _: () = { #(#impls)* }; #constructor)
+        quote!(#definition const _: () = { #(#impls)* #cloning }; #constructor)
     });
     let errors = errors.into_tokens();
-    quote!(#errors #derived)
+    quote!(#errors #serde #derived)
 }

@@ -63,7 +63,7 @@ impl Model {
             generics: input.generics.clone(),
             tangent,
             arguments: Vec::new(),
-            serde: options.serde,
+            serde: options.serde.is_some(),
             constants: Vec::new(),
         };
 

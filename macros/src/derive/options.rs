@@ -9,7 +9,7 @@ pub struct TypeOptions {
     pub representation: Option<Type>,
     pub tangent: Option<Ident>,
     pub add_assign: bool,
-    pub serde: bool,
+    pub serde: Option<proc_macro2::Span>,
 }
 
 #[derive(Default)]
@@ -28,10 +28,7 @@ pub fn of_type(attributes: &[Attribute], errors: &mut Errors) -> TypeOptions {
         } else if option.path.is_ident("add_assign") {
             options.add_assign = true;
         } else if option.path.is_ident("serde") {
-            if !cfg!(feature = "serde") {
-                return Err(option.error("this needs the feature `serde` of `pullback`"));
-            }
-            options.serde = true;
+            options.serde = option.path.get_ident().map(Ident::span);
         } else {
             let expected = "expected `as = Type`, `tangent = Name`, `add_assign` or `serde`";
             return Err(option.error(expected));

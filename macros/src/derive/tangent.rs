@@ -1,7 +1,7 @@
 //! The tangent type, and how it serves as an adjoint.
 
 use super::model::{Field, Model, Style, Variant};
-use super::spelling::{is_discrete, is_numeric};
+use super::spelling::is_discrete;
 use crate::names::{code, local, runtime};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
@@ -112,7 +112,7 @@ pub fn impls(model: &Model) -> TokenStream {
     });
     let listed = model.walk(code!(site => let _ = &#lists; match self { #(#arms)* }));
 
-    let (markers, copies) = (markers(model), model.may_nest().then(|| copies(model)));
+    let (inert, copies) = (inert(model), model.may_nest().then(|| copies(model)));
     code!(site =>
         #[automatically_derived]
         impl<#parameters> #rt::Tangent for #tangent {
@@ -126,7 +126,7 @@ pub fn impls(model: &Model) -> TokenStream {
             fn discard_adjoint(self) { #discarded }
             #measures
         }
-        #markers #copies
+        #inert #copies
     )
 }
 
@@ -188,19 +188,13 @@ fn copies(model: &Model) -> TokenStream {
     )
 }
 
-/// These go by spelling, since bounds on the fields of types that hold each other would be a cycle.
-fn markers(model: &Model) -> TokenStream {
+/// It goes by spelling, since bounds on the fields of types that hold each other would be a cycle.
+fn inert(model: &Model) -> Option<TokenStream> {
     let (parameters, tangent) = (model.tangent_generics(), model.scope.tangent_type());
-    let mut all = model.variants.iter().flat_map(|variant| &variant.fields);
-    let markers = [
-        model.fields().all(|field| is_discrete(&field.ty)).then(|| quote!(Inert)),
-        (!model.is_wrapper && all.all(|field| is_numeric(&field.ty))).then(|| quote!(Complete)),
-    ];
-    let implement = |marker: TokenStream| {
-        let fields = model.fields().map(|field| &field.tangent);
+    let fields = model.fields().map(|field| &field.tangent);
+    model.fields().all(|field| is_discrete(&field.ty)).then(|| {
         code!(Span::call_site(), rt =>
-            impl<#parameters> #rt::#marker for #tangent where #(#fields: #rt::#marker),* {}
+            impl<#parameters> #rt::Inert for #tangent where #(#fields: #rt::Inert),* {}
         )
-    };
-    markers.into_iter().flatten().map(implement).collect()
+    })
 }

@@ -2,7 +2,7 @@
 
 use crate::ir::{CallHole, Callee};
 use crate::names::{self, code};
-use crate::syntax::shapes::last_name;
+use crate::syntax::shapes::{NESTED_ENTRIES, last_name};
 use crate::vocabulary::arrays;
 use crate::vocabulary::methods::{is_among, standard_function};
 use crate::vocabulary::ruled::has_rule;
@@ -38,9 +38,6 @@ pub fn has_forward_twin(call: &CallHole) -> bool {
     }
 }
 
-/// The entry points that can be called from a differentiable function.
-pub const NESTED_ENTRIES: [&str; 3] = ["grad", "value_and_grad", "jvp"];
-
 fn may_be_nested_entry(method: &Ident) -> bool {
     let method = method.to_string();
     NESTED_ENTRIES
@@ -75,19 +72,33 @@ pub struct Twin {
     pub function: TokenStream,
 }
 
-/// For a function that the runtime has a stand-in for: the module of that, and its own.
-fn library_function(
-    name: &Ident,
-    arguments: usize,
-    span: Span,
-) -> Option<(TokenStream, TokenStream)> {
+/// The runtime's stand-in for a library's function.
+struct StandIn {
+    stand_ins: TokenStream,
+    /// That of the function.
+    module: TokenStream,
+    needs_ndarray: bool,
+}
+
+impl StandIn {
+    fn if_present(&self, with: TokenStream, without: TokenStream, span: Span) -> TokenStream {
+        match self.needs_ndarray {
+            true => code!(span, rt => #rt::if_ndarray!({ #with } { #without })),
+            false => with,
+        }
+    }
+}
+
+fn library_function(name: &Ident, arguments: usize, span: Span) -> Option<StandIn> {
     let rt = names::runtime(span);
     if let Some(module) = standard_function(name, arguments).map(|module| Ident::new(module, span))
     {
-        return Some((code!(span => #rt::functions), code!(span => ::core::#module)));
+        let (stand_ins, module) = (code!(span => #rt::functions), code!(span => ::core::#module));
+        return Some(StandIn { stand_ins, module, needs_ndarray: false });
     }
     let modules = arrays::function(name, arguments)?.iter().map(|module| Ident::new(module, span));
-    Some((code!(span => #rt::array_functions), code!(span => #rt::ndarray #(::#modules)*)))
+    let module = code!(span => #rt::ndarray #(::#modules)*);
+    Some(StandIn { stand_ins: code!(span => #rt::array_functions), module, needs_ndarray: true })
 }
 
 /// The twin of the function at `path`.
@@ -100,9 +111,12 @@ pub fn twin_of(path: &Path, arguments: usize, span: Span) -> Twin {
     let callee = Ident::new("__PbCallee", names::at(span));
     let standard =
         last_name(path).and_then(|name| Some((name, library_function(name, arguments, span)?)));
+    let unannotated = code!(span, rt => #rt::functions::Unannotated<#arguments>);
     let stand_in = match &standard {
-        Some((name, (stand_ins, _))) => code!(span => #stand_ins::#name),
-        None => code!(span, rt => #rt::functions::Unannotated<#arguments>),
+        Some((name, library @ StandIn { stand_ins, .. })) => {
+            library.if_present(code!(span => #stand_ins::#name), unannotated, span)
+        }
+        None => unannotated,
     };
     let scoped = |item: TokenStream| {
         code!(span =>
@@ -117,10 +131,15 @@ pub fn twin_of(path: &Path, arguments: usize, span: Span) -> Twin {
         _ => TokenStream::new(),
     };
     let function = match standard {
-        Some((name, (stand_ins, module))) => scoped(
-            code!(span => use #stand_ins::Namesake as _; #callee::#name(#module::#name, #path)),
-        ),
-        None => path.to_token_stream(),
+        Some((name, ref library @ StandIn { ref stand_ins, ref module, .. })) => {
+            let known = code!(span => use #stand_ins::Namesake as _; #callee::#name(#module::#name, #path).0);
+            library.if_present(scoped(known), path.to_token_stream(), span)
+        }
+        None if nested_entry(path).is_some() => path.to_token_stream(),
+        None => {
+            let owner = scoped(quote!(#callee {}));
+            code!(span, rt => #rt::probe(&#owner).own_function(#path).0)
+        }
     };
     if let Some(owner) = nested_entry(path) {
         let message = "cannot differentiate this path; write a closure that calls it";

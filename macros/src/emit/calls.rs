@@ -5,6 +5,9 @@ use super::fused::Handed;
 use crate::ir::{CallHole, Callee, Gate};
 use crate::names::{self, code};
 use crate::syntax::options::Modes;
+use crate::syntax::shapes::{last_name, owner};
+use crate::syntax::types;
+use crate::vocabulary::matrices;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ExprPath;
@@ -64,18 +67,23 @@ pub fn call(
                 associated_twin(path, is_forward),
                 context(code!(span => #rt::Call::new(#tape, #wanted))),
             );
-            let called = code!(span => #twin(#(#arguments,)* #context));
-            match call.gate.as_ref().zip(twin.path.segments.last()) {
-                None => called,
-                Some((gate, last)) => {
-                    let stand_in = stand_in(&last.ident, None, arguments.len(), is_forward, span);
-                    gated(
-                        gate,
-                        stand_in,
-                        as_written(code!(span => #path(#(#arguments),*))),
-                        called,
-                        span,
-                    )
+            let given = quote!(#(#arguments,)* #context);
+            let may_be_matrix = matrices::is_constructor(&path.path) && !is_standard_type(path);
+            match call.gate.as_ref().zip(last_name(&twin.path)) {
+                None if may_be_matrix => {
+                    code!(span => ({ use #rt::constructors::*; (#twin,) }.0)(#given))
+                }
+                None => code!(span => #twin(#given)),
+                Some((gate, name)) => {
+                    let plain = code!(span => #path(#(#arguments),*));
+                    let mut stand_ins = stand_in(name, None, arguments.len(), is_forward, span);
+                    let mut called = code!(span => #twin(#given));
+                    if may_be_matrix {
+                        called = matrix_or(called, name, &plain, &given, span);
+                        let of_method = Some(quote!(self: Self,));
+                        stand_ins.extend(stand_in(name, of_method, arguments.len(), false, span));
+                    }
+                    gated(gate, stand_ins, as_written(plain), called, span)
                 }
             }
         }
@@ -119,7 +127,8 @@ fn stand_in(
     is_forward: bool,
     span: Span,
 ) -> TokenStream {
-    let (rt, name) = (names::runtime(span), Ident::new("MissingDerivative", names::at(span)));
+    let name = if receiver.is_some() { "MissingDerivative" } else { "MissingFunctionDerivative" };
+    let (rt, name) = (names::runtime(span), Ident::new(name, names::at(span)));
     let sinks = (0..arguments + usize::from(receiver.is_some()))
         .map(|_| quote!(#rt::Sink<'_, #rt::NoDerivative>));
     let context = if is_forward { quote!((#rt::Call, (#(#sinks,)*))) } else { quote!(#rt::Call) };
@@ -130,10 +139,33 @@ fn stand_in(
     };
     code!(span =>
         trait #name: ::core::marker::Sized {
-            fn #twin(#receiver #(_: #arguments,)* _: #context) -> #rt::NoTwin { #rt::NoTwin }
+            fn #twin(#receiver #(_: #arguments,)* _: #context) -> #rt::Missing<Self> {
+                #rt::any_value()
+            }
         }
         #implementation
     )
+}
+
+fn is_standard_type(path: &ExprPath) -> bool {
+    owner(&path.path).is_some_and(types::is_standard)
+}
+
+/// Beside a trait that has the twin `name`, its stand-in would be ambiguous. So a matrix has that
+/// twin as a method, of a value that stands for the type which the `plain` call gives.
+fn matrix_or(
+    called: TokenStream,
+    name: &Ident,
+    plain: &TokenStream,
+    given: &TokenStream,
+    span: Span,
+) -> TokenStream {
+    let made = names::local("made", span);
+    code!(span, rt => {
+        use #rt::{NoMatrix as _, constructors::by_value::*};
+        let #made = if false { loop {} #rt::made(&#plain).matrix() } else { ::core::default::Default::default() };
+        if #made.is_matrix() { #made.constructed(#made.owner().#name(#given)) } else { #made.otherwise(#called) }
+    })
 }
 
 fn gated(
@@ -195,7 +227,10 @@ pub fn forwarding_closure(
 ) -> TokenStream {
     let (given, tape) = (names::local("given", span), names::local("tape", span));
     let (twin, lead) = match is_associated {
-        true => (associated_twin(path, false).into_token_stream(), quote!(())),
+        true => {
+            let twin = associated_twin(path, false);
+            (code!(span, rt => { use #rt::constructors::*; #twin }), quote!(()))
+        }
         false => {
             let Twin { owner, item, function, .. } = twin_of(&path.path, 1, span);
             (item, quote!((#owner, #function)))

@@ -32,5 +32,5 @@ pub mod twin;
 mod usage;
 mod zero_tests;
 
-pub use callees::{NESTED_ENTRIES, nested_owner, twin_name};
+pub use callees::nested_owner;
 pub use signature::Signature;

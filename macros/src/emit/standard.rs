@@ -118,7 +118,10 @@ pub fn counterparts(of_trait: &Path, signature: &Signature, body: &Body) -> Vec<
                 quote!(type Back<#lifetime> = #pullback_type; #twin),
             )
         }
-        ("Clone", _) => one(None, twin(quote!(differentiable_clone))),
+        ("Clone", _) => {
+            let mark = Counterpart { of_trait: Some(quote!(#rt::AnnotatedClone)), items: quote!() };
+            vec![Counterpart { of_trait: None, items: twin(quote!(differentiable_clone)) }, mark]
+        }
         _ => {
             let Role::Lent { pointee, .. } = &function.result else { return Vec::new() };
             let [this, index] = &function.parameters[..] else { return Vec::new() };

@@ -1,18 +1,17 @@
 //! Rewrites that come before the rest of this pass:
 //!
-//! - `array!`, `matrix!` and their kin are written out.
+//! - `array!`, `matrix!`, `azip!` and their kin are written out.
 //! - An iterator over an array's parts starts with `into_iter`, which is how a chain is known.
 //! - The call in `&mut Vec::new()` goes in a block, which keeps it constant.
 //! - `v.dot(v)` on a `&mut` becomes `v.dot(&*v)`, which is evidently no write.
 
-use super::consumers::CONSUMERS;
 use crate::analysis::{Facts, VariableId};
 use crate::names::code;
 use crate::syntax::Function;
 use crate::syntax::macros::{MacroCall, MacroCalls, MacroKind};
 use crate::syntax::shapes::anchor;
 use crate::vocabulary::arrays::Sort;
-use crate::vocabulary::methods::{is_adaptor, is_among};
+use crate::vocabulary::methods::is_of_iterators;
 use crate::vocabulary::{array_macros, matrices};
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
@@ -43,7 +42,10 @@ impl Normaliser<'_> {
         let needs_lowering = self.facts.needs_lowering(expr);
         match expr {
             Expr::Macro(call) if needs_lowering => {
-                let MacroCall { kind, arguments } = self.macro_calls.get(&call.mac)?;
+                let Some(MacroCall { kind, arguments }) = self.macro_calls.get(&call.mac) else {
+                    *expr = array_macros::as_call(&call.mac)?;
+                    return Some(());
+                };
                 let code = match *kind {
                     MacroKind::Array => array_macros::literal(&call.mac, arguments),
                     MacroKind::Matrix(width) => matrices::literal(&call.mac, arguments, width)?,
@@ -53,9 +55,7 @@ impl Normaliser<'_> {
                 Some(())
             }
             Expr::MethodCall(call)
-                if is_adaptor(&call.method, call.args.len())
-                    || is_among(&call.method, CONSUMERS)
-                    || call.method == "len" =>
+                if is_of_iterators(&call.method, call.args.len()) || call.method == "len" =>
             {
                 self.start_iterating(&mut call.receiver)
             }

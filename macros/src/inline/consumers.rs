@@ -10,6 +10,7 @@ use super::wrappers::Wrapper;
 use crate::names::{self, code};
 use crate::syntax::shapes::{is_place, last_name, plain_root, unparenthesised};
 use crate::syntax::types::is_map_type;
+use crate::vocabulary::methods::CONSUMERS;
 use crate::vocabulary::methods::is_among;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -259,10 +260,6 @@ impl Inliner<'_> {
 /// The consumers that leave the rest of an iterator for later.
 const BORROWERS: &str =
     "next next_back nth find rfind find_map any all position try_fold try_for_each";
-
-pub(super) const CONSUMERS: &str = "sum product collect for_each count fold rfold try_fold try_for_each unzip \
-    partition last reduce max_by min_by max_by_key min_by_key next next_back nth find rfind \
-    find_map any all position";
 
 impl Frame {
     /// `sum`, `product` and `collect`, whose meaning depends on the type `ty` of their result.

@@ -2,11 +2,11 @@
 //! ignores, and what that closure has moved into itself. Any of them may be a guard.
 
 use super::Inliner;
-use super::consumers::CONSUMERS;
 use super::order::{Hoists, Role};
 use crate::analysis::{Form, Variable, VariableId};
 use crate::syntax::shapes::{self, Operator, is_rest, last_name, unparenthesised};
 use crate::vocabulary::arrays;
+use crate::vocabulary::methods::CONSUMERS;
 use crate::vocabulary::methods::{Method, is_adaptor, is_among};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};

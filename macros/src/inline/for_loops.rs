@@ -16,7 +16,7 @@ impl Inliner<'_> {
     pub(super) fn stores_unseen(&self, repeat: &ExprForLoop) -> bool {
         let mut variables =
             bindings(&repeat.pat).into_iter().filter_map(|it| self.facts.binding(it));
-        variables.any(|id| self.facts.variables[id].hazard.is_some())
+        variables.any(|id| self.facts.variables[id].is_stored_through)
             && self.lends_mutably(&repeat.expr)
     }
 

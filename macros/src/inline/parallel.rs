@@ -9,14 +9,11 @@ use crate::syntax::Function;
 use crate::syntax::macros::MacroCalls;
 use crate::syntax::options::Modes;
 use crate::syntax::shapes::{anchor, unparenthesised};
-use crate::vocabulary::methods::is_among;
+use crate::vocabulary::methods::{PARALLEL_SOURCES, is_among};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprMethodCall, Item, parse_quote};
-
-const SOURCES: &str = "par_iter into_par_iter par_chunks par_chunks_exact par_windows par_iter_mut \
-    par_chunks_mut par_chunks_exact_mut par_rchunks par_rchunks_mut par_bridge par_drain";
 
 const CONSUMERS: &str = "sum product collect count reduce reduce_with try_reduce min max min_by max_by \
     min_by_key max_by_key any all find_any find_first find_last position_any position_first unzip \
@@ -44,7 +41,7 @@ type Refusal = (Span, String);
 /// Whether `expr` is one of rayon's sources, or adaptors on one.
 fn is_parallel(expr: &Expr) -> bool {
     matches!(unparenthesised(expr), Expr::MethodCall(call)
-        if is_among(&call.method, SOURCES) || !is_among(&call.method, CONSUMERS) && is_parallel(&call.receiver))
+        if is_among(&call.method, PARALLEL_SOURCES) || !is_among(&call.method, CONSUMERS) && is_parallel(&call.receiver))
 }
 
 impl Finder<'_> {
@@ -52,11 +49,6 @@ impl Finder<'_> {
         let ExprMethodCall { receiver, method, turbofish, args, .. } = call;
         let (span, facts) = (method.span(), self.facts);
         let refuse = |message: &str| Err((span, message.into()));
-        if !cfg!(feature = "rayon") {
-            return refuse(
-                "a parallel chain without the feature `rayon` of `pullback`; turn it on",
-            );
-        }
         if method != "sum" || !args.is_empty() {
             return refuse(
                 "a parallel chain unless `sum` ends it in the same expression; use `iter`",

@@ -251,8 +251,7 @@ impl Inliner<'_> {
         let Some(last) = path.segments.last_mut() else { return };
         last.arguments = syn::PathArguments::None;
         let (module, name) = (syn::Ident::new(module, span), last.ident.clone());
-        let check =
-            code!(span, rt => #rt::same_function(::core::#module::#name::<#generics>, #path););
+        let check = code!(span, rt => #rt::known(::core::#module::#name::<#generics>, #path););
         self.confirmations.borrow_mut().insert(check.to_string(), check);
     }
 

@@ -1,12 +1,13 @@
 //! A free function's derivatives go to a struct of the same name.
 
-use crate::emit::{NESTED_ENTRIES, Signature, entries, headers, mistakes, nested_owner, twin};
+use crate::emit::{Signature, entries, headers, mistakes, nested_owner, twin};
 use crate::errors::Errors;
 use crate::expand::differentiate;
 use crate::ir::Body;
 use crate::names::{self, code};
+use crate::proofs::definitions;
 use crate::syntax::options::Options;
-use crate::syntax::shapes::may_be_constructor;
+use crate::syntax::shapes::{NESTED_ENTRIES, may_be_constructor};
 use crate::syntax::{Function, Source};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -23,7 +24,10 @@ pub fn expand(options: Options, item: &mut ItemFn, errors: &mut Errors) -> Token
     };
     let function = Function::new(options, source, errors);
     let derivative = function.and_then(|function| differentiate(function, errors));
-    let derivative = derivative.map(|(function, body)| companion(&function, &body));
+    let derivative = derivative.map(|(mut function, body)| {
+        item.block.stmts.splice(..0, function.proofs.take());
+        companion(&function, &body)
+    });
     quote!(#item #derivative)
 }
 
@@ -32,9 +36,9 @@ pub fn companion(function: &Function, body: &Body) -> TokenStream {
     let signature = Signature::new(function, body);
     let twins =
         twin::kinds(function).map(|is_forward| headers::of_function(&signature, body, is_forward));
-    let entries = entries::entry_points(&signature, body);
+    let entries = entries::entry_points(&signature, body, &TokenStream::new());
     let doc = format!("The derivatives of the function [`{0}`](fn@{0}).", ident.unraw());
-    let (aliases, quiet) = (&signature.aliases, super::quiet());
+    let (aliases, quiet) = (&signature.aliases, names::quiet());
     let by_letter = may_be_constructor(&ident.clone().into())
         .then(|| headers::of_method(&signature, body, false, false))
         .into_iter();
@@ -53,6 +57,7 @@ pub fn companion(function: &Function, body: &Body) -> TokenStream {
         let owner = nested_owner(ident);
         code!(ident.span() => #(#attributes)* #[doc(hidden)] #quiet #visibility fn #owner() -> #companion { #companion {} })
     });
+    let alias = definitions::alias(function);
     code!(ident.span() =>
         #(#attributes)*
         #[doc = #doc]
@@ -64,9 +69,9 @@ pub fn companion(function: &Function, body: &Body) -> TokenStream {
         #quiet
         const _: () = {
             #aliases
-            impl #companion { #copy #(#twins)* #(#[doc(hidden)] #inlining pub #by_letter)* #(#entries)* }
+            impl #companion { #copy #(#twins)* #(#[doc(hidden)] #inlining pub #by_letter)* #entries }
             #(#nested)*
         };
-        #namesake
+        #alias #namesake
     )
 }

@@ -1,19 +1,19 @@
 //! The twins of an `impl` block: beside the methods, or in a trait of the runtime.
 
-use super::quiet;
 use super::traits::{proof_of_attribute, proof_of_skip};
 use crate::emit::standard::{self, Counterpart};
-use crate::emit::twin_name;
 use crate::emit::{Signature, bounds, entries, headers, mistakes, twin};
 use crate::errors::Errors;
 use crate::expand::differentiate;
 use crate::ir::Body;
-use crate::names::{self, code};
+use crate::names::{self, quiet};
+use crate::proofs::{self, definitions, inherent};
 use crate::syntax::options::{Modes, Options, take_skipped_generics};
 use crate::syntax::owner::{Owner, OwnerKind};
-use crate::syntax::roles::Role;
+use crate::syntax::roles::{Role, type_arguments};
 use crate::syntax::shapes::{ends_with, last_name};
 use crate::syntax::{Function, Source, attributes, types};
+use crate::vocabulary::methods::is_among;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
@@ -72,7 +72,10 @@ fn differentiated(
                 let function = Function::new(options, source, errors);
                 let function =
                     function.and_then(|it| adapted(it, of_trait.as_ref().filter(|_| is_standard)));
-                methods.extend(function.and_then(|function| differentiate(function, errors)));
+                if let Some(mut it) = function.and_then(|it| differentiate(it, errors)) {
+                    method.block.stmts.splice(..0, it.0.proofs.take());
+                    methods.push(it);
+                }
             }
             ImplItem::Macro(call) if owner.fixes_signatures() && !inherited.skip => {
                 errors.refuse(&call.mac.path, "methods that a macro writes; have it write the whole `impl`, with the attribute");
@@ -112,10 +115,27 @@ pub fn expand(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors) ->
         }
         _ => methods.iter().map(|method| of_inherent(block, method, true)).collect::<TokenStream>(),
     };
+    let checks = of_trait.iter().flat_map(|path| standard_namesakes(block, path, &methods));
+    let identity = of_trait.as_ref().filter(|_| !methods.is_empty()).and_then(proofs::identity);
+    let checks: TokenStream = checks.chain(identity).collect();
     (block.generics, block.trait_, block.self_ty) = written;
     take_skipped_generics(&mut block.generics, &mut Errors::default());
     let (conditions, quiet) = (attributes::shared(&block.attrs), quiet());
-    quote!(#block #(#conditions)* #quiet const _: () = { #derivatives };)
+    quote!(#block #(#conditions)* #quiet const _: () = { #derivatives #checks };)
+}
+
+/// Checks the methods of a standard trait that are called by name, and not by an operator.
+fn standard_namesakes(
+    block: &ItemImpl,
+    of_trait: &Path,
+    methods: &[(Function, Body)],
+) -> Vec<TokenStream> {
+    let Some((Function { ident, rule: None, .. }, _)) = methods.first() else { return Vec::new() };
+    let own = is_among(ident, "from next clone").then_some((&*block.self_ty, ident.clone()));
+    let source = type_arguments(of_trait).next().filter(|_| ident == "from");
+    let source = source.map(|ty| (ty, syn::Ident::new("into", ident.span())));
+    let check = |(ty, name)| inherent::of_standard(ty, &block.generics, &name);
+    own.into_iter().chain(source).filter_map(check).collect()
 }
 
 /// The twins of an inherent `impl` that the product wrote, without its methods or entry points.
@@ -135,7 +155,7 @@ fn adapted(mut function: Function, standard: Option<&Path>) -> Option<Function> 
     let Some(standard) = standard else { return Some(function) };
     if function.ident == "index" || function.ident == "index_mut" {
         // `IndexMut` has the `Output` of `Index`.
-        let index = crate::syntax::roles::type_arguments(standard).next()?;
+        let index = type_arguments(standard).next()?;
         let pointee = match types::data_type(&function.output) {
             syn::Type::Path(ty)
                 if function.ident == "index_mut"
@@ -165,18 +185,20 @@ fn of_inherent(
     let nested = entries::nested_twins(&signature, body).into_iter().filter(|_| has_entries);
     let (twins, entries) = (
         twins.chain(nested.map(|(_, twin)| (function.with_features(quote!(#[inline])), twin))),
-        entries::entry_points(&signature, body),
+        has_entries.then(|| entries::entry_points(&signature, body, &TokenStream::new())),
     );
     let visibility = &function.visibility;
     let twins = twins.map(|(inline, twin)| quote!(#[doc(hidden)] #inline #visibility #twin));
     let copy = mistakes::copy(function);
-    let entries = entries.into_iter().filter(|_| has_entries);
+    let companion = has_entries.then(|| definitions::receiver(function)).into_iter();
     let (attributes, aliases) = (&function.attributes, &signature.aliases);
     let ((generics, _, predicates), this) = (block.generics.split_for_impl(), &block.self_ty);
     quote! {
         #aliases
         #(#attributes)*
-        impl #generics #this #predicates { #copy #(#twins)* #(#entries)* }
+        impl #generics #this #predicates {
+            #copy #(#[doc(hidden)] #visibility #companion)* #(#twins)* #entries
+        }
     }
 }
 
@@ -206,49 +228,15 @@ fn of_annotated(
         aliases.extend(signature.aliases);
         needed.extend(signature.owner_bounds);
     }
-    block.generics = bounded(&block.generics, needed);
+    let generics = bounded(&block.generics, needed);
+    let functions = Vec::from_iter(methods.iter().map(|(function, _)| function));
+    let check =
+        block.trait_.as_ref().map(|it| inherent::of_annotated(block, &generics, &it.1, &functions));
+    block.generics = generics;
     block.items.push(ImplItem::Verbatim(added));
     let conditions = attributes::shared(&block.attrs);
     let aliases = syn::parse2::<syn::File>(aliases).into_iter().flat_map(|file| file.items);
-    let check = no_hidden_namesakes(block, methods);
     quote!(#(#conditions)* const _: () = { #(#quiet #aliases)* #block #check };)
-}
-
-/// An inherent method of the same name is what a call means. Without a twin of its own, it would be
-/// given the trait's. The names are looked up in a module, where no other trait is in scope.
-fn no_hidden_namesakes(block: &ItemImpl, methods: &[(Function, Body)]) -> Option<TokenStream> {
-    let this = types::with_lifetimes(&block.self_ty, "'static");
-    let is_users = matches!(&this, syn::Type::Path(ty) if last_name(&ty.path).is_some_and(|it| !types::is_standard(it)));
-    (is_users && types::generic_names(&block.generics).is_empty()).then_some(())?;
-    let check = |(function, _): &(Function, Body)| {
-        let (name, twin) = (&function.ident, twin_name(&function.ident));
-        let (span, is_plain) = (name.span(), types::generic_names(&function.generics).is_empty());
-        // A rule is the way to give a derivative to a method of a foreign type.
-        (is_plain && function.rule.is_none()).then(|| code!(span, rt => const _: () = {
-            trait Fallback {
-                const #name: #rt::NoTwin = #rt::NoTwin;
-                const #twin: #rt::NoTwin = #rt::NoTwin;
-            }
-            impl<T: ?::core::marker::Sized> Fallback for T {}
-            fn check() {
-                use #rt::Inherent as _;
-                type This = <Owner as Names>::Type;
-                #rt::twin_if_inherent((#rt::probe(&This::#name).namesake(), #rt::probe(&This::#twin).namesake()));
-            }
-        };))
-    };
-    let (checks, quiet) = (methods.iter().filter_map(check), quiet());
-    Some(code!(this.span() =>
-        #quiet
-        #[no_implicit_prelude]
-        mod __pb_namesakes {
-            pub(super) struct Owner;
-            pub(super) trait Names { type Type: ?::core::marker::Sized; }
-            #(#checks)*
-        }
-        #quiet
-        impl __pb_namesakes::Names for __pb_namesakes::Owner { type Type = #this; }
-    ))
 }
 
 fn of_standard(

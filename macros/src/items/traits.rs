@@ -1,10 +1,10 @@
 //! A trait gets a twin for each method, so that generic code can call those too.
 
-use super::quiet;
 use crate::emit::{Signature, bounds, entries, headers, twin};
 use crate::errors::Errors;
 use crate::expand::differentiate;
-use crate::names::{self, code};
+use crate::names::{self, code, quiet};
+use crate::proofs::{definitions, inherent};
 use crate::syntax::options::{Modes, Options, take_skipped_generics};
 use crate::syntax::owner::{Owner, OwnerKind};
 use crate::syntax::{Function, Source, roles};
@@ -29,7 +29,7 @@ pub fn proof_of_skip(method: &Ident) -> TokenStream {
     quote!(fn #name())
 }
 
-pub fn expand(inherited: &Options, item: &mut ItemTrait, errors: &mut Errors) {
+pub fn expand(inherited: &Options, item: &mut ItemTrait, errors: &mut Errors) -> TokenStream {
     let constants = take_skipped_generics(&mut item.generics, errors);
     let (name, (_, arguments, _)) = (&item.ident, item.generics.split_for_impl());
     let kind = OwnerKind::Trait(parse_quote!(#name #arguments));
@@ -41,6 +41,7 @@ pub fn expand(inherited: &Options, item: &mut ItemTrait, errors: &mut Errors) {
         associated: Vec::new(),
     };
     let (quiet, mut added, mut needed) = (quiet(), TokenStream::new(), Vec::new());
+    let mut provided = Vec::new();
     let sized = quote!(where Self: ::core::marker::Sized);
     for member in &mut item.items {
         let TraitItem::Fn(method) = member else { continue };
@@ -58,9 +59,12 @@ pub fn expand(inherited: &Options, item: &mut ItemTrait, errors: &mut Errors) {
             owner: Some(&owner),
         };
         let function = Function::new(options, source, errors);
-        let Some((function, body)) = function.and_then(|it| differentiate(it, errors)) else {
+        let Some((mut function, body)) = function.and_then(|it| differentiate(it, errors)) else {
             continue;
         };
+        if let Some(block) = &mut method.default {
+            block.stmts.splice(..0, function.proofs.take());
+        }
         let (signature, attributes) = (Signature::new(&function, &body), &function.attributes);
         let twins = twin::kinds(&function).map(|is_forward| {
             let twin = headers::of_method(&signature, &body, is_declared_only, is_forward);
@@ -68,17 +72,20 @@ pub fn expand(inherited: &Options, item: &mut ItemTrait, errors: &mut Errors) {
         });
         let nested = entries::nested_twins(&signature, &body).into_iter();
         let nested = nested.map(|(_, twin)| (quote!(#[inline]), twin));
+        let companion = definitions::receiver(&function);
         for member in twins
             .chain(nested)
             .map(|(inline, twin)| quote!(#[doc(hidden)] #inline #twin))
-            .chain(entries::entry_points(&signature, &body))
+            .chain([quote!(#[doc(hidden)] #companion)])
         {
             added.extend(quote!(#(#attributes)* #quiet #member));
         }
+        added.extend(entries::entry_points(&signature, &body, &quote!(#(#attributes)* #quiet)));
         needed.extend(signature.owner_bounds);
+        provided.extend((!is_declared_only && function.rule.is_none()).then_some(function));
     }
     if inherited.skip {
-        return;
+        return item.to_token_stream();
     }
     for member in &mut item.items {
         let TraitItem::Type(associated) = member else { continue };
@@ -101,4 +108,6 @@ pub fn expand(inherited: &Options, item: &mut ItemTrait, errors: &mut Errors) {
     let proof = proof_of_attribute(inherited.modes, item.ident.span());
     added.extend(quote!(#[doc(hidden)] #quiet #proof #sized;));
     item.items.push(TraitItem::Verbatim(added.into_token_stream()));
+    let list = inherent::provided(item, &provided);
+    quote!(#item #list)
 }

@@ -2,14 +2,14 @@
 
 use super::places::{field_of, step, variant_key};
 use super::{Lowering, Value, guard};
-use crate::analysis::{Form, Hazard, Origin, VariableId};
+use crate::analysis::{Origin, VariableId};
 use crate::ir::*;
 use crate::names::{self, code};
 use crate::syntax::shapes::{self, Seat, ends_with};
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::{Expr, Ident, Index, Member, Pat, PatTupleStruct, Path};
+use syn::{Expr, Index, Member, Pat, PatTupleStruct, Path};
 
 #[derive(Clone)]
 pub(super) enum Binding {
@@ -43,27 +43,6 @@ impl Lowering<'_> {
         let variable = &self.facts.variables[id];
         let name = &variable.ident;
         let mut checks = TokenStream::new();
-        if let Some(hazard @ (Hazard::Hidden(span) | Hazard::Shared(span))) = variable.hazard {
-            let check = match hazard {
-                Hazard::Shared(_) => "unshared",
-                Hazard::Hidden(_) if variable.form.is_mutable() => "no_cell",
-                Hazard::Hidden(_) => "no_hidden_write",
-            };
-            let (name, check) = (located(name, span), Ident::new(check, names::at(span)));
-            let is_generic = self.function.generics_in_scope().type_params().next().is_some()
-                || self.function.owner.as_ref().is_some_and(|owner| owner.self_type.is_none());
-            let data = if matches!(variable.form, Form::Reference { mutable: true }) {
-                quote!(&*#name)
-            } else {
-                quote!(&#name)
-            };
-            checks.extend(match hazard {
-                Hazard::Hidden(_) if is_generic => {
-                    code!(span, rt => #rt::#check(&#rt::probe(#data).shared(#data));)
-                }
-                _ => code!(span, rt => #rt::#check(&#name);),
-            });
-        }
         if variable.is_twin_closure && variable.origin != Origin::Parameter {
             checks.extend(guard(
                 code!(name.span(), rt => #rt::probe(&#name).bind),
@@ -331,11 +310,4 @@ fn fields<'p>(
         Some((item, part))
     };
     shapes::seats(items).into_iter().filter_map(part).collect()
-}
-
-/// The same variable, shown at another place in a message.
-fn located(name: &Ident, span: Span) -> Ident {
-    let mut name = name.clone();
-    name.set_span(name.span().located_at(span));
-    name
 }

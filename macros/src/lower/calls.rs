@@ -6,8 +6,8 @@ use crate::analysis::Form;
 use crate::ir::*;
 use crate::names::code;
 use crate::syntax::shapes::{self, anchor, is_twin_closure, unparenthesised};
+use crate::vocabulary::arrays;
 use crate::vocabulary::methods::{self, Iterate, Method};
-use crate::vocabulary::{arrays, matrices};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
@@ -171,40 +171,7 @@ impl Lowering<'_> {
                 only_reads: shapes::is_place(receiver) && !self.facts.is_written(receiver),
             }
         };
-        let Value { code, source } =
-            self.twin(Site { expr, callee, operands, name: Some(name), takes_twins: !is_standard });
-        let check = self.namesake_check(call);
-        Value { code: self.before(check, code), source }
-    }
-
-    /// On a reference to a float, a user's trait method is found before the float's own, whose twin
-    /// would still be called. A rival of the same name, in dead code, makes that an ambiguity.
-    fn namesake_check(&self, call: &ExprMethodCall) -> TokenStream {
-        let ExprMethodCall { receiver, method, args, .. } = call;
-        let could_be_reference = match unparenthesised(receiver) {
-            Expr::MethodCall(inner) => {
-                methods::classify(&inner.method, inner.args.len()) == Method::Unwrap
-            }
-            Expr::Binary(_) | Expr::Cast(_) | Expr::Lit(_) => false,
-            Expr::Unary(unary) => matches!(unary.op, syn::UnOp::Deref(_)),
-            _ => true,
-        };
-        if !methods::is_float_method(method) || !could_be_reference || !self.can_repeat(receiver) {
-            return TokenStream::new();
-        }
-        let named = crate::names::local("receiver", method.span());
-        let arguments = args.iter().map(|_| code!(method.span(), rt => #rt::any_value()));
-        let concrete = matrices::has_real_field(&self.function.generics_in_scope()).then(|| {
-            code!(method.span(), rt => use #rt::NoFloat as _; let #named = #rt::probe(&#named).concrete(#named);)
-        });
-        code!(method.span(), rt =>
-            if false {
-                loop {}
-                let #named = #receiver;
-                #concrete
-                { use #rt::BuiltInDerivative as _; #named.#method(#(#arguments),*); }
-            }
-        )
+        self.twin(Site { expr, callee, operands, name: Some(name), takes_twins: !is_standard })
     }
 
     /// Whether `expr`, as it was written, has its type in the twin too.
@@ -257,7 +224,8 @@ fn has_twin(path: &ExprPath, name: &Ident, arguments: usize) -> bool {
     };
     match methods::classify(name, arguments.saturating_sub(1)) {
         _ if !shapes::is_standard(&path.path) || arrays::is_constructor(&path.path) => true,
-        _ if matrices::is_constructor(&path.path) => true,
+        // As in what `vector!` and its kin become.
+        _ if path.path.segments.iter().any(|it| it.ident == "nalgebra") => true,
         Method::Pure | Method::Mutator => !is_one_of(&["String"]),
         Method::Unknown if is_one_of(&["f64", "f32"]) => !name.to_string().starts_with("from_"),
         _ => is_one_of(&["Box", "Rc", "Arc"]) && name == "new",

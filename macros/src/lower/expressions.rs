@@ -18,9 +18,14 @@ impl Lowering<'_> {
         }
         let mut value = self.dispatch(expr);
         let span = anchor(expr);
+        if let Some(leak) = self.facts.leak(expr) {
+            let check = self.leak(expr, leak);
+            value.code = self.after(value.code, check);
+        }
         for &kind in self.facts.guards(expr) {
             let (bind, check) = match kind {
                 Guard::Discrete => (quote!(bind), "discrete"),
+                Guard::Measured => (quote!(bind_floats), "measured"),
                 Guard::NotFromText => (quote!(bind), "not_from_text"),
                 Guard::ConstantError => (quote!(bind), "constant_error"),
                 Guard::NoBorrow => (quote!(bind_pointee), "no_borrow"),

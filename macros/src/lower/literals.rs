@@ -5,7 +5,7 @@ use super::{Lowering, Value};
 use crate::ir::*;
 use crate::names::{self, code};
 use crate::syntax::macros::{self, MacroKind, value_of};
-use crate::syntax::shapes::{anchor, ends_with, last_name};
+use crate::syntax::shapes::{anchor, ends_with, is_free_constructor, last_name};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::token::Semi;
@@ -121,7 +121,16 @@ impl Lowering<'_> {
                 steps = vec![step(Key::fixed(code!(span, rt => #rt::Error(#witness))), span)];
             }
         }
-        self.assemble(quote!(#constructor(#(#codes),*)), steps.into_iter(), parts, span)
+        let mut code = quote!(#constructor(#(#codes),*));
+        if matches!(&**constructor, Expr::Path(it) if is_free_constructor(it))
+            && !parts.iter().all(Source::is_constant)
+        {
+            let function = names::local("function", span);
+            code = code!(span, rt =>
+                (match #constructor { #function => #rt::built_by(&#function, #function(#(#codes),*)) })
+            );
+        }
+        self.assemble(code, steps.into_iter(), parts, span)
     }
 
     pub(super) fn macro_call(&mut self, expr: &Expr, call: &Macro, end: Option<Semi>) -> Value {

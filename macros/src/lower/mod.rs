@@ -11,6 +11,7 @@ mod expressions;
 mod hooks;
 mod jumps;
 mod keys;
+mod leaks;
 mod literals;
 mod loops;
 mod operators;
@@ -270,7 +271,7 @@ impl<'f> Lowering<'f> {
     ) -> TokenStream {
         let probe = names::local("probe", span);
         let statement = statement(&probe);
-        code!(span, rt => #rt::observed(#value, |#probe| { #statement }))
+        code!(span, rt => #rt::observed(#value, |mut #probe| { #statement }))
     }
 
     fn start_segment(&mut self, frame: FrameId, parent: Option<SegmentId>, certain: bool) {

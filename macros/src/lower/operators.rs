@@ -132,15 +132,16 @@ impl Lowering<'_> {
             return Some(key);
         }
         let Expr::Index(index) = unparenthesised(operand) else { return None };
-        if let Some(key) = self.steady_element(operand) {
+        let read = quote::ToTokens::into_token_stream(kept_name(side));
+        if let Some((key, note)) = self.steady_element(operand, read.clone()) {
+            notes.extend(note);
             return Some(key);
         }
         // Only a loop's counter shows that the index of a constant is a number at all.
         let at = self
             .recompute(&index.index, notes)
             .filter(|at| at.counts_any() || self.facts.is_active(operand))?;
-        let (key, note) =
-            self.reload(&index.expr, at, quote::ToTokens::into_token_stream(kept_name(side)))?;
+        let (key, note) = self.reload(&index.expr, at, read)?;
         notes.extend(note);
         Some(key)
     }

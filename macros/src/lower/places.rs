@@ -347,11 +347,7 @@ impl Lowering<'_> {
         let (receiver, ExprMethodCall { method, turbofish, .. }) = (&receiver.code, call);
         let code = self.before(measure, quote!(#receiver.#method #turbofish(#argument)));
         // The adjoint of a matrix is no slice until it has been given its length.
-        if view == View::Whole
-            && cfg!(feature = "nalgebra")
-            && !source.is_constant()
-            && !self.facts.is_sequence(&call.receiver)
-        {
+        if view == View::Whole && !source.is_constant() && !self.facts.is_sequence(&call.receiver) {
             let Value { code, source } = self.whole(Value { code, source }, span).0;
             let mutability = (call.method == "as_mut_slice").then(|| quote!(mut));
             return Value { code: code!(span => (&#mutability #code)), source };

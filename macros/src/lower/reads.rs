@@ -8,7 +8,8 @@ use crate::names::{self, code};
 use crate::syntax::shapes::{self, Operator, anchor, unparenthesised};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Expr, Pat};
+use syn::visit::{self, Visit};
+use syn::{Expr, ExprIndex, Pat};
 
 impl Lowering<'_> {
     /// The innermost loop, if this point is reached in each of its turns and all of them run.
@@ -44,10 +45,54 @@ impl Lowering<'_> {
         Some(slot)
     }
 
-    /// An element such as `x[i]` in a loop over `j`, saved once for the loop.
-    pub(super) fn steady_element(&mut self, element: &Expr) -> Option<Key> {
+    /// Open if `place` can be evaluated again with no effect. `None` if it evidently can.
+    fn purity(&self, place: &Expr) -> Option<TokenStream> {
+        struct Bases<'a>(Vec<&'a Expr>);
+        impl<'a> Visit<'a> for Bases<'a> {
+            fn visit_expr_index(&mut self, index: &'a ExprIndex) {
+                self.0.push(&index.expr);
+                visit::visit_expr_index(self, index);
+            }
+        }
+        let mut bases = Bases(Vec::new());
+        bases.visit_expr(place);
+        bases.0.retain(|base| !self.facts.is_sequence(base));
+        let bases = Some(bases.0).filter(|bases| !bases.is_empty())?;
+        let (span, rt) = (anchor(place), names::runtime(anchor(place)));
+        Some(
+            code!(span => #rt::Open #(.only_if(#rt::unevaluated(|| #rt::probe(&#bases)).purity()))*),
+        )
+    }
+
+    /// Declares `statement` before the loop, if `slot` is used.
+    fn hoist_for(&mut self, frame: FrameId, slot: SlotId, statement: TokenStream) -> Option<()> {
+        let declaration = self.hole(Hole::For { slot, statement });
+        self.repeats(frame)?.hoisted.extend(declaration);
+        Some(())
+    }
+
+    /// An element such as `x[i]` in a loop over `j`, saved once for the loop. It has the value
+    /// `read`, and the statement goes where it is read.
+    pub(super) fn steady_element(
+        &mut self,
+        element: &Expr,
+        read: TokenStream,
+    ) -> Option<(Key, TokenStream)> {
         let frame = self.thorough_loop().filter(|_| self.is_steady(element))?;
-        self.save_afterwards(frame, Role::Operand.of(element)).map(Key::of)
+        let value = Role::Operand.of(element);
+        let Some(purity) = self.purity(element) else {
+            return Some((Key::of(self.save_afterwards(frame, value)?), TokenStream::new()));
+        };
+        let (span, tape, turn) = (anchor(element), names::tape(), Key::turn(frame));
+        let [pure, reads] =
+            ["pure", "reads"].map(|name| names::numbered(name, self.tables.slots.len(), span));
+        let slot = self.save_afterwards(frame, code!(span => #pure.elements(|| #value, #reads)))?;
+        let declarations =
+            code!(span, rt => let (#pure, mut #reads) = (#purity, #rt::Turns::new(#tape, 0)););
+        self.hoist_for(frame, slot, declarations)?;
+        let statement = code!(span => #pure.note_element(&mut #reads, #read););
+        let key = Key::over(&[&Key::of(slot), &turn], quote!(#slot[#turn]));
+        Some((key, self.hole(Hole::For { slot, statement })))
     }
 
     /// Element `at` of `sequence`, which has `value`. The statement goes where it is read.
@@ -88,8 +133,8 @@ impl Lowering<'_> {
         if let Some(&slot) = self.windows.get(&(frame, name.clone())) {
             return Some((element(slot), TokenStream::new()));
         }
-        let [source, reads] =
-            ["source", "reads"].map(|name| names::numbered(name, self.tables.slots.len(), span));
+        let [source, reads, pure] = ["source", "reads", "pure"]
+            .map(|name| names::numbered(name, self.tables.slots.len(), span));
         let uncut = std::iter::successors(Some(sequence), |part| sliced(part)).last()?;
         let outer = self
             .facts
@@ -98,8 +143,13 @@ impl Lowering<'_> {
             .filter(|&(_, outer)| outer != frame);
         let tape = names::tape();
         let from = if outer.is_some() { quote!(#source) } else { quote!(()) };
-        let value = code!(span, rt => #rt::probe(&#sequence).window(
-            &#sequence,
+        let purity = self.purity(sequence);
+        let again = match purity {
+            Some(_) => code!(span => #pure.sequence(|| &#sequence)),
+            None => code!(span => &#sequence),
+        };
+        let value = code!(span, rt => #rt::probe(#again).window(
+            #again,
             { let #turn = 0; #rt::Start::run(#at, #count) },
             #reads,
             &mut #from,
@@ -112,15 +162,14 @@ impl Lowering<'_> {
             let whole = &self.facts.variables[id].ident;
             let statement =
                 code!(span, rt => let mut #source = #rt::probe(&#whole).windows(&#whole););
-            let declaration = self.hole(Hole::For { slot, statement });
-            self.repeats(outer)?.hoisted.extend(declaration);
+            self.hoist_for(outer, slot, statement)?;
         }
         // What turns out not to be a slice, such as a set, has its reads saved one by one.
-        let statement = code!(span, rt => let mut #reads = #rt::Turns::new(#tape, 0););
-        let declaration = self.hole(Hole::For { slot, statement });
-        self.repeats(frame)?.hoisted.extend(declaration);
+        let purity = purity.into_iter();
         let statement =
-            code!(span, rt => #rt::probe(&#sequence).note_in_window(&mut #reads, #read););
+            code!(span, rt => #(let #pure = #purity;)* let mut #reads = #rt::Turns::new(#tape, 0););
+        self.hoist_for(frame, slot, statement)?;
+        let statement = code!(span, rt => #rt::probe(#again).note_in_window(&mut #reads, #read););
         Some((element(slot), self.hole(Hole::For { slot, statement })))
     }
 

@@ -4,7 +4,7 @@ use super::bindings::Binding;
 use super::{Lowering, Value};
 use crate::ir::{Op, Source, Stored};
 use crate::names::code;
-use crate::syntax::shapes::{self, anchor};
+use crate::syntax::shapes::{self, anchor, ends_with};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Block, Expr, ExprAssign, Item, Local, Stmt};
@@ -15,8 +15,9 @@ impl Lowering<'_> {
     pub(super) fn outermost_block(&mut self) -> (TokenStream, Value) {
         let is_item = |statement: &&Stmt| matches!(statement, Stmt::Item(_));
         let statements = &self.function.body.stmts;
-        let has_macros =
-            statements.iter().any(|statement| matches!(statement, Stmt::Item(Item::Macro(_))));
+        let has_macros = statements
+            .iter()
+            .any(|statement| matches!(statement, Stmt::Item(Item::Macro(_)) | Stmt::Macro(_)));
         if has_macros {
             return (TokenStream::new(), self.block(&self.function.body));
         }
@@ -25,8 +26,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn block(&mut self, block: &Block) -> Value {
-        let items =
-            usize::from(block.stmts.iter().any(|statement| matches!(statement, Stmt::Item(_))));
+        let may_declare = |it: &Stmt| matches!(it, Stmt::Item(_) | Stmt::Macro(_));
+        let items = usize::from(block.stmts.iter().any(may_declare));
         self.hidden_items += items;
         let value = self.braced(&block.stmts.iter().collect::<Vec<_>>());
         self.hidden_items -= items;
@@ -48,7 +49,8 @@ impl Lowering<'_> {
                     if self.facts.needs_lowering(expr) && self.facts.guards(expr).is_empty() =>
                 {
                     let code = self.macro_call(expr, &call.mac, *end).code;
-                    block.code.extend(quote!(#code;));
+                    let check = self.facts.leak(expr).map(|leak| self.leak(expr, leak));
+                    block.code.extend(quote!(#code; #check));
                 }
                 Stmt::Expr(expr, semicolon) if self.facts.needs_lowering(expr) => {
                     let is_value = semicolon.is_none() && position + 1 == statements.len();
@@ -71,6 +73,16 @@ impl Lowering<'_> {
                     } else {
                         block.code.extend(code!(name.span(), rt => #item #rt::stateless(&#name);));
                     }
+                }
+                // Without a struct of its own, it would be given that of a function which it hides.
+                Stmt::Item(Item::Fn(item))
+                    if !item.attrs.iter().any(|it| ends_with(it.path(), "differentiable")) =>
+                {
+                    let (name, arguments) = (&item.sig.ident, item.sig.inputs.len());
+                    let conditions = item.attrs.iter().filter(|it| shapes::is_cfg(it));
+                    block.code.extend(code!(name.span(), rt =>
+                        #item #(#conditions)* type #name = #rt::functions::Unannotated<#arguments>;
+                    ));
                 }
                 statement => statement.to_tokens(&mut block.code),
             }

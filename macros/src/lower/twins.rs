@@ -7,8 +7,8 @@ use crate::analysis::Form;
 use crate::ir::*;
 use crate::names::code;
 use crate::syntax::shapes::{self, anchor, unparenthesised};
+use crate::vocabulary::arrays;
 use crate::vocabulary::methods::{self, Method};
-use crate::vocabulary::{arrays, matrices};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Expr, Ident};
@@ -221,7 +221,6 @@ impl Lowering<'_> {
             Callee::Associated(path) => {
                 let is_own = shapes::is_standard(&path.path)
                     || arrays::is_constructor(&path.path)
-                    || matrices::is_constructor(&path.path)
                     || path.qself.is_some()
                     || shapes::owner(&path.path)
                         .is_some_and(|owner| owner == "Self" || names_complex(owner));

@@ -2,17 +2,16 @@
 
 use super::depth::{MAX_DEPTH, levels, too_deep};
 use super::macros::{self, MacroCall, MacroCalls};
-use super::shapes::{anchor, ends_with, is_cfg, unparenthesised};
+use super::shapes::{anchor, is_cfg, unparenthesised};
 use crate::errors::Errors;
 use crate::names;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use syn::parse::ParseStream;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{
     Attribute, Block, Expr, ExprAssign, ExprMacro, ExprMethodCall, ExprParen, Ident, Item, Macro,
-    Pat, Stmt, Token, parse_quote,
+    Stmt, parse_quote,
 };
 
 /// `None` if the body is refused.
@@ -46,7 +45,7 @@ impl VisitMut for Desugarer {
 
     fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
         if let Stmt::Macro(call) = statement
-            && (macros::parse(&call.mac).is_some() || written_out(&call.mac).is_some())
+            && (macros::parse(&call.mac).is_some() || macros::written_out(&call.mac).is_some())
         {
             let expr = ExprMacro { attrs: call.attrs.clone(), mac: call.mac.clone() };
             *statement = Stmt::Expr(Expr::Macro(expr), call.semi_token);
@@ -63,7 +62,7 @@ impl VisitMut for Desugarer {
             return;
         }
         if let Expr::Macro(call) = expr
-            && let Some(choice) = written_out(&call.mac)
+            && let Some(choice) = macros::as_match(&call.mac)
         {
             *expr = choice;
         }
@@ -109,26 +108,6 @@ pub fn qualify_float_methods(body: &mut Block, float: &Ident) {
         }
     }
     Qualifier(float).visit_block_mut(body);
-}
-
-fn written_out(call: &Macro) -> Option<Expr> {
-    as_match(call).or_else(|| crate::vocabulary::array_macros::as_call(call))
-}
-
-/// `matches!(value, pattern if guard)` as the `match` that it stands for.
-fn as_match(call: &Macro) -> Option<Expr> {
-    let parts = |input: ParseStream| {
-        let (value, _): (Expr, Token![,]) = (input.parse()?, input.parse()?);
-        let pattern = Pat::parse_multi_with_leading_vert(input)?;
-        let guard = input
-            .parse::<Option<Token![if]>>()?
-            .map(|_| input.parse::<Expr>())
-            .transpose()?
-            .into_iter();
-        input.parse::<Option<Token![,]>>()?;
-        Ok(parse_quote!((match (#value) { #pattern #(if #guard)* => true, _ => false })))
-    };
-    ends_with(&call.path, "matches").then(|| call.parse_body_with(parts).ok())?
 }
 
 fn is_destructuring(target: &Expr) -> bool {

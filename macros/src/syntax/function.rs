@@ -50,6 +50,8 @@ pub struct Function {
     /// The signature and the body, without our attributes.
     pub written: (Signature, Block),
     pub macro_calls: MacroCalls,
+    /// Goes at the start of the function itself, once it has been differentiated.
+    pub proofs: Option<Stmt>,
 }
 
 pub struct Parameter {
@@ -174,10 +176,11 @@ impl Function {
             rule: options.rule,
             is_checkpoint: false,
             modes: options.modes,
-            traces_nan: options.trace_nan || cfg!(feature = "trace-nan"),
+            traces_nan: options.trace_nan,
             body,
             written,
             macro_calls,
+            proofs: None,
         };
         function.is_checkpoint =
             options.checkpoint.is_some_and(|at| can_run_again(&function, has_body, at, errors));

@@ -1,13 +1,13 @@
 //! Macro calls in a body. The standard ones are parsed; the rest are bags of names.
 
-use super::shapes::last_name;
+use super::shapes::{ends_with, last_name};
 use crate::vocabulary::matrices;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::collections::HashMap;
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
-use syn::{Expr, Ident, Lit, Macro, Token};
+use syn::{Expr, Ident, Lit, Macro, Pat, Token, parse_quote};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum MacroKind {
@@ -99,9 +99,9 @@ pub fn parse(call: &Macro) -> Option<MacroCall> {
         "format" | "format_args" => MacroKind::Format,
         "write" | "writeln" => MacroKind::Write,
         "dbg" => MacroKind::Debug,
-        "array" if cfg!(feature = "ndarray") => MacroKind::Array,
-        "s" if cfg!(feature = "ndarray") => return call.parse_body_with(slices).ok(),
-        name if cfg!(feature = "nalgebra") && matrices::LITERALS.contains(&name) => {
+        "array" => MacroKind::Array,
+        "s" => return call.parse_body_with(slices).ok(),
+        name if matrices::LITERALS.contains(&name) => {
             return call.parse_body_with(matrices::rows).ok();
         }
         _ => return None,
@@ -118,6 +118,27 @@ pub fn parse(call: &Macro) -> Option<MacroCall> {
         (_, list) => (kind, list.ok()?.into_iter().collect()),
     };
     Some(MacroCall { kind, arguments })
+}
+
+/// What a macro that is not parsed stands for.
+pub fn written_out(call: &Macro) -> Option<Expr> {
+    as_match(call).or_else(|| crate::vocabulary::array_macros::as_call(call))
+}
+
+/// `matches!(value, pattern if guard)` as the `match` that it stands for.
+pub(super) fn as_match(call: &Macro) -> Option<Expr> {
+    let parts = |input: ParseStream| {
+        let (value, _): (Expr, Token![,]) = (input.parse()?, input.parse()?);
+        let pattern = Pat::parse_multi_with_leading_vert(input)?;
+        let guard = input
+            .parse::<Option<Token![if]>>()?
+            .map(|_| input.parse::<Expr>())
+            .transpose()?
+            .into_iter();
+        input.parse::<Option<Token![,]>>()?;
+        Ok(parse_quote!((match (#value) { #pattern #(if #guard)* => true, _ => false })))
+    };
+    ends_with(&call.path, "matches").then(|| call.parse_body_with(parts).ok())?
 }
 
 /// As `shape_assert` or `shape_assert_eq`, where the first word is a crate's own.

@@ -104,6 +104,12 @@ pub fn is_constructor(path: &Path) -> bool {
     })
 }
 
+/// Of the paths that are named as constructors, one that a free function could have.
+pub fn is_free_constructor(path: &ExprPath) -> bool {
+    let is_standard = |name: &Ident| ["Self", "Some", "Ok", "Err"].iter().any(|it| name == it);
+    !is_associated(path) && !last_name(&path.path).is_some_and(is_standard)
+}
+
 pub fn bindings(pattern: &Pat) -> Vec<&PatIdent> {
     struct Finder<'a>(Vec<&'a PatIdent>);
 
@@ -234,4 +240,26 @@ pub fn closure_within(expr: &Expr) -> Option<&ExprClosure> {
         Expr::Reference(borrow) => closure_within(&borrow.expr),
         _ => None,
     }
+}
+
+/// `path` as `use` takes it. Its own span would let it be mistaken for a local variable.
+pub fn imported(path: &Path) -> Path {
+    let mut path = path.clone();
+    if let Some(last) = path.segments.last_mut() {
+        last.arguments = syn::PathArguments::None;
+        last.ident.set_span(crate::names::at(last.ident.span()));
+    }
+    path
+}
+
+/// The entry points that can be called from a differentiable function.
+pub const NESTED_ENTRIES: [&str; 3] = ["grad", "value_and_grad", "jvp"];
+
+/// `f::grad` and the like, where `f` is a struct and no module.
+pub fn may_be_entry_point(path: &Path) -> bool {
+    let others = "vjp pullback grad_into jacobian hvp hessian check check_with";
+    path.segments.len() > 1
+        && last_name(path).is_some_and(|name| {
+            NESTED_ENTRIES.into_iter().chain(others.split(' ')).any(|entry| name == entry)
+        })
 }

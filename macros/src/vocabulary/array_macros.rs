@@ -3,22 +3,20 @@
 use crate::names::code;
 use crate::syntax::shapes::last_name;
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
+use quote::{format_ident, quote};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Ident, Macro, Pat, Token, parenthesized};
 
 /// `azip!`, `concatenate!` and `stack!`.
 pub fn as_call(call: &Macro) -> Option<Expr> {
-    let name = last_name(&call.path).filter(|_| cfg!(feature = "ndarray"))?;
+    let name = last_name(&call.path)?;
     let code = match name.to_string().as_str() {
         "azip" => call.parse_body_with(|input: ParseStream| zip(input, name)).ok()?,
         "concatenate" | "stack" => {
             let list =
                 call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).ok()?;
             let [axis, parts @ ..] = &Vec::from_iter(list)[..] else { return None };
-            // A user's macro of this name would take no axis.
-            axis.to_token_stream().to_string().to_lowercase().contains("ax").then_some(())?;
             code!(name.span(), rt =>
                 #rt::ndarray::#name(#axis, &[#(#rt::ndarray::ArrayView::from(&(#parts))),*]).unwrap()
             )

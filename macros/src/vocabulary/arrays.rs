@@ -36,7 +36,7 @@ impl Alias {
             "ArrayBase" => Alias::Base,
             _ => return None,
         };
-        cfg!(feature = "ndarray").then_some(alias)
+        Some(alias)
     }
 
     /// With no arguments, the name is a user's.
@@ -192,7 +192,7 @@ pub fn method(call: &ExprMethodCall) -> Option<ArrayMethod> {
         || name == "lanes" && !call.args.is_empty()
         || name == "windows" && call.args.iter().any(is_shape)
         || call.args.iter().any(is_distinctive_argument);
-    cfg!(feature = "ndarray").then_some(ArrayMethod { uses, gives, is_distinctive })
+    Some(ArrayMethod { uses, gives, is_distinctive })
 }
 
 /// `Axis(..)`, `s![..]` or a `raw_dim()`.
@@ -230,7 +230,7 @@ pub fn function(name: &Ident, arguments: usize) -> Option<&'static [&'static str
         ("kron", 2) | ("general_mat_mul" | "general_mat_vec_mul", 5) => &["linalg"],
         _ => return None,
     };
-    cfg!(feature = "ndarray").then_some(module)
+    Some(module)
 }
 
 fn callee(call: &ExprCall) -> Option<(&Path, &Ident)> {

@@ -5,36 +5,21 @@
 use super::methods::is_among;
 use crate::names::code;
 use crate::syntax::macros::{MacroCall, MacroKind};
-use crate::syntax::roles::bounds_of;
-use crate::syntax::shapes::{ends_with, last_name, owner};
+use crate::syntax::shapes::{last_name, owner};
 use proc_macro2::{Literal, TokenStream};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
-use syn::{Expr, ExprCall, Generics, Ident, Macro, Path, Token, TypeParam, parse_quote};
-
-/// One of nalgebra's aliases, or a usual one of a user's, such as `Vec3`.
-fn names_matrix(name: &Ident) -> bool {
-    let text = name.to_string();
-    let has_size = |stem: &str| {
-        text.strip_prefix(stem).is_some_and(|rest| rest.starts_with(|it: char| it.is_ascii_digit()))
-    };
-    ["Vector", "RowVector", "Matrix", "Point", "Vec", "Mat"].into_iter().any(has_size)
-        || is_among(name, "SVector RowSVector SMatrix OVector OMatrix OPoint Cholesky LU")
-        || is_dynamic(name)
-}
+use syn::{Expr, ExprCall, Ident, Macro, Path, Token};
 
 fn is_dynamic(name: &Ident) -> bool {
     is_among(name, "DVector RowDVector DMatrix")
 }
 
-/// Its twin is in a trait of the runtime, beside which a gate's stand-in would be ambiguous.
+/// Named as a constructor that has a rule, which only the type can confirm.
 pub fn is_constructor(path: &Path) -> bool {
-    let Some((owner, name)) = owner(path).zip(last_name(path)) else { return false };
-    let distinctive = "from_element from_diagonal from_diagonal_element from_column_slice \
-        from_row_slice from_columns from_rows";
-    cfg!(feature = "nalgebra")
-        && (is_among(name, distinctive)
-            || names_matrix(owner) && is_among(name, "new from_vec from_iterator"))
+    let names = "new repeat from_vec from_iterator from_fn from_element from_diagonal \
+        from_diagonal_element from_column_slice from_row_slice from_columns from_rows";
+    owner(path).and(last_name(path)).is_some_and(|name| is_among(name, names))
 }
 
 /// `DMatrix::identity(rows, columns)`, whose arguments hold no float.
@@ -43,21 +28,14 @@ pub fn takes_sizes_alone(call: &ExprCall) -> bool {
     let Some((owner, name)) = owner(&callee.path).zip(last_name(&callee.path)) else {
         return false;
     };
-    cfg!(feature = "nalgebra") && is_dynamic(owner) && is_among(name, "zeros identity")
+    is_dynamic(owner) && is_among(name, "zeros identity")
 }
 
 /// It has no twin and only reads, so a condition can call it on a `mut` matrix.
 pub fn is_inspector(name: &str) -> bool {
     let names = "amax amin imax imin iamax iamin iamax_full is_square is_identity is_invertible \
         is_orthogonal";
-    cfg!(feature = "nalgebra") && names.split(' ').any(|known| known == name)
-}
-
-/// The derivative bounds such a parameter by `Float` too, which has many of the same methods.
-pub fn has_real_field(generics: &Generics) -> bool {
-    generics.type_params().any(|TypeParam { ident, .. }| {
-        bounds_of(&parse_quote!(#ident), generics).iter().any(|bound| ends_with(bound, "RealField"))
-    })
+    names.split(' ').any(|known| known == name)
 }
 
 pub const LITERALS: [&str; 5] = ["vector", "dvector", "point", "matrix", "dmatrix"];
@@ -92,16 +70,12 @@ pub fn literal(call: &Macro, entries: &[Expr], width: usize) -> Option<TokenStre
     let [rows, columns] = [entries.len() / columns, columns].map(Literal::usize_unsuffixed);
     let fixed =
         code!(span, rt => #rt::nalgebra::SMatrix::<_, #rows, #columns>::from_column_slice(#list));
-    let built = match name.to_string().as_str() {
+    Some(match name.to_string().as_str() {
         "dvector" => code!(span, rt => #rt::nalgebra::DVector::from_column_slice(#list)),
         "dmatrix" => {
             code!(span, rt => #rt::nalgebra::DMatrix::from_column_slice(#rows, #columns, #list))
         }
         "point" => code!(span, rt => #rt::nalgebra::Point::<_, #rows>::from(#fixed)),
         _ => fixed,
-    };
-    // The branch that is never taken has rustc confirm that the macro is nalgebra's.
-    let blanks = vec![code!(span, rt => #rt::any_value()); entries.len()];
-    let (path, blanks) = (&call.path, MacroKind::Matrix(width).joined(&blanks));
-    Some(code!(span => (if false { #path![#blanks] } else { #built })))
+    })
 }

@@ -111,6 +111,13 @@ const MUTATORS: &str = "push pop insert remove swap_remove clear truncate resize
     swap_with_slice copy_within take replace sort_by drain push_back push_front pop_back pop_front \
     sort_unstable_by sort_by_key sort_unstable_by_key sort_by_cached_key retain put_result walk_stored";
 
+pub const CONSUMERS: &str = "sum product collect for_each count fold rfold try_fold try_for_each unzip \
+    partition last reduce max_by min_by max_by_key min_by_key next next_back nth find rfind \
+    find_map any all position";
+
+pub const PARALLEL_SOURCES: &str = "par_iter into_par_iter par_chunks par_chunks_exact par_windows par_iter_mut \
+    par_chunks_mut par_chunks_exact_mut par_rchunks par_rchunks_mut par_bridge par_drain";
+
 const INSPECTORS: &str =
     "split join listed_entries listed_keys keys values map map_or and_then unwrap_or_else";
 
@@ -185,6 +192,18 @@ pub fn is_adaptor(name: &Ident, arguments: usize) -> bool {
         "scan",
     ];
     names.get(arguments).is_some_and(|names| is_among(name, names))
+}
+
+/// An iterator has it, and a type of the user's seldom does.
+pub fn is_of_iterators(name: &Ident, arguments: usize) -> bool {
+    is_adaptor(name, arguments) || is_among(name, CONSUMERS)
+}
+
+/// A macro of the standard library that prints or asserts.
+pub fn is_standard_report(name: &Ident) -> bool {
+    let names = "print println eprint eprintln assert assert_eq assert_ne debug_assert \
+        debug_assert_eq debug_assert_ne";
+    is_among(name, names)
 }
 
 /// A function of `std::iter`.

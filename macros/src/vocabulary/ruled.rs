@@ -46,8 +46,7 @@ const RULED_FOR_MATRICES: &str = "add_scalar cast cholesky clone_owned column_it
     upper_triangle xy xyz zip_map";
 
 pub fn has_rule(name: &Ident) -> bool {
-    super::methods::is_among(name, RULED)
-        || cfg!(feature = "nalgebra") && super::methods::is_among(name, RULED_FOR_MATRICES)
+    super::methods::is_among(name, RULED) || super::methods::is_among(name, RULED_FOR_MATRICES)
 }
 
 #[cfg(test)]

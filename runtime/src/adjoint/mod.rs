@@ -12,5 +12,6 @@ pub mod probe;
 #[allow(unsafe_code)]
 pub mod read_only;
 pub mod slot;
+pub mod steady;
 pub mod tangents;
 pub mod transfer;

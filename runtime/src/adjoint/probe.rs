@@ -24,6 +24,13 @@ impl<T: ?Sized> Clone for Probe<T> {
 
 impl<T: ?Sized> Copy for Probe<T> {}
 
+impl<T: ?Sized> Default for Probe<T> {
+    #[inline(always)]
+    fn default() -> Self {
+        Probe(PhantomData)
+    }
+}
+
 #[inline]
 pub fn probe<T: ?Sized>(_: &T) -> Probe<T> {
     Probe(PhantomData)
@@ -45,7 +52,7 @@ impl<T: Differentiable + ?Sized> Probe<T> {
         self.shared_kind();
     }
 
-    /// As [`Self::shared`], by type alone.
+    /// The part of a type through which something else could be written. Data has none.
     #[inline]
     pub fn shared_kind(self) {
         const {
@@ -66,14 +73,6 @@ impl<T: Differentiable + ?Sized> Probe<T> {
 
     #[inline]
     pub fn bind_pointee(self, _: Kind<Opaque>) {}
-
-    /// The part of a value through which something else could be written. In generic code, auto
-    /// traits say nothing, and differentiable data is taken to have none.
-    #[inline]
-    pub fn shared(self, _: &T) -> &() {
-        self.shared_kind();
-        &()
-    }
 
     #[inline]
     pub fn saved(self, value: &T) -> T::Saved {
@@ -227,11 +226,6 @@ pub trait Otherwise<T: ?Sized>: Sized {
     fn key(self, _: &T) -> Opaque {
         Opaque
     }
-    #[inline]
-    fn shared(self, value: &T) -> &T {
-        value
-    }
-
     #[inline]
     fn bind_pointee(&self, _: Kind<Opaque>) {}
 

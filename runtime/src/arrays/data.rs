@@ -10,7 +10,7 @@ use crate::adjoint::slot::{ConstantParameter, NoDerivative, Opaque, Sink, Slot};
 use crate::adjoint::transfer::{Carry, Pass, Receive};
 use crate::data::packed::Lists;
 use crate::data::{Differentiable, Perturb, Shape, Tangent, TangentOf, fits};
-use crate::guards::{Complete, ForNoDerivative, Inert};
+use crate::guards::{ForNoDerivative, Inert};
 use crate::rules::call::{Reads, ReceiveAs, Takes, Writes};
 use crate::rules::gate::AnyFloat;
 use crate::tape::Scoped;
@@ -402,6 +402,5 @@ passes! {
 
 impl<G: Tangent, D: Rank, To: ?Sized> Receive<To> for ArrayRef<G, D> {}
 impl<G: Tangent, D: Rank, M, To: ?Sized> ReceiveAs<M, To> for ArrayRef<G, D> {}
-impl<G: Complete, D> Complete for Array<G, D> {}
 impl<S: Data<Elem: AnyFloat>, D> AnyFloat for ArrayBase<S, D> {}
 impl<A: AnyFloat, D> AnyFloat for ArrayRef<A, D> {}

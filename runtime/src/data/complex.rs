@@ -2,7 +2,6 @@
 
 use super::{Differentiable, Perturb, Real, Shape, Tangent};
 use crate::adjoint::part::{Field, Part, named};
-use crate::guards::Complete;
 use crate::tape::Scoped;
 use alloc::vec;
 use num_complex::Complex;
@@ -61,8 +60,6 @@ impl<F: Real> Perturb for Complex<F> {
         self.im.step_floats(scale, &along.im);
     }
 }
-
-impl<F: Real> Complete for Complex<F> {}
 
 macro_rules! fields {
     ($($field:ident),*) => {$(

@@ -1,7 +1,7 @@
 //! `f16` and `bf16`. They are `Real`, so every rule for floats serves them.
 
 use super::Real;
-use crate::guards::{Complete, Unborrowed};
+use crate::guards::Unborrowed;
 use crate::rules::{gate::AnyFloat, operators::Number};
 use half::{bf16, f16};
 
@@ -41,7 +41,6 @@ macro_rules! halves {
         }
 
         impl AnyFloat for $half {}
-        impl Complete for $half {}
         impl Number for $half {}
         #[diagnostic::do_not_recommend]
         impl Unborrowed for $half {}

@@ -8,7 +8,7 @@ use super::{Differentiable, Perturb, Shape, Tangent, fits, not_a_number};
 use crate::adjoint::lens::Inside;
 use crate::adjoint::part::{Part, Span};
 use crate::adjoint::slot::Opaque;
-use crate::guards::{Complete, Inert};
+use crate::guards::Inert;
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::format;
@@ -112,7 +112,6 @@ macro_rules! maps {
         }
 
         impl<K, A: Inert> Inert for $Map<K, A> {}
-        impl<K, A: Complete> Complete for $Map<K, A> {}
 
         /// With no other impl left, rustc would blame the key's type for a refusal of those below.
         impl<K, A> Part<Infallible> for $Map<K, A> {

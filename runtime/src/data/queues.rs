@@ -3,7 +3,7 @@
 use super::packed::Lists;
 use super::{Differentiable, Shape, Tangent, fits, not_a_number};
 use crate::adjoint::part::{Part, Span};
-use crate::guards::{Complete, Inert};
+use crate::guards::Inert;
 use alloc::collections::VecDeque;
 use core::mem;
 
@@ -47,7 +47,6 @@ impl<A: Tangent> Tangent for VecDeque<A> {
 }
 
 impl<A: Inert> Inert for VecDeque<A> {}
-impl<A: Complete> Complete for VecDeque<A> {}
 
 /// Gives the adjoint at least `length` elements.
 #[inline]

@@ -2,7 +2,6 @@
 
 use super::{Differentiable, Perturb, Real, Shape, Tangent, not_a_number};
 use crate::adjoint::part::{Field, Part, named};
-use crate::guards::Complete;
 use alloc::vec;
 use core::ops::Range;
 
@@ -50,8 +49,6 @@ impl<F: Real> Perturb for Range<F> {
         self.end.step_floats(scale, &along.end);
     }
 }
-
-impl<F: Real> Complete for Range<F> {}
 
 macro_rules! ends {
     ($($end:ident),*) => {$(

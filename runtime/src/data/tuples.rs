@@ -4,7 +4,7 @@ use super::packed::Lists;
 use super::perturb::step_part;
 use super::{Differentiable, Perturb, Shape, Tangent, fits, not_a_number};
 use crate::adjoint::part::{Field, FieldFromEnd, Part};
-use crate::guards::{Complete, Inert};
+use crate::guards::Inert;
 use crate::tape::Scoped;
 use alloc::vec;
 
@@ -69,7 +69,6 @@ macro_rules! tuple {
         }
 
         impl<$($T: Inert),+> Inert for ($($T,)+) {}
-        impl<$($T: Complete),+> Complete for ($($T,)+) {}
 
         fields!([$($T)+] $($T $at)+);
     };

@@ -70,3 +70,5 @@ pub struct root {}
 #[doc(hidden)]
 #[allow(non_camel_case_types)]
 pub struct fixed_point {}
+
+crate::proofs::alias!(root fixed_point);

@@ -4,6 +4,7 @@ use crate::adjoint::slot::Sink;
 use crate::adjoint::transfer::carry;
 use crate::data::Real;
 use crate::rules::call::Call;
+use crate::rules::gate::Made;
 use crate::sweep::{Bend, Pullback, supports};
 use nalgebra::{Point, SMatrix};
 
@@ -17,8 +18,19 @@ macro_rules! arities {
     ($($New:ident $names:tt: $($R:literal x $C:literal),+ $(and points $D:literal)?;)*) => {$(
         arities!(@trait $New $names);
         $(impl<F: Real> $New<F, $R, $C> for SMatrix<F, $R, $C> {})+
+        $(arities!(@by_value $names SMatrix<F, $R, $C>, $R, $C);)+
+        $(arities!(@by_value $names Point<F, $D>, $D, 1);)?
         $(impl<F: Real> $New<F, $D, 1> for Point<F, $D> {})?
     )*};
+    (@by_value ($($name:ident)+) $Matrix:ty, $R:literal, $C:literal) => {
+        impl<F: Real> Made<$Matrix> {
+            #[inline(always)]
+            #[allow(clippy::too_many_arguments)]
+            pub fn differentiable_new(self, $($name: F,)+ call: Call) -> ($Matrix, Components<$R, $C>) {
+                <$Matrix>::differentiable_new($($name,)+ call)
+            }
+        }
+    };
     (@trait $New:ident ($($name:ident)+)) => {
         pub trait $New<F: Real, const R: usize, const C: usize>: From<SMatrix<F, R, C>> {
             #[inline(always)]

@@ -8,13 +8,14 @@ use super::linear::{ByColumns, ByRows, OnDiagonal, Repeated};
 use super::wrappers::AfterSizes;
 use crate::data::{Real, Tangent};
 use crate::rules::call::Call;
+use crate::rules::gate::Made;
 use nalgebra::allocator::Allocator;
-use nalgebra::{DefaultAllocator, Dim, DimName, Dyn, Matrix, OMatrix, U1};
+use nalgebra::{DefaultAllocator, Dim, DimName, Dyn, Matrix, OMatrix, Point, U1};
 
 /// nalgebra has these once for each kind of size. They take the lengths that are not static, and
 /// those that are given a list take fewer.
 macro_rules! constructors {
-    ($($Rules:ident<$($T:ident: $Bound:path),*> $R:ty, $C:ty: ($($length:ident),*), ($($listed:ident),*);)*) => {$(
+    ($($Rules:ident, $ByValue:ident<$($T:ident: $Bound:path),*> $R:ty, $C:ty: ($($length:ident),*), ($($listed:ident),*);)*) => {$(
         pub trait $Rules<F: Real, $($T: $Bound),*>: Operand<F> + Tangent + From<OMatrix<F, $R, $C>>
         where
             DefaultAllocator: Allocator<$R, $C>,
@@ -65,7 +66,33 @@ macro_rules! constructors {
             Self: From<OMatrix<F, $R, $C>>,
         {
         }
+
+        pub trait $ByValue<F: Real, $($T: $Bound,)* M: $Rules<F, $($T),*>>: Sized
+        where
+            DefaultAllocator: Allocator<$R, $C>,
+        {
+            constructors!(@by_value differentiable_from_element($($length,)* _: F) => Repeated);
+            constructors!(@by_value differentiable_repeat($($length,)* _: F) => Repeated);
+            constructors!(@by_value differentiable_from_vec($($listed,)* _: Vec<F>) => ByColumns);
+            constructors!(@by_value differentiable_from_diagonal_element($($length,)* _: F) => OnDiagonal);
+            constructors!(@by_value differentiable_from_column_slice($($listed,)* _: &'s [F]) => ByColumns);
+            constructors!(@by_value differentiable_from_row_slice($($listed,)* _: &'s [F]) => ByRows);
+        }
+
+        impl<F: Real, $($T: $Bound,)* M: $Rules<F, $($T),*>> $ByValue<F, $($T,)* M> for Made<M>
+        where
+            DefaultAllocator: Allocator<$R, $C>,
+        {
+        }
     )*};
+    (@by_value $twin:ident($($length:ident,)* _: $Source:ty) => $Rule:ident) => {
+        #[inline]
+        #[track_caller]
+        #[allow(clippy::extra_unused_lifetimes)] // Only some sources are borrowed.
+        fn $twin<'s>(self, $($length: usize,)* source: $Source, call: Call) -> (M, AfterSizes<Of<F, $Rule, M, $Source>>) {
+            M::$twin($($length,)* source, call)
+        }
+    };
     (@one $R:ty, $C:ty, $twin:ident = $function:ident($($length:ident,)* _: $Source:ty) => $Rule:ident) => {
         #[inline]
         #[track_caller]
@@ -79,10 +106,10 @@ macro_rules! constructors {
 }
 
 constructors! {
-    StaticSize<R: DimName, C: DimName> R, C: (), ();
-    DynamicRows<C: DimName> Dyn, C: (rows), ();
-    DynamicColumns<R: DimName> R, Dyn: (columns), ();
-    DynamicSize<> Dyn, Dyn: (rows, columns), (rows, columns);
+    StaticSize, StaticSizeByValue<R: DimName, C: DimName> R, C: (), ();
+    DynamicRows, DynamicRowsByValue<C: DimName> Dyn, C: (rows), ();
+    DynamicColumns, DynamicColumnsByValue<R: DimName> R, Dyn: (columns), ();
+    DynamicSize, DynamicSizeByValue<> Dyn, Dyn: (rows, columns), (rows, columns);
 }
 
 extension! {
@@ -95,5 +122,32 @@ extension! {
             let back = applied(OnDiagonal, &value, diagonal, &());
             (value, back)
         }
+    }
+}
+
+impl<F: Real, D: Dim, S: Buffer<F, D, D>> Made<Matrix<F, D, D, S>> {
+    #[inline]
+    #[allow(clippy::type_complexity)]
+    pub fn differentiable_from_diagonal<S2: Storage<F, D, U1>>(
+        self,
+        diagonal: &Matrix<F, D, U1, S2>,
+        call: Call,
+    ) -> (Matrix<F, D, D, S>, Of<F, OnDiagonal, Matrix<F, D, D, S>, Matrix<F, D, U1, S2>>)
+    where
+        DefaultAllocator: Allocator<D, D, Buffer<F> = S>,
+    {
+        Matrix::<F, D, D, S>::differentiable_from_diagonal(diagonal, call)
+    }
+}
+
+impl<F: Real, R, C, S> Made<Matrix<F, R, C, S>> {
+    pub fn matrix(self) -> Self {
+        self
+    }
+}
+
+impl<F: Real, const D: usize> Made<Point<F, D>> {
+    pub fn matrix(self) -> Self {
+        self
     }
 }

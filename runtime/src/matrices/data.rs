@@ -4,7 +4,6 @@ use super::dense::Entries;
 use crate::adjoint::slot::Slot;
 use crate::data::packed::Lists;
 use crate::data::{Differentiable, Perturb, Real, Shape, Tangent, add_each, not_a_number};
-use crate::guards::Complete;
 use crate::pool;
 use crate::rules::gate::AnyFloat;
 use crate::tape::{Scoped, Tape};
@@ -273,6 +272,5 @@ impl<F: Real, const D: usize> Perturb for Point<F, D> {
     }
 }
 
-impl<F: Real, R, C, S> Complete for Matrix<F, R, C, S> {}
 impl<F: AnyFloat + Real, R: Dim, C: Dim, S: Storage<F, R, C>> AnyFloat for Matrix<F, R, C, S> {}
 impl<F: AnyFloat + Scalar, const D: usize> AnyFloat for Point<F, D> {}

@@ -90,6 +90,19 @@ macro_rules! lines {
             )*}
         }
 
+        impl<F: Real, R: Dim, C: Dim, S: Buffer<F, R, C>> crate::rules::gate::Made<Matrix<F, R, C, S>> {$(
+            #[inline]
+            #[track_caller]
+            #[allow(clippy::type_complexity)]
+            pub fn $join_twin<S2: Storage<F, $Rows, $Columns>>(self, lines: &[Matrix<F, $Rows, $Columns, S2>], call: Call)
+                -> (Matrix<F, R, C, S>, Joined<F, Matrix<F, R, C, S>, Owned<F, $Rows, $Columns, S2>>)
+            where
+                DefaultAllocator: Allocator<R, C, Buffer<F> = S>,
+            {
+                Matrix::<F, R, C, S>::$join_twin(lines, call)
+            }
+        )*}
+
         extension! {
             Lines<F: Real, R: Dim, C: Dim, S: Storage<F, R, C>> for Matrix<F, R, C, S> {$(
                 fn $split_twin['m](&'m self, _: Call) -> (

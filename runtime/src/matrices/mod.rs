@@ -59,14 +59,6 @@ mod writes;
 pub mod methods {
     pub use super::bilinear::Products as _;
     pub use super::closures::{Mappings as _, TotalledEntries as _};
-    pub use super::components::{
-        New1 as _, New2 as _, New3 as _, New4 as _, New5 as _, New6 as _, New8 as _, New9 as _,
-        New10 as _, New12 as _, New15 as _, New16 as _,
-    };
-    pub use super::constructors::{
-        DynamicColumns as _, DynamicRows as _, DynamicSize as _, SquareConstructor as _,
-        StaticSize as _,
-    };
     pub use super::conversions::{Copies as _, Measures as _, Slices as _};
     pub use super::determinants::Determinant as _;
     pub use super::elementwise::Elementwise as _;
@@ -76,9 +68,30 @@ pub mod methods {
         PointMaps as _, Prefixes as _, Rearrangements as _, SpatialMaps as _, SquareMaps as _,
         UnitMaps as _, VectorMaps as _,
     };
-    pub use super::lines::{Joins as _, Lines as _};
+    pub use super::lines::Lines as _;
     pub use super::norms::{Norms as _, TryNormalise as _};
     pub use super::solving::Inversions as _;
     pub use super::views::{MutableViews as _, Views as _};
     pub use super::writes::Overwrites as _;
+}
+
+/// The twins of the constructors, which are imported only where no stand-in is.
+pub mod constructor_rules {
+    pub use super::components::{
+        New1 as _, New2 as _, New3 as _, New4 as _, New5 as _, New6 as _, New8 as _, New9 as _,
+        New10 as _, New12 as _, New15 as _, New16 as _,
+    };
+    pub use super::constructors::{
+        DynamicColumns as _, DynamicRows as _, DynamicSize as _, SquareConstructor as _,
+        StaticSize as _,
+    };
+    pub use super::lines::Joins as _;
+}
+
+/// Their forms for a call behind a gate, where they are not inherent.
+pub mod by_value {
+    pub use super::constructors::{
+        DynamicColumnsByValue as _, DynamicRowsByValue as _, DynamicSizeByValue as _,
+        StaticSizeByValue as _,
+    };
 }

@@ -63,7 +63,10 @@ pub struct Open;
 #[derive(Clone, Copy, Default)]
 pub struct Shut;
 
-/// The receiver and the result of a twin that is type-checked and never run.
+/// The result of a twin that the type `T` does not have.
+pub struct Missing<T>(PhantomData<T>);
+
+/// The receiver of a twin that is type-checked and never run.
 #[derive(Clone, Copy)]
 pub struct NoTwin;
 
@@ -79,6 +82,11 @@ pub trait Twinned {}
 impl<Value, Back> Twinned for (Value, Back) {}
 
 impl Open {
+    #[inline(always)]
+    pub fn only_if<Other>(self, other: Other) -> Other {
+        other
+    }
+
     pub fn and<Other>(self, _: Other) -> Open {
         Open
     }
@@ -108,6 +116,29 @@ impl Open {
 }
 
 impl Shut {
+    #[inline(always)]
+    pub fn only_if<Other>(self, _: Other) -> Shut {
+        Shut
+    }
+
+    #[inline(always)]
+    pub fn is_matrix(self) -> bool {
+        false
+    }
+
+    pub fn owner(self) -> NoTwin {
+        NoTwin
+    }
+
+    pub fn constructed<R, Any>(self, _: R) -> Any {
+        unreachable!("the call makes no matrix")
+    }
+
+    #[inline(always)]
+    pub fn otherwise<R>(self, result: R) -> R {
+        result
+    }
+
     pub fn and<Other>(self, other: Other) -> Other {
         other
     }
@@ -130,5 +161,57 @@ impl Shut {
     }
     pub fn owned<T>(self, _: T) -> NoTwin {
         NoTwin
+    }
+}
+
+/// The type that a call such as `T::new(..)` gives.
+pub struct Made<T>(PhantomData<T>);
+
+pub fn made<T>(_: &T) -> Made<T> {
+    Made(PhantomData)
+}
+
+impl<T> Clone for Made<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Made<T> {}
+
+impl<T> Default for Made<T> {
+    #[inline(always)]
+    fn default() -> Self {
+        Made(PhantomData)
+    }
+}
+
+/// A matrix has an inherent `matrix`, which returns its [`Made`].
+pub trait NoMatrix: Sized {
+    fn matrix(self) -> Shut {
+        Shut
+    }
+}
+
+impl<T> NoMatrix for Made<T> {}
+
+impl<T> Made<T> {
+    #[inline(always)]
+    pub fn is_matrix(self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    pub fn owner(self) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    pub fn constructed<R>(self, result: R) -> R {
+        result
+    }
+
+    pub fn otherwise<Any>(self, _: Missing<T>) -> Any {
+        unreachable!("the call makes a matrix")
     }
 }

@@ -14,10 +14,6 @@ use alloc::vec::IntoIter;
 use alloc::vec::Vec;
 use core::iter::{Product, Sum};
 
-/// Compiles only if two paths name one function.
-#[inline(always)]
-pub fn same_function<F>(_standard: F, _written: F) {}
-
 extension! {
     Collected<T> for Vec<T> {
         fn into_materialised(self) -> IntoIter<T> {

@@ -98,8 +98,8 @@ macro_rules! stand_ins {
         /// An annotated function of that name has these defaults, which check nothing.
         pub trait Namesake {$(
             #[inline(always)]
-            fn $name<$($lifetime,)? G>(_standard: fn($($Argument),+) -> $Output, written: G) -> G {
-                written
+            fn $name<$($lifetime,)? G>(_standard: fn($($Argument),+) -> $Output, written: G) -> (G,) {
+                (written,)
             }
         )*}
 
@@ -111,8 +111,8 @@ macro_rules! stand_ins {
 
             impl $name {
                 #[inline(always)]
-                pub fn $name<F>(_standard: F, written: F) -> F {
-                    written
+                pub fn $name<F, G: $crate::proofs::items::IsKnown<F>>(_standard: F, written: G) -> (G,) {
+                    (written,)
                 }
             }
         )*
@@ -140,7 +140,6 @@ pub mod iterators;
 mod map_index;
 pub mod mapping;
 mod maps;
-pub mod namesakes;
 pub mod operators;
 pub mod options;
 pub mod pacing;
@@ -194,14 +193,28 @@ pub mod methods {
     pub use super::slices::SliceRules as _;
     pub use super::vectors::VecRules as _;
     pub use crate::adjoint::probe::{Otherwise as _, PointeeProbe as _};
+    pub use crate::adjoint::steady::Impure as _;
     #[cfg(feature = "ndarray")]
     pub use crate::arrays::methods::*;
+    pub use crate::guards::{Exact as _, Extents as _, Inexact as _};
     #[cfg(feature = "nalgebra")]
     pub use crate::matrices::methods::*;
+    pub use crate::proofs::items::StandIn as _;
 }
 
 /// Runs a statement after an expression, and leaves the expression's temporaries as they were.
 #[inline(always)]
 pub fn after<T>(value: T, (): ()) -> T {
     value
+}
+
+/// The twins of the functions that make a matrix.
+pub mod constructors {
+    #[cfg(feature = "nalgebra")]
+    pub use crate::matrices::constructor_rules::*;
+
+    pub mod by_value {
+        #[cfg(feature = "nalgebra")]
+        pub use crate::matrices::by_value::*;
+    }
 }

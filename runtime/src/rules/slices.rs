@@ -99,7 +99,10 @@ extension! {
         fn differentiable_concat['t](&self, call: Call<'t>) -> (Vec<T::Item>, Joined<'t, T>)
         where [T: Sequence<Item: Clone>] {
             let parts: Vec<&[T::Item]> = self.iter().map(T::items).collect();
-            (parts.concat(), Concat::new(gathered(parts.iter().map(|part| part.len()), call.tape)))
+            let joined = parts.concat();
+            let originals = parts.iter().flat_map(|part| *part);
+            originals.zip(&joined).for_each(|(original, copy)| Original::of(original).expect(copy));
+            (joined, Concat::new(gathered(parts.iter().map(|part| part.len()), call.tape)))
         }
 
         fn differentiable_swap(&mut self, a: usize, b: usize, _: Call<Writes>) -> ((), Swap<T::Tangent>) {

@@ -106,7 +106,8 @@ extension! {
             -> ((), ExtendWithin<T::Tangent>)
         where [T: Clone] {
             let (before, Range { start, end }) = (self.len(), resolve(&from, self.len()));
-            (self.extend_from_within(from), ExtendWithin::new(before, start, end))
+            self.extend_from_within(from);
+            (Original::of(&self[start..end]).expect(&self[before..]), ExtendWithin::new(before, start, end))
         }
 
         // The elements come out at once, in a type that has an adjoint.

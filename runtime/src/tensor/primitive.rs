@@ -93,6 +93,7 @@ macro_rules! primitive {
         #[doc(hidden)]
         #[allow(non_camel_case_types)]
         pub struct $name {}
+        $crate::proofs::alias!($name);
 
         #[allow(non_camel_case_types, clippy::too_many_arguments, clippy::type_complexity)]
         #[allow(clippy::multiple_bound_locations)]

@@ -77,3 +77,47 @@ fn a_cast_converts_the_derivative() {
     assert_eq!(narrowed::grad(fixed(0)), Vector2::new(2.0, -3.0));
     assert_eq!(narrowed::jvp(fixed(0), Vector2::new(1.0, 2.0)).1, -4.0);
 }
+
+#[derive(Clone, Differentiable)]
+struct Fields {
+    a: f64,
+    list: Vec<f64>,
+    column: Vec3,
+    columns: [Vec3; 2],
+    count: usize,
+}
+
+mod own {
+    pub struct Point2(pub usize);
+
+    impl Point2 {
+        pub fn new(i: usize, j: usize) -> Self {
+            Point2(i + j)
+        }
+
+        pub fn from_element(i: usize) -> Self {
+            Point2(i)
+        }
+    }
+}
+
+#[differentiable(order = 2)]
+fn from_fields(it: &Fields) -> f64 {
+    let listed = Vec3::new(it.a, it.a, it.column.x) + Vector3::from_column_slice(&it.list);
+    let joined = Matrix3::from_diagonal(&it.column) * Matrix3x2::from_columns(&it.columns);
+    let filled = DMatrix::from_element(it.count, 2, it.a).sum() * Point2::new(it.a, it.a).y;
+    let count = own::Point2::new(it.count, it.count).0 + own::Point2::from_element(it.count).0;
+    listed.norm_squared() * joined.sum() + filled * count as f64
+}
+
+#[test]
+fn fields_may_go_to_a_matrix_or_to_its_namesake() {
+    let (column, columns) = (fixed(0), [fixed(1), fixed(2)]);
+    assert_checks!(from_fields(&Fields {
+        a: 0.7,
+        list: vec![0.3, 1.1, -0.4],
+        column,
+        columns,
+        count: 3
+    }));
+}

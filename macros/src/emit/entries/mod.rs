@@ -5,7 +5,6 @@ mod directional;
 mod gradients;
 mod products;
 
-use super::callees::NESTED_ENTRIES;
 use super::pullbacks::may_loop;
 use super::signature::{Data, Signature, closure_parameter, data_of};
 use crate::ir::{AdjointId, Body};
@@ -13,6 +12,7 @@ use crate::names::{self, code};
 use crate::syntax::options::Modes;
 use crate::syntax::owner::OwnerKind;
 use crate::syntax::roles::Role;
+use crate::syntax::shapes::NESTED_ENTRIES;
 use crate::syntax::types;
 use crate::syntax::{Parameter, Passing};
 use crate::vocabulary::arrays::Alias;
@@ -42,15 +42,14 @@ struct Entries<'a> {
 }
 
 /// Each is an associated function.
-pub fn entry_points(signature: &Signature, body: &Body) -> Vec<TokenStream> {
-    let Some(entries) = Entries::new(signature, body) else { return Vec::new() };
-    entries
-        .gradients()
-        .into_iter()
+pub fn entry_points(signature: &Signature, body: &Body, attributes: &TokenStream) -> TokenStream {
+    let Some(entries) = Entries::new(signature, body) else { return TokenStream::new() };
+    let always = (entries.gradients().into_iter())
         .chain([entries.grad_into(), entries.reverse(), entries.pullback()])
         .chain(entries.checks())
-        .chain(entries.products())
-        .collect()
+        .chain(entries.products());
+    let (matrices, rt) = (entries.matrices(), &entries.rt);
+    quote!(#(#attributes #always)* #rt::if_ndarray! { { #(#attributes #matrices)* } {} })
 }
 
 /// The twins of the entry points that a differentiable function may call, by their names.

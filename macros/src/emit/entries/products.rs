@@ -20,15 +20,19 @@ pub(super) fn nested(items: impl DoubleEndedIterator<Item = impl ToTokens>) -> T
 
 impl Entries<'_> {
     pub(super) fn products(&self) -> Vec<TokenStream> {
-        let (modes, has_matrices) = (self.signature.function.modes, cfg!(feature = "ndarray"));
+        let modes = self.signature.function.modes;
         let entries = [
-            has_matrices.then(|| self.jacobian()),
             (modes >= Modes::Forward).then(|| self.jvp()),
             (modes == Modes::Second).then(|| self.hvp()),
             (modes == Modes::Second).then(|| self.seeded_hvp()),
-            (modes == Modes::Second && has_matrices).then(|| self.hessian()),
         ];
         entries.into_iter().flatten().collect()
+    }
+
+    /// Those that give an array.
+    pub(super) fn matrices(&self) -> Vec<TokenStream> {
+        let hessian = (self.signature.function.modes == Modes::Second).then(|| self.hessian());
+        [self.jacobian()].into_iter().chain(hessian).collect()
     }
 
     pub(super) fn parts(&self) -> TokenStream {

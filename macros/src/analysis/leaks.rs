@@ -1,0 +1,353 @@
+//! Calls that run as they were written although they are given a varied value.
+//!
+//! Such a call may keep the value in any operand that can hold shared state, or in a static. Its
+//! derivative is lost if it is read from there again, here or by the caller.
+
+use super::Walker;
+use super::flow::{Access, Form};
+use super::graph::{Edge, Graph, Node, NodeSet};
+use super::obligations::Solution;
+use super::variables::{Origin, VariableId, Variables};
+use crate::syntax::effects::may_have_effect;
+use crate::syntax::macros::{MacroKind, value_of};
+use crate::syntax::shapes::{self, Operator, anchor, last_name, unparenthesised};
+use crate::vocabulary::arrays::Sort;
+use crate::vocabulary::methods::{self, Method, is_among};
+use proc_macro2::Span;
+use std::collections::HashMap;
+use std::ptr::from_ref;
+use syn::{Expr, ExprCall, ExprPath, parse_quote};
+
+/// What rustc has to confirm, if the call turns out to be given a float and to have no derivative.
+pub struct Leak {
+    /// The varied operands, if each is a place. Their types may hold no float.
+    pub carriers: Option<Vec<Expr>>,
+    pub stores: Vec<Store>,
+    /// What may read it from a static later, with the function that does if it may be annotated.
+    pub recalls: Vec<(Span, Option<ExprPath>)>,
+}
+
+/// A place that the call could keep the value in.
+#[derive(Clone)]
+pub struct Store {
+    pub place: Expr,
+    pub span: Span,
+    pub variable: VariableId,
+    /// Its type has to prove that it holds no shared state, and not merely to show none.
+    pub is_strict: bool,
+    /// The operand that it is, unless that was only computed from it.
+    operand: Option<Node>,
+}
+
+#[derive(Default)]
+pub(super) struct Calls {
+    calls: Vec<Call>,
+    /// What takes no argument, and so can only have its value from a static.
+    recalls: Vec<Recall>,
+    /// Elements of sequences, which are taken to be numbers and no handles.
+    pub elements: Vec<Node>,
+}
+
+struct Call {
+    node: Node,
+    /// Whatever starts here or later may run after it.
+    later: Node,
+    /// Each with the place that it is or borrows.
+    operands: Vec<(Node, Option<Expr>)>,
+    stores: Vec<Store>,
+    /// It is there for its effect.
+    acts: bool,
+    is_users: bool,
+}
+
+struct Recall {
+    node: Node,
+    span: Span,
+    function: Option<ExprPath>,
+    in_closure: bool,
+}
+
+/// Functions without arguments that make a value, and look none up.
+const MAKERS: &str = "new default zero one zeros ones identity empty epsilon infinity neg_infinity \
+    nan max_value min_value min_positive_value";
+
+impl Walker<'_> {
+    /// `expr`, which is at `node`, has just been walked.
+    pub(super) fn note_call(&mut self, expr: &Expr, node: Node, access: Access) -> Option<()> {
+        let (mut acts, mut is_users) = (access == Access::Discard, false);
+        let operands: Vec<&Expr> = match expr {
+            Expr::Call(call) => {
+                let path = self.item_path(&call.func);
+                let builds = path.is_some_and(|it| shapes::is_constructor(&it.path));
+                let name = path.and_then(|it| last_name(&it.path));
+                (!name.is_some_and(|it| is_among(it, "stop_gradient drop"))).then_some(())?;
+                is_users = !builds && !path.is_some_and(|it| shapes::is_standard(&it.path));
+                if is_users && call.args.is_empty() {
+                    self.note_recall(call, node);
+                }
+                path.is_none().then_some(&*call.func).into_iter().chain(&call.args).collect()
+            }
+            Expr::MethodCall(call) if self.sort(&call.receiver) != Some(Sort::Array) => {
+                match self.tables.methods.get(&from_ref(call))? {
+                    Method::Unknown | Method::Lend => {
+                        is_users = !methods::is_of_iterators(&call.method, call.args.len());
+                    }
+                    Method::Interior => acts = true,
+                    Method::Measure | Method::Pure | Method::Mutator | Method::Inspect
+                        if !call.args.is_empty() => {}
+                    // It can only read, but may read back.
+                    _ => return self.note_reader(&call.receiver, node),
+                }
+                [&*call.receiver].into_iter().chain(&call.args).collect()
+            }
+            // It may store what it holds when it is dropped.
+            Expr::Struct(literal) => literal.fields.iter().map(|field| &field.expr).collect(),
+            Expr::Assign(assign) => return self.note_store(&assign.left, node),
+            Expr::Binary(binary) if let Operator::Assigning(_) = shapes::operator(&binary.op) => {
+                return self.note_store(&binary.left, node);
+            }
+            Expr::Macro(call) => {
+                let parsed = self.macro_calls.get(&call.mac)?;
+                let name = last_name(&call.mac.path)?;
+                (parsed.kind == MacroKind::Report && !methods::is_standard_report(name))
+                    .then_some(())?;
+                parsed.arguments.iter().map(value_of).collect()
+            }
+            _ => return None,
+        };
+        let mut call = Call {
+            node,
+            later: self.outermost_loop().unwrap_or(self.graph.now()),
+            operands: Vec::new(),
+            stores: Vec::new(),
+            acts,
+            is_users,
+        };
+        for operand in operands {
+            let at = self.tables.expressions.get(&from_ref(operand))?.nodes.start;
+            call.operands.push((at, self.repeatable(operand)));
+            self.find_stores(operand, Some(at), &mut call.stores);
+            self.note_reader(operand, node);
+        }
+        self.obligations.calls.calls.push(call);
+        Some(())
+    }
+
+    /// A store may go through a guard or a pointer.
+    fn note_store(&mut self, place: &Expr, node: Node) -> Option<()> {
+        shapes::projected(place)?;
+        let mut stores = Vec::new();
+        self.find_stores(shapes::root(place), None, &mut stores);
+        self.note_opaque(node, stores);
+        Some(())
+    }
+
+    /// A macro may do anything with the variables that it names.
+    pub(super) fn note_mentions(&mut self, node: Node, variables: &[VariableId], span: Span) {
+        let store = |&variable: &VariableId| {
+            let name = &self.variables[variable].ident;
+            Store { place: parse_quote!(#name), span, variable, is_strict: false, operand: None }
+        };
+        self.note_opaque(node, variables.iter().map(store).collect());
+    }
+
+    fn note_opaque(&mut self, node: Node, stores: Vec<Store>) {
+        self.obligations.handled.extend(stores.iter().map(|store| store.variable));
+        let call =
+            Call { node, later: node, operands: Vec::new(), stores, acts: false, is_users: false };
+        self.obligations.calls.calls.push(call);
+    }
+
+    fn item_path<'e>(&self, expr: &'e Expr) -> Option<&'e ExprPath> {
+        let Expr::Path(path) = unparenthesised(expr) else { return None };
+        self.local(expr).is_none().then_some(path)
+    }
+
+    fn note_recall(&mut self, call: &ExprCall, node: Node) -> Option<()> {
+        let path = self.item_path(&call.func)?;
+        let name = last_name(&path.path)?;
+        let is_associated = shapes::is_associated(path);
+        let is_generic = shapes::owner(&path.path).is_some_and(|it| self.generics.contains(it));
+        (!is_associated || !is_generic && !is_among(name, MAKERS)).then_some(())?;
+        let (function, in_closure) = ((!is_associated).then(|| path.clone()), self.in_closure());
+        self.obligations.calls.recalls.push(Recall {
+            node,
+            span: name.span(),
+            function,
+            in_closure,
+        });
+        Some(())
+    }
+
+    /// In an `unsafe` block, a name in capitals may be a `static mut`.
+    pub(super) fn note_static(&mut self, node: Node, span: Span) {
+        let in_closure = self.in_closure();
+        self.obligations.calls.recalls.push(Recall { node, span, function: None, in_closure });
+    }
+
+    fn note_reader(&mut self, operand: &Expr, call: Node) -> Option<()> {
+        let at = self.tables.expressions.get(&from_ref(operand))?.nodes.start;
+        self.obligations.readers.push((call, at));
+        Some(())
+    }
+
+    /// The place that `operand` is or borrows, if it can be written again for the sake of its type.
+    fn repeatable(&self, operand: &Expr) -> Option<Expr> {
+        let place = match unparenthesised(operand) {
+            Expr::Reference(borrow) => return self.repeatable(&borrow.expr),
+            place => place,
+        };
+        self.variable_at(shapes::root(place)).filter(|_| !may_have_effect(place))?;
+        let is_reference = self.tables.expressions.get(&from_ref(place))?.flow.form.is_reference();
+        let is_mutable = self.tables.expressions.get(&from_ref(place))?.flow.form.is_mutable();
+        // A view of an array counts as a reference too, and has no `*`.
+        Some(match is_reference && is_mutable && self.sort(place).is_none() {
+            true => parse_quote!(*#place),
+            false => place.clone(),
+        })
+    }
+
+    fn find_stores(&self, operand: &Expr, whole: Option<Node>, stores: &mut Vec<Store>) {
+        let mut each = |parts: &mut dyn Iterator<Item = &Expr>, whole| {
+            parts.for_each(|part| self.find_stores(part, whole, stores));
+        };
+        match unparenthesised(operand) {
+            Expr::Reference(borrow) => each(&mut [&*borrow.expr].into_iter(), whole),
+            Expr::Tuple(tuple) => each(&mut tuple.elems.iter(), whole),
+            Expr::Array(array) => each(&mut array.elems.iter(), whole),
+            Expr::Cast(cast) => each(&mut [&*cast.expr].into_iter(), whole),
+            Expr::Try(attempt) => each(&mut [&*attempt.expr].into_iter(), whole),
+            Expr::Struct(literal) => each(&mut literal.fields.iter().map(|it| &it.expr), whole),
+            Expr::Call(call) => {
+                let keeps = |path: &ExprPath| {
+                    shapes::is_constructor(&path.path) || shapes::ends_with(&path.path, "clone")
+                };
+                let keeps = self.item_path(&call.func).is_some_and(keeps);
+                each(&mut call.args.iter(), whole.filter(|_| keeps));
+            }
+            Expr::MethodCall(call) => {
+                let keeps = is_among(&call.method, "clone as_ref as_deref unwrap expect");
+                each(&mut [&*call.receiver].into_iter(), whole.filter(|_| keeps));
+            }
+            place => match (self.variable_at(shapes::root(place)), self.repeatable(place)) {
+                (Some(variable), Some(repeated)) => {
+                    let (span, is_strict) = (anchor(place), false);
+                    stores.push(Store {
+                        place: repeated,
+                        span,
+                        variable,
+                        is_strict,
+                        operand: whole,
+                    });
+                }
+                _ => each(&mut shapes::projected(place).into_iter(), None),
+            },
+        }
+    }
+}
+
+impl Calls {
+    /// The checks that each call needs. `readers` pairs a call with each of its operands.
+    pub fn leaks(
+        self,
+        readers: &[(Node, Node)],
+        graph: &Graph,
+        solution: &Solution,
+        variables: &Variables,
+    ) -> HashMap<Node, Leak> {
+        let Solution { varied, useful, active, integers, .. } = solution;
+        let exposure = Exposure::of(readers, &self.elements, graph, solution, variables);
+        let statics = Vec::from_iter(
+            self.calls.iter().filter(|call| useful.has(call.node)).flat_map(|call| {
+                let is_static = |it: &&Store| variables[it.variable].origin == Origin::Global;
+                call.stores.iter().filter(is_static).map(|store| (call.node, store))
+            }),
+        );
+        let mut leaks = HashMap::new();
+        for call in self.calls.iter().filter(|call| !active.has(call.node)) {
+            let carriers = Vec::from_iter(call.operands.iter().filter(|(at, _)| varied.has(*at)));
+            if carriers.is_empty() && !varied.has(call.node) {
+                continue;
+            }
+            let judge = |store: &Store| {
+                let has_other = carriers.iter().any(|(at, _)| Some(*at) != store.operand);
+                let is_strict = exposure.judge(store, call.acts, has_other)?;
+                Some(Store { is_strict, ..store.clone() })
+            };
+            let mut stores = Vec::from_iter(call.stores.iter().filter_map(judge));
+            let mut recalls: Vec<(Span, Option<ExprPath>)> = Vec::new();
+            if call.is_users {
+                let later = statics.iter().filter(|(at, _)| *at >= call.later);
+                stores.extend(later.map(|&(_, store)| store.clone()));
+                let matters = |it: &&Recall| {
+                    (it.node >= call.later || it.in_closure)
+                        && useful.has(it.node)
+                        && !integers.has(it.node)
+                };
+                let found = self.recalls.iter().filter(matters);
+                recalls.extend(found.map(|it| (it.span, it.function.clone())));
+            }
+            if !stores.is_empty() || !recalls.is_empty() {
+                let places = carriers.iter().map(|(_, place)| place.clone());
+                let carriers = places.collect::<Option<Vec<_>>>().filter(|it| !it.is_empty());
+                leaks.insert(call.node, Leak { carriers, stores, recalls });
+            }
+        }
+        leaks
+    }
+}
+
+/// What could see a value that is stored through a variable.
+struct Exposure<'a> {
+    solution: &'a Solution,
+    variables: &'a Variables,
+    /// Handles that a call with a useful result is given, and their aliases.
+    read_back: NodeSet,
+    /// What was made from a constant that may be a handle, and so may be one too.
+    from_handles: NodeSet,
+}
+
+impl<'a> Exposure<'a> {
+    fn of(
+        readers: &[(Node, Node)],
+        elements: &[Node],
+        graph: &Graph,
+        solution: &'a Solution,
+        variables: &'a Variables,
+    ) -> Self {
+        let Solution { varied, useful, named, integers, numbers, .. } = solution;
+        let is_number = |at: Node| numbers.contains(&at) || elements.binary_search(&at).is_ok();
+        let read = readers.iter().filter(|(call, _)| useful.has(*call)).map(|&(_, it)| it);
+        let aliases = |to, edge| edge == Edge::Flow && !is_number(to);
+        let read = graph.upstream(read.filter(|&at| !is_number(at)), aliases);
+        let handles = variables.iter().filter(|it| {
+            (useful.has(it.node) || it.origin == Origin::Parameter)
+                && !(varied.has(it.node) || it.is_numeric || it.discrete || integers.has(it.node))
+        });
+        let constants = |to, edge| aliases(to, edge) && (!varied.has(to) || named.contains(&to));
+        Exposure {
+            solution,
+            variables,
+            read_back: graph.downstream(read.members(), aliases),
+            from_handles: graph.downstream(handles.map(|it| it.node), constants),
+        }
+    }
+
+    /// Whether the check of `store` is strict. `None` if nothing could read from it.
+    fn judge(&self, store: &Store, acts: bool, has_other: bool) -> Option<bool> {
+        let (Solution { varied, active, shares, .. }, variable) =
+            (self.solution, &self.variables[store.variable]);
+        let is_seen = variable.is_twin_closure || matches!(variable.form, Form::Closure { .. });
+        let is_plain = variable.is_numeric || variable.discrete;
+        let is_exposed = shares.has(variable.node) || variable.origin == Origin::Global;
+        (is_exposed && !is_seen && !is_plain).then_some(())?;
+        // A summary of the values that it was given, such as a record for a log.
+        let is_summary = variable.origin == Origin::Local
+            && varied.has(variable.node)
+            && !active.has(variable.node)
+            && !variable.form.is_reference()
+            && !self.from_handles.has(variable.node);
+        let is_suspect = acts || has_other && self.read_back.has(variable.node);
+        Some(store.operand.is_some() && is_suspect && !is_summary)
+    }
+}

@@ -1,0 +1,54 @@
+//! Proves that what is differentiated as a copy runs no `Clone` that was written by hand.
+
+use super::sites::Treatment;
+use crate::names::{self, code};
+use crate::vocabulary::methods::is_among;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::ExprMethodCall;
+
+const GIVE_CLONES: &str = "clone cloned to_owned to_vec concat repeat select";
+
+const STORE_CLONES: &str =
+    "clone_from clone_from_slice fill resize extend_from_slice extend_from_within assign";
+
+/// The type of each value that is made of clones, and whether by that type's own `clone`.
+#[derive(Default)]
+pub struct Clones(Vec<(Ident, bool)>);
+
+impl Clones {
+    pub fn result(&mut self, call: &ExprMethodCall, treatment: Treatment) -> Option<TokenStream> {
+        (treatment != Treatment::AsWritten && is_among(&call.method, GIVE_CLONES))
+            .then(|| self.value(call, call.method == "clone", call.method.span()))
+    }
+
+    pub fn receiver(&mut self, call: &ExprMethodCall, treatment: Treatment) -> Option<TokenStream> {
+        (treatment != Treatment::AsWritten && is_among(&call.method, STORE_CLONES)).then_some(())?;
+        let (receiver, witness) = (&call.receiver, self.witness(false, call.method.span()));
+        Some(code!(witness.span() => (*#witness.place(&(#receiver)).0)))
+    }
+
+    pub fn value(&mut self, value: &dyn ToTokens, is_direct: bool, span: Span) -> TokenStream {
+        let witness = self.witness(is_direct, span);
+        code!(span => (#witness.value(#value).0))
+    }
+
+    fn witness(&mut self, is_direct: bool, span: Span) -> Ident {
+        let witness = names::numbered("clones", self.0.len(), span);
+        self.0.push((witness.clone(), is_direct));
+        witness
+    }
+
+    /// Statements for before and for after the body, by when rustc has inferred those types.
+    pub fn checks(&self) -> (TokenStream, TokenStream) {
+        let check = |(witness, is_direct): &(Ident, bool)| {
+            let (span, rt) = (witness.span(), names::runtime(witness.span()));
+            (
+                code!(span => let mut #witness = #rt::clones::<#is_direct, _>();),
+                code!(span => { use #rt::cloning_tiers::*; #rt::only_copies(#witness.cloning()); }),
+            )
+        };
+        let (before, after): (Vec<_>, Vec<_>) = self.0.iter().map(check).unzip();
+        (quote!(#(#before)*), quote!(#(#after)*))
+    }
+}

@@ -1,0 +1,99 @@
+//! Proves that a path names the function or the constructor that it was taken for.
+
+use super::sites::{Sites, Treatment};
+use crate::names::{self, code};
+use crate::syntax::shapes::{self, imported, last_name, owner};
+use crate::vocabulary::methods::{is_among, is_float_method};
+use crate::vocabulary::operators;
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+use syn::{ExprPath, Path};
+
+/// An expression with the value of `path`, which compiles only if that is the item it seems to be.
+pub fn callee(path: &ExprPath, sites: &Sites) -> Option<TokenStream> {
+    let name = last_name(&path.path).filter(|_| path.qself.is_none())?;
+    match sites.path(&path.path) {
+        Treatment::AsWritten => None,
+        Treatment::Constructed(arguments) => constructor(path, name, arguments),
+        treatment if let Some(known) = known(&path.path, name, treatment) => {
+            Some(code!(name.span(), rt => (#rt::known(#known, #path).0)))
+        }
+        Treatment::Twinned if !shapes::is_associated(path) => annotated(path, name),
+        _ => None,
+    }
+}
+
+/// The library function whose meaning the macro has assumed. One with a stand-in is proved by that.
+fn known(path: &Path, name: &Ident, treatment: Treatment) -> Option<TokenStream> {
+    let (span, owner) = (name.span(), owner(path).map(Ident::to_string).unwrap_or_default());
+    let (rt, is_rewritten) = (names::runtime(span), treatment == Treatment::Rewritten);
+    let is_interpreted = treatment == Treatment::Interpreted;
+    Some(match (owner.as_str(), name.to_string().as_str()) {
+        (_, "stop_gradient") if is_interpreted => quote!(#rt::stop_gradient),
+        (_, "drop") if is_interpreted => code!(span => ::core::mem::drop),
+        ("mem", "swap") if is_rewritten => code!(span => ::core::mem::swap),
+        ("Vec", "from_iter") if is_rewritten => code!(span => #rt::alloc::vec::Vec::from_iter),
+        ("Zip", _) if is_rewritten && is_among(name, "from indexed") => {
+            code!(span => #rt::ndarray::Zip::#name)
+        }
+        ("Float", _) if is_float_method(name) => code!(span => #rt::Float::#name),
+        _ if is_rewritten && operators::of_trait(&owner).is_some() => {
+            let operator = Ident::new(&owner, span);
+            code!(span => ::core::ops::#operator::#name)
+        }
+        _ => return None,
+    })
+}
+
+/// A function and its struct come through a glob together, and then a plain function can hide the
+/// one and not the other. Their hidden alias comes too, and nothing hides that.
+fn annotated(path: &ExprPath, name: &Ident) -> Option<TokenStream> {
+    let (span, bare, alias) = (name.span(), imported(&path.path), names::alias(name));
+    (!shapes::may_be_entry_point(&bare)).then_some(())?;
+    let mut module = bare.clone();
+    module.segments.pop();
+    let module = if module.segments.is_empty() { code!(span => self::) } else { quote!(#module) };
+    // A tuple struct may have parameters, and then no alias can name it.
+    if shapes::may_be_constructor(&bare) {
+        let aliased = code!(span => { use #bare as #alias; { use #module *; #alias } });
+        return Some(code!(span, rt => (#rt::Annotated(#aliased).confirm(#path).0)));
+    }
+    let named = Ident::new("__PbCallee", names::at(span));
+    Some(code!(span, rt => ({
+        type #alias = #rt::NoCompanion;
+        {
+            use #bare as #alias;
+            type #named = #alias;
+            {
+                use {#module *, #rt::OtherCompanions as _};
+                #rt::companions::<#named, #alias>().aliased_function(#alias)
+            }
+        }
+    }.confirm(#path).0)))
+}
+
+/// Only a constructor is also a pattern.
+fn constructor(path: &ExprPath, name: &Ident, arguments: usize) -> Option<TokenStream> {
+    (name != "Self").then_some(())?;
+    let span = name.span();
+    let [function, matched] = ["function", "matched"].map(|name| names::local(name, span));
+    let blanks = vec![code!(span, rt => #rt::any_value()); arguments];
+    let made = quote!(#function(#(#blanks),*));
+    let proof = if shapes::is_free_constructor(path) {
+        // Here rustc would speak of patterns, so the type of the same name is compared instead.
+        let (bare, named) = (imported(&path.path), Ident::new("__PbBuilt", names::at(span)));
+        let in_sight = super::in_sight(&bare);
+        code!(span, rt =>
+            let #matched = #rt::any_value();
+            {
+                type #named = #rt::NoCompanion;
+                #in_sight
+                { use #bare as #named; if let #named { .. } = #matched {} }
+            }
+            #rt::constructed(&#matched, &#made);
+        )
+    } else {
+        code!(span => if let #path(..) = #made {})
+    };
+    Some(code!(span => (match #path { #function => { #proof #function } })))
+}

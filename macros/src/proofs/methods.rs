@@ -1,0 +1,128 @@
+//! Proves that a call of a method finds the one whose twin or whose meaning was used.
+//!
+//! `lookup` in the runtime's `proofs` says how.
+
+use super::sites::Treatment;
+use crate::names::{self, code};
+use crate::syntax::Function;
+use crate::syntax::macros::{has_name, unraw};
+use crate::vocabulary::methods::{PARALLEL_SOURCES, is_among};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use std::collections::BTreeMap;
+use syn::ExprMethodCall;
+
+/// As many types as `&Rc<Vec<f64>>` and a reference to it dereference to.
+const STEPS: usize = 5;
+
+/// The standard library gives these to references and pointers as well, and so has their twins.
+const EVERYWHERE: &str = "clone clone_from to_owned into try_into into_iter";
+
+/// The methods that need a rival, by their number of arguments.
+pub struct Rivals {
+    methods: BTreeMap<usize, BTreeMap<String, Ident>>,
+    has_signed_bound: bool,
+}
+
+/// rustc shows this name where a rival is ambiguous.
+fn module(arguments: usize, span: Span) -> Ident {
+    format_ident!("cannot_differentiate_a_namesake_{arguments}", span = names::at(span))
+}
+
+impl Rivals {
+    pub fn new(function: &Function) -> Self {
+        let generics = function.generics_in_scope();
+        let bounds = [generics.to_token_stream(), generics.where_clause.to_token_stream()];
+        let has_signed_bound = has_name(bounds.into_iter().collect(), &["Signed", "RealField"]);
+        Rivals { methods: BTreeMap::new(), has_signed_bound }
+    }
+
+    /// A place that stands for the receiver of `call`, if its treatment has to be proved.
+    pub fn receiver(&mut self, call: &ExprMethodCall, treatment: Treatment) -> Option<TokenStream> {
+        let ExprMethodCall { receiver, method, args, .. } = call;
+        (!matches!(treatment, Treatment::AsWritten | Treatment::Adapted)
+            && !is_among(method, EVERYWHERE))
+        .then_some(())?;
+        self.methods.entry(args.len()).or_default().insert(unraw(method), method.clone());
+
+        let span = method.span();
+        let (rt, module) = (names::runtime(span), module(args.len(), span));
+        let (companion, borrowed) = (names::receiver(method), names::local("receiver", span));
+        let each = |name| Vec::from_iter((0..STEPS).map(|at| names::numbered(name, at, span)));
+        let (steps, found) = (each("step"), each("found"));
+        let mut next = code!(span => #rt::first_step(#borrowed));
+        if treatment == Treatment::Traversed {
+            next.extend(code!(span => .if_sequence()));
+        }
+        let mut walk = TokenStream::new();
+        for (step, found) in steps.iter().zip(&found) {
+            let mut asked = code!(span => (*#step.place()).#companion());
+            if treatment != Treatment::Twinned {
+                asked = code!(span => #rt::no_users(#asked));
+            }
+            walk.extend(code!(span => let #step = #next; let #found = #asked;));
+            next = code!(span => #found.then(#step.next_step()));
+        }
+
+        // An argument that takes any type lets a namesake be reported for what it is.
+        let blank = if method == "dot" { quote!(&#rt::Blank) } else { quote!(#rt::any_value()) };
+        let blanks = vec![blank; args.len()];
+        let rival = |name: &str, of_trait: TokenStream| {
+            let place = names::local(name, span);
+            code!(span => { use #module::#of_trait as _; (*#place.place()).#method(#(#blanks),*) })
+        };
+        let whole_steps = ["a", "b", "c", "d"].map(|name| rival(name, code!(span => Last)));
+        let by_value = ["e", "f"].map(|name| rival(name, code!(span => First)));
+        let [a, b, c, d, e, f, last] =
+            ["a", "b", "c", "d", "e", "f", "last"].map(|name| names::local(name, span));
+        let signed = self.has_signed_bound.then(|| code!(span => #rt::receivers::signed::*));
+        Some(code!(span => (*match &(#receiver) { #borrowed => {
+            use {#module::Lacking as _, #rt::{receivers::*, steps::*}, #signed};
+            #walk
+            let (#a, #b, #c, #last) = #rt::earlier(#module::Exempt, (#((#steps, #found),)*));
+            let (#d, #e, #f) = #last.last_places();
+            #rt::unrivalled((#(#whole_steps,)* #(#by_value,)*));
+            #borrowed
+        } })))
+    }
+
+    /// `First` is found at the start of a step, and `Last` at its end.
+    pub fn declarations(&self, span: Span) -> TokenStream {
+        let declare = |(&arguments, methods): (&usize, &BTreeMap<String, Ident>)| {
+            let (module, methods) = (module(arguments, span), Vec::from_iter(methods.values()));
+            let companions = methods.iter().map(|method| names::receiver(method));
+            let blanks = vec![code!(span, rt => _: &#rt::Blank); arguments];
+            let rivals = |receiver: TokenStream| {
+                let rest = code!(span, rt => (#receiver, #(#blanks),*) -> #rt::Won { loop {} });
+                Vec::from_iter(methods.iter().map(|method| code!(span => fn #method #rest)))
+            };
+            let (first, last) = (rivals(code!(span => self)), rivals(code!(span => &mut self)));
+            code!(span, rt => mod #module {
+                pub trait Lacking { #(fn #companions(&mut self) -> #rt::Lacking { loop {} })* }
+                impl<T: ?::core::marker::Sized> Lacking for T {}
+                pub trait First: ::core::marker::Sized { #(#first)* }
+                impl<T> First for T {}
+                pub trait Last { #(#last)* }
+                impl<T: ?::core::marker::Sized> Last for T {}
+                pub struct Exempt;
+                impl Exempt { #(pub #first)* }
+            })
+        };
+        self.methods.iter().map(declare).collect()
+    }
+}
+
+/// Each standard adaptor has a type of its own, and so has each of rayon's iterators.
+pub fn result(call: &ExprMethodCall, treatment: Treatment) -> Option<TokenStream> {
+    let span = call.method.span();
+    match treatment {
+        Treatment::Adapted => Some(code!(span, rt => #rt::adaptor(#call).0)),
+        Treatment::Rewritten if is_among(&call.method, PARALLEL_SOURCES) => {
+            let message = "cannot differentiate a parallel chain without the feature `rayon` of \
+                `pullback`; turn it on";
+            let refusal = syn::Error::new(span, message).into_compile_error();
+            Some(code!(span, rt => #rt::if_rayon!({ #rt::parallel(#call).0 } { #refusal })))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,185 @@
+//! Has rustc prove that each name which a derivative rests on means what it was taken for.
+//!
+//! The proofs go into a copy of the body as it was written, which stands unreachable at the start
+//! of the function. There each name has the meaning and each value the type that the user gave it.
+
+mod cloning;
+pub mod definitions;
+mod functions;
+pub mod inherent;
+mod macros;
+mod methods;
+mod sites;
+
+use crate::analysis::Facts;
+use crate::names::{self, code};
+use crate::syntax::roles::{Role, returned};
+use crate::syntax::shapes::{anchor, imported, last_name};
+use crate::syntax::{Function, types};
+use proc_macro2::TokenStream;
+use sites::Sites;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Block, Expr, ExprClosure, Item, Macro, Pat, Path, Stmt, parse_quote};
+
+/// A statement for the start of the function, unless it trusts no name. `facts` are about its body
+/// once that has been inlined.
+pub fn of(function: &Function, facts: &Facts) -> Option<Stmt> {
+    let (signature, mut body) = (&function.written.0, function.written.1.clone());
+    // The function's own items are in scope. A macro is only once it has been passed.
+    body.stmts.retain(|it| !matches!(it, Stmt::Item(item) if !matches!(item, Item::Macro(_))));
+    let mut prover = Prover {
+        sites: Sites::of(function, facts),
+        rivals: methods::Rivals::new(function),
+        clones: cloning::Clones::default(),
+        proofs: 0,
+    };
+    prover.visit_block_mut(&mut body);
+    if prover.proofs == 0 {
+        return None;
+    }
+    let (span, output) = (function.ident.span(), returned(&signature.output));
+    let output = (!types::has_impl_trait(&output)).then(|| code!(span => -> #output));
+    if let Role::Callable(callable) = &function.result {
+        ReturnedClosures(&callable.inputs).tail(&mut body);
+    }
+    let (rivals, quiet) = (prover.rivals.declarations(span), names::quiet());
+    let (before, after) = prover.clones.checks();
+    // Borrows are not checked in what cannot be reached, so a proof may move or alias anything.
+    let proofs = code!(span =>
+        #quiet
+        #[allow(warnings)]
+        if false {
+            #rivals
+            loop {}
+            #before
+            let _ = || #output { loop {} #body };
+            #after
+        }
+    );
+    Some(Stmt::Expr(Expr::Verbatim(proofs), None))
+}
+
+/// A block that compiles only if `path` is the library's macro or trait of its name. One that comes
+/// from a glob is ambiguous if a block around has another under the same name.
+pub fn identity(path: &Path) -> Option<TokenStream> {
+    let name = last_name(path)?;
+    let (path, alias) = (imported(path), names::namesake(name));
+    Some(code!(name.span(), rt => {
+        use #path as #alias;
+        { use #rt::known::#name::*; use #alias as _; }
+    }))
+}
+
+/// An import for a block around one of `path`. Without it, that one is ambiguous if the item comes
+/// from an attribute or has a derive, and hides one that comes through a glob.
+fn in_sight(path: &Path) -> Option<TokenStream> {
+    path.get_ident().map(|name| code!(name.span() => use self::*;))
+}
+
+struct Prover {
+    sites: Sites,
+    rivals: methods::Rivals,
+    clones: cloning::Clones,
+    /// How many it has added.
+    proofs: usize,
+}
+
+impl Prover {
+    fn replace(&mut self, expr: &mut Expr, proved: Option<TokenStream>) {
+        if let Some(proved) = proved {
+            *expr = Expr::Verbatim(proved);
+            self.proofs += 1;
+        }
+    }
+}
+
+impl VisitMut for Prover {
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+
+    // A constant in a pattern or a type is no call.
+    fn visit_pat_mut(&mut self, _: &mut Pat) {}
+
+    fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
+        let Stmt::Macro(call) = statement else {
+            return visit_mut::visit_stmt_mut(self, statement);
+        };
+        if let Some(proved) = self.macro_call(&mut call.mac, call.semi_token.is_some()) {
+            *statement = Stmt::Expr(Expr::Verbatim(proved), call.semi_token);
+            self.proofs += 1;
+        }
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        visit_mut::visit_expr_mut(self, expr);
+        match expr {
+            Expr::MethodCall(call) => {
+                let treatment = self.sites.method(&call.method);
+                let proved = self.rivals.receiver(call, treatment);
+                self.replace(&mut call.receiver, proved);
+                let proved = self.clones.receiver(call, treatment);
+                self.replace(&mut call.receiver, proved);
+                let proved = methods::result(call, treatment)
+                    .or_else(|| self.clones.result(call, treatment));
+                self.replace(expr, proved);
+            }
+            Expr::Path(path) => {
+                let proved = functions::callee(path, &self.sites);
+                self.replace(expr, proved);
+            }
+            Expr::Macro(call) => {
+                let proved = self.macro_call(&mut call.mac, false);
+                self.replace(expr, proved);
+            }
+            // Its borrows would be checked apart from those of the code around it.
+            Expr::Closure(ExprClosure { body, .. }) => {
+                **body = Expr::Verbatim(code!(body_span(body) => { loop {} #body }));
+            }
+            _ => {}
+        }
+    }
+
+    fn visit_macro_mut(&mut self, _: &mut Macro) {}
+}
+
+fn body_span(body: &Expr) -> proc_macro2::Span {
+    match body {
+        Expr::Verbatim(_) => proc_macro2::Span::call_site(),
+        body => anchor(body),
+    }
+}
+
+/// The copy cannot return an `impl Fn`, so its closures get the types of that one's parameters.
+struct ReturnedClosures<'a>(&'a [syn::Type]);
+
+impl ReturnedClosures<'_> {
+    fn tail(&mut self, block: &mut Block) {
+        self.visit_block_mut(block);
+        if let Some(Stmt::Expr(last, None)) = block.stmts.last_mut() {
+            self.result(last);
+        }
+    }
+
+    fn result(&mut self, expr: &mut Expr) {
+        match expr {
+            Expr::Paren(inner) => self.result(&mut inner.expr),
+            Expr::Block(block) => self.tail(&mut block.block),
+            Expr::Closure(closure) => {
+                let inputs = closure.inputs.iter_mut().zip(self.0);
+                for (input, ty) in inputs.filter(|(input, _)| !matches!(input, Pat::Type(_))) {
+                    *input = Pat::Type(parse_quote!(#input: #ty));
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+impl VisitMut for ReturnedClosures<'_> {
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+
+    fn visit_expr_closure_mut(&mut self, _: &mut ExprClosure) {}
+
+    fn visit_expr_return_mut(&mut self, jump: &mut syn::ExprReturn) {
+        jump.expr.iter_mut().for_each(|value| self.result(value));
+    }
+}

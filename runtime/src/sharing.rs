@@ -1,0 +1,224 @@
+//! Whether a call that runs as it was written could keep a varied float where it is read again.
+//!
+//! No trait says that a type holds no lock, so each is placed on a scale of what is known of it.
+
+use crate::adjoint::probe::Probe;
+use crate::data::Differentiable;
+use crate::proofs::any_value;
+use crate::proofs::items::Companion;
+use crate::proofs::lookup::{Lacking, Present, User};
+use crate::rules::gate::{InertData, Open, Shut};
+use alloc::{boxed::Box, rc::Rc, vec::Vec};
+use core::marker::PhantomData;
+use core::ops::Deref;
+use core::panic::{RefUnwindSafe, UnwindSafe};
+
+/// Data with no skipped field that could be a cell, a lock or a channel. The derive takes this auto
+/// trait from the tangent of any other, since no ordinary trait could follow a recursive type.
+pub trait Complete {}
+impl<T: Differentiable<Tangent: RefUnwindSafe> + ?Sized> Complete for T {}
+
+/// No lock, channel or atomic can be compared.
+pub trait Comparable {}
+impl<T: PartialEq + Sync + RefUnwindSafe + ?Sized> Comparable for T {}
+
+/// It keeps gradients, and none of the values that it is given.
+#[cfg(feature = "std")]
+impl<G, Action> Comparable for crate::Marker<G, Action> {}
+#[cfg(feature = "std")]
+impl<G, Action> Comparable for &crate::Marker<G, Action> {}
+
+/// What is shared state, although the auto traits pass it.
+pub trait Lock {}
+
+macro_rules! locks {
+    ($([$($generics:tt)*] $lock:ty),* $(,)?) => {$(impl<$($generics)*> Lock for $lock {})*};
+}
+
+locks! {
+    [T: ?Sized] *mut T, [T: ?Sized] *const T, [T: ?Sized] core::ptr::NonNull<T>,
+    [T: Lock + ?Sized] &T, [T: Lock + ?Sized] &mut T, [T: Lock + ?Sized] Box<T>,
+    [T: Lock + ?Sized] Rc<T>, [T: Lock] Option<T>, [T: Lock] Vec<T>, [T: Lock] [T],
+    [T: Lock, const N: usize] [T; N],
+}
+
+#[cfg(feature = "std")]
+mod threaded {
+    use super::Lock;
+    use std::sync::{self, atomic, mpsc};
+
+    locks! {
+        [T: ?Sized] sync::Mutex<T>, [T: ?Sized] sync::MutexGuard<'_, T>, [T: ?Sized] sync::RwLock<T>,
+        [T: ?Sized] sync::RwLockWriteGuard<'_, T>, [T] mpsc::Sender<T>, [T] mpsc::SyncSender<T>,
+        [T] mpsc::Receiver<T>, [T] std::thread::LocalKey<T>, [] atomic::AtomicU32,
+        [T: Lock + ?Sized] sync::Arc<T>, [T: Lock, F] sync::LazyLock<T, F>,
+    }
+
+    #[cfg(target_has_atomic = "64")]
+    locks!([] atomic::AtomicU64);
+}
+
+/// It can hold no shared state.
+pub struct Plain;
+/// It holds no cell. A lock in a field would not show.
+pub struct NoCell;
+/// As [`NoCell`], and it holds a `&mut`.
+pub struct Borrowing;
+/// Differentiable data, of which the auto traits say nothing in generic code.
+pub struct AnyData;
+pub struct Shared;
+
+/// Method lookup goes down these until the bounds of one hold.
+pub struct Tier<T: ?Sized, const AT: u8>(PhantomData<Probe<T>>);
+
+pub fn tiers<T: ?Sized>(_: &T) -> Tier<T, 0> {
+    any_value()
+}
+
+macro_rules! tiers {
+    ($($at:literal: [$($bounds:tt)*] => $Known:ident;)*) => {$(
+        impl<T: ?Sized> Deref for Tier<T, $at> {
+            type Target = Tier<T, { $at + 1 }>;
+            fn deref(&self) -> &Self::Target {
+                any_value()
+            }
+        }
+
+        impl<T: ?Sized + $($bounds)*> Tier<T, $at> {
+            pub fn sharing(&self) -> $Known {
+                any_value()
+            }
+        }
+    )*};
+}
+
+tiers! {
+    0: [Complete] => Plain;
+    1: [Comparable] => Plain;
+    2: [Lock] => Shared;
+    3: [RefUnwindSafe + UnwindSafe] => NoCell;
+    4: [RefUnwindSafe] => Borrowing;
+    5: [Differentiable] => AnyData;
+    6: [] => Shared;
+}
+
+/// Only a [`Plain`] type will do.
+pub struct Strict;
+
+/// A type is refused only if it shows shared state.
+pub struct Lenient<const MAY_BORROW: bool, const IS_GENERIC: bool>;
+
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate: a varied value may be stored through this",
+    label = "a call without a derivative could keep it here, to be read again later",
+    note = "if the call only tests or reports the value, pass it `stop_gradient(value)`",
+    note = "else put `#[differentiable]` on what is called, and keep the value in a variable or a \
+            `&mut` parameter"
+)]
+pub trait KeepsNothing {}
+
+macro_rules! allowed {
+    ($([$($generics:tt)*] $case:ty),* $(,)?) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> KeepsNothing for $case {}
+    )*};
+}
+
+allowed! {
+    [Known, Demand] (Shut, Known, Demand),
+    [Demand] (Open, Plain, Demand),
+    [const B: bool, const G: bool] (Open, NoCell, Lenient<B, G>),
+    [const G: bool] (Open, Borrowing, Lenient<true, G>),
+    [const B: bool] (Open, AnyData, Lenient<B, true>),
+}
+
+/// `Leak` is [`Open`] if a call without a derivative is given a varied float. The three come as one
+/// value, so that none is inferred from the others.
+pub fn keeps_nothing<Leak, Known, Demand>(_: (Leak, Known, Demand))
+where
+    (Leak, Known, Demand): KeepsNothing,
+{
+}
+
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate: this may give back a varied value that an earlier call has \
+               stored in a static",
+    label = "the derivative would be lost here",
+    note = "if it does not, write `stop_gradient` around it, or around what that call is given",
+    note = "else pass the value as an argument"
+)]
+pub trait RecallsNothing {}
+#[diagnostic::do_not_recommend]
+impl RecallsNothing for Shut {}
+
+pub fn recalls_nothing(_: impl RecallsNothing) {}
+
+/// Each of these questions is answered by its inherent method where the bounds hold.
+pub struct Question<T: ?Sized>(PhantomData<Probe<T>>);
+
+pub fn question<T: ?Sized>(_: &T) -> Question<T> {
+    any_value()
+}
+
+pub fn about<T>() -> Question<T> {
+    any_value()
+}
+
+impl<T: InertData + ?Sized> Question<T> {
+    pub fn holds_floats(self) -> Shut {
+        Shut
+    }
+}
+
+impl<T: Companion> Question<T> {
+    pub fn is_unannotated(self) -> Shut {
+        Shut
+    }
+}
+
+/// A container or an iterator, whose methods run no code of the user's that is out of sight.
+impl<T: ?Sized> Question<T>
+where
+    for<'a> &'a T: IntoIterator,
+{
+    pub fn unless_container(self) -> Shut {
+        Shut
+    }
+}
+
+pub trait Iterable: Sized {
+    fn unless_container(self) -> Shut {
+        Shut
+    }
+}
+
+impl<T: IntoIterator> Iterable for Question<T> {}
+
+pub trait Unanswered {
+    fn holds_floats(&self) -> Open {
+        Open
+    }
+
+    fn is_unannotated(&self) -> Open {
+        Open
+    }
+
+    fn unless_container(&self) -> Open {
+        Open
+    }
+}
+
+impl<T: ?Sized> Unanswered for Question<T> {}
+
+impl Lacking {
+    pub fn is_unannotated(self) -> Open {
+        Open
+    }
+}
+
+/// An annotated method has had its own calls checked.
+impl<M> Present<M, User> {
+    pub fn is_unannotated(self) -> Shut {
+        Shut
+    }
+}
