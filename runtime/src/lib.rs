@@ -115,7 +115,7 @@ pub mod __private {
         transfer::*,
     };
     pub use crate::check::private::*;
-    pub use crate::checkpoint::{Step, copies::*, fingerprint::*, sweep_step};
+    pub use crate::checkpoint::{Step, audit::*, copies::*, fingerprint::*, sweep_step};
     pub use crate::data::{
         Captures, Data, Differentiable, Perturb, Real, Shape, Tangent, Whole, approximate::*,
         derived::*, fits,

@@ -2,7 +2,7 @@
 //!
 //! They may differ by rounding: a `HashMap` or a parallel sum has another order each time.
 
-pub use super::audit::*;
+use super::audit::is_auditing;
 use crate::adjoint::probe::Probe;
 use crate::data::Differentiable;
 use num_traits::Float;
