@@ -46,3 +46,24 @@ mod target_features {
         }
     }
 }
+
+/// Writes a function with a thousand terms after `first`.
+macro_rules! long_sum {
+    ($name:ident($x:ident): $first:tt $($term:tt)*) => { long_sum!(@ $name $x $first [. . .] $($term)*); };
+    (@ $name:ident $x:ident $first:tt [] $($terms:tt)*) => {
+        #[differentiable]
+        fn $name($x: f64) -> f64 {
+            $first $($terms)*
+        }
+    };
+    (@ $name:ident $x:ident $first:tt [. $($left:tt)*] $($t:tt)*) => {
+        long_sum!(@ $name $x $first [$($left)*] $($t)* $($t)* $($t)* $($t)* $($t)* $($t)* $($t)* $($t)* $($t)* $($t)*);
+    };
+}
+
+long_sum!(differences(x): (x * x) - x);
+
+#[test]
+fn a_sum_has_a_thousand_terms() {
+    assert_eq!(differences::value_and_grad(0.1), (differences(0.1), 0.2 - 1000.0));
+}

@@ -56,7 +56,8 @@ fn length_is_limited() {
 #[test]
 fn nesting_is_limited() {
     for (pieces, most, limit) in [
-        (["", "y = y", " + x"], 254, "256 levels"),
+        (["", "y = y", " + x"], 1021, "1024 operators"),
+        (["", "y = y", " - 2.0 * v[#]"], 1020, "1024 operators"),
         (["", "y = y", ".sin()"], 127, "256 levels"),
         (["{", "y *= x", "}"], 127, "128 levels"),
         (["if y > #.0 {", "y *= x", "}"], 127, "128 levels"),

@@ -29,6 +29,8 @@ pub fn levels(expr: &Expr) -> usize {
 struct Depth {
     brackets: usize,
     operators: usize,
+    /// Those of them that end with the current term of a sum.
+    in_term: usize,
     /// Angle brackets that are still open.
     generics: usize,
     /// `&` and `*` in a row.
@@ -52,7 +54,8 @@ fn measure(code: TokenStream, outer: Depth) -> Result<(), (TokenTree, String)> {
             return Err((token, message));
         }
         if let TokenTree::Group(group) = &token {
-            let inner = Depth { brackets: depth.brackets + 1, in_parameters: false, ..depth };
+            let inner =
+                Depth { brackets: depth.brackets + 1, in_parameters: false, in_term: 0, ..depth };
             measure(group.stream(), inner)?;
         }
         previous = Some(token);
@@ -69,7 +72,7 @@ impl Depth {
         if is_one_of(token, ";") || follows_block && !goes_on {
             *self = outer;
         } else if is_one_of(token, ",") && !self.in_parameters {
-            (self.brackets, self.operators) = (outer.brackets, outer.operators);
+            (self.brackets, self.operators, self.in_term) = (outer.brackets, outer.operators, 0);
         } else if is_one_of(token, "|") {
             self.in_parameters = !self.in_parameters && previous.is_none_or(precedes_operand);
             self.brackets += usize::from(self.in_parameters);
@@ -84,7 +87,20 @@ impl Depth {
             TokenTree::Group(_) => matches!(previous, Some(TokenTree::Group(_))),
             _ => is_word(&["else", "as", "return", "break"]),
         };
-        self.operators += usize::from(is_operator);
+        if is_operator {
+            let follows_operand = previous.is_some_and(|it| !matches!(it, TokenTree::Punct(_)));
+            if is_one_of(token, "+-") && follows_operand {
+                self.operators -= std::mem::take(&mut self.in_term);
+            } else if is_one_of(token, "-*/%.?")
+                || matches!(token, TokenTree::Group(_))
+                || is_word(&["as"])
+            {
+                self.in_term += 1;
+            } else {
+                self.in_term = 0;
+            }
+            self.operators += 1;
+        }
         if is_one_of(token, "&*") {
             self.pointers += 1;
         } else if !is_word(&["mut", "const"]) {

@@ -71,6 +71,7 @@ impl VisitMut for Desugarer {
         {
             *expr = operation;
         }
+        super::chains::shorten(expr, self.depth);
         super::alternatives::raise_in_expression(expr);
         let outer = self.depth;
         self.depth += levels(expr);

@@ -2,6 +2,7 @@
 
 mod alternatives;
 pub mod attributes;
+mod chains;
 mod checkpoints;
 pub mod conditions;
 pub mod depth;
