@@ -30,20 +30,17 @@ fn many_arguments(x: f64) -> f64 {
 #[differentiable]
 #[rustfmt::skip]
 fn deep(x: f64) -> f64 {
-    x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x +
-    x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x +
-    x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x +
-    x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x +
-    x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x +
-    x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x +
-    x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x +
-    x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x +
-    x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x +
-    x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x +
-    x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x +
-    x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x +
-    x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x +
     x
+        .sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin()
+        .sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin()
+        .sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin()
+        .sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin()
+        .sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin()
+        .sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin()
+        .sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin()
+        .sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin()
+        .sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin()
+        .sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin().sin()
 }
 
 macro_rules! with_exits {
