@@ -6,8 +6,6 @@ use crate::data::Differentiable;
 use alloc::vec::Vec;
 use core::panic::{RefUnwindSafe, UnwindSafe};
 
-pub use crate::rules::pacing::*;
-
 /// An adjoint with no float in it.
 pub trait Inert {}
 

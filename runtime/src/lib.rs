@@ -130,7 +130,7 @@ pub mod __private {
     };
     pub use crate::recursion::*;
     pub use crate::rules::{
-        after,
+        after, before,
         call::*,
         closures::*,
         constructors,
@@ -144,6 +144,10 @@ pub mod __private {
         iterators::{stays_in_place, vacant},
         methods,
         operators::*,
+        pacing::{
+            items_taken, items_untrimmed_by_take, items_untrimmed_by_zip, items_zipped, paced,
+            same_from_either_end, to_outline,
+        },
         position::*,
         totals::*,
     };

@@ -2,6 +2,8 @@
 
 #![allow(clippy::manual_inspect, clippy::iter_skip_zero)]
 
+use crate::support::match_differences;
+use ndarray::Array2;
 use pullback::prelude::*;
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -109,6 +111,13 @@ same_events! { |x, n|
         let d = x[0] * guard(8).one().sqrt() * note(9);
         all[1] * a + b + c + d
     }
+    temporaries_of_views {
+        let mut total = if let Some(v) = x.get(n * guard(1).count()) { noisy(v) } else { x[0] };
+        for part in x.chunks(guard(2).count()) {
+            total += noisy(&part[0]);
+        }
+        total * x.split_at(guard(3).count()).1[0] * note(4)
+    }
     locals_of_flat_map {
         let mut total = 0.0;
         for term in x[..n].iter().flat_map(|v| {
@@ -177,6 +186,52 @@ same_events! { |x, n|
         let g: f64 = x.iter().map(noisy).zip(&x[1..]).zip(0..n).map(|((a, b), _)| a * b).sum();
         a + b + c + d + e + g
     }
+    guards_of_closures_that_run_once_or_are_kept {
+        let (first, second, third, fourth) = (guard(1), guard(2), guard(3), guard(4));
+        let a = x.get(n).map(move |v| noisy(v) * first.one()).unwrap_or(0.0) * note(5);
+        let b = x.get(n).map_or(0.0, |v| {
+            drop(second);
+            noisy(v)
+        });
+        let c = {
+            let scaled = move |v: &f64| noisy(v) * third.one();
+            let mut items = x.iter().map(move |v| v * fourth.one());
+            scaled(&x[0]) * items.next().unwrap() * note(6)
+        };
+        (a + b + c) * note(7)
+    }
+    zips_with_constant_sides {
+        let a: f64 = x[..n].iter().map(noisy).zip(noisy_weights()).map(|(a, b)| a * b).sum();
+        let b: f64 = noisy_weights().map(|w| noisy(&x[0]) * w).zip(&x[..n]).map(|(a, b)| a * b).sum();
+        let mut total = a + b;
+        for (a, b) in x.iter().map(noisy).zip((0..n as i64).map(note)) {
+            total += a * b;
+        }
+        for (a, letter) in x.iter().map(noisy).zip("abcd"[..n].chars()) {
+            total += a * letter.len_utf8() as f64;
+        }
+        total
+    }
+    zips_with_arrays {
+        let read = Array2::from_shape_fn((3, 2), |(row, column)| x[row + column]);
+        let mut written = Array2::from_elem((n, 2), x[0]);
+        for (a, mut row) in read.outer_iter().map(|row| noisy(&row.sum())).zip(written.rows_mut()) {
+            row[0] *= a;
+        }
+        x.iter().map(noisy).zip(written.iter()).map(|(a, b)| a * b).sum()
+    }
+    items_trimmed_from_the_back {
+        let mut total: f64 = x.iter().map(noisy).take(n).rev().sum();
+        for (at, (a, b)) in x.iter().map(noisy).zip(&x[..n]).enumerate().rev() {
+            total += a * b * at as f64;
+        }
+        let pairs = (0..n).map(|at| noisy(&x[at])).zip(x[..2].iter().rev().map(noisy));
+        total + pairs.map(|(a, b)| a * b).rfold(0.0, |sum, v| sum + v * note(1))
+    }
+    cycles_and_repeats {
+        let some = x[..n].iter().map(noisy).filter(|v| *v > 1.0);
+        some.cycle().take(3).chain(iter::repeat_n(x[0], n).rev()).sum()
+    }
     skips_past_the_end {
         let items = x[..n].iter().map(noisy);
         let a: f64 = items.clone().skip(2).take(3).sum();
@@ -190,6 +245,51 @@ same_events! { |x, n|
         total + items.skip(1).enumerate().rev().map(|(_, v)| v).sum::<f64>()
     }
 }
+
+/// Its two ends give different items.
+#[derive(Differentiable)]
+struct Pincer {
+    front: f64,
+    back: f64,
+    left: usize,
+}
+
+#[differentiable(order = 2)]
+impl Iterator for Pincer {
+    type Item = f64;
+
+    fn next(&mut self) -> Option<f64> {
+        self.left = self.left.checked_sub(1)?;
+        self.front = self.front.cos();
+        Some(self.front)
+    }
+}
+
+#[differentiable(order = 2)]
+impl DoubleEndedIterator for Pincer {
+    fn next_back(&mut self) -> Option<f64> {
+        self.left = self.left.checked_sub(1)?;
+        self.back *= self.front;
+        Some(self.back)
+    }
+}
+
+#[differentiable(order = 2)]
+fn squares(x: &[f64]) -> impl DoubleEndedIterator<Item = f64> {
+    x.iter().map(|v| v * v)
+}
+
+#[differentiable(order = 2)]
+fn from_the_back(x: &[f64]) -> Vec<f64> {
+    let mut all: Vec<f64> = Pincer { front: x[0], back: x[1], left: 3 }.rev().collect();
+    let mut both = Pincer { front: x[2], back: x[3], left: 5 };
+    all.push(both.next().unwrap() * both.next_back().unwrap());
+    all.extend(both.map(f64::sin).rev().take(2));
+    all.extend(squares(x).rev().take(4));
+    all
+}
+
+match_differences!(in_each_mode: from_the_back);
 
 #[derive(Clone, Copy, Differentiable)]
 struct Keyed<const N: usize> {

@@ -21,7 +21,7 @@ fn lent_on_the_left(x: &[f64]) -> f64 {
 
 #[differentiable]
 fn trimmed_from_the_back(x: &[f64]) -> f64 {
-    x.iter().map(noisy).take(2).rev().sum()
+    x.iter().map(noisy).step_by(2).rev().sum()
 }
 
 #[differentiable]
@@ -31,7 +31,7 @@ fn collected_in_place(x: Vec<f64>) -> Vec<f64> {
 
 #[differentiable]
 fn beside_an_unknown_iterator(x: &[f64]) -> f64 {
-    x.iter().map(noisy).zip(weights()).map(|(a, b)| a * b).sum()
+    x.iter().map(noisy).zip(weights()).find(|(a, b)| a > b).unwrap().0
 }
 
 #[derive(Differentiable)]

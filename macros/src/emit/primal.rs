@@ -112,10 +112,15 @@ impl Primal<'_> {
                 (value, then) if then.is_empty() => value,
                 (value, then) => code!(here, rt => #rt::after(#value, { #then })),
             },
-            Hole::Before { first, value } => match (self.fill(first), self.fill(value)) {
-                (first, value) if first.is_empty() => value,
-                (first, value) => quote!(({ #first #value })),
-            },
+            Hole::Before { first, value, keeps_temporaries } => {
+                match (self.fill(first), self.fill(value)) {
+                    (first, value) if first.is_empty() => value,
+                    (first, value) if *keeps_temporaries => {
+                        code!(here, rt => #rt::before({ #first }, #value))
+                    }
+                    (first, value) => quote!(({ #first #value })),
+                }
+            }
             Hole::Call(call) => {
                 let arguments: Vec<TokenStream> =
                     call.arguments.iter().map(|it| self.fill(it)).collect();

@@ -1,8 +1,8 @@
 //! An iterator chain as a tree.
 
-use crate::names::code;
+use crate::names::{self, code};
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::Expr;
 
 pub(super) enum Chain<'e> {
@@ -16,12 +16,18 @@ pub(super) enum Chain<'e> {
     Empty,
     Once(&'e Expr),
     Repeat(&'e Expr),
+    RepeatN(&'e Expr, &'e Expr),
     RepeatWith(&'e Expr),
     FromFn(&'e Expr),
     Successors(&'e Expr, &'e Expr),
     Then(Box<[Chain<'e>; 2]>),
     /// The left side runs as a loop, and each of its items resumes the right side.
     Zip(Box<[Chain<'e>; 2]>),
+    /// A `zip` of heads, and the one more item that its left side makes if the right ends first.
+    /// That is told the number of pairs by [`paired`].
+    Overrun(Box<[Chain<'e>; 2]>),
+    /// A reversed chain, and what it makes and drops before its first item.
+    Trimmed(Box<[Chain<'e>; 2]>),
     Cycle(Box<Chain<'e>>),
     /// Collected first, and then read from the back.
     Backwards(Box<Chain<'e>>),
@@ -124,10 +130,12 @@ impl<'e> Chain<'e> {
         match self {
             Chain::Head(head) => head.endless,
             Chain::Empty | Chain::Once(_) | Chain::Backwards(_) | Chain::Stepped { .. } => false,
+            Chain::RepeatN(..) => false,
             Chain::Stage(_, Stage::Take(_) | Stage::TakeWhile(_) | Stage::MapWhile(_), _) => false,
             Chain::Stage(inner, ..) => inner.is_endless(),
             Chain::Then(sides) => sides.iter().any(Chain::is_endless),
             Chain::Zip(sides) => sides.iter().all(Chain::is_endless),
+            Chain::Overrun(parts) | Chain::Trimmed(parts) => parts[0].is_endless(),
             _ => true,
         }
     }
@@ -160,6 +168,7 @@ impl<'e> Chain<'e> {
             Chain::Backwards(_) | Chain::Stage(_, Stage::FlatMap(_) | Stage::Flatten, _) => true,
             Chain::Stage(inner, ..) | Chain::Cycle(inner) => inner.needs_buffer(),
             Chain::Then(sides) | Chain::Zip(sides) => sides.iter().any(Chain::needs_buffer),
+            Chain::Trimmed(parts) => parts[0].needs_buffer(),
             _ => false,
         }
     }
@@ -169,7 +178,7 @@ impl<'e> Chain<'e> {
         use Stage::{Filter, FilterMap, Inspect, Map};
         match self {
             Chain::Head(_) | Chain::Empty | Chain::Once(_) | Chain::Repeat(_) => true,
-            Chain::Stepped { .. } => true,
+            Chain::RepeatN(..) | Chain::Stepped { .. } => true,
             Chain::Then(sides) => sides.iter().all(Chain::reverses_exactly),
             Chain::Stage(_, Map(Mapping::Sides(_)), _) => false,
             Chain::Stage(inner, Map(_) | Filter(_) | FilterMap(_) | Inspect(_), _) => {
@@ -182,7 +191,7 @@ impl<'e> Chain<'e> {
     pub fn reversed(self, span: Span) -> Self {
         use Stage::{Filter, FilterMap, Inspect, Map};
         match self {
-            Chain::Empty | Chain::Once(_) | Chain::Repeat(_) => self,
+            Chain::Empty | Chain::Once(_) | Chain::Repeat(_) | Chain::RepeatN(..) => self,
             Chain::Stepped { iterator, lent, from_back } => {
                 Chain::Stepped { iterator, lent, from_back: !from_back }
             }
@@ -210,6 +219,12 @@ impl<'e> Chain<'e> {
         Self::mapped(left.zip(right, span), Mapping::sides(first, second), span)
     }
 
+    /// With `adaptors` applied before any item is mapped.
+    pub fn part(self, adaptors: TokenStream, span: Span) -> Option<Self> {
+        let (head, mappings) = self.is_mapped_head(false).then(|| self.into_mapped_head())?;
+        Some(Self::mapped(head.then(adaptors), mappings, span))
+    }
+
     fn mapped(head: Head, mappings: Vec<Mapping<'e>>, span: Span) -> Self {
         let stage = |inner, mapping| Chain::Stage(Box::new(inner), Stage::Map(mapping), span);
         mappings.into_iter().fold(Chain::Head(head), stage)
@@ -217,10 +232,11 @@ impl<'e> Chain<'e> {
 
     /// Whether it is a head and then mappings. If `skips`, an item that is dropped need not be
     /// mapped.
-    fn is_mapped_head(&self, skips: bool) -> bool {
+    pub fn is_mapped_head(&self, skips: bool) -> bool {
         use Stage::{Enumerate, Map, Skip, StepBy, Take};
         match self {
             Chain::Head(_) => true,
+            Chain::Overrun(_) => skips,
             Chain::Stage(inner, Map(_) | Enumerate | Take(_), _) => inner.is_mapped_head(skips),
             Chain::Stage(inner, Skip(_) | StepBy(_), _) => skips && inner.is_mapped_head(skips),
             _ => false,
@@ -231,6 +247,10 @@ impl<'e> Chain<'e> {
         let (inner, stage, span) = match self {
             Chain::Head(head) => return (head, Vec::new()),
             Chain::Stage(inner, stage, span) => (inner, stage, span),
+            Chain::Overrun(parts) => {
+                let [pairs, _] = *parts;
+                return pairs.into_mapped_head();
+            }
             _ => unreachable!("callers ask `is_mapped_head` first"),
         };
         let (head, mut mappings) = inner.into_mapped_head();
@@ -247,6 +267,10 @@ impl<'e> Chain<'e> {
             _ => (head.enumerated(span), Mapping::sides(Vec::new(), mappings)),
         }
     }
+}
+
+pub(super) fn paired(span: Span) -> TokenStream {
+    names::local("paired", span).into_token_stream()
 }
 
 impl Mapping<'_> {

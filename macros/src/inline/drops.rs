@@ -2,8 +2,9 @@
 //! ignores, and what that closure has moved into itself. Any of them may be a guard.
 
 use super::Inliner;
+use super::closures::closure_of;
 use super::order::{Hoists, Role};
-use crate::analysis::{Form, Variable, VariableId};
+use crate::analysis::{Facts, Form, Variable, VariableId};
 use crate::syntax::shapes::{self, Operator, is_rest, last_name, unparenthesised};
 use crate::vocabulary::arrays;
 use crate::vocabulary::methods::CONSUMERS;
@@ -12,7 +13,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::ptr::from_ref;
 use syn::visit::{self, Visit};
-use syn::{Expr, ExprClosure, ExprMethodCall, Local, Pat};
+use syn::{Expr, ExprClosure, ExprMethodCall, Local, LocalInit, Pat, Stmt, parse_quote};
 
 impl Inliner<'_> {
     /// Whether the method is none of the standard library's or ndarray's that only compute.
@@ -118,43 +119,85 @@ impl Inliner<'_> {
         }
     }
 
-    /// Notes the variables of `local` that may hold a guard, and have no derivative.
+    /// Notes the variables of `local` that may hold a guard.
     pub(super) fn note_guards(&mut self, local: &Local) {
-        if local.init.as_ref().is_some_and(|init| self.may_make_guard(&init.expr)) {
+        let Some(LocalInit { expr: value, .. }) = &local.init else { return };
+        let is_moved = self.facts.variable(value).is_some_and(|id| self.guards.contains(&id));
+        if is_moved || self.may_make_guard(value) {
             let named = shapes::bindings(&local.pat).into_iter();
-            self.guards.extend(named.filter_map(|it| self.facts.binding(it)).filter(|&id| {
-                let Variable { active, form, is_twin_closure, .. } = &self.facts.variables[id];
-                !active && !is_twin_closure && matches!(form, Form::Value)
-            }));
+            let named = named.filter_map(|it| self.facts.binding(it));
+            self.guards.extend(named.filter(|&id| is_plain_value(self.facts, id)));
         }
+    }
+
+    /// The places in guards that the closure `function` evidently takes for its own.
+    fn moved_guards<'e>(&self, function: &'e Expr) -> Vec<&'e Expr> {
+        struct Finder<'a, 'e>(&'a Inliner<'a>, Vec<VariableId>, bool, Vec<&'e Expr>);
+
+        impl<'e> Visit<'e> for Finder<'_, 'e> {
+            fn visit_expr(&mut self, expr: &'e Expr) {
+                let Finder(this, guards, moves, found) = self;
+                let place = match expr {
+                    Expr::Call(syn::ExprCall { func, args, .. }) if matches!(&**func, Expr::Path(it) if shapes::ends_with(&it.path, "drop")) => {
+                        args.first()
+                    }
+                    _ => moves.then_some(expr),
+                };
+                // A closure moves only the fields that it names.
+                let is_guard = |mut base: &Expr| {
+                    while let Expr::Field(field) = unparenthesised(base) {
+                        base = &field.base;
+                    }
+                    this.facts.variable(base).is_some_and(|id| guards.contains(&id))
+                };
+                match place.filter(|place| is_guard(place)) {
+                    Some(place) => found.push(place),
+                    None => visit::visit_expr(self, expr),
+                }
+            }
+        }
+        let Some(closure) = closure_of(function) else { return Vec::new() };
+        let guards = self.facts.captures(function).filter(|id| self.guards.contains(id)).collect();
+        let mut finder = Finder(self, guards, closure.capture.is_some(), Vec::new());
+        finder.visit_expr(&closure.body);
+        finder.3
     }
 
     /// Notes what a `move` closure drops with itself, once the call that it was given to is over.
     pub(super) fn note_captures(&mut self, function: &Expr, closure: &ExprClosure) {
-        struct Finder<'a>(&'a Inliner<'a>, Vec<VariableId>, Vec<Expr>);
-
-        impl Visit<'_> for Finder<'_> {
-            fn visit_expr(&mut self, expr: &Expr) {
-                // A closure moves only the fields that it names.
-                let mut base = unparenthesised(expr);
-                while let Expr::Field(field) = base {
-                    base = unparenthesised(&field.base);
-                }
-                match self.0.facts.variable(base) {
-                    Some(id) if self.1.contains(&id) => self.2.push(expr.clone()),
-                    _ => visit::visit_expr(self, expr),
-                }
-            }
-        }
         let Some(capture) = closure.capture else { return };
-        let moved = self.facts.captures(function).filter(|id| self.guards.contains(id)).collect();
-        let mut finder = Finder(self, moved, Vec::new());
-        finder.visit_expr(&closure.body);
-        let (places, (left, right)) = (finder.2, (closure.or1_token, closure.or2_token));
+        let (places, left, right) =
+            (self.moved_guards(function), closure.or1_token, closure.or2_token);
         if !places.is_empty() {
             let release = quote!(let _ = #capture #left #right { #(let _ = &#places;)* };);
             self.releases.insert(self.facts.nodes(function).start, release);
         }
+    }
+
+    /// Statements that move into their scope the guards which the closures in `expr` own. Unlike a
+    /// release, they leave a closure free to give those away.
+    pub(super) fn take_guards(&self, expr: &Expr) -> Vec<Stmt> {
+        struct Finder<'e>(Vec<&'e Expr>);
+
+        impl<'e> Visit<'e> for Finder<'e> {
+            fn visit_expr(&mut self, expr: &'e Expr) {
+                match expr {
+                    Expr::Closure(_) => self.0.push(expr),
+                    Expr::Block(_) => {}
+                    _ => visit::visit_expr(self, expr),
+                }
+            }
+        }
+        let mut closures = Finder(Vec::new());
+        closures.visit_expr(expr);
+        let places = closures.0.into_iter().flat_map(|closure| self.moved_guards(closure));
+        let mut whole = Vec::from_iter(places.filter_map(|place| self.facts.variable(place)));
+        whole.dedup();
+        let take = |id: VariableId| {
+            let Variable { ident, declared_mut, .. } = &self.facts.variables[id];
+            (!declared_mut && ident != "self").then(|| parse_quote!(let #ident = #ident;))
+        };
+        whole.into_iter().filter_map(take).collect()
     }
 
     /// Statements that drop the closures which have been applied.
@@ -167,6 +210,12 @@ impl Inliner<'_> {
         let (release, result) = (self.release(), self.fresh("result", span));
         if release.is_empty() { code } else { quote!(let #result = ({ #code }); #release #result) }
     }
+}
+
+/// Whether the variable owns something that has no derivative.
+pub(super) fn is_plain_value(facts: &Facts, id: VariableId) -> bool {
+    let Variable { active, form, is_twin_closure, .. } = &facts.variables[id];
+    !active && !is_twin_closure && matches!(form, Form::Value)
 }
 
 /// Whether matching a value with `pattern` may leave a part of it where it is.

@@ -4,7 +4,7 @@
 //! which it was last left. That serves `next`, and the right side of a `zip`.
 
 use super::Inliner;
-use super::chain::{Chain, Head, Mapping, Shape, Stage, Supply};
+use super::chain::{Chain, Head, Mapping, Shape, Stage, Supply, paired};
 use super::closures::borrows_apart;
 use super::substitution::replaced;
 use crate::limits;
@@ -151,6 +151,17 @@ impl Inliner<'_> {
                 state.declarations.extend(quote!(let #kept = #value;));
                 code!(span => loop { let #item = (&#kept).clone(); #body })
             }
+            // The last item is no clone.
+            Chain::RepeatN(value, count) => {
+                let (body, left) = (each(self)?, self.fresh("state", span));
+                state.keep(&kept, quote!(#some(#value)));
+                state.count(&left, count);
+                code!(span => #repeat #left > 0 {
+                    #left -= 1;
+                    let #item = if #left == 0 { #kept.take().unwrap() } else { #kept.as_ref().unwrap().clone() };
+                    #body
+                })
+            }
             Chain::RepeatWith(next) => {
                 let (next, body) = (self.apply(next, &[])?, each(self)?);
                 quote!(loop { let #item = #next; #body })
@@ -179,6 +190,21 @@ impl Inliner<'_> {
                 quote!(if #kept { #first #kept = false; } #second)
             }
             Chain::Zip(sides) => self.lockstep(sides, state, span, body)?,
+            Chain::Overrun(parts) => {
+                let counted = |rest| quote!(#kept += 1; #rest);
+                let pairs =
+                    self.run(&parts[0], state, span, &|it, item| body(it, item).map(counted))?;
+                let extra = self.drive(&parts[1], span, &|_, _| Some(quote!(#kept += 1;)))?;
+                let extra = replaced(extra, &paired(span), &kept.to_token_stream());
+                state.count(&kept, quote!(0));
+                quote!(#pairs #extra)
+            }
+            Chain::Trimmed(parts) => {
+                let dropped = self.drive(&parts[1], span, &|_, _| Some(TokenStream::new()))?;
+                let rest = self.run(&parts[0], state, span, body)?;
+                state.keep(&kept, true);
+                quote!(if #kept { #kept = false; #dropped } #rest)
+            }
             Chain::Cycle(inner)
                 if state.leaves
                     && let Chain::Head(head @ Head { supply: Supply::Borrowed, .. }) = &**inner
@@ -204,7 +230,8 @@ impl Inliner<'_> {
                 let State { declarations, rewind, .. } = own;
                 state.declarations.extend(declarations);
                 state.rewind.extend(rewind.clone());
-                state.keep(&kept, false);
+                // Even if the first round is empty, Rust tries a second.
+                state.keep(&kept, true);
                 let stop = self.fresh_label(span);
                 quote!(#stop: loop { #round if !#kept { break #stop; } #kept = false; #rewind })
             }

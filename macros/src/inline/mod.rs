@@ -38,7 +38,7 @@ use crate::syntax::Function;
 use crate::syntax::macros::MacroCalls;
 use crate::syntax::roles::Role;
 use crate::syntax::shapes::ends_with;
-use crate::syntax::types::is_map_type;
+use crate::syntax::types::{is_map_type, is_primitive};
 use expectations::{Expected, block_tails, tails};
 use order::{Hoisted, Hoists};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -62,6 +62,10 @@ pub fn inline(
     }
     let Function { body, macro_calls, output, parameters, result, .. } = function;
     let options = parameters.iter().zip(&facts.parameters);
+    let is_number =
+        |ty: &Type| matches!(ty, Type::Path(it) if it.path.get_ident().is_some_and(is_primitive));
+    let owned = options.clone().filter(|(it, _)| !is_number(&it.ty)).map(|(_, &id)| id);
+    let guards = owned.filter(|&id| drops::is_plain_value(facts, id)).collect();
     let mut inliner = Inliner {
         facts,
         macro_calls,
@@ -78,7 +82,7 @@ pub fn inline(
         maps: options.clone().filter(|(it, _)| is_map_type(&it.ty)).map(|(_, &id)| id).collect(),
         options: options.filter(|(it, _)| is_option_type(&it.ty)).map(|(_, &id)| id).collect(),
         stateful: HashSet::new(),
-        guards: HashSet::new(),
+        guards,
         hoists: Hoists::new(),
         edit: None,
         refusals: Vec::new(),
@@ -266,7 +270,6 @@ impl VisitMut for Inliner<'_> {
         self.note_option(local);
         self.note_map(local);
         self.note_stateful(local);
-        self.note_guards(local);
         let expected = match &local.pat {
             Pat::Type(typed) => Some(Expected::Type(typed.ty.clone())),
             Pat::TupleStruct(variant) if ends_with(&variant.path, "Some") => {

@@ -55,6 +55,11 @@ impl Inliner<'_> {
             |function: &Expr| closure_of(function).map(|closure| closure.inputs.len() == 1);
         let (given, failure) = (std::slice::from_ref(&value), std::slice::from_ref(&error));
 
+        let taken = Vec::from_iter(arguments.iter().flat_map(|it| self.take_guards(it)));
+        let arm = |value: TokenStream| {
+            if taken.is_empty() { value } else { quote!({ #(#taken)* #value }) }
+        };
+
         let name = call.method.to_string();
         let only_of_option = is_among(&call.method, "filter zip flatten")
             && (gives_wrapper || self.comes_from_option(receiver));
@@ -62,11 +67,12 @@ impl Inliner<'_> {
         let (is_result, present, absent) = match (name.as_str(), &arguments[..]) {
             ("then", [function]) if closure_of(function).is_some() => {
                 let value = self.apply(function, &[])?;
+                let (present, absent) = (arm(quote!(#some(#value))), arm(none));
                 return Some(match self.has_temporary(receiver) {
                     true => {
-                        code!(span => match (#receiver) { true => #some(#value), false => #none })
+                        code!(span => match (#receiver) { true => #present, false => #absent })
                     }
-                    false => code!(span => if (#receiver) { #some(#value) } else { #none }),
+                    false => code!(span => if (#receiver) { #present } else { #absent }),
                 });
             }
             ("ok_or_else", [function]) => {
@@ -96,7 +102,7 @@ impl Inliner<'_> {
                     false => (TokenStream::new(), self.apply(given, &[])?),
                 };
                 return Some(code!(span =>
-                    #first
+                    #first #(#taken)*
                     if #receiver.is_none() { #receiver.replace(#new); }
                     #receiver.as_mut().unwrap()
                 ));
@@ -120,9 +126,10 @@ impl Inliner<'_> {
             }
             ("map_or", [otherwise, function]) if evident.is_some() => {
                 let (mapped, found) = (self.apply(function, given)?, evident?.success(span));
+                let (mapped, absent) = (arm(mapped), arm(default.clone()));
                 return Some(code!(span =>
                     match (#receiver, #otherwise) {
-                        (#found(#value), #default) => #mapped, (_, #default) => #default
+                        (#found(#value), #default) => #mapped, (_, #default) => #absent
                     }
                 ));
             }
@@ -144,6 +151,7 @@ impl Inliner<'_> {
         } else {
             (quote!(#some(#value)), none)
         };
+        let (present, absent) = (arm(present), arm(absent));
         Some(code!(span => match (#receiver) { #found => #present, #missing => #absent }))
     }
 }

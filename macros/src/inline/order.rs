@@ -73,7 +73,7 @@ impl Inliner<'_> {
         evidence: Evidence,
         others: &[&Expr],
     ) -> Option<()> {
-        let mut pieces = self.pieces(chain, evidence);
+        let mut pieces = self.finest_pieces(chain, evidence);
         pieces.extend(others.iter().map(|other| Piece::new(other, Role::Value, false)));
         let is_disturbed = |piece: &Piece| {
             let own = self.facts.nodes(piece.expr);
@@ -132,8 +132,17 @@ impl Inliner<'_> {
         evidence: Evidence,
         life: &Range<Node>,
     ) -> Hoists {
-        let all = self.facts.nodes(chain).start..life.end;
-        self.hoists_among(&self.pieces(chain, evidence), |piece| {
+        self.hoists_for(&self.pieces(chain, evidence), self.facts.nodes(chain).start..life.end)
+    }
+
+    /// Whether `chain` is the same if it is made again later.
+    pub(super) fn is_steady(&self, chain: &Expr) -> bool {
+        let pieces = self.finest_pieces(chain, Evidence::Iterator);
+        self.hoists_for(&pieces, self.facts.nodes(chain).start..self.end()).is_empty()
+    }
+
+    fn hoists_for(&self, pieces: &[Piece], all: Range<Node>) -> Hoists {
+        self.hoists_among(pieces, |piece| {
             let own = self.facts.nodes(piece.expr);
             self.is_disturbed(piece, &all, &[all.start..own.start, own.end..all.end])
         })
@@ -188,6 +197,22 @@ impl Inliner<'_> {
         let mut pieces = Vec::new();
         self.collect_pieces(Piece::new(chain, Role::Items, false), evidence, &mut pieces);
         pieces
+    }
+
+    /// With the calls that give an array's parts taken apart, as `iter` is.
+    fn finest_pieces<'e>(&self, chain: &'e Expr, evidence: Evidence) -> Vec<Piece<'e>> {
+        let mut all = Vec::new();
+        for piece in self.pieces(chain, evidence) {
+            match unparenthesised(piece.expr) {
+                parts @ Expr::MethodCall(call) if self.facts.sort(parts) == Some(Sort::Parts) => {
+                    let mutable = self.facts.form(parts).is_mutable();
+                    all.push(Piece::new(&call.receiver, Role::Borrowed { mutable }, piece.late));
+                    all.extend(call.args.iter().map(|it| Piece::new(it, Role::Value, piece.late)));
+                }
+                _ => all.push(piece),
+            }
+        }
+        all
     }
 
     fn collect_pieces<'e>(&self, whole: Piece<'e>, evidence: Evidence, all: &mut Vec<Piece<'e>>) {

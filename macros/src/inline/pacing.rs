@@ -5,13 +5,15 @@
 //! whose count the standard library gives at run time, after which loops mean the same.
 
 use super::Inliner;
+use super::chain::{Chain, paired};
 use super::closures::closure_of;
 use super::expectations::tails;
 use super::recognition::Evidence;
 use super::substitution::Replacer;
-use crate::analysis::VariableId;
+use crate::analysis::{Form, VariableId};
 use crate::names::{self, code};
 use crate::syntax::shapes::{anchor, ends_with, unparenthesised};
+use crate::vocabulary::arrays::Sort;
 use crate::vocabulary::methods::{Iterate, Method, is_adaptor, is_among};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -116,6 +118,21 @@ impl Inliner<'_> {
         self.last_link(chain).map_or(unparenthesised(chain), |link| self.start(link.inner))
     }
 
+    /// Whether `chain` starts from an iterator that was made elsewhere, and so may do anything.
+    fn is_foreign_iterator(&self, chain: &Expr) -> bool {
+        let start = self.start(chain);
+        !self.is_written_out(start, Evidence::Iterator)
+            && !self.is_iterator_variable(start)
+            && !self.facts.is_sequence(start)
+            && !self.facts.form(start).is_reference()
+            && self.facts.sort(start).is_none()
+    }
+
+    /// Whether a loop that had `side` in its head would call something there, before its body.
+    pub(super) fn acts_in_head(&self, side: &Expr) -> bool {
+        !self.facts.contains_active(side) && (self.may_act(side) || self.is_foreign_iterator(side))
+    }
+
     /// Whether one of the links in `names` drops items whose making could be noticed.
     pub(super) fn drops_noticed(&self, chain: &Expr, names: &[&str]) -> bool {
         self.has_link(chain, &|link| {
@@ -198,7 +215,13 @@ impl Inliner<'_> {
     }
 
     fn counts(&self, side: &Expr) -> bool {
-        self.chain(side, Evidence::Sequence).is_none_or(|chain| chain.may_be_counted())
+        let is_array = match self.start(side) {
+            Expr::MethodCall(call) if matches!(self.facts.method(call), Method::Iterate(_)) => {
+                self.facts.sort(&call.receiver).is_some()
+            }
+            start => self.facts.sort(start).is_some(),
+        };
+        !is_array && self.chain(side, Evidence::Sequence).is_none_or(|chain| chain.may_be_counted())
     }
 
     fn paced_zip(&mut self, zip: &Expr, link: &Link, right: &Expr, pull: Pull) -> Option<Edit> {
@@ -216,7 +239,7 @@ impl Inliner<'_> {
         let is_noticed = skips
             || (self.may_act(left) || is_foreign)
                 && !self.over(right).is_endless()
-                && !self.is_indexed(zip);
+                && (!self.is_indexed(zip) || self.acts_in_head(right));
         if !is_noticed || !self.counts(left) || !self.counts(right) {
             return None;
         }
@@ -243,6 +266,23 @@ impl Inliner<'_> {
             };
             let paced = code!(span, rt => #rt::paced(#left, #right, #steps).into_iter());
             return Some(Edit(left, paced, TokenStream::new()));
+        }
+        // A constant that cannot be copied can be lent, but then only a fold counts it.
+        let has_method = |side: &Expr| self.has_link(side, &|link| link.name == "into_iter");
+        let lendable = [(!has_method(left)).then_some(start), Some(unparenthesised(right))];
+        let is_opaque = |side: &&Expr| {
+            self.last_link(side).is_none()
+                && self.is_foreign_iterator(side)
+                && !self.facts.contains_active(side)
+                && !is_numbered(side, "side")
+        };
+        if let (Pull::Folded | Pull::Collected, false) = (pull, skips)
+            && let Some(side) = lendable.into_iter().flatten().find(is_opaque)
+        {
+            let name = self.fresh("side", span);
+            let first =
+                code!(span => let mut #name = ::core::iter::IntoIterator::into_iter(#side););
+            return Some(Edit(side, name.into_token_stream(), first));
         }
         let (Some(first), Some(second), Some(steps)) =
             (self.outline(left), self.outline(right), steps)
@@ -316,6 +356,7 @@ impl Inliner<'_> {
         }
         Some(match unparenthesised(chain) {
             Expr::Range(range) => quote!((#range)),
+            side if is_numbered(side, "side") => quote!((&mut #side)),
             Expr::Call(call) if let Some(name) = self.source_name(call, Evidence::Iterator) => {
                 let (iter, last) = (code!(span => ::core::iter), call.args.last());
                 match name.as_str() {
@@ -331,20 +372,72 @@ impl Inliner<'_> {
             {
                 let shared = method.to_string().replace("_mut", "");
                 let shared = format_ident!("{shared}", span = span);
-                code!(span => #rt::stop_gradient(&#receiver).#shared(#args))
+                code!(span => #rt::stop_gradient(&#receiver).#shared(#args).into_iter())
             }
             Expr::Reference(syn::ExprReference { expr: all, .. }) => {
                 code!(span => #rt::stop_gradient(&#all).into_iter())
             }
-            all if self.facts.form(all).is_reference() => {
+            all if self.facts.form(all).is_reference() && self.facts.sort(all).is_none() => {
                 code!(span => #rt::stop_gradient(&*#all).into_iter())
             }
-            all => code!(span => #rt::outline_of(#rt::stop_gradient(&#all))),
+            all => code!(span => #rt::to_outline(#rt::stop_gradient(&#all)).outline()),
         })
     }
 
-    /// From the back, `take`, `step_by` and `zip` make the items that they drop, and a head does not.
+    /// The items of `side` that `adaptors` select, if it can be made a second time.
+    fn again<'e>(&self, side: &'e Expr, adaptors: TokenStream) -> Option<Chain<'e>> {
+        let borrows = match self.start(side) {
+            Expr::Range(_) => true,
+            Expr::MethodCall(call) if matches!(self.facts.method(call), Method::Iterate(_)) => true,
+            start @ Expr::MethodCall(_) => self.facts.sort(start) == Some(Sort::Parts),
+            start => {
+                matches!(self.facts.form(start), Form::Reference { mutable: false })
+                    && self.facts.sort(start).is_none()
+            }
+        };
+        let is_single = !self.has_link(side, &|link| link.name == "zip");
+        (borrows && is_single && self.is_steady(side)).then_some(())?;
+        self.chain(side, Evidence::Iterator)?.part(adaptors, anchor(side))
+    }
+
+    /// The item of `left` that follows those which a `zip` has paired.
+    pub(super) fn overrun<'e>(&self, left: &'e Expr, span: Span) -> Option<Chain<'e>> {
+        let paired = paired(span);
+        self.again(left, code!(span => skip(#paired).take(1)))
+    }
+
+    /// From the back, `take` and `zip` first make the items that they drop, and a head does not.
+    /// These are those items, if `chain` drops no others.
+    pub(super) fn trimmed<'e>(&self, chain: &'e Expr) -> Option<Chain<'e>> {
+        let link @ Link { inner, argument, span, .. } = self.last_link(chain)?;
+        let kept = match link.name.as_str() {
+            "map" | "enumerate" | "copied" | "cloned" | "filter" | "filter_map" => {
+                return self.trimmed(inner);
+            }
+            "take" => code!(span, rt => #rt::items_untrimmed_by_take(#argument)),
+            "zip" => {
+                let pairs = self.outline(chain)?;
+                code!(span, rt => #rt::items_untrimmed_by_zip(#pairs))
+            }
+            _ => return None,
+        };
+        let is_nested = |side| self.drops_noticed(side, &["take", "step_by", "zip", "rev"]);
+        let is_head = self.chain(chain, Evidence::Iterator)?.is_mapped_head(true);
+        (is_head && self.is_steady(chain) && !link.sides().any(is_nested)).then_some(())?;
+        let sides = [inner].into_iter().chain(argument.filter(|_| link.name == "zip"));
+        let noticed = sides.filter(|side| self.may_act(side) && self.facts.contains_active(side));
+        let tails = noticed.map(|side| self.again(side, code!(span => skip(#kept).rev())));
+        tails.reduce(|first, second| Some(Chain::Then(Box::new([first?, second?]))))?
+    }
+
+    /// Refuses what makes items from the back, and drops them, in a way that `trimmed` cannot follow.
     pub(super) fn check_reversal(&mut self, chain: &Expr) {
+        if self.trimmed(chain).is_none() {
+            self.refuse_drops(chain);
+        }
+    }
+
+    fn refuse_drops(&mut self, chain: &Expr) {
         let Some(link) = self.last_link(chain) else { return };
         let is_buffered = |link: &Link| ["inspect", "peekable"].contains(&link.name.as_str());
         let drops = match link.name.as_str() {
@@ -355,7 +448,7 @@ impl Inliner<'_> {
         if drops && link.sides().any(|it| self.may_act(it) && self.facts.contains_active(it)) {
             self.refuse(link.span, REVERSED);
         } else {
-            link.sides().for_each(|side| self.check_reversal(side));
+            link.sides().for_each(|side| self.refuse_drops(side));
         }
     }
 
@@ -412,13 +505,15 @@ impl Inliner<'_> {
     }
 }
 
+fn is_numbered(expr: &Expr, stem: &str) -> bool {
+    matches!(expr, Expr::Path(it) if it.path.get_ident().is_some_and(|name| names::number_of(name, stem).is_some()))
+}
+
 /// Whether it is what an [`Edit`] leaves.
 fn is_paced(chain: &Expr) -> bool {
     let Expr::MethodCall(call) = unparenthesised(chain) else { return false };
     match (call.args.first(), &*call.receiver) {
-        (Some(Expr::Path(count)), _) => {
-            count.path.get_ident().is_some_and(|name| names::number_of(name, "paced").is_some())
-        }
+        (Some(count), _) => is_numbered(count, "paced"),
         (_, Expr::Call(call)) => {
             matches!(&*call.func, Expr::Path(it) if it.path.leading_colon.is_some() && ends_with(&it.path, "paced"))
         }

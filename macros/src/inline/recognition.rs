@@ -227,9 +227,7 @@ impl Inliner<'_> {
             ("empty", []) => (Chain::Empty, quote!(())),
             ("once", [item]) => (Chain::Once(item), quote!(())),
             ("repeat", [item]) => (Chain::Repeat(item), quote!(())),
-            ("repeat_n", [item, count]) => {
-                (Chain::Stage(Box::new(Chain::Repeat(item)), Stage::Take(count), span), quote!(()))
-            }
+            ("repeat_n", [item, count]) => (Chain::RepeatN(item, count), quote!(())),
             ("repeat_with", [next]) => (Chain::RepeatWith(next), quote!((), fn())),
             ("from_fn", [next]) => {
                 (Chain::FromFn(next), quote!((), fn() -> ::core::option::Option<()>))
@@ -290,10 +288,13 @@ impl Inliner<'_> {
     /// `chain` is that of `expr`.
     pub(super) fn reversed<'e>(
         &self,
-        expr: &Expr,
+        expr: &'e Expr,
         chain: Chain<'e>,
         span: Span,
     ) -> Option<Chain<'e>> {
+        if let Some(dropped) = self.trimmed(expr) {
+            return Some(Chain::Trimmed(Box::new([chain.reversed(span), dropped])));
+        }
         (chain.reverses_exactly() || !self.has_evident_effect(expr)).then(|| chain.reversed(span))
     }
 
@@ -314,11 +315,16 @@ impl Inliner<'_> {
         // If the right side ends first, Rust makes one more item of the left, unless it has
         // counted both. Where types decide that, `pacing` ends the left side in time.
         let stops_in_time = second.is_endless() || self.is_indexed(left) && self.is_indexed(right);
-        let is_resumed =
-            first_acts && !stops_in_time || !counted && !matches!(first, Chain::Head(_));
-        Some(match is_resumed {
-            true => Chain::Zip(Box::new([first, second])),
-            false => first.zip(second, !first_acts && !second_acts, span),
+        // A head would make its item before the left side has mapped its own.
+        if first_acts && self.acts_in_head(right) || !counted && !matches!(first, Chain::Head(_)) {
+            return Some(Chain::Zip(Box::new([first, second])));
+        }
+        if !first_acts || stops_in_time {
+            return Some(first.zip(second, !first_acts && !second_acts, span));
+        }
+        Some(match self.overrun(left, span).filter(|_| second.is_mapped_head(!second_acts)) {
+            Some(extra) => Chain::Overrun(Box::new([first.zip(second, !second_acts, span), extra])),
+            None => Chain::Zip(Box::new([first, second])),
         })
     }
 

@@ -35,6 +35,11 @@ impl Inliner<'_> {
     /// Works on the last `let` of the block that needs it. Later ones may use earlier ones, so it
     /// goes on only to those whose variables are out of use by then.
     pub(super) fn substitute(&mut self, block: &mut Block) -> bool {
+        for statement in &block.stmts {
+            if let Stmt::Local(local) = statement {
+                self.note_guards(local);
+            }
+        }
         let (address, mut stale) = (block.stmts.as_ptr(), None);
         // A name in a format string or a `macro_rules!` does not count for `last_use`.
         let hidden = OnceCell::new();
@@ -93,6 +98,7 @@ impl Inliner<'_> {
             return None;
         }
         self.confirmations.take();
+        let taken = self.take_guards(value);
         let statements = match self.next_step(variable, value, &uses)? {
             Step::Hoist(hoists) => {
                 let lets = self.hoist(value, &hoists).into_statements();
@@ -120,7 +126,7 @@ impl Inliner<'_> {
                 Vec::new()
             }
         };
-        block.stmts.splice(at..=at, statements);
+        block.stmts.splice(at..=at, taken.into_iter().chain(statements));
         Some(())
     }
 

@@ -35,6 +35,7 @@ pub enum Hole {
     Before {
         first: TokenStream,
         value: TokenStream,
+        keeps_temporaries: bool,
     },
     Call(CallHole),
     Closure(Box<ClosureHole>),

@@ -22,8 +22,14 @@ use syn::{Generics, ImplItem, ItemImpl, Path, parse_quote};
 /// Foreign traits through which no derivative passes, or for which a call is refused.
 const WITHOUT_TWINS: &str = "Default Debug Display LowerExp UpperExp Copy PartialEq Eq PartialOrd Ord \
     Hash Drop Error Send Sync Deref DerefMut AsRef AsMut Borrow BorrowMut IntoIterator \
-    DoubleEndedIterator ExactSizeIterator FusedIterator FromIterator Extend FromStr TryFrom Into \
+    ExactSizeIterator FusedIterator FromIterator Extend FromStr TryFrom Into \
     Zero One Serialize Deserialize";
+
+/// The method that gives an item, if this is one of the traits of iterators.
+fn step_of(of_trait: &Path) -> Option<&'static str> {
+    let steps = [("Iterator", "next"), ("DoubleEndedIterator", "next_back")];
+    steps.into_iter().find(|(name, _)| ends_with(of_trait, name)).map(|(_, step)| step)
+}
 
 /// Removes our attributes. Returns the methods that get twins, and the names of the skipped ones.
 fn differentiated(
@@ -33,8 +39,8 @@ fn differentiated(
 ) -> (Owner, Vec<(Function, Body)>, Vec<syn::Ident>) {
     let of_trait = block.trait_.as_ref().map(|(_, path, _)| path.clone());
     let name = of_trait.as_ref().and_then(last_name).map(ToString::to_string).unwrap_or_default();
-    let standard_method =
-        standard::method_of(&name).or((name == "Iterator").then(|| "next".into()));
+    let step = of_trait.as_ref().and_then(step_of);
+    let standard_method = standard::method_of(&name).or(step.map(String::from));
     let is_standard =
         standard_method.is_some() || WITHOUT_TWINS.split_whitespace().any(|it| it == name);
     let definition = |member: &ImplItem| match member {
@@ -59,6 +65,12 @@ fn differentiated(
         match member {
             ImplItem::Fn(method) => {
                 let mut options = Options::take(&mut method.attrs, errors).within(inherited);
+                if !inherited.skip
+                    && step.is_some_and(|it| method.sig.ident != it)
+                    && method.sig.ident != "size_hint"
+                {
+                    errors.refuse(&method.sig.ident, "an iterator with this method, which a chain on varied data would not call; remove it, or skip the `impl` if its items are constants");
+                }
                 options.skip |=
                     is_standard && standard_method.as_ref().is_none_or(|it| method.sig.ident != it);
                 skipped.extend(options.skip.then(|| method.sig.ident.clone()));
@@ -103,7 +115,7 @@ pub fn expand(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors) ->
         return block.to_token_stream();
     }
     let derivatives = match (&owner.kind, &of_trait) {
-        (OwnerKind::Standard, Some(path)) if ends_with(path, "Iterator") => {
+        (OwnerKind::Standard, Some(path)) if step_of(path).is_some() => {
             methods.iter_mut().for_each(|(next, _)| next.visibility = parse_quote!(pub));
             methods.iter().map(|next| of_inherent(block, next, false)).collect()
         }
@@ -131,7 +143,8 @@ fn standard_namesakes(
     methods: &[(Function, Body)],
 ) -> Vec<TokenStream> {
     let Some((Function { ident, rule: None, .. }, _)) = methods.first() else { return Vec::new() };
-    let own = is_among(ident, "from next clone").then_some((&*block.self_ty, ident.clone()));
+    let own =
+        is_among(ident, "from next next_back clone").then_some((&*block.self_ty, ident.clone()));
     let source = type_arguments(of_trait).next().filter(|_| ident == "from");
     let source = source.map(|ty| (ty, syn::Ident::new("into", ident.span())));
     let check = |(ty, name)| inherent::of_standard(ty, &block.generics, &name);

@@ -183,7 +183,7 @@ impl Lowering<'_> {
             }
         };
         let argument = argument.or_else(|| args.first().map(|amount| self.save_key(amount, slot)));
-        (self.before(measure, quote!(#inner.#method #turbofish(#argument))), item)
+        (self.before_call(measure, quote!(#inner.#method #turbofish(#argument))), item)
     }
 
     /// The step to item `at` of `sequence`.

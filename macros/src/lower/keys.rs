@@ -52,7 +52,7 @@ impl Lowering<'_> {
         let slot = self.slot();
         // What was remembered on the way may be found again, so it is saved all the same.
         let code = self.save_key(index, slot);
-        (self.before(first, code), Key::of(slot))
+        (self.before_call(first, code), Key::of(slot))
     }
 
     pub(super) fn save_key(&mut self, index: &Expr, slot: SlotId) -> TokenStream {

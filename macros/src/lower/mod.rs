@@ -231,7 +231,12 @@ impl<'f> Lowering<'f> {
     }
 
     fn before(&mut self, first: TokenStream, value: TokenStream) -> TokenStream {
-        self.hole(Hole::Before { first, value })
+        self.hole(Hole::Before { first, value, keeps_temporaries: false })
+    }
+
+    /// As [`Self::before`], without the block that would drop the temporaries of `call`.
+    fn before_call(&mut self, first: TokenStream, call: TokenStream) -> TokenStream {
+        self.hole(Hole::Before { first, value: call, keeps_temporaries: true })
     }
 
     fn push(&mut self, op: Op) {

@@ -340,12 +340,12 @@ impl Lowering<'_> {
                 let base = Value { code: receiver.code.clone(), source: all.clone() };
                 let (at, Value { code, source }) = self.select(base, &call.args[0], span);
                 let ExprMethodCall { method, turbofish, .. } = call;
-                let code = self.before(measure, quote!(#code.#method #turbofish(#at)));
+                let code = self.before_call(measure, quote!(#code.#method #turbofish(#at)));
                 return self.with_presence(Value { code, source: maybe(source) }, span);
             }
         };
         let (receiver, ExprMethodCall { method, turbofish, .. }) = (&receiver.code, call);
-        let code = self.before(measure, quote!(#receiver.#method #turbofish(#argument)));
+        let code = self.before_call(measure, quote!(#receiver.#method #turbofish(#argument)));
         // The adjoint of a matrix is no slice until it has been given its length.
         if view == View::Whole && !source.is_constant() && !self.facts.is_sequence(&call.receiver) {
             let Value { code, source } = self.whole(Value { code, source }, span).0;

@@ -137,7 +137,7 @@ impl Lowering<'_> {
             span,
         };
         let code = self.hole(Hole::Call(hole));
-        Value { code: self.before(probes, code), source }
+        Value { code: self.before_call(probes, code), source }
     }
 
     /// A bit for each argument that has an adjoint. If it `inherits`, a parameter has one only if the

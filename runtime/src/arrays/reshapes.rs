@@ -18,8 +18,9 @@ use ndarray::{
     ShapeArg, ShapeError,
 };
 
-const GAPS: &str = "cannot differentiate a mutable reshape or slice of an array that is not in \
-    row-major order; call `as_standard_layout` on it first";
+const GAPS: &str = "cannot differentiate a mutable reshape or slice of a parameter that is not \
+    row-major and is a view or an `ArrayRef`; have an annotated caller pass `view_mut()`, or take \
+    a `&mut Array`";
 
 pub(super) type Fallible<G> = Result<G, ErrorTangent>;
 

@@ -65,6 +65,6 @@ macro_rules! traits {
 traits!(ops: Add Sub Mul Div Rem BitXor BitAnd BitOr Shl Shr Neg Not Index IndexMut);
 traits!(ops: AddAssign SubAssign MulAssign DivAssign RemAssign);
 traits!(ops: BitXorAssign BitAndAssign BitOrAssign ShlAssign ShrAssign);
-traits!(iter: Iterator Sum Product);
+traits!(iter: Iterator DoubleEndedIterator Sum Product);
 traits!(convert: From);
 traits!(clone: Clone);

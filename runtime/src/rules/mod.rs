@@ -218,3 +218,9 @@ pub mod constructors {
         pub use crate::matrices::by_value::*;
     }
 }
+
+/// As [`after`], for a statement that runs first.
+#[inline(always)]
+pub fn before<T>((): (), value: T) -> T {
+    value
+}

@@ -6,7 +6,7 @@
 
 use crate::data::Stepper;
 use alloc::vec::{self, Vec};
-use core::ops::{Range, RangeFrom, RangeInclusive};
+use core::ops::Deref;
 
 /// Whether a `zip` with `items` in it stops by its count. It makes no item of `items`.
 fn is_counted(items: impl Iterator, folds: bool) -> bool {
@@ -36,6 +36,19 @@ pub fn items_taken(items: impl Iterator, steps: usize) -> usize {
     if steps <= count && is_counted(items, false) { count } else { usize::MAX }
 }
 
+/// How many items come before those that `take(count)` makes and drops, when asked from the back.
+#[inline]
+pub fn items_untrimmed_by_take(count: usize) -> usize {
+    if count == 0 { usize::MAX } else { count }
+}
+
+/// The same for the longer side of `pairs`. A `zip` that has counted no pair makes no item.
+#[inline]
+pub fn items_untrimmed_by_zip(pairs: impl Iterator) -> usize {
+    let count = pairs.size_hint().0;
+    if count == 0 && is_counted(pairs, false) { usize::MAX } else { count }
+}
+
 /// `left` as the left side of a `zip`, where it has no derivative and so can be asked itself.
 #[inline]
 pub fn paced<L: IntoIterator>(
@@ -48,63 +61,64 @@ pub fn paced<L: IntoIterator>(
     left.take(count)
 }
 
-/// What a chain iterates over, if that has an outline.
+/// What a chain iterates over. A method of its own comes before the one that it derefs to.
+pub struct Origin<'a, T>(OtherOrigin<'a, T>);
+
+pub struct OtherOrigin<'a, T>(&'a T);
+
+#[inline]
+pub fn to_outline<T>(items: &T) -> Origin<'_, T> {
+    Origin(OtherOrigin(items))
+}
+
+impl<'a, T> Deref for Origin<'a, T> {
+    type Target = OtherOrigin<'a, T>;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<T> Origin<'_, Vec<T>> {
+    #[inline]
+    pub fn outline(&self) -> vec::IntoIter<()> {
+        alloc::vec![(); self.0.0.len()].into_iter()
+    }
+}
+
+impl<T, const N: usize> Origin<'_, [T; N]> {
+    #[inline]
+    pub fn outline(&self) -> core::array::IntoIter<(), N> {
+        [(); N].into_iter()
+    }
+}
+
+impl<T> OtherOrigin<'_, T> {
+    #[inline]
+    pub fn outline<Items>(&self) -> Items
+    where
+        T: Outlined<Items>,
+    {
+        self.0.copy_items()
+    }
+}
+
 #[diagnostic::on_unimplemented(
     message = "cannot differentiate a chain over this, since Rust may or may not call a function for items that are dropped",
     label = "its length may be known in advance",
     note = "`collect` it first, or move the `map` behind the `zip` or the `take`"
 )]
-pub trait Outlined {
-    type Outline: Iterator;
-    fn outline(&self) -> Self::Outline;
+pub trait Outlined<Items> {
+    fn copy_items(&self) -> Items;
 }
 
-macro_rules! outlines {
-    ($([$($generics:tt)*] $Items:ty => $Outline:ty, |$this:ident| $outline:expr;)*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<$($generics)*> Outlined for $Items {
-            type Outline = $Outline;
-
-            #[inline]
-            fn outline(&self) -> $Outline {
-                let $this = self;
-                $outline
-            }
-        }
-    )*};
-}
-
-outlines! {
-    [T] Vec<T> => vec::IntoIter<()>, |all| alloc::vec![(); all.len()].into_iter();
-    [T, const N: usize] [T; N] => core::array::IntoIter<(), N>, |_all| [(); N].into_iter();
-    [T] Option<T> => core::option::IntoIter<()>, |item| item.as_ref().map(drop).into_iter();
-}
-
-/// These are their own outlines.
-macro_rules! copied_outlines {
-    ($([$($generics:tt)*] $Items:ty;)*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<$($generics)*> Outlined for $Items where Self: IntoIterator + Clone {
-            type Outline = <Self as IntoIterator>::IntoIter;
-
-            #[inline]
-            fn outline(&self) -> Self::Outline {
-                Clone::clone(self).into_iter()
-            }
-        }
-    )*};
-}
-
-copied_outlines! {
-    [T: ?Sized] &T;
-    [T] Range<T>;
-    [T] RangeFrom<T>;
-    [T] RangeInclusive<T>;
-}
-
-#[inline]
-pub fn outline_of<T: Outlined>(items: &T) -> T::Outline {
-    items.outline()
+#[diagnostic::do_not_recommend]
+impl<T: IntoIterator + Clone> Outlined<T::IntoIter> for T {
+    #[inline]
+    fn copy_items(&self) -> T::IntoIter {
+        self.clone().into_iter()
+    }
 }
 
 #[diagnostic::on_unimplemented(
