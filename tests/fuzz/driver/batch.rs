@@ -5,8 +5,19 @@ use std::io::{Error, Result};
 use std::path::PathBuf;
 use std::process::Command;
 
-/// How many inputs were compared, or the kind of fault, a colon, and details.
-pub type Outcome = std::result::Result<usize, String>;
+/// An error with one of these is a refusal. The codes are for an ambiguous method or function, and
+/// for a function that was taken for a constructor.
+const REFUSALS: [&str; 5] = ["differentia", "Differentia", "E0034", "E0659", "E0164"];
+
+#[derive(Clone)]
+pub enum Verdict {
+    /// On so many inputs.
+    Agreed(usize),
+    Refused,
+}
+
+/// An error is the kind of fault, a colon, and details.
+pub type Outcome = std::result::Result<Verdict, String>;
 
 pub struct Compiler {
     release: bool,
@@ -63,48 +74,76 @@ impl Compiler {
 
     /// Whether it is Rust, without the attribute.
     pub fn is_valid(&self, program: &Program) -> Result<bool> {
-        let imports = "use pullback::prelude::*; use pullback_fuzz::product::*;";
-        let source = format!("{imports} {} fn main() {{}}", program.plain());
+        let source = format!("{} {} fn main() {{}}", program.imports(), program.plain());
         Ok(self.compile(&source, "metadata")?.is_empty())
     }
 
-    pub fn run(&self, programs: &[Program]) -> Result<Vec<Outcome>> {
-        let mut outcomes = vec![Ok(0); programs.len()];
-        // Those that do not compile leave the batch, until it does.
-        let mut members = Vec::from_iter(0..programs.len());
+    /// What the errors on a program's line say of it.
+    fn judge(&self, program: &Program, errors: &[&str]) -> Result<Outcome> {
+        let is_refusal = |error: &&str| REFUSALS.iter().any(|sign| error.contains(sign));
+        Ok(if !self.is_valid(program)? {
+            Err(format!("the grammar is at fault: {}", errors[0]))
+        } else if program.may_be_refused() && errors.iter().any(is_refusal) {
+            Ok(Verdict::Refused)
+        } else {
+            Err(errors[0].to_string())
+        })
+    }
+
+    /// Compiles the `members` without those that have errors, which get their outcomes. One error
+    /// can hide others, so this repeats until none is left. An error with no line is returned.
+    fn sift(
+        &self,
+        programs: &[Program],
+        mut members: Vec<usize>,
+        outcomes: &mut [Option<Outcome>],
+        emit: &str,
+    ) -> Result<Option<String>> {
         while !members.is_empty() {
-            let mut source = "use pullback_fuzz::compare::{self, Entry, Program};".to_string();
+            let mut source =
+                "use pullback_fuzz::compare::{self, Entry, Precision, Program};".to_string();
             source += " fn main() { compare::main(&[\n";
             source.extend(members.iter().map(|&member| programs[member].for_harness() + ",\n"));
-            let errors = self.compile(&(source + "]) }"), "link")?;
-            if errors.is_empty() {
-                break;
-            }
-            for (line, error) in errors {
-                match line.and_then(|line| members.get(line.checked_sub(2)?)) {
-                    Some(&member) if outcomes[member].is_err() => {}
-                    Some(&member) if !self.is_valid(&programs[member])? => {
-                        outcomes[member] = Err(format!("the grammar is at fault: {error}"));
-                    }
-                    Some(&member) => outcomes[member] = Err(error),
-                    None if programs.len() == 1 => return Ok(vec![Err(error)]),
-                    None => {
-                        let (left, right) = programs.split_at(programs.len() / 2);
-                        return Ok([self.run(left)?, self.run(right)?].concat());
-                    }
+            let errors = self.compile(&(source + "]) }"), emit)?;
+            let Some((_, first)) = errors.first() else { break };
+            for (&member, line) in members.iter().zip(2..) {
+                let own = errors.iter().filter(|error| error.0 == Some(line));
+                let own = Vec::from_iter(own.map(|error| error.1.as_str()));
+                if !own.is_empty() {
+                    outcomes[member] = Some(self.judge(&programs[member], &own)?);
                 }
             }
-            members.retain(|&member| outcomes[member].is_ok());
+            if members.extract_if(.., |member| outcomes[*member].is_some()).count() == 0 {
+                return Ok(Some(first.clone()));
+            }
         }
-        for (position, &member) in members.iter().enumerate() {
+        Ok(None)
+    }
+
+    pub fn run(&self, programs: &[Program]) -> Result<Vec<Outcome>> {
+        let mut outcomes = vec![None; programs.len()];
+        // The few that may be refused are checked by themselves, so that the rest compile once.
+        // An error with no line comes again below.
+        let doubtful = (0..programs.len()).filter(|&member| programs[member].may_be_refused());
+        self.sift(programs, doubtful.collect(), &mut outcomes, "metadata")?;
+        let rest = (0..programs.len()).filter(|&member| outcomes[member].is_none()).collect();
+        match self.sift(programs, rest, &mut outcomes, "link")? {
+            None => {}
+            Some(error) if programs.len() == 1 => return Ok(vec![Err(error)]),
+            Some(_) => {
+                let (left, right) = programs.split_at(programs.len() / 2);
+                return Ok([self.run(left)?, self.run(right)?].concat());
+            }
+        }
+        for (position, outcome) in outcomes.iter_mut().filter(|it| it.is_none()).enumerate() {
             let run =
                 Command::new(self.scratch.join("batch")).arg(position.to_string()).output()?;
-            outcomes[member] = match String::from_utf8_lossy(&run.stdout).trim() {
+            *outcome = Some(match String::from_utf8_lossy(&run.stdout).trim() {
                 "" => Err(format!("crash: {}", run.status)),
-                report => report.parse().map_err(|_| report.to_string()),
-            };
+                report => report.parse().map(Verdict::Agreed).map_err(|_| report.to_string()),
+            });
         }
-        Ok(outcomes)
+        Ok(outcomes.into_iter().flatten().collect())
     }
 }
 

@@ -17,12 +17,16 @@ pub fn generate(grammar: &Grammar, seed: u64) -> Program {
         _ => Mode::Second,
     };
     let uses_sinks = random.u8(..4) == 0;
-    let mut generator =
-        Generator { grammar, random, scope: Scope::default(), nesting: Vec::new(), names: 0 };
+    let is_single = random.u8(..6) == 0;
+    let mut scope = Scope::default();
+    if mode == Mode::Reverse {
+        scope.add(if is_single { "reverse single" } else { "reverse" }, String::new());
+    }
+    let mut generator = Generator { grammar, random, scope, nesting: Vec::new(), names: 0 };
     loop {
         generator.names = 0;
         let text = generator.symbol("program").expect("a program needs nothing in scope");
-        let program = Program { seed, mode, uses_sinks, text };
+        let program = Program { seed, mode, uses_sinks, is_single, text };
         if program.plain().len() <= LONGEST {
             return program;
         }
@@ -75,8 +79,9 @@ impl<'a> Generator<'a> {
                 '$' if template.starts_with('(') => {
                     code += &self.scope.pick(take_argument(&mut template), &mut self.random)?;
                 }
+                '$' if template.starts_with('$') => code.extend(take_char(&mut template)),
                 '$' => code += &self.symbol(take_name(&mut template))?,
-                '#' => {
+                '#' if !template.starts_with('[') => {
                     let slot = take_char(&mut template).expect("a slot's number");
                     code += slots.entry(slot).or_insert_with(|| {
                         self.names += 1;

@@ -7,7 +7,7 @@ mod program;
 mod scope;
 mod shrink;
 
-use batch::Compiler;
+use batch::{Compiler, Verdict};
 use grammar::Grammar;
 use std::process::ExitCode;
 
@@ -54,12 +54,13 @@ fn main() -> std::io::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let compiler = Compiler::new(options.release)?;
-    let (mut cases, mut idle, mut failed) = (0, 0, 0);
+    let (mut cases, mut idle, mut refused, mut failed) = (0, 0, 0, 0);
     for batch in programs.chunks(BATCH) {
         for (program, outcome) in batch.iter().zip(compiler.run(batch)?) {
             match outcome {
-                Ok(0) => idle += 1,
-                Ok(compared) => cases += compared,
+                Ok(Verdict::Refused) => refused += 1,
+                Ok(Verdict::Agreed(0)) => idle += 1,
+                Ok(Verdict::Agreed(compared)) => cases += compared,
                 Err(fault) => {
                     failed += 1;
                     println!("seed {}: {fault}", program.seed);
@@ -72,8 +73,8 @@ fn main() -> std::io::Result<ExitCode> {
         }
     }
     println!(
-        "{} programs from seed {}: {failed} failed, {idle} had no derivative to compare, \
-         and the rest agreed on {cases} inputs",
+        "{} programs from seed {}: {failed} failed, {refused} were refused and may be, \
+         {idle} had no derivative to compare, and the rest agreed on {cases} inputs",
         options.programs, options.seed
     );
     Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })

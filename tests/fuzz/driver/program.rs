@@ -9,8 +9,12 @@ pub const OPTIONAL: [char; 2] = ['⟦', '⟧'];
 pub const FLOAT: [char; 2] = ['⟨', '⟩'];
 /// Around code that only the oracle has.
 const ORACLE: [char; 2] = ['«', '»'];
-/// Where the attribute goes.
-const ATTRIBUTE: char = '§';
+/// Around code that the oracle lacks.
+const PRODUCT: [char; 2] = ['‹', '›'];
+/// Where the attribute goes, as it is and for a checkpoint.
+const ATTRIBUTES: [char; 2] = ['§', '¤'];
+/// In code that pullback may refuse.
+const REFUSABLE: char = '¡';
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Mode {
@@ -25,6 +29,8 @@ pub struct Program {
     pub mode: Mode,
     /// The gradient comes from `grad_into`.
     pub uses_sinks: bool,
+    /// On floats it has `f32` wherever its text has `f64`.
+    pub is_single: bool,
     /// One line, which defines `f`.
     pub text: String,
 }
@@ -40,32 +46,43 @@ pub fn closing(text: &str, open: char, close: char) -> usize {
 }
 
 impl Program {
-    fn on_floats(&self, attribute: &str) -> String {
-        let shared: String = self.text.split(ORACLE).step_by(2).collect();
-        shared.replace(OPTIONAL, "").replace(FLOAT, "").replace(ATTRIBUTE, attribute)
+    pub fn may_be_refused(&self) -> bool {
+        self.text.contains(REFUSABLE)
+    }
+
+    /// The text without what is between `marks`, and with no other marks but the attribute's.
+    fn without(&self, marks: [char; 2]) -> String {
+        let text: String = self.text.split(marks).step_by(2).collect();
+        text.replace(&[OPTIONAL, FLOAT, ORACLE, PRODUCT].concat()[..], "").replace(REFUSABLE, "")
+    }
+
+    fn on_floats(&self) -> String {
+        let code = self.without(ORACLE);
+        if self.is_single { code.replace("f64", "f32") } else { code }
     }
 
     pub fn plain(&self) -> String {
-        self.on_floats("")
+        self.on_floats().replace(ATTRIBUTES, "")
     }
 
     fn annotated(&self) -> String {
-        self.on_floats(match self.mode {
+        let attribute = match self.mode {
             Mode::Reverse => "#[differentiable]",
             Mode::Forward => "#[differentiable(forward)]",
             Mode::Second => "#[differentiable(order = 2)]",
-        })
+        };
+        let [ordinary, checkpoint] = ATTRIBUTES;
+        let code = self.on_floats().replace(ordinary, attribute);
+        code.replace(checkpoint, "#[differentiable(checkpoint)]")
     }
 
-    fn on_duals(&self) -> String {
-        self.text
-            .replace(OPTIONAL, "")
-            .replace(FLOAT, "")
-            .replace(ORACLE, "")
-            .replace(ATTRIBUTE, "")
+    /// What the code on floats needs in scope.
+    pub fn imports(&self) -> String {
+        let library = if self.is_single { "single" } else { "double" };
+        format!("use pullback::prelude::*; use pullback_fuzz::{library}::*;")
     }
 
-    /// An expression, on one line, for the harness's `(seed, Program)`.
+    /// An expression, on one line, for the harness's `(seed, Precision)`.
     pub fn for_harness(&self) -> String {
         let entry = |variant: &str, name: &str| {
             format!(
@@ -84,12 +101,15 @@ impl Program {
             entries += &entry("Hvp", "hvp");
         }
         format!(
-            "{{ mod floats {{ use pullback::prelude::*; use pullback_fuzz::product::*; {} }} \
+            "{{ mod floats {{ {} {} }} \
              mod duals {{ use pullback_fuzz::oracle::{{*, f64}}; {} }} \
-             ({}, Program {{ function: floats::f, oracle: duals::f, entries: &[{entries}] }}) }}",
+             let (function, oracle) = (floats::f, duals::f); \
+             ({}, Precision::{}(Program {{ function, oracle, entries: &[{entries}] }})) }}",
+            self.imports(),
             self.annotated(),
-            self.on_duals(),
+            self.without(PRODUCT).replace(ATTRIBUTES, ""),
             self.seed,
+            if self.is_single { "Single" } else { "Double" },
         )
     }
 

@@ -1,54 +1,65 @@
 //! Runs one program on inputs of several lengths, and compares each entry point with the oracle.
 
-use crate::dual::{Dual, OPERATIONS_LEFT, Terms, Unfit, constant};
+use crate::dual::{Dual, IS_SINGLE, OPERATIONS_LEFT, Terms, Unfit, constant};
 use crate::effects::take_log;
 use fastrand::Rng;
+use num_traits::Float;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 type Function<T, Output> = fn(&[T], &[T], &[T], T, usize, usize) -> Output;
-type Gradient = (Vec<f64>, Vec<f64>, Vec<f64>, f64);
-type Direction<'a> = (&'a [f64], &'a [f64], &'a [f64], f64);
-type Sink<'a> = Option<&'a mut [f64]>;
-type Sinks<'a> = (Sink<'a>, Sink<'a>, Sink<'a>, Option<&'a mut f64>);
+type Gradient<F> = (Vec<F>, Vec<F>, Vec<F>, F);
+type Direction<'a, F> = (&'a [F], &'a [F], &'a [F], F);
+type Sink<'a, F> = Option<&'a mut [F]>;
+type Sinks<'a, F> = (Sink<'a, F>, Sink<'a, F>, Sink<'a, F>, Option<&'a mut F>);
 
-pub enum Entry {
-    ValueAndGrad(Function<f64, (f64, Gradient)>),
-    GradInto(fn(&Case, Sinks) -> f64),
-    Jvp(fn(&Case, Direction) -> (f64, f64)),
-    Hvp(fn(&Case, Direction) -> Gradient),
+pub enum Entry<F> {
+    ValueAndGrad(Function<F, (F, Gradient<F>)>),
+    GradInto(fn(&Case<F>, Sinks<F>) -> F),
+    Jvp(fn(&Case<F>, Direction<F>) -> (F, F)),
+    Hvp(fn(&Case<F>, Direction<F>) -> Gradient<F>),
 }
 
-pub struct Program {
-    pub function: Function<f64, f64>,
+pub struct Program<F: 'static> {
+    pub function: Function<F, F>,
     pub oracle: Function<Dual, Dual>,
-    pub entries: &'static [Entry],
+    pub entries: &'static [Entry<F>],
+}
+
+pub enum Precision {
+    Single(Program<f32>),
+    Double(Program<f64>),
+}
+
+fn wide(value: impl Float) -> f64 {
+    value.to_f64().expect("a float")
 }
 
 /// A number for each float of the parameters `x`, `y`, `z` and `a`.
-type Floats = [Vec<f64>; 4];
+type Floats<F> = [Vec<F>; 4];
 
 /// The grammar relies on `m <= n`, and on the lengths that `new` gives the slices.
-pub struct Case {
-    pub floats: Floats,
+pub struct Case<F> {
+    pub floats: Floats<F>,
     pub n: usize,
     pub m: usize,
-    directions: [Floats; 2],
+    directions: [Floats<F>; 2],
     /// The parameters that `grad_into` gets a sink for. The second direction is zero in the rest.
     wanted: [bool; 4],
 }
 
-impl Case {
-    fn new(n: usize, random: &mut Rng) -> Case {
+impl<F: Float> Case<F> {
+    fn new(n: usize, random: &mut Rng) -> Self {
         let m = random.usize(n.min(1)..=n.min(9));
         let lengths = [n, n + random.usize(..3), (n + 2) * (n + 2), 1];
         let wanted = [(); 4].map(|()| random.u8(..4) > 0);
         let mut float = || (0.1 + random.f64()) * if random.bool() { 1.0 } else { -1.0 };
-        let mut floats = || lengths.map(|length| Vec::from_iter((0..length).map(|_| float())));
+        let mut floats =
+            || lengths.map(|length| Vec::from_iter((0..length).flat_map(|_| F::from(float()))));
         let mut case = Case { floats: floats(), n, m, directions: [floats(), floats()], wanted };
         for (direction, wanted) in case.directions[1].iter_mut().zip(wanted) {
             if !wanted {
-                direction.fill(0.0);
+                direction.fill(F::zero());
             }
         }
         case
@@ -57,30 +68,31 @@ impl Case {
     fn duals(&self) -> [Vec<Dual>; 4] {
         std::array::from_fn(|parameter| {
             let dual = |(index, &value)| {
-                let along = |direction: &Floats| Terms::one(direction[parameter][index]);
-                Dual { first: self.directions.each_ref().map(along), ..constant(value) }
+                let along = |direction: &Floats<F>| Terms::one(wide(direction[parameter][index]));
+                Dual { first: self.directions.each_ref().map(along), ..constant(wide(value)) }
             };
             self.floats[parameter].iter().enumerate().map(dual).collect()
         })
     }
 
-    fn direction(&self, which: usize) -> Direction<'_> {
+    fn direction(&self, which: usize) -> Direction<'_, F> {
         let [x, y, z, a] = &self.directions[which];
         (x, y, z, a[0])
     }
 
     /// A gradient is checked by its product with a random direction, which any wrong entry moves.
-    fn project(&self, (x, y, z, a): Gradient, which: usize) -> f64 {
+    fn project(&self, (x, y, z, a): Gradient<F>, which: usize) -> f64 {
         let mut product = 0.0;
         for (gradient, direction) in [x, y, z, vec![a]].iter().zip(&self.directions[which]) {
             assert_eq!(gradient.len(), direction.len(), "the length of a gradient");
-            product += gradient.iter().zip(direction).map(|(g, d)| g * d).sum::<f64>();
+            product +=
+                gradient.iter().zip(direction).map(|(&g, &d)| wide(g) * wide(d)).sum::<f64>();
         }
         product
     }
 }
 
-impl Entry {
+impl<F: Float> Entry<F> {
     /// Its name, and the derivative of the oracle's that `run` should find.
     fn expects(&self, oracle: Dual) -> (&'static str, Terms) {
         match self {
@@ -92,7 +104,7 @@ impl Entry {
     }
 
     /// The value, if it gives one, and a derivative.
-    fn run(&self, case: &Case) -> (Option<f64>, f64) {
+    fn run(&self, case: &Case<F>) -> (Option<F>, f64) {
         let [x, y, z, a] = &case.floats;
         match self {
             Entry::ValueAndGrad(entry) => {
@@ -113,7 +125,7 @@ impl Entry {
             }
             Entry::Jvp(entry) => {
                 let (value, tangent) = entry(case, case.direction(1));
-                (Some(value), tangent)
+                (Some(value), wide(tangent))
             }
             Entry::Hvp(entry) => (None, case.project(entry(case, case.direction(1)), 0)),
         }
@@ -135,15 +147,20 @@ fn observe<T>(run: impl FnOnce() -> T) -> Option<(Result<T, String>, Vec<usize>)
 }
 
 /// Whether there was a derivative to compare. An error is the kind of fault, a colon, and details.
-fn compare(program: &Program, case: &Case) -> Result<bool, String> {
+fn compare<F: Float>(program: &Program<F>, case: &Case<F>) -> Result<bool, String> {
     OPERATIONS_LEFT.set(40_000);
     let [x, y, z, a] = &case.duals();
     let Some((oracle, effects)) = observe(|| (program.oracle)(x, y, z, a[0], case.n, case.m))
     else {
         return Ok(false);
     };
+    let is_finite = |dual: &Dual| (dual.value + dual.first[0].sum + dual.second.sum).is_finite();
+    if oracle.as_ref().is_ok_and(|dual| !is_finite(dual)) {
+        return Ok(false);
+    }
+    let tolerance = if IS_SINGLE.get() { 3e-5 } else { 1e-11 };
     let [x, y, z, a] = &case.floats;
-    let plain = observe(|| (program.function)(x, y, z, a[0], case.n, case.m).to_bits());
+    let plain = observe(|| wide((program.function)(x, y, z, a[0], case.n, case.m)).to_bits());
     if plain != Some((oracle.clone().map(|dual| dual.value.to_bits()), effects.clone())) {
         return Err("the oracle is another program: its value or effects differ".into());
     }
@@ -157,10 +174,12 @@ fn compare(program: &Program, case: &Case) -> Result<bool, String> {
             return Err(format!("effects of {name}: {found_effects:?}, not {effects:?}"));
         }
         let (Ok((value, found)), Ok(oracle)) = (result, &oracle) else { continue };
-        if let Some(value) = value.filter(|value| value.to_bits() != oracle.value.to_bits()) {
+        if let Some(value) =
+            value.map(wide).filter(|value| value.to_bits() != oracle.value.to_bits())
+        {
             return Err(format!("value of {name}: {value:?}, not {:?}", oracle.value));
         }
-        if found.is_nan() || (found - expected.sum).abs() > 1e-11 * (1.0 + expected.magnitude) {
+        if found.is_nan() || (found - expected.sum).abs() > tolerance * (1.0 + expected.magnitude) {
             return Err(format!("derivative of {name}: {found:?}, not {:?}", expected.sum));
         }
     }
@@ -168,7 +187,7 @@ fn compare(program: &Program, case: &Case) -> Result<bool, String> {
 }
 
 /// Runs the program whose position is the argument. Prints its fault, or how many cases counted.
-pub fn main(programs: &[(u64, Program)]) {
+pub fn main(programs: &[(u64, Precision)]) {
     let position = std::env::args().nth(1).and_then(|argument| argument.parse::<usize>().ok());
     let (seed, program) = &programs[position.expect("the position of a program")];
     std::panic::set_hook(Box::new(|_| {}));
@@ -177,7 +196,15 @@ pub fn main(programs: &[(u64, Program)]) {
         println!("no end: it ran for two minutes");
         std::process::exit(1);
     });
-    let mut random = Rng::with_seed(*seed);
+    IS_SINGLE.set(matches!(program, Precision::Single(_)));
+    match program {
+        Precision::Single(program) => report(*seed, program),
+        Precision::Double(program) => report(*seed, program),
+    }
+}
+
+fn report<F: Float>(seed: u64, program: &Program<F>) {
+    let mut random = Rng::with_seed(seed);
     let mut compared = 0;
     for lengths in [0..1, 1..2, 2..3, 3..4, 4..6, 4..8, 6..10, 8..13, 13..20, 20..42] {
         let case = Case::new(random.usize(lengths), &mut random);

@@ -9,7 +9,23 @@ use std::panic::resume_unwind;
 /// Unwinds from a run that meets a kink, grows too large or takes too long.
 pub struct Unfit;
 
-thread_local!(pub static OPERATIONS_LEFT: Cell<u32> = const { Cell::new(0) });
+thread_local! {
+    pub static OPERATIONS_LEFT: Cell<u32> = const { Cell::new(0) };
+    /// Values are those of `f32`. Derivatives keep all their digits.
+    pub static IS_SINGLE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// A function of floats, in the program's precision.
+macro_rules! rounded {
+    ($($x:ident),* => $value:expr) => {
+        if IS_SINGLE.get() {
+            $(let $x = $x as f32;)*
+            f64::from($value)
+        } else {
+            $value
+        }
+    };
+}
 
 fn require(fit: bool) {
     if !fit {
@@ -46,14 +62,18 @@ pub struct Dual {
     pub second: Terms,
 }
 
-pub const fn constant(value: f64) -> Dual {
+pub fn constant(value: f64) -> Dual {
+    exact(rounded!(value => value))
+}
+
+pub const fn exact(value: f64) -> Dual {
     let zero = Terms { sum: 0.0, magnitude: 0.0 };
     Dual { value, first: [zero; 2], second: zero }
 }
 
 /// The chain rule for a function of `a` and `b`, from its first and second partial derivatives.
 fn chain(a: Dual, b: Dual, value: f64, [da, db]: [f64; 2], [daa, dab, dbb]: [f64; 3]) -> Dual {
-    let mut result = constant(value);
+    let mut result = exact(value);
     for (slope, operand) in [(da, a), (db, b)] {
         result.first[0].add(slope, operand.first[0]);
         result.first[1].add(slope, operand.first[1]);
@@ -63,7 +83,14 @@ fn chain(a: Dual, b: Dual, value: f64, [da, db]: [f64; 2], [daa, dab, dbb]: [f64
         result.second.add(curvature, left.first[0].times(right.first[1]));
     }
     let left = OPERATIONS_LEFT.get();
-    require(left > 0 && value.abs() < 1e30 && result.second.magnitude < 1e60);
+    let largest = if IS_SINGLE.get() { 1e9 } else { 1e30 };
+    // What is not finite does no harm unless the result depends on it.
+    let exceeds = |number: f64, bound| number.is_finite() && number.abs() > bound;
+    require(
+        left > 0
+            && !exceeds(value, largest)
+            && !exceeds(result.second.magnitude, largest * largest),
+    );
     OPERATIONS_LEFT.set(left - 1);
     result
 }
@@ -72,7 +99,7 @@ macro_rules! methods {
     ($($name:ident($x:ident) => $slope:expr, $curvature:expr;)*) => {$(
         pub fn $name(self) -> Dual {
             let $x = self.value;
-            self.apply($x.$name(), $slope, $curvature)
+            self.apply(rounded!($x => $x.$name()), $slope, $curvature)
         }
     )*};
 }
@@ -100,7 +127,8 @@ impl Dual {
 
     pub fn powi(self, power: i32) -> Dual {
         let (x, p) = (self.value, f64::from(power));
-        self.apply(x.powi(power), p * x.powi(power - 1), p * (p - 1.0) * x.powi(power - 2))
+        let value = rounded!(x => x.powi(power));
+        self.apply(value, p * x.powi(power - 1), p * (p - 1.0) * x.powi(power - 2))
     }
 
     pub fn abs(self) -> Dual {
@@ -109,15 +137,16 @@ impl Dual {
     }
 
     pub fn mul_add(self, factor: Dual, term: Dual) -> Dual {
-        Dual { value: self.value.mul_add(factor.value, term.value), ..self * factor + term }
+        let (a, b, c) = (self.value, factor.value, term.value);
+        Dual { value: rounded!(a, b, c => a.mul_add(b, c)), ..self * factor + term }
     }
 
     pub fn max(self, other: Dual) -> Dual {
-        self.choose(other, self > other)
+        self.choose(other, self > other || other.is_nan())
     }
 
     pub fn min(self, other: Dual) -> Dual {
-        self.choose(other, self < other)
+        self.choose(other, self < other || other.is_nan())
     }
 
     fn choose(self, other: Dual, takes_self: bool) -> Dual {
@@ -129,12 +158,36 @@ impl Dual {
         chain(self, other, self.value, [0.5, 0.5], [0.0; 3])
     }
 
+    pub fn is_nan(self) -> bool {
+        self.value.is_nan()
+    }
+
+    pub fn is_finite(self) -> bool {
+        self.value.is_finite()
+    }
+
     pub fn total_cmp(&self, other: &Dual) -> Ordering {
         self.value.total_cmp(&other.value)
     }
 }
 
 impl ndarray::ScalarOperand for Dual {}
+
+impl num_traits::Zero for Dual {
+    fn zero() -> Dual {
+        exact(0.0)
+    }
+
+    fn is_zero(&self) -> bool {
+        self.value == 0.0
+    }
+}
+
+impl num_traits::One for Dual {
+    fn one() -> Dual {
+        exact(1.0)
+    }
+}
 
 impl PartialEq for Dual {
     fn eq(&self, other: &Dual) -> bool {
@@ -161,7 +214,7 @@ macro_rules! operator {
             type Output = Dual;
             fn $name(self, other: Dual) -> Dual {
                 let ($a, $b) = (self.value, other.value);
-                chain(self, other, $a.$name($b), $first, $second)
+                chain(self, other, rounded!($a, $b => $a.$name($b)), $first, $second)
             }
         }
         operator!($Trait $name: Dual, &Dual);

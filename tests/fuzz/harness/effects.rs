@@ -22,3 +22,22 @@ pub fn noted_float(event: usize) -> f64 {
 pub fn noted_bool(event: usize) -> bool {
     note(event) % 3 == 1
 }
+
+/// Logs when it is made and when it is dropped.
+pub struct Guard(usize);
+
+pub fn guard(event: usize) -> Guard {
+    Guard(note(event))
+}
+
+impl Guard {
+    pub fn turn(&self) -> usize {
+        self.0 % 4
+    }
+}
+
+impl Drop for Guard {
+    fn drop(&mut self) {
+        note(1000 + self.0);
+    }
+}
