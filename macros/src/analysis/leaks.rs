@@ -13,6 +13,7 @@ use crate::syntax::macros::{MacroKind, value_of};
 use crate::syntax::shapes::{self, Operator, anchor, last_name, unparenthesised};
 use crate::vocabulary::arrays::Sort;
 use crate::vocabulary::methods::{self, Method, is_among};
+use crate::vocabulary::ruled::has_rule;
 use proc_macro2::Span;
 use std::collections::HashMap;
 use std::ptr::from_ref;
@@ -90,7 +91,8 @@ impl Walker<'_> {
             Expr::MethodCall(call) if self.sort(&call.receiver) != Some(Sort::Array) => {
                 match self.tables.methods.get(&from_ref(call))? {
                     Method::Unknown | Method::Lend => {
-                        is_users = !methods::is_of_iterators(&call.method, call.args.len());
+                        is_users = !methods::is_of_iterators(&call.method, call.args.len())
+                            && !(call.args.is_empty() && has_rule(&call.method));
                     }
                     Method::Interior => acts = true,
                     Method::Measure | Method::Pure | Method::Mutator | Method::Inspect

@@ -5,7 +5,7 @@
 
 use crate::names::{self, code, quiet};
 use crate::syntax::roles::bounds_of;
-use crate::syntax::shapes::{imported, last_name};
+use crate::syntax::shapes::{ends_with, imported, last_name};
 use crate::syntax::{Function, types};
 use crate::vocabulary::methods::is_among;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -20,10 +20,12 @@ use syn::{
 pub const PLAIN_BOUNDS: &str = "Sized Copy Clone Debug Default PartialEq PartialOrd Send Sync Float \
     Differentiable";
 
-/// A method as the checks take it. That with type parameters cannot be named without a call.
+/// A method as the checks take it. One with type parameters or bounds cannot always be named.
 fn listed(method: &Function) -> TokenStream {
     let (name, companion) = (&method.ident, names::receiver(&method.ident));
-    let is_plain = types::generic_names(&method.generics).is_empty();
+    let mut bounds = method.generics.where_clause.iter().flat_map(|it| &it.predicates);
+    let is_plain = types::generic_names(&method.generics).is_empty()
+        && bounds.all(|it| it.to_token_stream().to_string().ends_with(": Sized"));
     let (plain, attributes) = (is_plain.then(|| quote!(plain)), &method.attributes);
     let conditions = attributes.iter().filter(|it| crate::syntax::shapes::is_cfg(it));
     quote!([#name #companion [#plain] #(#conditions)*])
@@ -156,10 +158,13 @@ fn instances(this: &Type, generics: &Generics) -> Option<Vec<Type>> {
         Instantiator(generics, float).visit_type_mut(&mut ty);
         ty
     };
-    Some(vec![
-        instance(parse_quote!(::core::primitive::f32)),
-        instance(parse_quote!(::core::primitive::f64)),
-    ])
+    // A crate's own `Float` may leave out `f32`.
+    let has_float = |name: &Ident| {
+        bounds_of(&parse_quote!(#name), generics).into_iter().any(|it| ends_with(it, "Float"))
+    };
+    let single = (!generics.type_params().any(|it| has_float(&it.ident)))
+        .then(|| instance(parse_quote!(::core::primitive::f32)));
+    Some([instance(parse_quote!(::core::primitive::f64))].into_iter().chain(single).collect())
 }
 
 /// In a module that sees no other trait, a name is the type's own or else the fallback's. A function
