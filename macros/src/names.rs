@@ -45,6 +45,11 @@ pub fn unique(name: &str, owner: &Ident) -> Ident {
     local(&format!("{name}_{:x}", hasher.finish()), owner.span())
 }
 
+/// That of a generic trait's method, for a receiver whose bounds settle the trait's parameters.
+pub fn bounded_receiver(method: &Ident) -> Ident {
+    local(&format!("bounded_receiver_{}", method.unraw()), method.span())
+}
+
 pub fn tape() -> Ident {
     local("tape", Span::call_site())
 }

@@ -112,6 +112,7 @@ pub struct Lenient<const MAY_BORROW: bool, const IS_GENERIC: bool>;
     message = "cannot differentiate: a varied value may be stored through this",
     label = "a call without a derivative could keep it here, to be read again later",
     note = "if the call only tests or reports the value, pass it `stop_gradient(value)`",
+    note = "a type of yours shows that it holds no lock by deriving `PartialEq`",
     note = "else put `#[differentiable]` on what is called, and keep the value in a variable or a \
             `&mut` parameter"
 )]
@@ -141,10 +142,11 @@ where
 }
 
 #[diagnostic::on_unimplemented(
-    message = "cannot differentiate: this may give back a varied value that an earlier call has \
-               stored in a static",
+    message = "cannot differentiate: this may give back a varied value that an earlier plain call \
+               was given, and could have stored in a static",
     label = "the derivative would be lost here",
-    note = "if it does not, write `stop_gradient` around it, or around what that call is given",
+    note = "if it does not, write `stop_gradient` around it, or put `#[differentiable]` on either \
+            function",
     note = "else pass the value as an argument"
 )]
 pub trait RecallsNothing {}

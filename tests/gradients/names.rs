@@ -44,6 +44,11 @@ mod by_definition {
         -load
     }
 
+    #[pullback::differentiable]
+    pub fn stack(load: f64) -> f64 {
+        4.0 * load
+    }
+
     #[derive(pullback::Differentiable)]
     struct Slice(f64);
 
@@ -71,6 +76,7 @@ mod by_definition {
 
 #[test]
 fn an_annotated_function_may_hide_another() {
+    assert_eq!(by_definition::stack::grad(5.0), 4.0);
     assert_eq!(by_name::both::grad(5.0), 13.0);
     assert_eq!((by_definition::wear::grad(5.0), by_definition::built::grad(5.0)), (-1.0, 10.0));
 }
@@ -257,6 +263,59 @@ fn a_method_that_is_named_like_a_filter_or_a_test_may_take_floats() {
 }
 
 #[test]
+fn the_arguments_may_settle_the_parameter_of_a_trait() {
+    #[differentiable]
+    trait Layer<T: num_traits::Float> {
+        fn apply(&self, x: T) -> T;
+
+        fn accepts(&self, x: T) -> bool {
+            x > T::zero()
+        }
+    }
+
+    #[derive(Differentiable)]
+    struct Square;
+
+    #[differentiable]
+    impl<T: num_traits::Float> Layer<T> for Square {
+        fn apply(&self, x: T) -> T {
+            x * x
+        }
+    }
+
+    #[differentiable]
+    fn gated<L: Layer<f64>>(layer: &L, x: f64) -> f64 {
+        if layer.accepts(x) { layer.apply(x) } else { x }
+    }
+
+    #[differentiable]
+    fn total(x: f64) -> f64 {
+        Square.apply(x) + gated(&Square, x)
+    }
+    assert_eq!((total::grad(3.0), total::grad(-3.0)), (12.0, -5.0));
+}
+
+#[test]
+fn a_written_clone_of_a_type_that_is_copy_is_a_copy() {
+    #[derive(Differentiable)]
+    struct Mass(f64);
+    #[allow(clippy::expl_impl_clone_on_copy)]
+    impl Clone for Mass {
+        fn clone(&self) -> Self {
+            *self
+        }
+    }
+    impl Copy for Mass {}
+
+    #[differentiable]
+    fn total(mass: f64) -> f64 {
+        let all = vec![Mass(mass); 2];
+        all.to_vec()[0].0 * all[1].0
+    }
+    assert_eq!(total::grad(3.0), 6.0);
+}
+
+#[test]
 fn a_macro_may_declare_what_hides_a_constant_or_a_variable() {
     const RATE: f64 = 2.0;
     macro_rules! local {
@@ -379,6 +438,10 @@ fn a_value_may_be_reported_where_it_does_not_come_back() {
         knots: Vec<f64>,
     }
     impl Table {
+        fn show(&self, value: f64) {
+            println!("{value} among {:?}", self.knots);
+        }
+
         fn segment(&self, at: f64) -> usize {
             self.knots.partition_point(|knot| *knot < at)
         }
@@ -408,9 +471,11 @@ fn a_value_may_be_reported_where_it_does_not_come_back() {
         report(loss);
         record(&log, loss);
         summary.update(loss);
+        let local = Table { knots: vec![1.0] };
+        local.show(loss);
         latest.set(stop_gradient(loss));
         assert!(table.knots.iter().any(|knot| *knot > x[0]), "{loss} {latest:?}");
-        loss * unit()
+        loss * unit() * local.knots[0]
     }
     let (table, latest) = (Table { knots: vec![1.0, 3.0] }, Cell::new(0.0));
     assert_eq!(loss::grad(&[2.0], &table, &latest), [6.0]);

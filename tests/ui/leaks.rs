@@ -121,4 +121,26 @@ fn read_from_the_static(x: f64) -> f64 {
     x * *PEAK.lock().unwrap()
 }
 
+static TOTAL: std::sync::LazyLock<Ledger> = std::sync::LazyLock::new(Ledger::default);
+
+#[differentiable]
+fn read_from_a_handle(x: f64) -> f64 {
+    note(x);
+    x * TOTAL.balance()
+}
+
+struct Gauge(std::cell::Cell<f64>);
+
+impl PartialEq<f64> for Gauge {
+    fn eq(&self, reading: &f64) -> bool {
+        self.0.replace(*reading) == *reading
+    }
+}
+
+#[differentiable]
+fn in_a_comparison(x: f64) -> f64 {
+    let gauge = Gauge(std::cell::Cell::new(0.0));
+    if gauge == x { 0.0 } else { gauge.0.get() }
+}
+
 fn main() {}

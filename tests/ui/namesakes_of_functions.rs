@@ -97,6 +97,19 @@ mod standard {
     }
 }
 
+mod floats {
+    mod f64 {
+        pub fn sqrt(x: f64) -> f64 {
+            (x + 1e-3).sqrt()
+        }
+    }
+
+    #[pullback::differentiable]
+    fn softened(x: f64) -> f64 {
+        f64::sqrt(x)
+    }
+}
+
 mod operators {
     trait Neg {
         type Output;

@@ -34,6 +34,21 @@ mod on_vectors {
     }
 }
 
+mod on_iterators {
+    trait FromBack: DoubleEndedIterator + Sized {
+        fn nth(mut self, at: usize) -> Option<Self::Item> {
+            self.nth_back(at)
+        }
+    }
+
+    impl<I: DoubleEndedIterator> FromBack for I {}
+
+    #[pullback::differentiable]
+    fn consumed(x: &[f64]) -> f64 {
+        x.iter().map(|it| it * it).nth(1).unwrap()
+    }
+}
+
 trait Mirror {
     fn conj(self) -> Self;
 }

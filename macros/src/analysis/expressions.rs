@@ -141,6 +141,7 @@ impl Walker<'_> {
                 Form::Reference { mutable }.moved_to(node, &self.lenders(&borrow.expr, &place))
             }
             Expr::RawAddr(address) => {
+                self.obligations.calls.pointers.push(node);
                 let mutable = matches!(address.mutability, syn::PointerMutability::Mut(_));
                 self.projection(
                     &address.expr,
@@ -188,7 +189,10 @@ impl Walker<'_> {
                 self.obligations.counts.push(source.node);
                 match types::bare(&cast.ty) {
                     Type::Reference(_) => return source.form.moved_to(node, &source.lenders),
-                    Type::Ptr(_) => self.refuse(node, When::Matters, anchor(expr), POINTER),
+                    Type::Ptr(_) => {
+                        self.obligations.calls.pointers.push(node);
+                        self.refuse(node, When::Matters, anchor(expr), POINTER);
+                    }
                     _ => {}
                 }
                 Flow::value(node)

@@ -47,6 +47,8 @@ pub(super) struct Calls {
     recalls: Vec<Recall>,
     /// Elements of sequences, which are taken to be numbers and no handles.
     pub elements: Vec<Node>,
+    /// Raw pointers, whose targets are read without a call.
+    pub pointers: Vec<Node>,
 }
 
 struct Call {
@@ -59,6 +61,7 @@ struct Call {
     /// It is there for its effect.
     acts: bool,
     is_users: bool,
+    is_operator: bool,
 }
 
 struct Recall {
@@ -75,7 +78,7 @@ const MAKERS: &str = "new default zero one zeros ones identity empty epsilon inf
 impl Walker<'_> {
     /// `expr`, which is at `node`, has just been walked.
     pub(super) fn note_call(&mut self, expr: &Expr, node: Node, access: Access) -> Option<()> {
-        let (mut acts, mut is_users) = (access == Access::Discard, false);
+        let (mut acts, mut is_users, mut is_operator) = (access == Access::Discard, false, false);
         let operands: Vec<&Expr> = match expr {
             Expr::Call(call) => {
                 let path = self.item_path(&call.func);
@@ -108,6 +111,13 @@ impl Walker<'_> {
             Expr::Binary(binary) if let Operator::Assigning(_) = shapes::operator(&binary.op) => {
                 return self.note_store(&binary.left, node);
             }
+            // An operator of the user's is a call too.
+            Expr::Binary(binary) => {
+                let sides = [&*binary.left, &*binary.right];
+                sides.iter().any(|side| self.may_overload(side)).then_some(())?;
+                is_operator = true;
+                sides.into()
+            }
             Expr::Macro(call) => {
                 let parsed = self.macro_calls.get(&call.mac)?;
                 let name = last_name(&call.mac.path)?;
@@ -124,15 +134,30 @@ impl Walker<'_> {
             stores: Vec::new(),
             acts,
             is_users,
+            is_operator,
         };
         for operand in operands {
             let at = self.tables.expressions.get(&from_ref(operand))?.nodes.start;
             call.operands.push((at, self.repeatable(operand)));
-            self.find_stores(operand, Some(at), &mut call.stores);
-            self.note_reader(operand, node);
+            if !is_operator {
+                self.find_stores(operand, Some(at), &mut call.stores);
+                self.note_reader(operand, node);
+            } else if self.may_overload(operand) {
+                self.find_stores(operand, None, &mut call.stores);
+            }
         }
         self.obligations.calls.calls.push(call);
         Some(())
+    }
+
+    /// Whether an operand is a variable that nothing shows to be a number.
+    fn may_overload(&self, operand: &Expr) -> bool {
+        let named = if let Expr::Reference(borrow) = operand { &borrow.expr } else { operand };
+        self.local(named).map(|id| &self.variables[id]).is_some_and(|variable| {
+            let is_computed =
+                variable.computed_by.iter().any(|it| self.obligations.numbers.contains(it));
+            !(variable.is_numeric || variable.holds_floats || variable.discrete || is_computed)
+        })
     }
 
     /// A store may go through a guard or a pointer.
@@ -155,8 +180,15 @@ impl Walker<'_> {
 
     fn note_opaque(&mut self, node: Node, stores: Vec<Store>) {
         self.obligations.handled.extend(stores.iter().map(|store| store.variable));
-        let call =
-            Call { node, later: node, operands: Vec::new(), stores, acts: false, is_users: false };
+        let call = Call {
+            node,
+            later: node,
+            operands: Vec::new(),
+            stores,
+            acts: false,
+            is_users: false,
+            is_operator: false,
+        };
         self.obligations.calls.calls.push(call);
     }
 
@@ -258,11 +290,21 @@ impl Calls {
         variables: &Variables,
     ) -> HashMap<Node, Leak> {
         let Solution { varied, useful, active, integers, .. } = solution;
-        let exposure = Exposure::of(readers, &self.elements, graph, solution, variables);
+        let exposure = Exposure::of(readers, &self, graph, solution, variables);
         let statics = Vec::from_iter(
             self.calls.iter().filter(|call| useful.has(call.node)).flat_map(|call| {
                 let is_static = |it: &&Store| variables[it.variable].origin == Origin::Global;
-                call.stores.iter().filter(is_static).map(|store| (call.node, store))
+                let first = call.operands.first().map(|it| it.0);
+                let read = move |store: &Store| {
+                    (
+                        call.node,
+                        Store {
+                            is_strict: call.is_users && store.operand == first,
+                            ..store.clone()
+                        },
+                    )
+                };
+                call.stores.iter().filter(is_static).map(read)
             }),
         );
         let mut leaks = HashMap::new();
@@ -272,6 +314,9 @@ impl Calls {
                 continue;
             }
             let judge = |store: &Store| {
+                let at = variables[store.variable].node;
+                (!call.is_operator || !varied.has(at) && exposure.read_back.has(at))
+                    .then_some(())?;
                 let has_other = carriers.iter().any(|(at, _)| Some(*at) != store.operand);
                 let is_strict = exposure.judge(store, call.acts, has_other)?;
                 Some(Store { is_strict, ..store.clone() })
@@ -280,7 +325,7 @@ impl Calls {
             let mut recalls: Vec<(Span, Option<ExprPath>)> = Vec::new();
             if call.is_users {
                 let later = statics.iter().filter(|(at, _)| *at >= call.later);
-                stores.extend(later.map(|&(_, store)| store.clone()));
+                stores.extend(later.map(|(_, store)| store.clone()));
                 let matters = |it: &&Recall| {
                     (it.node >= call.later || it.in_closure)
                         && useful.has(it.node)
@@ -305,6 +350,8 @@ struct Exposure<'a> {
     variables: &'a Variables,
     /// Handles that a call with a useful result is given, and their aliases.
     read_back: NodeSet,
+    /// What the caller may hold too.
+    escapes: NodeSet,
     /// What was made from a constant that may be a handle, and so may be one too.
     from_handles: NodeSet,
 }
@@ -312,7 +359,7 @@ struct Exposure<'a> {
 impl<'a> Exposure<'a> {
     fn of(
         readers: &[(Node, Node)],
-        elements: &[Node],
+        Calls { elements, pointers, .. }: &Calls,
         graph: &Graph,
         solution: &'a Solution,
         variables: &'a Variables,
@@ -322,15 +369,23 @@ impl<'a> Exposure<'a> {
         let read = readers.iter().filter(|(call, _)| useful.has(*call)).map(|&(_, it)| it);
         let aliases = |to, edge| edge == Edge::Flow && !is_number(to);
         let read = graph.upstream(read.filter(|&at| !is_number(at)), aliases);
+        let read =
+            variables.iter().filter(|it| read.has(it.node) && !it.is_numeric && !it.discrete);
+        let read = graph.upstream(read.map(|it| it.node), aliases);
         let handles = variables.iter().filter(|it| {
             (useful.has(it.node) || it.origin == Origin::Parameter)
                 && !(varied.has(it.node) || it.is_numeric || it.discrete || integers.has(it.node))
         });
+        let outer = variables
+            .iter()
+            .filter(|it| matches!(it.origin, Origin::Parameter | Origin::Global) && !it.is_numeric);
+        let outer = outer.map(|it| it.node).chain(pointers.iter().copied());
         let constants = |to, edge| aliases(to, edge) && (!varied.has(to) || named.contains(&to));
         Exposure {
             solution,
             variables,
             read_back: graph.downstream(read.members(), aliases),
+            escapes: graph.downstream(outer, aliases),
             from_handles: graph.downstream(handles.map(|it| it.node), constants),
         }
     }
@@ -349,7 +404,10 @@ impl<'a> Exposure<'a> {
             && !active.has(variable.node)
             && !variable.form.is_reference()
             && !self.from_handles.has(variable.node);
-        let is_suspect = acts || has_other && self.read_back.has(variable.node);
+        // An active value may be returned, with its skipped fields.
+        let escapes = self.escapes.has(variable.node) || active.has(variable.node);
+        let is_suspect =
+            acts && escapes || (acts || has_other) && self.read_back.has(variable.node);
         Some(store.operand.is_some() && is_suspect && !is_summary)
     }
 }

@@ -72,11 +72,11 @@ pub fn expand(inherited: &Options, item: &mut ItemTrait, errors: &mut Errors) ->
         });
         let nested = entries::nested_twins(&signature, &body).into_iter();
         let nested = nested.map(|(_, twin)| (quote!(#[inline]), twin));
-        let companion = definitions::receiver(&function);
+        let companions = definitions::receivers_in_trait(&function).into_iter();
         for member in twins
             .chain(nested)
             .map(|(inline, twin)| quote!(#[doc(hidden)] #inline #twin))
-            .chain([quote!(#[doc(hidden)] #companion)])
+            .chain(companions.map(|companion| quote!(#[doc(hidden)] #companion)))
         {
             added.extend(quote!(#(#attributes)* #quiet #member));
         }

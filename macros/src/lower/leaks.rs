@@ -68,22 +68,29 @@ impl Lowering<'_> {
         if !self.can_repeat(receiver) {
             return Vec::new();
         }
-        let (span, companion) = (method.span(), names::receiver(method));
+        let span = method.span();
         let (step, fallback) =
             (names::local("step", span), Ident::new("__PbLacks", names::at(span)));
-        let annotated = code!(span, rt => {
-            use #rt::steps::*;
-            trait #fallback { fn #companion(self: &mut Self) -> #rt::Lacking { loop {} } }
-            impl<__PbAny: ?::core::marker::Sized> #fallback for __PbAny {}
-            let #step = #rt::first_step(&(#receiver));
-            (*#step.place()).#companion().is_unannotated()
-                .only_if((*#step.next_step().place()).#companion().is_unannotated())
-        });
+        let annotated = |companion: Ident| {
+            code!(span, rt => {
+                use #rt::steps::*;
+                trait #fallback { fn #companion(self: &mut Self) -> #rt::Lacking { loop {} } }
+                impl<__PbAny: ?::core::marker::Sized> #fallback for __PbAny {}
+                let #step = #rt::first_step(&(#receiver));
+                (*#step.place()).#companion().is_unannotated()
+                    .only_if((*#step.next_step().place()).#companion().is_unannotated())
+            })
+        };
         let is_known = !matches!(self.facts.method(call), Method::Unknown | Method::Interior)
             || methods::is_of_iterators(method, args.len());
         let of_container =
             is_known.then(|| code!(span, rt => #rt::question(&(#receiver)).unless_container()));
-        [annotated].into_iter().chain(of_container).collect()
+        let root = self.facts.variable(shapes::root(receiver));
+        let mut parameters = self.function.parameters.iter().zip(&self.facts.parameters);
+        let is_bounded = parameters.any(|(it, &id)| it.abstract_type && Some(id) == root);
+        let bounded = is_bounded.then(|| names::bounded_receiver(method));
+        let companions = [names::receiver(method)].into_iter().chain(bounded);
+        companions.map(annotated).chain(of_container).collect()
     }
 }
 

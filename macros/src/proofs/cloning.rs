@@ -44,8 +44,8 @@ impl Clones {
         let check = |(witness, is_direct): &(Ident, bool)| {
             let (span, rt) = (witness.span(), names::runtime(witness.span()));
             (
-                code!(span => let mut #witness = #rt::clones::<#is_direct, _>();),
-                code!(span => { use #rt::cloning_tiers::*; #rt::only_copies(#witness.cloning()); }),
+                code!(span => let #witness = #rt::clones::<#is_direct, _>();),
+                code!(span => { use #rt::cloning_tiers::*; #rt::only_copies(#witness.unless_copies().cloning()); }),
             )
         };
         let (before, after): (Vec<_>, Vec<_>) = self.0.iter().map(check).unzip();

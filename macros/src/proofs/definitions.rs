@@ -11,7 +11,8 @@ use syn::{Type, VisRestricted, Visibility};
 /// The hidden alias of a free function and its struct.
 ///
 /// `use f` is ambiguous if `f` hides a glob's, and `use self::f` finds no function in a block. In a
-/// module that has all of this one's names and a macro `f` besides, the latter cannot fail.
+/// module that has all of this one's names and a struct `f` besides, the latter cannot fail. That
+/// struct marks the function's own.
 pub fn alias(function: &Function) -> Option<TokenStream> {
     let Function { visibility, attributes, ident, companion, .. } = function;
     (companion == ident).then_some(())?;
@@ -30,21 +31,42 @@ pub fn alias(function: &Function) -> Option<TokenStream> {
     };
     let name = Ident::new_raw(&unraw(ident), names::at(ident.span()));
     Some(code!(ident.span(), rt =>
-        #(#attributes)* #quiet #[allow(hidden_glob_reexports)]
+        #(#attributes)* #quiet #[allow(hidden_glob_reexports, missing_docs)]
+        #[allow(missing_copy_implementations, missing_debug_implementations)]
         mod #module {
             pub use super::*;
-            pub use ::core::compile_error as #name;
+            #[doc(hidden)]
+            pub struct #name {}
             #from_inside use self::#name as #alias;
         }
         #(#attributes)* #[doc(hidden)] #quiet #visibility use #module::#alias;
         #(#attributes)* #quiet impl #rt::Companion for #ident {}
+        #(#attributes)* #quiet impl #rt::MarkedBy<#module::#name> for #ident {}
     ))
 }
 
 /// The companion of a method, which says how that takes its receiver. Without its visibility.
 pub fn receiver(function: &Function) -> TokenStream {
-    let (name, span) = (names::receiver(&function.ident), function.ident.span());
-    let written = function.written.0.receiver().map(|it| types::with_lifetimes(&it.ty, "'_"));
+    companion(function, names::receiver(&function.ident), true)
+}
+
+/// Those of a trait's method. If the trait has parameters, only a call's arguments may settle them,
+/// so the usual lookup must not find one.
+pub fn receivers_in_trait(function: &Function) -> Vec<TokenStream> {
+    if function.owner.iter().all(|owner| types::generic_names(&owner.generics).is_empty()) {
+        return vec![receiver(function)];
+    }
+    vec![
+        companion(function, names::receiver(&function.ident), false),
+        companion(function, names::bounded_receiver(&function.ident), true),
+    ]
+}
+
+fn companion(function: &Function, name: Ident, is_method: bool) -> TokenStream {
+    let span = function.ident.span();
+    let in_trait = function.owner.as_ref().filter(|it| matches!(it.kind, OwnerKind::Trait(_)));
+    let written = function.written.0.receiver().filter(|_| is_method);
+    let written = written.map(|it| types::with_lifetimes(&it.ty, "'_"));
     let (parameter, mode) = match written.as_ref().map(types::bare) {
         Some(Type::Reference(borrow)) => {
             let pointee = &borrow.elem;
@@ -53,9 +75,9 @@ pub fn receiver(function: &Function) -> TokenStream {
         }
         ty => (ty.map(|ty| quote!(#ty)), quote!(Takes)),
     };
-    let in_trait = function.owner.as_ref().is_some_and(|it| matches!(it.kind, OwnerKind::Trait(_)));
     let is_borrowed = matches!(written.as_ref().map(types::bare), Some(Type::Reference(_)));
-    let sized = (in_trait && !is_borrowed).then(|| quote!(where Self: ::core::marker::Sized));
+    let sized =
+        (in_trait.is_some() && !is_borrowed).then(|| quote!(where Self: ::core::marker::Sized));
     let parameter = parameter.into_iter();
     code!(span, rt =>
         fn #name(#(self: #parameter)*) -> #rt::Present<#rt::#mode, #rt::User> #sized {

@@ -37,6 +37,10 @@ fn known(path: &Path, name: &Ident, treatment: Treatment) -> Option<TokenStream>
             code!(span => #rt::ndarray::Zip::#name)
         }
         ("Float", _) if is_float_method(name) => code!(span => #rt::Float::#name),
+        ("f32" | "f64", _) if is_float_method(name) => {
+            let float = shapes::owner(path);
+            code!(span => <#float>::#name)
+        }
         _ if is_rewritten && operators::of_trait(&owner).is_some() => {
             let operator = Ident::new(&owner, span);
             code!(span => ::core::ops::#operator::#name)
@@ -65,7 +69,7 @@ fn annotated(path: &ExprPath, name: &Ident) -> Option<TokenStream> {
             use #bare as #alias;
             type #named = #alias;
             {
-                use {#module *, #rt::OtherCompanions as _};
+                use {#module *, #rt::{MarkedCompanions as _, OtherCompanions as _}};
                 #rt::companions::<#named, #alias>().aliased_function(#alias)
             }
         }

@@ -9,9 +9,13 @@ pub trait WrittenClone {}
 /// Its `impl Clone` has the attribute.
 pub trait AnnotatedClone {}
 
+/// A type that is `Copy` has promised that its `clone` is one.
+pub trait HoldsCopies {}
+
 macro_rules! holders {
     ($([$($generics:tt)*] $holder:ty),* $(,)?) => {$(
         impl<T: WrittenClone, $($generics)*> WrittenClone for $holder {}
+        impl<T: Copy, $($generics)*> HoldsCopies for $holder {}
     )*};
 }
 
@@ -22,6 +26,8 @@ holders!([K, S] std::collections::HashMap<K, T, S>);
 holders!([D] ndarray::Array<T, D>, [D] ndarray::ArrayRef<T, D>);
 impl<T: WrittenClone + ?Sized> WrittenClone for Box<T> {}
 impl<T: WrittenClone + ?Sized> WrittenClone for &mut T {}
+impl<T: HoldsCopies + ?Sized> HoldsCopies for &mut T {}
+impl<I: Iterator<Item: core::ops::Deref<Target: Copy>>> HoldsCopies for core::iter::Cloned<I> {}
 impl<'a, T: WrittenClone + 'a, I: Iterator<Item = &'a T>> WrittenClone for core::iter::Cloned<I> {}
 
 /// Method lookup takes this by value, by `&` and by `&mut` in turn.
@@ -55,9 +61,22 @@ impl<T: AnnotatedClone> Clones<T, true> {
     }
 }
 
+impl<T: HoldsCopies + ?Sized, const D: bool> Clones<T, D> {
+    pub fn unless_copies(self) -> Clones<(), D> {
+        Clones(PhantomData)
+    }
+}
+
 macro_rules! tiers {
     ($($Tier:ident: [$($bounds:tt)*] $this:ty => $Answer:ident;)*) => {
-        pub mod cloning_tiers {$(
+        pub mod cloning_tiers {
+            pub trait Unknown: Sized {
+                fn unless_copies(self) -> Self {
+                    self
+                }
+            }
+            impl<T: ?Sized, const D: bool> Unknown for super::Clones<T, D> {}
+        $(
             pub trait $Tier: Sized {
                 fn cloning(self: $this) -> super::$Answer {
                     super::$Answer

@@ -111,8 +111,19 @@ impl<S> Companions<S, S> {
     }
 }
 
-pub trait OtherCompanions: Sized {
-    fn aliased_function<F>(self, _: F) -> Unrelated {
+/// `Mark` is the struct that comes with the hidden alias of this one's function.
+pub trait MarkedBy<Mark> {}
+
+pub trait MarkedCompanions: Sized {
+    fn aliased_function<F>(self, function: F) -> Annotated<F> {
+        Annotated(function)
+    }
+}
+
+impl<Named: MarkedBy<Aliased>, Aliased> MarkedCompanions for Companions<Named, Aliased> {}
+
+pub trait OtherCompanions {
+    fn aliased_function<F>(&self, _: F) -> Unrelated {
         Unrelated
     }
 }

@@ -80,6 +80,12 @@ receivers! {
         reads: as_ref;
         writes: as_mut;
     }
+    Iterators[I: Iterator] for I {
+        writes: all any find find_map next next_back nth position rfind try_fold try_for_each;
+    }
+    LentIterators[I: Iterator] for &mut I {
+        takes: all any find find_map next next_back nth position rfind try_fold try_for_each;
+    }
     Truths[] for bool {
         takes: then then_some;
     }

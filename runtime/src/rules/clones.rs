@@ -30,8 +30,9 @@ impl Original {
     pub fn expect<T: Differentiable + ?Sized>(self, copy: &T) {
         assert!(
             Self::of(copy).0 == self.0,
-            "cannot differentiate a `clone` of `{}` that changes its numbers; put \
-             `#[differentiable]` on that `impl Clone`, and call `clone` on each value",
+            "cannot differentiate a `clone` of `{}` that changes its numbers; the \
+             `impl Clone` that does so needs `#[differentiable]`, and has to be called on its own \
+             type, not through one that holds it",
             core::any::type_name::<T>()
         );
     }
