@@ -94,12 +94,17 @@ fn at_stop(mut stop: usize, action: impl Fn() + 'static) {
     })));
 }
 
+/// A thread audits only its first calls of a checkpoint, so a new one always has the same stops.
+fn afresh<R: Send>(run: impl FnOnce() -> R + Send) -> R {
+    std::thread::scope(|scope| scope.spawn(run).join().unwrap())
+}
+
 /// The middle one of the three stops in each sweep of each mode.
-fn each_stop(mut visit: impl FnMut(fn(&Array1<f64>), usize)) {
+fn each_stop(visit: impl Fn(fn(&Array1<f64>), usize) + Sync) {
     for mode in MODES {
-        let stops = stops_in(|| mode(&point(0)));
+        let stops = afresh(|| stops_in(|| mode(&point(0))));
         assert!(stops >= 6, "{stops} stops are not those of two sweeps");
-        (1..stops).step_by(3).for_each(|stop| visit(mode, stop));
+        (1..stops).step_by(3).for_each(|stop| afresh(|| visit(mode, stop)));
     }
 }
 
@@ -114,14 +119,25 @@ fn a_panic_in_any_sweep_leaves_the_next_call_right() {
 
 #[test]
 fn a_pullback_that_panicked_can_be_called_again() {
-    let x = point(0);
-    let backs: [Box<dyn Fn(f64) -> _>; 2] =
-        [Box::new(cubes::pullback(&x).1), Box::new(cubes_in_steps::pullback(&x).1)];
-    for back in backs {
-        for stop in 0..stops_in(|| drop(back(1.0))) {
-            at_stop(stop, || panic!("interrupted"));
-            assert_eq!(crate::panic_message(|| back(5.0)), "interrupted");
-            assert_eq!(back(1.0), 3.0 * &x * &x);
+    let x = &point(0);
+    for in_steps in [false, true] {
+        let pullback = || -> Box<dyn Fn(f64) -> _> {
+            match in_steps {
+                true => Box::new(cubes_in_steps::pullback(x).1),
+                false => Box::new(cubes::pullback(x).1),
+            }
+        };
+        let stops = afresh(|| {
+            let back = pullback();
+            stops_in(|| drop(back(1.0)))
+        });
+        for stop in 0..stops {
+            afresh(|| {
+                let back = pullback();
+                at_stop(stop, || panic!("interrupted"));
+                assert_eq!(crate::panic_message(|| back(5.0)), "interrupted");
+                assert_eq!(back(1.0), 3.0 * x * x);
+            });
         }
     }
 }
@@ -142,7 +158,8 @@ fn gradients_run_inside_any_sweep_of_another() {
 fn a_panic_that_is_caught_inside_a_sweep_leaves_that_right() {
     each_stop(|mode, stop| {
         at_stop(stop, move || {
-            at_stop(stop, || panic!("interrupted"));
+            // Inside an audit there is none, which leaves the inner call only its own two sweeps.
+            at_stop(stop % 6, || panic!("interrupted"));
             assert_eq!(crate::panic_message(|| mode(&point(1))), "interrupted");
         });
         mode(&point(0));
