@@ -51,6 +51,16 @@ fn noisy(v: &f64) -> f64 {
     v * v * note((stop_gradient(*v) * 100.0) as i64)
 }
 
+#[derive(Differentiable)]
+struct Pair<T>(T, T);
+
+#[differentiable(forward)]
+impl Pair<f64> {
+    fn scaled(&self, by: f64) -> Self {
+        Pair(self.0 * by, self.1 * by)
+    }
+}
+
 fn noisy_weights() -> impl Iterator<Item = f64> {
     (1..=4).map(note)
 }
@@ -117,6 +127,16 @@ same_events! { |x, n|
             total += noisy(&part[0]);
         }
         total * x.split_at(guard(3).count()).1[0] * note(4)
+    }
+    temporaries_of_constructors {
+        let Pair(a, b) = Pair(guard(1).one(), x[n % 2]).scaled(note(2));
+        a * b
+    }
+    zip_with_flattened_arrays {
+        let doubled = x[..n].iter().flat_map(|v| [*v, v * v]);
+        let a: f64 = x.iter().map(noisy).zip(doubled).map(|(a, b)| a * b).sum();
+        let b = x[..n].iter().flat_map(|v| [noisy(v), *v]).zip(x).fold(a, |sum, (a, b)| sum + a * b);
+        a * b
     }
     locals_of_flat_map {
         let mut total = 0.0;

@@ -90,7 +90,23 @@ fn unused_stores_through_a_chain(x: &[f64]) -> f64 {
     x[0] * x[1]
 }
 
+/// Each map is varied only by a write through its items.
+#[differentiable]
+fn stores_through_the_items_of_maps(x: &[f64]) -> f64 {
+    let mut map = std::collections::BTreeMap::from([(0, 0.5), (1, 2.0)]);
+    for value in map.values_mut() {
+        let place = &mut *value;
+        *place *= x[0];
+    }
+    let mut other = std::collections::BTreeMap::from([(0, 1.5)]);
+    for (_, value) in other.iter_mut() {
+        *value *= x[1];
+    }
+    map[&0] * map[&1] * other[&0]
+}
+
 match_differences!(
+    stores_through_the_items_of_maps,
     unused_stores_through_a_chain,
     returned_closure_in_an_unused_call,
     unused_chain_in_a_loop,

@@ -5,19 +5,19 @@ use super::chain::{Chain, Head};
 use super::pacing::Pull;
 use super::recognition::Evidence;
 use crate::names::code;
-use crate::syntax::shapes::{anchor, bindings};
+use crate::syntax::shapes::anchor;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprForLoop, Item, Lifetime, parse_quote};
 
 impl Inliner<'_> {
-    /// Whether the loop writes varied data through its items, whose owner a chain would hide.
+    /// Whether the loop may write varied data through its items, or through what it borrows from
+    /// them. A chain would hide their owner.
     pub(super) fn stores_unseen(&self, repeat: &ExprForLoop) -> bool {
-        let mut variables =
-            bindings(&repeat.pat).into_iter().filter_map(|it| self.facts.binding(it));
-        variables.any(|id| self.facts.variables[id].is_stored_through)
-            && self.lends_mutably(&repeat.expr)
+        let mut variables = self.facts.variables.iter();
+        variables.any(|it| it.is_stored_through && self.rewriting.contains(&it.node))
+            && (self.lends_mutably(&repeat.expr) || self.calls_with_effect(&repeat.expr))
     }
 
     /// A `for` over a chain that its head cannot follow by itself.

@@ -347,8 +347,14 @@ impl Inliner<'_> {
                 "flat_map" => {
                     let is_chain =
                         |end: &&Expr| self.is_chain(end) || matches!(end, Expr::Macro(_));
-                    tails(&closure_of(argument?)?.body).iter().any(is_chain).then_some(())?;
-                    code!(span => #first.flat_map(|_| 0..0))
+                    let ends = tails(&closure_of(argument?)?.body);
+                    if let Some(Expr::Array(array)) = ends.first() {
+                        let length = array.elems.len();
+                        code!(span => #first.flat_map(|_| [(); #length]))
+                    } else {
+                        ends.iter().any(is_chain).then_some(())?;
+                        code!(span => #first.flat_map(|_| 0..0))
+                    }
                 }
                 "flatten" if self.last_link(inner).is_some() => return None,
                 _ => quote!(#first.#name(#argument)),

@@ -125,10 +125,11 @@ impl Lowering<'_> {
         if matches!(&**constructor, Expr::Path(it) if is_free_constructor(it))
             && !parts.iter().all(Source::is_constant)
         {
+            // The arguments stay out of any arm or block, which would drop their temporaries.
             let function = names::local("function", span);
-            code = code!(span, rt =>
-                (match #constructor { #function => #rt::built_by(&#function, #function(#(#codes),*)) })
-            );
+            let blanks = vec![code!(span, rt => #rt::any_value()); codes.len()];
+            let call = code!(span => |#function| #function(#(#blanks),*));
+            code = code!(span, rt => #rt::built_by(#constructor, #code, #call));
         }
         self.assemble(code, steps.into_iter(), parts, span)
     }

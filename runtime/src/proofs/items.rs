@@ -50,9 +50,10 @@ pub fn known<Known, Written: IsKnown<Known>>(_: Known, written: Written) -> (Wri
 pub fn constructed<Matched, Made: IsConstructed<Matched>>(_: &Matched, _: &Made) {}
 
 /// A function may also have the name of the type that it returns, and then only their paths differ.
+/// The closure, which never runs, gives the function its generic arguments.
 #[inline(always)]
 #[track_caller]
-pub fn built_by<F, T>(_: &F, value: T) -> T {
+pub fn built_by<F, T>(_: F, value: T, _: impl FnOnce(F) -> T) -> T {
     let (function, ty) = (type_name::<F>(), type_name::<T>());
     assert!(
         has_path_of(function.as_bytes(), ty.as_bytes()),
