@@ -94,8 +94,9 @@ impl Walker<'_> {
             Expr::MethodCall(call) if self.sort(&call.receiver) != Some(Sort::Array) => {
                 match self.tables.methods.get(&from_ref(call))? {
                     Method::Unknown | Method::Lend => {
-                        is_users = !methods::is_of_iterators(&call.method, call.args.len())
-                            && !(call.args.is_empty() && has_rule(&call.method));
+                        let is_getter = call.args.is_empty() && has_rule(&call.method);
+                        is_users =
+                            !is_getter && !methods::is_of_iterators(&call.method, call.args.len());
                     }
                     Method::Interior => acts = true,
                     Method::Measure | Method::Pure | Method::Mutator | Method::Inspect
