@@ -20,6 +20,7 @@ fn seen(value: f64) -> f64 {
 }
 
 type Value = ArrayD<f64>;
+type Pair = (Value, Value);
 
 /// The value, the strides that say something, and the order of events.
 fn observed(value: Value) -> (Vec<isize>, Value, Vec<f64>) {
@@ -28,8 +29,8 @@ fn observed(value: Value) -> (Vec<isize>, Value, Vec<f64>) {
 
 fn compare(
     f: fn(Value, Value) -> Value,
-    vjp: fn(Value, Value, Value) -> (Value, (Value, Value)),
-    jvp: fn(Value, Value, (Value, Value)) -> (Value, Value),
+    vjp: fn(Value, Value, Value) -> (Value, Pair),
+    jvp: fn(Value, Value, Pair) -> Pair,
 ) {
     let mut random = Random(5);
     for _ in 0..300 {

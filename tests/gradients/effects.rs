@@ -318,6 +318,7 @@ struct Keyed<const N: usize> {
 }
 
 #[differentiable]
+#[allow(clippy::unnecessary_sort_by)] // That is the method under test.
 fn sorted_with_ties<const N: usize>(x: &[f64]) -> Vec<f64> {
     let mut all: Vec<Keyed<N>> =
         (0..x.len()).map(|at| Keyed { key: at * 7 % 3, floats: [x[at]; N] }).collect();

@@ -57,6 +57,7 @@ mod derived_generics;
 #[path = "../support/panics.rs"]
 mod panics;
 #[cfg(test)]
+#[allow(clippy::needless_range_loop)]
 #[path = "../gradients/signatures.rs"]
 mod signatures;
 #[cfg(test)]

@@ -30,7 +30,7 @@ pub fn definition(model: &Model) -> TokenStream {
         #(#constants)*
         #[doc = #summary]
         #[derive(::core::fmt::Debug, #copies)]
-        #[allow(clippy::derive_partial_eq_without_eq)]
+        #[allow(clippy::derive_partial_eq_without_eq, clippy::manual_non_exhaustive)]
         #serde
         #visibility #item
     )
