@@ -105,7 +105,15 @@ fn stores_through_the_items_of_maps(x: &[f64]) -> f64 {
     map[&0] * map[&1] * other[&0]
 }
 
+/// Nothing uses the field later, but the closure is called again.
+#[differentiable]
+fn last_use_of_a_captured_field(x: &[f64]) -> f64 {
+    let path = Path { points: x.to_vec() };
+    twice(|e| e * path.points.first().unwrap(), x[1])
+}
+
 match_differences!(
+    last_use_of_a_captured_field,
     stores_through_the_items_of_maps,
     unused_stores_through_a_chain,
     returned_closure_in_an_unused_call,

@@ -133,12 +133,14 @@ impl Lowering<'_> {
         }
     }
 
-    /// Whether `place` lies in a variable that the closure at hand captures, and that is used later.
+    /// Whether `place` lies in a variable that the closure at hand captures, and that is used later or
+    /// `is_lent`.
     /// The closure would take it by value if any code moved it, even code that cannot run.
-    pub(super) fn outlives_closure(&self, place: &Expr) -> bool {
+    pub(super) fn outlives_closure(&self, place: &Expr, is_lent: bool) -> bool {
         let variable = self.facts.variable(shapes::root(place)).map(|id| &self.facts.variables[id]);
         variable.zip(self.scopes.first()).is_some_and(|(variable, body)| {
-            variable.node < body.node && variable.last_use >= self.facts.nodes(place).end
+            variable.node < body.node
+                && (is_lent || variable.last_use >= self.facts.nodes(place).end)
         })
     }
 

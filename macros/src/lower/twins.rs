@@ -241,7 +241,8 @@ impl Lowering<'_> {
                     .facts
                     .variable(receiver)
                     .is_some_and(|id| !self.facts.variables[id].is_typed);
-                let is_standard = methods::classify(name, operands.len() - 1) != Method::Unknown
+                let class = methods::classify(name, operands.len() - 1);
+                let is_standard = class != Method::Unknown
                     || methods::is_among(name, "entry_or_mut entry_or_default_mut");
                 if is_untyped && is_standard {
                     return None;
@@ -252,9 +253,14 @@ impl Lowering<'_> {
                     return None;
                 }
                 gate.writable = self.facts.is_written(receiver);
+                // None of these that passes a gate takes its receiver.
+                let is_lent = matches!(
+                    class,
+                    Method::Size | Method::Measure | Method::Pure | Method::View { .. }
+                );
                 gate.movable = !gate.is_reference
                     && !matches!(receiver, Expr::Unary(_) | Expr::Index(_))
-                    && !self.outlives_closure(receiver);
+                    && !self.outlives_closure(receiver, is_lent);
                 // A borrow that is written out cannot wait for the arguments, as a receiver's does.
                 let reads_receiver =
                     operands[1..].iter().any(|operand| shapes::mentions(operand, receiver));
