@@ -154,7 +154,9 @@ pub mod __private {
     pub use crate::sharing::*;
     pub use crate::stop_gradient;
     pub use crate::sweep::*;
-    pub use crate::tape::{Held, Hold, Scoped, Tape, Turns, backwards, earliest, latest};
+    pub use crate::tape::{
+        Held, Hold, InnerTape, Scoped, Tape, Turns, backwards, earliest, latest,
+    };
     pub use alloc::boxed::Box;
     pub use approx;
     pub use core::option::Option::{self, None, Some};

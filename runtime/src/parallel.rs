@@ -11,7 +11,7 @@ use crate::data::packed::Packed;
 use crate::data::{Captures, Real, Tangent};
 use crate::marker::with_trial_seeds;
 use crate::rules::call::Call;
-use crate::rules::closures::{Back, back};
+use crate::rules::closures::{Back, Recorder, back, called};
 use crate::sweep::{Floats, Pullback};
 use crate::tape::Tape;
 use core::sync::atomic::{AtomicUsize, Ordering};
@@ -48,18 +48,19 @@ pub fn part_of_range<I: Iterator + Clone>(
 
 /// Some of the terms, and where their gradient goes.
 pub struct Block<'a> {
+    tape: &'a Tape,
     start: usize,
     end: usize,
     gradient: &'a mut Captures,
 }
 
-impl Block<'_> {
+impl<'t> Block<'t> {
     #[inline]
-    pub fn sweep<'t, R: ParallelTotal>(
+    pub fn sweep<R: ParallelTotal>(
         self,
-        terms: impl FnOnce((usize, usize)) -> (R, back!('t, R, (), ())),
+        terms: impl FnOnce((usize, usize), Recorder<'_, 't, back!('t, R, (), ())>) -> R,
     ) -> R {
-        let (total, back) = terms((self.start, self.end));
+        let (total, back) = called(terms, (self.start, self.end), self.tape);
         let sinks = (Sink::Exact(self.gradient), Sink::None, Sink::None);
         with_trial_seeds(|| back.pull(R::one(), sinks));
         total
@@ -111,7 +112,7 @@ impl parallel_sum {
         self,
         _: fn(usize, fn(usize, usize) -> R) -> R,
         count: usize,
-        sweep: impl Fn(&Tape, Block) -> R + Sync,
+        sweep: impl Fn(Block) -> R + Sync,
         call: Call<'t>,
     ) -> (R, Summed<'t, R>) {
         // It does not depend on the threads, and so neither do the bits of the value.
@@ -119,15 +120,18 @@ impl parallel_sum {
         let (next, frozen) = (AtomicUsize::new(0), call.tape.frozen());
         let work = || {
             let ((mut totals, mut gradient), mut cascade) = (Share::default(), Cascade::new(count));
-            let tape = frozen.new_tape();
-            let empty = tape.mark();
+            let mut tape = frozen.new_tape();
             while let start = next.fetch_add(length, Ordering::Relaxed)
                 && start < count
             {
-                let block =
-                    Block { start, end: count.min(start + length), gradient: &mut gradient };
-                totals.push((start, sweep(&tape, block)));
-                empty.rewind();
+                let block = Block {
+                    tape: &tape,
+                    start,
+                    end: count.min(start + length),
+                    gradient: &mut gradient,
+                };
+                totals.push((start, sweep(block)));
+                tape.rewind();
                 cascade.end_turn(count - start, Some(&mut gradient));
             }
             cascade.end_turn(0, Some(&mut gradient));

@@ -80,3 +80,76 @@ fn a_vector_that_is_handed_from_turn_to_turn_is_not_copied() {
     assert!(all < 100 * 10_000, "{all} bytes");
     assert_eq!(powers::jvp(0.5, 4, 1.0).1, [0.0, 1.0, 1.0, 0.75]);
 }
+
+#[differentiable(forward)]
+fn mean_over(f: impl Fn(f64) -> f64, count: usize) -> f64 {
+    let mut total = 0.0;
+    for at in 0..count {
+        total += f(at as f64 / count as f64);
+    }
+    total / count as f64
+}
+
+#[differentiable(forward)]
+fn mean_square(f: &dyn Fn(f64) -> f64, count: usize) -> f64 {
+    mean_over(|t| f(t) * f(t), count)
+}
+
+#[differentiable(forward)]
+fn line(slope: f64) -> impl Fn(f64) -> f64 {
+    move |t| slope * t
+}
+
+#[differentiable(forward)]
+fn power_of_line(slope: f64, count: usize) -> f64 {
+    mean_square(&line(slope), count)
+}
+
+#[test]
+fn a_closure_that_calls_another_saves_nothing() {
+    let [_, most, _] = bytes(|| power_of_line::jvp(2.0, 50_000, 1.0));
+    assert!(most < 100_000, "{most} bytes");
+    // The squares of 0, 1/4, 2/4 and 3/4 add up to 7/8.
+    assert_eq!(power_of_line::jvp(2.0, 4, 1.0), (0.875, 0.875));
+}
+
+#[differentiable(forward)]
+fn gentle_line(mut slope: f64) -> impl Fn(f64) -> f64 {
+    loop {
+        slope = slope.sqrt();
+        if slope < 3.0 {
+            return line(slope);
+        }
+    }
+}
+
+#[differentiable(forward)]
+fn on_gentle_line(slope: f64) -> f64 {
+    let line = gentle_line(slope);
+    line(32.0)
+}
+
+#[test]
+fn a_closure_outlives_the_turn_that_made_it() {
+    assert_eq!(on_gentle_line::jvp(16.0, 1.0), (64.0, 1.0));
+}
+
+#[differentiable(forward)]
+fn squares_of(rows: &[[f64; 2]], pick: impl Fn(&[f64; 2]) -> &f64) -> f64 {
+    let mut total = 0.0;
+    for row in rows {
+        total += pick(row) * pick(row);
+    }
+    total
+}
+
+#[differentiable(forward)]
+fn second_column(a: f64) -> f64 {
+    squares_of(&[[1.0, a], [a, 2.0 * a]], |row| &row[1])
+}
+
+#[test]
+fn a_closure_lends_a_part_of_its_argument() {
+    assert_eq!(second_column::jvp(3.0, 1.0), (45.0, 30.0));
+    assert_eq!(second_column::grad(3.0), 30.0);
+}

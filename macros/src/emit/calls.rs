@@ -43,7 +43,10 @@ pub fn call(
             );
             code!(span => #owner.#twin #generics(#function, #(#arguments,)* #context))
         }
-        Callee::Closure => code!(span => #first((#(#rest,)*))),
+        Callee::Closure => {
+            let room = code!(span => { #pullback = #rt::Back::default(); &mut #pullback });
+            code!(span => (#first((#(#rest,)*), #rt::Recorder(#tape, #room)), #pullback))
+        }
         Callee::Method { name, generics, mode, only_reads } => {
             let located = names::numbered("type", mode.0, span);
             checks.extend(only_reads.then(|| code!(span => #rt::leaves_receiver(#located);)));
@@ -225,7 +228,7 @@ pub fn forwarding_closure(
     modes: Modes,
     span: Span,
 ) -> TokenStream {
-    let (given, tape) = (names::local("given", span), names::local("tape", span));
+    let [given, recorder] = ["given", "recorder"].map(|name| names::local(name, span));
     let (twin, lead) = match is_associated {
         true => {
             let twin = associated_twin(path, false);
@@ -237,5 +240,5 @@ pub fn forwarding_closure(
         }
     };
     let order = modes.order();
-    code!(span, rt => |#given| #rt::Forward::<_, _, _, _, #order>::forward(#given, #twin, #lead, #tape))
+    code!(span, rt => |#given, #recorder| #rt::Forward::<_, _, _, _, _, #order>::forward(#given, #twin, #lead, #recorder))
 }

@@ -1,12 +1,12 @@
-//! Writes a twin closure: the closure again, which also returns its pullback.
+//! Writes a twin closure: the closure again, which also records its pullback.
 
 use super::recursion::may_call_back;
 use super::sweeps::{Sweeps, either_way};
 use crate::ir::ClosureHole;
 use crate::names::{self, code};
 use crate::syntax::Function;
-use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote};
 
 pub fn twin_closure(function: &Function, closure: &ClosureHole) -> TokenStream {
     let ClosureHole { moves, inputs, output, captured, body, span } = closure;
@@ -17,8 +17,8 @@ pub fn twin_closure(function: &Function, closure: &ClosureHole) -> TokenStream {
     };
     let [sinks, extents, scratches] =
         ["sink", "extent", "scratch"].map(|name| numbered(name, inputs.len()));
-    let [value, own, scratch, way] =
-        ["value", "own", "scratch", "way"].map(|name| names::local(name, span));
+    let [value, own, scratch, way, recorder] =
+        ["value", "own", "scratch", "way", "recorder"].map(|name| names::local(name, span));
     let (arguments, types): (Vec<_>, Vec<_>) = inputs.iter().cloned().unzip();
     // The outer witnesses get other names, before the inner ones hide them.
     let (outer_kinds, locals): (Vec<_>, Vec<_>) = captured.iter().copied().unzip();
@@ -48,14 +48,27 @@ pub fn twin_closure(function: &Function, closure: &ClosureHole) -> TokenStream {
         #value
     ));
     let run = guarded(code!(span =>
+        let #tape = #recorder.0;
         #(let #arguments = #arguments;)*
         #(let #kinds = #outer_kinds;)*
         #(let #extents = #rt::probe(&#arguments).extent(&#arguments);)*
         #declarations
         let #value: #output = #primal;
-        (#value, #rt::Back::<&dyn ::core::ops::Fn(#rt::Way<'_, _>, #sink_types) -> #rt::Option<_>>(#tape.keep(
+        #recorder.finish(#tape.keep(
             move |#way: #rt::Way<'_, _>, (#own, #(#sinks,)*): #sink_types| { #sweep },
-        )))
+        ));
+        #value
     ));
-    code!(span => #keyword |(#(#arguments,)*): (#(#types,)*)| { #run })
+    let recorder_type = recorder_type(quote!(_), inputs.iter().map(|_| quote!(_)), span);
+    code!(span => #keyword |(#(#arguments,)*): (#(#types,)*), #recorder: #recorder_type| { #run })
+}
+
+/// The last parameter of a twin closure, by the types of its seed and of its arguments' slots.
+pub fn recorder_type(
+    seed: TokenStream,
+    slots: impl ExactSizeIterator<Item = TokenStream>,
+    span: Span,
+) -> TokenStream {
+    let alias = format_ident!("Recorder{}", slots.len(), span = names::at(span));
+    code!(span, rt => #rt::#alias<'_, '_, #seed, #(#slots),*>)
 }

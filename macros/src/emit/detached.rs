@@ -30,9 +30,8 @@ pub fn step(path: &ExprPath, modes: Modes, span: Span) -> TokenStream {
     }))
 }
 
-/// The second argument of the twin of `parallel_sum`. Its parameter hides the function's tape from
-/// the twin closure.
+/// The second argument of the twin of `parallel_sum`. It makes the twin closure anew for each block.
 pub fn block(closure: &TokenStream, span: Span) -> TokenStream {
-    let (tape, block) = (names::tape(), names::local("block", span));
-    code!(span => |#tape, #block| #block.sweep(#closure))
+    let block = names::local("block", span);
+    code!(span => |#block| #block.sweep(#closure))
 }

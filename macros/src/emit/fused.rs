@@ -136,10 +136,10 @@ impl<'a> Fused<'a> {
     }
 
     /// Statements for before a loop and for the start of each turn: they count the turns, and
-    /// free what the last has left on the tape.
+    /// give each an empty tape.
     pub fn turns(&self, frame: FrameId) -> [TokenStream; 2] {
         let (turn, tape) = (frame.turn(), names::tape());
-        let (mark, used) = (names::numbered("mark", frame.0, Span::call_site()), used(frame));
+        let (inner, used) = (names::numbered("inner", frame.0, Span::call_site()), used(frame));
         let (mut before, mut each) = (
             quote!(let mut #frame = 0_usize;),
             quote!(let #turn = #frame; #frame = #frame.wrapping_add(1);),
@@ -155,10 +155,16 @@ impl<'a> Fused<'a> {
         let has_closures = function.parameters.iter().any(|it| it.role.callable().is_some())
             || tables.holes.iter().any(|hole| matches!(hole, Hole::Closure(_)));
         let always = has_calls || has_closures;
-        before.extend(quote!(let (#mark, mut #used) = (#tape.mark(), #always);));
-        // A pointer may outlive the turn, and its lens with it.
-        if hooks.all(|hook| hook.frame == FUNCTION) {
-            each.extend(quote!(if #used { #mark.rewind(); }));
+        before.extend(quote!(let mut #used = #always;));
+        // A pointer may outlive the turn, and its lens with it. So may a closure that is returned,
+        // whose type names the tape's lifetime.
+        let runs_out = tables[frame].repeats.as_ref().is_some_and(|it| it.runs_out);
+        if hooks.all(|hook| hook.frame == FUNCTION)
+            && (runs_out || function.result.callable().is_none())
+        {
+            let rt = names::runtime(Span::call_site());
+            before.extend(quote!(let mut #inner = #rt::InnerTape::new(#tape);));
+            each.extend(quote!(let #tape = #inner.turn(#used);));
         }
         [before, each]
     }
@@ -168,7 +174,7 @@ impl<'a> Fused<'a> {
         call.kind == CallKind::Other && !self.ruled.contains(&call.pullback)
     }
 
-    /// What the last turn of a loop has left is for the loop outside it to free.
+    /// What a loop leaves on the outer tape is for the loop outside it to free.
     pub fn end_loop(&self, frame: FrameId) -> Option<TokenStream> {
         let (outer, _) = self.tangents.tables[frame].repeats.as_ref()?.outer?;
         let [inner, outer] = [frame, outer].map(used);

@@ -227,7 +227,9 @@ impl Primal<'_> {
             ["left", "right", "value", "back"].map(|name| names::local(name, span));
         let (rt, rule) = (names::runtime(span), operator.rule);
         let (call, curving) = (self.shared_call(wanted, span), self.curving(span));
-        let call = quote!(#call #curving);
+        let in_turn = self.fused.is_some() && self.tables[pullback].frame != FUNCTION;
+        let on_turn = in_turn.then(tape).into_iter();
+        let call = quote!(#call #(.on(#on_turn))* #curving);
         let binary =
             code!(span => <_ as #rt::Operator<#rt::op::#rule, _, _>>::differentiable_operator);
         let twin = match &operator.symbol {

@@ -1,6 +1,7 @@
 //! The types in the signatures of the twin and the entry points.
 
 use super::bounds::{self, Bound};
+use super::closures::recorder_type;
 use crate::ir::Body;
 use crate::names::{self, code};
 use crate::syntax::options::Modes;
@@ -12,7 +13,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Generics, ParenthesizedGenericArguments, Type, WherePredicate, parse_quote};
+use syn::{Generics, Lifetime, ParenthesizedGenericArguments, Type, WherePredicate, parse_quote};
 
 pub struct Signature<'f> {
     pub function: &'f Function,
@@ -171,11 +172,10 @@ impl Types<'_> {
     /// The arguments of the `Fn` bound that a twin closure has.
     fn twin_closure(&mut self, callable: &Callable) -> ParenthesizedGenericArguments {
         let Callable { inputs, output, .. } = callable;
-        let (rt, tape) = (names::runtime(output.span()), names::tape_lifetime());
         let slots: Vec<TokenStream> = inputs.iter().map(|ty| self.argument(ty).slot).collect();
         let seed = self.data(output, false).tangent();
-        let sinks = quote!((#rt::Sink<'_, #rt::Captures>, #(#rt::Sink<'_, #slots>,)*));
-        parse_quote!(((#(#inputs,)*)) -> (#output, #rt::Back<&#tape dyn ::core::ops::Fn(#rt::Way<'_, #seed>, #sinks) -> #rt::Option<#seed>>))
+        let recorder = recorder_type(seed, slots.into_iter(), output.span());
+        parse_quote!(((#(#inputs,)*), #recorder) -> #output)
     }
 }
 
@@ -183,12 +183,27 @@ impl Types<'_> {
 impl VisitMut for Types<'_> {
     fn visit_trait_bound_mut(&mut self, bound: &mut syn::TraitBound) {
         match (Callable::of(&bound.path), bound.path.segments.last_mut()) {
-            (Some(callable), Some(last)) => {
+            (Some(mut callable), Some(last)) => {
+                if let Some(lent) = name_lent(&mut callable) {
+                    bound.lifetimes.get_or_insert_default().lifetimes.push(parse_quote!(#lent));
+                }
                 last.arguments = syn::PathArguments::Parenthesized(self.twin_closure(&callable));
             }
             _ => visit_mut::visit_trait_bound_mut(self, bound),
         }
     }
+}
+
+/// Names the lifetime that a closure's result leaves out, which its recorder's would make ambiguous.
+fn name_lent(callable: &mut Callable) -> Option<Lifetime> {
+    let lent = Lifetime::new("'__pb_lent", Span::call_site());
+    let Callable { inputs, output, .. } = callable;
+    inputs.iter_mut().chain([&mut *output]).for_each(arrays::show_lifetimes);
+    let lender = inputs.iter().find_map(types::named_lifetime).unwrap_or(&lent).clone();
+    (types::name_elided(output, &lender) && lender == lent).then(|| {
+        inputs.iter_mut().for_each(|ty| _ = types::name_elided(ty, &lent));
+        lent
+    })
 }
 
 impl<'f> Signature<'f> {

@@ -179,11 +179,12 @@ impl Lowering<'_> {
         span: Span,
     ) -> TokenStream {
         let tape = names::tape();
+        let recorder = code!(span, rt => #rt::Recorder(#tape, &mut #rt::Back::default()));
         match self.function.modes {
             Modes::Second => code!(span, rt =>
-                #rt::after(#closure(#rt::after(#arguments, #tape.pause_seconds())).0, #tape.resume_seconds())
+                #rt::after(#closure(#rt::after(#arguments, #tape.pause_seconds()), #recorder), #tape.resume_seconds())
             ),
-            _ => code!(span => #closure(#arguments).0),
+            _ => code!(span => #closure(#arguments, #recorder)),
         }
     }
 }

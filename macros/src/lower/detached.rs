@@ -1,6 +1,4 @@
 //! The arguments of the runtime's functions that record them on tapes of their own.
-//!
-//! A twin closure writes to the tape of the function that it is in. These are given one instead.
 
 use super::Lowering;
 use crate::emit::detached;

@@ -2,6 +2,7 @@
 
 use crate::names;
 use crate::vocabulary::arrays::Alias;
+use proc_macro2::Span;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
@@ -286,27 +287,55 @@ pub fn with_lifetimes(ty: &Type, name: &str) -> Type {
 /// Names the lifetimes that a trait's `impl` leaves out, so that its types can be written again.
 pub fn name_lifetimes_in_header(block: &mut syn::ItemImpl) {
     if let Some((_, path, _)) = &mut block.trait_ {
-        let mut namer = Namer(&mut block.generics);
+        let mut namer = Namer(|span| declare(&mut block.generics, span));
         namer.visit_path_mut(path);
         namer.visit_type_mut(&mut block.self_ty);
     }
 }
 
 pub fn name_lifetimes(ty: &mut Type, generics: &mut Generics) {
-    Namer(generics).visit_type_mut(ty);
+    Namer(|span| declare(generics, span)).visit_type_mut(ty);
 }
 
-struct Namer<'a>(&'a mut Generics);
-impl VisitMut for Namer<'_> {
+pub fn named_lifetime(ty: &Type) -> Option<&Lifetime> {
+    struct Finder<'t>(Option<&'t Lifetime>);
+    impl<'t> Visit<'t> for Finder<'t> {
+        fn visit_lifetime(&mut self, lifetime: &'t Lifetime) {
+            self.0 = self.0.or(Some(lifetime).filter(|it| it.ident != "_"));
+        }
+    }
+    let mut finder = Finder(None);
+    finder.visit_type(ty);
+    finder.0
+}
+
+/// Gives one name to the lifetimes that `ty` leaves out, and tells whether there were any.
+pub fn name_elided(ty: &mut Type, name: &Lifetime) -> bool {
+    let mut found = false;
+    Namer(|_| {
+        found = true;
+        name.clone()
+    })
+    .visit_type_mut(ty);
+    found
+}
+
+fn declare(generics: &mut Generics, span: Span) -> Lifetime {
+    let lifetime =
+        Lifetime::new(&format!("'__pb_elided{}", generics.params.len()), names::at(span));
+    generics.params.insert(0, parse_quote!(#lifetime));
+    lifetime
+}
+
+struct Namer<F>(F);
+impl<F: FnMut(Span) -> Lifetime> VisitMut for Namer<F> {
     fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
         reference.lifetime.get_or_insert_with(|| Lifetime::new("'_", reference.and_token.span));
         visit_mut::visit_type_reference_mut(self, reference);
     }
     fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
         if lifetime.ident == "_" {
-            let name = format!("'__pb_elided{}", self.0.params.len());
-            *lifetime = Lifetime::new(&name, names::at(lifetime.span()));
-            self.0.params.insert(0, parse_quote!(#lifetime));
+            *lifetime = self.0(lifetime.span());
         }
     }
     fn visit_type_bare_fn_mut(&mut self, _: &mut syn::TypeBareFn) {}

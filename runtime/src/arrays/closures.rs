@@ -10,17 +10,18 @@ use crate::adjoint::transfer::carry;
 use crate::data::{Captures, Data, Differentiable};
 use crate::rules::call::Call;
 use crate::rules::calls::{Called, Callee, Folded, noted};
+use crate::rules::closures::{Recorder, called};
 use crate::sweep::{Back2, Back3, Way, record2, record3};
 use crate::tape::Turns;
 use ndarray::{Array, ArrayRef};
 
 extension! {
     ClosureRules<A: Differentiable, D: Rank> for ArrayRef<A, D> {
-        fn differentiable_map['a, 't, B: Differentiable, F: FnMut((&'a A,)) -> (B, Called<'t, A, B>)](
+        fn differentiable_map['a, 't, B: Differentiable, F: FnMut((&'a A,), Recorder<'_, 't, Called<'t, A, B>>) -> B](
             &'a self, f: F, call: Call<'t>
         ) -> (Array<B, D>, Back2<'t, Seed<B, D>, Of<A, D>, Captures>) where [A: 'a] {
             let (mut f, mut calls) = (f, Turns::new(call.tape, self.len()));
-            let value = self.map(|element| noted(f((element,)), |back| calls.push(back)));
+            let value = self.map(|element| noted(called(&mut f, (element,), call.tape), |back| calls.push(back)));
             let (calls, walk) = (calls.finish(), call.tape.own(Walk::of_map(self)));
             let back = record2(call.tape, move |way, (all, closure): (Sink<Of<A, D>>, _)| match way {
                 Way::Pull(seed, bend) => {
@@ -32,11 +33,11 @@ extension! {
             (value, back)
         }
 
-        fn differentiable_fold['a, 't, B: Data, F: FnMut((B, &'a A)) -> (B, Folded<'t, A, B>)](
+        fn differentiable_fold['a, 't, B: Data, F: FnMut((B, &'a A), Recorder<'_, 't, Folded<'t, A, B>>) -> B](
             &'a self, first: B, f: F, call: Call<'t>
         ) -> (B, Back3<'t, B::Tangent, Of<A, D>, B::Tangent, Captures>) where [A: 'a] {
             let (mut f, mut calls) = (f, Turns::new(call.tape, self.len()));
-            let value = self.fold(first, |so_far, element| noted(f((so_far, element)), |back| calls.push(back)));
+            let value = self.fold(first, |so_far, element| noted(called(&mut f, (so_far, element), call.tape), |back| calls.push(back)));
             let (calls, walk) = (calls.finish(), call.tape.own(Walk::of_fold(self)));
             let back = record3(call.tape, move |way, (all, first, closure): (Sink<Of<A, D>>, Sink<B::Tangent>, _)| match way {
                 Way::Pull(seed, bend) => {
@@ -50,11 +51,11 @@ extension! {
             (value, back)
         }
 
-        fn differentiable_for_each['a, 't, F: FnMut((&'a A,)) -> ((), Called<'t, A, ()>)](&'a self, f: F, call: Call<'t>)
+        fn differentiable_for_each['a, 't, F: FnMut((&'a A,), Recorder<'_, 't, Called<'t, A, ()>>)](&'a self, f: F, call: Call<'t>)
             -> ((), Back2<'t, (), Of<A, D>, Captures>) where [A: 'a]
         {
             let (mut f, mut calls) = (f, Turns::new(call.tape, self.len()));
-            self.for_each(|element| calls.push(f((element,)).1));
+            self.for_each(|element| calls.push(called(&mut f, (element,), call.tape).1));
             let (calls, walk) = (calls.finish(), call.tape.own(Walk::of_fold(self)));
             let back = record2(call.tape, move |way, (all, closure): (Sink<Of<A, D>>, _)| {
                 match way {

@@ -10,7 +10,7 @@ use crate::flat::unflatten;
 #[cfg(feature = "std")]
 use crate::marker::with_trial_seeds;
 use crate::rules::call::Call;
-use crate::rules::closures::{Back, back};
+use crate::rules::closures::{Back, Recorder, back, called};
 use crate::sweep::{Floats, Pullback, Pushed, Swept, Way};
 use alloc::vec::Vec;
 use core::panic::Location;
@@ -103,12 +103,12 @@ impl<G: Tangent, H: Tangent> Equation for Record<'_, G, H> {
 #[track_caller]
 fn solved<'t, X: Data + Perturb + Clone, R: Differentiable>(
     solution: &X,
-    closure: impl Fn((X,)) -> (R, back!('t, R::Tangent, X::Tangent)),
+    closure: impl Fn((X,), Recorder<'_, 't, back!('t, R::Tangent, X::Tangent)>) -> R,
     is_fixed_point: bool,
     call: Call<'t>,
 ) -> Solved<'t, X::Tangent> {
     let record_at = |point: X| {
-        let (result, back) = closure((point,));
+        let (result, back) = called(&closure, (point,), call.tape);
         let shapes = call.tape.own((solution.filled_tangent(0.0), result.filled_tangent(0.0)));
         (result, Record { back, shapes, is_fixed_point })
     };
@@ -149,7 +149,7 @@ macro_rules! twins {
                 self,
                 _: fn(X, fn(X) -> $Result) -> X,
                 solution: X,
-                closure: impl Fn((X,)) -> ($Result, back!('t, $Result::Tangent, X::Tangent)),
+                closure: impl Fn((X,), Recorder<'_, 't, back!('t, $Result::Tangent, X::Tangent)>) -> $Result,
                 call: Call<'t>,
             ) -> (X, Solved<'t, X::Tangent>) {
                 let back = solved(&solution, closure, $is_fixed_point, call);
@@ -161,7 +161,7 @@ macro_rules! twins {
                 self,
                 _: fn(X, fn(X) -> $Result) -> X,
                 solution: X,
-                closure: impl Fn((X,)) -> ($Result, back!('t, $Result::Tangent, X::Tangent)),
+                closure: impl Fn((X,), Recorder<'_, 't, back!('t, $Result::Tangent, X::Tangent)>) -> $Result,
                 (call, sinks): (Call<'t>, Sinks),
             ) -> (X, Pushed<X::Tangent>) {
                 let back = solved(&solution, closure, $is_fixed_point, call);

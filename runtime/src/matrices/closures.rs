@@ -7,7 +7,7 @@ use crate::adjoint::slot::Sink;
 use crate::data::{Captures, Real, Tangent};
 use crate::rules::call::Call;
 use crate::rules::calls::{Callee, noted};
-use crate::rules::closures::{Back, back};
+use crate::rules::closures::{Back, Recorder, back, called};
 use crate::sweep::{Back2, Back3, Swept, Way, record2, record3};
 use crate::tape::Turns;
 use core::iter::Copied;
@@ -57,15 +57,16 @@ pub type Tabulated<'t, G> = Swept<&'t dyn Fn(Way<G>, (Sink<'_, Captures>,)) -> O
 #[inline]
 pub fn tabulated<'t, F: Real, G: Dense<F> + Tangent>(
     build: impl FnOnce(&mut dyn FnMut(usize, usize) -> F) -> G,
-    mut entry: impl FnMut((usize, usize)) -> (F, Entry<'t, F>),
+    mut entry: impl FnMut((usize, usize), Recorder<'_, 't, Entry<'t, F>>) -> F,
     call: Call<'t>,
 ) -> (G, Tabulated<'t, G>) {
     let mut calls = Turns::new(call.tape, 0);
-    let value = build(&mut |i, j| noted(entry((i, j)), |back| calls.push(back)));
+    let value =
+        build(&mut |i, j| noted(called(&mut entry, (i, j), call.tape), |back| calls.push(back)));
     let calls = calls.finish();
     let back = call.tape.keep(move |way: Way<G>, (closure,): (Sink<Captures>,)| {
         each_call(way, closure, calls.len(), |closure, at, way| {
-            calls[at].0(way, (closure, Sink::None, Sink::None))
+            calls[at].0?(way, (closure, Sink::None, Sink::None))
         })
     });
     (value, Swept(back))
@@ -73,30 +74,30 @@ pub fn tabulated<'t, F: Real, G: Dense<F> + Tangent>(
 
 extension! {
     Mappings<F: Real, R: Dim, C: Dim, S: Storage<F, R, C>> for Matrix<F, R, C, S> {
-        fn differentiable_map['t, G: Real, E: FnMut((F,)) -> (G, back!('t, G, F))](&self, f: E, call: Call<'t>)
+        fn differentiable_map['t, G: Real, E: FnMut((F,), Recorder<'_, 't, back!('t, G, F)>) -> G](&self, f: E, call: Call<'t>)
             -> (OMatrix<G, R, C>, Back2<'t, OMatrix<G, R, C>, Owned<F, R, C, S>, Captures>)
             where [DefaultAllocator: Allocator<R, C>, OMatrix<G, R, C>: Dense<G> + Tangent]
         {
             let (mut f, mut calls) = (f, Turns::new(call.tape, self.len()));
-            let value = self.map(|x| noted(f((x,)), |back| calls.push(back)));
+            let value = self.map(|x| noted(called(&mut f, (x,), call.tape), |back| calls.push(back)));
             let calls = calls.finish();
             let back = record2(call.tape, move |way, (mut all, closure): (Sink<Owned<F, R, C, S>>, _)| {
-                each_call(way, closure, calls.len(), |closure, at, way| calls[at].0(way, (closure, entry(&mut all, at))))
+                each_call(way, closure, calls.len(), |closure, at, way| calls[at].0?(way, (closure, entry(&mut all, at))))
             });
             (value, back)
         }
 
-        fn differentiable_zip_map['t, G: Real, S2: Storage<F, R, C>, E: FnMut((F, F)) -> (G, back!('t, G, F, F))](
+        fn differentiable_zip_map['t, G: Real, S2: Storage<F, R, C>, E: FnMut((F, F), Recorder<'_, 't, back!('t, G, F, F)>) -> G](
             &self, other: &Matrix<F, R, C, S2>, f: E, call: Call<'t>
         ) -> (OMatrix<G, R, C>, Back3<'t, OMatrix<G, R, C>, Owned<F, R, C, S>, Owned<F, R, C, S2>, Captures>)
             where [DefaultAllocator: Allocator<R, C>, OMatrix<G, R, C>: Dense<G> + Tangent]
         {
             let (mut f, mut calls) = (f, Turns::new(call.tape, self.len()));
-            let value = self.zip_map(other, |x, y| noted(f((x, y)), |back| calls.push(back)));
+            let value = self.zip_map(other, |x, y| noted(called(&mut f, (x, y), call.tape), |back| calls.push(back)));
             let calls = calls.finish();
             let back = record3(call.tape, move |way, (mut left, mut right, closure): (Sink<Owned<F, R, C, S>>, Sink<Owned<F, R, C, S2>>, _)| {
                 each_call(way, closure, calls.len(), |closure, at, way| {
-                    calls[at].0(way, (closure, entry(&mut left, at), entry(&mut right, at)))
+                    calls[at].0?(way, (closure, entry(&mut left, at), entry(&mut right, at)))
                 })
             });
             (value, back)

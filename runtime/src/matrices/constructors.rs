@@ -8,6 +8,7 @@ use super::linear::{ByColumns, ByRows, OnDiagonal, Repeated};
 use super::wrappers::AfterSizes;
 use crate::data::{Real, Tangent};
 use crate::rules::call::Call;
+use crate::rules::closures::Recorder;
 use crate::rules::gate::Made;
 use nalgebra::allocator::Allocator;
 use nalgebra::{DefaultAllocator, Dim, DimName, Dyn, Matrix, OMatrix, Point, U1};
@@ -51,7 +52,7 @@ macro_rules! constructors {
             #[inline]
             fn differentiable_from_fn<'t, E>($($length: usize,)* entry: E, call: Call<'t>) -> (Self, AfterSizes<Tabulated<'t, Self>>)
             where
-                E: FnMut((usize, usize)) -> (F, Entry<'t, F>),
+                E: FnMut((usize, usize), Recorder<'_, 't, Entry<'t, F>>) -> F,
                 Self: super::dense::Dense<F>,
             {
                 let build = |entry: &mut dyn FnMut(usize, usize) -> F| OMatrix::<F, $R, $C>::from_fn($($length,)* entry).into();

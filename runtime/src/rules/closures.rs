@@ -1,26 +1,72 @@
 //! Closures that cross a function's boundary.
 //!
-//! A *twin closure* takes its arguments as one tuple, and returns its value with a [`Back`]. Its
-//! own adjoint is that of what it has captured, with the types erased, so that a signature need
-//! not name them.
+//! A *twin closure* takes its arguments as one tuple, and then a [`Recorder`], in which it leaves a
+//! [`Back`]. Its own adjoint is that of what it has captured, with the types erased, so that a
+//! signature need not name them.
 
 use super::call::Call;
 use crate::adjoint::part::Part;
 use crate::adjoint::probe::Probe;
 use crate::adjoint::slot::{Kind, Opaque, Sink, Slot};
 use crate::data::{Captures, Tangent};
-use crate::sweep::{Pullback, Supports, Swept, Way, delegate, push, supports};
+use crate::sweep::{Bend, Curvature, Pullback, Supports, Way, push, supports};
 use crate::tape::Tape;
 use alloc::boxed::Box;
 
-/// The pullback of one call. Its first sink is for the closure itself.
+/// The pullback of one call, unless the closure has no derivative. Its first sink is for the closure
+/// itself.
 #[derive(Clone, Copy)]
-pub struct Back<P>(pub P);
+pub struct Back<P>(pub(crate) Option<P>);
+
+impl<P> Default for Back<P> {
+    #[inline(always)]
+    fn default() -> Self {
+        Back(None)
+    }
+}
 
 // A closure has the modes of the function that it is written in, and only that can ask for them.
 supports!([P] Back<P>);
-delegate!([Seed, Sinks, P: Copy] Back<P>: Seed, Sinks => Swept<P>: Seed, Sinks;
-    |this, seed, sinks| Swept(this.0), seed, sinks; |tangent| tangent);
+
+impl<Seed, Sinks, P: Fn(Way<Seed>, Sinks) -> Option<Seed> + Copy> Pullback<Seed, Sinks>
+    for Back<P>
+{
+    #[inline(always)]
+    fn pull(self, seed: Seed, sinks: Sinks) {
+        self.0.and_then(|sweep| sweep(Way::Pull(seed, None), sinks));
+    }
+
+    #[inline(always)]
+    fn push(self, blank: Seed, sinks: Sinks, bend: Bend) -> Seed {
+        self.0.and_then(|sweep| sweep(Way::Push(bend), sinks)).unwrap_or(blank)
+    }
+
+    #[inline(always)]
+    fn pull_curved(self, seed: Seed, sinks: Sinks, curvature: &Curvature) {
+        self.0.and_then(|sweep| sweep(Way::Pull(seed, Some(curvature)), sinks));
+    }
+}
+
+/// The caller's tape, which may last for one turn of a loop, and room for the pullback. That is not
+/// returned, since a closure cannot be written to return what borrows from a parameter.
+pub struct Recorder<'r, 't, B>(pub &'t Tape, pub &'r mut B);
+
+impl<P> Recorder<'_, '_, Back<P>> {
+    #[inline(always)]
+    pub fn finish(self, sweep: P) {
+        *self.1 = Back(Some(sweep));
+    }
+}
+
+#[inline(always)]
+pub fn called<'t, A, R, B: Default>(
+    closure: impl FnOnce(A, Recorder<'_, 't, B>) -> R,
+    arguments: A,
+    tape: &'t Tape,
+) -> (R, B) {
+    let mut back = B::default();
+    (closure(arguments, Recorder(tape, &mut back)), back)
+}
 
 /// The captured variable of this number, whose adjoint is of this kind.
 pub struct Captured<A>(pub usize, pub Kind<A>);
@@ -48,7 +94,10 @@ pub trait ClosureProbe<Arguments>: Sized {
     fn bind(self, _: Kind<Captures>) {}
 }
 
-impl<F, A, R, P> ClosureProbe<A> for Probe<F> where F: ?Sized + FnOnce(A) -> (R, Back<P>) {}
+impl<'r, 't: 'r, F, A, R, P: 'r> ClosureProbe<(A, Recorder<'r, 't, Back<P>>)> for Probe<F> where
+    F: ?Sized + FnOnce(A, Recorder<'r, 't, Back<P>>) -> R
+{
+}
 
 /// Room for the adjoint of an argument whose caller has none.
 #[inline]
@@ -58,8 +107,8 @@ pub fn scratch_for<A: Slot + ?Sized>(_: &Sink<'_, A>) -> A::Owned {
 
 /// The arguments of a twin closure that stands for a function, which they are passed on to. The
 /// twin of a free function takes its struct and that function first, as `Lead`.
-pub trait Forward<'t, Twin, Lead, Mode, Result, const ORDER: u8> {
-    fn forward(self, twin: Twin, lead: Lead, tape: &'t Tape) -> Result;
+pub trait Forward<'t, Twin, Lead, Mode, R, B, const ORDER: u8> {
+    fn forward(self, twin: Twin, lead: Lead, recorder: Recorder<'_, 't, B>) -> R;
 }
 
 macro_rules! back {
@@ -70,6 +119,21 @@ macro_rules! back {
 
 pub(crate) use back;
 
+/// A [`Recorder`] for each number of arguments. Only an alias lets a closure's parameter name one
+/// lifetime twice.
+macro_rules! recorders {
+    ([$($S:ident)*] $Recorder:ident $($Next:ident $($rest:ident)*)?) => {
+        pub type $Recorder<'r, 't, G, $($S),*> = Recorder<'r, 't, back!('t, G, $($S),*)>;
+        recorders!(@next [$($S)*] $($Next $($rest)*)?);
+    };
+    (@next [$($S:ident)*] $Next:ident $($rest:ident)*) => { recorders!([$($S)* $Next] $($rest)*); };
+    (@next [$($S:ident)*]) => {};
+}
+
+recorders!([] Recorder0 S1 Recorder1 S2 Recorder2 S3 Recorder3 S4 Recorder4 S5 Recorder5
+    S6 Recorder6 S7 Recorder7 S8 Recorder8 S9 Recorder9 S10 Recorder10 S11 Recorder11
+    S12 Recorder12 S13 Recorder13 S14 Recorder14 S15 Recorder15 S16 Recorder16);
+
 macro_rules! forward {
     ($([$($argument:ident $A:ident $S:ident)*])*) => {$(
         forward!(@one [] $($argument $A $S)*);
@@ -77,19 +141,17 @@ macro_rules! forward {
     )*};
     (@one [$($lead:ident $Lead:ident)*] $($argument:ident $A:ident $S:ident)*) => {
         impl<'t, const ORDER: u8, Twin, R, P, G: Slot<Owned = G>, M, $($Lead,)* $($A, $S: Slot + ?Sized),*>
-            Forward<'t, Twin, ($($Lead,)*), M, (R, back!('t, G, $($S),*)), ORDER> for ($($A,)*)
+            Forward<'t, Twin, ($($Lead,)*), M, R, back!('t, G, $($S),*), ORDER> for ($($A,)*)
         where
             Twin: FnOnce($($Lead,)* $($A,)* Call<'t, M>) -> (R, P),
             P: for<'a> Pullback<G, ($(Sink<'a, $S>,)*)> + Supports<ORDER> + 't,
         {
             #[inline]
-            fn forward(self, twin: Twin, ($($lead,)*): ($($Lead,)*), tape: &'t Tape)
-                -> (R, back!('t, G, $($S),*))
-            {
-                let ($($argument,)*) = self;
+            fn forward(self, twin: Twin, ($($lead,)*): ($($Lead,)*), recorder: Recorder<'_, 't, back!('t, G, $($S),*)>) -> R {
+                let (($($argument,)*), tape) = (self, recorder.0);
                 let call = Call::new(tape, !0);
                 let (value, back) = twin($($lead,)* $($argument,)* if ORDER == 2 { call.curving() } else { call });
-                (value, Back(tape.keep(
+                recorder.finish(tape.keep(
                     move |way: Way<G>, (_, $($argument,)*): (Sink<'_, Captures>, $(Sink<'_, $S>,)*)| {
                         let sinks = ($($argument,)*);
                         match way {
@@ -99,7 +161,8 @@ macro_rules! forward {
                         }
                         None
                     },
-                )))
+                ));
+                value
             }
         }
     };

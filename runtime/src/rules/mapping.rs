@@ -2,7 +2,7 @@
 
 use super::call::{Call, Takes};
 use super::calls::{Called, Callee, Folded, noted};
-use super::closures::{Back, back};
+use super::closures::{Back, Recorder, back, called};
 use super::functions::Identity;
 use super::options::Wrapper;
 use crate::adjoint::slot::{Sink, Slot};
@@ -59,29 +59,29 @@ macro_rules! wrappers {
     ($($Rules:ident for $Wrapper:ident<T $(, $E:ident)?>, $error:expr;)*) => {$(
         extension! {
             $Rules<T: Differentiable $(, $E)?> for $Wrapper<T $(, $E)?> {
-                fn differentiable_map['t, U: Differentiable, F: FnOnce((T,)) -> (U, Called<'t, T, U>)](self, f: F, call: Call<'t, Takes>)
+                fn differentiable_map['t, U: Differentiable, F: FnOnce((T,), Recorder<'_, 't, Called<'t, T, U>>) -> U](self, f: F, call: Call<'t, Takes>)
                     -> ($Wrapper<U $(, $E)?>, Mapped<'t, $Wrapper<T $(, $E)?>, $Wrapper<U $(, $E)?>>)
                 {
-                    let mut called = None;
-                    let value = self.map(|payload| noted(f((payload,)), |back| called = Some(back)));
+                    let mut made = None;
+                    let value = self.map(|payload| noted(called(f, (payload,), call.tape), |back| made = Some(back)));
                     let around = Around { inner: Wrapper::payload, outer: Wrapper::wrap };
-                    (value, of_payload(called, around, ($error, $error), call))
+                    (value, of_payload(made, around, ($error, $error), call))
                 }
-                fn differentiable_and_then['t, U: Differentiable, F: FnOnce((T,)) -> ($Wrapper<U $(, $E)?>, Called<'t, T, $Wrapper<U $(, $E)?>>)](self, f: F, call: Call<'t, Takes>)
+                fn differentiable_and_then['t, U: Differentiable, F: FnOnce((T,), Recorder<'_, 't, Called<'t, T, $Wrapper<U $(, $E)?>>>) -> $Wrapper<U $(, $E)?>](self, f: F, call: Call<'t, Takes>)
                     -> ($Wrapper<U $(, $E)?>, Mapped<'t, $Wrapper<T $(, $E)?>, $Wrapper<U $(, $E)?>>)
                 {
-                    let mut called = None;
-                    let value = self.and_then(|payload| noted(f((payload,)), |back| called = Some(back)));
-                    (value, of_payload(called, itself(), ($error, $error), call))
+                    let mut made = None;
+                    let value = self.and_then(|payload| noted(called(f, (payload,), call.tape), |back| made = Some(back)));
+                    (value, of_payload(made, itself(), ($error, $error), call))
                 }
-                fn differentiable_map_or['t, U: Data, F: FnOnce((T,)) -> (U, Called<'t, T, U>)](self, default: U, f: F, call: Call<'t, Takes>)
+                fn differentiable_map_or['t, U: Data, F: FnOnce((T,), Recorder<'_, 't, Called<'t, T, U>>) -> U](self, default: U, f: F, call: Call<'t, Takes>)
                     -> (U, Back3<'t, U::Tangent, TangentOf<$Wrapper<T $(, $E)?>>, U::Tangent, Captures>)
                 {
-                    let mut called = None;
-                    let value = self.map_or(default, |payload| noted(f((payload,)), |back| called = Some(back)));
-                    let mapped = of_payload(called, itself(), (|_| Tangent::lazy_zero(), |_| Tangent::lazy_zero()), call);
+                    let mut made = None;
+                    let value = self.map_or(default, |payload| noted(called(f, (payload,), call.tape), |back| made = Some(back)));
+                    let mapped = of_payload(made, itself(), (|_| Tangent::lazy_zero(), |_| Tangent::lazy_zero()), call);
                     (value, record3(call.tape, move |way, (this, default, f)| match way {
-                        _ if called.is_some() => mapped.0(way, (this, f)),
+                        _ if made.is_some() => mapped.0(way, (this, f)),
                         Way::Pull(seed, _) => {
                             carry(default.open(()), seed);
                             None
@@ -120,7 +120,7 @@ impl<T, const N: usize> MappedArray for [T; N] {}
 pub trait ArrayMapping<T: Differentiable, const N: usize> {
     fn differentiable_map<'t, U: Differentiable>(
         self,
-        f: impl FnMut((T,)) -> (U, Called<'t, T, U>),
+        f: impl FnMut((T,), Recorder<'_, 't, Called<'t, T, U>>) -> U,
         call: Call<'t, Takes>,
     ) -> ([U; N], Mapped<'t, [T; N], [U; N]>);
 }
@@ -129,11 +129,12 @@ impl<T: Differentiable, const N: usize> ArrayMapping<T, N> for [T; N] {
     #[inline]
     fn differentiable_map<'t, U: Differentiable>(
         self,
-        mut f: impl FnMut((T,)) -> (U, Called<'t, T, U>),
+        mut f: impl FnMut((T,), Recorder<'_, 't, Called<'t, T, U>>) -> U,
         call: Call<'t, Takes>,
     ) -> ([U; N], Mapped<'t, [T; N], [U; N]>) {
         let mut calls = Turns::new(call.tape, N);
-        let value = self.map(|item| noted(f((item,)), |back| calls.push(back)));
+        let value =
+            self.map(|item| noted(called(&mut f, (item,), call.tape), |back| calls.push(back)));
         let calls = calls.finish();
         let back = record2(
             call.tape,
@@ -162,11 +163,11 @@ impl<T: Differentiable, const N: usize> ArrayMapping<T, N> for [T; N] {
 // `map` runs on every item at once, so its closure may not change what it captures.
 extension! {
     ItemMapping<T: Differentiable> for IntoIter<T> {
-        fn differentiable_map['t, U: Differentiable, F: Fn((T,)) -> (U, Called<'t, T, U>)](
+        fn differentiable_map['t, U: Differentiable, F: Fn((T,), Recorder<'_, 't, Called<'t, T, U>>) -> U](
             self, f: F, call: Call<'t, Takes>
         ) -> (IntoIter<U>, Mapped<'t, Vec<T>, Vec<U>>) {
             let mut calls = Turns::new(call.tape, self.len());
-            let values = Vec::from_iter(self.map(|item| noted(f((item,)), |back| calls.push(back))));
+            let values = Vec::from_iter(self.map(|item| noted(called(&f, (item,), call.tape), |back| calls.push(back))));
             let calls = calls.finish();
             let back = record2(call.tape, move |way, (items, closure): (Sink<Vec<T::Tangent>>, _)| match way {
                 Way::Pull(seeds, bend) => {
@@ -178,11 +179,11 @@ extension! {
             (values.into_iter(), back)
         }
 
-        fn differentiable_fold['t, U: Data, F: FnMut((U, T)) -> (U, Folded<'t, T, U>)](
+        fn differentiable_fold['t, U: Data, F: FnMut((U, T), Recorder<'_, 't, Folded<'t, T, U>>) -> U](
             self, first: U, f: F, call: Call<'t, Takes>
         ) -> (U, Back3<'t, U::Tangent, Vec<T::Tangent>, U::Tangent, Captures>) {
             let (mut f, mut calls) = (f, Turns::new(call.tape, self.len()));
-            let value = self.fold(first, |so_far, item| noted(f((so_far, item)), |back| calls.push(back)));
+            let value = self.fold(first, |so_far, item| noted(called(&mut f, (so_far, item), call.tape), |back| calls.push(back)));
             let calls = calls.finish();
             let back = record3(call.tape, move |way, (items, first, closure): (Sink<Vec<T::Tangent>>, Sink<U::Tangent>, _)| match way {
                 Way::Pull(seed, bend) => {

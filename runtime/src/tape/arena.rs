@@ -13,7 +13,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::Any;
 use core::cell::{Cell, RefCell, UnsafeCell};
-use core::mem::{self, MaybeUninit};
+use core::mem::{self, ManuallyDrop, MaybeUninit};
 use core::ops::Range;
 use core::{ptr, slice};
 
@@ -59,6 +59,8 @@ pub struct Tape {
     owned: Cell<*const Owned>,
     /// How many checkpointed calls it lies in.
     pub(crate) level: u8,
+    /// That of the last loop, for the next. `clear` takes it, so that no drop recurses.
+    pub(super) inner: ManuallyDrop<Cell<Option<Box<Tape>>>>,
 }
 
 impl Default for Tape {
@@ -76,6 +78,7 @@ impl Default for Tape {
             inline_used: Cell::new(0),
             owned: Cell::new(ptr::null()),
             level: 0,
+            inner: ManuallyDrop::default(),
         }
     }
 }
@@ -166,10 +169,10 @@ impl Tape {
         value
     }
 
-    /// Drops what it has come to own since `kept`, the latest first.
+    /// Drops what it owns, the latest first.
     #[inline]
-    fn drop_owned(&self, kept: *const Owned) {
-        while self.owned.get() != kept {
+    fn drop_owned(&mut self) {
+        while !self.owned.get().is_null() {
             // SAFETY: each link is in a chunk that is still in use, and is taken off the list once.
             unsafe {
                 let Owned { value, earlier } = self.owned.get().read();
@@ -252,64 +255,39 @@ impl Tape {
     }
 }
 
-/// How full a tape was.
-#[derive(Clone, Copy)]
-pub struct Mark<'t> {
-    tape: &'t Tape,
-    next: *mut Word,
-    free: usize,
-    inline_used: usize,
-    chunks: usize,
-    owned: *const Owned,
-}
-
-impl Tape {
-    #[inline]
-    pub fn mark(&self) -> Mark<'_> {
-        Mark {
-            tape: self,
-            next: self.next.get(),
-            free: self.free.get(),
-            inline_used: self.inline_used.get(),
-            chunks: self.chunks_used.get(),
-            owned: self.owned.get(),
-        }
-    }
-}
-
-impl Mark<'_> {
-    /// Frees all that came after it, none of which may be used again. A forward twin calls this after
-    /// a turn or a call whose pullbacks have all been pushed through, and a parallel sum after a block.
-    #[inline(always)]
-    pub fn rewind(&self) {
-        let tape = self.tape;
-        if tape.next.get() != self.next || tape.inline_used.get() != self.inline_used {
-            let mark = *self;
-            aside(move || mark.restore());
-        }
-    }
-
-    fn restore(self) {
-        let tape = self.tape;
-        tape.drop_owned(self.owned);
-        tape.inline_used.set(self.inline_used);
-        tape.next.set(self.next);
-        tape.free.set(self.free);
-        tape.chunks_used.set(self.chunks);
-        tape.memory.borrow_mut().snapshots.forget();
-    }
-}
-
 fn bytes<F: Real>(items: &[F]) -> &[u8] {
     // SAFETY: `Real` is sealed to `f32` and `f64`, which have no padding.
     unsafe { slice::from_raw_parts(items.as_ptr().cast(), size_of_val(items)) }
 }
 
 impl Tape {
+    /// One that leaves the thread's pool alone, since a recursion may need thousands.
+    pub(super) fn small() -> Self {
+        let tape = Tape::default();
+        tape.memory.borrow_mut().chunks.push(Vec::with_capacity(INLINE_WORDS));
+        tape
+    }
+
+    /// Frees its records, and keeps their memory.
+    #[inline(always)]
+    pub(crate) fn rewind(&mut self) {
+        self.inline_used.set(0);
+        if self.chunks_used.get() > 0 {
+            aside(move || {
+                self.drop_owned();
+                (self.free, self.chunks_used) = Default::default();
+                self.memory.get_mut().snapshots.forget();
+            });
+        }
+    }
+
     /// Makes it as good as new.
     #[inline]
     pub(super) fn clear(&mut self) {
-        self.drop_owned(ptr::null());
+        self.drop_owned();
+        if let Some(inner) = self.inner.take() {
+            rarely(move || Tape::recycle_inner(inner));
+        }
         (self.free, self.inline_used, self.chunks_used) = Default::default();
         self.seconds = Seconds::default();
         if !self.memory.get_mut().chunks.is_empty() {
@@ -327,6 +305,7 @@ impl Drop for Tape {
 
 pub fn release() {
     super::owned::release();
+    super::inner::release();
     drop(super::seconds::spare_seconds());
     drop(POOL.try_with(Cell::take));
 }

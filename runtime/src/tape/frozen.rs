@@ -92,6 +92,11 @@ impl<'p> Scoped<'p> {
         Self::default()
     }
 
+    #[cfg(feature = "rayon")]
+    pub(crate) fn rewind(&mut self) {
+        self.tape.rewind();
+    }
+
     /// A `Copy` type holds no cell or lock, so nothing can write to it behind a `&`.
     #[inline]
     pub(crate) fn freeze<T: Copy>(&mut self, items: &'p [T]) {

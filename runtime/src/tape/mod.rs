@@ -4,6 +4,7 @@
 mod arena;
 mod frozen;
 mod hold;
+mod inner;
 #[allow(unsafe_code)]
 mod owned;
 mod seconds;
@@ -15,6 +16,7 @@ pub mod window;
 pub use arena::{Tape, release};
 pub use frozen::Scoped;
 pub use hold::{Held, Hold};
+pub use inner::InnerTape;
 pub use owned::recorded;
 pub use seconds::recycle_seconds;
 #[cfg(feature = "ndarray")]

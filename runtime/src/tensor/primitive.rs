@@ -179,11 +179,9 @@ macro_rules! primitive {
             where $($bounds)*
             {
                 use $crate::sweep::{Pullback, Pushed};
-                let mark = call.tape.mark();
-                let (value, sweep) = self.twin(function, $($x,)* call);
-                let tangent = sweep.push($crate::Tangent::lazy_zero(), sinks, None);
-                mark.rewind();
-                (value, Pushed(tangent))
+                let mut inner = $crate::tape::InnerTape::new(call.tape);
+                let (value, sweep) = self.twin(function, $($x,)* call.on(inner.turn(true)));
+                (value, Pushed(sweep.push($crate::Tangent::lazy_zero(), sinks, None)))
             }
         }
     };

@@ -253,7 +253,7 @@ impl<'a> Entries<'a> {
 
     /// A caller's closure has no derivative, which will do as long as it is given nothing varied.
     fn twin_argument(&self, parameter: &Parameter) -> TokenStream {
-        let (ident, rt) = (&parameter.ident, &self.rt);
+        let ident = &parameter.ident;
         let Some(callable) = parameter.role.callable() else { return quote!(#ident) };
         let names: Vec<Ident> =
             (0..callable.inputs.len()).map(|at| names::numbered("given", at, self.span)).collect();
@@ -262,7 +262,7 @@ impl<'a> Entries<'a> {
             Passing::Shared => quote!(&),
             Passing::Mutable => quote!(&mut),
         };
-        quote!(#borrow |(#(#names,)*)| (#ident(#(#names),*), #rt::Back(&|_, _| #rt::None)))
+        quote!(#borrow |(#(#names,)*), _| #ident(#(#names),*))
     }
 
     /// Declares each part of the gradient, as zeros in the shape that its argument came in.
