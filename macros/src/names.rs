@@ -45,9 +45,15 @@ pub fn unique(name: &str, owner: &Ident) -> Ident {
     local(&format!("{name}_{:x}", hasher.finish()), owner.span())
 }
 
-/// That of a generic trait's method, for a receiver whose bounds settle the trait's parameters.
+/// A second one, which is a method even in a generic trait. A bound or a [`verdict`] has to settle
+/// that trait's parameters.
 pub fn bounded_receiver(method: &Ident) -> Ident {
     local(&format!("bounded_receiver_{}", method.unraw()), method.span())
+}
+
+/// The companion of a trait's method that says how far its `impl` was checked.
+pub fn verdict(method: &Ident) -> Ident {
+    local(&format!("verdict_{}", method.unraw()), method.span())
 }
 
 pub fn tape() -> Ident {

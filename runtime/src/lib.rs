@@ -126,7 +126,7 @@ pub mod __private {
     #[cfg(feature = "rayon")]
     pub use crate::parallel::*;
     pub use crate::proofs::{
-        any_value, cloning::*, items::*, known, lookup::*, macros::*, receivers,
+        any_value, cloning::*, inherent::*, items::*, known, lookup::*, macros::*, receivers,
     };
     pub use crate::recursion::*;
     pub use crate::rules::{

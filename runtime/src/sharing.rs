@@ -6,7 +6,7 @@ use crate::adjoint::probe::Probe;
 use crate::data::Differentiable;
 use crate::proofs::any_value;
 use crate::proofs::items::Companion;
-use crate::proofs::lookup::{Lacking, Present, User};
+use crate::proofs::lookup::{Lacking, Present};
 use crate::rules::gate::{InertData, Open, Shut};
 use alloc::{boxed::Box, rc::Rc, vec::Vec};
 use core::marker::PhantomData;
@@ -219,7 +219,7 @@ impl Lacking {
 }
 
 /// An annotated method has had its own calls checked.
-impl<M> Present<M, User> {
+impl<M, Origin> Present<M, Origin> {
     pub fn is_unannotated(self) -> Shut {
         Shut
     }

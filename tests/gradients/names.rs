@@ -295,6 +295,180 @@ fn the_arguments_may_settle_the_parameter_of_a_trait() {
     assert_eq!((total::grad(3.0), total::grad(-3.0)), (12.0, -5.0));
 }
 
+mod blanket {
+    use pullback::{Data, prelude::*};
+
+    #[differentiable]
+    pub trait Shape {
+        fn area(&self) -> f64;
+    }
+
+    #[derive(Differentiable)]
+    pub struct Square(pub f64);
+
+    #[differentiable]
+    impl Shape for Square {
+        fn area(&self) -> f64 {
+            self.0 * self.0
+        }
+    }
+
+    #[differentiable]
+    impl Shape for f64 {
+        fn area(&self) -> f64 {
+            *self
+        }
+    }
+
+    #[differentiable]
+    impl<S: Shape> Shape for Box<S> {
+        fn area(&self) -> f64 {
+            2.0 * (**self).area()
+        }
+    }
+
+    #[differentiable]
+    pub trait Cost {
+        fn cost(&self, price: f64) -> f64;
+    }
+
+    #[differentiable]
+    impl<S: Shape> Cost for S {
+        fn cost(&self, price: f64) -> f64 {
+            self.area() * price
+        }
+    }
+
+    impl Square {
+        pub fn cost(&self, price: f64) -> f64 {
+            100.0 * price
+        }
+    }
+
+    #[differentiable]
+    fn generic<S: Shape + Data>(a: &S, b: &(impl Shape + Data), price: f64) -> f64 {
+        a.cost(price) + b.cost(price)
+    }
+
+    #[differentiable]
+    pub fn all(x: f64) -> [f64; 4] {
+        let square = Square(x);
+        [Cost::cost(&square, x), generic(&square, &square, x), x.cost(x), Box::new(square).area()]
+    }
+}
+
+#[test]
+fn a_blanket_method_is_found_by_its_trait_or_where_none_can_hide_it() {
+    assert_eq!(blanket::Square(2.0).cost(2.0), 200.0);
+    for (at, slope) in [12.0, 24.0, 4.0, 8.0].into_iter().enumerate() {
+        let seed = std::array::from_fn(|it| f64::from(it == at));
+        assert_eq!(blanket::all::vjp(2.0, seed).1, slope);
+    }
+}
+
+#[test]
+fn an_impl_with_bounds_may_have_generic_methods_and_annotated_namesakes() {
+    use blanket::{Shape, Square};
+
+    #[differentiable]
+    trait Stepper {
+        fn step<const N: usize>(&self, x: [f64; N], f: impl Fn(f64) -> f64) -> f64;
+    }
+
+    #[derive(Differentiable)]
+    struct Euler<S>(S);
+
+    #[differentiable]
+    impl<S: Shape> Stepper for Euler<S> {
+        fn step<const N: usize>(&self, x: [f64; N], f: impl Fn(f64) -> f64) -> f64 {
+            f(x[0]) * self.0.area()
+        }
+    }
+
+    #[derive(Differentiable)]
+    struct Sides<const N: usize>([f64; N]);
+
+    #[differentiable]
+    impl<const N: usize> Shape for Sides<N> {
+        fn area(&self) -> f64 {
+            self.0[0]
+        }
+    }
+
+    #[differentiable]
+    impl Sides<2> {
+        fn area(&self) -> f64 {
+            self.0[0] * self.0[1]
+        }
+    }
+
+    #[differentiable]
+    fn total(x: f64) -> f64 {
+        Euler(Square(x)).step([x], |y| y * y) + Sides([x]).area() + Sides([x, x]).area()
+    }
+    assert_eq!(total::grad(2.0), 32.0 + 1.0 + 4.0);
+}
+
+#[test]
+fn a_coerced_argument_or_the_result_may_choose_among_the_impls_of_a_trait() {
+    #[differentiable]
+    trait Source<T> {
+        fn weigh(&self, items: &[T]) -> f64;
+        fn sample(&self) -> T;
+    }
+
+    #[derive(Differentiable)]
+    struct Gain(f64);
+
+    #[differentiable]
+    impl Source<f64> for Gain {
+        fn weigh(&self, items: &[f64]) -> f64 {
+            self.0 * items[0]
+        }
+        fn sample(&self) -> f64 {
+            3.0 * self.0
+        }
+    }
+
+    #[differentiable]
+    impl Source<(f64, f64)> for Gain {
+        fn weigh(&self, items: &[(f64, f64)]) -> f64 {
+            self.0 * items[0].0 * items[0].1
+        }
+        fn sample(&self) -> (f64, f64) {
+            (self.0, self.0)
+        }
+    }
+
+    #[differentiable]
+    fn total(x: f64) -> f64 {
+        let gain = Gain(x);
+        let singles = vec![x; 2];
+        let sample: f64 = gain.sample();
+        gain.weigh(&singles) + gain.weigh(&[(x, x)]) + sample
+    }
+    assert_eq!(total::grad(2.0), 4.0 + 12.0 + 3.0);
+}
+
+#[test]
+fn a_negated_result_is_not_coerced_early() {
+    #[derive(Differentiable)]
+    struct Mass(f64);
+
+    #[differentiable]
+    impl Mass {
+        fn amount(&self) -> &f64 {
+            &self.0
+        }
+    }
+
+    #[differentiable]
+    fn weight(mass: &Mass) -> f64 {
+        -mass.amount()
+    }
+    assert_eq!(weight::grad(&Mass(1.0)).0, -1.0);
+}
+
 #[test]
 fn a_written_clone_of_a_type_that_is_copy_is_a_copy() {
     #[derive(Differentiable)]

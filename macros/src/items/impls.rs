@@ -6,7 +6,7 @@ use crate::emit::{Signature, bounds, entries, headers, mistakes, twin};
 use crate::errors::Errors;
 use crate::expand::differentiate;
 use crate::ir::Body;
-use crate::names::{self, quiet};
+use crate::names::{self, code, quiet};
 use crate::proofs::{self, definitions, inherent};
 use crate::syntax::options::{Modes, Options, take_skipped_generics};
 use crate::syntax::owner::{Owner, OwnerKind};
@@ -122,8 +122,8 @@ pub fn expand(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors) ->
         (OwnerKind::Standard, Some(path)) => {
             methods.iter().map(|it| of_standard(block, path, &owner, it, errors)).collect()
         }
-        (OwnerKind::Implementation, _) => {
-            return of_annotated(block, inherited.modes, &methods, &skipped);
+        (OwnerKind::Implementation, Some(path)) => {
+            return of_annotated(block, path, inherited.modes, &methods, &skipped);
         }
         _ => methods.iter().map(|method| of_inherent(block, method, true)).collect::<TokenStream>(),
     };
@@ -143,11 +143,13 @@ fn standard_namesakes(
     methods: &[(Function, Body)],
 ) -> Vec<TokenStream> {
     let Some((Function { ident, rule: None, .. }, _)) = methods.first() else { return Vec::new() };
-    let own =
-        is_among(ident, "from next next_back clone").then_some((&*block.self_ty, ident.clone()));
+    let own = is_among(ident, "from next next_back clone")
+        .then(|| (&*block.self_ty, of_trait.clone(), ident.clone()));
     let source = type_arguments(of_trait).next().filter(|_| ident == "from");
-    let source = source.map(|ty| (ty, syn::Ident::new("into", ident.span())));
-    let check = |(ty, name)| inherent::of_standard(ty, &block.generics, &name);
+    let this = &block.self_ty;
+    let into = syn::Ident::new("into", ident.span());
+    let source = source.map(|ty| (ty, parse_quote!(::core::convert::Into<#this>), into));
+    let check = |(ty, path, name)| inherent::of_standard(ty, &block.generics, &path, &name);
     own.into_iter().chain(source).filter_map(check).collect()
 }
 
@@ -203,7 +205,7 @@ fn of_inherent(
     let visibility = &function.visibility;
     let twins = twins.map(|(inline, twin)| quote!(#[doc(hidden)] #inline #visibility #twin));
     let copy = mistakes::copy(function);
-    let companion = has_entries.then(|| definitions::receiver(function)).into_iter();
+    let companion = has_entries.then(|| definitions::receivers(function)).into_iter().flatten();
     let (attributes, aliases) = (&function.attributes, &signature.aliases);
     let ((generics, _, predicates), this) = (block.generics.split_for_impl(), &block.self_ty);
     quote! {
@@ -218,13 +220,13 @@ fn of_inherent(
 /// A twin cannot ask more than the trait's does, so what it needs becomes a bound of the `impl`.
 fn of_annotated(
     block: &mut ItemImpl,
+    of_trait: &Path,
     modes: Modes,
     methods: &[(Function, Body)],
     skipped: &[syn::Ident],
 ) -> TokenStream {
     let (quiet, mut aliases) = (quiet(), TokenStream::new());
-    let proofs =
-        skipped.iter().map(proof_of_skip).chain([proof_of_attribute(modes, block.self_ty.span())]);
+    let proofs = skipped.iter().map(proof_of_skip);
     let mut added: TokenStream = proofs.map(|proof| quote!(#quiet #proof {})).collect();
     let mut needed = Vec::new();
     if methods.is_empty() {
@@ -243,10 +245,11 @@ fn of_annotated(
     }
     let generics = bounded(&block.generics, needed);
     let functions = Vec::from_iter(methods.iter().map(|(function, _)| function));
-    let check =
-        block.trait_.as_ref().map(|it| inherent::of_annotated(block, &generics, &it.1, &functions));
+    let (check, extent) = inherent::of_annotated(block, &generics, of_trait, &functions);
+    let proof = proof_of_attribute(modes, block.self_ty.span());
+    let proof = code!(proof.span() => type #proof = #extent;);
     block.generics = generics;
-    block.items.push(ImplItem::Verbatim(added));
+    block.items.push(ImplItem::Verbatim(quote!(#quiet #proof #added)));
     let conditions = attributes::shared(&block.attrs);
     let aliases = syn::parse2::<syn::File>(aliases).into_iter().flat_map(|file| file.items);
     quote!(#(#conditions)* const _: () = { #(#quiet #aliases)* #block #check };)

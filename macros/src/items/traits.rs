@@ -12,14 +12,15 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{ItemTrait, TraitItem, Visibility, WherePredicate, parse_quote};
 
-/// A required method, so that an `impl` without the attribute, which could override a method and
-/// inherit its twin, does not compile.
-pub fn proof_of_attribute(modes: Modes, span: Span) -> TokenStream {
-    match modes {
-        Modes::Reverse => code!(span => fn both_trait_and_impl_need_the_differentiable_attribute()),
-        Modes::Forward => code!(span => fn both_trait_and_impl_need_differentiable_with_forward()),
-        Modes::Second => code!(span => fn both_trait_and_impl_need_differentiable_with_order_2()),
-    }
+/// A required type, so that an `impl` without the attribute, which could override a method and
+/// inherit its twin, does not compile. It says how far the `impl` was checked for namesakes.
+pub fn proof_of_attribute(modes: Modes, span: Span) -> Ident {
+    let name = match modes {
+        Modes::Reverse => "both_trait_and_impl_need_the_differentiable_attribute",
+        Modes::Forward => "both_trait_and_impl_need_differentiable_with_forward",
+        Modes::Second => "both_trait_and_impl_need_differentiable_with_order_2",
+    };
+    Ident::new(name, names::at(span))
 }
 
 /// A provided method that a trait has in place of a twin. An `impl` that skips the method overrides
@@ -41,7 +42,7 @@ pub fn expand(inherited: &Options, item: &mut ItemTrait, errors: &mut Errors) ->
         associated: Vec::new(),
     };
     let (quiet, mut added, mut needed) = (quiet(), TokenStream::new(), Vec::new());
-    let mut provided = Vec::new();
+    let (mut provided, extent) = (Vec::new(), proof_of_attribute(inherited.modes, name.span()));
     let sized = quote!(where Self: ::core::marker::Sized);
     for member in &mut item.items {
         let TraitItem::Fn(method) = member else { continue };
@@ -72,7 +73,8 @@ pub fn expand(inherited: &Options, item: &mut ItemTrait, errors: &mut Errors) ->
         });
         let nested = entries::nested_twins(&signature, &body).into_iter();
         let nested = nested.map(|(_, twin)| (quote!(#[inline]), twin));
-        let companions = definitions::receivers_in_trait(&function).into_iter();
+        let companions =
+            definitions::receivers_in_trait(&function, is_declared_only, &extent).into_iter();
         for member in twins
             .chain(nested)
             .map(|(inline, twin)| quote!(#[doc(hidden)] #inline #twin))
@@ -105,8 +107,8 @@ pub fn expand(inherited: &Options, item: &mut ItemTrait, errors: &mut Errors) ->
         more.push(parse_quote!(#rt::Data));
     }
     item.supertraits.extend(more);
-    let proof = proof_of_attribute(inherited.modes, item.ident.span());
-    added.extend(quote!(#[doc(hidden)] #quiet #proof #sized;));
+    let proof = code!(extent.span() => type #extent where Self: ::core::marker::Sized;);
+    added.extend(quote!(#[doc(hidden)] #quiet #proof));
     item.items.push(TraitItem::Verbatim(added.into_token_stream()));
     let list = inherent::provided(item, &provided);
     quote!(#item #list)

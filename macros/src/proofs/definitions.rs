@@ -1,12 +1,14 @@
 //! What an annotated item declares, so that its callers can prove that they mean it.
 
+use super::inherent;
 use crate::names::{self, code, quiet};
-use crate::syntax::macros::unraw;
-use crate::syntax::owner::{OwnerKind, regrouped};
+use crate::syntax::macros::{has_name, unraw};
+use crate::syntax::owner::{Owner, OwnerKind, regrouped};
+use crate::syntax::roles::returned;
 use crate::syntax::{Function, types};
 use proc_macro2::{Ident, TokenStream, TokenTree};
-use quote::quote;
-use syn::{Type, VisRestricted, Visibility};
+use quote::{ToTokens, quote};
+use syn::{FnArg, Generics, Type, TypeReference, VisRestricted, Visibility, WherePredicate};
 
 /// The hidden alias of a free function and its struct.
 ///
@@ -45,45 +47,117 @@ pub fn alias(function: &Function) -> Option<TokenStream> {
     ))
 }
 
-/// The companion of a method, which says how that takes its receiver. Without its visibility.
-pub fn receiver(function: &Function) -> TokenStream {
-    companion(function, names::receiver(&function.ident), true)
+/// The companions of an inherent method, which say how that takes its receiver. Without visibility.
+pub fn receivers(function: &Function) -> [TokenStream; 2] {
+    let (span, Receiver { parameter, mode, .. }) = (function.ident.span(), Receiver::of(function));
+    [names::receiver, names::bounded_receiver].map(|name| {
+        let name = name(&function.ident);
+        code!(span, rt => fn #name(#parameter) -> #rt::Present<#mode, #rt::User> { #rt::any_value() })
+    })
 }
 
-/// Those of a trait's method. If the trait has parameters, only a call's arguments may settle them,
-/// so the usual lookup must not find one.
-pub fn receivers_in_trait(function: &Function) -> Vec<TokenStream> {
-    if function.owner.iter().all(|owner| types::generic_names(&owner.generics).is_empty()) {
-        return vec![receiver(function)];
-    }
-    vec![
-        companion(function, names::receiver(&function.ident), false),
-        companion(function, names::bounded_receiver(&function.ident), true),
-    ]
-}
-
-fn companion(function: &Function, name: Ident, is_method: bool) -> TokenStream {
-    let span = function.ident.span();
-    let in_trait = function.owner.as_ref().filter(|it| matches!(it.kind, OwnerKind::Trait(_)));
-    let written = function.written.0.receiver().filter(|_| is_method);
-    let written = written.map(|it| types::with_lifetimes(&it.ty, "'_"));
-    let (parameter, mode) = match written.as_ref().map(types::bare) {
-        Some(Type::Reference(borrow)) => {
-            let pointee = &borrow.elem;
-            let mode = if borrow.mutability.is_some() { quote!(Writes) } else { quote!(Reads) };
-            (Some(quote!(&#pointee)), mode)
-        }
-        ty => (ty.map(|ty| quote!(#ty)), quote!(Takes)),
+/// Those of a trait's method, and its verdict, for which each `impl` defines the type `extent`.
+pub fn receivers_in_trait(
+    function: &Function,
+    is_required: bool,
+    extent: &Ident,
+) -> Vec<TokenStream> {
+    let Some(Owner { generics, kind: OwnerKind::Trait(of_trait), .. }) = &function.owner else {
+        return Vec::new();
     };
-    let is_borrowed = matches!(written.as_ref().map(types::bare), Some(Type::Reference(_)));
-    let sized =
-        (in_trait.is_some() && !is_borrowed).then(|| quote!(where Self: ::core::marker::Sized));
-    let parameter = parameter.into_iter();
-    code!(span, rt =>
-        fn #name(#(self: #parameter)*) -> #rt::Present<#rt::#mode, #rt::User> #sized {
+    let Receiver { parameter, mode, is_borrowed } = Receiver::of(function);
+    let (method, span) = (&function.ident, function.ident.span());
+    let (rt, arguments) = (names::runtime(span), inherent::arguments(generics));
+    let origin = code!(span => #rt::OfTrait<#arguments>);
+    let companion = |name: Ident, parameter: Option<&TokenStream>| {
+        let is_of_objects = is_borrowed && parameter.is_some();
+        let sized = (!is_of_objects).then(|| quote!(where Self: ::core::marker::Sized));
+        code!(span => fn #name(#parameter) -> #rt::Present<#mode, #origin> #sized { #rt::any_value() })
+    };
+    // If the trait has parameters, only a call may settle them, so the usual lookup must not find one.
+    let is_settled = types::generic_names(generics).is_empty();
+    let mut all =
+        vec![companion(names::receiver(method), parameter.as_ref().filter(|_| is_settled))];
+    let Some(parameter) = &parameter else { return all };
+    all.push(companion(names::bounded_receiver(method), Some(parameter)));
+
+    let (signature, bounds) = settling_signature(function, generics);
+    let (name, is_nameable) = (names::verdict(method), is_required || inherent::is_plain(function));
+    // A rule is the way to give a derivative to a method of a foreign type.
+    let extent = match function.rule {
+        Some(_) => code!(span => #rt::Checked),
+        None => code!(span => <Self as #of_trait>::#extent),
+    };
+    all.push(code!(span =>
+        fn #name(#parameter, _: (#rt::Witness<#origin>, #signature))
+            -> #rt::Verdict<Self, #extent, #mode, #is_nameable>
+        where Self: ::core::marker::Sized, #(#bounds),*
+        {
             #rt::any_value()
         }
-    )
+    ));
+    all
+}
+
+/// The types of a method's result and arguments that settle the `generics` of its trait, with the
+/// bounds that they may need.
+fn settling_signature<'f>(
+    function: &'f Function,
+    generics: &Generics,
+) -> (TokenStream, Vec<&'f WherePredicate>) {
+    let (written, span) = (&function.written.0, function.ident.span());
+    let lifetimes = written.generics.lifetimes().map(|it| &it.lifetime.ident);
+    let own = types::generic_names(&written.generics).into_iter().chain(lifetimes);
+    let own = Vec::from_iter(own.map(Ident::to_string));
+    let has_own = |tokens| has_name(tokens, &Vec::from_iter(own.iter().map(String::as_str)));
+    let settled = types::generic_names(generics);
+    let settles = |ty: &Type, name: &Ident| {
+        types::heads(ty).contains(&name)
+            && !types::has_impl_trait(ty)
+            && !has_own(ty.to_token_stream())
+    };
+    let inputs = Vec::from_iter(written.inputs.iter().filter_map(|input| match input {
+        FnArg::Typed(input) => Some(&*input.ty),
+        FnArg::Receiver(_) => None,
+    }));
+    let part = |ty: &Type, names: &[&Ident]| match names.iter().any(|name| settles(ty, name)) {
+        true => {
+            let ty = types::with_lifetimes(ty, "'_");
+            code!(span, rt => #rt::Witness<#ty>)
+        }
+        false => code!(span, rt => #rt::Free),
+    };
+    // The result may have been coerced, so it counts only where no argument does.
+    let mut left = settled.clone();
+    left.retain(|name| !inputs.iter().any(|ty| settles(ty, name)));
+    let result = part(&returned(&written.output), &left);
+    let parts = [result].into_iter().chain(inputs.iter().map(|ty| part(ty, &settled)));
+    let bounds = written.generics.where_clause.iter().flat_map(|it| &it.predicates);
+    let bounds = bounds.filter(|it| !settled.is_empty() && !has_own(it.to_token_stream()));
+    (inherent::pairs(parts, span), bounds.collect())
+}
+
+struct Receiver {
+    /// That of a `&mut self` method is `&self`, since `&mut` is where its absence is found.
+    parameter: Option<TokenStream>,
+    mode: TokenStream,
+    is_borrowed: bool,
+}
+
+impl Receiver {
+    fn of(function: &Function) -> Self {
+        let written = function.written.0.receiver().map(|it| types::with_lifetimes(&it.ty, "'_"));
+        let (ty, mode, is_borrowed) = match written.as_ref().map(types::bare) {
+            Some(Type::Reference(TypeReference { mutability, elem, .. })) => {
+                let mode = if mutability.is_some() { quote!(Writes) } else { quote!(Reads) };
+                (Some(quote!(&#elem)), mode, true)
+            }
+            ty => (ty.map(|ty| quote!(#ty)), quote!(Takes), false),
+        };
+        let span = function.ident.span();
+        let parameter = ty.map(|ty| code!(span => self: #ty));
+        Receiver { parameter, mode: code!(span, rt => #rt::#mode), is_borrowed }
+    }
 }
 
 /// `code` with the hidden name in place of each `#alias name`, `#namesake name` and `#receiver name`.
@@ -98,7 +172,7 @@ pub fn hidden_names(code: TokenStream) -> TokenStream {
                 let hidden = match kind.to_string().as_str() {
                     "alias" => names::alias,
                     "namesake" => names::namesake,
-                    _ => names::receiver,
+                    _ => names::bounded_receiver,
                 };
                 tokens.truncate(tokens.len() - 2);
                 hidden(&name).into()

@@ -1,7 +1,8 @@
 //! Proves that no inherent method without a twin hides a trait's method that has one.
 //!
 //! A call would mean the former and be given the twin of the latter. Both are found at one place in
-//! a lookup, so only the `impl` of the trait, which can name the type, is able to tell.
+//! a lookup, so only the `impl` of the trait, which can name the type, is able to tell. Where it
+//! cannot, `verdicts` refuses the call.
 
 use crate::names::{self, code, quiet};
 use crate::syntax::roles::bounds_of;
@@ -12,21 +13,28 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    ConstParam, GenericParam, Generics, ImplItem, ItemImpl, ItemTrait, LifetimeParam, Path, Type,
-    TypeParam, Visibility, parse_quote,
+    ConstParam, Expr, FnArg, GenericParam, Generics, ImplItem, ItemImpl, ItemTrait, LifetimeParam,
+    Pat, Path, Stmt, Type, TypeParam, Visibility, parse_quote,
 };
 
 /// Bounds that leave a parameter free to be a float, and give it no associated type.
 pub const PLAIN_BOUNDS: &str = "Sized Copy Clone Debug Default PartialEq PartialOrd Send Sync Float \
     Differentiable";
 
-/// A method as the checks take it. One with type parameters or bounds cannot always be named.
+/// A trait often forwards to the methods of these. The runtime's `Closed` proves such a name.
+const STANDARD: &str = "String Vec VecDeque BTreeMap HashMap Option Result Box Rc Arc";
+
+/// A method with type parameters or bounds cannot always be named.
+pub fn is_plain(method: &Function) -> bool {
+    let mut bounds = method.generics.where_clause.iter().flat_map(|it| &it.predicates);
+    types::generic_names(&method.generics).is_empty()
+        && bounds.all(|it| it.to_token_stream().to_string().ends_with(": Sized"))
+}
+
+/// A method as the checks take it.
 fn listed(method: &Function) -> TokenStream {
     let (name, companion) = (&method.ident, names::receiver(&method.ident));
-    let mut bounds = method.generics.where_clause.iter().flat_map(|it| &it.predicates);
-    let is_plain = types::generic_names(&method.generics).is_empty()
-        && bounds.all(|it| it.to_token_stream().to_string().ends_with(": Sized"));
-    let (plain, attributes) = (is_plain.then(|| quote!(plain)), &method.attributes);
+    let (plain, attributes) = (is_plain(method).then(|| quote!(plain)), &method.attributes);
     let conditions = attributes.iter().filter(|it| crate::syntax::shapes::is_cfg(it));
     quote!([#name #companion [#plain] #(#conditions)*])
 }
@@ -47,28 +55,45 @@ pub fn provided(item: &ItemTrait, methods: &[Function]) -> Option<TokenStream> {
 }
 
 /// For an `impl` of an annotated trait, which has twins of these `methods`, and `bounded` generics
-/// once those have what they need.
+/// once those have what they need. Also returns the type that tells callers how far the check goes.
 pub fn of_annotated(
-    block: &ItemImpl,
+    block: &mut ItemImpl,
     bounded: &Generics,
     of_trait: &Path,
     methods: &[&Function],
-) -> TokenStream {
+) -> (TokenStream, TokenStream) {
     let span = last_name(of_trait).map_or_else(Span::call_site, Ident::span);
+    let this = (*block.self_ty).clone();
+    let Some(owner) = users_type(&this, &block.generics) else {
+        return (TokenStream::new(), code!(span, rt => #rt::Unchecked));
+    };
     // A rule is the way to give a derivative to a method of a foreign type.
-    let own = methods.iter().filter(|it| it.rule.is_none()).map(|it| listed(it));
+    let own = Vec::from_iter(methods.iter().filter(|it| it.rule.is_none()));
+    let (check, extent) = match instances(owner, &block.generics) {
+        Some(instances) => (without_traits(&instances, span), quote!(Checked)),
+        None if is_reference(&this) => {
+            return (TokenStream::new(), code!(span, rt => #rt::Unchecked));
+        }
+        None => {
+            let mut others = own.iter().filter(|it| !is_plain(it));
+            let is_whole = others.all(|it| check_in_body(block, of_trait, it).is_some());
+            let (method, companion) = (code!(span => $method), code!(span => $companion));
+            let check = by_identity(&this, bounded, of_trait, &method, &companion, span);
+            let check = beside(&this, bounded, code!(span => let $plain = { #check };), span);
+            (code!(span => $(#check)?), if is_whole { quote!(Nameable) } else { quote!(Unchecked) })
+        }
+    };
+    let own = own.iter().map(|it| listed(it));
     let overridden = block.items.iter().filter_map(|member| match member {
         ImplItem::Fn(method) => Some(&method.sig.ident),
         _ => None,
     });
-    let (path, this) = (imported(of_trait), &block.self_ty);
+    let path = imported(of_trait);
     let [each, unless_overridden, nothing, list] =
         ["check", "unless_overridden", "nothing", "provided"].map(|it| names::local(it, span));
-    let Some(check) = check(&each, this, &block.generics, Some((of_trait, bounded)), span) else {
-        return TokenStream::new();
-    };
+    let check = checker(&each, check, span);
     let (quiet, in_sight) = (quiet(), super::in_sight(&path));
-    code!(span => #quiet const _: () = {
+    let check = code!(span => #quiet const _: () = {
         #check
         #(#each! { #own })*
         macro_rules! #unless_overridden {
@@ -85,53 +110,90 @@ pub fn of_annotated(
                 { #list! { #unless_overridden } }
             }
         }
-    };)
+    };);
+    (check, code!(span, rt => #rt::#extent))
 }
 
-/// For the method `name` that `this` gets from an `impl` of a standard trait.
-pub fn of_standard(this: &Type, generics: &Generics, name: &Ident) -> Option<TokenStream> {
-    let (each, companion) = (names::local("check", name.span()), names::receiver(name));
-    let (check, quiet) = (check(&each, this, generics, None, name.span())?, quiet());
-    Some(code!(name.span() => #quiet const _: () = { #check #each! { [#name #companion []] } };))
-}
-
-/// Defines the macro `name`, which checks one method of `this`.
-fn check(
-    name: &Ident,
+/// For the method `name` that `this` gets from a standard trait.
+pub fn of_standard(
     this: &Type,
     generics: &Generics,
-    of_trait: Option<(&Path, &Generics)>,
-    span: Span,
+    of_trait: &Path,
+    name: &Ident,
 ) -> Option<TokenStream> {
-    let is_users = |name: &Ident| {
-        !types::is_standard(name) && !generics.type_params().any(|it| it.ident == *name)
+    let (span, owner) = (name.span(), users_type(this, generics)?);
+    let (each, companion, quiet) = (names::local("check", span), names::receiver(name), quiet());
+    let check = match instances(owner, generics) {
+        Some(instances) => without_traits(&instances, span),
+        None => {
+            let any = any_instance(this, generics);
+            let check =
+                code!(span, rt => #rt::of_trait(<Self as #of_trait>::#name, <#any>::#name););
+            beside(this, generics, check, span)
+        }
     };
-    matches!(types::bare(this), Type::Path(ty) if last_name(&ty.path).is_some_and(is_users))
-        .then_some(())?;
-    let check = match instances(this, generics) {
-        Some(instances) => instances.iter().map(|ty| without_traits(ty, span)).collect(),
-        None => of_trait.map(|(path, bounded)| by_identity(this, bounded, path, span))?,
-    };
-    Some(code!(span => macro_rules! #name {
+    let check = checker(&each, check, span);
+    Some(code!(span => #quiet const _: () = { #check #each! { [#name #companion []] } };))
+}
+
+/// Defines the macro `name`, which runs `check` on one method.
+fn checker(name: &Ident, check: TokenStream, span: Span) -> TokenStream {
+    code!(span => macro_rules! #name {
         ([$method:ident $companion:ident [$($plain:ident)?] $($conditions:tt)*]) => {
             $($conditions)* const _: () = { #check };
         };
-    }))
+    })
 }
 
-/// `this` with floats for its parameters, if its bounds allow them.
-fn instances(this: &Type, generics: &Generics) -> Option<Vec<Type>> {
-    struct Instantiator<'a>(&'a Generics, Type);
+/// The type whose methods could hide those of `this`, if it has a name. One that takes `&self` is
+/// found where that of a reference takes `self`.
+fn users_type<'t>(this: &'t Type, generics: &Generics) -> Option<&'t Type> {
+    let is_users = |name: &Ident| {
+        !types::is_primitive(name)
+            && !is_among(name, STANDARD)
+            && !generics.type_params().any(|it| it.ident == *name)
+    };
+    Some(pointee(this))
+        .filter(|it| matches!(it, Type::Path(ty) if last_name(&ty.path).is_some_and(is_users)))
+}
+
+fn is_reference(ty: &Type) -> bool {
+    matches!(types::bare(ty), Type::Reference(_))
+}
+
+/// `ty` without the references around it.
+pub fn pointee(ty: &Type) -> &Type {
+    match types::bare(ty) {
+        Type::Reference(borrow) => pointee(&borrow.elem),
+        ty => ty,
+    }
+}
+
+/// `ty` with `argument` for each parameter.
+fn instance(ty: &Type, generics: &Generics, argument: Type) -> Type {
+    struct Instantiator<'a>(Vec<&'a Ident>, Type);
     impl VisitMut for Instantiator<'_> {
         fn visit_type_mut(&mut self, ty: &mut Type) {
             match &*ty {
-                Type::Path(it) if self.0.type_params().any(|p| it.path.is_ident(&p.ident)) => {
+                Type::Path(it) if self.0.iter().any(|name| it.path.is_ident(*name)) => {
                     *ty = self.1.clone();
                 }
                 _ => visit_mut::visit_type_mut(self, ty),
             }
         }
     }
+    let mut ty = ty.clone();
+    Instantiator(types::generic_names(generics), argument).visit_type_mut(&mut ty);
+    ty
+}
+
+/// A path through this finds an inherent method that only some instances have.
+fn any_instance(this: &Type, generics: &Generics) -> Type {
+    instance(this, generics, parse_quote!(_))
+}
+
+/// `this` with floats for its parameters, if its bounds allow them.
+pub fn instances(this: &Type, generics: &Generics) -> Option<Vec<Type>> {
     let this = types::with_lifetimes(this, "'static");
     if types::generic_names(generics).is_empty() {
         return Some(vec![this]);
@@ -153,11 +215,7 @@ fn instances(this: &Type, generics: &Generics) -> Option<Vec<Type>> {
         && generics.type_params().all(|it| is_free(&it.ident))
         && generics.where_clause.iter().flat_map(|it| &it.predicates).all(is_of_parameter))
     .then_some(())?;
-    let instance = |float: Type| {
-        let mut ty = this.clone();
-        Instantiator(generics, float).visit_type_mut(&mut ty);
-        ty
-    };
+    let instance = |float| instance(&this, generics, float);
     // A crate's own `Float` may leave out `f32`.
     let has_float = |name: &Ident| {
         bounds_of(&parse_quote!(#name), generics).into_iter().any(|it| ends_with(it, "Float"))
@@ -169,8 +227,8 @@ fn instances(this: &Type, generics: &Generics) -> Option<Vec<Type>> {
 
 /// In a module that sees no other trait, a name is the type's own or else the fallback's. A function
 /// has no size, and so the companion's tells whether the type's own method is annotated.
-fn without_traits(this: &Type, span: Span) -> TokenStream {
-    code!(span, rt => const _: () = {
+fn without_traits(instances: &[Type], span: Span) -> TokenStream {
+    code!(span, rt => #(const _: () = {
         #[no_implicit_prelude]
         mod __pb_inherent {
             pub(super) struct Owner;
@@ -187,14 +245,79 @@ fn without_traits(this: &Type, span: Span) -> TokenStream {
                 #rt::of_trait(#rt::Lacking, <<This as #rt::Unless<IS_ANNOTATED>>::Type>::$method);
             }
         }
-        impl __pb_inherent::Names for __pb_inherent::Owner { type Type = #this; }
-    };)
+        impl __pb_inherent::Names for __pb_inherent::Owner { type Type = #instances; }
+    };)*)
 }
 
-/// The type's method has to be the trait's wherever its companion is.
-fn by_identity(this: &Type, generics: &Generics, of_trait: &Path, span: Span) -> TokenStream {
+/// The type's method has to be the trait's wherever its companion is, and so has that of each
+/// instance.
+fn by_identity(
+    this: &Type,
+    generics: &Generics,
+    of_trait: &Path,
+    method: &TokenStream,
+    companion: &TokenStream,
+    span: Span,
+) -> TokenStream {
+    let owners =
+        [quote!(Self as #of_trait), quote!(Self), any_instance(this, generics).to_token_stream()];
+    let [traits, own, any] = functions(span);
+    let [of_traits, of_own, of_any] =
+        ["of_traits", "of_own", "of_any"].map(|it| names::local(it, span));
+    code!(span, rt =>
+        use #rt::OtherCompanions as _;
+        let (#traits, #own, #any) = (#(<#owners>::#method),*);
+        let (#of_traits, #of_own, #of_any) = (#(<#owners>::#companion),*);
+        #rt::companions_of(#of_traits, #of_own).aliased_function(#traits).confirm_method(#own);
+        #rt::companions_of(#of_own, #of_any).aliased_function(#own).confirm_method(#any);
+    )
+}
+
+/// The variables in which [`by_identity`] leaves the methods that it has found.
+fn functions(span: Span) -> [Ident; 3] {
+    ["traits", "own", "any"].map(|it| names::local(it, span))
+}
+
+/// Only its own body has the types to name a generic method with. A call infers each `impl Trait`.
+fn check_in_body(block: &mut ItemImpl, of_trait: &Path, method: &Function) -> Option<()> {
+    let (name, written, span) = (&method.ident, &method.written.0, method.ident.span());
+    let argument = |input: &FnArg| match input {
+        FnArg::Typed(input) if types::has_impl_trait(&input.ty) => match &*input.pat {
+            Pat::Ident(binding) => Some(binding.ident.to_token_stream()),
+            _ => None,
+        },
+        _ => Some(code!(span, rt => #rt::any_value())),
+    };
+    let arguments: Vec<TokenStream> = written.inputs.iter().map(argument).collect::<Option<_>>()?;
+    let (arguments, generics) = (quote!(#(#arguments),*), types::generic_names(&written.generics));
+    let (path, companion) =
+        (quote!(#name::<#(#generics),*>), names::receiver(name).into_token_stream());
+    let check = by_identity(&block.self_ty, &block.generics, of_trait, &path, &companion, span);
+    let (functions, quiet) = (functions(span), quiet());
+    let check = code!(span => #quiet if false { loop {} #check #(#functions(#arguments);)* });
+    for member in &mut block.items {
+        if let ImplItem::Fn(it) = member
+            && it.sig.ident == *name
+        {
+            it.block.stmts.insert(0, Stmt::Expr(Expr::Verbatim(check.clone()), None));
+        }
+    }
+    Some(())
+}
+
+/// Gives `statements` the `generics` of an `impl` for `this`.
+fn beside(this: &Type, generics: &Generics, statements: TokenStream, span: Span) -> TokenStream {
     let (parameters, _, predicates) = generics.split_for_impl();
     // The trait's arguments may be all that constrains a parameter.
+    let arguments = arguments(generics);
+    code!(span =>
+        trait __PbChecked<Arguments> { fn check(); }
+        impl #parameters __PbChecked<#arguments> for #this #predicates { fn check() { #statements } }
+    )
+}
+
+/// A type that depends on each of the parameters.
+pub fn arguments(generics: &Generics) -> TokenStream {
     let arguments = generics.params.iter().map(|parameter| match parameter {
         GenericParam::Type(TypeParam { ident, .. }) => quote!(*const #ident),
         GenericParam::Lifetime(LifetimeParam { lifetime, .. }) => quote!(&#lifetime ()),
@@ -205,16 +328,10 @@ fn by_identity(this: &Type, generics: &Generics, of_trait: &Path, span: Span) ->
         }
         GenericParam::Const(_) => quote!(()),
     });
-    code!(span, rt =>
-        trait __PbChecked<Arguments> { fn check(); }
-        $(
-            impl #parameters __PbChecked<(#(#arguments,)*)> for #this #predicates {
-                fn check() {
-                    use #rt::OtherCompanions as _;
-                    let $plain = #rt::companions_of(<Self as #of_trait>::$companion, <Self>::$companion);
-                    $plain.aliased_function(<Self as #of_trait>::$method).confirm_method(<Self>::$method);
-                }
-            }
-        )?
-    )
+    quote!((#(#arguments,)*))
+}
+
+/// A list of any length, as the runtime's `Fits` takes it.
+pub fn pairs(parts: impl DoubleEndedIterator<Item = TokenStream>, span: Span) -> TokenStream {
+    parts.rfold(code!(span, rt => #rt::Free), |rest, part| code!(span => (#part, #rest)))
 }

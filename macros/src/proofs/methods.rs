@@ -3,6 +3,7 @@
 //! `lookup` in the runtime's `proofs` says how.
 
 use super::sites::Treatment;
+use super::verdicts;
 use crate::names::{self, code};
 use crate::syntax::Function;
 use crate::syntax::macros::{has_name, unraw};
@@ -29,6 +30,10 @@ fn module(arguments: usize, span: Span) -> Ident {
     format_ident!("cannot_differentiate_a_namesake_{arguments}", span = names::at(span))
 }
 
+pub fn is_looked_up(method: &Ident, treatment: Treatment) -> bool {
+    !matches!(treatment, Treatment::AsWritten | Treatment::Adapted) && !is_among(method, EVERYWHERE)
+}
+
 impl Rivals {
     pub fn new(function: &Function) -> Self {
         let generics = function.generics_in_scope();
@@ -38,16 +43,21 @@ impl Rivals {
     }
 
     /// A place that stands for the receiver of `call`, if its treatment has to be proved.
-    pub fn receiver(&mut self, call: &ExprMethodCall, treatment: Treatment) -> Option<TokenStream> {
+    /// The `verdict` follows the lookup.
+    pub fn receiver(
+        &mut self,
+        call: &ExprMethodCall,
+        treatment: Treatment,
+        verdict: Option<&TokenStream>,
+    ) -> Option<TokenStream> {
         let ExprMethodCall { receiver, method, args, .. } = call;
-        (!matches!(treatment, Treatment::AsWritten | Treatment::Adapted)
-            && !is_among(method, EVERYWHERE))
-        .then_some(())?;
+        is_looked_up(method, treatment).then_some(())?;
         self.methods.entry(args.len()).or_default().insert(unraw(method), method.clone());
 
         let span = method.span();
         let (rt, module) = (names::runtime(span), module(args.len(), span));
-        let (companion, borrowed) = (names::receiver(method), names::local("receiver", span));
+        let (companion, borrowed) =
+            (names::bounded_receiver(method), names::local("receiver", span));
         let each = |name| Vec::from_iter((0..STEPS).map(|at| names::numbered(name, at, span)));
         let (steps, found) = (each("step"), each("found"));
         let mut next = code!(span => #rt::first_step(#borrowed));
@@ -75,13 +85,14 @@ impl Rivals {
         let by_value = ["e", "f"].map(|name| rival(name, code!(span => First)));
         let [a, b, c, d, e, f, last] =
             ["a", "b", "c", "d", "e", "f", "last"].map(|name| names::local(name, span));
-        let signed = self.has_signed_bound.then(|| code!(span => #rt::receivers::signed::*));
+        let owner = verdicts::found(span);
         Some(code!(span => (*match &(#receiver) { #borrowed => {
-            use {#module::Lacking as _, #rt::{receivers::*, steps::*}, #signed};
+            use #module::Lacking as _;
             #walk
-            let (#a, #b, #c, #last) = #rt::earlier(#module::Exempt, (#((#steps, #found),)*));
+            let (#a, #b, #c, #last, mut #owner) = #rt::earlier(#module::Exempt, (#((#steps, #found),)*));
             let (#d, #e, #f) = #last.last_places();
             #rt::unrivalled((#(#whole_steps,)* #(#by_value,)*));
+            #verdict
             #borrowed
         } })))
     }
@@ -90,7 +101,8 @@ impl Rivals {
     pub fn declarations(&self, span: Span) -> TokenStream {
         let declare = |(&arguments, methods): (&usize, &BTreeMap<String, Ident>)| {
             let (module, methods) = (module(arguments, span), Vec::from_iter(methods.values()));
-            let companions = methods.iter().map(|method| names::receiver(method));
+            let companions = methods.iter().map(|method| names::bounded_receiver(method));
+            let verdicts = methods.iter().map(|method| names::verdict(method));
             let blanks = vec![code!(span, rt => _: &#rt::Blank); arguments];
             let rivals = |receiver: TokenStream| {
                 let rest = code!(span, rt => (#receiver, #(#blanks),*) -> #rt::Won { loop {} });
@@ -98,7 +110,10 @@ impl Rivals {
             };
             let (first, last) = (rivals(code!(span => self)), rivals(code!(span => &mut self)));
             code!(span, rt => mod #module {
-                pub trait Lacking { #(fn #companions(&mut self) -> #rt::Lacking { loop {} })* }
+                pub trait Lacking {
+                    #(fn #companions(&mut self) -> #rt::Lacking { loop {} })*
+                    #(fn #verdicts(&mut self, _: #rt::Free) -> #rt::Cleared { loop {} })*
+                }
                 impl<T: ?::core::marker::Sized> Lacking for T {}
                 pub trait First: ::core::marker::Sized { #(#first)* }
                 impl<T> First for T {}
@@ -108,7 +123,11 @@ impl Rivals {
                 impl Exempt { #(pub #first)* }
             })
         };
-        self.methods.iter().map(declare).collect()
+        let signed = self.has_signed_bound.then(|| code!(span => receivers::signed::all::*));
+        let imports =
+            code!(span, rt => use #rt::{receivers::all::*, steps::*, verdicts::*, #signed};);
+        let imports = (!self.methods.is_empty()).then_some(imports);
+        imports.into_iter().chain(self.methods.iter().map(declare)).collect()
     }
 }
 

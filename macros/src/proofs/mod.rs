@@ -10,6 +10,7 @@ pub mod inherent;
 mod macros;
 mod methods;
 mod sites;
+mod verdicts;
 
 use crate::analysis::Facts;
 use crate::names::{self, code};
@@ -31,6 +32,8 @@ pub fn of(function: &Function, facts: &Facts) -> Option<Stmt> {
         sites: Sites::of(function, facts),
         rivals: methods::Rivals::new(function),
         clones: cloning::Clones::default(),
+        verdicts: verdicts::Verdicts::new(function),
+        is_operand: false,
         proofs: 0,
     };
     prover.visit_block_mut(&mut body);
@@ -44,6 +47,7 @@ pub fn of(function: &Function, facts: &Facts) -> Option<Stmt> {
     }
     let (rivals, quiet) = (prover.rivals.declarations(span), names::quiet());
     let (before, after) = prover.clones.checks();
+    let witnesses = prover.verdicts.declarations(span);
     // Borrows are not checked in what cannot be reached, so a proof may move or alias anything.
     let proofs = code!(span =>
         #quiet
@@ -51,7 +55,7 @@ pub fn of(function: &Function, facts: &Facts) -> Option<Stmt> {
         if false {
             #rivals
             loop {}
-            #before
+            #before #witnesses
             let _ = || #output { loop {} #body };
             #after
         }
@@ -80,6 +84,9 @@ struct Prover {
     sites: Sites,
     rivals: methods::Rivals,
     clones: cloning::Clones,
+    verdicts: verdicts::Verdicts,
+    /// Directly inside a `&` or another prefix.
+    is_operand: bool,
     /// How many it has added.
     proofs: usize,
 }
@@ -110,16 +117,26 @@ impl VisitMut for Prover {
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let is_operand = self.is_operand;
+        self.is_operand = match expr {
+            Expr::Paren(_) | Expr::Group(_) => is_operand,
+            _ => matches!(expr, Expr::Reference(_) | Expr::Unary(_)),
+        };
         visit_mut::visit_expr_mut(self, expr);
+        self.is_operand = is_operand;
         match expr {
             Expr::MethodCall(call) => {
                 let treatment = self.sites.method(&call.method);
-                let proved = self.rivals.receiver(call, treatment);
+                let site = self.verdicts.site(call, treatment, is_operand);
+                let proved =
+                    self.rivals.receiver(call, treatment, site.as_ref().map(|it| &it.check));
                 self.replace(&mut call.receiver, proved);
                 let proved = self.clones.receiver(call, treatment);
                 self.replace(&mut call.receiver, proved);
                 let proved = methods::result(call, treatment)
                     .or_else(|| self.clones.result(call, treatment));
+                self.replace(expr, proved);
+                let proved = site.and_then(|it| it.result).map(|it| verdicts::witnessed(&it, expr));
                 self.replace(expr, proved);
             }
             Expr::Path(path) => {

@@ -6,6 +6,7 @@
 //! the method's own name. Any other method there wins over the rival, or is ambiguous with it.
 
 use super::any_value;
+use super::inherent::Found;
 use crate::rules::call::{Reads, Takes, Writes};
 use core::marker::PhantomData;
 use core::ops::Deref;
@@ -69,7 +70,8 @@ impl<T: ?Sized> Ended for Step<T> {}
 /// A step's type has no method of the name that has a rule.
 pub struct Lacking;
 
-/// It has one, which takes its receiver by the mode `M`. `Origin` is [`Library`] or [`User`].
+/// It has one, which takes its receiver by the mode `M`. `Origin` is [`Library`], [`User`] or
+/// [`OfTrait`](super::inherent::OfTrait).
 pub struct Present<M, Origin>(PhantomData<(M, Origin)>);
 
 pub struct Library;
@@ -111,16 +113,17 @@ pub struct Last<Before: ?Sized, Owner: ?Sized, M, Exempt>(
 
 /// What was found at each step. `Exempt` is a type on which a rival always wins.
 pub trait Walk<Exempt> {
-    /// The first three steps, each if it is more than one before the method, and then a [`Last`].
+    /// The first three steps, each if it is more than one before the method, a [`Last`] and a
+    /// [`Found`].
     type Earlier;
 }
 
 macro_rules! walks {
-    ($([$($absent:ident)*] $owner:ident [$($later:ident $Found:ident)*] => $($early:ident)*, $before:ident;)*) => {$(
-        impl<X, M, Origin, $($absent: ?Sized,)* $owner: ?Sized, $($later: ?Sized, $Found),*> Walk<X>
-            for ($((Step<$absent>, Lacking),)* (Step<$owner>, Present<M, Origin>), $((Step<$later>, $Found),)*)
+    ($([$($absent:ident)*] $owner:ident [$($later:ident $Other:ident)*] => $($early:ident)*, $before:ident;)*) => {$(
+        impl<X, M, Origin, $($absent: ?Sized,)* $owner: ?Sized, $($later: ?Sized, $Other),*> Walk<X>
+            for ($((Step<$absent>, Lacking),)* (Step<$owner>, Present<M, Origin>), $((Step<$later>, $Other),)*)
         {
-            type Earlier = ($(Step<$early>,)* Last<$before, $owner, M, X>);
+            type Earlier = ($(Step<$early>,)* Last<$before, $owner, M, X>, Found<$owner, Origin>);
         }
     )*};
 }
@@ -139,7 +142,7 @@ type Nothing<T> = (Step<T>, Lacking);
 impl<X, A: ?Sized, B: ?Sized, C: ?Sized, D: ?Sized, E: ?Sized> Walk<X>
     for (Nothing<A>, Nothing<B>, Nothing<C>, Nothing<D>, Nothing<E>)
 {
-    type Earlier = (Step<X>, Step<X>, Step<X>, Last<X, X, Takes, X>);
+    type Earlier = (Step<X>, Step<X>, Step<X>, Last<X, X, Takes, X>, Found<X, Library>);
 }
 
 pub fn earlier<Exempt, W: Walk<Exempt>>(_: Exempt, _: W) -> W::Earlier {

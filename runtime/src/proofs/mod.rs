@@ -2,6 +2,7 @@
 //! derivative is taken.
 
 pub mod cloning;
+pub mod inherent;
 pub mod items;
 pub mod known;
 pub mod lookup;

@@ -28,7 +28,12 @@ macro_rules! receivers {
 
             impl<$($generics)*> $Name for $ty where $($($bounds)*)? {}
         }
-    )*};
+    )*
+        /// Without their names, which would hide the user's.
+        pub mod all {
+            $($(#[$attribute])* pub use super::$Name as _;)*
+        }
+    };
 }
 
 receivers! {

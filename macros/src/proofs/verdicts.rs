@@ -1,0 +1,127 @@
+//! Asks, at each call of a trait's twin, whether its `impl` was checked for inherent namesakes.
+//!
+//! That takes the trait's arguments, which only the types of the call may settle.
+
+use super::inherent::{pairs, pointee};
+use super::methods::is_looked_up;
+use super::sites::Treatment;
+use crate::names::{self, code};
+use crate::syntax::Function;
+use crate::syntax::owner::OwnerKind;
+use crate::syntax::types;
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::{Expr, ExprMethodCall, FnArg, Pat, Type};
+
+pub struct Verdicts {
+    parameters: Vec<TokenStream>,
+    /// The variables that are given the types of arguments and results.
+    witnesses: Vec<Ident>,
+    is_asked: bool,
+}
+
+pub struct Site {
+    /// Asks for the verdict, where [`found`] says what lookup has found.
+    pub check: TokenStream,
+    pub result: Option<Ident>,
+}
+
+pub fn found(span: Span) -> Ident {
+    names::local("found", span)
+}
+
+/// `value`, whose type is given to `witness`.
+pub fn witnessed(witness: &Ident, value: &Expr) -> TokenStream {
+    code!(witness.span(), rt => #rt::witnessed(#witness, #value))
+}
+
+/// A closure would not get the types of its parameters through another call.
+fn may_hold_closure(tokens: TokenStream) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => may_hold_closure(group.stream()),
+        token => matches!(token, TokenTree::Punct(mark) if mark.as_char() == '|'),
+    })
+}
+
+impl Verdicts {
+    pub fn new(function: &Function) -> Self {
+        Verdicts { parameters: type_parameters(function), witnesses: Vec::new(), is_asked: false }
+    }
+
+    fn witness(&mut self, span: Span) -> Ident {
+        let witness = names::numbered("witness", self.witnesses.len(), span);
+        self.witnesses.push(witness.clone());
+        witness
+    }
+
+    /// Has the arguments of `call` tell their types, if it needs a verdict. An operand of `&` or `-`
+    /// cannot, since it would be coerced to what is only a hint.
+    pub fn site(
+        &mut self,
+        call: &mut ExprMethodCall,
+        treatment: Treatment,
+        is_operand: bool,
+    ) -> Option<Site> {
+        (treatment == Treatment::Twinned && is_looked_up(&call.method, treatment)).then_some(())?;
+        self.is_asked = true;
+        let (span, name) = (call.method.span(), names::verdict(&call.method));
+        let (rt, found) = (names::runtime(span), found(span));
+        let result = (!is_operand).then(|| self.witness(span));
+        let mut parts = vec![result.clone()];
+        for argument in &mut call.args {
+            let witness =
+                (!may_hold_closure(argument.to_token_stream())).then(|| self.witness(span));
+            if let Some(witness) = &witness {
+                *argument = Expr::Verbatim(witnessed(witness, argument));
+            }
+            parts.push(witness);
+        }
+        let part =
+            |witness: Option<Ident>| witness.map_or(quote!(#rt::Free), Ident::into_token_stream);
+        let types = pairs(parts.into_iter().map(part), span);
+        let mut verdict =
+            code!(span => (*#found.implementor()).#name(#rt::signature_of((#found.1, #types))));
+        for at in 0..self.parameters.len() {
+            let parameter = names::numbered("parameter", at, span);
+            verdict = code!(span => (#verdict, #parameter).unless_parameter());
+        }
+        Some(Site { check: code!(span => #rt::unhidden(#verdict.suspect());), result })
+    }
+
+    /// A witness falls back to `!` if a macro or a `cfg` has dropped its call.
+    pub fn declarations(&self, span: Span) -> Option<TokenStream> {
+        let Verdicts { parameters, witnesses, is_asked } = self;
+        let names = (0..parameters.len()).map(|at| names::numbered("parameter", at, span));
+        is_asked.then(|| {
+            code!(span, rt =>
+                #(let #names = #parameters;)*
+                #(let #witnesses = #rt::witness(loop {});)*
+            )
+        })
+    }
+}
+
+/// A witness of each type parameter. An `impl Trait` is reached through its variable.
+fn type_parameters(function: &Function) -> Vec<TokenStream> {
+    let (written, span) = (&function.written.0, function.ident.span());
+    let (rt, owner) = (names::runtime(span), function.owner.as_ref());
+    let named = owner.map(|it| &it.generics).into_iter().chain([&written.generics]);
+    let named = named.flat_map(|it| it.type_params()).map(|it| it.ident.to_token_stream());
+    let is_in_trait = owner.is_some_and(|it| matches!(it.kind, OwnerKind::Trait(_)));
+    let named = named.chain(is_in_trait.then(|| code!(span => Self)));
+    let anonymous = written.inputs.iter().filter_map(|input| {
+        let FnArg::Typed(input) = input else { return None };
+        let (Pat::Ident(binding), Type::ImplTrait(_)) = (&*input.pat, pointee(&input.ty)) else {
+            return None;
+        };
+        let (mut place, mut ty) = (binding.ident.to_token_stream(), types::bare(&input.ty));
+        while let Type::Reference(borrow) = ty {
+            (place, ty) = (code!(span => *#place), types::bare(&borrow.elem));
+        }
+        Some(code!(span => #rt::first_step(&#place)))
+    });
+    named
+        .map(|name| code!(span => #rt::any_value::<#rt::Witness<#name>>()))
+        .chain(anonymous)
+        .collect()
+}
