@@ -150,13 +150,23 @@ match_differences!(
 
 #[test]
 fn a_clone_that_changes_numbers_panics_inside_the_standard_library() {
-    // The macro refuses a `Cached` itself, but cannot see into a derived `Clone`.
+    // A type that is `Copy` is trusted until then.
+    #[derive(Copy, Differentiable)]
+    struct Lossy(f64);
+
+    #[allow(clippy::expl_impl_clone_on_copy, clippy::non_canonical_clone_impl)]
+    impl Clone for Lossy {
+        fn clone(&self) -> Self {
+            Lossy(0.0)
+        }
+    }
+
     #[derive(Clone, Differentiable)]
-    struct Outer(Cached);
+    struct Held(Lossy);
 
     #[differentiable]
     fn cached(x: f64, way: usize) -> f64 {
-        let (one, mut all) = (Outer(Cached { value: x, cache: x }), Vec::<Outer>::new());
+        let (one, mut all) = (Held(Lossy(x)), Vec::<Held>::new());
         match way {
             0 => all = vec![one; 2],
             1 => all.resize(2, one),
@@ -169,7 +179,7 @@ fn a_clone_that_changes_numbers_panics_inside_the_standard_library() {
                 all.extend_from_within(..);
             }
         }
-        all[0].0.cache
+        all[0].0.0
     }
     for way in 0..7 {
         assert!(panic_message(|| cached::grad(1.0, way)).contains("changes its numbers"));

@@ -36,12 +36,12 @@ pub fn expand(item: TokenStream) -> TokenStream {
         let refusal = refusal.into_compile_error();
         code!(span, rt => #rt::if_serde! { {} { #refusal } })
     });
-    let cloning = input.as_ref().and_then(cloning::mark);
+    let cloning = input.as_ref().filter(|it| cloning::is_written(it)).map(cloning::mark);
     let derived = input.and_then(|input| Model::new(&input, &mut errors)).map(|model| {
         let definition = tangent::definition(&model);
         let impls = [
             checks::checks(&model),
-            value::impls(&model),
+            value::impls(&model, cloning.is_some()),
             tangent::impls(&model),
             sharing::mark(&model),
             parts::impls(&model),

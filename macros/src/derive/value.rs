@@ -1,5 +1,6 @@
 //! `Differentiable` and `Perturb`, field by field, for the user's type and for its tangent.
 
+use super::cloning;
 use super::fields::Class;
 use super::model::{Field, Model, Style, Variant};
 use super::spelling::is_discrete;
@@ -23,7 +24,7 @@ struct Walk<'a> {
     variants: Vec<&'a Variant>,
 }
 
-pub fn impls(model: &Model) -> TokenStream {
+pub fn impls(model: &Model, has_written_clone: bool) -> TokenStream {
     let rt = runtime(Span::call_site());
     let subject = if model.is_wrapper { Subject::Wrapper } else { Subject::Value };
     let mut walk = Walk { model, subject, variants: model.variants.iter().collect() };
@@ -38,7 +39,11 @@ pub fn impls(model: &Model) -> TokenStream {
         let (parameters, _, bounds) = generics.split_for_impl();
         quote!(impl #parameters #name for #own #bounds)
     };
-    let of_value = walk.impls(|name| bounded(&name, &name));
+    let lazy = syn::Ident::new("__PbLazy", Span::call_site());
+    let refusal = cloning::refusal(model, has_written_clone, &lazy);
+    let refusal =
+        code!(Span::call_site() => #[inline] fn refuse_written_clone<#lazy>() { #refusal });
+    let of_value = walk.impls(|name| bounded(&name, &name), Some(refusal));
     let (converts, value) = (quote!(#rt::Convert<Self>), local("value", Span::call_site()));
     let converts = bounded(&converts, &quote!(#rt::Differentiable));
     let identity = code!(Span::call_site() =>
@@ -56,12 +61,16 @@ pub fn impls(model: &Model) -> TokenStream {
     walk.subject = Subject::Tangent;
     walk.variants.extend(model.is_enum.then_some(&zero));
     let (parameters, tangent) = (model.tangent_generics(), model.scope.tangent_type());
-    let of_tangent = walk.impls(|name| quote!(impl<#parameters> #name for #tangent));
+    let of_tangent = walk.impls(|name| quote!(impl<#parameters> #name for #tangent), None);
     code!(Span::call_site() => use #rt::Unperturbable as _; #of_value #identity #of_tangent)
 }
 
 impl Walk<'_> {
-    fn impls(&self, header: impl Fn(TokenStream) -> TokenStream) -> TokenStream {
+    fn impls(
+        &self,
+        header: impl Fn(TokenStream) -> TokenStream,
+        refusal: Option<TokenStream>,
+    ) -> TokenStream {
         let site = Span::call_site();
         let (rt, float) = (runtime(site), quote!(::core::primitive::f64));
         let (name, tangent) = (&self.model.scope.tangent, self.model.scope.tangent_type());
@@ -115,6 +124,7 @@ impl Walk<'_> {
                 type Tangent = #tangent;
                 type Slot = #tangent;
                 type Saved = ();
+                #refusal
                 #[inline]
                 fn saved_operand(&self) {}
                 #[inline]

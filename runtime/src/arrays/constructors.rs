@@ -13,6 +13,7 @@ use crate::adjoint::slot::Sink;
 use crate::adjoint::transfer::{Carry, Cast, carry};
 use crate::data::{Differentiable, Real, Tangent, TangentOf};
 use crate::rules::call::Call;
+use crate::rules::clones::only_if_copied;
 use crate::rules::conversions::{Collection, Standard};
 use crate::rules::zeros::times;
 use crate::sweep::{Back2, Back3, record2, record3};
@@ -101,6 +102,7 @@ extension! {
             -> (ArrayBase<S, D>, Back2<'t, Seed<S::Elem, D>, Fixed, TangentOf<S::Elem>>)
             where [S: DataOwned, S::Elem: Clone]
         {
+            only_if_copied::<S::Elem>();
             let array = ArrayBase::from_elem(shape, element);
             let count = array.len();
             let back = record2(call.tape, linear!(|seed: Seed<S::Elem, D>, (_, element): (_, Sink<TangentOf<S::Elem>>)| {
@@ -214,6 +216,7 @@ extension! {
             -> (ArrayBase<S, Ix2>, First<'t, Seed<S::Elem, Ix2>, Of<S::Elem, Ix1>>)
             where [S: DataOwned + DataMut, S::Elem: Clone + Zero]
         {
+            only_if_copied::<S::Elem>();
             let side = vector.len();
             let back = First::new(call.tape, linear!(
                 |seed, sink| give(sink, diagonal(seed, side)),
@@ -226,6 +229,7 @@ extension! {
             -> (ArrayBase<S, Ix2>, Back2<'t, Seed<S::Elem, Ix2>, Fixed, TangentOf<S::Elem>>)
             where [S: DataOwned + DataMut, S::Elem: Clone + Zero]
         {
+            only_if_copied::<S::Elem>();
             let back = record2(call.tape, linear!(
                 |seed, (_, element): (_, Sink<TangentOf<S::Elem>>)| carry(element.open(()), total_of(&diagonal(seed, side))),
                 on_diagonal(&aview0(&element.copied()), side)

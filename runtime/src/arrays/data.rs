@@ -9,7 +9,7 @@ use crate::adjoint::part::{Part, Span};
 use crate::adjoint::slot::{ConstantParameter, NoDerivative, Opaque, Sink, Slot};
 use crate::adjoint::transfer::{Carry, Pass, Receive};
 use crate::data::packed::Lists;
-use crate::data::{Differentiable, Perturb, Shape, Tangent, TangentOf, fits};
+use crate::data::{Differentiable, Perturb, Shape, Tangent, TangentOf, clones, fits};
 use crate::guards::{ForNoDerivative, Inert};
 use crate::rules::call::{Reads, ReceiveAs, Takes, Writes};
 use crate::rules::gate::AnyFloat;
@@ -119,6 +119,7 @@ macro_rules! by_elements {
         type Tangent = Array<TangentOf<$A>, D>;
         type Saved = ();
         const HAS_STANDARD_CLONE: bool = <$A>::HAS_STANDARD_CLONE;
+        clones!($A);
 
         #[inline]
         fn saved_operand(&self) {}

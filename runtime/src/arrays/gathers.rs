@@ -6,6 +6,7 @@ use super::backs::{First, Of, Seed, linear};
 use crate::adjoint::cascade::Cascade;
 use crate::data::{Differentiable, Tangent};
 use crate::rules::call::Call;
+use crate::rules::clones::only_if_copied;
 use ndarray::{Array, ArrayRef, Axis, RemoveAxis};
 use num_traits::Zero;
 
@@ -19,6 +20,7 @@ macro_rules! gathers {
                 fn differentiable_select['t](&self, axis: Axis, indices: &[usize], call: Call<'t>)
                     -> Gathered<'t, A, D> where [A: Clone, D: RemoveAxis]
                 {
+                    only_if_copied::<A>();
                     let value = self.select(axis, indices);
                     let (shape, selected) = call.tape.own((self.raw_dim(), value.raw_dim()));
                     let indices = call.tape.collect(indices.iter().copied());
@@ -38,6 +40,7 @@ macro_rules! gathers {
                 $(fn $twin['t](&self, offset: isize, call: Call<'t>) -> Gathered<'t, A, D>
                     where [A: Clone + Zero, A::Tangent: Zero]
                 {
+                    only_if_copied::<A>();
                     let shape = call.tape.own(self.raw_dim());
                     // ndarray recurses without end on some column-major arrays.
                     let back = First::new(call.tape, linear!(

@@ -10,6 +10,7 @@ use super::{ArraySink, Rank, Storage, pool};
 use crate::adjoint::slot::Sink;
 use crate::data::{Differentiable, Sequence, Shape, Tangent, not_a_number};
 use crate::rules::call::{Call, Writes};
+use crate::rules::clones::only_if_copied;
 use crate::sweep::{Back3, record3};
 use crate::tape::Tape;
 use core::any::{Any, TypeId};
@@ -220,18 +221,21 @@ extension! {
         fn differentiable_walk_shared['t, E: Rank](&self, walk: &Walk<E>, call: Call<'t>)
             -> (List<'_, A>, Unlisted<'t, A, Of<A, D>>) where [A: Clone]
         {
+            only_if_copied::<A>();
             (self.walk_shared(walk), unlisted(self.raw_dim(), walk, call.tape))
         }
 
         fn differentiable_walk_copied['a, 't](&self, walk: &Walk<D>, call: Call<'t>)
             -> (List<'a, A>, Unlisted<'t, A, Of<A, D>>) where [A: Clone]
         {
+            only_if_copied::<A>();
             (self.walk_copied(walk), unlisted(self.raw_dim(), walk, call.tape))
         }
 
         fn differentiable_walk_stored['t](&mut self, list: List<A>, walk: &Walk<D>, call: Call<'t, Writes>)
             -> ((), Stored<'t, A, Of<A, D>>) where [A: Clone]
         {
+            only_if_copied::<A>();
             (self.walk_stored(list, walk), stored(walk, call.tape))
         }
     }
@@ -278,6 +282,7 @@ extension! {
         fn differentiable_walk_shared['t, E: Rank](&self, walk: &Walk<E>, call: Call<'t>)
             -> (List<'_, A>, Unlisted<'t, A, [A::Tangent]>) where [A: Clone]
         {
+            only_if_copied::<A>();
             let (length, back) = (self.len(), unlisted(Ix1(self.len()), walk, call.tape));
             let back = First::new(call.tape, move |way, all| as_array(all, length, |all| back.sweep(way, all)));
             (self.walk_shared(walk), back)
@@ -292,6 +297,7 @@ extension! {
         fn differentiable_walk_stored['t](&mut self, list: List<A>, walk: &Walk<Ix1>, call: Call<'t, Writes>)
             -> ((), Stored<'t, A, [A::Tangent]>) where [A: Clone]
         {
+            only_if_copied::<A>();
             let (length, back) = (self.len(), stored(walk, call.tape));
             let back = record3(call.tape, move |way, (all, list, _)| {
                 as_array(all, length, |all| back.0(way, (all, list, Sink::None)))

@@ -10,7 +10,7 @@ use super::{Rank, Storage};
 use crate::adjoint::slot::Slot;
 use crate::data::{Differentiable, ErrorTangent, Tangent, TangentOf};
 use crate::rules::call::{Call, Takes, Writes};
-use crate::rules::clones::Original;
+use crate::rules::clones::{Original, only_if_copied};
 use crate::rules::options::Wrapper;
 use crate::tape::Tape;
 use ndarray::{
@@ -136,12 +136,14 @@ extension! {
         fn differentiable_as_standard_layout['t](&self, call: Call<'t>) -> (CowArray<'_, A, D>, Same<'t, A, D>)
             where [A: Clone]
         {
+            only_if_copied::<A>();
             (self.as_standard_layout(), copied(call.tape))
         }
 
         fn differentiable_to_shape['t, E: ShapeArg<Dim: 'static>](&self, shape: E, call: Call<'t>)
             -> (Result<CowArray<'_, A, E::Dim>, ShapeError>, Tried<'t, A, D, E::Dim>) where [A: Clone]
         {
+            only_if_copied::<A>();
             let (shape, order) = ordered(shape);
             let back = reshaped(call.tape.own((self.raw_dim(), shape.clone())), order, call.tape);
             tried(self.to_shape((shape, order)), wrapped(back, call.tape))
@@ -156,6 +158,7 @@ extension! {
         fn differentiable_flatten_with_order['t](&self, order: Order, call: Call<'t>)
             -> (CowArray<'_, A, Ix1>, Same<'t, A, D, Ix1>) where [A: Clone]
         {
+            only_if_copied::<A>();
             let shapes = call.tape.own((self.raw_dim(), Ix1(self.len())));
             (self.flatten_with_order(order), reshaped(shapes, order, call.tape))
         }
@@ -191,6 +194,7 @@ extension! {
         fn differentiable_to_vec['t](&self, call: Call<'t>) -> (Vec<A>, First<'t, Vec<A::Tangent>, Of<A, Ix1>>)
             where [A: Clone]
         {
+            only_if_copied::<A>();
             (self.to_vec(), First::new(call.tape, linear!(|seed, sink| give(sink, from_list(seed)), into_list(sink.copied()))))
         }
     }
@@ -227,6 +231,7 @@ extension! {
             -> (Result<ArrayBase<S, E::Dim>, ShapeError>, Tried<'t, S::Elem, D, E::Dim>)
             where [S: DataOwned, S::Elem: Clone]
         {
+            only_if_copied::<S::Elem>();
             let (shape, order) = ordered(shape);
             let back = reshaped(call.tape.own((self.raw_dim(), shape.clone())), order, call.tape);
             tried(self.into_shape_clone((shape, order)), wrapped(back, call.tape))
@@ -235,6 +240,7 @@ extension! {
         fn differentiable_into_flat['t](self, call: Call<'t, Takes>) -> (ArrayBase<S, Ix1>, Same<'t, S::Elem, D, Ix1>)
             where [S: DataOwned, S::Elem: Clone]
         {
+            only_if_copied::<S::Elem>();
             let shapes = call.tape.own((self.raw_dim(), Ix1(self.len())));
             (self.into_flat(), reshaped(shapes, Order::RowMajor, call.tape))
         }
@@ -242,18 +248,21 @@ extension! {
         fn differentiable_into_owned['t](self, call: Call<'t, Takes>) -> (Array<S::Elem, D>, Same<'t, S::Elem, D>)
             where [S::Elem: Clone]
         {
+            only_if_copied::<S::Elem>();
             (self.into_owned(), copied(call.tape))
         }
 
         fn differentiable_to_shared['t](&self, call: Call<'t>) -> (ArcArray<S::Elem, D>, Same<'t, S::Elem, D>)
             where [S::Elem: Clone]
         {
+            only_if_copied::<S::Elem>();
             (self.to_shared(), copied(call.tape))
         }
 
         fn differentiable_into_shared['t](self, call: Call<'t, Takes>) -> (ArcArray<S::Elem, D>, Same<'t, S::Elem, D>)
             where [S: DataOwned, S::Elem: Clone]
         {
+            only_if_copied::<S::Elem>();
             (self.into_shared(), copied(call.tape))
         }
     }

@@ -14,6 +14,7 @@ use crate::adjoint::slot::{Sink, Slot};
 use crate::adjoint::transfer::carry;
 use crate::data::{Differentiable, Tangent};
 use crate::rules::call::{Call, Writes};
+use crate::rules::clones::only_if_copied;
 use crate::sweep::{Back2, Back3, Way, record2, record3};
 use crate::tape::Tape;
 use ndarray::{
@@ -39,6 +40,7 @@ extension! {
         fn differentiable_assign['t, E: Rank](&mut self, source: &ArrayRef<A, E>, call: Call<'t, Writes>)
             -> ((), Back2<'t, (), Of<A, D>, Of<A, E>>) where [A: Clone]
         {
+            only_if_copied::<A>();
             let shapes = call.tape.own((self.raw_dim(), source.raw_dim()));
             (self.assign(source), record2(call.tape, move |way, (to, from)| overwritten(way, shapes, to, from)))
         }
@@ -46,6 +48,7 @@ extension! {
         fn differentiable_assign_to['a, 't](&self, target: impl IntoNdProducer<Dim = D, Item = &'a mut A>, call: Call<'t>)
             -> ((), Back2<'t, (), Of<A, D>, Of<A, D>>) where [A: Clone + 'a]
         {
+            only_if_copied::<A>();
             let shapes = call.tape.own((self.raw_dim(), self.raw_dim()));
             (self.assign_to(target), record2(call.tape, move |way, (from, to)| overwritten(way, shapes, to, from)))
         }
@@ -53,6 +56,7 @@ extension! {
         fn differentiable_fill['t](&mut self, value: A, call: Call<'t, Writes>)
             -> ((), Back2<'t, (), Of<A, D>, A::Tangent>) where [A: Clone]
         {
+            only_if_copied::<A>();
             let shape = call.tape.own(self.raw_dim());
             let back = record2(call.tape, linear!(|(), (all, value): (_, Sink<A::Tangent>)| {
                 let seed = taken(all, shape)?;
@@ -298,12 +302,14 @@ extension! {
         fn differentiable_append['t](&mut self, axis: Axis, more: ArrayView<A, D>, call: Call<'t, Writes>)
             -> (Result<(), ShapeError>, Grown<'t, A, D, D>) where [A: Clone, D: RemoveAxis]
         {
+            only_if_copied::<A>();
             grown(self, axis, call.tape, |array| array.append(axis, more))
         }
 
         fn differentiable_push['t](&mut self, axis: Axis, more: ArrayView<A, D::Smaller>, call: Call<'t, Writes>)
             -> (Result<(), ShapeError>, Grown<'t, A, D, D::Smaller>) where [A: Clone, D: RemoveAxis]
         {
+            only_if_copied::<A>();
             grown(self, axis, call.tape, |array| array.push(axis, more))
         }
     }

@@ -2,7 +2,7 @@
 
 use super::derived::add_other_variant;
 use super::perturb::step_part;
-use super::{Differentiable, Perturb, Shape, Tangent, fits, not_a_number};
+use super::{Differentiable, Perturb, Shape, Tangent, clones, fits, not_a_number};
 use crate::adjoint::part::{Field, Part, named};
 use crate::guards::Inert;
 use alloc::vec;
@@ -11,6 +11,7 @@ use core::ops::ControlFlow::{self, Break, Continue};
 impl<B: Differentiable, C: Differentiable> Differentiable for ControlFlow<B, C> {
     type Tangent = ControlFlow<B::Tangent, C::Tangent>;
     not_a_number!();
+    clones!(B, C);
     #[inline]
     fn filled_tangent(&self, entry: f64) -> Self::Tangent {
         match self {

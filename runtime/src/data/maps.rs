@@ -4,7 +4,7 @@
 use super::keys::{Key, OwnedKey};
 use super::packed::Lists;
 use super::perturb::step_part;
-use super::{Differentiable, Perturb, Shape, Tangent, fits, not_a_number};
+use super::{Differentiable, Perturb, Shape, Tangent, clones, fits, not_a_number};
 use crate::adjoint::lens::Inside;
 use crate::adjoint::part::{Part, Span};
 use crate::adjoint::slot::Opaque;
@@ -49,6 +49,7 @@ macro_rules! maps {
         impl<K: Key, V: Differentiable $(, $S)?> Differentiable for $Map<K, V $(, $S)?> {
             type Tangent = $Map<K::Owned, V::Tangent>;
             not_a_number!();
+            clones!(V);
             fn filled_tangent(&self, entry: f64) -> Self::Tangent {
                 self.iter().map(|(key, value)| (key.owned_key(), value.filled_tangent(entry))).collect()
             }

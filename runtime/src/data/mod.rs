@@ -81,6 +81,12 @@ pub trait Differentiable {
     #[doc(hidden)]
     const IS_MUTABLE_VIEW: bool = false;
 
+    /// Fails to build if its `clone` runs one that was written by hand. A constant could not say so
+    /// for a recursive type. `Lazy` keeps rustc from building it unasked.
+    #[doc(hidden)]
+    #[inline]
+    fn refuse_written_clone<Lazy>() {}
+
     #[doc(hidden)]
     fn saved_operand(&self) -> Self::Saved;
 
@@ -220,3 +226,14 @@ macro_rules! not_a_number {
     };
 }
 pub(crate) use not_a_number;
+
+/// The item of `Differentiable` for a type whose `clone` clones values of these types.
+macro_rules! clones {
+    ($($Part:ty),+) => {
+        #[inline]
+        fn refuse_written_clone<Lazy>() {
+            $(<$Part>::refuse_written_clone::<Lazy>();)+
+        }
+    };
+}
+pub(crate) use clones;

@@ -3,7 +3,7 @@
 //! `&mut T` is left out on purpose. It is never a value with an adjoint of its own, so a mutable
 //! borrow that the macro cannot follow fails to compile.
 
-use super::{Differentiable, Sequence, Shape, fits, not_a_number};
+use super::{Differentiable, Sequence, Shape, clones, fits, not_a_number};
 use crate::adjoint::slot::Slot;
 use crate::tape::Scoped;
 use alloc::boxed::Box;
@@ -49,17 +49,18 @@ impl<T: Differentiable + ?Sized> Differentiable for &T {
 }
 
 macro_rules! owners {
-    ($($pointer:ident),*) => {$(
+    ($($pointer:ident $($cloned:ident)?),*) => {$(
         impl<T: Differentiable + ?Sized> Differentiable for $pointer<T> {
             like_the_target!();
             not_a_number!();
+            $(clones!($cloned);)?
             fn fits_tangent(&self, tangent: &T::Tangent) -> bool {
                 fits::<T>(self, tangent)
             }
         }
     )*};
 }
-owners!(Box, Rc, Arc);
+owners!(Box T, Rc, Arc);
 
 macro_rules! sequences {
     ($($pointer:ty),*) => {$(

@@ -1,7 +1,7 @@
 //! `VecDeque`. Its adjoint is lazy as that of a `Vec` is: a missing tail is zero.
 
 use super::packed::Lists;
-use super::{Differentiable, Shape, Tangent, fits, not_a_number};
+use super::{Differentiable, Shape, Tangent, clones, fits, not_a_number};
 use crate::adjoint::part::{Part, Span};
 use crate::guards::Inert;
 use alloc::collections::VecDeque;
@@ -10,6 +10,7 @@ use core::mem;
 impl<T: Differentiable> Differentiable for VecDeque<T> {
     type Tangent = VecDeque<T::Tangent>;
     not_a_number!();
+    clones!(T);
     fn filled_tangent(&self, entry: f64) -> Self::Tangent {
         self.iter().map(|item| item.filled_tangent(entry)).collect()
     }

@@ -1,7 +1,7 @@
 //! Slices, arrays and vectors.
 
 use super::packed::Lists;
-use super::{Differentiable, Shape, Tangent, fits, not_a_number};
+use super::{Differentiable, Shape, Tangent, clones, fits, not_a_number};
 use crate::adjoint::cascade::have_at_most;
 use crate::pool;
 use crate::tape::Scoped;
@@ -31,6 +31,7 @@ sequences!([] [T], [] Vec<T>, [const N: usize] [T; N]);
 macro_rules! like_a_slice {
     () => {
         const HAS_STANDARD_CLONE: bool = T::HAS_STANDARD_CLONE;
+        clones!(T);
         fn fits_tangent(&self, tangent: &Self::Slot) -> bool {
             self[..].fits_tangent(tangent)
         }
@@ -50,6 +51,7 @@ macro_rules! like_a_slice {
 impl<T: Differentiable> Differentiable for [T] {
     type Tangent = Vec<T::Tangent>;
     type Slot = [T::Tangent];
+    clones!(T);
     const HAS_STANDARD_CLONE: bool = T::HAS_STANDARD_CLONE;
     type Saved = ();
     #[inline]
@@ -113,6 +115,7 @@ macro_rules! like_the_items_left {
         impl<T: Differentiable> Differentiable for $iterator {
             type Tangent = Vec<T::Tangent>;
             not_a_number!();
+            clones!(T);
             fn filled_tangent(&self, entry: f64) -> Self::Tangent {
                 self.as_slice().filled_tangent(entry)
             }

@@ -2,7 +2,7 @@
 
 use super::packed::Lists;
 use super::perturb::step_part;
-use super::{Differentiable, Perturb, Shape, Tangent, fits, not_a_number};
+use super::{Differentiable, Perturb, Shape, Tangent, clones, fits, not_a_number};
 use crate::adjoint::part::{Field, FieldFromEnd, Part};
 use crate::guards::Inert;
 use crate::tape::Scoped;
@@ -13,6 +13,7 @@ macro_rules! tuple {
         impl<$($T: Differentiable),+> Differentiable for ($($T,)+) {
             type Tangent = ($($T::Tangent,)+);
             not_a_number!();
+            clones!($($T),+);
             #[inline]
             fn filled_tangent(&self, entry: f64) -> Self::Tangent {
                 ($(self.$at.filled_tangent(entry),)+)

@@ -1,13 +1,14 @@
 //! `Option` and `Result`.
 
 use super::packed::Lists;
-use super::{Differentiable, ErrorTangent, Shape, Tangent, fits, not_a_number};
+use super::{Differentiable, ErrorTangent, Shape, Tangent, clones, fits, not_a_number};
 use crate::tape::Scoped;
 use alloc::vec;
 use alloc::vec::Vec;
 
 impl<T: Differentiable> Differentiable for Option<T> {
     type Tangent = Option<T::Tangent>;
+    clones!(T);
     const HAS_STANDARD_CLONE: bool = T::HAS_STANDARD_CLONE;
     not_a_number!();
     #[inline]
@@ -69,6 +70,7 @@ impl<A: Tangent> Tangent for Option<A> {
 /// The error may be of any type. It is neither an input nor an output of an entry point.
 impl<T: Differentiable, E> Differentiable for Result<T, E> {
     type Tangent = Result<T::Tangent, ErrorTangent>;
+    clones!(T);
     not_a_number!();
     #[inline]
     fn filled_tangent(&self, entry: f64) -> Self::Tangent {

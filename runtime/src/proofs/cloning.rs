@@ -1,5 +1,6 @@
 //! A proof that what is differentiated as a copy runs no `Clone` that was written by hand.
 
+use crate::adjoint::probe::Probe;
 use alloc::{boxed::Box, collections::BTreeMap, collections::VecDeque, vec::Vec};
 use core::marker::PhantomData;
 
@@ -29,6 +30,16 @@ impl<T: WrittenClone + ?Sized> WrittenClone for &mut T {}
 impl<T: HoldsCopies + ?Sized> HoldsCopies for &mut T {}
 impl<I: Iterator<Item: core::ops::Deref<Target: Copy>>> HoldsCopies for core::iter::Cloned<I> {}
 impl<'a, T: WrittenClone + 'a, I: Iterator<Item = &'a T>> WrittenClone for core::iter::Cloned<I> {}
+
+impl<T: Copy> Probe<T> {
+    pub const IS_COPY: bool = true;
+}
+
+pub trait MaybeCopy {
+    const IS_COPY: bool = false;
+}
+
+impl<T: ?Sized> MaybeCopy for Probe<T> {}
 
 /// Method lookup takes this by value, by `&` and by `&mut` in turn.
 pub struct Clones<T: ?Sized, const IS_DIRECT: bool>(PhantomData<fn() -> *const T>);

@@ -275,7 +275,7 @@ extension! {
 
         fn differentiable_cloned(self, _: Call) -> (Option<T>, CopyOf<Option<T>>) where [T: Clone] {
             let copy = self.cloned();
-            Original::of(&self).expect(&copy);
+            self.iter().zip(&copy).for_each(|(&original, copy)| Original::of(original).expect(copy));
             (copy, Copied::new(()))
         }
     }
