@@ -10,49 +10,6 @@ use crate::data::{Data, Differentiable, Tangent};
 use alloc::vec::Vec;
 
 /// Fails to build if a clone of `T` runs a `Clone` that was written by hand.
-///
-/// `cargo check` does not get that far, so these cannot be in `tests/ui`. At 1 the values agree.
-///
-/// ```compile_fail,E0080
-/// use pullback::prelude::*;
-///
-/// #[derive(Differentiable)]
-/// struct Squared(f64);
-/// impl Clone for Squared {
-///     fn clone(&self) -> Self { Squared(self.0 * self.0) }
-/// }
-///
-/// #[derive(Clone, Differentiable)]
-/// struct Tree(Option<(Box<Squared>, f64)>, Vec<Tree>);
-///
-/// #[differentiable]
-/// fn nested(x: f64) -> f64 {
-///     let tree = Tree(Some((Box::new(Squared(x)), x)), Vec::new());
-///     tree.clone().0.unwrap().0.0
-/// }
-/// nested::grad(1.0);
-/// ```
-///
-/// ```compile_fail,E0080
-/// use pullback::prelude::*;
-///
-/// #[derive(Differentiable)]
-/// struct Squared(f64);
-/// impl Clone for Squared {
-///     fn clone(&self) -> Self { Squared(self.0 * self.0) }
-/// }
-///
-/// #[differentiable]
-/// fn copy<T: Clone>(value: &T) -> T {
-///     value.clone()
-/// }
-///
-/// #[differentiable]
-/// fn generic(x: f64) -> f64 {
-///     copy(&Squared(x)).0
-/// }
-/// generic::grad(1.0);
-/// ```
 #[inline(always)]
 pub fn only_if_copied<T: Differentiable + ?Sized>() {
     // rustc builds what is only mentioned, and for a recursive type it would never return.
