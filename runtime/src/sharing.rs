@@ -8,7 +8,7 @@ use crate::proofs::any_value;
 use crate::proofs::items::Companion;
 use crate::proofs::lookup::{Lacking, Present};
 use crate::rules::gate::{InertData, Open, Shut};
-use alloc::{boxed::Box, rc::Rc, vec::Vec};
+use alloc::{boxed::Box, rc::Rc, sync::Arc, vec::Vec};
 use core::marker::PhantomData;
 use core::ops::Deref;
 use core::panic::{RefUnwindSafe, UnwindSafe};
@@ -155,6 +155,88 @@ impl RecallsNothing for Shut {}
 
 pub fn recalls_nothing(_: impl RecallsNothing) {}
 
+/// Some annotated function gives the part `Key` of this type to a plain call, beside a varied value.
+///
+/// That function has the impl in its body, with a `Site` of its own. So another function finds it
+/// through any calls that lie between them, without a trace in their signatures.
+/// It counts only if that part `MAY_SHARE`.
+pub trait Handed<Site, Key, const MAY_SHARE: bool = true> {}
+
+pub struct Within<Site>(Site);
+
+macro_rules! holders {
+    ($([$($generics:tt)*] $holder:ty),* $(,)?) => {$(
+        impl<Site, Key, T: Handed<Site, Key> $($generics)*> Handed<Within<Site>, Key> for $holder {}
+    )*};
+}
+
+holders! {
+    [+ ?Sized] &T, [+ ?Sized] &mut T, [+ ?Sized] Box<T>, [+ ?Sized] Rc<T>, [+ ?Sized] Arc<T>,
+    [] Option<T>, [] Vec<T>, [] [T], [, const N: usize] [T; N],
+}
+
+/// The key that any part of a value has, besides its own.
+pub struct AnyPart;
+
+/// All statics, as a value whose fields are named after the functions that may store in them.
+pub struct Statics;
+
+/// A plain call reads from a value that is `Known`, which is the part `Key` of a `T`.
+pub struct Reading<Leak, Known, T: ?Sized, Key>(PhantomData<(Leak, Known, Probe<T>, Key)>);
+
+pub fn reading<Leak, Known, T: ?Sized, Key>(
+    _: (Leak, Known, &T, Key),
+) -> Reading<Leak, Known, T, Key> {
+    any_value()
+}
+
+pub trait Classified {
+    const IS_PLAIN: bool = false;
+}
+
+impl Classified for Plain {
+    const IS_PLAIN: bool = true;
+}
+
+impl<K: MayShare> Classified for K {}
+
+/// What is known of a part of a `T`, as a constant.
+pub const fn may_share<T: ?Sized, K: Classified>(_: fn(&T) -> K) -> bool {
+    !K::IS_PLAIN
+}
+
+pub trait MayShare {}
+impl MayShare for NoCell {}
+impl MayShare for Borrowing {}
+impl MayShare for AnyData {}
+impl MayShare for Shared {}
+
+/// `Site` cannot be inferred if there are several. So this applies only where an error follows.
+pub trait FindsHanded<Site>: Sized {
+    fn finds_handed(self) -> Open {
+        Open
+    }
+}
+
+impl<Site, Known: MayShare, T: Handed<Site, Key> + ?Sized, Key> FindsHanded<Site>
+    for Reading<Open, Known, T, Key>
+{
+}
+
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate: this may give back a varied value that another annotated \
+               function gave to a plain call",
+    label = "that call could have stored it in this, and the derivative would be lost here",
+    note = "a type of yours shows that it holds no lock by deriving `PartialEq`",
+    note = "else pass that call `stop_gradient(value)`, or put `#[differentiable]` on what is \
+            called here"
+)]
+pub trait ReadsNothing {}
+#[diagnostic::do_not_recommend]
+impl ReadsNothing for Shut {}
+
+pub fn reads_nothing(_: impl ReadsNothing) {}
+
 /// Each of these questions is answered by its inherent method where the bounds hold.
 pub struct Question<T: ?Sized>(PhantomData<Probe<T>>);
 
@@ -168,6 +250,18 @@ pub fn about<T>() -> Question<T> {
 
 impl<T: InertData + ?Sized> Question<T> {
     pub fn holds_floats(self) -> Shut {
+        Shut
+    }
+}
+
+/// The methods of a float keep nothing.
+pub trait BareFloat {}
+impl BareFloat for f32 {}
+impl BareFloat for f64 {}
+impl<T: BareFloat> BareFloat for &T {}
+
+impl<T: BareFloat> Question<T> {
+    pub fn unless_float(self) -> Shut {
         Shut
     }
 }
@@ -197,11 +291,19 @@ pub trait Iterable: Sized {
 impl<T: IntoIterator> Iterable for Question<T> {}
 
 pub trait Unanswered {
+    fn finds_handed(&self) -> Shut {
+        Shut
+    }
+
     fn holds_floats(&self) -> Open {
         Open
     }
 
     fn is_unannotated(&self) -> Open {
+        Open
+    }
+
+    fn unless_float(&self) -> Open {
         Open
     }
 
@@ -211,6 +313,7 @@ pub trait Unanswered {
 }
 
 impl<T: ?Sized> Unanswered for Question<T> {}
+impl<Leak, Known, T: ?Sized, Key> Unanswered for Reading<Leak, Known, T, Key> {}
 
 impl Lacking {
     pub fn is_unannotated(self) -> Open {

@@ -2,6 +2,7 @@
 
 use crate::support::match_differences;
 use pullback::prelude::*;
+use std::cell::{Cell, RefCell};
 
 trait Rng {
     fn draw(&mut self) -> f64;
@@ -133,6 +134,76 @@ fn counters_and_logs_end_as_the_function_leaves_them() {
     assert_eq!(bounce::value_and_grad(3.0, &mut statistics), (0.75, 0.25));
     assert_eq!(statistics.steps, 3);
     assert_eq!(statistics.log, ["step 2: 0.5", "step 3: 0.75"]);
+}
+
+/// Nothing shows that it holds no lock, but for the types of its fields.
+struct Limits {
+    tolerance: f64,
+    band: Band,
+    rng: Counting,
+}
+
+struct Band(f64);
+
+impl Band {
+    fn allows(&self, value: f64) -> bool {
+        value < self.0
+    }
+}
+
+struct Tuning {
+    tolerance: f64,
+}
+
+impl Tuning {
+    fn gain(&self) -> f64 {
+        4.0 * self.tolerance
+    }
+}
+
+fn is_near(value: f64, tolerance: f64) -> bool {
+    value.abs() < tolerance
+}
+
+fn report(_: f64) {}
+
+fn gravity() -> f64 {
+    10.0
+}
+
+#[differentiable(wrt(x))]
+fn tested(x: f64, limits: &Limits, tuning: &Tuning) -> f64 {
+    let tolerance = tuning.tolerance;
+    let is_small = is_near(x, tuning.tolerance) || is_near(x, tolerance);
+    if limits.band.allows(x) && !is_small && !is_near(x, limits.tolerance) { x * x } else { x }
+}
+
+#[differentiable]
+fn reported(x: f64) -> f64 {
+    report(x);
+    x
+}
+
+#[differentiable(wrt(x))]
+fn tested_and_read(x: f64, limits: &mut Limits, tuning: &Tuning) -> f64 {
+    let scaled = tested(x, limits, tuning) * tuning.gain() * limits.rng.draw() * gravity();
+    reported(scaled)
+}
+
+#[test]
+fn a_callee_may_test_and_report_what_its_caller_does_not_read() {
+    let mut limits = Limits { tolerance: 0.1, band: Band(9.0), rng: Counting(0) };
+    assert_eq!(tested_and_read::grad(3.0, &mut limits, &Tuning { tolerance: 0.5 }), 120.0);
+}
+
+#[test]
+fn what_a_cell_gives_keeps_nothing() {
+    #[differentiable(wrt(x))]
+    fn f(x: f64, floor: &Cell<f64>, cap: &RefCell<f64>) -> f64 {
+        let _highest = x.max(floor.get());
+        if x.min(*cap.borrow()) > 1.0 && !is_near(x, floor.get()) { x * x } else { x }
+    }
+    assert_eq!(f::grad(3.0, &Cell::new(1.0), &RefCell::new(2.0)), 6.0);
 }
 
 match_differences!(local_generators, configured);

@@ -5,9 +5,10 @@
 use crate::support::match_differences;
 use ndarray::Array2;
 use pullback::prelude::*;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::iter;
+use std::ops::Deref;
 
 thread_local!(static EVENTS: RefCell<Vec<i64>> = const { RefCell::new(Vec::new()) });
 
@@ -32,6 +33,15 @@ impl Guard {
     }
 
     fn one(&self) -> f64 {
+        1.0
+    }
+
+    fn renumber(&mut self) -> f64 {
+        self.number += 20;
+        1.0
+    }
+
+    fn finish(self) -> f64 {
         1.0
     }
 
@@ -63,6 +73,52 @@ impl Pair<f64> {
 
 fn noisy_weights() -> impl Iterator<Item = f64> {
     (1..=4).map(note)
+}
+
+#[derive(Differentiable)]
+struct Held {
+    value: f64,
+    #[differentiable(skip)]
+    _guard: Guard,
+}
+
+#[differentiable(forward)]
+fn held(x: &[f64], first: i64) -> Vec<Held> {
+    (0..x.len()).map(|at| Held { value: x[at], _guard: guard(first + at as i64) }).collect()
+}
+
+/// Dereferences to each of two values in turn.
+struct Flip<T>([T; 2], Cell<usize>);
+
+fn flip<T>(first: T, second: T) -> Flip<T> {
+    Flip([first, second], Cell::new(0))
+}
+
+impl<T> Deref for Flip<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        note(50);
+        &self.0[self.1.replace(self.1.get() + 1) % 2]
+    }
+}
+
+struct Page {
+    scale: f64,
+    at: usize,
+    weights: Vec<f64>,
+}
+
+fn pages() -> Flip<Page> {
+    let first = Page { scale: 2.0, at: 0, weights: vec![1.0, 2.0, 3.0, 4.0] };
+    flip(first, Page { scale: 5.0, at: 1, weights: vec![7.0, 5.0, 9.0, 8.0] })
+}
+
+#[derive(Differentiable)]
+struct Book {
+    gain: f64,
+    #[differentiable(skip)]
+    page: Flip<Page>,
 }
 
 /// Defines functions of a slice and a length, and compares each with its derivatives.
@@ -219,6 +275,94 @@ same_events! { |x, n|
             scaled(&x[0]) * items.next().unwrap() * note(6)
         };
         (a + b + c) * note(7)
+    }
+    guards_that_a_closure_would_consume {
+        let (first, mut second, mut third, fourth) = (guard(1), guard(2), guard(3), guard(4));
+        let a = x.get(n).map_or(0.0, |v| v * Guard::finish(first)) * note(5);
+        let b = x.get(n).map_or(0.0, |v| v * second.renumber() * Guard::finish(second)) * note(6);
+        let c = x.get(n).map_or(0.0, |v| {
+            drop(third);
+            noisy(v)
+        });
+        third = guard(7);
+        let d = {
+            let scaled = |v: f64| v * Guard::finish(fourth);
+            if n > 1 { scaled(x[0]) } else { x[1] }
+        };
+        (a + b + c + d) * note(8) * third.one()
+    }
+    guards_that_a_method_would_consume {
+        let (first, second, kept) = (guard(1), guard(2), guard(3));
+        let a = x.get(n).map_or(0.0, |v| v * first.finish() * kept.one()) * note(4);
+        let b = {
+            let scaled = |v: f64| v * second.finish();
+            if n > 1 { scaled(x[0]) } else { x[1] }
+        };
+        (a + b) * note(5)
+    }
+    mutable_guards_of_move_closures {
+        let (mut first, mut second) = (guard(1), guard(2));
+        let a = x.get(n).map_or(0.0, move |v| v * first.renumber()) * note(3);
+        let b = {
+            let mut scaled = move |v: f64| v * second.renumber();
+            scaled(x[0]) * scaled(x[1])
+        };
+        (a + b) * note(4)
+    }
+    items_left_in_a_variable {
+        let mut pairs = x[..n].iter().zip(held(x, 1));
+        let mut total = pairs.next().map_or(0.0, |(a, b)| a * b.value) * note(9);
+        for (a, b) in pairs {
+            total += a * b.value;
+        }
+        let mut items = held(x, 11).into_iter();
+        total *= items.next().unwrap().value * note(19);
+        total += items.take(n).map(|it| it.value).sum::<f64>();
+        let mut both = held(x, 21).into_iter().zip(held(x, 31));
+        for _ in 0..n {
+            let (a, b) = both.next().unwrap();
+            total += a.value * b.value;
+        }
+        total * note(39)
+    }
+    items_left_on_the_right {
+        x[..n].iter().filter(|v| **v > 0.5).zip(held(x, 1)).map(|(a, b)| a * b.value).sum()
+    }
+    operands_behind_a_deref {
+        let (page, scale, at) = (pages(), flip(2.0, 3.0), flip(0, 1));
+        let mut total = x[page.at] * x[page.at] + x[0] * page.scale + x[1] * page.scale;
+        for v in &x[..n] {
+            total += v * page.scale;
+        }
+        for v in x {
+            if *v > 0.5 {
+                total += v * *scale * x[*at] + v / *scale;
+            }
+        }
+        total
+    }
+    elements_behind_a_deref {
+        let (book, list) = (Book { gain: x[0], page: pages() }, flip([1.0; 4], [3.0; 4]));
+        let mut total = x[1] * book.page.weights.first().unwrap();
+        for at in 0..n {
+            total += x[at] * book.page.weights[at] + x[0] * book.page.weights[at];
+            total += book.gain * book.page.weights[1] + x[at] * book.page.weights[3 - at];
+            total += x[at] * list[at] + x[1] * list[at];
+        }
+        total
+    }
+    chains_behind_a_deref {
+        let page = pages();
+        let later = x[..n].iter().zip(page.weights.iter());
+        let mut total = page.scale;
+        for (a, b) in later {
+            total += a * b;
+        }
+        total += x[..n].iter().map(noisy).zip(&page.weights).map(|(a, b)| a * b).sum::<f64>();
+        let (list, queue) = (flip([1.0; 4], [3.0; 4]), VecDeque::from([2.0, 3.0]));
+        total += x[..n].iter().map(noisy).zip(list.iter()).map(|(a, b)| a * b).sum::<f64>();
+        let rest = page.weights.iter().chain(list.iter()).chain(queue.iter());
+        total + x[..n].iter().chain(rest).map(noisy).sum::<f64>()
     }
     zips_with_constant_sides {
         let a: f64 = x[..n].iter().map(noisy).zip(noisy_weights()).map(|(a, b)| a * b).sum();

@@ -109,7 +109,8 @@ impl Walker<'_> {
             Solution { varied, useful, active, matters, printed, shares, named, integers, numbers };
         obligations.refuse(&solution, errors);
         let guards = obligations.guards(&graph, &solution, &variables, &tables);
-        let leaks = obligations.calls.leaks(&obligations.readers, &graph, &solution, &variables);
+        let (leaks, handover) =
+            obligations.calls.leaks(&obligations.readers, &graph, &solution, &variables);
         for store in leaks.values().flat_map(|leak| &leak.stores) {
             variables[store.variable].is_stored_through = true;
         }
@@ -130,6 +131,7 @@ impl Walker<'_> {
             variables,
             parameters,
             function: output,
+            handover,
             tables,
             varied,
             active,

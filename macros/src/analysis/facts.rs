@@ -3,7 +3,7 @@
 use super::evidence::is_float_literal;
 use super::flow::{Access, Flow, Form};
 use super::graph::{Node, NodeSet};
-use super::leaks::Leak;
+use super::leaks::{Handover, Leak};
 use super::variables::{VariableId, Variables, any_within};
 use crate::syntax::shapes::{self, unparenthesised};
 use crate::vocabulary::arrays::Sort;
@@ -67,6 +67,7 @@ pub struct Facts {
     pub parameters: Vec<VariableId>,
     /// The target of `return`.
     pub function: Node,
+    pub handover: Handover,
     pub(super) tables: Tables,
     pub(super) varied: NodeSet,
     pub(super) active: NodeSet,
@@ -145,6 +146,25 @@ impl Facts {
     /// Whether it is evidently a slice, an array or a `Vec`.
     pub fn is_sequence(&self, expr: &Expr) -> bool {
         self.about(expr).is_some_and(|about| about.is_sequence)
+    }
+
+    /// Whether `expr` is a field or a `*` that could call a user's `Deref`. One of an active
+    /// variable has to be a part of its adjoint, and so cannot.
+    pub fn may_deref(&self, expr: &Expr) -> bool {
+        let is_active = |base: &Expr| self.variable(base).is_some() && self.is_active(base);
+        match unparenthesised(expr) {
+            Expr::Field(field) => {
+                !is_active(&field.base) && !matches!(self.form(&field.base), Form::Tuple(_))
+            }
+            Expr::Unary(_) => shapes::projected(expr)
+                .is_some_and(|base| !is_active(base) && !self.form(base).is_reference()),
+            _ => false,
+        }
+    }
+
+    /// As [`Self::may_deref`], for any step on the way to `place`.
+    pub fn may_deref_in(&self, place: &Expr) -> bool {
+        std::iter::successors(Some(place), |it| shapes::projected(it)).any(|it| self.may_deref(it))
     }
 
     pub fn is_hooked(&self, index: &ExprIndex) -> bool {

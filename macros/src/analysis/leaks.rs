@@ -2,6 +2,9 @@
 //!
 //! Such a call may keep the value in any operand that can hold shared state, or in a static. Its
 //! derivative is lost if it is read from there again, here or by the caller.
+//!
+//! A type that could hide a lock looks like any struct of parameters. So it is refused only where
+//! a plain call also reads from it, which for another function's call is a [`Handover`].
 
 use super::Walker;
 use super::flow::{Access, Form};
@@ -15,17 +18,39 @@ use crate::vocabulary::arrays::Sort;
 use crate::vocabulary::methods::{self, Method, is_among};
 use crate::vocabulary::ruled::has_rule;
 use proc_macro2::Span;
-use std::collections::HashMap;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 use std::ptr::from_ref;
-use syn::{Expr, ExprCall, ExprPath, parse_quote};
+use syn::{Expr, ExprCall, ExprPath, Member, parse_quote};
 
 /// What rustc has to confirm, if the call turns out to be given a float and to have no derivative.
+#[derive(Default)]
 pub struct Leak {
     /// The varied operands, if each is a place. Their types may hold no float.
     pub carriers: Option<Vec<Expr>>,
     pub stores: Vec<Store>,
     /// What may read it from a static later, with the function that does if it may be annotated.
     pub recalls: Vec<(Span, Option<ExprPath>)>,
+    /// The statics that are read after it.
+    pub statics: Vec<Store>,
+    /// What it reads from, in which another function may have left a varied value.
+    pub sources: Vec<Store>,
+    /// What it is given, of which a later call reads an alias.
+    pub aliased: Vec<Store>,
+}
+
+/// What a function's plain calls may store in, for other functions to read.
+#[derive(Default)]
+pub struct Handover {
+    pub parts: Vec<Part>,
+    pub statics: bool,
+}
+
+/// A parameter, or a field of one.
+#[derive(Clone, PartialEq)]
+pub struct Part {
+    pub parameter: VariableId,
+    pub fields: Vec<Member>,
 }
 
 /// A place that the call could keep the value in.
@@ -36,8 +61,10 @@ pub struct Store {
     pub variable: VariableId,
     /// Its type has to prove that it holds no shared state, and not merely to show none.
     pub is_strict: bool,
+    /// The field of the variable that it lies in, if the variable can be named here as well.
+    pub field: Option<Member>,
     /// The operand that it is, unless that was only computed from it.
-    operand: Option<Node>,
+    pub operand: Option<Node>,
 }
 
 #[derive(Default)]
@@ -49,6 +76,7 @@ pub(super) struct Calls {
     pub elements: Vec<Node>,
     /// Raw pointers, whose targets are read without a call.
     pub pointers: Vec<Node>,
+    parts: HashMap<Node, Part>,
 }
 
 struct Call {
@@ -62,6 +90,13 @@ struct Call {
     acts: bool,
     is_users: bool,
     is_operator: bool,
+    is_method: bool,
+}
+
+impl Call {
+    fn is_varied_beside(&self, operand: Option<Node>, solution: &Solution) -> bool {
+        self.operands.iter().any(|&(at, _)| Some(at) != operand && solution.varied.has(at))
+    }
 }
 
 struct Recall {
@@ -106,6 +141,7 @@ impl Walker<'_> {
                 }
                 [&*call.receiver].into_iter().chain(&call.args).collect()
             }
+            Expr::Path(_) | Expr::Field(_) => return self.note_part(expr, node),
             // It may store what it holds when it is dropped.
             Expr::Struct(literal) => literal.fields.iter().map(|field| &field.expr).collect(),
             Expr::Assign(assign) => return self.note_store(&assign.left, node),
@@ -136,6 +172,7 @@ impl Walker<'_> {
             acts,
             is_users,
             is_operator,
+            is_method: matches!(expr, Expr::MethodCall(_)),
         };
         for operand in operands {
             let at = self.tables.expressions.get(&from_ref(operand))?.nodes.start;
@@ -148,6 +185,22 @@ impl Walker<'_> {
             }
         }
         self.obligations.calls.calls.push(call);
+        Some(())
+    }
+
+    fn note_part(&mut self, place: &Expr, node: Node) -> Option<()> {
+        let part = match place {
+            Expr::Field(field) => {
+                let base = self.tables.expressions.get(&from_ref(&*field.base))?.nodes.start;
+                let mut part = self.obligations.calls.parts.get(&base)?.clone();
+                part.fields.push(field.member.clone());
+                part
+            }
+            _ => Part { parameter: self.local(place)?, fields: Vec::new() },
+        };
+        let variable = &self.variables[part.parameter];
+        (variable.origin == Origin::Parameter && !variable.is_numeric).then_some(())?;
+        self.obligations.calls.parts.insert(node, part);
         Some(())
     }
 
@@ -174,7 +227,14 @@ impl Walker<'_> {
     pub(super) fn note_mentions(&mut self, node: Node, variables: &[VariableId], span: Span) {
         let store = |&variable: &VariableId| {
             let name = &self.variables[variable].ident;
-            Store { place: parse_quote!(#name), span, variable, is_strict: false, operand: None }
+            Store {
+                place: parse_quote!(#name),
+                span,
+                variable,
+                is_strict: false,
+                field: None,
+                operand: None,
+            }
         };
         self.note_opaque(node, variables.iter().map(store).collect());
     }
@@ -189,6 +249,7 @@ impl Walker<'_> {
             acts: false,
             is_users: false,
             is_operator: false,
+            is_method: false,
         };
         self.obligations.calls.calls.push(call);
     }
@@ -260,6 +321,16 @@ impl Walker<'_> {
                 let keeps = self.item_path(&call.func).is_some_and(keeps);
                 each(&mut call.args.iter(), whole.filter(|_| keeps));
             }
+            // A cell's `get` gives a copy, whose own type says whether it can keep anything.
+            Expr::MethodCall(call)
+                if call.method == "get"
+                    && call.args.is_empty()
+                    && self.repeatable(&call.receiver).is_some() =>
+            {
+                let first = stores.len();
+                self.find_stores(&call.receiver, None, stores);
+                stores[first..].iter_mut().for_each(|store| store.place = operand.clone());
+            }
             Expr::MethodCall(call) => {
                 let keeps = is_among(&call.method, "clone as_ref as_deref unwrap expect");
                 each(&mut [&*call.receiver].into_iter(), whole.filter(|_| keeps));
@@ -267,11 +338,16 @@ impl Walker<'_> {
             place => match (self.variable_at(shapes::root(place)), self.repeatable(place)) {
                 (Some(variable), Some(repeated)) => {
                     let (span, is_strict) = (anchor(place), false);
+                    // A closure captures only the fields that it names.
+                    let is_free =
+                        !self.in_closure() || self.variables[variable].is_shared_reference();
+                    let field = first_field(place).filter(|_| is_free).cloned();
                     stores.push(Store {
                         place: repeated,
                         span,
                         variable,
                         is_strict,
+                        field,
                         operand: whole,
                     });
                 }
@@ -279,6 +355,11 @@ impl Walker<'_> {
             },
         }
     }
+}
+
+fn first_field(place: &Expr) -> Option<&Member> {
+    let steps = std::iter::successors(Some(place), |it| shapes::projected(it)).map(unparenthesised);
+    steps.filter_map(|it| if let Expr::Field(it) = it { Some(&it.member) } else { None }).last()
 }
 
 impl Calls {
@@ -289,7 +370,7 @@ impl Calls {
         graph: &Graph,
         solution: &Solution,
         variables: &Variables,
-    ) -> HashMap<Node, Leak> {
+    ) -> (HashMap<Node, Leak>, Handover) {
         let Solution { varied, useful, active, integers, .. } = solution;
         let exposure = Exposure::of(readers, &self, graph, solution, variables);
         let statics = Vec::from_iter(
@@ -308,40 +389,138 @@ impl Calls {
                 call.stores.iter().filter(is_static).map(read)
             }),
         );
-        let mut leaks = HashMap::new();
-        for call in self.calls.iter().filter(|call| !active.has(call.node)) {
+        let (mut leaks, mut handover) = (HashMap::<Node, Leak>::new(), Handover::default());
+        for call in &self.calls {
             let carriers = Vec::from_iter(call.operands.iter().filter(|(at, _)| varied.has(*at)));
             if carriers.is_empty() && !varied.has(call.node) {
                 continue;
             }
+            let is_plain = !active.has(call.node);
             let judge = |store: &Store| {
                 let at = variables[store.variable].node;
                 (!call.is_operator || !varied.has(at) && exposure.read_back.has(at))
                     .then_some(())?;
-                let has_other = carriers.iter().any(|(at, _)| Some(*at) != store.operand);
+                let has_other = call.is_varied_beside(store.operand, solution);
                 let is_strict = exposure.judge(store, call.acts, has_other)?;
                 Some(Store { is_strict, ..store.clone() })
             };
-            let mut stores = Vec::from_iter(call.stores.iter().filter_map(judge));
-            let mut recalls: Vec<(Span, Option<ExprPath>)> = Vec::new();
+            let stores = Vec::from_iter(call.stores.iter().filter(|_| is_plain).filter_map(judge));
+            let mut leak = Leak { stores, ..Leak::default() };
             if call.is_users {
                 let later = statics.iter().filter(|(at, _)| *at >= call.later);
-                stores.extend(later.map(|(_, store)| store.clone()));
+                leak.statics.extend(later.map(|(_, store)| store.clone()));
                 let matters = |it: &&Recall| {
                     (it.node >= call.later || it.in_closure)
                         && useful.has(it.node)
                         && !integers.has(it.node)
                 };
                 let found = self.recalls.iter().filter(matters);
-                recalls.extend(found.map(|it| (it.span, it.function.clone())));
+                leak.recalls.extend(found.map(|it| (it.span, it.function.clone())));
+                if is_plain {
+                    handover.statics |= call.acts;
+                    self.hand_over(call, &leak, graph, &exposure, &mut handover.parts);
+                }
             }
-            if !stores.is_empty() || !recalls.is_empty() {
+            if !leak.stores.is_empty() || !leak.recalls.is_empty() || !leak.statics.is_empty() {
                 let places = carriers.iter().map(|(_, place)| place.clone());
-                let carriers = places.collect::<Option<Vec<_>>>().filter(|it| !it.is_empty());
-                leaks.insert(call.node, Leak { carriers, stores, recalls });
+                leak.carriers = places.collect::<Option<Vec<_>>>().filter(|it| !it.is_empty());
+                leaks.insert(call.node, leak);
             }
         }
-        leaks
+        self.add_readings(graph, &exposure, &mut leaks);
+        (leaks, handover)
+    }
+
+    /// Adds the parts of parameters that `call` may store in, where `leak` lets that pass.
+    fn hand_over(
+        &self,
+        call: &Call,
+        leak: &Leak,
+        graph: &Graph,
+        exposure: &Exposure,
+        parts: &mut Vec<Part>,
+    ) {
+        for (position, &(at, ref place)) in call.operands.iter().enumerate() {
+            // An argument that was taken out of a parameter is most likely a number.
+            let is_inner =
+                matches!(place, Some(Expr::Field(it)) if shapes::plain_root(&it.base).is_none());
+            let is_direct = |it: &Store| {
+                it.operand == Some(at)
+                    && exposure.variables[it.variable].origin == Origin::Parameter
+            };
+            let is_handle =
+                call.is_method && position == 0 || !is_inner && call.stores.iter().any(is_direct);
+            let is_checked = leak.stores.iter().any(|it| it.operand == Some(at) && it.is_strict);
+            if is_handle && !is_checked && call.is_varied_beside(Some(at), exposure.solution) {
+                for part in self.parts_in(at, graph, exposure.solution) {
+                    parts.extend((!parts.contains(part)).then(|| part.clone()));
+                }
+            }
+        }
+    }
+
+    /// Adds a check to each plain call that reads from what another function may have had too.
+    fn add_readings(&self, graph: &Graph, exposure: &Exposure, leaks: &mut HashMap<Node, Leak>) {
+        let (solution, variables) = (exposure.solution, exposure.variables);
+        let mut given = Vec::new();
+        for call in self.calls.iter().filter(|it| it.is_users) {
+            let handles = call.stores.iter().filter(|it| exposure.is_handle(it));
+            let handles = handles.filter(|it| call.is_varied_beside(it.operand, solution));
+            given.extend(handles.map(|store| (call, store)));
+        }
+        let reads = |call: &&Call| {
+            // A field of varied data may be a skipped one.
+            let is_constant = |(at, place): &(Node, Option<Expr>)| {
+                !solution.varied.has(*at) || matches!(place, Some(Expr::Field(_)))
+            };
+            (call.is_users || call.acts)
+                && solution.useful.has(call.node)
+                && !solution.integers.has(call.node)
+                && call.operands.iter().all(is_constant)
+        };
+        let mut seen = HashSet::new();
+        for call in self.calls.iter().filter(reads) {
+            for store in call.stores.iter().filter(|it| exposure.is_handle(it)) {
+                let aliases = exposure.aliases(variables[store.variable].node, graph);
+                let is_new = seen.insert(store.variable);
+                let mut is_shared = self.parts.keys().any(|&at| aliases.has(at));
+                for (taker, other) in &given {
+                    let variable = &variables[other.variable];
+                    let is_alias =
+                        other.variable != store.variable && variable.origin == Origin::Local;
+                    let is_wrapped = taker
+                        .operands
+                        .iter()
+                        .any(|it| Some(it.0) == other.operand && it.1.is_none());
+                    is_shared |= aliases.has(variable.node);
+                    if aliases.has(variable.node) && is_new && (is_alias || is_wrapped) {
+                        leaks.entry(taker.node).or_default().aliased.push((*other).clone());
+                    }
+                }
+                if is_shared {
+                    leaks.entry(call.node).or_default().sources.push(store.clone());
+                }
+            }
+        }
+    }
+
+    /// The parts of parameters that the operand at `start` is, or was taken from.
+    fn parts_in(&self, start: Node, graph: &Graph, solution: &Solution) -> Vec<&Part> {
+        if let Some(part) = self.parts.get(&start) {
+            return vec![part];
+        }
+        // A getter may give a handle. What other calls give is taken to be their own.
+        let makes = |call: &&Call| call.is_users && call.operands.len() > 1;
+        let made = HashSet::<Node>::from_iter(self.calls.iter().filter(makes).map(|it| it.node));
+        let found = RefCell::new(Vec::new());
+        graph.upstream([start], |to, edge| {
+            let is_alias =
+                edge == Edge::Flow && !made.contains(&to) && !solution.numbers.contains(&to);
+            let part = self.parts.get(&to).filter(|_| is_alias);
+            found.borrow_mut().extend(part);
+            is_alias && part.is_none()
+        });
+        found.into_inner()
     }
 }
 
@@ -389,6 +568,23 @@ impl<'a> Exposure<'a> {
             escapes: graph.downstream(outer, aliases),
             from_handles: graph.downstream(handles.map(|it| it.node), constants),
         }
+    }
+
+    /// What may be made from the same handle as the one `at`.
+    fn aliases(&self, at: Node, graph: &Graph) -> NodeSet {
+        let follows = |to, edge| edge == Edge::Flow && !self.solution.numbers.contains(&to);
+        graph.downstream(graph.upstream([at], follows).members(), follows)
+    }
+
+    /// Whether it is an operand, of a type that is not in sight.
+    fn is_handle(&self, store: &Store) -> bool {
+        let it = &self.variables[store.variable];
+        let is_number = it.is_numeric
+            || it.discrete
+            || self.solution.integers.has(it.node)
+            || it.computed_by.iter().any(|at| self.solution.numbers.contains(at));
+        let is_code = it.is_twin_closure || matches!(it.form, Form::Closure { .. });
+        store.operand.is_some() && it.origin != Origin::Global && !is_number && !is_code
     }
 
     /// Whether the check of `store` is strict. `None` if nothing could read from it.

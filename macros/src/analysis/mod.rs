@@ -25,7 +25,7 @@ mod variables;
 pub use facts::{Facts, Guard};
 pub use flow::Form;
 pub use graph::Node;
-pub use leaks::{Leak, Store};
+pub use leaks::{Leak, Part, Store};
 pub use variables::{Origin, Variable, VariableId};
 
 use crate::errors::Errors;

@@ -258,7 +258,7 @@ impl Inliner<'_> {
 }
 
 /// The consumers that leave the rest of an iterator for later.
-const BORROWERS: &str =
+pub(super) const BORROWERS: &str =
     "next next_back nth find rfind find_map any all position try_fold try_for_each";
 
 impl Frame {

@@ -5,6 +5,7 @@ use super::Inliner;
 use super::closures::closure_of;
 use super::order::{Hoists, Role};
 use crate::analysis::{Facts, Form, Variable, VariableId};
+use crate::syntax::macros::unraw;
 use crate::syntax::shapes::{self, Operator, is_rest, last_name, unparenthesised};
 use crate::vocabulary::arrays;
 use crate::vocabulary::methods::CONSUMERS;
@@ -130,37 +131,55 @@ impl Inliner<'_> {
         }
     }
 
-    /// The places in guards that the closure `function` evidently takes for its own.
+    /// The places in guards that the closure `function` takes for its own, or else copies.
     fn moved_guards<'e>(&self, function: &'e Expr) -> Vec<&'e Expr> {
-        struct Finder<'a, 'e>(&'a Inliner<'a>, Vec<VariableId>, bool, Vec<&'e Expr>);
+        struct Finder<'a, 'e>(&'a Inliner<'a>, &'e Expr, bool, Vec<&'e Expr>);
 
         impl<'e> Visit<'e> for Finder<'_, 'e> {
             fn visit_expr(&mut self, expr: &'e Expr) {
-                let Finder(this, guards, moves, found) = self;
-                let place = match expr {
-                    Expr::Call(syn::ExprCall { func, args, .. }) if matches!(&**func, Expr::Path(it) if shapes::ends_with(&it.path, "drop")) => {
-                        args.first()
-                    }
-                    _ => moves.then_some(expr),
-                };
+                let Finder(this, function, moves, found) = self;
                 // A closure moves only the fields that it names.
                 let is_guard = |mut base: &Expr| {
                     while let Expr::Field(field) = unparenthesised(base) {
                         base = &field.base;
                     }
-                    this.facts.variable(base).is_some_and(|id| guards.contains(&id))
+                    let start = this.facts.nodes(function).start;
+                    this.facts.variable(base).is_some_and(|id| {
+                        this.guards.contains(&id) && this.facts.variables[id].node < start
+                    })
                 };
-                match place.filter(|place| is_guard(place)) {
-                    Some(place) => found.push(place),
-                    None => visit::visit_expr(self, expr),
+                if *moves && is_guard(expr) {
+                    return found.push(expr);
                 }
+                let is_drop = matches!(expr, Expr::Call(call) if matches!(&*call.func, Expr::Path(it) if shapes::ends_with(&it.path, "drop")));
+                let is_spent = |it: &&Expr| is_drop || this.is_last_used_in(it, function);
+                found.extend(taken_by(expr).into_iter().filter(|it| is_guard(it)).filter(is_spent));
+                visit::visit_expr(self, expr);
+            }
+
+            fn visit_local(&mut self, local: &'e Local) {
+                let value = local.init.as_ref().map(|init| &*init.expr);
+                let is_bound = matches!(&local.pat, Pat::Ident(it) if it.by_ref.is_none());
+                self.3.extend(value.filter(|it| is_bound && self.0.is_last_used_in(it, self.1)));
+                visit::visit_local(self, local);
             }
         }
         let Some(closure) = closure_of(function) else { return Vec::new() };
-        let guards = self.facts.captures(function).filter(|id| self.guards.contains(id)).collect();
-        let mut finder = Finder(self, guards, closure.capture.is_some(), Vec::new());
+        let mut finder = Finder(self, function, closure.capture.is_some(), Vec::new());
         finder.visit_expr(&closure.body);
         finder.3
+    }
+
+    /// Whether `value` is a guard from outside `function` that nothing needs afterwards, so that
+    /// moving it does no harm if it is `Copy` after all.
+    fn is_last_used_in(&self, value: &Expr, function: &Expr) -> bool {
+        let nodes = self.facts.nodes(function);
+        self.facts.variable(value).filter(|id| self.guards.contains(id)).is_some_and(|id| {
+            let Variable { ident, node, last_use, declared_mut, .. } = &self.facts.variables[id];
+            // An outer closure may run again.
+            let is_seen = self.result.is_none() || self.hidden.contains(&unraw(ident));
+            *node < nodes.start && *last_use < nodes.end && !(*declared_mut && is_seen)
+        })
     }
 
     /// Notes what a `move` closure drops with itself, once the call that it was given to is over.
@@ -174,9 +193,37 @@ impl Inliner<'_> {
         }
     }
 
-    /// Statements that move into their scope the guards which the closures in `expr` own. Unlike a
-    /// release, they leave a closure free to give those away.
-    pub(super) fn take_guards(&self, expr: &Expr) -> Vec<Stmt> {
+    /// The calls such as `guard.finish()` in the closure `function`, if that is the last it sees of
+    /// them. Only rustc knows whether they consume their receivers.
+    pub(super) fn doubtful_calls<'e>(&self, function: &'e Expr) -> Vec<&'e Expr> {
+        struct Finder<'a, 'e>(&'a Inliner<'a>, &'e Expr, Vec<&'e Expr>);
+
+        impl<'e> Visit<'e> for Finder<'_, 'e> {
+            fn visit_expr(&mut self, expr: &'e Expr) {
+                let Finder(this, function, found) = self;
+                if let Expr::MethodCall(call) = expr
+                    && call.args.is_empty()
+                    && this.is_foreign(call)
+                    && !this.facts.is_varied(expr)
+                    && this.is_last_used_in(&call.receiver, function)
+                    && let Some(id) = this.facts.variable(&call.receiver)
+                    && let Variable { declared_mut: false, hides_borrow: false, .. } =
+                        this.facts.variables[id]
+                    && this.facts.captures(function).filter(|&it| it == id).count() == 1
+                {
+                    found.push(expr);
+                }
+                visit::visit_expr(self, expr);
+            }
+        }
+        let mut finder = Finder(self, function, Vec::new());
+        let closure = closure_of(function).filter(|closure| closure.capture.is_none());
+        closure.into_iter().for_each(|closure| finder.visit_expr(&closure.body));
+        finder.2
+    }
+
+    /// The guards which the closures in `expr` own.
+    pub(super) fn owned_guards(&self, expr: &Expr) -> Vec<VariableId> {
         struct Finder<'e>(Vec<&'e Expr>);
 
         impl<'e> Visit<'e> for Finder<'e> {
@@ -191,13 +238,24 @@ impl Inliner<'_> {
         let mut closures = Finder(Vec::new());
         closures.visit_expr(expr);
         let places = closures.0.into_iter().flat_map(|closure| self.moved_guards(closure));
-        let mut whole = Vec::from_iter(places.filter_map(|place| self.facts.variable(place)));
-        whole.dedup();
-        let take = |id: VariableId| {
+        let mut whole = Vec::new();
+        for id in places.filter_map(|place| self.facts.variable(place)) {
+            if !whole.contains(&id) && self.facts.variables[id].ident != "self" {
+                whole.push(id);
+            }
+        }
+        whole
+    }
+
+    /// Statements that move `guards` into their scope. Unlike a release, they leave a closure free
+    /// to give those away.
+    pub(super) fn take_guards(&self, guards: &[VariableId]) -> Vec<Stmt> {
+        let take = |&id: &VariableId| {
             let Variable { ident, declared_mut, .. } = &self.facts.variables[id];
-            (!declared_mut && ident != "self").then(|| parse_quote!(let #ident = #ident;))
+            let mutability = declared_mut.then(|| quote!(mut));
+            parse_quote!(let #mutability #ident = #ident;)
         };
-        whole.into_iter().filter_map(take).collect()
+        guards.iter().map(take).collect()
     }
 
     /// Statements that drop the closures which have been applied.
@@ -209,6 +267,21 @@ impl Inliner<'_> {
     pub(super) fn released(&mut self, code: TokenStream, span: Span) -> TokenStream {
         let (release, result) = (self.release(), self.fresh("result", span));
         if release.is_empty() { code } else { quote!(let #result = ({ #code }); #release #result) }
+    }
+}
+
+/// The operands that `expr` takes by value.
+fn taken_by(expr: &Expr) -> Vec<&Expr> {
+    match expr {
+        Expr::Call(call) => call.args.iter().collect(),
+        Expr::MethodCall(call) => call.args.iter().collect(),
+        Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. }) => {
+            elems.iter().collect()
+        }
+        Expr::Struct(literal) => literal.fields.iter().map(|field| &field.expr).collect(),
+        Expr::Assign(assign) => vec![&assign.right],
+        Expr::ForLoop(repeat) => vec![&repeat.expr],
+        _ => Vec::new(),
     }
 }
 

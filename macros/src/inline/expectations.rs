@@ -37,8 +37,14 @@ pub(super) fn tails(expr: &Expr) -> Vec<&Expr> {
 }
 
 pub(super) fn block_tails(block: &Block) -> Vec<&Expr> {
-    match block.stmts.last() {
-        Some(Stmt::Expr(last, None)) => tails(last),
+    match &block.stmts[..] {
+        // What consumes an iterator in a variable, before the drops of that.
+        [Stmt::Local(syn::Local { pat: syn::Pat::Ident(name), init: Some(init), .. }), ..]
+            if crate::names::number_of(&name.ident, "consumed").is_some() =>
+        {
+            tails(&init.expr)
+        }
+        [.., Stmt::Expr(last, None)] => tails(last),
         _ => Vec::new(),
     }
 }

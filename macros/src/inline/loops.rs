@@ -25,6 +25,8 @@ pub(super) struct State {
     /// The items are collected to be read from the back.
     is_reversed: bool,
     pub declarations: TokenStream,
+    /// Those that may own items, in the order in which the chain drops them.
+    pub owners: Vec<Ident>,
     /// Takes the chain back to its start.
     rewind: TokenStream,
 }
@@ -94,13 +96,16 @@ impl Inliner<'_> {
         };
         if state.resumes && must_collect {
             let (items, body) = (self.buffer(chain, span)?, each(self)?);
-            state.keep(&kept, code!(span => { let mut #kept = #items; #kept.reverse(); #kept }));
-            return Some(code!(span => #repeat let #some(#item) = #kept.pop() { #body }));
+            // A queue drops the items that are left from the front, as an iterator does.
+            state.keep(&kept, code!(span, rt => #rt::alloc::collections::VecDeque::from(#items)));
+            state.owners.push(kept.clone());
+            return Some(code!(span => #repeat let #some(#item) = #kept.pop_front() { #body }));
         }
         Some(match chain {
             Chain::Head(Head { code: head, supply: Supply::Constant, .. }) if state.resumes => {
                 let body = each(self)?;
                 state.keep(&kept, head);
+                state.owners.push(kept.clone());
                 code!(span => #repeat let #some(#item) = #kept.next() { #body })
             }
             Chain::Head(Head { elements: Some((all, borrow)), .. }) if state.resumes => {
@@ -264,6 +269,7 @@ impl Inliner<'_> {
             self.run(left, state, span, &|_, item| Some(replaced(each.clone(), &first, &item)))?;
         state.declarations.extend(own.declarations);
         state.rewind.extend(own.rewind);
+        state.owners.extend(own.owners);
         Some(quote!(#stop: { #run };))
     }
 

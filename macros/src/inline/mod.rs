@@ -46,6 +46,7 @@ use quote::quote;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
+use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprCall, Item, Lifetime, Local, Pat, Stmt, Type, parse_quote};
 use wrappers::is_option_type;
@@ -82,6 +83,8 @@ pub fn inline(
         maps: options.clone().filter(|(it, _)| is_map_type(&it.ty)).map(|(_, &id)| id).collect(),
         options: options.filter(|(it, _)| is_option_type(&it.ty)).map(|(_, &id)| id).collect(),
         stateful: HashSet::new(),
+        resumes: false,
+        hidden: HashSet::new(),
         guards,
         hoists: Hoists::new(),
         edit: None,
@@ -89,6 +92,9 @@ pub fn inline(
         releases: BTreeMap::new(),
         confirmations: RefCell::default(),
     };
+    if facts.variables.iter().any(|it| it.declared_mut && !it.active) {
+        inliner.hidden = inliner.free_names(facts.function, |it| it.visit_block(body)).unresolved;
+    }
     inliner.expect_result(block_tails(body));
     inliner.visit_block_mut(body);
     inliner.changes > 0
@@ -111,6 +117,10 @@ struct Inliner<'a> {
     /// Those that evidently hold a map, or point at one.
     maps: HashSet<VariableId>,
     stateful: HashSet<VariableId>,
+    /// The chain at hand is in a `mut` variable.
+    resumes: bool,
+    /// The names in format strings and macros, which do not count for a variable's last use.
+    hidden: HashSet<String>,
     /// Those whose drop may have an effect.
     guards: HashSet<VariableId>,
     /// What to hoist from the expression at hand, if it cannot be rewritten as it is.

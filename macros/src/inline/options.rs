@@ -2,6 +2,7 @@
 
 use super::Inliner;
 use super::closures::closure_of;
+use super::order::{Hoists, Role};
 use super::wrappers::{KEEP_WRAPPER, Wrapper, is_option, is_option_type};
 use crate::names::code;
 use crate::syntax::effects::may_have_effect;
@@ -9,6 +10,7 @@ use crate::syntax::shapes::{is_place, unparenthesised};
 use crate::vocabulary::methods::is_among;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
+use std::ptr::from_ref;
 use syn::{Expr, ExprMethodCall, Local, Pat};
 
 impl Inliner<'_> {
@@ -38,6 +40,21 @@ impl Inliner<'_> {
         call: &ExprMethodCall,
         gives_wrapper: bool,
     ) -> Option<TokenStream> {
+        let code = self.as_match(call, gives_wrapper)?;
+        // The guard may be taken before the call only if nothing else in that call names it.
+        let operands = || call.args.iter().chain([&*call.receiver]);
+        let mentions =
+            |id| operands().flat_map(|it| self.facts.captures(it)).filter(|&it| it == id).count();
+        let doubtful = call.args.iter().flat_map(|it| self.doubtful_calls(it));
+        let doubtful = doubtful.filter(|it| self.facts.captures(it).all(|id| mentions(id) == 1));
+        // The block that it needs would drop temporaries.
+        let doubtful = doubtful.filter(|_| !operands().any(|it| self.has_temporary(it)));
+        let role = Role::Deferred { mutable: true };
+        self.hoists = Hoists::from_iter(doubtful.map(|it| (from_ref(it), role)));
+        self.hoists.is_empty().then_some(code)
+    }
+
+    fn as_match(&mut self, call: &ExprMethodCall, gives_wrapper: bool) -> Option<TokenStream> {
         let (receiver, span) = (&call.receiver, call.method.span());
         if self.is_chain(receiver) {
             return None;
@@ -55,7 +72,8 @@ impl Inliner<'_> {
             |function: &Expr| closure_of(function).map(|closure| closure.inputs.len() == 1);
         let (given, failure) = (std::slice::from_ref(&value), std::slice::from_ref(&error));
 
-        let taken = Vec::from_iter(arguments.iter().flat_map(|it| self.take_guards(it)));
+        let taken = Vec::from_iter(arguments.iter().flat_map(|it| self.owned_guards(it)));
+        let taken = self.take_guards(&taken);
         let arm = |value: TokenStream| {
             if taken.is_empty() { value } else { quote!({ #(#taken)* #value }) }
         };

@@ -29,6 +29,8 @@ pub(super) struct Piece<'e> {
     role: Role,
     /// The loops may reach it after some turns, many times, or never.
     late: bool,
+    /// It is a constant whose `iter` may be found through a user's `Deref`.
+    is_listed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,10 +41,16 @@ pub(super) enum Role {
     Borrowed {
         mutable: bool,
     },
+    /// A place whose `iter` is called at once, if that gives a slice's items.
+    Listed,
     /// A place that is borrowed, and shown to be an array.
     Array,
     Drain,
     Closure,
+    /// A call in a closure, which becomes a closure of its own and captures what it needs.
+    Deferred {
+        mutable: bool,
+    },
     /// Something else that is called.
     Function,
 }
@@ -75,6 +83,9 @@ impl Inliner<'_> {
     ) -> Option<()> {
         let mut pieces = self.finest_pieces(chain, evidence);
         pieces.extend(others.iter().map(|other| Piece::new(other, Role::Value, false)));
+        // Dropping items takes an outline, which evaluates the pieces again.
+        let may_move = pieces.iter().any(|piece| piece.late)
+            || self.drops_noticed(chain, &["zip", "skip", "take"]);
         let is_disturbed = |piece: &Piece| {
             let own = self.facts.nodes(piece.expr);
             let mut elsewhere: Vec<_> = pieces
@@ -90,6 +101,7 @@ impl Inliner<'_> {
                 || self.has_temporary(piece.expr)
                 || self.is_disturbed(piece, &self.rewriting, &elsewhere)
                 || piece.late && piece.role == Role::Items && self.is_users_guard(piece.expr)
+                || may_move && self.may_deref(piece)
         };
         let effects: Vec<&Piece> =
             pieces.iter().filter(|piece| may_have_effect(piece.expr)).collect();
@@ -97,6 +109,28 @@ impl Inliner<'_> {
             && !pieces.iter().any(is_disturbed);
         self.hoists = self.hoists_among(&pieces, is_disturbed);
         keeps.then_some(())
+    }
+
+    /// Whether evaluating `piece` could call a user's `Deref`.
+    fn may_deref(&self, piece: &Piece) -> bool {
+        match (piece.role, unparenthesised(piece.expr)) {
+            (Role::Function, _) => false,
+            _ if piece.is_listed => true,
+            (_, Expr::Reference(borrow)) => self.facts.may_deref_in(&borrow.expr),
+            (_, place) => self.facts.may_deref_in(place),
+        }
+    }
+
+    fn may_be_wrapper(&self, place: &Expr) -> bool {
+        let facts = self.facts;
+        let is_hoisted = facts
+            .variable(place)
+            .is_some_and(|id| names::number_of(&facts.variables[id].ident, "piece").is_some());
+        // What a closure is given may turn out to be varied.
+        self.result.is_some()
+            && matches!(shapes::root(place), Expr::Path(_))
+            && !(is_hoisted || facts.is_varied(place) || facts.is_sequence(place))
+            && facts.sort(place).is_none()
     }
 
     /// A chain drops what is moved into it, though the loops may never reach that.
@@ -145,6 +179,7 @@ impl Inliner<'_> {
         self.hoists_among(pieces, |piece| {
             let own = self.facts.nodes(piece.expr);
             self.is_disturbed(piece, &all, &[all.start..own.start, own.end..all.end])
+                || self.may_deref(piece)
         })
     }
 
@@ -167,6 +202,7 @@ impl Inliner<'_> {
     fn hoists_among(&self, pieces: &[Piece], is_disturbed: impl Fn(&Piece) -> bool) -> Hoists {
         let needs = |piece: &&Piece| may_have_effect(piece.expr) || is_disturbed(piece);
         let hoist = |piece: &Piece| match (piece.role, self.facts.form(piece.expr)) {
+            _ if piece.is_listed => Role::Listed,
             (Role::Borrowed { .. }, _) if self.is_temporary_view(piece.expr) => piece.role,
             (Role::Borrowed { .. }, Form::Reference { mutable: false }) => Role::Value,
             (Role::Borrowed { .. }, Form::Reference { .. }) if !is_place(piece.expr) => Role::Value,
@@ -260,7 +296,9 @@ impl Inliner<'_> {
                 Method::Iterate(Iterate::Into) => side(&call.receiver, late, Evidence::None, all),
                 Method::Iterate(iterate) => {
                     let mutable = iterate.is_mutable();
-                    all.push(Piece::new(&call.receiver, Role::Borrowed { mutable }, late));
+                    let is_listed = call.method == "iter" && self.may_be_wrapper(&call.receiver);
+                    let piece = Piece::new(&call.receiver, Role::Borrowed { mutable }, late);
+                    all.push(Piece { is_listed, ..piece });
                     all.extend(call.args.iter().map(value));
                 }
                 _ => all.push(Piece::new(expr, Role::Drain, late)),
@@ -396,7 +434,12 @@ fn is_inert(function: &Expr) -> bool {
 
 impl<'e> Piece<'e> {
     fn new(expr: &'e Expr, role: Role, late: bool) -> Self {
-        Piece { expr, role: if closure_of(expr).is_some() { Role::Closure } else { role }, late }
+        Piece {
+            expr,
+            role: if closure_of(expr).is_some() { Role::Closure } else { role },
+            late,
+            is_listed: false,
+        }
     }
 
     /// It has to outlive the loop, and making it again would cost its length.
@@ -445,9 +488,21 @@ impl VisitMut for Hoister<'_, '_> {
         self.hides_chain |= self.inliner.hides_chain(&piece);
         let (value, rest) = match role {
             Role::Closure => return self.lets.extend(self.inliner.copy_captures(expr)),
+            Role::Deferred { mutable } => {
+                let mutability = mutable.then(|| quote!(mut));
+                let name = self.inliner.fresh("deferred", span);
+                self.lets.push(parse_quote!(let #mutability #name = || #expr;));
+                *expr = parse_quote!(#name());
+                return;
+            }
             Role::Value | Role::Items | Role::Function => (quote!(#expr), quote!(#name)),
             Role::Borrowed { mutable: false } => (quote!(&#expr), quote!(#name)),
             Role::Borrowed { mutable: true } => (quote!(&mut #expr), quote!(#name)),
+            Role::Listed => {
+                let reborrow = self.inliner.facts.form(expr).is_reference().then(|| quote!(*));
+                let items = code!(span, rt => #rt::lister(&#reborrow #expr, |#name| #name.iter()));
+                (code!(span => &*#items.listed_items()), quote!(#name))
+            }
             Role::Array => {
                 let ty = code!(span, rt => &#rt::ndarray::ArrayRef<_, _>);
                 self.lets.push(parse_quote!(let #name: #ty = &#expr;));

@@ -144,8 +144,18 @@ impl Inliner<'_> {
             {
                 head.elements = Some((quote!((#expr)), quote!(&)));
             }
-            Chain::Head(head)
+            self.apart(expr, head)
         })
+    }
+
+    /// Where a chain is resumed, an owned head is collected at once. So nothing that drops items
+    /// may become a part of it.
+    fn apart<'e>(&self, items: &Expr, head: Head) -> Chain<'e> {
+        let is_guard = self.facts.variable(items).is_some_and(|id| self.guards.contains(&id));
+        match self.resumes && (head.supply == Supply::Owned || is_guard) {
+            true => Chain::Then(Box::new([Chain::Head(head), Chain::Empty])),
+            false => Chain::Head(head),
+        }
     }
 
     /// Whether it is a reference, which can be iterated over again.
@@ -194,7 +204,7 @@ impl Inliner<'_> {
         if let Method::Iterate(Iterate::Indexed { .. }) = class {
             head.shape = Shape::Pair(Box::new([Shape::Single, Shape::Single]));
         }
-        Some(Chain::Head(head))
+        Some(if borrows { Chain::Head(head) } else { self.apart(receiver, head) })
     }
 
     /// The function of `std::iter` that `call` is taken to call.

@@ -12,6 +12,7 @@ use crate::syntax::macros::{MacroCalls, unraw};
 use crate::syntax::shapes::{is_capitalised, last_name, unparenthesised};
 use proc_macro2::{Group, TokenStream, TokenTree};
 use std::cell::OnceCell;
+use std::ptr::from_ref;
 use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Item, Local, Macro, Pat, PatIdent, Stmt, Type, parse_quote};
@@ -98,7 +99,10 @@ impl Inliner<'_> {
             return None;
         }
         self.confirmations.take();
-        let taken = self.take_guards(value);
+        // A later write has to reach the variable itself, which may be of an outer block.
+        let later = self.facts.nodes(value).end..self.end();
+        let mut taken = self.owned_guards(value);
+        taken.retain(|&id| !self.facts.variables[id].is_written(&later));
         let statements = match self.next_step(variable, value, &uses)? {
             Step::Hoist(hoists) => {
                 let lets = self.hoist(value, &hoists).into_statements();
@@ -110,6 +114,7 @@ impl Inliner<'_> {
                 self.refusals.clear();
                 self.check_resumption(variable, value, scope);
                 self.refuse_noted();
+                self.drop_when_consumed(variable, &lookahead, &taken, scope);
                 self.look_ahead(variable, &lookahead, scope);
                 statements
             }
@@ -126,7 +131,7 @@ impl Inliner<'_> {
                 Vec::new()
             }
         };
-        block.stmts.splice(at..=at, taken.into_iter().chain(statements));
+        block.stmts.splice(at..=at, self.take_guards(&taken).into_iter().chain(statements));
         Some(())
     }
 
@@ -139,6 +144,11 @@ impl Inliner<'_> {
             return None;
         }
         if closure_of(value).is_some() {
+            let (doubtful, role) = (self.doubtful_calls(value), Role::Deferred { mutable: false });
+            let hoists = Hoists::from_iter(doubtful.into_iter().map(|it| (from_ref(it), role)));
+            if !hoists.is_empty() && !declared.declared_mut && uses.are(|used| used == Use::Call) {
+                return Some(Step::Hoist(hoists));
+            }
             if self.is_transparent(value, &(nodes.start..self.end())) {
                 return is_called.then_some(Step::Substitute);
             }
@@ -177,7 +187,7 @@ impl Inliner<'_> {
         } else if declared.declared_mut {
             self.rewriting = nodes.start..end;
             let (statements, lookahead) =
-                self.cursor(variable, value, &chain, uses).filter(|_| !is_copied)?;
+                self.cursor(variable, value, uses).filter(|_| !is_copied)?;
             Some(Step::Resume(statements, lookahead))
         } else {
             Some(Step::Substitute)

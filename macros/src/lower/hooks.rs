@@ -65,6 +65,7 @@ impl Lowering<'_> {
             Some(&known) => known,
             None => {
                 let slot = self.slot_in(segment, SlotKind::Shape);
+                let array = self.unnoticed(array);
                 let save = code!(span, rt => #slot = #rt::probe(&#array).grid::<#rank>(&#array););
                 self.repeats(frame)?.hoisted.extend(save);
                 self.windows.insert(name, slot);

@@ -134,6 +134,12 @@ impl Lowering<'_> {
             _ if self.is_global(expr) => Some(Key::fixed(Role::Index.of(expr))),
             _ => match self.facts.variable(expr).and_then(|id| self.recipes.get(&id)) {
                 Some(recipe) => Some(recipe.clone()),
+                // What a user's `Deref` may give is saved where it is used.
+                None if self.facts.may_deref_in(expr) => {
+                    let is_field = matches!(expr, Expr::Field(_)) && !self.would_capture(expr);
+                    self.stable_loop(expr).filter(|_| is_field)?;
+                    self.recall(expr, Role::Index)
+                }
                 None => self.recall(expr, Role::Index).or_else(|| {
                     let slot = self.remember(expr, Role::Index, SlotKind::Saved)?;
                     first.extend(self.hole(Hole::Save { slot, value: Role::Index.of(expr) }));
@@ -246,7 +252,17 @@ impl Lowering<'_> {
             return Some(key);
         }
         let slot = self.slot_in(segment, SlotKind::Saved);
-        let save = self.hole(Hole::Save { slot, value: role.of(expr) });
+        let (value, span) = (role.of(expr), anchor(expr));
+        let value = match (self.purity(expr), role) {
+            (None, _) => value,
+            (Some(purity), Role::Index) => {
+                code!(span, rt => { #rt::steady_index(#purity); #value })
+            }
+            (Some(purity), Role::Operand) => {
+                code!(span => if #purity.is_shut() { ::core::default::Default::default() } else { #value })
+            }
+        };
+        let save = self.hole(Hole::Save { slot, value });
         self.repeats(frame)?.hoisted.extend(save);
         self.remembered.insert(name, (Key::of(slot), segment, self.facts.nodes(expr).start));
         Some(Key::of(slot))

@@ -1,13 +1,17 @@
 //! Has rustc confirm that a call which runs as it was written cannot keep a varied value.
 
 use super::Lowering;
-use crate::analysis::{Leak, Store};
+use crate::analysis::{Leak, Part, Store};
 use crate::names::{self, code};
 use crate::syntax::shapes::{self, anchor, unparenthesised};
+use crate::syntax::{Function, types};
 use crate::vocabulary::methods::{self, Method};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
-use syn::{Expr, ExprMethodCall, ExprPath};
+use syn::visit::{self, Visit};
+use syn::{
+    Expr, ExprCall, ExprMethodCall, ExprPath, GenericArgument, Generics, PathArguments, Type,
+};
 
 impl Lowering<'_> {
     /// A statement that never runs.
@@ -30,25 +34,134 @@ impl Lowering<'_> {
             },
             _ => Vec::new(),
         };
-        let stores = leak.stores.iter().map(|store| self.keeps_nothing(&state, store));
-        let recalls = leak.recalls.iter().map(|&(span, ref function)| {
+        let is_plain = !self.facts.is_active(expr);
+        let stores = leak.stores.iter().chain(leak.statics.iter().filter(|_| is_plain));
+        let mut checks = Vec::from_iter(stores.map(|store| self.keeps_nothing(&state, store)));
+        let (unannotated, callee) = (names::local("plain", span), called_name(expr));
+        // An annotated callee is known by its name to have a plain call that may store.
+        let from_callee = |leak: TokenStream, known: TokenStream, span: Span| {
+            let key = names::name_key(callee?);
+            let case = code!(span, rt => (#leak, #known, &#rt::Statics, #rt::Field::<#key>));
+            Some(code!(span, rt => #rt::recalls_nothing(#rt::reading(#case).finds_handed());))
+        };
+        for &(span, ref function) in &leak.recalls {
             let unless = function.as_ref().and_then(|it| is_unannotated_function(it, span));
-            let (state, unless) = (names::local("leak", span), unless.into_iter());
-            code!(span, rt => #rt::recalls_nothing(#state #(.only_if(#unless))*);)
-        });
+            let unless = unless.map(|it| code!(span => .only_if(#it)));
+            let state = names::local("leak", span);
+            checks
+                .extend(is_plain.then(|| code!(span, rt => #rt::recalls_nothing(#state #unless);)));
+            checks.extend(from_callee(
+                quote!(#carries #unless),
+                code!(span, rt => #rt::Shared),
+                span,
+            ));
+        }
+        checks.extend(
+            leak.statics.iter().filter_map(|it| from_callee(carries.clone(), sharing(it), it.span)),
+        );
+        checks.extend(leak.sources.iter().map(|it| self.reads_nothing(quote!(#unannotated), it)));
+        for store in &leak.aliased {
+            let mut store = store.clone();
+            if let Some(literal) = self.literal_around(expr, &store) {
+                (store.place, store.field) = (literal.clone(), None);
+            }
+            checks.push(self.reads_nothing(code!(span => #rt::Open), &store));
+        }
         code!(span => if false {
             loop {}
-            use #rt::{Iterable as _, Unanswered as _};
-            let #state = #carries #(.only_if(#has_no_derivative))*;
-            #(#stores)*
-            #(#recalls)*
+            use #rt::{FindsHanded as _, Iterable as _, Unanswered as _};
+            let #unannotated = #rt::Open #(.only_if(#has_no_derivative))*;
+            let #state = #carries.only_if(#unannotated);
+            #(#checks)*
         })
+    }
+
+    /// The argument of `call` that puts `store` in a type of the user's.
+    fn literal_around<'e>(&self, call: &'e Expr, store: &Store) -> Option<&'e Expr> {
+        let (Expr::Call(ExprCall { args, .. }) | Expr::MethodCall(ExprMethodCall { args, .. })) =
+            call
+        else {
+            return None;
+        };
+        let argument = args.iter().find(|it| Some(self.facts.nodes(it).start) == store.operand)?;
+        let value = if let Expr::Reference(borrow) = argument { &borrow.expr } else { argument };
+        let is_users = match value {
+            Expr::Call(_) => called_name(value).is_some_and(|it| {
+                shapes::is_capitalised(it) && !methods::is_among(it, "Some Ok Err")
+            }),
+            _ => matches!(value, Expr::Struct(_)),
+        };
+        (is_users && self.can_repeat(value)).then_some(value)
+    }
+
+    /// No function may have handed `source` to a plain call, alone or as a field of its variable.
+    fn reads_nothing(&self, leak: TokenStream, source: &Store) -> TokenStream {
+        let &Store { ref place, span, variable, ref field, .. } = source;
+        let (name, known) = (&self.facts.variables[variable].ident, sharing(source));
+        let in_variable = field.as_ref().map(|field| {
+            let key = names::member_key(field);
+            code!(span, rt => &#name, #rt::Field::<#key>)
+        });
+        let (rt, alone) = (names::runtime(span), code!(span, rt => &#place, #rt::AnyPart));
+        let parts = [alone].into_iter().chain(in_variable);
+        code!(span => #(#rt::reads_nothing(#rt::reading((#leak, #known, #parts)).finds_handed());)*)
+    }
+
+    /// The impls that tell other functions what the plain calls of this one may store in.
+    pub(super) fn handover(&self) -> TokenStream {
+        let (span, Function { ident, parameters, owner, .. }) = (Span::call_site(), self.function);
+        let (rt, site) = (names::runtime(span), Ident::new("__PbSite", names::at(span)));
+        let mut code = TokenStream::new();
+        let (in_scope, none) = (self.function.generics_in_scope(), Generics::default());
+        if self.facts.handover.statics {
+            let key = names::name_key(ident);
+            code.extend(code!(span => {
+                struct #site;
+                impl #rt::Handed<#site, #rt::Field<#key>> for #rt::Statics {}
+            }));
+        }
+        let own = owner.as_ref().and_then(|it| Some((it.self_type.as_ref()?, &it.generics)));
+        for Part { parameter, fields } in &self.facts.handover.parts {
+            let at = self.facts.parameters.iter().position(|it| it == parameter);
+            let Some(written) = at.map(|at| &parameters[at].ty) else { continue };
+            for path in users_types(written) {
+                let fields = if std::ptr::eq(path, pointee(written)) { &fields[..] } else { &[] };
+                let is_self = matches!(path, Type::Path(it) if it.path.is_ident("Self"));
+                let (ty, generics) = own.filter(|_| is_self).unwrap_or((path, &none));
+                let (ty, generics, may_share) = if !types::is_generic(ty, &in_scope) {
+                    let ty = types::with_lifetimes(ty, "'static");
+                    let (ty, whole) = (
+                        code!(span => #rt::Static<fn(&()) -> *const #ty>),
+                        names::local("whole", span),
+                    );
+                    let test = code!(span => #rt::may_share(|#whole: &#ty| #rt::tiers(&#whole #(.#fields)*).sharing()));
+                    (ty, &none, test)
+                } else if is_self && names_all(ty, generics) && fields.is_empty() {
+                    (quote!(#ty), generics, quote!(true))
+                } else {
+                    continue;
+                };
+                let (all, bounds) = (Vec::from_iter(&generics.params), &generics.where_clause);
+                let impls = match fields.first().map(names::member_key) {
+                    Some(key) => code!(span =>
+                        const __PB_SHARES: ::core::primitive::bool = #may_share;
+                        impl #rt::Handed<#site, #rt::Field<#key>, __PB_SHARES> for #ty {}
+                        impl #rt::Handed<#site, #rt::AnyPart, __PB_SHARES> for #ty {}
+                    ),
+                    None => code!(span =>
+                        impl<#(#all,)* __PbKey> #rt::Handed<#site, __PbKey> for #ty #bounds {}
+                    ),
+                };
+                code.extend(code!(span => { struct #site; #impls }));
+            }
+        }
+        code
     }
 
     /// Nothing is asked of `store` if `leak` is shut.
     fn keeps_nothing(&self, leak: &Ident, store: &Store) -> TokenStream {
-        let &Store { ref place, span, variable, is_strict, .. } = store;
-        let variable = &self.facts.variables[variable];
+        let &Store { span, variable, is_strict, .. } = store;
+        let (variable, known) = (&self.facts.variables[variable], sharing(store));
         let is_generic = self.function.generics_in_scope().type_params().next().is_some()
             || self.function.owner.as_ref().is_some_and(|owner| owner.self_type.is_none());
         let (may_borrow, case) = (variable.form.is_mutable(), names::local("case", span));
@@ -57,7 +170,7 @@ impl Lowering<'_> {
             false => quote!(Lenient::<#may_borrow, #is_generic>),
         };
         code!(span, rt => {
-            let #case = (#leak, #rt::tiers(&#place).sharing(), #rt::#demand);
+            let #case = (#leak, #known, #rt::#demand);
             #rt::keeps_nothing(#case);
         })
     }
@@ -90,8 +203,65 @@ impl Lowering<'_> {
         let is_bounded = parameters.any(|(it, &id)| it.abstract_type && Some(id) == root);
         let bounded = is_bounded.then(|| names::bounded_receiver(method));
         let companions = [names::receiver(method)].into_iter().chain(bounded);
-        companions.map(annotated).chain(of_container).collect()
+        let of_float = methods::is_float_method(method)
+            .then(|| code!(span, rt => #rt::question(&(#receiver)).unless_float()));
+        companions.map(annotated).chain(of_container).chain(of_float).collect()
     }
+}
+
+/// Whether an `impl` for `ty` can have these parameters.
+fn names_all(ty: &Type, generics: &Generics) -> bool {
+    let (heads, needed) = (types::heads(ty), types::generic_names(generics));
+    matches!(ty, Type::Path(it) if it.qself.is_none())
+        && heads.first().is_some_and(|it| *it != "Self" && !needed.contains(it))
+        && needed.iter().all(|it| heads.contains(it))
+}
+
+fn sharing(&Store { ref place, span, .. }: &Store) -> TokenStream {
+    code!(span, rt => #rt::tiers(&#place).sharing())
+}
+
+fn called_name(call: &Expr) -> Option<&Ident> {
+    match call {
+        Expr::MethodCall(call) => Some(&call.method),
+        Expr::Call(call) if let Expr::Path(it) = &*call.func => shapes::last_name(&it.path),
+        _ => None,
+    }
+}
+
+/// The type whose fields a value of `ty` has.
+fn pointee(ty: &Type) -> &Type {
+    match types::bare(ty) {
+        Type::Reference(borrow) => pointee(&borrow.elem),
+        Type::Path(it)
+            if let Some(last) = it.path.segments.last()
+                && methods::is_among(&last.ident, "Box Rc Arc")
+                && let PathArguments::AngleBracketed(all) = &last.arguments
+                && let Some(GenericArgument::Type(inner)) = all.args.first() =>
+        {
+            pointee(inner)
+        }
+        ty => ty,
+    }
+}
+
+/// The types that `ty` holds in references, tuples and the standard library's containers.
+fn users_types(ty: &Type) -> Vec<&Type> {
+    struct Finder<'t>(Vec<&'t Type>);
+    impl<'t> Visit<'t> for Finder<'t> {
+        fn visit_type(&mut self, ty: &'t Type) {
+            match ty {
+                Type::Path(it) if !shapes::last_name(&it.path).is_some_and(types::is_standard) => {
+                    self.0.extend((!types::has_impl_trait(ty) && it.qself.is_none()).then_some(ty));
+                }
+                Type::ImplTrait(_) | Type::TraitObject(_) | Type::BareFn(_) => {}
+                _ => visit::visit_type(self, ty),
+            }
+        }
+    }
+    let mut finder = Finder(Vec::new());
+    finder.visit_type(ty);
+    finder.0
 }
 
 /// Shut if the function has a struct beside it.

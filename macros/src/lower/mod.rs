@@ -132,7 +132,7 @@ impl<'f> Lowering<'f> {
     }
 
     fn function(mut self, errors: &mut Errors, tangled: &mut Vec<VariableId>) -> Body {
-        let mut prologue = TokenStream::new();
+        let mut prologue = self.handover();
         let mut sinks = Vec::new();
         for (parameter, &id) in self.function.parameters.iter().zip(&self.facts.parameters) {
             // What is written to a `&mut` is an output, whether or not it came in as a constant.

@@ -126,13 +126,16 @@ impl Lowering<'_> {
 
     /// A way to have `operand` in the reverse sweep without saving it each time.
     fn available(&mut self, operand: &Expr, side: usize, notes: &mut TokenStream) -> Option<Key> {
-        if let Some(key) =
-            self.literal_operand(operand).or_else(|| self.recall(operand, Role::Operand))
-        {
+        if let Some(key) = self.literal_operand(operand) {
+            return Some(key);
+        }
+        let read = quote::ToTokens::into_token_stream(kept_name(side));
+        if let Some(earlier) = self.recall(operand, Role::Operand) {
+            let (key, note) = self.reread(operand, earlier, &read);
+            notes.extend(note);
             return Some(key);
         }
         let Expr::Index(index) = unparenthesised(operand) else { return None };
-        let read = quote::ToTokens::into_token_stream(kept_name(side));
         if let Some((key, note)) = self.steady_element(operand, read.clone()) {
             notes.extend(note);
             return Some(key);
@@ -141,7 +144,7 @@ impl Lowering<'_> {
         let at = self
             .recompute(&index.index, notes)
             .filter(|at| at.counts_any() || self.facts.is_active(operand))?;
-        let (key, note) = self.reload(&index.expr, at, read)?;
+        let (key, note) = self.reload(operand, &index.expr, at, read)?;
         notes.extend(note);
         Some(key)
     }

@@ -206,7 +206,8 @@ impl Lowering<'_> {
         receiver: Value,
         span: Span,
     ) -> (TokenStream, Value, Key) {
-        if shapes::plain_root(expr).is_none() {
+        let may_act = self.facts.may_deref_in(expr) && !self.facts.is_written(expr);
+        if may_act || shapes::plain_root(expr).is_none() {
             let (whole, length) = self.whole(receiver, span);
             return (TokenStream::new(), whole, length);
         }

@@ -9,7 +9,7 @@ use crate::syntax::shapes::{self, Operator, anchor, unparenthesised};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
-use syn::{Expr, ExprIndex, Pat};
+use syn::{Expr, Pat};
 
 impl Lowering<'_> {
     /// The innermost loop, if this point is reached in each of its turns and all of them run.
@@ -46,22 +46,68 @@ impl Lowering<'_> {
     }
 
     /// Open if `place` can be evaluated again with no effect. `None` if it evidently can.
-    fn purity(&self, place: &Expr) -> Option<TokenStream> {
-        struct Bases<'a>(Vec<&'a Expr>);
-        impl<'a> Visit<'a> for Bases<'a> {
-            fn visit_expr_index(&mut self, index: &'a ExprIndex) {
-                self.0.push(&index.expr);
-                visit::visit_expr_index(self, index);
+    pub(super) fn purity(&self, place: &Expr) -> Option<TokenStream> {
+        struct Steps<'a>(&'a Lowering<'a>, Vec<TokenStream>);
+        impl Visit<'_> for Steps<'_> {
+            fn visit_expr(&mut self, expr: &Expr) {
+                self.1.extend(self.0.purity_of_step(expr));
+                visit::visit_expr(self, expr);
             }
         }
-        let mut bases = Bases(Vec::new());
-        bases.visit_expr(place);
-        bases.0.retain(|base| !self.facts.is_sequence(base));
-        let bases = Some(bases.0).filter(|bases| !bases.is_empty())?;
-        let (span, rt) = (anchor(place), names::runtime(anchor(place)));
-        Some(
-            code!(span => #rt::Open #(.only_if(#rt::unevaluated(|| #rt::probe(&#bases)).purity()))*),
-        )
+        let mut steps = Steps(self, Vec::new());
+        steps.visit_expr(place);
+        let (first, others) = steps.1.split_first()?;
+        // Behind the `loop`, nothing is evaluated, and a base may be partly moved or lent.
+        Some(code!(anchor(place) =>
+            (if true { ::core::default::Default::default() } else { loop {} #first #(.only_if(#others))* })
+        ))
+    }
+
+    fn purity_of_step(&self, step: &Expr) -> Option<TokenStream> {
+        let (base, span) = (shapes::projected(step)?, anchor(step));
+        let question = match step {
+            Expr::Index(_) if !self.facts.is_sequence(base) => code!(span => purity()),
+            Expr::Paren(_) | Expr::Group(_) => return None,
+            _ if !self.facts.may_deref(step) => return None,
+            _ if self.would_capture(base) => return Some(code!(span, rt => #rt::Shut)),
+            Expr::Field(_) => {
+                code!(span => past_pointer().past_pointer().owner_of_fields().directness())
+            }
+            _ => code!(span => past_pointer().directness()),
+        };
+        let probe = code!(span, rt => #rt::probe(&#base));
+        Some(code!(span => #probe.#question))
+    }
+
+    /// Whether a twin closure that named the variable under `place` would capture more than it did.
+    pub(super) fn would_capture(&self, place: &Expr) -> bool {
+        let variable = self.facts.variable(shapes::root(place)).map(|id| &self.facts.variables[id]);
+        variable.zip(self.scopes.first()).is_some_and(|(variable, body)| {
+            variable.node < body.node && !variable.is_shared_reference()
+        })
+    }
+
+    /// `sequence` as a place to look at, which is `()` if that could be noticed.
+    pub(super) fn unnoticed(&self, sequence: &Expr) -> TokenStream {
+        match self.purity(sequence) {
+            Some(purity) => code!(anchor(sequence) => (*#purity.sequence(|| &#sequence))),
+            None => sequence.to_token_stream(),
+        }
+    }
+
+    /// The key of `place`, which has the value `read` and was `earlier` saved. The statement goes
+    /// where it is read.
+    pub(super) fn reread(
+        &mut self,
+        place: &Expr,
+        earlier: Key,
+        read: &TokenStream,
+    ) -> (Key, TokenStream) {
+        let Some(purity) = self.purity(place) else { return (earlier, TokenStream::new()) };
+        let (slot, span) = (self.slot(), anchor(place));
+        let chosen = code!(span, rt => #rt::OrEarlier::or_earlier(#slot, #earlier));
+        let key = Key::over(&[&Key::of(slot), &earlier], chosen);
+        (key, self.hole(Hole::Save { slot, value: code!(span => #purity.reread(#read)) }))
     }
 
     /// Declares `statement` before the loop, if `slot` is used.
@@ -95,14 +141,16 @@ impl Lowering<'_> {
         Some((key, self.hole(Hole::For { slot, statement })))
     }
 
-    /// Element `at` of `sequence`, which has `value`. The statement goes where it is read.
+    /// Element `at` of `sequence`, which has `value` and is read from `place`. The statement goes
+    /// where it is read.
     pub(super) fn reload(
         &mut self,
+        place: &Expr,
         sequence: &Expr,
         at: Key,
         value: TokenStream,
     ) -> Option<(Key, TokenStream)> {
-        if let Some(window) = self.window(sequence, &at, &value) {
+        if let Some(window) = self.window(place, sequence, &at, &value) {
             return Some(window);
         }
         let frame = self.stable_loop(sequence)?;
@@ -110,16 +158,15 @@ impl Lowering<'_> {
         let hold = self.slot_in(segment, SlotKind::Saved);
         self.repeats(frame)?.holds.push(hold);
         let slot = self.slot_in(self.current, SlotKind::Reloaded { hold, at });
-        Some((
-            Key::of(slot),
-            self.hole(Hole::Note { slot, sequence: sequence.to_token_stream(), value }),
-        ))
+        let sequence = self.unnoticed(sequence);
+        Some((Key::of(slot), self.hole(Hole::Note { slot, sequence, value })))
     }
 
     /// Where each turn reads the next element, they are saved in one piece, and the loop is
     /// untouched.
     fn window(
         &mut self,
+        place: &Expr,
         sequence: &Expr,
         at: &Key,
         read: &TokenStream,
@@ -131,7 +178,7 @@ impl Lowering<'_> {
         let element = |slot: SlotId| Key::over(&[&Key::of(slot), at], quote!(#slot[#turn]));
         let name = format!("{} at {}", sequence.to_token_stream(), at.code);
         if let Some(&slot) = self.windows.get(&(frame, name.clone())) {
-            return Some((element(slot), TokenStream::new()));
+            return Some(self.reread(place, element(slot), read));
         }
         let [source, reads, pure] = ["source", "reads", "pure"]
             .map(|name| names::numbered(name, self.tables.slots.len(), span));
@@ -203,8 +250,12 @@ impl Lowering<'_> {
         at: Key,
     ) -> Option<TokenStream> {
         let name = &self.facts.variables[id].ident;
-        let (key, note) =
-            self.reload(sequence, at, code!(name.span(), rt => #rt::probe(&#name).saved(&#name)))?;
+        let (key, note) = self.reload(
+            sequence,
+            sequence,
+            at,
+            code!(name.span(), rt => #rt::probe(&#name).saved(&#name)),
+        )?;
         self.remember_as(id, key);
         Some(note)
     }

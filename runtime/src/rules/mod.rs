@@ -193,7 +193,7 @@ pub mod methods {
     pub use super::slices::SliceRules as _;
     pub use super::vectors::VecRules as _;
     pub use crate::adjoint::probe::{Otherwise as _, PointeeProbe as _};
-    pub use crate::adjoint::steady::Impure as _;
+    pub use crate::adjoint::steady::{Impure as _, NoSlice as _};
     #[cfg(feature = "ndarray")]
     pub use crate::arrays::methods::*;
     pub use crate::guards::{Exact as _, Extents as _, Inexact as _};
