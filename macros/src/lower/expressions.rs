@@ -81,7 +81,14 @@ impl Lowering<'_> {
             }
             Expr::Index(index) => self.index(index),
             Expr::Reference(ExprReference { and_token, mutability, expr: place, .. }) => {
-                let Value { code, source } = self.place(place);
+                let Value { mut code, source } = self.place(place);
+                // The type that a borrow will coerce to is only a hint for a call inside it, but the
+                // function that puts a check around that call would demand it.
+                let is_checked =
+                    self.facts.leak(place).is_some() || !self.facts.guards(place).is_empty();
+                if is_checked && matches!(**place, Expr::Call(_) | Expr::MethodCall(_)) {
+                    code = quote!((#code,).0);
+                }
                 let lends = mutability.is_some() && !source.is_constant();
                 let check = if lends { self.not_an_iterator(place) } else { quote!() };
                 Value { code: self.before(check, quote!(#and_token #mutability #code)), source }
