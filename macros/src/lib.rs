@@ -19,6 +19,7 @@ mod proofs;
 #[cfg(test)]
 mod survey;
 mod syntax;
+mod types;
 mod vocabulary;
 
 use proc_macro::TokenStream;

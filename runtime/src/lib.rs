@@ -148,6 +148,7 @@ pub mod __private {
             items_taken, items_untrimmed_by_take, items_untrimmed_by_zip, items_zipped, paced,
             same_from_either_end, to_outline,
         },
+        partials::Slopes,
         position::*,
         totals::*,
     };
@@ -155,7 +156,7 @@ pub mod __private {
     pub use crate::stop_gradient;
     pub use crate::sweep::*;
     pub use crate::tape::{
-        Held, Hold, InnerTape, Scoped, Tape, Turns, backwards, earliest, latest,
+        Held, Hold, InnerTape, Scoped, Tape, Turns, earliest, latest, record_at, window::run_of,
     };
     pub use alloc::boxed::Box;
     pub use approx;

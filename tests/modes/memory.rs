@@ -153,3 +153,35 @@ fn a_closure_lends_a_part_of_its_argument() {
     assert_eq!(second_column::jvp(3.0, 1.0), (45.0, 30.0));
     assert_eq!(second_column::grad(3.0), 30.0);
 }
+
+#[differentiable]
+fn counted_orbit(rate: f64, turns: usize) -> f64 {
+    let mut x: f64 = 0.5;
+    for _ in 0..turns {
+        x = rate * x.cos();
+    }
+    x
+}
+
+#[differentiable]
+fn open_orbit(rate: f64, turns: usize) -> f64 {
+    let (mut x, mut turn) = (0.5_f64, 0);
+    while turn < turns {
+        x = rate * x.cos();
+        turn += 1;
+    }
+    x
+}
+
+#[test]
+fn a_while_loop_keeps_about_as_much_as_a_for_loop() {
+    let most = |gradient: fn(f64, usize) -> f64| {
+        pullback::release_memory();
+        bytes(|| gradient(0.5, 300_000))[0]
+    };
+    let (counted, open) = (most(counted_orbit::grad), most(open_orbit::grad));
+    assert!(open < 2 * counted, "{open} bytes, and {counted}");
+    // At the fixed point, dx = cos(x) d(rate) - rate sin(x) dx.
+    let (x, slope) = open_orbit::value_and_grad(0.5, 300_000);
+    approx::assert_relative_eq!(slope, x.cos() / (1.0 + 0.5 * x.sin()), max_relative = 1e-12);
+}

@@ -29,6 +29,7 @@ impl Walker<'_> {
             output,
             inputs,
             mut outputs,
+            types,
             ..
         } = self;
         let is_discrete =
@@ -132,6 +133,7 @@ impl Walker<'_> {
             parameters,
             function: output,
             handover,
+            types,
             tables,
             varied,
             active,

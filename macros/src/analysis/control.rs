@@ -89,14 +89,13 @@ impl Walker<'_> {
         if let Some((_, otherwise)) = &init.diverge {
             self.cut(otherwise);
         }
-        let (depth, sorts) = (self.depth(&init.expr), self.sorts(&local.pat, &init.expr));
+        let sorts = self.sorts(&local.pat, &init.expr);
         let known = self.local(&init.expr).is_some_and(|id| self.variables[id].is_twin_closure);
         self.pattern(&local.pat, &value);
         sorts.into_iter().for_each(|(name, sort)| self.note_sort(name, sort));
         if let Some(id) = self.sole_variable(&local.pat) {
             self.note_value(id, &init.expr);
             let variable = &mut self.variables[id];
-            variable.depth = depth;
             variable.is_twin_closure = known;
             variable.made_by =
                 matches!(*init.expr, Expr::Call(_) | Expr::MethodCall(_)).then_some(value.node);
@@ -253,13 +252,9 @@ impl Walker<'_> {
                     _ => self.scrutinee(&repeat.expr, []).item(),
                 };
                 self.within(node, Kind::Loop, repeat.label.as_ref(), |this| {
-                    let depth = this.item_depth(&repeat.expr);
                     let sorts = this.item_sorts(&repeat.pat, &repeat.expr);
                     this.pattern(&repeat.pat, &item);
                     sorts.into_iter().for_each(|(name, sort)| this.note_sort(name, sort));
-                    if let Some(id) = this.sole_variable(&repeat.pat) {
-                        this.variables[id].depth = depth;
-                    }
                     this.block(&repeat.body);
                 });
                 Flow::value(node)

@@ -29,8 +29,8 @@ impl Walker<'_> {
         }
         // Each operator of a long formula would look at all the others.
         let sort = if matches!(expr, Expr::Binary(_)) { None } else { self.sort(expr) };
-        let (nodes, is_sequence) = (node..self.graph.now(), self.depth(expr) > 0);
-        let about = Expression { flow: flow.clone(), access, nodes, leaves, sort, is_sequence };
+        let nodes = node..self.graph.now();
+        let about = Expression { flow: flow.clone(), access, nodes, leaves, sort };
         self.tables.expressions.insert(expr, about);
         flow
     }
@@ -106,7 +106,7 @@ impl Walker<'_> {
                 let reads_base =
                     access == Access::Write && shapes::mentions(&index.index, &index.expr);
                 let is_plain = shapes::unparenthesised(&index.index);
-                if self.depth(&index.expr) == 0
+                if !self.types.is_sequence(&index.expr)
                     && !matches!(is_plain, Expr::Range(_))
                     && !reads_base
                 {

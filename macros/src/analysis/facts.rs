@@ -6,6 +6,7 @@ use super::graph::{Node, NodeSet};
 use super::leaks::{Handover, Leak};
 use super::variables::{VariableId, Variables, any_within};
 use crate::syntax::shapes::{self, unparenthesised};
+use crate::types::Types;
 use crate::vocabulary::arrays::Sort;
 use crate::vocabulary::methods::{self, Method};
 use std::collections::{HashMap, HashSet};
@@ -41,7 +42,6 @@ pub(super) struct Expression {
     /// The outermost loop, block or function that a jump inside it leaves.
     pub leaves: Option<Node>,
     pub sort: Option<Sort>,
-    pub is_sequence: bool,
 }
 
 /// Syntax is known by its address, which is fixed while the function is borrowed.
@@ -68,6 +68,7 @@ pub struct Facts {
     /// The target of `return`.
     pub function: Node,
     pub handover: Handover,
+    pub types: Types,
     pub(super) tables: Tables,
     pub(super) varied: NodeSet,
     pub(super) active: NodeSet,
@@ -145,7 +146,7 @@ impl Facts {
 
     /// Whether it is evidently a slice, an array or a `Vec`.
     pub fn is_sequence(&self, expr: &Expr) -> bool {
-        self.about(expr).is_some_and(|about| about.is_sequence)
+        self.types.is_sequence(expr)
     }
 
     /// Whether `expr` is a field or a `*` that could call a user's `Deref`. One of an active

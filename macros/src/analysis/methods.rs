@@ -45,7 +45,7 @@ impl Walker<'_> {
                 inputs,
                 call: node,
                 variable: id,
-                is_sequence: self.depth(&call.receiver) > 0,
+                is_sequence: self.types.is_sequence(&call.receiver),
             });
         }
 

@@ -1,7 +1,7 @@
 //! Finds what is *active*: varied by a differentiable input, and useful to an output.
 //!
-//! One walk over the body resolves names and builds a data-flow graph. It has no types and no
-//! alias information, so wherever it assumes something it leaves a [`Guard`] for rustc to check.
+//! One walk over the body resolves names and builds a data-flow graph. It knows few types and no
+//! aliases, so wherever it assumes something it leaves a [`Guard`] for rustc to check.
 
 mod arrays;
 mod calls;
@@ -32,6 +32,7 @@ use crate::errors::Errors;
 use crate::syntax::Function;
 use crate::syntax::macros::{MacroCalls, unraw};
 use crate::syntax::roles::Role;
+use crate::types::Types;
 use control::Target;
 use facts::Tables;
 use flow::{Access, Flow};
@@ -46,9 +47,10 @@ pub fn analyse(function: &Function, errors: &mut Errors) -> Facts {
     let decides = matches!(&function.output, syn::Type::Path(ty) if ty.path.is_ident("bool") || ty.path.is_ident("usize"));
     walker.outputs.extend((!decides).then_some(walker.output));
     let mut parameters = Vec::new();
-    for parameter in &function.parameters {
+    for (position, parameter) in function.parameters.iter().enumerate() {
         let id = walker.declare(&parameter.ident, Origin::Parameter);
         let variable = &mut walker.variables[id];
+        variable.ty = walker.types.of_parameter(position);
         variable.declared_as(&parameter.ty);
         variable.holds_floats |= parameter.ident == "self";
         variable.form = match &parameter.role {
@@ -69,6 +71,7 @@ pub fn analyse(function: &Function, errors: &mut Errors) -> Facts {
 struct Walker<'f> {
     macro_calls: &'f MacroCalls,
     generics: Vec<syn::Ident>,
+    types: Types,
     graph: Graph,
     variables: Variables,
     tables: Tables,
@@ -103,6 +106,7 @@ impl<'f> Walker<'f> {
                 .type_params()
                 .map(|it| it.ident.clone())
                 .collect(),
+            types: Types::of_body(function),
             graph,
             variables: Variables::default(),
             tables: Tables::default(),

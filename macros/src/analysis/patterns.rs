@@ -128,6 +128,7 @@ impl Walker<'_> {
         };
         self.feed(&value.with(form.clone()), self.variables[id].node);
         let variable = &mut self.variables[id];
+        variable.ty = self.types.of_binding(binding);
         variable.declared_mut = mutable && binding.by_ref.is_none();
         variable.lenders.extend(&value.lenders);
         variable.discrete = context.origin == Origin::PartOfError

@@ -111,7 +111,7 @@ impl Walker<'_> {
 
     /// Nothing shows the receiver to be a slice, so the method may only share a name with a slice's.
     pub(super) fn may_be_users(&self, call: &ExprMethodCall) -> bool {
-        self.depth(&call.receiver) == 0
+        !self.types.is_sequence(&call.receiver)
             && !call.args.iter().any(|it| matches!(unparenthesised(it), Expr::Range(_)))
     }
 

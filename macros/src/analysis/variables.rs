@@ -2,6 +2,7 @@
 
 use super::flow::Form;
 use super::graph::Node;
+use crate::types::Ty;
 use crate::vocabulary::arrays::Sort;
 use std::collections::HashSet;
 use std::ops::{Index, IndexMut, Range};
@@ -29,6 +30,7 @@ pub struct Variable {
     pub ident: Ident,
     pub node: Node,
     pub origin: Origin,
+    pub ty: Ty,
     pub form: Form,
     pub declared_mut: bool,
     /// Declared without a value.
@@ -55,8 +57,6 @@ pub struct Variable {
     pub(super) discrete: bool,
     /// It is taken to hold no float although varied data reaches it, which rustc must confirm.
     pub doubtful: bool,
-    /// How many times it can evidently be indexed as a slice.
-    pub(super) depth: usize,
     pub(super) sort: Option<Sort>,
     pub is_typed: bool,
     /// Its written type, or that of what it was taken from, has a `dyn` in it.
@@ -80,6 +80,7 @@ impl Variable {
             ident,
             node,
             origin,
+            ty: Ty::Unknown,
             form: Form::Value,
             declared_mut: false,
             deferred: false,
@@ -97,7 +98,6 @@ impl Variable {
             is_numeric: false,
             discrete: false,
             doubtful: false,
-            depth: 0,
             sort: None,
             is_typed: false,
             holds_trait_object: false,

@@ -4,7 +4,6 @@ use super::context::Context;
 use super::dense::Dense;
 use super::passes::visit_through;
 use super::places;
-use super::usage::is_borrowed;
 use super::zero_tests;
 use crate::ir::*;
 use crate::names::{self, code};
@@ -128,7 +127,7 @@ impl Adjoints<'_> {
     }
 
     fn call(&self, call: &CallOp) -> TokenStream {
-        let CallOp { pullback, span, .. } = *call;
+        let span = call.span;
         let mut seed = match call.result {
             None => quote!(()),
             Some(result) if self.context.usage.lasts(result) => {
@@ -199,20 +198,19 @@ impl Adjoints<'_> {
             after.extend(quote!(#restore;));
             sinks[at] = sink(code!(span, rt => #rt::Some(&mut #spare)));
         }
-        let deref = is_borrowed(self.tables, pullback).then(|| code!(span => *));
-        let pullback = names::numbered("s", pullback.0, span);
+        let pullback = self.context.pullback(call);
         let (pull, last) = match self.is_curved {
             true => (
                 code!(span => pull_curved),
                 Some(names::local("curvature", span).into_token_stream()),
             ),
             false if call.kind == CallKind::Scalar && call.operands.is_none() => {
-                (code!(span => pull_tested), Some(test()))
+                (code!(span => pull_tested), Some(test().into_token_stream()))
             }
             false => (code!(span => pull), None),
         };
         let (last, trace) = (last.into_iter(), self.trace(call));
-        code!(span, rt => #before #rt::Pullback::#pull(#deref #pullback, #seed, (#(#sinks,)*) #(, #last)*); #after #trace)
+        code!(span, rt => #before #rt::Pullback::#pull(#pullback, #seed, (#(#sinks,)*) #(, #last)*); #after #trace)
     }
 
     /// Panics, at the call, if it has left an adjoint that is not finite.

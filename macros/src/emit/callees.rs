@@ -34,6 +34,7 @@ pub fn has_forward_twin(call: &CallHole) -> bool {
                 && !is_among(name, "finish collected")
                 && nested_entry(path).is_none()
         }),
+        Callee::FloatMethod(..) => false,
         callee => callee.name().is_some_and(|name| !has_rule(name) && !may_be_nested_entry(name)),
     }
 }

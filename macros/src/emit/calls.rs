@@ -43,6 +43,11 @@ pub fn call(
             );
             code!(span => #owner.#twin #generics(#function, #(#arguments,)* #context))
         }
+        Callee::FloatMethod(float, name) => {
+            let (twin, context) =
+                (twin_named(name, false), code!(span => <#rt::Call>::new(#tape, #wanted)));
+            code!(span => <#float as #rt::FloatRules>::#twin(#(#arguments,)* #context #curving))
+        }
         Callee::Closure => {
             let room = code!(span => { #pullback = #rt::Back::default(); &mut #pullback });
             code!(span => (#first((#(#rest,)*), #rt::Recorder(#tape, #room)), #pullback))
@@ -100,16 +105,18 @@ pub fn call(
         }
     };
     let [value, back] = ["value", "back"].map(|name| names::local(name, span));
+    let pin =
+        if call.lens.is_some() { result.to(quote!(()), span) } else { result.to(&value, span) };
     let record = match call.lens {
         Some(lens) => {
-            code!(span => (#pullback, #lens) = #rt::Lends::split(#back); #rt::probe(&()).bind(#result);)
+            code!(span => (#pullback, #lens) = #rt::Lends::split(#back);)
         }
         None if call.is_discarded => {
-            code!(span => #pullback = #rt::probe(&#back).without_lens(#back); #rt::probe(&#value).bind(#result);)
+            code!(span => #pullback = #rt::probe(&#back).without_lens(#back);)
         }
-        None => code!(span => #pullback = #back; #rt::probe(&#value).bind(#result);),
+        None => code!(span => #pullback = #back;),
     };
-    code!(span => (match (#twin) { (#value, #back) => { #record #checks #then #value } }))
+    code!(span => (match (#twin) { (#value, #back) => { #record #pin #checks #then #value } }))
 }
 
 pub fn associated_twin(path: &ExprPath, is_forward: bool) -> ExprPath {

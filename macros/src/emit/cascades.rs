@@ -33,6 +33,7 @@ pub fn of(tables: &Tables, frame: FrameId) -> (TokenStream, TokenStream) {
     }
     read.sort_by_key(|root| root.0);
     read.dedup();
+    read.retain(|root| !tables[*root].ty.is_all_f64());
     read.retain(|root| !written.contains(root) && !frames.contains(&tables[*root].frame));
 
     let (here, turn) = (Span::call_site(), frame.turn());

@@ -47,7 +47,7 @@ impl Dense {
                 return None;
             }
             for op in &tables[id].ops {
-                if let Op::Call(CallOp { kind: CallKind::Sum, pullback, .. }) = op {
+                if let Op::Call(CallOp { kind: CallKind::Sum, float: None, pullback, .. }) = op {
                     dense.assumed.push(*pullback);
                 }
                 for (place, role) in accesses(op)? {

@@ -4,6 +4,7 @@
 
 use super::callees::has_forward_twin;
 use super::context::Context;
+use super::floats::Floats;
 use super::tangents::{Sinks, Tangents};
 use super::usage::segments_of;
 use crate::ir::*;
@@ -50,10 +51,10 @@ impl<'a> Fused<'a> {
 
     pub fn declarations(&self, frame: FrameId) -> TokenStream {
         let Tangents { context, tables, .. } = self.tangents;
-        let mut code = context.zeros[frame.0].clone();
+        let mut code = context.zeros(frame, false);
         for segment in segments_of(tables, frame) {
             for op in &tables[segment].ops {
-                let Op::Call(call) = op else { continue };
+                let Op::Call(call @ CallOp { float: None, .. }) = op else { continue };
                 let spares = self.tangents.sinks(call).spares;
                 code.extend(code!(call.span, rt => #(let mut #spares = #rt::fresh();)*));
             }
@@ -81,7 +82,14 @@ impl<'a> Fused<'a> {
     fn stores(&self, segment: SegmentId, end: usize) -> TokenStream {
         let ops = &self.tangents.tables[segment].ops[..end];
         let start = ops.iter().rposition(|op| matches!(op, Op::Call(_))).map_or(0, |last| last + 1);
-        (start..end).map(|at| self.tangents.op(segment, at)).collect()
+        let store = |at: usize| {
+            self.floats().push(&ops[at], None).unwrap_or_else(|| self.tangents.op(segment, at))
+        };
+        (start..end).map(store).collect()
+    }
+
+    fn floats(&self) -> Floats<'a> {
+        Floats { context: self.tangents.context, dense: None }
     }
 
     /// A segment may be sealed more than once, as by the guards of a `match`.
@@ -118,12 +126,16 @@ impl<'a> Fused<'a> {
     /// Pushes through the pullback that a rule of the runtime has just returned.
     pub fn pushed_at_once(&self, pullback: SlotId, first: TokenStream) -> TokenStream {
         let Some(&(segment, at, call)) = self.calls.get(&pullback) else { return first };
-        let (Sinks { before, tuple, after, .. }, stores) =
-            (self.tangents.sinks(call), self.stores(segment, at));
-        let kept = |(side, key): (usize, &Option<Key>)| {
-            key.as_ref().map(|_| kept_name(side).into_token_stream())
-        };
-        let kept = call.operands.iter().flatten().enumerate().map(kept).collect();
+        let (op, stores) = (&self.tangents.tables[segment].ops[at], self.stores(segment, at));
+        let kept = [0, 1].map(|side| {
+            let key = call.operands.as_ref()?[side].as_ref()?;
+            Some(Key::fixed(kept_name(side).into_token_stream()).of_kind(key.kind))
+        });
+        if let Some(push) = self.floats().push(op, Some(&kept)) {
+            return quote!(#first #stores #push);
+        }
+        let Sinks { before, tuple, after, .. } = self.tangents.sinks(call);
+        let kept = kept.into_iter().map(|key| Some(key?.code)).collect();
         let push = self.tangents.push(
             call,
             quote!(#pullback),

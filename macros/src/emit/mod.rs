@@ -12,6 +12,7 @@ mod custom;
 mod dense;
 pub mod detached;
 pub mod entries;
+mod floats;
 mod fused;
 pub mod headers;
 pub mod mistakes;

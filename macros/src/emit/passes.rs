@@ -185,9 +185,11 @@ fn pass(
             (None, Role::Read) => {
                 let total = visit(&|place| code!(span => #rt::carry_lanes(#place, #name)));
                 pass.after.extend(quote!(#total;));
-                pass.before.extend(code!(span => let mut #buffer = #rt::Cascade::new(#count);));
-                pass.settle
-                    .extend(code!(span => #rt::end_lanes(&mut #buffer, #few.0, &mut #name);));
+                if !tables.roots(base).into_iter().all(|root| tables[root].ty.is_all_f64()) {
+                    pass.before.extend(code!(span => let mut #buffer = #rt::Cascade::new(#count);));
+                    pass.settle
+                        .extend(code!(span => #rt::end_lanes(&mut #buffer, #few.0, &mut #name);));
+                }
                 quote!(#rt::Some(&mut #name[#turn]))
             }
             (None, _) => quote!(#rt::Some(&mut #rt::peek(#rt::Some(&mut #name)))),

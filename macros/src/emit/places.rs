@@ -2,6 +2,7 @@
 
 use crate::ir::*;
 use crate::names::{self, code};
+use crate::types::{Sequence, Ty};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 
@@ -28,6 +29,42 @@ pub fn descend(
         Some(hook) => code!(span, rt => #rt::Hook::follow(#hook, #whole, #key)),
         None => code!(span, rt => #rt::part(#whole, #key)),
     }
+}
+
+/// The float at the end of `steps` from `whole`, which is the adjoint of a `ty`. That of a slice has
+/// its length only if it `is_sink`.
+pub fn spelled(
+    mut whole: TokenStream,
+    ty: &Ty,
+    is_sink: bool,
+    steps: &[Step],
+) -> Option<TokenStream> {
+    let is_slice = |ty: &Ty| matches!(ty, Ty::Sequence(Sequence::Slice, _));
+    let mut has_length = is_sink && matches!(ty, Ty::Ref { target, .. } if is_slice(target));
+    let (mut ty, mut offset) = (ty.peeled(), Key::number(0));
+    for Step { key, narrows, start, hook, span, .. } in steps {
+        let (Ty::Sequence(kind, element), None) = (ty, hook) else { return None };
+        has_length |= *kind == Sequence::Array;
+        match start {
+            Some(start) if has_length && start.kind == KeyKind::Usize => {
+                offset = offset.plus(start)
+            }
+            _ if *narrows && offset.is_zero() => {
+                whole = code!(*span, rt => (*#rt::Part::part(&mut #whole, #key)));
+                has_length = true;
+            }
+            _ if *narrows || key.kind != KeyKind::Usize => return None,
+            _ => {
+                let at = std::mem::replace(&mut offset, Key::number(0)).plus(key);
+                whole = match has_length {
+                    true => code!(*span => #whole[#at]),
+                    false => code!(*span, rt => (*#rt::element(&mut #whole, #at))),
+                };
+                (ty, has_length) = (element.peeled(), false);
+            }
+        }
+    }
+    ty.float().map(|_| whole)
 }
 
 #[derive(Clone, Copy)]

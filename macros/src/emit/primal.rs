@@ -9,6 +9,7 @@ use crate::names::{self, code, tape};
 use crate::syntax::Function;
 use crate::syntax::options::Modes;
 use crate::syntax::shapes::is_associated;
+use crate::vocabulary::operators::Arithmetic;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 use std::cell::RefCell;
@@ -211,9 +212,12 @@ impl Primal<'_> {
     fn seal(&self, segment: SegmentId) -> TokenStream {
         let mut code = self.fill(&self.tables[segment].closing);
         code.extend(self.fused.and_then(|fused| fused.seal(segment)));
-        if self.usage.is_flagged(self.tables, segment) {
-            let slots = self.usage.recorded(self.tables, segment);
-            code.extend(code!(Span::call_site(), rt => #segment = #rt::Some((#(#slots,)*));));
+        let head = self.tables[segment].head;
+        if self.tables[head].train.last() == Some(&segment)
+            && self.usage.is_flagged(self.tables, head)
+        {
+            let slots = self.usage.recorded(self.tables, head);
+            code.extend(code!(Span::call_site(), rt => #head = #rt::Some((#(#slots,)*));));
         }
         code
     }
@@ -225,6 +229,16 @@ impl Primal<'_> {
         let (first, last) = (&operands[0], &operands[operands.len() - 1]);
         let [left, right, value, back] =
             ["left", "right", "value", "back"].map(|name| names::local(name, span));
+        let (names, notes) = ([0, 1].map(kept_name), self.fill(&operator.notes));
+        let saves = kept.iter().zip(&names).filter_map(|(slot, name)| {
+            slot.filter(|&slot| self.usage.uses(slot)).map(|slot| quote!(#slot = #name;))
+        });
+        let check = self.check(pullback);
+        let pushed = self.fused.map(|fused| fused.pushed_at_once(pullback, self.opening(pullback)));
+        let then = quote!(#(#saves)* #notes #check #pushed);
+        if operator.is_on_floats {
+            return on_floats(operator, [first, last], then);
+        }
         let (rt, rule) = (names::runtime(span), operator.rule);
         let (call, curving) = (self.shared_call(wanted, span), self.curving(span));
         let in_turn = self.fused.is_some() && self.tables[pullback].frame != FUNCTION;
@@ -245,13 +259,7 @@ impl Primal<'_> {
                 ),
             }),
         };
-        let (names, notes) = ([0, 1].map(kept_name), self.fill(&operator.notes));
-        let saves = kept.iter().zip(&names).filter_map(|(slot, name)| {
-            slot.filter(|&slot| self.usage.uses(slot)).map(|slot| quote!(#slot = #name;))
-        });
-        let check = self.check(pullback);
-        let pushed = self.fused.map(|fused| fused.pushed_at_once(pullback, self.opening(pullback)));
-        code!(span => (match (#twin) { (#value, #back, #(#names),*) => { #pullback = #back; #(#saves)* #notes #check #pushed #value } }))
+        code!(span => (match (#twin) { (#value, #back, #(#names),*) => { #pullback = #back; #then #value } }))
     }
 
     fn end_turn(&self, frame: FrameId) -> TokenStream {
@@ -338,6 +346,34 @@ impl Primal<'_> {
         }
         let hoisted = self.fill(&repeats.hoisted);
         quote!({ #hoisted #code })
+    }
+}
+
+/// The operator as it was written. `then` may name what is kept of its operands.
+fn on_floats(
+    operator: &OperatorHole,
+    [first, last]: [&TokenStream; 2],
+    then: TokenStream,
+) -> TokenStream {
+    let (span, [left, right]) = (operator.span, [0, 1].map(kept_name));
+    let [value, place] = ["value", "place"].map(|name| names::local(name, span));
+    // Of a dividend the derivative needs the quotient.
+    let is_quotient = operator.rule == Arithmetic::Div;
+    match &operator.symbol {
+        Symbol::Unary(op) if then.is_empty() => quote!((#op #first)),
+        Symbol::Binary(op) | Symbol::Assigning(op) if then.is_empty() => quote!((#first #op #last)),
+        Symbol::Unary(op) => code!(span => (match #op #first { #value => { #then #value } })),
+        Symbol::Binary(op) if is_quotient => code!(span => (match (#first, #last) {
+            (#left, #right) => { let #left = #left #op #right; #then #left }
+        })),
+        Symbol::Binary(op) => {
+            code!(span => (match (#first, #last) { (#left, #right) => { #then #left #op #right } }))
+        }
+        Symbol::Assigning(op) => {
+            let [read, write] = [quote!(let #left = *#place;), quote!(*#place #op #right;)];
+            let both = if is_quotient { [write, read] } else { [read, write] };
+            code!(span => (match (#last, &mut #first) { (#right, #place) => { #(#both)* #then } }))
+        }
     }
 }
 

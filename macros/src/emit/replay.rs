@@ -4,6 +4,7 @@ use super::adjoints::Adjoints;
 use super::cascades;
 use super::context::Context;
 use super::dense::Dense;
+use super::floats::Floats;
 use super::passes::{assumptions, forwards, passes};
 use super::products::SumOfProducts;
 use super::tangents::Tangents;
@@ -39,10 +40,16 @@ pub fn sweep(context: &Context, way: Way) -> TokenStream {
 
 impl Replay<'_> {
     fn frame(&self, frame: FrameId) -> TokenStream {
-        let (zeros, sweep) = (&self.context.zeros[frame.0], self.segment(self.tables[frame].first));
+        let (zeros, sweep) =
+            (self.context.zeros(frame, self.binds()), self.segment(self.tables[frame].first));
         // A reverse sweep has left them zero.
         let ends = (self.way == Way::Push).then(|| &self.context.ends[frame.0]);
         quote!(#zeros #sweep #ends)
+    }
+
+    /// Whether all operations on floats are plain arithmetic, and so can declare what they pass on.
+    fn binds(&self) -> bool {
+        self.way == Way::Pull && self.context.trace.is_none()
     }
 
     fn segment(&self, first: SegmentId) -> TokenStream {
@@ -88,7 +95,18 @@ impl Replay<'_> {
 
     fn op(&self, segment: SegmentId, at: usize) -> TokenStream {
         let Replay { context, tables, way, dense, .. } = *self;
-        match &tables[segment].ops[at] {
+        let (op, floats) = (&tables[segment].ops[at], Floats { context, dense });
+        // The runtime has the terms of second order.
+        let is_first_order = way == Way::Pull
+            || context.function.modes < Modes::Second
+            || !matches!(op, Op::Call(call) if !call.is_linear_in_floats());
+        let plain = match way {
+            Way::Push if is_first_order => floats.push(op, None),
+            _ if is_first_order && context.trace.is_none() => floats.pull(op, self.binds()),
+            _ => None,
+        };
+        match op {
+            _ if let Some(plain) = plain => plain,
             Op::Loop(frame) => self.repeat(*frame).unwrap_or_default(),
             _ if way == Way::Push => Tangents { context, tables, dense }.op(segment, at),
             op => Adjoints { context, tables, is_curved: way == Way::Curved, dense }.op(op),
@@ -160,18 +178,24 @@ impl Replay<'_> {
     ) -> TokenStream {
         let (turns, turn) =
             (self.tables[frame].repeats.as_ref().map(|repeats| repeats.record), frame.turn());
-        let all = match self.way {
-            Way::Push => quote!(::core::iter::Iterator::enumerate(#turns.iter())),
-            _ => code!(Span::call_site(), rt => #rt::backwards(#turns)),
-        };
         let sweep = self.frame(frame);
         let (cascades, settle) = if self.way == Way::Push {
             Default::default()
         } else {
             cascades::of(self.tables, frame)
         };
-        let each =
-            code!(Span::call_site() => #cascades for (#turn, &#record) in #all { #sweep #settle });
+        // Without optimisation, an iterator would cost more than most turns do.
+        let each = match self.way {
+            Way::Push => code!(Span::call_site() =>
+                let mut #turn = 0;
+                while #turn < #turns.len() { let #record = #turns[#turn]; #sweep #turn += 1; }
+            ),
+            _ => code!(Span::call_site(), rt =>
+                #cascades
+                let mut #turn = #turns.len();
+                while #turn > 0 { #turn -= 1; let #record = *#rt::record_at(#turns, #turn); #sweep #settle }
+            ),
+        };
         let Some(dense) = dense
             .filter(|it| self.way == Way::Pull || self.way == Way::Push && it.passes.len() == 1)
         else {

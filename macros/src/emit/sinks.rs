@@ -32,6 +32,12 @@ impl Sinks {
             all.types.push(quote!(#rt::Sink<'_, #slot>));
             all.names.push(sink.clone());
             let Some(adjoint) = body.sinks[position] else { continue };
+            if body.tables[adjoint].ty.float().is_some() {
+                let open = quote!(let mut #adjoint = #sink.open(()););
+                all.opened.extend(open.clone());
+                all.read.extend(open);
+                continue;
+            }
             let data = data_of(parameter);
             all.extents.extend(match parameter.role {
                 Role::Data => quote!(let #extent = #rt::probe(#data).extent(#data);),

@@ -5,7 +5,6 @@ use super::context::Context;
 use super::dense::Dense;
 use super::passes::visit_through;
 use super::places::Use;
-use super::usage::is_borrowed;
 use super::zero_tests;
 use crate::ir::*;
 use crate::names::{self, code};
@@ -40,13 +39,9 @@ impl Tangents<'_> {
                 let Sinks { spares, before, tuple, after } = self.sinks(call);
                 let kept =
                     call.operands.iter().flatten().map(|key| key.as_ref().map(|key| quote!(#key)));
-                let deref = is_borrowed(self.tables, call.pullback).then(|| code!(call.span => *));
-                let (pullback, bend) = (
-                    names::numbered("s", call.pullback.0, call.span),
-                    names::local("bend", call.span),
-                );
-                let push =
-                    self.push(call, quote!(#deref #pullback), kept.collect(), tuple, quote!(#bend));
+                let (pullback, bend) =
+                    (self.context.pullback(call), names::local("bend", call.span));
+                let push = self.push(call, pullback, kept.collect(), tuple, quote!(#bend));
                 quote!(#(let mut #spares;)* #before #push #after)
             }
             Op::Rethrow { from, span } => {

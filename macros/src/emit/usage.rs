@@ -83,17 +83,24 @@ impl Usage {
         self.lasting[adjoint.0]
     }
 
-    /// Whether the forward sweep has to record that the segment ran.
+    /// Whether the forward sweep has to record that the segment ran, with the rest of its train.
     pub fn is_flagged(&self, tables: &Tables, segment: SegmentId) -> bool {
-        self.records && self.segments[segment.0] && !tables[segment].certain
+        let Segment { certain, ref train, .. } = tables[segment];
+        self.records && !certain && train.iter().any(|part| self.segments[part.0])
     }
 
-    /// The slots of a segment that go on the tape.
+    /// The slots of a segment's train that go on the tape.
     pub fn recorded(&self, tables: &Tables, segment: SegmentId) -> Vec<SlotId> {
         let stored = |&slot: &SlotId| {
             self.uses(slot) && !matches!(tables[slot].kind, SlotKind::Reloaded { .. })
         };
-        tables[segment].slots.iter().copied().filter(stored).collect()
+        tables[segment]
+            .train
+            .iter()
+            .flat_map(|&part| &tables[part].slots)
+            .copied()
+            .filter(stored)
+            .collect()
     }
 
     fn slot(&mut self, tables: &Tables, slot: SlotId) {
@@ -160,7 +167,9 @@ impl Usage {
                 parts.iter().for_each(|(_, part)| self.presence(tables, part));
             }
             Op::Call(call) => {
-                self.slot(tables, call.pullback);
+                if call.float_operator().is_none() {
+                    self.slot(tables, call.pullback);
+                }
                 let operands = call.operands.iter().flatten().flatten().filter(|_| records);
                 operands.for_each(|key| self.key(tables, key));
             }

@@ -5,20 +5,35 @@ use super::dense::{Dense, Role};
 use super::usage::segments_of;
 use crate::ir::*;
 use crate::names::code;
-use proc_macro2::TokenStream;
-use quote::quote;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::ToTokens;
+
+/// As the runtime has them.
+#[derive(Clone, Copy, Debug)]
+pub enum ZeroTest {
+    Branch,
+    Mask,
+    Seed,
+    Constant,
+}
+
+impl ToTokens for ZeroTest {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let name = Ident::new(&format!("{self:?}"), Span::mixed_site());
+        tokens.extend(code!(Span::call_site(), rt => #rt::ZeroTest::#name));
+    }
+}
 
 /// `dense` is the loop in whose passes the call is, if any.
-pub fn backwards(context: &Context, call: &CallOp, dense: Option<&Dense>) -> TokenStream {
-    let test = match dense {
-        _ if has_constant_slope(call) => quote!(Constant),
-        None => quote!(Branch),
+pub fn backwards(context: &Context, call: &CallOp, dense: Option<&Dense>) -> ZeroTest {
+    match dense {
+        _ if has_constant_slope(call) => ZeroTest::Constant,
+        None => ZeroTest::Branch,
         Some(dense) if repays_hoisting(context, call, dense) && is_summed(context, call) => {
-            quote!(Seed)
+            ZeroTest::Seed
         }
-        Some(_) => quote!(Mask),
-    };
-    code!(call.span, rt => #rt::ZeroTest::#test)
+        Some(_) => ZeroTest::Mask,
+    }
 }
 
 /// A branch that stays keeps unrolled turns from being joined in vectors. The optimiser leaves it in
@@ -30,14 +45,13 @@ fn repays_hoisting(context: &Context, call: &CallOp, dense: &Dense) -> bool {
     !(is_unrolled(context, call) || in_lanes && is_large())
 }
 
-pub fn forwards(context: &Context, call: &CallOp, is_dense: bool) -> TokenStream {
-    let test = match is_dense || is_unrolled(context, call) {
-        _ if has_constant_slope(call) => quote!(Constant),
+pub fn forwards(context: &Context, call: &CallOp, is_dense: bool) -> ZeroTest {
+    match is_dense || is_unrolled(context, call) {
+        _ if has_constant_slope(call) => ZeroTest::Constant,
         // A sum of tangents goes turn by turn anyway.
-        true if !is_summed(context, call) => quote!(Mask),
-        _ => quote!(Branch),
-    };
-    code!(call.span, rt => #rt::ZeroTest::#test)
+        true if !is_summed(context, call) => ZeroTest::Mask,
+        _ => ZeroTest::Branch,
+    }
 }
 
 fn is_unrolled(context: &Context, call: &CallOp) -> bool {

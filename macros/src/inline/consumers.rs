@@ -10,6 +10,7 @@ use super::wrappers::Wrapper;
 use crate::names::{self, code};
 use crate::syntax::shapes::{is_place, last_name, plain_root, unparenthesised};
 use crate::syntax::types::is_map_type;
+use crate::types::{Sequence, Ty};
 use crate::vocabulary::methods::CONSUMERS;
 use crate::vocabulary::methods::is_among;
 use proc_macro2::{Span, TokenStream};
@@ -46,12 +47,8 @@ impl Inliner<'_> {
         )
     }
 
-    /// `expected` is the type that the place of the call gives it.
-    pub(super) fn consumer(
-        &mut self,
-        call: &ExprMethodCall,
-        expected: Option<Type>,
-    ) -> Option<TokenStream> {
+    pub(super) fn consumer(&mut self, expr: &Expr, call: &ExprMethodCall) -> Option<TokenStream> {
+        let expected = self.expected_type(expr);
         let (name, span) = (call.method.to_string(), call.method.span());
         let arguments: Vec<&Expr> = call.args.iter().collect();
         let (items, evidence, others) = match (name.as_str(), &arguments[..]) {
@@ -87,6 +84,16 @@ impl Inliner<'_> {
             name => self.pace(items, pull_of(name, ty.as_ref()))?,
         }
         let (start, each, end) = match (name.as_str(), &arguments[..]) {
+            ("sum" | "product" | "collect", [])
+                if let Some(plan) = frame.known_gathering(
+                    &name,
+                    self.facts.types.of(items),
+                    self.facts.types.of(expr),
+                    ty.as_ref(),
+                ) =>
+            {
+                plan
+            }
             ("sum" | "product" | "collect", []) => frame.gathering(&name, ty.as_ref())?,
             ("extend", [_]) => {
                 let (target, item) = (&call.receiver, &frame.item);
@@ -262,6 +269,37 @@ pub(super) const BORROWERS: &str =
     "next next_back nth find rfind find_map any all position try_fold try_for_each";
 
 impl Frame {
+    /// As [`Self::gathering`], where the types show that it is the standard library's on floats, or
+    /// makes a `Vec`.
+    fn known_gathering(
+        &self,
+        name: &str,
+        items: Ty,
+        whole: Ty,
+        written: Option<&Type>,
+    ) -> Option<Plan> {
+        let Frame { span, item, result, .. } = self;
+        match (name, items, whole) {
+            ("collect", _, Ty::Sequence(Sequence::Vec, _)) => {
+                let written = written.into_iter();
+                let start = code!(*span, rt => let mut #result #(: #written)* = #rt::alloc::vec::Vec::new(););
+                Some((start, code!(*span => #result.push(#item)), result.clone()))
+            }
+            (_, Ty::Iterator(term), Ty::Float(Some(float))) if term.operand() == Some(float) => {
+                let (start, update) = match name {
+                    "sum" => (quote!(-0.0), code!(*span => +=)),
+                    _ => (quote!(1.0), code!(*span => *=)),
+                };
+                Some((
+                    quote!(let mut #result: #float = #start;),
+                    quote!(#result #update #item),
+                    result.clone(),
+                ))
+            }
+            _ => None,
+        }
+    }
+
     /// `sum`, `product` and `collect`, whose meaning depends on the type `ty` of their result.
     fn gathering(&self, name: &str, ty: Option<&Type>) -> Option<Plan> {
         let Frame { span, item, result, other, done } = self;

@@ -191,7 +191,7 @@ impl Inliner<'_> {
             Expr::MethodCall(call) => self
                 .array_method(call)
                 .or_else(|| self.array_map(expr, call))
-                .or_else(|| self.consumer(call, self.expected_type(expr)))
+                .or_else(|| self.consumer(expr, call))
                 .or_else(|| self.combinator(call, self.expects_wrapper(expr)))
                 .or_else(|| self.in_place(call))
                 .or_else(|| self.remainder(call)),

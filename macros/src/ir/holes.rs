@@ -1,9 +1,11 @@
 //! The gaps in lowered code, which the emitter of a mode fills.
 
 use super::{AdjointId, Body, FrameId, Key, PointerId, SegmentId, SlotId, WitnessId};
-use crate::names;
+use crate::names::{self, code};
+use crate::types::Float;
 use crate::vocabulary::operators::Arithmetic;
 use proc_macro2::{Ident, Span, TokenStream};
+use quote::ToTokens;
 use syn::{BinOp, ExprPath, Path, UnOp};
 
 /// A piece of the forward sweep that depends on the mode, or on what the reverse sweep uses.
@@ -74,7 +76,7 @@ pub struct CallHole {
     /// One bit per varied argument.
     pub wanted: TokenStream,
     pub pullback: SlotId,
-    pub result: WitnessId,
+    pub result: Pin,
     /// If it returns a `&mut`, where it leaves the way to that in the adjoint.
     pub lens: Option<SlotId>,
     pub gate: Option<Gate>,
@@ -83,7 +85,26 @@ pub struct CallHole {
     pub span: Span,
 }
 
+/// How the type of an adjoint is tied to that of its value.
+#[derive(Clone, Copy)]
+pub enum Pin {
+    Witness(WitnessId),
+    Float(Float),
+}
+
+impl Pin {
+    /// A statement about the variable or the place `value`.
+    pub fn to(self, value: impl ToTokens, span: Span) -> TokenStream {
+        match self {
+            Pin::Witness(witness) => code!(span, rt => #rt::probe(&#value).bind(#witness);),
+            Pin::Float(float) => code!(span => let _: #float = #value;),
+        }
+    }
+}
+
 pub enum Callee {
+    /// A method of this float, whose receiver is the first argument.
+    FloatMethod(Float, Ident),
     Function(Path),
     /// The first argument is the receiver.
     Method {
@@ -127,6 +148,8 @@ pub struct ClosureHole {
 pub struct OperatorHole {
     pub symbol: Symbol,
     pub rule: Arithmetic,
+    /// Its operands are pinned to one type of float, and so it needs no twin.
+    pub is_on_floats: bool,
     pub operands: Vec<TokenStream>,
     pub wanted: TokenStream,
     pub pullback: SlotId,

@@ -4,6 +4,7 @@ use super::{FrameId, SlotId, Tables};
 use crate::names::code;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
+use syn::Lit;
 
 /// An expression that means the same in both sweeps.
 #[derive(Clone)]
@@ -14,6 +15,17 @@ pub struct Key {
     turns: Vec<FrameId>,
     /// The innermost of those, if it grows by one with each of its turns.
     unit: Option<FrameId>,
+    pub kind: KeyKind,
+    /// That of a literal.
+    value: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum KeyKind {
+    Unknown,
+    Usize,
+    /// A float literal that is neither zero nor infinite, and so needs no zero rule.
+    Ordinary,
 }
 
 impl Tables {
@@ -41,8 +53,42 @@ impl Key {
         Key {
             turns: vec![frame],
             unit: Some(frame),
+            kind: KeyKind::Usize,
             ..Key::fixed(frame.turn().into_token_stream())
         }
+    }
+
+    pub fn number(value: usize) -> Self {
+        Key { value: Some(value), ..Key::fixed(quote!(#value)).of_kind(KeyKind::Usize) }
+    }
+
+    pub fn literal(literal: &Lit) -> Self {
+        match literal {
+            Lit::Int(it)
+                if ["", "usize"].contains(&it.suffix())
+                    && let Ok(value) = it.base10_parse() =>
+            {
+                Key::number(value)
+            }
+            other => Key::fixed(other.to_token_stream()),
+        }
+    }
+
+    pub fn of_kind(self, kind: KeyKind) -> Self {
+        Key { kind, ..self }
+    }
+
+    /// `code` is an expression over this key.
+    pub fn mapped(&self, code: TokenStream) -> Self {
+        Key::over(&[self], code)
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.value == Some(0)
+    }
+
+    pub fn is_ordinary(&self) -> bool {
+        self.kind == KeyKind::Ordinary
     }
 
     pub fn counts(&self, frame: FrameId) -> bool {
@@ -54,20 +100,30 @@ impl Key {
     }
 
     pub fn plus(&self, other: &Key) -> Self {
-        let unit = self.unit_beside(other).or(other.unit_beside(self));
-        Key { unit, ..self.combined("plus", other) }
+        match (self.value, other.value) {
+            (Some(0), _) => other.clone(),
+            (_, Some(0)) => self.clone(),
+            _ => {
+                let unit = self.unit_beside(other).or(other.unit_beside(self));
+                Key { unit, ..self.combined("plus", quote!(+), other) }
+            }
+        }
     }
 
     pub fn minus(&self, other: &Key) -> Self {
-        Key { unit: self.unit_beside(other), ..self.combined("minus", other) }
+        Key { unit: self.unit_beside(other), ..self.combined("minus", quote!(-), other) }
     }
 
     pub fn times(&self, other: &Key) -> Self {
-        self.combined("times", other)
+        self.combined("times", quote!(*), other)
     }
 
-    /// By a function of the runtime, since the index of a user's type need not be a `usize`.
-    fn combined(&self, function: &str, other: &Key) -> Self {
+    /// The index of a user's type need not be a `usize`, and then it takes the runtime's `function`.
+    fn combined(&self, function: &str, operator: TokenStream, other: &Key) -> Self {
+        if self.kind == KeyKind::Usize && other.kind == KeyKind::Usize {
+            return Key::over(&[self, other], quote!((#self #operator #other)))
+                .of_kind(KeyKind::Usize);
+        }
         let function = Ident::new(function, Span::call_site());
         Key::over(&[self, other], code!(Span::call_site(), rt => #rt::#function(#self, #other)))
     }
@@ -80,7 +136,7 @@ impl Key {
     pub fn over(parts: &[&Key], code: TokenStream) -> Self {
         let slots = parts.iter().flat_map(|part| &part.slots).copied().collect();
         let turns = parts.iter().flat_map(|part| &part.turns).copied().collect();
-        Key { code, slots, turns, unit: None }
+        Key { code, slots, turns, unit: None, kind: KeyKind::Unknown, value: None }
     }
 }
 

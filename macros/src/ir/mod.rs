@@ -9,10 +9,11 @@ mod keys;
 mod operations;
 
 pub use holes::*;
-pub use keys::Key;
+pub use keys::{Key, KeyKind};
 pub use operations::*;
 
 use crate::names;
+use crate::types::{Float, Ty};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
 use std::collections::HashMap;
@@ -86,7 +87,8 @@ impl Tables {
         let mut depths: Vec<usize> = Vec::new();
         for segment in &self.segments {
             depths.push(
-                segment.parent.map_or(0, |parent| depths[parent.0]) + usize::from(!segment.certain),
+                segment.parent.map_or(0, |parent| depths[parent.0])
+                    + usize::from(!segment.certain && !segment.train.is_empty()),
             );
         }
         depths.into_iter().max().unwrap_or(0)
@@ -99,6 +101,30 @@ impl Tables {
             Root::Pointer(pointer, _) => {
                 self[pointer].sites.iter().flatten().flat_map(|site| self.roots(site)).collect()
             }
+        }
+    }
+
+    /// The adjoint that `place` is, if that is a local variable of a float's type.
+    pub fn float_variable(&self, place: &Place) -> Option<AdjointId> {
+        let (Root::Adjoint(root), []) = (&place.root, &place.steps[..]) else { return None };
+        let Adjoint { origin, ty, .. } = &self[*root];
+        (ty.float().is_some() && !matches!(origin, AdjointOrigin::Sink)).then_some(*root)
+    }
+
+    /// Whether each float of the value at `place` surely has room for a derivative.
+    pub fn is_numeric(&self, place: &Place) -> bool {
+        matches!(place.root, Root::Adjoint(root) if self[root].ty.is_numeric())
+    }
+
+    /// The width of what `op` stores, if that is known to be one float.
+    pub fn stored_float(&self, op: &Op) -> Option<Float> {
+        let float = |place| self[self.float_variable(place)?].ty.float();
+        match op {
+            Op::Store { to, from: Stored::Copy(Source::Constant), .. } => float(to),
+            Op::Store { to, from: Stored::Copy(Source::Place(from)), .. } => {
+                float(to).or_else(|| float(from).filter(|_| self.is_numeric(to)))
+            }
+            _ => None,
         }
     }
 
@@ -192,6 +218,10 @@ pub struct Segment {
     pub children: Vec<SegmentId>,
     /// It runs to its end whenever its frame starts.
     pub certain: bool,
+    /// The first of the segments that run to their ends if it does, and only then.
+    pub head: SegmentId,
+    /// For a head, all of those in their order.
+    pub train: Vec<SegmentId>,
     pub ops: Vec<Op>,
     pub slots: Vec<SlotId>,
     /// Statements for when it ends.
@@ -229,12 +259,14 @@ pub struct Adjoint {
     pub origin: AdjointOrigin,
     /// It belongs to a value that has no name.
     pub temporary: bool,
+    /// That of its value. If that is a float of a known width, it is pinned.
+    pub ty: Ty,
 }
 
 #[derive(Clone, Copy)]
 pub enum AdjointOrigin {
-    /// Starts at zero. Without a witness, the pullback that it seeds decides its type.
-    Zero(Option<WitnessId>),
+    /// Starts at zero. Without a pin, the pullback that it seeds decides its type.
+    Zero(Option<Pin>),
     Seed,
     Sink,
 }

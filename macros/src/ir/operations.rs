@@ -1,6 +1,8 @@
 //! The operations of a segment, and what they read.
 
 use super::{AdjointId, FrameId, Key, Place, SlotId, Step, WitnessId};
+use crate::types::Float;
+use crate::vocabulary::operators::Arithmetic;
 use proc_macro2::Span;
 
 /// Where a value's derivative comes from.
@@ -89,8 +91,40 @@ pub enum CallKind {
     Other,
 }
 
+/// An operation on floats of a known width, whose derivative needs no pullback.
+#[derive(Clone, Copy)]
+pub struct FloatOp {
+    pub float: Float,
+    pub rule: FloatRule,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum FloatRule {
+    Operator(Arithmetic),
+    /// Its slot has a partial derivative for each argument.
+    Method,
+}
+
+impl CallOp {
+    /// The operator, if this is one on known floats. Then its slot is never set.
+    pub fn float_operator(&self) -> Option<(Arithmetic, Float)> {
+        let FloatOp { rule: FloatRule::Operator(rule), float } = self.float? else { return None };
+        Some((rule, float))
+    }
+
+    /// Whether it is an operation on known floats that has no second derivative.
+    pub fn is_linear_in_floats(&self) -> bool {
+        match (self.float_operator(), &self.operands) {
+            (Some((Arithmetic::Mul, _)), Some([left, right])) => left.is_none() || right.is_none(),
+            (Some(_), Some([left, _])) => left.is_none(),
+            _ => false,
+        }
+    }
+}
+
 pub struct CallOp {
     pub kind: CallKind,
+    pub float: Option<FloatOp>,
     pub pullback: SlotId,
     pub result: Option<AdjointId>,
     /// For an operator, the operands that its pullback needs.

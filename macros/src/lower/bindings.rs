@@ -24,7 +24,9 @@ impl Lowering<'_> {
         let binding = match (variable.active, variable.view) {
             (false, _) => return None,
             (true, true) => Binding::Pointer(self.pointer()),
-            (true, false) => Binding::Fixed(Source::Place(self.witnessed_adjoint(false).0.into())),
+            (true, false) => Binding::Fixed(Source::Place(
+                self.pinned_adjoint(false, variable.ty.clone()).0.into(),
+            )),
         };
         self.bindings.insert(id, binding.clone());
         Some(binding)
@@ -64,10 +66,10 @@ impl Lowering<'_> {
         }
         if let Some(Binding::Fixed(Source::Place(Place { root: Root::Adjoint(adjoint), .. }))) =
             self.bindings.get(&id)
-            && let AdjointOrigin::Zero(Some(witness)) = self.tables[*adjoint].origin
+            && let AdjointOrigin::Zero(Some(pin)) = self.tables[*adjoint].origin
             && !variable.view
         {
-            checks.extend(code!(name.span(), rt => #rt::probe(&#name).bind(#witness);));
+            checks.extend(pin.to(name, name.span()));
         }
         checks
     }

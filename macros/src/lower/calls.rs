@@ -51,6 +51,13 @@ impl Lowering<'_> {
                 let name = shapes::constructor_name(anchor(expr));
                 Callee::Associated(parse_quote!(#path::#name))
             }
+            (Some(path), Some(name))
+                if let Some(float) = self.float_owner(name, &operands)
+                    && path.qself.is_none()
+                    && shapes::owner(&path.path).is_some_and(|owner| float.is_named(owner)) =>
+            {
+                Callee::FloatMethod(float, name.clone())
+            }
             (Some(path), _) if !shapes::is_associated(path) => Callee::Function(path.path.clone()),
             (Some(path), Some(name)) if has_twin(path, name, operands.len()) => {
                 Callee::Associated(rule_path(path, name))
@@ -161,7 +168,10 @@ impl Lowering<'_> {
             return Value::constant(code!(name.span(), rt => #rt::any_value()));
         }
         self.note_call(!is_standard || *name == self.function.ident);
-        let callee = if self.facts.is_iterator(receiver) || methods::is_for_discrete_data(name) {
+        let float = self.float_owner(name, operands).filter(|_| turbofish.is_none());
+        let callee = if let Some(float) = float {
+            Callee::FloatMethod(float, name.clone())
+        } else if self.facts.is_iterator(receiver) || methods::is_for_discrete_data(name) {
             Callee::Plain(None, Some(quote!(#name #turbofish)))
         } else {
             Callee::Method {

@@ -9,10 +9,11 @@ use crate::analysis::{Form, Node};
 use crate::ir::*;
 use crate::names::{self, code};
 use crate::syntax::shapes::{self, anchor, unparenthesised};
+use crate::types::Ty;
 use crate::vocabulary::arrays::Sort;
 use crate::vocabulary::methods::{self, Iterate, Method};
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::{Expr, ExprMethodCall, ExprRange, Pat};
 
 pub(super) enum Item<'e> {
@@ -107,8 +108,9 @@ impl Lowering<'_> {
         // An amount is evaluated after the receiver, but the receiver's positions depend on it.
         let slot = self.slot();
         let amount = match args.first() {
-            Some(literal @ Expr::Lit(_)) => Key::fixed(literal.to_token_stream()),
-            _ => Key::of(slot),
+            Some(Expr::Lit(literal)) => Key::literal(&literal.lit),
+            Some(amount) => Key::of(slot).of_kind(self.key_kind(amount)),
+            None => Key::of(slot).of_kind(KeyKind::Usize),
         };
         let (mut argument, mut measure) = (None, TokenStream::new());
         let (inner, item) = match iterate {
@@ -213,7 +215,7 @@ impl Lowering<'_> {
             return Value { code, source };
         }
         let Value { code, source } =
-            self.temporary(quote!(&#code), Stored::Copy(source), anchor(receiver));
+            self.temporary(quote!(&#code), Stored::Copy(source), Ty::Unknown, anchor(receiver));
         Value { code: quote!((*#code)), source }
     }
 

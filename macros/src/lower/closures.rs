@@ -9,6 +9,7 @@ use crate::ir::*;
 use crate::names::{self, code};
 use crate::syntax::options::Modes;
 use crate::syntax::shapes::{self, is_twin_closure, unparenthesised};
+use crate::types::Ty;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprClosure, ExprPath, Pat, ReturnType};
@@ -50,8 +51,10 @@ impl Lowering<'_> {
     /// Its body is lowered as a function's, which has what it captures for more parameters.
     fn twin_closure(&mut self, expr: &Expr, closure: &ExprClosure) -> Value {
         let (span, nodes) = (closure.or1_token.span, self.facts.nodes(expr));
-        let mut inner = Lowering::new(self.function, self.facts);
-        let (own, own_kind) = self.witnessed_adjoint(true);
+        let mut inner = Lowering::new(self.function, self.facts, Ty::Unknown);
+        let own_kind = self.tables.add(Witness);
+        let own =
+            self.adjoint(AdjointOrigin::Zero(Some(Pin::Witness(own_kind))), true, Ty::Unknown);
         let mut probes = code!(span, rt => let _: #rt::Kind<#rt::Captures> = #own_kind;);
         let (mut captured, mut parts, mut write_backs) = (Vec::new(), Vec::new(), Vec::new());
         for id in self.facts.captures(expr) {
@@ -79,7 +82,7 @@ impl Lowering<'_> {
                     _ => self.errors.refuse_at(span, STORED_BORROW),
                 }
             }
-            let adjoint = inner.adjoint(AdjointOrigin::Seed, false);
+            let adjoint = inner.adjoint(AdjointOrigin::Seed, false, Ty::Unknown);
             inner.bindings.insert(id, Binding::Fixed(Source::Place(adjoint.into())));
             captured.push((kind, adjoint));
             parts.push((key, source));
@@ -90,7 +93,7 @@ impl Lowering<'_> {
                 Pat::Type(typed) => (&*typed.pat, typed.ty.to_token_stream()),
                 name => (name, quote!(_)),
             };
-            let sink = inner.adjoint(AdjointOrigin::Sink, false);
+            let sink = inner.adjoint(AdjointOrigin::Sink, false, Ty::Unknown);
             for id in self.variables_of(name) {
                 inner.bindings.insert(id, Binding::Fixed(Source::Place(sink.into())));
                 prologue.extend(inner.checks_of(id));

@@ -34,7 +34,12 @@ impl Lowering<'_> {
         let save = self.hole(Hole::Save { slot, value: quote!(#list.len()) });
         let starting = code!(call.method.span() => #save #list.reserve(#expected.0););
         self.repeats(frame).into_iter().for_each(|it| it.starting.extend(starting.clone()));
-        self.store_item(call, Key::of(slot).plus(&Key::turn(frame)), &call.args[0], |value| value)
+        self.store_item(
+            call,
+            Key::of(slot).of_kind(KeyKind::Usize).plus(&Key::turn(frame)),
+            &call.args[0],
+            |value| value,
+        )
     }
 
     fn store_item(

@@ -7,6 +7,7 @@ use crate::ir::{Source, Stored, Symbol};
 use crate::names::code;
 use crate::syntax::shapes::{self, Operator, anchor};
 use crate::syntax::types;
+use crate::types::Ty;
 use crate::vocabulary::operators::Arithmetic;
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprBinary, ExprCast, ExprField, ExprReference, ExprUnary, Member, Type, UnOp};
@@ -23,6 +24,20 @@ impl Lowering<'_> {
             value.code = self.after(value.code, check);
         }
         for &kind in self.facts.guards(expr) {
+            let scalar = match (kind, self.facts.types.of(expr)) {
+                (Guard::ReadOnly | Guard::ConstantResidual, _) => None,
+                (_, Ty::Usize) => Some(code!(span => usize)),
+                (_, Ty::Bool) => Some(code!(span => bool)),
+                (Guard::NoBorrow | Guard::NoHiddenBorrow, Ty::Float(Some(float))) => {
+                    Some(quote!(#float))
+                }
+                _ => None,
+            };
+            if let Some(scalar) = scalar {
+                let code = &value.code;
+                value.code = code!(span, rt => #rt::exactly::<#scalar>(#code));
+                continue;
+            }
             let (bind, check) = match kind {
                 Guard::Discrete => (quote!(bind), "discrete"),
                 Guard::Measured => (quote!(bind_floats), "measured"),
@@ -132,9 +147,12 @@ impl Lowering<'_> {
                 match (types::bare(ty), source) {
                     (Type::Reference(_), source) => Value { code, source },
                     (Type::Ptr(_), _) => Value::constant(code),
-                    (_, Source::Place(place)) if active => {
-                        self.temporary(code, Stored::Cast(place), anchor(expr))
-                    }
+                    (_, Source::Place(place)) if active => self.temporary(
+                        code,
+                        Stored::Cast(place),
+                        self.facts.types.of(expr),
+                        anchor(expr),
+                    ),
                     _ => Value::constant(code),
                 }
             }

@@ -5,6 +5,7 @@ use crate::analysis::{Form, Guard, Node};
 use crate::ir::*;
 use crate::names::{self, code};
 use crate::syntax::shapes::{self, anchor};
+use crate::types::Ty;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{Block, Expr, Lifetime};
@@ -33,20 +34,20 @@ pub(super) enum Target {
 impl Lowering<'_> {
     pub(super) fn target(&mut self, expr: &Expr) -> Target {
         if self.facts.is_active(expr) {
-            self.target_of(self.facts.form(expr))
+            self.target_of(self.facts.form(expr), self.facts.types.of(expr))
         } else {
             Target::Nowhere
         }
     }
 
-    fn target_of(&mut self, form: &Form) -> Target {
+    fn target_of(&mut self, form: &Form, ty: Ty) -> Target {
         match form {
             Form::Never | Form::Borrowing => Target::Nowhere,
             Form::Reference { .. } => Target::Pointer(self.pointer()),
-            Form::Tuple(parts) => {
-                Target::Tuple(parts.iter().map(|part| self.target_of(&part.form)).collect())
-            }
-            _ => Target::Value(self.witnessed_adjoint(true).0.into()),
+            Form::Tuple(parts) => Target::Tuple(
+                parts.iter().map(|part| self.target_of(&part.form, Ty::Unknown)).collect(),
+            ),
+            _ => Target::Value(self.pinned_adjoint(true, ty).0.into()),
         }
     }
 
@@ -83,9 +84,7 @@ impl Lowering<'_> {
         let code = match &target {
             Target::Value(Place { root: Root::Adjoint(adjoint), .. }) => {
                 match self.tables[*adjoint].origin {
-                    AdjointOrigin::Zero(Some(witness)) => {
-                        self.observe(code, span, |probe| code!(span => #probe.bind(#witness);))
-                    }
+                    AdjointOrigin::Zero(Some(pin)) => self.tied(code, pin, span),
                     _ => code,
                 }
             }

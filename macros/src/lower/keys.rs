@@ -1,11 +1,13 @@
 //! How the reverse sweep gets an index or an operand: recomputed, hoisted, reloaded or saved.
 
 use super::Lowering;
+use super::floats::is_ordinary;
 use crate::analysis::{Node, VariableId};
 use crate::ir::*;
 use crate::names::{self, code};
 use crate::syntax::shapes::{self, anchor, unparenthesised};
-use proc_macro2::TokenStream;
+use crate::types::Ty;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::ops::Range;
 use syn::{BinOp, Expr, Lit, Pat, UnOp};
@@ -34,15 +36,28 @@ impl Remembered {
 }
 
 impl Role {
-    pub(super) fn of(self, expr: &Expr) -> TokenStream {
-        match self {
-            Role::Index => code!(anchor(expr), rt => #rt::probe(&#expr).key(&#expr)),
-            Role::Operand => code!(anchor(expr), rt => #rt::probe(&#expr).saved(&#expr)),
+    /// What is kept of `value`, which is a place or a name of the type `ty`.
+    pub(super) fn of(self, value: impl ToTokens, ty: &Ty, span: Span) -> TokenStream {
+        match (self, ty) {
+            (Role::Index, Ty::Usize) => code!(span, rt => #rt::exactly::<usize>(#value)),
+            (Role::Index, _) => code!(span, rt => #rt::probe(&#value).key(&#value)),
+            (Role::Operand, Ty::Float(Some(float))) => {
+                code!(span, rt => #rt::exactly::<#float>(#value))
+            }
+            (Role::Operand, _) => code!(span, rt => #rt::probe(&#value).saved(&#value)),
         }
     }
 }
 
 impl Lowering<'_> {
+    pub(super) fn kept(&self, place: &Expr, role: Role) -> TokenStream {
+        role.of(place, &self.facts.types.of(place), anchor(place))
+    }
+
+    pub(super) fn key_kind(&self, index: &Expr) -> KeyKind {
+        if self.facts.types.of(index) == Ty::Usize { KeyKind::Usize } else { KeyKind::Unknown }
+    }
+
     /// Lowers an index. Returns its code, and how to have its value again.
     pub(super) fn key(&mut self, index: &Expr) -> (TokenStream, Key) {
         let mut first = TokenStream::new();
@@ -52,14 +67,14 @@ impl Lowering<'_> {
         let slot = self.slot();
         // What was remembered on the way may be found again, so it is saved all the same.
         let code = self.save_key(index, slot);
-        (self.before_call(first, code), Key::of(slot))
+        (self.before_call(first, code), Key::of(slot).of_kind(self.key_kind(index)))
     }
 
     pub(super) fn save_key(&mut self, index: &Expr, slot: SlotId) -> TokenStream {
         let (code, span) = (self.expr(index).code, anchor(index));
         let name = names::local("index", span);
-        let save = self
-            .hole(Hole::Save { slot, value: code!(span, rt => #rt::probe(&#name).key(&#name)) });
+        let value = Role::Index.of(&name, &self.facts.types.of(index), span);
+        let save = self.hole(Hole::Save { slot, value });
         quote!((match (#code) { #name => { #save #name } }))
     }
 
@@ -114,10 +129,10 @@ impl Lowering<'_> {
 
     /// Sums and products of counters and of values that are saved less often than they are used.
     pub(super) fn recompute(&mut self, expr: &Expr, first: &mut TokenStream) -> Option<Key> {
-        let expr = unparenthesised(expr);
+        let (expr, kind) = (unparenthesised(expr), self.key_kind(expr));
         match expr {
             Expr::Lit(literal) if matches!(&literal.lit, Lit::Int(it) if ["", "usize"].contains(&it.suffix())) => {
-                Some(Key::fixed(literal.to_token_stream()))
+                Some(Key::literal(&literal.lit))
             }
             Expr::Binary(binary)
                 if matches!(binary.op, BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_)) =>
@@ -131,20 +146,27 @@ impl Lowering<'_> {
                 };
                 Some(key).filter(|key| key.code.to_string().len() <= LONGEST_RECIPE)
             }
-            _ if self.is_global(expr) => Some(Key::fixed(Role::Index.of(expr))),
+            _ if self.is_global(expr) => {
+                Some(Key::fixed(self.kept(expr, Role::Index)).of_kind(kind))
+            }
             _ => match self.facts.variable(expr).and_then(|id| self.recipes.get(&id)) {
                 Some(recipe) => Some(recipe.clone()),
                 // What a user's `Deref` may give is saved where it is used.
                 None if self.facts.may_deref_in(expr) => {
                     let is_field = matches!(expr, Expr::Field(_)) && !self.would_capture(expr);
                     self.stable_loop(expr).filter(|_| is_field)?;
-                    self.recall(expr, Role::Index)
+                    Some(self.recall(expr, Role::Index)?.of_kind(kind))
                 }
-                None => self.recall(expr, Role::Index).or_else(|| {
-                    let slot = self.remember(expr, Role::Index, SlotKind::Saved)?;
-                    first.extend(self.hole(Hole::Save { slot, value: Role::Index.of(expr) }));
-                    Some(Key::of(slot))
-                }),
+                None => self
+                    .recall(expr, Role::Index)
+                    .or_else(|| {
+                        let slot = self.remember(expr, Role::Index, SlotKind::Saved)?;
+                        first.extend(
+                            self.hole(Hole::Save { slot, value: self.kept(expr, Role::Index) }),
+                        );
+                        Some(Key::of(slot))
+                    })
+                    .map(|key| key.of_kind(kind)),
             },
         }
     }
@@ -181,13 +203,18 @@ impl Lowering<'_> {
                 path => this.is_global(path).then_some(MadeOf::Constants),
             }
         }
-        Some(Key::fixed(match made(self, expr)? {
-            MadeOf::Integers => code!(anchor(expr), rt => #rt::Whole),
-            MadeOf::Floats => quote!((#expr)),
-            MadeOf::Constants => {
-                code!(anchor(expr), rt => #rt::Differentiable::saved_operand(&(#expr)))
-            }
-        }))
+        let kind = if is_ordinary(expr) { KeyKind::Ordinary } else { KeyKind::Unknown };
+        Some(
+            Key::fixed(match made(self, expr)? {
+                MadeOf::Integers => code!(anchor(expr), rt => #rt::Whole),
+                MadeOf::Floats => quote!((#expr)),
+                MadeOf::Constants if self.facts.types.of(expr).float().is_some() => quote!((#expr)),
+                MadeOf::Constants => {
+                    code!(anchor(expr), rt => #rt::Differentiable::saved_operand(&(#expr)))
+                }
+            })
+            .of_kind(kind),
+        )
     }
 
     fn identify(&self, expr: &Expr, role: Role) -> Option<Remembered> {
@@ -252,7 +279,7 @@ impl Lowering<'_> {
             return Some(key);
         }
         let slot = self.slot_in(segment, SlotKind::Saved);
-        let (value, span) = (role.of(expr), anchor(expr));
+        let (value, span) = (self.kept(expr, role), anchor(expr));
         let value = match (self.purity(expr), role) {
             (None, _) => value,
             (Some(purity), Role::Index) => {

@@ -6,6 +6,7 @@ use crate::ir::*;
 use crate::names::{self, code};
 use crate::syntax::macros::{self, MacroKind, value_of};
 use crate::syntax::shapes::{anchor, ends_with, is_free_constructor, last_name};
+use crate::types::Ty;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::token::Semi;
@@ -27,7 +28,7 @@ impl Lowering<'_> {
         if parts.iter().all(Source::is_constant) {
             return Value::constant(code);
         }
-        self.temporary(code, Stored::Parts(steps.zip(parts).collect()), span)
+        self.temporary(code, Stored::Parts(steps.zip(parts).collect()), Ty::Unknown, span)
     }
 
     fn list(
@@ -50,7 +51,7 @@ impl Lowering<'_> {
         if source.is_constant() {
             Value::constant(code)
         } else {
-            self.temporary(code, Stored::Repeat(source, count), span)
+            self.temporary(code, Stored::Repeat(source, count), Ty::Unknown, span)
         }
     }
 

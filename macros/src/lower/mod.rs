@@ -8,6 +8,7 @@ mod closures;
 mod collecting;
 mod detached;
 mod expressions;
+mod floats;
 mod hooks;
 mod jumps;
 mod keys;
@@ -28,6 +29,7 @@ use crate::ir::{self, *};
 use crate::names::{self, code};
 use crate::syntax::roles::Role;
 use crate::syntax::{Function, Passing};
+use crate::types::Ty;
 use bindings::Binding;
 use jumps::{Scope, Target};
 use keys::Remembered;
@@ -57,7 +59,8 @@ fn guard(bind: TokenStream, check: &str, span: Span) -> TokenStream {
 pub fn lower(function: &Function, facts: &mut Facts, errors: &mut Errors) -> Body {
     loop {
         let (mut found, mut tangled) = (Errors::default(), Vec::new());
-        let body = Lowering::new(function, facts).function(&mut found, &mut tangled);
+        let body = Lowering::new(function, facts, facts.types.of_output())
+            .function(&mut found, &mut tangled);
         if tangled.is_empty() {
             errors.append(found);
             return body;
@@ -100,10 +103,14 @@ struct Lowering<'f> {
 }
 
 impl<'f> Lowering<'f> {
-    fn new(function: &'f Function, facts: &'f Facts) -> Self {
+    fn new(function: &'f Function, facts: &'f Facts, ty: Ty) -> Self {
         let mut tables = Tables::default();
-        let result =
-            tables.add(Adjoint { frame: FUNCTION, origin: AdjointOrigin::Seed, temporary: true });
+        let result = tables.add(Adjoint {
+            frame: FUNCTION,
+            origin: AdjointOrigin::Seed,
+            temporary: true,
+            ty,
+        });
         tables.add(Frame { first: SegmentId(0), repeats: None });
         let mut lowering = Lowering {
             function,
@@ -139,9 +146,24 @@ impl<'f> Lowering<'f> {
             let receives = parameter.passing == Passing::Mutable
                 && self.facts.variables[id].active
                 && !parameter.abstract_type;
-            let sink =
-                (parameter.varied || receives).then(|| self.adjoint(AdjointOrigin::Sink, false));
+            let ty = self.facts.variables[id].ty.clone();
+            let sink = (parameter.varied || receives)
+                .then(|| self.adjoint(AdjointOrigin::Sink, false, ty));
+            let is_float = self.facts.variables[id].ty.float().is_some();
+            let mut own = sink;
             match sink {
+                // A float is summed in a variable, and not through the caller's reference.
+                Some(sink) if is_float => {
+                    own = None;
+                    if let Some(Binding::Fixed(Source::Place(to))) = self.declare(id) {
+                        own = self
+                            .tables
+                            .float_variable(&to)
+                            .filter(|_| !self.facts.variables[id].declared_mut);
+                        let from = Stored::Copy(Source::Place(sink.into()));
+                        self.push(Op::Store { to, from, span: parameter.ident.span() });
+                    }
+                }
                 Some(sink) => {
                     drop(self.bindings.insert(id, Binding::Fixed(Source::Place(sink.into()))))
                 }
@@ -149,8 +171,8 @@ impl<'f> Lowering<'f> {
             }
             let is_read =
                 parameter.passing != Passing::Mutable && matches!(parameter.role, Role::Data);
-            self.read_parameters.extend(sink.filter(|_| is_read).map(|sink| (sink, sinks.len())));
-            prologue.extend(self.checks_of(id));
+            self.read_parameters.extend(own.filter(|_| is_read).map(|sink| (sink, sinks.len())));
+            prologue.extend((!is_float).then(|| self.checks_of(id)));
             sinks.push(sink);
         }
 
@@ -257,14 +279,24 @@ impl<'f> Lowering<'f> {
         self.slot_in(self.current, SlotKind::Saved)
     }
 
-    fn adjoint(&mut self, origin: AdjointOrigin, temporary: bool) -> AdjointId {
-        self.tables.add(Adjoint { frame: self.frame(), origin, temporary })
+    fn adjoint(&mut self, origin: AdjointOrigin, temporary: bool, ty: Ty) -> AdjointId {
+        self.tables.add(Adjoint { frame: self.frame(), origin, temporary, ty })
     }
 
-    /// An adjoint whose type the forward sweep must bind to the witness.
-    fn witnessed_adjoint(&mut self, temporary: bool) -> (AdjointId, WitnessId) {
-        let witness = self.tables.add(Witness);
-        (self.adjoint(AdjointOrigin::Zero(Some(witness)), temporary), witness)
+    /// An adjoint whose type the forward sweep must tie to that of its value, which is a `ty`.
+    fn pinned_adjoint(&mut self, temporary: bool, ty: Ty) -> (AdjointId, Pin) {
+        let pin = ty.float().map_or_else(|| Pin::Witness(self.tables.add(Witness)), Pin::Float);
+        (self.adjoint(AdjointOrigin::Zero(Some(pin)), temporary, ty), pin)
+    }
+
+    /// `value`, with its type tied by `pin`.
+    fn tied(&self, value: TokenStream, pin: Pin, span: Span) -> TokenStream {
+        match pin {
+            Pin::Witness(witness) => {
+                self.observe(value, span, |probe| code!(span => #probe.bind(#witness);))
+            }
+            Pin::Float(float) => code!(span, rt => #rt::exactly::<#float>(#value)),
+        }
     }
 
     /// `value`, after which `statement` is given a probe of its type.
@@ -279,19 +311,33 @@ impl<'f> Lowering<'f> {
         code!(span, rt => #rt::observed(#value, |mut #probe| { #statement }))
     }
 
-    fn start_segment(&mut self, frame: FrameId, parent: Option<SegmentId>, certain: bool) {
-        let (children, ops, slots, closing) = Default::default();
-        self.current =
-            self.tables.add(Segment { frame, parent, children, certain, ops, slots, closing });
-        if let Some(parent) = parent.filter(|&parent| self.tables[parent].frame == frame) {
-            self.tables[parent].children.push(self.current);
+    /// It `follows` if it runs whenever its parent has, or is the first of its frame.
+    fn start_segment(&mut self, frame: FrameId, parent: Option<SegmentId>, follows: bool) {
+        let (children, train, ops, slots, closing) = Default::default();
+        let beside = parent.filter(|&parent| self.tables[parent].frame == frame);
+        let certain = follows && beside.is_none_or(|parent| self.tables[parent].certain);
+        let own = SegmentId(self.tables.segments.len());
+        let head = beside.filter(|_| follows).map_or(own, |parent| self.tables[parent].head);
+        self.current = self.tables.add(Segment {
+            frame,
+            parent,
+            children,
+            certain,
+            head,
+            train,
+            ops,
+            slots,
+            closing,
+        });
+        self.tables[head].train.push(own);
+        if let Some(parent) = beside {
+            self.tables[parent].children.push(own);
         }
     }
 
     /// Goes on in a segment that runs only if `parent` did, and surely then if it `follows`.
     fn branch_from(&mut self, parent: SegmentId, follows: bool) {
-        let Segment { frame, certain, .. } = self.tables[parent];
-        self.start_segment(frame, Some(parent), certain && follows);
+        self.start_segment(self.tables[parent].frame, Some(parent), follows);
     }
 
     /// The statement that ends the current segment. It must run on every path out of it.

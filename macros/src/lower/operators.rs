@@ -7,6 +7,7 @@ use crate::names::code;
 use crate::syntax::effects::may_have_effect;
 use crate::syntax::owner::OwnerKind;
 use crate::syntax::shapes::{anchor, projected, unparenthesised};
+use crate::types::Ty;
 use crate::vocabulary::operators::Arithmetic::{self, Add, Div, Mul, Rem, Sub};
 use proc_macro2::TokenStream;
 use syn::Expr;
@@ -21,9 +22,6 @@ impl Lowering<'_> {
         operands: &[&Expr],
     ) -> Value {
         let span = anchor(expr);
-        self.note_call(
-            self.function.owner.as_ref().is_some_and(|it| matches!(it.kind, OwnerKind::Standard)),
-        );
         let mark = self.mark();
         let assigning = matches!(symbol, Symbol::Assigning(_));
         let values = if assigning {
@@ -35,6 +33,16 @@ impl Lowering<'_> {
         } else {
             self.operands(operands, Self::place)
         };
+        let float =
+            self.float_operator(rule, operands).filter(|_| !assigning || self.has_room(&values[0]));
+        let owner = self.function.owner.as_ref().filter(|_| float.is_none());
+        self.note_call(owner.is_some_and(|it| matches!(it.kind, OwnerKind::Standard)));
+        let pin = |(side, value): (usize, Value)| match float {
+            // The type of its adjoint pins a place that is assigned to.
+            Some(op) if !assigning || side == 1 => self.pinned(operands[side], value, op.float),
+            _ => value,
+        };
+        let values = Vec::from_iter(values.into_iter().enumerate().map(pin));
         let varied =
             |side: usize| values.get(side).is_some_and(|value| !value.source.is_constant());
         let needed = match rule {
@@ -62,7 +70,10 @@ impl Lowering<'_> {
         let kind =
             if assigning && matches!(rule, Add | Sub) { CallKind::Sum } else { CallKind::Scalar };
         let pullback = self.slot_in(self.current, SlotKind::Operator);
-        let result = (!assigning).then(|| self.adjoint(AdjointOrigin::Zero(None), true));
+        let result = (!assigning).then(|| {
+            let ty = float.map_or(Ty::Unknown, |op| Ty::Float(Some(op.float)));
+            self.adjoint(AdjointOrigin::Zero(None), true, ty)
+        });
         let (codes, sources): (Vec<_>, Vec<_>) =
             values.into_iter().map(|value| (value.code, value.source)).unzip();
         let mut places = sources.into_iter().map(Source::into_place);
@@ -74,12 +85,13 @@ impl Lowering<'_> {
             span,
         };
         let mut arguments: Vec<Argument> = (0..2).map(argument).collect();
-        if assigning {
+        if assigning && float.is_none() {
             self.check_written(mark, &mut arguments, span);
         }
         let wanted = self.wanted(&arguments, true);
         self.push(Op::Call(CallOp {
             kind,
+            float,
             pullback,
             result,
             operands: Some(keys),
@@ -89,6 +101,7 @@ impl Lowering<'_> {
         let code = self.hole(Hole::Operator(OperatorHole {
             symbol,
             rule,
+            is_on_floats: float.is_some(),
             operands: codes,
             wanted,
             pullback,

@@ -7,6 +7,7 @@ use crate::ir::*;
 use crate::names::{self, code};
 use crate::syntax::options::Modes;
 use crate::syntax::shapes::{self, anchor};
+use crate::types::Ty;
 use crate::vocabulary::methods::View;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
@@ -61,7 +62,7 @@ fn trim(front: &Key, back: usize, span: Span) -> Step {
 }
 
 pub(super) fn number(value: usize) -> Key {
-    Key::fixed(quote!(#value))
+    Key::number(value)
 }
 
 impl Source {
@@ -132,13 +133,12 @@ impl Lowering<'_> {
         // A borrowed variable has to stay a place in the forward sweep too.
         let span = anchor(expr);
         if shapes::is_place(expr) && self.facts.form(expr).is_view() {
-            let (adjoint, witness) = self.witnessed_adjoint(true);
+            let (adjoint, pin) = self.pinned_adjoint(true, self.facts.types.of(expr));
             self.push(Op::Store { to: adjoint.into(), from: Stored::Copy(value.source), span });
-            let code =
-                self.before(code!(span, rt => #rt::probe(&#expr).bind(#witness);), value.code);
+            let code = self.before(pin.to(expr, span), value.code);
             return Value { code, source: Source::Place(adjoint.into()) };
         }
-        self.temporary(value.code, Stored::Copy(value.source), span)
+        self.copied(expr, value)
     }
 
     /// Lowers an expression whose value is kept somewhere.
@@ -152,11 +152,26 @@ impl Lowering<'_> {
     }
 
     /// Gives a value an adjoint of its own.
-    pub(super) fn temporary(&mut self, code: TokenStream, from: Stored, span: Span) -> Value {
-        let (adjoint, witness) = self.witnessed_adjoint(true);
+    pub(super) fn temporary(
+        &mut self,
+        code: TokenStream,
+        from: Stored,
+        ty: Ty,
+        span: Span,
+    ) -> Value {
+        let (adjoint, pin) = self.pinned_adjoint(true, ty);
         self.push(Op::Store { to: adjoint.into(), from, span });
-        let code = self.observe(code, span, |probe| code!(span => #probe.bind(#witness);));
-        Value { code, source: Source::Place(adjoint.into()) }
+        Value { code: self.tied(code, pin, span), source: Source::Place(adjoint.into()) }
+    }
+
+    /// The `value` of `expr`, with a copy of its adjoint.
+    pub(super) fn copied(&mut self, expr: &Expr, value: Value) -> Value {
+        self.temporary(
+            value.code,
+            Stored::Copy(value.source),
+            self.facts.types.of(expr),
+            anchor(expr),
+        )
     }
 
     /// A value is used some time after it is read. If its place is written in between, it is
@@ -169,7 +184,7 @@ impl Lowering<'_> {
     ) -> Value {
         let exposed = !value.source.is_constant() && !self.facts.form(expr).is_mutable();
         if exposed && self.facts.is_replaced(expr, until_used) {
-            return self.temporary(value.code, Stored::Copy(value.source), anchor(expr));
+            return self.copied(expr, value);
         }
         value
     }
@@ -193,7 +208,7 @@ impl Lowering<'_> {
     /// The same elements as a slice, whose adjoint then has their length. That is also returned.
     pub(super) fn whole(&mut self, sequence: Value, span: Span) -> (Value, Key) {
         let slot = self.slot_in(self.current, SlotKind::Length);
-        let (code, length) = (sequence.code, Key::of(slot));
+        let (code, length) = (sequence.code, Key::of(slot).of_kind(KeyKind::Usize));
         let source = sequence.source.step(between(&number(0), &length, span));
         (Value { code: code!(span, rt => #code[#rt::Measure(&mut #slot)]), source }, length)
     }
@@ -255,7 +270,7 @@ impl Lowering<'_> {
             return None;
         };
         let start = whole.steps.pop()?.start?;
-        let element = step(start.plus(&Key::fixed(quote!(#offset))), span);
+        let element = step(start.plus(&Key::literal(&offset.lit)), span);
         self.tables
             .follows_turn(&start, self.frame())
             .then(|| Source::Place(whole).step(Step { may_be_strided: true, ..element }))

@@ -125,7 +125,7 @@ impl Lowering<'_> {
         read: TokenStream,
     ) -> Option<(Key, TokenStream)> {
         let frame = self.thorough_loop().filter(|_| self.is_steady(element))?;
-        let value = Role::Operand.of(element);
+        let value = self.kept(element, Role::Operand);
         let Some(purity) = self.purity(element) else {
             return Some((Key::of(self.save_afterwards(frame, value)?), TokenStream::new()));
         };
@@ -195,13 +195,21 @@ impl Lowering<'_> {
             Some(_) => code!(span => #pure.sequence(|| &#sequence)),
             None => code!(span => &#sequence),
         };
-        let value = code!(span, rt => #rt::probe(#again).window(
-            #again,
-            { let #turn = 0; #rt::Start::run(#at, #count) },
-            #reads,
-            &mut #from,
-            #tape,
-        ));
+        let is_slice = at.kind == KeyKind::Usize
+            && purity.is_none()
+            && self.facts.types.of(sequence).element().is_some_and(|it| it.operand().is_some());
+        let value = match is_slice {
+            true => {
+                code!(span, rt => #rt::run_of(#again, { let #turn = 0; #at }, #count, &mut #from, #tape))
+            }
+            false => code!(span, rt => #rt::probe(#again).window(
+                #again,
+                { let #turn = 0; #rt::Start::run(#at, #count) },
+                #reads,
+                &mut #from,
+                #tape,
+            )),
+        };
         let slot = self.save_afterwards(frame, value)?;
         self.repeats(frame)?.windows.push(slot);
         self.windows.insert((frame, name), slot);
@@ -210,6 +218,9 @@ impl Lowering<'_> {
             let statement =
                 code!(span, rt => let mut #source = #rt::probe(&#whole).windows(&#whole););
             self.hoist_for(outer, slot, statement)?;
+        }
+        if is_slice {
+            return Some((element(slot), TokenStream::new()));
         }
         // What turns out not to be a slice, such as a set, has its reads saved one by one.
         let purity = purity.into_iter();
@@ -254,7 +265,7 @@ impl Lowering<'_> {
             sequence,
             sequence,
             at,
-            code!(name.span(), rt => #rt::probe(&#name).saved(&#name)),
+            Role::Operand.of(name, &self.facts.variables[id].ty, name.span()),
         )?;
         self.remember_as(id, key);
         Some(note)

@@ -2,11 +2,13 @@
 
 use super::calls::rule_path;
 use super::closures::Pending;
+use super::floats::has_partials;
 use super::{Lowering, Value};
 use crate::analysis::Form;
 use crate::ir::*;
 use crate::names::code;
 use crate::syntax::shapes::{self, anchor, unparenthesised};
+use crate::types::Ty;
 use crate::vocabulary::arrays;
 use crate::vocabulary::methods::{self, Method};
 use proc_macro2::TokenStream;
@@ -45,6 +47,14 @@ impl Lowering<'_> {
             operands.split_at(usize::from(is_method && self.facts.is_written(operands[0])));
         let mut values: Vec<Value> = receiver.iter().map(|receiver| self.place(receiver)).collect();
         values.extend(self.operands(rest, |this, operand| this.argument(operand, takes_twins)));
+        let float = if let Callee::FloatMethod(float, _) = callee { Some(float) } else { None };
+        if let Some(float) = float {
+            // The twin's signature pins the others.
+            if self.facts.types.of(operands[0]).float().is_none() {
+                let receiver = values.remove(0);
+                values.insert(0, self.pinned(operands[0], receiver, float));
+            }
+        }
         let Pending { probes, write_backs } =
             std::mem::replace(&mut self.pending, outer).unwrap_or_default();
         // A slice that becomes an element needs the adjoint of one, which is a `Vec`.
@@ -53,7 +63,7 @@ impl Lowering<'_> {
         });
         let takes_element = last_is_shared && name.is_some_and(methods::takes_element);
         if let Some(value) = values.pop_if(|value| takes_element && !value.source.is_constant()) {
-            values.push(self.temporary(value.code, Stored::Copy(value.source), span));
+            values.push(self.temporary(value.code, Stored::Copy(value.source), Ty::Unknown, span));
         }
         let (mut codes, mut arguments) = (Vec::new(), Vec::new());
         for (position, (operand, Value { code, source })) in operands.iter().zip(values).enumerate()
@@ -81,8 +91,8 @@ impl Lowering<'_> {
             codes.push(code);
         }
         self.detach(&callee, operands, &mut codes);
-        let is_scalar =
-            matches!(&callee, Callee::Method { name, .. } if methods::is_float_method(name));
+        let is_scalar = float.is_some()
+            || matches!(&callee, Callee::Method { name, .. } if methods::is_float_method(name));
         if is_method && arguments[0].written && !self.facts.lends(expr) && write_backs.is_empty() {
             self.check_written(mark, &mut arguments, span);
         }
@@ -95,11 +105,14 @@ impl Lowering<'_> {
                 .or(arguments.first())
                 .and_then(|it| it.place.clone())
         });
-        let (pullback, (result, witness)) =
-            (self.slot_in(self.current, SlotKind::Pullback), self.witnessed_adjoint(true));
+        let ty = if lender.is_some() { Ty::Unknown } else { self.facts.types.of(expr) };
+        let (pullback, (result, pin)) =
+            (self.slot_in(self.current, SlotKind::Pullback), self.pinned_adjoint(true, ty));
+        let float = float.filter(|_| name.is_some_and(has_partials));
         let lens = lender.is_some().then(|| self.slot());
         self.push(Op::Call(CallOp {
             kind: if is_scalar && lens.is_none() { CallKind::Scalar } else { CallKind::Other },
+            float: float.map(|float| FloatOp { float, rule: FloatRule::Method }),
             pullback,
             result: lens.is_none().then_some(result),
             operands: None,
@@ -130,7 +143,7 @@ impl Lowering<'_> {
             arguments: codes,
             wanted,
             pullback,
-            result: witness,
+            result: pin,
             lens,
             gate,
             is_discarded: takes_twins && self.facts.is_discarded(expr),

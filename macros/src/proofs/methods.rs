@@ -3,10 +3,11 @@
 //! `lookup` in the runtime's `proofs` says how.
 
 use super::sites::Treatment;
-use super::verdicts;
+use super::{floats, verdicts};
 use crate::names::{self, code};
 use crate::syntax::Function;
 use crate::syntax::macros::{has_name, unraw};
+use crate::types::{self, Sequence, Ty};
 use crate::vocabulary::methods::{PARALLEL_SOURCES, is_among};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -86,13 +87,15 @@ impl Rivals {
         let [a, b, c, d, e, f, last] =
             ["a", "b", "c", "d", "e", "f", "last"].map(|name| names::local(name, span));
         let owner = verdicts::found(span);
+        let of_float = floats::unless_other(&steps[0], code!(span => #module::Exempt), call)
+            .filter(|_| treatment == Treatment::Twinned);
         Some(code!(span => (*match &(#receiver) { #borrowed => {
             use #module::Lacking as _;
             #walk
             let (#a, #b, #c, #last, mut #owner) = #rt::earlier(#module::Exempt, (#((#steps, #found),)*));
             let (#d, #e, #f) = #last.last_places();
             #rt::unrivalled((#(#whole_steps,)* #(#by_value,)*));
-            #verdict
+            #verdict #of_float
             #borrowed
         } })))
     }
@@ -129,6 +132,21 @@ impl Rivals {
         let imports = (!self.methods.is_empty()).then_some(imports);
         imports.into_iter().chain(self.methods.iter().map(declare)).collect()
     }
+}
+
+/// `Some` if the method of `call` is the first that lookup tries on a `receiver`, and so can have no
+/// rival. It holds the receiver with a pin, if that needs one.
+pub fn of_known(
+    call: &ExprMethodCall,
+    receiver: &Ty,
+    treatment: Treatment,
+) -> Option<Option<TokenStream>> {
+    (treatment != Treatment::AsWritten
+        && types::is_found_first(receiver, &call.method, call.args.len()))
+    .then_some(())?;
+    let is_slice = matches!(receiver.peeled(), Ty::Sequence(Sequence::Slice, _));
+    let (span, receiver) = (call.method.span(), &call.receiver);
+    Some(is_slice.then(|| code!(span, rt => #rt::only_slice(#receiver))))
 }
 
 /// Each standard adaptor has a type of its own, and so has each of rayon's iterators.

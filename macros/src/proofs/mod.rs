@@ -5,6 +5,7 @@
 
 mod cloning;
 pub mod definitions;
+mod floats;
 mod functions;
 pub mod inherent;
 mod macros;
@@ -17,6 +18,7 @@ use crate::names::{self, code};
 use crate::syntax::roles::{Role, returned};
 use crate::syntax::shapes::{anchor, imported, last_name};
 use crate::syntax::{Function, types};
+use crate::types::{Ty, Types};
 use proc_macro2::TokenStream;
 use sites::Sites;
 use syn::visit_mut::{self, VisitMut};
@@ -30,6 +32,8 @@ pub fn of(function: &Function, facts: &Facts) -> Option<Stmt> {
     body.stmts.retain(|it| !matches!(it, Stmt::Item(item) if !matches!(item, Item::Macro(_))));
     let mut prover = Prover {
         sites: Sites::of(function, facts),
+        types: Types::of_written(function, &body),
+        floats: floats::FloatMethods::new(&body),
         rivals: methods::Rivals::new(function),
         clones: cloning::Clones::default(),
         verdicts: verdicts::Verdicts::new(function),
@@ -37,15 +41,19 @@ pub fn of(function: &Function, facts: &Facts) -> Option<Stmt> {
         proofs: 0,
     };
     prover.visit_block_mut(&mut body);
-    if prover.proofs == 0 {
-        return None;
-    }
     let (span, output) = (function.ident.span(), returned(&signature.output));
+    let (floats, quiet) = (prover.floats.proofs(span), names::quiet());
+    if prover.proofs == 0 {
+        return Some(Stmt::Expr(
+            Expr::Verbatim(floats.map(|it| code!(span => #quiet if false { #it }))?),
+            None,
+        ));
+    }
     let output = (!types::has_impl_trait(&output)).then(|| code!(span => -> #output));
     if let Role::Callable(callable) = &function.result {
         ReturnedClosures(&callable.inputs).tail(&mut body);
     }
-    let (rivals, quiet) = (prover.rivals.declarations(span), names::quiet());
+    let rivals = prover.rivals.declarations(span);
     let (before, after) = prover.clones.checks();
     let witnesses = prover.verdicts.declarations(span);
     // Borrows are not checked in what cannot be reached, so a proof may move or alias anything.
@@ -55,7 +63,7 @@ pub fn of(function: &Function, facts: &Facts) -> Option<Stmt> {
         if false {
             #rivals
             loop {}
-            #before #witnesses
+            #floats #before #witnesses
             let _ = || #output { loop {} #body };
             #after
         }
@@ -82,6 +90,8 @@ fn in_sight(path: &Path) -> Option<TokenStream> {
 
 struct Prover {
     sites: Sites,
+    types: Types,
+    floats: floats::FloatMethods,
     rivals: methods::Rivals,
     clones: cloning::Clones,
     verdicts: verdicts::Verdicts,
@@ -122,9 +132,27 @@ impl VisitMut for Prover {
             Expr::Paren(_) | Expr::Group(_) => is_operand,
             _ => matches!(expr, Expr::Reference(_) | Expr::Unary(_)),
         };
+        // Its parts are about to be replaced, and their types with them.
+        let receiver = if let Expr::MethodCall(call) = expr {
+            self.types.of(&call.receiver)
+        } else {
+            Ty::Unknown
+        };
         visit_mut::visit_expr_mut(self, expr);
         self.is_operand = is_operand;
         match expr {
+            Expr::MethodCall(call)
+                if self.floats.covers(call, &receiver, self.sites.method(&call.method)) => {}
+            Expr::MethodCall(call)
+                if let Some(proved) =
+                    methods::of_known(call, &receiver, self.sites.method(&call.method)) =>
+            {
+                self.replace(&mut call.receiver, proved);
+                let treatment = self.sites.method(&call.method);
+                let proved = methods::result(call, treatment)
+                    .or_else(|| self.clones.result(call, treatment));
+                self.replace(expr, proved);
+            }
             Expr::MethodCall(call) => {
                 let treatment = self.sites.method(&call.method);
                 let site = self.verdicts.site(call, treatment, is_operand);

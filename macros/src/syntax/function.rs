@@ -5,6 +5,7 @@ use super::macros::MacroCalls;
 use super::options::{Modes, Options, take_skip, take_skipped_generics};
 use super::owner::{Owner, regrouped};
 use super::roles::{self, Role};
+use super::scope::Scope;
 use super::shapes::bound_names;
 use super::{desugar, types};
 use crate::errors::Errors;
@@ -30,6 +31,8 @@ pub struct Function {
     /// The name of the struct that holds a free function's twin and entry points.
     pub companion: Ident,
     pub owner: Option<Owner>,
+    /// The items around it that the attribute has seen.
+    pub scope: Scope,
     /// With a name for each `impl Trait` parameter.
     pub generics: Generics,
     /// How many of the type and const parameters were written, and so can be given to the function.
@@ -167,6 +170,7 @@ impl Function {
             companion: options.name.unwrap_or_else(|| signature.ident.clone()),
             ident: signature.ident.clone(),
             owner: owner.cloned(),
+            scope: options.scope,
             generics,
             written_generics,
             constant_generics,

@@ -15,6 +15,7 @@ pub mod macros;
 pub mod options;
 pub mod owner;
 pub mod roles;
+pub mod scope;
 pub mod shapes;
 pub mod types;
 

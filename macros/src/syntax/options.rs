@@ -1,5 +1,6 @@
 //! The arguments of `#[differentiable(..)]`.
 
+use super::scope::Scope;
 use super::shapes::ends_with;
 use crate::errors::Errors;
 use proc_macro2::{Span, TokenStream};
@@ -15,6 +16,8 @@ pub struct Options {
     pub skip: bool,
     pub modes: Modes,
     pub trace_nan: bool,
+    /// What the attribute has seen around the item.
+    pub scope: Scope,
 }
 
 /// Each includes those before it.
@@ -100,6 +103,7 @@ impl Options {
     }
 
     pub fn within(mut self, outer: &Options) -> Self {
+        self.scope = outer.scope.clone();
         self.skip |= outer.skip;
         self.trace_nan |= outer.trace_nan;
         self.modes = self.modes.max(outer.modes);

@@ -8,7 +8,7 @@ use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{GenericArgument, Generics, Ident, Lifetime, PathArguments, Type, parse_quote};
 
-const INTEGERS: [&str; 14] = [
+pub const INTEGERS: [&str; 14] = [
     "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize", "bool",
     "char",
 ];
@@ -32,19 +32,6 @@ pub fn is_standard(name: &Ident) -> bool {
             .iter()
             .chain(&["String", "Cell", "RefCell", "Mutex", "Duration"])
             .any(|it| name == it)
-}
-
-/// How many slices, arrays and `Vec`s `ty` nests.
-pub fn sequence_depth(ty: &Type) -> usize {
-    match bare(ty) {
-        Type::Reference(ty) => sequence_depth(&ty.elem),
-        Type::Slice(ty) => 1 + sequence_depth(&ty.elem),
-        Type::Array(ty) => 1 + sequence_depth(&ty.elem),
-        Type::Path(ty) if super::shapes::ends_with(&ty.path, "Vec") => {
-            1 + super::roles::type_arguments(&ty.path).next().map_or(0, sequence_depth)
-        }
-        _ => 0,
-    }
 }
 
 pub fn names_map(path: &syn::Path) -> bool {

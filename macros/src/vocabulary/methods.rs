@@ -95,7 +95,7 @@ const MEASURES: &str = "len capacity count position rposition any all contains s
     is_sign_negative is_some is_none is_ok is_err is_some_and is_none_or is_ok_and is_sorted \
     is_sorted_by contains_key";
 
-const FLOAT_METHODS: &str = "recip sqrt cbrt powf powi mul_add midpoint exp exp2 exp_m1 ln ln_1p \
+pub const FLOAT_METHODS: &str = "recip sqrt cbrt powf powi mul_add midpoint exp exp2 exp_m1 ln ln_1p \
     log2 log10 log sin cos tan sin_cos asin acos atan atan2 to_degrees to_radians sinh cosh tanh \
     asinh acosh atanh fract next_up next_down abs abs_sub copysign hypot rem_euclid div_euclid max \
     min clamp floor ceil round round_ties_even trunc signum";

@@ -31,9 +31,16 @@ pub trait Part<Key> {
     }
 }
 
-#[inline]
+#[inline(always)]
+#[allow(clippy::manual_map)] // Without optimisation, that would be two calls.
 pub fn part<A: Part<K> + ?Sized, K>(whole: Option<&mut A>, key: K) -> Option<&mut A::Part> {
-    whole.map(|whole| whole.part(key))
+    if let Some(whole) = whole { Some(whole.part(key)) } else { None }
+}
+
+/// An element of a lazy vector, which grows to have it.
+#[inline(always)]
+pub fn element<A: Tangent>(all: &mut Vec<A>, at: usize) -> &mut A {
+    &mut <[A]>::fit(all, at + 1)[at]
 }
 
 /// Elements from a start up to an end.
@@ -127,7 +134,7 @@ parts_of_known_length!([][A]);
 parts_of_known_length!([const N: usize] [A; N]);
 
 // A lazy vector does not know its end, so it is counted from the front only.
-part!([] Vec<A>, usize => A, |all, at| &mut <[A]>::fit(all, at + 1)[at]);
+part!([] Vec<A>, usize => A, |all, at| element(all, at));
 part!([] Vec<A>, Span => [A], |all, Span(start, end)| &mut <[A]>::fit(all, end)[start..], all);
 
 part!([] Option<A>, Payload => A, |option, _| option.get_or_insert_with(A::lazy_zero));

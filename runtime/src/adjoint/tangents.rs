@@ -3,7 +3,7 @@
 
 use super::slot::{Opaque, Sink, Slot};
 use super::transfer::{Carry, Cast, Pass};
-use crate::data::Tangent;
+use crate::data::{Real, Tangent};
 use alloc::vec;
 use alloc::vec::Vec;
 
@@ -13,6 +13,12 @@ pub fn fetch<A: Carry<G> + ?Sized, G>(place: Option<&mut A>, blank: G) -> G {
         Some(place) => place.fetch(blank),
         None => blank,
     }
+}
+
+/// As [`fetch`], for a place that has to hold a float.
+#[inline(always)]
+pub fn float_at<F: Real>(place: Option<&mut F>) -> F {
+    if let Some(float) = place { *float } else { F::lazy_zero() }
 }
 
 /// As [`fetch`], for a place that is not read again.

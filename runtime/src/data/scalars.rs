@@ -2,7 +2,7 @@
 
 use super::{Data, Differentiable, Shape, Tangent};
 use crate::adjoint::transfer::Cast;
-use crate::rules::{call::Call, conversions::NumberCast, operators::Number};
+use crate::rules::{call::Call, conversions::NumberCast, operators::Number, operators::Scale};
 use crate::tape::{Scoped, Tape};
 use core::ops::{AddAssign, MulAssign};
 use core::panic::{RefUnwindSafe, UnwindSafe};
@@ -21,7 +21,7 @@ pub trait Real:
     + Default
     + Tangent<Saved = Self>
     + Number
-    + Default
+    + Scale
     + RefUnwindSafe
     + UnwindSafe
     + AddAssign
@@ -83,7 +83,7 @@ macro_rules! inherent {
 macro_rules! reals {
     ($($float:ty),*) => {$(
         impl Real for $float {
-            #[inline]
+            #[inline(always)]
             fn from_widened(value: f64) -> Self {
                 value as $float
             }
@@ -122,7 +122,7 @@ macro_rules! floats {
             type Saved = Self;
             const HAS_STANDARD_CLONE: bool = true;
             const HAS_FIXED_SHAPE: bool = true;
-            #[inline]
+            #[inline(always)]
             fn saved_operand(&self) -> Self {
                 *self
             }
@@ -155,11 +155,11 @@ macro_rules! floats {
 
         impl Tangent for $float {
             /// Negative, since the optimiser may drop `-0.0 + x` but not `0.0 + x`.
-            #[inline]
+            #[inline(always)]
             fn lazy_zero() -> Self {
                 Self::from_widened(-0.0)
             }
-            #[inline]
+            #[inline(always)]
             fn add_adjoint(&mut self, term: Self) {
                 *self += term;
             }

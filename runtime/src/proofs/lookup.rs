@@ -55,7 +55,38 @@ impl<T: ?Sized + crate::data::Sequence> Step<T> {
     }
 }
 
+macro_rules! floats {
+    ($($Float:ty),*) => {$(floats!($Float: $Float, &$Float, &mut $Float, &&$Float);)*};
+    ($Float:ty: $($Receiver:ty),*) => {$(
+        impl Step<$Receiver> {
+            pub fn float_or<Exempt>(self, _: Exempt) -> Step<$Float> {
+                any_value()
+            }
+        }
+    )*};
+}
+floats!(f32, f64);
+
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate this method: its receiver was taken for a slice, and is `{Self}`",
+    label = "an item with a library's name has given this another type",
+    note = "rename that item, or bind the receiver with a `let` that states its type"
+)]
+pub trait Slice {}
+#[diagnostic::do_not_recommend]
+impl<T> Slice for &[T] {}
+#[diagnostic::do_not_recommend]
+impl<T> Slice for &mut [T] {}
+
+pub fn only_slice<S: Slice>(receiver: S) -> S {
+    receiver
+}
+
 pub trait Ended {
+    fn float_or<Exempt>(&self, _: Exempt) -> Step<Exempt> {
+        any_value()
+    }
+
     fn next_step(&self) -> Step<End> {
         any_value()
     }

@@ -9,7 +9,7 @@
 
 use super::Call;
 use super::conversions::NumberCast;
-use super::partials::{Flat, Partials, triangle};
+use super::partials::{Flat, Partials, Slopes, triangle};
 use super::zeros::{ZeroTest, times};
 use crate::adjoint::slot::Sink;
 use crate::adjoint::transfer::carry;
@@ -185,6 +185,13 @@ impl<F: Real + FromPrimitive> FromPrimitiveRules for F {}
 pub struct Power<F>(Partials<F, 1>);
 
 supports!([F] Power<F>);
+
+impl<F: Copy> Slopes<F> for Power<F> {
+    #[inline(always)]
+    fn slope(&self, at: usize) -> F {
+        self.0.slope(at)
+    }
+}
 
 #[cfg(feature = "ndarray")]
 impl<F> Power<F> {

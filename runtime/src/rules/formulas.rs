@@ -2,28 +2,21 @@
 
 use super::floats::quotient;
 use super::operators::op;
-use super::zeros::{over, times};
+use super::zeros::{Scale, ZeroTest, times};
 use crate::data::Real;
 
 /// The derivative of an operator on floats.
 pub trait Formula: Copy {
-    /// It multiplies the seed, by something that may be infinite.
-    const SCALES: bool = false;
-
     /// What the pullback wants in place of the left operand.
     #[inline(always)]
     fn keep<F: Real>(left: F, _right: F) -> F {
         left
     }
 
-    /// What each operand's adjoint gains. The macro keeps all that a varied one needs.
-    fn terms<F: Real>(seed: F, kept: Option<F>, right: Option<F>) -> [Option<F>; 2];
-
-    /// The same by the zero rule.
-    #[inline(always)]
-    fn masked_terms<F: Real>(seed: F, kept: Option<F>, right: Option<F>) -> [Option<F>; 2] {
-        Self::terms(seed, kept, right)
-    }
+    /// A seed or a tangent times the slope by the left operand, and by the right one. The macro keeps
+    /// all that a varied one needs.
+    fn by_left<F: Real>(seed: F, right: Option<F>, test: ZeroTest) -> F;
+    fn by_right<F: Real>(seed: F, kept: Option<F>, right: Option<F>, test: ZeroTest) -> F;
 
     /// Whether it is not linear in the varied operands, going by what was kept for them.
     #[inline(always)]
@@ -39,40 +32,43 @@ pub trait Formula: Copy {
 }
 
 macro_rules! formula {
-    ($Op:ident: |$g:ident, $kept:pat_param, $b:pat_param| $left:expr, $right:expr $(; $($item:item)+)?) => {
+    ($Op:ident: |$g:ident, $kept:pat_param, $b:pat_param, $test:pat_param| $left:expr, $right:expr $(; $($item:item)+)?) => {
+        #[allow(unused_variables)]
         impl Formula for op::$Op {
             $($($item)+)?
             #[inline(always)]
-            fn terms<F: Real>($g: F, $kept: Option<F>, $b: Option<F>) -> [Option<F>; 2] {
-                [$left, $right]
+            fn by_left<F: Real>($g: F, $b: Option<F>, $test: ZeroTest) -> F {
+                $left
+            }
+            #[inline(always)]
+            fn by_right<F: Real>($g: F, $kept: Option<F>, $b: Option<F>, $test: ZeroTest) -> F {
+                $right
             }
         }
     };
 }
 
-formula!(Add: |g, _, _| Some(g), Some(g));
-formula!(Sub: |g, _, _| Some(g), Some(-g));
-formula!(Neg: |g, _, _| Some(-g), None);
-formula!(Mul: |g, a, b| b.map(|b| g * b), a.map(|a| g * a);
-    const SCALES: bool = true;
-    #[inline(always)]
-    fn masked_terms<F: Real>(g: F, a: Option<F>, b: Option<F>) -> [Option<F>; 2] {
-        [b.map(|b| times(g, b)), a.map(|a| times(g, a))]
-    }
+/// Zero for an operand that is constant, of whose slope nothing was kept.
+#[inline(always)]
+fn scaled<F: Real>(seed: F, slope: Option<F>, test: ZeroTest) -> F {
+    if let Some(slope) = slope { Scale::times(seed, slope, test) } else { F::lazy_zero() }
+}
+
+formula!(Add: |g, _, _, _| g, g);
+formula!(Sub: |g, _, _, _| g, -g);
+formula!(Neg: |g, _, _, _| -g, F::lazy_zero());
+formula!(Mul: |g, a, b, test| scaled(g, b, test), scaled(g, a, test);
     #[inline(always)]
     fn curves(a: bool, b: bool) -> bool { a && b }
     #[inline(always)]
     fn bends<F: Real>([da, db]: [F; 2], _: F, _: F) -> [F; 2] { [db, da] }
 );
 // The square of the divisor would overflow or vanish long before the slope does.
-formula!(Div: |g, ratio, b| b.map(|b| g / b), ratio.zip(b).map(|(ratio, b)| -g * (ratio / b));
-    const SCALES: bool = true;
+formula!(Div: |g, ratio, b, test|
+    if let Some(b) = b { Scale::over(g, b, test) } else { F::lazy_zero() },
+    if let (Some(ratio), Some(b)) = (ratio, b) { Scale::times(g, -(ratio / b), test) } else { F::lazy_zero() };
     #[inline(always)]
     fn keep<F: Real>(a: F, b: F) -> F { a / b }
-    #[inline(always)]
-    fn masked_terms<F: Real>(g: F, ratio: Option<F>, b: Option<F>) -> [Option<F>; 2] {
-        [b.map(|b| over(g, b)), ratio.zip(b).map(|(ratio, b)| times(-g, ratio / b))]
-    }
     #[inline(always)]
     fn curves(ratio: bool, _: bool) -> bool { ratio }
     #[inline(always)]
@@ -81,12 +77,7 @@ formula!(Div: |g, ratio, b| b.map(|b| g / b), ratio.zip(b).map(|(ratio, b)| -g *
         [-over_square(db), over_square(times(db, ratio + ratio) - da)]
     }
 );
-formula!(Rem: |g, count, _| Some(g), count.map(|count| -g * count);
-    const SCALES: bool = true;
+formula!(Rem: |g, count, _, test| g, scaled(-g, count, test);
     #[inline(always)]
     fn keep<F: Real>(a: F, b: F) -> F { quotient(a, b, a % b) }
-    #[inline(always)]
-    fn masked_terms<F: Real>(g: F, count: Option<F>, _: Option<F>) -> [Option<F>; 2] {
-        [Some(g), count.map(|count| times(-g, count))]
-    }
 );

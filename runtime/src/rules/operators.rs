@@ -9,8 +9,8 @@
 
 use super::Call;
 pub use super::formulas::Formula;
-pub use super::zeros::ZeroTest;
-use super::zeros::{is_ordinary, times};
+use super::zeros::times;
+pub use super::zeros::{Scale, ZeroTest};
 use crate::adjoint::slot::Sink;
 use crate::adjoint::tangents::put;
 use crate::adjoint::transfer::{carry, take};
@@ -28,30 +28,6 @@ pub mod op {
         )*};
     }
     operators!(Add, Sub, Mul, Div, Rem, Neg, Not, BitAnd, BitOr, BitXor, Shl, Shr);
-}
-
-/// What each operand gains from a seed, and what the result gains from their tangents.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn terms<Op: Formula, F: Real>(
-    ((), kept, b, test): Seed<(), F, F>,
-    seeds: [F; 2],
-    has_left: bool,
-) -> [F; 2] {
-    let zero = F::lazy_zero();
-    let left = if has_left { Op::terms(seeds[0], kept, b)[0].unwrap_or(zero) } else { zero };
-    let plain = [left, Op::terms(seeds[1], kept, b)[1].unwrap_or(zero)];
-    if !Op::SCALES || matches!(test, ZeroTest::Constant) && kept.xor(b).is_some_and(is_ordinary) {
-        return plain;
-    }
-    test.apply(
-        seeds[0],
-        plain,
-        #[inline(always)]
-        || {
-            let left = Op::masked_terms(seeds[0], kept, b)[0].unwrap_or(zero);
-            [left, Op::masked_terms(seeds[1], kept, b)[1].unwrap_or(zero)]
-        },
-    )
 }
 
 /// The seed of an operator's pullback, and what was kept of its operands.
@@ -93,11 +69,12 @@ impl<Op: Formula, F: Real> Primitive<Op> for F {
     }
     #[inline(always)]
     fn pull((seed, kept, b, test): Seed<F, F, F>, left: Option<&mut F>, right: Option<&mut F>) {
-        // A product is given only the operands that it needs, but a quotient always its divisor.
-        let has_left = left.is_some() || !Op::curves(true, false);
-        let [first, second] = terms::<Op, F>(((), kept, b, test), [seed; 2], has_left);
-        carry(left, first);
-        carry(right, second);
+        if let Some(left) = left {
+            *left += Op::by_left(seed, b, test);
+        }
+        if let Some(right) = right {
+            *right += Op::by_right(seed, kept, b, test);
+        }
     }
 
     #[inline(always)]
@@ -116,8 +93,7 @@ impl<Op: Formula, F: Real> Primitive<Op> for F {
                 },
             );
         }
-        let [first, second] = terms::<Op, F>(((), kept, b, test), tangents, true);
-        first + second
+        Op::by_left(tangents[0], b, test) + Op::by_right(tangents[1], kept, b, test)
     }
 
     #[inline(always)]
@@ -180,6 +156,34 @@ pullback! {
     } curved(curvature) {
         let mut left = left.open(());
         S::pull_curved((take(left.as_deref_mut()), kept, b, test), left, right.open(()), curvature);
+    }
+}
+
+/// For an operator on known floats, where the runtime has to sweep it.
+macro_rules! constants {
+    ($($Pullback:ident),*) => {$(
+        impl<Op, S> $Pullback<Op, S> {
+            pub const NEW: Self = $Pullback { adjoints: PhantomData };
+        }
+    )*};
+}
+constants!(Operate, Negate, Update);
+
+/// Has rustc confirm the type that the macro has inferred.
+#[inline(always)]
+pub fn exactly<T>(value: T) -> T {
+    value
+}
+
+/// As [`exactly`], for a reference. An argument of the type `&F` would coerce.
+pub trait Referent<F> {
+    fn referent(self) -> F;
+}
+
+impl<F: Copy> Referent<F> for &F {
+    #[inline(always)]
+    fn referent(self) -> F {
+        *self
     }
 }
 

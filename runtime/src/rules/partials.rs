@@ -1,6 +1,6 @@
 //! Pullbacks of scalar functions, from their partial derivatives.
 
-use super::zeros::{ZeroTest, times};
+use super::zeros::{Scale, ZeroTest, times};
 use crate::adjoint::slot::{Sink, Slot};
 use crate::adjoint::transfer::carry;
 use crate::data::Real;
@@ -17,6 +17,25 @@ supports!([F, const N: usize] Partials<F, N>);
 /// of its Hessian, by rows.
 pub(crate) const fn triangle(count: usize) -> usize {
     count * (count + 1) / 2
+}
+
+/// The pullback of a method of floats, for a sweep that multiplies by its partials itself.
+pub trait Slopes<F> {
+    fn slope(&self, at: usize) -> F;
+}
+
+impl<F: Copy, const N: usize> Slopes<F> for Partials<F, N> {
+    #[inline(always)]
+    fn slope(&self, at: usize) -> F {
+        self.0[at]
+    }
+}
+
+impl<F, S: Slopes<F>> Slopes<F> for &S {
+    #[inline(always)]
+    fn slope(&self, at: usize) -> F {
+        S::slope(self, at)
+    }
 }
 
 impl<F: Real, const N: usize> Partials<F, N> {
@@ -66,10 +85,7 @@ macro_rules! arity {
 
             #[inline(always)]
             fn pull_tested(self, seed: F, ($($sink,)+): ($(Sink<'a, $F>,)+), test: ZeroTest) {
-                $(
-                    let [term, _] = test.apply(seed, [seed * self.0[$at]; 2], #[inline(always)] || [self.term($at, seed); 2]);
-                    carry($sink.open(()), term);
-                )+
+                $(carry($sink.open(()), Scale::times(seed, self.0[$at], test));)+
             }
 
             #[inline(always)]

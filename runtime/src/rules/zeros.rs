@@ -7,7 +7,6 @@
 use crate::adjoint::transfer::total;
 use crate::data::Real;
 use core::hint::cold_path;
-use num_traits::Zero;
 
 /// A longer sum is made in blocks, so that it keeps its digits.
 const BLOCK: usize = 2048;
@@ -25,45 +24,76 @@ pub enum ZeroTest {
     Constant,
 }
 
-impl ZeroTest {
-    /// Two products with `seed`, as they are if the test allows it, and else by `masked`.
-    #[inline(always)]
-    pub(crate) fn apply<F: Real>(
-        self,
-        seed: F,
-        plain: [F; 2],
-        masked: impl FnOnce() -> [F; 2],
-    ) -> [F; 2] {
-        let fails = match self {
-            ZeroTest::Branch => plain[0].is_nan() | plain[1].is_nan(),
-            ZeroTest::Seed => !is_ordinary(seed),
-            ZeroTest::Mask | ZeroTest::Constant => return masked(),
-        };
-        if fails {
-            cold_path();
-            return masked();
-        }
-        plain
-    }
+/// A tangent or an adjoint times a slope. Each float has its own copy, since without optimisation a
+/// generic one would call a function for each operator.
+pub trait Scale: Copy {
+    fn times(seed: Self, slope: Self, test: ZeroTest) -> Self;
+    /// For a slope that is the reciprocal of `divisor`.
+    fn over(seed: Self, divisor: Self, test: ZeroTest) -> Self;
+    fn is_ordinary(factor: Self) -> bool;
 }
+
+macro_rules! scaled {
+    ($seed:ident $op:tt $slope:ident, $test:ident, $is_zero:expr, $zero:expr) => {{
+        let plain = $seed $op $slope;
+        #[allow(clippy::eq_op)] // `is_nan` would be a call.
+        let holds = match $test {
+            ZeroTest::Branch => plain == plain,
+            ZeroTest::Seed => Self::is_ordinary($seed),
+            ZeroTest::Constant => Self::is_ordinary($slope),
+            ZeroTest::Mask => return if ($seed == $zero) | $is_zero { $zero } else { plain },
+        };
+        if holds {
+            return plain;
+        }
+        cold_path();
+        if ($seed == $zero) | $is_zero { $zero } else { plain }
+    }};
+}
+
+macro_rules! scale {
+    ($($float:ty: $zero:expr),*) => {$(
+        impl Scale for $float {
+            #[inline(always)]
+            fn times(seed: Self, slope: Self, test: ZeroTest) -> Self {
+                scaled!(seed * slope, test, slope == $zero, $zero)
+            }
+
+            #[inline(always)]
+            fn over(seed: Self, divisor: Self, test: ZeroTest) -> Self {
+                scaled!(seed / divisor, test, divisor.is_infinite(), $zero)
+            }
+
+            #[inline(always)]
+            fn is_ordinary(factor: Self) -> bool {
+                // Only zero and the infinities are their own doubles. This takes one comparison.
+                let double = factor + factor;
+                (double < factor) | (double > factor)
+            }
+        }
+    )*};
+}
+
+scale!(f32: 0.0, f64: 0.0);
+#[cfg(feature = "half")]
+scale!(half::f16: half::f16::ZERO, half::bf16: half::bf16::ZERO);
 
 #[inline(always)]
 pub(crate) fn times<F: Real>(a: F, b: F) -> F {
-    if a.is_zero() | b.is_zero() { <F as Zero>::zero() } else { a * b }
+    Scale::times(a, b, ZeroTest::Mask)
 }
 
 /// As [`times`], for a slope that is the reciprocal of `divisor`.
+#[cfg(any(feature = "nalgebra", feature = "ndarray"))]
 #[inline(always)]
 pub(crate) fn over<F: Real>(a: F, divisor: F) -> F {
-    if a.is_zero() | divisor.is_infinite() { <F as Zero>::zero() } else { a / divisor }
+    Scale::over(a, divisor, ZeroTest::Mask)
 }
 
 /// Whether plain products with `factor` keep the rule, whatever the other one is.
 #[inline(always)]
 pub(crate) fn is_ordinary<F: Real>(factor: F) -> bool {
-    // Only zero and the infinities are their own doubles. This takes one comparison.
-    let double = factor + factor;
-    (double < factor) | (double > factor)
+    Scale::is_ordinary(factor)
 }
 
 #[inline(always)]

@@ -22,6 +22,8 @@ type Word = MaybeUninit<u128>;
 
 const INLINE_WORDS: usize = 128;
 const FIRST_CHUNK_WORDS: usize = 1 << 12;
+/// A stack of records that outgrows this gets memory of its own, and leaves no more copies behind.
+const LONG_STACK_WORDS: usize = 1 << 12;
 /// Below this many bytes, copying is quicker than looking for an earlier copy.
 const SMALLEST_REMEMBERED: usize = 128;
 
@@ -33,7 +35,17 @@ thread_local! {
 struct Memory {
     /// Only the spare capacity of each vector is used.
     chunks: Vec<Vec<Word>>,
+    /// As `chunks`. Each holds one long stack of records, and grows with it.
+    stacks: Vec<Vec<Word>>,
+    stacks_used: usize,
     snapshots: Snapshots,
+}
+
+impl Memory {
+    fn forget(&mut self) {
+        self.stacks_used = 0;
+        self.snapshots.forget();
+    }
 }
 
 /// A link in the list of what has to be dropped. It and its value lie in a chunk.
@@ -108,6 +120,47 @@ impl Tape {
         // SAFETY: the words lie in a chunk or in `inline`, neither of which moves while `self` is
         // borrowed. They are aligned for `T`, and the tape has moved past them.
         unsafe { slice::from_raw_parts_mut(start.cast(), count) }
+    }
+
+    /// Room for at least `least` more records after those of `full`, which it takes over.
+    ///
+    /// # Safety
+    ///
+    /// `full` is all that one call of this method or of `reserve` gave, or is empty.
+    pub(super) unsafe fn grow<'t, T: Copy>(
+        &'t self,
+        full: *mut [MaybeUninit<T>],
+        least: usize,
+    ) -> &'t mut [MaybeUninit<T>] {
+        let (count, start) = (full.len(), full.cast::<Word>());
+        if words_for::<T>(count) < LONG_STACK_WORDS {
+            let slots = self.reserve(count + count.max(least));
+            // SAFETY: the caller has given `full` up, and it is still on the tape.
+            slots[..count].copy_from_slice(unsafe { &*full });
+            return slots;
+        }
+        let (used, wanted) = (words_for::<T>(count), words_for::<T>(count + least.max(count / 2)));
+        let Memory { stacks, stacks_used, .. } = &mut *self.memory.borrow_mut();
+        let own = stacks[..*stacks_used].iter().rposition(|stack| stack.as_ptr() == start);
+        if own.is_none() {
+            *stacks_used += 1;
+            stacks.resize_with(stacks.len().max(*stacks_used), Vec::new);
+        }
+        let stack = &mut stacks[own.unwrap_or(*stacks_used - 1)];
+        // SAFETY: a `Word` need not be initialised. A stack was lent as `full` alone, so nothing
+        // points into it when it moves. Any other `full` lies in a chunk.
+        unsafe {
+            stack.set_len(if own.is_some() { used } else { 0 });
+            stack.reserve_exact(wanted - stack.len());
+            if own.is_none() {
+                stack
+                    .as_mut_ptr()
+                    .cast::<MaybeUninit<T>>()
+                    .copy_from_nonoverlapping(full.cast(), count);
+            }
+            let room = stack.capacity() * size_of::<Word>() / size_of::<T>();
+            slice::from_raw_parts_mut(stack.as_mut_ptr().cast(), room)
+        }
     }
 
     #[inline(always)]
@@ -276,7 +329,7 @@ impl Tape {
             aside(move || {
                 self.drop_owned();
                 (self.free, self.chunks_used) = Default::default();
-                self.memory.get_mut().snapshots.forget();
+                self.memory.get_mut().forget();
             });
         }
     }
@@ -311,7 +364,7 @@ pub fn release() {
 }
 
 fn recycle(mut memory: Memory) {
-    memory.snapshots.forget();
+    memory.forget();
     // Without a pool the memory is simply freed.
     let _ = POOL.try_with(|pool| pool.set(memory));
 }

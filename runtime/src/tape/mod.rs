@@ -21,4 +21,4 @@ pub use owned::recorded;
 pub use seconds::recycle_seconds;
 #[cfg(feature = "ndarray")]
 pub(crate) use turns::prefetch;
-pub use turns::{Turns, backwards, earliest, latest};
+pub use turns::{Turns, earliest, latest, record_at};

@@ -3,6 +3,7 @@
 use super::Tape;
 use crate::aside::rarely;
 use core::mem::{self, MaybeUninit};
+use core::ptr;
 
 /// The first room of a loop whose length is not known.
 const FEW: usize = 4;
@@ -40,7 +41,7 @@ impl<'t, R: Copy> Turns<'t, R> {
     pub fn start_run(&mut self, (least, most): Hint) {
         (self.run, self.is_counted) = (self.count, most == Some(least));
         if size_of::<R>() > 0 && self.slots.len() - self.count < least {
-            self.slots = doubled(self.tape, mem::take(&mut self.slots), least);
+            self.slots = grown(self.tape, mem::take(&mut self.slots), least);
         }
     }
 
@@ -58,7 +59,7 @@ impl<'t, R: Copy> Turns<'t, R> {
             // A call that returns, however rarely it runs, takes the loop's floats out of registers.
             assert!(!self.is_counted, "an iterator gave more items than its `size_hint` allows");
             // By value, so that `self` does not escape and can stay in registers.
-            self.slots = doubled(self.tape, mem::take(&mut self.slots), FEW);
+            self.slots = grown(self.tape, mem::take(&mut self.slots), FEW);
         }
         self.count()
     }
@@ -85,16 +86,14 @@ impl<'t, R: Copy> Turns<'t, R> {
 }
 
 #[inline(always)]
-fn doubled<'t, R: Copy>(
+fn grown<'t, R: Copy>(
     tape: &'t Tape,
     full: &mut [MaybeUninit<R>],
     least: usize,
 ) -> &'t mut [MaybeUninit<R>] {
-    rarely(move || {
-        let slots = tape.reserve(full.len() + full.len().max(least));
-        slots[..full.len()].copy_from_slice(full);
-        slots
-    })
+    let full = ptr::from_mut(full);
+    // SAFETY: the slots of a stack come whole from the tape.
+    rarely(move || unsafe { tape.grow(full, least) })
 }
 
 /// Takes the records of the last run off those of all runs.
@@ -113,15 +112,13 @@ pub fn earliest<'t, R>(all: &mut &'t [R], count: usize) -> &'t [R] {
     run
 }
 
-/// Each turn's number and record, from the last to the first.
-#[inline]
-pub fn backwards<R: Copy>(turns: &[R]) -> impl Iterator<Item = (usize, &R)> {
-    (0..turns.len()).rev().map(|turn| {
-        if size_of::<R>() >= CACHE_LINE / 2 {
-            prefetch(turns.as_ptr().wrapping_add(turn).wrapping_byte_sub(PREFETCHED_BYTES));
-        }
-        (turn, &turns[turn])
-    })
+/// For a sweep that goes from the last turn to the first.
+#[inline(always)]
+pub fn record_at<R>(turns: &[R], turn: usize) -> &R {
+    if const { size_of::<R>() >= CACHE_LINE / 2 && !cfg!(debug_assertions) } {
+        prefetch(turns.as_ptr().wrapping_add(turn).wrapping_byte_sub(PREFETCHED_BYTES));
+    }
+    &turns[turn]
 }
 
 const CACHE_LINE: usize = 64;

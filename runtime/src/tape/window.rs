@@ -3,7 +3,7 @@
 use super::hold::ELEMENTS_PER_READ;
 use super::{Tape, Turns};
 use crate::aside::aside;
-use crate::data::Differentiable;
+use crate::data::{Differentiable, Sequence};
 use core::hint::cold_path;
 
 /// Where windows come from: a [`Windows`], or `()` if each is simply copied.
@@ -51,6 +51,18 @@ impl<'t, T: Differentiable> WindowSource<'t, T> for Windows<'_, 't, T> {
         }
         found
     }
+}
+
+/// The `count` elements of `sequence` from `start` on.
+#[inline(always)]
+pub fn run_of<'t, S: Sequence + ?Sized>(
+    sequence: &S,
+    start: usize,
+    count: usize,
+    source: &mut impl WindowSource<'t, S::Item>,
+    tape: &'t Tape,
+) -> &'t [<S::Item as Differentiable>::Saved] {
+    window(&sequence.items()[start..start + count], source, tape)
 }
 
 #[inline(always)]
