@@ -28,6 +28,16 @@ impl Errors {
         self.0.is_empty()
     }
 
+    /// The first message, and its line where the compiler tells that.
+    pub fn first(&self) -> (String, String) {
+        let first = self.0.first();
+        let line = first.filter(|_| proc_macro::is_available()).map(|it| it.span().unwrap().line());
+        (
+            first.map(ToString::to_string).unwrap_or_default(),
+            line.map(|it| format!("line {it}: ")).unwrap_or_default(),
+        )
+    }
+
     pub fn into_tokens(self) -> TokenStream {
         self.0.into_iter().map(syn::Error::into_compile_error).collect()
     }

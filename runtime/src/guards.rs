@@ -1,7 +1,7 @@
 //! Checks that make rustc confirm what the macro, which sees no types, has assumed.
 
 use crate::adjoint::probe::Probe;
-use crate::adjoint::slot::{ConstantParameter, Kind, NoDerivative, Opaque};
+use crate::adjoint::slot::{ConstantParameter, Kind, NoDerivative, Opaque, Refused};
 use crate::data::Differentiable;
 use alloc::vec::Vec;
 use core::panic::{RefUnwindSafe, UnwindSafe};
@@ -13,6 +13,7 @@ impl Inert for () {}
 impl Inert for Opaque {}
 impl Inert for ConstantParameter {}
 impl Inert for NoDerivative {}
+impl<Reason> Inert for Refused<Reason> {}
 impl<A: Inert> Inert for [A] {}
 impl<A: Inert, const N: usize> Inert for [A; N] {}
 impl<A: Inert> Inert for Vec<A> {}
@@ -64,6 +65,28 @@ guard!(
     "no derivative passes through an index, or through a macro that is named like a logging one",
     "compute it in a `#[differentiable]` function, or use `stop_gradient` if it is a constant"
 );
+
+guard!(
+    NamedDiscrete: [Inert],
+    "cannot differentiate this parameter: its type is named like one without floats, and has some",
+    "it was taken for a constant",
+    "name it in `wrt(..)`, or write its type by an alias"
+);
+
+#[inline(always)]
+pub fn named_discrete<A: NamedDiscrete>(_: Kind<A>) {}
+
+guard!(
+    OutsideRule: [Inert],
+    "cannot differentiate: this function can leave a float in this argument, which its rule does \
+     not cover",
+    "what is read from it later would have no derivative",
+    "return that float too, and give it a part in the rule",
+    "if it is meant to be a constant, as a cache or a first guess is, put `#[differentiable(skip)]` \
+     on this parameter"
+);
+
+pub fn outside_rule<A: OutsideRule>(_: Kind<A>) {}
 
 guard!(
     Measured: [Inert],

@@ -111,8 +111,8 @@ pub fn release_memory() {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::adjoint::{
-        lanes::*, lens::*, part::*, probe::*, read_only::*, slot::*, steady::*, tangents::*,
-        transfer::*,
+        lanes::*, lens::*, loans::*, part::*, probe::*, read_only::*, slot::*, stand_ins::*,
+        steady::*, tangents::*, transfer::*, views::*,
     };
     pub use crate::check::private::*;
     pub use crate::checkpoint::{Step, audit::*, copies::*, fingerprint::*, sweep_step};
@@ -130,7 +130,7 @@ pub mod __private {
     };
     pub use crate::recursion::*;
     pub use crate::rules::{
-        after, before,
+        __pb_room, after, before,
         call::*,
         closures::*,
         constructors,
@@ -151,6 +151,7 @@ pub mod __private {
         partials::Slopes,
         position::*,
         totals::*,
+        waiting::Waiting,
     };
     pub use crate::sharing::*;
     pub use crate::stop_gradient;

@@ -3,12 +3,14 @@
 //! No trait says that a type holds no lock, so each is placed on a scale of what is known of it.
 
 use crate::adjoint::probe::Probe;
+use crate::adjoint::slot::{Kind, Opaque, kind};
 use crate::data::Differentiable;
 use crate::proofs::any_value;
 use crate::proofs::items::Companion;
 use crate::proofs::lookup::{Lacking, Present};
 use crate::rules::gate::{InertData, Open, Shut};
 use alloc::{boxed::Box, rc::Rc, sync::Arc, vec::Vec};
+use core::cell::{Cell, OnceCell, RefCell};
 use core::marker::PhantomData;
 use core::ops::Deref;
 use core::panic::{RefUnwindSafe, UnwindSafe};
@@ -254,6 +256,37 @@ impl<T: InertData + ?Sized> Question<T> {
     }
 }
 
+/// A cell or a lock, or what points at one.
+pub trait Store {
+    type Contents: ?Sized;
+}
+
+macro_rules! stores {
+    ($Contents:ty: $([$($generics:tt)*] $store:ty),* $(,)?) => {$(
+        impl<$($generics)*> Store for $store {
+            type Contents = $Contents;
+        }
+    )*};
+}
+
+stores!(T: [T: ?Sized] Cell<T>, [T: ?Sized] RefCell<T>, [T] OnceCell<T>, [T: ?Sized] *mut T);
+#[cfg(feature = "std")]
+stores! {
+    T: [T: ?Sized] std::sync::Mutex<T>, [T: ?Sized] std::sync::RwLock<T>, [T] std::sync::OnceLock<T>,
+    [T] std::sync::mpsc::Sender<T>, [T] std::sync::mpsc::SyncSender<T>,
+}
+stores! {
+    T::Contents: [T: Store + ?Sized] &T, [T: Store + ?Sized] &mut T, [T: Store + ?Sized] Box<T>,
+    [T: Store + ?Sized] Rc<T>, [T: Store + ?Sized] Arc<T>, [T: Store] Option<T>, [T: Store] Vec<T>,
+    [T: Store] [T], [T: Store, const N: usize] [T; N],
+}
+
+impl<T: Store<Contents: Differentiable>> Question<T> {
+    pub fn contents(self) -> Kind<<T::Contents as Differentiable>::Tangent> {
+        kind()
+    }
+}
+
 /// The methods of a float keep nothing.
 pub trait BareFloat {}
 impl BareFloat for f32 {}
@@ -291,6 +324,10 @@ pub trait Iterable: Sized {
 impl<T: IntoIterator> Iterable for Question<T> {}
 
 pub trait Unanswered {
+    fn contents(&self) -> Kind<Opaque> {
+        kind()
+    }
+
     fn finds_handed(&self) -> Shut {
         Shut
     }

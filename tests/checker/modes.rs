@@ -146,3 +146,21 @@ fn a_rule_must_be_linear_in_its_seed_and_its_tangent() {
         }
     }
 }
+
+#[test]
+fn a_rule_must_hold_for_dense_seeds_of_either_sign() {
+    let overwriting = |x: &Vec<f64>, seed: Vec<f64>| {
+        let mut gradient = vec![0.0; x.len()];
+        for (at, seed) in seed.into_iter().enumerate().filter(|(_, seed)| *seed != 0.0) {
+            (gradient[at], gradient[at + 1]) = (-seed, seed);
+        }
+        gradient
+    };
+    let differences = |x: &Vec<f64>| Vec::from_iter(x.windows(2).map(|pair| pair[1] - pair[0]));
+    assert_fails(&check::vjp(differences, overwriting, &vec![1.0, 2.0, 4.0]), &["a sum of seeds"]);
+
+    let negative = |seed: f64| seed.min(0.0);
+    let check = |uses| exponentials::check(0.3, uses);
+    assert_fails(&check(Uses { pull: negative, ..RIGHT }), &["a sum of seeds"]);
+    assert_fails(&check(Uses { push: negative, ..RIGHT }), &["a sum of directions"]);
+}

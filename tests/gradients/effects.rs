@@ -325,6 +325,15 @@ same_events! { |x, n|
         }
         total * note(39)
     }
+    chains_that_are_only_borrowed {
+        let (first, second, third) = (guard(1), guard(2), guard(3));
+        let a = x.iter().map(move |v| v * first.one()).next().unwrap() * guard(4).one() * note(5);
+        let mapped = x.iter().map(move |v| v * second.one()).find(move |v| *v * third.one() > -9.0).unwrap() * note(6);
+        let b = held(x, 11).into_iter().next().unwrap().value * note(19);
+        let c = held(x, 21).into_iter().take(3).nth(n.min(2)).unwrap().value * note(29);
+        let d = held(x, 31).into_iter().map(|it| it.value).find(|v| *v > 0.5).unwrap_or(1.0) * note(39);
+        a + mapped + b + c + d
+    }
     items_left_on_the_right {
         x[..n].iter().filter(|v| **v > 0.5).zip(held(x, 1)).map(|(a, b)| a * b.value).sum()
     }

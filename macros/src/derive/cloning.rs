@@ -7,12 +7,29 @@ use crate::proofs::inherent::instances;
 use proc_macro2::TokenStream;
 use syn::DeriveInput;
 
-pub fn is_written(input: &DeriveInput) -> bool {
-    // A `$` may stand for more attributes.
-    written_attributes(input).is_some_and(|attributes| {
-        let mut words = attributes.split(|it: char| !it.is_alphanumeric() && it != '_');
-        !words.any(|word| word == "Clone") && !attributes.contains('$')
-    })
+/// What the source shows of a type's `Clone`, if it has one.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cloning {
+    Derived,
+    Written,
+    Unseen,
+}
+
+pub fn of(input: &DeriveInput) -> Cloning {
+    let Some(attributes) = written_attributes(input) else { return Cloning::Unseen };
+    let mut words = attributes.split(|it: char| !it.is_alphanumeric() && it != '_');
+    match words.any(|word| word == "Clone") {
+        // Under a `cfg_attr` it may be written as well.
+        true if attributes.contains("cfg_attr")
+            && !attributes.lines().any(|it| it.contains("Clone") && !it.contains("cfg_attr")) =>
+        {
+            Cloning::Unseen
+        }
+        true => Cloning::Derived,
+        // A `$` may stand for more attributes.
+        false if attributes.contains('$') => Cloning::Unseen,
+        false => Cloning::Written,
+    }
 }
 
 pub fn mark(input: &DeriveInput) -> TokenStream {
@@ -59,5 +76,8 @@ fn written_attributes(input: &DeriveInput) -> Option<String> {
         line.trim_start().starts_with("//") || !line.trim_end().ends_with(['{', '}', ';'])
     };
     let lines = before.iter().rev().take_while(is_attribute).chain(rest);
-    Some(lines.filter(|line| !line.trim_start().starts_with("//")).copied().collect())
+    Some(
+        Vec::from_iter(lines.filter(|line| !line.trim_start().starts_with("//")).copied())
+            .join("\n"),
+    )
 }

@@ -17,6 +17,7 @@ mod value;
 use crate::errors::Errors;
 use crate::names::{self, code};
 use crate::syntax::{depth, fragments};
+use cloning::Cloning;
 use model::Model;
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -36,12 +37,13 @@ pub fn expand(item: TokenStream) -> TokenStream {
         let refusal = refusal.into_compile_error();
         code!(span, rt => #rt::if_serde! { {} { #refusal } })
     });
-    let cloning = input.as_ref().filter(|it| cloning::is_written(it)).map(cloning::mark);
+    let seen = input.as_ref().map_or(Cloning::Unseen, cloning::of);
+    let cloning = input.as_ref().filter(|_| seen == Cloning::Written).map(cloning::mark);
     let derived = input.and_then(|input| Model::new(&input, &mut errors)).map(|model| {
         let definition = tangent::definition(&model);
         let impls = [
             checks::checks(&model),
-            value::impls(&model, cloning.is_some()),
+            value::impls(&model, seen),
             tangent::impls(&model),
             sharing::mark(&model),
             parts::impls(&model),

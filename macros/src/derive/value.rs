@@ -1,6 +1,6 @@
 //! `Differentiable` and `Perturb`, field by field, for the user's type and for its tangent.
 
-use super::cloning;
+use super::cloning::{self, Cloning};
 use super::fields::Class;
 use super::model::{Field, Model, Style, Variant};
 use super::spelling::is_discrete;
@@ -24,7 +24,7 @@ struct Walk<'a> {
     variants: Vec<&'a Variant>,
 }
 
-pub fn impls(model: &Model, has_written_clone: bool) -> TokenStream {
+pub fn impls(model: &Model, cloning: Cloning) -> TokenStream {
     let rt = runtime(Span::call_site());
     let subject = if model.is_wrapper { Subject::Wrapper } else { Subject::Value };
     let mut walk = Walk { model, subject, variants: model.variants.iter().collect() };
@@ -40,9 +40,10 @@ pub fn impls(model: &Model, has_written_clone: bool) -> TokenStream {
         quote!(impl #parameters #name for #own #bounds)
     };
     let lazy = syn::Ident::new("__PbLazy", Span::call_site());
-    let refusal = cloning::refusal(model, has_written_clone, &lazy);
+    let refusal = cloning::refusal(model, cloning == Cloning::Written, &lazy);
+    let cloned = (cloning == Cloning::Derived && !model.is_wrapper).then(|| walk.visit_cloned());
     let refusal =
-        code!(Span::call_site() => #[inline] fn refuse_written_clone<#lazy>() { #refusal });
+        code!(Span::call_site() => #[inline] fn refuse_written_clone<#lazy>() { #refusal } #cloned);
     let of_value = walk.impls(|name| bounded(&name, &name), Some(refusal));
     let (converts, value) = (quote!(#rt::Convert<Self>), local("value", Span::call_site()));
     let converts = bounded(&converts, &quote!(#rt::Differentiable));
@@ -153,6 +154,20 @@ impl Walk<'_> {
                 #[inline]
                 fn step_floats(&mut self, #scale: #float, #other: &#tangent) { #step }
             }
+        )
+    }
+
+    /// A derived `Clone` leaves it to the fields.
+    fn visit_cloned(&self) -> TokenStream {
+        let (site, float) = (Span::call_site(), quote!(::core::primitive::f64));
+        let visitor = local("visitor", site);
+        let visit = self.model.walk(self.each(false, |variant| {
+            let values = variant.live().map(|field| self.read(field));
+            code!(site, rt => #(#rt::Differentiable::visit_cloned(#values, #visitor);)*)
+        }));
+        code!(site =>
+            #[inline]
+            fn visit_cloned(&self, #visitor: &mut impl ::core::ops::FnMut(#float, #float)) { #visit }
         )
     }
 

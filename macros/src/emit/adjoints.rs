@@ -2,6 +2,7 @@
 
 use super::context::Context;
 use super::dense::Dense;
+use super::lending::Lending;
 use super::passes::visit_through;
 use super::places;
 use super::zero_tests;
@@ -146,58 +147,8 @@ impl Adjoints<'_> {
             seed = quote!((#seed, #(#operands,)* #test));
         }
 
-        // One adjoint cannot be lent twice. Later arguments in it get a stand-in, which is added
-        // back. Written arguments go first; they cannot overlap the others, so theirs can be moved
-        // out.
-        let mut order: Vec<usize> = (0..call.arguments.len()).collect();
-        order.sort_by_key(|&at| !call.arguments[at].written);
-        let mut sinks = vec![code!(span, rt => #rt::Sink::None); order.len()];
-        let (mut lent, mut before, mut after) =
-            (Vec::new(), TokenStream::new(), TokenStream::new());
-        for at in order {
-            let Argument { place: Some(ref place), written, is_checked, mode, span } =
-                call.arguments[at]
-            else {
-                continue;
-            };
-            if call.operands.is_some()
-                && !written
-                && let Some(result) = self.context.operator_result(place)
-            {
-                sinks[at] = code!(span, rt => #rt::Sink::Lazy(&mut #result));
-                continue;
-            }
-            let sink = |place| match written {
-                _ if is_checked => code!(span, rt => #rt::sink(#place)),
-                _ if mode.is_some() => code!(span, rt => #rt::receiver_sink(#mode, #place)),
-                true => code!(span, rt => #rt::written_sink(#place)),
-                false => code!(span, rt => #rt::sink(#place)),
-            };
-            let roots = self.tables.roots(place);
-            if !roots.iter().any(|root| lent.contains(root)) {
-                lent.extend(roots);
-                sinks[at] = self.visit(place, span, &sink);
-                continue;
-            }
-            let spare = names::numbered("spare", at, span);
-            let others = call.arguments.iter().enumerate().filter(|&(other, _)| other != at);
-            let is_alone = others.flat_map(|(_, other)| &other.place).all(|other| {
-                other.is_apart_from(place)
-                    || !self.tables.roots(other).iter().any(|root| roots.contains(root))
-            });
-            let start = match written {
-                true => self.take(place, span),
-                false if is_alone => {
-                    self.visit(place, span, &|place| code!(span, rt => #rt::lend(#place)))
-                }
-                false => self.visit(place, span, &|place| code!(span, rt => #rt::blank(#place))),
-            };
-            let restore =
-                self.visit(place, span, &|place| code!(span, rt => #rt::carry(#place, #spare)));
-            before.extend(quote!(let mut #spare = #start;));
-            after.extend(quote!(#restore;));
-            sinks[at] = sink(code!(span, rt => #rt::Some(&mut #spare)));
-        }
+        let Lending { before, sinks, extra_runs, after } =
+            Lending::of(self.context, call, self.dense, self.is_curved);
         let pullback = self.context.pullback(call);
         let (pull, last) = match self.is_curved {
             true => (
@@ -210,7 +161,16 @@ impl Adjoints<'_> {
             false => (code!(span => pull), None),
         };
         let (last, trace) = (last.into_iter(), self.trace(call));
-        code!(span, rt => #before #rt::Pullback::#pull(#pullback, #seed, (#(#sinks,)*) #(, #last)*); #after #trace)
+        let (rt, result) = (names::runtime(span), call.result);
+        let extra_runs = extra_runs.into_iter().map(|(condition, sinks)| code!(span =>
+            if #condition { #rt::Pullback::pull(#pullback, #rt::Slot::copy(&#result), (#(#sinks,)*)); }
+        ));
+        let run = code!(span => #(#extra_runs)* #rt::Pullback::#pull(#pullback, #seed, (#(#sinks,)*) #(, #last)*););
+        let run = call.loans.iter().fold(run, |run, Loan { closure, at, place }| {
+            let place = self.visit(place, span, &|place| place);
+            code!(span => #rt::lending(#rt::loan_key(&#closure, #at), #place, #[inline(always)] || { #run });)
+        });
+        quote!(#before #run #after #trace)
     }
 
     /// Panics, at the call, if it has left an adjoint that is not finite.

@@ -111,6 +111,9 @@ pub fn call(
         Some(lens) => {
             code!(span => (#pullback, #lens) = #rt::Lends::split(#back);)
         }
+        None if let Some((view, at)) = call.view => {
+            code!(span => (#pullback, #view) = #rt::Viewer::<_, #at>(#back).with_view();)
+        }
         None if call.is_discarded => {
             code!(span => #pullback = #rt::probe(&#back).without_lens(#back);)
         }

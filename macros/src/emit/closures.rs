@@ -2,7 +2,7 @@
 
 use super::recursion::may_call_back;
 use super::sweeps::{Sweeps, either_way};
-use crate::ir::ClosureHole;
+use crate::ir::{AdjointOrigin, Capture, ClosureHole};
 use crate::names::{self, code};
 use crate::syntax::Function;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -21,10 +21,24 @@ pub fn twin_closure(function: &Function, closure: &ClosureHole) -> TokenStream {
         ["value", "own", "scratch", "way", "recorder"].map(|name| names::local(name, span));
     let (arguments, types): (Vec<_>, Vec<_>) = inputs.iter().cloned().unzip();
     // The outer witnesses get other names, before the inner ones hide them.
-    let (outer_kinds, locals): (Vec<_>, Vec<_>) = captured.iter().copied().unzip();
-    let kinds = numbered("captured", captured.len());
-    let part = |(at, kind): (usize, &Ident)| quote!(#rt::part(#rt::Some(&mut *#own), #rt::Captured(#at, #kind)));
-    let parts: Vec<TokenStream> = kinds.iter().enumerate().map(part).collect();
+    let names = numbered("captured", captured.len());
+    let (mut kinds, mut locals, mut parts, mut lent) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for (at, (Capture { kind, adjoint, reference }, name)) in
+        captured.iter().zip(&names).enumerate()
+    {
+        if !matches!(body.tables[*adjoint].origin, AdjointOrigin::Sink) {
+            kinds.push(quote!(#kind));
+            locals.push(adjoint);
+            parts.push(quote!(#rt::part(#rt::Some(&mut *#own), #rt::Captured(#at, #name))));
+            continue;
+        }
+        kinds.push(match reference {
+            Some(variable) => code!(span => #rt::probe(&*#variable).opener(&*#variable)),
+            None => code!(span => #rt::opener(#kind)),
+        });
+        lent.push((at, name, adjoint));
+    }
     let any = sinks.iter().map(|_| quote!(#rt::Sink<'_, _>));
     let sink_types = quote!((#rt::Sink<'_, #rt::Captures>, #(#any,)*));
     let (keyword, seed, adjoints) =
@@ -35,6 +49,9 @@ pub fn twin_closure(function: &Function, closure: &ClosureHole) -> TokenStream {
         true => code!(span => #rt::with_stack(|| { #statements })),
         false => statements,
     };
+    let sweep = lent.into_iter().fold(sweep, |sweep, (at, opener, adjoint)| {
+        code!(span => #rt::borrowing(#own, #at, #opener, #[inline(always)] |#own, mut #adjoint| #sweep))
+    });
     let sweep = guarded(code!(span =>
         let mut #scratch = <#rt::Captures as #rt::Slot>::zero();
         let #own = #own.open_or((), &mut #scratch);
@@ -50,7 +67,7 @@ pub fn twin_closure(function: &Function, closure: &ClosureHole) -> TokenStream {
     let run = guarded(code!(span =>
         let #tape = #recorder.0;
         #(let #arguments = #arguments;)*
-        #(let #kinds = #outer_kinds;)*
+        #(let #names = #kinds;)*
         #(let #extents = #rt::probe(&#arguments).extent(&#arguments);)*
         #declarations
         let #value: #output = #primal;

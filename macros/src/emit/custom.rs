@@ -59,7 +59,7 @@ pub fn sweeps(signature: &Signature, body: &Body, rule: &Expr) -> Sweeps {
     let push =
         code!(span => let #zeros = #adjoint.full(#direction); #bent #seed = #adjoint.push(#zeros););
     Sweeps {
-        items: TokenStream::new(),
+        items: body.items.clone(),
         declarations: quote!(let #adjoint;),
         primal: code!(span => {
             #declaration

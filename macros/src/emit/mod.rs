@@ -15,6 +15,7 @@ pub mod entries;
 mod floats;
 mod fused;
 pub mod headers;
+mod lending;
 pub mod mistakes;
 mod moves;
 mod passes;
@@ -31,7 +32,8 @@ mod sweeps;
 mod tangents;
 pub mod twin;
 mod usage;
+mod views;
 mod zero_tests;
 
-pub use callees::nested_owner;
+pub use callees::{free_twin_name, nested_owner, twin_named};
 pub use signature::Signature;

@@ -18,6 +18,12 @@ pub fn visit_once(tables: &Tables, place: &Place, span: Span, finish: Use) -> To
     Visitor { tables, moves_root: true, span }.visit(place, finish)
 }
 
+/// Whether the lender of a view is still as the call left it.
+pub fn holds(View { unless, .. }: &View, span: Span) -> TokenStream {
+    let rt = names::runtime(span);
+    code!(span => true #(&& !#rt::writes(#unless))*)
+}
+
 /// One step from `whole`.
 pub fn descend(
     whole: TokenStream,
@@ -85,7 +91,21 @@ impl Visitor<'_> {
         let descend = |root: TokenStream| {
             let mut keys = keys.iter().skip(usize::from(matches!(place.root, Root::Pointer(..))));
             let part = |whole, step: &Step| {
-                descend(whole, keys.next(), step.hook.and_then(|_| keys.next()), step.span)
+                let (key, hook) = (keys.next(), step.hook.and_then(|_| keys.next()));
+                match &step.view {
+                    None => descend(whole, key, hook, step.span),
+                    Some(View { own, .. })
+                        if moves_root
+                            && let AdjointOrigin::Zero(Some(Pin::Witness(kind))) =
+                                tables[*own].origin =>
+                    {
+                        code!(span, rt => #rt::Viewed::find(#hook, #whole, #kind))
+                    }
+                    Some(view @ View { own, .. }) => {
+                        let holds = holds(view, span);
+                        code!(span, rt => #rt::Viewed::follow(#hook, #holds, #whole, &mut #own))
+                    }
+                }
             };
             finish(place.steps.iter().fold(root, part))
         };

@@ -45,9 +45,7 @@ pub fn pullback(
     let push = quote!(let mut #seed = <#seed_type as #rt::Slot>::zero(); #guards #read #push #seed);
     let (given, sinks) = (quote!((#(#names,)*): (#(#types,)*)), quote!((#(#types,)*)));
     let [way, bend, curvature] = ["way", "bend", "curvature"].map(|name| names::local(name, span));
-    let generics = function.generics_in_scope();
-    let captured = types::generic_names(&generics).into_iter().chain(context);
-    let captured = quote!(use<#lifetime, #(#captured),*>);
+    let captured = captured(function, context);
     let reverse = quote!(move |mut #seed: #seed_type, #given| { #pull });
     let calls = quote!(::core::ops::Fn(#seed_type, #sinks));
     // What is called through a `dyn` cannot be inlined into its caller's copy for wider vectors.
@@ -100,6 +98,13 @@ pub fn pullback(
             )
         }
     }
+}
+
+/// The bound of an opaque type that borrows only the tape.
+pub fn captured(function: &Function, context: Option<&Ident>) -> TokenStream {
+    let (generics, lifetime) = (function.generics_in_scope(), names::tape_lifetime());
+    let names = types::generic_names(&generics).into_iter().chain(context);
+    quote!(use<#lifetime, #(#names),*>)
 }
 
 /// Whether it has a loop, or a slice that a callee could loop over.

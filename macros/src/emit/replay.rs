@@ -5,6 +5,7 @@ use super::cascades;
 use super::context::Context;
 use super::dense::Dense;
 use super::floats::Floats;
+use super::lending;
 use super::passes::{assumptions, forwards, passes};
 use super::products::SumOfProducts;
 use super::tangents::Tangents;
@@ -34,8 +35,10 @@ struct Replay<'a> {
 }
 
 pub fn sweep(context: &Context, way: Way) -> TokenStream {
-    Replay { context, tables: context.tables, usage: &context.usage, way, dense: None }
-        .frame(FUNCTION)
+    let sweep = Replay { context, tables: context.tables, usage: &context.usage, way, dense: None }
+        .frame(FUNCTION);
+    let spares = if way == Way::Push { Vec::new() } else { lending::spares(context.tables) };
+    code!(Span::call_site(), rt => #(let mut #spares = #rt::fresh();)* #sweep #(#rt::discard(#spares);)*)
 }
 
 impl Replay<'_> {
@@ -207,11 +210,13 @@ impl Replay<'_> {
             _ => passes(self.tables, dense, frame, windows, record, sweep),
         };
         let assumed = assumptions(self.tables, dense);
-        if assumed.is_empty() {
-            return fast;
-        }
-        code!(Span::call_site(), rt => if let #rt::Some(&#record) = #turns.first() {
-            if #(#assumed)&&* { #fast } else { #each }
-        })
+        let fast = match assumed.is_empty() {
+            true => fast,
+            false => code!(Span::call_site(), rt => if let #rt::Some(&#record) = #turns.first() {
+                if #(#assumed)&&* { #fast } else { #each }
+            }),
+        };
+        // Without optimisation the passes are slower, and they take longer to compile.
+        code!(Span::call_site() => #[cfg(debug_assertions)] { #each } #[cfg(not(debug_assertions))] { #fast })
     }
 }

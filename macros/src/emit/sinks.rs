@@ -2,11 +2,13 @@
 
 use super::signature::{Signature, data_of};
 use crate::ir::Body;
-use crate::names;
 use crate::syntax::Passing;
 use crate::syntax::roles::Role;
+use crate::syntax::types;
+use crate::{lower, names};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
+use syn::spanned::Spanned;
 
 #[derive(Default)]
 pub struct Sinks {
@@ -31,6 +33,9 @@ impl Sinks {
             let slot = signature.slot(position);
             all.types.push(quote!(#rt::Sink<'_, #slot>));
             all.names.push(sink.clone());
+            if !parameter.varied && types::seems_discrete(&parameter.ty) {
+                all.extents.extend(lower::holds_no_floats(data_of(parameter), parameter.ty.span()));
+            }
             let Some(adjoint) = body.sinks[position] else { continue };
             if body.tables[adjoint].ty.float().is_some() {
                 let open = quote!(let mut #adjoint = #sink.open(()););

@@ -4,7 +4,7 @@ use super::pullbacks::{pullback, seed_type};
 use super::signature::Signature;
 use super::sinks::Sinks;
 use super::sweeps::Sweeps;
-use super::{checkpoints, custom, mistakes, places, recursion};
+use super::{checkpoints, custom, mistakes, places, recursion, views};
 use crate::ir::Body;
 use crate::names::{self, code};
 use crate::syntax::options::Modes;
@@ -49,6 +49,10 @@ impl Twin {
             pullback_type = quote!(#rt::Lent<#pullback_type, #lens_type>);
             lens
         });
+        if let Some((view, view_type, at)) = views::of(signature, body, context) {
+            pullback = quote!(#rt::Viewing::<_, _, #at>(#pullback, #view));
+            pullback_type = quote!(#rt::Viewing<#pullback_type, #view_type, #at>);
+        }
         let annotation = annotation(signature);
         let statements = code!(span =>
             use #rt::methods::*;

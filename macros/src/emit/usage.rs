@@ -38,6 +38,9 @@ impl Usage {
             if let Hole::Call(CallHole { lens: Some(lens), .. }) = hole {
                 usage.slot(tables, *lens);
             }
+            if let Hole::Call(CallHole { view: Some((view, _)), .. }) = hole {
+                usage.slot(tables, *view);
+            }
             if let Hole::Window { within: Some(state), .. } | Hole::Repoint { state, .. } = hole {
                 usage.key(tables, state);
             }

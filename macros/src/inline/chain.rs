@@ -87,6 +87,21 @@ pub(super) enum Stage<'e> {
     Scan(&'e Expr, &'e Expr),
 }
 
+impl Chain<'_> {
+    /// Whether it takes its items from one head that owns them, and one at a time.
+    pub fn drains_owner(&self) -> bool {
+        match self {
+            Chain::Head(head) => {
+                head.supply == Supply::Owned && matches!(head.shape, Shape::Single)
+            }
+            Chain::Stage(inner, stage, _) => {
+                !matches!(stage, Stage::FlatMap(_) | Stage::Flatten) && inner.drains_owner()
+            }
+            _ => false,
+        }
+    }
+}
+
 impl Head {
     pub fn new(code: TokenStream, supply: Supply) -> Self {
         Head {

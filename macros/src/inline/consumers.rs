@@ -3,6 +3,7 @@
 use super::Inliner;
 use super::chain::{Chain, Stage};
 use super::closures::closure_of;
+use super::loops::State;
 use super::pacing::Pull;
 use super::recognition::Evidence;
 use super::substitution::replaced;
@@ -66,6 +67,21 @@ impl Inliner<'_> {
             // It can be stepped only from the front.
             chain = self.lent(items).filter(|_| name != "rfind" && name != "next_back")?;
         }
+        let is_temporary = !is_place(items) && is_among(&call.method, BORROWERS);
+        let has_numbers =
+            matches!(self.facts.types.of(items), Ty::Iterator(item) if item.is_numeric());
+        let mut state = State::default();
+        if is_temporary
+            && !has_numbers
+            && chain.drains_owner()
+            && !is_among(&call.method, "rfind next_back")
+        {
+            self.resumes = true;
+            let resumed = self.chain(items, evidence);
+            (self.resumes, chain, state) = (false, resumed.unwrap_or(chain), State::lasting());
+        }
+        self.leaves_temporary =
+            state.resumes || is_temporary && !self.owned_guards(items).is_empty();
         let chain = match (name.as_str(), others, chain) {
             ("rfold" | "rfind" | "next_back", _, chain) => self.reversed(items, chain, span)?,
             ("nth", [count], chain) => Chain::Stage(Box::new(chain), Stage::Skip(count), span),
@@ -107,13 +123,18 @@ impl Inliner<'_> {
         let Frame { item, done, .. } = &frame;
         let inline = is_among(&call.method, "for_each fold rfold find_map try_fold try_for_each")
             && arguments.last().copied().and_then(running_extreme).is_none();
-        let run = self.drive(&chain, span, &|_, given| {
+        let run = self.run(&chain, &mut state, span, &|_, given| {
             Some(match inline {
                 true => replaced(quote!(#each;), item, &given),
                 false => quote!(let #item = #given; #each;),
             })
         })?;
-        Some(self.released(code!(span => #done: { #start #run #end }), span))
+        if is_temporary {
+            let code = code!(span => #done: { #start #run #end });
+            return Some(self.outlived(code, items, state, span));
+        }
+        let declarations = state.declarations;
+        Some(self.released(code!(span => #done: { #start #declarations #run #end }), span))
     }
 
     /// `Vec::from_iter(items)` is `collect`.

@@ -3,8 +3,10 @@
 
 use super::Inliner;
 use super::closures::closure_of;
+use super::loops::State;
 use super::order::{Hoists, Role};
 use crate::analysis::{Facts, Form, Variable, VariableId};
+use crate::names::code;
 use crate::syntax::macros::unraw;
 use crate::syntax::shapes::{self, Operator, is_rest, last_name, unparenthesised};
 use crate::vocabulary::arrays;
@@ -188,8 +190,8 @@ impl Inliner<'_> {
         let (places, left, right) =
             (self.moved_guards(function), closure.or1_token, closure.or2_token);
         if !places.is_empty() {
-            let release = quote!(let _ = #capture #left #right { #(let _ = &#places;)* };);
-            self.releases.insert(self.facts.nodes(function).start, release);
+            let owner = quote!(#capture #left #right { #(let _ = &#places;)* });
+            self.releases.insert(self.facts.nodes(function).start, owner);
         }
     }
 
@@ -260,13 +262,49 @@ impl Inliner<'_> {
 
     /// Statements that drop the closures which have been applied.
     pub(super) fn release(&mut self) -> TokenStream {
-        std::mem::take(&mut self.releases).into_values().collect()
+        std::mem::take(&mut self.releases).into_values().map(|it| quote!(let _ = #it;)).collect()
+    }
+
+    /// As [`Self::released`], for a consumer that only borrows the chain `items`. That is a temporary,
+    /// so what it still owns goes into one too, beside the result.
+    pub(super) fn outlived(
+        &mut self,
+        code: TokenStream,
+        items: &Expr,
+        state: State,
+        span: Span,
+    ) -> TokenStream {
+        let later = self.releases.split_off(&self.facts.nodes(items).end);
+        let closures = Vec::from_iter(std::mem::replace(&mut self.releases, later).into_values());
+        let (State { declarations, owners, .. }, code) = (state, self.released(code, span));
+        self.leaves_temporary = !owners.is_empty() || !closures.is_empty();
+        if !self.leaves_temporary {
+            return quote!(#declarations #code);
+        }
+        quote!(#declarations (({ #code }), #(#owners,)* #(#closures,)*))
     }
 
     /// `code`, and then the drops of its closures.
     pub(super) fn released(&mut self, code: TokenStream, span: Span) -> TokenStream {
         let (release, result) = (self.release(), self.fresh("result", span));
         if release.is_empty() { code } else { quote!(let #result = ({ #code }); #release #result) }
+    }
+}
+
+/// `value`, in a tuple that [`hand_on_temporary`] will replace.
+pub(super) fn with_room_for_temporary(value: &Expr) -> Expr {
+    let room = code!(Span::call_site(), rt => #rt::__pb_room);
+    parse_quote!((#value, #room))
+}
+
+/// Lets the temporary of such a value outlast the block that has been put around it.
+pub(super) fn hand_on_temporary(expr: &mut Expr) {
+    if let Expr::Tuple(tuple) = expr
+        && let [value, Expr::Path(room)] = Vec::from_iter(&tuple.elems)[..]
+        && shapes::ends_with(&room.path, "__pb_room")
+        && let Expr::Field(whole) = unparenthesised(value)
+    {
+        *expr = (*whole.base).clone();
     }
 }
 

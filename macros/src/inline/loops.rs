@@ -19,7 +19,7 @@ pub(super) type Body<'b> = &'b dyn Fn(&mut Inliner, TokenStream) -> Option<Token
 /// The variables in which a chain keeps its place.
 #[derive(Default)]
 pub(super) struct State {
-    resumes: bool,
+    pub resumes: bool,
     /// The code for an item always leaves, so that a loop around it would take one turn.
     leaves: bool,
     /// The items are collected to be read from the back.
@@ -34,6 +34,11 @@ pub(super) struct State {
 impl State {
     pub fn resumable() -> Self {
         State { resumes: true, leaves: true, ..State::default() }
+    }
+
+    /// For one run, after which its owners have the items that are left.
+    pub fn lasting() -> Self {
+        State { resumes: true, ..State::default() }
     }
 
     fn keep(&mut self, name: &Ident, first: impl ToTokens) {

@@ -89,6 +89,7 @@ pub fn inline(
         hoists: Hoists::new(),
         edit: None,
         refusals: Vec::new(),
+        leaves_temporary: false,
         releases: BTreeMap::new(),
         confirmations: RefCell::default(),
     };
@@ -129,7 +130,9 @@ struct Inliner<'a> {
     edit: Option<pacing::Edit>,
     /// Why its rewritten form is not the same program. That form still spares the user more errors.
     refusals: Vec<(Span, &'static str)>,
-    /// The statements that drop its closures, by their positions.
+    /// It gives a tuple of its value and of what has to last to the end of the statement.
+    leaves_temporary: bool,
+    /// What owns the captures of each of its closures, by their positions.
     releases: BTreeMap<Node, TokenStream>,
     /// Statements that have rustc check what the names in that expression were taken for.
     confirmations: RefCell<BTreeMap<String, TokenStream>>,
@@ -179,6 +182,7 @@ impl Inliner<'_> {
         self.rewriting = self.facts.nodes(expr);
         self.hoists.clear();
         self.refusals.clear();
+        self.leaves_temporary = false;
         self.releases.clear();
         self.confirmations.take();
         let code = self.materialised(expr).or_else(|| match expr {
@@ -209,6 +213,7 @@ impl Inliner<'_> {
         let is_match = code.clone().into_iter().next().is_some_and(|it| it.to_string() == "match");
         Some(match is_match && confirmations.len() == 0 {
             true => quote!((#code)),
+            false if self.leaves_temporary => quote!((({ #(#confirmations)* #code }).0)),
             false => quote!(({ #(#confirmations)* #code })),
         })
     }
@@ -232,6 +237,9 @@ impl Inliner<'_> {
         let hoists = Some(std::mem::take(&mut self.hoists)).filter(|hoists| !hoists.is_empty())?;
         let Hoisted { together, lets } = self.hoist(expr, &hoists);
         (together.is_some() || !lets.is_empty()).then_some(())?;
+        if self.leaves_temporary {
+            *expr = drops::with_room_for_temporary(expr);
+        }
         if !lets.is_empty() {
             *expr = parse_quote!(({ #(#lets)* #expr }));
         }
@@ -243,6 +251,9 @@ impl Inliner<'_> {
             if is_loop {
                 *expr = parse_quote!(({ #expr; }));
             }
+        }
+        if self.leaves_temporary {
+            *expr = parse_quote!((#expr.0));
         }
         Some(())
     }
@@ -308,6 +319,7 @@ impl VisitMut for Inliner<'_> {
         }
         let outer = self.result.take_if(|_| matches!(expr, Expr::Closure(_)));
         visit_mut::visit_expr_mut(self, expr);
+        drops::hand_on_temporary(expr);
         self.result = outer.or(self.result.take());
     }
 

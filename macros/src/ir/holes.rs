@@ -79,6 +79,8 @@ pub struct CallHole {
     pub result: Pin,
     /// If it returns a `&mut`, where it leaves the way to that in the adjoint.
     pub lens: Option<SlotId>,
+    /// Where it leaves a view, if it returns a shared reference into the argument of this number.
+    pub view: Option<(SlotId, usize)>,
     pub gate: Option<Gate>,
     /// Nothing is done with its value, so it does not matter whether that is a `&mut`.
     pub is_discarded: bool,
@@ -139,10 +141,19 @@ pub struct ClosureHole {
     /// The name and the type of each parameter.
     pub inputs: Vec<(TokenStream, TokenStream)>,
     pub output: TokenStream,
-    /// For each active variable that it captures, its type outside and its adjoint inside.
-    pub captured: Vec<(WitnessId, AdjointId)>,
+    pub captured: Vec<Capture>,
     pub body: Body,
     pub span: Span,
+}
+
+/// An active variable that a closure captures.
+pub struct Capture {
+    /// The type of its adjoint outside.
+    pub kind: WitnessId,
+    /// Its adjoint inside, which is a sink if it can be lent.
+    pub adjoint: AdjointId,
+    /// Its name, if it is a shared reference.
+    pub reference: Option<Ident>,
 }
 
 pub struct OperatorHole {

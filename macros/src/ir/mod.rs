@@ -96,17 +96,19 @@ impl Tables {
 
     /// The adjoints that a place may lie in.
     pub fn roots(&self, place: &Place) -> Vec<AdjointId> {
-        match place.root {
+        let mut roots = match place.root {
             Root::Adjoint(adjoint) => vec![adjoint],
             Root::Pointer(pointer, _) => {
                 self[pointer].sites.iter().flatten().flat_map(|site| self.roots(site)).collect()
             }
-        }
+        };
+        roots.extend(place.views().map(|view| view.own));
+        roots
     }
 
     /// The adjoint that `place` is, if that is a local variable of a float's type.
     pub fn float_variable(&self, place: &Place) -> Option<AdjointId> {
-        let (Root::Adjoint(root), []) = (&place.root, &place.steps[..]) else { return None };
+        let root = &place.whole()?;
         let Adjoint { origin, ty, .. } = &self[*root];
         (ty.float().is_some() && !matches!(origin, AdjointOrigin::Sink)).then_some(*root)
     }
@@ -114,6 +116,7 @@ impl Tables {
     /// Whether each float of the value at `place` surely has room for a derivative.
     pub fn is_numeric(&self, place: &Place) -> bool {
         matches!(place.root, Root::Adjoint(root) if self[root].ty.is_numeric())
+            && place.views().next().is_none()
     }
 
     /// The width of what `op` stores, if that is known to be one float.
@@ -155,6 +158,8 @@ pub struct Body {
     pub may_recurse: bool,
     /// If it returns a `&mut`, the place of that.
     pub lens: Option<Place>,
+    /// The place that its result is a copy of, if there is only one.
+    pub returned: Option<Place>,
     /// It passes varied data to a closure, which a plain one would lose.
     pub needs_twin_closure: bool,
 }
@@ -300,6 +305,10 @@ pub struct Step {
     /// It may go into a strided array, which has no slices.
     pub may_be_strided: bool,
     pub hook: Option<Hook>,
+    /// The hook is a call's, which may have returned a reference into the place so far.
+    pub view: Option<View>,
+    /// It goes to the variable of this number that a closure has captured, and only reads.
+    pub capture: Option<usize>,
     pub span: Span,
 }
 
@@ -312,6 +321,14 @@ pub struct Hook {
     pub lends: bool,
 }
 
+#[derive(Clone)]
+pub struct View {
+    /// Where the step leads if the call has returned anything else.
+    pub own: AdjointId,
+    /// It also leads there if one of the methods with these modes has written.
+    pub unless: Vec<WitnessId>,
+}
+
 impl Step {
     pub fn is_field(&self) -> bool {
         matches!(self.member, Some(Member::Named(_)))
@@ -319,6 +336,19 @@ impl Step {
 }
 
 impl Place {
+    /// The adjoint that it is all of.
+    pub fn whole(&self) -> Option<AdjointId> {
+        if let (&Root::Adjoint(root), []) = (&self.root, &self.steps[..]) {
+            Some(root)
+        } else {
+            None
+        }
+    }
+
+    pub fn views(&self) -> impl Iterator<Item = &View> {
+        self.steps.iter().flat_map(|step| &step.view)
+    }
+
     /// All that it takes to find it again: for each step its key, and then any hook.
     pub fn keys(&self) -> impl Iterator<Item = Key> {
         let state =

@@ -18,6 +18,15 @@ pub enum Source {
 }
 
 impl Source {
+    fn places_mut(&mut self) -> Vec<&mut Place> {
+        match self {
+            Source::Constant => Vec::new(),
+            Source::Place(place) => vec![place],
+            Source::Tuple(parts) => parts.iter_mut().flat_map(Source::places_mut).collect(),
+            Source::Maybe(payload, _) => payload.places_mut(),
+        }
+    }
+
     pub fn places(&self) -> Vec<&Place> {
         match self {
             Source::Constant => Vec::new(),
@@ -60,6 +69,25 @@ pub enum Stored {
 }
 
 impl Op {
+    /// As [`Self::places`].
+    pub fn places_mut(&mut self) -> Vec<&mut Place> {
+        match self {
+            Op::Store { to, from, .. } => {
+                let from = match from {
+                    Stored::Copy(source) | Stored::Repeat(source, _) => source.places_mut(),
+                    Stored::Parts(parts) => {
+                        parts.iter_mut().flat_map(|(_, part)| part.places_mut()).collect()
+                    }
+                    Stored::Cast(place) | Stored::Checked(place) => vec![place],
+                };
+                [to].into_iter().chain(from).collect()
+            }
+            Op::Call(call) => call.arguments.iter_mut().flat_map(|it| &mut it.place).collect(),
+            Op::Rethrow { from, .. } => vec![from],
+            Op::Loop(_) | Op::Keeps { .. } => Vec::new(),
+        }
+    }
+
     /// Those that it reads or writes, but for its result.
     pub fn places(&self) -> Vec<&Place> {
         match self {
@@ -130,7 +158,19 @@ pub struct CallOp {
     /// For an operator, the operands that its pullback needs.
     pub operands: Option<[Option<Key>; 2]>,
     pub arguments: Vec<Argument>,
+    /// It may be of an annotated function, which can do far less than its arguments are long.
+    pub is_users: bool,
+    /// The argument that its result may be a shared reference into.
+    pub lender: Option<usize>,
+    pub loans: Vec<Loan>,
     pub span: Span,
+}
+
+/// The `place` that a closure among the arguments has captured as its variable number `at`.
+pub struct Loan {
+    pub closure: AdjointId,
+    pub at: usize,
+    pub place: Place,
 }
 
 pub struct Argument {

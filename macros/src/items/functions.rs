@@ -22,8 +22,14 @@ pub fn expand(options: Options, item: &mut ItemFn, errors: &mut Errors) -> Token
         body: Some(&item.block),
         owner: None,
     };
-    let function = Function::new(options, source, errors);
-    let derivative = function.and_then(|function| differentiate(function, errors));
+    let (may_wait, mut found) = (options.may_wait, Errors::default());
+    let function = Function::new(options, source, &mut found);
+    let derivative = function.and_then(|function| differentiate(function, &mut found));
+    if may_wait && !found.is_empty() {
+        let waiting = super::waiting::of_function(item, &found);
+        return quote!(#item #waiting);
+    }
+    errors.append(found);
     let derivative = derivative.map(|(mut function, body)| {
         item.block.stmts.splice(..0, function.proofs.take());
         companion(&function, &body)

@@ -31,12 +31,13 @@ fn step_of(of_trait: &Path) -> Option<&'static str> {
     steps.into_iter().find(|(name, _)| ends_with(of_trait, name)).map(|(_, step)| step)
 }
 
-/// Removes our attributes. Returns the methods that get twins, and the names of the skipped ones.
+/// Removes our attributes. Returns the methods that get twins, the names of the skipped ones, and the
+/// places and refusals of those that can wait.
 fn differentiated(
     inherited: &Options,
     block: &mut ItemImpl,
     errors: &mut Errors,
-) -> (Owner, Vec<(Function, Body)>, Vec<syn::Ident>) {
+) -> (Owner, Vec<(Function, Body)>, Vec<syn::Ident>, Vec<(usize, Errors)>) {
     let of_trait = block.trait_.as_ref().map(|(_, path, _)| path.clone());
     let name = of_trait.as_ref().and_then(last_name).map(ToString::to_string).unwrap_or_default();
     let step = of_trait.as_ref().and_then(step_of);
@@ -60,8 +61,8 @@ fn differentiated(
         self_type: Some((*block.self_ty).clone()),
         associated: block.items.iter().filter_map(definition).collect(),
     };
-    let (mut methods, mut skipped) = (Vec::new(), Vec::new());
-    for member in &mut block.items {
+    let (mut methods, mut skipped, mut waiting) = (Vec::new(), Vec::new(), Vec::new());
+    for (at, member) in block.items.iter_mut().enumerate() {
         match member {
             ImplItem::Fn(method) => {
                 let mut options = Options::take(&mut method.attrs, errors).within(inherited);
@@ -81,10 +82,18 @@ fn differentiated(
                     body: Some(&method.block),
                     owner: Some(&owner),
                 };
-                let function = Function::new(options, source, errors);
+                let may_wait = options.may_wait && matches!(owner.kind, OwnerKind::Inherent);
+                let mut found = Errors::default();
+                let function = Function::new(options, source, &mut found);
                 let function =
                     function.and_then(|it| adapted(it, of_trait.as_ref().filter(|_| is_standard)));
-                if let Some(mut it) = function.and_then(|it| differentiate(it, errors)) {
+                let derivative = function.and_then(|it| differentiate(it, &mut found));
+                if may_wait && !found.is_empty() {
+                    waiting.push((at, found));
+                    continue;
+                }
+                errors.append(found);
+                if let Some(mut it) = derivative {
                     method.block.stmts.splice(..0, it.0.proofs.take());
                     methods.push(it);
                 }
@@ -95,7 +104,7 @@ fn differentiated(
             _ => {}
         }
     }
-    (owner, methods, skipped)
+    (owner, methods, skipped, waiting)
 }
 
 pub fn expand(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors) -> TokenStream {
@@ -109,7 +118,7 @@ pub fn expand(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors) ->
     {
         types::name_lifetimes_in_header(block);
     }
-    let (owner, mut methods, skipped) = differentiated(inherited, block, errors);
+    let (owner, mut methods, skipped, waiting) = differentiated(inherited, block, errors);
     let of_trait = block.trait_.as_ref().map(|(_, path, _)| path.clone());
     if inherited.skip {
         return block.to_token_stream();
@@ -133,7 +142,11 @@ pub fn expand(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors) ->
     (block.generics, block.trait_, block.self_ty) = written;
     take_skipped_generics(&mut block.generics, &mut Errors::default());
     let (conditions, quiet) = (attributes::shared(&block.attrs), quiet());
-    quote!(#block #(#conditions)* #quiet const _: () = { #derivatives #checks };)
+    let waiting = waiting.iter().filter_map(|(at, errors)| match &block.items[*at] {
+        ImplItem::Fn(method) => Some(super::waiting::of_method(block, method, errors)),
+        _ => None,
+    });
+    quote!(#block #(#conditions)* #quiet const _: () = { #derivatives #checks }; #(#waiting)*)
 }
 
 /// Checks the methods of a standard trait that are called by name, and not by an operator.

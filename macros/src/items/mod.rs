@@ -4,6 +4,7 @@ mod functions;
 mod impls;
 mod modules;
 mod traits;
+mod waiting;
 
 pub use impls::twins_alone;
 

@@ -7,6 +7,7 @@ use quote::ToTokens;
 use syn::{Attribute, Item, ItemMod};
 
 pub fn expand(inherited: &Options, module: &mut ItemMod, errors: &mut Errors) {
+    let inherited = &Options { may_wait: true, ..inherited.clone() };
     for item in module.content.iter_mut().flat_map(|(_, items)| items) {
         let attributes = match item {
             Item::Fn(item) => &mut item.attrs,

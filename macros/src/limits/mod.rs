@@ -5,7 +5,7 @@
 #[cfg(test)]
 mod tests;
 
-use crate::ir::{Body, Frame, Hole, Op, Tables};
+use crate::ir::{Body, Frame, Hole, Op, Source, Stored, Tables};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 
@@ -55,6 +55,13 @@ pub fn excess(body: &Body) -> Option<String> {
 fn operations(body: &Body) -> usize {
     let own = body.tables.segments.iter().flat_map(|segment| &segment.ops).map(|op| match op {
         Op::Loop(_) => LARGE_OPERATION,
+        // That of a parameter is not the user's.
+        Op::Store { to, from: Stored::Copy(Source::Place(from)), .. }
+            if body.tables.float_variable(to).is_some()
+                && from.whole().is_some_and(|it| body.sinks.contains(&Some(it))) =>
+        {
+            0
+        }
         // Each element of a literal counts.
         Op::Store { from, .. } => from.places().len().max(1),
         _ => 1,

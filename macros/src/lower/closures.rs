@@ -9,10 +9,11 @@ use crate::ir::*;
 use crate::names::{self, code};
 use crate::syntax::options::Modes;
 use crate::syntax::shapes::{self, is_twin_closure, unparenthesised};
+use crate::syntax::types;
 use crate::types::Ty;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Expr, ExprClosure, ExprPath, Pat, ReturnType};
+use syn::{Expr, ExprClosure, ExprPath, Pat, ReturnType, Type};
 
 /// What the twin closures among a call's arguments leave for that call to place.
 #[derive(Default)]
@@ -71,6 +72,11 @@ impl Lowering<'_> {
             let data = if is_borrow { quote!(&*#name) } else { quote!(&#name) };
             probes.extend(code!(span, rt => #rt::probe(#data).bind(#kind);));
             let key = step(Key::fixed(code!(span, rt => #rt::Captured(#at, #kind))), span);
+            let is_lent = !variable.is_written(&nodes)
+                && !variable.form.is_mutable()
+                && !variable.is_twin_closure
+                && variable.ty.peeled().float().is_none();
+            let key = Step { capture: is_lent.then_some(at), ..key };
             if variable.is_written(&nodes)
                 && (closure.capture.is_none() || variable.form.is_mutable())
             {
@@ -82,9 +88,16 @@ impl Lowering<'_> {
                     _ => self.errors.refuse_at(span, STORED_BORROW),
                 }
             }
-            let adjoint = inner.adjoint(AdjointOrigin::Seed, false, Ty::Unknown);
+            let adjoint = match is_lent {
+                // Only a reference is opened to its length.
+                true if is_borrow || !matches!(variable.ty, Ty::Ref { .. }) => {
+                    inner.adjoint(AdjointOrigin::Sink, false, variable.ty.clone())
+                }
+                true => inner.adjoint(AdjointOrigin::Sink, false, Ty::Unknown),
+                false => inner.adjoint(AdjointOrigin::Seed, false, Ty::Unknown),
+            };
             inner.bindings.insert(id, Binding::Fixed(Source::Place(adjoint.into())));
-            captured.push((kind, adjoint));
+            captured.push(Capture { kind, adjoint, reference: is_borrow.then(|| name.clone()) });
             parts.push((key, source));
         }
         let (mut inputs, mut sinks, mut prologue) = (Vec::new(), Vec::new(), TokenStream::new());
@@ -97,6 +110,15 @@ impl Lowering<'_> {
             for id in self.variables_of(name) {
                 inner.bindings.insert(id, Binding::Fixed(Source::Place(sink.into())));
                 prologue.extend(inner.checks_of(id));
+            }
+            if let Pat::Type(typed) = input
+                && types::seems_discrete(&typed.ty)
+            {
+                let through = matches!(*typed.ty, Type::Reference(_)).then(|| quote!(*));
+                prologue.extend(super::holds_no_floats(
+                    quote!(&#through #name),
+                    typed.colon_token.span,
+                ));
             }
             inputs.push((name.to_token_stream(), ty));
             sinks.push(Some(sink));

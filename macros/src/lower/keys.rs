@@ -139,6 +139,8 @@ impl Lowering<'_> {
             {
                 let (left, right) =
                     (self.recompute(&binary.left, first)?, self.recompute(&binary.right, first)?);
+                // A signed index may go below zero.
+                let right = if kind == KeyKind::Usize { right } else { right.of_kind(kind) };
                 let key = match binary.op {
                     BinOp::Add(_) => left.plus(&right),
                     BinOp::Sub(_) => left.minus(&right),

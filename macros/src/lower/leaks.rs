@@ -4,10 +4,11 @@ use super::Lowering;
 use crate::analysis::{Leak, Part, Store};
 use crate::names::{self, code};
 use crate::syntax::shapes::{self, anchor, unparenthesised};
-use crate::syntax::{Function, types};
+use crate::syntax::{Function, Parameter, types};
 use crate::vocabulary::methods::{self, Method};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
+use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{
     Expr, ExprCall, ExprMethodCall, ExprPath, GenericArgument, Generics, PathArguments, Type,
@@ -107,8 +108,23 @@ impl Lowering<'_> {
         code!(span => #(#rt::reads_nothing(#rt::reading((#leak, #known, #parts)).finds_handed());)*)
     }
 
+    /// A rule says nothing of what its function leaves in a constant argument, unless that has `skip`.
+    pub(super) fn stores_of_rule(&self) -> TokenStream {
+        let all = self.function.parameters.iter().zip(&self.facts.parameters);
+        let constants = Vec::from_iter(all.filter(|(it, _)| !it.varied && !it.is_skipped));
+        let parts = constants.iter().map(|&(_, &parameter)| Part { parameter, fields: Vec::new() });
+        let mut checks = self.handover(&Vec::from_iter(parts));
+        for (Parameter { ident, ty, .. }, _) in constants {
+            checks.extend(code!(ty.span(), rt => {
+                use #rt::Unanswered as _;
+                #rt::outside_rule(#rt::question(&#ident).contents());
+            }));
+        }
+        quote!(if false { #checks })
+    }
+
     /// The impls that tell other functions what the plain calls of this one may store in.
-    pub(super) fn handover(&self) -> TokenStream {
+    pub(super) fn handover(&self, parts: &[Part]) -> TokenStream {
         let (span, Function { ident, parameters, owner, .. }) = (Span::call_site(), self.function);
         let (rt, site) = (names::runtime(span), Ident::new("__PbSite", names::at(span)));
         let mut code = TokenStream::new();
@@ -121,7 +137,7 @@ impl Lowering<'_> {
             }));
         }
         let own = owner.as_ref().and_then(|it| Some((it.self_type.as_ref()?, &it.generics)));
-        for Part { parameter, fields } in &self.facts.handover.parts {
+        for Part { parameter, fields } in parts {
             let at = self.facts.parameters.iter().position(|it| it == parameter);
             let Some(written) = at.map(|at| &parameters[at].ty) else { continue };
             for path in users_types(written) {

@@ -19,6 +19,7 @@ mod operators;
 mod places;
 mod pointers;
 mod reads;
+mod sharing;
 mod skipped;
 mod statements;
 mod twins;
@@ -54,6 +55,11 @@ impl Value {
 fn guard(bind: TokenStream, check: &str, span: Span) -> TokenStream {
     let (kind, check) = (names::local("kind", span), Ident::new(check, names::at(span)));
     code!(span, rt => { let #kind = #rt::kind(); #bind(#kind); #rt::#check(#kind); })
+}
+
+/// A statement that compiles if the parameter which `data` borrows is as discrete as its type's name.
+pub fn holds_no_floats(data: TokenStream, span: Span) -> TokenStream {
+    guard(code!(span, rt => #rt::probe(#data).bind), "named_discrete", span)
 }
 
 pub fn lower(function: &Function, facts: &mut Facts, errors: &mut Errors) -> Body {
@@ -139,7 +145,7 @@ impl<'f> Lowering<'f> {
     }
 
     fn function(mut self, errors: &mut Errors, tangled: &mut Vec<VariableId>) -> Body {
-        let mut prologue = self.handover();
+        let mut prologue = self.handover(&self.facts.handover.parts);
         let mut sinks = Vec::new();
         for (parameter, &id) in self.function.parameters.iter().zip(&self.facts.parameters) {
             // What is written to a `&mut` is an output, whether or not it came in as a constant.
@@ -191,11 +197,13 @@ impl<'f> Lowering<'f> {
             _ => (Target::Value(self.result.into()), None),
         };
         let (mut items, span) = (TokenStream::new(), self.function.ident.span());
+        let of_rule = self.function.rule.is_some().then(|| self.stores_of_rule());
         let code = self.scoped_body(self.facts.function, target, prologue, span, |this| {
             let value;
             (items, value) = this.outermost_block();
             value
         });
+        items.extend(of_rule);
         self.finish(items, code, sinks, lens, errors, tangled)
     }
 
@@ -239,9 +247,11 @@ impl<'f> Lowering<'f> {
                 self.tables.pointers.iter_mut().for_each(|pointer| pointer.sites.fill(None));
             }
         }
+        let returned =
+            tangled.is_empty().then(|| sharing::share(&mut self.tables, self.result)).flatten();
         let Lowering { tables, result, may_recurse, needs_twin_closure, errors: found, .. } = self;
         errors.append(found);
-        Body { items, code, tables, result, sinks, may_recurse, lens, needs_twin_closure }
+        Body { items, code, tables, result, sinks, may_recurse, lens, returned, needs_twin_closure }
     }
 
     fn hole(&mut self, hole: Hole) -> TokenStream {

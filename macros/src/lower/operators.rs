@@ -96,6 +96,9 @@ impl Lowering<'_> {
             result,
             operands: Some(keys),
             arguments,
+            is_users: false,
+            lender: None,
+            loans: Vec::new(),
             span,
         }));
         let code = self.hole(Hole::Operator(OperatorHole {

@@ -10,7 +10,7 @@ use crate::syntax::shapes::{self, anchor};
 use crate::types::Ty;
 use crate::vocabulary::methods::View;
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::quote;
+use quote::{quote, quote_spanned};
 
 use std::ops::Range;
 use syn::spanned::Spanned;
@@ -20,7 +20,17 @@ pub(super) const STORED_BORROW: &str = "a `&mut` to varied data that is stored i
     keep it in a variable of its own, or pass an index instead";
 
 pub(super) fn step(key: Key, span: Span) -> Step {
-    Step { key, narrows: false, start: None, member: None, may_be_strided: false, hook: None, span }
+    Step {
+        key,
+        narrows: false,
+        start: None,
+        member: None,
+        may_be_strided: false,
+        hook: None,
+        view: None,
+        capture: None,
+        span,
+    }
 }
 
 /// A step that only its hook knows how to take.
@@ -247,21 +257,22 @@ impl Lowering<'_> {
         quote!(let _ = &#code;)
     }
 
+    /// The brackets stay the user's, so that a panic names their line.
     pub(super) fn index(&mut self, index: &ExprIndex) -> Value {
         let (base, span) = (self.place(&index.expr), index.bracket_token.span.join());
         if base.source.is_constant() {
             let (base, at) = (base.code, self.expr(&index.index).code);
-            return Value::constant(code!(span => #base[#at]));
+            return Value::constant(quote_spanned!(span=> #base[#at]));
         }
         if let Some(source) = self.within_window(&base.source, &index.index, span) {
             let (base, at) = (base.code, &index.index);
-            return Value { code: code!(span => #base[#at]), source };
+            return Value { code: quote_spanned!(span=> #base[#at]), source };
         }
         if self.facts.is_hooked(index) {
             return self.hooked(base, index, span);
         }
         let (at, Value { code: base, source }) = self.select(base, &index.index, span);
-        Value { code: code!(span => #base[#at]), source }
+        Value { code: quote_spanned!(span=> #base[#at]), source }
     }
 
     /// `window[1]`, where the window slides with the turn, as an element of the whole sequence.

@@ -110,6 +110,16 @@ impl Lowering<'_> {
             (self.slot_in(self.current, SlotKind::Pullback), self.pinned_adjoint(true, ty));
         let float = float.filter(|_| name.is_some_and(has_partials));
         let lens = lender.is_some().then(|| self.slot());
+        let is_array = [expr, operands.first().unwrap_or(&expr)]
+            .iter()
+            .any(|it| is_method && self.facts.sort(it).is_some());
+        let is_users = takes_twins && !is_array;
+        let may_be_reference = matches!(self.tables[result].ty, Ty::Unknown | Ty::Ref { .. })
+            && !matches!(callee, Callee::Closure | Callee::Plain(..));
+        let may_lend = |(operand, argument): (&&Expr, &Argument)| {
+            argument.place.is_some() && self.facts.types.of(operand).peeled().float().is_none()
+        };
+        let viewed = operands.iter().zip(&arguments).position(may_lend);
         self.push(Op::Call(CallOp {
             kind: if is_scalar && lens.is_none() { CallKind::Scalar } else { CallKind::Other },
             float: float.map(|float| FloatOp { float, rule: FloatRule::Method }),
@@ -117,6 +127,9 @@ impl Lowering<'_> {
             result: lens.is_none().then_some(result),
             operands: None,
             arguments,
+            is_users,
+            lender: viewed.filter(|_| is_users && may_be_reference),
+            loans: Vec::new(),
             span,
         }));
         let mut source = Source::Place(result.into());
@@ -145,6 +158,7 @@ impl Lowering<'_> {
             pullback,
             result: pin,
             lens,
+            view: None,
             gate,
             is_discarded: takes_twins && self.facts.is_discarded(expr),
             span,

@@ -69,6 +69,8 @@ pub struct Parameter {
     pub differentiable: bool,
     /// The twin passes a derivative back to it.
     pub varied: bool,
+    /// It has the attribute `skip`.
+    pub is_skipped: bool,
     /// Its type mentions a type parameter or a trait object, so that rustc cannot see into it.
     pub abstract_type: bool,
 }
@@ -130,6 +132,7 @@ impl Function {
             let mut constants =
                 constant_generics.iter().chain(owner.iter().flat_map(|it| &it.constants));
             let is_constant = matches!(parameter.data_type(), Type::Path(ty) if constants.any(|it| ty.path.is_ident(it)));
+            parameter.is_skipped = skipped;
             parameter.varied &= !skipped && !is_constant;
             parameter.differentiable = parameter.varied && matches!(parameter.role, Role::Data);
             // A trait cannot tell whether its implementations write varied data to it.
@@ -279,6 +282,7 @@ impl Parameter {
             passing: Passing::of(&ty),
             differentiable: false,
             varied: !types::is_discrete(&ty) && !roles::is_constant_by_bound(&ty, generics),
+            is_skipped: false,
             abstract_type: false,
             role,
             ty,

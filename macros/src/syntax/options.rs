@@ -16,6 +16,8 @@ pub struct Options {
     pub skip: bool,
     pub modes: Modes,
     pub trace_nan: bool,
+    /// It comes from a module's attribute alone, so that a refusal can wait until it matters.
+    pub may_wait: bool,
     /// What the attribute has seen around the item.
     pub scope: Scope,
 }
@@ -48,8 +50,9 @@ impl Options {
 
     /// Removes our attributes from an item inside an annotated one, and returns what they say.
     pub fn take(attributes: &mut Vec<Attribute>, errors: &mut Errors) -> Self {
-        let mut options = Options::default();
+        let mut options = Options { may_wait: true, ..Options::default() };
         for attribute in take_ours(attributes) {
+            options.may_wait = false;
             match attribute.meta {
                 Meta::Path(_) => {}
                 Meta::List(list) => options.add(list.tokens, errors),
@@ -104,6 +107,7 @@ impl Options {
 
     pub fn within(mut self, outer: &Options) -> Self {
         self.scope = outer.scope.clone();
+        self.may_wait &= outer.may_wait;
         self.skip |= outer.skip;
         self.trace_nan |= outer.trace_nan;
         self.modes = self.modes.max(outer.modes);

@@ -71,6 +71,11 @@ pub fn is_discrete(ty: &Type) -> bool {
     }
 }
 
+/// As [`is_discrete`], by a name that a type of the user's may have too.
+pub fn seems_discrete(ty: &Type) -> bool {
+    is_discrete(ty) && !heads(ty).into_iter().all(is_primitive)
+}
+
 /// A primitive number, or arrays or a slice of those.
 pub fn is_numbers(ty: &Type) -> bool {
     match bare(ty) {

@@ -92,7 +92,11 @@ impl Inference<'_> {
             }
             Expr::Index(element) => {
                 let (base, index) = (self.expr(&element.expr), self.expr(&element.index));
-                self.derived(|result| Goal::Index { base, index, result })
+                let result = self.derived(|result| Goal::Index { base, index, result });
+                if matches!(unparenthesised(&element.index), Expr::Binary(_) | Expr::Cast(_)) {
+                    self.require(Goal::Element { base, result });
+                }
+                result
             }
             Expr::Unary(unary) => {
                 let operand = self.expr(&unary.expr);
@@ -154,6 +158,15 @@ impl Inference<'_> {
         })
     }
 
+    /// `expr`, which has the type `result`, is used by value, and so is no slice.
+    fn sized(&mut self, expr: &Expr, result: Term) {
+        if let Expr::Index(element) = unparenthesised(expr)
+            && let Some(&base) = self.types.expressions.get(&std::ptr::from_ref(&*element.expr))
+        {
+            self.require(Goal::Element { base, result });
+        }
+    }
+
     fn literal(&mut self, literal: &Lit) -> Option<Term> {
         let (head, suffix) = match literal {
             Lit::Float(it) => (Head::Float, it.suffix()),
@@ -168,6 +181,10 @@ impl Inference<'_> {
 
     fn binary(&mut self, binary: &ExprBinary) -> Option<Term> {
         let (left, right) = (self.expr(&binary.left), self.expr(&binary.right));
+        if matches!(operator(&binary.op), Operator::Arithmetic(_) | Operator::Assigning(_)) {
+            self.sized(&binary.left, left);
+            self.sized(&binary.right, right);
+        }
         match operator(&binary.op) {
             Operator::Arithmetic(Shl | Shr) | Operator::Assigning(Shl | Shr) => None,
             Operator::Arithmetic(_) => {

@@ -37,6 +37,11 @@ pub enum Goal {
         index: Term,
         result: Term,
     },
+    /// Of an index that is no range, whatever its type.
+    Element {
+        base: Term,
+        result: Term,
+    },
     Field {
         base: Term,
         member: Member,
@@ -123,6 +128,10 @@ impl Inference<'_> {
                 _ => return Some(()),
             },
             Goal::Index { base, index, result } => (result, self.indexed(base, index)?),
+            Goal::Element { base, result } => match self.behind(base)? {
+                (Head::Sequence(_), element) => (result, Some(element[0])),
+                _ => return Some(()),
+            },
             Goal::Field { base, ref member, result } => (result, self.field(base, member)?),
             Goal::Item { items, item } => (item, self.item(items)?),
             Goal::Call { callee, ref arguments, result } => match self.behind(callee)? {

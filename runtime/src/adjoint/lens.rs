@@ -141,7 +141,7 @@ impl<A: Part<K> + ?Sized, K> Hook<A, K> for () {
     type Part = A::Part;
     #[inline(always)]
     fn follow(self, whole: Option<&mut A>, key: K) -> Option<&mut A::Part> {
-        whole.map(|whole| whole.part(key))
+        super::part::part(whole, key)
     }
 
     #[inline(always)]

@@ -7,11 +7,15 @@
 pub mod cascade;
 pub mod lanes;
 pub mod lens;
+#[allow(unsafe_code)]
+pub mod loans;
 pub mod part;
 pub mod probe;
 #[allow(unsafe_code)]
 pub mod read_only;
 pub mod slot;
+pub mod stand_ins;
 pub mod steady;
 pub mod tangents;
 pub mod transfer;
+pub mod views;

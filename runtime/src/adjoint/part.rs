@@ -40,7 +40,10 @@ pub fn part<A: Part<K> + ?Sized, K>(whole: Option<&mut A>, key: K) -> Option<&mu
 /// An element of a lazy vector, which grows to have it.
 #[inline(always)]
 pub fn element<A: Tangent>(all: &mut Vec<A>, at: usize) -> &mut A {
-    &mut <[A]>::fit(all, at + 1)[at]
+    if all.len() <= at {
+        <[A]>::fit(all, at + 1);
+    }
+    &mut all.as_mut_slice()[at]
 }
 
 /// Elements from a start up to an end.
@@ -75,7 +78,7 @@ pub struct Rest;
 
 impl<A: Tangent> Part<Rest> for A {
     type Part = A;
-    #[inline]
+    #[inline(always)]
     fn part(&mut self, _: Rest) -> &mut A {
         self
     }
@@ -103,7 +106,7 @@ macro_rules! part {
     ([$($generics:tt)*] $whole:ty, $key:ty => $part:ty, |$this:ident, $at:pat_param| $body:expr $(, $all:ident)?) => {
         impl<A: Tangent, $($generics)*> Part<$key> for $whole {
             type Part = $part;
-            #[inline]
+            #[inline(always)]
             fn part(&mut self, $at: $key) -> &mut $part {
                 let $this = self;
                 $body
@@ -159,7 +162,7 @@ part!([E: Tangent] Result<A, ErrorTangent>, Error<E> => E, |result, _| {
 
 impl<K> Part<K> for Opaque {
     type Part = Opaque;
-    #[inline]
+    #[inline(always)]
     fn part(&mut self, _: K) -> &mut Opaque {
         self
     }
@@ -170,7 +173,7 @@ macro_rules! parts_of_nothing {
     ($([$($generics:tt)*] $key:ty),*) => {$(
         impl<$($generics)*> Part<$key> for () {
             type Part = ();
-            #[inline]
+            #[inline(always)]
             fn part(&mut self, _: $key) -> &mut () {
                 self
             }
@@ -182,7 +185,7 @@ parts_of_nothing!([] usize, [] Span, [] Trim, [] FromEnd, [] Opaque, [] Payload)
 
 impl<A: Tangent> Part<Error<Opaque>> for Result<A, ErrorTangent> {
     type Part = Opaque;
-    #[inline]
+    #[inline(always)]
     fn part(&mut self, _: Error<Opaque>) -> &mut Opaque {
         // A value of no size is never allocated.
         Box::leak(Box::new(Opaque))

@@ -31,14 +31,14 @@ impl<T: ?Sized> Default for Probe<T> {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn probe<T: ?Sized>(_: &T) -> Probe<T> {
     Probe(PhantomData)
 }
 
 /// Gives `check` a probe of the value's type. One that was declared earlier would keep the value's
 /// borrows alive in the next turn of a loop, and a block would end its temporaries.
-#[inline]
+#[inline(always)]
 pub fn observed<T>(value: T, check: impl FnOnce(Probe<T>)) -> T {
     check(Probe(PhantomData));
     value
@@ -47,13 +47,13 @@ pub fn observed<T>(value: T, check: impl FnOnce(Probe<T>)) -> T {
 impl<T: Differentiable + ?Sized> Probe<T> {
     pub const DIFFERENTIABLE: bool = true;
 
-    #[inline]
+    #[inline(always)]
     pub fn bind(self, _: Kind<T::Tangent>) {
         self.shared_kind();
     }
 
     /// The part of a type through which something else could be written. Data has none.
-    #[inline]
+    #[inline(always)]
     pub fn shared_kind(self) {
         const {
             assert!(
@@ -74,12 +74,12 @@ impl<T: Differentiable + ?Sized> Probe<T> {
     #[inline]
     pub fn bind_pointee(self, _: Kind<Opaque>) {}
 
-    #[inline]
+    #[inline(always)]
     pub fn saved(self, value: &T) -> T::Saved {
         value.saved_operand()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn extent(self, value: &T) -> <T::Slot as Slot>::Extent {
         value.slot_extent()
     }
@@ -122,7 +122,7 @@ pub trait PointeeProbe<T: Differentiable + ?Sized>: Sized {
     #[inline]
     fn bind_pointee(self, _: Kind<T::Tangent>) {}
 
-    #[inline]
+    #[inline(always)]
     fn extent(self, value: &&mut T) -> <T::Slot as Slot>::Extent {
         T::slot_extent(value)
     }
@@ -207,7 +207,7 @@ pub trait Otherwise<T: ?Sized>: Sized {
     // By reference, so that the probes for closures and for `&mut` come first.
     fn bind(&self, _: Kind<Opaque>) {}
 
-    #[inline]
+    #[inline(always)]
     fn shared_kind(self) -> PhantomData<T> {
         PhantomData
     }
@@ -229,10 +229,10 @@ pub trait Otherwise<T: ?Sized>: Sized {
     #[inline]
     fn bind_pointee(&self, _: Kind<Opaque>) {}
 
-    #[inline]
+    #[inline(always)]
     fn saved(self, _: &T) {}
 
-    #[inline]
+    #[inline(always)]
     fn extent(&self, _: &T) {}
 
     #[inline]

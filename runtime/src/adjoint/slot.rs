@@ -29,6 +29,23 @@ pub trait Slot: 'static {
     #[inline]
     fn discard(_owned: Self::Owned) {}
 
+    /// What [`Self::fit`] takes, to give a slot of this size.
+    #[inline(always)]
+    fn length(&self) -> usize {
+        0
+    }
+
+    #[inline(always)]
+    fn is_longer_than(&self, _floats: usize) -> bool {
+        false
+    }
+
+    /// Adds a stand-in for itself, and leaves that zero.
+    #[inline(always)]
+    fn drain(&mut self, stand_in: &mut Self::Owned) {
+        self.absorb(stand_in.take());
+    }
+
     /// These three are for a `Cascade`, which leaves a slot alone unless it has them.
     #[inline]
     fn epsilon() -> f64 {
@@ -46,14 +63,14 @@ pub trait Extent: Copy + 'static {
 }
 
 impl Extent for () {
-    #[inline]
+    #[inline(always)]
     fn length(self) -> usize {
         0
     }
 }
 
 impl Extent for usize {
-    #[inline]
+    #[inline(always)]
     fn length(self) -> usize {
         self
     }
@@ -63,11 +80,11 @@ macro_rules! sized_slot {
     ($zero:expr) => {
         type Owned = Self;
         type Extent = ();
-        #[inline]
+        #[inline(always)]
         fn zero() -> Self {
             $zero
         }
-        #[inline]
+        #[inline(always)]
         fn take(&mut self) -> Self {
             mem::replace(self, $zero)
         }
@@ -99,6 +116,10 @@ impl<A: Tangent> Slot for A {
     const IS_CHEAP_TO_TAKE: bool = mem::needs_drop::<A>();
     sized_slot!(A::lazy_zero());
 
+    #[inline(always)]
+    fn is_longer_than(&self, floats: usize) -> bool {
+        !self.has_at_most(floats)
+    }
     #[inline]
     fn epsilon() -> f64 {
         A::coarsest_epsilon(DEPTH)
@@ -121,9 +142,26 @@ impl<A: Tangent> Slot for [A] {
     type Owned = Vec<A>;
     type Extent = usize;
     type Policy = ();
-    #[inline]
+    #[inline(always)]
     fn zero() -> Vec<A> {
         Vec::new()
+    }
+    #[inline(always)]
+    fn length(&self) -> usize {
+        self.len()
+    }
+    #[inline(always)]
+    fn is_longer_than(&self, floats: usize) -> bool {
+        !self.is_within(floats)
+    }
+    #[inline(always)]
+    fn drain(&mut self, stand_in: &mut Vec<A>) {
+        let (terms, mut at) = (stand_in.as_mut_slice(), 0);
+        let count = self.len().min(terms.len());
+        while at < count {
+            self[at].add_adjoint(terms[at].take());
+            at += 1;
+        }
     }
     #[inline]
     fn epsilon() -> f64 {
@@ -218,6 +256,20 @@ impl Slot for NoDerivative {
     sized_slot!(NoDerivative);
 }
 
+/// As [`NoDerivative`], for a function that was refused for this `Reason`.
+pub struct Refused<Reason>(PhantomData<Reason>);
+
+impl<Reason> Clone for Refused<Reason> {
+    fn clone(&self) -> Self {
+        Refused(PhantomData)
+    }
+}
+
+impl<Reason: 'static> Slot for Refused<Reason> {
+    type Policy = Self;
+    sized_slot!(Refused(PhantomData));
+}
+
 /// An argument's adjoint: as it is after the call on entry, as it was before the call on exit.
 /// So a pullback adds to it for a value or a `&`, and rewrites it for a `&mut`. In a forward sweep
 /// it is the argument's tangent.
@@ -230,7 +282,7 @@ pub enum Sink<'a, A: Slot + ?Sized> {
 }
 
 impl<'a, A: Slot + ?Sized> Sink<'a, A> {
-    #[inline]
+    #[inline(always)]
     pub fn open(self, extent: impl Extent) -> Option<&'a mut A> {
         match self {
             Sink::None => None,
@@ -304,18 +356,18 @@ impl<A> Clone for Kind<A> {
 
 impl<A> Copy for Kind<A> {}
 
-#[inline]
+#[inline(always)]
 pub const fn kind<A>() -> Kind<A> {
     Kind(PhantomData)
 }
 
-#[inline]
+#[inline(always)]
 pub fn zero<A: Slot<Owned = A>>(_: Kind<A>) -> A {
     A::zero()
 }
 
 /// A zero whose type follows from the pullback that it will seed.
-#[inline]
+#[inline(always)]
 pub fn fresh<A: Slot<Owned = A>>() -> A {
     A::zero()
 }

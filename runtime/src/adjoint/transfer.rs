@@ -1,26 +1,28 @@
 //! Moving adjoints between places. A missing impl here is how rustc refuses a program that would
 //! lose a derivative.
+//!
+//! The small functions take no closure, which without optimisation would be a call in each operation.
 
 use super::cascade::Cascade;
-use super::slot::{ConstantParameter, NoDerivative, Opaque, Sink, Slot};
+use super::slot::{ConstantParameter, NoDerivative, Opaque, Refused, Sink, Slot};
 use crate::data::{Real, Tangent, add_each, spent};
 use crate::guards::{ForConstantParameter, ForNoDerivative, ForOpaque, Inert};
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-#[inline]
+#[inline(always)]
 pub fn reborrow<'a, A: ?Sized>(place: &'a mut Option<&mut A>) -> Option<&'a mut A> {
-    place.as_deref_mut()
+    if let Some(place) = place { Some(&mut **place) } else { None }
 }
 
 /// A store hands its adjoint over and leaves zero, since the old value reached nothing after it.
-#[inline]
+#[inline(always)]
 pub fn take<A: Slot + ?Sized>(place: Option<&mut A>) -> A::Owned {
-    place.map_or_else(A::zero, A::take)
+    if let Some(place) = place { place.take() } else { A::zero() }
 }
 
 /// As [`take`], in a form from which the adjoint's type can be inferred.
-#[inline]
+#[inline(always)]
 pub fn seed<A: Slot<Owned = A>>(result: &mut A) -> A {
     result.take()
 }
@@ -32,16 +34,9 @@ pub fn discard<A: Slot<Owned = A>>(adjoint: A) {
 }
 
 /// A zero that can stand in for `place`.
-#[inline]
+#[inline(always)]
 pub fn blank<A: Slot + ?Sized>(_place: Option<&mut A>) -> A::Owned {
     A::zero()
-}
-
-/// As [`blank`], for a place that nothing else uses until the stand-in is carried back. A container
-/// is then moved out, which costs less than a zero of its size.
-#[inline]
-pub fn lend<A: Slot + ?Sized>(place: Option<&mut A>) -> A::Owned {
-    if A::IS_CHEAP_TO_TAKE { take(place) } else { A::zero() }
 }
 
 /// The adjoint of a source that can receive `G`, the adjoint of where its value went.
@@ -66,7 +61,7 @@ pub trait Carry<G> {
     fn abandon(_adjoint: G) {}
 }
 
-#[inline]
+#[inline(always)]
 pub fn carry<A: Carry<G> + ?Sized, G>(place: Option<&mut A>, adjoint: G) {
     match place {
         Some(place) => place.carry(adjoint),
@@ -75,7 +70,7 @@ pub fn carry<A: Carry<G> + ?Sized, G>(place: Option<&mut A>, adjoint: G) {
 }
 
 impl<A: Tangent> Carry<A> for A {
-    #[inline]
+    #[inline(always)]
     fn carry(&mut self, adjoint: A) {
         self.add_adjoint(adjoint);
     }
@@ -166,6 +161,10 @@ impl<A: ?Sized> Keeps<A> for () {}
 impl<A: ForOpaque + ?Sized> Keeps<A> for Opaque {}
 impl<A: ForConstantParameter + ?Sized> Keeps<A> for ConstantParameter {}
 impl<A: ForNoDerivative + ?Sized> Keeps<A> for NoDerivative {}
+impl<A: ?Sized, Reason: Allows<A>> Keeps<A> for Refused<Reason> {}
+
+/// The macro implements it by a trait that has the reason for a message.
+pub trait Allows<A: ?Sized> {}
 
 #[inline]
 pub fn kind_at<A: ?Sized>(_: Option<&mut A>) -> PhantomData<A> {
@@ -181,7 +180,7 @@ pub fn keeps<To: Slot<Policy: Keeps<A>> + ?Sized, A: ?Sized>(
 }
 
 /// As [`carry`], for a store of the user's.
-#[inline]
+#[inline(always)]
 pub fn unstore<A: Carry<G> + ?Sized, G: Slot<Policy: Keeps<A>>>(place: Option<&mut A>, adjoint: G) {
     carry(place, adjoint);
 }
@@ -282,15 +281,15 @@ pub trait Pass<To: Slot + ?Sized> {
     fn pass(&mut self) -> Sink<'_, To>;
 }
 
-#[inline]
+#[inline(always)]
 pub fn sink<A: Pass<To> + ?Sized, To: Slot<Policy: Keeps<A>> + ?Sized>(
     place: Option<&mut A>,
 ) -> Sink<'_, To> {
-    place.map_or(Sink::None, A::pass)
+    if let Some(place) = place { place.pass() } else { Sink::None }
 }
 
 /// As [`sink`], for an argument that the callee may write.
-#[inline]
+#[inline(always)]
 pub fn written_sink<A, To>(place: Option<&mut A>) -> Sink<'_, To>
 where
     A: Pass<To> + Receive<To> + ?Sized,
@@ -302,7 +301,7 @@ where
 macro_rules! pass {
     ([$($generics:tt)*] $from:ty => $to:ty, |$this:pat_param| $sink:expr) => {
         impl<$($generics)*> Pass<$to> for $from {
-            #[inline]
+            #[inline(always)]
             fn pass(&mut self) -> Sink<'_, $to> {
                 let $this = self;
                 $sink
@@ -322,6 +321,8 @@ macro_rules! pass_nothing {
     )*};
 }
 pass_nothing!(Opaque, ConstantParameter, NoDerivative);
+pass!([A: Tangent, Reason: 'static] A => Refused<Reason>, |_| Sink::None);
+pass!([A: Tangent, Reason: 'static] [A] => Refused<Reason>, |_| Sink::None);
 
 /// An adjoint that has room for whatever a callee writes through a parameter with the adjoint `To`.
 #[diagnostic::on_unimplemented(

@@ -65,6 +65,13 @@ impl Checker {
             self.fault("the value has no floats, but its gradient is not zero".into());
         }
         self.compare(function, &rows, &gradients);
+        if scale != 1.0
+            && fits
+            && self.failure(Kind::Reverse).is_none()
+            && !self.is_additive(pull, rows.seeds().zip(gradients), 0)
+        {
+            self.fault("the gradient for a sum of seeds is not the sum of their gradients".into());
+        }
     }
 
     /// `jacobian` lists one value: a matrix of outputs by inputs.
@@ -95,9 +102,11 @@ impl Checker {
     pub fn forward(&mut self, push: Run) {
         let count = self.report.value.floats.len();
         let (rows, reverse) = (Rows::new(count, self.options), self.report.entries.clone());
+        let mut pushed = Vec::new();
         for column in reverse.chunk_by(|a, b| a.inputs == b.inputs) {
             let mut value = Listing::floats_of(push, &scaled(&self.along(&column[0]), TANGENT));
             let tangent = scaled(&value.split_off(count.min(value.len())), TANGENT.recip());
+            pushed.push((&column[0], tangent.clone()));
             self.expect_value(&value);
             let entry = |(entry, claimed): (&Entry, f64)| {
                 // The differences may be NaN where both modes are right.
@@ -114,6 +123,14 @@ impl Checker {
                 &given,
                 count,
                 "the tangent is not proportional to those given",
+            );
+        } else if !self.is_additive(
+            push,
+            pushed.into_iter().map(|(entry, it)| (self.along(entry), it)),
+            count,
+        ) {
+            self.fault(
+                "the tangent along a sum of directions is not the sum of their tangents".into(),
             );
         }
     }
@@ -174,6 +191,40 @@ impl Checker {
         if one.iter().zip(other).skip(start).any(|(a, b)| (a - b).abs() > size / 16.0) {
             self.fault(fault.into());
         }
+    }
+
+    /// Whether the floats of `map` from `start` on follow from its `known` arguments and results, for
+    /// a sum of them all and for its negative. One at a time would pass a rule that overwrites.
+    fn is_additive(
+        &self,
+        map: Run,
+        known: impl Iterator<Item = (Vec<f64>, Vec<f64>)>,
+        start: usize,
+    ) -> bool {
+        let [mut given, mut sum, mut sizes]: [Vec<f64>; 3] = Default::default();
+        let add = |total: &mut Vec<f64>, terms: &[f64], weigh: &dyn Fn(f64) -> f64| {
+            total.resize(total.len().max(terms.len()), 0.0);
+            total.iter_mut().zip(terms).for_each(|(total, &term)| *total += weigh(term));
+        };
+        for (at, (argument, result)) in known.enumerate() {
+            let weight = random(2, at) / 4.0;
+            add(&mut given, &argument, &|it| weight * it);
+            add(&mut sum, &result, &|it| weight * it);
+            add(&mut sizes, &result, &|it| (weight * it).abs());
+        }
+        let Report { point, value, .. } = &self.report;
+        let epsilon =
+            point.epsilon(0..point.floats.len()).max(value.epsilon(0..value.floats.len()));
+        // Terms that cancel inside the function leave more noise than any result shows.
+        let noise = epsilon.sqrt() * sizes.iter().copied().map(finite_size).fold(1.0, f64::max);
+        given.is_empty()
+            || [1.0, -1.0].into_iter().all(|sign| {
+                let found = Listing::scaled_run(map, &given, sign).floats.into_iter().skip(start);
+                !found
+                    .zip(&sum)
+                    .zip(&sizes)
+                    .any(|((found, sum), size)| (found - sum).abs() > size / 16.0 + noise)
+            })
     }
 
     fn compare(&mut self, function: Run, rows: &Rows, gradients: &[Vec<f64>]) {

@@ -49,7 +49,7 @@ macro_rules! maps {
         impl<K: Key, V: Differentiable $(, $S)?> Differentiable for $Map<K, V $(, $S)?> {
             type Tangent = $Map<K::Owned, V::Tangent>;
             not_a_number!();
-            clones!(V);
+            clones!(V; |all, visitor| all.values().for_each(|value| value.visit_cloned(visitor)));
             fn filled_tangent(&self, entry: f64) -> Self::Tangent {
                 self.iter().map(|(key, value)| (key.owned_key(), value.filled_tangent(entry))).collect()
             }

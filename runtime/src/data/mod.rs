@@ -81,6 +81,15 @@ pub trait Differentiable {
     #[doc(hidden)]
     const IS_MUTABLE_VIEW: bool = false;
 
+    /// Visits the floats that a `Clone` of the user's could have changed.
+    #[doc(hidden)]
+    #[inline]
+    fn visit_cloned(&self, visitor: &mut impl FnMut(f64, f64)) {
+        if !Self::HAS_STANDARD_CLONE {
+            self.visit_floats(visitor);
+        }
+    }
+
     /// Fails to build if its `clone` runs one that was written by hand. A constant could not say so
     /// for a recursive type. `Lazy` keeps rustc from building it unasked.
     #[doc(hidden)]
@@ -229,6 +238,16 @@ pub(crate) use not_a_number;
 
 /// The item of `Differentiable` for a type whose `clone` clones values of these types.
 macro_rules! clones {
+    ($($Part:ty),+; |$this:ident, $visitor:ident| $walk:expr) => {
+        clones!($($Part),+);
+        #[inline]
+        fn visit_cloned(&self, $visitor: &mut impl FnMut(f64, f64)) {
+            let $this = self;
+            if $(!<$Part>::HAS_STANDARD_CLONE)||+ {
+                $walk
+            }
+        }
+    };
     ($($Part:ty),+) => {
         #[inline]
         fn refuse_written_clone<Lazy>() {

@@ -49,18 +49,22 @@ impl<T: Differentiable + ?Sized> Differentiable for &T {
 }
 
 macro_rules! owners {
-    ($($pointer:ident $($cloned:ident)?),*) => {$(
+    ($($pointer:ident { $($cloning:tt)* }),*) => {$(
         impl<T: Differentiable + ?Sized> Differentiable for $pointer<T> {
             like_the_target!();
             not_a_number!();
-            $(clones!($cloned);)?
+            $($cloning)*
             fn fits_tangent(&self, tangent: &T::Tangent) -> bool {
                 fits::<T>(self, tangent)
             }
         }
     )*};
 }
-owners!(Box T, Rc, Arc);
+owners! {
+    Box { clones!(T; |boxed, visitor| T::visit_cloned(boxed, visitor)); },
+    Rc { const HAS_STANDARD_CLONE: bool = true; },
+    Arc { const HAS_STANDARD_CLONE: bool = true; }
+}
 
 macro_rules! sequences {
     ($($pointer:ty),*) => {$(

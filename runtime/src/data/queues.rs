@@ -10,7 +10,7 @@ use core::mem;
 impl<T: Differentiable> Differentiable for VecDeque<T> {
     type Tangent = VecDeque<T::Tangent>;
     not_a_number!();
-    clones!(T);
+    clones!(T; |all, visitor| all.iter().for_each(|item| item.visit_cloned(visitor)));
     fn filled_tangent(&self, entry: f64) -> Self::Tangent {
         self.iter().map(|item| item.filled_tangent(entry)).collect()
     }

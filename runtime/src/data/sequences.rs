@@ -31,7 +31,7 @@ sequences!([] [T], [] Vec<T>, [const N: usize] [T; N]);
 macro_rules! like_a_slice {
     () => {
         const HAS_STANDARD_CLONE: bool = T::HAS_STANDARD_CLONE;
-        clones!(T);
+        clones!(T; |all, visitor| all.iter().for_each(|item| item.visit_cloned(visitor)));
         fn fits_tangent(&self, tangent: &Self::Slot) -> bool {
             self[..].fits_tangent(tangent)
         }
@@ -51,7 +51,7 @@ macro_rules! like_a_slice {
 impl<T: Differentiable> Differentiable for [T] {
     type Tangent = Vec<T::Tangent>;
     type Slot = [T::Tangent];
-    clones!(T);
+    clones!(T; |all, visitor| all.iter().for_each(|item| item.visit_cloned(visitor)));
     const HAS_STANDARD_CLONE: bool = T::HAS_STANDARD_CLONE;
     type Saved = ();
     #[inline]
@@ -204,5 +204,10 @@ pub fn spent<A: Tangent>(term: &mut A) -> A {
 
 #[inline]
 pub fn add_each<A: Tangent>(sums: &mut [A], terms: &mut [A]) {
-    sums.iter_mut().zip(terms).for_each(|(sum, term)| sum.add_adjoint(spent(term)));
+    let (count, mut at) = (sums.len().min(terms.len()), 0);
+    // Without optimisation, an iterator would cost more than the sums.
+    while at < count {
+        sums[at].add_adjoint(spent(&mut terms[at]));
+        at += 1;
+    }
 }

@@ -13,7 +13,7 @@ macro_rules! tuple {
         impl<$($T: Differentiable),+> Differentiable for ($($T,)+) {
             type Tangent = ($($T::Tangent,)+);
             not_a_number!();
-            clones!($($T),+);
+            clones!($($T),+; |parts, visitor| { $(parts.$at.visit_cloned(visitor);)+ });
             #[inline]
             fn filled_tangent(&self, entry: f64) -> Self::Tangent {
                 ($(self.$at.filled_tangent(entry),)+)

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 
 impl<T: Differentiable> Differentiable for Option<T> {
     type Tangent = Option<T::Tangent>;
-    clones!(T);
+    clones!(T; |all, visitor| all.iter().for_each(|item| item.visit_cloned(visitor)));
     const HAS_STANDARD_CLONE: bool = T::HAS_STANDARD_CLONE;
     not_a_number!();
     #[inline]

@@ -61,7 +61,7 @@ impl<'t, M> Call<'t, M> {
         u64::from(argument >= SECONDS || self.wants(argument)) << position
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn wants(self, argument: usize) -> bool {
         self.wanted >> argument & 1 == 1
     }

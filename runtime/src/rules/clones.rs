@@ -27,11 +27,9 @@ impl Original {
     pub fn of<T: Differentiable + ?Sized>(value: &T) -> Self {
         only_if_copied::<T>();
         let mut hash = 0_u64;
-        if !T::HAS_STANDARD_CLONE {
-            value.visit_floats(&mut |float, _| {
-                hash = (hash.rotate_left(5) ^ float.to_bits()).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-            });
-        }
+        value.visit_cloned(&mut |float, _| {
+            hash = (hash.rotate_left(5) ^ float.to_bits()).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        });
         Original(hash)
     }
 

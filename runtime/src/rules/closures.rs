@@ -33,7 +33,9 @@ impl<Seed, Sinks, P: Fn(Way<Seed>, Sinks) -> Option<Seed> + Copy> Pullback<Seed,
 {
     #[inline(always)]
     fn pull(self, seed: Seed, sinks: Sinks) {
-        self.0.and_then(|sweep| sweep(Way::Pull(seed, None), sinks));
+        if let Some(sweep) = self.0 {
+            sweep(Way::Pull(seed, None), sinks);
+        }
     }
 
     #[inline(always)]

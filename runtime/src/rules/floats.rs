@@ -28,8 +28,11 @@ macro_rules! table {
         {
             let $x = self;
             let result @ $result = $x.$method($($other),*);
-            let mut wanted = (0..).map(|argument| call.wants(argument) || call.curves());
-            let partials: [Self; _] = [$(if wanted.next() == Some(true) { $partial } else { n(0.0) }),+];
+            let mut position = 0;
+            let partials: [Self; _] = [$({
+                position += 1;
+                if call.wants(position - 1) || call.curves() { $partial } else { n(0.0) }
+            }),+];
             if call.curves() {
                 $(let [$($d),+] = partials;)?
                 let seconds: &[Self] = &[$($($second),+)?];

@@ -152,6 +152,7 @@ mod slices;
 pub mod slopes;
 pub mod totals;
 mod vectors;
+pub mod waiting;
 pub(crate) mod zeros;
 
 use call::{Call, Writes};
@@ -194,6 +195,7 @@ pub mod methods {
     pub use super::vectors::VecRules as _;
     pub use crate::adjoint::probe::{Otherwise as _, PointeeProbe as _};
     pub use crate::adjoint::steady::{Impure as _, NoSlice as _};
+    pub use crate::adjoint::{loans::NothingToOpen as _, views::Viewless as _};
     #[cfg(feature = "ndarray")]
     pub use crate::arrays::methods::*;
     pub use crate::guards::{Exact as _, Extents as _, Inexact as _};
@@ -218,6 +220,10 @@ pub mod constructors {
         pub use crate::matrices::by_value::*;
     }
 }
+
+/// Marks a tuple of the macro's own.
+#[allow(non_upper_case_globals)]
+pub const __pb_room: () = ();
 
 /// As [`after`], for a statement that runs first.
 #[inline(always)]

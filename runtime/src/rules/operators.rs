@@ -13,7 +13,7 @@ use super::zeros::times;
 pub use super::zeros::{Scale, ZeroTest};
 use crate::adjoint::slot::Sink;
 use crate::adjoint::tangents::put;
-use crate::adjoint::transfer::{carry, take};
+use crate::adjoint::transfer::{carry, reborrow, take};
 use crate::data::{Differentiable, Real, Whole};
 use crate::sweep::{Bend, Curvature, Pullback, delegate, supports};
 use core::hint::cold_path;
@@ -70,10 +70,10 @@ impl<Op: Formula, F: Real> Primitive<Op> for F {
     #[inline(always)]
     fn pull((seed, kept, b, test): Seed<F, F, F>, left: Option<&mut F>, right: Option<&mut F>) {
         if let Some(left) = left {
-            *left += Op::by_left(seed, b, test);
+            crate::Tangent::add_adjoint(left, Op::by_left(seed, b, test));
         }
         if let Some(right) = right {
-            *right += Op::by_right(seed, kept, b, test);
+            crate::Tangent::add_adjoint(right, Op::by_right(seed, kept, b, test));
         }
     }
 
@@ -148,14 +148,14 @@ pullback! {
     Update<Op, S>() where [S: Primitive<Op>]
     |((), kept, b, test): Seed<(), S, S>, left: S::Adjoint, right: S::Adjoint| {
         let mut left = left.open(());
-        S::pull((take(left.as_deref_mut()), kept, b, test), left, right.open(()));
+        S::pull((take(reborrow(&mut left)), kept, b, test), left, right.open(()));
     } forwards(bend) {
         let tangent = S::push(((), kept, b, test), [left.copied(), right.copied()], bend);
         put(left.open(()), tangent);
         pushed(())
     } curved(curvature) {
         let mut left = left.open(());
-        S::pull_curved((take(left.as_deref_mut()), kept, b, test), left, right.open(()), curvature);
+        S::pull_curved((take(reborrow(&mut left)), kept, b, test), left, right.open(()), curvature);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::adjoint::lens::Dropped;
 use crate::rules::functions::Plain;
+use crate::rules::waiting::Waiting;
 
 /// What it returns in place of a pullback: the tangent of its value.
 pub struct Pushed<G>(pub G);
@@ -18,6 +19,13 @@ impl<G> Outcome<G> for Pushed<G> {
 }
 
 impl<G> Outcome<G> for Plain {
+    #[inline(always)]
+    fn tangent(self, blank: G) -> G {
+        blank
+    }
+}
+
+impl<G, Reason> Outcome<G> for Waiting<Reason> {
     #[inline(always)]
     fn tangent(self, blank: G) -> G {
         blank

@@ -127,11 +127,12 @@ impl Tape {
     /// # Safety
     ///
     /// `full` is all that one call of this method or of `reserve` gave, or is empty.
-    pub(super) unsafe fn grow<'t, T: Copy>(
-        &'t self,
+    #[allow(clippy::mut_from_ref)] // As in `reserve`.
+    pub(super) unsafe fn grow<T: Copy>(
+        &self,
         full: *mut [MaybeUninit<T>],
         least: usize,
-    ) -> &'t mut [MaybeUninit<T>] {
+    ) -> &mut [MaybeUninit<T>] {
         let (count, start) = (full.len(), full.cast::<Word>());
         if words_for::<T>(count) < LONG_STACK_WORDS {
             let slots = self.reserve(count + count.max(least));

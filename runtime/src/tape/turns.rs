@@ -46,14 +46,14 @@ impl<'t, R: Copy> Turns<'t, R> {
     }
 
     /// The turns of the current run.
-    #[inline]
+    #[inline(always)]
     pub fn count(&self) -> usize {
         self.count - self.run
     }
 
     /// Makes room for a record, and returns its number. Were that left until the record is complete,
     /// all its values would have to be spilled across the call that grows the stack.
-    #[inline]
+    #[inline(always)]
     pub fn start_turn(&mut self) -> usize {
         if size_of::<R>() > 0 && self.count >= self.slots.len() {
             // A call that returns, however rarely it runs, takes the loop's floats out of registers.
@@ -64,7 +64,7 @@ impl<'t, R: Copy> Turns<'t, R> {
         self.count()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn end_turn(&mut self, record: R) {
         if size_of::<R>() > 0 {
             self.slots[self.count].write(record);
@@ -88,7 +88,7 @@ impl<'t, R: Copy> Turns<'t, R> {
 #[inline(always)]
 fn grown<'t, R: Copy>(
     tape: &'t Tape,
-    full: &mut [MaybeUninit<R>],
+    full: &'t mut [MaybeUninit<R>],
     least: usize,
 ) -> &'t mut [MaybeUninit<R>] {
     let full = ptr::from_mut(full);

@@ -1,0 +1,135 @@
+//! Hands a call's pullback the adjoints of its arguments, although two may lie in one root.
+
+use super::context::Context;
+use super::dense::Dense;
+use super::passes::visit_through;
+use super::places;
+use crate::ir::*;
+use crate::names::{self, code};
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+#[derive(Default)]
+pub struct Lending {
+    pub before: TokenStream,
+    pub sinks: Vec<TokenStream>,
+    /// Conditions under which the pullback first runs with these sinks.
+    pub extra_runs: Vec<(Ident, Vec<TokenStream>)>,
+    pub after: TokenStream,
+}
+
+/// The varied arguments in the order in which they are lent, each with whether an earlier one has its
+/// root. Written ones go first. They cannot overlap one another, so theirs can be moved out.
+fn order<'c>(tables: &Tables, call: &'c CallOp) -> Vec<(usize, &'c Place, bool)> {
+    let places =
+        call.arguments.iter().enumerate().filter_map(|(at, it)| Some((at, it.place.as_ref()?)));
+    let (mut places, mut lent) = (Vec::from_iter(places), Vec::new());
+    places.sort_by_key(|&(at, _)| !call.arguments[at].written);
+    let lend = |(at, place)| {
+        let roots = tables.roots(place);
+        let is_taken = roots.iter().any(|root| lent.contains(root));
+        lent.extend(roots.into_iter().filter(|_| !is_taken));
+        (at, place, is_taken)
+    };
+    places.into_iter().map(lend).collect()
+}
+
+fn spare(call: &CallOp, at: usize) -> Ident {
+    names::local(&format!("spare{}_{at}", call.pullback.0), call.arguments[at].span)
+}
+
+/// The stand-ins that keep their room from one turn of a loop to the next.
+pub fn spares(tables: &Tables) -> Vec<Ident> {
+    let mut found = Vec::new();
+    for op in tables.segments.iter().flat_map(|segment| &segment.ops) {
+        if let Op::Call(call @ CallOp { is_users: true, .. }) = op {
+            let waiting = order(tables, call)
+                .into_iter()
+                .filter(|&(at, _, is_taken)| is_taken && !call.arguments[at].written);
+            found.extend(waiting.map(|(at, ..)| spare(call, at)));
+        }
+    }
+    found
+}
+
+impl Lending {
+    /// A sweep of second order `is_curved`, and cannot run a pullback twice.
+    pub fn of(context: &Context, call: &CallOp, dense: Option<&Dense>, is_curved: bool) -> Self {
+        let (tables, none) = (context.tables, code!(call.span, rt => #rt::Sink::None));
+        let nothing = vec![none; call.arguments.len()];
+        let mut lending = Lending { sinks: nothing.clone(), ..Lending::default() };
+        let only_reads = call.result.is_some() && call.arguments.iter().all(|it| !it.written);
+        for (at, place, is_taken) in order(tables, call) {
+            let Argument { written, is_checked, mode, span, .. } = call.arguments[at];
+            let (rt, spare) = (names::runtime(span), spare(call, at));
+            let visit = |finish: places::Use| visit_through(dense, tables, place, span, finish);
+            let sink = |place: TokenStream| match written {
+                _ if is_checked => code!(span => #rt::sink(#place)),
+                _ if mode.is_some() => code!(span => #rt::receiver_sink(#mode, #place)),
+                true => code!(span => #rt::written_sink(#place)),
+                false => code!(span => #rt::sink(#place)),
+            };
+            if let Some(result) =
+                context.operator_result(place).filter(|_| call.operands.is_some() && !written)
+            {
+                lending.sinks[at] = code!(span => #rt::Sink::Lazy(&mut #result));
+                continue;
+            } else if !is_taken {
+                lending.sinks[at] = visit(&sink);
+                continue;
+            } else if written {
+                let (taken, carry) = (
+                    visit(&|place| code!(span => #rt::take(#place))),
+                    visit(&|place| code!(span => #rt::carry(#place, #spare))),
+                );
+                lending.before.extend(quote!(let mut #spare = #taken;));
+                lending.sinks[at] = sink(code!(span => #rt::Some(&mut #spare)));
+                lending.after.extend(quote!(#carry;));
+                continue;
+            }
+            let (given, is_movable) =
+                (names::numbered("stand_in", at, span), is_movable(tables, call, at));
+            let mut unless = None;
+            if call.is_users && only_reads && !is_curved && outlasts_turn(tables, call, place) {
+                let (name, mut sinks) = (names::numbered("long", at, span), nothing.clone());
+                let is_long = visit(&|place| code!(span => #rt::is_long(#place, #is_movable)));
+                lending.before.extend(quote!(let #name = #is_long;));
+                sinks[at] = visit(&sink);
+                unless = Some(code!(span => if #name { #rt::Sink::None } else));
+                lending.extra_runs.push((name, sinks));
+            }
+            let stand_in = visit(&|place| {
+                sink(code!(span => #rt::stand_in(#place, #is_movable, &mut #spare)))
+            });
+            let give_back = visit(&|place| code!(span => #rt::give_back(#place, &mut #spare)));
+            let own = (!call.is_users).then(|| code!(span => let mut #spare = #rt::fresh();));
+            lending.before.extend(quote!(#own let #given = #unless { #stand_in };));
+            lending.sinks[at] = quote!(#given);
+            lending.after.extend(quote!(#give_back;));
+            lending.after.extend((!call.is_users).then(|| code!(span => #rt::discard(#spare);)));
+        }
+        lending
+    }
+}
+
+/// Whether the place of an argument can be emptied for the call. Moving what another argument
+/// evidently reads too would only make that grow again.
+fn is_movable(tables: &Tables, call: &CallOp, at: usize) -> bool {
+    let Some(place) = &call.arguments[at].place else { return false };
+    let roots = tables.roots(place);
+    let mut others = call.arguments.iter().enumerate().filter(|&(other, _)| other != at);
+    others.all(|(_, argument)| {
+        argument.place.as_ref().is_none_or(|other| {
+            let is_shared = tables.roots(other).iter().any(|root| roots.contains(root));
+            !is_shared || other.is_apart_from(place) || !argument.written && !place.steps.is_empty()
+        })
+    })
+}
+
+/// If not, making the value has cost as much as its stand-in will.
+fn outlasts_turn(tables: &Tables, call: &CallOp, place: &Place) -> bool {
+    tables.roots(place).into_iter().any(|root| {
+        matches!(tables[root].origin, AdjointOrigin::Sink)
+            || tables[root].frame != tables[call.pullback].frame
+    })
+}

@@ -1,0 +1,144 @@
+//! Lets a closure add to the adjoint of what it has captured, where that lies.
+//!
+//! The closure's own adjoint passes through a function that cannot name a borrow in it. So for the
+//! time of that call the thread keeps a list of such borrows, each under the address of the
+//! closure's adjoint. A sweep that is given another adjoint, as a solver's trial is, finds none.
+
+use super::part::Part;
+use super::probe::Probe;
+use super::slot::{Kind, Opaque, Sink, Slot};
+use crate::data::{Captures, Differentiable};
+use crate::rules::closures::Captured;
+use core::any::Any;
+use core::cell::Cell;
+use core::marker::PhantomData;
+use core::ptr::{self, NonNull};
+
+/// A closure's adjoint, by its address, and the number of a variable that it has captured.
+type Key = (usize, usize);
+
+struct Loan<'a> {
+    key: Key,
+    /// A `Lent`.
+    place: &'a dyn Any,
+    earlier: *const Loan<'static>,
+}
+
+/// `None` for a constant.
+type Place<A> = Option<NonNull<A>>;
+
+/// It is empty while it is borrowed.
+type Lent<A> = Cell<Option<Place<A>>>;
+
+thread_local! {
+    static LATEST: Cell<*const Loan<'static>> = const { Cell::new(ptr::null()) };
+}
+
+/// Runs a function when its scope ends, also by a panic.
+struct Finally<F: FnMut()>(F);
+
+impl<F: FnMut()> Drop for Finally<F> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.0();
+    }
+}
+
+#[inline(always)]
+pub fn loan_key(closure: &Captures, at: usize) -> Key {
+    (ptr::from_ref(closure).addr(), at)
+}
+
+/// Has `place` stand for the captured variable of `key` while `pull` runs.
+#[inline(always)]
+pub fn lending<A: ?Sized + 'static>(key: Key, place: Option<&mut A>, pull: impl FnOnce()) {
+    let lent: Lent<A> = Cell::new(Some(place.map(NonNull::from)));
+    let earlier = LATEST.try_with(Cell::get).unwrap_or(ptr::null());
+    let loan = Loan { key, place: &lent, earlier };
+    let _ending = Finally(|| _ = LATEST.try_with(|latest| latest.set(earlier)));
+    let _ = LATEST.try_with(|latest| latest.set(ptr::from_ref(&loan).cast()));
+    pull();
+}
+
+/// How a closure opens the adjoint of a variable that it only reads.
+pub struct Opener<S: Slot + ?Sized>(usize, PhantomData<fn(&S)>);
+
+impl<S: Slot + ?Sized> Clone for Opener<S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S: Slot + ?Sized> Copy for Opener<S> {}
+
+/// For a variable that is no reference.
+#[inline(always)]
+pub fn opener<A: Slot>(_: Kind<A>) -> Opener<A> {
+    Opener(0, PhantomData)
+}
+
+impl<T: Differentiable + ?Sized> Probe<T> {
+    #[inline(always)]
+    pub fn opener(self, value: &T) -> Opener<T::Slot> {
+        Opener(super::slot::Extent::length(value.slot_extent()), PhantomData)
+    }
+}
+
+pub trait NothingToOpen<T: ?Sized>: Sized {
+    #[inline(always)]
+    fn opener(self, _: &T) -> Opener<Opaque> {
+        Opener(0, PhantomData)
+    }
+}
+
+impl<T: ?Sized> NothingToOpen<T> for Probe<T> {}
+
+/// Gives `sweep` the adjoint of the captured variable `at`: the lent one, or else that in `closure`.
+#[inline(always)]
+pub fn borrowing<S: Slot + ?Sized, R>(
+    closure: &mut Captures,
+    at: usize,
+    Opener(length, _): Opener<S>,
+    sweep: impl FnOnce(&mut Captures, Option<&mut S>) -> R,
+) -> R
+where
+    Captures: Part<Captured<S::Owned>, Part = S::Owned>,
+{
+    let mut next = LATEST.try_with(Cell::get).unwrap_or(ptr::null());
+    // SAFETY: a loan is on this thread's list only while the `lending` that owns it is running. That
+    // call is further up the stack, and so ends after this one.
+    while let Some(loan) = unsafe { next.as_ref() }
+        && loan.key != loan_key(closure, at)
+    {
+        next = loan.earlier;
+    }
+    // SAFETY: as above.
+    let lent = unsafe { next.as_ref() }.map(|loan| loan.place);
+    let (exact, lazy) = (lent.and_then(taken::<S>), lent.and_then(taken::<S::Owned>));
+    let _ending = Finally(|| {
+        exact.into_iter().for_each(|(lent, place)| lent.set(Some(place)));
+        lazy.into_iter().for_each(|(lent, place)| lent.set(Some(place)));
+    });
+    let key = || Captured(at, super::slot::kind());
+    let mut own = None;
+    let sink = match (exact, lazy) {
+        (Some((_, None)), _) | (_, Some((_, None))) => Sink::None,
+        // SAFETY: `lending` holds the borrow that the pointer stands for, and does not use it. Nothing
+        // else can, since the loan is empty until `sweep` has returned.
+        (Some((_, Some(mut place))), _) => Sink::Exact(unsafe { place.as_mut() }),
+        // SAFETY: as above.
+        (_, Some((_, Some(mut place)))) => Sink::Lazy(unsafe { place.as_mut() }),
+        _ => Sink::Lazy(own.insert(closure.part(key()).take())),
+    };
+    let result = sweep(closure, sink.open(length));
+    if let Some(own) = own {
+        *closure.part(key()) = own;
+    }
+    result
+}
+
+#[inline(always)]
+fn taken<A: ?Sized + 'static>(place: &dyn Any) -> Option<(&Lent<A>, Place<A>)> {
+    let lent = place.downcast_ref::<Lent<A>>()?;
+    Some((lent, lent.take()?))
+}

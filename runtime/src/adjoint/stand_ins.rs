@@ -1,0 +1,40 @@
+//! A second argument that only reads from an adjoint which the call has already borrowed.
+//!
+//! A pullback only adds to such a place. So a container is moved out for the call, and anything else
+//! that is short gets a zero to stand in for it. For what is long, the pullback runs a second time.
+
+use super::slot::Slot;
+
+/// A stand-in of up to so many floats costs less than most pullbacks.
+const SHORT: usize = 256;
+
+/// `is_movable` if no other argument needs the place.
+#[inline(always)]
+pub fn is_long<A: Slot + ?Sized>(place: Option<&mut A>, is_movable: bool) -> bool {
+    match place {
+        Some(place) if !(is_movable && A::IS_CHEAP_TO_TAKE) => place.is_longer_than(SHORT),
+        _ => false,
+    }
+}
+
+/// `spare` is zero, and may have room from an earlier call.
+#[inline(always)]
+pub fn stand_in<'s, A: Slot + ?Sized>(
+    place: Option<&mut A>,
+    is_movable: bool,
+    spare: &'s mut A::Owned,
+) -> Option<&'s mut A> {
+    let place = place?;
+    if is_movable && A::IS_CHEAP_TO_TAKE {
+        *spare = place.take();
+    }
+    Some(A::fit(spare, place.length()))
+}
+
+/// Leaves `spare` zero.
+#[inline(always)]
+pub fn give_back<A: Slot + ?Sized>(place: Option<&mut A>, spare: &mut A::Owned) {
+    if let Some(place) = place {
+        place.drain(spare);
+    }
+}

@@ -1,0 +1,142 @@
+//! A shared reference that a call returns, whose adjoint is a part of its lender's.
+//!
+//! The caller cannot tell a reference from a value. So each result keeps an adjoint of its own, which
+//! is always right, and a view only spares it the cost of growing that to the element at hand.
+
+use super::slot::{Kind, Sink, Slot};
+use super::transfer::Pass;
+use crate::sweep::{delegate, supports};
+use core::marker::PhantomData;
+
+/// Finds a `P` in the adjoint of the lender.
+pub struct View<Lender: ?Sized, P: ?Sized, Focus> {
+    /// `None` if the reference came from a call that had no view.
+    focus: Option<Focus>,
+    length: usize,
+    adjoints: PhantomData<fn(&Lender, &P)>,
+}
+
+impl<Lender: ?Sized, P: ?Sized, Focus: Copy> Clone for View<Lender, P, Focus> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<Lender: ?Sized, P: ?Sized, Focus: Copy> Copy for View<Lender, P, Focus> {}
+
+#[inline(always)]
+pub fn view<Lender: Slot + ?Sized, P: ?Sized, Focus>(
+    is_found: bool,
+    length: usize,
+    focus: Focus,
+) -> View<Lender, P, Focus>
+where
+    Focus: for<'a> Fn(Sink<'a, Lender>) -> Option<&'a mut P>,
+{
+    View { focus: if is_found { Some(focus) } else { None }, length, adjoints: PhantomData }
+}
+
+/// What any other call has in its place.
+#[derive(Clone, Copy)]
+pub struct NoView;
+
+/// `A` is the adjoint of the lender, and `Own` that of the result.
+pub trait Viewed<A: ?Sized, Own>: Copy {
+    type Part: ?Sized;
+
+    /// The view `holds` unless the lender has been written since the call.
+    fn follow<'a>(
+        self,
+        holds: bool,
+        lender: Option<&'a mut A>,
+        own: &'a mut Own,
+    ) -> Option<&'a mut Self::Part>;
+
+    /// For another view, which is found only if this one is.
+    fn find(self, lender: Option<&mut A>, _own: Kind<Own>) -> Option<&mut Self::Part>;
+}
+
+impl<A: ?Sized, Own> Viewed<A, Own> for NoView {
+    type Part = Own;
+
+    #[inline(always)]
+    fn follow<'a>(self, _: bool, _: Option<&'a mut A>, own: &'a mut Own) -> Option<&'a mut Own> {
+        Some(own)
+    }
+
+    #[inline(always)]
+    fn find(self, _: Option<&mut A>, _: Kind<Own>) -> Option<&mut Own> {
+        None
+    }
+}
+
+impl<A, Own, Lender, P, Focus> Viewed<A, Own> for View<Lender, P, Focus>
+where
+    A: Pass<Lender> + ?Sized,
+    Lender: Slot + ?Sized,
+    P: Slot<Owned = Own> + ?Sized,
+    Focus: Copy + for<'a> Fn(Sink<'a, Lender>) -> Option<&'a mut P>,
+{
+    type Part = P;
+
+    #[inline(always)]
+    fn follow<'a>(
+        self,
+        holds: bool,
+        lender: Option<&'a mut A>,
+        own: &'a mut Own,
+    ) -> Option<&'a mut P> {
+        match self.focus {
+            Some(focus) if holds => focus(lender?.pass()),
+            _ => Some(P::fit(own, self.length)),
+        }
+    }
+
+    #[inline(always)]
+    fn find(self, lender: Option<&mut A>, _: Kind<Own>) -> Option<&mut P> {
+        self.focus?(lender?.pass())
+    }
+}
+
+impl NoView {
+    #[inline(always)]
+    pub fn is_found(&self) -> bool {
+        false
+    }
+}
+
+impl<Lender: ?Sized, P: ?Sized, Focus> View<Lender, P, Focus> {
+    #[inline(always)]
+    pub fn is_found(&self) -> bool {
+        self.focus.is_some()
+    }
+}
+
+/// The pullback of a function that returns a reference into its argument number `AT`.
+#[derive(Clone, Copy)]
+pub struct Viewing<Back, V, const AT: usize>(pub Back, pub V);
+
+supports!([Back, V, const AT: usize] Viewing<Back, V, AT>, as Back);
+delegate!([G, Sinks, Back, V: Copy, const AT: usize] Viewing<Back, V, AT>: G, Sinks => Back: G, Sinks;
+    |this, seed, sinks| this.0, seed, sinks; |tangent| tangent);
+
+/// Asks a pullback for a view into the argument number `AT`.
+pub struct Viewer<Back, const AT: usize>(pub Back);
+
+impl<Back, V, const AT: usize> Viewer<Viewing<Back, V, AT>, AT> {
+    #[inline(always)]
+    pub fn with_view(self) -> (Back, V) {
+        (self.0.0, self.0.1)
+    }
+}
+
+pub trait Viewless<Back> {
+    fn with_view(self) -> (Back, NoView);
+}
+
+impl<Back, const AT: usize> Viewless<Back> for Viewer<Back, AT> {
+    #[inline(always)]
+    fn with_view(self) -> (Back, NoView) {
+        (self.0, NoView)
+    }
+}
