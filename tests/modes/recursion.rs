@@ -131,3 +131,20 @@ fn a_panic_comes_back_from_a_new_stack() {
     assert_eq!(crate::panic_message(|| fails_at_the_bottom::grad(1.0, DEPTH)), "the bottom");
     assert_eq!(power::grad(1.0, DEPTH), N + 1.0);
 }
+
+#[differentiable(order = 2)]
+fn on_a_large_grid(x: f64) -> f64 {
+    let mut grid = [[x; 300]; 300];
+    grid[1][2] *= x;
+    grid[1][2] * grid[7][7]
+}
+
+#[test]
+fn an_array_that_fits_the_stack_has_room_for_its_adjoints() {
+    let thread = std::thread::Builder::new().stack_size(2 << 20).spawn(|| {
+        assert_eq!(on_a_large_grid::value_and_grad(2.0), (on_a_large_grid(2.0), 12.0));
+        assert_eq!(on_a_large_grid::jvp(2.0, 1.0), (8.0, 12.0));
+        assert_eq!(on_a_large_grid::hvp(2.0, 1.0), 12.0);
+    });
+    thread.unwrap().join().unwrap();
+}

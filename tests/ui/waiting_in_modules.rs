@@ -18,7 +18,7 @@ mod model {
         }
     }
 
-    pub fn record(log: &Mutex<f64>, x: f64) {
+    pub extern "C" fn record(log: &Mutex<f64>, x: f64) {
         *log.lock().unwrap() = x;
     }
 

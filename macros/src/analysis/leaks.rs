@@ -14,6 +14,7 @@ use super::variables::{Origin, VariableId, Variables};
 use crate::syntax::effects::may_have_effect;
 use crate::syntax::macros::{MacroKind, value_of};
 use crate::syntax::shapes::{self, Operator, anchor, last_name, unparenthesised};
+use crate::types::Ty;
 use crate::vocabulary::arrays::Sort;
 use crate::vocabulary::methods::{self, Method, is_among};
 use crate::vocabulary::ruled::has_rule;
@@ -77,6 +78,8 @@ pub(super) struct Calls {
     /// Raw pointers, whose targets are read without a call.
     pub pointers: Vec<Node>,
     parts: HashMap<Node, Part>,
+    /// Calls that can keep nothing, but may read what another function has left.
+    getters: Vec<Call>,
 }
 
 struct Call {
@@ -136,6 +139,10 @@ impl Walker<'_> {
                     Method::Interior => acts = true,
                     Method::Measure | Method::Pure | Method::Mutator | Method::Inspect
                         if !call.args.is_empty() => {}
+                    Method::View { .. } | Method::Pure | Method::Mutator | Method::Inspect => {
+                        self.note_getter(&call.receiver, node);
+                        return self.note_reader(&call.receiver, node);
+                    }
                     // It can only read, but may read back.
                     _ => return self.note_reader(&call.receiver, node),
                 }
@@ -185,6 +192,27 @@ impl Walker<'_> {
             }
         }
         self.obligations.calls.calls.push(call);
+        Some(())
+    }
+
+    /// A method with the name of a library's may be the user's, if the receiver's type is not known.
+    fn note_getter(&mut self, receiver: &Expr, node: Node) -> Option<()> {
+        (*self.types.of(receiver).peeled() == Ty::Unknown && shapes::is_place(receiver))
+            .then_some(())?;
+        let at = self.tables.expressions.get(&from_ref(receiver))?.nodes.start;
+        let (operands, mut stores) = (vec![(at, self.repeatable(receiver))], Vec::new());
+        self.find_stores(receiver, Some(at), &mut stores);
+        let getter = Call {
+            node,
+            later: node,
+            operands,
+            stores,
+            acts: false,
+            is_users: false,
+            is_operator: false,
+            is_method: true,
+        };
+        self.obligations.calls.getters.push(getter);
         Some(())
     }
 
@@ -416,10 +444,10 @@ impl Calls {
                 };
                 let found = self.recalls.iter().filter(matters);
                 leak.recalls.extend(found.map(|it| (it.span, it.function.clone())));
-                if is_plain {
-                    handover.statics |= call.acts;
-                    self.hand_over(call, &leak, graph, &exposure, &mut handover.parts);
-                }
+                handover.statics |= is_plain && call.acts;
+            }
+            if is_plain && (call.is_users || call.is_method) {
+                self.hand_over(call, &leak, graph, &exposure, &mut handover.parts);
             }
             if !leak.stores.is_empty() || !leak.recalls.is_empty() || !leak.statics.is_empty() {
                 let places = carriers.iter().map(|(_, place)| place.clone());
@@ -473,13 +501,13 @@ impl Calls {
             let is_constant = |(at, place): &(Node, Option<Expr>)| {
                 !solution.varied.has(*at) || matches!(place, Some(Expr::Field(_)))
             };
-            (call.is_users || call.acts)
+            (call.is_users || call.acts || call.is_method)
                 && solution.useful.has(call.node)
                 && !solution.integers.has(call.node)
                 && call.operands.iter().all(is_constant)
         };
         let mut seen = HashSet::new();
-        for call in self.calls.iter().filter(reads) {
+        for call in self.calls.iter().chain(&self.getters).filter(reads) {
             for store in call.stores.iter().filter(|it| exposure.is_handle(it)) {
                 let aliases = exposure.aliases(variables[store.variable].node, graph);
                 let is_new = seen.insert(store.variable);
@@ -580,6 +608,7 @@ impl<'a> Exposure<'a> {
     fn is_handle(&self, store: &Store) -> bool {
         let it = &self.variables[store.variable];
         let is_number = it.is_numeric
+            || it.ty.is_numeric()
             || it.discrete
             || self.solution.integers.has(it.node)
             || it.computed_by.iter().any(|at| self.solution.numbers.contains(at));

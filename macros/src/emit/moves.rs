@@ -21,7 +21,10 @@ impl Moves {
         for (number, Segment { ops, frame, .. }) in tables.segments.iter().enumerate().rev() {
             let segment = SegmentId(number);
             for (at, op) in ops.iter().enumerate().rev() {
-                let roots: Vec<AdjointId> = op.places().into_iter().filter_map(root_of).collect();
+                let owns = |place: &Place| Vec::from_iter(place.views().map(|view| view.own));
+                let roots =
+                    op.places().into_iter().flat_map(|it| root_of(it).into_iter().chain(owns(it)));
+                let roots = Vec::from_iter(roots);
                 let whole = match op {
                     Op::Store { to, .. } if to.steps.is_empty() => root_of(to),
                     _ => None,
@@ -55,7 +58,8 @@ impl Moves {
     }
 
     pub fn ends(&self, segment: SegmentId, at: usize, place: &Place) -> bool {
-        root_of(place).is_some_and(|root| self.0.contains(&(segment, at, root)))
+        let is_own = place.views().next().is_none();
+        is_own && root_of(place).is_some_and(|root| self.0.contains(&(segment, at, root)))
     }
 }
 

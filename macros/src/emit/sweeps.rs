@@ -3,6 +3,7 @@
 use super::context::Context;
 use super::fused::Fused;
 use super::primal::Primal;
+use super::recursion;
 use super::replay::{self, Way};
 use super::usage::record_of;
 use crate::ir::*;
@@ -48,6 +49,21 @@ impl Sweeps {
         let context = Context::new(function, body, false);
         let fused = Fused::new(&context);
         Sweeps { push: fused.end(FUNCTION), ..Sweeps::running(&context, body, Some(&fused)) }
+    }
+
+    /// For a function's own sweeps, whose twin has the check of [`recursion::guarded`].
+    pub fn with_room(mut self, function: &Function, body: &Body) -> Self {
+        if let Some(size) = recursion::size_of_arrays(function, body) {
+            self.declarations.extend(size);
+            // Only a sweep over a record has a frame of its own.
+            for sweep in [&mut self.pull, &mut self.push, &mut self.curved]
+                .into_iter()
+                .filter(|_| !self.record.is_empty())
+            {
+                *sweep = recursion::with_room(std::mem::take(sweep));
+            }
+        }
+        self
     }
 
     fn running(context: &Context, body: &Body, fused: Option<&Fused>) -> Self {

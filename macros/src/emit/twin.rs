@@ -40,7 +40,7 @@ impl Twin {
         let sinks = Sinks::new(signature, body);
         let sweeps = match &function.rule {
             Some(rule) => custom::sweeps(signature, body, rule),
-            None => Sweeps::of(function, body),
+            None => Sweeps::of(function, body).with_room(function, body),
         };
         let (mut pullback, mut pullback_type) = pullback(signature, body, context, &sinks, &sweeps);
         let (Sweeps { items, declarations, primal, .. }, extents) = (sweeps, sinks.extents);
@@ -79,7 +79,7 @@ impl Twin {
         let Sinks { extents, names, read, .. } = Sinks::new(signature, body);
         let Sweeps { items, declarations, primal, push, .. } = match &function.rule {
             Some(rule) => custom::sweeps(signature, body, rule),
-            None => Sweeps::fused(function, body),
+            None => Sweeps::fused(function, body).with_room(function, body),
         };
         let (tangent, tangent_type) = (body.result, seed_type(signature, body));
         let (mut pushed, mut pushed_type) =

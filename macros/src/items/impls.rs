@@ -169,7 +169,7 @@ fn standard_namesakes(
 /// The twins of an inherent `impl` that the product wrote, without its methods or entry points.
 pub fn twins_alone(mut block: ItemImpl) -> TokenStream {
     let mut errors = Errors::default();
-    let (_, methods, _) = differentiated(
+    let (_, methods, ..) = differentiated(
         &Options { modes: Modes::Second, ..Options::default() },
         &mut block,
         &mut errors,

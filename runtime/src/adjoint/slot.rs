@@ -30,10 +30,7 @@ pub trait Slot: 'static {
     fn discard(_owned: Self::Owned) {}
 
     /// What [`Self::fit`] takes, to give a slot of this size.
-    #[inline(always)]
-    fn length(&self) -> usize {
-        0
-    }
+    fn length(&self) -> usize;
 
     #[inline(always)]
     fn is_longer_than(&self, _floats: usize) -> bool {
@@ -80,6 +77,10 @@ macro_rules! sized_slot {
     ($zero:expr) => {
         type Owned = Self;
         type Extent = ();
+        #[inline(always)]
+        fn length(&self) -> usize {
+            0
+        }
         #[inline(always)]
         fn zero() -> Self {
             $zero

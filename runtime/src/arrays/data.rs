@@ -251,6 +251,16 @@ impl<G: Tangent, D: Rank> Slot for ArrayRef<G, D> {
     }
 
     #[inline]
+    fn length(&self) -> usize {
+        self.len()
+    }
+
+    #[inline]
+    fn is_longer_than(&self, floats: usize) -> bool {
+        !self.is_within(floats)
+    }
+
+    #[inline]
     fn absorb(&mut self, term: Self::Owned) {
         add(self, term);
     }

@@ -39,6 +39,9 @@ macro_rules! unowned {
                 Self::zero()
             }
             fn put(&mut self, _: Unowned) {}
+            fn length(&self) -> usize {
+                0
+            }
             fn fit(owned: &mut Unowned, _: usize) -> &mut Self {
                 match *owned {}
             }
