@@ -4,7 +4,7 @@
 //! to give an `Rc` or an `Arc` that is shared its own copy.
 
 use crate::data::{Differentiable, Perturb};
-use crate::entry::expect_shape;
+use crate::drivers::expect_shape;
 
 /// The number of floats in a value or a tangent, skipped fields aside.
 ///

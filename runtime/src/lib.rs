@@ -40,7 +40,7 @@ mod aside;
 pub mod check;
 mod checkpoint;
 mod data;
-mod entry;
+mod drivers;
 mod features;
 mod flat;
 mod guards;
@@ -120,7 +120,7 @@ pub mod __private {
         Captures, Data, Differentiable, Perturb, Real, Shape, Tangent, Whole, approximate::*,
         derived::*, fits,
     };
-    pub use crate::entry::*;
+    pub use crate::drivers::*;
     pub use crate::features::*;
     pub use crate::guards::*;
     #[cfg(feature = "rayon")]

@@ -4,7 +4,7 @@ use crate::adjoint::slot::{NoDerivative, Sink, Slot};
 use crate::adjoint::transfer::{Carry, carry};
 use crate::checkpoint::audit::is_auditing;
 use crate::data::{Differentiable, Tangent};
-use crate::entry::expect_shape;
+use crate::drivers::expect_shape;
 use crate::rules::call::Call;
 use crate::sweep::{Back2, Floats, Way, record2};
 use core::cell::Cell;

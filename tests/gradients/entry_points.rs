@@ -94,3 +94,21 @@ fn a_single_sink_is_bare() {
 fn an_empty_input_has_an_empty_gradient() {
     assert_eq!(energy::grad(&[], 3.0), (vec![], 0.0));
 }
+
+/// The macro spells the tangent of a float with the user's own tokens.
+#[allow(non_camel_case_types)]
+mod renamed_floats {
+    use pullback::differentiable;
+
+    type f64 = f32;
+
+    #[differentiable]
+    fn scaled(x: &[f64], k: f64) -> (f64, [f64; 1]) {
+        (x[0] * k, [k])
+    }
+
+    #[test]
+    fn have_the_tangents_of_what_they_name() {
+        assert_eq!(scaled::grad(&[2.0], 3.0), (vec![3.0_f32], 3.0_f32));
+    }
+}

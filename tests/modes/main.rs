@@ -9,6 +9,7 @@ mod implicit;
 mod interruptions;
 mod jacobians;
 mod long_sums;
+mod many_parameters;
 mod markers;
 mod memory;
 mod nested;

@@ -124,7 +124,9 @@ pub fn twin_of(path: &Path, arguments: usize, span: Span) -> Twin {
         )
     };
     let generics = match generics {
-        Some(PathArguments::AngleBracketed(list)) if standard.is_none() => {
+        Some(PathArguments::AngleBracketed(list))
+            if standard.is_none() && !list.args.is_empty() =>
+        {
             let written = list.args.iter();
             quote!(::<#(#written,)* _>)
         }

@@ -23,6 +23,8 @@ pub fn of_function(signature: &Signature, body: &Body, is_forward: bool) -> Toke
     // The context's type is a parameter, so that it adds no lifetime to those that elision counts.
     let [context, hidden] =
         ["__PbCall", "__PbResult"].map(|name| Ident::new(name, names::at(span)));
+    // It is dear to check, but a caller that spells out generic arguments counts on it.
+    let has_context = signature.may_borrow() || !function.generics.params.is_empty();
     let Twin {
         mut generics,
         parameters,
@@ -35,23 +37,26 @@ pub fn of_function(signature: &Signature, body: &Body, is_forward: bool) -> Toke
     } = if is_forward {
         Twin::forward(signature, body)
     } else {
-        Twin::new(signature, body, Some(&context))
+        Twin::new(signature, body, has_context.then_some(&context))
     };
     let (rt, name) = (names::runtime(span), free_twin_name(is_forward, span));
     let call_type = quote!(#rt::Call<#lifetime>);
     // A bound cannot name a generic slot, and a returned closure must not capture the sinks.
     let hides_sinks = types::generic_names(&generics).is_empty() && !types::has_impl_trait(&output);
-    let (hidden_pattern, hidden_type, last) = match is_forward && !hides_sinks {
-        true => {
-            let (pattern, given) = last_parameter(signature, quote!(#context), true, &mut generics);
-            (quote!(#call), call_type, quote!(#pattern: #given))
-        }
-        false => {
-            let (pattern, given) = last_parameter(signature, call_type, is_forward, &mut generics);
-            (pattern, given, quote!(#call: #context))
-        }
+    let reveal = |pattern: TokenStream, ty: TokenStream, generics: &mut Generics| {
+        generics.params.push(parse_quote!(#context: #rt::Same<As = #ty>));
+        code!(span => let #pattern = #rt::Same::same(#call);)
     };
-    generics.params.push(parse_quote!(#context: #rt::Same<As = #hidden_type>));
+    let (last, revealed) = if !has_context {
+        let (pattern, given) = last_parameter(signature, call_type, is_forward, &mut generics);
+        (quote!(#pattern: #given), None)
+    } else if is_forward && !hides_sinks {
+        let (pattern, given) = last_parameter(signature, quote!(#context), true, &mut generics);
+        (quote!(#pattern: #given), Some(reveal(quote!(#call), call_type, &mut generics)))
+    } else {
+        let (pattern, given) = last_parameter(signature, call_type, is_forward, &mut generics);
+        (quote!(#call: #context), Some(reveal(pattern, given, &mut generics)))
+    };
     let block = block(signature, body, quote!(#statements #result));
     let mut inputs = Vec::from_iter(function.parameters.iter().map(|it| it.ty.clone()));
     inputs.iter_mut().for_each(|ty| AsPointers(signature).visit_type_mut(ty));
@@ -73,10 +78,7 @@ pub fn of_function(signature: &Signature, body: &Body, is_forward: bool) -> Toke
         #inline
         pub fn #name #generics(self, _: #unchecked fn(#(#inputs),*) -> #written, #(#parameters,)* #last)
             -> (#output, #pullback_type) where #predicates
-        {
-            let #hidden_pattern = #rt::Same::same(#call);
-            #block
-        }
+        { #revealed #block }
     )
 }
 

@@ -13,7 +13,12 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Generics, Lifetime, ParenthesizedGenericArguments, Type, WherePredicate, parse_quote};
+use syn::{
+    Generics, Lifetime, ParenthesizedGenericArguments, Type, TypeSlice, WherePredicate, parse_quote,
+};
+
+/// The runtime implements its traits for tuples up to this length.
+pub const LONGEST_TUPLE: usize = 12;
 
 pub struct Signature<'f> {
     pub function: &'f Function,
@@ -37,6 +42,8 @@ pub struct Data {
     pub ty: TokenStream,
     /// The type of its adjoint's slot.
     pub slot: TokenStream,
+    /// The slot's owned form.
+    tangent: TokenStream,
     /// `None` if it is generic or made of numbers, and so is taken to be differentiable.
     answers: Option<Answers>,
     pub span: Span,
@@ -50,12 +57,39 @@ struct Answers {
 
 impl Data {
     fn known(ty: TokenStream, span: Span) -> Self {
-        Data { slot: ty.clone(), ty, answers: None, span }
+        Data::new(ty.clone(), ty, None, span)
+    }
+
+    fn new(ty: TokenStream, slot: TokenStream, answers: Option<Answers>, span: Span) -> Self {
+        Data { ty, tangent: code!(span, rt => #rt::Owned<#slot>), slot, answers, span }
+    }
+
+    /// Floats are their own tangents. Spelled so, they spare rustc two projections at each mention.
+    fn of_floats(ty: &Type, replaceable: bool, span: Span) -> Self {
+        let (slot, tangent) = match types::bare(ty) {
+            Type::Slice(TypeSlice { elem, .. }) => {
+                (code!(span => [#elem]), code!(span, rt => #rt::alloc::vec::Vec<#elem>))
+            }
+            _ => (ty.to_token_stream(), ty.to_token_stream()),
+        };
+        let slot = if replaceable { tangent.clone() } else { slot };
+        Data { ty: ty.to_token_stream(), slot, tangent, answers: None, span }
     }
 
     pub fn tangent(&self) -> TokenStream {
-        let slot = &self.slot;
-        code!(self.span, rt => #rt::Owned<#slot>)
+        self.tangent.clone()
+    }
+
+    pub fn is_probed(&self) -> bool {
+        self.answers.is_some()
+    }
+
+    /// A `borrow` of such a value, as one that has the runtime's trait `Primal`.
+    pub fn primal(&self, borrow: TokenStream) -> TokenStream {
+        match self.answers {
+            Some(_) => code!(self.span, rt => #rt::probe(#borrow).primal(#borrow)),
+            None => borrow,
+        }
     }
 
     /// A bound that may be false. The item still compiles, and a call to it gets the message of the
@@ -81,6 +115,19 @@ impl Data {
     }
 }
 
+/// Whether it is made of floats alone, in slices, arrays and small tuples.
+fn is_floats(ty: &Type) -> bool {
+    match types::bare(ty) {
+        Type::Slice(ty) => is_floats(&ty.elem),
+        Type::Array(ty) => is_floats(&ty.elem),
+        Type::Tuple(ty) => {
+            (1..=LONGEST_TUPLE).contains(&ty.elems.len()) && ty.elems.iter().all(is_floats)
+        }
+        Type::Path(ty) => ty.path.is_ident("f32") || ty.path.is_ident("f64"),
+        _ => false,
+    }
+}
+
 /// Makes [`Data`], and the aliases that spare rustc a probe for each mention.
 struct Types<'f> {
     function: &'f Function,
@@ -93,6 +140,10 @@ impl Types<'_> {
     fn data(&mut self, written: &Type, replaceable: bool) -> Data {
         let (span, owner) = (written.span(), self.function.owner.as_ref());
         let ty = owner.map_or(written.clone(), |owner| owner.spelled_out(written));
+        // A bound on `[f64; N]` would keep rustc from seeing that its slot is the same type.
+        if is_floats(&ty) && self.generics.const_params().next().is_none() {
+            return Data::of_floats(&ty, replaceable, span);
+        }
         let fixed = || {
             let elided = types::with_lifetimes(&ty, "'static");
             match elided {
@@ -128,7 +179,7 @@ impl Types<'_> {
                 _ => fixed(),
             };
             let slot = whole(code!(span, rt => <#ty as #rt::Differentiable>::Slot));
-            return Data { ty, slot, answers: None, span };
+            return Data::new(ty, slot, None, span);
         }
         // A trait has no place to hide an alias in.
         let mut alias = |ty: TokenStream| {
@@ -147,12 +198,12 @@ impl Types<'_> {
         };
         let ty = alias(fixed());
         let probe = |question: TokenStream| code!(span, rt => { use #rt::Otherwise as _; #rt::Probe::<#ty>::#question });
-        let questions = [code!(span => DIFFERENTIABLE), code!(span => PERTURBABLE)].map(probe);
-        let found = &questions[0];
-        let slot = alias(whole(code!(span, rt => <#ty as #rt::Select<#found>>::Slot)));
         let [differentiable, perturbable] =
-            questions.map(|found| alias(code!(span, rt => #rt::Answer<#found>)));
-        Data { ty, slot, answers: Some(Answers { differentiable, perturbable }), span }
+            [code!(span => DIFFERENTIABLE), code!(span => PERTURBABLE)]
+                .map(probe)
+                .map(|found| alias(code!(span, rt => #rt::Answer<#found>)));
+        let slot = alias(whole(code!(span, rt => <#differentiable as #rt::Select<#ty>>::Slot)));
+        Data::new(ty, slot, Some(Answers { differentiable, perturbable }), span)
     }
 
     fn argument(&mut self, ty: &Type) -> Data {
@@ -287,6 +338,11 @@ impl<'f> Signature<'f> {
             twin_output,
             aliases,
         }
+    }
+
+    /// Whether the result may have a lifetime that is left to elision.
+    pub fn may_borrow(&self) -> bool {
+        !is_floats(&self.function.output)
     }
 
     pub fn slot(&self, position: usize) -> TokenStream {

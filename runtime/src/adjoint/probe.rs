@@ -4,14 +4,13 @@
 
 use super::part::Span;
 use super::slot::{Kind, Opaque, Slot};
+use crate::check::private::{Source, perturbed};
 use crate::data::{Differentiable, Perturb, Sequence};
-use crate::entry::expect_shape;
 use crate::rules::position::{NoGrid, Position};
 use crate::tape::window::{WindowSource, Windows, window};
 use crate::tape::{Hold, Scoped, Tape, Turns};
 use alloc::borrow::ToOwned;
 use alloc::boxed::Box;
-use core::borrow::Borrow;
 use core::marker::PhantomData;
 
 pub struct Probe<T: ?Sized>(PhantomData<fn() -> *const T>);
@@ -89,31 +88,9 @@ impl<T: Differentiable + ?Sized> Probe<T> {
         value.filled_tangent(entry)
     }
 
-    #[inline]
-    #[track_caller]
-    pub fn expect_seed(self, value: &T, seed: &T::Tangent, role: &str) {
-        expect_shape(value, T::Slot::view(seed), role);
-    }
-
     #[inline(always)]
-    #[track_caller]
-    pub fn seed_or_ones(self, value: &T, seed: Option<T::Tangent>, role: &str) -> T::Tangent {
-        let Some(seed) = seed else { return value.filled_tangent(1.0) };
-        self.expect_seed(value, &seed, role);
-        seed
-    }
-
-    #[inline]
-    #[track_caller]
-    pub fn expect_sink(
-        self,
-        value: &T,
-        sink: Option<&(impl Borrow<T::Slot> + ?Sized)>,
-        role: &str,
-    ) {
-        if let Some(sink) = sink {
-            expect_shape(value, sink.borrow(), role);
-        }
+    pub fn primal(self, value: &T) -> &T {
+        value
     }
 }
 
@@ -192,10 +169,8 @@ impl<T: ToOwned + ?Sized> Probe<T> {
 impl<T: ToOwned<Owned: Perturb> + ?Sized> Probe<T> {
     pub const PERTURBABLE: bool = true;
 
-    pub fn perturbed(self, value: &T, change: &mut impl FnMut(f64) -> f64) -> Box<T::Owned> {
-        let mut copy = self.copied(value);
-        copy.perturb_floats(change);
-        copy
+    pub fn perturbed(self, value: &T, source: &mut Source) -> Box<T::Owned> {
+        Box::new(perturbed(value, source))
     }
 }
 
@@ -241,15 +216,9 @@ pub trait Otherwise<T: ?Sized>: Sized {
     }
 
     #[inline]
-    fn expect_seed(self, _: &T, _: &Opaque, _: &str) {}
-
-    #[inline]
-    fn seed_or_ones(self, _: &T, _: Option<Opaque>, _: &str) -> Opaque {
-        Opaque
+    fn primal(self, _: &T) -> &'static Opaque {
+        &Opaque
     }
-
-    #[inline]
-    fn expect_sink(self, _: &T, _: Option<&Opaque>, _: &str) {}
 
     #[inline]
     fn note_read<S: Copy>(self, _: &T, hold: &mut Hold<'_, S>, value: S) {
@@ -295,7 +264,7 @@ pub trait Otherwise<T: ?Sized>: Sized {
         )
     }
 
-    fn perturbed(self, _: &T, _: &mut impl FnMut(f64) -> f64) -> Box<T> {
+    fn perturbed(self, _: &T, _: &mut Source) -> Box<T> {
         panic!("`check` cannot vary a `{}`", core::any::type_name::<T>())
     }
 }
@@ -303,18 +272,6 @@ pub trait Otherwise<T: ?Sized>: Sized {
 impl<T: ?Sized> Otherwise<T> for Probe<T> {}
 
 /// A probe's answer in a signature, where `DIFFERENTIABLE` is evaluated as a constant.
-pub trait Select<const DIFFERENTIABLE: bool> {
-    type Slot: Slot + ?Sized;
-}
-
-impl<T: Differentiable + ?Sized> Select<true> for T {
-    type Slot = T::Slot;
-}
-
-impl<T: ?Sized> Select<false> for T {
-    type Slot = Opaque;
-}
-
 pub type Owned<S> = <S as Slot>::Owned;
 
 /// `Static<fn(&()) -> *const T>` is `T` with `'static` for every lifetime that it leaves out.

@@ -26,10 +26,10 @@ pub struct Checker {
 
 impl Checker {
     /// `point` lists the differentiable arguments, which have these `names`.
-    pub fn new(options: Options, names: &[&'static str], point: &dyn Fn(&mut Listing)) -> Self {
+    pub(super) fn new(options: Options, names: Vec<&'static str>, point: Listing) -> Self {
         let report = Report {
-            names: names.to_vec(),
-            point: Listing::of(point),
+            names,
+            point,
             value: Listing::default(),
             entries: Vec::new(),
             faults: Vec::new(),
@@ -40,7 +40,12 @@ impl Checker {
     }
 
     /// `pull` maps a seed to a gradient, and `value` lists the value that came with it, if one did.
-    pub fn reverse(&mut self, function: Run, value: Option<&dyn Fn(&mut Listing)>, pull: Run) {
+    pub(super) fn reverse(
+        &mut self,
+        function: Run,
+        value: Option<&dyn Fn(&mut Listing)>,
+        pull: Run,
+    ) {
         self.rows(function, value, pull, SEED);
         let (count, options) = (self.report.value.floats.len(), self.options);
         if let Some(row) = self.failure(Kind::Reverse).map(|entry| entry.output.unwrap_or(0)) {

@@ -1,10 +1,11 @@
 //! Checks of derivatives that are written by hand.
 
 use super::checker::Checker;
-use super::listing::{Listing, Source, tangent};
+use super::listing::{Listing, Source, perturbed, tangent_from};
 use super::{Options, Report};
 use crate::data::{Differentiable, Perturb};
 use alloc::borrow::ToOwned;
+use alloc::vec;
 use core::borrow::Borrow;
 
 /// Checks the `gradient` of the sum of the outputs of `function`, at `x`.
@@ -42,8 +43,8 @@ where
     G: Differentiable,
 {
     let (mut checker, gradient) = (checker(x, options), gradient(x));
-    let sum = &mut |source: Source, listing: &mut Listing| {
-        listing.push_sum(&function(varied(x, source).borrow()));
+    let sum = &mut |mut source: Source, listing: &mut Listing| {
+        listing.push_sum(&function(perturbed(x, &mut source).borrow()));
     };
     checker.gradient(sum, &mut |_, listing| listing.push(&gradient));
     checker.report()
@@ -87,9 +88,9 @@ where
 {
     let (mut checker, value) = (checker(x, options), function(x));
     checker.reverse(
-        &mut |source, listing| listing.push(&function(varied(x, source).borrow())),
+        &mut |mut source, listing| listing.push(&function(perturbed(x, &mut source).borrow())),
         None,
-        &mut |source, listing| listing.push(&vjp(x, tangent(&value, source))),
+        &mut |source, listing| listing.push(&vjp(x, tangent_from(&value, source))),
     );
     checker.report()
 }
@@ -129,18 +130,12 @@ where
 {
     let mut checker = checker(x, options);
     checker.matrix(
-        &mut |source, listing| listing.push(&function(varied(x, source).borrow())),
+        &mut |mut source, listing| listing.push(&function(perturbed(x, &mut source).borrow())),
         &Listing::of(|listing| listing.push(&jacobian(x))),
     );
     checker.report()
 }
 
 fn checker<X: Differentiable + ?Sized>(x: &X, options: Options) -> Checker {
-    Checker::new(options, &["x"], &|listing| listing.push(x))
-}
-
-fn varied<X: ToOwned<Owned: Perturb> + ?Sized>(x: &X, mut source: Source) -> X::Owned {
-    let mut copy = x.to_owned();
-    copy.perturb_floats(&mut source);
-    copy
+    Checker::new(options, vec!["x"], Listing::of(|listing| listing.push(x)))
 }

@@ -1,8 +1,9 @@
 //! Values of any type as lists of `f64`, so that the checker is compiled only once.
 
-use crate::adjoint::probe::Probe;
-use crate::adjoint::slot::Opaque;
 use crate::data::{Differentiable, Perturb, Shape};
+use crate::drivers::Primal;
+use crate::sweep::Floats;
+use alloc::borrow::ToOwned;
 use alloc::vec::Vec;
 use core::ops::Range;
 
@@ -55,7 +56,11 @@ impl Listing {
         self
     }
 
-    pub(super) fn push<T: Differentiable + ?Sized>(&mut self, value: &T) {
+    pub fn push_primal(&mut self, value: &(impl Primal + ?Sized)) {
+        value.list_floats(self);
+    }
+
+    pub(crate) fn push<T: Differentiable + ?Sized>(&mut self, value: &T) {
         let start = self.floats.len();
         value.visit_floats(&mut |float, _| self.floats.push(float));
         if !self.only_floats {
@@ -91,29 +96,18 @@ pub(super) fn scaled(floats: &[f64], scale: f64) -> Vec<f64> {
 }
 
 /// A tangent in the shape of `value`.
-pub(super) fn tangent<T: Differentiable + ?Sized>(value: &T, mut source: Source) -> T::Tangent {
-    let mut tangent = value.filled_tangent(0.0);
-    tangent.perturb_floats(&mut source);
+pub fn tangent_from<T: Primal + ?Sized>(value: &T, source: Source) -> T::Tangent {
+    let mut tangent = value.tangent_of(0.0);
+    tangent.set(&mut || source(0.0));
     tangent
 }
 
-impl<T: Differentiable + ?Sized> Probe<T> {
-    pub fn list(self, value: &T, listing: &mut Listing) {
-        listing.push(value);
-    }
-
-    pub fn tangent_from(self, value: &T, source: Source) -> T::Tangent {
-        tangent(value, source)
-    }
+/// A copy of `value` with other floats. A second borrow of `source` spares rustc a coercion.
+pub fn perturbed<T: ToOwned<Owned: Perturb> + ?Sized>(value: &T, source: &mut Source) -> T::Owned {
+    into_perturbed(value.to_owned(), source)
 }
 
-/// Makes `check` compile for any function. Its bounds keep it from being called on these types.
-pub trait Unlisted<T: ?Sized>: Sized {
-    fn list(self, _: &T, _: &mut Listing) {}
-
-    fn tangent_from(self, _: &T, _: Source) -> Opaque {
-        Opaque
-    }
+pub fn into_perturbed<T: Perturb>(mut value: T, source: &mut Source) -> T {
+    value.perturb_floats(source);
+    value
 }
-
-impl<T: ?Sized> Unlisted<T> for Probe<T> {}

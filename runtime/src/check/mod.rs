@@ -17,6 +17,7 @@ mod closures;
 mod comparison;
 mod differences;
 mod directions;
+mod driver;
 mod ladder;
 mod listing;
 mod options;
@@ -24,11 +25,12 @@ mod report;
 mod table;
 
 pub use closures::{gradient, gradient_with, jacobian, jacobian_with, vjp, vjp_with};
+pub(crate) use listing::Listing;
 pub use options::Options;
 pub use report::Report;
 
 /// What generated code calls.
 pub(crate) mod private {
-    pub use super::checker::Checker;
-    pub use super::listing::{Source, Unlisted};
+    pub use super::driver::for_check;
+    pub use super::listing::{Source, into_perturbed, perturbed, tangent_from};
 }

@@ -1,7 +1,7 @@
 //! A derivative that the user wrote.
 
 use crate::data::Tangent;
-use crate::entry::expect_shape;
+use crate::drivers::expect_shape;
 use crate::sweep::{Bend, Curvature, Floats};
 
 /// What a rule returns for a function of this order.

@@ -54,43 +54,8 @@ impl Floats for Opaque {
     fn discard_floats(self) {}
 }
 
-/// The tangent of one parameter, and those of the rest.
-#[derive(Clone)]
-pub struct Link<A, Rest>(pub A, pub Rest);
-
-impl<A: Floats, Rest: Floats> Floats for Link<A, Rest> {
-    #[inline]
-    fn blank() -> Self {
-        Link(A::blank(), Rest::blank())
-    }
-    #[inline]
-    fn plus(self, lazy: Self) -> Self {
-        Link(self.0.plus(lazy.0), self.1.plus(lazy.1))
-    }
-    fn visit(&self, visitor: &mut impl FnMut(f64)) {
-        self.0.visit(visitor);
-        self.1.visit(visitor);
-    }
-    fn set(&mut self, next: &mut impl FnMut() -> f64) {
-        self.0.set(next);
-        self.1.set(next);
-    }
-    #[inline]
-    fn discard_floats(self) {
-        self.0.discard_floats();
-        self.1.discard_floats();
-    }
-}
-
 /// A tangent that is discarded when it is dropped. Its own drop would recurse along a list.
 pub struct Discarding<X: Floats>(pub X);
-
-impl<X: Floats> Discarding<X> {
-    #[inline]
-    pub fn get(&self) -> &X {
-        &self.0
-    }
-}
 
 impl<X: Floats> Drop for Discarding<X> {
     #[inline]

@@ -1,10 +1,8 @@
 //! What a twin returns: the linear map of one call, which can be applied either way.
 
 mod curvature;
-mod directional;
 mod floats;
 mod fused;
-mod products;
 mod runs;
 #[allow(unsafe_code)]
 mod stack;
@@ -13,15 +11,13 @@ mod trace;
 mod widely;
 mod written;
 
-pub(crate) use curvature::release;
 pub use curvature::{Bend, Curvature};
-pub use directional::{Directional, Grouped, Provides};
-pub use floats::{Discarding, Floats, Link};
+pub(crate) use curvature::{Borrowed, release};
+pub use floats::{Discarding, Floats};
 pub use fused::{Outcome, Pushed, Same};
-pub use products::*;
 pub use runs::{add_terms, addresses, is_floats};
 pub use trace::Traced;
-pub use widely::widely;
+pub use widely::{Widened, widely};
 pub use written::*;
 
 use crate::rules::zeros::ZeroTest;
@@ -138,15 +134,17 @@ macro_rules! delegate {
 }
 pub(crate) use delegate;
 
-/// The reverse sweep of an entry point.
 #[inline(always)]
-pub fn pull_widely<Seed, Sinks>(pullback: impl Pullback<Seed, Sinks>, seed: Seed, sinks: Sinks) {
-    let sweep = crate::rules::after(
-        #[inline(always)]
-        |seed, sinks| pullback.pull(seed, sinks),
-        (),
-    );
-    widely(&sweep, seed, sinks);
+pub fn sweep<G: Floats, Sinks>(
+    pullback: impl Pullback<G, Sinks>,
+    way: Way<G>,
+    sinks: Sinks,
+) -> Option<G> {
+    match way {
+        Way::Pull(seed, bend) => pullback.pull_with(seed, sinks, bend),
+        Way::Push(bend) => return Some(pullback.push(G::blank(), sinks, bend)),
+    }
+    None
 }
 
 /// How a function of this `ORDER` pushes through one of its calls.

@@ -1,6 +1,43 @@
 //! A second copy of a sweep, for processors with AVX2. Rust fuses and reorders no arithmetic, so
 //! both copies give the same bits.
 
+use super::{Bend, Curvature, Pullback};
+use crate::rules::after;
+
+/// A pullback whose reverse sweep of first order has that copy.
+#[derive(Clone, Copy)]
+pub struct Widened<P>(pub P);
+
+impl<Seed, Sinks, P: Pullback<Seed, Sinks>> Pullback<Seed, Sinks> for Widened<P> {
+    const ORDER: u8 = P::ORDER;
+
+    #[inline(always)]
+    fn pull(self, seed: Seed, sinks: Sinks) {
+        let sweep = after(
+            #[inline(always)]
+            |seed, sinks| self.0.pull(seed, sinks),
+            (),
+        );
+        widely(&sweep, seed, sinks);
+    }
+
+    #[inline(always)]
+    fn push(self, blank: Seed, sinks: Sinks, bend: Bend) -> Seed {
+        self.0.push(blank, sinks, bend)
+    }
+
+    #[inline(always)]
+    fn pull_curved(self, seed: Seed, sinks: Sinks, curvature: &Curvature) {
+        self.0.pull_curved(seed, sinks, curvature);
+    }
+
+    /// The entry points that may go either way have no second copy.
+    #[inline(always)]
+    fn pull_with(self, seed: Seed, sinks: Sinks, bend: Bend) {
+        self.0.pull_with(seed, sinks, bend);
+    }
+}
+
 /// Only what is inlined into `sweep` gains, so mark it `#[inline(always)]`.
 #[inline(always)]
 pub fn widely<A, B, R>(sweep: &impl Fn(A, B) -> R, first: A, second: B) -> R {

@@ -99,7 +99,7 @@ impl<'p> Scoped<'p> {
 
     /// A `Copy` type holds no cell or lock, so nothing can write to it behind a `&`.
     #[inline]
-    pub(crate) fn freeze<T: Copy>(&mut self, items: &'p [T]) {
+    pub fn freeze<T: Copy>(&mut self, items: &'p [T]) {
         let Range { start, end } = items.as_ptr_range();
         self.tape.frozen.add(start.addr()..end.addr());
     }

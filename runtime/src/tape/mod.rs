@@ -17,8 +17,8 @@ pub use arena::{Tape, release};
 pub use frozen::Scoped;
 pub use hold::{Held, Hold};
 pub use inner::InnerTape;
-pub use owned::recorded;
-pub use seconds::recycle_seconds;
+pub use owned::{Lease, Reverse, recorded};
+pub use seconds::{Noting, recycle_seconds};
 #[cfg(feature = "ndarray")]
 pub(crate) use turns::prefetch;
 pub use turns::{Turns, backwards, earliest, latest};

@@ -2,8 +2,7 @@
 //!
 //! Every user compiles them, so they only tell the runtime's `Checker` how to call the function.
 
-use super::products::SEEDED_HVP;
-use super::{Entries, Input, grouped};
+use super::{Entries, Entry, Input, grouped};
 use crate::emit::signature::data_of;
 use crate::names;
 use crate::syntax::options::Modes;
@@ -14,90 +13,87 @@ use quote::quote;
 use syn::Type;
 
 impl Entries<'_> {
-    pub(super) fn checks(&self) -> [TokenStream; 2] {
-        let ([options], bounds) = (self.locals(["options"]), self.perturbable());
+    pub(super) fn checks(&self) -> [Entry; 2] {
+        let ([options], bounds) = (self.locals(["options"]), Some(self.perturbable()));
         let library = names::library(Span::call_site());
         let (report, options_type) = (quote!(#library::Report), quote!(#library::check::Options));
-        let (sibling, arguments) = (self.sibling("check_with"), self.arguments());
+        let (sibling, arguments) = (self.sibling("check_with"), &self.arguments);
         [
-            self.function(
-                "check",
-                "Compares the derivatives of `{}` with central differences.",
-                TokenStream::new(),
-                report.clone(),
-                bounds.clone(),
-                quote!(#sibling(#(#arguments,)* #options_type::new())),
-            ),
-            self.function(
-                "check_with",
-                "Compares the derivatives of `{}` with central differences, as the options say.",
-                quote!(#options: #options_type),
-                report,
+            Entry {
+                name: "check",
+                doc: "Compares the derivatives of `{}` with central differences.",
+                extra: None,
+                output: report.clone(),
+                bounds: bounds.clone(),
+                body: quote!(#sibling(#arguments #options_type::new())),
+            },
+            Entry {
+                name: "check_with",
+                doc: "Compares the derivatives of `{}` with central differences, as the options say.",
+                extra: Some(quote!(#options: #options_type)),
+                output: report,
                 bounds,
-                self.check_body(),
-            ),
+                body: self.check_body(),
+            },
         ]
     }
 
     fn check_body(&self) -> TokenStream {
         let [options, checker, value, back, seed, source, listing] =
             self.locals(["options", "checker", "value", "back", "seed", "source", "listing"]);
-        let rt = &self.rt;
-        let list = |data: TokenStream| quote!(#rt::probe(#data).list(#data, #listing););
-        let labels = self.inputs.iter().map(|input| &input.parameter.label);
-        let point = self.inputs.iter().map(|input| list(data_of(input.parameter)));
-        let parts = self.inputs.iter().map(|Input { gradient, .. }| list(quote!(&#gradient)));
-        let (list_value, list_gradient) = (list(quote!(&#value)), quote!(#(#parts)*));
-        let (same, varied) = (self.copies(false), self.copies(true));
-        let (original, pullback, gradient) =
-            (self.original(false), self.sibling("pullback"), self.gradient());
-        let (modes, tangents) = (self.signature.function.modes, self.tangents());
-        let [jvp, hvp] = ["jvp", SEEDED_HVP].map(|entry| self.sibling(entry));
-        let forward = (modes >= Modes::Forward).then(|| {
+        let Entries { signature, imports, rt, .. } = self;
+        let list = |primal: TokenStream| quote!(#listing.push_primal(#primal));
+        let list_value = list(signature.output.primal(quote!(&#value)));
+        let (same, varied, original) =
+            (self.copies(false), self.copies(true), self.original(false));
+        let function = quote! {
+            &mut |mut #source, #listing| match #original(#varied) { #value => #list_value }
+        };
+        let request = quote!(#rt::for_check(#options, #function));
+        let reverse = self.drive(&same, quote!(&*#rt::Scoped::empty()), request);
+        let forward = (signature.function.modes >= Modes::Forward).then(|| {
+            let (jvp, tangents) = (self.sibling("jvp"), self.tangents());
             let list_tangent = list(quote!(&#back));
             quote! {
                 #checker.forward(&mut |#source, #listing| match #jvp(#same #tangents) {
-                    (#value, #back) => { #list_value #list_tangent }
+                    (#value, #back) => { #list_value; #list_tangent }
                 });
             }
         });
-        let second = (modes == Modes::Second).then(|| {
+        let second = (signature.function.modes == Modes::Second).then(|| {
+            let (pullback, direction) =
+                (self.sibling("pullback"), self.parts_from(|it| self.tangent(it)));
+            let product = self.run(&same, quote!(#rt::for_hvp(#direction, #rt::Some(#seed))));
+            let (primal, gradient, parts) =
+                (signature.output.primal(quote!(&#value)), self.gradient(), self.parts());
+            let listed = self.inputs.iter().map(|Input { gradient, .. }| list(quote!(&#gradient)));
+            let list_gradient = quote!(#(#listed;)*);
             quote! {
                 #checker.second(
                     &mut |#seed, mut #source, #listing| match #pullback(#varied) {
                         (#value, #back) => {
-                            let #gradient = #back(#rt::probe(&#value).tangent_from(&#value, #seed));
+                            let #gradient = #back(#rt::tangent_from(#primal, #seed));
                             #list_gradient
                         }
                     },
-                    &mut |#seed, #source, #listing| { let #gradient = #hvp(#same #tangents, #seed); #list_gradient },
+                    &mut |#seed, #source, #listing| { let (_, #parts) = #product; #list_gradient },
                 );
             }
         });
-        quote! {
-            use #rt::{Otherwise as _, Unlisted as _};
-            let mut #checker = #rt::Checker::new(#options, &[#(#labels),*], &|#listing| { #(#point)* });
-            match #pullback(#same) {
-                (#value, #back) => #checker.reverse(
-                    &mut |mut #source, #listing| match #original(#varied) { #value => { #list_value } },
-                    #rt::Some(&|#listing| { #list_value }),
-                    &mut |#source, #listing| {
-                        let #gradient = #back(#rt::probe(&#value).tangent_from(&#value, #source));
-                        #list_gradient
-                    },
-                ),
-            }
-            #forward #second
-            #checker.report()
-        }
+        quote!(#imports let mut #checker = #reverse.1; #forward #second #checker.report())
     }
 
-    /// A tangent for each input, from the local `source`, passed as `jvp` takes it.
+    /// One whose floats come from the local `source`.
+    fn tangent(&self, input: &Input) -> TokenStream {
+        let ([source], rt, primal) = (self.locals(["source"]), &self.rt, self.primal(input));
+        quote!(#rt::tangent_from(#primal, #source))
+    }
+
+    /// A tangent for each input, passed as `jvp` takes it.
     fn tangents(&self) -> TokenStream {
-        let ([source], rt) = (self.locals(["source"]), &self.rt);
-        grouped(self.inputs.iter().map(|Input { parameter, data, .. }| {
-            let (argument, slot) = (data_of(parameter), &data.slot);
-            let tangent = quote!(#rt::probe(#argument).tangent_from(#argument, #source));
+        let rt = &self.rt;
+        grouped(self.inputs.iter().map(|input @ Input { parameter, data, .. }| {
+            let (tangent, slot) = (self.tangent(input), &data.slot);
             match (parameter.passing, Alias::of(&parameter.ty)) {
                 (_, Some(Alias::View | Alias::ViewMut)) => quote!(#tangent.view()),
                 (Passing::Value, _) => tangent,
@@ -116,6 +112,14 @@ impl Entries<'_> {
 
     fn copy(&self, parameter: &Parameter, is_varied: bool) -> TokenStream {
         let ([source], rt, ident) = (self.locals(["source"]), &self.rt, &parameter.ident);
+        if types::is_numbers(parameter.data_type()) {
+            match (parameter.passing, is_varied) {
+                (Passing::Value, true) => return quote!(#rt::into_perturbed(#ident, &mut #source)),
+                (Passing::Shared, true) => return quote!(&#rt::perturbed(#ident, &mut #source)),
+                (Passing::Value | Passing::Shared, false) => return quote!(#ident),
+                (Passing::Mutable, _) => {}
+            }
+        }
         let copy = |data: TokenStream| match is_varied {
             true => quote!(#rt::probe(#data).perturbed(#data, &mut #source)),
             false => quote!(#rt::probe(#data).copied(#data)),

@@ -1,23 +1,25 @@
-//! `grad` and the other functions that users call.
+//! `grad` and the other functions that users call. Each hands a driver of the runtime to the
+//! functions of [`drive`].
 
 mod check;
-mod directional;
+mod drive;
 mod gradients;
+mod nested;
 mod products;
 
 use super::pullbacks::may_loop;
-use super::signature::{Data, Signature, closure_parameter, data_of};
+use super::signature::{Data, LONGEST_TUPLE, Signature, closure_parameter, data_of};
 use crate::ir::{AdjointId, Body};
 use crate::names::{self, code};
 use crate::syntax::options::Modes;
-use crate::syntax::owner::OwnerKind;
+use crate::syntax::owner::{Owner, OwnerKind};
 use crate::syntax::roles::Role;
 use crate::syntax::shapes::NESTED_ENTRIES;
 use crate::syntax::types;
-use crate::syntax::{Parameter, Passing};
-use crate::vocabulary::arrays::Alias;
+use crate::syntax::{Function, Parameter, Passing};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
+use std::convert::identity;
 use syn::parse_quote;
 
 /// A differentiable parameter.
@@ -25,7 +27,7 @@ struct Input<'a> {
     parameter: &'a Parameter,
     data: &'a Data,
     position: usize,
-    /// Its part of the gradient, or the caller's buffer for that.
+    /// The local for its part of a gradient, of a direction or of the sinks.
     gradient: Ident,
 }
 
@@ -37,18 +39,39 @@ struct Entries<'a> {
     parameters: TokenStream,
     predicates: TokenStream,
     requirements: TokenStream,
+    /// The parameters' names, each with its comma.
+    arguments: TokenStream,
+    gradient_type: TokenStream,
+    /// What the path of a function beside this one starts with.
+    owner: TokenStream,
+    /// What a body needs in order to use probes.
+    imports: TokenStream,
     span: Span,
     rt: TokenStream,
+}
+
+#[derive(Default)]
+struct Entry {
+    name: &'static str,
+    /// With `{}` for the function's name.
+    doc: &'static str,
+    /// A last parameter.
+    extra: Option<TokenStream>,
+    output: TokenStream,
+    /// More predicates.
+    bounds: Option<TokenStream>,
+    body: TokenStream,
 }
 
 /// Each is an associated function.
 pub fn entry_points(signature: &Signature, body: &Body, attributes: &TokenStream) -> TokenStream {
     let Some(entries) = Entries::new(signature, body) else { return TokenStream::new() };
     let always = (entries.gradients().into_iter())
-        .chain([entries.grad_into(), entries.reverse(), entries.pullback()])
+        .chain([entries.grad_into(), entries.pullback()])
         .chain(entries.checks())
         .chain(entries.products());
-    let (matrices, rt) = (entries.matrices(), &entries.rt);
+    let always = always.map(|it| entries.function(it)).chain(entries.hidden_functions());
+    let (matrices, rt) = (entries.matrices().map(|it| entries.function(it)), &entries.rt);
     quote!(#(#attributes #always)* #rt::if_ndarray! { { #(#attributes #matrices)* } {} })
 }
 
@@ -62,12 +85,10 @@ pub fn nested_twins(signature: &Signature, body: &Body) -> Vec<(&'static str, To
     };
     let has_them = function.modes == Modes::Second
         && function.parameters.iter().zip(&body.sinks).all(is_plain);
-    let Some(entries) = Entries::new(signature, body).filter(|_| has_them) else {
+    let Some(entries) = has_them.then(|| Entries::new(signature, body)).flatten() else {
         return Vec::new();
     };
-    let twin =
-        |entry| if entry == "jvp" { entries.twin_of_jvp() } else { entries.nested_twin(entry) };
-    NESTED_ENTRIES.iter().map(|&entry| (entry, twin(entry))).collect()
+    NESTED_ENTRIES.iter().map(|&entry| (entry, entries.nested_twin(entry))).collect()
 }
 
 /// One item bare, and any other number as a tuple.
@@ -75,6 +96,28 @@ pub fn grouped(items: impl Iterator<Item = TokenStream>) -> TokenStream {
     match items.collect::<Vec<_>>().as_slice() {
         [item] => item.clone(),
         items => quote!((#(#items),*)),
+    }
+}
+
+/// The items in a tuple, or in nested ones if the runtime's drivers take none so long. Each tuple
+/// passes through `group`.
+fn nested(items: &[TokenStream], group: &dyn Fn(TokenStream) -> TokenStream) -> TokenStream {
+    let parts = items.chunks(items.len().div_ceil(LONGEST_TUPLE).max(1)).map(|part| match part {
+        [item] => item.clone(),
+        _ => nested(part, group),
+    });
+    group(quote!((#(#parts,)*)))
+}
+
+fn owner(function: &Function) -> TokenStream {
+    match &function.owner {
+        Some(Owner { kind: OwnerKind::Trait(path), .. }) => quote!(<Self as #path>),
+        // `check` passes borrows of its own copies, which do not last as long as the `impl`'s lifetimes.
+        Some(Owner { self_type: Some(this), .. }) => {
+            let this = types::with_lifetimes(this, "'_");
+            quote!(<#this>)
+        }
+        _ => function.companion.to_token_stream(),
     }
 }
 
@@ -102,12 +145,19 @@ impl<'a> Entries<'a> {
         let requirements = inputs.iter().map(|input| input.data.requirement("Input"));
         let requirements = requirements.chain([signature.output.requirement("Output"), closures]);
         let parameters = signature.declarations(function.parameters.iter().map(|it| &it.ty));
+        let arguments = function.parameters.iter().map(|parameter| &parameter.ident);
+        let has_probes = signature.output.is_probed()
+            || !function.parameters.iter().all(|it| types::is_numbers(it.data_type()));
         Some(Entries {
             signature,
             may_loop: may_loop(signature.function, body),
             parameters: quote!(#(#parameters,)*),
             predicates: signature.predicates(&function.generics),
             requirements: requirements.flatten().collect(),
+            arguments: quote!(#(#arguments,)*),
+            gradient_type: grouped(inputs.iter().map(|input| input.data.tangent())),
+            owner: owner(function),
+            imports: if has_probes { quote!(use #rt::Otherwise as _;) } else { TokenStream::new() },
             inputs,
             span,
             rt,
@@ -118,16 +168,7 @@ impl<'a> Entries<'a> {
         names.map(|name| names::local(name, self.span))
     }
 
-    /// `extra` is a last parameter, and `bounds` are more predicates.
-    fn function(
-        &self,
-        name: &str,
-        doc: &str,
-        extra: TokenStream,
-        output: TokenStream,
-        bounds: TokenStream,
-        body: TokenStream,
-    ) -> TokenStream {
+    fn function(&self, Entry { name, doc, extra, output, bounds, body }: Entry) -> TokenStream {
         let function = self.signature.function;
         let (name, doc) = (self.name(name), doc.replace("{}", &function.ident.to_string()));
         let (Entries { parameters, predicates, requirements, .. }, generics) =
@@ -157,24 +198,9 @@ impl<'a> Entries<'a> {
         }
     }
 
-    /// What the path of a function beside this one starts with.
-    fn owner(&self) -> TokenStream {
-        match self.signature.function.owner.as_ref().map(|owner| &owner.kind) {
-            Some(OwnerKind::Trait(path)) => quote!(<Self as #path>),
-            // `check` passes borrows of its own copies, which do not last as long as the `impl`'s lifetimes.
-            _ if let Some(this) =
-                self.signature.function.owner.as_ref().and_then(|it| it.self_type.as_ref()) =>
-            {
-                let this = types::with_lifetimes(this, "'_");
-                quote!(<#this>)
-            }
-            _ => self.signature.function.companion.to_token_stream(),
-        }
-    }
-
     fn sibling(&self, entry: &str) -> TokenStream {
         let (owner, name, generics) =
-            (self.owner(), self.name(entry), self.signature.generic_arguments());
+            (&self.owner, self.name(entry), self.signature.generic_arguments());
         quote!(#owner::#name::<#(#generics),*>)
     }
 
@@ -199,16 +225,40 @@ impl<'a> Entries<'a> {
         lifetimes.chain(in_trait.map(|_| quote!(Self))).chain(names).collect()
     }
 
-    fn gradient_type(&self) -> TokenStream {
-        grouped(self.inputs.iter().map(|input| input.data.tangent()))
-    }
-
+    /// The locals of the inputs, as users have a gradient.
     fn gradient(&self) -> TokenStream {
         grouped(self.inputs.iter().map(|Input { gradient, .. }| quote!(#gradient)))
     }
 
-    fn arguments(&self) -> Vec<&Ident> {
-        self.signature.function.parameters.iter().map(|parameter| &parameter.ident).collect()
+    /// The same, as a driver has it. It is both a pattern and an expression.
+    fn parts(&self) -> TokenStream {
+        self.parts_from(|Input { gradient, .. }| quote!(#gradient))
+    }
+
+    fn parts_from(&self, part: impl Fn(&Input) -> TokenStream) -> TokenStream {
+        let rt = &self.rt;
+        nested(&self.each_parameter(part, |_| quote!(())), &|tuple| quote!(#rt::Gradients(#tuple)))
+    }
+
+    /// An item for each parameter: of its input if it is differentiable, and else of its position.
+    fn each_parameter(
+        &self,
+        of_input: impl Fn(&Input) -> TokenStream,
+        of_other: impl Fn(usize) -> TokenStream,
+    ) -> Vec<TokenStream> {
+        let mut inputs = self.inputs.iter().peekable();
+        let item =
+            |at| inputs.next_if(|it| it.position == at).map_or_else(|| of_other(at), &of_input);
+        (0..self.signature.parameters.len()).map(item).collect()
+    }
+
+    /// A tuple for the runtime's `Parameters`, with `()` for each that is not differentiable.
+    fn tuple(&self, of_input: impl Fn(&Input) -> TokenStream) -> TokenStream {
+        nested(&self.each_parameter(of_input, |_| quote!(())), &identity)
+    }
+
+    fn primal(&self, input: &Input) -> TokenStream {
+        input.data.primal(data_of(input.parameter))
     }
 
     /// The user's function, with the generic arguments of the caller.
@@ -218,85 +268,7 @@ impl<'a> Entries<'a> {
             (function.ident.clone(), &self.generics(for_twin)[..function.written_generics]);
         // Hygiene keeps a parameter of the same name from hiding it.
         name.set_span(names::at(name.span()));
-        let owner = function.owner.iter().map(|_| self.owner());
+        let owner = function.owner.iter().map(|_| &self.owner);
         quote!(#(#owner::)* #name::<#(#generics),*>)
-    }
-
-    fn new_tape(&self) -> TokenStream {
-        let ([tape, probe, memory], rt) = (self.locals(["tape", "probe", "memory"]), &self.rt);
-        let parameters = self.signature.function.parameters.iter();
-        let shared = parameters
-            .filter(|parameter| parameter.passing == Passing::Shared)
-            .map(data_of)
-            .collect::<Vec<_>>();
-        let parameters = self.signature.function.parameters.iter();
-        let views =
-            parameters.filter(|it| Alias::of(&it.ty) == Some(Alias::View)).map(|it| &it.ident);
-        let owners = self.signature.function.parameters.iter();
-        let owners = owners
-            .filter(|it| it.passing == Passing::Shared && !types::is_numbers(it.data_type()))
-            .map(data_of);
-        quote! {
-            let mut #tape = #rt::Scoped::empty();
-            #(#rt::probe(#shared).freeze(#shared, &mut #tape);)*
-            #(#rt::freeze_view(&#views, |#probe, #memory| #probe.freeze(#memory, &mut #tape));)*
-            #(#rt::probe(#owners).freeze_arrays(#owners, &mut #tape);)*
-        }
-    }
-
-    /// Declares `value` and `back`, by running the twin on the local `tape`.
-    fn forward(&self, wanted: TokenStream) -> TokenStream {
-        let ([value, back, tape], rt) = (self.locals(["value", "back", "tape"]), &self.rt);
-        let call = self.call_twin(false, quote!(#rt::Call::new(&#tape, #wanted)));
-        quote!(let (#value, #back) = #call;)
-    }
-
-    /// A caller's closure has no derivative, which will do as long as it is given nothing varied.
-    fn twin_argument(&self, parameter: &Parameter) -> TokenStream {
-        let ident = &parameter.ident;
-        let Some(callable) = parameter.role.callable() else { return quote!(#ident) };
-        let names: Vec<Ident> =
-            (0..callable.inputs.len()).map(|at| names::numbered("given", at, self.span)).collect();
-        let borrow = match parameter.passing {
-            Passing::Value => quote!(move),
-            Passing::Shared => quote!(&),
-            Passing::Mutable => quote!(&mut),
-        };
-        quote!(#borrow |(#(#names,)*), _| #ident(#(#names),*))
-    }
-
-    /// Declares each part of the gradient, as zeros in the shape that its argument came in.
-    fn zeros(&self) -> TokenStream {
-        let zeros = |Input { parameter, gradient, .. }: &Input| {
-            let (data, rt) = (data_of(parameter), &self.rt);
-            quote!(let mut #gradient = #rt::probe(#data).filled(#data, 0.0);)
-        };
-        self.inputs.iter().map(zeros).collect()
-    }
-
-    /// Runs `back` on `seed`. Each part of the gradient is the local `Option<&mut _>` of that name.
-    fn backward(&self, seed: TokenStream) -> TokenStream {
-        let ([back], rt) = (self.locals(["back"]), &self.rt);
-        let mut sinks = vec![quote!(#rt::Sink::None); self.signature.parameters.len()];
-        let (mut before, mut after) = (TokenStream::new(), TokenStream::new());
-        for Input { parameter, data, position, gradient } in &self.inputs {
-            let (slot, scratch) = (&data.slot, names::numbered("scratch", *position, self.span));
-            sinks[*position] = quote!(#rt::exact(#gradient));
-            if parameter.passing == Passing::Mutable {
-                before.extend(quote!(let mut #scratch = <#slot as #rt::Slot>::zero();));
-                after.extend(quote!(#rt::carry(#gradient, #scratch);));
-                sinks[*position] = quote!(#rt::Sink::Lazy(&mut #scratch));
-            }
-        }
-        let pull = if self.may_loop { quote!(pull_widely) } else { quote!(Pullback::pull) };
-        quote!(#before #rt::#pull(#back, #seed, (#(#sinks,)*)); #after)
-    }
-
-    /// For each of the owned parts that [`Self::zeros`] declared, an `Option<&mut _>` of its slot.
-    fn lent_zeros(&self) -> impl Iterator<Item = TokenStream> {
-        let rt = &self.rt;
-        self.inputs.iter().map(move |Input { data: Data { slot, .. }, gradient, .. }| {
-            quote!(#rt::lent::<#slot>(&mut #gradient))
-        })
     }
 }

@@ -1,12 +1,53 @@
 //! The derivative of `jvp`, for a differentiable function that calls it.
 
-use super::floats::Floats;
-use super::{Hessian, Linear, Way};
+use super::products::{Hessian, Linear, Noted, linear};
+use super::{
+    Answer, Arguments, Context, Driver, Entry, Layout, Parameters, Primal, PullbackOf, Request,
+};
 use crate::adjoint::slot::{Opaque, Sink, Slot};
 use crate::adjoint::transfer::carry;
 use crate::data::Tangent;
-use crate::entry::Answer;
+use crate::sweep::{Floats, Way};
 use alloc::vec::Vec;
+use core::marker::PhantomData;
+
+pub struct NestedJvp<'t>(PhantomData<&'t ()>);
+
+/// It gives the tangent of the value, and what the twin's pullback needs.
+#[inline]
+pub fn for_nested_jvp<'t, P: Layout, G>(direction: P::Gradient) -> Request<NestedJvp<'t>, P, G> {
+    Request(direction)
+}
+
+impl<'t> Entry for NestedJvp<'t> {
+    type Input<P: Layout, G> = P::Gradient;
+    type Output<X: 'static, G: 'static> = (G, &'t Directional<G, X>, &'t dyn Linear<G, X>);
+}
+
+impl<'t> Driver<'t> for NestedJvp<'t> {
+    type Prepared<P: Parameters> = Noted<'t, P::Gradient>;
+
+    #[inline]
+    fn prepare<P: Parameters, G>(
+        context: &Context<'t, Self, P, G>,
+        arguments: impl Arguments<P>,
+    ) -> Self::Prepared<P> {
+        Noted::start(context.tape, arguments.zeros())
+    }
+
+    #[inline]
+    fn finish<P: Parameters, V: Primal>(
+        Context { input: direction, tape, .. }: Context<'t, Self, P, V::Tangent>,
+        Noted { seconds, zero }: Self::Prepared<P>,
+        value: &V,
+        back: impl PullbackOf<P, V::Tangent> + 't,
+    ) -> Self::Output<P::Gradient, V::Tangent> {
+        let (zeros, sweep) = ((value.tangent_of(0.0), zero), linear(back));
+        let directional = Directional { seconds: seconds.finish(), zeros, direction };
+        let tangent = directional.tangent(directional.direction.clone(), sweep);
+        (tangent, tape.own(directional), tape.keep(sweep))
+    }
+}
 
 /// A function's value, and the tangent of that along a direction.
 pub struct Directional<G, X> {
@@ -17,18 +58,6 @@ pub struct Directional<G, X> {
 }
 
 impl<G: Floats, X: Floats> Directional<G, X> {
-    /// Also returns the tangent of the value.
-    pub fn new(
-        seconds: Vec<f64>,
-        zeros: (G, X),
-        direction: X,
-        sweep: impl Linear<G, X>,
-    ) -> (Self, G) {
-        let this = Directional { seconds, zeros, direction };
-        let tangent = this.tangent(this.direction.clone(), sweep);
-        (this, tangent)
-    }
-
     fn tangent(&self, mut direction: X, sweep: impl Linear<G, X>) -> G {
         self.zeros.0.clone().plus(sweep(Way::Push(None), &mut direction).unwrap_or_else(G::blank))
     }

@@ -1,56 +1,24 @@
-//! What `grad` and the other entry points share.
+//! Types and traits that are there for the sake of compile errors.
 
-use crate::adjoint::slot::{Sink, Slot};
+use crate::adjoint::slot::{Opaque, Slot};
 use crate::data::Differentiable;
-pub use crate::tape::recorded;
-use core::fmt::Display;
-
-/// `role` says what the tangent is for.
-#[inline]
-#[track_caller]
-pub(crate) fn expect_shape<T: Differentiable + ?Sized>(
-    value: &T,
-    tangent: &T::Slot,
-    role: impl Display,
-) {
-    if !value.fits_tangent(tangent) {
-        panic!(
-            "{role} has shape {}, but needs shape {}",
-            tangent.shape_of_floats(),
-            value.shape_of_floats()
-        );
-    }
-}
-
-/// The slot of a view, whose tangent is given as a view too.
-pub trait Viewable {
-    type View<'a>: core::ops::Deref<Target = Self>;
-}
-
-#[cfg(feature = "ndarray")]
-impl<G: crate::Tangent, D: ndarray::Dimension> Viewable for ndarray::ArrayRef<G, D> {
-    type View<'a> = ndarray::ArrayView<'a, G, D>;
-}
-
-#[inline]
-pub fn exact<A: Slot + ?Sized>(buffer: Option<&mut A>) -> Sink<'_, A> {
-    buffer.map_or(Sink::None, Sink::Exact)
-}
-
-#[inline(always)]
-pub fn lent<A: Slot + ?Sized>(gradient: &mut A::Owned) -> Option<&mut A> {
-    Some(A::view_mut(gradient))
-}
-
-/// The bit of the argument at `position`, if it has no sink.
-#[inline(always)]
-pub fn unwanted<T>(sink: &Option<T>, position: usize) -> u64 {
-    u64::from(sink.is_none()) << position
-}
 
 /// The answer of a probe about `T`. An entry point compiles whatever it is, but can be called
 /// only if it is true.
 pub struct Answer<const YES: bool>;
+
+/// The slot of `T`, by the answer to whether that is differentiable.
+pub trait Select<T: ?Sized> {
+    type Slot: Slot + ?Sized;
+}
+
+impl<T: Differentiable + ?Sized> Select<T> for Answer<true> {
+    type Slot = T::Slot;
+}
+
+impl<T: ?Sized> Select<T> for Answer<false> {
+    type Slot = Opaque;
+}
 
 macro_rules! requirement {
     ($name:ident, $message:literal, $($note:literal),+) => {
