@@ -100,8 +100,14 @@ pub fn is_library(name: &Ident) -> bool {
 /// The path of the runtime's hidden module.
 pub fn runtime(cause: Span) -> TokenStream {
     let span = at(cause);
-    let library = library(span);
-    quote_spanned!(span=> #library::__private)
+    let name = LIBRARY.with_borrow(|name| Ident::new(name, span));
+    handed_over(quote_spanned!(span=> ::#name::__private))
+}
+
+/// The same tokens, already in rustc's hands. proc-macro2 holds back the last tokens of a stream, and
+/// would send them over again for each `quote!` that the stream goes into.
+fn handed_over(code: TokenStream) -> TokenStream {
+    TokenStream::from_iter([code])
 }
 
 /// The const argument that stands for a field's or a variant's name.
@@ -131,11 +137,11 @@ pub(crate) use code;
 
 /// Generated code is not the user's to tidy.
 pub fn quiet() -> TokenStream {
-    code!(Span::call_site() => #[allow(
+    handed_over(code!(Span::call_site() => #[allow(
         unused, nonstandard_style, deprecated, private_bounds, private_interfaces, unreachable_pub,
         unreachable_code, unused_qualifications, irrefutable_let_patterns, arithmetic_overflow,
         unconditional_panic, refining_impl_trait, mismatched_lifetime_syntaxes,
         unfulfilled_lint_expectations,
         clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
-    )])
+    )]))
 }

@@ -65,7 +65,8 @@ fn measure(code: TokenStream, outer: Depth) -> Result<(), (TokenTree, String)> {
 
 impl Depth {
     fn advance(&mut self, token: &TokenTree, previous: Option<&TokenTree>, outer: Depth) {
-        let is_word = |words: &[&str]| matches!(token, TokenTree::Ident(word) if words.iter().any(|it| word == it));
+        let word = if let TokenTree::Ident(word) = token { Some(word.to_string()) } else { None };
+        let is_word = |words: &[&str]| word.as_deref().is_some_and(|word| words.contains(&word));
         let follows_block =
             matches!(previous, Some(TokenTree::Group(it)) if it.delimiter() == Delimiter::Brace);
         let goes_on = is_word(&["else", "as"]) || is_one_of(token, ".?+-*/%&|^<>=");

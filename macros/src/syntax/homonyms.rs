@@ -53,11 +53,12 @@ impl Homonyms {
     }
 
     pub fn mark(&self, code: TokenStream) -> TokenStream {
-        each_name(code, &mut |spelling, ident| {
+        let marked = each_name(code.clone(), &mut |spelling, ident| {
             let (meanings, context) = (self.0.get(&spelling)?, context(ident));
             let number = meanings.iter().position(|it| it.is_bound && it.context == context)?;
             Some(respelled(ident, &format!("{ident}{MARK}{number}{MARK}")))
-        })
+        });
+        marked.unwrap_or(code)
     }
 
     /// `code` without the marks, and with a guard for each pair of variables.
@@ -110,10 +111,11 @@ fn without_marks(code: TokenStream) -> TokenStream {
 }
 
 /// Passes each name that may be a variable's or a label's to `visit`, which may replace it.
+/// `None` if it replaces none.
 fn each_name(
     code: TokenStream,
     visit: &mut dyn FnMut(String, &Ident) -> Option<Ident>,
-) -> TokenStream {
+) -> Option<TokenStream> {
     let tokens = Vec::from_iter(code);
     let is_at = |at: Option<usize>, marks| {
         at.and_then(|at| tokens.get(at)).is_some_and(|token| is_one_of(token, marks))
@@ -122,7 +124,7 @@ fn each_name(
         let before = |distance, marks| is_at(at.checked_sub(distance), marks);
         let after = |distance, marks| is_at(at.checked_add(distance), marks);
         match &tokens[at] {
-            TokenTree::Group(group) => regrouped(group, each_name(group.stream(), visit)),
+            TokenTree::Group(group) => Some(regrouped(group, each_name(group.stream(), visit)?)),
             TokenTree::Ident(name) => {
                 let is_member = before(1, ".") && !before(2, ".");
                 let is_in_path = before(1, ":") && before(2, ":") || after(1, ":") && after(2, ":");
@@ -130,13 +132,15 @@ fn each_name(
                 let is_function = matches!(&tokens[..at], [.., TokenTree::Ident(it)] if it == "fn");
                 let apostrophe = if before(1, "'") { "'" } else { "" };
                 let is_candidate = !(is_member || is_in_path || is_macro || is_function);
-                let spelling = format!("{apostrophe}{}", macros::unraw(name));
-                is_candidate.then(|| visit(spelling, name)).flatten().unwrap_or(name.clone()).into()
+                is_candidate.then_some(())?;
+                visit(format!("{apostrophe}{}", macros::unraw(name)), name).map(TokenTree::from)
             }
-            token => token.clone(),
+            _ => None,
         }
     };
-    (0..tokens.len()).map(visit_token).collect()
+    let replaced = Vec::from_iter((0..tokens.len()).map(visit_token));
+    replaced.iter().any(Option::is_some).then_some(())?;
+    Some(replaced.into_iter().zip(tokens).map(|(new, old)| new.unwrap_or(old)).collect())
 }
 
 /// The spelling and the context of each variable and label that is declared.
