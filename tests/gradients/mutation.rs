@@ -163,6 +163,31 @@ fn nested_places(x: &[f64]) -> Vec<f64> {
     state.0.concat()
 }
 
+fn plain_norm(v: &[f64]) -> f64 {
+    v.iter().map(|it| it * it).sum::<f64>().sqrt()
+}
+
+#[differentiable(forward)]
+fn constant_at_first(x: f64) -> f64 {
+    let (mut scale, mut weights) = (1.5, vec![3.0]);
+    scale *= 2.0;
+    weights.push(4.0);
+    let norm = plain_norm(&weights) * plain_norm(&[scale]);
+    for at in 0..2 {
+        let mut fresh = [6.0, 8.0];
+        weights[at] *= scale * plain_norm(&fresh);
+        fresh[at] = x;
+        scale *= fresh[at];
+    }
+    norm * (weights[0] + weights[1])
+}
+
+#[test]
+fn a_variable_is_a_constant_until_it_is_given_a_varied_value() {
+    assert_eq!(constant_at_first::value_and_grad(2.0), (15.0 * 330.0, 15.0 * 120.0));
+    assert_eq!(constant_at_first::jvp(2.0, 1.0).1, 15.0 * 120.0);
+}
+
 match_differences!(
     overwritten_element,
     sweep_in_place,

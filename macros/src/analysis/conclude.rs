@@ -30,6 +30,7 @@ impl Walker<'_> {
             inputs,
             mut outputs,
             types,
+            definitions,
             ..
         } = self;
         let is_discrete =
@@ -56,8 +57,10 @@ impl Walker<'_> {
         {
             graph.flow(measured, length);
         }
-        let varied =
-            graph.downstream(inputs, |to, edge| edge != Edge::Rounding && !discrete.contains(&to));
+        let replaced = definitions.connect(&mut graph, &variables);
+        let varied = graph.reached_in_order(inputs, &replaced, |to, edge| {
+            edge != Edge::Rounding && !discrete.contains(&to)
+        });
         let mut useful = graph.upstream(outputs.to_vec(), |_, edge| edge == Edge::Flow);
         // Only a twin can take a twin closure, whether or not its result is of any use.
         let takes_twin_closure = |&&(call, id): &&(Node, VariableId)| {

@@ -128,6 +128,7 @@ impl Walker<'_> {
         self.targets.push(Target { node, kind, label, values: Vec::new(), uses: Vec::new() });
         self.scoped(walk);
         let Some(target) = self.targets.pop() else { return Vec::new() };
+        self.definitions.ends.insert(node, self.graph.now());
         for id in target.uses {
             self.variables[id].last_use = self.graph.now();
         }
@@ -168,6 +169,13 @@ impl Walker<'_> {
             Some(label) => target.label.as_ref() == Some(label),
             None => target.kind == Kind::Loop,
         })
+    }
+
+    /// The outermost loop or closure around here that does not hold the variable.
+    pub(super) fn repeated_since(&self, id: VariableId) -> Option<Node> {
+        let mut repeating =
+            self.targets.iter().filter(|it| it.kind != Kind::Block).map(|it| it.node);
+        repeating.find(|&node| node > self.variables[id].node)
     }
 
     pub(super) fn outermost_loop(&self) -> Option<Node> {

@@ -1,4 +1,6 @@
-//! The data-flow graph: one node per expression and per variable, whatever the order of events.
+//! The data-flow graph: one node per expression and per variable.
+
+use std::collections::HashSet;
 
 /// Nodes are numbered in the order of the source, so a number is also a position, and the nodes
 /// of an expression are a range.
@@ -19,6 +21,8 @@ pub enum Edge {
     Rounding,
     /// Into an error: the error is varied by it, but does not make it useful.
     Error,
+    /// From a definition towards a mention that may read it. Only [`Graph::reached_in_order`] follows it.
+    Reaches,
 }
 
 #[derive(Default)]
@@ -81,7 +85,7 @@ impl Graph {
         from: impl IntoIterator<Item = Node>,
         follow: impl Fn(Node, Edge) -> bool,
     ) -> NodeSet {
-        reach(&self.successors, from, follow)
+        reach(&self.successors, from, |_, to, edge| edge != Edge::Reaches && follow(to, edge))
     }
 
     pub fn upstream(
@@ -89,20 +93,41 @@ impl Graph {
         from: impl IntoIterator<Item = Node>,
         follow: impl Fn(Node, Edge) -> bool,
     ) -> NodeSet {
-        reach(&self.predecessors, from, follow)
+        reach(&self.predecessors, from, |_, to, edge| edge != Edge::Reaches && follow(to, edge))
+    }
+
+    /// As [`Self::downstream`], by the edges from definitions in place of those that are `replaced`.
+    pub fn reached_in_order(
+        &self,
+        from: impl IntoIterator<Item = Node>,
+        replaced: &HashSet<(Node, Node)>,
+        follow: impl Fn(Node, Edge) -> bool,
+    ) -> NodeSet {
+        reach(&self.successors, from, |from, to, edge| {
+            follow(to, edge) && !replaced.contains(&(from, to))
+        })
+    }
+
+    /// The nodes from which a derivative may pass into `node`.
+    pub fn sources(&self, node: Node) -> Vec<Node> {
+        self.predecessors[node.0]
+            .iter()
+            .filter(|(_, edge)| *edge != Edge::Rounding)
+            .map(|&(from, _)| from)
+            .collect()
     }
 }
 
 fn reach(
     neighbours: &[Vec<(Node, Edge)>],
     from: impl IntoIterator<Item = Node>,
-    follow: impl Fn(Node, Edge) -> bool,
+    follow: impl Fn(Node, Node, Edge) -> bool,
 ) -> NodeSet {
     let mut reached = vec![false; neighbours.len()];
     let mut open: Vec<Node> = from.into_iter().collect();
     while let Some(node) = open.pop() {
         if !std::mem::replace(&mut reached[node.0], true) {
-            let next = neighbours[node.0].iter().filter(|&&(to, edge)| follow(to, edge));
+            let next = neighbours[node.0].iter().filter(|&&(to, edge)| follow(node, to, edge));
             open.extend(next.map(|&(to, _)| to));
         }
     }

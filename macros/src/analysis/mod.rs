@@ -8,6 +8,7 @@ mod calls;
 mod closures;
 mod conclude;
 mod control;
+mod definitions;
 mod evidence;
 mod expressions;
 mod facts;
@@ -34,6 +35,7 @@ use crate::syntax::macros::{MacroCalls, unraw};
 use crate::syntax::roles::Role;
 use crate::types::Types;
 use control::Target;
+use definitions::Definitions;
 use facts::Tables;
 use flow::{Access, Flow};
 use graph::Graph;
@@ -73,6 +75,7 @@ struct Walker<'f> {
     generics: Vec<syn::Ident>,
     types: Types,
     graph: Graph,
+    definitions: Definitions,
     variables: Variables,
     tables: Tables,
     obligations: Obligations,
@@ -108,6 +111,7 @@ impl<'f> Walker<'f> {
                 .collect(),
             types: Types::of_body(function),
             graph,
+            definitions: Definitions::default(),
             variables: Variables::default(),
             tables: Tables::default(),
             obligations: Obligations::default(),
@@ -152,6 +156,7 @@ impl<'f> Walker<'f> {
     /// Records a mention of a variable at `node`.
     fn mention(&mut self, id: VariableId, node: Node, access: Access) -> Flow {
         self.keep_alive(id, node);
+        self.definitions.mentions.push((node, id, self.repeated_since(id)));
         let variable = &mut self.variables[id];
         let through_reference = variable.form.is_reference();
         let writes = access == Access::Write

@@ -23,6 +23,7 @@ enum Slope {
     One,
     MinusOne,
     Factor(Key),
+    Negated(Key),
     Reciprocal(Key),
 }
 
@@ -43,7 +44,7 @@ fn linearise(call: &CallOp, rule: FloatRule, [left, right]: &Kept) -> Option<Vec
             // `left` is the quotient. The square of the divisor would leave the range of floats.
             (FloatRule::Operator(Arithmetic::Div), _) => {
                 let (quotient, divisor) = left.as_ref().zip(right.as_ref())?;
-                Slope::Factor(quotient.mapped(quote!(-(#quotient / #divisor))))
+                Slope::Negated(quotient.mapped(quote!(#quotient / #divisor)))
             }
             (FloatRule::Operator(Arithmetic::Sub), 1)
             | (FloatRule::Operator(Arithmetic::Neg), _) => Slope::MinusOne,
@@ -65,6 +66,8 @@ impl Slope {
             Slope::Factor(key) if key.is_ordinary() => code!(span => #value * #key),
             Slope::Reciprocal(key) if key.is_ordinary() => code!(span => #value / #key),
             Slope::Factor(key) => code!(span, rt => #rt::Scale::times(#value, #key, #test)),
+            // The type of a key may not be inferred yet, which a `-` would need.
+            Slope::Negated(key) => code!(span, rt => #rt::Scale::times(-#value, #key, #test)),
             Slope::Reciprocal(key) => code!(span, rt => #rt::Scale::over(#value, #key, #test)),
         }
     }

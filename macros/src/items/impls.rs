@@ -31,13 +31,17 @@ fn step_of(of_trait: &Path) -> Option<&'static str> {
     steps.into_iter().find(|(name, _)| ends_with(of_trait, name)).map(|(_, step)| step)
 }
 
-/// Removes our attributes. Returns the methods that get twins, the names of the skipped ones, and the
-/// places and refusals of those that can wait.
-fn differentiated(
-    inherited: &Options,
-    block: &mut ItemImpl,
-    errors: &mut Errors,
-) -> (Owner, Vec<(Function, Body)>, Vec<syn::Ident>, Vec<(usize, Errors)>) {
+struct Methods {
+    owner: Owner,
+    /// Those that get twins.
+    methods: Vec<(Function, Body)>,
+    skipped: Vec<syn::Ident>,
+    /// The places in the block of those whose refusals can wait.
+    waiting: Vec<(usize, Errors)>,
+}
+
+/// Removes our attributes.
+fn differentiated(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors) -> Methods {
     let of_trait = block.trait_.as_ref().map(|(_, path, _)| path.clone());
     let name = of_trait.as_ref().and_then(last_name).map(ToString::to_string).unwrap_or_default();
     let step = of_trait.as_ref().and_then(step_of);
@@ -104,7 +108,7 @@ fn differentiated(
             _ => {}
         }
     }
-    (owner, methods, skipped, waiting)
+    Methods { owner, methods, skipped, waiting }
 }
 
 pub fn expand(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors) -> TokenStream {
@@ -118,7 +122,7 @@ pub fn expand(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors) ->
     {
         types::name_lifetimes_in_header(block);
     }
-    let (owner, mut methods, skipped, waiting) = differentiated(inherited, block, errors);
+    let Methods { owner, mut methods, skipped, waiting } = differentiated(inherited, block, errors);
     let of_trait = block.trait_.as_ref().map(|(_, path, _)| path.clone());
     if inherited.skip {
         return block.to_token_stream();
@@ -169,7 +173,7 @@ fn standard_namesakes(
 /// The twins of an inherent `impl` that the product wrote, without its methods or entry points.
 pub fn twins_alone(mut block: ItemImpl) -> TokenStream {
     let mut errors = Errors::default();
-    let (_, methods, ..) = differentiated(
+    let Methods { methods, .. } = differentiated(
         &Options { modes: Modes::Second, ..Options::default() },
         &mut block,
         &mut errors,
