@@ -127,6 +127,7 @@ fn overlapping_borrows(x: &[f64]) -> f64 {
 }
 
 #[differentiable(order = 2)]
+#[allow(clippy::needless_borrows_for_generic_args)]
 fn captured_slices(x: &[f64]) -> f64 {
     let (mut layer, mut total) = (Layer::new(x), 0.0);
     for at in 0..3 {
