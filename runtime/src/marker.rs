@@ -112,9 +112,9 @@ impl<G: Tangent> Marker<G> {
         let (this, zero) = call.tape.own((self.clone(), value.filled_tangent(0.0)));
         let extent = value.slot_extent();
         let back = record2(call.tape, move |way, (_, sink): (_, Sink<T::Slot>)| {
-            let Way::Pull(seed, bend) = way else { return Some(sink.copied()) };
+            let Way::Pull(seed, second_order) = way else { return Some(sink.copied()) };
             expect_callers_seed();
-            if bend.is_none() && !is_auditing() {
+            if second_order.is_none() && !is_auditing() {
                 let mut arrived = this.action.0.lock().unwrap_or_else(PoisonError::into_inner);
                 arrived.push(zero.clone().plus(seed.copy()));
             }

@@ -2,7 +2,7 @@
 
 use super::adjoint::{add_summed, full, give_summed, is_wanted, open_unless_zero, target};
 use super::kept::Kept;
-use super::tangents::{bent, conjugate, repeated};
+use super::tangents::{conjugate, repeated, times_conjugate};
 use super::{ArraySink, Rank, Scalar, pool};
 use crate::adjoint::slot::Sink;
 use crate::data::Tangent;
@@ -152,8 +152,8 @@ impl<'t, A: Scalar, L: Rank, R: Rank> Record<'t, A, L, R> {
     }
 
     /// `None` unless the operator curves in its varied operands. Then both have been kept.
-    pub(super) fn heeded<Op: Arithmetic>(self, bend: Bend) -> Bend {
-        bend.filter(|_| Op::curves(self.wanted[1], self.wanted[0]))
+    pub(super) fn heeded<Op: Arithmetic>(self, second_order: Bend) -> Bend {
+        second_order.filter(|_| Op::curves(self.wanted[1], self.wanted[0]))
     }
 
     /// Adds the terms of second order, which have the shape of the result.
@@ -172,21 +172,24 @@ impl<'t, A: Scalar, L: Rank, R: Rank> Record<'t, A, L, R> {
         shape: &D,
         left: ArraySink<A, L>,
         right: ArraySink<A, R>,
-        bend: Bend,
+        second_order: Bend,
     ) -> Option<Array<A, D>> {
         let tangents = [
             self.wanted[0].then(|| repeated(left, &self.shapes.0, shape)).flatten(),
             self.wanted[1].then(|| repeated(right, &self.shapes.1, shape)).flatten(),
         ];
-        if let Some((curvature, (a, b))) = self.heeded::<Op>(bend).zip(self.left.zip(self.right)) {
-            curvature.bend_whole(|seed: &Array<A, D>| {
+        if let Some((curvature, (a, b))) =
+            self.heeded::<Op>(second_order).zip(self.left.zip(self.right))
+        {
+            curvature.make_whole_terms(|seed: &Array<A, D>| {
                 let zeros = || pool::filled(shape.clone(), A::lazy_zero());
                 let [mut da, mut db] = tangents.clone().map(|it| it.unwrap_or_else(zeros));
                 let seed = full(seed.clone(), shape);
                 let all = Zip::from(&mut da).and(&mut db).and(&seed);
                 all.and_broadcast(a.view()).and_broadcast(b.view()).for_each(
                     |da, db, &g, &a, &b| {
-                        [*da, *db] = A::bends::<Op>([*da, *db], a, b).map(|bend| bent(g, bend));
+                        [*da, *db] = A::slope_tangents::<Op>([*da, *db], a, b)
+                            .map(|tangent| times_conjugate(g, tangent));
                     },
                 );
                 [da, db]

@@ -100,8 +100,8 @@ macro_rules! followed {
             }
 
             #[inline]
-            fn push(self, blank: G, sinks: (Sink<'a, A>, $(Sink<'a, $Fixed>,)*), bend: Bend) -> G {
-                self.sweep(Way::Push(bend), sinks.0).unwrap_or(blank)
+            fn push(self, blank: G, sinks: (Sink<'a, A>, $(Sink<'a, $Fixed>,)*), second_order: Bend) -> G {
+                self.sweep(Way::Push(second_order), sinks.0).unwrap_or(blank)
             }
 
             #[inline]

@@ -24,11 +24,11 @@ extension! {
             let value = self.map(|element| noted(called(&mut f, (element,), call.tape), |back| calls.push(back)));
             let (calls, walk) = (calls.finish(), call.tape.own(Walk::of_map(self)));
             let back = record2(call.tape, move |way, (all, closure): (Sink<Of<A, D>>, _)| match way {
-                Way::Pull(seed, bend) => {
-                    give(all, walk.restore(Callee::new(closure, bend).pull_each(calls, walk.list(seed))));
+                Way::Pull(seed, second_order) => {
+                    give(all, walk.restore(Callee::new(closure, second_order).pull_each(calls, walk.list(seed))));
                     None
                 }
-                Way::Push(bend) => Some(walk.restore(Callee::new(closure, bend).push_each(calls, walk.list(all.copied())))),
+                Way::Push(second_order) => Some(walk.restore(Callee::new(closure, second_order).push_each(calls, walk.list(all.copied())))),
             });
             (value, back)
         }
@@ -40,13 +40,13 @@ extension! {
             let value = self.fold(first, |so_far, element| noted(called(&mut f, (so_far, element), call.tape), |back| calls.push(back)));
             let (calls, walk) = (calls.finish(), call.tape.own(Walk::of_fold(self)));
             let back = record3(call.tape, move |way, (all, first, closure): (Sink<Of<A, D>>, Sink<B::Tangent>, _)| match way {
-                Way::Pull(seed, bend) => {
-                    let (so_far, terms) = Callee::new(closure, bend).pull_fold(calls, seed);
+                Way::Pull(seed, second_order) => {
+                    let (so_far, terms) = Callee::new(closure, second_order).pull_fold(calls, seed);
                     carry(first.open(()), so_far);
                     give(all, walk.restore(terms));
                     None
                 }
-                Way::Push(bend) => Some(Callee::new(closure, bend).push_fold(calls, first.copied(), walk.list(all.copied()))),
+                Way::Push(second_order) => Some(Callee::new(closure, second_order).push_fold(calls, first.copied(), walk.list(all.copied()))),
             });
             (value, back)
         }
@@ -59,8 +59,8 @@ extension! {
             let (calls, walk) = (calls.finish(), call.tape.own(Walk::of_fold(self)));
             let back = record2(call.tape, move |way, (all, closure): (Sink<Of<A, D>>, _)| {
                 match way {
-                    Way::Pull((), bend) => give(all, walk.restore(Callee::new(closure, bend).pull_each(calls, Vec::new()))),
-                    Way::Push(bend) => drop(Callee::new(closure, bend).push_each(calls, walk.list(all.copied()))),
+                    Way::Pull((), second_order) => give(all, walk.restore(Callee::new(closure, second_order).pull_each(calls, Vec::new()))),
+                    Way::Push(second_order) => drop(Callee::new(closure, second_order).push_each(calls, walk.list(all.copied()))),
                 }
                 None
             });

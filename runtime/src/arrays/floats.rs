@@ -10,7 +10,7 @@ use crate::adjoint::transfer::{carry, total};
 use crate::data::Real;
 use crate::kernels;
 use crate::rules::call::Call;
-use crate::rules::floats::{FloatRules, note_seconds};
+use crate::rules::floats::{FloatRules, note_second_partials};
 use crate::rules::partials::Partials;
 use crate::sweep::{Bend, Curvature, Pullback, supports, sweep};
 use ndarray::{Array, ArrayRef};
@@ -47,11 +47,11 @@ macro_rules! arities {
                 }
             }
 
-            fn push(self, _: Array<F, D>, (array, $($number,)*): (ArraySink<'a, F, D>, $(Sink<'a, $F>,)*), bend: Bend) -> Array<F, D> {
+            fn push(self, _: Array<F, D>, (array, $($number,)*): (ArraySink<'a, F, D>, $(Sink<'a, $F>,)*), second_order: Bend) -> Array<F, D> {
                 let mut tangents = self.walk.list(array.copied());
                 tangents.resize(self.partials.len(), F::lazy_zero());
                 for (tangent, partials) in tangents.iter_mut().zip(self.partials) {
-                    *tangent = partials.pushed([*tangent, $($number.copied()),*], bend);
+                    *tangent = partials.pushed([*tangent, $($number.copied()),*], second_order);
                 }
                 self.walk.restore(tangents)
             }
@@ -117,14 +117,14 @@ fn slopes<'t, F: Real>(at: &[F], call: Call<'t>, slope: impl Fn(F) -> F) -> &'t 
 
 /// For a function whose slopes did not come from its rule. `second` is given a result and its slope.
 #[inline]
-fn with_seconds<'t, F: Real, D: Rank>(
+fn with_second_partials<'t, F: Real, D: Rank>(
     (values, back): Each<'t, F, D>,
     call: Call<'t>,
     second: fn(F, F) -> F,
 ) -> Each<'t, F, D> {
     if call.curves() {
         for (&y, partials) in back.walk.arrange(values.view()).iter().zip(back.partials) {
-            note_seconds(call, &[second(y, partials.0[0])], 1);
+            note_second_partials(call, &[second(y, partials.0[0])], 1);
         }
     }
     (values, back)
@@ -195,7 +195,7 @@ methods! {
     }
 
     fn differentiable_pow2['t](&self, call: Call<'t>) -> Each<'t, F, D> {
-        with_seconds(each(self, call, |x| (x * x, Partials([x + x]))), call, |_, _| F::one() + F::one())
+        with_second_partials(each(self, call, |x| (x * x, Partials([x + x]))), call, |_, _| F::one() + F::one())
     }
 
     fn differentiable_exp['t](&self, call: Call<'t>) -> Each<'t, F, D> {
@@ -203,7 +203,7 @@ methods! {
             kernels::exp(values);
             slopes(values, call, |y| y)
         });
-        with_seconds(all, call, |_, d| d)
+        with_second_partials(all, call, |_, d| d)
     }
 
     fn differentiable_ln['t](&self, call: Call<'t>) -> Each<'t, F, D> {
@@ -212,7 +212,7 @@ methods! {
             kernels::ln(values);
             slopes
         });
-        with_seconds(all, call, |_, d| -d * d)
+        with_second_partials(all, call, |_, d| -d * d)
     }
 
     fn differentiable_ln_1p['t](&self, call: Call<'t>) -> Each<'t, F, D> {
@@ -221,7 +221,7 @@ methods! {
             kernels::ln_1p(values);
             slopes
         });
-        with_seconds(all, call, |_, d| -d * d)
+        with_second_partials(all, call, |_, d| -d * d)
     }
 
     // `1 - tanh²` would cancel in the tails.
@@ -235,6 +235,6 @@ methods! {
             kernels::tanh(values);
             slopes
         });
-        with_seconds(all, call, |y, d| -(y + y) * d)
+        with_second_partials(all, call, |y, d| -(y + y) * d)
     }
 }

@@ -3,7 +3,7 @@
 use super::adjoint::{full, give, open, shaped};
 use super::backs::First;
 use super::kept::Kept;
-use super::tangents::{bent, relisted, times};
+use super::tangents::{relisted, times, times_conjugate};
 use super::{Rank, Scalar, pool};
 use crate::data::{Real, Tangent};
 use crate::rules::floats::n;
@@ -54,8 +54,8 @@ pub(super) fn by_lanes<'t, A: Scalar, D: Rank + RemoveAxis>(
         let (array, shape) = (kept.view(), kept.view().raw_dim());
         let (lanes, reduced) = (array.lanes(axis), shape.remove_axis(axis));
         match way {
-            Way::Pull(seed, bend) => {
-                if let Some(terms) = bend.and_then(|it| it.exchange_whole(&seed)) {
+            Way::Pull(seed, second_order) => {
+                if let Some(terms) = second_order.and_then(|it| it.exchange_whole(&seed)) {
                     give(sink.reborrow(), terms);
                 }
                 let (seed, mut sum) = (shaped(seed, &reduced)?, open(sink, &shape)?);
@@ -68,11 +68,11 @@ pub(super) fn by_lanes<'t, A: Scalar, D: Rank + RemoveAxis>(
                 );
                 None
             }
-            Way::Push(bend) => {
+            Way::Push(second_order) => {
                 let tangent = full(sink.copied(), &shape);
                 let both = || Zip::from(lanes.clone()).and(tangent.lanes(axis));
-                if let Some(curvature) = bend {
-                    curvature.bend_whole(|seed: &Array<A, D::Smaller>| {
+                if let Some(curvature) = second_order {
+                    curvature.make_whole_terms(|seed: &Array<A, D::Smaller>| {
                         let seed = full(seed.clone(), &reduced);
                         let mut terms = pool::filled(shape.clone(), A::lazy_zero());
                         both().and(&seed).and(terms.lanes_mut(axis)).for_each(
@@ -99,8 +99,10 @@ pub(super) fn as_one_lane<'t, A: Scalar, D: Rank>(
     First::new(tape, move |way: Way<A>, mut sink| {
         let array = kept.view();
         match way {
-            Way::Pull(seed, bend) => {
-                if let Some(terms) = bend.and_then(|it| it.exchange_whole::<A, Array1<A>>(&seed)) {
+            Way::Pull(seed, second_order) => {
+                if let Some(terms) =
+                    second_order.and_then(|it| it.exchange_whole::<A, Array1<A>>(&seed))
+                {
                     give(sink.reborrow(), relisted(terms));
                 }
                 if !seed.is_zero() {
@@ -108,12 +110,13 @@ pub(super) fn as_one_lane<'t, A: Scalar, D: Rank>(
                 }
                 None
             }
-            Way::Push(bend) => {
+            Way::Push(second_order) => {
                 let (lane, tangent) =
                     (array.flatten(), full(relisted(sink.copied()), &Ix1(array.len())));
-                if let Some(curvature) = bend {
-                    curvature
-                        .bend_whole(|&seed: &A| rule.lazy_terms(seed, lane.view(), tangent.view()));
+                if let Some(curvature) = second_order {
+                    curvature.make_whole_terms(|&seed: &A| {
+                        rule.lazy_terms(seed, lane.view(), tangent.view())
+                    });
                 }
                 Some(rule.push(lane.view(), tangent.view()))
             }
@@ -133,7 +136,7 @@ impl<A: Scalar> Reduction<A> for Product {
         let before: Vec<A> = factors.iter().scan(A::one(), running).collect();
         let mut behind = A::one();
         for at in (0..factors.len()).rev() {
-            sum[at] = sum[at] + bent(seed, times(before[at], behind));
+            sum[at] = sum[at] + times_conjugate(seed, times(before[at], behind));
             behind = times(behind, factors[at]);
         }
     }
@@ -147,7 +150,9 @@ impl<A: Scalar> Reduction<A> for Product {
         let (one, all) = ([A::one(), A::lazy_zero()], 0..factors.len());
         let behind = Vec::from_iter(all.clone().rev().scan(one, running));
         let others = all.scan(one, running).zip(behind.into_iter().rev());
-        others.map(|(before, behind)| bent(seed, multiplied(before, behind)[1])).collect()
+        others
+            .map(|(before, behind)| times_conjugate(seed, multiplied(before, behind)[1]))
+            .collect()
     }
 }
 

@@ -4,7 +4,7 @@
 use super::adjoint::{blocks, full, give, open, open_unless_zero, shaped};
 use super::kept::Kept;
 use super::products::Product;
-use super::tangents::{bent, put, relisted, times};
+use super::tangents::{put, relisted, times, times_conjugate};
 use super::{ArraySink, Rank, Scalar, pool};
 use crate::adjoint::cascade::Cascade;
 use crate::adjoint::slot::Sink;
@@ -15,7 +15,7 @@ use crate::sweep::{Back2, Back5, Way, record2, record5};
 use ndarray::{Array, Array2, ArrayRef, ArrayRef2, Dimension, Ix2, Zip};
 
 fn inner<A: Scalar, D: Dimension>(seed: &ArrayRef<A, D>, values: &ArrayRef<A, D>) -> A {
-    total(seed.iter().zip(values).map(|(&g, &x)| bent(g, x)))
+    total(seed.iter().zip(values).map(|(&g, &x)| times_conjugate(g, x)))
 }
 
 fn pull_kronecker<A: Scalar>(
@@ -32,7 +32,7 @@ fn pull_kronecker<A: Scalar>(
     if let Some(mut by_b) = open(by_b, &b.raw_dim()) {
         let mut cascade = Cascade::with_width(a.len(), b.len());
         for (turn, (&a, block)) in (0..a.len()).rev().zip(a.iter().zip(blocks())) {
-            by_b.zip_mut_with(&block, |sum, &g| sum.add_adjoint(bent(g, a)));
+            by_b.zip_mut_with(&block, |sum, &g| sum.add_adjoint(times_conjugate(g, a)));
             cascade.end_turn(turn, Some(&mut *by_b));
         }
     }
@@ -48,19 +48,20 @@ pub(super) fn kronecker<'t, A: Scalar>(
         let (a, b) = (left.view(), right.view());
         let shape = Ix2(a.nrows() * b.nrows(), a.ncols() * b.ncols());
         match way {
-            Way::Pull(seed, bend) => {
-                if let Some((first, second)) = bend.and_then(|it| it.exchange_whole(&seed)) {
+            Way::Pull(seed, second_order) => {
+                if let Some((first, second)) = second_order.and_then(|it| it.exchange_whole(&seed))
+                {
                     give(by_a.reborrow(), first);
                     give(by_b.reborrow(), second);
                 }
                 pull_kronecker(&shaped(seed, &shape)?, (&a, by_a), (&b, by_b));
                 None
             }
-            Way::Push(bend) => {
+            Way::Push(second_order) => {
                 let (da, db) =
                     (full(by_a.copied(), &a.raw_dim()), full(by_b.copied(), &b.raw_dim()));
-                if let Some(curvature) = bend {
-                    curvature.bend_whole(|seed: &Array2<A>| {
+                if let Some(curvature) = second_order {
+                    curvature.make_whole_terms(|seed: &Array2<A>| {
                         let (mut first, mut second) = Tangent::lazy_zero();
                         if let Some(seed) = shaped(seed.clone(), &shape) {
                             pull_kronecker(
@@ -107,7 +108,7 @@ impl<A: Scalar, D: Rank> Update<'_, A, D> {
     /// The seed of `a b`, if that was multiplied by `factor`.
     fn scaled(&self, seed: &ArrayRef<A, D>, factor: A) -> Array2<A> {
         let mut scaled = pool::shaped(self.factors.shape(), pool::list(seed));
-        scaled.mapv_inplace(|g| bent(g, factor));
+        scaled.mapv_inplace(|g| times_conjugate(g, factor));
         scaled
     }
 
@@ -129,8 +130,9 @@ impl<A: Scalar, D: Rank> Update<'_, A, D> {
 
     fn sweep(&self, way: Way<()>, (mut alpha, mut a, mut b, mut beta, mut c): Sinks<A, D>) {
         match way {
-            Way::Pull((), bend) => {
-                let terms: Option<Terms<A, D>> = bend.and_then(|it| it.exchange_whole(&c.copied()));
+            Way::Pull((), second_order) => {
+                let terms: Option<Terms<A, D>> =
+                    second_order.and_then(|it| it.exchange_whole(&c.copied()));
                 self.pull((
                     alpha.reborrow(),
                     a.reborrow(),
@@ -145,13 +147,13 @@ impl<A: Scalar, D: Rank> Update<'_, A, D> {
                 carry(beta.open(()), terms.3);
                 give(c, terms.4);
             }
-            Way::Push(bend) => {
+            Way::Push(second_order) => {
                 let (d_alpha, d_beta) = (alpha.copied(), beta.copied());
                 let tangents = self.factors.tangents(a, b);
                 let d_product = full(relisted(self.factors.push(&tangents)), self.shape);
                 let mut dc = full(c.copied(), self.shape);
-                if let Some(curvature) = bend {
-                    curvature.bend_whole(|seed: &Array<A, D>| -> Terms<A, D> {
+                if let Some(curvature) = second_order {
+                    curvature.make_whole_terms(|seed: &Array<A, D>| -> Terms<A, D> {
                         let seed = full(seed.clone(), self.shape);
                         let (mut by_a, mut by_b) =
                             self.factors.terms(self.scaled(&seed, self.alpha), &tangents);

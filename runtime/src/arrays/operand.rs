@@ -25,7 +25,7 @@ pub trait Scalar:
     /// What each operand of `Op` gains from a seed.
     fn terms<Op: Arithmetic>(seed: Self, left: Self, right: Self) -> [Self; 2];
     /// The tangent of the slope by each operand, where `Op` curves.
-    fn bends<Op: Arithmetic>(tangents: [Self; 2], left: Self, right: Self) -> [Self; 2];
+    fn slope_tangents<Op: Arithmetic>(tangents: [Self; 2], left: Self, right: Self) -> [Self; 2];
     /// As `kernels::multiply`.
     fn multiply(a: ArrayView2<Self>, b: ArrayView2<Self>, out: ArrayViewMut2<Self>, adds: bool);
     /// The product by the zero rule.
@@ -47,8 +47,12 @@ impl<F: Real> Scalar for F {
     }
 
     #[inline(always)]
-    fn bends<Op: Arithmetic>(tangents: [F; 2], left: F, right: F) -> [F; 2] {
-        <Op as operators::Formula>::bends(tangents, Primitive::<Op>::keep(left, right), right)
+    fn slope_tangents<Op: Arithmetic>(tangents: [F; 2], left: F, right: F) -> [F; 2] {
+        <Op as operators::Formula>::slope_tangents(
+            tangents,
+            Primitive::<Op>::keep(left, right),
+            right,
+        )
     }
 
     #[inline]
@@ -95,8 +99,8 @@ impl<F: Real> Scalar for Complex<F> {
     }
 
     #[inline(always)]
-    fn bends<Op: Arithmetic>(tangents: [Self; 2], left: Self, right: Self) -> [Self; 2] {
-        <Op as Formula>::bends(tangents, left, right)
+    fn slope_tangents<Op: Arithmetic>(tangents: [Self; 2], left: Self, right: Self) -> [Self; 2] {
+        <Op as Formula>::slope_tangents(tangents, left, right)
     }
 
     fn multiply(

@@ -93,16 +93,16 @@ fn operated<
     record2(tape, move |way, (left, right)| {
         L::as_array(left, |mut left| {
             R::as_array(right, |mut right| match way {
-                Way::Pull(seed, bend) => {
+                Way::Pull(seed, second_order) => {
                     if let Some(terms) =
-                        record.heeded::<Op>(bend).and_then(|it| it.exchange_whole(&seed))
+                        record.heeded::<Op>(second_order).and_then(|it| it.exchange_whole(&seed))
                     {
                         record.add_terms::<D>(terms, left.reborrow(), right.reborrow());
                     }
                     record.pull::<Op, D>(shaped(seed, shape)?, left, right);
                     None
                 }
-                Way::Push(bend) => record.push::<Op, D>(shape, left, right, bend),
+                Way::Push(second_order) => record.push::<Op, D>(shape, left, right, second_order),
             })
         })
     })
@@ -183,17 +183,22 @@ fn updated<'t, Op: Arithmetic, A: Scalar, L: SideSlot<A> + ?Sized, R: SideSlot<A
     record2(tape, move |way, (left, right)| {
         L::as_array(left, |mut left| {
             R::as_array(right, |mut right| match way {
-                Way::Pull((), bend) => {
-                    let terms =
-                        record.heeded::<Op>(bend).and_then(|it| it.exchange_whole(&left.copied()));
+                Way::Pull((), second_order) => {
+                    let terms = record
+                        .heeded::<Op>(second_order)
+                        .and_then(|it| it.exchange_whole(&left.copied()));
                     record.pull_in_place::<Op>(left.reborrow(), right.reborrow());
                     if let Some(terms) = terms {
                         record.add_terms::<L::Dim>(terms, left, right);
                     }
                 }
-                Way::Push(bend) => {
-                    let tangent =
-                        record.push::<Op, L::Dim>(&record.shapes.0, left.reborrow(), right, bend);
+                Way::Push(second_order) => {
+                    let tangent = record.push::<Op, L::Dim>(
+                        &record.shapes.0,
+                        left.reborrow(),
+                        right,
+                        second_order,
+                    );
                     put(left, tangent);
                 }
             });

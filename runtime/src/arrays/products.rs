@@ -282,10 +282,10 @@ impl<'t, A: Scalar, D: Rank, E: Rank> Product<'t, A, D, E> {
                 self.1.add_multiple(right, seed, self.0);
                 None
             }
-            Way::Pull(seed, bend) => {
+            Way::Pull(seed, second_order) => {
                 let seed = D::matrix(seed);
                 if let Some((first, second)) =
-                    bend.filter(|_| curves).and_then(|it| it.exchange_whole(&seed))
+                    second_order.filter(|_| curves).and_then(|it| it.exchange_whole(&seed))
                 {
                     give(left.reborrow(), first);
                     give(right.reborrow(), second);
@@ -295,10 +295,11 @@ impl<'t, A: Scalar, D: Rank, E: Rank> Product<'t, A, D, E> {
                 pool::recycle(seed);
                 None
             }
-            Way::Push(bend) => {
+            Way::Push(second_order) => {
                 let tangents = self.tangents(left, right);
-                if let Some(curvature) = bend.filter(|_| curves) {
-                    curvature.bend_whole(|seed: &Array2<A>| self.terms(seed.clone(), &tangents));
+                if let Some(curvature) = second_order.filter(|_| curves) {
+                    curvature
+                        .make_whole_terms(|seed: &Array2<A>| self.terms(seed.clone(), &tangents));
                 }
                 let tangent = self.push(&tangents);
                 tangents.into_iter().flatten().for_each(pool::recycle);

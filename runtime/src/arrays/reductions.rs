@@ -4,7 +4,7 @@ use super::adjoint::{full, give, open_unless_zero, shaped, target, total_of};
 use super::backs::{First, linear};
 use super::kept::Kept;
 use super::lanes::{Moment, Product, as_one_lane, by_lanes};
-use super::tangents::{bent, times};
+use super::tangents::{times, times_conjugate};
 use super::{ArraySink, Rank, Scalar, pool};
 use crate::data::Real;
 use crate::rules::call::Call;
@@ -63,30 +63,30 @@ fn sweep_products<A: Scalar, D: Rank>(
     let shape = factors.raw_dim();
     let lanes = || Zip::from(factors.lanes(axis)).and(products.lanes(axis));
     match way {
-        Way::Pull(seed, bend) => {
-            if let Some(terms) = bend.and_then(|it| it.exchange_whole(&seed)) {
+        Way::Pull(seed, second_order) => {
+            if let Some(terms) = second_order.and_then(|it| it.exchange_whole(&seed)) {
                 give(sink.reborrow(), terms);
             }
             let mut seed = shaped(seed, &shape)?;
             lanes().and(seed.lanes_mut(axis)).for_each(|factors, products, mut g| {
                 for at in (1..g.len()).rev() {
-                    g[at - 1] = g[at - 1] + bent(g[at], factors[at]);
-                    g[at] = bent(g[at], products[at - 1]);
+                    g[at - 1] = g[at - 1] + times_conjugate(g[at], factors[at]);
+                    g[at] = times_conjugate(g[at], products[at - 1]);
                 }
             });
             give(sink, seed);
             None
         }
-        Way::Push(bend) => {
+        Way::Push(second_order) => {
             let mut tangent = full(sink.copied(), &shape);
-            let of_factors = bend.map(|curvature| (curvature, tangent.clone()));
+            let of_factors = second_order.map(|curvature| (curvature, tangent.clone()));
             lanes().and(tangent.lanes_mut(axis)).for_each(|factors, products, mut d| {
                 for at in 1..d.len() {
                     d[at] = times(d[at - 1], factors[at]) + times(d[at], products[at - 1]);
                 }
             });
             if let Some((curvature, of_factors)) = of_factors {
-                curvature.bend_whole(|seed: &Array<A, D>| {
+                curvature.make_whole_terms(|seed: &Array<A, D>| {
                     let mut terms = full(seed.clone(), &shape);
                     let all = lanes().and(of_factors.lanes(axis)).and(tangent.lanes(axis));
                     // The loop of the reverse sweep, on a running adjoint and its tangent.
@@ -94,9 +94,11 @@ fn sweep_products<A: Scalar, D: Rank>(
                         let mut moved = A::lazy_zero();
                         for at in (1..g.len()).rev() {
                             let adjoint = g[at];
-                            g[at - 1] = g[at - 1] + bent(adjoint, x[at]);
-                            g[at] = bent(moved, y[at - 1]) + bent(adjoint, dy[at - 1]);
-                            moved = bent(moved, x[at]) + bent(adjoint, dx[at]);
+                            g[at - 1] = g[at - 1] + times_conjugate(adjoint, x[at]);
+                            g[at] = times_conjugate(moved, y[at - 1])
+                                + times_conjugate(adjoint, dy[at - 1]);
+                            moved =
+                                times_conjugate(moved, x[at]) + times_conjugate(adjoint, dx[at]);
                         }
                         g.first_mut().into_iter().for_each(|first| *first = moved);
                     });

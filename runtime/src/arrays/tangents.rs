@@ -39,8 +39,8 @@ pub fn times<A: Scalar>(factor: A, slope: A) -> A {
 
 /// What a seed gives through a slope, or through the tangent of one.
 #[inline(always)]
-pub fn bent<A: Scalar>(seed: A, bend: A) -> A {
-    seed.times(bend.conjugate())
+pub fn times_conjugate<A: Scalar>(seed: A, slope: A) -> A {
+    seed.times(slope.conjugate())
 }
 
 /// A seed goes back by the conjugates of the slopes. So does a tangent go forwards, if it is

@@ -6,7 +6,7 @@ use super::adjoint::{
 use super::backs::{First, Fixed, Of, Seed, linear};
 use super::kept::Kept;
 use super::reshapes::Fallible;
-use super::tangents::{bent, put, relisted, repeated, times};
+use super::tangents::{put, relisted, repeated, times, times_conjugate};
 use super::views::{axes_of, reversed_axes, unpermuted};
 use super::walk::{outline_of, strides_of};
 use super::{ArraySink, Rank, Scalar, Storage, pool};
@@ -76,7 +76,7 @@ fn pull_scaled<A: Scalar, D: Rank, E: Rank>(
 ) {
     if let Some((by_factor, term)) = by_factor.open(()).zip(term) {
         let mut terms = pool::copy(seed);
-        terms.zip_mut_with(&term.view(), |g, &term| *g = bent(*g, term));
+        terms.zip_mut_with(&term.view(), |g, &term| *g = times_conjugate(*g, term));
         by_factor.add_adjoint(total_of(&terms));
         pool::recycle(terms);
     }
@@ -97,21 +97,21 @@ extension! {
             let back = record3(call.tape, move |way, (sum, mut by_factor, mut by_term): (ArraySink<A, D>, Sink<A>, ArraySink<A, E>)| {
                 let (shape, from) = shapes;
                 match way {
-                    Way::Pull((), bend) => {
-                        if let Some((first, second)) = kept.and(bend).and_then(|it| it.exchange_whole::<_, (A, Array<A, D>)>(&sum.copied())) {
+                    Way::Pull((), second_order) => {
+                        if let Some((first, second)) = kept.and(second_order).and_then(|it| it.exchange_whole::<_, (A, Array<A, D>)>(&sum.copied())) {
                             carry(by_factor.reborrow().open(()), first);
                             give_summed(by_term.reborrow(), from, second);
                         }
                         pull_scaled(&open_unless_zero(sum, shape)?, (factor, by_factor), (kept, by_term), from);
                     }
-                    Way::Push(bend) => {
+                    Way::Push(second_order) => {
                         let d_factor = by_factor.copied();
                         let mut d_term = repeated(by_term, from, shape).unwrap_or_else(|| pool::filled(shape.clone(), A::lazy_zero()));
-                        if let Some(curvature) = kept.and(bend) {
-                            curvature.bend_whole(|seed: &Array<A, D>| {
+                        if let Some(curvature) = kept.and(second_order) {
+                            curvature.make_whole_terms(|seed: &Array<A, D>| {
                                 let seed = full(seed.clone(), shape);
-                                let first = total_of(&Zip::from(&seed).and(&d_term).map_collect(|&g, &it| bent(g, it)));
-                                (first, seed.mapv_into(|g| bent(g, d_factor)))
+                                let first = total_of(&Zip::from(&seed).and(&d_term).map_collect(|&g, &it| times_conjugate(g, it)));
+                                (first, seed.mapv_into(|g| times_conjugate(g, d_factor)))
                             });
                         }
                         d_term.mapv_inplace(|it| times(it, factor));

@@ -125,11 +125,12 @@ impl Line<'_, '_> {
     fn thorough(&mut self) -> (Estimate, f64) {
         let reached = self.settle(self.ladder.bottom, self.ladder.top, false);
         // A kink that no step gets clear of would widen the tolerance to both of its slopes.
-        let is_close = |it: &Stencil| !reached.is_smooth || it.bend.abs() < 8.0 * reached.error();
+        let is_close =
+            |it: &Stencil| !reached.is_smooth || it.slope_change.abs() < 8.0 * reached.error();
         let (used, finding) = match self.kink().filter(is_close) {
             Some(stencil) => {
                 let noise = self.least_noise(stencil);
-                (Reached { stencil, noise, is_smooth: false }, Finding::Kink(stencil.bend))
+                (Reached { stencil, noise, is_smooth: false }, Finding::Kink(stencil.slope_change))
             }
             None if !reached.is_smooth => (reached, Finding::Jump),
             None if (self.claimed - reached.stencil.slope).abs() <= 4.0 * reached.error() => {
@@ -164,12 +165,13 @@ impl Line<'_, '_> {
             .filter(|it| it.admits(self.claimed))
     }
 
-    /// The stencil of the usual step, if much shorter ones see the same bend.
+    /// The stencil of the usual step, if much shorter ones see the same change of slope.
     fn kink(&mut self) -> Option<Stencil> {
         let usual = self.ladder.usual;
         let stencil = self.stencil(length(usual));
         let persists = |rung| {
-            (self.stencil(length(rung)).bend - stencil.bend).abs() < stencil.bend.abs() / 8.0
+            (self.stencil(length(rung)).slope_change - stencil.slope_change).abs()
+                < stencil.slope_change.abs() / 8.0
         };
         (usual - 6..usual).all(persists).then_some(stencil)
     }
@@ -260,7 +262,8 @@ impl Line<'_, '_> {
     fn wobble(&mut self, rung: i32, start: i32) -> f64 {
         let stencil = self.stencil(length(rung));
         let below = self.stencil(length((rung - 1).max(start)));
-        let wobble = (stencil.bend.abs() / 4.0).max((stencil.slope - below.slope).abs() / 2.0);
+        let wobble =
+            (stencil.slope_change.abs() / 4.0).max((stencil.slope - below.slope).abs() / 2.0);
         if stencil.slope.is_finite() { wobble * stencil.step } else { f64::NAN }
     }
 

@@ -24,7 +24,7 @@ pub struct Stencil {
     /// Accurate to the fourth order.
     pub slope: f64,
     /// The change of slope at a kink. It falls with the cube of the step on a smooth curve.
-    pub bend: f64,
+    pub slope_change: f64,
     /// The second derivative.
     pub curvature: f64,
     /// The largest change in the output.
@@ -102,7 +102,7 @@ impl<'a> Ladder<'a> {
             nominal: step,
             step,
             slope: (8.0 * (right - left) - (far_right - far_left)) / (12.0 * step),
-            bend: (4.0 * (right + left) - (far_right + far_left)) / (2.0 * step),
+            slope_change: (4.0 * (right + left) - (far_right + far_left)) / (2.0 * step),
             curvature: (right + left) / step / step,
             range: largest(changes),
         }
@@ -116,7 +116,7 @@ impl<'a> Ladder<'a> {
             nominal: step,
             step: step / 8.0,
             slope: (48.0 * a - 36.0 * b + 16.0 * c - 3.0 * d) / (12.0 * gap),
-            bend: (4.0 * (a + c) - 6.0 * b - d) / (step / 4.0),
+            slope_change: (4.0 * (a + c) - 6.0 * b - d) / (step / 4.0),
             curvature: (b - 2.0 * a) / gap / gap,
             range: largest(changes),
         }

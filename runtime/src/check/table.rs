@@ -109,8 +109,8 @@ fn note(entry: &Entry) -> String {
         _ if entry.kind == Kind::Forward => "the modes disagree",
         _ if !slope.is_finite() => "the function is not finite, or changes shape, beside the point",
         _ if !claimed.is_finite() => "the derivative is not finite",
-        Finding::Kink(bend) => {
-            let [left, right] = [slope - bend / 2.0, slope + bend / 2.0];
+        Finding::Kink(slope_change) => {
+            let [left, right] = [slope - slope_change / 2.0, slope + slope_change / 2.0];
             return format!("a kink, with slopes {left:.3e} and {right:.3e}: move the point");
         }
         Finding::Jump => "a jump: move the point",

@@ -38,12 +38,13 @@ impl<'t> Driver<'t> for NestedJvp<'t> {
     #[inline]
     fn finish<P: Parameters, V: Primal>(
         Context { input: direction, tape, .. }: Context<'t, Self, P, V::Tangent>,
-        Noted { seconds, zero }: Self::Prepared<P>,
+        Noted { second_partials, zero }: Self::Prepared<P>,
         value: &V,
         back: impl PullbackOf<P, V::Tangent> + 't,
     ) -> Self::Output<P::Gradient, V::Tangent> {
         let (zeros, sweep) = ((value.tangent_of(0.0), zero), linear(back));
-        let directional = Directional { seconds: seconds.finish(), zeros, direction };
+        let directional =
+            Directional { second_partials: second_partials.finish(), zeros, direction };
         let tangent = directional.tangent(directional.direction.clone(), sweep);
         (tangent, tape.own(directional), tape.keep(sweep))
     }
@@ -51,7 +52,7 @@ impl<'t> Driver<'t> for NestedJvp<'t> {
 
 /// A function's value, and the tangent of that along a direction.
 pub struct Directional<G, X> {
-    seconds: Vec<f64>,
+    second_partials: Vec<f64>,
     /// Zeros in the shapes of the value and of the arguments.
     zeros: (G, X),
     direction: X,
@@ -66,7 +67,7 @@ impl<G: Floats, X: Floats> Directional<G, X> {
     /// direction.
     pub fn pull(&self, (of_value, of_tangent): (G, G), sweep: impl Linear<G, X>) -> (X, X) {
         let (hessian, by_direction) =
-            Hessian::new(self.seconds.clone(), of_tangent, self.zeros.1.clone(), &sweep);
+            Hessian::new(self.second_partials.clone(), of_tangent, self.zeros.1.clone(), &sweep);
         (hessian.along(self.direction.clone(), of_value, sweep).1, by_direction)
     }
 
@@ -75,18 +76,19 @@ impl<G: Floats, X: Floats> Directional<G, X> {
     pub fn push(&self, (of_arguments, of_direction): (X, X), sweep: impl Linear<G, X>) -> (G, G) {
         let mut steps = Vec::new();
         self.zeros.1.clone().plus(of_arguments.clone()).visit(&mut |step| steps.push(step));
-        let (mut bends, mut outputs) = (self.zeros.0.clone(), 0..);
-        bends.set(&mut || {
+        let (mut products, mut outputs) = (self.zeros.0.clone(), 0..);
+        products.set(&mut || {
             let (output, mut numbers, mut seed) = (outputs.next(), 0.., self.zeros.0.clone());
             seed.set(&mut || f64::from(numbers.next() == output));
-            let (mut steps, mut bend) = (steps.iter(), 0.0);
+            let (mut steps, mut product) = (steps.iter(), 0.0);
             self.pull((G::blank(), seed), &sweep).0.visit(&mut |slope| {
                 // A zero tangent contributes nothing, even where the slope is infinite.
-                bend += steps.next().filter(|step| **step != 0.0).map_or(0.0, |step| step * slope);
+                product +=
+                    steps.next().filter(|step| **step != 0.0).map_or(0.0, |step| step * slope);
             });
-            bend
+            product
         });
-        (self.tangent(of_arguments, &sweep), self.tangent(of_direction, &sweep).plus(bends))
+        (self.tangent(of_arguments, &sweep), self.tangent(of_direction, &sweep).plus(products))
     }
 }
 

@@ -29,8 +29,13 @@ pub struct Hessian<X: Floats> {
 impl<X: Floats> Hessian<X> {
     /// Also returns the gradient.
     #[inline]
-    pub fn new<G>(seconds: Vec<f64>, seed: G, zero: X, sweep: impl Linear<G, X>) -> (Self, X) {
-        let (curvature, mut gradient) = (Borrowed::new(seconds), X::blank());
+    pub fn new<G>(
+        second_partials: Vec<f64>,
+        seed: G,
+        zero: X,
+        sweep: impl Linear<G, X>,
+    ) -> (Self, X) {
+        let (curvature, mut gradient) = (Borrowed::new(second_partials), X::blank());
         sweep(Way::Pull(seed, Some(&*curvature)), &mut gradient);
         let gradient = zero.clone().plus(gradient);
         (Hessian { curvature, zero: Discarding(zero) }, gradient)
@@ -52,29 +57,29 @@ fn along<G: Floats, X: Floats>(
     seed: G,
     sweep: impl Linear<G, X>,
 ) -> (G, X) {
-    let (bend, mut product) = (Some(curvature), X::blank());
-    let tangent = curvature.along(|| sweep(Way::Push(bend), &mut direction));
+    let (second_order, mut product) = (Some(curvature), X::blank());
+    let tangent = curvature.along(|| sweep(Way::Push(second_order), &mut direction));
     direction.discard_floats();
-    sweep(Way::Pull(seed, bend), &mut product);
+    sweep(Way::Pull(seed, second_order), &mut product);
     (tangent.unwrap_or_else(G::blank), product)
 }
 
 /// What a driver of second order holds while the twin runs: the second derivatives that it notes, and
 /// zeros in the shapes of the arguments.
 pub struct Noted<'t, X> {
-    pub(super) seconds: Noting<'t>,
+    pub(super) second_partials: Noting<'t>,
     pub(super) zero: X,
 }
 
 impl<'t, X: Floats> Noted<'t, X> {
     #[inline(always)]
     pub(super) fn start(tape: &'t Tape, zero: X) -> Self {
-        Noted { seconds: tape.start_seconds(), zero }
+        Noted { second_partials: tape.start_second_partials(), zero }
     }
 
     #[inline(always)]
     pub(super) fn hessian<G>(self, seed: G, sweep: impl Linear<G, X>) -> (Hessian<X>, X) {
-        Hessian::new(self.seconds.finish(), seed, self.zero, sweep)
+        Hessian::new(self.second_partials.finish(), seed, self.zero, sweep)
     }
 }
 

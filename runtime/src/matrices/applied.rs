@@ -30,7 +30,7 @@ pub trait Rule<F>: Copy {
 
     /// Then, the derivative of `pull` along the tangents.
     #[inline(always)]
-    fn bend(&self, _: Sizes, _seed: &[F], _: Tangents<F>, _terms: [&mut [F]; 2]) {}
+    fn hvp(&self, _: Sizes, _seed: &[F], _: Tangents<F>, _terms: [&mut [F]; 2]) {}
 }
 
 /// `G`, `A` and `B` are the adjoints of the value and of the operands.
@@ -99,7 +99,12 @@ where
     }
 
     #[inline(always)]
-    fn push(self, mut result: G, (left, right): (Sink<'a, A>, Sink<'a, B>), bend: Bend) -> G {
+    fn push(
+        self,
+        mut result: G,
+        (left, right): (Sink<'a, A>, Sink<'a, B>),
+        second_order: Bend,
+    ) -> G {
         let (sizes, tangent) = (self.sizes(), |it: Option<&'a mut [F]>| {
             it.map(|it| &*it).filter(|it| matters::<F, R>(it))
         });
@@ -108,12 +113,12 @@ where
         if moves {
             self.rule.push(sizes, tangents, result.entries(count(sizes[0])));
         }
-        let Some(curvature) = bend.filter(|_| self.rule.curves()) else { return result };
+        let Some(curvature) = second_order.filter(|_| self.rule.curves()) else { return result };
         // The floats go one by one, since a stack of those allocates nothing.
         let (mut seed, mut first, mut second) = (G::lazy_zero(), A::zero(), B::zero());
         let entries = seed.entries(count(sizes[0]));
         for entry in entries.iter_mut().rev() {
-            curvature.bend(|[noted]| {
+            curvature.make_terms(|[noted]| {
                 *entry = noted;
                 []
             });
@@ -121,9 +126,9 @@ where
         let left = open::<F, A>(Sink::Lazy(&mut first), self.dims.1).unwrap_or_default();
         let right = open::<F, B>(Sink::Lazy(&mut second), self.dims.2).unwrap_or_default();
         if moves && matters::<F, R>(entries) {
-            self.rule.bend(sizes, entries, tangents, [left, right]);
+            self.rule.hvp(sizes, entries, tangents, [left, right]);
         }
-        left.iter().chain(&*right).for_each(|&term| curvature.bend(|[]| [term]));
+        left.iter().chain(&*right).for_each(|&term| curvature.make_terms(|[]| [term]));
         seed.discard_adjoint();
         A::discard(first);
         B::discard(second);

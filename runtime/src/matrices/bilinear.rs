@@ -153,7 +153,7 @@ impl<F: Real, P: Form, A: Entries<F>, B: Entries<F>> Rule<F> for Bilinear<P, A, 
     }
 
     #[inline(always)]
-    fn bend(&self, sizes: Sizes, seed: &[F], tangents: Tangents<F>, [left, right]: [&mut [F]; 2]) {
+    fn hvp(&self, sizes: Sizes, seed: &[F], tangents: Tangents<F>, [left, right]: [&mut [F]; 2]) {
         pull::<P, F>(
             sizes,
             A::IS_DYNAMIC || B::IS_DYNAMIC,

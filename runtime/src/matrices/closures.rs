@@ -26,17 +26,18 @@ fn each_call<F: Real, G: Dense<F> + Tangent>(
 ) -> Option<G> {
     let mut callee = Callee::new(closure, None);
     match way {
-        Way::Pull(mut seed, bend) => {
+        Way::Pull(mut seed, second_order) => {
             for (at, &entry) in seed.entries(count).iter().enumerate().rev() {
-                sweep(callee.parts().0, at, Way::Pull(entry, bend));
+                sweep(callee.parts().0, at, Way::Pull(entry, second_order));
             }
             seed.discard_adjoint();
             None
         }
-        Way::Push(bend) => {
+        Way::Push(second_order) => {
             let mut result = G::lazy_zero();
             for (at, entry) in result.entries(count).iter_mut().enumerate() {
-                *entry = sweep(callee.parts().0, at, Way::Push(bend)).unwrap_or_else(F::lazy_zero);
+                *entry = sweep(callee.parts().0, at, Way::Push(second_order))
+                    .unwrap_or_else(F::lazy_zero);
             }
             Some(result)
         }

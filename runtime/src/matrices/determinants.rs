@@ -14,7 +14,7 @@ use nalgebra::{DefaultAllocator, Dim, DimMin, Matrix, RealField};
 pub trait Invariant<M>: 'static {
     fn gradient(&self) -> M;
     /// The derivative of the gradient along `tangent`.
-    fn bend(&self, tangent: M) -> M;
+    fn hvp(&self, tangent: M) -> M;
 }
 
 /// Its gradient, and what gives the second derivative.
@@ -52,10 +52,10 @@ impl<F: Real, D: Dim, S: Buffer<F, D, D>, I: Invariant<Matrix<F, D, D, S>>> Rule
         true
     }
 
-    fn bend(&self, _: Sizes, seed: &[F], [tangent, _]: Tangents<F>, [sum, _]: [&mut [F]; 2]) {
+    fn hvp(&self, _: Sizes, seed: &[F], [tangent, _]: Tangents<F>, [sum, _]: [&mut [F]; 2]) {
         let (Some(entries), mut tangent) = (tangent, self.0.0.clone()) else { return };
         tangent.as_mut_slice().copy_from_slice(entries);
-        add_scaled(sum, seed[0], self.0.1.bend(tangent).as_slice());
+        add_scaled(sum, seed[0], self.0.1.hvp(tangent).as_slice());
     }
 }
 
@@ -70,7 +70,7 @@ where
         self.0.clone()
     }
 
-    fn bend(&self, tangent: Square<F, D>) -> Square<F, D> {
+    fn hvp(&self, tangent: Square<F, D>) -> Square<F, D> {
         -product::<false, F, D>(&self.0, &product::<true, F, D>(&tangent, &self.0))
     }
 }
@@ -160,7 +160,7 @@ where
         }
     }
 
-    fn bend(&self, da: Square<F, D>) -> Square<F, D> {
+    fn hvp(&self, da: Square<F, D>) -> Square<F, D> {
         match self {
             Cofactors::Direct(a) => a.map_with_location(|i, j, _| match a.nrows() {
                 3 => crossed(a, &da, i, j) + crossed(&da, a, i, j),
@@ -175,10 +175,10 @@ where
                         sum + times(others(diagonal, i, k), change[(k, k)])
                     })
                 };
-                let bend = |i, j, _| {
+                let entry = |i, j, _| {
                     if i == j { along(i) } else { -times(others(diagonal, i, j), change[(j, i)]) }
                 };
-                let inner = product::<true, F, D>(left, &change.map_with_location(bend));
+                let inner = product::<true, F, D>(left, &change.map_with_location(entry));
                 product::<false, F, D>(&inner, &right.transpose())
             }
         }

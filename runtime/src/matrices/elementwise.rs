@@ -116,12 +116,12 @@ impl<F: Real, Op: Formula, A: Entries<F>, B: Entries<F>> Rule<F> for Each<Op, A,
     }
 
     #[inline(always)]
-    fn bend(&self, sizes: Sizes, seed: &[F], [da, db]: Tangents<F>, [left, right]: [&mut [F]; 2]) {
+    fn hvp(&self, sizes: Sizes, seed: &[F], [da, db]: Tangents<F>, [left, right]: [&mut [F]; 2]) {
         for (at, &seed) in seed.iter().enumerate() {
             let tangents = [entry(da, at).unwrap_or_default(), entry(db, at).unwrap_or_default()];
             let ((), kept, b, _) = self.seed(sizes, at, ());
             let [first, second] =
-                Op::bends(tangents, kept.unwrap_or_default(), b.unwrap_or_default());
+                Op::slope_tangents(tangents, kept.unwrap_or_default(), b.unwrap_or_default());
             *entry_mut(left, at) += times(seed, first);
             *entry_mut(right, at) += times(seed, second);
         }

@@ -178,7 +178,7 @@ where
         true
     }
 
-    fn bend(&self, _: Sizes, seed: &[F], [tangent, _]: Tangents<F>, [sum, _]: [&mut [F]; 2]) {
+    fn hvp(&self, _: Sizes, seed: &[F], [tangent, _]: Tangents<F>, [sum, _]: [&mut [F]; 2]) {
         let Some(change) = tangent.map(|it| self.relative_tangent(it)) else { return };
         let relative_seed = product::<true, F, D>(self.0, &self.square(seed));
         let (moved, inner) = (

@@ -24,14 +24,14 @@ wrapper! {
         Start: for<'b> Pullback<G, (Sink<'b, A>, Sink<'b, F>)>,
         End: for<'b> Pullback<G, (Sink<'b, B>, Sink<'b, F>)>
     ]
-    |Blend(first, second), seed: G, (mut start, mut end, mut t): (Sink<'a, A>, Sink<'a, B>, Sink<'a, F>), bend| {
+    |Blend(first, second), seed: G, (mut start, mut end, mut t): (Sink<'a, A>, Sink<'a, B>, Sink<'a, F>), second_order| {
         let mut rest = F::lazy_zero();
-        second.pull_with(seed.clone(), (end.reborrow(), t.reborrow()), bend);
-        first.pull_with(seed, (start.reborrow(), Sink::Exact(&mut rest)), bend);
+        second.pull_with(seed.clone(), (end.reborrow(), t.reborrow()), second_order);
+        first.pull_with(seed, (start.reborrow(), Sink::Exact(&mut rest)), second_order);
         carry(t.open(()), -rest);
     } forwards {
-        let mut sum = first.push(seed, (start.reborrow(), Sink::Exact(&mut -t.copied())), bend);
-        sum.add_adjoint(second.push(G::lazy_zero(), (end.reborrow(), t.reborrow()), bend));
+        let mut sum = first.push(seed, (start.reborrow(), Sink::Exact(&mut -t.copied())), second_order);
+        sum.add_adjoint(second.push(G::lazy_zero(), (end.reborrow(), t.reborrow()), second_order));
         sum
     }
 }

@@ -17,7 +17,7 @@ macro_rules! rules {
         $Name:ident($x:ident $(, $norm:ident: $Norm:ty)?) $(unless $is_flat:expr)?;
         |$seed:ident, $sum:ident| $pull:expr,
         |$dx:ident, $result:ident| $push:expr,
-        $bend:expr;
+        $hvp:expr;
     )*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy)]
@@ -52,10 +52,10 @@ macro_rules! rules {
             }
 
             #[inline(always)]
-            fn bend(&self, [_, size, _]: Sizes, $seed: &[F], [tangent, _]: Tangents<F>, [$sum, _]: [&mut [F]; 2]) {
+            fn hvp(&self, [_, size, _]: Sizes, $seed: &[F], [tangent, _]: Tangents<F>, [$sum, _]: [&mut [F]; 2]) {
                 let &$Name(ref kept, _ $(, $norm)?) = self;
                 let (Some($dx), $x, false) = (tangent, &kept.as_ref()[..count(size)], false $(|| $is_flat)?) else { return };
-                $bend
+                $hvp
             }
         }
     )*};

@@ -73,7 +73,7 @@ impl<F: Real, A: Entries<F>, B: Entries<F>> Rule<F> for Times<A, B> {
     either! {
         pull(seed: &[F], sums: Sums<F>);
         push(tangents: Tangents<F>, result: &mut [F]);
-        bend(seed: &[F], tangents: Tangents<F>, terms: [&mut [F]; 2]);
+        hvp(seed: &[F], tangents: Tangents<F>, terms: [&mut [F]; 2]);
     }
 
     #[inline(always)]

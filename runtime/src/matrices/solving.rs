@@ -135,7 +135,7 @@ impl<F: Real, R: Dim, C: Dim, S: Buffer<F, R, C>, K: Solver<F>> Rule<F>
         self.curves
     }
 
-    fn bend(&self, sizes: Sizes, seed: &[F], tangents: Tangents<F>, [left, right]: [&mut [F]; 2]) {
+    fn hvp(&self, sizes: Sizes, seed: &[F], tangents: Tangents<F>, [left, right]: [&mut [F]; 2]) {
         let minus_y = self.divided(true, |sum| add_scaled(sum, -F::one(), seed));
         Self::multiply::<LEFT>(
             sizes,

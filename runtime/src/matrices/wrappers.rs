@@ -26,7 +26,7 @@ after_sizes!([] [_ Fixed] [_ Fixed, _ Fixed]);
 macro_rules! wrapper {
     (
         $Wrapper:ident<$($T:ident),*>[$($generics:tt)*] where [$($bounds:tt)*]
-        |$this:pat_param, $seed:tt: $Seed:ty, $sinks:tt: $Sinks:ty, $bend:ident| $pull:block forwards $push:block
+        |$this:pat_param, $seed:tt: $Seed:ty, $sinks:tt: $Sinks:ty, $second_order:ident| $pull:block forwards $push:block
     ) => {
         supports!([$($T),*] $Wrapper<$($T),*>);
 
@@ -43,13 +43,13 @@ macro_rules! wrapper {
             }
 
             #[inline(always)]
-            fn pull_with(self, $seed: $Seed, $sinks: $Sinks, $bend: Bend) {
+            fn pull_with(self, $seed: $Seed, $sinks: $Sinks, $second_order: Bend) {
                 let $this = self;
                 $pull
             }
 
             #[inline(always)]
-            fn push(self, $seed: $Seed, $sinks: $Sinks, $bend: Bend) -> $Seed {
+            fn push(self, $seed: $Seed, $sinks: $Sinks, $second_order: Bend) -> $Seed {
                 let $this = self;
                 $push
             }
@@ -64,12 +64,12 @@ pub struct Optional<P>(pub(super) Option<P>);
 
 wrapper! {
     Optional<P>[G: Tangent, Sinks, P] where [P: Pullback<G, Sinks>]
-    |Optional(back), seed: Option<G>, sinks: Sinks, bend| {
+    |Optional(back), seed: Option<G>, sinks: Sinks, second_order| {
         if let Some(back) = back {
-            back.pull_with(seed.unwrap_or_else(G::lazy_zero), sinks, bend);
+            back.pull_with(seed.unwrap_or_else(G::lazy_zero), sinks, second_order);
         }
     } forwards {
-        Some(back?.push(G::lazy_zero(), sinks, bend))
+        Some(back?.push(G::lazy_zero(), sinks, second_order))
     }
 }
 
@@ -80,10 +80,10 @@ pub struct InPlace<P>(pub(super) P);
 wrapper! {
     InPlace<P>['a, A: Tangent, B: Slot + ?Sized, P]
     where [P: for<'b> Pullback<A, (Sink<'b, A>, Sink<'b, B>)>]
-    |InPlace(back), (): (), (mut left, mut right): (Sink<'a, A>, Sink<'a, B>), bend| {
-        back.pull_with(take(left.reborrow().open(())), (left.reborrow(), right.reborrow()), bend);
+    |InPlace(back), (): (), (mut left, mut right): (Sink<'a, A>, Sink<'a, B>), second_order| {
+        back.pull_with(take(left.reborrow().open(())), (left.reborrow(), right.reborrow()), second_order);
     } forwards {
-        let tangent = back.push(A::lazy_zero(), (left.reborrow(), right.reborrow()), bend);
+        let tangent = back.push(A::lazy_zero(), (left.reborrow(), right.reborrow()), second_order);
         put(left.open(()), tangent);
     }
 }
@@ -95,13 +95,13 @@ pub struct Then<First, Second>(pub(super) First, pub(super) Second);
 wrapper! {
     Then<First, Second>['a, G, A: Tangent, B: Slot + ?Sized, First, Second]
     where [First: Pullback<A, (Sink<'a, A>,)>, Second: for<'b> Pullback<G, (Sink<'b, A>, Sink<'b, B>)>]
-    |Then(first, second), seed: G, (left, mut right): (Sink<'a, A>, Sink<'a, B>), bend| {
+    |Then(first, second), seed: G, (left, mut right): (Sink<'a, A>, Sink<'a, B>), second_order| {
         let mut between = A::lazy_zero();
         let sink = if matches!(left, Sink::None) { Sink::None } else { Sink::Lazy(&mut between) };
-        second.pull_with(seed, (sink, right.reborrow()), bend);
-        first.pull_with(between, (left,), bend);
+        second.pull_with(seed, (sink, right.reborrow()), second_order);
+        first.pull_with(between, (left,), second_order);
     } forwards {
-        let mut between = first.push(A::lazy_zero(), (left,), bend);
-        second.push(seed, (Sink::Lazy(&mut between), right.reborrow()), bend)
+        let mut between = first.push(A::lazy_zero(), (left,), second_order);
+        second.push(seed, (Sink::Lazy(&mut between), right.reborrow()), second_order)
     }
 }

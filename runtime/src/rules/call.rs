@@ -8,11 +8,11 @@ use core::convert::Infallible;
 use core::marker::PhantomData;
 
 /// The bit that asks a rule for its second derivatives.
-const SECONDS: usize = 63;
+const SECOND_ORDER: usize = 63;
 
 pub struct Call<'t, M = Reads> {
     pub tape: &'t Tape,
-    /// Bit `n` is clear if argument `n` is known to be a constant. The last is `SECONDS`.
+    /// Bit `n` is clear if argument `n` is known to be a constant. The last is `SECOND_ORDER`.
     wanted: u64,
     mode: PhantomData<M>,
 }
@@ -28,7 +28,7 @@ impl<M> Copy for Call<'_, M> {}
 impl<'t, M> Call<'t, M> {
     #[inline(always)]
     pub fn new(tape: &'t Tape, wanted: u64) -> Self {
-        Call { tape, wanted: wanted & !(1 << SECONDS), mode: PhantomData }
+        Call { tape, wanted: wanted & !(1 << SECOND_ORDER), mode: PhantomData }
     }
 
     /// As [`Self::new`], and lets the caller learn the mode.
@@ -46,19 +46,22 @@ impl<'t, M> Call<'t, M> {
     /// For a call in a function of second order.
     #[inline(always)]
     pub fn curving(self) -> Self {
-        Call { wanted: self.wanted | u64::from(self.tape.wants_seconds()) << SECONDS, ..self }
+        Call {
+            wanted: self.wanted | u64::from(self.tape.wants_second_partials()) << SECOND_ORDER,
+            ..self
+        }
     }
 
     /// Whether the pullback will be swept with a `Curvature`.
     #[inline(always)]
     pub(crate) fn curves(self) -> bool {
-        self.wants(SECONDS)
+        self.wants(SECOND_ORDER)
     }
 
     /// The bit for an argument at `position` that is a part of this call's `argument`.
     #[inline(always)]
     pub fn wanted_as(self, argument: usize, position: usize) -> u64 {
-        u64::from(argument >= SECONDS || self.wants(argument)) << position
+        u64::from(argument >= SECOND_ORDER || self.wants(argument)) << position
     }
 
     #[inline(always)]

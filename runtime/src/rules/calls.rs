@@ -27,25 +27,25 @@ pub struct Callee<'a> {
     closure: Sink<'a, Captures>,
     /// A closure that is constant may still change what it captures.
     scratch: Captures,
-    bend: Bend<'a>,
+    second_order: Bend<'a>,
 }
 
 impl<'a> Callee<'a> {
     #[inline]
-    pub fn new(closure: Sink<'a, Captures>, bend: Bend<'a>) -> Self {
-        Callee { closure, scratch: Captures::default(), bend }
+    pub fn new(closure: Sink<'a, Captures>, second_order: Bend<'a>) -> Self {
+        Callee { closure, scratch: Captures::default(), second_order }
     }
 
     #[inline]
     pub(crate) fn parts(&mut self) -> (Sink<'_, Captures>, Bend<'a>) {
-        (Sink::Exact(self.closure.reborrow().open_or((), &mut self.scratch)), self.bend)
+        (Sink::Exact(self.closure.reborrow().open_or((), &mut self.scratch)), self.second_order)
     }
 
     /// Returns the adjoint of the argument.
     #[inline]
     pub fn pull<G, S: Slot + ?Sized>(&mut self, call: back!('_, G, S), seed: G) -> S::Owned {
-        let ((closure, bend), mut adjoint) = (self.parts(), S::zero());
-        call.pull_with(seed, (closure, Sink::Lazy(&mut adjoint)), bend);
+        let ((closure, second_order), mut adjoint) = (self.parts(), S::zero());
+        call.pull_with(seed, (closure, Sink::Lazy(&mut adjoint)), second_order);
         adjoint
     }
 
@@ -55,8 +55,8 @@ impl<'a> Callee<'a> {
         call: back!('_, G, S),
         mut tangent: S::Owned,
     ) -> G {
-        let (closure, bend) = self.parts();
-        call.push(G::lazy_zero(), (closure, Sink::Lazy(&mut tangent)), bend)
+        let (closure, second_order) = self.parts();
+        call.push(G::lazy_zero(), (closure, Sink::Lazy(&mut tangent)), second_order)
     }
 
     pub fn pull_each<G: Tangent, S: Slot + ?Sized>(
@@ -87,8 +87,8 @@ impl<'a> Callee<'a> {
     ) -> (G, Vec<S::Owned>) {
         let mut items = Vec::from_iter(calls.iter().map(|_| S::zero()));
         for (call, item) in calls.iter().zip(&mut items).rev() {
-            let ((closure, bend), later) = (self.parts(), seed.take());
-            call.pull_with(later, (closure, Sink::Lazy(&mut seed), Sink::Lazy(item)), bend);
+            let ((closure, second_order), later) = (self.parts(), seed.take());
+            call.pull_with(later, (closure, Sink::Lazy(&mut seed), Sink::Lazy(item)), second_order);
         }
         (seed, items)
     }
@@ -101,11 +101,12 @@ impl<'a> Callee<'a> {
     ) -> G {
         let mut items = items.into_iter();
         calls.iter().fold(first, |mut so_far, call| {
-            let ((closure, bend), mut item) = (self.parts(), items.next().unwrap_or_else(S::zero));
+            let ((closure, second_order), mut item) =
+                (self.parts(), items.next().unwrap_or_else(S::zero));
             call.push(
                 G::lazy_zero(),
                 (closure, Sink::Lazy(&mut so_far), Sink::Lazy(&mut item)),
-                bend,
+                second_order,
             )
         })
     }

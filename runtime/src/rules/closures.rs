@@ -39,8 +39,8 @@ impl<Seed, Sinks, P: Fn(Way<Seed>, Sinks) -> Option<Seed> + Copy> Pullback<Seed,
     }
 
     #[inline(always)]
-    fn push(self, blank: Seed, sinks: Sinks, bend: Bend) -> Seed {
-        self.0.and_then(|sweep| sweep(Way::Push(bend), sinks)).unwrap_or(blank)
+    fn push(self, blank: Seed, sinks: Sinks, second_order: Bend) -> Seed {
+        self.0.and_then(|sweep| sweep(Way::Push(second_order), sinks)).unwrap_or(blank)
     }
 
     #[inline(always)]
@@ -157,8 +157,8 @@ macro_rules! forward {
                     move |way: Way<G>, (_, $($argument,)*): (Sink<'_, Captures>, $(Sink<'_, $S>,)*)| {
                         let sinks = ($($argument,)*);
                         match way {
-                            Way::Pull(seed, bend) => back.pull_with(seed, sinks, bend.filter(|_| ORDER == 2)),
-                            Way::Push(bend) if ORDER > 0 => return Some(push::<ORDER, _, _, _>(back, G::zero(), sinks, bend)),
+                            Way::Pull(seed, second_order) => back.pull_with(seed, sinks, second_order.filter(|_| ORDER == 2)),
+                            Way::Push(second_order) if ORDER > 0 => return Some(push::<ORDER, _, _, _>(back, G::zero(), sinks, second_order)),
                             Way::Push(_) => unreachable!("its function has only reverse mode"),
                         }
                         None

@@ -1,12 +1,12 @@
 //! The constructors and methods of `Complex`.
 //!
 //! Each entry reads `twin = method(arguments) -> result: Type => [one slope per argument]`, and then
-//! `|slopes| [their derivatives]`, as `slopes::note_seconds` lists them.
+//! `|slopes| [their derivatives]`, as `slopes::note_second_partials` lists them.
 
 use super::Call;
 use super::conversions::Standard;
 use super::floats::{n, over_norm, over_square_norm};
-use super::slopes::{Planar, Slope, Slopes, along, note_seconds};
+use super::slopes::{Planar, Slope, Slopes, along, note_second_partials};
 use crate::adjoint::slot::Sink;
 use crate::adjoint::transfer::{Cast, carry};
 use crate::data::{Real, Tangent};
@@ -46,7 +46,7 @@ macro_rules! table {
             let slopes: [Complex<F>; _] = [$(if wanted.next() == Some(true) { $slope } else { Complex::zero() }),+];
             if call.curves() {
                 let [$($d),+] = slopes;
-                note_seconds(call, &[$($second),+], slopes.len());
+                note_second_partials(call, &[$($second),+], slopes.len());
             }
             (result, <table!(@pullback $Output $(, $Other $(, $Adjoint)?)?)>::new(slopes))
         }
@@ -128,7 +128,7 @@ pub trait ComplexRules<F: Real>: Planar<F> {
     // `Complex::l1_norm` needs `Signed`, which `Real` does not imply.
     #[inline]
     fn differentiable_l1_norm(&self, call: Call) -> (F, Slope<F, F, Complex<F>>) {
-        call.curves().then(|| note_seconds::<F>(call, &[], 1));
+        call.curves().then(|| note_second_partials::<F>(call, &[], 1));
         let Complex { re, im } = self.in_plane();
         let sign = |x: F| if x.is_zero() { x } else { x.signum() };
         (re.abs() + im.abs(), Slope::new([Complex::new(sign(re), -sign(im))]))
@@ -154,7 +154,7 @@ pub trait ComplexRules<F: Real>: Planar<F> {
     #[inline]
     fn differentiable_cis(angle: F, call: Call) -> (Complex<F>, Slope<F, Complex<F>, F>) {
         let z = Complex::cis(angle);
-        call.curves().then(|| note_seconds(call, &[-z], 1));
+        call.curves().then(|| note_second_partials(call, &[-z], 1));
         (z, Slope::new([times_i(z)]))
     }
 
@@ -165,7 +165,7 @@ pub trait ComplexRules<F: Real>: Planar<F> {
         call: Call,
     ) -> (Complex<F>, Slopes<F, Complex<F>, F, F>) {
         let (z, unit) = (Complex::from_polar(r, angle), Complex::cis(angle));
-        call.curves().then(|| note_seconds(call, &[Complex::zero(), times_i(unit), -z], 2));
+        call.curves().then(|| note_second_partials(call, &[Complex::zero(), times_i(unit), -z], 2));
         (z, Slopes::new([unit, times_i(z)]))
     }
 }
@@ -195,9 +195,9 @@ pullback! {
         let mut z = z;
         of_arg.pull(d_arg, (z.reborrow(),));
         of_norm.pull(d_norm, (z,));
-    } forwards(bend) {
+    } forwards(second_order) {
         let mut z = z;
-        (of_norm.push(d_norm, (z.reborrow(),), bend), of_arg.push(d_arg, (z,), bend))
+        (of_norm.push(d_norm, (z.reborrow(),), second_order), of_arg.push(d_arg, (z,), second_order))
     } curved(curvature) {
         let mut z = z;
         of_arg.pull_curved(d_arg, (z.reborrow(),), curvature);

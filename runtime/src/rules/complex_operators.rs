@@ -6,7 +6,7 @@ use super::Call;
 use super::complex::inverse;
 use super::functions::Identity;
 use super::operators::{self, Assignment, MayBeBuiltIn, Number, Operator, Seed, Unary, op, pushed};
-use super::slopes::{Planar, add_terms, along, bend_slopes};
+use super::slopes::{Planar, add_terms, along, make_slope_terms};
 use super::totals::{Partial, Total};
 use crate::adjoint::slot::Sink;
 use crate::adjoint::tangents::put;
@@ -40,7 +40,11 @@ pub trait Formula: operators::Formula {
 
     /// Where it curves, the tangents of those.
     #[inline(always)]
-    fn bends<F: Real>(_: [Complex<F>; 2], _kept: Complex<F>, _b: Complex<F>) -> [Complex<F>; 2] {
+    fn slope_tangents<F: Real>(
+        _: [Complex<F>; 2],
+        _kept: Complex<F>,
+        _b: Complex<F>,
+    ) -> [Complex<F>; 2] {
         [Complex::zero(); 2]
     }
 }
@@ -80,14 +84,14 @@ macro_rules! formula {
 formula!(Add: |_, _| Slope::One, Slope::One);
 formula!(Sub: |_, _| Slope::One, Slope::MinusOne);
 formula!(Mul: |a, b| Slope::Other(b), Slope::Other(a);
-    fn bends<F: Real>([da, db]: [Complex<F>; 2], _: Complex<F>, _: Complex<F>) -> [Complex<F>; 2] {
+    fn slope_tangents<F: Real>([da, db]: [Complex<F>; 2], _: Complex<F>, _: Complex<F>) -> [Complex<F>; 2] {
         [db, da]
     }
 );
 formula!(Div: |a, b|
     Slope::Other(b.map(inverse)),
     Slope::Other(a.zip(b.map(inverse)).map(|(a, inverse)| -a * inverse * inverse));
-    fn bends<F: Real>([da, db]: [Complex<F>; 2], a: Complex<F>, b: Complex<F>) -> [Complex<F>; 2] {
+    fn slope_tangents<F: Real>([da, db]: [Complex<F>; 2], a: Complex<F>, b: Complex<F>) -> [Complex<F>; 2] {
         let over_square = |z| along(along(z, inverse(b)), inverse(b));
         [-over_square(db), over_square(along(db, (a + a) * inverse(b)) - da)]
     }
@@ -105,12 +109,12 @@ pub(crate) fn pull<Op: Formula, F: Real>(
     [kept, b]: [Kept<F>; 2],
     mut left: Option<&mut impl Planar<F>>,
     mut right: Option<&mut impl Planar<F>>,
-    bend: Bend,
+    second_order: Bend,
 ) {
     let [first, second] = Op::slopes(kept, b).map(|slope| slope.times(seed, |it| it.conj()));
     left.iter_mut().for_each(|left| left.add_projected(first));
     right.iter_mut().for_each(|right| right.add_projected(second));
-    if let Some(curvature) = bend.filter(|_| Op::curves(kept.is_some(), b.is_some())) {
+    if let Some(curvature) = second_order.filter(|_| Op::curves(kept.is_some(), b.is_some())) {
         add_terms(curvature, seed, left, right);
     }
 }
@@ -119,12 +123,15 @@ pub(crate) fn pull<Op: Formula, F: Real>(
 pub(crate) fn push<Op: Formula, F: Real>(
     tangents: [Complex<F>; 2],
     [kept, b]: [Kept<F>; 2],
-    bend: Bend,
+    second_order: Bend,
 ) -> Complex<F> {
-    if let Some(curvature) = bend.filter(|_| Op::curves(kept.is_some(), b.is_some())) {
-        let bends =
-            <Op as Formula>::bends(tangents, kept.unwrap_or_default(), b.unwrap_or_default());
-        bend_slopes(curvature, bends);
+    if let Some(curvature) = second_order.filter(|_| Op::curves(kept.is_some(), b.is_some())) {
+        let slope_tangents = <Op as Formula>::slope_tangents(
+            tangents,
+            kept.unwrap_or_default(),
+            b.unwrap_or_default(),
+        );
+        make_slope_terms(curvature, slope_tangents);
     }
     let [first, second] = Op::slopes(kept, b);
     first.times(tangents[0], |it| it) + second.times(tangents[1], |it| it)
@@ -142,8 +149,8 @@ pullback! {
     Operate<Op, F, L, R>() where [Op: Formula, F: Real, L: Planar<F>, R: Planar<F>]
     |(seed, kept, b, _): Seed<Complex<F>, L, R>, left: L, right: R| {
         pull::<Op, F>(seed, in_plane(kept, b), left.open(()), right.open(()), None);
-    } forwards(bend) {
-        pushed(push::<Op, F>([left.copied().in_plane(), right.copied().in_plane()], in_plane(kept, b), bend))
+    } forwards(second_order) {
+        pushed(push::<Op, F>([left.copied().in_plane(), right.copied().in_plane()], in_plane(kept, b), second_order))
     } curved(curvature) {
         pull::<Op, F>(seed, in_plane(kept, b), left.open(()), right.open(()), Some(curvature));
     }
@@ -154,8 +161,8 @@ pullback! {
     |((), kept, b, _): Seed<(), Complex<F>, R>, left: Complex<F>, right: R| {
         let mut left = left.open(());
         pull::<Op, F>(take(left.as_deref_mut()), in_plane(kept, b), left, right.open(()), None);
-    } forwards(bend) {
-        let tangent = push::<Op, F>([left.copied(), right.copied().in_plane()], in_plane(kept, b), bend);
+    } forwards(second_order) {
+        let tangent = push::<Op, F>([left.copied(), right.copied().in_plane()], in_plane(kept, b), second_order);
         put(left.open(()), tangent);
         pushed(())
     } curved(curvature) {

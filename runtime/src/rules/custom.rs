@@ -102,12 +102,12 @@ impl<Seed: Tangent, Gradient: Tangent, A: Fn(Seed) -> Gradient, B, C>
         }
     }
 
-    pub fn bend(&self, direction: &Gradient, bend: Bend)
+    pub fn bend(&self, direction: &Gradient, second_order: Bend)
     where
         C: Fn(Seed, Gradient) -> Gradient,
     {
-        let Some(curvature) = bend else { return };
-        curvature.bend_whole(|seed: &Seed| {
+        let Some(curvature) = second_order else { return };
+        curvature.make_whole_terms(|seed: &Seed| {
             if is_zero(seed) || is_zero(direction) {
                 return Gradient::lazy_zero();
             }

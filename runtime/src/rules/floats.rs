@@ -35,8 +35,8 @@ macro_rules! table {
             }),+];
             if call.curves() {
                 $(let [$($d),+] = partials;)?
-                let seconds: &[Self] = &[$($($second),+)?];
-                note_seconds(call, seconds, partials.len());
+                let second_partials: &[Self] = &[$($($second),+)?];
+                note_second_partials(call, second_partials, partials.len());
             }
             (result, Partials(partials))
         }
@@ -143,7 +143,7 @@ pub trait FloatRules: Real {
         if call.curves() {
             let lower = exponent.saturating_sub(1);
             let second = whole_power_by_base(self, lower, self.powi(lower));
-            note_seconds(call, &[times(n(exponent.into()), second)], 1);
+            note_second_partials(call, &[times(n(exponent.into()), second)], 1);
         }
         (result, Power(Partials([slope])))
     }
@@ -216,8 +216,8 @@ impl<'a, F: Real> Pullback<F, (Sink<'a, F>, Sink<'a, ()>)> for Power<F> {
     }
 
     #[inline(always)]
-    fn push(self, blank: F, (base, _): (Sink<'a, F>, Sink<'a, ()>), bend: Bend) -> F {
-        self.0.push(blank, (base,), bend)
+    fn push(self, blank: F, (base, _): (Sink<'a, F>, Sink<'a, ()>), second_order: Bend) -> F {
+        self.0.push(blank, (base,), second_order)
     }
 
     #[inline(always)]
@@ -258,10 +258,10 @@ fn shared<F: Real>(share: F, [a, b]: [F; 2]) -> [F; 2] {
 pullback! {
     SinCos<F>(sin: F, cos: F) where [F: Real] |(d_sin, d_cos): (F, F), angle: F| {
         carry(angle.open(()), times(d_sin, cos) - times(d_cos, sin));
-    } forwards(bend) {
+    } forwards(second_order) {
         let tangent = angle.copied();
-        if let Some(curvature) = bend {
-            curvature.bend(|[d_sin, d_cos]| [-times(tangent, times(d_sin, sin) + times(d_cos, cos))]);
+        if let Some(curvature) = second_order {
+            curvature.make_terms(|[d_sin, d_cos]| [-times(tangent, times(d_sin, sin) + times(d_cos, cos))]);
         }
         (times(tangent, cos), -times(tangent, sin))
     } curved(curvature) {
@@ -272,9 +272,9 @@ pullback! {
 
 /// Those that are missing at the end are zero.
 #[inline]
-pub(crate) fn note_seconds<F: Real>(call: Call, seconds: &[F], arguments: usize) {
-    let second = |at: usize| seconds.get(at).map_or(0.0, |second| second.widened());
-    call.tape.note_seconds((0..triangle(arguments)).map(second));
+pub(crate) fn note_second_partials<F: Real>(call: Call, second_partials: &[F], arguments: usize) {
+    let second = |at: usize| second_partials.get(at).map_or(0.0, |second| second.widened());
+    call.tape.note_second_partials((0..triangle(arguments)).map(second));
 }
 
 /// A number in the precision at hand.

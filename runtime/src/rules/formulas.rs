@@ -26,7 +26,7 @@ pub trait Formula: Copy {
 
     /// Then, the derivative of each slope along the operands' tangents.
     #[inline(always)]
-    fn bends<F: Real>(_tangents: [F; 2], _kept: F, _right: F) -> [F; 2] {
+    fn slope_tangents<F: Real>(_tangents: [F; 2], _kept: F, _right: F) -> [F; 2] {
         [F::lazy_zero(); 2]
     }
 }
@@ -61,7 +61,7 @@ formula!(Mul: |g, a, b, test| scaled(g, b, test), scaled(g, a, test);
     #[inline(always)]
     fn curves(a: bool, b: bool) -> bool { a && b }
     #[inline(always)]
-    fn bends<F: Real>([da, db]: [F; 2], _: F, _: F) -> [F; 2] { [db, da] }
+    fn slope_tangents<F: Real>([da, db]: [F; 2], _: F, _: F) -> [F; 2] { [db, da] }
 );
 // The square of the divisor would overflow or vanish long before the slope does.
 formula!(Div: |g, ratio, b, test|
@@ -72,7 +72,7 @@ formula!(Div: |g, ratio, b, test|
     #[inline(always)]
     fn curves(ratio: bool, _: bool) -> bool { ratio }
     #[inline(always)]
-    fn bends<F: Real>([da, db]: [F; 2], ratio: F, b: F) -> [F; 2] {
+    fn slope_tangents<F: Real>([da, db]: [F; 2], ratio: F, b: F) -> [F; 2] {
         let over_square = |x: F| times(times(x, b.recip()), b.recip());
         [-over_square(db), over_square(times(db, ratio + ratio) - da)]
     }

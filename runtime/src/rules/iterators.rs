@@ -68,12 +68,12 @@ pullback! {
         for ((factor, before), behind) in factors.iter_mut().zip(before).rev().zip(behind) {
             factor.add_adjoint(times(before, behind));
         }
-    } forwards(bend) {
+    } forwards(second_order) {
         let (values, tangents) = (values.as_ref(), factors.copied());
         let tangent = |at: usize| tangents.get(at).copied().unwrap_or_default();
         let factors = || values.iter().enumerate().map(|(at, &value)| [value, tangent(at)]);
-        if let Some(curvature) = bend {
-            curvature.bend_whole(|&seed: &S| bends_of_product(seed, factors()));
+        if let Some(curvature) = second_order {
+            curvature.make_whole_terms(|&seed: &S| hvp_of_product(seed, factors()));
         }
         factors().fold([S::one(), seed], multiplied)[1]
     } curved(curvature) {
@@ -91,7 +91,7 @@ pub(crate) fn multiplied<S: Real>([a, da]: [S; 2], [b, db]: [S; 2]) -> [S; 2] {
 }
 
 /// For each factor, the tangent of `seed` times all the others.
-pub(crate) fn bends_of_product<S: Real>(
+pub(crate) fn hvp_of_product<S: Real>(
     seed: S,
     factors: impl DoubleEndedIterator<Item = [S; 2]> + Clone,
 ) -> Vec<S> {

@@ -34,21 +34,21 @@ fn of_payload<'t, W: Wrapper, G: Tangent, R: Tangent, S: Slot<Owned = W::Payload
     call: Call<'t, Takes>,
 ) -> Back2<'t, R, W, Captures> {
     record2(call.tape, move |way, (receiver, closure)| match way {
-        Way::Pull(seed, bend) => {
+        Way::Pull(seed, second_order) => {
             let adjoint = match called {
                 Some(called) => {
                     let seed = inner(seed).unwrap_or_else(G::lazy_zero);
-                    W::wrap(Callee::new(closure, bend).pull(called, seed))
+                    W::wrap(Callee::new(closure, second_order).pull(called, seed))
                 }
                 None => error_back(seed),
             };
             carry(receiver.open(()), adjoint);
             None
         }
-        Way::Push(bend) => Some(match called {
+        Way::Push(second_order) => Some(match called {
             Some(called) => {
                 let tangent = Wrapper::payload(receiver.copied()).unwrap_or_else(S::zero);
-                outer(Callee::new(closure, bend).push(called, tangent))
+                outer(Callee::new(closure, second_order).push(called, tangent))
             }
             None => error_on(receiver.copied()),
         }),
@@ -140,8 +140,9 @@ impl<T: Differentiable, const N: usize> ArrayMapping<T, N> for [T; N] {
             call.tape,
             move |way: Way<[U::Tangent; N]>, (items, closure): (Sink<[T::Tangent; N]>, _)| match way
             {
-                Way::Pull(seeds, bend) => {
-                    let (mut callee, mut items) = (Callee::new(closure, bend), items.open(()));
+                Way::Pull(seeds, second_order) => {
+                    let (mut callee, mut items) =
+                        (Callee::new(closure, second_order), items.open(()));
                     for (at, seed) in seeds.into_iter().enumerate().rev() {
                         carry(
                             items.as_mut().map(|items| &mut items[at]),
@@ -150,8 +151,9 @@ impl<T: Differentiable, const N: usize> ArrayMapping<T, N> for [T; N] {
                     }
                     None
                 }
-                Way::Push(bend) => {
-                    let (mut callee, mut items) = (Callee::new(closure, bend), items.copied());
+                Way::Push(second_order) => {
+                    let (mut callee, mut items) =
+                        (Callee::new(closure, second_order), items.copied());
                     Some(core::array::from_fn(|at| callee.push(calls[at], items[at].take())))
                 }
             },
@@ -170,11 +172,11 @@ extension! {
             let values = Vec::from_iter(self.map(|item| noted(called(&f, (item,), call.tape), |back| calls.push(back))));
             let calls = calls.finish();
             let back = record2(call.tape, move |way, (items, closure): (Sink<Vec<T::Tangent>>, _)| match way {
-                Way::Pull(seeds, bend) => {
-                    carry(items.open(()), Callee::new(closure, bend).pull_each(calls, seeds));
+                Way::Pull(seeds, second_order) => {
+                    carry(items.open(()), Callee::new(closure, second_order).pull_each(calls, seeds));
                     None
                 }
-                Way::Push(bend) => Some(Callee::new(closure, bend).push_each(calls, items.copied())),
+                Way::Push(second_order) => Some(Callee::new(closure, second_order).push_each(calls, items.copied())),
             });
             (values.into_iter(), back)
         }
@@ -186,13 +188,13 @@ extension! {
             let value = self.fold(first, |so_far, item| noted(called(&mut f, (so_far, item), call.tape), |back| calls.push(back)));
             let calls = calls.finish();
             let back = record3(call.tape, move |way, (items, first, closure): (Sink<Vec<T::Tangent>>, Sink<U::Tangent>, _)| match way {
-                Way::Pull(seed, bend) => {
-                    let (so_far, adjoints) = Callee::new(closure, bend).pull_fold(calls, seed);
+                Way::Pull(seed, second_order) => {
+                    let (so_far, adjoints) = Callee::new(closure, second_order).pull_fold(calls, seed);
                     carry(first.open(()), so_far);
                     carry(items.open(()), adjoints);
                     None
                 }
-                Way::Push(bend) => Some(Callee::new(closure, bend).push_fold(calls, first.copied(), items.copied())),
+                Way::Push(second_order) => Some(Callee::new(closure, second_order).push_fold(calls, first.copied(), items.copied())),
             });
             (value, back)
         }

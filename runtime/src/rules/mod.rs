@@ -16,7 +16,7 @@ macro_rules! pullback {
         $name:ident<$($A:ident $(: ?$maybe:ident)?),*>($($field:ident: $Field:ty),*)
         where [$($bounds:tt)*]
         |$seed:tt: $Seed:ty $(, $sink:tt: $Slot:ty)+| $body:block
-        forwards $(($bend:ident))? $forwards:block
+        forwards $(($second_order:ident))? $forwards:block
         $(curved($curvature:ident) $curved:block)?
     ) => {
         $(#[$doc])*
@@ -54,9 +54,9 @@ macro_rules! pullback {
             }
 
             #[inline(always)]
-            fn push(self, $seed: $Seed, ($($sink,)+): ($(Sink<'a, $Slot>,)+), bend: $crate::sweep::Bend) -> $Seed {
+            fn push(self, $seed: $Seed, ($($sink,)+): ($(Sink<'a, $Slot>,)+), second_order: $crate::sweep::Bend) -> $Seed {
                 let $name { $($field,)* .. } = self;
-                $(let $bend = bend;)?
+                $(let $second_order = second_order;)?
                 $forwards
             }
 

@@ -42,7 +42,11 @@ pub trait Primitive<Op>: Copy {
         left: Option<&mut Self::Adjoint>,
         right: Option<&mut Self::Adjoint>,
     );
-    fn push(kept: Seed<(), Self, Self>, tangents: [Self::Adjoint; 2], bend: Bend) -> Self::Adjoint;
+    fn push(
+        kept: Seed<(), Self, Self>,
+        tangents: [Self::Adjoint; 2],
+        second_order: Bend,
+    ) -> Self::Adjoint;
 
     #[inline(always)]
     fn pull_curved(
@@ -78,16 +82,17 @@ impl<Op: Formula, F: Real> Primitive<Op> for F {
     }
 
     #[inline(always)]
-    fn push(((), kept, b, test): Seed<(), F, F>, tangents: [F; 2], bend: Bend) -> F {
-        if let Some(curvature) = bend.filter(|_| Op::curves(kept.is_some(), b.is_some())) {
-            let bends = Op::bends(tangents, kept.unwrap_or_default(), b.unwrap_or_default());
-            curvature.bend(
+    fn push(((), kept, b, test): Seed<(), F, F>, tangents: [F; 2], second_order: Bend) -> F {
+        if let Some(curvature) = second_order.filter(|_| Op::curves(kept.is_some(), b.is_some())) {
+            let slope_tangents =
+                Op::slope_tangents(tangents, kept.unwrap_or_default(), b.unwrap_or_default());
+            curvature.make_terms(
                 #[inline(always)]
                 |[seed]: [F; 1]| {
-                    let terms = [seed * bends[0], seed * bends[1]];
+                    let terms = [seed * slope_tangents[0], seed * slope_tangents[1]];
                     if (terms[0] + terms[1]).is_nan() {
                         cold_path();
-                        return bends.map(|bend| times(seed, bend));
+                        return slope_tangents.map(|tangent| times(seed, tangent));
                     }
                     terms
                 },
@@ -128,8 +133,8 @@ pullback! {
     Operate<Op, S>() where [S: Primitive<Op>]
     |seed: Seed<S::Adjoint, S, S>, left: S::Adjoint, right: S::Adjoint| {
         S::pull(seed, left.open(()), right.open(()));
-    } forwards(bend) {
-        pushed(S::push(((), seed.1, seed.2, seed.3), [left.copied(), right.copied()], bend))
+    } forwards(second_order) {
+        pushed(S::push(((), seed.1, seed.2, seed.3), [left.copied(), right.copied()], second_order))
     } curved(curvature) {
         S::pull_curved(seed, left.open(()), right.open(()), curvature);
     }
@@ -149,8 +154,8 @@ pullback! {
     |((), kept, b, test): Seed<(), S, S>, left: S::Adjoint, right: S::Adjoint| {
         let mut left = left.open(());
         S::pull((take(reborrow(&mut left)), kept, b, test), left, right.open(()));
-    } forwards(bend) {
-        let tangent = S::push(((), kept, b, test), [left.copied(), right.copied()], bend);
+    } forwards(second_order) {
+        let tangent = S::push(((), kept, b, test), [left.copied(), right.copied()], second_order);
         put(left.open(()), tangent);
         pushed(())
     } curved(curvature) {

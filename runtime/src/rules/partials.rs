@@ -46,16 +46,16 @@ impl<F: Real, const N: usize> Partials<F, N> {
     }
 
     #[inline(always)]
-    pub(crate) fn pushed(&self, tangents: [F; N], bend: Bend) -> F {
-        if let Some(curvature) = bend {
-            let seconds = curvature.seconds(triangle(N));
+    pub(crate) fn pushed(&self, tangents: [F; N], second_order: Bend) -> F {
+        if let Some(curvature) = second_order {
+            let second_partials = curvature.second_partials(triangle(N));
             let second = |row: usize, column: usize| {
                 let (row, column) = (row.min(column), row.max(column));
-                F::from_widened(seconds[triangle(N) - triangle(N - row) + column - row])
+                F::from_widened(second_partials[triangle(N) - triangle(N - row) + column - row])
             };
             let slope =
                 |row| sum(array::from_fn::<F, N, _>(|at| times(tangents[at], second(row, at))));
-            curvature.bend(|[seed]| array::from_fn::<F, N, _>(|row| times(seed, slope(row))));
+            curvature.make_terms(|[seed]| array::from_fn::<F, N, _>(|row| times(seed, slope(row))));
         }
         sum::<F, N>(array::from_fn(|at| self.term(at, tangents[at])))
     }
@@ -89,8 +89,8 @@ macro_rules! arity {
             }
 
             #[inline(always)]
-            fn push(self, _: F, ($($sink,)+): ($(Sink<'a, $F>,)+), bend: Bend) -> F {
-                self.pushed([$($sink.copied()),+], bend)
+            fn push(self, _: F, ($($sink,)+): ($(Sink<'a, $F>,)+), second_order: Bend) -> F {
+                self.pushed([$($sink.copied()),+], second_order)
             }
 
             #[inline(always)]

@@ -74,24 +74,27 @@ pub(super) fn add_along<F: Real>(
 /// For one argument: the derivatives of its slope by it and by its conjugate. For two: those of the
 /// first slope by each, and of the second by the second.
 #[inline]
-pub(super) fn note_seconds<F: Real>(call: Call, seconds: &[Complex<F>], arguments: usize) {
-    let second = |at: usize| seconds.get(at).copied().unwrap_or_default();
+pub(super) fn note_second_partials<F: Real>(
+    call: Call,
+    second_partials: &[Complex<F>],
+    arguments: usize,
+) {
+    let second = |at: usize| second_partials.get(at).copied().unwrap_or_default();
     let parts = (0..=arguments).map(second).flat_map(|z| [z.re.widened(), z.im.widened()]);
-    call.tape.note_seconds(parts);
+    call.tape.note_second_partials(parts);
 }
 
-fn seconds<F: Real, const N: usize>(curvature: &Curvature) -> [Complex<F>; N] {
-    let parts = curvature.seconds(2 * N);
+fn second_partials<F: Real, const N: usize>(curvature: &Curvature) -> [Complex<F>; N] {
+    let parts = curvature.second_partials(2 * N);
     array::from_fn(|at| {
         Complex::new(F::from_widened(parts[2 * at]), F::from_widened(parts[2 * at + 1]))
     })
 }
 
-/// `bends` are the tangents of the slopes.
 #[inline]
-pub(super) fn bend_slopes<F: Real>(curvature: &Curvature, bends: [Complex<F>; 2]) {
-    curvature.bend(|[re, im]| {
-        let [a, b] = bends.map(|bend| along(Complex::new(re, im), bend.conj()));
+pub(super) fn make_slope_terms<F: Real>(curvature: &Curvature, slope_tangents: [Complex<F>; 2]) {
+    curvature.make_terms(|[re, im]| {
+        let [a, b] = slope_tangents.map(|tangent| along(Complex::new(re, im), tangent.conj()));
         [a.re, a.im, b.re, b.im]
     });
 }
@@ -112,8 +115,8 @@ pullback! {
     Slope<F, G, A>(slopes: [Complex<F>; 1]) where [F: Real, G: Planar<F>, A: Planar<F>]
     |seed: G, a: A| {
         add_along(a.open(()), seed.in_plane(), slopes[0]);
-    } forwards(bend) {
-        pushed(slopes[0], a.copied().in_plane(), bend)
+    } forwards(second_order) {
+        pushed(slopes[0], a.copied().in_plane(), second_order)
     } curved(curvature) {
         let mut a = a.open(());
         add_along(a.as_deref_mut(), seed.in_plane(), slopes[0]);
@@ -122,10 +125,10 @@ pullback! {
 }
 
 #[inline]
-fn pushed<F: Real, G: Planar<F>>(slope: Complex<F>, tangent: Complex<F>, bend: Bend) -> G {
-    if let Some(curvature) = bend {
-        let [by_it, by_conjugate] = seconds(curvature);
-        bend_slopes(
+fn pushed<F: Real, G: Planar<F>>(slope: Complex<F>, tangent: Complex<F>, second_order: Bend) -> G {
+    if let Some(curvature) = second_order {
+        let [by_it, by_conjugate] = second_partials(curvature);
+        make_slope_terms(
             curvature,
             [along(tangent, by_it) + along(tangent.conj(), by_conjugate), Complex::zero()],
         );
@@ -139,11 +142,11 @@ pullback! {
     |seed: G, a: A, b: B| {
         add_along(a.open(()), seed.in_plane(), slopes[0]);
         add_along(b.open(()), seed.in_plane(), slopes[1]);
-    } forwards(bend) {
+    } forwards(second_order) {
         let (da, db) = (a.copied().in_plane(), b.copied().in_plane());
-        if let Some(curvature) = bend {
-            let [aa, ab, bb] = seconds(curvature);
-            bend_slopes(curvature, [along(da, aa) + along(db, ab), along(da, ab) + along(db, bb)]);
+        if let Some(curvature) = second_order {
+            let [aa, ab, bb] = second_partials(curvature);
+            make_slope_terms(curvature, [along(da, aa) + along(db, ab), along(da, ab) + along(db, bb)]);
         }
         G::projected(along(da, slopes[0]) + along(db, slopes[1]))
     } curved(curvature) {

@@ -8,7 +8,7 @@
 use super::runs::Runs;
 use super::stack::Stack;
 use crate::data::Real;
-use crate::tape::{Tape, recycle_seconds};
+use crate::tape::{Tape, recycle_second_partials};
 use alloc::borrow::ToOwned;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -26,8 +26,8 @@ pub type Bend<'c> = Option<&'c Curvature>;
 #[derive(Default)]
 pub struct Curvature {
     /// The second derivatives of the functions of floats, in the order of their calls.
-    seconds: Vec<f64>,
-    seconds_read: Cell<usize>,
+    second_partials: Vec<f64>,
+    second_partials_read: Cell<usize>,
     /// Seeds serve every direction, so they are read and not removed.
     seeds: Stack,
     seeds_left: Cell<usize>,
@@ -45,7 +45,7 @@ impl Curvature {
     #[inline]
     pub fn along<R>(&self, push: impl FnOnce() -> R) -> R {
         self.has_seeds.set(true);
-        self.seconds_read.set(0);
+        self.second_partials_read.set(0);
         self.seeds_left.set(self.seeds.len());
         self.whole_seeds_left.set(self.whole_seeds.borrow().len());
         // A sweep that panicked may have left some.
@@ -55,7 +55,7 @@ impl Curvature {
         let pushed = push();
         let left = self.seeds_left.get() | self.whole_seeds_left.get();
         assert!(
-            left == 0 && self.seconds_read.get() == self.seconds.len(),
+            left == 0 && self.second_partials_read.get() == self.second_partials.len(),
             "each sweep of second order meets the same calls"
         );
         pushed
@@ -66,11 +66,11 @@ impl Curvature {
         self.runs.borrow_mut()
     }
 
-    /// What the twin of this call gave to `Call::note_seconds`.
+    /// What the twin of this call gave to `Call::note_second_partials`.
     #[inline(always)]
-    pub(crate) fn seconds(&self, count: usize) -> &[f64] {
-        let start = self.seconds_read.replace(self.seconds_read.get() + count);
-        &self.seconds[start..start + count]
+    pub(crate) fn second_partials(&self, count: usize) -> &[f64] {
+        let start = self.second_partials_read.replace(self.second_partials_read.get() + count);
+        &self.second_partials[start..start + count]
     }
 
     /// For a reverse sweep: notes the seed the first time, and later gives the terms.
@@ -85,7 +85,7 @@ impl Curvature {
 
     /// For the forward sweep: makes the terms from the seed.
     #[inline(always)]
-    pub(crate) fn bend<F: Real, const S: usize, const N: usize>(
+    pub(crate) fn make_terms<F: Real, const S: usize, const N: usize>(
         &self,
         terms: impl FnOnce([F; S]) -> [F; N],
     ) {
@@ -105,8 +105,8 @@ impl Curvature {
         Some(*terms.expect("the forward sweep made them"))
     }
 
-    /// As [`Self::bend`], for a seed and terms of any type.
-    pub(crate) fn bend_whole<G: 'static, T: 'static>(&self, terms: impl FnOnce(&G) -> T) {
+    /// As [`Self::make_terms`], for a seed and terms of any type.
+    pub(crate) fn make_whole_terms<G: 'static, T: 'static>(&self, terms: impl FnOnce(&G) -> T) {
         self.whole_seeds_left.update(|left| left - 1);
         let seed = &self.whole_seeds.borrow()[self.whole_seeds_left.get()];
         let terms = terms(seed.downcast_ref().expect("the reverse sweep noted it"));
@@ -137,14 +137,16 @@ pub struct Borrowed(Option<Box<Curvature>>);
 /// One whose first reverse sweep has run, for as long as the tape lasts.
 #[derive(Clone, Copy)]
 pub enum Parked<'t> {
-    Copied { seconds: &'t [f64], seeds: &'t [f64] },
+    Copied { second_partials: &'t [f64], seeds: &'t [f64] },
     Moved(&'t Borrowed),
 }
 
 impl Borrowed {
     #[inline]
-    pub fn new(seconds: Vec<f64>) -> Self {
-        Borrowed::with(|curvature| recycle_seconds(mem::replace(&mut curvature.seconds, seconds)))
+    pub fn new(second_partials: Vec<f64>) -> Self {
+        Borrowed::with(|curvature| {
+            recycle_second_partials(mem::replace(&mut curvature.second_partials, second_partials))
+        })
     }
 
     #[inline]
@@ -156,12 +158,15 @@ impl Borrowed {
 
     #[inline]
     pub fn park(self, tape: &Tape) -> Parked<'_> {
-        let is_small = self.seconds.len() + self.seeds.len() <= MOST_COPIED;
+        let is_small = self.second_partials.len() + self.seeds.len() <= MOST_COPIED;
         if !is_small || !self.whole_seeds.borrow().is_empty() || !self.runs().is_empty() {
             return Parked::Moved(tape.own(self));
         }
         let seeds = self.seeds.replace(Vec::new());
-        let parked = Parked::Copied { seconds: tape.copy(&self.seconds), seeds: tape.copy(&seeds) };
+        let parked = Parked::Copied {
+            second_partials: tape.copy(&self.second_partials),
+            seeds: tape.copy(&seeds),
+        };
         self.seeds.replace(seeds);
         parked
     }
@@ -173,8 +178,10 @@ impl Parked<'_> {
         let restored;
         sweep(match self {
             Parked::Moved(curvature) => curvature,
-            Parked::Copied { seconds, seeds } => {
-                restored = Borrowed::with(|curvature| seconds.clone_into(&mut curvature.seconds));
+            Parked::Copied { second_partials, seeds } => {
+                restored = Borrowed::with(|curvature| {
+                    second_partials.clone_into(&mut curvature.second_partials)
+                });
                 restored.seeds.extend(seeds);
                 &restored
             }

@@ -3,21 +3,21 @@
 mod curvature;
 mod floats;
 mod fused;
+#[allow(unsafe_code)]
+mod multiversion;
 mod runs;
 #[allow(unsafe_code)]
 mod stack;
 mod trace;
-#[allow(unsafe_code)]
-mod widely;
 mod written;
 
 pub use curvature::{Bend, Curvature};
 pub(crate) use curvature::{Borrowed, release};
 pub use floats::{Discarding, Floats};
 pub use fused::{Outcome, Pushed, Same};
+pub use multiversion::{Widened, widely};
 pub use runs::{add_terms, addresses, is_floats};
 pub use trace::Traced;
-pub use widely::{Widened, widely};
 pub use written::*;
 
 use crate::rules::zeros::ZeroTest;
@@ -39,7 +39,7 @@ pub trait Pullback<Seed, Sinks>: Copy {
 
     /// The transpose of `pull`. Each sink holds its argument's tangent, which is rewritten for a
     /// `&mut`. The result is the tangent of the value, in place of the zero in `blank`.
-    fn push(self, blank: Seed, sinks: Sinks, bend: Bend) -> Seed;
+    fn push(self, blank: Seed, sinks: Sinks, second_order: Bend) -> Seed;
 
     /// A reverse sweep of second order. The default is for a call that is linear.
     #[inline(always)]
@@ -48,8 +48,8 @@ pub trait Pullback<Seed, Sinks>: Copy {
     }
 
     #[inline(always)]
-    fn pull_with(self, seed: Seed, sinks: Sinks, bend: Bend) {
-        match bend {
+    fn pull_with(self, seed: Seed, sinks: Sinks, second_order: Bend) {
+        match second_order {
             None => self.pull(seed, sinks),
             Some(curvature) => self.pull_curved(seed, sinks, curvature),
         }
@@ -118,15 +118,15 @@ macro_rules! delegate {
             }
 
             #[inline(always)]
-            fn pull_with(self, $seed: $Seed, $sinks: $Sinks, bend: $crate::sweep::Bend) {
+            fn pull_with(self, $seed: $Seed, $sinks: $Sinks, second_order: $crate::sweep::Bend) {
                 let $this = self;
-                $crate::sweep::Pullback::<$G, $Given>::pull_with($inner, $g, $given, bend);
+                $crate::sweep::Pullback::<$G, $Given>::pull_with($inner, $g, $given, second_order);
             }
 
             #[inline(always)]
-            fn push(self, $seed: $Seed, $sinks: $Sinks, bend: $crate::sweep::Bend) -> $Seed {
+            fn push(self, $seed: $Seed, $sinks: $Sinks, second_order: $crate::sweep::Bend) -> $Seed {
                 let $this = self;
-                let $pushed = $crate::sweep::Pullback::<$G, $Given>::push($inner, $g, $given, bend);
+                let $pushed = $crate::sweep::Pullback::<$G, $Given>::push($inner, $g, $given, second_order);
                 $result
             }
         }
@@ -141,8 +141,8 @@ pub fn sweep<G: Floats, Sinks>(
     sinks: Sinks,
 ) -> Option<G> {
     match way {
-        Way::Pull(seed, bend) => pullback.pull_with(seed, sinks, bend),
-        Way::Push(bend) => return Some(pullback.push(G::blank(), sinks, bend)),
+        Way::Pull(seed, second_order) => pullback.pull_with(seed, sinks, second_order),
+        Way::Push(second_order) => return Some(pullback.push(G::blank(), sinks, second_order)),
     }
     None
 }
@@ -153,7 +153,7 @@ pub fn push<const ORDER: u8, P: Pullback<Seed, Sinks>, Seed, Sinks>(
     pullback: P,
     blank: Seed,
     sinks: Sinks,
-    bend: Bend,
+    second_order: Bend,
 ) -> Seed {
     const {
         assert!(
@@ -163,5 +163,5 @@ pub fn push<const ORDER: u8, P: Pullback<Seed, Sinks>, Seed, Sinks>(
              or `order = 2`"
         );
     }
-    pullback.push(blank, sinks, bend)
+    pullback.push(blank, sinks, second_order)
 }

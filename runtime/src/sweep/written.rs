@@ -26,8 +26,8 @@ where
     }
 
     #[inline(always)]
-    fn push(self, blank: Seed, sinks: Sinks, bend: Bend) -> Seed {
-        self.0(Way::Push(bend), sinks).unwrap_or(blank)
+    fn push(self, blank: Seed, sinks: Sinks, second_order: Bend) -> Seed {
+        self.0(Way::Push(second_order), sinks).unwrap_or(blank)
     }
 
     #[inline(always)]
@@ -87,8 +87,8 @@ where
     }
 
     #[inline(always)]
-    fn push(self, _: Seed, sinks: Sinks, bend: Bend) -> Seed {
-        self.2.open(self.0)(sinks, bend)
+    fn push(self, _: Seed, sinks: Sinks, second_order: Bend) -> Seed {
+        self.2.open(self.0)(sinks, second_order)
     }
 
     #[inline(always)]

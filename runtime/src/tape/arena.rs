@@ -4,7 +4,7 @@
 //! to a small helper cheap.
 
 use super::frozen::Frozen;
-use super::seconds::Seconds;
+use super::second_partials::SecondPartials;
 use super::snapshots::Snapshots;
 use crate::aside::{aside, rarely};
 use crate::data::Real;
@@ -61,7 +61,7 @@ pub struct Tape {
     memory: RefCell<Memory>,
     chunks_used: Cell<usize>,
     pub(super) frozen: Frozen,
-    pub(super) seconds: Seconds,
+    pub(super) second_partials: SecondPartials,
     /// The latest solution through which a tangent could not be pushed.
     pub(crate) refusal: Cell<Option<Refusal>>,
     /// Room on the stack, so that a function without loops never reaches the heap.
@@ -84,7 +84,7 @@ impl Default for Tape {
             memory: RefCell::default(),
             chunks_used: Cell::new(0),
             frozen: Frozen::default(),
-            seconds: Seconds::default(),
+            second_partials: SecondPartials::default(),
             refusal: Cell::new(None),
             inline: UnsafeCell::new(MaybeUninit::uninit()),
             inline_used: Cell::new(0),
@@ -343,7 +343,7 @@ impl Tape {
             rarely(move || Tape::recycle_inner(inner));
         }
         (self.free, self.inline_used, self.chunks_used) = Default::default();
-        self.seconds = Seconds::default();
+        self.second_partials = SecondPartials::default();
         if !self.memory.get_mut().chunks.is_empty() {
             recycle(mem::take(self.memory.get_mut()));
         }
@@ -360,7 +360,7 @@ impl Drop for Tape {
 pub fn release() {
     super::owned::release();
     super::inner::release();
-    drop(super::seconds::spare_seconds());
+    drop(super::second_partials::spare_second_partials());
     drop(POOL.try_with(Cell::take));
 }
 

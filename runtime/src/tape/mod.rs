@@ -7,7 +7,7 @@ mod hold;
 mod inner;
 #[allow(unsafe_code)]
 mod owned;
-mod seconds;
+mod second_partials;
 mod snapshots;
 #[allow(unsafe_code)]
 mod turns;
@@ -18,7 +18,7 @@ pub use frozen::Scoped;
 pub use hold::{Held, Hold};
 pub use inner::InnerTape;
 pub use owned::{Lease, Reverse, recorded};
-pub use seconds::{Noting, recycle_seconds};
+pub use second_partials::{Noting, recycle_second_partials};
 #[cfg(feature = "ndarray")]
 pub(crate) use turns::prefetch;
 pub use turns::{Turns, earliest, latest, record_at};

@@ -94,7 +94,7 @@ ramps! {
 
 /// Each is three functions that change a slice: to values, to slopes and to second derivatives.
 macro_rules! curves {
-    ($($(#[$doc:meta])* $name:ident: $values:expr, $slopes:expr, $seconds:expr;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident: $values:expr, $slopes:expr, $second_partials:expr;)*) => {$(
         primitive! {
             $(#[$doc])*
             pub fn $name<F: Real, D>(x: impl Tensor<Elem = F, Dim = D>) -> Array<F, D> {
@@ -103,7 +103,7 @@ macro_rules! curves {
                 pullback(seed => dx) { dx.give(|| pull(seed, kept, $slopes)) }
                 push(tx) { pull(Buffer::copy_of(tx), kept, $slopes) }
                 curve(mut seed, [tx] => dx) {
-                    combine(&mut seed, &pull(Buffer::copy_of(tx), kept, $seconds), times);
+                    combine(&mut seed, &pull(Buffer::copy_of(tx), kept, $second_partials), times);
                     dx.give(|| seed)
                 }
             }

@@ -58,9 +58,9 @@ macro_rules! norms {
                             [scale, t_scale].map(|it| products(&seed, &affine.spread_lazy(it)));
                         let direct = pull_standardised(lanes, scores, factors, change);
                         let lists = [scores, &changes, &seed, tx];
-                        let bent = curve_standardised(lanes, factors, lists, t_epsilon);
-                        dx.give(|| direct.0.plus(bent.0));
-                        d_epsilon.into_iter().for_each(|sum| *sum += direct.1 + bent.1);
+                        let indirect = curve_standardised(lanes, factors, lists, t_epsilon);
+                        dx.give(|| direct.0.plus(indirect.0));
+                        d_epsilon.into_iter().for_each(|sum| *sum += direct.1 + indirect.1);
                     }
                 }
             }

@@ -6,7 +6,7 @@ use super::primitive::{n, products, times};
 use crate::arrays::Tensor;
 use crate::data::Real;
 use crate::rules::call::Call;
-use crate::rules::floats::{FloatRules, note_seconds};
+use crate::rules::floats::{FloatRules, note_second_partials};
 use crate::rules::partials::Partials;
 use crate::tape::Tape;
 use ndarray::{Array, DimMax};
@@ -51,12 +51,12 @@ impl Pair {
         [ta, tb]: [&[F]; 2],
         rule: impl Fn(F, F, Call) -> R,
     ) -> [Buffer<F>; 2] {
-        let noting = tape.start_seconds();
+        let noting = tape.start_second_partials();
         for (&a, &b) in self.0.spread(a).iter().zip(&*self.1.spread(b)) {
             rule(a, b, Call::new(tape, !0).curving());
         }
-        let seconds = noting.finish();
-        let second = |at| Buffer::collect(seconds.chunks_exact(3).map(|all| n(all[at])));
+        let second_partials = noting.finish();
+        let second = |at| Buffer::collect(second_partials.chunks_exact(3).map(|all| n(all[at])));
         let (ta, tb) = (self.0.spread_lazy(ta), self.1.spread_lazy(tb));
         [(0, &self.0), (1, &self.1)].map(|(at, broadcast)| {
             let mut terms = products(&ta, &second(at)).plus(products(&tb, &second(at + 1)));
@@ -124,7 +124,7 @@ fn leak<F: Real>(x: F, slope: F) -> F {
 fn differentiable_leak<F: Real>(x: F, slope: F, call: Call) -> (F, Partials<F, 2>) {
     let is_above = x > n(0.0);
     if call.curves() {
-        note_seconds::<F>(call, &[n(0.0), n(f64::from(!is_above))], 2);
+        note_second_partials::<F>(call, &[n(0.0), n(f64::from(!is_above))], 2);
     }
     (leak(x, slope), Partials(if is_above { [n(1.0), n(0.0)] } else { [slope, x] }))
 }

@@ -128,9 +128,9 @@ macro_rules! primitive {
                     $(let $late = call; $($save)*)?
                     move |way: Way<TangentOf<$Out>>, ($(mut $sink,)*): ($(Sink<'_, $Slot>,)*)| {
                         match way {
-                            Way::Pull(seed, bend) => {
+                            Way::Pull(seed, second_order) => {
                                 if CURVES
-                                    && let Some(curvature) = bend
+                                    && let Some(curvature) = second_order
                                     && let Some((still, lists)) =
                                         exchange::<$Out, $F, COUNT>(curvature, &seed, length)
                                 {
@@ -147,9 +147,9 @@ macro_rules! primitive {
                                 $pullback
                                 None
                             }
-                            Way::Push(bend) => {
+                            Way::Push(second_order) => {
                                 $(let $sink = $note.tangent::<$F>($sink);)*
-                                if CURVES && let Some(curvature) = bend {
+                                if CURVES && let Some(curvature) = second_order {
                                     note_tangents::<$Out, $F, _>(curvature, [$(&$sink),*]);
                                 }
                                 if $($sink.is_empty())&&* {
@@ -192,7 +192,7 @@ pub fn note_tangents<Y: Output, F: Copy + 'static, const N: usize>(
     curvature: &Curvature,
     tangents: [&[F]; N],
 ) {
-    curvature.bend_whole(|seed: &Y::Tangent| (seed.clone(), tangents.map(Buffer::copy_of)));
+    curvature.make_whole_terms(|seed: &Y::Tangent| (seed.clone(), tangents.map(Buffer::copy_of)));
 }
 
 /// What [`note_tangents`] left, unless it is plain that the terms are zero.

@@ -22,8 +22,8 @@ impl<Seed, Sinks, P: Pullback<Seed, Sinks>> Pullback<Seed, Sinks> for Widened<P>
     }
 
     #[inline(always)]
-    fn push(self, blank: Seed, sinks: Sinks, bend: Bend) -> Seed {
-        self.0.push(blank, sinks, bend)
+    fn push(self, blank: Seed, sinks: Sinks, second_order: Bend) -> Seed {
+        self.0.push(blank, sinks, second_order)
     }
 
     #[inline(always)]
@@ -33,8 +33,8 @@ impl<Seed, Sinks, P: Pullback<Seed, Sinks>> Pullback<Seed, Sinks> for Widened<P>
 
     /// The entry points that may go either way have no second copy.
     #[inline(always)]
-    fn pull_with(self, seed: Seed, sinks: Sinks, bend: Bend) {
-        self.0.pull_with(seed, sinks, bend);
+    fn pull_with(self, seed: Seed, sinks: Sinks, second_order: Bend) {
+        self.0.pull_with(seed, sinks, second_order);
     }
 }
 

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
 
 #[derive(Default)]
-pub struct Seconds {
+pub struct SecondPartials {
     all: RefCell<Vec<f64>>,
     is_wanted: Cell<bool>,
     /// How many of the calls in progress will have their pullbacks dropped.
@@ -15,7 +15,7 @@ pub struct Seconds {
 
 /// What an enclosing gradient had noted, while an inner one notes its own.
 pub struct Noting<'t> {
-    seconds: &'t Seconds,
+    second_partials: &'t SecondPartials,
     outer: (Vec<f64>, bool, usize),
 }
 
@@ -23,9 +23,9 @@ impl Noting<'_> {
     #[inline]
     pub fn finish(self) -> Vec<f64> {
         let (all, is_wanted, pauses) = self.outer;
-        self.seconds.is_wanted.set(is_wanted);
-        self.seconds.pauses.set(pauses);
-        self.seconds.all.replace(all)
+        self.second_partials.is_wanted.set(is_wanted);
+        self.second_partials.pauses.set(pauses);
+        self.second_partials.all.replace(all)
     }
 }
 
@@ -35,44 +35,44 @@ thread_local! {
 
 /// An empty list, in the memory of the last that was recycled.
 #[inline]
-pub fn spare_seconds() -> Vec<f64> {
+pub fn spare_second_partials() -> Vec<f64> {
     let mut spare = SPARE.try_with(Cell::take).unwrap_or_default();
     spare.clear();
     spare
 }
 
 #[inline]
-pub fn recycle_seconds(seconds: Vec<f64>) {
-    let _ = SPARE.try_with(|spare| spare.set(seconds));
+pub fn recycle_second_partials(second_partials: Vec<f64>) {
+    let _ = SPARE.try_with(|spare| spare.set(second_partials));
 }
 
 impl Tape {
     #[inline]
-    pub fn start_seconds(&self) -> Noting<'_> {
-        let seconds @ Seconds { all, is_wanted, pauses } = &self.seconds;
+    pub fn start_second_partials(&self) -> Noting<'_> {
+        let second_partials @ SecondPartials { all, is_wanted, pauses } = &self.second_partials;
         Noting {
-            seconds,
-            outer: (all.replace(spare_seconds()), is_wanted.replace(true), pauses.take()),
+            second_partials,
+            outer: (all.replace(spare_second_partials()), is_wanted.replace(true), pauses.take()),
         }
     }
 
     #[inline]
     pub fn pause_seconds(&self) {
-        self.seconds.pauses.update(|count| count + 1);
+        self.second_partials.pauses.update(|count| count + 1);
     }
 
     #[inline]
     pub fn resume_seconds(&self) {
-        self.seconds.pauses.update(|count| count - 1);
+        self.second_partials.pauses.update(|count| count - 1);
     }
 
     #[inline]
-    pub(crate) fn wants_seconds(&self) -> bool {
-        self.seconds.is_wanted.get() && self.seconds.pauses.get() == 0
+    pub(crate) fn wants_second_partials(&self) -> bool {
+        self.second_partials.is_wanted.get() && self.second_partials.pauses.get() == 0
     }
 
     #[inline]
-    pub(crate) fn note_seconds(&self, seconds: impl IntoIterator<Item = f64>) {
-        self.seconds.all.borrow_mut().extend(seconds);
+    pub(crate) fn note_second_partials(&self, second_partials: impl IntoIterator<Item = f64>) {
+        self.second_partials.all.borrow_mut().extend(second_partials);
     }
 }
