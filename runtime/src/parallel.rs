@@ -12,7 +12,7 @@ use crate::data::{Captures, Real, Tangent};
 use crate::marker::with_trial_seeds;
 use crate::rules::call::Call;
 use crate::rules::closures::{Back, Recorder, back, called};
-use crate::sweep::{Floats, Pullback};
+use crate::sweep::{Pullback, hides_floats};
 use crate::tape::Tape;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
@@ -90,15 +90,6 @@ pub(crate) fn scaled<A: Tangent>(adjoint: &A, factor: f64) -> A {
     let mut product = adjoint.clone();
     product.perturb_floats(&mut |float| if float == 0.0 { 0.0 } else { float * factor });
     product
-}
-
-/// What is left of an adjoint once its floats are zero still shows in a sum.
-fn hides_floats<A: Tangent>(adjoint: &A) -> bool {
-    A::MAY_HIDE_FLOATS && {
-        let mut rest = adjoint.clone();
-        rest.perturb_floats(&mut |_| 0.0);
-        rest.clone().plus(rest.clone()) != rest
-    }
 }
 
 type Summed<'t, R> = &'t dyn Fn(R, (Sink<'_, NoDerivative>, Sink<'_, Captures>));

@@ -150,6 +150,11 @@ impl Borrowed {
     }
 
     #[inline]
+    pub fn copied(second_partials: &[f64]) -> Self {
+        Borrowed::with(|curvature| second_partials.clone_into(&mut curvature.second_partials))
+    }
+
+    #[inline]
     fn with(fill: impl FnOnce(&mut Curvature)) -> Self {
         let mut curvature = POOL.try_with(Cell::take).ok().flatten().unwrap_or_default();
         fill(&mut curvature);
@@ -179,9 +184,7 @@ impl Parked<'_> {
         sweep(match self {
             Parked::Moved(curvature) => curvature,
             Parked::Copied { second_partials, seeds } => {
-                restored = Borrowed::with(|curvature| {
-                    second_partials.clone_into(&mut curvature.second_partials)
-                });
+                restored = Borrowed::copied(second_partials);
                 restored.seeds.extend(seeds);
                 &restored
             }

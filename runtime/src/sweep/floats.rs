@@ -65,3 +65,13 @@ impl<X: Floats> Drop for Discarding<X> {
         }
     }
 }
+
+/// Whether it holds floats that no visitor sees, as those of an `Err` or of a closure. What is
+/// left of an adjoint once its floats are zero still shows in a sum.
+pub(crate) fn hides_floats<A: Tangent>(adjoint: &A) -> bool {
+    A::MAY_HIDE_FLOATS && {
+        let mut rest = adjoint.clone();
+        rest.perturb_floats(&mut |_| 0.0);
+        rest.clone().plus(rest.clone()) != rest
+    }
+}

@@ -1,6 +1,10 @@
 //! What a twin returns: the linear map of one call, which can be applied either way.
 
 mod curvature;
+mod delegate;
+mod dependencies;
+mod dual;
+mod fingerprint;
 mod floats;
 mod fused;
 #[allow(unsafe_code)]
@@ -13,6 +17,12 @@ mod written;
 
 pub use curvature::{Bend, Curvature};
 pub(crate) use curvature::{Borrowed, release};
+pub(crate) use delegate::{delegate, delegate_defaults};
+pub use dependencies::{DependencyGraph, Node};
+pub use dual::Direction;
+pub use fingerprint::PathFingerprint;
+#[cfg(feature = "rayon")]
+pub(crate) use floats::hides_floats;
 pub use floats::{Discarding, Floats};
 pub use fused::{Outcome, Pushed, Same};
 pub use multiversion::{Widened, widely};
@@ -54,6 +64,62 @@ pub trait Pullback<Seed, Sinks>: Copy {
             Some(curvature) => self.pull_curved(seed, sinks, curvature),
         }
     }
+
+    /// `push` for several directions, each with a blank and tangents of its own.
+    #[inline]
+    fn push_many<const LANES: usize>(self, lanes: [(Seed, Sinks); LANES]) -> [Seed; LANES] {
+        lanes.map(|(blank, sinks)| self.push(blank, sinks, None))
+    }
+
+    /// `pull` for several seeds, each with sinks of its own.
+    #[inline]
+    fn pull_many<const LANES: usize>(self, lanes: [(Seed, Sinks); LANES]) {
+        for (seed, sinks) in lanes {
+            self.pull(seed, sinks);
+        }
+    }
+
+    /// Whether it is known to have no second derivative by its varied arguments. The caller then
+    /// need not keep their tangents for `pull_dual`.
+    #[inline(always)]
+    fn is_linear(self) -> bool {
+        false
+    }
+
+    /// `pull`, and its derivative along each direction: the reverse half of forward over reverse.
+    /// `second_partials` are those that the twin has added to the tape's.
+    #[inline]
+    fn pull_dual<const LANES: usize>(
+        self,
+        seed: Seed,
+        sinks: Sinks,
+        directions: [Direction<Seed, Sinks>; LANES],
+        second_partials: &[f64],
+    ) {
+        if self.is_linear() {
+            self.pull(seed, sinks);
+            self.pull_many(directions.map(|it| (it.seed, it.sinks)));
+        } else {
+            dual::by_three_sweeps(self, (seed, sinks), directions, second_partials);
+        }
+    }
+
+    /// As `push`, on tangents whose floats are the labels of [`Node`]s. It looks at no slope.
+    ///
+    /// `None` leaves the sinks alone, and has the caller make a [`DependencyGraph::dense_block`].
+    /// Only the caller has the shapes for that.
+    #[inline]
+    fn push_pattern(self, _blank: Seed, _: Sinks, _: &mut DependencyGraph) -> Option<Seed> {
+        None
+    }
+
+    /// Notes each branch, size and index that `push_pattern` goes by, or returns false if that
+    /// gives `None`.
+    #[inline(always)]
+    #[must_use]
+    fn fingerprint(self, _: &mut PathFingerprint) -> bool {
+        false
+    }
 }
 
 /// The pullback of a function that asked for no other mode.
@@ -93,46 +159,6 @@ macro_rules! supports {
     };
 }
 pub(crate) use supports;
-
-/// Implements [`Pullback`] by another, given how to get that, its seed and its sinks.
-macro_rules! delegate {
-    (
-        [$($generics:tt)*] $Outer:ty: $Seed:ty, $Sinks:ty => $Inner:ty: $G:ty, $Given:ty;
-        |$this:pat_param, $seed:pat_param, $sinks:pat_param| $inner:expr, $g:expr, $given:expr;
-        |$pushed:pat_param| $result:expr
-    ) => {
-        impl<$($generics)*> $crate::sweep::Pullback<$Seed, $Sinks> for $Outer
-        where
-            $Inner: $crate::sweep::Pullback<$G, $Given>,
-        {
-            const ORDER: u8 = <$Inner as $crate::sweep::Pullback<$G, $Given>>::ORDER;
-
-            #[inline(always)]
-            fn pull(self, seed: $Seed, sinks: $Sinks) {
-                $crate::sweep::Pullback::<$Seed, $Sinks>::pull_with(self, seed, sinks, None);
-            }
-
-            #[inline(always)]
-            fn pull_curved(self, seed: $Seed, sinks: $Sinks, curvature: &$crate::sweep::Curvature) {
-                $crate::sweep::Pullback::<$Seed, $Sinks>::pull_with(self, seed, sinks, Some(curvature));
-            }
-
-            #[inline(always)]
-            fn pull_with(self, $seed: $Seed, $sinks: $Sinks, second_order: $crate::sweep::Bend) {
-                let $this = self;
-                $crate::sweep::Pullback::<$G, $Given>::pull_with($inner, $g, $given, second_order);
-            }
-
-            #[inline(always)]
-            fn push(self, $seed: $Seed, $sinks: $Sinks, second_order: $crate::sweep::Bend) -> $Seed {
-                let $this = self;
-                let $pushed = $crate::sweep::Pullback::<$G, $Given>::push($inner, $g, $given, second_order);
-                $result
-            }
-        }
-    };
-}
-pub(crate) use delegate;
 
 #[inline(always)]
 pub fn sweep<G: Floats, Sinks>(

@@ -1,7 +1,7 @@
 //! A second copy of a sweep, for processors with AVX2. Rust fuses and reorders no arithmetic, so
 //! both copies give the same bits.
 
-use super::{Bend, Curvature, Pullback};
+use super::{Bend, Curvature, Pullback, delegate_defaults};
 use crate::rules::after;
 
 /// A pullback whose reverse sweep of first order has that copy.
@@ -36,6 +36,8 @@ impl<Seed, Sinks, P: Pullback<Seed, Sinks>> Pullback<Seed, Sinks> for Widened<P>
     fn pull_with(self, seed: Seed, sinks: Sinks, second_order: Bend) {
         self.0.pull_with(seed, sinks, second_order);
     }
+
+    delegate_defaults!(Seed, Sinks => P: Seed, Sinks; |this, seed, sinks| this.0, seed, sinks; |tangent| tangent);
 }
 
 /// Only what is inlined into `sweep` gains, so mark it `#[inline(always)]`.

@@ -66,6 +66,12 @@ impl Tape {
         self.second_partials.pauses.update(|count| count - 1);
     }
 
+    /// Those of one call lie between the counts before and after its twin.
+    #[inline]
+    pub fn count_second_partials(&self) -> usize {
+        self.second_partials.all.borrow().len()
+    }
+
     #[inline]
     pub(crate) fn wants_second_partials(&self) -> bool {
         self.second_partials.is_wanted.get() && self.second_partials.pauses.get() == 0

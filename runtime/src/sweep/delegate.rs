@@ -1,0 +1,118 @@
+//! Pullbacks that hand their work to another.
+
+/// Implements `Pullback` by another, given how to get that, its seed and its sinks.
+macro_rules! delegate {
+    (
+        [$($generics:tt)*] $Outer:ty: $Seed:ty, $Sinks:ty => $Inner:ty: $G:ty, $Given:ty;
+        |$this:pat_param, $seed:pat_param, $sinks:pat_param| $inner:expr, $g:expr, $given:expr;
+        |$pushed:pat_param| $result:expr
+    ) => {
+        impl<$($generics)*> $crate::sweep::Pullback<$Seed, $Sinks> for $Outer
+        where
+            $Inner: $crate::sweep::Pullback<$G, $Given>,
+        {
+            const ORDER: u8 = <$Inner as $crate::sweep::Pullback<$G, $Given>>::ORDER;
+
+            #[inline(always)]
+            fn pull(self, seed: $Seed, sinks: $Sinks) {
+                $crate::sweep::Pullback::<$Seed, $Sinks>::pull_with(self, seed, sinks, None);
+            }
+
+            #[inline(always)]
+            fn pull_curved(self, seed: $Seed, sinks: $Sinks, curvature: &$crate::sweep::Curvature) {
+                $crate::sweep::Pullback::<$Seed, $Sinks>::pull_with(self, seed, sinks, Some(curvature));
+            }
+
+            #[inline(always)]
+            fn pull_with(self, $seed: $Seed, $sinks: $Sinks, second_order: $crate::sweep::Bend) {
+                let $this = self;
+                $crate::sweep::Pullback::<$G, $Given>::pull_with($inner, $g, $given, second_order);
+            }
+
+            #[inline(always)]
+            fn push(self, $seed: $Seed, $sinks: $Sinks, second_order: $crate::sweep::Bend) -> $Seed {
+                let $this = self;
+                let $pushed = $crate::sweep::Pullback::<$G, $Given>::push($inner, $g, $given, second_order);
+                $result
+            }
+
+            $crate::sweep::delegate_defaults!(
+                $Seed, $Sinks => $Inner: $G, $Given;
+                |$this, $seed, $sinks| $inner, $g, $given; |$pushed| $result
+            );
+        }
+    };
+}
+pub(crate) use delegate;
+
+/// The methods for lanes, forward over reverse and sparsity. Their defaults would be right, but would
+/// hide what the inner pullback has.
+macro_rules! delegate_defaults {
+    (
+        $Seed:ty, $Sinks:ty => $Inner:ty: $G:ty, $Given:ty;
+        |$this:pat_param, $seed:pat_param, $sinks:pat_param| $inner:expr, $g:expr, $given:expr;
+        |$pushed:pat_param| $result:expr
+    ) => {
+        #[inline(always)]
+        fn push_many<const LANES: usize>(self, lanes: [($Seed, $Sinks); LANES]) -> [$Seed; LANES] {
+            let ($this, lanes) = (self, lanes.map(|($seed, $sinks)| ($g, $given)));
+            $crate::sweep::Pullback::<$G, $Given>::push_many($inner, lanes).map(|$pushed| $result)
+        }
+
+        #[inline(always)]
+        fn pull_many<const LANES: usize>(self, lanes: [($Seed, $Sinks); LANES]) {
+            let ($this, lanes) = (self, lanes.map(|($seed, $sinks)| ($g, $given)));
+            $crate::sweep::Pullback::<$G, $Given>::pull_many($inner, lanes);
+        }
+
+        #[inline(always)]
+        fn is_linear(self) -> bool {
+            let $this = self;
+            $crate::sweep::Pullback::<$G, $Given>::is_linear($inner)
+        }
+
+        #[inline(always)]
+        fn pull_dual<const LANES: usize>(
+            self,
+            seed: $Seed,
+            sinks: $Sinks,
+            directions: [$crate::sweep::Direction<$Seed, $Sinks>; LANES],
+            second_partials: &[f64],
+        ) {
+            let ($this, convert) = (self, |$seed: $Seed, $sinks: $Sinks| ($g, $given));
+            let directions = directions.map(|it| {
+                let (blank, tangents) = convert(it.blank, it.tangents);
+                let (seed, sinks) = convert(it.seed, it.sinks);
+                $crate::sweep::Direction { blank, tangents, seed, sinks }
+            });
+            let (seed, sinks) = convert(seed, sinks);
+            $crate::sweep::Pullback::<$G, $Given>::pull_dual(
+                $inner,
+                seed,
+                sinks,
+                directions,
+                second_partials,
+            );
+        }
+
+        #[inline]
+        fn push_pattern(
+            self,
+            $seed: $Seed,
+            $sinks: $Sinks,
+            graph: &mut $crate::sweep::DependencyGraph,
+        ) -> Option<$Seed> {
+            let $this = self;
+            let $pushed =
+                $crate::sweep::Pullback::<$G, $Given>::push_pattern($inner, $g, $given, graph)?;
+            Some($result)
+        }
+
+        #[inline(always)]
+        fn fingerprint(self, path: &mut $crate::sweep::PathFingerprint) -> bool {
+            let $this = self;
+            $crate::sweep::Pullback::<$G, $Given>::fingerprint($inner, path)
+        }
+    };
+}
+pub(crate) use delegate_defaults;
