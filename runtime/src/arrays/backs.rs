@@ -3,7 +3,7 @@
 
 use crate::adjoint::slot::{NoDerivative, Sink, Slot};
 use crate::data::TangentOf;
-use crate::sweep::{Bend, Curvature, Pullback, Way, supports};
+use crate::sweep::{Bend, Curvature, DependencyGraph, PathFingerprint, Pullback, Way, supports};
 use crate::tape::Tape;
 use ndarray::{Array, ArrayRef};
 
@@ -113,3 +113,39 @@ macro_rules! followed {
 }
 
 followed!([] [Fixed] [Fixed Fixed] [Fixed Fixed Fixed]);
+
+/// For a call whose `push` copies floats and does no arithmetic. The lists decide where they go.
+#[derive(Clone, Copy)]
+pub struct Moves<'t, P, const N: usize>(pub P, pub [&'t [usize]; N]);
+
+supports!([P, const N: usize] Moves<'_, P, N>, as P);
+
+impl<G, Sinks, P: Pullback<G, Sinks>, const N: usize> Pullback<G, Sinks> for Moves<'_, P, N> {
+    const ORDER: u8 = P::ORDER;
+
+    #[inline]
+    fn pull(self, seed: G, sinks: Sinks) {
+        self.0.pull(seed, sinks);
+    }
+
+    #[inline]
+    fn push(self, blank: G, sinks: Sinks, _: Bend) -> G {
+        self.0.push(blank, sinks, None)
+    }
+
+    #[inline(always)]
+    fn is_linear(self) -> bool {
+        true
+    }
+
+    #[inline]
+    fn push_pattern(self, blank: G, sinks: Sinks, _: &mut DependencyGraph) -> Option<G> {
+        Some(self.push(blank, sinks, None))
+    }
+
+    #[inline]
+    fn fingerprint(self, path: &mut PathFingerprint) -> bool {
+        self.1.iter().for_each(|choices| path.note(choices));
+        true
+    }
+}

@@ -2,7 +2,7 @@
 
 use super::Rank;
 use super::adjoint::{give, open, open_unless_zero, shaped};
-use super::backs::{First, Of, Seed, linear};
+use super::backs::{First, Moves, Of, Seed, linear};
 use crate::adjoint::cascade::Cascade;
 use crate::data::{Differentiable, Tangent};
 use crate::rules::call::Call;
@@ -11,6 +11,7 @@ use ndarray::{Array, ArrayRef, Axis, RemoveAxis};
 use num_traits::Zero;
 
 type Gathered<'t, A, D> = (Array<A, D>, First<'t, Seed<A, D>, Of<A, D>>);
+type Selected<'t, A, D> = (Array<A, D>, Moves<'t, First<'t, Seed<A, D>, Of<A, D>>, 3>);
 
 macro_rules! gathers {
     ($($twin:ident = $triangle:ident),*) => {
@@ -18,11 +19,11 @@ macro_rules! gathers {
             Gathers<A: Differentiable, D: Rank> for ArrayRef<A, D> {
                 // It touches only what was selected.
                 fn differentiable_select['t](&self, axis: Axis, indices: &[usize], call: Call<'t>)
-                    -> Gathered<'t, A, D> where [A: Clone, D: RemoveAxis]
+                    -> Selected<'t, A, D> where [A: Clone, D: RemoveAxis]
                 {
                     only_if_copied::<A>();
                     let value = self.select(axis, indices);
-                    let (shape, selected) = call.tape.own((self.raw_dim(), value.raw_dim()));
+                    let (shape, selected, along) = call.tape.own((self.raw_dim(), value.raw_dim(), [axis.index()]));
                     let indices = call.tape.collect(indices.iter().copied());
                     let back = First::new(call.tape, linear!(|seed, sink| {
                         let (seed, mut sum) = (shaped(seed, selected)?, open(sink, shape)?);
@@ -34,7 +35,7 @@ macro_rules! gathers {
                         }
                         super::pool::recycle(seed);
                     }, open_unless_zero(sink, shape)?.select(axis, indices)));
-                    (value, back)
+                    (value, Moves(back, [shape.slice(), along, indices]))
                 }
 
                 $(fn $twin['t](&self, offset: isize, call: Call<'t>) -> Gathered<'t, A, D>

@@ -9,12 +9,13 @@
 
 use super::Call;
 use super::conversions::NumberCast;
-use super::partials::{Flat, Partials, Slopes, triangle};
+use super::flat::Flat;
+use super::partials::{Partials, Slopes, triangle};
 use super::zeros::{ZeroTest, times};
 use crate::adjoint::slot::Sink;
 use crate::adjoint::transfer::carry;
 use crate::data::Real;
-use crate::sweep::{Bend, Curvature, Pullback, supports};
+use crate::sweep::{Bend, Curvature, Node, Pullback, delegate_defaults, supports};
 use num_traits::FromPrimitive;
 
 macro_rules! table {
@@ -224,6 +225,9 @@ impl<'a, F: Real> Pullback<F, (Sink<'a, F>, Sink<'a, ()>)> for Power<F> {
     fn pull_curved(self, seed: F, (base, _): (Sink<'a, F>, Sink<'a, ()>), curvature: &Curvature) {
         self.0.pull_curved(seed, (base,), curvature);
     }
+
+    delegate_defaults!(F, (Sink<'a, F>, Sink<'a, ()>) => Partials<F, 1>: F, (Sink<'a, F>,);
+        |this, seed, (base, _)| this.0, seed, (base,); |tangent| tangent);
 }
 
 pullback! {
@@ -234,6 +238,11 @@ pullback! {
     } forwards {
         let [first, second] = shared(share, [a.copied(), b.copied()]);
         first + second
+    } pattern(graph) {
+        let only_if = |is_chosen, label: F| if is_chosen { Node::of(label) } else { Node::CONSTANT };
+        graph.sum(only_if(share > n(0.0), a.copied()), only_if(share < n(1.0), b.copied())).label()
+    } fingerprint(path) {
+        path.note(&[(share + share).widened() as usize]);
     }
 }
 

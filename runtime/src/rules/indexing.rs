@@ -88,6 +88,8 @@ pullback! {
         }
     } forwards {
         at.map(|at| copy(part(all.open(at + 1), at)))
+    } moves(path) {
+        path.note(at.as_slice());
     }
 }
 

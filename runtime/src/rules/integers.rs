@@ -2,7 +2,7 @@
 //! float, so it calls their twins when an integer comes out of varied data.
 
 use super::Call;
-use super::partials::Flat;
+use super::flat::Flat;
 
 macro_rules! rules {
     ($rules:ident for $integers:tt { $($twin:ident = $method:ident($($other:ident),*);)* }) => {

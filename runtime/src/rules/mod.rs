@@ -5,72 +5,8 @@
 
 #![allow(clippy::type_complexity)] // A twin's result spells out its seed and each of its sinks.
 
-/// Declares a pullback that is plain data. Unlike a closure, its type mentions only adjoints, so
-/// it keeps none of the operands' borrows alive.
-///
-/// Its bodies are those of `pull`, `push` and, unless the call is linear, `pull_curved`. Each has
-/// the same fields and parameters.
-macro_rules! pullback {
-    (
-        $(#[$doc:meta])*
-        $name:ident<$($A:ident $(: ?$maybe:ident)?),*>($($field:ident: $Field:ty),*)
-        where [$($bounds:tt)*]
-        |$seed:tt: $Seed:ty $(, $sink:tt: $Slot:ty)+| $body:block
-        forwards $(($second_order:ident))? $forwards:block
-        $(curved($curvature:ident) $curved:block)?
-    ) => {
-        $(#[$doc])*
-        pub struct $name<$($A $(: ?$maybe)?),*> {
-            $($field: $Field,)*
-            adjoints: core::marker::PhantomData<($(fn(&$A),)*)>,
-        }
-
-        impl<$($A $(: ?$maybe)?),*> $name<$($A),*> {
-            #[inline]
-            pub(crate) fn new($($field: $Field),*) -> Self {
-                $name { $($field,)* adjoints: core::marker::PhantomData }
-            }
-        }
-
-        impl<$($A $(: ?$maybe)?),*> Clone for $name<$($A),*> where $($bounds)* {
-            fn clone(&self) -> Self {
-                *self
-            }
-        }
-
-        impl<$($A $(: ?$maybe)?),*> Copy for $name<$($A),*> where $($bounds)* {}
-
-        $crate::sweep::supports!([$($A $(: ?$maybe)?),*] $name<$($A),*>);
-
-        #[allow(unused_variables)]
-        impl<'a, $($A $(: ?$maybe)?),*> $crate::sweep::Pullback<$Seed, ($(Sink<'a, $Slot>,)+)>
-            for $name<$($A),*>
-        where $($bounds)*
-        {
-            #[inline]
-            fn pull(self, $seed: $Seed, ($($sink,)+): ($(Sink<'a, $Slot>,)+)) {
-                let $name { $($field,)* .. } = self;
-                $body
-            }
-
-            #[inline(always)]
-            fn push(self, $seed: $Seed, ($($sink,)+): ($(Sink<'a, $Slot>,)+), second_order: $crate::sweep::Bend) -> $Seed {
-                let $name { $($field,)* .. } = self;
-                $(let $second_order = second_order;)?
-                $forwards
-            }
-
-            pullback!(@curved $name { $($field,)* .. }, $seed: $Seed, ($($sink,)+): ($(Sink<'a, $Slot>,)+) $(, $curvature $curved)?);
-        }
-    };
-    (@curved $fields:pat, $seed:tt: $Seed:ty, $sinks:tt: $Sinks:ty $(, $curvature:ident $curved:block)?) => {$(
-        #[inline(always)]
-        fn pull_curved(self, $seed: $Seed, $sinks: $Sinks, $curvature: &$crate::sweep::Curvature) {
-            let $fields = self;
-            $curved
-        }
-    )?};
-}
+#[macro_use]
+mod declaration;
 
 /// Declares a trait of twins together with its one impl. Generic parameters of a method go in
 /// square brackets, and its bounds in `where [..]`.
@@ -127,6 +63,7 @@ mod complex;
 pub mod complex_operators;
 pub mod conversions;
 pub mod custom;
+mod flat;
 pub mod floats;
 pub mod flow;
 mod formulas;

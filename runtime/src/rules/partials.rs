@@ -1,10 +1,12 @@
 //! Pullbacks of scalar functions, from their partial derivatives.
 
-use super::zeros::{Scale, ZeroTest, times};
-use crate::adjoint::slot::{Sink, Slot};
+use super::zeros::{Scale, ZeroTest, is_ordinary, times};
+use crate::adjoint::slot::Sink;
 use crate::adjoint::transfer::carry;
 use crate::data::Real;
-use crate::sweep::{Bend, Curvature, Pullback, supports};
+use crate::sweep::{
+    Bend, Curvature, DependencyGraph, Direction, Node, PathFingerprint, Pullback, supports,
+};
 use core::array;
 
 /// One partial derivative per argument.
@@ -45,17 +47,23 @@ impl<F: Real, const N: usize> Partials<F, N> {
         times(seed, self.0[at])
     }
 
+    /// As [`Self::term`] for each lane. One test of the slope keeps the zero rule for them all.
+    #[inline(always)]
+    fn terms<const LANES: usize>(&self, at: usize, mut lanes: [F; LANES]) -> [F; LANES] {
+        let slope = self.0[at];
+        if is_ordinary(slope) {
+            lanes.iter_mut().for_each(|lane| *lane *= slope);
+        } else {
+            lanes.iter_mut().for_each(|lane| *lane = times(*lane, slope));
+        }
+        lanes
+    }
+
     #[inline(always)]
     pub(crate) fn pushed(&self, tangents: [F; N], second_order: Bend) -> F {
         if let Some(curvature) = second_order {
             let second_partials = curvature.second_partials(triangle(N));
-            let second = |row: usize, column: usize| {
-                let (row, column) = (row.min(column), row.max(column));
-                F::from_widened(second_partials[triangle(N) - triangle(N - row) + column - row])
-            };
-            let slope =
-                |row| sum(array::from_fn::<F, N, _>(|at| times(tangents[at], second(row, at))));
-            curvature.make_terms(|[seed]| array::from_fn::<F, N, _>(|row| times(seed, slope(row))));
+            curvature.make_terms(|[seed]| hvp(second_partials, seed, tangents));
         }
         sum::<F, N>(array::from_fn(|at| self.term(at, tangents[at])))
     }
@@ -68,13 +76,24 @@ impl<F: Real, const N: usize> Partials<F, N> {
     }
 }
 
+/// `seed` times the product of the Hessian with the tangents.
+#[inline(always)]
+fn hvp<F: Real, const N: usize>(second_partials: &[f64], seed: F, tangents: [F; N]) -> [F; N] {
+    let second = |row: usize, column: usize| {
+        let (row, column) = (row.min(column), row.max(column));
+        F::from_widened(second_partials[triangle(N) - triangle(N - row) + column - row])
+    };
+    let slope = |row| sum(array::from_fn::<F, N, _>(|at| times(tangents[at], second(row, at))));
+    array::from_fn(|row| times(seed, slope(row)))
+}
+
 #[inline(always)]
 fn sum<F: Real, const N: usize>(terms: [F; N]) -> F {
     terms.into_iter().fold(F::lazy_zero(), |sum, term| sum + term)
 }
 
 macro_rules! arity {
-    ($count:literal: $($sink:ident $F:ident $at:literal),+) => {
+    ($count:literal: $($sink:ident $F:ident $at:tt),+) => {
         impl<'a, F: Real> Pullback<F, ($(Sink<'a, $F>,)+)>
             for Partials<F, $count>
         {
@@ -98,41 +117,50 @@ macro_rules! arity {
                 let terms = self.curved_terms(seed, curvature);
                 $(carry($sink.open(()), terms[$at]);)+
             }
+
+            #[inline(always)]
+            fn push_many<const LANES: usize>(self, lanes: [(F, ($(Sink<'a, $F>,)+)); LANES]) -> [F; LANES] {
+                $(let $sink: [F; LANES] = self.terms($at, array::from_fn(|lane| lanes[lane].1.$at.copied()));)+
+                array::from_fn(|lane| sum([$($sink[lane]),+]))
+            }
+
+            #[inline(always)]
+            fn pull_many<const LANES: usize>(self, lanes: [(F, ($(Sink<'a, $F>,)+)); LANES]) {
+                let seeds: [F; LANES] = array::from_fn(|lane| lanes[lane].0);
+                let terms = [$(self.terms($at, seeds)),+];
+                for (lane, (_, ($($sink,)+))) in lanes.into_iter().enumerate() {
+                    $(carry($sink.open(()), terms[$at][lane]);)+
+                }
+            }
+
+            #[inline(always)]
+            fn pull_dual<const LANES: usize>(
+                self,
+                seed: F,
+                sinks: ($(Sink<'a, $F>,)+),
+                directions: [Direction<F, ($(Sink<'a, $F>,)+)>; LANES],
+                second_partials: &[f64],
+            ) {
+                self.pull(seed, sinks);
+                self.pull_many(directions.map(|Direction { tangents, seed: of_seed, sinks: ($(mut $sink,)+), .. }| {
+                    let terms = hvp(second_partials, seed, [$(tangents.$at.copied()),+]);
+                    $(carry($sink.reborrow().open(()), terms[$at]);)+
+                    (of_seed, ($($sink,)+))
+                }));
+            }
+
+            #[inline]
+            fn push_pattern(self, _: F, ($($sink,)+): ($(Sink<'a, $F>,)+), graph: &mut DependencyGraph) -> Option<F> {
+                Some(graph.nonlinear([$(Node::of($sink.copied())),+]).label())
+            }
+
+            #[inline(always)]
+            fn fingerprint(self, _: &mut PathFingerprint) -> bool {
+                true
+            }
         }
     };
 }
 arity!(1: x F 0);
 arity!(2: x F 0, y F 1);
 arity!(3: x F 0, y F 1, z F 2);
-
-/// The pullback of a function whose derivative is zero by every argument.
-pub struct Flat<A>(core::marker::PhantomData<fn(A)>);
-
-supports!([A] Flat<A>);
-
-impl<A> Flat<A> {
-    pub(super) const NEW: Self = Flat(core::marker::PhantomData);
-}
-
-impl<A> Clone for Flat<A> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<A> Copy for Flat<A> {}
-
-macro_rules! flat {
-    ($(($($A:ident),+)),*) => {$(
-        impl<'a, A: Slot> Pullback<A, ($(Sink<'a, $A>,)+)> for Flat<A> {
-            #[inline(always)]
-            fn pull(self, _: A, _: ($(Sink<'a, $A>,)+)) {}
-
-            #[inline(always)]
-            fn push(self, blank: A, _: ($(Sink<'a, $A>,)+), _: Bend) -> A {
-                blank
-            }
-        }
-    )*};
-}
-flat!((A), (A, A), (A, A, A));

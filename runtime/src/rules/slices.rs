@@ -198,6 +198,8 @@ pullback! {
         }
     } forwards {
         source.open(length).map_or(seed, |source| source.iter().cycle().take(length * times).cloned().collect())
+    } moves(path) {
+        path.note(&[length, times]);
     }
 }
 
@@ -217,6 +219,8 @@ pullback! {
             all.resize_with(end, A::lazy_zero);
         }
         all
+    } moves(path) {
+        path.note(lengths.as_ref());
     }
 }
 
@@ -230,6 +234,8 @@ pullback! {
         }
     } forwards {
         all.open(sources.as_ref().len()).into_iter().for_each(|all| permute(all, sources.as_ref()));
+    } moves(path) {
+        path.note(sources.as_ref());
     }
 }
 
@@ -240,6 +246,8 @@ pullback! {
         }
     } forwards {
         all.open(a.max(b) + 1).into_iter().for_each(|all| all.swap(a, b));
+    } moves(path) {
+        path.note(&[a, b]);
     }
 }
 
@@ -248,6 +256,8 @@ pullback! {
         all.open(length).into_iter().for_each(<[A]>::reverse);
     } forwards {
         all.open(length).into_iter().for_each(<[A]>::reverse);
+    } moves(path) {
+        path.note(&[length]);
     }
 }
 
@@ -256,6 +266,8 @@ pullback! {
         all.open(length).into_iter().for_each(|all| all.rotate_right(left));
     } forwards {
         all.open(length).into_iter().for_each(|all| all.rotate_left(left));
+    } moves(path) {
+        path.note(&[length, left]);
     }
 }
 
@@ -264,6 +276,8 @@ pullback! {
         carry(value.open(()), total(all.open(length).into_iter().flatten().map(Slot::take)));
     } forwards {
         all.open(length).into_iter().for_each(|all| all.fill(value.copied()));
+    } moves(path) {
+        path.note(&[length]);
     }
 }
 
@@ -281,6 +295,8 @@ pullback! {
             (Some(target), Some(source)) => target.clone_from_slice(source),
             (target, _) => put(target, Vec::new()),
         }
+    } moves(path) {
+        path.note(&[length]);
     }
 }
 
@@ -292,6 +308,8 @@ pullback! {
         }
     } forwards {
         SwapAll::new(length).pull((), (a, b));
+    } moves(path) {
+        path.note(&[length]);
     }
 }
 
@@ -309,5 +327,7 @@ pullback! {
             let moved = all[start..end].to_vec();
             all[written].put(moved);
         }
+    } moves(path) {
+        path.note(&[start, end, to]);
     }
 }
