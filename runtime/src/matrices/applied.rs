@@ -1,37 +1,12 @@
 //! The pullback of any operation on one or two matrices, in every mode.
 
-use super::dense::{AdjointOf, Dense, Fixed, Operand, Size, count, open};
+use super::dense::{AdjointOf, Dense, Fixed, Operand, count, open};
+use super::rule::{Rule, Sizes, Tangents};
 use crate::adjoint::slot::Sink;
 use crate::data::{Real, Tangent};
-use crate::sweep::{Bend, Curvature, Pullback, delegate, supports};
-
-/// Those of the value, and of the left and the right operand.
-pub type Sizes = [Size; 3];
-
-/// For each operand, unless it is a constant, the entries of its adjoint.
-pub type Sums<'a, F> = [Option<&'a mut [F]>; 2];
-
-/// For each operand, unless that is zero, the entries of its tangent.
-pub type Tangents<'a, F> = [Option<&'a [F]>; 2];
-
-/// The derivatives of an operation. Each method adds to its last argument.
-pub trait Rule<F>: Copy {
-    /// It multiplies by something that may be infinite, and so is not asked about a zero.
-    const SCALES: bool = true;
-
-    fn pull(&self, sizes: Sizes, seed: &[F], sums: Sums<F>);
-    fn push(&self, sizes: Sizes, tangents: Tangents<F>, result: &mut [F]);
-
-    /// Whether it is not linear in the varied operands.
-    #[inline(always)]
-    fn curves(&self) -> bool {
-        false
-    }
-
-    /// Then, the derivative of `pull` along the tangents.
-    #[inline(always)]
-    fn hvp(&self, _: Sizes, _seed: &[F], _: Tangents<F>, _terms: [&mut [F]; 2]) {}
-}
+use crate::sweep::{
+    Bend, Curvature, DependencyGraph, Direction, PathFingerprint, Pullback, delegate, supports,
+};
 
 /// `G`, `A` and `B` are the adjoints of the value and of the operands.
 pub struct Applied<F, R, G: Dense<F> + ?Sized, A: Dense<F> + ?Sized, B: Dense<F> + ?Sized> {
@@ -72,6 +47,16 @@ impl<F, R, G: Dense<F> + ?Sized, A: Dense<F> + ?Sized, B: Dense<F> + ?Sized>
     fn sizes(&self) -> Sizes {
         [G::size(self.dims.0), A::size(self.dims.1), B::size(self.dims.2)]
     }
+
+    #[inline(always)]
+    fn tangents<'a>(&self, (left, right): (Sink<'a, A>, Sink<'a, B>)) -> Tangents<'a, F>
+    where
+        F: Real,
+        R: Rule<F>,
+    {
+        let tangent = |it: Option<&'a mut [F]>| it.map(|it| &*it).filter(|it| matters::<F, R>(it));
+        [tangent(open(left, self.dims.1)), tangent(open(right, self.dims.2))]
+    }
 }
 
 #[inline(always)]
@@ -105,10 +90,7 @@ where
         (left, right): (Sink<'a, A>, Sink<'a, B>),
         second_order: Bend,
     ) -> G {
-        let (sizes, tangent) = (self.sizes(), |it: Option<&'a mut [F]>| {
-            it.map(|it| &*it).filter(|it| matters::<F, R>(it))
-        });
-        let tangents = [tangent(open(left, self.dims.1)), tangent(open(right, self.dims.2))];
+        let (sizes, tangents) = (self.sizes(), self.tangents((left, right)));
         let moves = tangents[0].is_some() || tangents[1].is_some();
         if moves {
             self.rule.push(sizes, tangents, result.entries(count(sizes[0])));
@@ -146,6 +128,60 @@ where
             add_terms(open(left.reborrow(), self.dims.1), count(sizes[1]), curvature);
         }
         self.pull(seed, (left, right));
+    }
+
+    #[inline(always)]
+    fn is_linear(self) -> bool {
+        !self.rule.curves()
+    }
+
+    #[inline(always)]
+    fn pull_dual<const LANES: usize>(
+        self,
+        mut seed: G,
+        sinks: (Sink<'a, A>, Sink<'a, B>),
+        directions: [Direction<G, (Sink<'a, A>, Sink<'a, B>)>; LANES],
+        _: &[f64],
+    ) {
+        let sizes @ [_, left_size, right_size] = self.sizes();
+        let entries = &*seed.entries(count(sizes[0]));
+        let curves = self.rule.curves() && matters::<F, R>(entries);
+        for Direction { tangents, seed, sinks: (mut left, mut right), .. } in directions {
+            let tangents = if curves { self.tangents(tangents) } else { [None; 2] };
+            if tangents[0].is_some() || tangents[1].is_some() {
+                // The rule adds to both operands, also to one that is a constant.
+                let (mut first, mut second) = (A::zero(), B::zero());
+                let sums = [
+                    left.reborrow().open_or(count(left_size), &mut first).entries(count(left_size)),
+                    right
+                        .reborrow()
+                        .open_or(count(right_size), &mut second)
+                        .entries(count(right_size)),
+                ];
+                self.rule.hvp(sizes, entries, tangents, sums);
+                A::discard(first);
+                B::discard(second);
+            }
+            self.pull(seed, (left, right));
+        }
+        self.pull(seed, sinks);
+    }
+
+    fn push_pattern(
+        self,
+        mut result: G,
+        (left, right): (Sink<'a, A>, Sink<'a, B>),
+        graph: &mut DependencyGraph,
+    ) -> Option<G> {
+        let labels = [open(left, self.dims.1), open(right, self.dims.2)].map(|it| Some(&*it?));
+        R::pattern(self.sizes(), labels, result.entries(count(self.sizes()[0])), graph);
+        Some(result)
+    }
+
+    #[inline]
+    fn fingerprint(self, path: &mut PathFingerprint) -> bool {
+        path.note(self.sizes().as_flattened());
+        true
     }
 }
 

@@ -1,91 +1,17 @@
-//! Products. Each is a sum of terms `value[o] += weight * left[i] * right[j]`, and each of its
-//! derivatives is that sum with one of the three as its target.
+//! The rule of any product, from the contraction of its [`Form`].
 
-use super::applied::{Of, Rule, Sizes, Sums, Tangents, applied};
+use super::applied::{Of, applied};
 use super::data::Storage;
 use super::dense::{Entries, Kept, Operand, Size, count};
-use super::lists::{Factor, add_product};
+use super::forms::{Cross, Dot, Form, LEFT, Perp, Product, RIGHT, VALUE};
+use super::rule::{Rule, Sizes, Sums, Tangents};
 use crate::data::Real;
 use crate::rules::call::Call;
-use crate::rules::zeros::{add_scaled, dot, times};
+use crate::sweep::{DependencyGraph, Node};
 use core::marker::PhantomData;
 use nalgebra::allocator::{Allocator, SameShapeAllocator};
 use nalgebra::constraint::{DimEq, SameNumberOfColumns, SameNumberOfRows, ShapeConstraint};
 use nalgebra::{ClosedSubAssign, DefaultAllocator, Dim, Matrix, MatrixSum, OMatrix, U1, U2};
-
-pub const VALUE: usize = 0;
-pub const LEFT: usize = 1;
-pub const RIGHT: usize = 2;
-
-pub trait Form: Copy {
-    /// Adds to the entries of `TARGET`, given those of the other two in their order. It may allocate
-    /// only if some size `is_dynamic`.
-    fn contract<const TARGET: usize, F: Real>(
-        sizes: Sizes,
-        is_dynamic: bool,
-        given: [&[F]; 2],
-        sum: &mut [F],
-    );
-}
-
-/// Each term gives its positions in the value and in the two operands, and its weight.
-macro_rules! forms {
-    ($($Name:ident for $k:ident in $range:expr => $([$at:expr, $weight:expr]),+;)*) => {$(
-        #[derive(Clone, Copy)]
-        pub struct $Name;
-
-        impl Form for $Name {
-            #[inline(always)]
-            fn contract<const TARGET: usize, F: Real>(_: Sizes, _: bool, [x, y]: [&[F]; 2], sum: &mut [F]) {
-                let [first, second] = [[LEFT, RIGHT], [VALUE, RIGHT], [VALUE, LEFT]][TARGET];
-                for $k in $range {$(
-                    sum[$at[TARGET]] += F::from_widened($weight) * times(x[$at[first]], y[$at[second]]);
-                )+}
-            }
-        }
-    )*};
-}
-
-forms! {
-    Perp for k in 0..2 => [[0, k, 1 - k], [1.0, -1.0][k]];
-    Cross for k in 0..3 => [[k, (k + 1) % 3, (k + 2) % 3], 1.0], [[k, (k + 2) % 3, (k + 1) % 3], -1.0];
-}
-
-#[derive(Clone, Copy)]
-pub struct Dot;
-
-impl Form for Dot {
-    #[inline(always)]
-    fn contract<const TARGET: usize, F: Real>(_: Sizes, _: bool, [x, y]: [&[F]; 2], sum: &mut [F]) {
-        match TARGET {
-            VALUE => sum[0] += dot(x, y),
-            _ => add_scaled(sum, x[0], y),
-        }
-    }
-}
-
-/// The product of matrices, of which the left may be transposed first.
-#[derive(Clone, Copy)]
-pub struct Product<const TRANSPOSES: bool = false>;
-
-impl<const TRANSPOSES: bool> Form for Product<TRANSPOSES> {
-    #[inline(always)]
-    fn contract<const TARGET: usize, F: Real>(
-        sizes: Sizes,
-        is_dynamic: bool,
-        [x, y]: [&[F]; 2],
-        sum: &mut [F],
-    ) {
-        let [value, left, right] = sizes;
-        let (first, second, size) = match TARGET {
-            VALUE => (Factor(x, left, TRANSPOSES), Factor(y, right, false), value),
-            LEFT if TRANSPOSES => (Factor(y, right, false), Factor(x, value, true), left),
-            LEFT => (Factor(x, value, false), Factor(y, right, true), left),
-            _ => (Factor(y, left, !TRANSPOSES), Factor(x, value, false), right),
-        };
-        add_product(sum, size, [first, second], is_dynamic);
-    }
-}
 
 /// Each operand is kept if the other is varied.
 #[derive(Clone, Copy)]
@@ -162,6 +88,23 @@ impl<F: Real, P: Form, A: Entries<F>, B: Entries<F>> Rule<F> for Bilinear<P, A, 
             [Some(left), Some(right)],
         );
     }
+
+    fn pattern(sizes: Sizes, labels: Tangents<F>, result: &mut [F], graph: &mut DependencyGraph) {
+        P::terms(sizes, |term| label_term(term, labels, result, graph));
+    }
+}
+
+/// Adds the product of two entries to the label of a third.
+pub fn label_term<F: Real>(
+    [value, i, j]: [usize; 3],
+    [left, right]: Tangents<F>,
+    result: &mut [F],
+    graph: &mut DependencyGraph,
+) {
+    let node =
+        |labels: Option<&[F]>, at: usize| labels.map_or(Node::CONSTANT, |it| Node::of(it[at]));
+    let term = graph.product(node(left, i), node(right, j));
+    result[value] = graph.sum(Node::of(result[value]), term).label();
 }
 
 macro_rules! products {

@@ -1,8 +1,9 @@
 //! Determinants. Their derivatives are polynomials, so they are right for a singular matrix too.
 
-use super::applied::{Of, Rule, Sizes, Sums, Tangents, applied};
+use super::applied::{Of, applied};
 use super::data::{Buffer, Storage};
 use super::dense::Operand;
+use super::rule::{Rule, Sizes, Sums, Tangents};
 use super::solving::{Square, product};
 use crate::data::Real;
 use crate::rules::call::Call;

@@ -1,9 +1,10 @@
 //! Arithmetic entry by entry, with the formulas for floats. An operand of one entry is repeated.
 
-use super::applied::{Of, Rule, Sizes, Sums, Tangents, applied};
+use super::applied::{Of, applied};
 use super::bilinear::entries;
 use super::data::Storage;
 use super::dense::{Entries, Kept, Operand, count};
+use super::rule::{Rule, Sizes, Sums, Tangents};
 use crate::adjoint::cascade::Cascade;
 use crate::data::Real;
 use crate::rules::call::Call;

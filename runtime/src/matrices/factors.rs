@@ -1,11 +1,12 @@
 //! LU and Cholesky factorisations. Each stands for the matrix that it factors, and has its tangent.
 
-use super::applied::{Of, Rule, Sizes, Sums, Tangents, applied};
+use super::applied::{Of, applied};
 use super::data::{Owned, Storage};
 use super::dense::Operand;
 use super::determinants::{Cofactors, Logarithm, OfCofactors, Scalar};
 use super::linear::Mirrored;
 use super::lists::Half;
+use super::rule::{Rule, Sizes, Sums, Tangents};
 use super::solving::{
     Inverted, Solved, Solver, Square, as_columns, divide_by, inverted, product, solved,
 };

@@ -1,8 +1,9 @@
 //! The methods that move and add entries.
 
-use super::applied::{Of, Rule, Sizes, Sums, Tangents, applied};
+use super::applied::{Of, applied};
 use super::data::Storage;
 use super::dense::{Operand, Size, count};
+use super::rule::{Rule, Sizes, Sums, Tangents};
 use crate::adjoint::cascade::Cascade;
 use crate::data::Real;
 use crate::rules::call::Call;

@@ -41,6 +41,7 @@ mod dense;
 mod determinants;
 mod elementwise;
 mod factors;
+mod forms;
 mod interpolation;
 mod linear;
 mod lines;
@@ -48,6 +49,7 @@ mod lists;
 mod norms;
 mod operators;
 mod places;
+mod rule;
 mod solving;
 #[allow(unsafe_code)]
 mod strided;

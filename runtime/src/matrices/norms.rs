@@ -1,8 +1,9 @@
 //! Lengths and directions.
 
-use super::applied::{Of, Rule, Sizes, Sums, Tangents, applied};
+use super::applied::{Of, applied};
 use super::data::Storage;
 use super::dense::{Entries, Kept, Operand, count};
+use super::rule::{Rule, Sizes, Sums, Tangents};
 use super::wrappers::Optional;
 use crate::data::Real;
 use crate::rules::call::Call;

@@ -2,18 +2,21 @@
 
 #![allow(refining_impl_trait)] // An opaque pullback would keep the operands borrowed.
 
-use super::applied::{Applied, Of, Rule, Sizes, Sums, Tangents, applied};
-use super::bilinear::{Bilinear, Product};
+use super::applied::{Applied, Of, applied};
+use super::bilinear::{Bilinear, label_term};
 use super::data::{Buffer, Storage};
 use super::dense::{AdjointOf, Entries, Kept, Operand};
 use super::elementwise::{Additive, Each, additive, each};
+use super::forms::Product;
 use super::linear::Negated;
+use super::rule::{Rule, Sizes, Sums, Tangents};
 use super::wrappers::InPlace;
 use crate::data::{Differentiable, Real, Whole};
 use crate::rules::call::Call;
 use crate::rules::functions::Identity;
 use crate::rules::operators::{Assignment, Operator, Overloaded, Unary, op};
 use crate::rules::totals::{Partial, Total};
+use crate::sweep::DependencyGraph;
 use core::iter::{Sum, empty, once};
 use core::marker::PhantomData;
 use core::ops::AddAssign;
@@ -79,6 +82,15 @@ impl<F: Real, A: Entries<F>, B: Entries<F>> Rule<F> for Times<A, B> {
     #[inline(always)]
     fn curves(&self) -> bool {
         self.0.curves()
+    }
+
+    fn pattern(sizes: Sizes, labels: Tangents<F>, result: &mut [F], graph: &mut DependencyGraph) {
+        let term: fn(usize) -> [usize; 3] = match sizes {
+            [_, [1, 1], _] => |at| [at, 0, at],
+            [_, _, [1, 1]] => |at| [at, at, 0],
+            _ => return Bilinear::<Product, A, B>::pattern(sizes, labels, result, graph),
+        };
+        (0..result.len()).for_each(|at| label_term(term(at), labels, result, graph));
     }
 }
 

@@ -1,11 +1,12 @@
 //! Solutions of linear systems, of which an inverse is the one for the identity.
 
-use super::applied::{Of, Rule, Sizes, Sums, Tangents, applied};
-use super::bilinear::{Form, LEFT, Product, RIGHT, VALUE};
+use super::applied::{Of, applied};
 use super::data::{Buffer, Storage};
 use super::dense::{Entries, Operand};
+use super::forms::{Form, LEFT, Product, RIGHT, VALUE};
 use super::linear::{LowerTriangle, UpperTriangle};
 use super::lists::{Factor, Half, substitute};
+use super::rule::{Rule, Sizes, Sums, Tangents};
 use super::wrappers::{Optional, Then};
 use crate::data::Real;
 use crate::rules::call::{Call, Takes};
