@@ -1,13 +1,11 @@
-//! Runs the passes on one item.
+//! Expands one item.
 
-use crate::analysis::Facts;
 use crate::errors::Errors;
-use crate::ir::Body;
 use crate::syntax::conditions::Versions;
 use crate::syntax::homonyms::Homonyms;
 use crate::syntax::options::Options;
-use crate::syntax::{self, Function, fragments};
-use crate::{analysis, inline, items, limits, lower, names, proofs};
+use crate::syntax::{self, fragments};
+use crate::{items, names};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::Item;
@@ -47,40 +45,4 @@ fn expand_item(
     });
     let (errors, item) = (errors.into_tokens(), expanded.unwrap_or(written));
     quote!(#errors #item)
-}
-
-pub fn differentiate(mut function: Function, errors: &mut Errors) -> Option<(Function, Body)> {
-    if limits::is_too_long(&function.body) {
-        errors.refuse(&function.ident, &limits::too_long());
-        return None;
-    }
-    let mut facts = analyse_inlined(&mut function, errors)?;
-    let body = lower::lower(&function, &mut facts, errors);
-    if let Some(message) = limits::excess(&body) {
-        errors.refuse(&function.ident, &message);
-        return None;
-    }
-    function.proofs = proofs::of(&function, &facts);
-    Some((function, body))
-}
-
-/// Inlines until nothing changes, and returns the facts about what is left.
-fn analyse_inlined(function: &mut Function, errors: &mut Errors) -> Option<Facts> {
-    let mut names_used = 0;
-    for _ in 0..=limits::MOST_ROUNDS {
-        let mut found = Errors::default();
-        let facts = analysis::analyse(function, &mut found);
-        if !inline::inline(function, &facts, &mut names_used, errors)
-            && !inline::mark_twin_closures(function, &facts)
-        {
-            errors.append(found);
-            return Some(facts);
-        }
-        if limits::is_too_long(&function.body) {
-            break;
-        }
-        function.refresh(errors)?;
-    }
-    errors.refuse(&function.ident, limits::TOO_MUCH_INLINED);
-    None
 }

@@ -2,25 +2,30 @@
 
 #![forbid(unsafe_code)]
 
-mod analysis;
+mod activity;
+mod ad;
 mod derive;
 mod emit;
 mod errors;
 mod expand;
+mod hir;
 mod inline;
 mod ir;
 mod items;
+mod library;
 mod limits;
 #[cfg(test)]
 mod listings;
 mod lower;
 mod names;
+mod opt;
 mod proofs;
 #[cfg(test)]
 mod survey;
 mod syntax;
+#[cfg(test)]
+mod testing;
 mod types;
-mod vocabulary;
 
 use proc_macro::TokenStream;
 

@@ -1,6 +1,5 @@
 //! The names that generated code uses, and the spans that it carries.
 
-use crate::syntax::homonyms::unmarked;
 use proc_macro_crate::FoundCrate;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
@@ -144,4 +143,21 @@ pub fn quiet() -> TokenStream {
         unfulfilled_lint_expectations,
         clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
     )]))
+}
+
+/// Whether the two name one field, though one may be raw or marked.
+pub fn is_same_member(a: &Member, b: &Member) -> bool {
+    match (a, b) {
+        (Member::Named(a), Member::Named(b)) => {
+            unmarked(&a.unraw().to_string()) == unmarked(&b.unraw().to_string())
+        }
+        _ => a == b,
+    }
+}
+
+/// It stands on both sides of a number, and changes no name's case.
+pub const MARK: &str = "__0__";
+
+pub fn unmarked(text: &str) -> String {
+    text.split(MARK).step_by(2).collect()
 }

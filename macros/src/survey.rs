@@ -4,7 +4,7 @@
 
 use crate::expand::expand;
 use crate::syntax::conditions::Versions;
-use crate::syntax::macros::has_name;
+use crate::syntax::tokens::has_name;
 use proc_macro2::{LineColumn, Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::collections::{BTreeMap, BTreeSet};

@@ -153,3 +153,23 @@ fn tails_are_accurate() {
     assert_relative_eq!(b.re, 1e200, max_relative = 1e-14);
     assert_relative_eq!(c.re * 1e200, 1.0, max_relative = 1e-14);
 }
+
+type Phasor = Complex<f64>;
+
+#[derive(Differentiable)]
+struct Parts {
+    real: f64,
+    imaginary: f64,
+}
+
+#[differentiable]
+fn through_an_alias(parts: &Parts) -> f64 {
+    let z = Phasor::new(parts.real, parts.imaginary);
+    (z * z).im
+}
+
+#[test]
+fn a_constructor_is_found_by_its_type() {
+    let gradient = through_an_alias::grad(&Parts { real: 3.0, imaginary: 5.0 });
+    assert_eq!((gradient.real, gradient.imaginary), (10.0, 6.0));
+}

@@ -3,8 +3,8 @@
 use super::fields::Class;
 use super::model::{Field, Model};
 use super::spelling::mentions;
+use crate::library::{Fact, Name};
 use crate::names::{code, runtime};
-use crate::proofs::inherent::PLAIN_BOUNDS;
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::{Generics, TypeParamBound, WherePredicate, parse_quote};
 
@@ -49,7 +49,7 @@ fn is_plain(name: &Ident, generics: &Generics) -> bool {
     });
     inline.chain(separate.flatten()).all(|bound| match bound {
         TypeParamBound::Trait(bound) => bound.path.segments.last().is_some_and(|last| {
-            last.arguments.is_none() && PLAIN_BOUNDS.split(' ').any(|plain| last.ident == plain)
+            last.arguments.is_none() && Name::of(&last.ident).is(Fact::PlainBound)
         }),
         _ => true,
     })

@@ -2,9 +2,9 @@
 
 use crate::errors::Errors;
 use crate::items;
+use crate::library::paths::{constructor_name, may_be_constructor};
 use crate::names::{self, code};
 use crate::syntax::options::take_skip;
-use crate::syntax::shapes::{constructor_name, may_be_constructor};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Data, DataStruct, DeriveInput, Fields, parse_quote};

@@ -4,8 +4,9 @@
 //! takes as parameters the tangents of the field types that are generic.
 
 use super::spelling::{
-    bare, ends_in, is_float, is_named, is_primitive, is_sequence, mentions, type_arguments,
+    bare, is_float, is_named, is_primitive, is_sequence, mentions, type_arguments,
 };
+use crate::library::Fact;
 use crate::names::{at, code};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
@@ -168,7 +169,9 @@ impl Scope {
             Type::Reference(shared) => in_place(&shared.elem) && self.is_recursive(ty),
             Type::Array(array) => self.needs_box(&array.elem),
             Type::Tuple(tuple) => tuple.elems.iter().any(|field| self.needs_box(field)),
-            _ if ends_in(ty, "Box Rc Arc") => type_arguments(ty).any(in_place),
+            _ if crate::syntax::types::last_name(ty).is(Fact::Pointer) => {
+                type_arguments(ty).any(in_place)
+            }
             _ => type_arguments(ty).any(|argument| self.needs_box(argument)),
         }
     }

@@ -1,9 +1,10 @@
 //! What the spelling of a type suggests.
 
+pub use crate::library::bare;
+use crate::library::{Fact, Name};
+use crate::syntax::types;
 use syn::visit::{self, Visit};
 use syn::{GenericArgument, Ident, Path, PathArguments, Type};
-
-const INTEGERS: &str = "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize bool char";
 
 /// Whether some path in `ty` starts with `name`.
 pub fn mentions(ty: &Type, name: &Ident) -> bool {
@@ -19,25 +20,18 @@ pub fn mentions(ty: &Type, name: &Ident) -> bool {
     search.1
 }
 
-pub fn bare(ty: &Type) -> &Type {
-    match ty {
-        Type::Group(group) => bare(&group.elem),
-        Type::Paren(paren) => bare(&paren.elem),
-        _ => ty,
-    }
-}
-
 fn segments(ty: &Type) -> impl DoubleEndedIterator<Item = &syn::PathSegment> {
     let path = if let Type::Path(path) = bare(ty) { Some(&path.path) } else { None };
     path.into_iter().flat_map(|path| &path.segments)
 }
 
-pub fn ends_in(ty: &Type, names: &str) -> bool {
-    segments(ty).next_back().is_some_and(|last| names.split(' ').any(|name| last.ident == name))
+/// Whether it is this one name, with any arguments.
+pub fn is_named(ty: &Type, name: &str) -> bool {
+    segments(ty).map(|segment| &segment.ident).eq([name])
 }
 
-pub fn is_named(ty: &Type, names: &str) -> bool {
-    segments(ty).count() == 1 && ends_in(ty, names)
+fn name(ty: &Type) -> Name {
+    if segments(ty).count() == 1 { types::last_name(ty) } else { Name::Other }
 }
 
 pub fn type_arguments(ty: &Type) -> impl Iterator<Item = &Type> {
@@ -52,16 +46,16 @@ pub fn type_arguments(ty: &Type) -> impl Iterator<Item = &Type> {
 }
 
 pub fn is_float(ty: &Type) -> bool {
-    is_named(ty, "f32 f64")
+    name(ty).is_float()
 }
 
 pub fn is_primitive(ty: &Type) -> bool {
-    is_float(ty) || is_named(ty, INTEGERS)
+    is_float(ty) || name(ty).is(Fact::Integer)
 }
 
 /// Whether it is made of integers, `bool`, `char` and strings alone.
 pub fn is_discrete(ty: &Type) -> bool {
-    is_made_of(ty, |leaf| is_named(leaf, INTEGERS))
+    is_made_of(ty, |leaf| name(leaf).is(Fact::Integer))
 }
 
 /// As [`is_discrete`], with floats too.
@@ -77,12 +71,15 @@ fn is_made_of(ty: &Type, is_leaf: fn(&Type) -> bool) -> bool {
         Type::Array(array) => within(&array.elem),
         Type::Tuple(tuple) => tuple.elems.iter().all(within),
         // With no arguments, the name is a user's.
-        _ if is_named(ty, "Vec Option Box Rc Arc") => type_arguments(ty).next().is_some_and(within),
-        _ => is_leaf(ty) || is_named(ty, "str String"),
+        _ if name(ty).is(Fact::Pointer) || matches!(name(ty), Name::Vec | Name::Option) => {
+            type_arguments(ty).next().is_some_and(within)
+        }
+        _ => is_leaf(ty) || matches!(name(ty), Name::str | Name::String),
     }
 }
 
 /// Its tangent is on the heap, or is nothing.
 pub fn is_sequence(ty: &Type) -> bool {
-    matches!(bare(ty), Type::Slice(_)) || ends_in(ty, "Vec VecDeque str String")
+    matches!(bare(ty), Type::Slice(_))
+        || matches!(types::last_name(ty), Name::Vec | Name::VecDeque | Name::str | Name::String)
 }

@@ -1,13 +1,13 @@
 //! Writes the reverse of each operation.
 
 use super::context::Context;
-use super::dense::Dense;
 use super::lending::Lending;
 use super::passes::visit_through;
 use super::places;
-use super::zero_tests;
 use crate::ir::*;
 use crate::names::{self, code};
+use crate::opt::dense::Dense;
+use crate::opt::zero_tests;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
@@ -64,7 +64,7 @@ impl Adjoints<'_> {
                 quote!(#carry;)
             }
             Stored::Parts(parts) => {
-                let parts = parts.iter().map(|(step, part)| (step.key.code.clone(), part));
+                let parts = parts.iter().map(|(step, part)| (quote!(#step), part));
                 let spread = self.spread(parts, span);
                 code!(span, rt => #spread #rt::discard(#moved);)
             }
@@ -136,8 +136,8 @@ impl Adjoints<'_> {
             }
             Some(result) => names::numbered("d", result.0, span).into_token_stream(),
         };
-        let test = || zero_tests::backwards(self.context, call, self.dense);
-        if let Some(operands) = &call.operands {
+        let test = || zero_tests::backwards(self.context.tables, call, self.dense);
+        if let Some(operands) = call.operands() {
             let given = |key: &Option<Key>| match key {
                 Some(key) => code!(span, rt => #rt::Some(#key)),
                 None => code!(span, rt => #rt::None),
@@ -155,7 +155,7 @@ impl Adjoints<'_> {
                 code!(span => pull_curved),
                 Some(names::local("curvature", span).into_token_stream()),
             ),
-            false if call.kind == CallKind::Scalar && call.operands.is_none() => {
+            false if call.kind == CallKind::Scalar && call.operator().is_none() => {
                 (code!(span => pull_tested), Some(test().into_token_stream()))
             }
             false => (code!(span => pull), None),
@@ -177,7 +177,7 @@ impl Adjoints<'_> {
     fn trace(&self, call: &CallOp) -> TokenStream {
         let Some(written) = self.context.trace else { return TokenStream::new() };
         // A location in the macro's own tokens would be that of the attribute.
-        let (span, name) = (written.located_at(call.span), self.context.name_of(call));
+        let (span, name) = (written.located_at(call.span), call.label());
         let check = |place: &Place| {
             let copy = self.visit(place, span, &|place| code!(span, rt => #rt::copy(#place)));
             let library = names::library(span);

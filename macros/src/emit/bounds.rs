@@ -1,11 +1,11 @@
 //! The bounds that generic code needs for its derivative, beyond those that it declares.
 
+use crate::library::arrays::Alias;
+use crate::library::paths::{self, last_name, sole_name};
+use crate::library::{Fact, Name, operators};
 use crate::names::{self, code};
 use crate::syntax::roles::{self, Callable, Role};
-use crate::syntax::shapes::{ends_with, last_name};
 use crate::syntax::{Function, types};
-use crate::vocabulary::arrays::Alias;
-use crate::vocabulary::operators;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
@@ -52,7 +52,8 @@ pub fn of_function(function: &Function) -> Vec<Bound> {
         }
     }
     let data = |ty: &Type| {
-        let may_be_unsized = roles::bounds_of(ty, &generics).iter().any(|it| it.is_ident("Sized"));
+        let may_be_unsized =
+            roles::bounds_of(ty, &generics).iter().any(|it| sole_name(it) == Name::Sized);
         let bound =
             match may_be_unsized && !matches!(ty, Type::Path(ty) if ty.path.is_ident("Self")) {
                 true => code!(ty.span(), rt => #rt::Differentiable),
@@ -83,7 +84,7 @@ fn of_conversions(ty: &Type, generics: &Generics) -> Vec<Bound> {
     if declared.iter().any(|bound| is_float(bound)) {
         return Vec::new();
     }
-    let conversions = declared.into_iter().filter(|bound| ends_with(bound, "Into"));
+    let conversions = declared.into_iter().filter(|bound| paths::name(bound) == Name::Into);
     let targets = conversions.flat_map(roles::type_arguments).filter(|to| !types::is_discrete(to));
     targets.map(|to| Bound::new(quote!(), ty, code!(to.span(), rt => #rt::IntoRule<#to>))).collect()
 }
@@ -117,37 +118,35 @@ pub fn is_a_float(name: &Ident, generics: &Generics) -> bool {
 
 fn is_a_shape(name: &Ident, generics: &Generics) -> bool {
     let ty = parse_quote!(#name);
-    let mut bounds = roles::bounds_of(&ty, generics).into_iter().filter_map(last_name);
-    bounds.any(|bound| roles::SHAPES.iter().any(|it| bound == it))
+    let mut bounds = roles::bounds_of(&ty, generics).into_iter();
+    bounds.any(|bound| paths::name(bound).is(Fact::ShapeBound))
 }
 
 fn is_float(bound: &Path) -> bool {
-    last_name(bound).is_some_and(|name| {
-        ["Float", "FloatCore", "Real", "NdFloat", "RealField"].iter().any(|it| name == it)
-    })
+    paths::name(bound).is(Fact::FloatBound)
 }
 
 /// The runtime's counterparts of the arithmetic traits among `declared`, which bound `ty`.
 pub fn mirrored(ty: &Type, declared: &[&Path]) -> Vec<TypeParamBound> {
     let rt = names::runtime(ty.span());
     if declared.iter().any(|bound| is_float(bound)) {
-        let converts = declared.iter().any(|bound| ends_with(bound, "FromPrimitive"));
+        let converts = declared.iter().any(|bound| paths::name(bound) == Name::FromPrimitive);
         let rules = converts.then(|| parse_quote!(#rt::FromPrimitiveRules));
         return [parse_quote!(#rt::Real)].into_iter().chain(rules).collect();
     }
     let mirror = |bound: &&Path| {
-        let name = last_name(bound).map(Ident::to_string).unwrap_or_default();
+        let name = paths::name(bound);
         let operand = roles::type_arguments(bound).next().unwrap_or(ty);
-        let output = roles::associated(bound, "Output");
-        let implied: &[&str] = match name.as_str() {
-            "Num" | "NumOps" => &["Add", "Sub", "Mul", "Div", "Rem"],
-            "Zero" => &["Add"],
-            "One" => &["Mul"],
+        let output = roles::associated(bound, Name::Output);
+        let implied: &[Name] = match name {
+            Name::Num | Name::NumOps => &[Name::Add, Name::Sub, Name::Mul, Name::Div, Name::Rem],
+            Name::Zero => &[Name::Add],
+            Name::One => &[Name::Mul],
             _ => &[],
         };
         let implied =
-            implied.iter().filter_map(|name| operators::counterpart(name, ty, Some(ty), &rt));
-        implied.chain(operators::counterpart(&name, operand, output, &rt)).collect::<Vec<_>>()
+            implied.iter().filter_map(|&name| operators::counterpart(name, ty, Some(ty), &rt));
+        implied.chain(operators::counterpart(name, operand, output, &rt)).collect::<Vec<_>>()
     };
     let mut bounds: Vec<TokenStream> = declared.iter().flat_map(mirror).collect();
     // The pullback of an operator is taken to borrow whatever its operands do, and goes on the tape.
@@ -203,12 +202,13 @@ impl Visit<'_> for Finder<'_> {
                 && types::heads(storage).first().is_some_and(|name| self.stands_for_data(name)) =>
             {
                 let mut bounds = roles::bounds_of(storage, self.generics).into_iter();
-                let element = bounds.find_map(|bound| roles::associated(bound, "Elem")).cloned();
+                let element =
+                    bounds.find_map(|bound| roles::associated(bound, Name::Elem)).cloned();
                 self.visit_type(&element.unwrap_or_else(|| parse_quote!(#storage::Elem)));
                 self.storages.push(storage.clone());
             }
             // An error needs no derivative.
-            _ if last_name(&path.path).is_some_and(|name| name == "Result") => {
+            _ if paths::name(&path.path) == Name::Result => {
                 roles::type_arguments(&path.path).take(1).for_each(|ty| self.visit_type(ty));
             }
             _ => visit::visit_type(self, ty),

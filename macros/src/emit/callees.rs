@@ -1,11 +1,9 @@
 //! How a call finds its twin.
 
-use crate::ir::{CallHole, Callee};
+use crate::ir::{CallOp, Of};
+use crate::library::paths::last_name;
+use crate::library::{Fact, Name, spelling};
 use crate::names::{self, code};
-use crate::syntax::shapes::{NESTED_ENTRIES, last_name};
-use crate::vocabulary::arrays;
-use crate::vocabulary::methods::{is_among, standard_function};
-use crate::vocabulary::ruled::has_rule;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Path, PathArguments};
@@ -27,23 +25,19 @@ pub fn free_twin_name(is_forward: bool, span: Span) -> Ident {
 }
 
 /// The runtime's rules have none, and so a user's namesake of one is not asked for its own.
-pub fn has_forward_twin(call: &CallHole) -> bool {
-    match &call.callee {
-        Callee::Function(path) => last_name(path).is_some_and(|name| {
+pub fn has_forward_twin(call: &CallOp) -> bool {
+    let Some(twin) = call.twin() else { return false };
+    match &twin.of {
+        Of::Function(path) => last_name(path).is_some_and(|name| {
             library_function(name, call.arguments.len(), call.span).is_none()
-                && !is_among(name, "finish collected")
+                && !matches!(Name::of(name), Name::finish | Name::collected)
                 && nested_entry(path).is_none()
         }),
-        Callee::FloatMethod(..) => false,
-        callee => callee.name().is_some_and(|name| !has_rule(name) && !may_be_nested_entry(name)),
+        Of::FloatMethod(..) => false,
+        callee => callee.name().is_some_and(|name| {
+            !Name::of(name).is(Fact::Ruled) && !spelling::is_nested_entry(name)
+        }),
     }
-}
-
-fn may_be_nested_entry(method: &Ident) -> bool {
-    let method = method.to_string();
-    NESTED_ENTRIES
-        .iter()
-        .any(|entry| method.strip_suffix(entry).is_some_and(|it| it.ends_with('_')))
 }
 
 /// The function beside such an entry point that gives the owner of its twin.
@@ -58,7 +52,7 @@ fn nested_entry(path: &Path) -> Option<Path> {
     let last = path
         .segments
         .last_mut()
-        .filter(|last| is_nested && NESTED_ENTRIES.iter().any(|it| last.ident == it))?;
+        .filter(|last| is_nested && Name::of(&last.ident).is(Fact::Nests))?;
     *last = nested_owner(&last.ident).into();
     Some(path)
 }
@@ -92,12 +86,15 @@ impl StandIn {
 
 fn library_function(name: &Ident, arguments: usize, span: Span) -> Option<StandIn> {
     let rt = names::runtime(span);
-    if let Some(module) = standard_function(name, arguments).map(|module| Ident::new(module, span))
-    {
+    if let Some(module) = Name::of(name).find(|fact| match fact {
+        Fact::StandIn(count, module) if count == arguments => Some(module.ident(span)),
+        _ => None,
+    }) {
         let (stand_ins, module) = (code!(span => #rt::functions), code!(span => ::core::#module));
         return Some(StandIn { stand_ins, module, needs_ndarray: false });
     }
-    let modules = arrays::function(name, arguments)?.iter().map(|module| Ident::new(module, span));
+    let modules =
+        Name::of(name).array_module(arguments)?.into_iter().map(|module| module.ident(span));
     let module = code!(span => #rt::ndarray #(::#modules)*);
     Some(StandIn { stand_ins: code!(span => #rt::array_functions), module, needs_ndarray: true })
 }

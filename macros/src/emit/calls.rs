@@ -2,26 +2,28 @@
 
 use super::callees::{Twin, free_twin_name, twin_named, twin_of};
 use super::fused::Handed;
-use crate::ir::{CallHole, Callee, Gate};
+use crate::hir::ExprPath;
+use crate::ir::{self, CallOp, Gate, Of};
+use crate::library::paths::{self, last_name, owner_name};
 use crate::names::{self, code};
 use crate::syntax::options::Modes;
-use crate::syntax::shapes::{last_name, owner};
-use crate::syntax::types;
-use crate::vocabulary::matrices;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::ExprPath;
 
-/// `arguments` have had their holes filled. If it is `handed` tangents, the forward twin is called.
+/// If it is `handed` tangents, the forward twin is called.
 /// `then` runs once the pullback's slot is set.
 pub fn call(
-    call: &CallHole,
+    call: &CallOp,
+    twin: &ir::Twin,
     arguments: &[TokenStream],
     curving: Option<TokenStream>,
     handed: Option<&Handed>,
     then: TokenStream,
 ) -> TokenStream {
-    let CallHole { ref wanted, pullback, result, span, .. } = *call;
+    let (
+        &CallOp { ref wanted, pullback, span, .. },
+        &ir::Twin { result, lens, ref gate, is_discarded, .. },
+    ) = (call, twin);
     let (rt, tape) = (names::runtime(span), names::local("tape", span));
     let (first, rest) = (arguments.first(), arguments.get(1..).unwrap_or_default());
     let mut checks = TokenStream::new();
@@ -34,8 +36,8 @@ pub fn call(
         Some(Handed { waiting, .. }) => code!(span => #rt::after(#plain, { #waiting })),
         None => plain,
     };
-    let twin = match &call.callee {
-        Callee::Function(path) => {
+    let twin = match &twin.of {
+        Of::Function(path) => {
             let Twin { owner, generics, function, .. } = twin_of(path, arguments.len(), span);
             let (twin, context) = (
                 free_twin_name(is_forward, span),
@@ -43,16 +45,16 @@ pub fn call(
             );
             code!(span => #owner.#twin #generics(#function, #(#arguments,)* #context))
         }
-        Callee::FloatMethod(float, name) => {
+        Of::FloatMethod(float, name) => {
             let (twin, context) =
                 (twin_named(name, false), code!(span => <#rt::Call>::new(#tape, #wanted)));
             code!(span => <#float as #rt::FloatRules>::#twin(#(#arguments,)* #context #curving))
         }
-        Callee::Closure => {
+        Of::Closure => {
             let room = code!(span => { #pullback = #rt::Back::default(); &mut #pullback });
             code!(span => (#first((#(#rest,)*), #rt::Recorder(#tape, #room)), #pullback))
         }
-        Callee::Method { name, generics, mode, only_reads } => {
+        Of::Method { name, generics, mode, only_reads } => {
             let located = names::numbered("type", mode.0, span);
             checks.extend(only_reads.then(|| code!(span => #rt::leaves_receiver(#located);)));
             let (twin, context) = (
@@ -60,7 +62,7 @@ pub fn call(
                 context(code!(span => #rt::Call::of(#mode, #tape, #wanted))),
             );
             let on = |receiver: &dyn ToTokens| code!(span => #receiver.#twin #generics(#(#rest,)* #context));
-            match &call.gate {
+            match gate {
                 None => on(&first),
                 Some(gate) => {
                     let stand_in =
@@ -70,15 +72,16 @@ pub fn call(
                 }
             }
         }
-        Callee::Associated(path) => {
+        Of::Associated(path) => {
             let (twin, context) = (
                 associated_twin(path, is_forward),
                 context(code!(span => #rt::Call::new(#tape, #wanted))),
             );
             let given = quote!(#(#arguments,)* #context);
-            let may_be_matrix = matrices::is_constructor(&path.path) && !is_standard_type(path);
-            match call.gate.as_ref().zip(last_name(&twin.path)) {
-                None if may_be_matrix => {
+            let may_be_ruled = paths::may_be_ruled_constructor(&path.path)
+                && !owner_name(&path.path).is_standard_type();
+            match gate.as_ref().zip(last_name(&twin.path)) {
+                None if may_be_ruled => {
                     code!(span => ({ use #rt::constructors::*; (#twin,) }.0)(#given))
                 }
                 None => code!(span => #twin(#given)),
@@ -86,8 +89,8 @@ pub fn call(
                     let plain = code!(span => #path(#(#arguments),*));
                     let mut stand_ins = stand_in(name, None, arguments.len(), is_forward, span);
                     let mut called = code!(span => #twin(#given));
-                    if may_be_matrix {
-                        called = matrix_or(called, name, &plain, &given, span);
+                    if may_be_ruled {
+                        called = ruled_or(called, name, &plain, &given, span);
                         let of_method = Some(quote!(self: Self,));
                         stand_ins.extend(stand_in(name, of_method, arguments.len(), false, span));
                     }
@@ -95,7 +98,7 @@ pub fn call(
                 }
             }
         }
-        Callee::Plain(path, name) => {
+        Of::Plain(path, name) => {
             let whole = match (path, name) {
                 (Some(path), _) => quote!(#path(#(#arguments),*)),
                 (None, Some(name)) => quote!(#first.#name(#(#rest),*)),
@@ -105,16 +108,15 @@ pub fn call(
         }
     };
     let [value, back] = ["value", "back"].map(|name| names::local(name, span));
-    let pin =
-        if call.lens.is_some() { result.to(quote!(()), span) } else { result.to(&value, span) };
-    let record = match call.lens {
+    let pin = if lens.is_some() { result.to(quote!(()), span) } else { result.to(&value, span) };
+    let record = match lens {
         Some(lens) => {
             code!(span => (#pullback, #lens) = #rt::Lends::split(#back);)
         }
-        None if let Some((view, at)) = call.view => {
+        None if let Some((view, at)) = call.view.zip(call.lender) => {
             code!(span => (#pullback, #view) = #rt::Viewer::<_, #at>(#back).with_view();)
         }
-        None if call.is_discarded => {
+        None if is_discarded => {
             code!(span => #pullback = #rt::probe(&#back).without_lens(#back);)
         }
         None => code!(span => #pullback = #back;),
@@ -160,13 +162,9 @@ fn stand_in(
     )
 }
 
-fn is_standard_type(path: &ExprPath) -> bool {
-    owner(&path.path).is_some_and(types::is_standard)
-}
-
-/// Beside a trait that has the twin `name`, its stand-in would be ambiguous. So a matrix has that
+/// Beside a trait that has the twin `name`, its stand-in would be ambiguous. So such a type has that
 /// twin as a method, of a value that stands for the type which the `plain` call gives.
-fn matrix_or(
+fn ruled_or(
     called: TokenStream,
     name: &Ident,
     plain: &TokenStream,
@@ -175,9 +173,9 @@ fn matrix_or(
 ) -> TokenStream {
     let made = names::local("made", span);
     code!(span, rt => {
-        use #rt::{NoMatrix as _, constructors::by_value::*};
-        let #made = if false { loop {} #rt::made(&#plain).matrix() } else { ::core::default::Default::default() };
-        if #made.is_matrix() { #made.constructed(#made.owner().#name(#given)) } else { #made.otherwise(#called) }
+        use #rt::{NoRule as _, constructors::by_value::*};
+        let #made = if false { loop {} #rt::made(&#plain).ruled() } else { ::core::default::Default::default() };
+        if #made.is_ruled() { #made.constructed(#made.owner().#name(#given)) } else { #made.otherwise(#called) }
     })
 }
 

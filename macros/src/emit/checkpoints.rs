@@ -5,11 +5,11 @@
 
 use super::signature::{Signature, data_of};
 use super::twin::Twin;
+use crate::library::arrays::Alias;
 use crate::names::{self, code};
 use crate::syntax::options::Modes;
 use crate::syntax::owner::regrouped;
 use crate::syntax::{Parameter, Passing, rename_self, types};
-use crate::vocabulary::arrays::Alias;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::spanned::Spanned;

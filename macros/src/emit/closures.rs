@@ -2,14 +2,14 @@
 
 use super::recursion::may_call_back;
 use super::sweeps::{Sweeps, either_way};
-use crate::ir::{AdjointOrigin, Capture, ClosureHole};
+use crate::ir::{AdjointOrigin, Capture, Closure};
 use crate::names::{self, code};
 use crate::syntax::Function;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
-pub fn twin_closure(function: &Function, closure: &ClosureHole) -> TokenStream {
-    let ClosureHole { moves, inputs, output, captured, body, span } = closure;
+pub fn twin_closure(function: &Function, closure: &Closure) -> TokenStream {
+    let Closure { moves, inputs, output, captured, body, span } = closure;
     let (span, rt, tape) = (*span, names::runtime(*span), names::tape());
     let Sweeps { declarations, primal, pull, push, curved, .. } = Sweeps::of(function, body);
     let numbered = |name: &str, count: usize| -> Vec<Ident> {

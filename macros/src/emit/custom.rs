@@ -3,10 +3,10 @@
 use super::entries::grouped;
 use super::signature::{Signature, data_of};
 use super::sweeps::Sweeps;
+use crate::hir::shapes::anchor;
 use crate::ir::Body;
 use crate::names::{self, code};
 use crate::syntax::options::Modes;
-use crate::syntax::shapes::anchor;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
@@ -14,7 +14,7 @@ use syn::{Expr, ExprTuple, Pat, parse_quote};
 
 /// The rule takes the function's arguments, and returns its value and a closure for each mode.
 pub fn sweeps(signature: &Signature, body: &Body, rule: &Expr) -> Sweeps {
-    let (function, span) = (signature.function, anchor(rule));
+    let (function, span) = (signature.function, anchor(&rule.clone().into()));
     let (rt, tape) = (names::runtime(span), names::tape());
     let [given, value, adjoint, zeros] =
         ["rule", "value", "adjoint", "zeros"].map(|name| names::local(name, span));
@@ -50,16 +50,23 @@ pub fn sweeps(signature: &Signature, body: &Body, rule: &Expr) -> Sweeps {
         (rule @ Expr::Closure(_), _) => code!(span => let #given: fn(#(#types),*) -> _ = #rule;),
         (rule, _) => code!(span => let #given = #rule;),
     };
-    let ([bend, curvature], order) =
-        (["bend", "curvature"].map(|name| names::local(name, span)), function.modes.order());
+    let ([second_order, curvature], order) = (
+        ["second_order", "curvature"].map(|name| names::local(name, span)),
+        function.modes.order(),
+    );
     let pull =
         |pull: TokenStream| code!(span => if let #rt::Some(#gradient) = #pull { #(#carries)* });
-    let bent =
-        (function.modes == Modes::Second).then(|| code!(span => #adjoint.bend(&#zeros, #bend);));
-    let push =
-        code!(span => let #zeros = #adjoint.full(#direction); #bent #seed = #adjoint.push(#zeros););
+    let terms = (function.modes == Modes::Second)
+        .then(|| code!(span => #adjoint.make_terms(&#zeros, #second_order);));
+    let push = code!(span => let #zeros = #adjoint.full(#direction); #terms #seed = #adjoint.push(#zeros););
     Sweeps {
-        items: body.items.clone(),
+        items: body
+            .items
+            .iter()
+            .filter_map(|it| {
+                if let crate::ir::Stmt::Leaf(item) = it { Some(item.clone()) } else { None }
+            })
+            .collect(),
         declarations: quote!(let #adjoint;),
         primal: code!(span => {
             #declaration

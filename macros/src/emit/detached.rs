@@ -2,11 +2,10 @@
 
 use super::callees::{Twin, twin_of};
 use super::calls::associated_twin;
+use crate::hir::ExprPath;
 use crate::names::{self, code};
 use crate::syntax::options::Modes;
-use crate::syntax::shapes::is_associated;
 use proc_macro2::{Span, TokenStream};
-use syn::ExprPath;
 
 /// The first argument of the twin of `checkpoint_loop`.
 pub fn step(path: &ExprPath, modes: Modes, span: Span) -> TokenStream {
@@ -14,7 +13,7 @@ pub fn step(path: &ExprPath, modes: Modes, span: Span) -> TokenStream {
         ["call", "state", "parameters", "at", "visit", "back", "way", "sink0", "sink1"]
             .map(|it| names::local(it, span));
     let arguments = code!(span => &mut *#state, #parameters, #at);
-    let twin = if is_associated(path) {
+    let twin = if path.is_associated() {
         let twin = associated_twin(path, false);
         code!(span => #twin(#arguments, #call.on(#call.tape)))
     } else {
@@ -28,10 +27,4 @@ pub fn step(path: &ExprPath, modes: Modes, span: Span) -> TokenStream {
             #rt::sweep_step::<#order, _>(#back, #way, (#first, #second, #rt::Sink::None));
         });
     }))
-}
-
-/// The second argument of the twin of `parallel_sum`. It makes the twin closure anew for each block.
-pub fn block(closure: &TokenStream, span: Span) -> TokenStream {
-    let block = names::local("block", span);
-    code!(span => |#block| #block.sweep(#closure))
 }

@@ -1,62 +1,16 @@
-//! Operations on known floats, as plain arithmetic.
-//!
-//! Each is linearised to one slope for each argument. A forward sweep sums the slopes times the
-//! tangents, and a reverse sweep is the transpose of that.
+//! Writes the linear operations on known floats, and their transposes, as plain arithmetic.
 
 use super::context::Context;
-use super::dense::Dense;
 use super::passes::visit_through;
 use super::places;
-use super::zero_tests::{self, ZeroTest};
+use crate::ad::{Kept, Linear, Slope, Transposed, linearise};
 use crate::ir::*;
 use crate::names::{self, code};
+use crate::opt::dense::Dense;
+use crate::opt::zero_tests::{self, ZeroTest};
 use crate::types::Float;
-use crate::vocabulary::operators::Arithmetic;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-
-/// What an operation has kept of each operand.
-pub type Kept = [Option<Key>; 2];
-
-/// The derivative of a result by one argument.
-enum Slope {
-    One,
-    MinusOne,
-    Factor(Key),
-    Negated(Key),
-    Reciprocal(Key),
-}
-
-/// One for each varied argument.
-fn linearise(call: &CallOp, rule: FloatRule, [left, right]: &Kept) -> Option<Vec<Slope>> {
-    let slope = |side: usize| {
-        Some(match (rule, side) {
-            (FloatRule::Method, _) => {
-                let partials = call.pullback;
-                Slope::Factor(
-                    Key::of(partials)
-                        .mapped(code!(call.span, rt => #rt::Slopes::slope(&#partials, #side))),
-                )
-            }
-            (FloatRule::Operator(Arithmetic::Mul), 0) => Slope::Factor(right.clone()?),
-            (FloatRule::Operator(Arithmetic::Mul), _) => Slope::Factor(left.clone()?),
-            (FloatRule::Operator(Arithmetic::Div), 0) => Slope::Reciprocal(right.clone()?),
-            // `left` is the quotient. The square of the divisor would leave the range of floats.
-            (FloatRule::Operator(Arithmetic::Div), _) => {
-                let (quotient, divisor) = left.as_ref().zip(right.as_ref())?;
-                Slope::Negated(quotient.mapped(quote!(#quotient / #divisor)))
-            }
-            (FloatRule::Operator(Arithmetic::Sub), 1)
-            | (FloatRule::Operator(Arithmetic::Neg), _) => Slope::MinusOne,
-            _ => Slope::One,
-        })
-    };
-    varied(call).map(|(side, _)| slope(side)).collect()
-}
-
-fn varied(call: &CallOp) -> impl Iterator<Item = (usize, &Place)> {
-    call.arguments.iter().enumerate().filter_map(|(side, it)| Some((side, it.place.as_ref()?)))
-}
 
 impl Slope {
     fn times(&self, value: &dyn ToTokens, test: ZeroTest, span: Span) -> TokenStream {
@@ -81,84 +35,51 @@ pub struct Floats<'a> {
 }
 
 impl Floats<'_> {
-    /// `None` if it is no operation on known floats. If it `binds`, the adjoints of
-    /// [`Context::operands`] have not been declared.
-    pub fn pull(self, op: &Op, binds: bool) -> Option<TokenStream> {
-        match op {
-            Op::Store { to, from: Stored::Copy(from), span } => {
-                let (float, seed) =
-                    (self.context.tables.stored_float(op)?, names::local("seed", *span));
-                let (read, is_first) =
-                    (self.read(to, float, *span), self.context.is_first_store(op));
-                let clear = (!is_first).then(|| self.write(to, quote!(-0.0), *span));
-                Some(match from {
-                    Source::Place(from) if is_first => self.add(from, read, binds, *span),
-                    Source::Place(from) => {
-                        let add = self.add(from, quote!(#seed), binds, *span);
-                        quote!(let #seed = #read; #clear #add)
-                    }
-                    _ => quote!(#clear),
-                })
-            }
-            Op::Call(call) => self.pull_call(call, binds),
-            _ => None,
+    /// `None` if it is no operation on known floats. If it `binds`, the adjoints of operands have not
+    /// been declared.
+    pub fn pull(self, segment: SegmentId, at: usize, binds: bool) -> Option<TokenStream> {
+        let Context { tables, usage, locals, .. } = self.context;
+        let op = &tables[segment].ops[at];
+        let Transposed { from, remains, terms, float, span } =
+            linearise(tables, op, None)?.transposed();
+        let test = op
+            .call()
+            .map_or(ZeroTest::Branch, |call| zero_tests::backwards(tables, call, self.dense));
+        let is_last_read = match op.call() {
+            Some(call) => call.result.is_some_and(|result| !usage.lasts(result)),
+            None => locals.is_first_store(segment, at),
+        };
+        let (mut seed, mut code) = (self.read(&from, float, span), TokenStream::new());
+        if !is_last_read && (remains.is_some() || !terms.is_empty()) {
+            let name = names::local("seed", span).into_token_stream();
+            let read = std::mem::replace(&mut seed, name);
+            code = quote!(let #seed = #read;);
         }
-    }
-
-    fn pull_call(self, call: &CallOp, binds: bool) -> Option<TokenStream> {
-        let (FloatOp { float, rule }, span) = (call.float?, call.span);
-        let slopes = linearise(call, rule, call.operands.as_ref().unwrap_or(&[None, None]))?;
-        let test = zero_tests::backwards(self.context, call, self.dense);
-        let (mut seed, mut code) =
-            (names::local("seed", span).into_token_stream(), TokenStream::new());
-        match call.result {
-            Some(result) if self.context.usage.lasts(result) => {
-                code = quote!(let #seed = #result; #result = -0.0;);
-            }
-            Some(result) => seed = result.into_token_stream(),
-            None => {
-                let target = self.read(call.arguments[0].place.as_ref()?, float, span);
-                code = quote!(let #seed = #target;);
-            }
-        }
-        for ((side, place), slope) in varied(call).zip(slopes) {
-            let term = slope.times(&seed, test, span);
-            code.extend(match slope {
-                _ if !call.arguments[side].written => self.add(place, term, binds, span),
-                Slope::One => continue,
-                _ => self.write(place, term, span),
-            });
-        }
+        code.extend(match remains {
+            None if !is_last_read => Some(self.write(&from, quote!(-0.0), span)),
+            None | Some(Slope::One) => None,
+            Some(slope) => Some(self.write(&from, slope.times(&seed, test, span), span)),
+        });
+        code.extend(
+            terms
+                .into_iter()
+                .map(|(slope, place)| self.add(place, slope.times(&seed, test, span), binds, span)),
+        );
         Some(code)
     }
 
     /// As [`Self::pull`]. An operator that has just run has `kept` its operands in locals.
     pub fn push(self, op: &Op, kept: Option<&Kept>) -> Option<TokenStream> {
-        let call = match op {
-            Op::Store { to, from: Stored::Copy(from), span } => {
-                let float = self.context.tables.stored_float(op)?;
-                let tangent = match from {
-                    Source::Place(from) => self.read(from, float, *span),
-                    _ => quote!(-0.0),
-                };
-                return Some(self.write(to, tangent, *span));
-            }
-            Op::Call(call) => call,
-            _ => return None,
-        };
-        let (FloatOp { float, rule }, span) = (call.float?, call.span);
-        let slopes =
-            linearise(call, rule, kept.or(call.operands.as_ref()).unwrap_or(&[None, None]))?;
-        let test = zero_tests::forwards(self.context, call, self.dense.is_some());
-        let term = |((_, place), slope): ((usize, &Place), Slope)| {
+        let tables = self.context.tables;
+        let Linear { to, terms, float, span, .. } = linearise(tables, op, kept)?;
+        let test = op.call().map_or(ZeroTest::Branch, |call| {
+            zero_tests::forwards(tables, call, self.dense.is_some())
+        });
+        let term = |(slope, place): &(Slope, &Place)| {
             slope.times(&self.read(place, float, span), test, span)
         };
-        let terms = Vec::from_iter(varied(call).zip(slopes).map(term));
-        let sum = if terms.is_empty() { quote!(-0.0) } else { quote!(#(#terms)+*) };
-        Some(match call.result {
-            Some(result) => quote!(#result = #sum;),
-            None => self.write(call.arguments[0].place.as_ref()?, sum, span),
-        })
+        let sum = terms.iter().map(term).reduce(|sum, term| quote!(#sum + #term));
+        Some(self.write(&to, sum.unwrap_or_else(|| quote!(-0.0)), span))
     }
 
     /// The variable that `place` is, if that is a plain float.
@@ -228,7 +149,7 @@ impl Floats<'_> {
 
     fn add(self, place: &Place, term: TokenStream, binds: bool, span: Span) -> TokenStream {
         match self.local(place) {
-            Some(local) if binds && self.context.operands.contains(&local) => {
+            Some(local) if binds && self.context.locals.is_operand(local) => {
                 quote!(let #local = #term;)
             }
             Some(local) => quote!(#local += #term;),

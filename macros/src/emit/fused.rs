@@ -6,19 +6,16 @@ use super::callees::has_forward_twin;
 use super::context::Context;
 use super::floats::Floats;
 use super::tangents::{Sinks, Tangents};
-use super::usage::segments_of;
 use crate::ir::*;
 use crate::names::{self, code};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 pub struct Fused<'a> {
     tangents: Tangents<'a>,
     /// Where each call is, by its pullback.
     calls: HashMap<SlotId, (SegmentId, usize, &'a CallOp)>,
-    /// The pullbacks of calls that have no forward twin.
-    ruled: HashSet<SlotId>,
 }
 
 /// What goes around a call of a forward twin.
@@ -35,26 +32,19 @@ impl<'a> Fused<'a> {
         for (segment, Segment { ops, .. }) in (0..).map(SegmentId).zip(&tables.segments) {
             for (at, op) in ops.iter().enumerate() {
                 if let Op::Call(call) = op {
-                    calls.insert(call.pullback, (segment, at, call));
+                    calls.insert(call.pullback, (segment, at, &**call));
                 }
             }
         }
-        let is_ruled = |hole: &Hole| matches!(hole, Hole::Call(call) if !has_forward_twin(call));
-        let ruled = tables
-            .callers()
-            .into_iter()
-            .filter(|(_, hole)| is_ruled(hole))
-            .map(|it| it.0)
-            .collect();
-        Fused { tangents: Tangents { context, tables, dense: None }, calls, ruled }
+        Fused { tangents: Tangents { context, tables, dense: None }, calls }
     }
 
     pub fn declarations(&self, frame: FrameId) -> TokenStream {
         let Tangents { context, tables, .. } = self.tangents;
         let mut code = context.zeros(frame, false);
-        for segment in segments_of(tables, frame) {
+        for segment in tables.segments_of(frame) {
             for op in &tables[segment].ops {
-                let Op::Call(call @ CallOp { float: None, .. }) = op else { continue };
+                let Some(call @ CallOp { float: None, .. }) = op.call() else { continue };
                 let spares = self.tangents.sinks(call).spares;
                 code.extend(code!(call.span, rt => #(let mut #spares = #rt::fresh();)*));
             }
@@ -109,11 +99,11 @@ impl<'a> Fused<'a> {
 
     /// Returns what a forward twin is handed, if the callee has one, and the statements for when
     /// the slot has been set. `first` comes before any store.
-    pub fn call(&self, hole: &CallHole, first: TokenStream) -> (Option<Handed>, TokenStream) {
+    pub fn call(&self, pullback: SlotId, first: TokenStream) -> (Option<Handed>, TokenStream) {
         let Some(&(segment, at, call)) =
-            self.calls.get(&hole.pullback).filter(|_| has_forward_twin(hole))
+            self.calls.get(&pullback).filter(|it| has_forward_twin(it.2))
         else {
-            return (None, self.pushed_at_once(hole.pullback, first));
+            return (None, self.pushed_at_once(pullback, first));
         };
         let (Sinks { before, tuple, after, .. }, stores) =
             (self.tangents.sinks(call), self.stores(segment, at));
@@ -128,14 +118,14 @@ impl<'a> Fused<'a> {
         let Some(&(segment, at, call)) = self.calls.get(&pullback) else { return first };
         let (op, stores) = (&self.tangents.tables[segment].ops[at], self.stores(segment, at));
         let kept = [0, 1].map(|side| {
-            let key = call.operands.as_ref()?[side].as_ref()?;
-            Some(Key::fixed(kept_name(side).into_token_stream()).of_kind(key.kind))
+            let key = call.operands()?[side].as_ref()?;
+            Some(Key::new(Term::Local(kept_name(side)), &[]).of_kind(key.kind))
         });
         if let Some(push) = self.floats().push(op, Some(&kept)) {
             return quote!(#first #stores #push);
         }
         let Sinks { before, tuple, after, .. } = self.tangents.sinks(call);
-        let kept = kept.into_iter().map(|key| Some(key?.code)).collect();
+        let kept = kept.into_iter().map(|key| Some(key?.into_token_stream())).collect();
         let push = self.tangents.push(
             call,
             quote!(#pullback),
@@ -159,13 +149,13 @@ impl<'a> Fused<'a> {
         let tables = self.tangents.tables;
         let sites = tables.pointers.iter().flat_map(|it| it.sites.iter().flatten());
         let mut hooks = sites.flat_map(|site| &site.steps).filter_map(|step| step.hook);
-        let segments = segments_of(tables, frame);
+        let segments = tables.segments_of(frame);
         let mut ops = segments.iter().flat_map(|&segment| &tables[segment].ops);
         let has_calls = ops.any(|op| matches!(op, Op::Call(call) if self.hides_its_use(call)));
         // Calls of closures that are only compared have no operation.
         let function = self.tangents.context.function;
         let has_closures = function.parameters.iter().any(|it| it.role.callable().is_some())
-            || tables.holes.iter().any(|hole| matches!(hole, Hole::Closure(_)));
+            || !tables.closures.is_empty();
         let always = has_calls || has_closures;
         before.extend(quote!(let mut #used = #always;));
         // A pointer may outlive the turn, and its lens with it. So may a closure that is returned,
@@ -183,7 +173,7 @@ impl<'a> Fused<'a> {
 
     /// Whether a call may use the tape although what it returns has no size.
     fn hides_its_use(&self, call: &CallOp) -> bool {
-        call.kind == CallKind::Other && !self.ruled.contains(&call.pullback)
+        call.kind == CallKind::Other && has_forward_twin(call)
     }
 
     /// What a loop leaves on the outer tape is for the loop outside it to free.

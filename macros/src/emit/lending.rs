@@ -1,11 +1,11 @@
 //! Hands a call's pullback the adjoints of its arguments, although two may lie in one root.
 
 use super::context::Context;
-use super::dense::Dense;
 use super::passes::visit_through;
 use super::places;
 use crate::ir::*;
 use crate::names::{self, code};
+use crate::opt::dense::Dense;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -41,13 +41,11 @@ fn spare(call: &CallOp, at: usize) -> Ident {
 /// The stand-ins that keep their room from one turn of a loop to the next.
 pub fn spares(tables: &Tables) -> Vec<Ident> {
     let mut found = Vec::new();
-    for op in tables.segments.iter().flat_map(|segment| &segment.ops) {
-        if let Op::Call(call @ CallOp { is_users: true, .. }) = op {
-            let waiting = order(tables, call)
-                .into_iter()
-                .filter(|&(at, _, is_taken)| is_taken && !call.arguments[at].written);
-            found.extend(waiting.map(|(at, ..)| spare(call, at)));
-        }
+    for call in tables.calls().filter(|call| call.is_users) {
+        let waiting = order(tables, call)
+            .into_iter()
+            .filter(|&(at, _, is_taken)| is_taken && !call.arguments[at].written);
+        found.extend(waiting.map(|(at, ..)| spare(call, at)));
     }
     found
 }
@@ -69,8 +67,10 @@ impl Lending {
                 true => code!(span => #rt::written_sink(#place)),
                 false => code!(span => #rt::sink(#place)),
             };
-            if let Some(result) =
-                context.operator_result(place).filter(|_| call.operands.is_some() && !written)
+            if let Some(result) = context
+                .locals
+                .operator_result(place)
+                .filter(|_| call.operator().is_some() && !written)
             {
                 lending.sinks[at] = code!(span => #rt::Sink::Lazy(&mut #result));
                 continue;

@@ -7,22 +7,26 @@ mod calls;
 mod cascades;
 mod checkpoints;
 mod closures;
+mod code;
 mod context;
 mod custom;
-mod dense;
-pub mod detached;
+
+mod detached;
 pub mod entries;
 mod floats;
 mod fused;
 pub mod headers;
 mod lending;
 pub mod mistakes;
-mod moves;
+
+mod loops;
+mod operators;
 mod passes;
 mod places;
 mod primal;
 mod products;
 mod pullbacks;
+mod records;
 mod recursion;
 mod replay;
 mod signature;
@@ -31,9 +35,8 @@ pub mod standard;
 mod sweeps;
 mod tangents;
 pub mod twin;
-mod usage;
+
 mod views;
-mod zero_tests;
 
 pub use callees::{free_twin_name, nested_owner, twin_named};
 pub use signature::Signature;

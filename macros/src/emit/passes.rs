@@ -1,9 +1,9 @@
 //! Writes the sweeps of a [`Dense`] loop.
 
-use super::dense::{Dense, Port, Role};
 use super::places;
 use crate::ir::*;
 use crate::names::{self, code};
+use crate::opt::dense::{Dense, Port, Role};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
@@ -27,11 +27,7 @@ pub fn visit_through(
 }
 
 /// The part of `base` that `step` reaches over all turns. It expects the local `count`.
-fn run_of(
-    base: TokenStream,
-    &Step { ref key, hook, span, .. }: &Step,
-    frame: FrameId,
-) -> TokenStream {
+fn run_of(base: TokenStream, key @ &Step { hook, span, .. }: &Step, frame: FrameId) -> TokenStream {
     let (turn, count) = (frame.turn(), names::local("count", Span::call_site()));
     let mut all = code!(span, rt => { let #turn = 0; #rt::Start::run(#key, #count) });
     if hook.is_some() {

@@ -48,19 +48,18 @@ pub fn spelled(
     let is_slice = |ty: &Ty| matches!(ty, Ty::Sequence(Sequence::Slice, _));
     let mut has_length = is_sink && matches!(ty, Ty::Ref { target, .. } if is_slice(target));
     let (mut ty, mut offset) = (ty.peeled(), Key::number(0));
-    for Step { key, narrows, start, hook, span, .. } in steps {
+    for step @ Step { part, hook, span, .. } in steps {
         let (Ty::Sequence(kind, element), None) = (ty, hook) else { return None };
         has_length |= *kind == Sequence::Array;
-        match start {
-            Some(start) if has_length && start.kind == KeyKind::Usize => {
+        match part {
+            Part::Range(start, _) if has_length && start.kind == KeyKind::Usize => {
                 offset = offset.plus(start)
             }
-            _ if *narrows && offset.is_zero() => {
-                whole = code!(*span, rt => (*#rt::Part::part(&mut #whole, #key)));
+            _ if part.narrows() && offset.is_zero() => {
+                whole = code!(*span, rt => (*#rt::Part::part(&mut #whole, #step)));
                 has_length = true;
             }
-            _ if *narrows || key.kind != KeyKind::Usize => return None,
-            _ => {
+            Part::Element(key) if key.kind == KeyKind::Usize => {
                 let at = std::mem::replace(&mut offset, Key::number(0)).plus(key);
                 whole = match has_length {
                     true => code!(*span => #whole[#at]),
@@ -68,6 +67,7 @@ pub fn spelled(
                 };
                 (ty, has_length) = (element.peeled(), false);
             }
+            _ => return None,
         }
     }
     ty.float().map(|_| whole)
@@ -82,7 +82,7 @@ struct Visitor<'a> {
 
 impl Visitor<'_> {
     fn visit(self, place: &Place, finish: Use) -> TokenStream {
-        let keys: Vec<TokenStream> = place.keys().map(ToTokens::into_token_stream).collect();
+        let keys: Vec<TokenStream> = place.directions();
         self.visit_with(place, &keys, finish)
     }
 
@@ -121,12 +121,12 @@ impl Visitor<'_> {
             Root::Pointer(pointer, _) => pointer,
         };
         let state = &keys[0];
-        let windowed = |site: TokenStream| match tables[pointer].windowed {
+        let windowed = |site: TokenStream| match tables[pointer].is_windowed() {
             true => descend(code!(span, rt => #rt::part(#site, #state.1.span))),
             false => descend(site),
         };
         let arms = tables[pointer].sites.iter().enumerate().map(|(number, site)| {
-            let count = site.iter().flat_map(Place::keys).count();
+            let count = site.iter().flat_map(Place::directions).count();
             let name =
                 |at| names::local(&format!("key{}_{at}", pointer.0), span).into_token_stream();
             let names: Vec<TokenStream> = (0..count).map(name).collect();

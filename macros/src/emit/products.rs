@@ -1,100 +1,18 @@
-//! Second order for a [`Dense`] loop that only does `sum += left * right`. Its sweeps are then those
-//! of first order, and its terms are made for all turns at once.
+//! Writes the terms of second order of a [`SumOfProducts`].
 
-use super::context::Context;
-use super::dense::{Dense, Port};
 use super::places;
-use super::usage::segments_of;
 use crate::ir::*;
 use crate::names::{self, code};
-use crate::vocabulary::operators::Arithmetic;
+use crate::opt::dense::Port;
+use crate::opt::products::SumOfProducts;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use std::collections::HashMap;
 
-pub struct SumOfProducts<'a> {
-    tables: &'a Tables,
-    frame: FrameId,
-    sum: &'a Port,
-    factors: [&'a Port; 2],
-}
-
-/// What a variable of the turn holds.
-#[derive(Clone, Copy)]
-enum Held {
-    Port(usize),
-    Product([usize; 2]),
-}
-
-impl<'a> SumOfProducts<'a> {
-    pub fn of(context: &Context<'a>, dense: &'a Dense, frame: FrameId) -> Option<Self> {
-        let (tables, mut locals, mut found) = (context.tables, HashMap::new(), None);
-        let local = |place: &Place| match place.root {
-            Root::Adjoint(root) if place.steps.is_empty() && tables[root].frame == frame => {
-                Some(root)
-            }
-            _ => None,
-        };
-        for op in segments_of(tables, frame).into_iter().flat_map(|segment| &tables[segment].ops) {
-            let held = |place: &Place| {
-                dense.port(place).map(Held::Port).or_else(|| locals.get(&local(place)?).copied())
-            };
-            let (to, value) = match op {
-                Op::Store { to, from: Stored::Copy(Source::Place(from)), .. } => {
-                    (local(to)?, held(from)?)
-                }
-                Op::Call(call) => {
-                    let Hole::Operator(OperatorHole { rule, .. }) =
-                        context.callers.get(&call.pullback)?
-                    else {
-                        return None;
-                    };
-                    let [left, right] =
-                        [0, 1].map(|side| held(call.arguments[side].place.as_ref()?));
-                    match (rule, call.result, left?, right?) {
-                        (Arithmetic::Mul, Some(result), Held::Port(a), Held::Port(b)) => {
-                            (result, Held::Product([a, b]))
-                        }
-                        (Arithmetic::Add, None, Held::Port(sum), Held::Product(factors))
-                            if found.is_none() =>
-                        {
-                            // A copy of the sum is not the sum.
-                            dense.port(call.arguments[0].place.as_ref()?)?;
-                            found = Some((sum, factors));
-                            continue;
-                        }
-                        _ => return None,
-                    }
-                }
-                _ => return None,
-            };
-            locals.insert(to, value);
-        }
-        // A strided array may have slices in one sweep and none in the next, and a hook may be the user's.
-        let is_plain = |port: &Port| {
-            matches!(port.base.root, Root::Adjoint(_))
-                && port
-                    .base
-                    .steps
-                    .iter()
-                    .filter_map(|step| step.hook)
-                    .all(|hook| hook.frame != frame)
-                && port.moving.as_ref().is_none_or(|step| !step.may_be_strided)
-        };
-        let (sum, factors) = found
-            .filter(|(sum, factors)| !factors.contains(sum) && dense.ports.iter().all(is_plain))?;
-        Some(SumOfProducts {
-            tables,
-            frame,
-            sum: &dense.ports[sum],
-            factors: factors.map(|at| &dense.ports[at]),
-        })
-    }
-
+impl SumOfProducts<'_> {
     /// Each of these expects the local `count`.
     fn visit(&self, port: &Port, finish: places::Use) -> TokenStream {
         let (here, turn) = (Span::call_site(), self.frame.turn());
-        let Some(Step { key, span, .. }) = &port.moving else {
+        let Some(key @ Step { span, .. }) = &port.moving else {
             return places::visit(self.tables, &port.base, here, finish);
         };
         let count = names::local("count", here);
@@ -121,7 +39,7 @@ impl<'a> SumOfProducts<'a> {
             return quote!(#copy;);
         }
         let mut whole = port.base.clone();
-        while whole.steps.pop_if(|step| step.narrows).is_some() {}
+        while whole.steps.pop_if(|step| step.part.narrows()).is_some() {}
         let addresses = self.visit(port, &|place| code!(here, rt => #rt::addresses(#place)));
         let within = places::visit(
             self.tables,
@@ -134,9 +52,10 @@ impl<'a> SumOfProducts<'a> {
 
     /// Statements for before the loop, in a forward sweep.
     pub fn before_push(&self) -> TokenStream {
-        let [runs, bend] = ["runs", "bend"].map(|name| names::local(name, Span::call_site()));
+        let [runs, second_order] =
+            ["runs", "second_order"].map(|name| names::local(name, Span::call_site()));
         let notes = self.factors.map(|factor| self.note(factor));
-        code!(Span::call_site(), rt => if let #rt::Some(#bend) = #bend { let mut #runs = #bend.runs(); #(#notes)* })
+        code!(Span::call_site(), rt => if let #rt::Some(#second_order) = #second_order { let mut #runs = #second_order.runs(); #(#notes)* })
     }
 
     /// And in a reverse one.

@@ -4,7 +4,8 @@ use super::signature::Signature;
 use super::sinks::Sinks;
 use super::sweeps::{Sweeps, either_way};
 use super::{bounds, mistakes, recursion};
-use crate::ir::{Body, Hole};
+use crate::ir::Body;
+use crate::library::Name;
 use crate::names::{self, code};
 use crate::syntax::options::Modes;
 use crate::syntax::owner::{Owner, OwnerKind};
@@ -44,7 +45,8 @@ pub fn pullback(
     let guards = guard(false);
     let push = quote!(let mut #seed = <#seed_type as #rt::Slot>::zero(); #guards #read #push #seed);
     let (given, sinks) = (quote!((#(#names,)*): (#(#types,)*)), quote!((#(#types,)*)));
-    let [way, bend, curvature] = ["way", "bend", "curvature"].map(|name| names::local(name, span));
+    let [way, second_order, curvature] =
+        ["way", "second_order", "curvature"].map(|name| names::local(name, span));
     let captured = captured(function, context);
     let reverse = quote!(move |mut #seed: #seed_type, #given| { #pull });
     let calls = quote!(::core::ops::Fn(#seed_type, #sinks));
@@ -53,7 +55,10 @@ pub fn pullback(
         let [inner, second] = ["inner", "second"].map(|name| names::local(name, span));
         let is_wide = may_loop(function, body) && !calls_itself(function, body);
         let (sweep, mut run) = match is_wide {
-            true => (quote!(#[inline(always)] #sweep), quote!(#rt::widely(&#inner, #way, #second))),
+            true => (
+                quote!(#[inline(always)] #sweep),
+                quote!(#rt::multiversioned(&#inner, #way, #second)),
+            ),
             false if recursion::may_call_back(body) => (sweep, quote!(#inner(#way, #second))),
             false => return quote!(#tape.keep(#sweep)),
         };
@@ -81,11 +86,14 @@ pub fn pullback(
         (modes, false) => {
             let (first_order, curved) = match modes {
                 Modes::Second => (None, curved),
-                _ => (Some(quote!(let #bend: #rt::Bend<'_> = #rt::None;)), TokenStream::new()),
+                _ => (
+                    Some(quote!(let #second_order: #rt::SecondOrder<'_> = #rt::None;)),
+                    TokenStream::new(),
+                ),
             };
             let sweeps = [
                 reverse,
-                quote!(move |#given, #bend: #rt::Bend<'_>| { #first_order #push }),
+                quote!(move |#given, #second_order: #rt::SecondOrder<'_>| { #first_order #push }),
                 quote!(move |mut #seed: #seed_type, #given, #curvature: &#rt::Curvature| { #curved }),
             ];
             let (orders, sinks) = (1..=order, (0..names.len()).map(|at| signature.slot(at)));
@@ -115,8 +123,10 @@ pub fn may_loop(function: &Function, body: &Body) -> bool {
 
 /// Each call then tends to do too little to repay the choice of a copy.
 fn calls_itself(function: &Function, body: &Body) -> bool {
-    let is_it = |hole: &Hole| matches!(hole, Hole::Call(call) if call.callee.name() == Some(&function.ident));
-    body.tables.holes.iter().any(is_it)
+    body.tables
+        .calls()
+        .filter_map(|call| call.twin())
+        .any(|twin| twin.of.name() == Some(&function.ident))
 }
 
 /// An opaque type cannot contain itself, and it would keep a type parameter's borrows alive.
@@ -129,7 +139,7 @@ pub fn is_erased(signature: &Signature, body: &Body) -> bool {
         || function.parameters.iter().any(|it| it.role.callable().is_some())
         || !matches!(function.result, Role::Data)
         || function.owner.as_ref().is_some_and(|it| matches!(it.kind, OwnerKind::Standard))
-            && function.ident == "from"
+            && Name::of(&function.ident) == Name::from
         || function.owner.as_ref().is_some_and(Owner::fixes_signatures)
         || generics.type_params().any(|generic| !bounds::is_a_float(&generic.ident, &generics))
 }

@@ -2,20 +2,17 @@
 
 use super::pullbacks::is_erased;
 use super::signature::Signature;
-use crate::ir::{Adjoint, AdjointOrigin, Body, CallKind, CallOp, Op, Pin};
+use crate::ir::{Adjoint, AdjointOrigin, Body, CallKind, Pin};
 use crate::names::{self, code};
 use crate::syntax::Function;
-use crate::syntax::shapes::unparenthesised;
 use crate::types::{Sequence, Ty};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
-use syn::visit::{self, Visit};
-use syn::{Block, Expr, ExprLit, Lit};
+use syn::Lit;
 
 /// Whether it calls nothing but operators and the methods of floats.
 pub fn is_leaf(body: &Body) -> bool {
-    let mut ops = body.tables.segments.iter().flat_map(|segment| &segment.ops);
-    !ops.any(|op| matches!(op, Op::Call(CallOp { kind: CallKind::Other, .. })))
+    body.tables.calls().all(|call| call.kind != CallKind::Other)
 }
 
 pub fn may_call_back(body: &Body) -> bool {
@@ -87,21 +84,23 @@ pub fn with_room(sweep: TokenStream) -> TokenStream {
     code!(Span::call_site(), rt => #rt::with_room(#arrays, #[inline(always)] || { #sweep });)
 }
 
-fn has_large_array(body: &Block) -> bool {
+fn has_large_array(body: &syn::Block) -> bool {
     const SMALL: usize = 512;
-    fn length(expr: &Expr) -> Option<usize> {
-        let Expr::Repeat(repeat) = unparenthesised(expr) else { return Some(1) };
-        let Expr::Lit(ExprLit { lit: Lit::Int(count), .. }) = &*repeat.len else { return None };
+    fn length(expr: &syn::Expr) -> Option<usize> {
+        let syn::Expr::Repeat(repeat) = expr else { return Some(1) };
+        let syn::Expr::Lit(syn::ExprLit { lit: Lit::Int(count), .. }) = &*repeat.len else {
+            return None;
+        };
         count.base10_parse::<usize>().ok()?.checked_mul(length(&repeat.expr)?)
     }
     struct Finder(bool);
-    impl Visit<'_> for Finder {
-        fn visit_expr(&mut self, expr: &Expr) {
+    impl syn::visit::Visit<'_> for Finder {
+        fn visit_expr(&mut self, expr: &syn::Expr) {
             self.0 |= length(expr).is_none_or(|length| length > SMALL);
-            visit::visit_expr(self, expr);
+            syn::visit::visit_expr(self, expr);
         }
     }
     let mut finder = Finder(false);
-    finder.visit_block(body);
+    syn::visit::Visit::visit_block(&mut finder, body);
     finder.0
 }

@@ -1,17 +1,18 @@
 //! Writes a sweep over the record: each segment that ran, backwards or forwards.
 
 use super::adjoints::Adjoints;
-use super::cascades;
 use super::context::Context;
-use super::dense::Dense;
 use super::floats::Floats;
-use super::lending;
 use super::passes::{assumptions, forwards, passes};
-use super::products::SumOfProducts;
+use super::records::{binding, record_pattern};
 use super::tangents::Tangents;
-use super::usage::{Usage, binding, record_pattern};
+use super::{cascades, lending};
+use crate::ad::{self, Pass};
 use crate::ir::*;
 use crate::names::{self, code};
+use crate::opt::Usage;
+use crate::opt::dense::Dense;
+use crate::opt::products::SumOfProducts;
 use crate::syntax::options::Modes;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
@@ -43,8 +44,12 @@ pub fn sweep(context: &Context, way: Way) -> TokenStream {
 
 impl Replay<'_> {
     fn frame(&self, frame: FrameId) -> TokenStream {
-        let (zeros, sweep) =
-            (self.context.zeros(frame, self.binds()), self.segment(self.tables[frame].first));
+        let mut order =
+            ad::passes(self.tables, frame, &|segment| self.usage.is_flagged(self.tables, segment));
+        if self.way != Way::Push {
+            ad::transpose(&mut order);
+        }
+        let (zeros, sweep) = (self.context.zeros(frame, self.binds()), self.pass(&order));
         // A reverse sweep has left them zero.
         let ends = (self.way == Way::Push).then(|| &self.context.ends[frame.0]);
         quote!(#zeros #sweep #ends)
@@ -55,27 +60,13 @@ impl Replay<'_> {
         self.way == Way::Pull && self.context.trace.is_none()
     }
 
-    fn segment(&self, first: SegmentId) -> TokenStream {
-        // A run of segments that need no test is walked in a loop, so that its length costs no
-        // stack.
-        let mut run = vec![first];
-        while let Some(&last) = self.tables[run[run.len() - 1]].children.last()
-            && !self.usage.is_flagged(self.tables, last)
-        {
-            run.push(last);
-        }
-        let mut steps = Vec::new();
-        for (position, &segment) in run.iter().enumerate() {
-            let Segment { children, ops, .. } = &self.tables[segment];
-            let aside = children.len() - usize::from(position + 1 < run.len());
-            steps.extend((0..ops.len()).map(|at| self.op(segment, at)));
-            steps.extend(children[..aside].iter().map(|&child| self.segment(child)));
-        }
-        if self.way != Way::Push {
-            steps.reverse();
-        }
-        let code: TokenStream =
-            run.iter().map(|&segment| self.reloads(segment)).chain(steps).collect();
+    fn pass(&self, pass: &Pass) -> TokenStream {
+        let (segments, inside) = match pass {
+            &Pass::Op(segment, at) => return self.op(segment, at),
+            Pass::Run(segments, inside) => (segments, inside),
+        };
+        let (reloads, first) = (segments.iter().map(|&segment| self.reloads(segment)), segments[0]);
+        let code: TokenStream = reloads.chain(inside.iter().map(|pass| self.pass(pass))).collect();
         if !self.usage.is_flagged(self.tables, first) {
             return code;
         }
@@ -105,7 +96,9 @@ impl Replay<'_> {
             || !matches!(op, Op::Call(call) if !call.is_linear_in_floats());
         let plain = match way {
             Way::Push if is_first_order => floats.push(op, None),
-            _ if is_first_order && context.trace.is_none() => floats.pull(op, self.binds()),
+            _ if is_first_order && context.trace.is_none() => {
+                floats.pull(segment, at, self.binds())
+            }
             _ => None,
         };
         match op {
@@ -122,7 +115,7 @@ impl Replay<'_> {
         let (mut cursors, windows) =
             (self.usage.used(&repeats.holds), self.usage.used(&repeats.windows));
         cursors.extend(self.usage.lodgers(frame).iter().map(|&(_, slot)| slot));
-        let count = repeats.fixed_count.as_ref().map(|count| count.code.clone());
+        let count = repeats.fixed_count.as_ref().map(|count| quote!(#count));
         let records = match self.usage.lodging(repeats) {
             Some(all) => {
                 let count = count
@@ -142,13 +135,14 @@ impl Replay<'_> {
         if let Some(products) = dense
             .as_ref()
             .filter(|_| is_second)
-            .and_then(|dense| SumOfProducts::of(self.context, dense, frame))
+            .and_then(|dense| SumOfProducts::of(self.tables, dense, frame))
         {
-            let [count, bend] = ["count", "bend"].map(|name| names::local(name, Span::call_site()));
+            let [count, second_order] =
+                ["count", "second_order"].map(|name| names::local(name, Span::call_site()));
             let whole = match self.way {
                 Way::Push => {
                     let before = products.before_push();
-                    code!(Span::call_site(), rt => #before let #bend = #rt::None; #run)
+                    code!(Span::call_site(), rt => #before let #second_order = #rt::None; #run)
                 }
                 _ => {
                     let first_order = Replay { way: Way::Pull, ..*self }.turns(

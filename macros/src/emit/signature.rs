@@ -3,12 +3,13 @@
 use super::bounds::{self, Bound};
 use super::closures::recorder_type;
 use crate::ir::Body;
+use crate::library::paths::unraw;
+use crate::library::{Name, arrays};
 use crate::names::{self, code};
 use crate::syntax::options::Modes;
 use crate::syntax::owner::OwnerKind;
 use crate::syntax::roles::{Callable, Role};
 use crate::syntax::{Function, Parameter, Passing, types};
-use crate::vocabulary::arrays;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
@@ -123,8 +124,7 @@ fn is_floats(ty: &Type) -> bool {
         Type::Tuple(ty) => {
             (1..=LONGEST_TUPLE).contains(&ty.elems.len()) && ty.elems.iter().all(is_floats)
         }
-        Type::Path(ty) => ty.path.is_ident("f32") || ty.path.is_ident("f64"),
-        _ => false,
+        ty => types::name(ty).is_float(),
     }
 }
 
@@ -159,9 +159,10 @@ impl Types<'_> {
         };
         let kind = owner.map(|owner| &owner.kind);
         let is_promised = match kind {
-            Some(OwnerKind::Standard) => {
-                !["from", "index", "index_mut"].iter().any(|it| self.function.ident == it)
-            }
+            Some(OwnerKind::Standard) => !matches!(
+                Name::of(&self.function.ident),
+                Name::from | Name::index | Name::index_mut
+            ),
             Some(OwnerKind::Implementation) => types::heads(written).iter().any(|it| *it == "Self"),
             _ => false,
         };
@@ -186,11 +187,7 @@ impl Types<'_> {
             if matches!(kind, Some(OwnerKind::Trait(_))) {
                 return ty;
             }
-            let name = format!(
-                "__Pb{}_{}",
-                self.aliases.len(),
-                crate::syntax::macros::unraw(&self.function.ident)
-            );
+            let name = format!("__Pb{}_{}", self.aliases.len(), unraw(&self.function.ident));
             let (name, attributes) =
                 (Ident::new(&name, names::at(span)), &self.function.attributes);
             self.aliases.push(quote!(#(#attributes)* type #name = #ty;));

@@ -2,10 +2,9 @@
 
 use super::signature::{Signature, data_of};
 use crate::ir::Body;
-use crate::syntax::Passing;
+use crate::names;
 use crate::syntax::roles::Role;
-use crate::syntax::types;
-use crate::{lower, names};
+use crate::syntax::{Passing, types};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::spanned::Spanned;
@@ -34,7 +33,8 @@ impl Sinks {
             all.types.push(quote!(#rt::Sink<'_, #slot>));
             all.names.push(sink.clone());
             if !parameter.varied && types::seems_discrete(&parameter.ty) {
-                all.extents.extend(lower::holds_no_floats(data_of(parameter), parameter.ty.span()));
+                all.extents
+                    .extend(crate::ir::holds_no_floats(data_of(parameter), parameter.ty.span()));
             }
             let Some(adjoint) = body.sinks[position] else { continue };
             if body.tables[adjoint].ty.float().is_some() {

@@ -4,10 +4,11 @@ use super::recursion;
 use super::signature::{Signature, data_of};
 use super::twin::Twin;
 use crate::ir::Body;
+use crate::library::Name;
+use crate::library::operators::{self, Operator};
+use crate::library::paths::{self, last_name};
 use crate::names::{self, code};
 use crate::syntax::roles::{Role, type_arguments};
-use crate::syntax::shapes::last_name;
-use crate::vocabulary::operators::{self, Operator};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Path, Type, parse_quote};
@@ -19,18 +20,10 @@ pub struct Counterpart {
     pub items: TokenStream,
 }
 
-/// The method of the standard trait `name` that gets a twin.
-pub fn method_of(name: &str) -> Option<String> {
-    let known = operators::of_trait(name).is_some()
-        || ["Sum", "Product", "From", "Index", "IndexMut", "Clone"].contains(&name);
-    known.then(|| name.replace("Assign", "_assign").replace("Mut", "_mut").to_lowercase())
-}
-
 pub fn counterparts(of_trait: &Path, signature: &Signature, body: &Body) -> Vec<Counterpart> {
     let function = signature.function;
     let (span, lifetime) = (function.ident.span(), names::tape_lifetime());
-    let (rt, name) =
-        (names::runtime(span), last_name(of_trait).map(ToString::to_string).unwrap_or_default());
+    let (rt, name) = (names::runtime(span), paths::name(of_trait));
     let [call, value, back, kept] =
         ["call", "value", "back", "kept"].map(|name| names::local(name, span));
     let Twin {
@@ -44,25 +37,24 @@ pub fn counterparts(of_trait: &Path, signature: &Signature, body: &Body) -> Vec<
         pullback_type,
     } = Twin::new(signature, body, None);
     let this: Type = parse_quote!(Self);
-    let of_trait_name = name.as_str();
     let operand = type_arguments(of_trait).next().unwrap_or(&this);
-    let counterpart = operators::counterpart(&name, operand, Some(&output), &rt);
+    let counterpart = operators::counterpart(name, operand, Some(&output), &rt);
     let context = quote!(#call: #rt::Call<#lifetime>);
     let guarded =
         |last: &TokenStream| recursion::guarded(signature, body, quote!(#statements #last));
     let block = guarded(&result);
-    let twin = |name: TokenStream| {
-        let visibility = (of_trait_name == "Clone").then(|| quote!(#[doc(hidden)] pub));
+    let twin = |ident: TokenStream| {
+        let visibility = (name == Name::Clone).then(|| quote!(#[doc(hidden)] pub));
         code!(span =>
             #[inline]
-            #visibility fn #name #generics(#(#parameters,)* #context) -> (#output, #pullback_type) where #predicates {
+            #visibility fn #ident #generics(#(#parameters,)* #context) -> (#output, #pullback_type) where #predicates {
                 #block
             }
         )
     };
     let one =
         |of_trait: Option<TokenStream>, items: TokenStream| vec![Counterpart { of_trait, items }];
-    match (name.as_str(), operators::of_trait(&name)) {
+    match (name, operators::of_trait(name)) {
         (_, Some(operator)) => {
             let is_unary = matches!(operator, Operator::Arithmetic(op) if op.is_unary());
             let unary = is_unary.then(|| quote!(#rt::Unary)).into_iter();
@@ -95,8 +87,8 @@ pub fn counterparts(of_trait: &Path, signature: &Signature, body: &Body) -> Vec<
             );
             one(counterpart, twin)
         }
-        ("Sum" | "Product", _) => {
-            let op = if name == "Sum" { quote!(#rt::op::Add) } else { quote!(#rt::op::Mul) };
+        (Name::Sum | Name::Product, _) => {
+            let op = if name == Name::Sum { quote!(#rt::op::Add) } else { quote!(#rt::op::Mul) };
             let total = Counterpart {
                 of_trait: counterpart,
                 items: quote!(type Partial = #rt::Terms<#operand>;),
@@ -111,14 +103,14 @@ pub fn counterparts(of_trait: &Path, signature: &Signature, body: &Body) -> Vec<
                 },
             ]
         }
-        ("From", _) => {
+        (Name::From, _) => {
             let twin = twin(quote!(differentiable_convert));
             one(
                 Some(quote!(#rt::Convert<#operand>)),
                 quote!(type Back<#lifetime> = #pullback_type; #twin),
             )
         }
-        ("Clone", _) => {
+        (Name::Clone, _) => {
             let mark = Counterpart { of_trait: Some(quote!(#rt::AnnotatedClone)), items: quote!() };
             vec![Counterpart { of_trait: None, items: twin(quote!(differentiable_clone)) }, mark]
         }
@@ -132,7 +124,7 @@ pub fn counterparts(of_trait: &Path, signature: &Signature, body: &Body) -> Vec<
             let key = quote!(#rt::DifferentiableIndex<'_, #lifetime, #operand, #lens>);
             let (method, receiver_type, of_trait) =
                 (&function.ident, &this.ty, last_name(of_trait));
-            let associated = (name == "Index").then(|| quote!(type Output = #pointee;));
+            let associated = (name == Name::Index).then(|| quote!(type Output = #pointee;));
             let lifetimes = function.generics.lifetimes();
             let block = guarded(&code!(span => *#located.lens = #found; #value));
             one(

@@ -3,9 +3,9 @@
 use super::context::Context;
 use super::fused::Fused;
 use super::primal::Primal;
+use super::records::record_of;
 use super::recursion;
 use super::replay::{self, Way};
-use super::usage::record_of;
 use crate::ir::*;
 use crate::names::{self, code};
 use crate::syntax::Function;
@@ -25,7 +25,7 @@ pub struct Sweeps {
     /// Each is statements, which expect the adjoints of the result and the parameters to be
     /// declared. Those of a mode that the function lacks are empty.
     pub pull: TokenStream,
-    /// It also expects the local `bend`.
+    /// It also expects the local `second_order`.
     pub push: TokenStream,
     /// It also expects the local `curvature`.
     pub curved: TokenStream,
@@ -78,13 +78,14 @@ impl Sweeps {
             fused,
             checked: &checked,
             wanted: Default::default(),
+            calls: tables.calls().map(|call| (call.pullback, call)).collect(),
         };
         let witness = |id: WitnessId| code!(here, rt => let #id = #rt::kind(););
         let witnesses = (0..tables.witnesses.len()).map(WitnessId).map(witness);
         let declarations = primal.declarations(FUNCTION);
-        let (code, calls) = (primal.fill(&body.code), primal.shared_calls());
+        let (code, calls) = (primal.code(&body.code), primal.shared_calls());
         Sweeps {
-            items: primal.fill(&body.items),
+            items: primal.statements(&body.items),
             declarations: quote!(#checks #(#witnesses)* #declarations #calls),
             primal: code,
             ..Sweeps::default()
@@ -100,7 +101,8 @@ pub fn either_way(
     [pull, push, curved]: [TokenStream; 3],
     span: Span,
 ) -> TokenStream {
-    let [way, bend, curvature] = ["way", "bend", "curvature"].map(|name| names::local(name, span));
+    let [way, second_order, curvature] =
+        ["way", "second_order", "curvature"].map(|name| names::local(name, span));
     let rt = names::runtime(span);
     let curved = (modes == Modes::Second).then(
         || code!(span => #rt::Way::Pull(mut #seed, #rt::Some(#curvature)) => { #curved #rt::None }),
@@ -108,13 +110,13 @@ pub fn either_way(
     let push = match modes {
         Modes::Reverse => code!(span => ::core::unreachable!("its function has only reverse mode")),
         Modes::Forward => {
-            code!(span => { let #bend: #rt::Bend<'_> = #rt::None; #rt::Some({ #push }) })
+            code!(span => { let #second_order: #rt::SecondOrder<'_> = #rt::None; #rt::Some({ #push }) })
         }
         Modes::Second => code!(span => #rt::Some({ #push })),
     };
     code!(span => match #way {
         #curved
         #rt::Way::Pull(mut #seed, _) => { #pull #rt::None }
-        #rt::Way::Push(#bend) => #push,
+        #rt::Way::Push(#second_order) => #push,
     })
 }

@@ -2,12 +2,12 @@
 //! the type of the adjoint.
 
 use super::context::Context;
-use super::dense::Dense;
 use super::passes::visit_through;
 use super::places::Use;
-use super::zero_tests;
 use crate::ir::*;
 use crate::names::{self, code};
+use crate::opt::dense::Dense;
+use crate::opt::zero_tests;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 
@@ -29,7 +29,7 @@ pub struct Sinks {
 }
 
 impl Tangents<'_> {
-    /// For a sweep over the record, which has the local `bend`.
+    /// For a sweep over the record, which has the local `second_order`.
     pub fn op(self, segment: SegmentId, at: usize) -> TokenStream {
         match &self.tables[segment].ops[at] {
             Op::Store { to, from, span } => {
@@ -37,11 +37,14 @@ impl Tangents<'_> {
             }
             Op::Call(call) => {
                 let Sinks { spares, before, tuple, after } = self.sinks(call);
-                let kept =
-                    call.operands.iter().flatten().map(|key| key.as_ref().map(|key| quote!(#key)));
-                let (pullback, bend) =
-                    (self.context.pullback(call), names::local("bend", call.span));
-                let push = self.push(call, pullback, kept.collect(), tuple, quote!(#bend));
+                let kept = call
+                    .operands()
+                    .into_iter()
+                    .flatten()
+                    .map(|key| key.as_ref().map(|key| quote!(#key)));
+                let (pullback, second_order) =
+                    (self.context.pullback(call), names::local("second_order", call.span));
+                let push = self.push(call, pullback, kept.collect(), tuple, quote!(#second_order));
                 quote!(#(let mut #spares;)* #before #push #after)
             }
             Op::Rethrow { from, span } => {
@@ -66,24 +69,24 @@ impl Tangents<'_> {
         pullback: TokenStream,
         kept: Vec<Option<TokenStream>>,
         sinks: TokenStream,
-        bend: TokenStream,
+        second_order: TokenStream,
     ) -> TokenStream {
         let (span, order) = (call.span, self.context.function.modes.order());
         let mut blank =
             call.result.map_or(quote!(()), |result| code!(span, rt => #rt::seed(&mut #result)));
         let mut tangent = names::local("pushed", span).into_token_stream();
         let name = tangent.clone();
-        if call.operands.is_some() {
+        if call.operator().is_some() {
             let given = |kept: Option<TokenStream>| match kept {
                 Some(kept) => code!(span, rt => #rt::Some(#kept)),
                 None => code!(span, rt => #rt::None),
             };
-            let test = zero_tests::forwards(self.context, call, self.dense.is_some());
+            let test = zero_tests::forwards(self.context.tables, call, self.dense.is_some());
             let kept = kept.into_iter().map(given);
             (blank, tangent) = (code!(span => (#blank, #(#kept,)* #test)), quote!(#tangent.0));
         }
         let result = call.result.into_iter();
-        code!(span, rt => let #name = #rt::push::<#order, _, _, _>(#pullback, #blank, #sinks, #bend); #(#result = #tangent;)*)
+        code!(span, rt => let #name = #rt::push::<#order, _, _, _>(#pullback, #blank, #sinks, #second_order); #(#result = #tangent;)*)
     }
 
     /// Written arguments are lent first, as they are in reverse.
@@ -141,8 +144,9 @@ impl Store<'_> {
         let gathered = match from {
             Stored::Copy(source) => self.fetch(source),
             Stored::Checked(place) => self.fetch(&Source::Place(place.clone())),
-            Stored::Parts(parts) => self
-                .gather(parts.iter().map(|(step, part)| (step.key.code.clone(), part)).collect()),
+            Stored::Parts(parts) => {
+                self.gather(parts.iter().map(|(step, part)| (quote!(#step), part)).collect())
+            }
             Stored::Repeat(source, count) => {
                 self.fill(source, count.as_ref().map_or(quote!(0), |count| quote!(#count)))
             }

@@ -74,8 +74,8 @@ impl Twin {
         let function = signature.function;
         let (span, tape, rt) =
             (function.ident.span(), names::tape(), names::runtime(function.ident.span()));
-        let [call, value, sinks, bend] =
-            ["call", "value", "sinks", "bend"].map(|name| names::local(name, span));
+        let [call, value, sinks, second_order] =
+            ["call", "value", "sinks", "second_order"].map(|name| names::local(name, span));
         let Sinks { extents, names, read, .. } = Sinks::new(signature, body);
         let Sweeps { items, declarations, primal, push, .. } = match &function.rule {
             Some(rule) => custom::sweeps(signature, body, rule),
@@ -93,7 +93,7 @@ impl Twin {
         let statements = code!(span =>
             use #rt::methods::*;
             #items
-            let (#tape, #bend, (#(#names,)*)) = (#call.tape, #rt::None::<&#rt::Curvature>, #sinks);
+            let (#tape, #second_order, (#(#names,)*)) = (#call.tape, #rt::None::<&#rt::Curvature>, #sinks);
             #extents #guards #read
             let mut #tangent = <#tangent_type as #rt::Slot>::zero();
             #declarations

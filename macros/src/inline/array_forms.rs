@@ -5,34 +5,30 @@
 //! - The call in `&mut Vec::new()` goes in a block, which keeps it constant.
 //! - `v.dot(v)` on a `&mut` becomes `v.dot(&*v)`, which is evidently no write.
 
-use crate::analysis::{Facts, VariableId};
+use crate::activity::{Facts, VariableId};
+use crate::hir::shapes::anchor;
+use crate::hir::visit::{self, VisitMut};
+use crate::hir::{Block, Expr, ExprMethodCall, Pat, Stmt, expansions};
+use crate::library::Name;
+use crate::library::arrays::Sort;
 use crate::names::code;
-use crate::syntax::Function;
-use crate::syntax::macros::{MacroCall, MacroCalls, MacroKind};
-use crate::syntax::shapes::anchor;
-use crate::vocabulary::arrays::Sort;
-use crate::vocabulary::methods::is_of_iterators;
-use crate::vocabulary::{array_macros, matrices};
-use syn::punctuated::Punctuated;
-use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprMethodCall, Item, Local, Macro, Pat, Token, parse_quote};
+use syn::parse_quote;
 
 /// Returns whether anything changed.
-pub(super) fn normalise(function: &mut Function, facts: &Facts) -> bool {
-    let mut normaliser = Normaliser { facts, macro_calls: &mut function.macro_calls, changes: 0 };
-    normaliser.visit_block_mut(&mut function.body);
+pub(super) fn normalise(body: &mut Block, facts: &Facts) -> bool {
+    let mut normaliser = Normaliser { facts, changes: 0 };
+    normaliser.visit_block_mut(body);
     normaliser.changes > 0
 }
 
 struct Normaliser<'a> {
     facts: &'a Facts,
-    macro_calls: &'a mut MacroCalls,
     changes: usize,
 }
 
 impl Normaliser<'_> {
     fn start_iterating(&self, parts: &mut Expr) -> Option<()> {
-        (self.facts.sort(parts) == Some(Sort::Parts) && self.facts.contains_active(parts))
+        (self.facts.types.sort(parts) == Some(Sort::Parts) && self.facts.contains_active(parts))
             .then_some(())?;
         *parts = syn::parse2(code!(anchor(parts) => #parts.into_iter())).ok()?;
         Some(())
@@ -42,21 +38,11 @@ impl Normaliser<'_> {
         let needs_lowering = self.facts.needs_lowering(expr);
         match expr {
             Expr::Macro(call) if needs_lowering => {
-                let Some(MacroCall { kind, arguments }) = self.macro_calls.get(&call.mac) else {
-                    *expr = array_macros::as_call(&call.mac)?;
-                    return Some(());
-                };
-                let code = match *kind {
-                    MacroKind::Array => array_macros::literal(&call.mac, arguments),
-                    MacroKind::Matrix(width) => matrices::literal(&call.mac, arguments, width)?,
-                    _ => return None,
-                };
-                *expr = syn::parse2(code).ok()?;
+                *expr = expansions::constructor(&call.mac)
+                    .or_else(|| expansions::written_out(&call.mac))?;
                 Some(())
             }
-            Expr::MethodCall(call)
-                if is_of_iterators(&call.method, call.args.len()) || call.method == "len" =>
-            {
+            Expr::MethodCall(call) if call.is_of_iterators() || call.name == Name::len => {
                 self.start_iterating(&mut call.receiver)
             }
             Expr::MethodCall(call) if needs_lowering => self.share_receiver(call),
@@ -75,7 +61,7 @@ impl Normaliser<'_> {
     fn share_receiver(&self, call: &mut ExprMethodCall) -> Option<()> {
         let (facts, receiver) = (self.facts, &*call.receiver);
         let array = facts.variable(receiver).filter(|&id| {
-            facts.sort(receiver) == Some(Sort::Array) && facts.variables[id].form.is_mutable()
+            facts.types.sort(receiver) == Some(Sort::Array) && facts.variables[id].form.is_mutable()
         })?;
         let mut sharer = Sharer { facts, array, has_changed: false };
         sharer.share(&mut call.args);
@@ -91,10 +77,9 @@ impl Normaliser<'_> {
 }
 
 impl VisitMut for Normaliser<'_> {
-    fn visit_item_mut(&mut self, _: &mut Item) {}
-
     // A `mut` one is advanced by hand.
-    fn visit_local_mut(&mut self, local: &mut Local) {
+    fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
+        let Stmt::Local(local) = statement else { return visit::visit_stmt_mut(self, statement) };
         let is_mutable = matches!(&local.pat, Pat::Ident(binding) if binding.mutability.is_some());
         match local
             .init
@@ -103,22 +88,15 @@ impl VisitMut for Normaliser<'_> {
             .and_then(|init| self.start_iterating(&mut init.expr))
         {
             Some(()) => self.changes += 1,
-            None => visit_mut::visit_local_mut(self, local),
+            None => visit::visit_stmt_mut(self, statement),
         }
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match self.step(expr) {
             Some(()) => self.changes += 1,
-            None => visit_mut::visit_expr_mut(self, expr),
+            None => visit::visit_expr_mut(self, expr),
         }
-    }
-
-    fn visit_macro_mut(&mut self, call: &mut Macro) {
-        let Some(mut parsed) = self.macro_calls.remove(call) else { return };
-        let before = self.changes;
-        parsed.arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
-        self.macro_calls.put_back(call, parsed, self.changes > before);
     }
 }
 
@@ -129,7 +107,7 @@ struct Sharer<'a> {
 }
 
 impl Sharer<'_> {
-    fn share(&mut self, arguments: &mut Punctuated<Expr, Token![,]>) {
+    fn share(&mut self, arguments: &mut [Expr]) {
         for argument in arguments {
             if self.facts.variable(argument) == Some(self.array) {
                 *argument = parse_quote!(&*#argument);
@@ -142,14 +120,15 @@ impl Sharer<'_> {
 }
 
 impl VisitMut for Sharer<'_> {
-    fn visit_item_mut(&mut self, _: &mut Item) {}
-
-    fn visit_expr_call_mut(&mut self, call: &mut syn::ExprCall) {
-        self.share(&mut call.args);
-    }
-
-    fn visit_expr_method_call_mut(&mut self, call: &mut ExprMethodCall) {
-        self.visit_expr_mut(&mut call.receiver);
-        self.share(&mut call.args);
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        match expr {
+            Expr::Call(call) => self.share(&mut call.args),
+            Expr::MethodCall(call) => {
+                self.visit_expr_mut(&mut call.receiver);
+                self.share(&mut call.args);
+            }
+            Expr::Macro(_) => {}
+            _ => visit::visit_expr_mut(self, expr),
+        }
     }
 }

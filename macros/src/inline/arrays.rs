@@ -3,15 +3,14 @@
 use super::Inliner;
 use super::order::Role;
 use super::traversals::{Ending, Items, Order, Producer, Traversal};
-use crate::analysis::Form;
+use crate::activity::Form;
+use crate::hir::shapes::{anchor, is_place};
+use crate::hir::{Expr, ExprCall, ExprMethodCall, arrays};
+use crate::library::arrays::{Alias, Sort};
+use crate::library::{Iterate, Method, Name};
 use crate::names::code;
-use crate::syntax::shapes::{anchor, ends_with, is_place, last_name, unparenthesised};
-use crate::vocabulary::arrays::{self, Alias, Sort};
-use crate::vocabulary::methods::{Iterate, Method, is_among};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use std::ptr::from_ref;
-use syn::{Expr, ExprCall, ExprMethodCall};
 
 impl Inliner<'_> {
     pub(super) fn array_method(&mut self, call: &ExprMethodCall) -> Option<TokenStream> {
@@ -45,36 +44,36 @@ impl Inliner<'_> {
         let traversal = |producers, order, ending| {
             Some(Traversal { producers, order, ending, function: arguments.last()?, span })
         };
-        let (items, order, ending) = match (call.method.to_string().as_str(), &arguments[..]) {
-            ("mapv", [_]) => (Items::Cloned, to_map, collected()),
-            ("map", [_]) => (Items::Shared, to_map, collected()),
-            ("map_mut", [_]) => (Items::Mutable, to_map, collected()),
-            ("mapv_inplace", [_]) => (Items::Mutable, to_fold, Ending::Updated),
-            ("map_inplace", [_]) => (Items::Mutable, to_fold, Ending::Dropped),
-            ("for_each", [_]) => (Items::Shared, to_fold, Ending::Dropped),
-            ("fold", [first, _]) => (Items::Shared, to_fold, Ending::Folded(first)),
-            ("mapv_into", [function]) => {
+        let (items, order, ending) = match (call.name, &arguments[..]) {
+            (Name::mapv, [_]) => (Items::Cloned, to_map, collected()),
+            (Name::map, [_]) => (Items::Shared, to_map, collected()),
+            (Name::map_mut, [_]) => (Items::Mutable, to_map, collected()),
+            (Name::mapv_inplace, [_]) => (Items::Mutable, to_fold, Ending::Updated),
+            (Name::map_inplace, [_]) => (Items::Mutable, to_fold, Ending::Dropped),
+            (Name::for_each, [_]) => (Items::Shared, to_fold, Ending::Dropped),
+            (Name::fold, [first, _]) => (Items::Shared, to_fold, Ending::Folded(first)),
+            (Name::mapv_into, [function]) => {
                 return Some(
                     code!(span => match (#all) { mut #array => { #array.mapv_inplace(#function); #array } }),
                 );
             }
             // A view is written to.
-            ("mapv_into_any", [function]) if form.is_mutable() => {
+            (Name::mapv_into_any, [function]) if form.is_mutable() => {
                 return Some(code!(span => #all.mapv_into(#function).into_owned()));
             }
-            ("mapv_into_any", [_]) => {
+            (Name::mapv_into_any, [_]) => {
                 let producers = vec![producer(all.to_token_stream(), Items::Cloned)];
                 return self.traverse(traversal(producers, Order::Own(to_map), Ending::Converted)?);
             }
-            ("zip_mut_with", [other, _]) => {
+            (Name::zip_mut_with, [other, _]) => {
                 let other = producer(code!(span => &*#other), Items::Shared);
                 let producers = vec![producer(lent, Items::Mutable), other];
                 let order = Order::Own(code!(span => walk_to_update));
                 return self.traverse(traversal(producers, order, Ending::Dropped)?);
             }
-            (name @ ("map_axis" | "map_axis_mut"), [along, _]) => {
+            (name @ (Name::map_axis | Name::map_axis_mut), [along, _]) => {
                 let (whole, lanes) = match name {
-                    "map_axis" => (shared, code!(span => #array.lanes(#axis))),
+                    Name::map_axis => (shared, code!(span => #array.lanes(#axis))),
                     _ => (lent, code!(span => #array.lanes_mut(#axis))),
                 };
                 let (lanes, order) = (producer(lanes, Items::Parts), Order::Known(quote!(#walk)));
@@ -84,7 +83,7 @@ impl Inliner<'_> {
                     #run
                 } }));
             }
-            ("fold_axis", [along, first, function]) => {
+            (Name::fold_axis, [along, first, function]) => {
                 let next =
                     self.apply(function, &[code!(span => &*#left), right.to_token_stream()])?;
                 let release = self.release();
@@ -100,7 +99,7 @@ impl Inliner<'_> {
                 } }),
                 );
             }
-            ("accumulate_axis_inplace", [along, function]) => {
+            (Name::accumulate_axis_inplace, [along, function]) => {
                 let pair = [code!(span => &#left[#earlier]), code!(span => &mut #right[0])];
                 let (each, release) = (self.apply(function, &pair)?, self.release());
                 return Some(code!(span => match (#lent, #along) { (#array, #axis) => {
@@ -123,32 +122,32 @@ impl Inliner<'_> {
 
     fn zip_of_arrays(&mut self, call: &ExprMethodCall) -> Option<TokenStream> {
         let (span, arguments) = (call.method.span(), Vec::from_iter(&call.args));
-        let (mut given, mut link) = (Vec::new(), unparenthesised(&call.receiver));
+        let (mut given, mut link) = (Vec::new(), &*call.receiver);
         while let Expr::MethodCall(and) = link {
-            given.push((and.args.first()?, and.method == "and_broadcast"));
-            link = unparenthesised(&and.receiver);
+            given.push((and.args.first()?, and.name == Name::and_broadcast));
+            link = &*and.receiver;
         }
         let Expr::Call(start) = link else { return None };
         given.push((start.args.first()?, false));
         given.reverse();
         let unknown = given.iter().filter_map(|(it, _)| self.taken_for_slice(it));
-        self.hoists = unknown.map(|array| (from_ref(array), Role::Array)).collect();
+        self.hoists = unknown.map(|array| (array.id(), Role::Array)).collect();
         if !self.hoists.is_empty() {
             return None;
         }
         let mut producers =
             Vec::from_iter(given.iter().map(|&(it, is_broadcast)| self.producer(it, is_broadcast)));
-        let ending = match (call.method.to_string().as_str(), &arguments[..]) {
-            ("for_each", [_]) => Ending::Dropped,
-            ("fold", [first, _]) => Ending::Folded(first),
-            ("map_collect", [_]) => Ending::Collected(code!(span, rt => #rt::ndarray::Array)),
-            ("map_assign_into", [target, _]) => {
+        let ending = match (call.name, &arguments[..]) {
+            (Name::for_each, [_]) => Ending::Dropped,
+            (Name::fold, [first, _]) => Ending::Folded(first),
+            (Name::map_collect, [_]) => Ending::Collected(code!(span, rt => #rt::ndarray::Array)),
+            (Name::map_assign_into, [target, _]) => {
                 producers.push(self.producer(target, false));
                 Ending::Assigned
             }
             _ => return None,
         };
-        let indexed = matches!(&*start.func, Expr::Path(it) if ends_with(&it.path, "indexed"));
+        let indexed = start.name() == Name::indexed;
         self.traverse(Traversal {
             producers,
             order: Order::Zip { indexed },
@@ -160,21 +159,21 @@ impl Inliner<'_> {
 
     /// The array whose windows `producer` gives, if nothing else shows that it is one.
     fn taken_for_slice<'e>(&self, producer: &'e Expr) -> Option<&'e Expr> {
-        let Expr::MethodCall(call) = unparenthesised(producer) else { return None };
+        let Expr::MethodCall(call) = producer else { return None };
         let is_mistaken = self.facts.method(call) == Method::Iterate(Iterate::Windows);
         (is_mistaken && is_place(&call.receiver)).then_some(&call.receiver)
     }
 
     fn producer(&self, expr: &Expr, is_broadcast: bool) -> Producer {
         // Only an array's parts can go into a `Zip`, whatever is known of their receiver.
-        let is_parts = match unparenthesised(expr) {
+        let is_parts = match expr {
             Expr::MethodCall(call) => {
                 arrays::method(call).is_some_and(|it| it.gives == Some(Sort::Parts))
             }
             Expr::Call(call) => {
-                matches!(&*call.func, Expr::Path(it) if last_name(&it.path).is_some_and(|name| is_among(name, "indices indices_of")))
+                matches!(call.name(), Name::indices | Name::indices_of)
             }
-            _ => self.facts.sort(expr) == Some(Sort::Parts),
+            _ => self.facts.types.sort(expr) == Some(Sort::Parts),
         };
         let items = match self.facts.form(expr).is_mutable() {
             _ if is_parts => Items::Parts,
@@ -186,9 +185,9 @@ impl Inliner<'_> {
 
     pub(super) fn array_constructor(&mut self, call: &ExprCall) -> Option<TokenStream> {
         let Expr::Path(callee) = &*call.func else { return None };
-        let (name, span) = (last_name(&callee.path)?.to_string(), anchor(&call.func));
-        match (name.as_str(), &Vec::from_iter(&call.args)[..]) {
-            ("from_shape_fn" | "from_shape_simple_fn", &[shape, function]) => {
+        let (name, span) = (callee.name, anchor(&call.func));
+        match (name, &Vec::from_iter(&call.args)[..]) {
+            (Name::from_shape_fn | Name::from_shape_simple_fn, &[shape, function]) => {
                 let mut owner = callee.clone();
                 owner.path.segments.pop();
                 owner.path.segments.pop_punct();
@@ -197,7 +196,7 @@ impl Inliner<'_> {
                 } else {
                     quote!(#owner)
                 };
-                let order = Order::Shape { shape, indexed: name == "from_shape_fn" };
+                let order = Order::Shape { shape, indexed: name == Name::from_shape_fn };
                 self.traverse(Traversal {
                     producers: Vec::new(),
                     order,
@@ -206,8 +205,8 @@ impl Inliner<'_> {
                     span,
                 })
             }
-            ("from", [list]) if Alias::owning(&callee.path) == Some(Alias::ViewMut) => {
-                Some(match self.facts.sort(list) {
+            (Name::from, [list]) if Alias::owning(&callee.path) == Some(Alias::ViewMut) => {
+                Some(match self.facts.types.sort(list) {
                     Some(_) => code!(span => (#list).view_mut()),
                     None => code!(span, rt => #rt::ndarray::aview_mut1(#list)),
                 })

@@ -4,46 +4,40 @@
 //! temporaries in the chain, are dropped before it runs, as they were.
 
 use super::Inliner;
-use super::closures::closure_of;
-use super::recognition::Evidence;
 use super::renaming::FreeNames;
-use crate::analysis::{Variable, VariableId};
+use crate::activity::{Variable, VariableId};
+use crate::hir::shapes::{anchor, closure_within, root};
+use crate::hir::visit::{Visit, VisitMut};
+use crate::hir::{Block, Expr, ExprBlock, Local, LocalInit, Pat, Stmt};
+use crate::library::paths::unraw;
 use crate::names;
-use crate::syntax::macros::unraw;
-use crate::syntax::shapes::{anchor, bindings, is_rest, root, unparenthesised};
 use quote::quote;
 use std::collections::HashSet;
-use syn::visit::Visit;
-use syn::visit_mut::VisitMut;
-use syn::{Block, Expr, ExprBlock, Local, LocalInit, Pat, Stmt, parse_quote};
+use syn::parse_quote;
 
 /// The statements of nested blocks, and the expression that ends the innermost.
 fn opened(expr: &Expr) -> Option<(Vec<&Stmt>, &Expr)> {
-    let Expr::Block(block) = unparenthesised(expr) else { return None };
+    let Expr::Block(block) = expr else { return None };
     let [statements @ .., Stmt::Expr(last, None)] = &block.block.stmts[..] else { return None };
     let is_scoped = |statement: &Stmt| matches!(statement, Stmt::Item(_) | Stmt::Macro(_));
-    if block.label.is_some() || !block.attrs.is_empty() || statements.iter().any(is_scoped) {
+    if block.label.is_some() || !block.head.attrs.is_empty() || statements.iter().any(is_scoped) {
         return None;
     }
     let (inner, last) = opened(last).unwrap_or((Vec::new(), last));
     Some((statements.iter().chain(inner).collect(), last))
 }
 
-/// What is evaluated first in a `for` loop or a chain of method calls, and the evidence about it.
-fn start(expr: &Expr, evidence: Evidence) -> (&Expr, Evidence) {
-    match unparenthesised(expr) {
-        Expr::MethodCall(call) => start(&call.receiver, evidence.of_receiver(call)),
-        _ => (expr, evidence),
+/// What is evaluated first in a `for` loop or a chain of method calls.
+fn start(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::MethodCall(call) => start(&call.receiver),
+        _ => expr,
     }
 }
 
 fn start_mut(expr: &mut Expr) -> &mut Expr {
-    if !matches!(unparenthesised(expr), Expr::MethodCall(_)) {
-        return expr;
-    }
     match expr {
         Expr::MethodCall(call) => start_mut(&mut call.receiver),
-        Expr::Paren(inner) => start_mut(&mut inner.expr),
         expr => expr,
     }
 }
@@ -51,13 +45,13 @@ fn start_mut(expr: &mut Expr) -> &mut Expr {
 impl Inliner<'_> {
     /// `{ a; chain }.sum()` as `{ a; chain.sum() }`, and likewise for the head of a `for`.
     pub(super) fn unnest(&mut self, expr: &mut Expr) -> Option<()> {
-        let (block, evidence) = match &*expr {
-            Expr::ForLoop(repeat) => start(&repeat.expr, Evidence::Sequence),
-            Expr::MethodCall(_) => start(expr, Evidence::None),
+        let block = match &*expr {
+            Expr::ForLoop(repeat) => start(&repeat.expr),
+            Expr::MethodCall(_) => start(expr),
             _ => return None,
         };
         let (_, last) = opened(block)?;
-        if !self.facts.contains_active(block) || !self.is_written_out(last, evidence) {
+        if !self.facts.contains_active(block) || !self.is_written_out(last) {
             return None;
         }
         let around = self.names_from(expr, |names| names.visit_expr(expr));
@@ -78,7 +72,7 @@ impl Inliner<'_> {
         let [Stmt::Local(local), later @ ..] = &mut block.stmts[at..] else { return None };
         let value = &mut *local.init.as_mut().filter(|_| local.attrs.is_empty())?.expr;
         let (_, last) = opened(value)?;
-        let is_lazy = closure_of(last).is_some() || self.is_written_out(last, Evidence::None);
+        let is_lazy = closure_within(last).is_some() || self.is_written_out(last);
         if !is_lazy || !self.facts.contains_active(value) {
             return None;
         }
@@ -100,9 +94,10 @@ impl Inliner<'_> {
         };
         let (patterns, values) = (Vec::from_iter(&patterns.elems), Vec::from_iter(&values.elems));
         let is_lazy = |value: &&Expr| {
-            closure_of(value).is_some() || self.facts.contains_active(value) && self.is_chain(value)
+            closure_within(value).is_some()
+                || self.facts.contains_active(value) && self.is_chain(value)
         };
-        let is_plain = local.attrs.is_empty() && !patterns.iter().copied().any(is_rest);
+        let is_plain = local.attrs.is_empty() && !patterns.iter().copied().any(Pat::is_rest);
         if !is_plain || patterns.len() != values.len() || !values.iter().any(is_lazy) {
             return None;
         }
@@ -127,7 +122,7 @@ impl Inliner<'_> {
         let is_moved = |value: &Expr| {
             self.facts.variable(value).is_some() && !self.facts.form(value).is_view()
         };
-        let named = bindings(&local.pat).into_iter().filter_map(|it| self.facts.binding(it));
+        let named = local.pat.bindings().into_iter().filter_map(|it| self.facts.binding(it));
         let holds = |init: &LocalInit| self.may_make_guard(&init.expr) || is_moved(&init.expr);
         named.filter(|_| local.init.as_ref().is_none_or(holds)).collect()
     }
@@ -142,7 +137,6 @@ impl Inliner<'_> {
         let mut block = block;
         loop {
             block = match block {
-                Expr::Paren(inner) => &mut inner.expr,
                 Expr::Block(ExprBlock { block: inner, .. }) => {
                     if has_lazy && self.substitute(inner) {
                         return Some(());
@@ -171,13 +165,13 @@ impl Inliner<'_> {
         let mut kept = Vec::new();
         for statement in &statements[first..] {
             let Stmt::Local(Local { pat, init, .. }) = statement else { continue };
-            let own = bindings(pat).into_iter().filter_map(|it| self.facts.binding(it));
+            let own = pat.bindings().into_iter().filter_map(|it| self.facts.binding(it));
             let before = kept.len();
             kept.extend(own.filter(is_kept));
             // Only an argument of an inlined closure can borrow a temporary and outlive its block.
             let is_extended = |init: &LocalInit| matches!(&*init.expr, Expr::Reference(it) if !matches!(root(&it.expr), Expr::Path(_)));
             let is_argument =
-                bindings(pat).iter().any(|it| names::number_of(&it.ident, "argument").is_some());
+                pat.bindings().iter().any(|it| names::number_of(&it.ident, "argument").is_some());
             if (is_argument || kept.len() > before) && init.as_ref().is_some_and(is_extended) {
                 return None;
             }
@@ -189,7 +183,7 @@ impl Inliner<'_> {
     /// none of the names in `around`.
     fn open(&mut self, block: &mut Expr, around: &HashSet<String>) -> Option<Vec<Stmt>> {
         let declared = opened(block)?.0.into_iter().flat_map(|statement| match statement {
-            Stmt::Local(local) => bindings(&local.pat),
+            Stmt::Local(local) => local.pat.bindings(),
             _ => Vec::new(),
         });
         let clashes: Vec<VariableId> = declared

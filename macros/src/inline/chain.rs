@@ -1,9 +1,10 @@
 //! An iterator chain as a tree.
 
+use crate::hir::Expr;
+use crate::library::Name;
 use crate::names::{self, code};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::Expr;
 
 pub(super) enum Chain<'e> {
     Head(Head),
@@ -305,23 +306,23 @@ impl<'e> Stage<'e> {
         )
     }
 
-    pub fn named(name: &str, arguments: &[&'e Expr]) -> Option<Self> {
+    pub fn named(name: Name, arguments: &[&'e Expr]) -> Option<Self> {
         Some(match (name, arguments) {
-            ("map", [function]) => Stage::Map(Mapping::Function(function)),
-            ("filter", [function]) => Stage::Filter(function),
-            ("filter_map", [function]) => Stage::FilterMap(function),
-            ("flat_map", [function]) => Stage::FlatMap(function),
-            ("flatten", []) => Stage::Flatten,
-            ("inspect", [function]) => Stage::Inspect(function),
-            ("copied" | "cloned", []) => Stage::Map(Mapping::Cloned),
-            ("enumerate", []) => Stage::Enumerate,
-            ("skip", [count]) => Stage::Skip(count),
-            ("step_by", [step]) => Stage::StepBy(step),
-            ("take", [count]) => Stage::Take(count),
-            ("skip_while", [function]) => Stage::SkipWhile(function),
-            ("take_while", [function]) => Stage::TakeWhile(function),
-            ("map_while", [function]) => Stage::MapWhile(function),
-            ("scan", [state, function]) => Stage::Scan(state, function),
+            (Name::map, [function]) => Stage::Map(Mapping::Function(function)),
+            (Name::filter, [function]) => Stage::Filter(function),
+            (Name::filter_map, [function]) => Stage::FilterMap(function),
+            (Name::flat_map, [function]) => Stage::FlatMap(function),
+            (Name::flatten, []) => Stage::Flatten,
+            (Name::inspect, [function]) => Stage::Inspect(function),
+            (Name::copied | Name::cloned, []) => Stage::Map(Mapping::Cloned),
+            (Name::enumerate, []) => Stage::Enumerate,
+            (Name::skip, [count]) => Stage::Skip(count),
+            (Name::step_by, [step]) => Stage::StepBy(step),
+            (Name::take, [count]) => Stage::Take(count),
+            (Name::skip_while, [function]) => Stage::SkipWhile(function),
+            (Name::take_while, [function]) => Stage::TakeWhile(function),
+            (Name::map_while, [function]) => Stage::MapWhile(function),
+            (Name::scan, [state, function]) => Stage::Scan(state, function),
             _ => return None,
         })
     }

@@ -1,43 +1,31 @@
 //! A closure's call as a block.
 
 use super::Inliner;
-use super::expectations::tails;
-use super::wrappers::Wrapper;
-use crate::analysis::{Node, VariableId};
+use crate::activity::{Node, VariableId};
+use crate::hir::shapes::{anchor, closure_within, tails};
+use crate::hir::visit::{self, Visit, VisitMut};
+use crate::hir::{
+    Expr, ExprCall, ExprPath, ExprReference, Local, LocalInit, Macro, Pat, PatType, Stmt,
+};
+use crate::library::paths::{last_name, owner};
+use crate::library::{Fact, Name, Wrapper};
 use crate::names::code;
-use crate::syntax::shapes::{anchor, is_rest, unparenthesised};
-use crate::vocabulary::methods::is_among;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::ops::Range;
-use syn::visit::Visit;
-use syn::visit_mut::{self, VisitMut};
-use syn::{
-    Expr, ExprCall, ExprClosure, Item, Lifetime, Local, LocalInit, Pat, ReturnType, Stmt, Token,
-    parse_quote,
-};
-
-/// The closure that `expr` is or borrows.
-pub(super) fn closure_of(expr: &Expr) -> Option<&ExprClosure> {
-    match unparenthesised(expr) {
-        Expr::Closure(closure) => Some(closure),
-        Expr::Reference(borrow) => closure_of(&borrow.expr),
-        _ => None,
-    }
-}
+use syn::{Lifetime, ReturnType, Token, parse_quote};
 
 pub(super) fn stop_moving(expr: &mut Expr) {
     match expr {
         Expr::Closure(closure) => closure.capture = None,
-        Expr::Paren(syn::ExprParen { expr, .. })
-        | Expr::Reference(syn::ExprReference { expr, .. }) => stop_moving(expr),
+        Expr::Reference(ExprReference { expr, .. }) => stop_moving(expr),
         _ => {}
     }
 }
 
 /// Whether `function` can be given `&item`, for a tuple of names, without moving them into one.
 pub(super) fn borrows_apart(function: &Expr, item: &TokenStream) -> bool {
-    let input = closure_of(function).and_then(|closure| closure.inputs.first());
+    let input = closure_within(function).and_then(|closure| closure.inputs.first());
     input.and_then(|input| lend_apart(input, &syn::parse2(item.clone()).ok()?)).is_some()
 }
 
@@ -49,7 +37,7 @@ fn lend_apart(pattern: &Pat, item: &Expr) -> Option<TokenStream> {
             (Pat::Reference(inner), Expr::Tuple(_)) => bind(&inner.pat, item, None),
             (Pat::Tuple(patterns), Expr::Tuple(items))
                 if patterns.elems.len() == items.elems.len()
-                    && !patterns.elems.iter().any(is_rest) =>
+                    && !patterns.elems.iter().any(Pat::is_rest) =>
             {
                 let parts = patterns.elems.iter().zip(&items.elems);
                 parts.map(|(pattern, item)| bind(pattern, item, borrow)).collect()
@@ -83,7 +71,7 @@ impl Inliner<'_> {
 
     /// `move` copies what it captures, which then no longer changes with the original.
     fn copied_captures(&self, expr: &Expr, life: &Range<Node>) -> Vec<VariableId> {
-        let moves = closure_of(expr).is_some_and(|closure| closure.capture.is_some());
+        let moves = closure_within(expr).is_some_and(|closure| closure.capture.is_some());
         let mut copied = Vec::new();
         for id in self.facts.captures(expr).filter(|_| moves) {
             let variable = &self.facts.variables[id];
@@ -119,8 +107,8 @@ impl Inliner<'_> {
         function: &Expr,
         arguments: &[TokenStream],
     ) -> Option<TokenStream> {
-        let Some(closure) = closure_of(function) else {
-            return match unparenthesised(function) {
+        let Some(closure) = closure_within(function) else {
+            return match function {
                 Expr::Reference(borrow) if let Expr::Path(path) = &*borrow.expr => {
                     Some(quote!(#path(#(#arguments),*)))
                 }
@@ -144,7 +132,7 @@ impl Inliner<'_> {
         let span = closure.or1_token.span;
         let mut returns = Returns {
             label: self.fresh_label(span),
-            wrapper: Wrapper::returned_by(closure).unwrap_or(Wrapper::Option),
+            wrapper: self.returned_by(closure).unwrap_or(Wrapper::Option),
             found: false,
             hidden: false,
         };
@@ -163,7 +151,7 @@ impl Inliner<'_> {
         let lets =
             closure.inputs.iter().zip(arguments).map(|(input, argument)| {
                 match syn::parse2(argument.clone()) {
-                    Ok(syn::ExprReference { expr: item, mutability: None, .. })
+                    Ok(Expr::Reference(ExprReference { expr: item, mutability: None, .. }))
                         if let Some(lets) = lend_apart(input, &item) =>
                     {
                         lets
@@ -176,9 +164,9 @@ impl Inliner<'_> {
 
     /// `(|a, b| ..)(x, y)`, as substitution leaves it.
     pub(super) fn immediate_call(&mut self, call: &ExprCall) -> Option<TokenStream> {
-        let closure = closure_of(&call.func)?;
+        let closure = closure_within(&call.func)?;
         // A chain is followed only out of blocks.
-        let is_lazy = |end: &&Expr| closure_of(end).is_some() || self.is_chain(end);
+        let is_lazy = |end: &&Expr| closure_within(end).is_some() || self.is_chain(end);
         if !tails(&closure.body).iter().any(is_lazy) {
             self.require_no_temporaries(&Vec::from_iter(&call.args))?;
         }
@@ -190,7 +178,7 @@ impl Inliner<'_> {
         let body = self.apply(&call.func, &names)?;
         // A written type is what makes an argument coerce, or a `&mut` be lent and not moved.
         let types = closure.inputs.iter().map(|input| match input {
-            Pat::Type(syn::PatType { ty, .. }) => quote!(: #ty),
+            Pat::Type(PatType { ty, .. }) => quote!(: #ty),
             _ => TokenStream::new(),
         });
         let arguments = call.args.iter();
@@ -209,16 +197,15 @@ struct Returns {
 }
 
 impl VisitMut for Returns {
-    fn visit_item_mut(&mut self, _: &mut Item) {}
-
-    fn visit_expr_closure_mut(&mut self, _: &mut ExprClosure) {}
-
-    fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
-        self.hidden |= super::for_loops::has_token(call.tokens.clone(), &["?", "return"]);
+    fn visit_macro_mut(&mut self, call: &mut Macro) {
+        self.hidden |= super::for_loops::has_token(call.written.tokens.clone(), &["?", "return"]);
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        visit_mut::visit_expr_mut(self, expr);
+        if matches!(expr, Expr::Closure(_)) {
+            return;
+        }
+        visit::visit_expr_mut(self, expr);
         if let Expr::Try(attempt) = expr {
             let code =
                 self.wrapper.attempt(&attempt.expr, &self.label, true, attempt.question_token.span);
@@ -233,13 +220,10 @@ impl VisitMut for Returns {
 }
 
 /// `f64::is_finite` and its kin as methods, whose results the analysis knows to be constants.
-fn float_test(path: &syn::ExprPath, arguments: &[TokenStream]) -> Option<TokenStream> {
-    let [argument] = arguments else { return None };
-    let [owner, name] = Vec::from_iter(path.path.segments.iter().map(|it| &it.ident))[..] else {
+fn float_test(path: &ExprPath, arguments: &[TokenStream]) -> Option<TokenStream> {
+    let ([argument], owner, name) = (arguments, owner(&path.path)?, last_name(&path.path)?) else {
         return None;
     };
-    let tests = "classify is_nan is_finite is_infinite is_normal is_subnormal is_sign_positive \
-        is_sign_negative";
-    (is_among(owner, "f32 f64") && is_among(name, tests))
+    (path.path.segments.len() == 2 && Name::of(owner).is_float() && path.name.is(Fact::FloatTest))
         .then(|| quote!(((#argument) as #owner).#name()))
 }

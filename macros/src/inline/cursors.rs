@@ -3,19 +3,17 @@
 //! The state is then in variables of its own, and the closure can be written wherever it is used.
 
 use super::Inliner;
-use super::consumers::BORROWERS;
 use super::loops::State;
-use super::substitution::Replacer;
 use super::uses::{Use, Uses};
-use crate::analysis::{Facts, VariableId};
+use crate::activity::{Facts, VariableId};
+use crate::hir::shapes::{anchor, is_place};
+use crate::hir::visit::{self, Replacer, VisitMut};
+use crate::hir::{Block, Expr, Stmt};
+use crate::library::{Fact, Name};
 use crate::names::code;
-use crate::syntax::shapes::{anchor, is_place, unparenthesised};
-use crate::vocabulary::methods::{CONSUMERS, is_adaptor, is_among};
 use proc_macro2::Ident;
 use quote::quote;
-use syn::parse::Parser;
-use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, Stmt, parse_quote};
+use syn::parse_quote;
 
 /// The variables that serve the methods which take no item.
 pub(super) struct Lookahead {
@@ -36,7 +34,7 @@ impl Inliner<'_> {
         uses: &Uses,
     ) -> Option<(Vec<Stmt>, Lookahead)> {
         self.resumes = true;
-        let chain = self.chain(value, uses.evidence);
+        let chain = self.chain(value);
         self.resumes = false;
         let chain = &chain?;
         if self.lends_mutably(value) || chain.needs_buffer() && self.has_evident_effect(value) {
@@ -66,7 +64,10 @@ impl Inliner<'_> {
         let code = code!(span =>
             #(#confirmations)* #declarations let mut #name = ::core::iter::from_fn(|| { #next });
         );
-        Some((Block::parse_within.parse2(code).ok()?, Lookahead { slot, full, remainder, owners }))
+        Some((
+            syn::parse2::<Block>(quote!({ #code })).ok()?.stmts,
+            Lookahead { slot, full, remainder, owners },
+        ))
     }
 
     /// Drops the state of `variable`, and the `guards` of its closures, after what consumes it.
@@ -81,9 +82,9 @@ impl Inliner<'_> {
 
         impl Dropper<'_> {
             fn is_in(&self, chain: &Expr) -> bool {
-                match unparenthesised(chain) {
-                    Expr::MethodCall(call) if call.method == "by_ref" => false,
-                    Expr::MethodCall(call) if is_adaptor(&call.method, call.args.len()) => {
+                match chain {
+                    Expr::MethodCall(call) if call.name == Name::by_ref => false,
+                    Expr::MethodCall(call) if call.is_adaptor() => {
                         self.is_in(&call.receiver) || call.args.iter().any(|it| self.is_in(it))
                     }
                     start => self.0.variable(start) == Some(self.1),
@@ -95,12 +96,12 @@ impl Inliner<'_> {
             fn visit_expr_mut(&mut self, expr: &mut Expr) {
                 let consumes = match &*expr {
                     Expr::ForLoop(repeat) => self.is_in(&repeat.expr),
-                    Expr::MethodCall(call) if call.method == "extend" => {
+                    Expr::MethodCall(call) if call.name == Name::extend => {
                         call.args.iter().any(|it| self.is_in(it))
                     }
-                    Expr::MethodCall(call) if is_among(&call.method, CONSUMERS) => {
+                    Expr::MethodCall(call) if call.name.is(Fact::Consumer) => {
                         self.is_in(&call.receiver)
-                            && !(is_place(&call.receiver) && is_among(&call.method, BORROWERS))
+                            && !(is_place(&call.receiver) && call.name.is(Fact::Stops))
                     }
                     _ => false,
                 };
@@ -109,7 +110,7 @@ impl Inliner<'_> {
                     true => {
                         *expr = parse_quote!({ let #result = #expr; #(::core::mem::drop(#owners);)* #result })
                     }
-                    false => visit_mut::visit_expr_mut(self, expr),
+                    false => visit::visit_expr_mut(self, expr),
                 }
             }
         }
@@ -138,9 +139,9 @@ impl Inliner<'_> {
                 return None;
             }
             let result = match call.args.first() {
-                None if call.method == "remainder" => return Some(parse_quote!(#remainder)),
-                None if call.method == "peek" => code!(span => #slot.as_ref()),
-                Some(test) if call.method == "next_if" => code!(span =>
+                None if call.name == Name::remainder => return Some(parse_quote!(#remainder)),
+                None if call.name == Name::peek => code!(span => #slot.as_ref()),
+                Some(test) if call.name == Name::next_if => code!(span =>
                     if #slot.as_ref().is_some_and(#test) {
                         #cursor.next()
                     } else {
@@ -152,7 +153,7 @@ impl Inliner<'_> {
             let fill = code!(span => if !#full { #slot = #cursor.next(); #full = true; });
             Some(parse_quote!(({ #fill #result })))
         };
-        let mut replacer = Replacer { macro_calls: self.macro_calls, replace };
+        let mut replacer = Replacer(replace);
         scope.iter_mut().for_each(|statement| replacer.visit_stmt_mut(statement));
     }
 }

@@ -2,54 +2,54 @@
 //! ignores, and what that closure has moved into itself. Any of them may be a guard.
 
 use super::Inliner;
-use super::closures::closure_of;
 use super::loops::State;
 use super::order::{Hoists, Role};
-use crate::analysis::{Facts, Form, Variable, VariableId};
+use crate::activity::{Facts, Form, Variable, VariableId};
+use crate::hir::effects::may_have_effect;
+use crate::hir::shapes::{self, closure_within};
+use crate::hir::visit::{self, Visit};
+use crate::hir::{
+    self, Expr, ExprArray, ExprClosure, ExprMatch, ExprMethodCall, ExprReference, ExprTuple, Local,
+    LocalInit, Pat, Stmt, arrays,
+};
+use crate::library::operators::{Operator, operator};
+use crate::library::paths::{last_name, unraw};
+use crate::library::spelling::{is_capitalised, is_global};
+use crate::library::{Fact, Method, Name};
 use crate::names::code;
-use crate::syntax::macros::unraw;
-use crate::syntax::shapes::{self, Operator, is_rest, last_name, unparenthesised};
-use crate::vocabulary::arrays;
-use crate::vocabulary::methods::CONSUMERS;
-use crate::vocabulary::methods::{Method, is_adaptor, is_among};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use std::ptr::from_ref;
-use syn::visit::{self, Visit};
-use syn::{Expr, ExprClosure, ExprMethodCall, Local, LocalInit, Pat, Stmt, parse_quote};
+use syn::parse_quote;
 
 impl Inliner<'_> {
     /// Whether the method is none of the standard library's or ndarray's that only compute.
     pub(super) fn is_foreign(&self, call: &ExprMethodCall) -> bool {
         matches!(self.facts.method(call), Method::Unknown | Method::Interior)
-            && !is_adaptor(&call.method, call.args.len())
-            && !is_among(&call.method, CONSUMERS)
+            && !call.is_adaptor()
+            && !call.name.is(Fact::Consumer)
             && !arrays::method(call).is_some_and(|it| it.is_distinctive)
     }
 
     /// Whether `value` may be new, and of a type whose drop has an effect.
     pub(super) fn may_make_guard(&self, value: &Expr) -> bool {
-        match unparenthesised(value) {
+        match value {
             Expr::Lit(_) | Expr::Range(_) | Expr::Cast(_) | Expr::Closure(_) => false,
             Expr::Binary(_) | Expr::Unary(_) | Expr::Field(_) | Expr::Index(_) => false,
             Expr::Reference(borrow) => self.may_make_guard(&borrow.expr),
-            Expr::Tuple(syn::ExprTuple { elems, .. })
-            | Expr::Array(syn::ExprArray { elems, .. }) => {
+            Expr::Tuple(ExprTuple { elems, .. }) | Expr::Array(ExprArray { elems, .. }) => {
                 elems.iter().any(|it| self.may_make_guard(it))
             }
             // A unit struct, and no constant or static.
             Expr::Path(path) => {
                 self.facts.variable(value).is_none()
-                    && last_name(&path.path).is_some_and(|name| {
-                        shapes::is_capitalised(name)
-                            && name.to_string().contains(char::is_lowercase)
-                    })
+                    && last_name(&path.path)
+                        .is_some_and(|name| is_capitalised(name) && !is_global(name))
             }
-            Expr::Macro(call) => !last_name(&call.mac.path).is_some_and(|it| is_among(it, "vec s")),
+            Expr::Macro(call) => !matches!(call.mac.name, Name::vec | Name::s),
             Expr::MethodCall(call) => match self.facts.method(call) {
                 Method::Unwrap => self.may_make_guard(&call.receiver),
                 Method::Mutator => true,
-                _ => self.is_foreign(call) || call.method == "clone",
+                _ => self.is_foreign(call) || call.name == Name::clone,
             },
             _ => true,
         }
@@ -57,33 +57,21 @@ impl Inliner<'_> {
 
     /// Whether evaluating `expr` may leave a guard that lives to the end of the statement.
     pub(super) fn has_temporary(&self, expr: &Expr) -> bool {
-        struct Finder<'a>(&'a Inliner<'a>, bool);
-
-        impl Visit<'_> for Finder<'_> {
-            fn visit_block(&mut self, _: &syn::Block) {}
-
-            fn visit_expr_closure(&mut self, _: &ExprClosure) {}
-
-            fn visit_expr(&mut self, expr: &Expr) {
-                let lent = |operand: &Expr| self.0.may_make_guard(operand);
-                self.1 |= match expr {
-                    Expr::MethodCall(call) => lent(&call.receiver),
-                    Expr::Reference(syn::ExprReference { expr, .. })
-                    | Expr::Match(syn::ExprMatch { expr, .. }) => lent(expr),
-                    Expr::Binary(it) => {
-                        !matches!(shapes::operator(&it.op), Operator::Arithmetic(_))
-                            && (lent(&it.left) || lent(&it.right))
-                    }
-                    Expr::Macro(_) => lent(expr),
-                    Expr::Paren(_) | Expr::Group(_) => false,
-                    _ => shapes::projected(expr).is_some_and(lent),
-                };
-                visit::visit_expr(self, expr);
-            }
-        }
-        let mut finder = Finder(self, false);
-        finder.visit_expr(expr);
-        finder.1
+        let (mut found, lent) = (false, |operand: &Expr| self.may_make_guard(operand));
+        expr.walk_operands(|expr| {
+            found |= match expr {
+                Expr::MethodCall(call) => lent(&call.receiver),
+                Expr::Reference(ExprReference { expr, .. })
+                | Expr::Match(ExprMatch { expr, .. }) => lent(expr),
+                Expr::Binary(it) => {
+                    !matches!(operator(&it.op), Operator::Arithmetic(_))
+                        && (lent(&it.left) || lent(&it.right))
+                }
+                Expr::Macro(_) => lent(expr),
+                _ => shapes::projected(expr).is_some_and(lent),
+            };
+        });
+        found
     }
 
     /// `None` if `values`, which a call evaluates in this order, have to be hoisted first.
@@ -91,11 +79,9 @@ impl Inliner<'_> {
         let Some(last) = values.iter().rposition(|value| self.has_temporary(value)) else {
             return Some(());
         };
-        let moves = |value: &&&Expr| {
-            self.has_temporary(value) || crate::syntax::effects::may_have_effect(value)
-        };
+        let moves = |value: &&&Expr| self.has_temporary(value) || may_have_effect(value);
         self.hoists = Hoists::from_iter(
-            values[..=last].iter().filter(moves).map(|&value| (from_ref(value), Role::Value)),
+            values[..=last].iter().filter(moves).map(|&value| (value.id(), Role::Value)),
         );
         None
     }
@@ -109,7 +95,7 @@ impl Inliner<'_> {
         match (pattern, &parsed) {
             (Pat::Tuple(patterns), Expr::Tuple(values))
                 if patterns.elems.len() == values.elems.len()
-                    && !patterns.elems.iter().any(is_rest) =>
+                    && !patterns.elems.iter().any(Pat::is_rest) =>
             {
                 let parts = patterns.elems.iter().zip(&values.elems);
                 parts.map(|(it, value)| self.bind_whole(it, &value.to_token_stream())).collect()
@@ -127,7 +113,7 @@ impl Inliner<'_> {
         let Some(LocalInit { expr: value, .. }) = &local.init else { return };
         let is_moved = self.facts.variable(value).is_some_and(|id| self.guards.contains(&id));
         if is_moved || self.may_make_guard(value) {
-            let named = shapes::bindings(&local.pat).into_iter();
+            let named = local.pat.bindings().into_iter();
             let named = named.filter_map(|it| self.facts.binding(it));
             self.guards.extend(named.filter(|&id| is_plain_value(self.facts, id)));
         }
@@ -142,7 +128,7 @@ impl Inliner<'_> {
                 let Finder(this, function, moves, found) = self;
                 // A closure moves only the fields that it names.
                 let is_guard = |mut base: &Expr| {
-                    while let Expr::Field(field) = unparenthesised(base) {
+                    while let Expr::Field(field) = base {
                         base = &field.base;
                     }
                     let start = this.facts.nodes(function).start;
@@ -153,20 +139,23 @@ impl Inliner<'_> {
                 if *moves && is_guard(expr) {
                     return found.push(expr);
                 }
-                let is_drop = matches!(expr, Expr::Call(call) if matches!(&*call.func, Expr::Path(it) if shapes::ends_with(&it.path, "drop")));
+                let is_drop = matches!(expr, Expr::Call(call) if call.name() == Name::drop);
                 let is_spent = |it: &&Expr| is_drop || this.is_last_used_in(it, function);
                 found.extend(taken_by(expr).into_iter().filter(|it| is_guard(it)).filter(is_spent));
                 visit::visit_expr(self, expr);
             }
 
-            fn visit_local(&mut self, local: &'e Local) {
+            fn visit_stmt(&mut self, statement: &'e Stmt) {
+                let Stmt::Local(local) = statement else {
+                    return visit::visit_stmt(self, statement);
+                };
                 let value = local.init.as_ref().map(|init| &*init.expr);
                 let is_bound = matches!(&local.pat, Pat::Ident(it) if it.by_ref.is_none());
                 self.3.extend(value.filter(|it| is_bound && self.0.is_last_used_in(it, self.1)));
-                visit::visit_local(self, local);
+                visit::visit_stmt(self, statement);
             }
         }
-        let Some(closure) = closure_of(function) else { return Vec::new() };
+        let Some(closure) = closure_within(function) else { return Vec::new() };
         let mut finder = Finder(self, function, closure.capture.is_some(), Vec::new());
         finder.visit_expr(&closure.body);
         finder.3
@@ -179,7 +168,7 @@ impl Inliner<'_> {
         self.facts.variable(value).filter(|id| self.guards.contains(id)).is_some_and(|id| {
             let Variable { ident, node, last_use, declared_mut, .. } = &self.facts.variables[id];
             // An outer closure may run again.
-            let is_seen = self.result.is_none() || self.hidden.contains(&unraw(ident));
+            let is_seen = self.in_closure || self.hidden.contains(&unraw(ident));
             *node < nodes.start && *last_use < nodes.end && !(*declared_mut && is_seen)
         })
     }
@@ -198,50 +187,39 @@ impl Inliner<'_> {
     /// The calls such as `guard.finish()` in the closure `function`, if that is the last it sees of
     /// them. Only rustc knows whether they consume their receivers.
     pub(super) fn doubtful_calls<'e>(&self, function: &'e Expr) -> Vec<&'e Expr> {
-        struct Finder<'a, 'e>(&'a Inliner<'a>, &'e Expr, Vec<&'e Expr>);
-
-        impl<'e> Visit<'e> for Finder<'_, 'e> {
-            fn visit_expr(&mut self, expr: &'e Expr) {
-                let Finder(this, function, found) = self;
-                if let Expr::MethodCall(call) = expr
-                    && call.args.is_empty()
-                    && this.is_foreign(call)
-                    && !this.facts.is_varied(expr)
-                    && this.is_last_used_in(&call.receiver, function)
-                    && let Some(id) = this.facts.variable(&call.receiver)
-                    && let Variable { declared_mut: false, hides_borrow: false, .. } =
-                        this.facts.variables[id]
-                    && this.facts.captures(function).filter(|&it| it == id).count() == 1
-                {
-                    found.push(expr);
-                }
-                visit::visit_expr(self, expr);
+        let mut found = Vec::new();
+        let Some(closure) = closure_within(function).filter(|it| it.capture.is_none()) else {
+            return found;
+        };
+        closure.body.walk(|expr| {
+            if let Expr::MethodCall(call) = expr
+                && call.args.is_empty()
+                && self.is_foreign(call)
+                && !self.facts.is_varied(expr)
+                && self.is_last_used_in(&call.receiver, function)
+                && let Some(id) = self.facts.variable(&call.receiver)
+                && let Variable { declared_mut: false, hides_borrow: false, .. } =
+                    self.facts.variables[id]
+                && self.facts.captures(function).filter(|&it| it == id).count() == 1
+            {
+                found.push(expr);
             }
-        }
-        let mut finder = Finder(self, function, Vec::new());
-        let closure = closure_of(function).filter(|closure| closure.capture.is_none());
-        closure.into_iter().for_each(|closure| finder.visit_expr(&closure.body));
-        finder.2
+            true
+        });
+        found
     }
 
     /// The guards which the closures in `expr` own.
     pub(super) fn owned_guards(&self, expr: &Expr) -> Vec<VariableId> {
-        struct Finder<'e>(Vec<&'e Expr>);
-
-        impl<'e> Visit<'e> for Finder<'e> {
-            fn visit_expr(&mut self, expr: &'e Expr) {
-                match expr {
-                    Expr::Closure(_) => self.0.push(expr),
-                    Expr::Block(_) => {}
-                    _ => visit::visit_expr(self, expr),
-                }
+        let mut places = Vec::new();
+        expr.walk(|expr| {
+            if let Expr::Closure(_) = expr {
+                places.extend(self.moved_guards(expr));
             }
-        }
-        let mut closures = Finder(Vec::new());
-        closures.visit_expr(expr);
-        let places = closures.0.into_iter().flat_map(|closure| self.moved_guards(closure));
+            !matches!(expr, Expr::Closure(_) | Expr::Block(_))
+        });
         let mut whole = Vec::new();
-        for id in places.filter_map(|place| self.facts.variable(place)) {
+        for id in places.into_iter().filter_map(|place| self.facts.variable(place)) {
             if !whole.contains(&id) && self.facts.variables[id].ident != "self" {
                 whole.push(id);
             }
@@ -301,8 +279,8 @@ pub(super) fn with_room_for_temporary(value: &Expr) -> Expr {
 pub(super) fn hand_on_temporary(expr: &mut Expr) {
     if let Expr::Tuple(tuple) = expr
         && let [value, Expr::Path(room)] = Vec::from_iter(&tuple.elems)[..]
-        && shapes::ends_with(&room.path, "__pb_room")
-        && let Expr::Field(whole) = unparenthesised(value)
+        && room.name == Name::__pb_room
+        && let Expr::Field(whole) = value
     {
         *expr = (*whole.base).clone();
     }
@@ -313,7 +291,7 @@ fn taken_by(expr: &Expr) -> Vec<&Expr> {
     match expr {
         Expr::Call(call) => call.args.iter().collect(),
         Expr::MethodCall(call) => call.args.iter().collect(),
-        Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. }) => {
+        Expr::Tuple(ExprTuple { elems, .. }) | Expr::Array(ExprArray { elems, .. }) => {
             elems.iter().collect()
         }
         Expr::Struct(literal) => literal.fields.iter().map(|field| &field.expr).collect(),
@@ -337,7 +315,7 @@ fn leaves_some(pattern: &Pat) -> bool {
         fn visit_pat(&mut self, pattern: &Pat) {
             match pattern {
                 Pat::Reference(_) => {}
-                Pat::Wild(_) | Pat::Rest(_) | Pat::Struct(syn::PatStruct { rest: Some(_), .. }) => {
+                Pat::Wild(_) | Pat::Rest(_) | Pat::Struct(hir::PatStruct { rest: Some(_), .. }) => {
                     self.0 = true;
                 }
                 _ => visit::visit_pat(self, pattern),

@@ -3,13 +3,13 @@
 use super::Inliner;
 use super::chain::{Chain, Head};
 use super::pacing::Pull;
-use super::recognition::Evidence;
+use crate::hir::shapes::anchor;
+use crate::hir::visit::{self, VisitMut};
+use crate::hir::{Expr, ExprForLoop, ExprLoop, ExprWhile, Macro};
 use crate::names::code;
-use crate::syntax::shapes::anchor;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
-use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprForLoop, Item, Lifetime, parse_quote};
+use syn::{Lifetime, parse_quote};
 
 impl Inliner<'_> {
     /// Whether the loop may write varied data through its items, or through what it borrows from
@@ -22,7 +22,7 @@ impl Inliner<'_> {
 
     /// A `for` over a chain that its head cannot follow by itself.
     pub(super) fn for_loop(&mut self, repeat: &ExprForLoop) -> Option<TokenStream> {
-        let chain = self.chain(&repeat.expr, Evidence::Sequence)?;
+        let chain = self.chain(&repeat.expr)?;
         let (pattern, label, span) = (&repeat.pat, &repeat.label, anchor(&repeat.expr));
         if let Chain::Head(Head { code: head, rewritten, .. }) = &chain
             && !self.has_hidden_chain(&repeat.expr)
@@ -30,7 +30,7 @@ impl Inliner<'_> {
             let body = &repeat.body;
             return rewritten.then(|| code!(span => #label for #pattern in #head #body));
         }
-        self.require_order(&repeat.expr, Evidence::Sequence, &[])?;
+        self.require_order(&repeat.expr, &[])?;
         self.pace(&repeat.expr, Pull::Stepped)?;
         let (all, turn) = (self.fresh_label(span), self.fresh_label(span));
         let mut jumps = Jumps {
@@ -69,10 +69,8 @@ struct Jumps<'a> {
 }
 
 impl VisitMut for Jumps<'_> {
-    fn visit_item_mut(&mut self, _: &mut Item) {}
-
-    fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
-        self.hidden |= has_token(call.tokens.clone(), &["break", "continue"]);
+    fn visit_macro_mut(&mut self, call: &mut Macro) {
+        self.hidden |= has_token(call.written.tokens.clone(), &["break", "continue"]);
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
@@ -83,16 +81,16 @@ impl VisitMut for Jumps<'_> {
             Expr::Break(jump) if is_own(&jump.label) => self.all,
             Expr::Continue(jump) if is_own(&jump.label) => self.turn,
             _ => {
-                let (Expr::Loop(syn::ExprLoop { label, .. })
-                | Expr::While(syn::ExprWhile { label, .. })
+                let (Expr::Loop(ExprLoop { label, .. })
+                | Expr::While(ExprWhile { label, .. })
                 | Expr::ForLoop(ExprForLoop { label, .. })) = expr
                 else {
-                    return visit_mut::visit_expr_mut(self, expr);
+                    return visit::visit_expr_mut(self, expr);
                 };
                 let own = self.own.clone();
                 self.own.take_if(|own| label.as_ref().is_some_and(|label| label.name == *own));
                 self.depth += 1;
-                visit_mut::visit_expr_mut(self, expr);
+                visit::visit_expr_mut(self, expr);
                 (self.own, self.depth) = (own, self.depth - 1);
                 return;
             }

@@ -7,9 +7,9 @@ use super::Inliner;
 use super::chain::{Chain, Head, Mapping, Shape, Stage, Supply, paired};
 use super::closures::borrows_apart;
 use super::substitution::replaced;
+use crate::hir::shapes::anchor;
 use crate::limits;
 use crate::names::code;
-use crate::syntax::shapes::anchor;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 

@@ -1,45 +1,21 @@
 //! The entries of maps and the loops over them, as calls that have twins.
 
 use super::Inliner;
+use crate::hir::effects::may_have_effect;
+use crate::hir::shapes::{anchor, closure_within, is_place};
+use crate::hir::{Expr, ExprMethodCall, Pat};
+use crate::library::Name;
 use crate::names::code;
-use crate::syntax::effects::may_have_effect;
-use crate::syntax::shapes::{anchor, closure_within, is_place, unparenthesised};
-use crate::syntax::types::{is_map_type, names_map};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Expr, ExprMethodCall, Local, Pat};
 
 /// `expr`, if it calls the method `name` with one argument.
-fn call_of<'e>(expr: &'e Expr, name: &str) -> Option<&'e ExprMethodCall> {
-    let Expr::MethodCall(call) = unparenthesised(expr) else { return None };
-    (call.method == name && call.args.len() == 1).then_some(call)
+fn call_of(expr: &Expr, name: Name) -> Option<&ExprMethodCall> {
+    let Expr::MethodCall(call) = expr else { return None };
+    (call.name == name && call.args.len() == 1).then_some(call)
 }
 
 impl Inliner<'_> {
-    pub(super) fn note_map(&mut self, local: &Local) {
-        let (pattern, holds) = match &local.pat {
-            Pat::Type(typed) => (&*typed.pat, is_map_type(&typed.ty)),
-            pattern => (pattern, local.init.as_ref().is_some_and(|init| self.is_map(&init.expr))),
-        };
-        if let Pat::Ident(binding) = pattern {
-            self.maps.extend(self.facts.binding(binding).filter(|_| holds));
-        }
-    }
-
-    /// The rewritten code calls methods that only maps have, so rustc confirms this.
-    fn is_map(&self, expr: &Expr) -> bool {
-        match unparenthesised(expr) {
-            Expr::Reference(borrow) => self.is_map(&borrow.expr),
-            Expr::Call(call) => matches!(&*call.func, Expr::Path(it) if names_map(&it.path)),
-            Expr::MethodCall(call) if call.method == "clone" => self.is_map(&call.receiver),
-            Expr::MethodCall(call) if call.method == "collect" => {
-                let mut generics = call.turbofish.iter().flat_map(|generics| &generics.args);
-                generics.any(|it| matches!(it, syn::GenericArgument::Type(ty) if is_map_type(ty)))
-            }
-            _ => self.facts.variable(expr).is_some_and(|id| self.maps.contains(&id)),
-        }
-    }
-
     /// Takes one step on a use of a map that holds active data.
     pub(super) fn map_use(&mut self, expr: &mut Expr) -> Option<()> {
         if self.pairs_in_field(expr).is_some() {
@@ -74,7 +50,7 @@ impl Inliner<'_> {
         let is_pair = matches!(pattern, Some(Pat::Tuple(pair)) if pair.elems.len() == 2);
         let field = match &*items {
             Expr::Reference(borrow) if borrow.mutability.is_none() => &borrow.expr,
-            Expr::MethodCall(call) if call.method == "iter" => &call.receiver,
+            Expr::MethodCall(call) if call.name == Name::iter => &call.receiver,
             Expr::MethodCall(_) => return self.pairs_in_field(items),
             _ => return None,
         };
@@ -85,9 +61,9 @@ impl Inliner<'_> {
     }
 
     fn map_loop(&self, items: &Expr) -> Option<TokenStream> {
-        (self.is_map(items) && self.facts.contains_active(items)).then(|| {
+        (self.facts.types.seems_map(items) && self.facts.contains_active(items)).then(|| {
             let span = anchor(items);
-            match unparenthesised(items) {
+            match items {
                 Expr::Reference(borrow) => {
                     let map = &borrow.expr;
                     match borrow.mutability {
@@ -104,17 +80,17 @@ impl Inliner<'_> {
 
     fn map_items(&mut self, call: &ExprMethodCall) -> Option<TokenStream> {
         let (map, span) = (&call.receiver, call.method.span());
-        (call.args.is_empty() && self.is_map(map)).then_some(())?;
-        let name = call.method.to_string();
-        match name.as_str() {
-            "iter" => Some(code!(span => #map.listed_entries().into_iter())),
-            "into_iter" if !self.facts.form(map).is_reference() => {
+        (call.args.is_empty() && self.facts.types.seems_map(map)).then_some(())?;
+        let name = call.name;
+        match name {
+            Name::iter => Some(code!(span => #map.listed_entries().into_iter())),
+            Name::into_iter if !self.facts.form(map).is_reference() => {
                 Some(code!(span => #map.into_listed_entries().into_iter()))
             }
-            "values_mut" | "iter_mut" if is_place(map) => {
+            Name::values_mut | Name::iter_mut if is_place(map) => {
                 let key = self.fresh("key", span);
                 let value = code!(span => #map.get_mut(#key).unwrap());
-                let item = if name == "iter_mut" { quote!((#key, #value)) } else { value };
+                let item = if name == Name::iter_mut { quote!((#key, #value)) } else { value };
                 let keys = code!(span, rt => #rt::stop_gradient(#map.listed_keys()));
                 Some(code!(span => #keys.iter().map(|#key| #item)))
             }
@@ -124,16 +100,16 @@ impl Inliner<'_> {
 
     /// `map.entry(key)`, then perhaps `and_modify`, and then `call`.
     fn map_entry(&mut self, call: &ExprMethodCall) -> Option<TokenStream> {
-        let modify = call_of(&call.receiver, "and_modify");
-        let entry = call_of(modify.map_or(&call.receiver, |it| &it.receiver), "entry")?;
+        let modify = call_of(&call.receiver, Name::and_modify);
+        let entry = call_of(modify.map_or(&call.receiver, |it| &it.receiver), Name::entry)?;
         let (map, given, span) = (&entry.receiver, &entry.args[0], call.method.span());
-        let is_direct = modify.is_none() && call.method != "or_insert_with";
+        let is_direct = modify.is_none() && call.name != Name::or_insert_with;
         let [name, value] = ["key", "value"].map(|name| self.fresh(name, span));
         let key = if is_direct { given.to_token_stream() } else { name.to_token_stream() };
-        let lent = match (call.method.to_string().as_str(), &Vec::from_iter(&call.args)[..]) {
-            ("or_insert", [value]) => code!(span => #map.entry_or_mut(#key, #value)),
-            ("or_default", []) => code!(span => #map.entry_or_default_mut(#key)),
-            ("or_insert_with", [make]) => {
+        let lent = match (call.name, &Vec::from_iter(&call.args)[..]) {
+            (Name::or_insert, [value]) => code!(span => #map.entry_or_mut(#key, #value)),
+            (Name::or_default, []) => code!(span => #map.entry_or_default_mut(#key)),
+            (Name::or_insert_with, [make]) => {
                 let made = self.apply(make, &[])?;
                 code!(span, rt =>
                     if !#map.contains_key(&#key) {

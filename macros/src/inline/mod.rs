@@ -12,10 +12,11 @@ mod closures;
 mod consumers;
 mod cursors;
 mod drops;
-mod expectations;
+
 mod for_loops;
 mod loops;
 mod maps;
+mod materialising;
 mod options;
 mod order;
 mod pacing;
@@ -24,6 +25,8 @@ mod recognition;
 mod renaming;
 mod sequences;
 mod substitution;
+#[cfg(test)]
+mod tests;
 mod traversals;
 mod twins;
 mod uses;
@@ -31,57 +34,51 @@ mod wrappers;
 
 pub use twins::mark_twin_closures;
 
-use crate::analysis::{Facts, Node, VariableId};
+use crate::activity::{Facts, Node, VariableId};
 use crate::errors::Errors;
+use crate::hir::shapes::{block_tails, tails};
+use crate::hir::visit::{self, Visit, VisitMut};
+use crate::hir::{Block, ById, Expr, ExprCall, ExprReturn, Pat, Stmt};
+use crate::library::paths::owner_name;
+use crate::library::{Method, Name};
 use crate::names;
-use crate::syntax::Function;
-use crate::syntax::macros::MacroCalls;
 use crate::syntax::roles::Role;
-use crate::syntax::shapes::ends_with;
-use crate::syntax::types::{is_map_type, is_primitive};
-use expectations::{Expected, block_tails, tails};
+use crate::syntax::{Function, types};
+use crate::types::Usage;
+use materialising::Exit;
 use order::{Hoisted, Hoists};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
-use syn::visit::Visit;
-use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, ExprCall, Item, Lifetime, Local, Pat, Stmt, Type, parse_quote};
-use wrappers::is_option_type;
+use syn::{Lifetime, Type, parse_quote};
 
 /// Returns whether anything changed, in which case `facts` no longer holds.
 pub fn inline(
-    function: &mut Function,
+    function: &Function,
+    body: &mut Block,
     facts: &Facts,
     names_used: &mut usize,
     errors: &mut Errors,
 ) -> bool {
-    if parallel::rewrite(function, facts, names_used) || array_forms::normalise(function, facts) {
+    if parallel::rewrite(function, body, facts, names_used) || array_forms::normalise(body, facts) {
         return true;
     }
-    let Function { body, macro_calls, output, parameters, result, .. } = function;
+    let Function { output, parameters, result, .. } = function;
     let options = parameters.iter().zip(&facts.parameters);
-    let is_number =
-        |ty: &Type| matches!(ty, Type::Path(it) if it.path.get_ident().is_some_and(is_primitive));
-    let owned = options.clone().filter(|(it, _)| !is_number(&it.ty)).map(|(_, &id)| id);
+    let owned = options.filter(|(it, _)| !types::name(&it.ty).is_primitive()).map(|(_, &id)| id);
     let guards = owned.filter(|&id| drops::is_plain_value(facts, id)).collect();
     let mut inliner = Inliner {
         facts,
-        macro_calls,
         names_used,
         errors,
         changes: 0,
         rewriting: facts.function..facts.function,
         output,
-        result: Some(match result {
-            Role::Items(_) => Expected::Items,
-            _ => Expected::Type(Box::new(output.clone())),
-        }),
-        expected: HashMap::new(),
-        maps: options.clone().filter(|(it, _)| is_map_type(&it.ty)).map(|(_, &id)| id).collect(),
-        options: options.filter(|(it, _)| is_option_type(&it.ty)).map(|(_, &id)| id).collect(),
+        returns_items: matches!(result, Role::Items(_)),
+        in_closure: false,
+        exits: ById::default(),
         stateful: HashSet::new(),
         resumes: false,
         hidden: HashSet::new(),
@@ -96,27 +93,22 @@ pub fn inline(
     if facts.variables.iter().any(|it| it.declared_mut && !it.active) {
         inliner.hidden = inliner.free_names(facts.function, |it| it.visit_block(body)).unresolved;
     }
-    inliner.expect_result(block_tails(body));
+    inliner.note_result(block_tails(body));
     inliner.visit_block_mut(body);
     inliner.changes > 0
 }
 
 struct Inliner<'a> {
     facts: &'a Facts,
-    macro_calls: &'a mut MacroCalls,
     names_used: &'a mut usize,
     errors: &'a mut Errors,
     changes: usize,
     /// The nodes of the expression at hand.
     rewriting: Range<Node>,
     output: &'a Type,
-    /// What is expected of the value of a `return`. Nothing is, inside a closure.
-    result: Option<Expected>,
-    expected: HashMap<*const Expr, Expected>,
-    /// The variables that evidently hold an `Option`.
-    options: HashSet<VariableId>,
-    /// Those that evidently hold a map, or point at one.
-    maps: HashSet<VariableId>,
+    returns_items: bool,
+    in_closure: bool,
+    exits: ById<Exit>,
     stateful: HashSet<VariableId>,
     /// The chain at hand is in a `mut` variable.
     resumes: bool,
@@ -154,17 +146,15 @@ impl Inliner<'_> {
         last.unwrap_or(self.facts.function).next()
     }
 
-    fn expect_result(&mut self, ends: Vec<&Expr>) {
-        if let Some(result) = self.result.clone() {
-            self.expect(ends, &result);
+    fn note_result(&mut self, ends: Vec<&Expr>) {
+        if self.returns_items && !self.in_closure {
+            self.note_exits(ends, Exit::Result);
         }
     }
 
     /// `mem::swap(&mut a, &mut b)` of two references moves no data, and is two assignments.
     fn exchange(&self, call: &ExprCall) -> Option<TokenStream> {
         let Expr::Path(callee) = &*call.func else { return None };
-        let names: Vec<_> =
-            callee.path.segments.iter().map(|segment| segment.ident.to_string()).collect();
         let reference = |argument: &Expr| {
             let Expr::Reference(borrow) = argument else { return None };
             let variable = &self.facts.variables[self.facts.variable(&borrow.expr)?];
@@ -174,7 +164,7 @@ impl Inliner<'_> {
         let [a, b] = &references[..] else { return None };
         // With a type argument, the references may coerce to their targets.
         let is_inferred = callee.path.segments.iter().all(|segment| segment.arguments.is_none());
-        (is_inferred && names.ends_with(&["mem".into(), "swap".into()]))
+        (is_inferred && owner_name(&callee.path) == Name::mem && callee.name == Name::swap)
             .then(|| quote!((#a, #b) = (#b, #a);))
     }
 
@@ -196,7 +186,9 @@ impl Inliner<'_> {
                 .array_method(call)
                 .or_else(|| self.array_map(expr, call))
                 .or_else(|| self.consumer(expr, call))
-                .or_else(|| self.combinator(call, self.expects_wrapper(expr)))
+                .or_else(|| {
+                    self.combinator(call, self.facts.types.is_used(expr.id(), Usage::Opened))
+                })
                 .or_else(|| self.in_place(call))
                 .or_else(|| self.remainder(call)),
             Expr::Call(call) => self
@@ -261,50 +253,37 @@ impl Inliner<'_> {
 
 // New code has no facts, so nothing inside it is touched until the next round.
 impl VisitMut for Inliner<'_> {
-    fn visit_item_mut(&mut self, _: &mut Item) {}
-
     fn visit_block_mut(&mut self, block: &mut Block) {
         if self.substitute(block) {
             self.changes += 1;
         } else {
-            visit_mut::visit_block_mut(self, block);
+            visit::visit_block_mut(self, block);
         }
         // A loop needed no semicolon, but the parentheses that replace it do.
         for statement in block.stmts.iter_mut().rev().skip(1) {
-            if let Stmt::Expr(Expr::Paren(_), semicolon) = statement {
+            if let Stmt::Expr(expr, semicolon) = statement
+                && expr.is_parenthesised()
+            {
                 semicolon.get_or_insert_default();
             }
         }
     }
 
-    fn visit_local_mut(&mut self, local: &mut Local) {
+    fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
+        let Stmt::Local(local) = statement else { return visit::visit_stmt_mut(self, statement) };
         // A reborrow shows that a user's method returns a `&mut`.
         if let (Pat::Ident(binding), Some(init)) = (&local.pat, &mut local.init)
             && self.facts.binding(binding).is_some_and(|id| self.facts.variables[id].hides_borrow)
-            && matches!(&*init.expr, Expr::MethodCall(call) if self.facts.method(call) == crate::vocabulary::methods::Method::Unknown)
+            && matches!(&*init.expr, Expr::MethodCall(call) if self.facts.method(call) == Method::Unknown)
         {
             let call = &init.expr;
             *init.expr = parse_quote!(&mut *#call);
             self.changes += 1;
             return;
         }
-        self.note_option(local);
-        self.note_map(local);
+
         self.note_stateful(local);
-        let expected = match &local.pat {
-            Pat::Type(typed) => Some(Expected::Type(typed.ty.clone())),
-            Pat::TupleStruct(variant) if ends_with(&variant.path, "Some") => {
-                Some(Expected::Wrapper)
-            }
-            Pat::Slice(all) if !all.elems.iter().any(crate::syntax::shapes::is_rest) => {
-                Some(Expected::Array(all.elems.len()))
-            }
-            _ => None,
-        };
-        if let (Some(expected), Some(init)) = (expected, &local.init) {
-            self.expect(tails(&init.expr), &expected);
-        }
-        visit_mut::visit_local_mut(self, local);
+        visit::visit_stmt_mut(self, statement);
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
@@ -312,21 +291,14 @@ impl VisitMut for Inliner<'_> {
             self.changes += 1;
             return;
         }
-        self.expect_arguments(expr);
-        self.expect_wrapper(expr);
-        if let Expr::Return(syn::ExprReturn { expr: Some(value), .. }) = expr {
-            self.expect_result(tails(value));
+        self.note_arguments(expr);
+        if let Expr::Return(ExprReturn { expr: Some(value), .. }) = expr {
+            self.note_result(tails(value));
         }
-        let outer = self.result.take_if(|_| matches!(expr, Expr::Closure(_)));
-        visit_mut::visit_expr_mut(self, expr);
+        let outer = self.in_closure;
+        self.in_closure |= matches!(expr, Expr::Closure(_));
+        visit::visit_expr_mut(self, expr);
         drops::hand_on_temporary(expr);
-        self.result = outer.or(self.result.take());
-    }
-
-    fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
-        let Some(mut parsed) = self.macro_calls.remove(call) else { return };
-        let before = self.changes;
-        parsed.arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
-        self.macro_calls.put_back(call, parsed, self.changes > before);
+        self.in_closure = outer;
     }
 }

@@ -5,23 +5,19 @@
 //! could be noticed, the arguments are *hoisted* into `let`s.
 
 use super::Inliner;
-use super::closures::closure_of;
-use super::recognition::Evidence;
-use crate::analysis::{Form, Node, VariableId};
+use crate::activity::{Form, Node, VariableId};
+use crate::hir::effects::may_have_effect;
+use crate::hir::shapes::{self, anchor, closure_within, is_place};
+use crate::hir::visit::{self, Visit, VisitMut};
+use crate::hir::{Expr, ExprPath, Id, Macro, Stmt};
+use crate::library::arrays::Sort;
+use crate::library::paths::{self, owner_name, sole_name};
+use crate::library::{Iterate, Method, Name};
 use crate::names::{self, code};
-use crate::syntax::effects::may_have_effect;
-use crate::syntax::shapes::{self, anchor, is_place, unparenthesised};
-use crate::syntax::types;
-use crate::vocabulary::arrays::Sort;
-use crate::vocabulary::methods::{self, Iterate, Method, is_adaptor, is_among};
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::ops::Range;
-use std::ptr::from_ref;
-use syn::punctuated::Punctuated;
-use syn::visit::{self, Visit};
-use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, Stmt, Token, parse_quote};
+use syn::parse_quote;
 
 /// An argument that is evaluated when the chain is made.
 pub(super) struct Piece<'e> {
@@ -55,8 +51,8 @@ pub(super) enum Role {
     Function,
 }
 
-/// Pieces by their addresses, in the order of evaluation.
-pub(super) type Hoists = Vec<(*const Expr, Role)>;
+/// Pieces, in the order of evaluation.
+pub(super) type Hoists = Vec<(Id, Role)>;
 
 /// What must go before an expression whose pieces have been taken out.
 pub(super) struct Hoisted {
@@ -75,17 +71,12 @@ impl Hoisted {
 impl Inliner<'_> {
     /// `others` are the arguments of what consumes the chain. Notes what to hoist if the
     /// expression at hand is not rewritten after all.
-    pub(super) fn require_order(
-        &mut self,
-        chain: &Expr,
-        evidence: Evidence,
-        others: &[&Expr],
-    ) -> Option<()> {
-        let mut pieces = self.finest_pieces(chain, evidence);
+    pub(super) fn require_order(&mut self, chain: &Expr, others: &[&Expr]) -> Option<()> {
+        let mut pieces = self.finest_pieces(chain);
         pieces.extend(others.iter().map(|other| Piece::new(other, Role::Value, false)));
         // Dropping items takes an outline, which evaluates the pieces again.
         let may_move = pieces.iter().any(|piece| piece.late)
-            || self.drops_noticed(chain, &["zip", "skip", "take"]);
+            || self.drops_noticed(chain, &[Name::zip, Name::skip, Name::take]);
         let is_disturbed = |piece: &Piece| {
             let own = self.facts.nodes(piece.expr);
             let mut elsewhere: Vec<_> = pieces
@@ -113,7 +104,7 @@ impl Inliner<'_> {
 
     /// Whether evaluating `piece` could call a user's `Deref`.
     fn may_deref(&self, piece: &Piece) -> bool {
-        match (piece.role, unparenthesised(piece.expr)) {
+        match (piece.role, piece.expr) {
             (Role::Function, _) => false,
             _ if piece.is_listed => true,
             (_, Expr::Reference(borrow)) => self.facts.may_deref_in(&borrow.expr),
@@ -127,10 +118,10 @@ impl Inliner<'_> {
             .variable(place)
             .is_some_and(|id| names::number_of(&facts.variables[id].ident, "piece").is_some());
         // What a closure is given may turn out to be varied.
-        self.result.is_some()
+        !self.in_closure
             && matches!(shapes::root(place), Expr::Path(_))
             && !(is_hoisted || facts.is_varied(place) || facts.is_sequence(place))
-            && facts.sort(place).is_none()
+            && facts.types.sort(place).is_none()
     }
 
     /// A chain drops what is moved into it, though the loops may never reach that.
@@ -141,7 +132,7 @@ impl Inliner<'_> {
 
     /// What to hoist so that `chain` is made while the variables in `brief` are alive.
     pub(super) fn hoists_to_outlive(&self, chain: &Expr, brief: &[VariableId]) -> Hoists {
-        self.hoists_among(&self.pieces(chain, Evidence::Sequence), |piece| {
+        self.hoists_among(&self.pieces(chain), |piece| {
             piece.role != Role::Closure
                 && self.facts.variable(piece.expr).is_none()
                 && self.facts.captures(piece.expr).any(|id| brief.contains(&id))
@@ -155,23 +146,18 @@ impl Inliner<'_> {
     /// Its items borrow from the view itself, and not from the array behind it.
     fn is_temporary_view(&self, expr: &Expr) -> bool {
         matches!(self.facts.form(expr), Form::Reference { mutable: false })
-            && self.facts.sort(expr) == Some(Sort::Array)
-            && matches!(unparenthesised(expr), Expr::MethodCall(_))
+            && self.facts.types.sort(expr) == Some(Sort::Array)
+            && matches!(expr, Expr::MethodCall(_))
     }
 
     /// What to hoist so that `chain` can be made anywhere in `life`, any number of times.
-    pub(super) fn hoists_to_defer(
-        &self,
-        chain: &Expr,
-        evidence: Evidence,
-        life: &Range<Node>,
-    ) -> Hoists {
-        self.hoists_for(&self.pieces(chain, evidence), self.facts.nodes(chain).start..life.end)
+    pub(super) fn hoists_to_defer(&self, chain: &Expr, life: &Range<Node>) -> Hoists {
+        self.hoists_for(&self.pieces(chain), self.facts.nodes(chain).start..life.end)
     }
 
     /// Whether `chain` is the same if it is made again later.
     pub(super) fn is_steady(&self, chain: &Expr) -> bool {
-        let pieces = self.finest_pieces(chain, Evidence::Iterator);
+        let pieces = self.finest_pieces(chain);
         self.hoists_for(&pieces, self.facts.nodes(chain).start..self.end()).is_empty()
     }
 
@@ -208,7 +194,7 @@ impl Inliner<'_> {
             (Role::Borrowed { .. }, Form::Reference { .. }) if !is_place(piece.expr) => Role::Value,
             (role, _) => role,
         };
-        pieces.iter().filter(needs).map(|piece| (from_ref(piece.expr), hoist(piece))).collect()
+        pieces.iter().filter(needs).map(|piece| (piece.expr.id(), hoist(piece))).collect()
     }
 
     /// Whether a variable that `expr` mentions is written in `range`.
@@ -218,29 +204,31 @@ impl Inliner<'_> {
 
     /// Whether a side of `chain` is a block or a closure's call, which may end in another chain.
     pub(super) fn has_hidden_chain(&self, chain: &Expr) -> bool {
-        self.pieces(chain, Evidence::Sequence).iter().any(|piece| self.hides_chain(piece))
+        self.pieces(chain).iter().any(|piece| self.hides_chain(piece))
     }
 
     fn hides_chain(&self, piece: &Piece) -> bool {
-        let hides = match unparenthesised(piece.expr) {
-            Expr::Call(call) => closure_of(&call.func).is_some(),
+        let hides = match piece.expr {
+            Expr::Call(call) => closure_within(&call.func).is_some(),
             expr => matches!(expr, Expr::Block(_)),
         };
         hides && piece.role == Role::Items && self.facts.contains_active(piece.expr)
     }
 
-    fn pieces<'e>(&self, chain: &'e Expr, evidence: Evidence) -> Vec<Piece<'e>> {
+    fn pieces<'e>(&self, chain: &'e Expr) -> Vec<Piece<'e>> {
         let mut pieces = Vec::new();
-        self.collect_pieces(Piece::new(chain, Role::Items, false), evidence, &mut pieces);
+        self.collect_pieces(Piece::new(chain, Role::Items, false), &mut pieces);
         pieces
     }
 
     /// With the calls that give an array's parts taken apart, as `iter` is.
-    fn finest_pieces<'e>(&self, chain: &'e Expr, evidence: Evidence) -> Vec<Piece<'e>> {
+    fn finest_pieces<'e>(&self, chain: &'e Expr) -> Vec<Piece<'e>> {
         let mut all = Vec::new();
-        for piece in self.pieces(chain, evidence) {
-            match unparenthesised(piece.expr) {
-                parts @ Expr::MethodCall(call) if self.facts.sort(parts) == Some(Sort::Parts) => {
+        for piece in self.pieces(chain) {
+            match piece.expr {
+                parts @ Expr::MethodCall(call)
+                    if self.facts.types.sort(parts) == Some(Sort::Parts) =>
+                {
                     let mutable = self.facts.form(parts).is_mutable();
                     all.push(Piece::new(&call.receiver, Role::Borrowed { mutable }, piece.late));
                     all.extend(call.args.iter().map(|it| Piece::new(it, Role::Value, piece.late)));
@@ -251,52 +239,51 @@ impl Inliner<'_> {
         all
     }
 
-    fn collect_pieces<'e>(&self, whole: Piece<'e>, evidence: Evidence, all: &mut Vec<Piece<'e>>) {
+    fn collect_pieces<'e>(&self, whole: Piece<'e>, all: &mut Vec<Piece<'e>>) {
         let Piece { expr, late, .. } = whole;
         let value = |expr| Piece::new(expr, Role::Value, late);
-        let side = |expr, late, evidence, all: &mut Vec<Piece<'e>>| {
-            self.collect_pieces(Piece::new(expr, Role::Items, late), evidence, all);
+        let side = |expr, late, all: &mut Vec<Piece<'e>>| {
+            self.collect_pieces(Piece::new(expr, Role::Items, late), all);
         };
-        match unparenthesised(expr) {
-            _ if !self.is_written_out(expr, evidence) => all.push(whole),
+        match expr {
+            _ if !self.is_written_out(expr) => all.push(whole),
             Expr::Range(range) => {
                 all.extend(range.start.iter().chain(&range.end).map(|bound| value(bound)));
             }
-            Expr::Call(call) if self.source_name(call, evidence).is_some_and(|n| n == "zip") => {
-                self.collect_sides(&call.args[0], &call.args[1], whole, Evidence::Sequence, all);
+            Expr::Call(call) if self.source_name(call) == Some(Name::zip) => {
+                self.collect_sides(&call.args[0], &call.args[1], whole, all);
             }
             Expr::Call(call) => {
-                let name = self.source_name(call, evidence).unwrap_or_default();
-                let calls = ["from_fn", "repeat_with", "successors"].contains(&name.as_str());
+                let calls =
+                    matches!(call.name(), Name::from_fn | Name::repeat_with | Name::successors);
                 all.extend(Piece::arguments(&call.args, calls, late));
             }
-            Expr::MethodCall(call) if call.method == "by_ref" && is_place(&call.receiver) => {
+            Expr::MethodCall(call) if call.name == Name::by_ref && is_place(&call.receiver) => {
                 all.push(Piece::new(&call.receiver, Role::Borrowed { mutable: true }, late));
             }
-            Expr::MethodCall(call) if call.method == "into_stepper" => {
-                side(&call.receiver, late, Evidence::None, all);
+            Expr::MethodCall(call) if call.name == Name::into_stepper => {
+                side(&call.receiver, late, all);
             }
-            Expr::MethodCall(call) if call.method == "zip" => {
-                let evidence = evidence.of_receiver(call);
-                self.collect_sides(&call.receiver, &call.args[0], whole, evidence, all);
+            Expr::MethodCall(call) if call.name == Name::zip => {
+                self.collect_sides(&call.receiver, &call.args[0], whole, all);
             }
-            Expr::MethodCall(call) if is_adaptor(&call.method, call.args.len()) => {
+            Expr::MethodCall(call) if call.is_adaptor() => {
                 // Reversed, it is the first side that comes late. `take(0)` reaches nothing.
-                let late = late || is_among(&call.method, "chain cycle take");
-                side(&call.receiver, late, evidence.of_receiver(call), all);
-                match call.method == "chain" {
-                    true => side(&call.args[0], late, Evidence::Sequence, all),
+                let late = late || matches!(call.name, Name::chain | Name::cycle | Name::take);
+                side(&call.receiver, late, all);
+                match call.name == Name::chain {
+                    true => side(&call.args[0], late, all),
                     false => {
-                        let calls = !is_among(&call.method, "skip take step_by");
+                        let calls = !matches!(call.name, Name::skip | Name::take | Name::step_by);
                         all.extend(Piece::arguments(&call.args, calls, whole.late));
                     }
                 }
             }
-            Expr::MethodCall(call) => match methods::classify(&call.method, call.args.len()) {
-                Method::Iterate(Iterate::Into) => side(&call.receiver, late, Evidence::None, all),
+            Expr::MethodCall(call) => match call.class() {
+                Method::Iterate(Iterate::Into) => side(&call.receiver, late, all),
                 Method::Iterate(iterate) => {
                     let mutable = iterate.is_mutable();
-                    let is_listed = call.method == "iter" && self.may_be_wrapper(&call.receiver);
+                    let is_listed = call.name == Name::iter && self.may_be_wrapper(&call.receiver);
                     let piece = Piece::new(&call.receiver, Role::Borrowed { mutable }, late);
                     all.push(Piece { is_listed, ..piece });
                     all.extend(call.args.iter().map(value));
@@ -313,13 +300,12 @@ impl Inliner<'_> {
         left: &'e Expr,
         right: &'e Expr,
         zip: Piece<'e>,
-        evidence: Evidence,
         all: &mut Vec<Piece<'e>>,
     ) {
-        let is_head = || self.chain(zip.expr, evidence).is_some_and(|chain| chain.is_one_loop());
-        self.collect_pieces(Piece::new(left, Role::Items, zip.late), evidence, all);
+        let is_head = || self.chain(zip.expr).is_some_and(|chain| chain.is_one_loop());
+        self.collect_pieces(Piece::new(left, Role::Items, zip.late), all);
         let right = Piece::new(right, Role::Items, zip.late || !is_head());
-        self.collect_pieces(right, Evidence::Sequence, all);
+        self.collect_pieces(right, all);
     }
 
     /// Takes the pieces out of `expr`, and leaves names in their places.
@@ -346,7 +332,7 @@ impl Inliner<'_> {
 
     pub(super) fn lends_mutably(&self, chain: &Expr) -> bool {
         let lends = |piece: &Piece| piece.role == Role::Borrowed { mutable: true };
-        self.pieces(chain, Evidence::Iterator).iter().any(lends)
+        self.pieces(chain).iter().any(lends)
     }
 
     /// Whether running the chain `expr` evidently does more than make items. What a function
@@ -364,25 +350,18 @@ impl Inliner<'_> {
 
     /// Whether making an item of `chain` could be noticed, since it calls something out of sight.
     pub(super) fn may_act(&self, chain: &Expr) -> bool {
-        struct Finder<'a>(&'a Inliner<'a>, bool);
-
-        impl Visit<'_> for Finder<'_> {
-            fn visit_expr(&mut self, expr: &Expr) {
-                self.1 |= match expr {
-                    Expr::Call(call) => !is_inert(&call.func) && closure_of(&call.func).is_none(),
-                    Expr::MethodCall(call) => self.0.is_foreign(call),
-                    _ => false,
-                };
-                visit::visit_expr(self, expr);
-            }
-        }
-        let calls = |piece: &Piece| {
-            let mut finder = Finder(self, piece.role == Role::Function && !is_inert(piece.expr));
-            finder.visit_expr(piece.expr);
-            finder.1 && matches!(piece.role, Role::Closure | Role::Function)
+        let acts = |expr: &Expr| match expr {
+            Expr::Call(call) => !is_inert(&call.func) && closure_within(&call.func).is_none(),
+            Expr::MethodCall(call) => self.is_foreign(call),
+            _ => false,
+        };
+        let calls = |piece: &Piece| match piece.role {
+            Role::Function if !is_inert(piece.expr) => true,
+            Role::Function | Role::Closure => piece.expr.any(acts),
+            _ => false,
         };
         let mut pieces = Vec::new();
-        self.collect_pieces(Piece::new(chain, Role::Items, true), Evidence::Iterator, &mut pieces);
+        self.collect_pieces(Piece::new(chain, Role::Items, true), &mut pieces);
         pieces.iter().any(calls) || self.calls_with_effect(chain)
     }
 
@@ -390,8 +369,8 @@ impl Inliner<'_> {
         struct Finder<'a>(&'a Inliner<'a>, bool);
 
         impl Visit<'_> for Finder<'_> {
-            fn visit_macro(&mut self, call: &syn::Macro) {
-                self.1 |= !call.path.is_ident("vec");
+            fn visit_macro(&mut self, call: &Macro) {
+                self.1 |= sole_name(&call.written.path) != Name::vec;
             }
 
             fn visit_expr(&mut self, expr: &Expr) {
@@ -400,9 +379,9 @@ impl Inliner<'_> {
                 self.1 |= match expr {
                     Expr::Call(call) => facts.variable(&call.func).is_some_and(is_mutable),
                     Expr::MethodCall(call) => {
-                        is_among(&call.method, "borrow_mut replace_with update")
+                        matches!(call.name, Name::borrow_mut | Name::replace_with | Name::update)
                             && facts.variable(shapes::root(&call.receiver)).is_some()
-                            || methods::classify(&call.method, call.args.len()) == Method::Interior
+                            || call.class() == Method::Interior
                     }
                     _ => false,
                 };
@@ -412,7 +391,7 @@ impl Inliner<'_> {
         // What is evaluated as the chain is made happens in any case.
         // Taking all as late spares asking for the chain of each `zip`, which asks this in turn.
         let mut pieces = Vec::new();
-        self.collect_pieces(Piece::new(expr, Role::Items, true), Evidence::Iterator, &mut pieces);
+        self.collect_pieces(Piece::new(expr, Role::Items, true), &mut pieces);
         pieces.retain(|piece| counts(&piece.role));
         pieces.iter().any(|piece| {
             let mut finder = Finder(self, false);
@@ -427,16 +406,15 @@ impl Inliner<'_> {
 
 /// A constructor, or a function of a number or of `Vec`.
 fn is_inert(function: &Expr) -> bool {
-    let Expr::Path(syn::ExprPath { path, .. }) = unparenthesised(function) else { return false };
-    shapes::is_constructor(path)
-        || shapes::owner(path).is_some_and(|it| types::is_primitive(it) || it == "Vec")
+    let Expr::Path(ExprPath { path, .. }) = function else { return false };
+    paths::is_constructor(path) || owner_name(path).is_primitive() || owner_name(path) == Name::Vec
 }
 
 impl<'e> Piece<'e> {
     fn new(expr: &'e Expr, role: Role, late: bool) -> Self {
         Piece {
             expr,
-            role: if closure_of(expr).is_some() { Role::Closure } else { role },
+            role: if closure_within(expr).is_some() { Role::Closure } else { role },
             late,
             is_listed: false,
         }
@@ -444,7 +422,7 @@ impl<'e> Piece<'e> {
 
     /// It has to outlive the loop, and making it again would cost its length.
     fn borrows_temporary(&self) -> bool {
-        let sequence = match (self.role, unparenthesised(self.expr)) {
+        let sequence = match (self.role, self.expr) {
             (Role::Borrowed { .. }, sequence) => sequence,
             (Role::Items, Expr::Reference(borrow)) => &borrow.expr,
             _ => return false,
@@ -453,11 +431,7 @@ impl<'e> Piece<'e> {
     }
 
     /// If `calls`, the last argument is a function.
-    fn arguments(
-        all: &'e Punctuated<Expr, Token![,]>,
-        calls: bool,
-        late: bool,
-    ) -> impl Iterator<Item = Self> {
+    fn arguments(all: &'e [Expr], calls: bool, late: bool) -> impl Iterator<Item = Self> {
         all.iter().enumerate().map(move |(at, expr)| {
             let role = if calls && at + 1 == all.len() { Role::Function } else { Role::Value };
             Piece::new(expr, role, late)
@@ -478,9 +452,8 @@ struct Hoister<'h, 'a> {
 
 impl VisitMut for Hoister<'_, '_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let Some(&(_, role)) = self.hoists.iter().find(|(piece, _)| std::ptr::eq(*piece, expr))
-        else {
-            return visit_mut::visit_expr_mut(self, expr);
+        let Some(&(_, role)) = self.hoists.iter().find(|(piece, _)| *piece == expr.id()) else {
+            return visit::visit_expr_mut(self, expr);
         };
         let span = anchor(expr);
         let (name, piece) = (self.inliner.fresh("piece", span), Piece::new(expr, role, false));
@@ -515,7 +488,8 @@ impl VisitMut for Hoister<'_, '_> {
             ),
         };
         // A mutable view lends only if it is `mut` itself.
-        let is_view = self.inliner.facts.sort(expr) == Some(Sort::Array) && role == Role::Value;
+        let is_view =
+            self.inliner.facts.types.sort(expr) == Some(Sort::Array) && role == Role::Value;
         let mutability =
             (is_view && self.inliner.facts.form(expr).is_mutable()).then(|| quote!(mut));
         self.values.push((quote!(#mutability #name), value));

@@ -6,20 +6,16 @@
 
 use super::Inliner;
 use super::chain::{Chain, paired};
-use super::closures::closure_of;
-use super::expectations::tails;
-use super::recognition::Evidence;
-use super::substitution::Replacer;
-use crate::analysis::{Form, VariableId};
+use crate::activity::{Form, VariableId};
+use crate::hir::shapes::{anchor, closure_within, tails};
+use crate::hir::visit::{self, Replacer, Visit, VisitMut};
+use crate::hir::{Expr, ExprMethodCall, ExprReference, Id, Stmt};
+use crate::library::arrays::Sort;
+use crate::library::{Fact, Iterate, Method, Name, spelling};
 use crate::names::{self, code};
-use crate::syntax::shapes::{anchor, ends_with, unparenthesised};
-use crate::vocabulary::arrays::Sort;
-use crate::vocabulary::methods::{Iterate, Method, is_adaptor, is_among};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::visit::{self, Visit};
-use syn::visit_mut::VisitMut;
-use syn::{Expr, ExprMethodCall, Stmt, parse_quote};
+use syn::parse_quote;
 
 const DROPPED: &str = "this chain, in which Rust may or may not call a function for items that are \
     dropped; move the `map` behind this, or `collect` first";
@@ -45,11 +41,11 @@ pub(super) enum Pull<'e> {
 }
 
 /// A part of the expression at hand with its replacement, and a statement for before the whole.
-pub(super) struct Edit(*const Expr, TokenStream, TokenStream);
+pub(super) struct Edit(Id, TokenStream, TokenStream);
 
 /// The last link of a chain: its name, what it adapts, and its other arguments.
 struct Link<'e> {
-    name: String,
+    name: Name,
     inner: &'e Expr,
     argument: Option<&'e Expr>,
     span: Span,
@@ -68,16 +64,38 @@ impl<'e> Pull<'e> {
 
     /// How `link` asks what it adapts.
     fn through(self, link: &Link<'e>) -> Self {
-        match (link.name.as_str(), self) {
-            ("take" | "take_while" | "map_while" | "scan" | "step_by" | "cycle" | "zip", _)
+        match (link.name, self) {
+            (
+                Name::take
+                | Name::take_while
+                | Name::map_while
+                | Name::scan
+                | Name::step_by
+                | Name::cycle
+                | Name::zip,
+                _,
+            )
             | (_, Pull::Stepped)
-            | ("filter" | "filter_map" | "inspect" | "skip" | "skip_while", Pull::Collected) => {
-                Pull::Stepped
-            }
-            ("map" | "enumerate" | "copied" | "cloned" | "fuse" | "peekable" | "into_iter", _)
-            | ("filter" | "filter_map" | "inspect" | "flat_map" | "flatten", Pull::Folded)
-            | ("chain", Pull::Folded) => self,
-            ("skip", Pull::Folded) => link.argument.map_or(Pull::Unknown, Pull::Skipped),
+            | (
+                Name::filter | Name::filter_map | Name::inspect | Name::skip | Name::skip_while,
+                Pull::Collected,
+            ) => Pull::Stepped,
+            (
+                Name::map
+                | Name::enumerate
+                | Name::copied
+                | Name::cloned
+                | Name::fuse
+                | Name::peekable
+                | Name::into_iter,
+                _,
+            )
+            | (
+                Name::filter | Name::filter_map | Name::inspect | Name::flat_map | Name::flatten,
+                Pull::Folded,
+            )
+            | (Name::chain, Pull::Folded) => self,
+            (Name::skip, Pull::Folded) => link.argument.map_or(Pull::Unknown, Pull::Skipped),
             _ => Pull::Unknown,
         }
     }
@@ -85,22 +103,24 @@ impl<'e> Pull<'e> {
 
 impl Link<'_> {
     fn sides(&self) -> impl Iterator<Item = &Expr> {
-        let is_binary = self.name == "zip" || self.name == "chain";
+        let is_binary = self.name == Name::zip || self.name == Name::chain;
         [self.inner].into_iter().chain(self.argument.filter(|_| is_binary))
     }
 }
 
 impl Inliner<'_> {
     fn last_link<'e>(&self, chain: &'e Expr) -> Option<Link<'e>> {
-        match unparenthesised(chain) {
-            Expr::MethodCall(ExprMethodCall { method, receiver, args, .. })
-                if is_adaptor(method, args.len()) || method == "into_iter" =>
-            {
-                let (name, span) = (method.to_string(), method.span());
-                Some(Link { name, inner: receiver, argument: args.last(), span })
+        match chain {
+            Expr::MethodCall(call) if call.is_adaptor() || call.name == Name::into_iter => {
+                Some(Link {
+                    name: call.name,
+                    inner: &call.receiver,
+                    argument: call.args.last(),
+                    span: call.method.span(),
+                })
             }
             Expr::Call(call) => {
-                let name = self.source_name(call, Evidence::Iterator).filter(|it| it == "zip")?;
+                let name = self.source_name(call).filter(|&it| it == Name::zip)?;
                 let (inner, span) = (call.args.first()?, anchor(&call.func));
                 Some(Link { name, inner, argument: call.args.last(), span })
             }
@@ -115,17 +135,17 @@ impl Inliner<'_> {
     }
 
     fn start<'e>(&self, chain: &'e Expr) -> &'e Expr {
-        self.last_link(chain).map_or(unparenthesised(chain), |link| self.start(link.inner))
+        self.last_link(chain).map_or(chain, |link| self.start(link.inner))
     }
 
     /// Whether `chain` starts from an iterator that was made elsewhere, and so may do anything.
     fn is_foreign_iterator(&self, chain: &Expr) -> bool {
         let start = self.start(chain);
-        !self.is_written_out(start, Evidence::Iterator)
+        !self.is_written_out(start)
             && !self.is_iterator_variable(start)
             && !self.facts.is_sequence(start)
             && !self.facts.form(start).is_reference()
-            && self.facts.sort(start).is_none()
+            && self.facts.types.sort(start).is_none()
     }
 
     /// Whether a loop that had `side` in its head would call something there, before its body.
@@ -134,9 +154,9 @@ impl Inliner<'_> {
     }
 
     /// Whether one of the links in `names` drops items whose making could be noticed.
-    pub(super) fn drops_noticed(&self, chain: &Expr, names: &[&str]) -> bool {
+    pub(super) fn drops_noticed(&self, chain: &Expr, names: &[Name]) -> bool {
         self.has_link(chain, &|link| {
-            names.contains(&link.name.as_str()) && link.sides().any(|side| self.may_act(side))
+            names.contains(&link.name) && link.sides().any(|side| self.may_act(side))
         })
     }
 
@@ -144,11 +164,10 @@ impl Inliner<'_> {
     /// collected to cross a function's boundary is taken to.
     pub(super) fn is_indexed(&self, chain: &Expr) -> bool {
         if let Some(link) = self.last_link(chain) {
-            let keeps = ["map", "enumerate", "copied", "cloned", "skip", "zip", "into_iter"];
-            return keeps.contains(&link.name.as_str())
+            return link.name.is(Fact::KeepsIndex)
                 && link.sides().all(|side| self.is_indexed(side));
         }
-        match unparenthesised(chain) {
+        match chain {
             Expr::Range(range) => {
                 range.end.is_some() && matches!(range.limits, syn::RangeLimits::HalfOpen(_))
             }
@@ -164,11 +183,11 @@ impl Inliner<'_> {
     fn is_materialised(&self, chain: &Expr) -> bool {
         let is_hidden = |side: &Expr| {
             self.is_iterator_variable(side)
-                || self.facts.is_active(side) && !self.is_written_out(side, Evidence::Iterator)
+                || self.facts.is_active(side) && !self.is_written_out(side)
         };
         self.is_iterator_variable(chain)
-            || self.has_link(chain, &|link| match link.name.as_str() {
-                "into_iter" => self.is_iterator_variable(link.inner),
+            || self.has_link(chain, &|link| match link.name {
+                Name::into_iter => self.is_iterator_variable(link.inner),
                 _ => is_hidden(link.inner) || link.sides().any(|it| self.is_iterator_variable(it)),
             })
     }
@@ -179,24 +198,26 @@ impl Inliner<'_> {
         // `collect` may write to the vector that it reads, and then has a loop of its own.
         let is_in_place = matches!(pull, Pull::Collected)
             && self.has_link(chain, &|link| {
-                link.name == "into_iter"
-                    && std::ptr::eq(unparenthesised(link.inner), self.start(chain))
-                    && !self.is_written_out(link.inner, Evidence::Iterator)
+                link.name == Name::into_iter
+                    && link.inner.id() == self.start(chain).id()
+                    && !self.is_written_out(link.inner)
                     && !self.facts.form(link.inner).is_reference()
-                    && self.facts.sort(link.inner).is_none()
+                    && self.facts.types.sort(link.inner).is_none()
             });
         let own = if is_in_place { Pull::Unknown } else { pull };
-        let edit = match (link.name.as_str(), link.argument) {
-            ("rev", _) => {
+        let edit = match (link.name, link.argument) {
+            (Name::rev, _) => {
                 self.check_reversal(link.inner);
                 return Some(());
             }
             _ if is_paced(chain) || is_paced(link.inner) => None,
-            ("zip", Some(right)) => self.paced_zip(chain, &link, right, own),
-            ("take", _) if !matches!(pull, Pull::Stepped | Pull::Reduced) => {
+            (Name::zip, Some(right)) => self.paced_zip(chain, &link, right, own),
+            (Name::take, _) if !matches!(pull, Pull::Stepped | Pull::Reduced) => {
                 self.paced_take(&link, pull)
             }
-            ("skip", _) if is_in_place && self.may_act(link.inner) && self.counts(link.inner) => {
+            (Name::skip, _)
+                if is_in_place && self.may_act(link.inner) && self.counts(link.inner) =>
+            {
                 self.refuse(link.span, DROPPED)
             }
             _ => None,
@@ -217,24 +238,25 @@ impl Inliner<'_> {
     fn counts(&self, side: &Expr) -> bool {
         let is_array = match self.start(side) {
             Expr::MethodCall(call) if matches!(self.facts.method(call), Method::Iterate(_)) => {
-                self.facts.sort(&call.receiver).is_some()
+                self.facts.types.sort(&call.receiver).is_some()
             }
-            start => self.facts.sort(start).is_some(),
+            start => self.facts.types.sort(start).is_some(),
         };
-        !is_array && self.chain(side, Evidence::Sequence).is_none_or(|chain| chain.may_be_counted())
+        !is_array && self.chain(side).is_none_or(|chain| chain.may_be_counted())
     }
 
     fn paced_zip(&mut self, zip: &Expr, link: &Link, right: &Expr, pull: Pull) -> Option<Edit> {
         let Link { inner: left, span, .. } = *link;
-        let skips = [left, right].iter().any(|side| self.drops_noticed(side, &["skip", "zip"]));
+        let skips =
+            [left, right].iter().any(|side| self.drops_noticed(side, &[Name::skip, Name::zip]));
         let start = self.start(left);
         let is_constant = !self.facts.contains_active(left);
         // An iterator from elsewhere may do anything, or be used again.
         let is_foreign = is_constant
             && self.has_link(zip, &|link| {
-                link.name != "into_iter" && std::ptr::eq(unparenthesised(link.inner), start)
+                link.name != Name::into_iter && link.inner.id() == start.id()
             })
-            && !self.is_written_out(start, Evidence::Iterator)
+            && !self.is_written_out(start)
             && !self.facts.is_sequence(start);
         let is_noticed = skips
             || (self.may_act(left) || is_foreign)
@@ -246,7 +268,7 @@ impl Inliner<'_> {
         if self.is_materialised(zip) && self.facts.contains_active(zip) {
             return self.calls_with_effect(left).then(|| self.refuse(span, DROPPED))?;
         }
-        let is_flat = |link: &Link| link.name == "flatten" || link.name == "flat_map";
+        let is_flat = |link: &Link| link.name == Name::flatten || link.name == Name::flat_map;
         let is_stepped = matches!(pull, Pull::Stepped);
         // These are counted only by a fold, and a constant side is left to the standard library.
         if is_stepped && (self.has_link(zip, &is_flat) || is_constant && !skips) {
@@ -255,7 +277,7 @@ impl Inliner<'_> {
         let steps = if self.is_indexed(zip) { Pull::Folded } else { pull }.steps();
         if is_constant && !skips {
             let has_outline = match self.start(right) {
-                start if self.is_written_out(start, Evidence::Sequence) => true,
+                start if self.is_written_out(start) => true,
                 start => self.facts.is_sequence(start) || self.facts.form(start).is_reference(),
             };
             if !self.may_act(left) && (steps.is_none() || !has_outline) {
@@ -265,11 +287,11 @@ impl Inliner<'_> {
                 return self.may_act(left).then(|| self.refuse(span, DROPPED))?;
             };
             let paced = code!(span, rt => #rt::paced(#left, #right, #steps).into_iter());
-            return Some(Edit(left, paced, TokenStream::new()));
+            return Some(Edit(left.id(), paced, TokenStream::new()));
         }
         // A constant that cannot be copied can be lent, but then only a fold counts it.
-        let has_method = |side: &Expr| self.has_link(side, &|link| link.name == "into_iter");
-        let lendable = [(!has_method(left)).then_some(start), Some(unparenthesised(right))];
+        let has_method = |side: &Expr| self.has_link(side, &|link| link.name == Name::into_iter);
+        let lendable = [(!has_method(left)).then_some(start), Some(right)];
         let is_opaque = |side: &&Expr| {
             self.last_link(side).is_none()
                 && self.is_foreign_iterator(side)
@@ -282,7 +304,7 @@ impl Inliner<'_> {
             let name = self.fresh("side", span);
             let first =
                 code!(span => let mut #name = ::core::iter::IntoIterator::into_iter(#side););
-            return Some(Edit(side, name.into_token_stream(), first));
+            return Some(Edit(side.id(), name.into_token_stream(), first));
         }
         let (Some(first), Some(second), Some(steps)) =
             (self.outline(left), self.outline(right), steps)
@@ -293,11 +315,9 @@ impl Inliner<'_> {
     }
 
     fn paced_take(&mut self, &Link { inner, span, .. }: &Link, pull: Pull) -> Option<Edit> {
-        let ends_counting = |link: &Link| {
-            !["map", "enumerate", "copied", "cloned", "skip", "zip", "into_iter", "fuse"]
-                .contains(&link.name.as_str())
-        };
-        if !self.drops_noticed(inner, &["skip"])
+        let ends_counting =
+            |link: &Link| !link.name.is(Fact::KeepsIndex) && link.name != Name::fuse;
+        if !self.drops_noticed(inner, &[Name::skip])
             || self.has_link(inner, &ends_counting)
             || !self.counts(inner)
             || self.is_materialised(inner)
@@ -313,16 +333,19 @@ impl Inliner<'_> {
     fn limited(&mut self, items: &Expr, count: TokenStream) -> Edit {
         let span = anchor(items);
         let name = self.fresh("paced", span);
-        let into =
-            (!self.is_written_out(items, Evidence::Iterator)).then(|| code!(span => .into_iter()));
-        Edit(items, code!(span => (#items) #into.take(#name)), quote!(let #name: usize = #count;))
+        let into = (!self.is_written_out(items)).then(|| code!(span => .into_iter()));
+        Edit(
+            items.id(),
+            code!(span => (#items) #into.take(#name)),
+            quote!(let #name: usize = #count;),
+        )
     }
 
     pub(super) fn apply_edit(&mut self, expr: &mut Expr) -> Option<()> {
         let Edit(part, code, first) = self.edit.take()?;
         let new: Expr = syn::parse2(code).ok()?;
-        let replace = &|expr: &Expr| std::ptr::eq(expr, part).then(|| new.clone());
-        Replacer { macro_calls: self.macro_calls, replace }.visit_expr_mut(expr);
+        let replace = &|expr: &Expr| (expr.id() == part).then(|| new.clone());
+        Replacer(replace).visit_expr_mut(expr);
         if !first.is_empty() {
             *expr = parse_quote!(({ #first #expr }));
         }
@@ -334,20 +357,20 @@ impl Inliner<'_> {
         let span = anchor(chain);
         let (rt, blank) = (names::runtime(span), code!(span => map(|_| ())));
         if let Some(link @ Link { inner, argument, .. }) = self.last_link(chain) {
-            let (name, first) = (format_ident!("{}", link.name, span = span), self.outline(inner)?);
-            return Some(match link.name.as_str() {
-                "into_iter" => first,
-                "by_ref" => return None,
-                "map" | "copied" | "cloned" => quote!(#first.#blank),
-                "zip" | "chain" => {
+            let (name, first) = (link.name.ident(span), self.outline(inner)?);
+            return Some(match link.name {
+                Name::into_iter => first,
+                Name::by_ref => return None,
+                Name::map | Name::copied | Name::cloned => quote!(#first.#blank),
+                Name::zip | Name::chain => {
                     let second = self.outline(argument?)?;
                     quote!(#first.#blank.#name(#second.#blank))
                 }
                 // Only a flattened array is counted, and no chain or `Vec`.
-                "flat_map" => {
+                Name::flat_map => {
                     let is_chain =
                         |end: &&Expr| self.is_chain(end) || matches!(end, Expr::Macro(_));
-                    let ends = tails(&closure_of(argument?)?.body);
+                    let ends = tails(&closure_within(argument?)?.body);
                     if let Some(Expr::Array(array)) = ends.first() {
                         let length = array.elems.len();
                         code!(span => #first.flat_map(|_| [(); #length]))
@@ -356,34 +379,34 @@ impl Inliner<'_> {
                         code!(span => #first.flat_map(|_| 0..0))
                     }
                 }
-                "flatten" if self.last_link(inner).is_some() => return None,
+                Name::flatten if self.last_link(inner).is_some() => return None,
                 _ => quote!(#first.#name(#argument)),
             });
         }
-        Some(match unparenthesised(chain) {
+        Some(match chain {
             Expr::Range(range) => quote!((#range)),
             side if is_numbered(side, "side") => quote!((&mut #side)),
-            Expr::Call(call) if let Some(name) = self.source_name(call, Evidence::Iterator) => {
+            Expr::Call(call) if let Some(name) = self.source_name(call) => {
                 let (iter, last) = (code!(span => ::core::iter), call.args.last());
-                match name.as_str() {
-                    "empty" => quote!(#iter::empty::<()>()),
-                    "once" => quote!(#iter::once(())),
-                    "repeat_n" => quote!(#iter::repeat_n((), #last)),
+                match name {
+                    Name::empty => quote!(#iter::empty::<()>()),
+                    Name::once => quote!(#iter::once(())),
+                    Name::repeat_n => quote!(#iter::repeat_n((), #last)),
                     _ => quote!(#iter::repeat(())),
                 }
             }
             Expr::MethodCall(call @ ExprMethodCall { receiver, method, args, .. })
                 if matches!(self.facts.method(call), Method::Iterate(it) if it != Iterate::Into)
-                    || is_among(method, "keys values") =>
+                    || matches!(call.name, Name::keys | Name::values) =>
             {
-                let shared = method.to_string().replace("_mut", "");
+                let shared = spelling::shared(method);
                 let shared = format_ident!("{shared}", span = span);
-                code!(span => #rt::stop_gradient(&#receiver).#shared(#args).into_iter())
+                code!(span => #rt::stop_gradient(&#receiver).#shared(#(#args),*).into_iter())
             }
-            Expr::Reference(syn::ExprReference { expr: all, .. }) => {
+            Expr::Reference(ExprReference { expr: all, .. }) => {
                 code!(span => #rt::stop_gradient(&#all).into_iter())
             }
-            all if self.facts.form(all).is_reference() && self.facts.sort(all).is_none() => {
+            all if self.facts.form(all).is_reference() && self.facts.types.sort(all).is_none() => {
                 code!(span => #rt::stop_gradient(&*#all).into_iter())
             }
             all => code!(span => #rt::to_outline(#rt::stop_gradient(&#all)).outline()),
@@ -395,15 +418,15 @@ impl Inliner<'_> {
         let borrows = match self.start(side) {
             Expr::Range(_) => true,
             Expr::MethodCall(call) if matches!(self.facts.method(call), Method::Iterate(_)) => true,
-            start @ Expr::MethodCall(_) => self.facts.sort(start) == Some(Sort::Parts),
+            start @ Expr::MethodCall(_) => self.facts.types.sort(start) == Some(Sort::Parts),
             start => {
                 matches!(self.facts.form(start), Form::Reference { mutable: false })
-                    && self.facts.sort(start).is_none()
+                    && self.facts.types.sort(start).is_none()
             }
         };
-        let is_single = !self.has_link(side, &|link| link.name == "zip");
+        let is_single = !self.has_link(side, &|link| link.name == Name::zip);
         (borrows && is_single && self.is_steady(side)).then_some(())?;
-        self.chain(side, Evidence::Iterator)?.part(adaptors, anchor(side))
+        self.chain(side)?.part(adaptors, anchor(side))
     }
 
     /// The item of `left` that follows those which a `zip` has paired.
@@ -416,21 +439,27 @@ impl Inliner<'_> {
     /// These are those items, if `chain` drops no others.
     pub(super) fn trimmed<'e>(&self, chain: &'e Expr) -> Option<Chain<'e>> {
         let link @ Link { inner, argument, span, .. } = self.last_link(chain)?;
-        let kept = match link.name.as_str() {
-            "map" | "enumerate" | "copied" | "cloned" | "filter" | "filter_map" => {
+        let kept = match link.name {
+            Name::map
+            | Name::enumerate
+            | Name::copied
+            | Name::cloned
+            | Name::filter
+            | Name::filter_map => {
                 return self.trimmed(inner);
             }
-            "take" => code!(span, rt => #rt::items_untrimmed_by_take(#argument)),
-            "zip" => {
+            Name::take => code!(span, rt => #rt::items_untrimmed_by_take(#argument)),
+            Name::zip => {
                 let pairs = self.outline(chain)?;
                 code!(span, rt => #rt::items_untrimmed_by_zip(#pairs))
             }
             _ => return None,
         };
-        let is_nested = |side| self.drops_noticed(side, &["take", "step_by", "zip", "rev"]);
-        let is_head = self.chain(chain, Evidence::Iterator)?.is_mapped_head(true);
+        let is_nested =
+            |side| self.drops_noticed(side, &[Name::take, Name::step_by, Name::zip, Name::rev]);
+        let is_head = self.chain(chain)?.is_mapped_head(true);
         (is_head && self.is_steady(chain) && !link.sides().any(is_nested)).then_some(())?;
-        let sides = [inner].into_iter().chain(argument.filter(|_| link.name == "zip"));
+        let sides = [inner].into_iter().chain(argument.filter(|_| link.name == Name::zip));
         let noticed = sides.filter(|side| self.may_act(side) && self.facts.contains_active(side));
         let tails = noticed.map(|side| self.again(side, code!(span => skip(#kept).rev())));
         tails.reduce(|first, second| Some(Chain::Then(Box::new([first?, second?]))))?
@@ -445,10 +474,10 @@ impl Inliner<'_> {
 
     fn refuse_drops(&mut self, chain: &Expr) {
         let Some(link) = self.last_link(chain) else { return };
-        let is_buffered = |link: &Link| ["inspect", "peekable"].contains(&link.name.as_str());
-        let drops = match link.name.as_str() {
-            "take" | "step_by" | "zip" => true,
-            "enumerate" | "skip" => self.has_link(link.inner, &is_buffered),
+        let is_buffered = |link: &Link| matches!(link.name, Name::inspect | Name::peekable);
+        let drops = match link.name {
+            Name::take | Name::step_by | Name::zip => true,
+            Name::enumerate | Name::skip => self.has_link(link.inner, &is_buffered),
             _ => false,
         };
         if drops && link.sides().any(|it| self.may_act(it) && self.facts.contains_active(it)) {
@@ -475,17 +504,17 @@ impl Inliner<'_> {
                 if let Expr::ForLoop(repeat) = expr {
                     self.head = Some(&repeat.expr);
                 } else if let Some(Link { name, inner, argument: Some(right), span }) =
-                    this.last_link(expr).filter(|_| !matches!(expr, Expr::Paren(_)))
-                    && name == "zip"
+                    this.last_link(expr)
+                    && name == Name::zip
                     && this.counts(expr)
                     && !this.over(right).is_endless()
                 {
                     let (start, is_lent) = match this.start(inner) {
                         Expr::Reference(borrow) => (&*borrow.expr, true),
-                        start => (start, this.has_link(inner, &|link| link.name == "by_ref")),
+                        start => (start, this.has_link(inner, &|link| link.name == Name::by_ref)),
                     };
                     let is_stepped = self.head.is_some_and(|head| {
-                        this.has_link(head, &|link| std::ptr::eq(link.inner, inner))
+                        this.has_link(head, &|link| link.inner.id() == inner.id())
                     });
                     let is_noticed = if is_lent { !is_stepped } else { self.acts };
                     if is_noticed && this.facts.variable(start) == Some(self.variable) {
@@ -517,11 +546,11 @@ fn is_numbered(expr: &Expr, stem: &str) -> bool {
 
 /// Whether it is what an [`Edit`] leaves.
 fn is_paced(chain: &Expr) -> bool {
-    let Expr::MethodCall(call) = unparenthesised(chain) else { return false };
+    let Expr::MethodCall(call) = chain else { return false };
     match (call.args.first(), &*call.receiver) {
         (Some(count), _) => is_numbered(count, "paced"),
         (_, Expr::Call(call)) => {
-            matches!(&*call.func, Expr::Path(it) if it.path.leading_colon.is_some() && ends_with(&it.path, "paced"))
+            matches!(&*call.func, Expr::Path(it) if it.path.leading_colon.is_some() && it.name == Name::paced)
         }
         _ => false,
     }

@@ -2,34 +2,33 @@
 //!
 //! Its closure sums the items from `start` to `end` by an ordinary chain, which is then inlined.
 
-use crate::analysis::{Facts, Node};
+use crate::activity::{Facts, Node};
 use crate::errors::Errors;
+use crate::hir::shapes::anchor;
+use crate::hir::visit::{self, VisitMut};
+use crate::hir::{Block, Expr, ExprMethodCall};
+use crate::library::Name;
 use crate::names::{self, code};
 use crate::syntax::Function;
-use crate::syntax::macros::MacroCalls;
 use crate::syntax::options::Modes;
-use crate::syntax::shapes::{anchor, unparenthesised};
-use crate::vocabulary::methods::{PARALLEL_SOURCES, is_among};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
-use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprMethodCall, Item, parse_quote};
-
-const CONSUMERS: &str = "sum product collect count reduce reduce_with try_reduce min max min_by max_by \
-    min_by_key max_by_key any all find_any find_first find_last position_any position_first unzip \
-    partition for_each try_for_each";
+use syn::parse_quote;
 
 /// Returns whether anything changed, in which case `facts` no longer holds.
-pub fn rewrite(function: &mut Function, facts: &Facts, names_used: &mut usize) -> bool {
-    let Function { body, macro_calls, modes, .. } = function;
-    let mut finder = Finder { facts, macro_calls, modes: *modes, names_used, changes: 0 };
+pub fn rewrite(
+    function: &Function,
+    body: &mut Block,
+    facts: &Facts,
+    names_used: &mut usize,
+) -> bool {
+    let mut finder = Finder { facts, modes: function.modes, names_used, changes: 0 };
     finder.visit_block_mut(body);
     finder.changes > 0
 }
 
 struct Finder<'a> {
     facts: &'a Facts,
-    macro_calls: &'a mut MacroCalls,
     modes: Modes,
     names_used: &'a mut usize,
     changes: usize,
@@ -38,18 +37,12 @@ struct Finder<'a> {
 /// What to point at, and the rest of the message.
 type Refusal = (Span, String);
 
-/// Whether `expr` is one of rayon's sources, or adaptors on one.
-fn is_parallel(expr: &Expr) -> bool {
-    matches!(unparenthesised(expr), Expr::MethodCall(call)
-        if is_among(&call.method, PARALLEL_SOURCES) || !is_among(&call.method, CONSUMERS) && is_parallel(&call.receiver))
-}
-
 impl Finder<'_> {
     fn sum(&mut self, expr: &Expr, call: &ExprMethodCall) -> Result<TokenStream, Refusal> {
         let ExprMethodCall { receiver, method, turbofish, args, .. } = call;
         let (span, facts) = (method.span(), self.facts);
         let refuse = |message: &str| Err((span, message.into()));
-        if method != "sum" || !args.is_empty() {
+        if call.name != Name::sum || !args.is_empty() {
             return refuse(
                 "a parallel chain unless `sum` ends it in the same expression; use `iter`",
             );
@@ -66,9 +59,9 @@ impl Finder<'_> {
         }
         let [start, end] = ["start", "end"].map(|name| fresh(self.names_used, name, span));
         let (lets, last_node) = (TokenStream::new(), facts.nodes(expr).end);
-        let mut block = Block { start, end, lets, facts, last_node, names_used: self.names_used };
+        let mut block = Portion { start, end, lets, facts, last_node, names_used: self.names_used };
         let Part { items, count, .. } = block.part(receiver)?;
-        let Block { start, end, lets, .. } = block;
+        let Portion { start, end, lets, .. } = block;
         Ok(code!(span, rt => ({
             #lets
             #rt::parallel_sum(#count, |#start: usize, #end: usize| #items.#method #turbofish())
@@ -82,7 +75,7 @@ fn fresh(names_used: &mut usize, name: &str, span: Span) -> Ident {
 }
 
 /// The items of a chain that one block covers.
-struct Block<'a> {
+struct Portion<'a> {
     start: Ident,
     end: Ident,
     /// They evaluate the chain's operands, once and in order.
@@ -99,7 +92,7 @@ struct Part {
     count: TokenStream,
 }
 
-impl Block<'_> {
+impl Portion<'_> {
     fn named(&mut self, name: &str, value: TokenStream, span: Span) -> Ident {
         let name = fresh(self.names_used, name, span);
         self.lets.extend(code!(span => let #name = #value;));
@@ -108,7 +101,7 @@ impl Block<'_> {
 
     fn slice(&mut self, data: &Expr) -> Ident {
         let span = anchor(data);
-        let data = match unparenthesised(data) {
+        let data = match data {
             Expr::Reference(borrow) if borrow.mutability.is_none() => &borrow.expr,
             data => data,
         };
@@ -118,7 +111,7 @@ impl Block<'_> {
     /// What `par_iter`, `into_par_iter` or `zip` makes of a range or a sequence.
     fn whole(&mut self, data: &Expr) -> Part {
         let (span, start, end) = (anchor(data), self.start.clone(), self.end.clone());
-        if let Expr::Range(range) = unparenthesised(data) {
+        if let Expr::Range(range) = data {
             let range = self.named("range", quote!(#range), span);
             return Part {
                 items: code!(span, rt => #rt::part_of_range(&#range, #start, #end).into_iter()),
@@ -133,31 +126,39 @@ impl Block<'_> {
     }
 
     fn part(&mut self, chain: &Expr) -> Result<Part, Refusal> {
-        let call = match unparenthesised(chain) {
-            Expr::MethodCall(call) if is_parallel(chain) => call,
+        let call = match chain {
+            Expr::MethodCall(call) if self.facts.types.seems_parallel(chain) => call,
+            _ if self.facts.types.seems_parallel(chain) => {
+                return Err((
+                    anchor(chain),
+                    "a parallel chain in a variable; write it where it is summed".into(),
+                ));
+            }
             _ => return Ok(self.whole(chain)),
         };
         let ExprMethodCall { receiver, method, args, .. } = call;
         let (span, start, end) = (method.span(), self.start.clone(), self.end.clone());
-        let is_borrowed_or_range =
-            matches!(unparenthesised(receiver), Expr::Range(_) | Expr::Reference(_));
-        match (method.to_string().as_str(), args.first()) {
-            ("par_iter", None) => Ok(self.whole(receiver)),
-            ("into_par_iter", None) if is_borrowed_or_range => Ok(self.whole(receiver)),
-            ("into_par_iter", None) => Err((
+        let is_borrowed_or_range = matches!(&**receiver, Expr::Range(_) | Expr::Reference(_));
+        match (call.name, args.first()) {
+            (Name::par_iter, None) => Ok(self.whole(receiver)),
+            (Name::into_par_iter, None) if is_borrowed_or_range => Ok(self.whole(receiver)),
+            (Name::into_par_iter, None) => Err((
                 span,
                 "`into_par_iter` here; write the range in place, or use `par_iter`".into(),
             )),
-            (name @ ("par_chunks" | "par_chunks_exact" | "par_windows"), Some(size)) => {
+            (
+                name @ (Name::par_chunks | Name::par_chunks_exact | Name::par_windows),
+                Some(size),
+            ) => {
                 let (slice, size) = (self.slice(receiver), self.named("size", quote!(#size), span));
-                let cut = Ident::new(name.trim_start_matches("par_"), span);
+                let cut = Ident::new(name.text().trim_start_matches("par_"), span);
                 let length = code!(span => #slice.len());
                 let (range, count) = match name {
-                    "par_chunks" => (
+                    Name::par_chunks => (
                         code!(span => #start * #size..#length.min(#end.saturating_mul(#size))),
                         code!(span => #length.div_ceil(#size)),
                     ),
-                    "par_chunks_exact" => (
+                    Name::par_chunks_exact => (
                         code!(span => #start * #size..#end * #size),
                         code!(span => #length / #size),
                     ),
@@ -168,31 +169,34 @@ impl Block<'_> {
                 };
                 Ok(Part { items: code!(span => #slice[#range].#cut(#size)), count })
             }
-            ("enumerate", None) => {
+            (Name::enumerate, None) => {
                 let Part { items, count } = self.part(receiver)?;
                 let [at, item] = ["at", "item"].map(|name| fresh(self.names_used, name, span));
                 let shifted = code!(span => |(#at, #item)| (#start + #at, #item));
                 Ok(Part { items: code!(span => #items.enumerate().map(#shifted)), count })
             }
-            ("zip", Some(other)) => {
+            (Name::zip, Some(other)) => {
                 let (Part { items, count }, other) = (self.part(receiver)?, self.part(other)?);
                 let Part { items: others, count: other_count } = other;
                 let count = code!(span => ::core::cmp::min(#count, #other_count));
                 Ok(Part { items: code!(span => #items.zip(#others)), count })
             }
-            ("with_min_len" | "with_max_len", Some(length)) => {
+            (Name::with_min_len | Name::with_max_len, Some(length)) => {
                 let part = self.part(receiver)?;
                 self.named("length", quote!(#length), span);
                 Ok(part)
             }
-            ("copied" | "cloned", None) => {
+            (Name::copied | Name::cloned, None) => {
                 let Part { items, count } = self.part(receiver)?;
                 Ok(Part { items: code!(span => #items.#method()), count })
             }
-            (name @ ("map" | "filter" | "filter_map" | "flat_map_iter"), Some(function)) => {
+            (
+                name @ (Name::map | Name::filter | Name::filter_map | Name::flat_map_iter),
+                Some(function),
+            ) => {
                 let (Part { items, count }, function) =
                     (self.part(receiver)?, self.repeatable(function)?);
-                let method = Ident::new(name.trim_end_matches("_iter"), span);
+                let method = Ident::new(name.text().trim_end_matches("_iter"), span);
                 Ok(Part { items: code!(span => #items.#method(#function)), count })
             }
             _ => Err((
@@ -207,7 +211,7 @@ impl Block<'_> {
 
     /// An adaptor's argument, in a form that each block can evaluate.
     fn repeatable(&mut self, function: &Expr) -> Result<Expr, Refusal> {
-        match unparenthesised(function) {
+        match function {
             // Rayon's closures are `Fn`, so a borrow of what they capture serves as well, unless a later
             // operand of the chain changes what `move` has copied.
             Expr::Closure(closure) => {
@@ -225,7 +229,7 @@ impl Block<'_> {
                         copied.push(id);
                     }
                 }
-                Ok(closure.into())
+                Ok(Expr::Closure(closure))
             }
             Expr::Reference(borrow) => self.repeatable(&borrow.expr),
             path @ Expr::Path(_) => Ok(path.clone()),
@@ -238,12 +242,16 @@ impl Block<'_> {
 }
 
 impl VisitMut for Finder<'_> {
-    fn visit_item_mut(&mut self, _: &mut Item) {}
-
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let chain = match &*expr {
-            Expr::MethodCall(call) if is_parallel(&call.receiver) || is_parallel(expr) => call,
-            _ => return visit_mut::visit_expr_mut(self, expr),
+            Expr::MethodCall(call)
+                if [&*call.receiver, &*expr]
+                    .into_iter()
+                    .any(|it| self.facts.types.seems_parallel(it)) =>
+            {
+                call
+            }
+            _ => return visit::visit_expr_mut(self, expr),
         };
         if !self.facts.contains_active(expr) {
             return;
@@ -258,12 +266,5 @@ impl VisitMut for Finder<'_> {
             *expr = rewritten;
             self.changes += 1;
         }
-    }
-
-    fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
-        let Some(mut parsed) = self.macro_calls.remove(call) else { return };
-        let before = self.changes;
-        parsed.arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
-        self.macro_calls.put_back(call, parsed, self.changes > before);
     }
 }

@@ -2,78 +2,41 @@
 
 use super::Inliner;
 use super::chain::{Chain, Head, Shape, Stage, Supply};
-use super::closures::closure_of;
-use super::wrappers::is_option;
-use crate::analysis::Form;
+use crate::activity::Form;
+use crate::hir::effects::may_have_effect;
+use crate::hir::shapes::{anchor, closure_within, is_place, plain_root};
+use crate::hir::{Expr, ExprCall, ExprMethodCall};
+use crate::library::arrays::Sort;
+use crate::library::paths::goes_through;
+use crate::library::{Fact, Iterate, Method, Name};
 use crate::names::code;
-use crate::syntax::effects::may_have_effect;
-use crate::syntax::shapes::{anchor, is_place, last_name, plain_root, unparenthesised};
-use crate::vocabulary::arrays::Sort;
-use crate::vocabulary::methods::{self, Iterate, Method, is_adaptor, is_among};
+use crate::types::Usage;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Expr, ExprCall, ExprMethodCall};
-
-/// What the use of a value says about its type.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Evidence {
-    None,
-    /// It is no `Option`, but may be an array or a type of the user's.
-    Sequence,
-    Iterator,
-}
-
-impl Evidence {
-    /// About the receiver of `call`, given this about its result.
-    pub fn of_receiver(self, call: &ExprMethodCall) -> Evidence {
-        const ITERATORS: &str = "collect filter_map flat_map enumerate step_by take_while \
-            skip_while map_while max_by min_by max_by_key min_by_key try_fold try_for_each rfold \
-            find_map rfind nth next_back peekable by_ref";
-        const SEQUENCES: &str = "sum product fold for_each reduce next find last rev skip take \
-            chain scan cycle partition unzip";
-        let name = &call.method;
-        let passes = is_adaptor(name, call.args.len());
-        // Arrays have some of these, and an `Option` can head a loop.
-        let is_common = is_among(name, "map flatten copied cloned");
-        let is_typed_total = is_among(name, "sum product") && call.turbofish.is_some();
-        if is_among(name, ITERATORS)
-            || is_typed_total
-            || passes && self == Evidence::Sequence && !is_common
-        {
-            Evidence::Iterator
-        } else if passes && self != Evidence::None {
-            self
-        } else if is_among(name, SEQUENCES) {
-            Evidence::Sequence
-        } else {
-            Evidence::None
-        }
-    }
-}
 
 /// Whether `expr` is named as an iterator over one side of a map.
 fn is_map_view(expr: &Expr) -> bool {
-    matches!(unparenthesised(expr), Expr::MethodCall(call)
-        if call.args.is_empty() && is_among(&call.method, "keys values into_values"))
+    matches!(expr, Expr::MethodCall(call)
+        if call.args.is_empty() && matches!(call.name, Name::keys | Name::values | Name::into_values))
 }
 
 impl Inliner<'_> {
     /// `None` unless `expr` is evidently an iterator.
-    pub(super) fn chain<'e>(&self, expr: &'e Expr, evidence: Evidence) -> Option<Chain<'e>> {
-        match unparenthesised(expr) {
-            expr if evidence < Evidence::Iterator && is_option(expr) => return None,
+    pub(super) fn chain<'e>(&self, expr: &'e Expr) -> Option<Chain<'e>> {
+        match expr {
+            expr if !self.is_stepped(expr) && self.is_option(expr) => return None,
             Expr::Range(range) => {
                 let head = Head::new(quote!((#range)), Supply::Constant);
                 return Some(Chain::Head(Head { endless: range.end.is_none(), ..head }));
             }
-            Expr::Call(call) if self.source_name(call, evidence).is_some() => {
-                return self.source(call, evidence);
+            Expr::Call(call) if self.source_name(call).is_some() => {
+                return self.source(call);
             }
-            Expr::MethodCall(call) if call.method == "by_ref" && is_place(&call.receiver) => {
+            Expr::MethodCall(call) if call.name == Name::by_ref && is_place(&call.receiver) => {
                 return self.lent(&call.receiver);
             }
-            Expr::MethodCall(call) if is_adaptor(&call.method, call.args.len()) => {
-                return self.link(call, evidence);
+            Expr::MethodCall(call) if call.is_adaptor() => {
+                return self.link(call);
             }
             Expr::MethodCall(call) if let Some(head) = self.head(expr, call) => {
                 return Some(head);
@@ -81,9 +44,9 @@ impl Inliner<'_> {
             _ => {}
         }
         let is_known = self.is_iterator_variable(expr);
-        (evidence == Evidence::Iterator || is_known).then(|| {
-            let is_inlined = match unparenthesised(expr) {
-                Expr::Call(call) => closure_of(&call.func).is_some(),
+        (self.is_stepped(expr) || is_known).then(|| {
+            let is_inlined = match expr {
+                Expr::Call(call) => closure_within(&call.func).is_some(),
                 expr => matches!(expr, Expr::Block(_)),
             };
             if !is_known && !is_inlined && self.facts.is_active(expr) {
@@ -103,19 +66,24 @@ impl Inliner<'_> {
         plain_root(place).map(|_| Chain::Stepped { iterator: place, lent: true, from_back: false })
     }
 
+    /// Whether what is done with it shows it to be an iterator.
+    fn is_stepped(&self, expr: &Expr) -> bool {
+        self.facts.types.is_used(expr.id(), Usage::Stepped)
+    }
+
     pub(super) fn is_chain(&self, expr: &Expr) -> bool {
-        self.chain(expr, Evidence::None).is_some()
+        self.chain(expr).is_some()
     }
 
     /// Whether `expr` is a chain whose last link is in sight, and not just some iterator.
-    pub(super) fn is_written_out(&self, expr: &Expr, evidence: Evidence) -> bool {
-        match unparenthesised(expr) {
-            Expr::Call(call) => self.source_name(call, evidence).is_some(),
-            Expr::MethodCall(call) if is_adaptor(&call.method, call.args.len()) => {
-                let (receiver, evidence) = (&call.receiver, evidence.of_receiver(call));
-                evidence == Evidence::Iterator
+    pub(super) fn is_written_out(&self, expr: &Expr) -> bool {
+        match expr {
+            Expr::Call(call) => self.source_name(call).is_some(),
+            Expr::MethodCall(call) if call.is_adaptor() => {
+                let receiver = &call.receiver;
+                self.is_stepped(receiver)
                     || self.is_iterator_variable(receiver)
-                    || !is_option(receiver) && self.is_written_out(receiver, evidence)
+                    || !self.is_option(receiver) && self.is_written_out(receiver)
             }
             Expr::MethodCall(call) => self.head(expr, call).is_some(),
             expr => matches!(expr, Expr::Range(_)),
@@ -123,8 +91,8 @@ impl Inliner<'_> {
     }
 
     pub(super) fn is_iterator_variable(&self, expr: &Expr) -> bool {
-        match unparenthesised(expr) {
-            Expr::MethodCall(call) if call.method == "clone" => {
+        match expr {
+            Expr::MethodCall(call) if call.name == Name::clone => {
                 self.is_iterator_variable(&call.receiver)
             }
             _ => self
@@ -136,11 +104,11 @@ impl Inliner<'_> {
 
     /// For a position that takes any `IntoIterator`.
     pub(super) fn over<'e>(&self, expr: &'e Expr) -> Chain<'e> {
-        self.chain(expr, Evidence::Sequence).unwrap_or_else(|| {
+        self.chain(expr).unwrap_or_else(|| {
             let supply = self.supply(expr, self.is_borrow(expr));
             let mut head = Head::new(quote!((#expr).into_iter()), supply);
             if matches!(self.facts.form(expr), Form::Reference { mutable: false })
-                && self.facts.sort(expr).is_none()
+                && self.facts.types.sort(expr).is_none()
             {
                 head.elements = Some((quote!((#expr)), quote!(&)));
             }
@@ -160,7 +128,7 @@ impl Inliner<'_> {
 
     /// Whether it is a reference, which can be iterated over again.
     fn is_borrow(&self, expr: &Expr) -> bool {
-        self.facts.form(expr).is_reference() && self.facts.sort(expr) != Some(Sort::Parts)
+        self.facts.form(expr).is_reference() && self.facts.types.sort(expr) != Some(Sort::Parts)
     }
 
     fn supply(&self, expr: &Expr, borrows: bool) -> Supply {
@@ -177,7 +145,7 @@ impl Inliner<'_> {
         let (code, borrows) = match class {
             Method::Iterate(Iterate::Into)
                 if !is_map_view(receiver)
-                    && let Some(inner) = self.chain(receiver, Evidence::None) =>
+                    && let Some(inner) = self.chain(receiver) =>
             {
                 return Some(inner);
             }
@@ -188,8 +156,8 @@ impl Inliner<'_> {
                     Head::new(code!(anchor(expr) => #expr.into_iter()), self.supply(expr, false));
                 return Some(Chain::Head(Head { rewritten: true, ..head }));
             }
-            _ if call.method == "into_stepper" => return self.chain(receiver, Evidence::None),
-            _ if call.method == "drain" && call.args.len() == 1 => {
+            _ if call.name == Name::into_stepper => return self.chain(receiver),
+            _ if call.name == Name::drain && call.args.len() == 1 => {
                 (quote!(#expr.into_iter()), false)
             }
             _ => return None,
@@ -198,7 +166,7 @@ impl Inliner<'_> {
         if let Method::Iterate(Iterate::Borrow { mutable }) = class {
             let borrow = if mutable { quote!(&mut) } else { quote!(&) };
             // An array's elements may need more than one index.
-            let is_indexed = self.facts.sort(receiver).is_none();
+            let is_indexed = self.facts.types.sort(receiver).is_none();
             head.elements = is_indexed.then(|| (receiver.to_token_stream(), borrow));
         }
         if let Method::Iterate(Iterate::Indexed { .. }) = class {
@@ -208,41 +176,40 @@ impl Inliner<'_> {
     }
 
     /// The function of `std::iter` that `call` is taken to call.
-    pub(super) fn source_name(&self, call: &ExprCall, evidence: Evidence) -> Option<String> {
+    pub(super) fn source_name(&self, call: &ExprCall) -> Option<Name> {
         let Expr::Path(path) = &*call.func else { return None };
-        let name =
-            last_name(&path.path).filter(|name| methods::is_source(name, call.args.len()))?;
-        let closure = call.args.last().and_then(closure_of);
+        let name = Some(path.name).filter(|name| name.is(Fact::Source(call.args.len())))?;
+        let closure = call.args.last().and_then(closure_within);
         // `array::from_fn` has the same name, and a closure that takes an index.
-        let is_array = name == "from_fn" && closure.is_none_or(|next| !next.inputs.is_empty());
+        let is_array = name == Name::from_fn && closure.is_none_or(|next| !next.inputs.is_empty());
         let is_imported = path.path.segments.len() == 1
             && self.facts.variable(&call.func).is_none()
             && !is_array
-            && (closure.is_some() || evidence != Evidence::None);
-        let in_iter = path.path.segments.iter().any(|segment| segment.ident == "iter");
-        (in_iter || is_imported).then(|| name.to_string())
+            && (closure.is_some() || self.facts.types.is_used(call.head.id, Usage::Iterated));
+        let in_iter = goes_through(&path.path, Name::iter);
+        (in_iter || is_imported).then_some(name)
     }
 
-    fn source<'e>(&self, call: &'e ExprCall, evidence: Evidence) -> Option<Chain<'e>> {
-        let (name, span) = (self.source_name(call, evidence)?, anchor(&call.func));
-        let arguments: Vec<&Expr> = call.args.iter().collect();
-        let (chain, generics) = match (name.as_str(), &arguments[..]) {
-            ("zip", [left, right]) => {
+    fn source<'e>(&self, call: &'e ExprCall) -> Option<Chain<'e>> {
+        let (name, span) = (self.source_name(call)?, anchor(&call.func));
+        let arguments = Vec::from_iter(&call.args);
+        let (chain, generics) = match (name, &arguments[..]) {
+            (Name::zip, [left, right]) => {
                 let mut chain = self.zip((left, self.over(left)), right, span)?;
                 if let Chain::Head(head) = &mut chain {
                     head.rewritten = true;
                 }
                 (chain, quote!([(); 0], [(); 0]))
             }
-            ("empty", []) => (Chain::Empty, quote!(())),
-            ("once", [item]) => (Chain::Once(item), quote!(())),
-            ("repeat", [item]) => (Chain::Repeat(item), quote!(())),
-            ("repeat_n", [item, count]) => (Chain::RepeatN(item, count), quote!(())),
-            ("repeat_with", [next]) => (Chain::RepeatWith(next), quote!((), fn())),
-            ("from_fn", [next]) => {
+            (Name::empty, []) => (Chain::Empty, quote!(())),
+            (Name::once, [item]) => (Chain::Once(item), quote!(())),
+            (Name::repeat, [item]) => (Chain::Repeat(item), quote!(())),
+            (Name::repeat_n, [item, count]) => (Chain::RepeatN(item, count), quote!(())),
+            (Name::repeat_with, [next]) => (Chain::RepeatWith(next), quote!((), fn())),
+            (Name::from_fn, [next]) => {
                 (Chain::FromFn(next), quote!((), fn() -> ::core::option::Option<()>))
             }
-            ("successors", [first, next]) => {
+            (Name::successors, [first, next]) => {
                 (Chain::Successors(first, next), quote!((), fn(&()) -> ::core::option::Option<()>))
             }
             _ => return None,
@@ -263,32 +230,36 @@ impl Inliner<'_> {
         self.confirmations.borrow_mut().insert(check.to_string(), check);
     }
 
-    fn link<'e>(&self, call: &'e ExprMethodCall, evidence: Evidence) -> Option<Chain<'e>> {
+    fn link<'e>(&self, call: &'e ExprMethodCall) -> Option<Chain<'e>> {
         let (receiver, method, span) = (&*call.receiver, &call.method, call.method.span());
-        let arguments: Vec<&Expr> = call.args.iter().collect();
-        let inner = self.chain(receiver, evidence.of_receiver(call))?;
-        let name = method.to_string();
-        Some(match (name.as_str(), &arguments[..], inner) {
-            ("zip", [other], inner) => return self.zip((receiver, inner), other, span),
-            ("chain", [other], inner) => Chain::Then(Box::new([inner, self.over(other)])),
-            ("rev", [], inner) => return self.reversed(receiver, inner, span),
+        let arguments = Vec::from_iter(&call.args);
+        let inner = self.chain(receiver)?;
+        let name = call.name;
+        Some(match (name, &arguments[..], inner) {
+            (Name::zip, [other], inner) => return self.zip((receiver, inner), other, span),
+            (Name::chain, [other], inner) => Chain::Then(Box::new([inner, self.over(other)])),
+            (Name::rev, [], inner) => return self.reversed(receiver, inner, span),
             // Each round has its own copy of the closures.
-            ("cycle", [], _) if self.has_evident_effect(receiver) => return None,
-            ("cycle", [], inner) => Chain::Cycle(Box::new(inner)),
-            ("by_ref", [], inner) => return matches!(inner, Chain::FromFn(_)).then_some(inner),
-            ("peekable", [], inner) => inner,
-            ("enumerate", [], Chain::Head(head)) => Chain::Head(head.enumerated(span)),
-            ("skip" | "step_by" | "take" | "copied" | "cloned" | "fuse", _, Chain::Head(head)) => {
-                let elements = head.elements.clone().filter(|_| name == "copied");
+            (Name::cycle, [], _) if self.has_evident_effect(receiver) => return None,
+            (Name::cycle, [], inner) => Chain::Cycle(Box::new(inner)),
+            (Name::by_ref, [], inner) => return matches!(inner, Chain::FromFn(_)).then_some(inner),
+            (Name::peekable, [], inner) => inner,
+            (Name::enumerate, [], Chain::Head(head)) => Chain::Head(head.enumerated(span)),
+            (
+                Name::skip | Name::step_by | Name::take | Name::copied | Name::cloned | Name::fuse,
+                _,
+                Chain::Head(head),
+            ) => {
+                let elements = head.elements.clone().filter(|_| name == Name::copied);
                 let mut head = head.then(quote!(#method(#(#arguments),*)));
                 head.elements = elements.map(|(sequence, _)| (sequence, TokenStream::new()));
-                head.endless &= name != "take";
-                if name == "cloned" && head.supply == Supply::Borrowed {
+                head.endless &= name != Name::take;
+                if name == Name::cloned && head.supply == Supply::Borrowed {
                     head.supply = Supply::Owned;
                 }
                 Chain::Head(head)
             }
-            ("fuse", [], inner) => Chain::Then(Box::new([inner, Chain::Empty])),
+            (Name::fuse, [], inner) => Chain::Then(Box::new([inner, Chain::Empty])),
             (name, arguments, inner) => {
                 Chain::Stage(Box::new(inner), Stage::named(name, arguments)?, span)
             }

@@ -1,22 +1,24 @@
 //! New names for variables, so that code can move past their declarations.
 
 use super::Inliner;
-use crate::analysis::{Facts, Node, VariableId};
-use crate::syntax::macros::{MacroCalls, mentioned_names, unraw};
-use crate::syntax::shapes::is_capitalised;
+use crate::activity::{Facts, Node, VariableId};
+use crate::hir::visit::{self, Visit, VisitMut};
+use crate::hir::{
+    self, Expr, ExprMethodCall, ExprPath, ExprStruct, Macro, Pat, PatTupleStruct, Stmt,
+};
+use crate::library::paths::unraw;
+use crate::library::spelling::is_capitalised;
+use crate::syntax::tokens::mentioned_names;
 use proc_macro2::Ident;
 use quote::ToTokens;
 use std::collections::{HashMap, HashSet};
-use syn::visit::{self, Visit};
-use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, FieldPat, FieldValue, Item, Macro, PatIdent};
+use syn::Item;
 
 pub(super) type Names = HashMap<VariableId, Ident>;
 
 /// The names that some code takes from outside.
 pub(super) struct FreeNames<'a> {
     facts: &'a Facts,
-    macro_calls: &'a MacroCalls,
     /// A variable that is declared from here on is the code's own.
     start: Node,
     pub all: HashSet<String>,
@@ -24,10 +26,25 @@ pub(super) struct FreeNames<'a> {
     pub unresolved: HashSet<String>,
 }
 
+/// The first name of each path.
+struct Heads(Vec<Ident>);
+
+impl syn::visit::Visit<'_> for Heads {
+    fn visit_path(&mut self, path: &syn::Path) {
+        self.0.extend(path.segments.first().map(|first| first.ident.clone()));
+        syn::visit::visit_path(self, path);
+    }
+}
+
 impl FreeNames<'_> {
+    fn note_paths<'p>(&mut self, walk: impl FnOnce(&mut dyn syn::visit::Visit<'p>)) {
+        let mut heads = Heads(Vec::new());
+        walk(&mut heads);
+        heads.0.iter().for_each(|head| self.note_tokens(head));
+    }
+
     fn note_tokens(&mut self, code: &impl ToTokens) {
-        let mut names = Vec::new();
-        mentioned_names(code.to_token_stream(), &mut names);
+        let names = mentioned_names(code.to_token_stream());
         self.all.extend(names.iter().cloned());
         self.unresolved.extend(names);
     }
@@ -38,33 +55,59 @@ impl<'a> Visit<'a> for FreeNames<'a> {
         match (expr, self.facts.variable(expr).map(|id| &self.facts.variables[id])) {
             (Expr::Path(_), Some(variable)) if variable.node >= self.start => {}
             (Expr::Path(_), Some(variable)) => drop(self.all.insert(unraw(&variable.ident))),
+            (Expr::Path(ExprPath { path, .. }) | Expr::Struct(ExprStruct { path, .. }), _) => {
+                self.note_paths(|it| it.visit_path(path));
+                visit::visit_expr(self, expr)
+            }
+            (Expr::Cast(cast), _) => {
+                self.note_paths(|it| it.visit_type(&cast.ty));
+                self.visit_expr(&cast.expr)
+            }
+            (Expr::Repeat(repeat), _) => {
+                self.note_tokens(&repeat.len);
+                self.visit_expr(&repeat.expr)
+            }
+            (Expr::MethodCall(ExprMethodCall { turbofish: Some(list), .. }), _) => {
+                self.note_paths(|it| it.visit_angle_bracketed_generic_arguments(list));
+                visit::visit_expr(self, expr)
+            }
+            (Expr::Closure(closure), _) => {
+                self.note_paths(|it| it.visit_return_type(&closure.output));
+                visit::visit_expr(self, expr)
+            }
+            (Expr::Constant(_) | Expr::Verbatim(_), _) => self.note_tokens(expr),
             _ => visit::visit_expr(self, expr),
         }
     }
 
-    fn visit_path(&mut self, path: &'a syn::Path) {
-        path.segments.iter().take(1).for_each(|first| self.note_tokens(&first.ident));
-        visit::visit_path(self, path);
-    }
-
-    fn visit_pat_ident(&mut self, binding: &'a PatIdent) {
-        if is_capitalised(&binding.ident) {
-            self.note_tokens(&binding.ident);
+    fn visit_pat(&mut self, pattern: &'a Pat) {
+        match pattern {
+            Pat::Ident(binding) if is_capitalised(&binding.ident) => {
+                self.note_tokens(&binding.ident)
+            }
+            Pat::Struct(hir::PatStruct { path, .. })
+            | Pat::TupleStruct(PatTupleStruct { path, .. }) => {
+                self.note_paths(|it| it.visit_path(path))
+            }
+            Pat::Type(typed) => self.note_paths(|it| it.visit_type(&typed.ty)),
+            Pat::Constant(_) | Pat::Macro(_) => self.note_tokens(pattern),
+            _ => {}
         }
-        visit::visit_pat_ident(self, binding);
+        visit::visit_pat(self, pattern);
     }
 
-    fn visit_item(&mut self, item: &'a Item) {
-        if let Item::Macro(definition) = item {
-            self.note_tokens(definition);
+    fn visit_stmt(&mut self, statement: &'a Stmt) {
+        match statement {
+            Stmt::Item(item) if matches!(**item, Item::Macro(_)) => self.note_tokens(item),
+            _ => visit::visit_stmt(self, statement),
         }
     }
 
     fn visit_macro(&mut self, call: &'a Macro) {
-        let Some(parsed) = self.macro_calls.get(call) else { return self.note_tokens(call) };
+        let Some(parsed) = call.parsed.as_ref() else { return self.note_tokens(call) };
         for argument in &parsed.arguments {
             match argument {
-                Expr::Lit(text) => self.note_tokens(text),
+                Expr::Lit(text) => self.note_tokens(&text.lit),
                 argument => self.visit_expr(argument),
             }
         }
@@ -78,8 +121,7 @@ impl Inliner<'_> {
         walk: impl FnOnce(&mut FreeNames<'s>),
     ) -> FreeNames<'s> {
         let (all, unresolved) = Default::default();
-        let mut names =
-            FreeNames { facts: self.facts, macro_calls: self.macro_calls, start, all, unresolved };
+        let mut names = FreeNames { facts: self.facts, start, all, unresolved };
         walk(&mut names);
         names
     }
@@ -104,16 +146,13 @@ impl Inliner<'_> {
     }
 
     pub(super) fn renamer(&mut self, names: Names) -> Renamer<'_> {
-        Renamer { facts: self.facts, macro_calls: self.macro_calls, names, renamed: 0 }
+        Renamer { facts: self.facts, names }
     }
 }
 
-/// It moves no syntax, so that the facts still apply afterwards.
 pub(super) struct Renamer<'a> {
     facts: &'a Facts,
-    macro_calls: &'a mut MacroCalls,
     names: Names,
-    renamed: usize,
 }
 
 impl Renamer<'_> {
@@ -121,49 +160,22 @@ impl Renamer<'_> {
     fn rename(&mut self, variable: Option<VariableId>, ident: &mut Ident) {
         if let Some(name) = variable.and_then(|id| self.names.get(&id)) {
             *ident = Ident::new(&name.to_string(), ident.span());
-            self.renamed += 1;
         }
     }
 }
 
 impl VisitMut for Renamer<'_> {
-    fn visit_item_mut(&mut self, _: &mut Item) {}
-
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match (self.facts.variable(expr), expr) {
             (variable, Expr::Path(path)) => self.rename(variable, &mut path.path.segments[0].ident),
-            (_, expr) => visit_mut::visit_expr_mut(self, expr),
+            (_, expr) => visit::visit_expr_mut(self, expr),
         }
     }
 
-    fn visit_pat_ident_mut(&mut self, binding: &mut PatIdent) {
-        self.rename(self.facts.binding(binding), &mut binding.ident);
-        visit_mut::visit_pat_ident_mut(self, binding);
-    }
-
-    fn visit_field_value_mut(&mut self, field: &mut FieldValue) {
-        let before = self.renamed;
-        self.visit_expr_mut(&mut field.expr);
-        if self.renamed > before {
-            field.colon_token.get_or_insert_default();
+    fn visit_pat_mut(&mut self, pattern: &mut Pat) {
+        if let Pat::Ident(binding) = pattern {
+            self.rename(self.facts.binding(binding), &mut binding.ident);
         }
-    }
-
-    fn visit_field_pat_mut(&mut self, field: &mut FieldPat) {
-        let before = self.renamed;
-        self.visit_pat_mut(&mut field.pat);
-        if self.renamed > before {
-            field.colon_token.get_or_insert_default();
-        }
-    }
-
-    fn visit_macro_mut(&mut self, call: &mut Macro) {
-        let Some(mut parsed) = self.macro_calls.remove(call) else { return };
-        let before = self.renamed;
-        parsed.arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
-        if self.renamed > before {
-            call.tokens = parsed.tokens();
-        }
-        self.macro_calls.insert(call, parsed);
+        visit::visit_pat_mut(self, pattern);
     }
 }

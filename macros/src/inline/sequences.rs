@@ -1,14 +1,14 @@
 //! Functions of arrays and vectors that take a closure, as loops.
 
 use super::Inliner;
-use super::closures::closure_of;
-use super::expectations::Expected;
+use crate::hir::effects::may_have_effect;
+use crate::hir::shapes::{anchor, closure_within, is_place};
+use crate::hir::{Expr, ExprCall, ExprMethodCall};
+use crate::library::Name;
 use crate::names::code;
-use crate::syntax::effects::may_have_effect;
-use crate::syntax::shapes::{anchor, is_place, unparenthesised};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Expr, ExprCall, ExprMethodCall, PathArguments};
+use syn::{PathArguments, Type};
 
 impl Inliner<'_> {
     /// `array::from_fn`. The slots pass on a length that rustc may infer only later.
@@ -16,10 +16,10 @@ impl Inliner<'_> {
         let Expr::Path(callee) = &*call.func else { return None };
         let [function] = Vec::from_iter(&call.args)[..] else { return None };
         let mut names = callee.path.segments.iter().rev();
-        let last = names.next().filter(|last| last.ident == "from_fn")?;
+        let last = names.next().filter(|last| Name::of(&last.ident) == Name::from_fn)?;
         let is_standard = match names.next() {
-            Some(module) => module.ident == "array",
-            None => closure_of(function).is_some() && self.facts.variable(&call.func).is_none(),
+            Some(module) => Name::of(&module.ident) == Name::array,
+            None => closure_within(function).is_some() && self.facts.variable(&call.func).is_none(),
         };
         let span = anchor(&call.func);
         let [slots, at, item] = ["slots", "at", "item"].map(|name| self.fresh(name, span));
@@ -45,13 +45,15 @@ impl Inliner<'_> {
     pub(super) fn array_map(&mut self, expr: &Expr, call: &ExprMethodCall) -> Option<TokenStream> {
         let (all, span) = (&call.receiver, call.method.span());
         let function =
-            call.args.first().filter(|_| call.method == "map" && call.args.len() == 1)?;
-        let length = match (unparenthesised(all), self.expected.get(&std::ptr::from_ref(expr))) {
-            (Expr::Array(items), _) => items.elems.len(),
-            (_, Some(&Expected::Array(length))) => length,
+            call.args.first().filter(|_| call.name == Name::map && call.args.len() == 1)?;
+        let length = match (&**all, self.facts.types.expected(expr)) {
+            (Expr::Array(items), _) => items.elems.len().to_token_stream(),
+            (_, Some(Type::Array(array))) if matches!(*array.elem, Type::Infer(_)) => {
+                array.len.to_token_stream()
+            }
             _ => return None,
         };
-        closure_of(function)?;
+        closure_within(function)?;
         let [items, slots, at, item] =
             ["mapped", "slots", "at", "item"].map(|name| self.fresh(name, span));
         let (value, release) = (self.apply(function, &[item.to_token_stream()])?, self.release());
@@ -76,14 +78,14 @@ impl Inliner<'_> {
             ["items", "item", "last", "count"].map(|name| self.fresh(name, span));
         let (this, previous) = (quote!(&mut #item), quote!(&mut *#last));
         let differs = |same: TokenStream| code!(span => #count == 0 || { let #last = &mut #all[#count - 1]; !(#same) });
-        let keeps = match (call.method.to_string().as_str(), &Vec::from_iter(&call.args)[..]) {
-            ("fill_with", [make]) => {
+        let keeps = match (call.name, &Vec::from_iter(&call.args)[..]) {
+            (Name::fill_with, [make]) => {
                 let (value, release) = (self.apply(make, &[])?, self.release());
                 return Some(
                     code!(span => for #item in #all.iter_mut() { *#item = #value; } #release),
                 );
             }
-            ("resize_with", [length, make]) => {
+            (Name::resize_with, [length, make]) => {
                 self.require_no_temporaries(&[length])?;
                 let (value, release) = (self.apply(make, &[])?, self.release());
                 return Some(code!(span =>
@@ -93,10 +95,10 @@ impl Inliner<'_> {
                     #release
                 ));
             }
-            ("retain_mut", [test]) => self.apply(test, &[this])?,
-            ("dedup", []) => differs(quote!(#item == *#last)),
-            ("dedup_by", [same]) => differs(self.apply(same, &[this, previous])?),
-            ("dedup_by_key", [key]) => {
+            (Name::retain_mut, [test]) => self.apply(test, &[this])?,
+            (Name::dedup, []) => differs(quote!(#item == *#last)),
+            (Name::dedup_by, [same]) => differs(self.apply(same, &[this, previous])?),
+            (Name::dedup_by_key, [key]) => {
                 let (this, previous) = (self.apply(key, &[this])?, self.apply(key, &[previous])?);
                 differs(quote!(#this == #previous))
             }
@@ -115,10 +117,10 @@ impl Inliner<'_> {
 
     /// `all.chunks_exact(size).remainder()`, as a range of `all`.
     pub(super) fn remainder(&mut self, call: &ExprMethodCall) -> Option<TokenStream> {
-        let Expr::MethodCall(chunks) = unparenthesised(&call.receiver) else { return None };
+        let Expr::MethodCall(chunks) = &*call.receiver else { return None };
         let (all, size, span) = (&chunks.receiver, chunks.args.first()?, call.method.span());
         let items = self.fresh("items", span);
-        (call.method == "remainder" && chunks.method == "chunks_exact").then(|| {
+        (call.name == Name::remainder && chunks.name == Name::chunks_exact).then(|| {
             code!(span => let #items = &#all[..]; &#items[#items.len() - #items.len() % (#size)..])
         })
     }

@@ -2,20 +2,20 @@
 
 use super::Inliner;
 use super::chain::Chain;
-use super::closures::{closure_of, stop_moving};
+use super::closures::stop_moving;
 use super::order::{Hoists, Role};
-use super::recognition::Evidence;
 use super::uses::{Use, Uses};
-use crate::analysis::{Facts, Node, Variable, VariableId};
-use crate::syntax::effects::may_have_effect;
-use crate::syntax::macros::{MacroCalls, unraw};
-use crate::syntax::shapes::{is_capitalised, last_name, unparenthesised};
+use crate::activity::{Facts, Node, Variable, VariableId};
+use crate::hir::effects::may_have_effect;
+use crate::hir::shapes::closure_within;
+use crate::hir::visit::{Replacer, Visit, VisitMut};
+use crate::hir::{Block, Expr, Local, Pat, PatIdent, Stmt};
+use crate::library::Name;
+use crate::library::paths::{last_name, unraw};
+use crate::library::spelling::is_capitalised;
 use proc_macro2::{Group, TokenStream, TokenTree};
 use std::cell::OnceCell;
-use std::ptr::from_ref;
-use syn::visit::Visit;
-use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, Item, Local, Macro, Pat, PatIdent, Stmt, Type, parse_quote};
+use syn::{Type, parse_quote};
 
 /// The next thing to do about a `let`.
 enum Step {
@@ -41,7 +41,7 @@ impl Inliner<'_> {
                 self.note_guards(local);
             }
         }
-        let (address, mut stale) = (block.stmts.as_ptr(), None);
+        let mut stale = None;
         // A name in a format string or a `macro_rules!` does not count for `last_use`.
         let hidden = OnceCell::new();
         for at in (0..block.stmts.len()).rev() {
@@ -58,16 +58,10 @@ impl Inliner<'_> {
             let is_settled = |Stale { node, .. }| variable.is_some_and(|id| is_over(id, node));
             let must_wait = match stale {
                 None => self.splice(block, at).or_else(|| self.separate(block, at)).is_some(),
-                Some(stale) => {
-                    !is_settled(stale) || matches!(unparenthesised(&init.expr), Expr::Block(_))
-                }
+                Some(stale) => !is_settled(stale) || matches!(&*init.expr, Expr::Block(_)),
             };
             if must_wait || self.substitute_at(block, at, stale).is_some() {
                 stale = here;
-            }
-            // Facts go by address.
-            if block.stmts.as_ptr() != address {
-                break;
             }
         }
         stale.is_some()
@@ -75,12 +69,10 @@ impl Inliner<'_> {
 
     /// Spares other variables the search for their uses.
     pub(super) fn may_be_lazy(&self, value: &Expr) -> bool {
-        let is_chain = |evidence| self.is_written_out(value, evidence);
-        closure_of(value).is_some()
-            || matches!(unparenthesised(value), Expr::Path(_))
-                && self.facts.variable(value).is_none()
+        closure_within(value).is_some()
+            || matches!(value, Expr::Path(_)) && self.facts.variable(value).is_none()
             || self.is_iterator_variable(value)
-            || [Evidence::None, Evidence::Sequence, Evidence::Iterator].into_iter().any(is_chain)
+            || self.is_written_out(value)
     }
 
     fn substitute_at(&mut self, block: &mut Block, at: usize, stale: Option<Stale>) -> Option<()> {
@@ -91,7 +83,7 @@ impl Inliner<'_> {
         if !self.may_be_lazy(value) {
             return None;
         }
-        let uses = Uses::find(self.facts, self.macro_calls, variable, scope);
+        let uses = Uses::find(self.facts, variable, scope);
         if uses.all.is_empty()
             || uses.obscured
             || !uses.active && !self.facts.contains_active(value)
@@ -124,9 +116,9 @@ impl Inliner<'_> {
                     return stale.map(drop);
                 }
                 let (copy, value) = (self.copy_of(value), value.clone());
-                let (facts, macro_calls) = (self.facts, &mut *self.macro_calls);
+                let facts = self.facts;
                 let replace = &|expr: &Expr| replacement(facts, variable, expr, &value, &copy);
-                let mut replacer = Replacer { macro_calls, replace };
+                let mut replacer = Replacer(replace);
                 scope.iter_mut().for_each(|statement| replacer.visit_stmt_mut(statement));
                 Vec::new()
             }
@@ -143,9 +135,9 @@ impl Inliner<'_> {
         if writes && uses.in_move_closure {
             return None;
         }
-        if closure_of(value).is_some() {
+        if closure_within(value).is_some() {
             let (doubtful, role) = (self.doubtful_calls(value), Role::Deferred { mutable: false });
-            let hoists = Hoists::from_iter(doubtful.into_iter().map(|it| (from_ref(it), role)));
+            let hoists = Hoists::from_iter(doubtful.into_iter().map(|it| (it.id(), role)));
             if !hoists.is_empty() && !declared.declared_mut && uses.are(|used| used == Use::Call) {
                 return Some(Step::Hoist(hoists));
             }
@@ -158,23 +150,24 @@ impl Inliner<'_> {
             }
             // Each copy of the closure would have a state of its own.
             let is_single = !writes || uses.are(|used| matches!(used, Use::Call | Use::Lent));
-            return (is_called && is_single).then(|| Step::Hoist(vec![(value, Role::Closure)]));
+            return (is_called && is_single)
+                .then(|| Step::Hoist(vec![(value.id(), Role::Closure)]));
         }
-        if let Expr::Path(path) = unparenthesised(value)
+        if let Expr::Path(path) = value
             && self.facts.variable(value).is_none()
         {
             let is_function = !is_capitalised(last_name(&path.path)?);
             return (is_function && is_called).then_some(Step::Substitute);
         }
 
-        if !self.is_written_out(value, uses.evidence) && !self.is_iterator_variable(value) {
+        if !self.is_written_out(value) && !self.is_iterator_variable(value) {
             return None;
         }
-        let chain = self.chain(value, uses.evidence)?;
+        let chain = self.chain(value)?;
         let is_copied = uses.all.contains(&Use::Copy);
         let end = if uses.in_closure { self.end() } else { declared.last_use.next() };
         let life = nodes.end..end;
-        let hoists = self.hoists_to_defer(value, uses.evidence, &life);
+        let hoists = self.hoists_to_defer(value, &life);
         if writes && is_copied || declared.declared_mut && uses.all.contains(&Use::Other) {
             None
         } else if !hoists.is_empty() {
@@ -232,11 +225,11 @@ impl Inliner<'_> {
 
     /// A clone of a chain that has not started is that chain again, over clones of what it owns.
     fn copy_of(&self, chain: &Expr) -> Expr {
-        match unparenthesised(chain) {
+        match chain {
             Expr::Path(_) if self.is_iterator_variable(chain) => parse_quote!(#chain.clone()),
-            Expr::MethodCall(call) if call.method != "clone" && self.is_chain(chain) => {
+            Expr::MethodCall(call) if call.name != Name::clone && self.is_chain(chain) => {
                 let (mut copy, receiver) = (call.clone(), &call.receiver);
-                let is_owned = call.method == "into_iter"
+                let is_owned = call.name == Name::into_iter
                     && !self.is_chain(receiver)
                     && !self.facts.form(receiver).is_reference();
                 copy.args.iter_mut().for_each(stop_moving);
@@ -275,12 +268,12 @@ fn replacement(
         value
     };
     match expr {
-        Expr::MethodCall(call) if call.method == "clone" && is_it(&call.receiver) => {
+        Expr::MethodCall(call) if call.name == Name::clone && is_it(&call.receiver) => {
             Some(parse_quote!((#copy)))
         }
         Expr::Reference(borrow) if is_it(&borrow.expr) => {
             let (mutability, value) = (borrow.mutability, lent());
-            let is_callable = closure_of(&value).is_some() || matches!(value, Expr::Path(_));
+            let is_callable = closure_within(&value).is_some() || matches!(value, Expr::Path(_));
             Some(if is_callable || mutability.is_none() {
                 parse_quote!(&#mutability (#value))
             } else {
@@ -290,29 +283,6 @@ fn replacement(
         Expr::Path(_) if is_it(expr) && matches!(value, Expr::Path(_)) => Some(value.clone()),
         Expr::Path(_) if is_it(expr) => Some(parse_quote!((#value))),
         _ => None,
-    }
-}
-
-/// Replaces the outermost expressions for which `replace` has something.
-pub(super) struct Replacer<'a> {
-    pub macro_calls: &'a mut MacroCalls,
-    pub replace: &'a dyn Fn(&Expr) -> Option<Expr>,
-}
-
-impl VisitMut for Replacer<'_> {
-    fn visit_item_mut(&mut self, _: &mut Item) {}
-
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        match (self.replace)(expr) {
-            Some(new) => *expr = new,
-            None => visit_mut::visit_expr_mut(self, expr),
-        }
-    }
-
-    fn visit_macro_mut(&mut self, call: &mut Macro) {
-        let Some(mut parsed) = self.macro_calls.remove(call) else { return };
-        parsed.arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
-        call.tokens = parsed.tokens();
     }
 }
 

@@ -2,12 +2,12 @@
 //! the order in which ndarray would visit them, so that the loop is one over slices.
 
 use super::Inliner;
-use super::closures::closure_of;
 use super::order::Role;
+use crate::hir::Expr;
+use crate::hir::shapes::closure_within;
 use crate::names::code;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::Expr;
 
 pub(super) struct Producer {
     pub code: TokenStream,
@@ -105,9 +105,10 @@ impl Inliner<'_> {
             Ending::Dropped | Ending::Collected(_) | Ending::Converted => {}
         }
         let Some(value) = self.apply(function, &arguments) else {
-            let role = if closure_of(function).is_some() { Role::Closure } else { Role::Function };
+            let role =
+                if closure_within(function).is_some() { Role::Closure } else { Role::Function };
             self.hoists = Vec::from_iter(
-                (!matches!(function, Expr::Path(_))).then_some((function as _, role)),
+                (!matches!(function, Expr::Path(_))).then_some((function.id(), role)),
             );
             return None;
         };

@@ -1,14 +1,13 @@
 //! How a variable that holds a closure or an iterator is used.
 
-use super::recognition::Evidence;
 use super::renaming::FreeNames;
-use crate::analysis::{Facts, VariableId};
-use crate::syntax::macros::{MacroCalls, mentioned_names};
-use crate::syntax::shapes::unparenthesised;
-use crate::vocabulary::methods::is_among;
-use quote::ToTokens;
-use syn::visit::{self, Visit};
-use syn::{Expr, Ident, Item, Local, Macro, Pat, PatIdent, Stmt, UseTree};
+use crate::activity::{Facts, VariableId};
+use crate::hir::visit::{self, Visit};
+use crate::hir::{Expr, Local, LocalInit, Macro, Pat, Stmt};
+use crate::library::paths::unraw;
+use crate::library::{Fact, Name};
+use crate::syntax::tokens::mentioned_names;
+use syn::{Ident, Item, UseTree};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Use {
@@ -27,7 +26,7 @@ pub(super) enum Use {
 
 pub(super) struct Uses {
     pub all: Vec<Use>,
-    pub evidence: Evidence,
+
     pub active: bool,
     /// A macro names it out of sight.
     pub obscured: bool,
@@ -40,15 +39,9 @@ pub(super) struct Uses {
 }
 
 impl Uses {
-    pub fn find(
-        facts: &Facts,
-        macro_calls: &MacroCalls,
-        variable: VariableId,
-        scope: &[Stmt],
-    ) -> Self {
+    pub fn find(facts: &Facts, variable: VariableId, scope: &[Stmt]) -> Self {
         let uses = Uses {
             all: Vec::new(),
-            evidence: Evidence::None,
             active: false,
             obscured: false,
             in_closure: false,
@@ -56,11 +49,11 @@ impl Uses {
             declared: Vec::new(),
             items: Vec::new(),
         };
-        let mut finder = Finder { facts, macro_calls, variable, uses, closures: Vec::new() };
+        let mut finder = Finder { facts, variable, uses, closures: Vec::new() };
         for statement in scope {
             match statement {
                 // The other items of this block are in scope at the `let` already.
-                Stmt::Item(item) if !matches!(item, Item::Macro(_)) => {}
+                Stmt::Item(item) if !matches!(**item, Item::Macro(_)) => {}
                 statement => finder.visit_stmt(statement),
             }
         }
@@ -75,17 +68,18 @@ impl Uses {
     pub fn items_hide(&self, free: &FreeNames) -> bool {
         self.items.iter().any(|item| match item {
             Some(name) => free.all.contains(&name.to_string()),
-            None => free
-                .unresolved
-                .iter()
-                .any(|name| !["f32", "f64", "Some", "None", "Ok", "Err"].contains(&name.as_str())),
+            None => free.unresolved.iter().any(|name| {
+                !matches!(
+                    Name::spelled(name),
+                    Name::f32 | Name::f64 | Name::Some | Name::None | Name::Ok | Name::Err
+                )
+            }),
         })
     }
 }
 
 struct Finder<'a> {
     facts: &'a Facts,
-    macro_calls: &'a MacroCalls,
     variable: VariableId,
     uses: Uses,
     /// For each closure around the code at hand, whether it is a `move` one.
@@ -105,7 +99,7 @@ impl<'a> Finder<'a> {
     }
 
     fn argument(&mut self, expr: &'a Expr, active: bool) {
-        match unparenthesised(expr) {
+        match expr {
             Expr::Reference(borrow) if self.is_it(&borrow.expr) => self.note(Use::Lent, active),
             _ if self.is_it(expr) => self.note(Use::Argument, active),
             _ => self.visit_expr(expr),
@@ -113,25 +107,22 @@ impl<'a> Finder<'a> {
     }
 
     /// `expr` is the receiver of a method or the head of a `for`, and `whole` is all of that chain.
-    fn receiver(&mut self, expr: &'a Expr, used: Use, evidence: Evidence, whole: &Expr) {
-        const FROM_THE_BACK: &str = "rev next_back nth_back rfold rfind rposition len size_hint \
-            cycle as_slice remainder peek_mut next_if_eq";
+    fn receiver(&mut self, expr: &'a Expr, used: Use, whole: &Expr) {
         let active = self.facts.contains_active(whole);
-        match unparenthesised(expr) {
+        match expr {
             Expr::Reference(borrow) if self.is_it(&borrow.expr) => self.note(used, active),
             _ if self.is_it(expr) => {
-                self.uses.evidence = self.uses.evidence.max(evidence);
                 self.note(used, active);
             }
             Expr::MethodCall(call) => {
-                let used = match call.method.to_string().as_str() {
-                    "clone" => Use::Copy,
-                    "peek" | "next_if" if self.is_it(&call.receiver) => Use::Peek,
-                    "remainder" if self.is_it(&call.receiver) => Use::Remainder,
-                    _ if is_among(&call.method, FROM_THE_BACK) => Use::Other,
+                let used = match call.name {
+                    Name::clone => Use::Copy,
+                    Name::peek | Name::next_if if self.is_it(&call.receiver) => Use::Peek,
+                    Name::remainder if self.is_it(&call.receiver) => Use::Remainder,
+                    _ if call.name.is(Fact::LooksAhead) => Use::Other,
                     _ => used,
                 };
-                self.receiver(&call.receiver, used, evidence.of_receiver(call), whole);
+                self.receiver(&call.receiver, used, whole);
                 call.args.iter().for_each(|argument| self.argument(argument, active));
             }
             _ => self.visit_expr(expr),
@@ -151,9 +142,9 @@ impl<'a> Visit<'a> for Finder<'a> {
                 }
                 call.args.iter().for_each(|argument| self.argument(argument, active));
             }
-            Expr::MethodCall(_) => self.receiver(expr, Use::Advance, Evidence::None, expr),
+            Expr::MethodCall(_) => self.receiver(expr, Use::Advance, expr),
             Expr::ForLoop(repeat) => {
-                self.receiver(&repeat.expr, Use::Advance, Evidence::Sequence, &repeat.expr);
+                self.receiver(&repeat.expr, Use::Advance, &repeat.expr);
                 self.visit_pat(&repeat.pat);
                 self.visit_block(&repeat.body);
             }
@@ -166,40 +157,42 @@ impl<'a> Visit<'a> for Finder<'a> {
         }
     }
 
-    fn visit_local(&mut self, local: &'a Local) {
-        match (&local.pat, &local.init) {
-            (Pat::Ident(binding), Some(init)) if init.diverge.is_none() => {
-                self.argument(&init.expr, self.facts.is_active(&init.expr));
-                self.visit_pat_ident(binding);
+    fn visit_stmt(&mut self, statement: &'a Stmt) {
+        match statement {
+            Stmt::Local(Local {
+                pat: name @ Pat::Ident(_),
+                init: Some(LocalInit { expr, diverge: None }),
+                ..
+            }) => {
+                self.argument(expr, self.facts.is_active(expr));
+                self.visit_pat(name);
             }
-            _ => visit::visit_local(self, local),
+            Stmt::Item(item) => self.item(item),
+            _ => visit::visit_stmt(self, statement),
         }
     }
 
-    fn visit_pat_ident(&mut self, binding: &'a PatIdent) {
-        self.uses.declared.extend(self.facts.binding(binding));
-        visit::visit_pat_ident(self, binding);
+    fn visit_pat(&mut self, pattern: &'a Pat) {
+        self.uses
+            .declared
+            .extend(pattern.bindings().into_iter().filter_map(|it| self.facts.binding(it)));
     }
 
     fn visit_macro(&mut self, call: &'a Macro) {
-        let mut names = Vec::new();
-        match self.macro_calls.get(call) {
-            None => mentioned_names(call.tokens.clone(), &mut names),
-            Some(parsed) => parsed.arguments.iter().for_each(|argument| match argument {
-                Expr::Lit(text) => mentioned_names(text.to_token_stream(), &mut names),
-                argument => self.visit_expr(argument),
-            }),
-        }
-        let ident = &self.facts.variables[self.variable].ident;
-        self.uses.obscured |= names.iter().any(|name| ident == name);
+        self.uses.obscured |= self.facts.mentioned(call).any(|id| id == self.variable);
+        visit::visit_macro(self, call);
     }
+}
 
-    fn visit_item(&mut self, item: &'a Item) {
+impl Finder<'_> {
+    fn item(&mut self, item: &Item) {
         let name = match item {
-            Item::Use(import) => return self.visit_use_tree(&import.tree),
+            Item::Use(import) => return self.import(&import.tree),
             Item::Impl(_) => return,
             Item::Macro(definition) => {
-                self.visit_macro(&definition.mac);
+                let name = unraw(&self.facts.variables[self.variable].ident);
+                self.uses.obscured |=
+                    mentioned_names(definition.mac.tokens.clone()).contains(&name);
                 definition.ident.as_ref()
             }
             Item::Const(syn::ItemConst { ident, .. })
@@ -213,14 +206,15 @@ impl<'a> Visit<'a> for Finder<'a> {
         self.uses.items.push(name.cloned());
     }
 
-    fn visit_use_tree(&mut self, tree: &'a UseTree) {
+    fn import(&mut self, tree: &UseTree) {
         match tree {
             UseTree::Name(name) if name.ident != "self" => {
-                self.uses.items.push(Some(name.ident.clone()));
+                self.uses.items.push(Some(name.ident.clone()))
             }
             UseTree::Rename(rename) => self.uses.items.push(Some(rename.rename.clone())),
             UseTree::Name(_) | UseTree::Glob(_) => self.uses.items.push(None),
-            _ => visit::visit_use_tree(self, tree),
+            UseTree::Path(path) => self.import(&path.tree),
+            UseTree::Group(group) => group.items.iter().for_each(|tree| self.import(tree)),
         }
     }
 }

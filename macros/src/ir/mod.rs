@@ -1,23 +1,31 @@
 //! What lowering makes of a body, before any mode of differentiation is chosen.
 //!
-//! It has two sides. [`Body::code`] is the user's own expression tree with [`Hole`]s in it, so
-//! order of evaluation, temporaries and type inference stay as they were. The [`Segment`]s list
-//! the same operations flatly, one [`Op`] each, on explicit [`Place`]s.
+//! It has two sides. [`Body::code`] is the run of the function. The [`Segment`]s list its active
+//! operations flatly, one [`Op`] each, on explicit [`Place`]s. Those refer to one another by ids.
 
-mod holes;
+mod calls;
+mod checks;
+mod code;
 mod keys;
+mod limits;
+#[cfg(test)]
+pub mod listing;
 mod operations;
+mod places;
 
-pub use holes::*;
-pub use keys::{Key, KeyKind};
+pub use calls::*;
+pub use checks::{guard, holds_no_floats};
+pub use code::*;
+pub use keys::{Key, KeyKind, Term};
+pub use limits::excess;
 pub use operations::*;
+pub use places::*;
 
 use crate::names;
 use crate::types::{Float, Ty};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
-use std::collections::HashMap;
-use syn::{Lifetime, Member};
+use syn::Lifetime;
 
 macro_rules! tables {
     ($($table:ident: $Item:ident by $Id:ident named $name:literal;)*) => {
@@ -61,19 +69,15 @@ macro_rules! tables {
 
 // An id prints as the name that generated code has for the thing.
 tables! {
-    holes: Hole by HoleId named "hole";
+    closures: Closure by ClosureId named "closure";
+
+    choices: Choice by ChoiceId named "chosen";
     frames: Frame by FrameId named "turns";
     segments: Segment by SegmentId named "ran";
     slots: Slot by SlotId named "s";
     adjoints: Adjoint by AdjointId named "d";
     witnesses: Witness by WitnessId named "type";
     pointers: Pointer by PointerId named "choice";
-}
-
-impl HoleId {
-    pub fn named(name: &Ident) -> Option<Self> {
-        names::number_of(name, "hole").map(HoleId)
-    }
 }
 
 pub trait Entry {
@@ -92,18 +96,6 @@ impl Tables {
             );
         }
         depths.into_iter().max().unwrap_or(0)
-    }
-
-    /// The adjoints that a place may lie in.
-    pub fn roots(&self, place: &Place) -> Vec<AdjointId> {
-        let mut roots = match place.root {
-            Root::Adjoint(adjoint) => vec![adjoint],
-            Root::Pointer(pointer, _) => {
-                self[pointer].sites.iter().flatten().flat_map(|site| self.roots(site)).collect()
-            }
-        };
-        roots.extend(place.views().map(|view| view.own));
-        roots
     }
 
     /// The adjoint that `place` is, if that is a local variable of a float's type.
@@ -131,14 +123,34 @@ impl Tables {
         }
     }
 
-    /// The hole of each call and operator, by its pullback.
-    pub fn callers(&self) -> HashMap<SlotId, &Hole> {
-        let pullback = |hole: &Hole| match hole {
-            Hole::Call(CallHole { pullback, .. })
-            | Hole::Operator(OperatorHole { pullback, .. }) => Some(*pullback),
-            _ => None,
-        };
-        self.holes.iter().filter_map(|hole| Some((pullback(hole)?, hole))).collect()
+    pub fn ops(&self) -> impl Iterator<Item = &Op> {
+        self.segments.iter().flat_map(|segment| &segment.ops)
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &CallOp> {
+        self.ops().filter_map(Op::call)
+    }
+
+    /// The segments of a frame, each before those that depend on it.
+    pub fn segments_of(&self, frame: FrameId) -> Vec<SegmentId> {
+        let (mut found, mut next) = (vec![self[frame].first], 0);
+        while let Some(&segment) = found.get(next) {
+            found.extend(&self[segment].children);
+            next += 1;
+        }
+        found
+    }
+
+    /// Those of one turn, without the loops inside it.
+    pub fn ops_of(&self, frame: FrameId) -> impl Iterator<Item = &Op> {
+        self.segments_of(frame).into_iter().flat_map(|segment| &self[segment].ops)
+    }
+
+    /// From `frame` outwards.
+    pub fn frames_around(&self, frame: FrameId) -> impl Iterator<Item = FrameId> {
+        std::iter::successors(Some(frame), |&it| {
+            Some(self[self[it].repeats.as_ref()?.segment].frame)
+        })
     }
 
     pub fn add<E: Entry>(&mut self, entry: E) -> E::Id {
@@ -148,8 +160,8 @@ impl Tables {
 
 pub struct Body {
     /// The items of the outermost block, which both sweeps can name.
-    pub items: TokenStream,
-    pub code: TokenStream,
+    pub items: Vec<Stmt>,
+    pub code: Code,
     pub tables: Tables,
     pub result: AdjointId,
     /// For each parameter, its adjoint if the caller supplies one.
@@ -178,14 +190,14 @@ pub struct Repeats {
     pub record: SlotId,
     /// The loop outside, and a slot beside it for the records of all runs of this one.
     pub outer: Option<(FrameId, SlotId)>,
-    pub hoisted: TokenStream,
+    pub hoisted: Vec<Stmt>,
     /// Statements for when the local `expected` has the `size_hint` of its items.
-    pub starting: TokenStream,
+    pub starting: Vec<Stmt>,
     pub holds: Vec<SlotId>,
     /// Slots for the runs of elements that it read, one element a turn.
     pub windows: Vec<SlotId>,
     /// Statements for when it has run out, which may name [`FrameId::count`].
-    pub afterwards: TokenStream,
+    pub afterwards: Vec<Stmt>,
     /// It is a `for` that nothing leaves early.
     pub runs_out: bool,
     /// The number of its turns, where that is a constant.
@@ -230,7 +242,7 @@ pub struct Segment {
     pub ops: Vec<Op>,
     pub slots: Vec<SlotId>,
     /// Statements for when it ends.
-    pub closing: TokenStream,
+    pub closing: Vec<Stmt>,
 }
 
 /// A value of the forward sweep that the reverse sweep may want. One that it does not costs
@@ -278,118 +290,3 @@ pub enum AdjointOrigin {
 
 /// A value of no size through which rustc carries the type of an adjoint.
 pub struct Witness;
-
-/// A part of an adjoint. A view is never more than this: it is derived again wherever it is used.
-#[derive(Clone)]
-pub struct Place {
-    pub root: Root,
-    pub steps: Vec<Step>,
-}
-
-#[derive(Clone)]
-pub enum Root {
-    Adjoint(AdjointId),
-    /// Whatever the pointer pointed at when the key was taken.
-    Pointer(PointerId, Key),
-}
-
-#[derive(Clone)]
-pub struct Step {
-    /// A key of the runtime's `Part`.
-    pub key: Key,
-    /// It goes from a slice to a shorter one.
-    pub narrows: bool,
-    /// Where that starts, if it is counted from the front.
-    pub start: Option<Box<Key>>,
-    pub member: Option<Member>,
-    /// It may go into a strided array, which has no slices.
-    pub may_be_strided: bool,
-    pub hook: Option<Hook>,
-    /// The hook is a call's, which may have returned a reference into the place so far.
-    pub view: Option<View>,
-    /// It goes to the variable of this number that a closure has captured, and only reads.
-    pub capture: Option<usize>,
-    pub span: Span,
-}
-
-/// A slot that takes a step in its own way, if the user's code has left a lens in it.
-#[derive(Clone, Copy)]
-pub struct Hook {
-    pub slot: SlotId,
-    pub frame: FrameId,
-    /// It comes from a call, whose result may be an `Option` that has yet to be unwrapped.
-    pub lends: bool,
-}
-
-#[derive(Clone)]
-pub struct View {
-    /// Where the step leads if the call has returned anything else.
-    pub own: AdjointId,
-    /// It also leads there if one of the methods with these modes has written.
-    pub unless: Vec<WitnessId>,
-}
-
-impl Step {
-    pub fn is_field(&self) -> bool {
-        matches!(self.member, Some(Member::Named(_)))
-    }
-}
-
-impl Place {
-    /// The adjoint that it is all of.
-    pub fn whole(&self) -> Option<AdjointId> {
-        if let (&Root::Adjoint(root), []) = (&self.root, &self.steps[..]) {
-            Some(root)
-        } else {
-            None
-        }
-    }
-
-    pub fn views(&self) -> impl Iterator<Item = &View> {
-        self.steps.iter().flat_map(|step| &step.view)
-    }
-
-    /// All that it takes to find it again: for each step its key, and then any hook.
-    pub fn keys(&self) -> impl Iterator<Item = Key> {
-        let state =
-            self.root_and_step_keys().take(usize::from(matches!(self.root, Root::Pointer(..))));
-        let of_step = |step: &Step| {
-            [step.key.clone()].into_iter().chain(step.hook.map(|hook| Key::of(hook.slot)))
-        };
-        state.cloned().chain(self.steps.iter().flat_map(of_step))
-    }
-
-    /// Whether the two lie in different fields of one value.
-    pub fn is_apart_from(&self, other: &Place) -> bool {
-        let same_root =
-            matches!((&self.root, &other.root), (Root::Adjoint(a), Root::Adjoint(b)) if a == b);
-        let pairs = self.steps.iter().zip(&other.steps);
-        let mut fields = pairs.map_while(|(a, b)| a.member.as_ref().zip(b.member.as_ref()));
-        same_root
-            && fields
-                .any(|(a, b)| names::member_key(a).to_string() != names::member_key(b).to_string())
-    }
-
-    pub fn root_and_step_keys(&self) -> impl Iterator<Item = &Key> {
-        let state = match &self.root {
-            Root::Pointer(_, state) => Some(state),
-            Root::Adjoint(_) => None,
-        };
-        state.into_iter().chain(self.steps.iter().map(|step| &step.key))
-    }
-}
-
-impl From<AdjointId> for Place {
-    fn from(adjoint: AdjointId) -> Self {
-        Place { root: Root::Adjoint(adjoint), steps: Vec::new() }
-    }
-}
-
-/// A reference whose target is chosen at run time.
-pub struct Pointer {
-    pub frame: FrameId,
-    /// `None` is a constant.
-    pub sites: Vec<Option<Place>>,
-    /// It is also narrowed to parts of itself, as by `rest = &rest[1..]`.
-    pub windowed: bool,
-}

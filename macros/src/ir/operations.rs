@@ -1,8 +1,6 @@
 //! The operations of a segment, and what they read.
 
-use super::{AdjointId, FrameId, Key, Place, SlotId, Step, WitnessId};
-use crate::types::Float;
-use crate::vocabulary::operators::Arithmetic;
+use super::{CallOp, FrameId, Key, Place, Step};
 use proc_macro2::Span;
 
 /// Where a value's derivative comes from.
@@ -43,7 +41,7 @@ pub enum Op {
         from: Stored,
         span: Span,
     },
-    Call(CallOp),
+    Call(Box<CallOp>),
     Loop(FrameId),
     /// Nothing but a check that `to` has a derivative, if one of these has.
     Keeps {
@@ -69,6 +67,10 @@ pub enum Stored {
 }
 
 impl Op {
+    pub fn call(&self) -> Option<&CallOp> {
+        if let Op::Call(call) = self { Some(call) } else { None }
+    }
+
     /// As [`Self::places`].
     pub fn places_mut(&mut self) -> Vec<&mut Place> {
         match self {
@@ -108,77 +110,4 @@ impl Stored {
             Stored::Cast(place) | Stored::Checked(place) => vec![place],
         }
     }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum CallKind {
-    /// An operator or a method of floats.
-    Scalar,
-    /// `+=` or `-=`, which leaves the adjoint of its target as it is.
-    Sum,
-    Other,
-}
-
-/// An operation on floats of a known width, whose derivative needs no pullback.
-#[derive(Clone, Copy)]
-pub struct FloatOp {
-    pub float: Float,
-    pub rule: FloatRule,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum FloatRule {
-    Operator(Arithmetic),
-    /// Its slot has a partial derivative for each argument.
-    Method,
-}
-
-impl CallOp {
-    /// The operator, if this is one on known floats. Then its slot is never set.
-    pub fn float_operator(&self) -> Option<(Arithmetic, Float)> {
-        let FloatOp { rule: FloatRule::Operator(rule), float } = self.float? else { return None };
-        Some((rule, float))
-    }
-
-    /// Whether it is an operation on known floats that has no second derivative.
-    pub fn is_linear_in_floats(&self) -> bool {
-        match (self.float_operator(), &self.operands) {
-            (Some((Arithmetic::Mul, _)), Some([left, right])) => left.is_none() || right.is_none(),
-            (Some(_), Some([left, _])) => left.is_none(),
-            _ => false,
-        }
-    }
-}
-
-pub struct CallOp {
-    pub kind: CallKind,
-    pub float: Option<FloatOp>,
-    pub pullback: SlotId,
-    pub result: Option<AdjointId>,
-    /// For an operator, the operands that its pullback needs.
-    pub operands: Option<[Option<Key>; 2]>,
-    pub arguments: Vec<Argument>,
-    /// It may be of an annotated function, which can do far less than its arguments are long.
-    pub is_users: bool,
-    /// The argument that its result may be a shared reference into.
-    pub lender: Option<usize>,
-    pub loans: Vec<Loan>,
-    pub span: Span,
-}
-
-/// The `place` that a closure among the arguments has captured as its variable number `at`.
-pub struct Loan {
-    pub closure: AdjointId,
-    pub at: usize,
-    pub place: Place,
-}
-
-pub struct Argument {
-    pub place: Option<Place>,
-    pub written: bool,
-    /// What is written to it has been checked by an `Op::Keeps`.
-    pub is_checked: bool,
-    /// For a receiver, which only the twin knows whether it writes.
-    pub mode: Option<WitnessId>,
-    pub span: Span,
 }

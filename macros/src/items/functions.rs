@@ -1,13 +1,14 @@
 //! A free function's derivatives go to a struct of the same name.
 
+use super::passes::differentiate;
 use crate::emit::{Signature, entries, headers, mistakes, nested_owner, twin};
 use crate::errors::Errors;
-use crate::expand::differentiate;
 use crate::ir::Body;
+use crate::library::paths::may_be_constructor;
+use crate::library::{Fact, Name};
 use crate::names::{self, code};
 use crate::proofs::definitions;
 use crate::syntax::options::Options;
-use crate::syntax::shapes::{NESTED_ENTRIES, may_be_constructor};
 use crate::syntax::{Function, Source};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -59,7 +60,7 @@ pub fn companion(function: &Function, body: &Body) -> TokenStream {
         )
     });
     // A caller cannot tell `module::grad` from an entry point.
-    let namesake = NESTED_ENTRIES.iter().any(|entry| ident == entry).then(|| {
+    let namesake = Name::of(ident).is(Fact::Nests).then(|| {
         let owner = nested_owner(ident);
         code!(ident.span() => #(#attributes)* #[doc(hidden)] #quiet #visibility fn #owner() -> #companion { #companion {} })
     });

@@ -1,35 +1,22 @@
 //! The twins of an `impl` block: beside the methods, or in a trait of the runtime.
 
+use super::passes::differentiate;
 use super::traits::{proof_of_attribute, proof_of_skip};
 use crate::emit::standard::{self, Counterpart};
 use crate::emit::{Signature, bounds, entries, headers, mistakes, twin};
 use crate::errors::Errors;
-use crate::expand::differentiate;
 use crate::ir::Body;
+use crate::library::{Fact, Name, paths};
 use crate::names::{self, code, quiet};
 use crate::proofs::{self, definitions, inherent};
 use crate::syntax::options::{Modes, Options, take_skipped_generics};
 use crate::syntax::owner::{Owner, OwnerKind};
 use crate::syntax::roles::{Role, type_arguments};
-use crate::syntax::shapes::{ends_with, last_name};
 use crate::syntax::{Function, Source, attributes, types};
-use crate::vocabulary::methods::is_among;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::{Generics, ImplItem, ItemImpl, Path, parse_quote};
-
-/// Foreign traits through which no derivative passes, or for which a call is refused.
-const WITHOUT_TWINS: &str = "Default Debug Display LowerExp UpperExp Copy PartialEq Eq PartialOrd Ord \
-    Hash Drop Error Send Sync Deref DerefMut AsRef AsMut Borrow BorrowMut IntoIterator \
-    ExactSizeIterator FusedIterator FromIterator Extend FromStr TryFrom Into \
-    Zero One Serialize Deserialize";
-
-/// The method that gives an item, if this is one of the traits of iterators.
-fn step_of(of_trait: &Path) -> Option<&'static str> {
-    let steps = [("Iterator", "next"), ("DoubleEndedIterator", "next_back")];
-    steps.into_iter().find(|(name, _)| ends_with(of_trait, name)).map(|(_, step)| step)
-}
 
 struct Methods {
     owner: Owner,
@@ -43,11 +30,10 @@ struct Methods {
 /// Removes our attributes.
 fn differentiated(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors) -> Methods {
     let of_trait = block.trait_.as_ref().map(|(_, path, _)| path.clone());
-    let name = of_trait.as_ref().and_then(last_name).map(ToString::to_string).unwrap_or_default();
-    let step = of_trait.as_ref().and_then(step_of);
-    let standard_method = standard::method_of(&name).or(step.map(String::from));
-    let is_standard =
-        standard_method.is_some() || WITHOUT_TWINS.split_whitespace().any(|it| it == name);
+    let name = of_trait.as_ref().map_or(Name::Other, paths::name);
+    let standard_method = name.twinned_method();
+    let step = standard_method.filter(|_| name.is(Fact::IteratorBound));
+    let is_standard = standard_method.is_some() || name.is(Fact::WithoutTwins);
     let definition = |member: &ImplItem| match member {
         ImplItem::Type(it) if it.generics.params.is_empty() => {
             Some((it.ident.clone(), it.ty.clone()))
@@ -71,13 +57,13 @@ fn differentiated(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors
             ImplItem::Fn(method) => {
                 let mut options = Options::take(&mut method.attrs, errors).within(inherited);
                 if !inherited.skip
-                    && step.is_some_and(|it| method.sig.ident != it)
-                    && method.sig.ident != "size_hint"
+                    && step.is_some_and(|it| Name::of(&method.sig.ident) != it)
+                    && Name::of(&method.sig.ident) != Name::size_hint
                 {
                     errors.refuse(&method.sig.ident, "an iterator with this method, which a chain on varied data would not call; remove it, or skip the `impl` if its items are constants");
                 }
-                options.skip |=
-                    is_standard && standard_method.as_ref().is_none_or(|it| method.sig.ident != it);
+                options.skip |= is_standard
+                    && standard_method.is_none_or(|it| Name::of(&method.sig.ident) != it);
                 skipped.extend(options.skip.then(|| method.sig.ident.clone()));
                 let source = Source {
                     attributes: &method.attrs,
@@ -117,8 +103,8 @@ pub fn expand(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors) ->
     if block
         .trait_
         .as_ref()
-        .and_then(|(_, path, _)| last_name(path))
-        .is_some_and(|it| standard::method_of(&it.to_string()).is_some())
+        .map(|(_, path, _)| paths::name(path))
+        .is_some_and(|it| it.twinned_method().is_some() && !it.is(Fact::IteratorBound))
     {
         types::name_lifetimes_in_header(block);
     }
@@ -128,7 +114,10 @@ pub fn expand(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors) ->
         return block.to_token_stream();
     }
     let derivatives = match (&owner.kind, &of_trait) {
-        (OwnerKind::Standard, Some(path)) if step_of(path).is_some() => {
+        (OwnerKind::Standard, Some(path))
+            if paths::name(path).is(Fact::Twins(Name::next))
+                || paths::name(path).is(Fact::Twins(Name::next_back)) =>
+        {
             methods.iter_mut().for_each(|(next, _)| next.visibility = parse_quote!(pub));
             methods.iter().map(|next| of_inherent(block, next, false)).collect()
         }
@@ -160,9 +149,9 @@ fn standard_namesakes(
     methods: &[(Function, Body)],
 ) -> Vec<TokenStream> {
     let Some((Function { ident, rule: None, .. }, _)) = methods.first() else { return Vec::new() };
-    let own = is_among(ident, "from next next_back clone")
+    let own = matches!(Name::of(ident), Name::from | Name::next | Name::next_back | Name::clone)
         .then(|| (&*block.self_ty, of_trait.clone(), ident.clone()));
-    let source = type_arguments(of_trait).next().filter(|_| ident == "from");
+    let source = type_arguments(of_trait).next().filter(|_| Name::of(ident) == Name::from);
     let this = &block.self_ty;
     let into = syn::Ident::new("into", ident.span());
     let source = source.map(|ty| (ty, parse_quote!(::core::convert::Into<#this>), into));
@@ -185,12 +174,12 @@ pub fn twins_alone(mut block: ItemImpl) -> TokenStream {
 /// What the standard trait says of its method, beyond the signature.
 fn adapted(mut function: Function, standard: Option<&Path>) -> Option<Function> {
     let Some(standard) = standard else { return Some(function) };
-    if function.ident == "index" || function.ident == "index_mut" {
+    if Name::of(&function.ident) == Name::index || Name::of(&function.ident) == Name::index_mut {
         // `IndexMut` has the `Output` of `Index`.
         let index = type_arguments(standard).next()?;
         let pointee = match types::data_type(&function.output) {
             syn::Type::Path(ty)
-                if function.ident == "index_mut"
+                if Name::of(&function.ident) == Name::index_mut
                     && ty.path.segments.len() == 2
                     && ty.path.segments[0].ident == "Self" =>
             {

@@ -3,6 +3,7 @@
 mod functions;
 mod impls;
 mod modules;
+pub mod passes;
 mod traits;
 mod waiting;
 

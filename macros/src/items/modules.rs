@@ -1,8 +1,8 @@
 //! The attribute on a module stands for one on each function, `impl`, trait and module in it.
 
 use crate::errors::Errors;
+use crate::library::{Name, paths};
 use crate::syntax::options::Options;
-use crate::syntax::shapes::ends_with;
 use quote::ToTokens;
 use syn::{Attribute, Item, ItemMod};
 
@@ -28,6 +28,6 @@ pub fn expand(inherited: &Options, module: &mut ItemMod, errors: &mut Errors) {
 }
 
 fn is_for_tests(attribute: &Attribute) -> bool {
-    ends_with(attribute.path(), "test")
+    paths::name(attribute.path()) == Name::test
         || attribute.meta.to_token_stream().to_string().replace(' ', "") == "cfg(test)"
 }

@@ -1,8 +1,8 @@
 //! A trait gets a twin for each method, so that generic code can call those too.
 
+use super::passes::differentiate;
 use crate::emit::{Signature, bounds, entries, headers, twin};
 use crate::errors::Errors;
-use crate::expand::differentiate;
 use crate::names::{self, code, quiet};
 use crate::proofs::{definitions, inherent};
 use crate::syntax::options::{Modes, Options, take_skipped_generics};

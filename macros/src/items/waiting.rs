@@ -3,10 +3,9 @@
 
 use crate::emit::{free_twin_name, twin_named};
 use crate::errors::Errors;
+use crate::library::paths::{is_cfg, unraw};
 use crate::names::{self, code};
-use crate::syntax::macros::unraw;
 use crate::syntax::roles::returned;
-use crate::syntax::shapes::is_cfg;
 use crate::syntax::{Passing, types};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};

@@ -1,15 +1,16 @@
 //! Patterns become places, and each variable becomes a view of one or a copy of it.
 
-use super::places::{field_of, step, variant_key};
-use super::{Lowering, Value, guard};
-use crate::analysis::{Origin, VariableId};
+use super::{Lowering, Value};
+use crate::activity::{Origin, VariableId};
+use crate::hir::{Expr, Pat, PatIdent, PatTupleStruct, Seat, seats, shapes};
 use crate::ir::*;
+use crate::library::Name;
+use crate::library::paths::last_name;
 use crate::names::{self, code};
-use crate::syntax::shapes::{self, Seat, ends_with};
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::{Expr, Index, Member, Pat, PatTupleStruct, Path};
+use syn::{Index, Member, Path};
 
 #[derive(Clone)]
 pub(super) enum Binding {
@@ -74,14 +75,14 @@ impl Lowering<'_> {
         checks
     }
 
-    pub(super) fn bind_variable(&mut self, id: VariableId, source: Source) -> TokenStream {
+    pub(super) fn bind_variable(&mut self, id: VariableId, source: Source) -> Vec<Stmt> {
         let variable = &self.facts.variables[id];
         if variable.view && !variable.is_rebound() {
             self.bindings.insert(id, Binding::Fixed(source));
-            return self.checks_of(id);
+            return statements![self.checks_of(id)];
         }
         let span = variable.ident.span();
-        let mut statements = TokenStream::new();
+        let mut statements = Vec::new();
         match self.declare(id) {
             Some(Binding::Pointer(pointer)) => {
                 statements = self.point_variable(pointer, id, source)
@@ -95,15 +96,15 @@ impl Lowering<'_> {
             }
             _ => {}
         }
-        statements.extend(self.checks_of(id));
-        statements
+        statements![statements, self.checks_of(id)]
     }
 
     /// Returns the statements to run once the pattern has matched.
-    pub(super) fn bind(&mut self, pattern: &Pat, source: Source) -> TokenStream {
+    pub(super) fn bind(&mut self, pattern: &Pat, source: Source) -> Vec<Stmt> {
         let mut parts = Vec::new();
-        let mut statements = self.destructure(pattern, source, &mut parts);
-        statements.extend(parts.into_iter().map(|(id, source)| self.bind_variable(id, source)));
+        let mut statements = statements![self.destructure(pattern, source, &mut parts)];
+        statements
+            .extend(parts.into_iter().flat_map(|(id, source)| self.bind_variable(id, source)));
         statements
     }
 
@@ -127,7 +128,7 @@ impl Lowering<'_> {
     ) -> TokenStream {
         if matches!(source, Source::Constant) || !self.binds_active(pattern) {
             let pattern =
-                if let Pat::Or(alternatives) = pattern { &alternatives.cases[0] } else { pattern };
+                if let Pat::Or(alternatives) = pattern { &alternatives[0] } else { pattern };
             parts.extend(self.variables_of(pattern).into_iter().map(|id| (id, Source::Constant)));
             return TokenStream::new();
         }
@@ -135,44 +136,35 @@ impl Lowering<'_> {
         let inner: Vec<(&Pat, Source)> = match pattern {
             Pat::Ident(binding) => {
                 parts.extend(self.facts.binding(binding).map(|id| (id, source.clone())));
-                binding.subpat.iter().map(|(_, inner)| (&**inner, source.clone())).collect()
+                binding.subpat.iter().map(|inner| (&**inner, source.clone())).collect()
             }
-            Pat::Paren(inner) => vec![(&inner.pat, source)],
             Pat::Type(inner) => vec![(&inner.pat, source)],
             Pat::Reference(inner) => vec![(&inner.pat, source)],
             Pat::Tuple(tuple) => fields(None, &tuple.elems, &source),
-            Pat::TupleStruct(variant) if ends_with(&variant.path, "Err") => {
+            Pat::TupleStruct(variant) if variant.name == Name::Err => {
                 return self.error(variant, &source, parts);
             }
-            Pat::TupleStruct(variant)
-                if ends_with(&variant.path, "Some") || ends_with(&variant.path, "Ok") =>
-            {
+            Pat::TupleStruct(variant) if variant.name == Name::Some || variant.name == Name::Ok => {
                 variant.elems.iter().map(|item| (item, source.payload(span))).collect()
             }
             Pat::TupleStruct(variant) => fields(Some(&variant.path), &variant.elems, &source),
             Pat::Struct(record) => record
                 .fields
                 .iter()
-                .map(|part| (&*part.pat, source.step(field_of(Some(&record.path), &part.member))))
+                .map(|part| {
+                    (&*part.pat, source.step(Part::field(Some(&record.path), &part.member)))
+                })
                 .collect(),
             Pat::Slice(slice) => {
-                let element = |(item, seat)| {
-                    let key = match seat {
-                        Seat::Front(at) => quote!(#at),
-                        Seat::Rest { before, behind } => {
-                            code!(span, rt => #rt::Trim(#before, #behind))
-                        }
-                        Seat::Back { behind } => code!(span, rt => #rt::FromEnd(#behind)),
+                let element = |(item, seat): (_, Seat)| {
+                    let part = match seat {
+                        Seat::Front(at) => Part::Element(Key::number(at)),
+                        Seat::Rest { before, behind } => Part::Trim(Key::number(before), behind),
+                        Seat::Back { behind } => Part::FromEnd(behind),
                     };
-                    (
-                        item,
-                        source.step(Step {
-                            narrows: shapes::is_rest(item),
-                            ..step(Key::fixed(key), span)
-                        }),
-                    )
+                    (item, source.step(part.at(span)))
                 };
-                shapes::seats(&slice.elems).into_iter().map(element).collect()
+                seats(&slice.elems).into_iter().map(element).collect()
             }
             _ => {
                 self.errors.refuse(
@@ -205,7 +197,7 @@ impl Lowering<'_> {
         };
         let (name, span) = (&binding.ident, binding.ident.span());
         let witness = self.tables.add(Witness);
-        let error = source.step(step(Key::fixed(code!(span, rt => #rt::Error(#witness))), span));
+        let error = source.step(Part::Error(witness).at(span));
         let inner = self.destructure(pattern, error, parts);
         code!(span, rt => #rt::probe(&#name).bind(#witness); #inner)
     }
@@ -215,30 +207,29 @@ impl Lowering<'_> {
         &mut self,
         expr: &Expr,
         patterns: impl IntoIterator<Item = &'p Pat>,
-    ) -> (TokenStream, Value) {
+    ) -> (Vec<Stmt>, Value) {
         let mut pending: Vec<&Pat> = patterns.into_iter().collect();
         let mut plain = Vec::new();
         while let Some(pattern) = pending.pop() {
             match pattern {
-                Pat::Paren(inner) => pending.push(&inner.pat),
                 Pat::Type(inner) => pending.push(&inner.pat),
                 Pat::Reference(inner) => pending.push(&inner.pat),
-                Pat::Or(alternatives) => pending.extend(&alternatives.cases),
-                Pat::Ident(syn::PatIdent { subpat: Some((_, inner)), .. }) => pending.push(inner),
+                Pat::Or(alternatives) => pending.extend(alternatives),
+                Pat::Ident(PatIdent { subpat: Some(inner), .. }) => pending.push(inner),
                 pattern => plain.push(pattern),
             }
         }
         let borrows = plain
             .iter()
-            .flat_map(|pattern| shapes::bindings(pattern))
+            .flat_map(|pattern| pattern.bindings())
             .any(|binding| binding.by_ref.is_some());
         let mut value = if borrows && !self.facts.form(expr).is_view() {
             self.place(expr)
         } else {
             self.expr(expr)
         };
-        let mut first = TokenStream::new();
-        match (shapes::unparenthesised(expr), &mut value.source) {
+        let mut first = Vec::new();
+        match (expr, &mut value.source) {
             (Expr::Tuple(tuple), Source::Tuple(parts)) => {
                 for (at, (item, part)) in tuple.elems.iter().zip(parts).enumerate() {
                     let counts = plain.iter().any(|pattern| {
@@ -246,21 +237,21 @@ impl Lowering<'_> {
                         let seated = |(item, seat): (&Pat, Seat)| {
                             seat.among(tuple.elems.len()) == Some(at) && counts_from_end(item)
                         };
-                        shapes::seats(&pattern.elems).into_iter().any(seated)
+                        seats(&pattern.elems).into_iter().any(seated)
                     });
                     if counts && self.can_name_again(item) {
-                        first.extend(self.measure(item.to_token_stream(), part, item.span()));
+                        first.extend(self.measure(item.into(), part, item.span()));
                     }
                 }
             }
             (_, source) if plain.iter().any(|pattern| counts_from_end(pattern)) => {
                 let span = shapes::anchor(expr);
                 if self.can_name_again(expr) {
-                    first = self.measure(expr.to_token_stream(), source, span);
+                    first = self.measure(expr.into(), source, span);
                 } else if !shapes::is_place(expr) {
-                    let (items, code) = (names::local("items", span), &value.code);
-                    let measure = self.measure(items.to_token_stream(), source, span);
-                    value.code = quote!((match (#code) { #items => { #measure #items } }));
+                    let items = names::local("items", span);
+                    let measure = self.measure(items.to_token_stream().into(), source, span);
+                    value.code = value.code.named(&items, measure);
                 }
             }
             _ => {}
@@ -280,36 +271,27 @@ fn counts_from_end(pattern: &Pat) -> bool {
         Pat::Slice(slice) => slice
             .elems
             .iter()
-            .skip_while(|item| !shapes::is_rest(item))
-            .any(|item| !shapes::bindings(item).is_empty()),
+            .skip_while(|item| !item.is_rest())
+            .any(|item| !item.bindings().is_empty()),
         _ => false,
     }
 }
 
-fn fields<'p>(
-    path: Option<&Path>,
-    items: impl IntoIterator<Item = &'p Pat>,
-    source: &Source,
-) -> Vec<(&'p Pat, Source)> {
+fn fields<'p>(path: Option<&Path>, items: &'p [Pat], source: &Source) -> Vec<(&'p Pat, Source)> {
     let part = |(item, seat): (&'p Pat, Seat)| {
         let span = item.span();
-        let part = match (source, seat) {
-            (Source::Tuple(parts), seat) => {
-                seat.among(parts.len()).and_then(|at| parts.get(at)).cloned()?
-            }
-            (_, Seat::Front(at)) => {
-                source.step(field_of(path, &Member::Unnamed(Index { index: at as u32, span })))
-            }
-            (_, Seat::Back { behind }) => {
-                let variant = variant_key(path);
-                source.step(step(
-                    Key::fixed(code!(span, rt => #rt::FieldFromEnd::<#behind, #variant>)),
-                    span,
-                ))
-            }
-            (_, Seat::Rest { .. }) => return None,
-        };
+        let part =
+            match (source, seat) {
+                (Source::Tuple(parts), seat) => {
+                    seat.among(parts.len()).and_then(|at| parts.get(at)).cloned()?
+                }
+                (_, Seat::Front(at)) => source
+                    .step(Part::field(path, &Member::Unnamed(Index { index: at as u32, span }))),
+                (_, Seat::Back { behind }) => source
+                    .step(Part::FieldFromEnd(behind, path.and_then(last_name).cloned()).at(span)),
+                (_, Seat::Rest { .. }) => return None,
+            };
         Some((item, part))
     };
-    shapes::seats(items).into_iter().filter_map(part).collect()
+    seats(items).into_iter().filter_map(part).collect()
 }

@@ -1,57 +1,56 @@
 //! `if`, `match`, and the operators that may skip their right side.
 
 use super::{Lowering, Value};
-use crate::ir::{Hole, SegmentId, Source};
-use crate::syntax::shapes::{self, anchor};
-use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
-use syn::{Arm, BinOp, Expr, ExprIf, ExprMatch, Pat};
+use crate::hir::shapes::{self, anchor};
+use crate::hir::{self, Expr, ExprIf, ExprMatch, Pat};
+use crate::ir::*;
+use proc_macro2::Span;
+use quote::quote;
+use syn::BinOp;
 
 /// A lowered condition. The current segment is then the one that runs if it holds.
+#[derive(Default)]
 pub(super) struct Condition {
     /// Statements for before it.
-    pub first: TokenStream,
-    pub code: TokenStream,
-    pub if_true: TokenStream,
-    pub if_false: TokenStream,
+    pub first: Vec<Stmt>,
+    pub code: Code,
+    pub if_true: Vec<Stmt>,
+    pub if_false: Vec<Stmt>,
 }
 
 impl Lowering<'_> {
     pub(super) fn short_circuit(&mut self, left: &Expr, op: &BinOp, right: &Expr) -> Value {
         let (left, head, seal) = (self.expr(left).code, self.current, self.cut(false));
-        let left = self.after(left, seal);
-        let (code, seal) = (self.expr(right).code, self.seal());
-        let code = self.after(code, seal);
+        let right_side = self.sealed(right);
         self.branch_from(head, !self.facts.escapes(right));
-        Value::constant(quote!(#left #op #code))
+        Value::constant(left.after(vec![seal]).infix(op, right_side))
+    }
+
+    /// `expr`, which ends the current segment.
+    pub(super) fn sealed(&mut self, expr: &Expr) -> Code {
+        let code = self.expr(expr).code;
+        code.after(vec![self.seal()])
     }
 
     pub(super) fn condition(&mut self, condition: &Expr) -> Condition {
-        let (first, code, if_true, if_false) = Default::default();
-        let mut lowered = Condition { first, code, if_true, if_false };
-        for (position, link) in chain(condition).into_iter().enumerate() {
+        let (mut lowered, mut links) = (Condition::default(), Vec::new());
+        for link in chain(condition) {
+            let earlier = std::mem::take(&mut lowered.if_true);
             let Expr::Let(test) = link else {
-                let earlier = std::mem::take(&mut lowered.if_true);
-                let (code, seal) = (self.expr(link).code, self.cut(false));
-                let code = self.after(code, seal);
-                lowered.code.extend([
-                    (position > 0).then(|| quote!(&&)).to_token_stream(),
-                    self.before(earlier, quote!((#code))),
-                ]);
+                let code = self.expr(link).code.after(vec![self.cut(false)]);
+                links.push(code.parenthesised().preceded(earlier));
                 continue;
             };
             let start = (self.current, self.tables[self.current].ops.len());
             let (first, Value { mut code, source }) = self.scrutinee(&test.expr, [&*test.pat]);
             let has_ops = start != (self.current, self.tables[self.current].ops.len());
-            if position == 0 {
-                (lowered.first, lowered.if_false) = (first, self.seal());
+            if links.is_empty() {
+                (lowered.first, lowered.if_false) = (first, vec![self.seal()]);
             } else {
-                let earlier = std::mem::take(&mut lowered.if_true);
-                lowered.code.extend(quote!(&& { #earlier #first true } &&));
+                links.push(Code::block(statements![earlier, first], quote!(true).into()));
                 // Nothing after a failed test knows how far the chain got, so it is sealed here.
                 if !shapes::is_place(&test.expr) {
-                    let seal = self.seal();
-                    code = self.after(code, seal);
+                    code = code.after(vec![self.seal()]);
                 } else if has_ops {
                     self.errors.refuse(
                         &test.expr,
@@ -60,79 +59,75 @@ impl Lowering<'_> {
                 }
             }
             let (let_token, pattern) = (test.let_token, &test.pat);
-            lowered.code.extend(quote!(#let_token #pattern = (#code)));
-            lowered.if_true = self.cut(false);
-            lowered.if_true.extend([self.bind(pattern, source), self.cut(true)]);
+            links.push(code.parenthesised().prefixed(quote!(#let_token #pattern =)));
+            lowered.if_true =
+                statements![self.cut(false), self.bind(pattern, source), self.cut(true)];
         }
-        lowered
+        let code = links.into_iter().reduce(|all, link| all.infix(quote!(&&), link));
+        Condition { code: code.unwrap_or_default(), ..lowered }
     }
 
     pub(super) fn branch(&mut self, expr: &Expr, branch: &ExprIf) -> Value {
         let (target, head, span) = (self.target(expr), self.current, anchor(expr));
-        let Condition { first, code: condition, if_true, if_false } = self.condition(&branch.cond);
+        let Condition { first, code, if_true, if_false } = self.condition(&branch.cond);
         let then = self.block(&branch.then_branch);
-        let then = self.deliver(&target, then, span);
-        let otherwise = branch.else_branch.as_ref().map(|(_, otherwise)| {
+        let then = Code::block(if_true, self.deliver(&target, then, span));
+        let otherwise = branch.else_branch.as_ref().map(|otherwise| {
             self.branch_from(head, false);
             let value = self.expr(otherwise);
             self.deliver(&target, value, span)
         });
         self.branch_from(head, !self.facts.escapes(expr));
-        let code = self
-            .before(first, quote!(if #condition { #if_true #then } else { #if_false #otherwise }));
-        self.collect(target, code, span)
+        let code =
+            Code::If(Box::new([code, then, Code::block(if_false, otherwise.unwrap_or_default())]));
+        self.collect(target, code.preceded(first), span)
     }
 
     pub(super) fn choice(&mut self, expr: &Expr, choice: &ExprMatch) -> Value {
         let (target, span) = (self.target(expr), anchor(expr));
         let (first, Value { code, source }) =
             self.scrutinee(&choice.expr, choice.arms.iter().map(|arm| &arm.pat));
-        let head = self.current;
-        let mut arms = TokenStream::new();
+        let (head, mut arms) = (self.current, Vec::new());
         for arm in &choice.arms {
             // Alternatives find their variables in different places, so each gets the arm again.
             let patterns: Vec<&Pat> = match &arm.pat {
                 Pat::Or(alternatives) if self.binds_active(&arm.pat) => {
-                    alternatives.cases.iter().collect()
+                    alternatives.iter().collect()
                 }
                 pattern => vec![pattern],
             };
             for pattern in patterns {
                 let guard = self.guard(arm, pattern, &source, head);
                 self.branch_from(head, false);
-                let (seal, bound) =
-                    (self.hole(Hole::Seal(head)), self.bind(pattern, source.clone()));
-                let value = self.expr(&arm.body);
+                let (bound, value) = (self.bind(pattern, source.clone()), self.expr(&arm.body));
                 let body = self.deliver(&target, value, anchor(&arm.body));
-                arms.extend(quote!(#pattern #guard => { #seal #bound #body }));
+                let body = Code::block(statements![Stmt::Seal(head), bound], body);
+                arms.push(Arm { pattern: quote!(#pattern), guard, body });
             }
         }
         self.branch_from(head, !self.facts.escapes(expr));
-        let code = self.before(first, quote!(match (#code) { #arms }));
-        self.collect(target, code, span)
+        let code = Code::Match(Box::new(code), arms, Span::call_site());
+        self.collect(target, code.preceded(first), span)
     }
 
     fn guard(
         &mut self,
-        arm: &Arm,
+        arm: &hir::Arm,
         pattern: &Pat,
         source: &Source,
         head: SegmentId,
-    ) -> Option<TokenStream> {
-        let (if_token, guard) = arm.guard.as_ref()?;
+    ) -> Option<Code> {
+        let guard = arm.guard.as_deref()?;
         if !self.facts.needs_lowering(guard) {
-            return Some(quote!(#if_token #guard));
+            return Some(guard.into());
         }
         if chain(guard).iter().any(|link| matches!(link, Expr::Let(_))) {
             self.errors.refuse(guard, "`if let` in a guard; test it inside the arm instead");
-            return Some(quote!(#if_token #guard));
+            return Some(guard.into());
         }
         self.branch_from(head, false);
-        let (entry, bound) =
-            (self.hole(Hole::Seal(head)), self.bind_views(pattern, source.clone()));
-        let (code, seal) = (self.expr(guard).code, self.seal());
-        let code = self.after(code, seal);
-        Some(quote!(#if_token { #entry #bound #code }))
+        let bound = self.bind_views(pattern, source.clone());
+        Some(Code::block(statements![Stmt::Seal(head), bound], self.sealed(guard)))
     }
 }
 

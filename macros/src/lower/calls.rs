@@ -2,70 +2,66 @@
 
 use super::twins::Site;
 use super::{Lowering, Value};
-use crate::analysis::Form;
+use crate::activity::Form;
+use crate::hir::shapes::{self, anchor};
+use crate::hir::{Expr, ExprCall, ExprMethodCall, ExprPath};
 use crate::ir::*;
+use crate::library::paths::{self, goes_through, owner_name};
+use crate::library::{Fact, Iterate, Method, Name, arrays, spelling};
 use crate::names::code;
-use crate::syntax::shapes::{self, anchor, is_twin_closure, unparenthesised};
-use crate::vocabulary::arrays;
-use crate::vocabulary::methods::{self, Iterate, Method};
-use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::visit::{self, Visit};
-use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Ident, parse_quote};
+use syn::{Ident, parse_quote};
 
 const VARIED_ITERATOR: &str = "this iterator over varied data; consume it where it is made, with \
     the adaptors that have a rule, or write a `for` loop";
 
 impl Lowering<'_> {
     pub(super) fn call(&mut self, expr: &Expr, call: &ExprCall) -> Value {
-        let path = match unparenthesised(&call.func) {
+        let path = match &*call.func {
             Expr::Path(path) if self.facts.variable(&call.func).is_none() => Some(path),
             _ => None,
         };
-        if let Some(path) = path.filter(|path| shapes::is_constructor(&path.path)) {
+        if let Some(path) = path.filter(|path| paths::is_constructor(&path.path)) {
             return self.construct(call, &path.path);
         }
         let operands: Vec<&Expr> =
             path.is_none().then_some(&*call.func).into_iter().chain(&call.args).collect();
-        let name = path.and_then(|path| shapes::last_name(&path.path));
-        let refused = name.is_some_and(|name| methods::classify(name, 0) == Method::Reinterpret);
+        let name = path.and_then(|path| paths::last_name(&path.path));
+        let refused = name.is_some_and(|name| Name::of(name).class(0) == Method::Reinterpret);
         let calls_twin_closure = self.names_twin_closure(&call.func);
         if !self.facts.is_active(expr) || refused || self.takes_refused_closure(&operands) {
             let callee = if path.is_some() || calls_twin_closure {
-                call.func.to_token_stream()
+                Code::from(&*call.func)
             } else {
-                self.expr(&call.func).code
+                self.expr(&call.func).code.parenthesised()
             };
-            let codes: Vec<TokenStream> =
-                call.args.iter().map(|operand| self.expr(operand).code).collect();
-            return Value::constant(match path {
-                Some(_) => quote!(#callee(#(#codes),*)),
-                None if calls_twin_closure => {
-                    self.value_alone(callee, quote!((#(#codes,)*)), anchor(expr))
-                }
-                None => quote!((#callee)(#(#codes),*)),
+            let codes = call.args.iter().map(|operand| self.expr(operand).code).collect();
+            return Value::constant(match calls_twin_closure {
+                true => self.value_alone(callee, codes, anchor(expr)),
+                false => callee.applied(codes),
             });
         }
         let callee = match (path, name) {
-            (Some(path), _) if shapes::may_be_constructor(&path.path) => {
-                let name = shapes::constructor_name(anchor(expr));
-                Callee::Associated(parse_quote!(#path::#name))
+            (Some(path), _) if paths::may_be_constructor(&path.path) => {
+                let name = paths::constructor_name(anchor(expr));
+                Of::Associated(parse_quote!(#path::#name))
             }
             (Some(path), Some(name))
                 if let Some(float) = self.float_owner(name, &operands)
                     && path.qself.is_none()
-                    && shapes::owner(&path.path).is_some_and(|owner| float.is_named(owner)) =>
+                    && paths::owner(&path.path)
+                        .is_some_and(|owner| float.name() == Name::of(owner)) =>
             {
-                Callee::FloatMethod(float, name.clone())
+                Of::FloatMethod(float, name.clone())
             }
-            (Some(path), _) if !shapes::is_associated(path) => Callee::Function(path.path.clone()),
+            (Some(path), _) if !path.is_associated() => Of::Function(path.path.clone()),
             (Some(path), Some(name)) if has_twin(path, name, operands.len()) => {
-                Callee::Associated(rule_path(path, name))
+                Of::Associated(rule_path(path, name))
             }
-            _ if calls_twin_closure => Callee::Closure,
-            _ => Callee::Plain(path.cloned(), None),
+            _ if calls_twin_closure => Of::Closure,
+            _ => Of::Plain(path.cloned(), None),
         };
-        let is_users = path.is_some_and(|path| !shapes::is_standard(&path.path));
+        let is_users = path.is_some_and(|path| !paths::is_standard(&path.path));
         self.note_call(is_users);
         self.twin(Site {
             expr,
@@ -85,10 +81,6 @@ impl Lowering<'_> {
     pub(super) fn method_call(&mut self, expr: &Expr, call: &ExprMethodCall) -> Value {
         let ExprMethodCall { receiver, method: name, turbofish, args, .. } = call;
         let operands: Vec<&Expr> = [&**receiver].into_iter().chain(args).collect();
-        let plain = |codes: &[TokenStream]| {
-            let (receiver, arguments) = (&codes[0], &codes[1..]);
-            quote!(#receiver.#name #turbofish(#(#arguments),*))
-        };
         let active = self.facts.is_active(expr) && !self.takes_refused_closure(&operands);
         let method = match self.facts.method(call) {
             Method::Iterate(Iterate::Copied)
@@ -100,13 +92,13 @@ impl Lowering<'_> {
         };
         // A varied iterator is refused where it starts, which says more than its consumer could.
         // One over what may be integers runs as it is, which compiles only if they are.
-        let is_plain = self.facts.is_iterator(expr) && self.starts_without_floats(expr)
-            || self.facts.is_iterator(receiver) && self.starts_without_floats(receiver);
+        let is_plain = self.facts.types.seems_iterator(expr) && self.starts_without_floats(expr)
+            || self.facts.types.seems_iterator(receiver) && self.starts_without_floats(receiver);
         let refused_within =
-            self.facts.is_iterator(receiver) && self.facts.contains_active(receiver);
+            self.facts.types.seems_iterator(receiver) && self.facts.contains_active(receiver);
         match method {
             _ if is_plain && active => {
-                let callee = Callee::Plain(None, Some(quote!(#name #turbofish)));
+                let callee = Of::Plain(None, Some(quote!(#name #turbofish)));
                 return self.twin(Site {
                     expr,
                     callee,
@@ -121,7 +113,7 @@ impl Lowering<'_> {
             // The analysis has refused the last two, if they matter.
             Method::Iterate(_) | Method::Reinterpret | Method::Parse => {}
             _ if !active || refused_within => {}
-            Method::Mutator if name == "put_result" && args.len() == 2 => {
+            Method::Mutator if call.name == Name::put_result && args.len() == 2 => {
                 return self.put_result(call);
             }
             Method::Mutator if let Some(frame) = self.collecting_loop(call) => {
@@ -130,18 +122,20 @@ impl Lowering<'_> {
             Method::View { view, .. } => return self.view(view, call),
             Method::Unwrap => {
                 let Value { code, source } = self.expr(receiver);
-                let mut codes = vec![code];
-                codes.extend(args.iter().map(|message| self.expr(message).code));
-                return Value { code: plain(&codes), source: source.payload(name.span()) };
+                let messages = args.iter().map(|message| self.expr(message).code).collect();
+                return Value {
+                    code: code.method(call, messages),
+                    source: source.payload(name.span()),
+                };
             }
             _ => return self.method_twin(expr, call, method, &operands),
         }
-        let codes: Vec<TokenStream> =
-            operands.iter().map(|operand| self.expr(operand).code).collect();
+        let code = self.expr(receiver).code;
+        let arguments = args.iter().map(|argument| self.expr(argument).code).collect();
         if active && refused_within && self.errors.is_empty() {
             self.errors.refuse(name, VARIED_ITERATOR);
         }
-        Value::constant(plain(&codes))
+        Value::constant(code.method(call, arguments))
     }
 
     fn method_twin(
@@ -158,8 +152,7 @@ impl Lowering<'_> {
             .facts
             .variable(receiver)
             .is_some_and(|id| self.facts.variables[id].holds_trait_object);
-        let has_floats =
-            |it: &&Expr| self.facts.is_active(it) && !self.facts.may_hold_no_floats(it);
+        let has_floats = |it: &&Expr| self.facts.is_active(it) && self.facts.is_differentiable(it);
         if is_dynamic && method == Method::Unknown && operands[1..].iter().any(has_floats) {
             self.errors.refuse(
                 name,
@@ -170,11 +163,14 @@ impl Lowering<'_> {
         self.note_call(!is_standard || *name == self.function.ident);
         let float = self.float_owner(name, operands).filter(|_| turbofish.is_none());
         let callee = if let Some(float) = float {
-            Callee::FloatMethod(float, name.clone())
-        } else if self.facts.is_iterator(receiver) || methods::is_for_discrete_data(name) {
-            Callee::Plain(None, Some(quote!(#name #turbofish)))
+            Of::FloatMethod(float, name.clone())
+        } else if self.facts.types.seems_iterator(receiver)
+            || call.name.is(Fact::Discrete)
+            || spelling::is_of_integers(name)
+        {
+            Of::Plain(None, Some(quote!(#name #turbofish)))
         } else {
-            Callee::Method {
+            Of::Method {
                 name: name.clone(),
                 generics: turbofish.to_token_stream(),
                 mode: self.tables.add(Witness),
@@ -186,21 +182,14 @@ impl Lowering<'_> {
 
     /// Whether `expr`, as it was written, has its type in the twin too.
     pub(super) fn can_repeat(&self, expr: &Expr) -> bool {
-        struct Finder<'a>(&'a Lowering<'a>, bool);
-        impl Visit<'_> for Finder<'_> {
-            fn visit_expr(&mut self, expr: &Expr) {
-                self.1 |= self.0.names_twin_closure(expr)
-                    || matches!(expr, Expr::Closure(it) if is_twin_closure(it));
-                visit::visit_expr(self, expr);
-            }
-        }
-        let mut finder = Finder(self, false);
-        finder.visit_expr(expr);
-        !finder.1 && !self.facts.escapes(expr)
+        let is_twin = |it: &Expr| {
+            self.names_twin_closure(it) || matches!(it, Expr::Closure(it) if it.is_twin())
+        };
+        !expr.any(is_twin) && !self.facts.escapes(expr)
     }
 
     fn starts_without_floats(&self, chain: &Expr) -> bool {
-        match unparenthesised(chain) {
+        match chain {
             Expr::MethodCall(call) => self.starts_without_floats(&call.receiver),
             start => matches!(start, Expr::Field(_)) && self.facts.is_active(start),
         }
@@ -209,18 +198,16 @@ impl Lowering<'_> {
     /// Whether this is where a chain of iterator methods first meets varied data that matters.
     fn reads_active_items(&self, expr: &Expr, operands: &[&Expr]) -> bool {
         let starts = |operand: &&Expr| {
-            !(matches!(unparenthesised(operand), Expr::MethodCall(_))
-                && self.facts.is_iterator(operand))
+            !(matches!(operand, Expr::MethodCall(_)) && self.facts.types.seems_iterator(operand))
         };
-        self.facts.is_iterator(expr)
+        self.facts.types.seems_iterator(expr)
             && operands.iter().copied().filter(starts).any(|operand| self.facts.is_active(operand))
     }
 
     /// Such a closure is refused where it is written, which says more than the call could.
     fn takes_refused_closure(&self, operands: &[&Expr]) -> bool {
         operands.iter().any(|operand| {
-            let is_twin =
-                matches!(unparenthesised(operand), Expr::Closure(it) if is_twin_closure(it));
+            let is_twin = matches!(operand, Expr::Closure(it) if it.is_twin());
             matches!(self.facts.form(operand), Form::Closure { .. })
                 && self.facts.is_active(operand)
                 && !is_twin
@@ -229,16 +216,14 @@ impl Lowering<'_> {
 }
 
 fn has_twin(path: &ExprPath, name: &Ident, arguments: usize) -> bool {
-    let is_one_of = |owners: &[&str]| {
-        shapes::owner(&path.path).is_some_and(|owner| owners.iter().any(|it| owner == it))
-    };
-    match methods::classify(name, arguments.saturating_sub(1)) {
-        _ if !shapes::is_standard(&path.path) || arrays::is_constructor(&path.path) => true,
+    let owner = owner_name(&path.path);
+    match path.name.class(arguments.saturating_sub(1)) {
+        _ if !paths::is_standard(&path.path) || arrays::is_constructor(&path.path) => true,
         // As in what `vector!` and its kin become.
-        _ if path.path.segments.iter().any(|it| it.ident == "nalgebra") => true,
-        Method::Pure | Method::Mutator => !is_one_of(&["String"]),
-        Method::Unknown if is_one_of(&["f64", "f32"]) => !name.to_string().starts_with("from_"),
-        _ => is_one_of(&["Box", "Rc", "Arc"]) && name == "new",
+        _ if goes_through(&path.path, Name::nalgebra) => true,
+        Method::Pure | Method::Mutator => owner != Name::String,
+        Method::Unknown if owner.is_float() => !spelling::decodes(name),
+        _ => owner.is(Fact::Pointer) && path.name == Name::new,
     }
 }
 
@@ -246,10 +231,11 @@ fn has_twin(path: &ExprPath, name: &Ident, arguments: usize) -> bool {
 pub(super) fn rule_path(path: &ExprPath, name: &Ident) -> ExprPath {
     // On a float itself, this also keeps a user's trait method of that name out of the way.
     let is_float = |owner: &&Ident| {
-        *owner == "Float" || (*owner == "f64" || *owner == "f32") && methods::is_float_method(name)
+        Name::of(owner) == Name::Float
+            || Name::of(owner).is_float() && Name::of(name).is_float_method()
     };
-    match shapes::owner(&path.path).filter(is_float).filter(|_| path.qself.is_none()) {
-        Some(owner) if owner != "Float" => {
+    match paths::owner(&path.path).filter(is_float).filter(|_| path.qself.is_none()) {
+        Some(owner) if Name::of(owner) != Name::Float => {
             let rules = code!(owner.span(), rt => #rt::FloatRules);
             parse_quote!(<#owner as #rules>::#name)
         }

@@ -3,18 +3,17 @@
 //! The iterator runs as it was written. What the lowering adds is where each item lies, as a
 //! function of the number of the turn.
 
-use super::places::{between, number, step};
 use super::{Lowering, Value};
-use crate::analysis::{Form, Node};
+use crate::activity::{Form, Node};
+use crate::hir::shapes::{self, anchor};
+use crate::hir::{Expr, ExprMethodCall, ExprRange, ExprUnary, Pat};
 use crate::ir::*;
+use crate::library::arrays::Sort;
+use crate::library::{Iterate, Method, Name};
 use crate::names::{self, code};
-use crate::syntax::shapes::{self, anchor, unparenthesised};
 use crate::types::Ty;
-use crate::vocabulary::arrays::Sort;
-use crate::vocabulary::methods::{self, Iterate, Method};
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Expr, ExprMethodCall, ExprRange, Pat};
 
 pub(super) enum Item<'e> {
     Counter(Key),
@@ -44,43 +43,34 @@ impl Item<'_> {
 
 impl Lowering<'_> {
     /// Returns the code of `items`, and its item number `at`. The loop lasts until `end`.
-    pub(super) fn chain<'e>(
-        &mut self,
-        items: &'e Expr,
-        at: Key,
-        end: Node,
-    ) -> (TokenStream, Item<'e>) {
-        match unparenthesised(items) {
+    pub(super) fn chain<'e>(&mut self, items: &'e Expr, at: Key, end: Node) -> (Code, Item<'e>) {
+        match items {
             // A range that starts below zero counts no indices.
             Expr::Range(ExprRange { start: Some(start), limits, end, .. })
-                if !matches!(
-                    **start,
-                    Expr::Unary(syn::ExprUnary { op: syn::UnOp::Neg(_), .. })
-                ) =>
+                if !matches!(**start, Expr::Unary(ExprUnary { op: syn::UnOp::Neg(_), .. })) =>
             {
                 let (from, first) = self.key(start);
-                let to = end.as_ref().map(|end| self.expr(end).code);
-                (quote!((#from #limits #to)), Item::Counter(first.plus(&at)))
+                let to = end.as_ref().map(|end| self.expr(end).code).unwrap_or_default();
+                (from.infix(limits, to).parenthesised(), Item::Counter(first.plus(&at)))
             }
             Expr::MethodCall(call)
-                if let Method::Iterate(iterate) =
-                    methods::classify(&call.method, call.args.len())
-                    && matches!(self.facts.form(unparenthesised(items)), Form::Items(_)) =>
+                if let Method::Iterate(iterate) = call.class()
+                    && matches!(self.facts.form(items), Form::Items(_)) =>
             {
                 self.link(iterate, call, at, end)
             }
             Expr::MethodCall(call)
-                if call.method == "clone"
+                if call.name == Name::clone
                     && matches!(self.facts.form(&call.receiver), Form::Items(_)) =>
             {
-                let ((code, item), method) = (self.chain(&call.receiver, at, end), &call.method);
-                (quote!(#code.#method()), item)
+                let (code, item) = self.chain(&call.receiver, at, end);
+                (code.method(call, Vec::new()), item)
             }
             _ => {
                 let value = self.place(items);
                 let Value { code, source } =
                     self.snapshot(items, value, &(self.facts.nodes(items).end..end));
-                let sequence = match unparenthesised(items) {
+                let sequence = match items {
                     Expr::Reference(borrow) => &borrow.expr,
                     sequence => sequence,
                 };
@@ -102,17 +92,17 @@ impl Lowering<'_> {
         call: &'e ExprMethodCall,
         at: Key,
         end: Node,
-    ) -> (TokenStream, Item<'e>) {
-        let ExprMethodCall { receiver, method, turbofish, args, .. } = call;
+    ) -> (Code, Item<'e>) {
+        let ExprMethodCall { receiver, method, args, .. } = call;
         let span = method.span();
         // An amount is evaluated after the receiver, but the receiver's positions depend on it.
         let slot = self.slot();
         let amount = match args.first() {
-            Some(Expr::Lit(literal)) => Key::literal(&literal.lit),
+            Some(literal @ Expr::Lit(_)) => Key::literal(literal),
             Some(amount) => Key::of(slot).of_kind(self.key_kind(amount)),
             None => Key::of(slot).of_kind(KeyKind::Usize),
         };
-        let (mut argument, mut measure) = (None, TokenStream::new());
+        let (mut argument, mut measure) = (None, Vec::new());
         let (inner, item) = match iterate {
             Iterate::Borrow { .. } | Iterate::Indexed { .. } => {
                 let Value { code, source } = self.borrowed(receiver, iterate, end);
@@ -127,7 +117,7 @@ impl Lowering<'_> {
                 (
                     code,
                     Item::Range {
-                        source: source.step(between(&at, &at.plus(&amount), span)),
+                        source: source.step(Part::Range(at.clone(), at.plus(&amount)).at(span)),
                         sequence: receiver,
                     },
                 )
@@ -141,9 +131,9 @@ impl Lowering<'_> {
                     (measure, Value { code, source }, length) =
                         self.whole_receiver(receiver, value, span);
                     let near = at.times(&amount);
-                    let far = Key::over(
-                        &[&near, &length],
-                        quote!((#near + ::core::cmp::min(#amount, #length - #near))),
+                    let far = near.plus(
+                        &Key::new(Term::Least, &[&amount, &length.minus(&near)])
+                            .of_kind(KeyKind::Usize),
                     );
                     let (start, stop) = match from_back {
                         true => (length.minus(&far), length.minus(&near)),
@@ -152,7 +142,7 @@ impl Lowering<'_> {
                     (
                         code,
                         Item::Range {
-                            source: source.step(between(&start, &stop, span)),
+                            source: source.step(Part::Range(start, stop).at(span)),
                             sequence: receiver,
                         },
                     )
@@ -161,17 +151,13 @@ impl Lowering<'_> {
             Iterate::Into | Iterate::Take | Iterate::Copied => self.chain(receiver, at, end),
             Iterate::Skip => self.chain(receiver, at.plus(&amount), end),
             Iterate::StepBy => self.chain(receiver, at.times(&amount), end),
-            Iterate::Reordered => {
-                self.chain(receiver, Key::over(&[&amount, &at], quote!(#amount.position(#at))), end)
-            }
+            Iterate::Reordered => self.chain(receiver, amount.method("position", &[&at]), end),
             Iterate::Reverse => {
-                let (code, item) = self.chain(receiver, amount.minus(&number(1)).minus(&at), end);
+                let (code, item) =
+                    self.chain(receiver, amount.minus(&Key::number(1)).minus(&at), end);
                 let items = names::local("items", span);
-                let save = self.hole(Hole::Save {
-                    slot,
-                    value: code!(span, rt => #rt::expected_turns(&#items)),
-                });
-                (quote!((match (#code) { #items => { #save #items } })), item)
+                let save = Stmt::Save(slot, code!(span, rt => #rt::expected_turns(&#items)));
+                (code.named(&items, vec![save]), item)
             }
             Iterate::Enumerate => {
                 let (code, item) = self.chain(receiver, at.clone(), end);
@@ -185,15 +171,15 @@ impl Lowering<'_> {
             }
         };
         let argument = argument.or_else(|| args.first().map(|amount| self.save_key(amount, slot)));
-        (self.before_call(measure, quote!(#inner.#method #turbofish(#argument))), item)
+        (inner.method(call, Vec::from_iter(argument)).call_preceded(measure), item)
     }
 
     /// The step to item `at` of `sequence`.
     fn item_step(&self, sequence: &Expr, at: &Key, span: proc_macro2::Span) -> Step {
         // The parts of an array are no slice, so their key hides that it follows the turn.
-        let is_parts = self.facts.sort(sequence) == Some(Sort::Parts);
-        let key = if is_parts { Key::over(&[at], at.code.clone()) } else { at.clone() };
-        Step { may_be_strided: !self.facts.is_sequence(sequence), ..step(key, span) }
+        let is_parts = self.facts.types.sort(sequence) == Some(Sort::Parts);
+        let key = if is_parts { Key::new(Term::Opaque, &[at]) } else { at.clone() };
+        Step { may_be_strided: !self.facts.is_sequence(sequence), ..Part::Element(key).at(span) }
     }
 
     /// An iterator's adjoint goes by the number of the item, so whatever advanced it through a
@@ -214,22 +200,26 @@ impl Lowering<'_> {
         {
             return Value { code, source };
         }
-        let Value { code, source } =
-            self.temporary(quote!(&#code), Stored::Copy(source), Ty::Unknown, anchor(receiver));
-        Value { code: quote!((*#code)), source }
+        let Value { code, source } = self.temporary(
+            code.prefixed(quote!(&)),
+            Stored::Copy(source),
+            Ty::Unknown,
+            anchor(receiver),
+        );
+        Value { code: code.prefixed(quote!(*)).parenthesised(), source }
     }
 
     /// `whole` is the loop's pattern, of which `pattern` is a part.
-    pub(super) fn bind_item(&mut self, pattern: &Pat, item: Item, whole: &Pat) -> TokenStream {
+    pub(super) fn bind_item(&mut self, pattern: &Pat, item: Item, whole: &Pat) -> Vec<Stmt> {
         match (pattern, item) {
             (Pat::Tuple(tuple), Item::Pair(pair))
-                if tuple.elems.len() == 2 && !tuple.elems.iter().any(shapes::is_rest) =>
+                if tuple.elems.len() == 2 && !tuple.elems.iter().any(Pat::is_rest) =>
             {
                 tuple
                     .elems
                     .iter()
                     .zip(*pair)
-                    .map(|(pattern, item)| self.bind_item(pattern, item, whole))
+                    .flat_map(|(pattern, item)| self.bind_item(pattern, item, whole))
                     .collect()
             }
             (_, Item::Counter(key)) => {
@@ -243,12 +233,13 @@ impl Lowering<'_> {
                     .facts
                     .variable(shapes::root(sequence))
                     .map(|id| &self.facts.variables[id].ident);
-                let hidden = root.is_none_or(|root| shapes::bound_names(whole).contains(root));
+                let hidden =
+                    root.is_none_or(|root| whole.bindings().iter().any(|it| it.ident == *root));
                 let note = self
                     .immutable(name)
                     .filter(|_| !hidden)
                     .and_then(|id| self.reload_variable(id, sequence, at));
-                quote!(#bound #note)
+                statements![bound, note]
             }
             (_, Item::Range { source, sequence }) => {
                 self.note_range(pattern, sequence);

@@ -2,31 +2,32 @@
 
 use super::bindings::Binding;
 use super::jumps::Target;
-use super::places::{STORED_BORROW, step};
+use super::places::STORED_BORROW;
 use super::{Lowering, Value};
-use crate::analysis::{Form, VariableId};
+use crate::activity::{Form, VariableId};
+use crate::hir::{Expr, ExprClosure, ExprPath, Pat, shapes};
 use crate::ir::*;
+use crate::library::paths;
 use crate::names::{self, code};
 use crate::syntax::options::Modes;
-use crate::syntax::shapes::{self, is_twin_closure, unparenthesised};
 use crate::syntax::types;
 use crate::types::Ty;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Expr, ExprClosure, ExprPath, Pat, ReturnType, Type};
+use syn::{ReturnType, Type};
 
 /// What the twin closures among a call's arguments leave for that call to place.
 #[derive(Default)]
 pub(super) struct Pending {
     /// A closure inside a block would be type-checked before the arguments that follow it.
-    pub probes: TokenStream,
+    pub probes: Vec<Stmt>,
     /// What each has changed goes back to the variable that it captured.
     pub write_backs: Vec<(VariableId, Op)>,
 }
 
 impl Lowering<'_> {
     pub(super) fn closure(&mut self, expr: &Expr, closure: &ExprClosure) -> Value {
-        if is_twin_closure(closure) {
+        if closure.is_twin() {
             return self.twin_closure(expr, closure);
         }
         if self.facts.contains_active(expr) {
@@ -41,12 +42,14 @@ impl Lowering<'_> {
         let first = SegmentId(self.tables.segments.len());
         let frame = self.tables.add(Frame { first, repeats: None });
         self.start_segment(frame, None, true);
-        let checks: TokenStream =
-            closure.inputs.iter().map(|input| self.bind(input, Source::Constant)).collect();
+        let checks =
+            closure.inputs.iter().flat_map(|input| self.bind(input, Source::Constant)).collect();
         let body = self.expr(&closure.body).code;
         (self.current, self.loops, self.scopes) = (outer, loops, scopes);
         let ExprClosure { lifetimes, capture, inputs, output, .. } = closure;
-        Value::constant(quote!(#lifetimes #capture |#inputs| #output { #checks #body }))
+        Value::constant(
+            Code::block(checks, body).prefixed(quote!(#lifetimes #capture |#(#inputs),*| #output)),
+        )
     }
 
     /// Its body is lowered as a function's, which has what it captures for more parameters.
@@ -71,12 +74,12 @@ impl Lowering<'_> {
             let is_borrow = variable.form.is_reference() && !variable.is_twin_closure;
             let data = if is_borrow { quote!(&*#name) } else { quote!(&#name) };
             probes.extend(code!(span, rt => #rt::probe(#data).bind(#kind);));
-            let key = step(Key::fixed(code!(span, rt => #rt::Captured(#at, #kind))), span);
+
             let is_lent = !variable.is_written(&nodes)
                 && !variable.form.is_mutable()
                 && !variable.is_twin_closure
                 && variable.ty.peeled().float().is_none();
-            let key = Step { capture: is_lent.then_some(at), ..key };
+            let key = Part::Captured { at, kind, is_lent }.at(span);
             if variable.is_written(&nodes)
                 && (closure.capture.is_none() || variable.form.is_mutable())
             {
@@ -115,42 +118,33 @@ impl Lowering<'_> {
                 && types::seems_discrete(&typed.ty)
             {
                 let through = matches!(*typed.ty, Type::Reference(_)).then(|| quote!(*));
-                prologue.extend(super::holds_no_floats(
-                    quote!(&#through #name),
-                    typed.colon_token.span,
-                ));
+                prologue.extend(holds_no_floats(quote!(&#through #name), typed.colon_token.span));
             }
             inputs.push((name.to_token_stream(), ty));
             sinks.push(Some(sink));
         }
         let target = Target::Value(inner.result.into());
-        let code = inner
-            .scoped_body(nodes.start, target, prologue, span, |inner| inner.expr(&closure.body));
-        let body = inner.finish(
-            TokenStream::new(),
-            code,
-            sinks,
-            None,
-            &mut self.errors,
-            &mut self.tangled,
-        );
+        let code = inner.scoped_body(nodes.start, target, statements![prologue], span, |inner| {
+            inner.expr(&closure.body)
+        });
+        let body = inner.finish(Vec::new(), code, sinks, None, &mut self.errors, &mut self.tangled);
         self.needs_twin_closure |= body.needs_twin_closure;
         let output = match &closure.output {
             ReturnType::Type(_, ty) => ty.to_token_stream(),
             ReturnType::Default => quote!(_),
         };
         let is_constant = parts.is_empty();
-        let hole =
-            ClosureHole { moves: closure.capture.is_some(), inputs, output, captured, body, span };
-        let mut code = self.hole(Hole::Closure(Box::new(hole)));
+        let closure =
+            Closure { moves: closure.capture.is_some(), inputs, output, captured, body, span };
+        let mut code = Code::Closure(self.tables.add(closure));
         self.push(Op::Store { to: own.into(), from: Stored::Parts(parts), span });
-        let probes = code!(span => if false { loop {} #probes });
+        let probes = statements![code!(span => if false { loop {} #probes })];
         match &mut self.pending {
             Some(pending) => {
                 pending.probes.extend(probes);
                 pending.write_backs.extend(write_backs);
             }
-            None => code = self.before(probes, code),
+            None => code = code.preceded(probes),
         }
         Value {
             code,
@@ -171,7 +165,7 @@ impl Lowering<'_> {
 
     /// The variable that `expr` is or borrows, if that holds a twin closure.
     pub(super) fn twin_closure_named(&self, expr: &Expr) -> Option<VariableId> {
-        match unparenthesised(expr) {
+        match expr {
             Expr::Reference(borrow) => self.twin_closure_named(&borrow.expr),
             path => {
                 self.facts.variable(path).filter(|&id| self.facts.variables[id].is_twin_closure)
@@ -184,32 +178,35 @@ impl Lowering<'_> {
     }
 
     /// A parameter that is a twin closure, for code that expects it as it was written.
-    pub(super) fn as_plain_closure(&self, path: &ExprPath, id: VariableId) -> Option<TokenStream> {
+    pub(super) fn as_plain_closure(&self, path: &ExprPath, id: VariableId) -> Option<Code> {
         let at = self.facts.parameters.iter().position(|&parameter| parameter == id)?;
         let callable = self.function.parameters[at].role.callable()?;
-        let span = shapes::last_name(&path.path)?.span();
+        let span = paths::last_name(&path.path)?.span();
         let names: Vec<_> =
             (0..callable.inputs.len()).map(|at| names::numbered("given", at, span)).collect();
         let borrow = matches!(self.facts.variables[id].form, Form::Reference { mutable: false })
             .then(|| quote!(&));
-        let call = self.value_alone(path, quote!((#(#names,)*)), span);
-        Some(code!(span => (#borrow |#(#names),*| #call)))
+        let call = self.value_alone(
+            quote!(#path).into(),
+            names.iter().map(|it| quote!(#it).into()).collect(),
+            span,
+        );
+        Some(call.prefixed(code!(span => #borrow |#(#names),*|)).parenthesised())
     }
 
     /// Calls a twin closure and drops its pullback. No sweep will read its second derivatives.
-    pub(super) fn value_alone(
-        &self,
-        closure: impl ToTokens,
-        arguments: TokenStream,
-        span: Span,
-    ) -> TokenStream {
-        let tape = names::tape();
-        let recorder = code!(span, rt => #rt::Recorder(#tape, &mut #rt::Back::default()));
+    pub(super) fn value_alone(&self, closure: Code, arguments: Vec<Code>, span: Span) -> Code {
+        let (tape, arguments) = (names::tape(), Code::Tuple(arguments));
+        let recorder = code!(span, rt => #rt::Recorder(#tape, &mut #rt::Back::default())).into();
+        let call =
+            |arguments| Code::Apply(Box::new(closure), vec![arguments, recorder], names::at(span));
         match self.function.modes {
-            Modes::Second => code!(span, rt =>
-                #rt::after(#closure(#rt::after(#arguments, #tape.pause_seconds()), #recorder), #tape.resume_seconds())
-            ),
-            _ => code!(span => #closure(#arguments, #recorder)),
+            Modes::Second => {
+                let paused =
+                    arguments.after(statements![code!(span => #tape.pause_second_partials();)]);
+                call(paused).after(statements![code!(span => #tape.resume_second_partials();)])
+            }
+            _ => call(arguments),
         }
     }
 }

@@ -1,36 +1,43 @@
 //! The arguments of the runtime's functions that record them on tapes of their own.
 
 use super::Lowering;
-use crate::emit::detached;
 use crate::errors::Errors;
-use crate::ir::Callee;
+use crate::hir::Expr;
+use crate::hir::shapes::anchor;
+use crate::ir::*;
+use crate::library::Name;
+use crate::library::paths::{self, goes_through};
 use crate::syntax::options::Modes;
-use crate::syntax::shapes::{anchor, ends_with, unparenthesised};
-use proc_macro2::TokenStream;
-use syn::{Expr, Path};
+use syn::Path;
 
 impl Lowering<'_> {
     /// Rewrites the `codes` of a call's `operands`, if it calls such a function. Another function of
     /// that name does not compile with them.
-    pub(super) fn detach(&self, callee: &Callee, operands: &[&Expr], codes: &mut [TokenStream]) {
+    pub(super) fn detach(&self, callee: &Of, operands: &[&Expr], codes: &mut [Code]) {
         match (callee, operands) {
-            (Callee::Function(path), [step, _, _, _]) if ends_with(path, "checkpoint_loop") => {
+            (Of::Function(path), [step, _, _, _]) if paths::name(path) == Name::checkpoint_loop => {
                 codes[0] = self.step_of_loop(path, step);
             }
-            (Callee::Function(path), [_, _]) if is_parallel_sum(path) => {
-                codes[1] = detached::block(&codes[1], anchor(operands[1]));
+            (Of::Function(path), [_, _]) if is_parallel_sum(path) => {
+                // It makes the twin closure anew for each block.
+                let span = anchor(operands[1]);
+                let block = crate::names::local("block", span);
+                let sweep = Code::from(crate::names::code!(span => #block.sweep));
+                codes[1] = sweep
+                    .applied(vec![std::mem::take(&mut codes[1])])
+                    .prefixed(crate::names::code!(span => |#block|));
             }
             _ => {}
         }
     }
 
-    fn step_of_loop(&self, callee: &Path, step: &Expr) -> TokenStream {
-        let message = match (unparenthesised(step), self.function.modes) {
+    fn step_of_loop(&self, callee: &Path, step: &Expr) -> Code {
+        let message = match (step, self.function.modes) {
             (_, Modes::Second) => {
                 "a `checkpoint_loop` to second order; write a `for` loop, or remove `order = 2`"
             }
-            (Expr::Path(path), modes) if self.facts.variable(step).is_none() => {
-                return detached::step(path, modes, anchor(step));
+            (Expr::Path(path), _) if self.facts.variable(step).is_none() => {
+                return Code::Step(Box::new(path.clone()), anchor(step));
             }
             _ => {
                 "this loop, whose step has to be the path of a `#[differentiable]` function or \
@@ -40,10 +47,10 @@ impl Lowering<'_> {
         // In the argument's place, a refusal keeps rustc from asking for its type.
         let mut refusal = Errors::default();
         refusal.refuse(callee, message);
-        refusal.into_tokens()
+        refusal.into_tokens().into()
     }
 }
 
 fn is_parallel_sum(path: &Path) -> bool {
-    ends_with(path, "parallel_sum") && path.segments.iter().any(|it| it.ident == "__private")
+    paths::name(path) == Name::parallel_sum && goes_through(path, Name::__private)
 }

@@ -1,16 +1,18 @@
 //! Chooses how each kind of expression is lowered.
 
-use super::places::field;
-use super::{Lowering, Value, guard};
-use crate::analysis::Guard;
-use crate::ir::{Source, Stored, Symbol};
+use super::{Lowering, Value};
+use crate::activity::Guard;
+use crate::hir::shapes::anchor;
+use crate::hir::{
+    Expr, ExprBinary, ExprBreak, ExprCast, ExprField, ExprReference, ExprReturn, ExprUnary,
+};
+use crate::ir::*;
+use crate::library::operators::{Arithmetic, Operator, operator};
 use crate::names::code;
-use crate::syntax::shapes::{self, Operator, anchor};
 use crate::syntax::types;
 use crate::types::Ty;
-use crate::vocabulary::operators::Arithmetic;
 use quote::{ToTokens, quote};
-use syn::{Expr, ExprBinary, ExprCast, ExprField, ExprReference, ExprUnary, Member, Type, UnOp};
+use syn::{Member, Type, UnOp};
 
 impl Lowering<'_> {
     pub(super) fn expr(&mut self, expr: &Expr) -> Value {
@@ -18,10 +20,13 @@ impl Lowering<'_> {
             return Value::constant(expr);
         }
         let mut value = self.dispatch(expr);
+        if expr.is_parenthesised() {
+            value.code = value.code.parenthesised();
+        }
         let span = anchor(expr);
         if let Some(leak) = self.facts.leak(expr) {
             let check = self.leak(expr, leak);
-            value.code = self.after(value.code, check);
+            value.code = value.code.after(statements![check]);
         }
         for &kind in self.facts.guards(expr) {
             let scalar = match (kind, self.facts.types.of(expr)) {
@@ -34,8 +39,7 @@ impl Lowering<'_> {
                 _ => None,
             };
             if let Some(scalar) = scalar {
-                let code = &value.code;
-                value.code = code!(span, rt => #rt::exactly::<#scalar>(#code));
+                value.code = value.code.exactly(scalar, span);
                 continue;
             }
             let (bind, check) = match kind {
@@ -52,8 +56,12 @@ impl Lowering<'_> {
                 }
                 Guard::ConstantResidual => continue,
                 Guard::ReadOnly => {
-                    let place = &value.code;
-                    value.code = code!(span, rt => (**#rt::read_only(&#place)));
+                    let place = Code::runtime(
+                        code!(span => read_only),
+                        vec![value.code.prefixed(code!(span => &))],
+                        span,
+                    );
+                    value.code = place.prefixed(code!(span => **)).parenthesised();
                     continue;
                 }
             };
@@ -66,11 +74,6 @@ impl Lowering<'_> {
     fn dispatch(&mut self, expr: &Expr) -> Value {
         let active = self.facts.is_active(expr);
         match expr {
-            Expr::Paren(syn::ExprParen { expr: inner, .. })
-            | Expr::Group(syn::ExprGroup { expr: inner, .. }) => {
-                let Value { code, source } = self.expr(inner);
-                Value { code: quote!((#code)), source }
-            }
             Expr::Path(path) => {
                 let variable = self.facts.variable(expr);
                 let source = variable
@@ -79,7 +82,7 @@ impl Lowering<'_> {
                     .unwrap_or_default();
                 let plain =
                     variable.filter(|_| !active).and_then(|id| self.as_plain_closure(path, id));
-                Value { code: plain.unwrap_or_else(|| path.to_token_stream()), source }
+                Value { code: plain.unwrap_or_else(|| path.to_token_stream().into()), source }
             }
             Expr::Field(ExprField { base, member, .. }) => {
                 let value = self.expr(base);
@@ -89,10 +92,10 @@ impl Lowering<'_> {
                     }
                     _ => {
                         let Value { code, source } = self.placed(base, value);
-                        (code, source.step(field(member)))
+                        (code, source.step(Part::field(None, member)))
                     }
                 };
-                Value { code: quote!(#code.#member), source }
+                Value { code: code.suffixed(quote!(.#member)), source }
             }
             Expr::Index(index) => self.index(index),
             Expr::Reference(ExprReference { and_token, mutability, expr: place, .. }) => {
@@ -102,11 +105,16 @@ impl Lowering<'_> {
                 let is_checked =
                     self.facts.leak(place).is_some() || !self.facts.guards(place).is_empty();
                 if is_checked && matches!(**place, Expr::Call(_) | Expr::MethodCall(_)) {
-                    code = quote!((#code,).0);
+                    code = Code::Tuple(vec![code]).suffixed(quote!(.0));
                 }
                 let lends = mutability.is_some() && !source.is_constant();
                 let check = if lends { self.not_an_iterator(place) } else { quote!() };
-                Value { code: self.before(check, quote!(#and_token #mutability #code)), source }
+                Value {
+                    code: code
+                        .prefixed(quote!(#and_token #mutability))
+                        .preceded(statements![check]),
+                    source,
+                }
             }
             Expr::Unary(ExprUnary { op, expr: operand, .. }) => match op {
                 UnOp::Neg(_) if active => {
@@ -118,12 +126,12 @@ impl Lowering<'_> {
                 _ => {
                     let Value { code, source } = self.place(operand);
                     Value {
-                        code: quote!(#op #code),
+                        code: code.prefixed(op),
                         source: if active { source } else { Source::Constant },
                     }
                 }
             },
-            Expr::Binary(ExprBinary { left, op, right, .. }) => match shapes::operator(op) {
+            Expr::Binary(ExprBinary { left, op, right, .. }) => match operator(op) {
                 Operator::Arithmetic(rule) if active => {
                     self.operator(expr, Symbol::Binary(*op), rule, &[left, right])
                 }
@@ -133,17 +141,17 @@ impl Lowering<'_> {
                 Operator::ShortCircuit => self.short_circuit(left, op, right),
                 Operator::Assigning(_) => {
                     let (right, left) = (self.expr(right).code, self.expr(left).code);
-                    Value::constant(quote!(#left #op #right))
+                    Value::constant(left.infix(op, right))
                 }
                 _ => {
                     let (left, right) = (self.expr(left).code, self.expr(right).code);
-                    Value::constant(quote!(#left #op #right))
+                    Value::constant(left.infix(op, right))
                 }
             },
             Expr::Assign(assign) => self.assignment(expr, assign),
             Expr::Cast(ExprCast { expr: operand, as_token, ty, .. }) => {
                 let Value { code, source } = self.place(operand);
-                let code = quote!(#code #as_token #ty);
+                let code = code.suffixed(quote!(#as_token #ty));
                 match (types::bare(ty), source) {
                     (Type::Reference(_), source) => Value { code, source },
                     (Type::Ptr(_), _) => Value::constant(code),
@@ -174,15 +182,13 @@ impl Lowering<'_> {
                 let Value { code, source } = self.block(&block.block);
                 self.hidden_items -= 1;
                 let keyword = block.unsafe_token;
-                Value { code: quote!(#keyword #code), source }
+                Value { code: code.prefixed(keyword), source }
             }
             Expr::If(branch) => self.branch(expr, branch),
             Expr::Match(choice) => self.choice(expr, choice),
             Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_) => self.repeat(expr),
-            Expr::Break(syn::ExprBreak { expr: value, .. })
-            | Expr::Return(syn::ExprReturn { expr: value, .. }) => {
-                self.leave(expr, value.as_deref())
-            }
+            Expr::Break(ExprBreak { expr: value, .. })
+            | Expr::Return(ExprReturn { expr: value, .. }) => self.leave(expr, value.as_deref()),
             Expr::Continue(_) => self.next_turn(expr),
             Expr::Try(attempt) => self.attempt(expr, &attempt.expr),
             Expr::Closure(closure) => self.closure(expr, closure),

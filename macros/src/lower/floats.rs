@@ -2,13 +2,15 @@
 
 use super::bindings::Binding;
 use super::{Lowering, Value};
+use crate::hir::Expr;
+use crate::hir::shapes::{self, anchor};
 use crate::ir::*;
+use crate::library::Name;
+use crate::library::operators::Arithmetic::{self, Add, Div, Mul, Neg, Sub};
+use crate::library::operators::{Operator, operator};
 use crate::names::code;
-use crate::syntax::shapes::{self, Operator, anchor, unparenthesised};
 use crate::types::{Float, Ty};
-use crate::vocabulary::methods::{self, is_among};
-use crate::vocabulary::operators::Arithmetic::{self, Add, Div, Mul, Neg, Sub};
-use syn::{Expr, Ident, Lit, UnOp};
+use syn::{Ident, Lit, UnOp};
 
 impl Lowering<'_> {
     /// The float that each of `operands` is, or is a shared reference to.
@@ -19,26 +21,28 @@ impl Lowering<'_> {
     }
 
     /// The operator as plain arithmetic, if its operands allow that.
-    pub(super) fn float_operator(&self, rule: Arithmetic, operands: &[&Expr]) -> Option<FloatOp> {
+    pub(super) fn float_operator(&self, rule: Arithmetic, operands: &[&Expr]) -> Option<Float> {
         matches!(rule, Add | Sub | Mul | Div | Neg).then_some(())?;
-        Some(FloatOp { float: self.common_float(operands)?, rule: FloatRule::Operator(rule) })
+        self.common_float(operands)
     }
 
     /// The float whose method `name` is called on these operands, the receiver first.
     pub(super) fn float_owner(&self, name: &Ident, operands: &[&Expr]) -> Option<Float> {
-        methods::is_float_method(name).then_some(())?;
-        self.common_float(if name == "powi" { operands.get(..1)? } else { operands })
+        Name::of(name).is_float_method().then_some(())?;
+        self.common_float(if Name::of(name) == Name::powi { operands.get(..1)? } else { operands })
     }
 
     /// `value` is that of `operand`, and becomes an expression of the type `float`.
     pub(super) fn pinned(&self, operand: &Expr, value: Value, float: Float) -> Value {
-        let (code, span) = (&value.code, anchor(operand));
+        let span = anchor(operand);
         let code = match self.facts.types.of(operand) {
-            Ty::Ref { .. } => code!(span, rt => #rt::Referent::<#float>::referent(#code)),
+            Ty::Ref { .. } => {
+                Code::runtime(code!(span => Referent::<#float>::referent), vec![value.code], span)
+            }
             _ if self.is_pinned(operand) || self.is_declared(operand, &value) => return value,
-            _ => code!(span, rt => #rt::exactly::<#float>(#code)),
+            _ => value.code.exactly(float, span),
         };
-        Value { code, ..value }
+        Value { code, source: value.source }
     }
 
     /// Whether `value`, which is that of `expr`, has a temporary adjoint of a float's type.
@@ -50,7 +54,6 @@ impl Lowering<'_> {
 
     /// Whether rustc already has to agree that `expr` is the float which it was inferred to be.
     fn is_pinned(&self, expr: &Expr) -> bool {
-        let expr = unparenthesised(expr);
         let is_plain = |rule, operands: &[&Expr]| match self.facts.is_active(expr) {
             true => self.float_operator(rule, operands).is_some(),
             false => operands.iter().all(|operand| self.is_pinned(operand)),
@@ -58,9 +61,7 @@ impl Lowering<'_> {
         match expr {
             Expr::Lit(_) | Expr::Cast(_) => true,
             Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => is_plain(Neg, &[&unary.expr]),
-            Expr::Binary(binary)
-                if let Operator::Arithmetic(rule) = shapes::operator(&binary.op) =>
-            {
+            Expr::Binary(binary) if let Operator::Arithmetic(rule) = operator(&binary.op) => {
                 is_plain(rule, &[&binary.left, &binary.right])
             }
             _ => self.facts.variable(expr).is_some_and(|id| {
@@ -79,14 +80,9 @@ impl Lowering<'_> {
     }
 }
 
-/// Whether the twin of this method of floats returns a partial derivative for each argument.
-pub(super) fn has_partials(method: &Ident) -> bool {
-    !is_among(method, "max min sin_cos floor ceil round round_ties_even trunc signum div_euclid")
-}
-
 /// Whether `expr` is a float literal that is neither zero nor infinite, at any width.
 pub(super) fn is_ordinary(expr: &Expr) -> bool {
-    match unparenthesised(expr) {
+    match expr {
         Expr::Unary(unary) => matches!(unary.op, UnOp::Neg(_)) && is_ordinary(&unary.expr),
         Expr::Lit(literal) if let Lit::Float(number) = &literal.lit => {
             number.base10_parse::<f32>().is_ok_and(f32::is_normal)

@@ -1,41 +1,49 @@
 //! An element of what may be an array, or a user's type, whose `Index` then leaves a lens.
 
-use super::places::{keyless, step};
 use super::{Lowering, Value};
+use crate::hir::{Expr, ExprIndex, shapes};
 use crate::ir::*;
 use crate::names::{self, code};
-use crate::syntax::shapes::{self, unparenthesised};
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::Span;
 use quote::quote;
-use syn::{Expr, ExprIndex};
 
 impl Lowering<'_> {
     pub(super) fn hooked(&mut self, base: Value, element: &ExprIndex, span: Span) -> Value {
-        let (index, mut first) = (&*element.index, TokenStream::new());
+        let (index, mut first) = (&*element.index, Vec::new());
         let slot = self.slot_in(self.current, SlotKind::Hook);
         let [given, spare] = ["index", "spare"].map(|name| names::local(name, span));
         let (mut lens, mut pattern) = (quote!(&mut #slot), quote!(#given));
-        let (at, step) = match unparenthesised(index) {
+        let (at, step) = match index {
             _ if let Some((shape, key)) = self.in_grid(element, &mut first, span) => {
                 (lens, pattern) =
                     (code!(span => #shape.lens(#lens, #spare)), quote!((#given, #spare)));
-                let at = self.before(first, quote!(#index));
-                (code!(span => #at, &mut ::core::default::Default::default()), step(key, span))
+                let at = Code::from(index).preceded(first);
+                (
+                    Code::Tuple(vec![
+                        at,
+                        code!(span => &mut ::core::default::Default::default()).into(),
+                    ]),
+                    Part::Element(key).at(span),
+                )
             }
             Expr::Tuple(_) | Expr::Array(_) | Expr::Reference(_) => {
                 let at = self.expr(index).code;
-                (self.before(first, at), keyless(span))
+                (at.preceded(first), Part::Opaque.at(span))
             }
             _ => {
                 let (at, key) = self.key(index);
-                (at, step(key, span))
+                (at, Part::Element(key).at(span))
             }
         };
-        let (whole, tape) = (base.code, names::tape());
+        let tape = names::tape();
+        let key = code!(span, rt => #rt::DifferentiableIndex { keeper: #rt::probe(&#given).keeper(), index: #given, call: #rt::Call::new(#tape, !0), lens: #lens });
+        let key = Code::Match(
+            Box::new(at),
+            vec![Arm { pattern, guard: None, body: key.into() }],
+            names::at(span),
+        );
         Value {
-            code: code!(span, rt => #whole[match (#at) { #pattern => #rt::DifferentiableIndex {
-                keeper: #rt::probe(&#given).keeper(), index: #given, call: #rt::Call::new(#tape, !0), lens: #lens
-            } }]),
+            code: base.code.indexed(key, names::at(span)),
             source: base.source.step(Step {
                 hook: Some(Hook { slot, frame: self.frame(), lends: false }),
                 may_be_strided: true,
@@ -49,7 +57,7 @@ impl Lowering<'_> {
     fn in_grid(
         &mut self,
         element: &ExprIndex,
-        first: &mut TokenStream,
+        first: &mut Vec<Stmt>,
         span: Span,
     ) -> Option<(SlotId, Key)> {
         let (array, coordinates) = (&element.expr, shapes::coordinates(&element.index)?);
@@ -60,20 +68,19 @@ impl Lowering<'_> {
         let keys = coordinates.iter().map(|it| self.recompute(it, first));
         let (keys, rank) = (keys.collect::<Option<Vec<Key>>>()?, coordinates.len());
         let segment = self.repeats(frame)?.segment;
-        let name = (frame, format!("shape of {}", quote!(#array #rank)));
-        let shape = match self.windows.get(&name) {
-            Some(&known) => known,
+        let name = Key::number(rank);
+        let shape = match self.saved(frame, array, &name) {
+            Some(known) => known,
             None => {
                 let slot = self.slot_in(segment, SlotKind::Shape);
-                let array = self.unnoticed(array);
-                let save = code!(span, rt => #slot = #rt::probe(&#array).grid::<#rank>(&#array););
-                self.repeats(frame)?.hoisted.extend(save);
-                self.windows.insert(name, slot);
+                let seen = self.unnoticed(array);
+                let save = code!(span, rt => #slot = #rt::probe(&#seen).grid::<#rank>(&#seen););
+                self.repeats(frame)?.hoisted.push(Stmt::Leaf(save));
+                self.note_saved(frame, array, name, slot);
                 slot
             }
         };
-        let length =
-            |axis: usize| Key::over(&[&Key::of(shape)], code!(span => #shape.length(#axis)));
+        let length = |axis: usize| Key::of(shape).method("length", &[&Key::number(axis)]);
         let mut keys = keys.into_iter();
         let start = keys.next()?;
         Some((

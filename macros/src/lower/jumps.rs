@@ -1,14 +1,15 @@
 //! `break`, `continue`, `return` and `?`, and the values that branches and jumps deliver.
 
-use super::{Lowering, Value, guard};
-use crate::analysis::{Form, Guard, Node};
+use super::{Lowering, Value};
+use crate::activity::{Form, Guard, Node};
+use crate::hir::shapes::anchor;
+use crate::hir::{Block, Expr};
 use crate::ir::*;
 use crate::names::{self, code};
-use crate::syntax::shapes::{self, anchor};
 use crate::types::Ty;
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::Span;
 use quote::quote;
-use syn::{Block, Expr, Lifetime};
+use syn::Lifetime;
 
 /// Something that a jump can leave.
 #[derive(Clone)]
@@ -51,11 +52,11 @@ impl Lowering<'_> {
         }
     }
 
-    fn send(&mut self, target: &Target, source: Source, span: Span) -> TokenStream {
+    fn send(&mut self, target: &Target, source: Source, span: Span) -> Vec<Stmt> {
         match (target, source) {
             (Target::Value(to), source) if !source.is_constant() => {
                 self.push(Op::Store { to: to.clone(), from: Stored::Copy(source), span });
-                TokenStream::new()
+                Vec::new()
             }
             (Target::Pointer(pointer), source) => self.point(*pointer, source, span),
             (Target::Payload(pointer), source) => self.point(*pointer, source.payload(span), span),
@@ -63,24 +64,24 @@ impl Lowering<'_> {
                 let part = |(at, target): (usize, &Target)| {
                     let part = match &source {
                         Source::Tuple(parts) => parts.get(at).cloned().unwrap_or_default(),
-                        whole => whole.step(super::places::field(&at.into())),
+                        whole => whole.step(Part::field(None, &at.into())),
                     };
                     self.send(target, part, span)
                 };
-                targets.iter().enumerate().map(part).collect()
+                targets.iter().enumerate().flat_map(part).collect()
             }
-            _ => TokenStream::new(),
+            _ => Vec::new(),
         }
     }
 
     /// The code of a value that goes to `target` and ends the current segment.
-    pub(super) fn deliver(&mut self, target: &Target, value: Value, span: Span) -> TokenStream {
+    pub(super) fn deliver(&mut self, target: &Target, value: Value, span: Span) -> Code {
         let (sent, seal) = (self.send(target, value.source, span), self.seal());
-        self.after(value.code, quote!(#sent #seal))
+        value.code.after(statements![sent, seal])
     }
 
     /// The value of an expression whose ways out all delivered to `target`.
-    pub(super) fn collect(&mut self, target: Target, code: TokenStream, span: Span) -> Value {
+    pub(super) fn collect(&mut self, target: Target, code: Code, span: Span) -> Value {
         let code = match &target {
             Target::Value(Place { root: Root::Adjoint(adjoint), .. }) => {
                 match self.tables[*adjoint].origin {
@@ -88,7 +89,7 @@ impl Lowering<'_> {
                     _ => code,
                 }
             }
-            _ => quote!((#code)),
+            _ => code.parenthesised(),
         };
         Value { code, source: self.source_of(target) }
     }
@@ -106,7 +107,7 @@ impl Lowering<'_> {
 
     pub(super) fn labelled_block(&mut self, expr: &Expr, block: &Block) -> Value {
         let (target, head) = (self.target(expr), self.current);
-        let label = label("block", self.tables.holes.len());
+        let label = label("block", self.current.0);
         let seal = self.cut(true);
         let node = self.facts.nodes(expr).start;
         self.scopes.push(Scope {
@@ -119,7 +120,11 @@ impl Lowering<'_> {
         let body = self.deliver(&target, value, anchor(expr));
         self.scopes.pop();
         self.branch_from(head, !self.facts.escapes(expr));
-        self.collect(target, quote!(#label: { #seal #body }), anchor(expr))
+        self.collect(
+            target,
+            Code::Block { label: Some(label), statements: vec![seal], value: Some(Box::new(body)) },
+            anchor(expr),
+        )
     }
 
     /// `None` inside a closure, whose jumps stay as they are.
@@ -129,8 +134,8 @@ impl Lowering<'_> {
     }
 
     /// The statements that record every frame that a jump to `scope` cuts short.
-    pub(super) fn unwind(&mut self, scope: &Scope) -> TokenStream {
-        let mut statements = self.cut(false);
+    pub(super) fn unwind(&mut self, scope: &Scope) -> Vec<Stmt> {
+        let mut statements = vec![self.cut(false)];
         let inner: Vec<FrameId> = self
             .loops
             .iter()
@@ -139,10 +144,10 @@ impl Lowering<'_> {
             .take_while(|&frame| frame != scope.frame)
             .collect();
         for frame in inner {
-            statements.extend([self.hole(Hole::EndTurn(frame)), self.hole(Hole::EndLoop(frame))]);
+            statements.extend([Stmt::EndTurn(frame), Stmt::EndLoop(frame)]);
         }
         if scope.label == scope.frame.label() {
-            statements.extend(self.hole(Hole::EndTurn(scope.frame)));
+            statements.push(Stmt::EndTurn(scope.frame));
         }
         statements
     }
@@ -151,12 +156,12 @@ impl Lowering<'_> {
     pub(super) fn leave(&mut self, jump: &Expr, value: Option<&Expr>) -> Value {
         let Some(scope) = self.scope_of(jump) else {
             let value = value.map(|value| self.expr(value).code);
-            return Value::constant(quote!(return #value));
+            return Value::constant(value.unwrap_or_default().prefixed(quote!(return)));
         };
         let label = &scope.label;
         let Some(value) = value else {
             let unwind = self.unwind(&scope);
-            return Value::constant(quote!({ #unwind break #label }));
+            return Value::constant(Code::block(unwind, quote!(break #label).into()));
         };
         let span = anchor(value);
         let Value { code, source } = if matches!(scope.target, Target::Value(_)) {
@@ -165,23 +170,26 @@ impl Lowering<'_> {
             self.expr(value)
         };
         let (sent, unwind) = (self.send(&scope.target, source, span), self.unwind(&scope));
-        let value = self.after(code, quote!(#sent #unwind));
-        Value::constant(quote!(break #label (#value)))
+        Value::constant(
+            code.after(statements![sent, unwind]).parenthesised().prefixed(quote!(break #label)),
+        )
     }
 
     pub(super) fn next_turn(&mut self, jump: &Expr) -> Value {
         let Some(scope) = self.scope_of(jump) else { return Value::constant(jump) };
         let (unwind, label) = (self.unwind(&scope), &scope.label);
-        Value::constant(quote!({ #unwind continue #label }))
+        Value::constant(Code::block(unwind, quote!(continue #label).into()))
     }
 
     pub(super) fn attempt(&mut self, jump: &Expr, operand: &Expr) -> Value {
         let (Value { code, source }, span) = (self.expr(operand), anchor(jump));
-        let Some(scope) = self.scope_of(jump) else { return Value::constant(quote!(#code?)) };
+        let Some(scope) = self.scope_of(jump) else {
+            return Value::constant(code.suffixed(quote!(?)));
+        };
         let (head, seal) = (self.current, self.seal());
         self.branch_from(head, false);
         if let Source::Place(from) = &source
-            && !self.facts.lends(shapes::unparenthesised(operand))
+            && !self.facts.lends(operand)
         {
             self.push(Op::Rethrow { from: from.clone(), span });
         }
@@ -191,13 +199,23 @@ impl Lowering<'_> {
         let check = doubtful.then(|| guard(bind, "constant_error", span));
         let (unwind, unreachable, label) = (self.unwind(&scope), self.seal(), &scope.label);
         self.branch_from(head, false);
-        let code = code!(span, rt => (match #rt::Try::branch(#code) {
-            #rt::Continue(#value) => { #seal #value }
-            #rt::Break(#value) => {
-                #check #seal #unwind break #label (#rt::FromResidual::from_residual(#value));
-                #unreachable
-            }
-        }));
+        let rt = names::runtime(span);
+        let leave = code!(span => break #label (#rt::FromResidual::from_residual(#value)););
+        let failure = Code::Block {
+            label: None,
+            statements: statements![check, seal.clone(), unwind, leave, unreachable],
+            value: None,
+        };
+        let arms = vec![
+            Arm {
+                pattern: code!(span => #rt::Continue(#value)),
+                guard: None,
+                body: Code::block(vec![seal], quote!(#value).into()),
+            },
+            Arm { pattern: code!(span => #rt::Break(#value)), guard: None, body: failure },
+        ];
+        let tried = Code::runtime(code!(span => Try::branch), vec![code], span);
+        let code = Code::Match(Box::new(tried), arms, names::at(span)).parenthesised();
         Value {
             code,
             source: if self.facts.is_active(jump) {

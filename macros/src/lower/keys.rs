@@ -2,24 +2,26 @@
 
 use super::Lowering;
 use super::floats::is_ordinary;
-use crate::analysis::{Node, VariableId};
+use crate::activity::{Node, VariableId};
+use crate::hir::shapes::{self, anchor};
+use crate::hir::{Expr, Pat};
 use crate::ir::*;
+use crate::library::operators::{Operator, operator};
 use crate::names::{self, code};
-use crate::syntax::shapes::{self, anchor, unparenthesised};
 use crate::types::Ty;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::ops::Range;
-use syn::{BinOp, Expr, Lit, Pat, UnOp};
+use syn::{BinOp, Lit, Member, UnOp};
 
 /// Longer index arithmetic is saved, so that a chain of `let`s cannot multiply it.
-const LONGEST_RECIPE: usize = 1000;
+const LONGEST_RECIPE: usize = 48;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Remembered {
     variable: VariableId,
-    /// The path from the variable, as written.
-    path: String,
+    /// The fields on the way from the variable. `None` is a `*`.
+    path: Vec<Option<Member>>,
     role: Role,
 }
 
@@ -31,7 +33,7 @@ pub(super) enum Role {
 
 impl Remembered {
     fn operand(variable: VariableId) -> Self {
-        Remembered { variable, path: String::new(), role: Role::Operand }
+        Remembered { variable, path: Vec::new(), role: Role::Operand }
     }
 }
 
@@ -59,38 +61,37 @@ impl Lowering<'_> {
     }
 
     /// Lowers an index. Returns its code, and how to have its value again.
-    pub(super) fn key(&mut self, index: &Expr) -> (TokenStream, Key) {
-        let mut first = TokenStream::new();
+    pub(super) fn key(&mut self, index: &Expr) -> (Code, Key) {
+        let mut first = Vec::new();
         if let Some(key) = self.recompute(index, &mut first) {
-            return (self.before(first, quote!((#index))), key);
+            return (Code::from(index).parenthesised().preceded(first), key);
         }
         let slot = self.slot();
         // What was remembered on the way may be found again, so it is saved all the same.
         let code = self.save_key(index, slot);
-        (self.before_call(first, code), Key::of(slot).of_kind(self.key_kind(index)))
+        (code.call_preceded(first), Key::of(slot).of_kind(self.key_kind(index)))
     }
 
-    pub(super) fn save_key(&mut self, index: &Expr, slot: SlotId) -> TokenStream {
+    pub(super) fn save_key(&mut self, index: &Expr, slot: SlotId) -> Code {
         let (code, span) = (self.expr(index).code, anchor(index));
         let name = names::local("index", span);
         let value = Role::Index.of(&name, &self.facts.types.of(index), span);
-        let save = self.hole(Hole::Save { slot, value });
-        quote!((match (#code) { #name => { #save #name } }))
+        code.named(&name, vec![Stmt::Save(slot, value)])
     }
 
     /// Lets `let at = row * n + column;` be recomputed wherever it is an index.
-    pub(super) fn recipe(&mut self, pattern: &Pat, value: &Expr) -> TokenStream {
-        let mut first = TokenStream::new();
-        if let (Pat::Tuple(names), Expr::Tuple(values)) = (pattern, unparenthesised(value))
+    pub(super) fn recipe(&mut self, pattern: &Pat, value: &Expr) -> Vec<Stmt> {
+        let mut first = Vec::new();
+        if let (Pat::Tuple(names), Expr::Tuple(values)) = (pattern, value)
             && names.elems.len() == values.elems.len()
-            && !names.elems.iter().any(shapes::is_rest)
+            && !names.elems.iter().any(Pat::is_rest)
             && values.elems.iter().all(|value| matches!(value, Expr::Path(_) | Expr::Tuple(_)))
         {
             return names
                 .elems
                 .iter()
                 .zip(&values.elems)
-                .map(|(name, value)| self.recipe(name, value))
+                .flat_map(|(name, value)| self.recipe(name, value))
                 .collect();
         }
         if self.facts.variable(value).is_some_and(|known| self.parents.contains_key(&known)) {
@@ -128,11 +129,11 @@ impl Lowering<'_> {
     }
 
     /// Sums and products of counters and of values that are saved less often than they are used.
-    pub(super) fn recompute(&mut self, expr: &Expr, first: &mut TokenStream) -> Option<Key> {
-        let (expr, kind) = (unparenthesised(expr), self.key_kind(expr));
+    pub(super) fn recompute(&mut self, expr: &Expr, first: &mut Vec<Stmt>) -> Option<Key> {
+        let (expr, kind) = (expr, self.key_kind(expr));
         match expr {
             Expr::Lit(literal) if matches!(&literal.lit, Lit::Int(it) if ["", "usize"].contains(&it.suffix())) => {
-                Some(Key::literal(&literal.lit))
+                Some(Key::literal(expr))
             }
             Expr::Binary(binary)
                 if matches!(binary.op, BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_)) =>
@@ -146,10 +147,10 @@ impl Lowering<'_> {
                     BinOp::Sub(_) => left.minus(&right),
                     _ => left.times(&right),
                 };
-                Some(key).filter(|key| key.code.to_string().len() <= LONGEST_RECIPE)
+                Some(key).filter(|key| key.size() <= LONGEST_RECIPE)
             }
             _ if self.is_global(expr) => {
-                Some(Key::fixed(self.kept(expr, Role::Index)).of_kind(kind))
+                Some(Key::constant(expr, self.kept(expr, Role::Index)).of_kind(kind))
             }
             _ => match self.facts.variable(expr).and_then(|id| self.recipes.get(&id)) {
                 Some(recipe) => Some(recipe.clone()),
@@ -163,9 +164,7 @@ impl Lowering<'_> {
                     .recall(expr, Role::Index)
                     .or_else(|| {
                         let slot = self.remember(expr, Role::Index, SlotKind::Saved)?;
-                        first.extend(
-                            self.hole(Hole::Save { slot, value: self.kept(expr, Role::Index) }),
-                        );
+                        first.push(Stmt::Save(slot, self.kept(expr, Role::Index)));
                         Some(Key::of(slot))
                     })
                     .map(|key| key.of_kind(kind)),
@@ -182,47 +181,26 @@ impl Lowering<'_> {
 
     /// An operand that the reverse sweep can simply write out again.
     pub(super) fn literal_operand(&self, expr: &Expr) -> Option<Key> {
-        #[derive(Clone, Copy, PartialEq, PartialOrd)]
-        enum MadeOf {
-            Integers,
-            Floats,
-            Constants,
-        }
-        fn made(this: &Lowering, expr: &Expr) -> Option<MadeOf> {
-            match unparenthesised(expr) {
-                Expr::Lit(literal) => match &literal.lit {
-                    Lit::Int(number) if !number.suffix().starts_with('f') => Some(MadeOf::Integers),
-                    Lit::Int(_) | Lit::Float(_) => Some(MadeOf::Floats),
-                    _ => None,
-                },
-                Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => made(this, &unary.expr),
-                Expr::Binary(binary)
-                    if matches!(shapes::operator(&binary.op), shapes::Operator::Arithmetic(_)) =>
-                {
-                    let (right, left) = (made(this, &binary.right)?, made(this, &binary.left)?);
-                    Some(if left > right { left } else { right })
-                }
-                path => this.is_global(path).then_some(MadeOf::Constants),
-            }
-        }
+        let is_constant = |part: &Expr| match part {
+            Expr::Lit(literal) => matches!(literal.lit, Lit::Int(_) | Lit::Float(_)),
+            Expr::Unary(unary) => matches!(unary.op, UnOp::Neg(_)),
+            Expr::Binary(binary) => matches!(operator(&binary.op), Operator::Arithmetic(_)),
+            _ => self.is_global(part),
+        };
+        (!expr.any(|part| !is_constant(part))).then_some(())?;
         let kind = if is_ordinary(expr) { KeyKind::Ordinary } else { KeyKind::Unknown };
-        Some(
-            Key::fixed(match made(self, expr)? {
-                MadeOf::Integers => code!(anchor(expr), rt => #rt::Whole),
-                MadeOf::Floats => quote!((#expr)),
-                MadeOf::Constants if self.facts.types.of(expr).float().is_some() => quote!((#expr)),
-                MadeOf::Constants => {
-                    code!(anchor(expr), rt => #rt::Differentiable::saved_operand(&(#expr)))
-                }
-            })
-            .of_kind(kind),
-        )
+        let code = match self.facts.types.hint(expr) {
+            Ty::Usize | Ty::Int => code!(anchor(expr), rt => #rt::Whole),
+            Ty::Float(_) => quote!((#expr)),
+            _ => code!(anchor(expr), rt => #rt::Differentiable::saved_operand(&(#expr))),
+        };
+        Some(Key::constant(expr, code).of_kind(kind))
     }
 
     fn identify(&self, expr: &Expr, role: Role) -> Option<Remembered> {
         let root = shapes::plain_root(expr)?;
         let variable = self.facts.variable(root)?;
-        let mut path = unparenthesised(expr);
+        let mut path = expr;
         // A number and a shared reference to it are saved alike.
         if let Expr::Unary(deref) = path
             && self.facts.variables[variable].is_shared_reference()
@@ -230,11 +208,10 @@ impl Lowering<'_> {
         {
             path = root;
         }
-        let path = if std::ptr::eq(path, root) {
-            String::new()
-        } else {
-            path.to_token_stream().to_string()
+        let step = |place: &Expr| {
+            if let Expr::Field(field) = place { Some(field.member.clone()) } else { None }
         };
+        let path = shapes::bases(path).filter(|it| it.id() != root.id()).map(step).collect();
         Some(Remembered { variable, path, role })
     }
 
@@ -291,8 +268,8 @@ impl Lowering<'_> {
                 code!(span => if #purity.is_shut() { ::core::default::Default::default() } else { #value })
             }
         };
-        let save = self.hole(Hole::Save { slot, value });
-        self.repeats(frame)?.hoisted.extend(save);
+        let save = Stmt::Save(slot, value);
+        self.repeats(frame)?.hoisted.push(save);
         self.remembered.insert(name, (Key::of(slot), segment, self.facts.nodes(expr).start));
         Some(Key::of(slot))
     }

@@ -1,18 +1,16 @@
 //! Has rustc confirm that a call which runs as it was written cannot keep a varied value.
 
 use super::Lowering;
-use crate::analysis::{Leak, Part, Store};
+use crate::activity::{Leak, Part, Store};
+use crate::hir::shapes::{self, anchor, unborrowed};
+use crate::hir::{Expr, ExprCall, ExprMethodCall, ExprPath};
+use crate::library::{Fact, Method, Name, paths, spelling};
 use crate::names::{self, code};
-use crate::syntax::shapes::{self, anchor, unparenthesised};
 use crate::syntax::{Function, Parameter, types};
-use crate::vocabulary::methods::{self, Method};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::spanned::Spanned;
-use syn::visit::{self, Visit};
-use syn::{
-    Expr, ExprCall, ExprMethodCall, ExprPath, GenericArgument, Generics, PathArguments, Type,
-};
+use syn::{GenericArgument, Generics, PathArguments, Type};
 
 impl Lowering<'_> {
     /// A statement that never runs.
@@ -27,7 +25,7 @@ impl Lowering<'_> {
         };
         let has_no_derivative = match expr {
             Expr::MethodCall(call) => self.is_unannotated_method(call),
-            Expr::Call(call) => match unparenthesised(&call.func) {
+            Expr::Call(call) => match &*call.func {
                 Expr::Path(path) if self.facts.variable(&call.func).is_none() => {
                     Vec::from_iter(is_unannotated_function(path, span))
                 }
@@ -85,10 +83,11 @@ impl Lowering<'_> {
             return None;
         };
         let argument = args.iter().find(|it| Some(self.facts.nodes(it).start) == store.operand)?;
-        let value = if let Expr::Reference(borrow) = argument { &borrow.expr } else { argument };
+        let value = unborrowed(argument);
         let is_users = match value {
             Expr::Call(_) => called_name(value).is_some_and(|it| {
-                shapes::is_capitalised(it) && !methods::is_among(it, "Some Ok Err")
+                spelling::is_capitalised(it)
+                    && !matches!(Name::of(it), Name::Some | Name::Ok | Name::Err)
             }),
             _ => matches!(value, Expr::Struct(_)),
         };
@@ -193,7 +192,7 @@ impl Lowering<'_> {
 
     /// Each is shut if the method is one whose code has been checked, or is a library's.
     fn is_unannotated_method(&self, call: &ExprMethodCall) -> Vec<TokenStream> {
-        let ExprMethodCall { receiver, method, args, .. } = call;
+        let ExprMethodCall { receiver, method, .. } = call;
         if !self.can_repeat(receiver) {
             return Vec::new();
         }
@@ -211,7 +210,7 @@ impl Lowering<'_> {
             })
         };
         let is_known = !matches!(self.facts.method(call), Method::Unknown | Method::Interior)
-            || methods::is_of_iterators(method, args.len());
+            || call.is_of_iterators();
         let of_container =
             is_known.then(|| code!(span, rt => #rt::question(&(#receiver)).unless_container()));
         let root = self.facts.variable(shapes::root(receiver));
@@ -219,7 +218,8 @@ impl Lowering<'_> {
         let is_bounded = parameters.any(|(it, &id)| it.abstract_type && Some(id) == root);
         let bounded = is_bounded.then(|| names::bounded_receiver(method));
         let companions = [names::receiver(method)].into_iter().chain(bounded);
-        let of_float = methods::is_float_method(method)
+        let of_float = Name::of(method)
+            .is_float_method()
             .then(|| code!(span, rt => #rt::question(&(#receiver)).unless_float()));
         companions.map(annotated).chain(of_container).chain(of_float).collect()
     }
@@ -240,7 +240,7 @@ fn sharing(&Store { ref place, span, .. }: &Store) -> TokenStream {
 fn called_name(call: &Expr) -> Option<&Ident> {
     match call {
         Expr::MethodCall(call) => Some(&call.method),
-        Expr::Call(call) if let Expr::Path(it) = &*call.func => shapes::last_name(&it.path),
+        Expr::Call(call) if let Expr::Path(it) = &*call.func => paths::last_name(&it.path),
         _ => None,
     }
 }
@@ -251,7 +251,7 @@ fn pointee(ty: &Type) -> &Type {
         Type::Reference(borrow) => pointee(&borrow.elem),
         Type::Path(it)
             if let Some(last) = it.path.segments.last()
-                && methods::is_among(&last.ident, "Box Rc Arc")
+                && Name::of(&last.ident).is(Fact::Pointer)
                 && let PathArguments::AngleBracketed(all) = &last.arguments
                 && let Some(GenericArgument::Type(inner)) = all.args.first() =>
         {
@@ -264,29 +264,29 @@ fn pointee(ty: &Type) -> &Type {
 /// The types that `ty` holds in references, tuples and the standard library's containers.
 fn users_types(ty: &Type) -> Vec<&Type> {
     struct Finder<'t>(Vec<&'t Type>);
-    impl<'t> Visit<'t> for Finder<'t> {
+    impl<'t> syn::visit::Visit<'t> for Finder<'t> {
         fn visit_type(&mut self, ty: &'t Type) {
             match ty {
-                Type::Path(it) if !shapes::last_name(&it.path).is_some_and(types::is_standard) => {
+                Type::Path(it) if !paths::name(&it.path).is_standard_type() => {
                     self.0.extend((!types::has_impl_trait(ty) && it.qself.is_none()).then_some(ty));
                 }
                 Type::ImplTrait(_) | Type::TraitObject(_) | Type::BareFn(_) => {}
-                _ => visit::visit_type(self, ty),
+                _ => syn::visit::visit_type(self, ty),
             }
         }
     }
     let mut finder = Finder(Vec::new());
-    finder.visit_type(ty);
+    syn::visit::Visit::visit_type(&mut finder, ty);
     finder.0
 }
 
 /// Shut if the function has a struct beside it.
 fn is_unannotated_function(path: &ExprPath, span: Span) -> Option<TokenStream> {
-    let is_free = !shapes::is_associated(path)
-        && !shapes::is_constructor(&path.path)
-        && !shapes::is_standard(&path.path)
-        && !shapes::may_be_entry_point(&path.path);
-    let (bare, callee) = (shapes::imported(&path.path), Ident::new("__PbCallee", names::at(span)));
+    let is_free = !path.is_associated()
+        && !paths::is_constructor(&path.path)
+        && !paths::is_standard(&path.path)
+        && !paths::may_be_entry_point(&path.path);
+    let (bare, callee) = (paths::imported(&path.path), Ident::new("__PbCallee", names::at(span)));
     is_free.then(|| {
         code!(span, rt => {
             type #callee = #rt::NoCompanion;

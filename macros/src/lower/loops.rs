@@ -3,12 +3,12 @@
 use super::branches::Condition;
 use super::jumps::{Scope, Target};
 use super::{Lowering, Value};
+use crate::hir::shapes::anchor;
+use crate::hir::{Block, Expr, ExprMethodCall, ExprRange};
 use crate::ir::*;
+use crate::library::Name;
 use crate::names::{self, code};
-use crate::syntax::shapes::{anchor, unparenthesised};
-use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
-use syn::{Block, Expr, ExprMethodCall, ExprRange};
+use quote::quote;
 
 impl Lowering<'_> {
     pub(super) fn repeat(&mut self, expr: &Expr) -> Value {
@@ -20,7 +20,7 @@ impl Lowering<'_> {
             _ => None,
         };
 
-        let entry = self.cut(true);
+        let entry = vec![self.cut(true)];
         let (segment, record) = (self.current, self.slot());
         self.push(Op::Loop(frame));
         let around = self.frame();
@@ -31,11 +31,11 @@ impl Lowering<'_> {
             segment,
             record,
             outer,
-            hoisted: TokenStream::new(),
-            starting: TokenStream::new(),
+            hoisted: Vec::new(),
+            starting: Vec::new(),
             holds: Vec::new(),
             windows: Vec::new(),
-            afterwards: TokenStream::new(),
+            afterwards: Vec::new(),
             runs_out: items.is_some() && !self.facts.has_exit(expr),
             fixed_count: None,
         };
@@ -52,10 +52,10 @@ impl Lowering<'_> {
                 let (bound, body) =
                     (self.bind_item(&repeat.pat, item, &repeat.pat), self.turn(&repeat.body));
 
-                (Header::For { pattern: repeat.pat.to_token_stream(), items }, quote!(#bound #body))
+                (Header::For((*repeat.pat).clone(), items), Code::block(bound, body))
             }
             (Expr::While(repeat), _) if !self.facts.needs_lowering(&repeat.cond) => {
-                (Header::While(repeat.cond.to_token_stream()), self.turn(&repeat.body))
+                (Header::While(Code::from(&*repeat.cond)), self.turn(&repeat.body))
             }
             (Expr::While(repeat), _) => {
                 let head = self.current;
@@ -63,23 +63,24 @@ impl Lowering<'_> {
                 let body = self.turn(&repeat.body);
                 self.branch_from(head, false);
                 let (unwind, unreachable, label) = (self.unwind(&scope), self.seal(), &scope.label);
+                let end = Code::Block {
+                    label: None,
+                    statements: statements![if_false, unwind, quote!(break #label;), unreachable],
+                    value: None,
+                };
                 (
                     Header::Loop,
-                    quote!(
-                        #first if #code { #if_true #body } else {
-                            #if_false #unwind break #label; #unreachable
-                        }
-                    ),
+                    Code::block(first, Code::If(Box::new([code, Code::block(if_true, body), end]))),
                 )
             }
             (Expr::Loop(repeat), _) => (Header::Loop, self.turn(&repeat.body)),
-            _ => (Header::Loop, TokenStream::new()),
+            _ => (Header::Loop, Code::default()),
         };
 
         self.loops.pop();
         self.scopes.pop();
         self.branch_from(segment, !self.facts.escapes(expr));
-        let code = self.hole(Hole::Loop(LoopHole { frame, header, entry, body }));
+        let code = Code::Loop(Box::new(Loop { frame, header, entry, body }));
         self.collect(target, code, anchor(expr))
     }
 
@@ -95,8 +96,7 @@ impl Lowering<'_> {
             return None;
         };
         // The macro's own slots are an array, whose type has their number.
-        if let Expr::MethodCall(ExprMethodCall { receiver, method, .. }) = &**end
-            && method == "len"
+        if let Expr::MethodCall(ExprMethodCall { receiver, name: Name::len, .. }) = &**end
             && self.facts.variable(receiver).is_some_and(|id| {
                 names::number_of(&self.facts.variables[id].ident, "slots").is_some()
             })
@@ -104,18 +104,23 @@ impl Lowering<'_> {
         {
             let slot = self.slot_in(segment, SlotKind::Saved);
             let value = code!(anchor(expr), rt => #rt::Count::of(&#receiver));
-            let save = self.hole(Hole::Save { slot, value });
-            self.repeats(frame)?.hoisted.extend(save);
-            return Some(Key::over(&[&Key::of(slot)], quote!(#slot.get())));
+            let save = Stmt::Save(slot, value);
+            self.repeats(frame)?.hoisted.push(save);
+            return Some(Key::of(slot).method("get", &[]));
         }
         let fixed = self
             .literal_operand(start)
             .and(self.literal_operand(end))
             .filter(|_| !self.facts.has_exit(expr));
-        fixed.map(|_| Key::fixed(code!(anchor(expr), rt => #rt::expected_turns(&(#range)))))
+        fixed.map(|_| {
+            Key::constant(
+                counter(&repeat.expr),
+                code!(anchor(expr), rt => #rt::expected_turns(&(#range))),
+            )
+        })
     }
 
-    fn turn(&mut self, body: &Block) -> TokenStream {
+    fn turn(&mut self, body: &Block) -> Code {
         let value = self.block(body);
         self.deliver(&Target::Nowhere, value, body.brace_token.span.open())
     }
@@ -123,12 +128,12 @@ impl Lowering<'_> {
 
 /// The macro zips its own slots only with an array of their length.
 fn counter(items: &Expr) -> &Expr {
-    match unparenthesised(items) {
+    match items {
         Expr::MethodCall(call)
-            if call.method == "zip"
+            if call.name == Name::zip
                 && matches!(call.args.first(), Some(Expr::Path(it)) if it.path.get_ident().and_then(|name| names::number_of(name, "mapped")).is_some()) =>
         {
-            unparenthesised(&call.receiver)
+            &call.receiver
         }
         items => items,
     }

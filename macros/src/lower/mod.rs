@@ -19,14 +19,17 @@ mod operators;
 mod places;
 mod pointers;
 mod reads;
-mod sharing;
+
 mod skipped;
 mod statements;
+#[cfg(test)]
+mod tests;
 mod twins;
 
-use crate::analysis::{Facts, Node, VariableId};
+use crate::activity::{Facts, Node, VariableId};
 use crate::errors::Errors;
-use crate::ir::{self, *};
+use crate::hir::{self, Block};
+use crate::ir::*;
 use crate::names::{self, code};
 use crate::syntax::roles::Role;
 use crate::syntax::{Function, Passing};
@@ -35,38 +38,34 @@ use bindings::Binding;
 use jumps::{Scope, Target};
 use keys::Remembered;
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote};
 use std::collections::HashMap;
 use std::ops::Range;
 
 /// An expression's forward code, and where its derivative comes from.
 struct Value {
-    code: TokenStream,
+    code: Code,
     source: Source,
 }
 
 impl Value {
-    fn constant(code: impl ToTokens) -> Self {
-        Value { code: code.into_token_stream(), source: Source::Constant }
+    fn constant(code: impl Into<Code>) -> Self {
+        Value { code: code.into(), source: Source::Constant }
     }
 }
 
-/// A statement that passes the type which `bind` gives to the runtime's function `check`.
-fn guard(bind: TokenStream, check: &str, span: Span) -> TokenStream {
-    let (kind, check) = (names::local("kind", span), Ident::new(check, names::at(span)));
-    code!(span, rt => { let #kind = #rt::kind(); #bind(#kind); #rt::#check(#kind); })
-}
-
-/// A statement that compiles if the parameter which `data` borrows is as discrete as its type's name.
-pub fn holds_no_floats(data: TokenStream, span: Span) -> TokenStream {
-    guard(code!(span, rt => #rt::probe(#data).bind), "named_discrete", span)
-}
-
-pub fn lower(function: &Function, facts: &mut Facts, errors: &mut Errors) -> Body {
+pub fn lower(
+    function: &Function,
+    tree: &hir::Body,
+    facts: &mut Facts,
+    errors: &mut Errors,
+) -> Body {
     loop {
         let (mut found, mut tangled) = (Errors::default(), Vec::new());
-        let body = Lowering::new(function, facts, facts.types.of_output())
-            .function(&mut found, &mut tangled);
+        let body = Lowering::new(function, facts, facts.types.of_output()).function(
+            &tree.block,
+            &mut found,
+            &mut tangled,
+        );
         if tangled.is_empty() {
             errors.append(found);
             return body;
@@ -92,8 +91,8 @@ struct Lowering<'f> {
 
     /// For a slice, the variable that it is a range of.
     parents: HashMap<VariableId, VariableId>,
-    /// The windows and shapes that are saved for each loop, by what they are of, as written.
-    windows: HashMap<(FrameId, String), SlotId>,
+    /// The windows and shapes that are saved for each loop, by the variable that they are of.
+    windows: HashMap<(FrameId, Option<VariableId>), Vec<reads::Saved>>,
     /// The position of each parameter that is only read, by its adjoint.
     read_parameters: HashMap<AdjointId, usize>,
     scopes: Vec<Scope>,
@@ -144,8 +143,13 @@ impl<'f> Lowering<'f> {
         lowering
     }
 
-    fn function(mut self, errors: &mut Errors, tangled: &mut Vec<VariableId>) -> Body {
-        let mut prologue = self.handover(&self.facts.handover.parts);
+    fn function(
+        mut self,
+        block: &Block,
+        errors: &mut Errors,
+        tangled: &mut Vec<VariableId>,
+    ) -> Body {
+        let mut prologue = statements![self.handover(&self.facts.handover.parts)];
         let mut sinks = Vec::new();
         for (parameter, &id) in self.function.parameters.iter().zip(&self.facts.parameters) {
             // What is written to a `&mut` is an output, whether or not it came in as a constant.
@@ -178,7 +182,7 @@ impl<'f> Lowering<'f> {
             let is_read =
                 parameter.passing != Passing::Mutable && matches!(parameter.role, Role::Data);
             self.read_parameters.extend(own.filter(|_| is_read).map(|sink| (sink, sinks.len())));
-            prologue.extend((!is_float).then(|| self.checks_of(id)));
+            prologue.extend(statements![(!is_float).then(|| self.checks_of(id))]);
             sinks.push(sink);
         }
 
@@ -186,7 +190,7 @@ impl<'f> Lowering<'f> {
             Role::Lent { optional, .. } => {
                 let pointer = self.pointer();
                 let lens = Place {
-                    root: Root::Pointer(pointer, Key::fixed(quote!((#pointer,)))),
+                    root: Root::Pointer(pointer, Key::new(Term::State(pointer), &[])),
                     steps: Vec::new(),
                 };
                 (
@@ -196,14 +200,14 @@ impl<'f> Lowering<'f> {
             }
             _ => (Target::Value(self.result.into()), None),
         };
-        let (mut items, span) = (TokenStream::new(), self.function.ident.span());
+        let (mut items, span) = (Vec::new(), self.function.ident.span());
         let of_rule = self.function.rule.is_some().then(|| self.stores_of_rule());
         let code = self.scoped_body(self.facts.function, target, prologue, span, |this| {
             let value;
-            (items, value) = this.outermost_block();
+            (items, value) = this.outermost_block(block);
             value
         });
-        items.extend(of_rule);
+        items.extend(statements![of_rule]);
         self.finish(items, code, sinks, lens, errors, tangled)
     }
 
@@ -212,11 +216,11 @@ impl<'f> Lowering<'f> {
         &mut self,
         node: Node,
         target: Target,
-        prologue: TokenStream,
+        prologue: Vec<Stmt>,
         span: Span,
         lower: impl FnOnce(&mut Self) -> Value,
-    ) -> TokenStream {
-        let label = ir::label("function", 0);
+    ) -> Code {
+        let label = crate::ir::label("function", 0);
         self.scopes.push(Scope {
             node,
             label: label.clone(),
@@ -225,13 +229,13 @@ impl<'f> Lowering<'f> {
         });
         let value = lower(self);
         let body = self.deliver(&target, value, span);
-        quote!(#label: { #prologue #body })
+        Code::Block { label: Some(label), statements: prologue, value: Some(Box::new(body)) }
     }
 
     fn finish(
         mut self,
-        items: TokenStream,
-        code: TokenStream,
+        items: Vec<Stmt>,
+        code: Code,
         sinks: Vec<Option<AdjointId>>,
         lens: Option<Place>,
         errors: &mut Errors,
@@ -247,28 +251,19 @@ impl<'f> Lowering<'f> {
                 self.tables.pointers.iter_mut().for_each(|pointer| pointer.sites.fill(None));
             }
         }
-        let returned =
-            tangled.is_empty().then(|| sharing::share(&mut self.tables, self.result)).flatten();
         let Lowering { tables, result, may_recurse, needs_twin_closure, errors: found, .. } = self;
         errors.append(found);
-        Body { items, code, tables, result, sinks, may_recurse, lens, returned, needs_twin_closure }
-    }
-
-    fn hole(&mut self, hole: Hole) -> TokenStream {
-        self.tables.add(hole).into_token_stream()
-    }
-
-    fn after(&mut self, value: TokenStream, then: TokenStream) -> TokenStream {
-        self.hole(Hole::After { value, then })
-    }
-
-    fn before(&mut self, first: TokenStream, value: TokenStream) -> TokenStream {
-        self.hole(Hole::Before { first, value, keeps_temporaries: false })
-    }
-
-    /// As [`Self::before`], without the block that would drop the temporaries of `call`.
-    fn before_call(&mut self, first: TokenStream, call: TokenStream) -> TokenStream {
-        self.hole(Hole::Before { first, value: call, keeps_temporaries: true })
+        Body {
+            items,
+            code,
+            tables,
+            result,
+            sinks,
+            may_recurse,
+            lens,
+            returned: None,
+            needs_twin_closure,
+        }
     }
 
     fn push(&mut self, op: Op) {
@@ -300,25 +295,29 @@ impl<'f> Lowering<'f> {
     }
 
     /// `value`, with its type tied by `pin`.
-    fn tied(&self, value: TokenStream, pin: Pin, span: Span) -> TokenStream {
+    fn tied(&self, value: Code, pin: Pin, span: Span) -> Code {
         match pin {
             Pin::Witness(witness) => {
                 self.observe(value, span, |probe| code!(span => #probe.bind(#witness);))
             }
-            Pin::Float(float) => code!(span, rt => #rt::exactly::<#float>(#value)),
+            Pin::Float(float) => value.exactly(float, span),
         }
     }
 
     /// `value`, after which `statement` is given a probe of its type.
     fn observe(
         &self,
-        value: TokenStream,
+        value: Code,
         span: Span,
         statement: impl FnOnce(&Ident) -> TokenStream,
-    ) -> TokenStream {
+    ) -> Code {
         let probe = names::local("probe", span);
         let statement = statement(&probe);
-        code!(span, rt => #rt::observed(#value, |mut #probe| { #statement }))
+        Code::runtime(
+            code!(span => observed),
+            vec![value, code!(span => |mut #probe| { #statement }).into()],
+            span,
+        )
     }
 
     /// It `follows` if it runs whenever its parent has, or is the first of its frame.
@@ -351,12 +350,12 @@ impl<'f> Lowering<'f> {
     }
 
     /// The statement that ends the current segment. It must run on every path out of it.
-    fn seal(&mut self) -> TokenStream {
-        self.hole(Hole::Seal(self.current))
+    fn seal(&self) -> Stmt {
+        Stmt::Seal(self.current)
     }
 
     /// Ends the current segment, and goes on in the next.
-    fn cut(&mut self, follows: bool) -> TokenStream {
+    fn cut(&mut self, follows: bool) -> Stmt {
         let seal = self.seal();
         self.branch_from(self.current, follows);
         seal

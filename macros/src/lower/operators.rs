@@ -2,15 +2,14 @@
 
 use super::keys::Role;
 use super::{Lowering, Value};
+use crate::hir::Expr;
+use crate::hir::effects::may_have_effect;
+use crate::hir::shapes::{anchor, projected};
 use crate::ir::*;
+use crate::library::operators::Arithmetic::{self, Add, Div, Mul, Rem, Sub};
 use crate::names::code;
-use crate::syntax::effects::may_have_effect;
 use crate::syntax::owner::OwnerKind;
-use crate::syntax::shapes::{anchor, projected, unparenthesised};
 use crate::types::Ty;
-use crate::vocabulary::operators::Arithmetic::{self, Add, Div, Mul, Rem, Sub};
-use proc_macro2::TokenStream;
-use syn::Expr;
 
 impl Lowering<'_> {
     /// `operands` are in the order of the source: one for a unary operator, else two.
@@ -39,7 +38,7 @@ impl Lowering<'_> {
         self.note_call(owner.is_some_and(|it| matches!(it.kind, OwnerKind::Standard)));
         let pin = |(side, value): (usize, Value)| match float {
             // The type of its adjoint pins a place that is assigned to.
-            Some(op) if !assigning || side == 1 => self.pinned(operands[side], value, op.float),
+            Some(op) if !assigning || side == 1 => self.pinned(operands[side], value, op),
             _ => value,
         };
         let values = Vec::from_iter(values.into_iter().enumerate().map(pin));
@@ -52,7 +51,7 @@ impl Lowering<'_> {
             _ => [false; 2],
         };
 
-        let (mut kept, mut keys, mut notes) = ([None; 2], [None, None], TokenStream::new());
+        let (mut kept, mut keys, mut notes) = ([None; 2], [None, None], Vec::new());
         for side in (0..2).filter(|&side| needed[side]) {
             // Of a dividend the rule keeps the quotient, and an assigned place is about to change.
             let as_written = side == 1 || rule == Mul && !assigning;
@@ -71,7 +70,7 @@ impl Lowering<'_> {
             if assigning && matches!(rule, Add | Sub) { CallKind::Sum } else { CallKind::Scalar };
         let pullback = self.slot_in(self.current, SlotKind::Operator);
         let result = (!assigning).then(|| {
-            let ty = float.map_or(Ty::Unknown, |op| Ty::Float(Some(op.float)));
+            let ty = float.map_or(Ty::Unknown, |op| Ty::Float(Some(op)));
             self.adjoint(AdjointOrigin::Zero(None), true, ty)
         });
         let (codes, sources): (Vec<_>, Vec<_>) =
@@ -89,29 +88,23 @@ impl Lowering<'_> {
             self.check_written(mark, &mut arguments, span);
         }
         let wanted = self.wanted(&arguments, true);
-        self.push(Op::Call(CallOp {
+        let callee =
+            Callee::Operator(Box::new(Operation { symbol, rule, operands: keys, kept, notes }));
+        self.push(Op::Call(Box::new(CallOp {
+            callee,
             kind,
             float,
             pullback,
             result,
-            operands: Some(keys),
             arguments,
+            wanted,
             is_users: false,
             lender: None,
+            view: None,
             loans: Vec::new(),
             span,
-        }));
-        let code = self.hole(Hole::Operator(OperatorHole {
-            symbol,
-            rule,
-            is_on_floats: float.is_some(),
-            operands: codes,
-            wanted,
-            pullback,
-            kept,
-            notes,
-            span,
-        }));
+        })));
+        let code = Code::Call(pullback, codes);
         Value {
             code,
             source: result.map_or(Source::Constant, |result| Source::Place(result.into())),
@@ -131,17 +124,15 @@ impl Lowering<'_> {
                 || disturbs(operand, index)
         };
         let mut places = std::iter::successors(Some(place), |place| projected(place));
-        if !places
-            .any(|place| matches!(unparenthesised(place), Expr::Index(at) if shows(&at.index)))
-        {
+        if !places.any(|place| matches!(place, Expr::Index(at) if shows(&at.index))) {
             return value;
         }
-        let code = &value.code;
-        Value { code: code!(anchor(operand), rt => #rt::unborrowed(#code)), ..value }
+        let span = anchor(operand);
+        Value { code: Code::runtime(code!(span => unborrowed), vec![value.code], span), ..value }
     }
 
     /// A way to have `operand` in the reverse sweep without saving it each time.
-    fn available(&mut self, operand: &Expr, side: usize, notes: &mut TokenStream) -> Option<Key> {
+    fn available(&mut self, operand: &Expr, side: usize, notes: &mut Vec<Stmt>) -> Option<Key> {
         if let Some(key) = self.literal_operand(operand) {
             return Some(key);
         }
@@ -151,7 +142,7 @@ impl Lowering<'_> {
             notes.extend(note);
             return Some(key);
         }
-        let Expr::Index(index) = unparenthesised(operand) else { return None };
+        let Expr::Index(index) = operand else { return None };
         if let Some((key, note)) = self.steady_element(operand, read.clone()) {
             notes.extend(note);
             return Some(key);

@@ -2,78 +2,21 @@
 
 use super::bindings::Binding;
 use super::{Lowering, Value};
-use crate::analysis::{Node, VariableId};
+use crate::activity::{Node, VariableId};
+use crate::hir::shapes::{self, anchor};
+use crate::hir::{Expr, ExprIndex, ExprMethodCall, ExprRange};
 use crate::ir::*;
+use crate::library::{Name, View};
 use crate::names::{self, code};
 use crate::syntax::options::Modes;
-use crate::syntax::shapes::{self, anchor};
 use crate::types::Ty;
-use crate::vocabulary::methods::View;
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
-
+use quote::quote;
 use std::ops::Range;
-use syn::spanned::Spanned;
-use syn::{Expr, ExprIndex, ExprMethodCall, ExprRange, Member, Path, RangeLimits, Type};
+use syn::{RangeLimits, Type};
 
 pub(super) const STORED_BORROW: &str = "a `&mut` to varied data that is stored in another value; \
     keep it in a variable of its own, or pass an index instead";
-
-pub(super) fn step(key: Key, span: Span) -> Step {
-    Step {
-        key,
-        narrows: false,
-        start: None,
-        member: None,
-        may_be_strided: false,
-        hook: None,
-        view: None,
-        capture: None,
-        span,
-    }
-}
-
-/// A step that only its hook knows how to take.
-pub(super) fn keyless(span: Span) -> Step {
-    step(Key::fixed(code!(span, rt => #rt::Opaque)), span)
-}
-
-pub(super) fn field(member: &Member) -> Step {
-    field_of(None, member)
-}
-
-/// A field of the struct or the variant that a pattern or a literal names by `path`.
-pub(super) fn field_of(path: Option<&Path>, member: &Member) -> Step {
-    let (at, variant, span) = (names::member_key(member), variant_key(path), member.span());
-    let key = Key::fixed(code!(span, rt => #rt::Field::<#at, #variant>));
-    Step { member: Some(member.clone()), ..step(key, span) }
-}
-
-pub(super) fn variant_key(path: Option<&Path>) -> TokenStream {
-    path.and_then(shapes::last_name).map_or(quote!(0), names::name_key)
-}
-
-/// Elements `start..end`.
-pub(super) fn between(start: &Key, end: &Key, span: Span) -> Step {
-    Step {
-        key: Key::over(&[start, end], code!(span, rt => #rt::Span(#start, #end))),
-        narrows: true,
-        start: Some(Box::new(start.clone())),
-        ..keyless(span)
-    }
-}
-
-fn trim(front: &Key, back: usize, span: Span) -> Step {
-    Step {
-        key: Key::over(&[front], code!(span, rt => #rt::Trim(#front, #back))),
-        narrows: true,
-        ..keyless(span)
-    }
-}
-
-pub(super) fn number(value: usize) -> Key {
-    Key::number(value)
-}
 
 impl Source {
     /// Only a place has parts by a step: callers make any other varied source a place first.
@@ -93,11 +36,11 @@ impl Source {
             {
                 let mut place = place.clone();
                 place.steps.pop();
-                let inside = step(Key::fixed(code!(span, rt => #rt::Inside)), span);
+                let inside = Part::Inside.at(span);
                 Source::Place(place)
                     .step(Step { hook: Some(Hook { lends: false, ..*hook }), ..inside })
             }
-            source => source.step(step(Key::fixed(code!(span, rt => #rt::Payload)), span)),
+            source => source.step(Part::Payload.at(span)),
         }
     }
 
@@ -113,6 +56,10 @@ impl Source {
     pub(super) fn into_place(self) -> Option<Place> {
         if let Source::Place(place) = self { Some(place) } else { None }
     }
+}
+
+fn looked_at(place: Code) -> Vec<Stmt> {
+    vec![Stmt::Let { pattern: quote!(_), value: place.prefixed(quote!(&)), otherwise: None }]
 }
 
 impl Lowering<'_> {
@@ -145,7 +92,7 @@ impl Lowering<'_> {
         if shapes::is_place(expr) && self.facts.form(expr).is_view() {
             let (adjoint, pin) = self.pinned_adjoint(true, self.facts.types.of(expr));
             self.push(Op::Store { to: adjoint.into(), from: Stored::Copy(value.source), span });
-            let code = self.before(pin.to(expr, span), value.code);
+            let code = value.code.preceded(statements![pin.to(expr, span)]);
             return Value { code, source: Source::Place(adjoint.into()) };
         }
         self.copied(expr, value)
@@ -162,13 +109,7 @@ impl Lowering<'_> {
     }
 
     /// Gives a value an adjoint of its own.
-    pub(super) fn temporary(
-        &mut self,
-        code: TokenStream,
-        from: Stored,
-        ty: Ty,
-        span: Span,
-    ) -> Value {
+    pub(super) fn temporary(&mut self, code: Code, from: Stored, ty: Ty, span: Span) -> Value {
         let (adjoint, pin) = self.pinned_adjoint(true, ty);
         self.push(Op::Store { to: adjoint.into(), from, span });
         Value { code: self.tied(code, pin, span), source: Source::Place(adjoint.into()) }
@@ -219,8 +160,15 @@ impl Lowering<'_> {
     pub(super) fn whole(&mut self, sequence: Value, span: Span) -> (Value, Key) {
         let slot = self.slot_in(self.current, SlotKind::Length);
         let (code, length) = (sequence.code, Key::of(slot).of_kind(KeyKind::Usize));
-        let source = sequence.source.step(between(&number(0), &length, span));
-        (Value { code: code!(span, rt => #code[#rt::Measure(&mut #slot)]), source }, length)
+        let source = sequence.source.step(Part::Range(Key::number(0), length.clone()).at(span));
+        (
+            Value {
+                code: code
+                    .indexed(code!(span, rt => #rt::Measure(&mut #slot)).into(), names::at(span)),
+                source,
+            },
+            length,
+        )
     }
 
     /// As [`Self::whole`], for a receiver. Where it can, it measures in a statement of its own, so
@@ -230,31 +178,26 @@ impl Lowering<'_> {
         expr: &Expr,
         receiver: Value,
         span: Span,
-    ) -> (TokenStream, Value, Key) {
+    ) -> (Vec<Stmt>, Value, Key) {
         let may_act = self.facts.may_deref_in(expr) && !self.facts.is_written(expr);
         if may_act || shapes::plain_root(expr).is_none() {
             let (whole, length) = self.whole(receiver, span);
-            return (TokenStream::new(), whole, length);
+            return (Vec::new(), whole, length);
         }
-        let (Value { code, source }, length) =
-            self.whole(Value { code: quote!((#expr)), ..receiver }, span);
-        (quote!(let _ = &#code;), Value { code: receiver.code, source }, length)
+        let (Value { code, source }, length) = self
+            .whole(Value { code: Code::from(expr).parenthesised(), source: receiver.source }, span);
+        (looked_at(code), Value { code: receiver.code, source }, length)
     }
 
     /// As [`Self::whole`], by a statement.
-    pub(super) fn measure(
-        &mut self,
-        sequence: TokenStream,
-        source: &mut Source,
-        span: Span,
-    ) -> TokenStream {
+    pub(super) fn measure(&mut self, sequence: Code, source: &mut Source, span: Span) -> Vec<Stmt> {
         if source.is_constant() {
-            return TokenStream::new();
+            return Vec::new();
         }
         let (Value { code, source: whole }, _) =
-            self.whole(Value { code: quote!((#sequence)), source: source.clone() }, span);
+            self.whole(Value { code: sequence.parenthesised(), source: source.clone() }, span);
         *source = whole;
-        quote!(let _ = &#code;)
+        looked_at(code)
     }
 
     /// The brackets stay the user's, so that a panic names their line.
@@ -262,26 +205,26 @@ impl Lowering<'_> {
         let (base, span) = (self.place(&index.expr), index.bracket_token.span.join());
         if base.source.is_constant() {
             let (base, at) = (base.code, self.expr(&index.index).code);
-            return Value::constant(quote_spanned!(span=> #base[#at]));
+            return Value::constant(base.indexed(at, span));
         }
         if let Some(source) = self.within_window(&base.source, &index.index, span) {
-            let (base, at) = (base.code, &index.index);
-            return Value { code: quote_spanned!(span=> #base[#at]), source };
+            let (base, at) = (base.code, Code::from(&*index.index));
+            return Value { code: base.indexed(at, span), source };
         }
         if self.facts.is_hooked(index) {
             return self.hooked(base, index, span);
         }
         let (at, Value { code: base, source }) = self.select(base, &index.index, span);
-        Value { code: quote_spanned!(span=> #base[#at]), source }
+        Value { code: base.indexed(at, span), source }
     }
 
     /// `window[1]`, where the window slides with the turn, as an element of the whole sequence.
     fn within_window(&self, window: &Source, index: &Expr, span: Span) -> Option<Source> {
-        let (mut whole, Expr::Lit(offset)) = (window.clone().into_place()?, index) else {
+        let (mut whole, Expr::Lit(_)) = (window.clone().into_place()?, index) else {
             return None;
         };
-        let start = whole.steps.pop()?.start?;
-        let element = step(start.plus(&Key::literal(&offset.lit)), span);
+        let Part::Range(start, _) = whole.steps.pop()?.part else { return None };
+        let element = Part::Element(start.plus(&Key::literal(index))).at(span);
         self.tables
             .follows_turn(&start, self.frame())
             .then(|| Source::Place(whole).step(Step { may_be_strided: true, ..element }))
@@ -297,7 +240,7 @@ impl Lowering<'_> {
         };
         let mut parameters = self.function.parameters.iter().zip(&self.facts.parameters);
         match place.steps.last() {
-            Some(last) => last.narrows,
+            Some(last) => last.part.narrows(),
             None => parameters.any(|(parameter, id)| {
                 is_it(id) && matches!(parameter.data_type(), Type::Slice(_))
             }),
@@ -305,11 +248,13 @@ impl Lowering<'_> {
     }
 
     /// Returns the code of `index`, and the code of `base` with the source of the selected part.
-    fn select(&mut self, base: Value, index: &Expr, span: Span) -> (TokenStream, Value) {
-        let Expr::Range(ExprRange { start, limits, end, .. }) = shapes::unparenthesised(index)
-        else {
+    fn select(&mut self, base: Value, index: &Expr, span: Span) -> (Code, Value) {
+        let Expr::Range(ExprRange { start, limits, end, .. }) = index else {
             let (code, key) = self.key(index);
-            return (code, Value { source: base.source.step(step(key, span)), code: base.code });
+            return (
+                code,
+                Value { source: base.source.step(Part::Element(key).at(span)), code: base.code },
+            );
         };
         let base = if end.is_none() && !self.is_exact(&base.source) {
             self.whole(base, span).0
@@ -317,23 +262,23 @@ impl Lowering<'_> {
             base
         };
         let (from, first) =
-            start.as_ref().map_or((TokenStream::new(), number(0)), |start| self.key(start));
+            start.as_ref().map_or((Code::default(), Key::number(0)), |start| self.key(start));
         let (to, step) = match (end.as_ref().map(|end| self.key(end)), limits) {
-            (None, _) => (TokenStream::new(), trim(&first, 0, span)),
-            (Some((to, end)), RangeLimits::HalfOpen(_)) => (to, between(&first, &end, span)),
+            (None, _) => (Code::default(), Part::Trim(first, 0)),
+            (Some((to, end)), RangeLimits::HalfOpen(_)) => (to, Part::Range(first, end)),
             (Some((to, last)), RangeLimits::Closed(_)) => {
-                (to, between(&first, &Key::over(&[&last], quote!(#last + 1)), span))
+                (to, Part::Range(first, last.plus(&Key::number(1))))
             }
         };
-        (quote!(#from #limits #to), Value { source: base.source.step(step), code: base.code })
+        (from.infix(limits, to), Value { source: base.source.step(step.at(span)), code: base.code })
     }
 
     pub(super) fn view(&mut self, view: View, call: &ExprMethodCall) -> Value {
         let span = call.method.span();
         let receiver = self.place(&call.receiver);
         let (measure, receiver) = match view {
-            View::Whole | View::Payload => (TokenStream::new(), receiver),
-            _ if receiver.source.is_constant() => (TokenStream::new(), receiver),
+            View::Whole | View::Payload => (Vec::new(), receiver),
+            _ if receiver.source.is_constant() => (Vec::new(), receiver),
             _ => {
                 let (measure, whole, _) = self.whole_receiver(&call.receiver, receiver, span);
                 (measure, whole)
@@ -341,43 +286,44 @@ impl Lowering<'_> {
         };
         let all = &receiver.source;
         let maybe = |source: Source| Source::Maybe(Box::new(source), None);
-        let first = all.step(step(number(0), span));
-        let last = all.step(step(Key::fixed(code!(span, rt => #rt::FromEnd(0))), span));
-        let mut argument = TokenStream::new();
+        let first = all.step(Part::Element(Key::number(0)).at(span));
+        let last = all.step(Part::FromEnd(0).at(span));
+        let mut arguments = Vec::new();
         let source = match view {
             View::Whole => all.clone(),
             View::Payload => maybe(all.payload(span)),
             View::First => maybe(first),
             View::Last => maybe(last),
             View::SplitFirst => {
-                maybe(Source::Tuple(vec![first, all.step(trim(&number(1), 0, span))]))
+                maybe(Source::Tuple(vec![first, all.step(Part::Trim(Key::number(1), 0).at(span))]))
             }
             View::SplitLast => {
-                maybe(Source::Tuple(vec![last, all.step(trim(&number(0), 1, span))]))
+                maybe(Source::Tuple(vec![last, all.step(Part::Trim(Key::number(0), 1).at(span))]))
             }
             View::SplitAt => {
-                let middle;
-                (argument, middle) = self.key(&call.args[0]);
+                let (argument, middle) = self.key(&call.args[0]);
+                arguments.push(argument);
                 Source::Tuple(vec![
-                    all.step(between(&number(0), &middle, span)),
-                    all.step(trim(&middle, 0, span)),
+                    all.step(Part::Range(Key::number(0), middle.clone()).at(span)),
+                    all.step(Part::Trim(middle, 0).at(span)),
                 ])
             }
             View::Get => {
                 let base = Value { code: receiver.code.clone(), source: all.clone() };
                 let (at, Value { code, source }) = self.select(base, &call.args[0], span);
-                let ExprMethodCall { method, turbofish, .. } = call;
-                let code = self.before_call(measure, quote!(#code.#method #turbofish(#at)));
+                let code = code.method(call, vec![at]).call_preceded(measure);
                 return self.with_presence(Value { code, source: maybe(source) }, span);
             }
         };
-        let (receiver, ExprMethodCall { method, turbofish, .. }) = (&receiver.code, call);
-        let code = self.before_call(measure, quote!(#receiver.#method #turbofish(#argument)));
+        let code = receiver.code.method(call, arguments).call_preceded(measure);
         // The adjoint of a matrix is no slice until it has been given its length.
         if view == View::Whole && !source.is_constant() && !self.facts.is_sequence(&call.receiver) {
             let Value { code, source } = self.whole(Value { code, source }, span).0;
-            let mutability = (call.method == "as_mut_slice").then(|| quote!(mut));
-            return Value { code: code!(span => (&#mutability #code)), source };
+            let mutability = (call.name == Name::as_mut_slice).then(|| quote!(mut));
+            return Value {
+                code: code.prefixed(code!(span => &#mutability)).parenthesised(),
+                source,
+            };
         }
         self.with_presence(Value { code, source }, span)
     }
@@ -393,7 +339,7 @@ impl Lowering<'_> {
     /// Saves something of a value, if the function has a forward mode.
     pub(super) fn for_forward_sweeps(
         &mut self,
-        code: &mut TokenStream,
+        code: &mut Code,
         span: Span,
         saved: impl FnOnce(&Ident) -> TokenStream,
     ) -> Option<Key> {
@@ -401,8 +347,8 @@ impl Lowering<'_> {
             (self.function.modes > Modes::Reverse).then(|| self.slot())?,
             names::local("value", span),
         );
-        let save = self.hole(Hole::Save { slot, value: saved(&name) });
-        *code = code!(span => (match (#code) { #name => { #save #name } }));
+        let save = Stmt::Save(slot, saved(&name));
+        *code = std::mem::take(code).named(&name, vec![save]);
         Some(Key::of(slot))
     }
 }

@@ -2,27 +2,25 @@
 
 use super::Lowering;
 use super::bindings::Binding;
-use crate::analysis::VariableId;
+use crate::activity::VariableId;
 use crate::ir::*;
-use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use proc_macro2::Span;
 
 const MOST_PATHS: usize = 128;
 
 impl Lowering<'_> {
     pub(super) fn pointer(&mut self) -> PointerId {
-        self.tables.add(Pointer { frame: self.frame(), sites: Vec::new(), windowed: false })
+        self.tables.add(Pointer { frame: self.frame(), sites: Vec::new(), windows: Vec::new() })
     }
 
     /// What the pointer points at now. It cannot change within a segment.
     pub(super) fn follow(&mut self, pointer: PointerId) -> Source {
-        let (slot, value) = (self.slot(), self.hole(Hole::Selector(pointer)));
-        let save = self.hole(Hole::Save { slot, value });
-        self.tables[self.current].closing.extend(save);
+        let slot = self.slot();
+        self.tables[self.current].closing.push(Stmt::Select(slot, pointer));
         Source::Place(Place { root: Root::Pointer(pointer, Key::of(slot)), steps: Vec::new() })
     }
 
-    pub(super) fn point(&mut self, pointer: PointerId, source: Source, span: Span) -> TokenStream {
+    pub(super) fn point(&mut self, pointer: PointerId, source: Source, span: Span) -> Vec<Stmt> {
         if !matches!(source, Source::Place(_)) && !source.is_constant() {
             self.errors.refuse_at(span, super::places::STORED_BORROW);
         }
@@ -30,8 +28,7 @@ impl Lowering<'_> {
         let sites = &mut self.tables[pointer].sites;
         sites.push(source.into_place());
         let site = sites.len() - 1;
-        let point = self.hole(Hole::Point(pointer, site));
-        quote!(#seal #point)
+        vec![seal, Stmt::Choose(self.tables.add(Choice { pointer, target: Chosen::Site(site) }))]
     }
 
     /// As [`Self::point`], once the variable holds its new value.
@@ -40,19 +37,18 @@ impl Lowering<'_> {
         pointer: PointerId,
         id: VariableId,
         source: Source,
-    ) -> TokenStream {
+    ) -> Vec<Stmt> {
         let variable = self.facts.variables[id].ident.clone();
         let (first, within) = match source {
             Source::Place(Place { root: Root::Pointer(from, state), steps })
-                if from == pointer && steps.iter().all(|step| step.narrows) =>
+                if from == pointer && steps.iter().all(|step| step.part.narrows()) =>
             {
-                self.tables[pointer].windowed = true;
-                (self.cut(true), Some(state))
+                self.tables[pointer].windows.push(state.clone());
+                (vec![self.cut(true)], Some(state))
             }
             source => (self.point(pointer, source, variable.span()), None),
         };
-        let window = self.hole(Hole::Window { pointer, variable, within });
-        quote!(#first #window)
+        statements![first, Stmt::Window { pointer, variable, within }]
     }
 
     /// A pointer into its own target, other than by narrowing, has paths of any length. Returns the
@@ -140,20 +136,20 @@ impl Lowering<'_> {
         let sites = |pointer: &PointerId| self.tables[*pointer].sites.clone();
         let all: Vec<Option<Place>> = circle.iter().flat_map(sites).collect();
         let is_whole = all.iter().filter_map(copied).all(|(_, is_whole)| is_whole);
-        if !is_whole || circle.iter().any(|&pointer| self.tables[pointer].windowed) {
+        if !is_whole || circle.iter().any(|&pointer| self.tables[pointer].is_windowed()) {
             return;
         }
         let mut merged = Vec::new();
-        for at in 0..self.tables.holes.len() {
-            if let Hole::Point(pointer, number) = self.tables.holes[at]
+        for at in 0..self.tables.choices.len() {
+            if let Choice { pointer, target: Chosen::Site(number) } = self.tables.choices[at]
                 && circle.contains(&pointer)
             {
                 let site = self.tables[pointer].sites[number].clone();
-                self.tables.holes[at] = match copied(&site) {
-                    Some((state, _)) => Hole::Repoint { pointer, state },
+                self.tables.choices[at].target = match copied(&site) {
+                    Some((state, _)) => Chosen::Same(state),
                     None => {
                         merged.push(site);
-                        Hole::Point(pointer, merged.len() - 1)
+                        Chosen::Site(merged.len() - 1)
                     }
                 };
             }

@@ -2,16 +2,29 @@
 
 use super::Lowering;
 use super::keys::Role;
-use crate::analysis::VariableId;
+use crate::activity::VariableId;
+use crate::hir::shapes::{self, anchor, is_same};
+use crate::hir::{Expr, Pat};
 use crate::ir::*;
+use crate::library::operators::{Operator, operator};
 use crate::names::{self, code};
-use crate::syntax::shapes::{self, Operator, anchor, unparenthesised};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::visit::{self, Visit};
-use syn::{Expr, Pat};
+
+/// A window of a sequence by its index, or the shape of an array by its rank.
+pub(super) struct Saved(Expr, Key, SlotId);
 
 impl Lowering<'_> {
+    pub(super) fn saved(&self, frame: FrameId, whole: &Expr, by: &Key) -> Option<SlotId> {
+        let all = self.windows.get(&(frame, self.facts.variable(shapes::root(whole))))?;
+        all.iter().find(|Saved(other, key, _)| key == by && is_same(other, whole)).map(|it| it.2)
+    }
+
+    pub(super) fn note_saved(&mut self, frame: FrameId, whole: &Expr, by: Key, slot: SlotId) {
+        let variable = self.facts.variable(shapes::root(whole));
+        self.windows.entry((frame, variable)).or_default().push(Saved(whole.clone(), by, slot));
+    }
+
     /// The innermost loop, if this point is reached in each of its turns and all of them run.
     pub(super) fn thorough_loop(&self) -> Option<FrameId> {
         let repeats = self.tables[self.frame()].repeats.as_ref()?;
@@ -21,10 +34,10 @@ impl Lowering<'_> {
     /// Whether `expr` is a place, or an index, that is the same in every turn of the innermost
     /// loop.
     fn is_steady(&self, expr: &Expr) -> bool {
-        match unparenthesised(expr) {
+        match expr {
             Expr::Lit(_) => true,
             Expr::Binary(binary) => {
-                matches!(shapes::operator(&binary.op), Operator::Arithmetic(_))
+                matches!(operator(&binary.op), Operator::Arithmetic(_))
                     && self.is_steady(&binary.left)
                     && self.is_steady(&binary.right)
             }
@@ -40,23 +53,19 @@ impl Lowering<'_> {
         let (segment, count) = (self.repeats(frame)?.segment, frame.count());
         let slot = self.slot_in(segment, SlotKind::Saved);
         let value = quote!(if #count > 0 { #value } else { ::core::default::Default::default() });
-        let save = self.hole(Hole::Save { slot, value });
-        self.repeats(frame)?.afterwards.extend(save);
+        let save = Stmt::Save(slot, value);
+        self.repeats(frame)?.afterwards.push(save);
         Some(slot)
     }
 
     /// Open if `place` can be evaluated again with no effect. `None` if it evidently can.
     pub(super) fn purity(&self, place: &Expr) -> Option<TokenStream> {
-        struct Steps<'a>(&'a Lowering<'a>, Vec<TokenStream>);
-        impl Visit<'_> for Steps<'_> {
-            fn visit_expr(&mut self, expr: &Expr) {
-                self.1.extend(self.0.purity_of_step(expr));
-                visit::visit_expr(self, expr);
-            }
-        }
-        let mut steps = Steps(self, Vec::new());
-        steps.visit_expr(place);
-        let (first, others) = steps.1.split_first()?;
+        let mut steps = Vec::new();
+        place.walk(|expr| {
+            steps.extend(self.purity_of_step(expr));
+            true
+        });
+        let (first, others) = steps.split_first()?;
         // Behind the `loop`, nothing is evaluated, and a base may be partly moved or lent.
         Some(code!(anchor(place) =>
             (if true { ::core::default::Default::default() } else { loop {} #first #(.only_if(#others))* })
@@ -67,7 +76,6 @@ impl Lowering<'_> {
         let (base, span) = (shapes::projected(step)?, anchor(step));
         let question = match step {
             Expr::Index(_) if !self.facts.is_sequence(base) => code!(span => purity()),
-            Expr::Paren(_) | Expr::Group(_) => return None,
             _ if !self.facts.may_deref(step) => return None,
             _ if self.would_capture(base) => return Some(code!(span, rt => #rt::Shut)),
             Expr::Field(_) => {
@@ -102,18 +110,17 @@ impl Lowering<'_> {
         place: &Expr,
         earlier: Key,
         read: &TokenStream,
-    ) -> (Key, TokenStream) {
-        let Some(purity) = self.purity(place) else { return (earlier, TokenStream::new()) };
+    ) -> (Key, Option<Stmt>) {
+        let Some(purity) = self.purity(place) else { return (earlier, None) };
         let (slot, span) = (self.slot(), anchor(place));
-        let chosen = code!(span, rt => #rt::OrEarlier::or_earlier(#slot, #earlier));
-        let key = Key::over(&[&Key::of(slot), &earlier], chosen);
-        (key, self.hole(Hole::Save { slot, value: code!(span => #purity.reread(#read)) }))
+        let key = Key::new(Term::OrEarlier, &[&Key::of(slot), &earlier]);
+        (key, Some(Stmt::Save(slot, code!(span => #purity.reread(#read)))))
     }
 
     /// Declares `statement` before the loop, if `slot` is used.
     fn hoist_for(&mut self, frame: FrameId, slot: SlotId, statement: TokenStream) -> Option<()> {
-        let declaration = self.hole(Hole::For { slot, statement });
-        self.repeats(frame)?.hoisted.extend(declaration);
+        let declaration = Stmt::For(slot, statement);
+        self.repeats(frame)?.hoisted.push(declaration);
         Some(())
     }
 
@@ -123,11 +130,11 @@ impl Lowering<'_> {
         &mut self,
         element: &Expr,
         read: TokenStream,
-    ) -> Option<(Key, TokenStream)> {
+    ) -> Option<(Key, Option<Stmt>)> {
         let frame = self.thorough_loop().filter(|_| self.is_steady(element))?;
         let value = self.kept(element, Role::Operand);
         let Some(purity) = self.purity(element) else {
-            return Some((Key::of(self.save_afterwards(frame, value)?), TokenStream::new()));
+            return Some((Key::of(self.save_afterwards(frame, value)?), None));
         };
         let (span, tape, turn) = (anchor(element), names::tape(), Key::turn(frame));
         let [pure, reads] =
@@ -137,8 +144,8 @@ impl Lowering<'_> {
             code!(span, rt => let (#pure, mut #reads) = (#purity, #rt::Turns::new(#tape, 0)););
         self.hoist_for(frame, slot, declarations)?;
         let statement = code!(span => #pure.note_element(&mut #reads, #read););
-        let key = Key::over(&[&Key::of(slot), &turn], quote!(#slot[#turn]));
-        Some((key, self.hole(Hole::For { slot, statement })))
+        let key = Key::new(Term::Element(frame), &[&Key::of(slot), &turn]);
+        Some((key, Some(Stmt::For(slot, statement))))
     }
 
     /// Element `at` of `sequence`, which has `value` and is read from `place`. The statement goes
@@ -149,7 +156,7 @@ impl Lowering<'_> {
         sequence: &Expr,
         at: Key,
         value: TokenStream,
-    ) -> Option<(Key, TokenStream)> {
+    ) -> Option<(Key, Option<Stmt>)> {
         if let Some(window) = self.window(place, sequence, &at, &value) {
             return Some(window);
         }
@@ -159,7 +166,7 @@ impl Lowering<'_> {
         self.repeats(frame)?.holds.push(hold);
         let slot = self.slot_in(self.current, SlotKind::Reloaded { hold, at });
         let sequence = self.unnoticed(sequence);
-        Some((Key::of(slot), self.hole(Hole::Note { slot, sequence, value })))
+        Some((Key::of(slot), Some(Stmt::Note { slot, sequence, value })))
     }
 
     /// Where each turn reads the next element, they are saved in one piece, and the loop is
@@ -170,14 +177,13 @@ impl Lowering<'_> {
         sequence: &Expr,
         at: &Key,
         read: &TokenStream,
-    ) -> Option<(Key, TokenStream)> {
+    ) -> Option<(Key, Option<Stmt>)> {
         let frame = self
             .thorough_loop()
             .filter(|&frame| self.tables.follows_turn(at, frame) && self.is_steady(sequence))?;
         let (turn, count, span) = (frame.turn(), frame.count(), anchor(sequence));
-        let element = |slot: SlotId| Key::over(&[&Key::of(slot), at], quote!(#slot[#turn]));
-        let name = format!("{} at {}", sequence.to_token_stream(), at.code);
-        if let Some(&slot) = self.windows.get(&(frame, name.clone())) {
+        let element = |slot: SlotId| Key::new(Term::Element(frame), &[&Key::of(slot), at]);
+        if let Some(slot) = self.saved(frame, sequence, at) {
             return Some(self.reread(place, element(slot), read));
         }
         let [source, reads, pure] = ["source", "reads", "pure"]
@@ -212,7 +218,7 @@ impl Lowering<'_> {
         };
         let slot = self.save_afterwards(frame, value)?;
         self.repeats(frame)?.windows.push(slot);
-        self.windows.insert((frame, name), slot);
+        self.note_saved(frame, sequence, at.clone(), slot);
         if let Some((id, outer)) = outer {
             let whole = &self.facts.variables[id].ident;
             let statement =
@@ -220,7 +226,7 @@ impl Lowering<'_> {
             self.hoist_for(outer, slot, statement)?;
         }
         if is_slice {
-            return Some((element(slot), TokenStream::new()));
+            return Some((element(slot), None));
         }
         // What turns out not to be a slice, such as a set, has its reads saved one by one.
         let purity = purity.into_iter();
@@ -228,7 +234,7 @@ impl Lowering<'_> {
             code!(span, rt => #(let #pure = #purity;)* let mut #reads = #rt::Turns::new(#tape, 0););
         self.hoist_for(frame, slot, statement)?;
         let statement = code!(span, rt => #rt::probe(#again).note_in_window(&mut #reads, #read););
-        Some((element(slot), self.hole(Hole::For { slot, statement })))
+        Some((element(slot), Some(Stmt::For(slot, statement))))
     }
 
     /// Notes that the variable of `pattern` is a range of the sequence `whole`.
@@ -259,7 +265,7 @@ impl Lowering<'_> {
         id: VariableId,
         sequence: &Expr,
         at: Key,
-    ) -> Option<TokenStream> {
+    ) -> Option<Stmt> {
         let name = &self.facts.variables[id].ident;
         let (key, note) = self.reload(
             sequence,
@@ -268,17 +274,15 @@ impl Lowering<'_> {
             Role::Operand.of(name, &self.facts.variables[id].ty, name.span()),
         )?;
         self.remember_as(id, key);
-        Some(note)
+        note
     }
 }
 
 /// The `whole` of `whole[a..b]`, borrowed or not.
 pub(super) fn sliced(expr: &Expr) -> Option<&Expr> {
-    match unparenthesised(expr) {
+    match expr {
         Expr::Reference(borrow) if borrow.mutability.is_none() => sliced(&borrow.expr),
-        Expr::Index(index) if matches!(unparenthesised(&index.index), Expr::Range(_)) => {
-            Some(&index.expr)
-        }
+        Expr::Index(index) if matches!(&*index.index, Expr::Range(_)) => Some(&index.expr),
         _ => None,
     }
 }

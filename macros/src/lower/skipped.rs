@@ -6,6 +6,7 @@
 use super::Lowering;
 use crate::ir::*;
 use proc_macro2::Span;
+use syn::Member;
 
 /// A point in the current segment.
 #[derive(Clone, Copy)]
@@ -34,10 +35,9 @@ impl Lowering<'_> {
         fields.extend(values.iter().copied().cloned());
         fields
             .retain(|place| !matches!(place.root, Root::Adjoint(root) if root.0 >= mark.adjoints));
-        let is_checked = [to]
-            .into_iter()
-            .chain(&fields)
-            .all(|place| place.steps.iter().any(|step| step.is_field()));
+        let is_checked = [to].into_iter().chain(&fields).all(|place| {
+            place.steps.iter().any(|step| matches!(step.part, Part::Field(Member::Named(_), _)))
+        });
         if is_checked && !fields.is_empty() {
             self.push(Op::Keeps { to: to.clone(), fields, span });
         }

@@ -2,25 +2,26 @@
 
 use super::calls::rule_path;
 use super::closures::Pending;
-use super::floats::has_partials;
 use super::{Lowering, Value};
-use crate::analysis::Form;
+use crate::activity::Form;
+use crate::hir::Expr;
+use crate::hir::shapes::{self, anchor};
 use crate::ir::*;
+use crate::library::arrays::{self, Use};
+use crate::library::paths::{self, owner_name};
+use crate::library::{Fact, Method, Name, spelling};
 use crate::names::code;
-use crate::syntax::shapes::{self, anchor, unparenthesised};
 use crate::types::Ty;
-use crate::vocabulary::arrays;
-use crate::vocabulary::methods::{self, Method};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Expr, Ident};
+use syn::Ident;
 
 /// The runtime has stand-ins for calls of up to this many arguments.
 const MOST_ARGUMENTS: usize = 16;
 
 pub(super) struct Site<'a> {
     pub expr: &'a Expr,
-    pub callee: Callee,
+    pub callee: Of,
     /// The receiver, or the closure that is called, comes first.
     pub operands: &'a [&'a Expr],
     pub name: Option<&'a Ident>,
@@ -47,7 +48,7 @@ impl Lowering<'_> {
             operands.split_at(usize::from(is_method && self.facts.is_written(operands[0])));
         let mut values: Vec<Value> = receiver.iter().map(|receiver| self.place(receiver)).collect();
         values.extend(self.operands(rest, |this, operand| this.argument(operand, takes_twins)));
-        let float = if let Callee::FloatMethod(float, _) = callee { Some(float) } else { None };
+        let float = if let Of::FloatMethod(float, _) = callee { Some(float) } else { None };
         if let Some(float) = float {
             // The twin's signature pins the others.
             if self.facts.types.of(operands[0]).float().is_none() {
@@ -61,7 +62,8 @@ impl Lowering<'_> {
         let last_is_shared = operands.last().is_some_and(|last| {
             matches!(self.facts.form(last), Form::Reference { mutable: false })
         });
-        let takes_element = last_is_shared && name.is_some_and(methods::takes_element);
+        let takes_element =
+            last_is_shared && name.is_some_and(|it| Name::of(it).is(Fact::TakesElement));
         if let Some(value) = values.pop_if(|value| takes_element && !value.source.is_constant()) {
             values.push(self.temporary(value.code, Stored::Copy(value.source), Ty::Unknown, span));
         }
@@ -69,17 +71,17 @@ impl Lowering<'_> {
         for (position, (operand, Value { code, source })) in operands.iter().zip(values).enumerate()
         {
             let is_receiver = is_method && position == 0;
-            let mode = if let (true, Callee::Method { mode, .. }) = (is_receiver, &callee) {
+            let mode = if let (true, Of::Method { mode, .. }) = (is_receiver, &callee) {
                 Some(*mode)
             } else {
                 None
             };
             let written = is_receiver && self.facts.is_written(operand)
                 || self.facts.form(operand).is_mutable();
-            let is_called = position == 0 && matches!(callee, Callee::Closure);
+            let is_called = position == 0 && matches!(callee, Of::Closure);
             self.needs_twin_closure |= !source.is_constant()
                 && !is_called
-                && (matches!(callee, Callee::Closure) || self.names_twin_closure(operand));
+                && (matches!(callee, Of::Closure) || self.names_twin_closure(operand));
             let mode = mode.filter(|_| writes_first);
             arguments.push(Argument {
                 place: source.into_place(),
@@ -92,7 +94,7 @@ impl Lowering<'_> {
         }
         self.detach(&callee, operands, &mut codes);
         let is_scalar = float.is_some()
-            || matches!(&callee, Callee::Method { name, .. } if methods::is_float_method(name));
+            || matches!(&callee, Of::Method { name, .. } if Name::of(name).is_float_method());
         if is_method && arguments[0].written && !self.facts.lends(expr) && write_backs.is_empty() {
             self.check_written(mark, &mut arguments, span);
         }
@@ -108,35 +110,43 @@ impl Lowering<'_> {
         let ty = if lender.is_some() { Ty::Unknown } else { self.facts.types.of(expr) };
         let (pullback, (result, pin)) =
             (self.slot_in(self.current, SlotKind::Pullback), self.pinned_adjoint(true, ty));
-        let float = float.filter(|_| name.is_some_and(has_partials));
+        let float = float.filter(|_| name.is_some_and(|it| !Name::of(it).is(Fact::Piecewise)));
         let lens = lender.is_some().then(|| self.slot());
         let is_array = [expr, operands.first().unwrap_or(&expr)]
             .iter()
-            .any(|it| is_method && self.facts.sort(it).is_some());
+            .any(|it| is_method && self.facts.types.sort(it).is_some());
         let is_users = takes_twins && !is_array;
         let may_be_reference = matches!(self.tables[result].ty, Ty::Unknown | Ty::Ref { .. })
-            && !matches!(callee, Callee::Closure | Callee::Plain(..));
+            && !matches!(callee, Of::Closure | Of::Plain(..));
         let may_lend = |(operand, argument): (&&Expr, &Argument)| {
             argument.place.is_some() && self.facts.types.of(operand).peeled().float().is_none()
         };
         let viewed = operands.iter().zip(&arguments).position(may_lend);
-        self.push(Op::Call(CallOp {
+        let (lender_at, is_discarded) = (
+            viewed.filter(|_| is_users && may_be_reference),
+            takes_twins && self.facts.is_discarded(expr),
+        );
+        let callee =
+            Callee::Twin(Box::new(Twin { of: callee, result: pin, lens, gate, is_discarded }));
+        self.push(Op::Call(Box::new(CallOp {
+            callee,
             kind: if is_scalar && lens.is_none() { CallKind::Scalar } else { CallKind::Other },
-            float: float.map(|float| FloatOp { float, rule: FloatRule::Method }),
+            float,
             pullback,
             result: lens.is_none().then_some(result),
-            operands: None,
             arguments,
+            wanted,
             is_users,
-            lender: viewed.filter(|_| is_users && may_be_reference),
+            lender: lender_at,
+            view: None,
             loans: Vec::new(),
             span,
-        }));
+        })));
         let mut source = Source::Place(result.into());
         if let Some((lens, lender)) = lens.zip(lender) {
             let step = Step {
                 hook: Some(Hook { slot: lens, frame: self.frame(), lends: true }),
-                ..super::places::keyless(span)
+                ..Part::Opaque.at(span)
             };
             source = lender.map_or(Source::Constant, Source::Place).step(step);
         }
@@ -151,58 +161,44 @@ impl Lowering<'_> {
             }
             self.push(write_back);
         }
-        let hole = CallHole {
-            callee,
-            arguments: codes,
-            wanted,
-            pullback,
-            result: pin,
-            lens,
-            view: None,
-            gate,
-            is_discarded: takes_twins && self.facts.is_discarded(expr),
-            span,
-        };
-        let code = self.hole(Hole::Call(hole));
-        Value { code: self.before_call(probes, code), source }
+        Value { code: Code::Call(pullback, codes).call_preceded(probes), source }
     }
 
-    /// A bit for each argument that has an adjoint. If it `inherits`, a parameter has one only if the
+    /// If it `inherits`, a parameter has one only if the
     /// caller said so.
-    pub(super) fn wanted(&self, arguments: &[Argument], inherits: bool) -> TokenStream {
+    pub(super) fn wanted(&self, arguments: &[Argument], inherits: bool) -> Wanted {
         let (mut fixed, mut inherited) = (0_u64, Vec::new());
-        let call = crate::names::local("call", proc_macro2::Span::call_site());
         for (position, argument) in arguments.iter().enumerate() {
             match argument.place.as_ref().map(|place| &place.root) {
                 Some(Root::Adjoint(root))
                     if inherits && let Some(at) = self.read_parameters.get(root) =>
                 {
-                    inherited.push(quote!(#call.wanted_as(#at, #position)));
+                    inherited.push((*at, position));
                 }
                 place => fixed |= u64::from(place.is_some()) << position,
             }
         }
-        quote!((#fixed #(| #inherited)*))
+        Wanted { fixed, inherited }
     }
 
     fn argument(&mut self, operand: &Expr, takes_twins: bool) -> Value {
         if !takes_twins {
             return self.place(operand);
         }
-        match unparenthesised(operand) {
+        match operand {
             _ if let Some(id) = self.twin_closure_named(operand) => {
-                Value { code: operand.to_token_stream(), source: self.source_of_variable(id) }
+                Value { code: operand.into(), source: self.source_of_variable(id) }
             }
             Expr::Reference(borrow) if self.is_function(&borrow.expr) => {
                 let (mutability, closure) =
                     (borrow.mutability, self.argument(&borrow.expr, true).code);
-                Value::constant(quote!(&#mutability #closure))
+                Value::constant(closure.prefixed(quote!(&#mutability)))
             }
             Expr::Path(path) if self.is_function(operand) => {
                 let span = anchor(operand);
-                let path = shapes::last_name(&path.path)
-                    .map_or(path.clone(), |name| rule_path(path, name));
-                Value::constant(self.hole(Hole::Function { path, span }))
+                let path =
+                    paths::last_name(&path.path).map_or(path.clone(), |name| rule_path(path, name));
+                Value::constant(Code::Function(Box::new(path), span))
             }
             _ => self.place(operand),
         }
@@ -210,30 +206,28 @@ impl Lowering<'_> {
 
     /// A path that is neither a variable nor named as a constant or a variant is.
     fn is_function(&self, expr: &Expr) -> bool {
-        let Expr::Path(path) = unparenthesised(expr) else { return false };
+        let Expr::Path(path) = expr else { return false };
         self.facts.variable(expr).is_none()
-            && shapes::last_name(&path.path).is_some_and(|name| !shapes::is_capitalised(name))
+            && paths::last_name(&path.path).is_some_and(|name| !spelling::is_capitalised(name))
     }
 
     /// A gate is worth its code only if nothing shows that some argument does hold floats.
-    fn gate(&self, callee: &Callee, operands: &[&Expr], arguments: &[Argument]) -> Option<Gate> {
+    fn gate(&self, callee: &Of, operands: &[&Expr], arguments: &[Argument]) -> Option<Gate> {
         let varied =
             operands.iter().zip(arguments).filter(|(_, argument)| argument.place.is_some());
         let mut varied: Vec<&Expr> = varied.map(|(operand, _)| *operand).collect();
         // What goes into a container is of the container's kind.
-        if matches!(callee, Callee::Method { name, .. } if methods::classify(name, operands.len() - 1) == Method::Mutator)
+        if matches!(callee, Of::Method { name, .. } if Name::of(name).class(operands.len() - 1) == Method::Mutator)
         {
             varied.truncate(1);
         }
         let has_closure = operands.iter().any(|it| {
-            matches!(unparenthesised(it), Expr::Closure(_))
-                || self.is_function(it)
-                || !self.can_repeat(it)
+            matches!(it, Expr::Closure(_)) || self.is_function(it) || !self.can_repeat(it)
         });
-        if has_closure || !varied.iter().all(|operand| self.facts.may_hold_no_floats(operand)) {
+        if has_closure || varied.iter().any(|operand| self.facts.is_differentiable(operand)) {
             return None;
         }
-        let probed = |operand: &&Expr| match unparenthesised(operand) {
+        let probed = |operand: &&Expr| match operand {
             Expr::Reference(borrow) if !self.facts.form(&borrow.expr).is_reference() => {
                 borrow.expr.to_token_stream()
             }
@@ -245,38 +239,38 @@ impl Lowering<'_> {
             ..Gate::default()
         };
         match callee {
-            Callee::Associated(path) => {
-                let is_own = shapes::is_standard(&path.path)
+            Of::Associated(path) => {
+                let is_own = paths::is_standard(&path.path)
                     || arrays::is_constructor(&path.path)
                     || path.qself.is_some()
-                    || shapes::owner(&path.path)
-                        .is_some_and(|owner| owner == "Self" || names_complex(owner));
-                let name = shapes::last_name(&path.path)?;
+// Its methods' twins are in a trait, beside which a stand-in would be ambiguous.
+|| owner_name(&path.path).is(Fact::ComplexType) && !path.name.is(Fact::RuledConstructor)
+                    || paths::owner(&path.path)
+                        .is_some_and(|owner| owner == "Self");
+                let name = paths::last_name(&path.path)?;
                 (!is_own
-                    && name != "cis"
-                    && name != "from_polar"
-                    && *name != shapes::constructor_name(name.span())
-                    && methods::classify(name, 0) == Method::Unknown)
+                    && *name != paths::constructor_name(name.span())
+                    && path.name.class(0) == Method::Unknown)
                     .then_some(gate)
             }
-            Callee::Method { name, generics, .. }
-                if generics.is_empty() && methods::passes_gate(name) =>
-            {
-                let receiver = unparenthesised(operands[0]);
+            Of::Method { name, generics, .. } if generics.is_empty() && passes_gate(name) => {
+                let receiver = operands[0];
                 // A container that is being filled may not have its type yet, which would shut the gate.
                 let is_untyped = self
                     .facts
                     .variable(receiver)
                     .is_some_and(|id| !self.facts.variables[id].is_typed);
-                let class = methods::classify(name, operands.len() - 1);
+                let class = Name::of(name).class(operands.len() - 1);
                 let is_standard = class != Method::Unknown
-                    || methods::is_among(name, "entry_or_mut entry_or_default_mut");
+                    || matches!(Name::of(name), Name::entry_or_mut | Name::entry_or_default_mut);
                 if is_untyped && is_standard {
                     return None;
                 }
                 gate.is_reference = self.facts.form(receiver).is_reference();
                 // A view is no reference, when a method takes it whole.
-                if gate.is_reference && arrays::takes_receiver(name) {
+                if gate.is_reference
+                    && matches!(Name::of(name).on_array(), Some((Use::Moves | Use::Reshapes, _)))
+                {
                     return None;
                 }
                 gate.writable = self.facts.is_written(receiver);
@@ -300,7 +294,9 @@ impl Lowering<'_> {
     }
 }
 
-/// The twins of `Complex` are in a trait, beside which a gate's stand-in would be ambiguous.
-fn names_complex(owner: &Ident) -> bool {
-    methods::is_among(owner, "Complex Complex32 Complex64 C C32 C64 c32 c64")
+/// Its twin says how it takes its receiver, and its result's type does not depend on the context.
+fn passes_gate(method: &Ident) -> bool {
+    let name = Name::of(method);
+    matches!(name, Name::clone | Name::to_vec | Name::to_owned)
+        || !name.is(Fact::Consumes) && !spelling::converts(method) && name.class(0) != Method::Pure
 }

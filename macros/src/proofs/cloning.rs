@@ -1,16 +1,11 @@
 //! Proves that what is differentiated as a copy runs no `Clone` that was written by hand.
 
 use super::sites::Treatment;
+use crate::hir::ExprMethodCall;
+use crate::library::{Fact, Name};
 use crate::names::{self, code};
-use crate::vocabulary::methods::is_among;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::ExprMethodCall;
-
-const GIVE_CLONES: &str = "clone cloned to_owned to_vec concat repeat select";
-
-const STORE_CLONES: &str =
-    "clone_from clone_from_slice fill resize extend_from_slice extend_from_within assign";
 
 /// The type of each value that is made of clones, and whether by that type's own `clone`.
 #[derive(Default)]
@@ -18,12 +13,12 @@ pub struct Clones(Vec<(Ident, bool)>);
 
 impl Clones {
     pub fn result(&mut self, call: &ExprMethodCall, treatment: Treatment) -> Option<TokenStream> {
-        (treatment != Treatment::AsWritten && is_among(&call.method, GIVE_CLONES))
-            .then(|| self.value(call, call.method == "clone", call.method.span()))
+        (treatment != Treatment::AsWritten && call.name.is(Fact::GivesClones))
+            .then(|| self.value(call, call.name == Name::clone, call.method.span()))
     }
 
     pub fn receiver(&mut self, call: &ExprMethodCall, treatment: Treatment) -> Option<TokenStream> {
-        (treatment != Treatment::AsWritten && is_among(&call.method, STORE_CLONES)).then_some(())?;
+        (treatment != Treatment::AsWritten && call.name.is(Fact::StoresClones)).then_some(())?;
         let (receiver, witness) = (&call.receiver, self.witness(false, call.method.span()));
         Some(code!(witness.span() => (*#witness.place(&(#receiver)).0)))
     }

@@ -1,10 +1,11 @@
 //! What an annotated item declares, so that its callers can prove that they mean it.
 
 use super::inherent;
+use crate::library::paths::unraw;
 use crate::names::{self, code, quiet};
-use crate::syntax::macros::{has_name, unraw};
 use crate::syntax::owner::{Owner, OwnerKind, regrouped};
 use crate::syntax::roles::returned;
+use crate::syntax::tokens::has_name;
 use crate::syntax::{Function, types};
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};

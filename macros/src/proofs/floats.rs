@@ -4,13 +4,13 @@
 //! has to be `Float`: any other is ambiguous with that one.
 
 use super::sites::Treatment;
+use crate::hir::visit::{self, Visit};
+use crate::hir::{Block, ExprMethodCall, Stmt};
 use crate::names::code;
 use crate::types::{Float, Ty};
-use crate::vocabulary::methods::is_float_method;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
-use syn::visit::{self, Visit};
-use syn::{Block, ExprMethodCall, Item};
+use syn::Item;
 
 /// The calls on known floats, for each of which one proof serves the whole function.
 pub struct FloatMethods {
@@ -20,8 +20,9 @@ pub struct FloatMethods {
 }
 
 impl Visit<'_> for FloatMethods {
-    fn visit_item(&mut self, item: &Item) {
-        self.has_scopes |= matches!(item, Item::Use(_) | Item::Trait(_) | Item::Macro(_));
+    fn visit_stmt(&mut self, statement: &Stmt) {
+        self.has_scopes |= matches!(statement, Stmt::Item(item) if matches!(**item, Item::Use(_) | Item::Trait(_) | Item::Macro(_)));
+        visit::visit_stmt(self, statement);
     }
 }
 
@@ -35,7 +36,7 @@ impl FloatMethods {
     /// Notes `call`, if it needs no other proof.
     pub fn covers(&mut self, call: &ExprMethodCall, receiver: &Ty, treatment: Treatment) -> bool {
         let is_covered = treatment == Treatment::Twinned && !self.has_scopes;
-        let Some(float) = receiver.float().filter(|_| is_covered && is_float_method(&call.method))
+        let Some(float) = receiver.float().filter(|_| is_covered && call.name.is_float_method())
         else {
             return false;
         };
@@ -61,7 +62,8 @@ pub fn unless_other(
 ) -> Option<TokenStream> {
     let span = call.method.span();
     let receiver = code!(span => (*#step.float_or(#exempt).place()));
-    is_float_method(&call.method)
+    call.name
+        .is_float_method()
         .then(|| unambiguous(lookup(receiver, &call.method, call.args.len()), span))
 }
 

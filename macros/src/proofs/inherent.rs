@@ -4,11 +4,11 @@
 //! a lookup, so only the `impl` of the trait, which can name the type, is able to tell. Where it
 //! cannot, `verdicts` refuses the call.
 
+use crate::library::paths::{self, imported, last_name};
+use crate::library::{Fact, Name};
 use crate::names::{self, code, quiet};
 use crate::syntax::roles::bounds_of;
-use crate::syntax::shapes::{ends_with, imported, last_name};
 use crate::syntax::{Function, types};
-use crate::vocabulary::methods::is_among;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
@@ -16,13 +16,6 @@ use syn::{
     ConstParam, Expr, FnArg, GenericParam, Generics, ImplItem, ItemImpl, ItemTrait, LifetimeParam,
     Pat, Path, Stmt, Type, TypeParam, Visibility, parse_quote,
 };
-
-/// Bounds that leave a parameter free to be a float, and give it no associated type.
-pub const PLAIN_BOUNDS: &str = "Sized Copy Clone Debug Default PartialEq PartialOrd Send Sync Float \
-    Differentiable";
-
-/// A trait often forwards to the methods of these. The runtime's `Closed` proves such a name.
-const STANDARD: &str = "String Vec VecDeque BTreeMap HashMap Option Result Box Rc Arc";
 
 /// A method with type parameters or bounds cannot always be named.
 pub fn is_plain(method: &Function) -> bool {
@@ -35,7 +28,7 @@ pub fn is_plain(method: &Function) -> bool {
 fn listed(method: &Function) -> TokenStream {
     let (name, companion) = (&method.ident, names::receiver(&method.ident));
     let (plain, attributes) = (is_plain(method).then(|| quote!(plain)), &method.attributes);
-    let conditions = attributes.iter().filter(|it| crate::syntax::shapes::is_cfg(it));
+    let conditions = attributes.iter().filter(|it| paths::is_cfg(it));
     quote!([#name #companion [#plain] #(#conditions)*])
 }
 
@@ -149,8 +142,8 @@ fn checker(name: &Ident, check: TokenStream, span: Span) -> TokenStream {
 /// found where that of a reference takes `self`.
 fn users_type<'t>(this: &'t Type, generics: &Generics) -> Option<&'t Type> {
     let is_users = |name: &Ident| {
-        !types::is_primitive(name)
-            && !is_among(name, STANDARD)
+        !Name::of(name).is_primitive()
+            && !Name::of(name).is(Fact::Forwarded)
             && !generics.type_params().any(|it| it.ident == *name)
     };
     Some(pointee(this))
@@ -202,7 +195,7 @@ pub fn instances(this: &Type, generics: &Generics) -> Option<Vec<Type>> {
         bound
             .segments
             .last()
-            .is_some_and(|it| it.arguments.is_none() && is_among(&it.ident, PLAIN_BOUNDS))
+            .is_some_and(|it| it.arguments.is_none() && Name::of(&it.ident).is(Fact::PlainBound))
     };
     let is_free =
         |name: &Ident| bounds_of(&parse_quote!(#name), generics).into_iter().all(is_plain);
@@ -218,7 +211,9 @@ pub fn instances(this: &Type, generics: &Generics) -> Option<Vec<Type>> {
     let instance = |float| instance(&this, generics, float);
     // A crate's own `Float` may leave out `f32`.
     let has_float = |name: &Ident| {
-        bounds_of(&parse_quote!(#name), generics).into_iter().any(|it| ends_with(it, "Float"))
+        bounds_of(&parse_quote!(#name), generics)
+            .into_iter()
+            .any(|it| paths::name(it) == Name::Float)
     };
     let single = (!generics.type_params().any(|it| has_float(&it.ident)))
         .then(|| instance(parse_quote!(::core::primitive::f32)));
@@ -321,9 +316,7 @@ pub fn arguments(generics: &Generics) -> TokenStream {
     let arguments = generics.params.iter().map(|parameter| match parameter {
         GenericParam::Type(TypeParam { ident, .. }) => quote!(*const #ident),
         GenericParam::Lifetime(LifetimeParam { lifetime, .. }) => quote!(&#lifetime ()),
-        GenericParam::Const(ConstParam { ident, ty, .. })
-            if ty.to_token_stream().to_string() == "usize" =>
-        {
+        GenericParam::Const(ConstParam { ident, ty, .. }) if types::name(ty) == Name::usize => {
             quote!([(); #ident])
         }
         GenericParam::Const(_) => quote!(()),

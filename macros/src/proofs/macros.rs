@@ -2,25 +2,28 @@
 
 use super::sites::Treatment;
 use super::{Prover, identity};
+use crate::hir::effects::may_have_effect;
+use crate::hir::macros::{self, MacroCall, value_in};
+use crate::hir::shapes::{self, unborrowed};
+use crate::hir::visit::VisitMut;
+use crate::hir::{Expr, Macro, expansions};
+use crate::library::MacroKind;
+use crate::library::paths::last_name;
 use crate::names::{self, code};
-use crate::syntax::effects::may_have_effect;
-use crate::syntax::macros::{self, MacroCall, MacroKind};
-use crate::syntax::shapes::{self, last_name};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::visit_mut::VisitMut;
-use syn::{Expr, Macro};
 
 impl Prover {
     /// Adds the proofs of its arguments to `call`, and returns it with its own if it needs one.
     pub(super) fn macro_call(&mut self, call: &mut Macro, has_end: bool) -> Option<TokenStream> {
-        let (name, treatment) = (last_name(&call.path)?.clone(), self.sites.path(&call.path));
+        let (name, treatment) =
+            (last_name(&call.written.path)?.clone(), self.sites.path(&call.written.path));
         let (span, end) = (name.span(), has_end.then(|| quote!(;)));
-        let Some(mut parsed) = macros::parse(call) else {
+        let Some(mut parsed) = call.parsed.clone() else {
             let mut expansion =
-                macros::written_out(call).filter(|_| treatment == Treatment::Rewritten)?;
+                expansions::written_out(call).filter(|_| treatment == Treatment::Rewritten)?;
             self.visit_expr_mut(&mut expansion);
-            let identity = identity(&call.path);
+            let identity = identity(&call.written.path);
             return Some(code!(span => ({ #identity #expansion })));
         };
         let earlier = self.proofs;
@@ -29,7 +32,7 @@ impl Prover {
             self.visit_expr_mut(value_in(argument));
         }
         if self.proofs > earlier {
-            call.tokens = parsed.tokens();
+            call.written.tokens = parsed.tokens();
         }
         let proof = match parsed.kind {
             _ if treatment == Treatment::AsWritten => return None,
@@ -38,34 +41,27 @@ impl Prover {
             MacroKind::Panic => return Some(code!(span, rt => #rt::diverges(#call))),
             MacroKind::Repeat => {
                 let (identity, clones) =
-                    (identity(&call.path), self.clones.value(call, false, span));
+                    (identity(&call.written.path), self.clones.value(call, false, span));
                 return Some(code!(span => ({ #identity #clones })));
             }
-            _ => identity(&call.path),
+            _ => identity(&call.written.path),
         };
         Some(code!(span => ({ #proof #call #end })))
     }
 }
 
-fn value_in(argument: &mut Expr) -> &mut Expr {
-    match argument {
-        Expr::Assign(named) => &mut named.right,
-        value => value,
-    }
-}
-
 /// The call goes into a closure, without those arguments that have effects of their own.
 fn only_reads(call: &Macro, mut parsed: MacroCall, written: &[Expr]) -> TokenStream {
-    let (span, mut types) = (call.bang_token.span, TokenStream::new());
+    let (span, mut types) = (call.written.bang_token.span, TokenStream::new());
     for (at, (argument, written)) in parsed.arguments.iter_mut().zip(written).enumerate() {
         let written = macros::value_of(written);
-        let place = if let Expr::Reference(borrow) = written { &borrow.expr } else { written };
+        let place = unborrowed(written);
         if may_have_effect(written) && !shapes::is_place(place) {
             let (value, name) = (value_in(argument), names::numbered("type", at, span));
             types.extend(code!(span, rt => let #name = #rt::first_step(&(#value));));
-            *value = Expr::Verbatim(code!(span => (*#name.place())));
+            *value = Expr::verbatim(code!(span => (*#name.place())));
         }
     }
-    let (path, arguments) = (call.path.to_token_stream(), parsed.tokens());
+    let (path, arguments) = (call.written.path.to_token_stream(), parsed.tokens());
     code!(span, rt => { #types #rt::only_reads(|| { loop {} #path!(#arguments); }); })
 }

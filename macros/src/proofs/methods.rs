@@ -4,21 +4,19 @@
 
 use super::sites::Treatment;
 use super::{floats, verdicts};
+use crate::hir::ExprMethodCall;
+use crate::library::paths::unraw;
+use crate::library::{Fact, Name};
 use crate::names::{self, code};
 use crate::syntax::Function;
-use crate::syntax::macros::{has_name, unraw};
+use crate::syntax::tokens::has_name;
 use crate::types::{self, Sequence, Ty};
-use crate::vocabulary::methods::{PARALLEL_SOURCES, is_among};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use std::collections::BTreeMap;
-use syn::ExprMethodCall;
 
 /// As many types as `&Rc<Vec<f64>>` and a reference to it dereference to.
 const STEPS: usize = 5;
-
-/// The standard library gives these to references and pointers as well, and so has their twins.
-const EVERYWHERE: &str = "clone clone_from to_owned into try_into into_iter";
 
 /// The methods that need a rival, by their number of arguments.
 pub struct Rivals {
@@ -32,7 +30,8 @@ fn module(arguments: usize, span: Span) -> Ident {
 }
 
 pub fn is_looked_up(method: &Ident, treatment: Treatment) -> bool {
-    !matches!(treatment, Treatment::AsWritten | Treatment::Adapted) && !is_among(method, EVERYWHERE)
+    !matches!(treatment, Treatment::AsWritten | Treatment::Adapted)
+        && !Name::of(method).is(Fact::Everywhere)
 }
 
 impl Rivals {
@@ -76,7 +75,8 @@ impl Rivals {
         }
 
         // An argument that takes any type lets a namesake be reported for what it is.
-        let blank = if method == "dot" { quote!(&#rt::Blank) } else { quote!(#rt::any_value()) };
+        let blank =
+            if call.name == Name::dot { quote!(&#rt::Blank) } else { quote!(#rt::any_value()) };
         let blanks = vec![blank; args.len()];
         let rival = |name: &str, of_trait: TokenStream| {
             let place = names::local(name, span);
@@ -141,9 +141,7 @@ pub fn of_known(
     receiver: &Ty,
     treatment: Treatment,
 ) -> Option<Option<TokenStream>> {
-    (treatment != Treatment::AsWritten
-        && types::is_found_first(receiver, &call.method, call.args.len()))
-    .then_some(())?;
+    (treatment != Treatment::AsWritten && types::is_found_first(receiver, call)).then_some(())?;
     let is_slice = matches!(receiver.peeled(), Ty::Sequence(Sequence::Slice, _));
     let (span, receiver) = (call.method.span(), &call.receiver);
     Some(is_slice.then(|| code!(span, rt => #rt::only_slice(#receiver))))
@@ -154,7 +152,7 @@ pub fn result(call: &ExprMethodCall, treatment: Treatment) -> Option<TokenStream
     let span = call.method.span();
     match treatment {
         Treatment::Adapted => Some(code!(span, rt => #rt::adaptor(#call).0)),
-        Treatment::Rewritten if is_among(&call.method, PARALLEL_SOURCES) => {
+        Treatment::Rewritten if call.name.is(Fact::ParallelSource) => {
             let message = "cannot differentiate a parallel chain without the feature `rayon` of \
                 `pullback`; turn it on";
             let refusal = syn::Error::new(span, message).into_compile_error();

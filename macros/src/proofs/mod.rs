@@ -13,26 +13,27 @@ mod methods;
 mod sites;
 mod verdicts;
 
-use crate::analysis::Facts;
+use crate::activity::Facts;
+use crate::hir::shapes::anchor;
+use crate::hir::visit::{self, VisitMut};
+use crate::hir::{self, Block, Expr, ExprClosure, ExprReturn, Macro, Pat, Stmt};
+use crate::library::paths::{imported, last_name};
 use crate::names::{self, code};
 use crate::syntax::roles::{Role, returned};
-use crate::syntax::shapes::{anchor, imported, last_name};
 use crate::syntax::{Function, types};
 use crate::types::{Ty, Types};
 use proc_macro2::TokenStream;
 use sites::Sites;
-use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, ExprClosure, Item, Macro, Pat, Path, Stmt, parse_quote};
+use syn::Path;
 
 /// A statement for the start of the function, unless it trusts no name. `facts` are about its body
 /// once that has been inlined.
-pub fn of(function: &Function, facts: &Facts) -> Option<Stmt> {
-    let (signature, mut body) = (&function.written.0, function.written.1.clone());
-    // The function's own items are in scope. A macro is only once it has been passed.
-    body.stmts.retain(|it| !matches!(it, Stmt::Item(item) if !matches!(item, Item::Macro(_))));
+pub fn of(function: &Function, tree: &hir::Body, facts: &Facts) -> Option<syn::Stmt> {
+    let (signature, written) = (&function.written.0, hir::Body::as_written(function));
+    let (types, mut body) = (Types::of_body(function, &written), written.block);
     let mut prover = Prover {
-        sites: Sites::of(function, facts),
-        types: Types::of_written(function, &body),
+        sites: Sites::of(&tree.block, facts),
+        types,
         floats: floats::FloatMethods::new(&body),
         rivals: methods::Rivals::new(function),
         clones: cloning::Clones::default(),
@@ -44,8 +45,8 @@ pub fn of(function: &Function, facts: &Facts) -> Option<Stmt> {
     let (span, output) = (function.ident.span(), returned(&signature.output));
     let (floats, quiet) = (prover.floats.proofs(span), names::quiet());
     if prover.proofs == 0 {
-        return Some(Stmt::Expr(
-            Expr::Verbatim(floats.map(|it| code!(span => #quiet if false { #it }))?),
+        return Some(syn::Stmt::Expr(
+            syn::Expr::Verbatim(floats.map(|it| code!(span => #quiet if false { #it }))?),
             None,
         ));
     }
@@ -68,7 +69,7 @@ pub fn of(function: &Function, facts: &Facts) -> Option<Stmt> {
             #after
         }
     );
-    Some(Stmt::Expr(Expr::Verbatim(proofs), None))
+    Some(syn::Stmt::Expr(syn::Expr::Verbatim(proofs), None))
 }
 
 /// A block that compiles only if `path` is the library's macro or trait of its name. One that comes
@@ -104,41 +105,38 @@ struct Prover {
 impl Prover {
     fn replace(&mut self, expr: &mut Expr, proved: Option<TokenStream>) {
         if let Some(proved) = proved {
-            *expr = Expr::Verbatim(proved);
+            *expr = Expr::verbatim(proved);
             self.proofs += 1;
         }
     }
 }
 
 impl VisitMut for Prover {
-    fn visit_item_mut(&mut self, _: &mut Item) {}
-
     // A constant in a pattern or a type is no call.
     fn visit_pat_mut(&mut self, _: &mut Pat) {}
 
     fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
-        let Stmt::Macro(call) = statement else {
-            return visit_mut::visit_stmt_mut(self, statement);
+        let Stmt::Expr(expr @ Expr::Macro(_), end @ Some(_)) = statement else {
+            return visit::visit_stmt_mut(self, statement);
         };
-        if let Some(proved) = self.macro_call(&mut call.mac, call.semi_token.is_some()) {
-            *statement = Stmt::Expr(Expr::Verbatim(proved), call.semi_token);
-            self.proofs += 1;
-        }
+        let proved = if let Expr::Macro(call) = expr {
+            self.macro_call(&mut call.mac, end.is_some())
+        } else {
+            None
+        };
+        self.replace(expr, proved);
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let is_operand = self.is_operand;
-        self.is_operand = match expr {
-            Expr::Paren(_) | Expr::Group(_) => is_operand,
-            _ => matches!(expr, Expr::Reference(_) | Expr::Unary(_)),
-        };
+        self.is_operand = matches!(expr, Expr::Reference(_) | Expr::Unary(_));
         // Its parts are about to be replaced, and their types with them.
         let receiver = if let Expr::MethodCall(call) = expr {
             self.types.of(&call.receiver)
         } else {
             Ty::Unknown
         };
-        visit_mut::visit_expr_mut(self, expr);
+        visit::visit_expr_mut(self, expr);
         self.is_operand = is_operand;
         match expr {
             Expr::MethodCall(call)
@@ -177,7 +175,7 @@ impl VisitMut for Prover {
             }
             // Its borrows would be checked apart from those of the code around it.
             Expr::Closure(ExprClosure { body, .. }) => {
-                **body = Expr::Verbatim(code!(body_span(body) => { loop {} #body }));
+                **body = Expr::verbatim(code!(body_span(body) => { loop {} #body }));
             }
             _ => {}
         }
@@ -206,13 +204,9 @@ impl ReturnedClosures<'_> {
 
     fn result(&mut self, expr: &mut Expr) {
         match expr {
-            Expr::Paren(inner) => self.result(&mut inner.expr),
             Expr::Block(block) => self.tail(&mut block.block),
             Expr::Closure(closure) => {
-                let inputs = closure.inputs.iter_mut().zip(self.0);
-                for (input, ty) in inputs.filter(|(input, _)| !matches!(input, Pat::Type(_))) {
-                    *input = Pat::Type(parse_quote!(#input: #ty));
-                }
+                closure.inputs.iter_mut().zip(self.0).for_each(|(input, ty)| input.ascribe(ty));
             }
             _ => {}
         }
@@ -220,11 +214,11 @@ impl ReturnedClosures<'_> {
 }
 
 impl VisitMut for ReturnedClosures<'_> {
-    fn visit_item_mut(&mut self, _: &mut Item) {}
-
-    fn visit_expr_closure_mut(&mut self, _: &mut ExprClosure) {}
-
-    fn visit_expr_return_mut(&mut self, jump: &mut syn::ExprReturn) {
-        jump.expr.iter_mut().for_each(|value| self.result(value));
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        match expr {
+            Expr::Return(ExprReturn { expr: Some(value), .. }) => self.result(value),
+            Expr::Closure(_) => {}
+            _ => visit::visit_expr_mut(self, expr),
+        }
     }
 }

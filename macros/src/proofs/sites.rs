@@ -1,13 +1,14 @@
 //! What has become of each name in the body as it was written.
 
-use crate::analysis::Facts;
-use crate::syntax::Function;
-use crate::syntax::macros::{MacroCall, MacroCalls, MacroKind, value_of};
-use crate::syntax::shapes::{self, ends_with, last_name, unparenthesised};
-use crate::vocabulary::methods::{Iterate, Method};
+use crate::activity::Facts;
+use crate::hir::macros::{MacroCall, value_of};
+use crate::hir::shapes::{self, unborrowed};
+use crate::hir::visit::{self, Visit};
+use crate::hir::{Block, Expr, ExprCall, Macro};
+use crate::library::paths::{self, last_name};
+use crate::library::{Iterate, MacroKind, Method, Name, spelling};
 use std::collections::HashMap;
-use syn::visit::{self, Visit};
-use syn::{Expr, ExprCall, Ident, Item, Macro, Path};
+use syn::{Ident, Path};
 
 /// Each rests on more than those before it. Inlining may copy a name, and then the most counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,10 +40,9 @@ fn key(name: &Ident) -> String {
 }
 
 impl Sites {
-    pub fn of(function: &Function, facts: &Facts) -> Self {
-        let (macro_calls, sites) = (&function.macro_calls, Sites::default());
-        let mut survey = Survey { facts, macro_calls, sites, heads_loop: false };
-        survey.visit_block(&function.body);
+    pub fn of(body: &Block, facts: &Facts) -> Self {
+        let mut survey = Survey { facts, sites: Sites::default(), heads_loop: false };
+        survey.visit_block(body);
         survey.sites
     }
 
@@ -74,7 +74,6 @@ fn raise(known: &mut HashMap<String, Treatment>, name: &Ident, treatment: Treatm
 
 struct Survey<'a> {
     facts: &'a Facts,
-    macro_calls: &'a MacroCalls,
     sites: Sites,
     /// Inside what a loop with a derivative runs over.
     heads_loop: bool,
@@ -82,20 +81,20 @@ struct Survey<'a> {
 
 impl Survey<'_> {
     fn item_path<'e>(&self, expr: &'e Expr) -> Option<&'e Path> {
-        let Expr::Path(path) = unparenthesised(expr) else { return None };
+        let Expr::Path(path) = expr else { return None };
         self.facts.variable(expr).is_none().then_some(&path.path)
     }
 
     fn call(&mut self, expr: &Expr, call: &ExprCall) -> Option<()> {
         let (facts, path) = (self.facts, self.item_path(&call.func)?);
         let is_varied = call.args.iter().any(|argument| facts.is_varied(argument));
-        let treatment = if shapes::is_constructor(path) && is_varied {
+        let treatment = if paths::is_constructor(path) && is_varied {
             Treatment::Constructed(call.args.len())
         } else if facts.is_active(expr) {
             Treatment::Twinned
-        } else if call.args.len() == 1 && is_varied && ends_with(path, "stop_gradient") {
+        } else if call.args.len() == 1 && is_varied && paths::name(path) == Name::stop_gradient {
             Treatment::Interpreted
-        } else if call.args.len() == 1 && ends_with(path, "drop") {
+        } else if call.args.len() == 1 && paths::name(path) == Name::drop {
             let id = facts.variable(&call.args[0])?;
             facts.variables[id].form.is_mutable().then_some(Treatment::Interpreted)?
         } else {
@@ -108,8 +107,8 @@ impl Survey<'_> {
     /// A function that is passed to a twin has its own twin called.
     fn passed<'e>(&mut self, arguments: impl IntoIterator<Item = &'e Expr>) {
         for argument in arguments {
-            let named = if let Expr::Reference(it) = argument { &it.expr } else { argument };
-            let is_function = |path: &&Path| !last_name(path).is_some_and(shapes::is_capitalised);
+            let named = unborrowed(argument);
+            let is_function = |path: &&Path| !last_name(path).is_some_and(spelling::is_capitalised);
             if let Some(path) = self.item_path(named).filter(is_function) {
                 self.sites.note_path(path, Treatment::Twinned);
             }
@@ -141,7 +140,7 @@ impl Survey<'_> {
     fn is_trusted(&self, MacroCall { kind, arguments }: &MacroCall) -> bool {
         let mut values = arguments.iter().map(value_of);
         let could_keep = |value: &Expr| {
-            let place = if let Expr::Reference(it) = value { &it.expr } else { value };
+            let place = unborrowed(value);
             self.facts.variable(shapes::root(place)).is_some_and(|id| {
                 let variable = &self.facts.variables[id];
                 let is_writable =
@@ -155,12 +154,6 @@ impl Survey<'_> {
 }
 
 impl Visit<'_> for Survey<'_> {
-    fn visit_item(&mut self, _: &Item) {}
-
-    fn visit_path(&mut self, path: &Path) {
-        self.sites.note_path(path, Treatment::AsWritten);
-    }
-
     fn visit_expr(&mut self, expr: &Expr) {
         match expr {
             Expr::ForLoop(repeat) => {
@@ -170,6 +163,7 @@ impl Visit<'_> for Survey<'_> {
                 self.heads_loop = outer;
                 return self.visit_block(&repeat.body);
             }
+            Expr::Path(path) => self.sites.note_path(&path.path, Treatment::AsWritten),
             Expr::Call(call) => {
                 self.call(expr, call);
                 self.passed(call.args.iter().filter(|_| self.facts.is_active(expr)));
@@ -184,10 +178,10 @@ impl Visit<'_> for Survey<'_> {
     }
 
     fn visit_macro(&mut self, call: &Macro) {
-        let parsed = self.macro_calls.get(call);
+        let parsed = call.parsed.as_ref();
         let is_trusted = parsed.is_some_and(|parsed| self.is_trusted(parsed));
         let treatment = if is_trusted { Treatment::Interpreted } else { Treatment::AsWritten };
-        self.sites.note_path(&call.path, treatment);
+        self.sites.note_path(&call.written.path, treatment);
         parsed.iter().flat_map(|it| &it.arguments).for_each(|argument| self.visit_expr(argument));
     }
 }

@@ -5,13 +5,13 @@
 use super::inherent::{pairs, pointee};
 use super::methods::is_looked_up;
 use super::sites::Treatment;
+use crate::hir::{Expr, ExprMethodCall};
 use crate::names::{self, code};
-use crate::syntax::Function;
 use crate::syntax::owner::OwnerKind;
-use crate::syntax::types;
+use crate::syntax::{Function, types};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::{Expr, ExprMethodCall, FnArg, Pat, Type};
+use syn::{FnArg, Type};
 
 pub struct Verdicts {
     parameters: Vec<TokenStream>,
@@ -72,7 +72,7 @@ impl Verdicts {
             let witness =
                 (!may_hold_closure(argument.to_token_stream())).then(|| self.witness(span));
             if let Some(witness) = &witness {
-                *argument = Expr::Verbatim(witnessed(witness, argument));
+                *argument = Expr::verbatim(witnessed(witness, argument));
             }
             parts.push(witness);
         }
@@ -111,7 +111,8 @@ fn type_parameters(function: &Function) -> Vec<TokenStream> {
     let named = named.chain(is_in_trait.then(|| code!(span => Self)));
     let anonymous = written.inputs.iter().filter_map(|input| {
         let FnArg::Typed(input) = input else { return None };
-        let (Pat::Ident(binding), Type::ImplTrait(_)) = (&*input.pat, pointee(&input.ty)) else {
+        let (syn::Pat::Ident(binding), Type::ImplTrait(_)) = (&*input.pat, pointee(&input.ty))
+        else {
             return None;
         };
         let (mut place, mut ty) = (binding.ident.to_token_stream(), types::bare(&input.ty));

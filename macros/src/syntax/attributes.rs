@@ -1,13 +1,14 @@
 //! The attributes of an item that its derivative shares.
 
-use super::shapes::is_cfg;
+use crate::library::Name;
+use crate::library::paths::{is_cfg, sole_name};
 use syn::{AttrStyle, Attribute, Ident, Meta, parse_quote};
 
 /// Its conditions, the lints that it allows, and whether rustdoc hides it.
 pub fn shared(attributes: &[Attribute]) -> Vec<Attribute> {
     let share = |attribute: &Attribute| match &attribute.meta {
         // A lint that the function raises may not be raised by its derivative.
-        Meta::List(lints) if lints.path.is_ident("allow") || lints.path.is_ident("expect") => {
+        Meta::List(lints) if matches!(sole_name(&lints.path), Name::allow | Name::expect) => {
             let lints = &lints.tokens;
             Some(parse_quote!(#[allow(#lints)]))
         }
@@ -18,15 +19,15 @@ pub fn shared(attributes: &[Attribute]) -> Vec<Attribute> {
 }
 
 pub fn inlining(attributes: &[Attribute]) -> Option<Meta> {
-    attributes.iter().find(|it| it.path().is_ident("inline")).map(|it| it.meta.clone())
+    attributes.iter().find(|it| sole_name(it.path()) == Name::inline).map(|it| it.meta.clone())
 }
 
 pub fn target_features(attributes: &[Attribute]) -> Vec<Meta> {
-    let features = attributes.iter().filter(|it| it.path().is_ident("target_feature"));
+    let features = attributes.iter().filter(|it| sole_name(it.path()) == Name::target_feature);
     features.map(|it| it.meta.clone()).collect()
 }
 
 fn is_hidden(attribute: &Attribute) -> bool {
-    attribute.path().is_ident("doc")
-        && attribute.parse_args::<Ident>().is_ok_and(|it| it == "hidden")
+    sole_name(attribute.path()) == Name::doc
+        && attribute.parse_args::<Ident>().is_ok_and(|it| Name::of(&it) == Name::hidden)
 }

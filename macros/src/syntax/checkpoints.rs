@@ -4,7 +4,7 @@ use super::options::Modes;
 use super::roles::Role;
 use super::{Function, Passing, types};
 use crate::errors::Errors;
-use crate::vocabulary::arrays::Alias;
+use crate::library::arrays::Alias;
 use proc_macro2::Span;
 use syn::Type;
 

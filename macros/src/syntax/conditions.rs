@@ -3,7 +3,7 @@
 //! The item is written twice, as it is with and without the first condition, and each copy gets the
 //! attribute again. rustc drops one before it expands the other, so the work is linear.
 
-use super::shapes::is_cfg;
+use crate::library::paths::is_cfg;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};

@@ -1,10 +1,9 @@
 //! Refuses code whose syntax tree might be too deep to parse, copy or print on rustc's stack.
 
 use super::fragments::is_one_of;
-use super::shapes::is_capitalised;
 use crate::errors::Errors;
+use crate::library::spelling::is_capitalised;
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
-use syn::Expr;
 
 /// The deepest nesting of expressions that the recursive passes take.
 pub const MAX_DEPTH: usize = 256;
@@ -17,11 +16,6 @@ const MOST_OPERATORS: usize = 1024;
 
 pub fn too_deep() -> String {
     format!("code nested more than {MAX_DEPTH} levels deep; name a part of it with `let`")
-}
-
-/// The passes take most stack for a method call.
-pub fn levels(expr: &Expr) -> usize {
-    if let Expr::MethodCall(_) = expr { 2 } else { 1 }
 }
 
 /// Bounds on the depth of the syntax tree at a token.

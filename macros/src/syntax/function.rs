@@ -1,16 +1,15 @@
 //! A function as the later passes see it.
 
 use super::checkpoints::can_run_again;
-use super::macros::MacroCalls;
 use super::options::{Modes, Options, take_skip, take_skipped_generics};
 use super::owner::{Owner, regrouped};
 use super::roles::{self, Role};
 use super::scope::Scope;
-use super::shapes::bound_names;
-use super::{desugar, types};
+use super::tokens::has_name;
+use super::types;
 use crate::errors::Errors;
+use crate::library::arrays::{self, Alias};
 use crate::names;
-use crate::vocabulary::arrays::{self, Alias};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
@@ -52,7 +51,6 @@ pub struct Function {
     pub body: Box<Block>,
     /// The signature and the body, without our attributes.
     pub written: (Signature, Block),
-    pub macro_calls: MacroCalls,
     /// Goes at the start of the function itself, once it has been differentiated.
     pub proofs: Option<Stmt>,
 }
@@ -110,12 +108,6 @@ impl Function {
             None => parse_quote!({}),
         };
         let written = (signature.clone(), (*body).clone());
-        if let Some((owner, receiver)) = owner.zip(signature.receiver())
-            && let Type::Path(this) = types::bare(&owner.spelled_out(&receiver.ty))
-            && let Some(float) = this.path.get_ident().filter(|it| *it == "f32" || *it == "f64")
-        {
-            desugar::qualify_float_methods(&mut body, float);
-        }
         let mut generics = signature.generics.clone();
         let written_generics = generics.type_params().count() + generics.const_params().count();
         let mut wrt = options.wrt.clone().unwrap_or_default();
@@ -164,7 +156,6 @@ impl Function {
         };
         let inputs = parameters.iter_mut().take(lenders).map(|parameter| &mut parameter.ty);
         types::name_elided_lifetime(inputs, &mut output, &mut generics);
-        let macro_calls = desugar::desugar(&mut body, errors)?;
         let mut function = Function {
             visibility: visibility.clone(),
             attributes: super::attributes::shared(attributes),
@@ -186,18 +177,11 @@ impl Function {
             traces_nan: options.trace_nan,
             body,
             written,
-            macro_calls,
             proofs: None,
         };
         function.is_checkpoint =
             options.checkpoint.is_some_and(|at| can_run_again(&function, has_body, at, errors));
         Some(function)
-    }
-
-    /// Reads the body again, once it has been rewritten. `None` if it is now too deep.
-    pub fn refresh(&mut self, errors: &mut Errors) -> Option<()> {
-        self.macro_calls = desugar::desugar(&mut self.body, errors)?;
-        Some(())
     }
 
     /// The attributes of a function that runs its body. Target features rule out `inline(always)`.
@@ -306,6 +290,19 @@ impl Passing {
     }
 }
 
+fn bound_names(pattern: &Pat) -> Vec<Ident> {
+    struct Finder(Vec<Ident>);
+    impl syn::visit::Visit<'_> for Finder {
+        fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
+            self.0.push(binding.ident.clone());
+            syn::visit::visit_pat_ident(self, binding);
+        }
+    }
+    let mut finder = Finder(Vec::new());
+    syn::visit::Visit::visit_pat(&mut finder, pattern);
+    finder.0
+}
+
 /// `self` cannot be bound by `let`. Where it starts a path, it is the module and stays.
 pub fn rename_self(code: TokenStream, name: &Ident) -> TokenStream {
     let mut tokens = code.into_iter().peekable();
@@ -327,7 +324,7 @@ pub fn rename_self(code: TokenStream, name: &Ident) -> TokenStream {
 
 fn is_supported(signature: &Signature, owner: Option<&Owner>, errors: &mut Errors) -> bool {
     let mut found = Errors::default();
-    let names_self = super::macros::has_name(signature.to_token_stream(), &["self", "Self"]);
+    let names_self = has_name(signature.to_token_stream(), &["self", "Self"]);
     if names_self && owner.is_none() {
         found.refuse(
             &signature.ident,

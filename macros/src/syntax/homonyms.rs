@@ -4,18 +4,16 @@
 //! gets the names back as they were, with their hygiene.
 
 use super::fragments::is_one_of;
-use super::macros;
 use super::owner::regrouped;
-use super::shapes::is_capitalised;
-use crate::names::code;
+use crate::library::Name;
+use crate::library::paths::unraw;
+use crate::library::spelling::is_capitalised;
+use crate::names::{MARK, code, unmarked};
 use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use std::collections::{BTreeMap, HashSet};
 use syn::visit::{self, Visit};
 use syn::{Item, Label, Lit, Macro, PatIdent};
-
-/// It stands on both sides of a number, and changes no name's case.
-const MARK: &str = "__0__";
 
 /// For each spelling that is ambiguous, its meanings. That of a label starts with its apostrophe.
 pub struct Homonyms(BTreeMap<String, Vec<Meaning>>);
@@ -83,10 +81,6 @@ impl Homonyms {
     }
 }
 
-pub fn unmarked(text: &str) -> String {
-    text.split(MARK).step_by(2).collect()
-}
-
 fn respelled(ident: &Ident, text: &str) -> Ident {
     match text.strip_prefix("r#") {
         Some(text) => Ident::new_raw(text, ident.span()),
@@ -133,7 +127,7 @@ fn each_name(
                 let apostrophe = if before(1, "'") { "'" } else { "" };
                 let is_candidate = !(is_member || is_in_path || is_macro || is_function);
                 is_candidate.then_some(())?;
-                visit(format!("{apostrophe}{}", macros::unraw(name)), name).map(TokenTree::from)
+                visit(format!("{apostrophe}{}", unraw(name)), name).map(TokenTree::from)
             }
             _ => None,
         }
@@ -149,8 +143,8 @@ struct Binders(HashSet<(String, String)>);
 
 impl Visit<'_> for Binders {
     fn visit_pat_ident(&mut self, binding: &PatIdent) {
-        if binding.ident != "None" {
-            self.0.insert((macros::unraw(&binding.ident), context(&binding.ident)));
+        if Name::of(&binding.ident) != Name::None {
+            self.0.insert((unraw(&binding.ident), context(&binding.ident)));
         }
         visit::visit_pat_ident(self, binding);
     }
@@ -160,7 +154,9 @@ impl Visit<'_> for Binders {
     }
 
     fn visit_macro(&mut self, call: &Macro) {
-        let arguments = macros::parse(call).into_iter().flat_map(|call| call.arguments);
-        arguments.for_each(|argument| self.visit_expr(&argument));
+        let tokens = &call.tokens;
+        syn::parse2(quote::quote!([#tokens]))
+            .iter()
+            .for_each(|arguments| self.visit_expr(arguments));
     }
 }

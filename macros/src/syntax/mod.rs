@@ -1,22 +1,17 @@
 //! Reads the item and its options.
 
-mod alternatives;
 pub mod attributes;
-mod chains;
 mod checkpoints;
 pub mod conditions;
 pub mod depth;
-mod desugar;
-pub mod effects;
 pub mod fragments;
 mod function;
 pub mod homonyms;
-pub mod macros;
 pub mod options;
 pub mod owner;
 pub mod roles;
 pub mod scope;
-pub mod shapes;
+pub mod tokens;
 pub mod types;
 
 pub use function::{Function, Parameter, Passing, Source, rename_self};

@@ -1,8 +1,8 @@
 //! The arguments of `#[differentiable(..)]`.
 
 use super::scope::Scope;
-use super::shapes::ends_with;
 use crate::errors::Errors;
+use crate::library::{Name, paths};
 use proc_macro2::{Span, TokenStream};
 use syn::parse::Parser;
 use syn::{Attribute, Expr, Generics, Ident, Meta};
@@ -117,7 +117,7 @@ impl Options {
     /// For an `impl`, a trait or a module.
     pub fn refuse_those_of_functions(&self, errors: &mut Errors) {
         let names = self.wrt.iter().flatten().chain(&self.name);
-        let rule = self.rule.iter().map(super::shapes::anchor);
+        let rule = self.rule.iter().map(syn::spanned::Spanned::span);
         if let Some(span) = names.map(Ident::span).chain(rule).chain(self.checkpoint).next() {
             let message = "this option belongs on a function; put a `#[differentiable(..)]` on the one inside";
             errors.add(syn::Error::new(span, message));
@@ -126,7 +126,9 @@ impl Options {
 }
 
 fn take_ours(attributes: &mut Vec<Attribute>) -> Vec<Attribute> {
-    attributes.extract_if(.., |attribute| ends_with(attribute.path(), "differentiable")).collect()
+    attributes
+        .extract_if(.., |attribute| paths::name(attribute.path()) == Name::differentiable)
+        .collect()
 }
 
 /// Removes `#[differentiable(skip)]` from a parameter's attributes, and says if it was there.

@@ -1,8 +1,9 @@
 //! What a signature says that a parameter or a result is: data, a closure, an iterator or a borrow.
 
-use super::shapes::last_name;
 use super::types::{self, bare};
-use crate::vocabulary::arrays::Alias;
+use crate::library::arrays::Alias;
+use crate::library::paths::{self, last_name};
+use crate::library::{Fact, Name, spelling};
 use syn::{
     GenericArgument, Generics, Path, PathArguments, ReturnType, Type, TypeParamBound,
     WherePredicate, parse_quote,
@@ -29,11 +30,6 @@ pub struct Callable {
     pub changes: bool,
 }
 
-pub const SHAPES: [&str; 4] = ["Dimension", "RemoveAxis", "IntoDimension", "ShapeBuilder"];
-
-const ITERATORS: [&str; 4] =
-    ["Iterator", "IntoIterator", "DoubleEndedIterator", "ExactSizeIterator"];
-
 impl Role {
     pub fn of_parameter(ty: &Type, generics: &Generics) -> Role {
         let owned = !matches!(bare(ty), Type::Reference(_));
@@ -53,14 +49,12 @@ impl Role {
         if let Some(callable) = bounds.iter().find_map(|bound| Callable::of(bound)) {
             return Role::Callable(callable);
         }
-        let iterates = |bound: &&&Path| {
-            last_name(bound).is_some_and(|name| ITERATORS.iter().any(|known| name == known))
-        };
+        let iterates = |bound: &&&Path| paths::name(bound).is(Fact::IteratorBound);
         let mut iterators = bounds.iter().filter(iterates).peekable();
         if !owned || iterators.peek().is_none() {
             return Role::Data;
         }
-        let item = iterators.find_map(|bound| associated(bound, "Item").cloned());
+        let item = iterators.find_map(|bound| associated(bound, Name::Item).cloned());
         match item.unwrap_or_else(|| parse_quote!(<#ty as ::core::iter::IntoIterator>::Item)) {
             item if types::is_discrete(&item) => Role::Data,
             item => Role::Items(item),
@@ -79,7 +73,7 @@ impl Role {
         };
         match bare(ty) {
             Type::ImplTrait(_) => Some(Role::of_parameter(ty, &Generics::default())),
-            Type::Path(path) if last_name(&path.path).is_some_and(|name| name == "Option") => {
+            Type::Path(path) if paths::name(&path.path) == Name::Option => {
                 type_arguments(&path.path).next().and_then(|inner| lent(inner, true))
             }
             ty => lent(ty, false),
@@ -99,24 +93,26 @@ impl Callable {
         Some(Callable {
             inputs: arguments.inputs.iter().cloned().collect(),
             output: returned(&arguments.output),
-            changes: last.ident != "Fn",
+            changes: Name::of(&last.ident) != Name::Fn,
         })
     }
 }
 
 /// Its bound names a source of random numbers, a sink for text, or the shape of an array.
 pub fn is_constant_by_bound(ty: &Type, generics: &Generics) -> bool {
-    let names = bounds_of(types::data_type(ty), generics).into_iter().filter_map(last_name);
-    names
-        .map(ToString::to_string)
-        .any(|name| name.contains("Rng") || name == "Write" || SHAPES.contains(&name.as_str()))
+    let mut names = bounds_of(types::data_type(ty), generics).into_iter().filter_map(last_name);
+    names.any(|it| {
+        spelling::is_generator(it)
+            || Name::of(it) == Name::Write
+            || Name::of(it).is(Fact::ShapeBound)
+    })
 }
 
 /// The copies of such a closure would share one adjoint for their states.
 pub fn copies_state(ty: &Type, generics: &Generics) -> bool {
     let bounds = bounds_of(types::data_type(ty), generics);
     bounds.iter().filter_map(|bound| Callable::of(bound)).any(|callable| callable.changes)
-        && bounds.into_iter().filter_map(last_name).any(|name| name == "Copy" || name == "Clone")
+        && bounds.into_iter().map(paths::name).any(|name| matches!(name, Name::Copy | Name::Clone))
 }
 
 pub fn returned(output: &ReturnType) -> Type {
@@ -170,9 +166,11 @@ pub fn type_arguments(path: &Path) -> impl Iterator<Item = &Type> {
 }
 
 /// The `T` of `Trait<name = T>`.
-pub fn associated<'a>(path: &'a Path, name: &str) -> Option<&'a Type> {
+pub fn associated(path: &Path, name: Name) -> Option<&Type> {
     arguments(path).find_map(|argument| match argument {
-        GenericArgument::AssocType(binding) if binding.ident == name => Some(&binding.ty),
+        GenericArgument::AssocType(binding) if Name::of(&binding.ident) == name => {
+            Some(&binding.ty)
+        }
         _ => None,
     })
 }

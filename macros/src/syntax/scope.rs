@@ -1,8 +1,9 @@
 //! The items that an attribute can see.
 
 use super::Function;
-use super::shapes::is_cfg;
-use super::types::{self, generic_names};
+use super::types::generic_names;
+use crate::library::paths::is_cfg;
+use crate::library::{Fact, Name};
 use std::collections::HashMap;
 use std::rc::Rc;
 use syn::{Attribute, Fields, Generics, Ident, ImplItem, Item, ItemImpl, Signature, Type, UseTree};
@@ -19,7 +20,7 @@ pub enum Declaration {
 
 /// Types and values have a namespace each. An associated item is named `Owner::item`.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Name {
+pub enum Key {
     Type(String),
     Value(String),
 }
@@ -28,7 +29,7 @@ pub enum Name {
 pub struct Scope(Option<Rc<Level>>);
 
 struct Level {
-    declarations: HashMap<Name, Declaration>,
+    declarations: HashMap<Key, Declaration>,
     outer: Scope,
 }
 
@@ -39,7 +40,7 @@ impl Scope {
         let hidden = generic_names(&generics).into_iter().flat_map(opaque);
         let this = function.owner.as_ref().and_then(|owner| owner.self_type.clone());
         let this = this.map_or(Declaration::Opaque, Declaration::Alias);
-        function.scope.with(hidden.chain([(Name::Type("Self".into()), this)]).collect())
+        function.scope.with(hidden.chain([(Key::Type("Self".into()), this)]).collect())
     }
 
     /// The scope inside a module or a block that has these items.
@@ -48,21 +49,21 @@ impl Scope {
         for item in items {
             let (name, attributes, declaration) = match item {
                 Item::Struct(it) if is_plain(&it.generics) => (
-                    Name::Type(it.ident.to_string()),
+                    Key::Type(it.ident.to_string()),
                     &it.attrs,
                     Declaration::Struct(it.fields.clone()),
                 ),
                 Item::Type(it) if is_plain(&it.generics) => (
-                    Name::Type(it.ident.to_string()),
+                    Key::Type(it.ident.to_string()),
                     &it.attrs,
                     Declaration::Alias((*it.ty).clone()),
                 ),
                 Item::Const(syn::ItemConst { ident, attrs, ty, .. })
                 | Item::Static(syn::ItemStatic { ident, attrs, ty, .. }) => {
-                    (Name::Value(ident.to_string()), attrs, Declaration::Value((**ty).clone()))
+                    (Key::Value(ident.to_string()), attrs, Declaration::Value((**ty).clone()))
                 }
                 Item::Fn(it) => {
-                    (Name::Value(it.sig.ident.to_string()), &it.attrs, function(&it.sig))
+                    (Key::Value(it.sig.ident.to_string()), &it.attrs, function(&it.sig))
                 }
                 Item::Impl(block) => {
                     declarations.extend(associated(block));
@@ -72,7 +73,7 @@ impl Scope {
                 | Item::Enum(syn::ItemEnum { ident, .. })
                 | Item::Type(syn::ItemType { ident, .. })
                 | Item::Mod(syn::ItemMod { ident, .. }) => {
-                    declarations.insert(Name::Type(ident.to_string()), Declaration::Opaque);
+                    declarations.insert(Key::Type(ident.to_string()), Declaration::Opaque);
                     continue;
                 }
                 Item::Use(import) => {
@@ -92,17 +93,17 @@ impl Scope {
     pub fn inside_impl(&self, block: &ItemImpl) -> Self {
         let mut declarations = HashMap::from_iter(associated(block));
         // Its fields are out of sight, unless a module's attribute has seen them.
-        let this = owner(block).map(Name::Type).filter(|name| self.find(name).is_none());
+        let this = owner(block).map(Key::Type).filter(|name| self.find(name).is_none());
         declarations.extend(this.map(|name| (name, Declaration::Struct(Fields::Unit))));
         self.with(declarations)
     }
 
-    fn with(&self, declarations: HashMap<Name, Declaration>) -> Self {
+    fn with(&self, declarations: HashMap<Key, Declaration>) -> Self {
         Scope(Some(Rc::new(Level { declarations, outer: self.clone() })))
     }
 
     /// A declaration, and the scope in which its own types are written.
-    pub fn find(&self, name: &Name) -> Option<(&Declaration, &Scope)> {
+    pub fn find(&self, name: &Key) -> Option<(&Declaration, &Scope)> {
         let level = self.0.as_ref()?;
         level.declarations.get(name).map(|found| (found, self)).or_else(|| level.outer.find(name))
     }
@@ -110,7 +111,7 @@ impl Scope {
     /// The same, in which `Self` is the type `name`.
     pub fn of_owner(&self, name: &str) -> Self {
         let this = syn::parse_str(name).map_or(Declaration::Opaque, Declaration::Alias);
-        self.with(HashMap::from([(Name::Type("Self".into()), this)]))
+        self.with(HashMap::from([(Key::Type("Self".into()), this)]))
     }
 
     /// The same, inside an item with these parameters.
@@ -123,8 +124,8 @@ fn is_plain(generics: &Generics) -> bool {
     generic_names(generics).is_empty()
 }
 
-fn opaque(name: &Ident) -> [(Name, Declaration); 2] {
-    [Name::Type, Name::Value].map(|space| (space(name.to_string()), Declaration::Opaque))
+fn opaque(name: &Ident) -> [(Key, Declaration); 2] {
+    [Key::Type, Key::Value].map(|space| (space(name.to_string()), Declaration::Opaque))
 }
 
 fn function(signature: &Signature) -> Declaration {
@@ -146,7 +147,7 @@ fn owner(block: &ItemImpl) -> Option<String> {
     ty.path.get_ident().filter(|_| is_seen && is_plain(&block.generics)).map(Ident::to_string)
 }
 
-fn associated(block: &ItemImpl) -> impl Iterator<Item = (Name, Declaration)> {
+fn associated(block: &ItemImpl) -> impl Iterator<Item = (Key, Declaration)> {
     let owner = owner(block);
     block.items.iter().filter_map(move |item| {
         let (name, attributes, declaration) = match item {
@@ -154,15 +155,14 @@ fn associated(block: &ItemImpl) -> impl Iterator<Item = (Name, Declaration)> {
             ImplItem::Const(it) => (&it.ident, &it.attrs, Declaration::Value(it.ty.clone())),
             _ => return None,
         };
-        let name = Name::Value(format!("{}::{name}", owner.as_ref()?));
+        let name = Key::Value(format!("{}::{name}", owner.as_ref()?));
         Some((name, unless_conditional(attributes, declaration)))
     })
 }
 
 /// Returns whether it has a glob, which may hide any outer item.
-fn imports(tree: &UseTree, path: &[&Ident], declarations: &mut HashMap<Name, Declaration>) -> bool {
-    let is_standard =
-        path.first().is_some_and(|it| ["std", "core", "alloc"].iter().any(|root| *it == root));
+fn imports(tree: &UseTree, path: &[&Ident], declarations: &mut HashMap<Key, Declaration>) -> bool {
+    let is_standard = path.first().is_some_and(|it| Name::of(it).is(Fact::StandardCrate));
     let name = match (tree, path) {
         (UseTree::Path(next), _) => {
             return imports(&next.tree, &[path, &[&next.ident]].concat(), declarations);
@@ -174,13 +174,17 @@ fn imports(tree: &UseTree, path: &[&Ident], declarations: &mut HashMap<Name, Dec
                 .fold(false, |found, tree| imports(tree, path, declarations) | found);
         }
         (UseTree::Glob(_), _) => return true,
-        (UseTree::Name(name), [_, float, consts]) if is_standard && *consts == "consts" => {
+        (UseTree::Name(name), [_, float, consts])
+            if is_standard && Name::of(consts) == Name::consts =>
+        {
             let constant = Declaration::Value(syn::parse_quote!(#float));
-            declarations.insert(Name::Value(name.ident.to_string()), constant);
+            declarations.insert(Key::Value(name.ident.to_string()), constant);
             return false;
         }
         // It has the name that it is known by.
-        (UseTree::Name(name), _) if is_standard && types::is_standard(&name.ident) => return false,
+        (UseTree::Name(name), _) if is_standard && Name::of(&name.ident).is_standard_type() => {
+            return false;
+        }
         (UseTree::Name(name), _) => &name.ident,
         (UseTree::Rename(name), _) => &name.rename,
     };

@@ -1,50 +1,33 @@
 //! What can be read off a written type. Nothing here decides a derivative: rustc does that.
 
+use crate::library::arrays::Alias;
+use crate::library::{Fact, Name, paths};
 use crate::names;
-use crate::vocabulary::arrays::Alias;
 use proc_macro2::Span;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{GenericArgument, Generics, Ident, Lifetime, PathArguments, Type, parse_quote};
 
-pub const INTEGERS: [&str; 14] = [
-    "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize", "bool",
-    "char",
-];
+pub use crate::library::{bare, data_type};
 
-/// Without parentheses, or the invisible ones that `macro_rules!` leaves.
-pub fn bare(ty: &Type) -> &Type {
-    match ty {
-        Type::Paren(inner) => bare(&inner.elem),
-        Type::Group(inner) => bare(&inner.elem),
-        ty => ty,
-    }
+/// The name of a type that is one name.
+pub fn name(ty: &Type) -> Name {
+    if let Type::Path(ty) = bare(ty) { paths::sole_name(&ty.path) } else { Name::Other }
 }
 
-pub fn is_primitive(name: &Ident) -> bool {
-    INTEGERS.iter().chain(&["f32", "f64", "str"]).any(|primitive| name == primitive)
-}
-
-pub fn is_standard(name: &Ident) -> bool {
-    is_primitive(name)
-        || CONTAINERS
-            .iter()
-            .chain(&["String", "Cell", "RefCell", "Mutex", "Duration"])
-            .any(|it| name == it)
-}
-
-pub fn names_map(path: &syn::Path) -> bool {
-    path.segments.iter().any(|segment| segment.ident == "HashMap" || segment.ident == "BTreeMap")
+/// The last name of a type's path.
+pub fn last_name(ty: &Type) -> Name {
+    if let Type::Path(ty) = bare(ty) { paths::name(&ty.path) } else { Name::Other }
 }
 
 /// A map, or a reference to one.
 pub fn is_map_type(ty: &Type) -> bool {
-    matches!(data_type(ty), Type::Path(ty) if names_map(&ty.path))
+    last_name(data_type(ty)).is(Fact::Map)
 }
 
 pub fn is_integer(ty: &Type) -> bool {
-    matches!(bare(ty), Type::Path(ty) if INTEGERS.iter().any(|name| ty.path.is_ident(name)))
+    name(ty).is(Fact::Integer)
 }
 
 /// Made of integers, `bool`, `char` and strings alone, and so a constant by default.
@@ -63,9 +46,9 @@ pub fn is_discrete(ty: &Type) -> bool {
                     GenericArgument::Type(ty) => is_discrete(ty),
                     _ => false,
                 };
-                CONTAINERS.iter().any(|name| last.ident == name) && list.args.iter().all(discrete)
+                last_name(ty).is(Fact::Container) && list.args.iter().all(discrete)
             }
-            _ => is_integer(ty) || last.ident == "str" || last.ident == "String",
+            _ => is_integer(ty) || matches!(last_name(ty), Name::str | Name::String),
         }),
         _ => false,
     }
@@ -73,7 +56,7 @@ pub fn is_discrete(ty: &Type) -> bool {
 
 /// As [`is_discrete`], by a name that a type of the user's may have too.
 pub fn seems_discrete(ty: &Type) -> bool {
-    is_discrete(ty) && !heads(ty).into_iter().all(is_primitive)
+    is_discrete(ty) && !heads(ty).into_iter().all(|it| Name::of(it).is_primitive())
 }
 
 /// A primitive number, or arrays or a slice of those.
@@ -81,32 +64,7 @@ pub fn is_numbers(ty: &Type) -> bool {
     match bare(ty) {
         Type::Slice(ty) => is_numbers(&ty.elem),
         Type::Array(ty) => is_numbers(&ty.elem),
-        Type::Path(name) if name.path.is_ident("f32") || name.path.is_ident("f64") => true,
-        ty => is_integer(ty),
-    }
-}
-
-const CONTAINERS: [&str; 13] = [
-    "Vec",
-    "Option",
-    "Result",
-    "Box",
-    "Rc",
-    "Arc",
-    "VecDeque",
-    "HashMap",
-    "HashSet",
-    "BTreeMap",
-    "BTreeSet",
-    "Range",
-    "RangeInclusive",
-];
-
-/// The type that holds the data: `ty` itself, or the one that it points at.
-pub fn data_type(ty: &Type) -> &Type {
-    match bare(ty) {
-        Type::Reference(reference) => bare(&reference.elem),
-        ty => ty,
+        ty => name(ty).is_float() || is_integer(ty),
     }
 }
 

@@ -1,29 +1,30 @@
 //! The type of each kind of expression.
 
+use super::Inference;
+use super::calls::MethodCall;
 use super::goals::Goal;
-use super::library::MethodCall;
-use super::terms::{Head, Term};
+use super::hints::{self, Clue, MethodClue};
+use super::terms::{Head, Term, Usage};
 use super::ty::Sequence;
 use super::written::number;
-use super::{Inference, Target};
-use crate::syntax::macros::{self, MacroCall, MacroKind, mentioned_names, unraw};
-use crate::syntax::shapes::{Operator, operator, unparenthesised};
-use crate::vocabulary::operators::Arithmetic::{Shl, Shr};
-use syn::{
-    Block, Expr, ExprBinary, ExprClosure, ExprMethodCall, GenericArgument, Label, Lifetime, Lit,
-    Macro, ReturnType, Stmt, UnOp,
-};
+use crate::hir::macros::{self, MacroCall};
+use crate::hir::shapes::tails;
+use crate::hir::{Arm, Block, Expr, ExprBinary, ExprClosure, ExprMethodCall, ExprPath, Pat, Stmt};
+use crate::library::operators::Arithmetic::{Shl, Shr};
+use crate::library::operators::{Operator, operator};
+use crate::library::{MacroKind, Method, Name};
+use syn::{GenericArgument, Lit, ReturnType, UnOp, parse_quote};
 
-impl Inference<'_> {
+impl Inference {
     /// One that has no value, or does not end, gets a variable, which nothing else constrains.
     pub(super) fn block(&mut self, block: &Block) -> Term {
         let items = block
             .stmts
             .iter()
-            .filter_map(|it| if let Stmt::Item(it) = it { Some(it) } else { None });
+            .filter_map(|it| if let Stmt::Item(it) = it { Some(&**it) } else { None });
         let inner = self.scope.inside(items);
         let outer = std::mem::replace(&mut self.scope, inner);
-        let value = self.scoped(|this| block.stmts.iter().fold(None, |_, it| this.statement(it)));
+        let value = block.stmts.iter().fold(None, |_, it| self.statement(it));
         self.scope = outer;
         value.unwrap_or_else(|| self.fresh())
     }
@@ -31,37 +32,38 @@ impl Inference<'_> {
     fn statement(&mut self, statement: &Stmt) -> Option<Term> {
         match statement {
             Stmt::Local(local) => {
+                let expected = match &local.pat {
+                    Pat::Type(typed) => Some((*typed.ty).clone()),
+                    Pat::Slice(all) if !all.elems.iter().any(Pat::is_rest) => {
+                        let length = all.elems.len();
+                        Some(parse_quote!([_; #length]))
+                    }
+                    _ => None,
+                };
+                local
+                    .init
+                    .iter()
+                    .zip(&expected)
+                    .for_each(|(init, ty)| self.expect(tails(&init.expr), ty));
                 let value = match &local.init {
                     Some(init) => self.expr(&init.expr),
                     None => self.fresh(),
                 };
-                if let Some((_, otherwise)) = local.init.as_ref().and_then(|it| it.diverge.as_ref())
-                {
+                if let Some(otherwise) = local.init.as_ref().and_then(|it| it.diverge.as_ref()) {
                     self.expr(otherwise);
                 }
                 self.bind(&local.pat, value);
             }
             Stmt::Expr(expr, end) => return Some(self.expr(expr)).filter(|_| end.is_none()),
-            // An unknown macro may declare any name that it is given.
-            Stmt::Macro(call) if macros::parse(&call.mac).is_none() => {
-                let mut names = Vec::new();
-                mentioned_names(call.mac.tokens.clone(), &mut names);
-                for name in names {
-                    let unknown = self.fresh();
-                    self.declare(name, unknown);
-                }
-            }
-            Stmt::Macro(call) => {
-                return Some(self.macro_call(&call.mac)).filter(|_| call.semi_token.is_none());
-            }
-            Stmt::Item(_) => {}
+            Stmt::Macro(_) | Stmt::Item(_) => {}
         }
         None
     }
 
     fn expr(&mut self, expr: &Expr) -> Term {
         let term = self.dispatch(expr).unwrap_or_else(|| self.fresh());
-        self.types.expressions.insert(expr, term);
+        self.types.expressions.insert(expr.id(), term);
+        self.clues.extend(hints::of_spelling(expr).map(|head| Clue::Is(term, head)));
         term
     }
 
@@ -78,14 +80,11 @@ impl Inference<'_> {
 
     fn dispatch(&mut self, expr: &Expr) -> Option<Term> {
         Some(match expr {
-            Expr::Paren(inner) => self.expr(&inner.expr),
-            Expr::Group(inner) => self.expr(&inner.expr),
             Expr::Lit(literal) => self.literal(&literal.lit)?,
-            Expr::Path(path) => {
-                let name = path.path.get_ident().filter(|_| path.qself.is_none());
-                let local = name.and_then(|name| self.names.get(&unraw(name))?.last().copied());
-                local.or_else(|| self.path(path))?
+            Expr::Path(ExprPath { variable: Some(variable), .. }) => {
+                self.types.bindings[variable.0]
             }
+            Expr::Path(path) => self.path(path)?,
             Expr::Field(field) => {
                 let (base, member) = (self.expr(&field.base), field.member.clone());
                 self.derived(|result| Goal::Field { base, member, result })
@@ -93,17 +92,24 @@ impl Inference<'_> {
             Expr::Index(element) => {
                 let (base, index) = (self.expr(&element.expr), self.expr(&element.index));
                 let result = self.derived(|result| Goal::Index { base, index, result });
-                if matches!(unparenthesised(&element.index), Expr::Binary(_) | Expr::Cast(_)) {
+                self.position(&element.index);
+                if matches!(&*element.index, Expr::Binary(_) | Expr::Cast(_)) {
                     self.require(Goal::Element { base, result });
                 }
                 result
             }
             Expr::Unary(unary) => {
                 let operand = self.expr(&unary.expr);
-                self.derived(|result| match unary.op {
+                let result = self.derived(|result| match unary.op {
                     UnOp::Deref(_) => Goal::Deref { operand, result },
                     _ => Goal::Unary { operand, result },
-                })
+                });
+                self.clues.push(Clue::Operation {
+                    operands: vec![operand],
+                    result,
+                    is_arithmetic: false,
+                });
+                result
             }
             Expr::Reference(borrow) => {
                 let target = self.expr(&borrow.expr);
@@ -116,7 +122,10 @@ impl Inference<'_> {
                 return None;
             }
             Expr::Cast(cast) => {
-                self.expr(&cast.expr);
+                let operand = self.expr(&cast.expr);
+                if !crate::syntax::types::is_integer(&cast.ty) {
+                    self.clues.push(Clue::Used(operand, Usage::Counted));
+                }
                 self.written(&cast.ty)
             }
             Expr::Tuple(tuple) => {
@@ -142,13 +151,17 @@ impl Inference<'_> {
             }
             Expr::Call(call) => {
                 let (callee, arguments) = (self.expr(&call.func), self.each(&call.args));
+                if call.name() == Name::zip {
+                    self.clues
+                        .extend(arguments.iter().map(|&side| Clue::Used(side, Usage::Iterated)));
+                }
                 let known = self.library_call(&call.func, &arguments);
                 known.unwrap_or_else(|| {
                     self.derived(|result| Goal::Call { callee, arguments, result })
                 })
             }
             Expr::MethodCall(call) => self.method_call(call),
-            Expr::Macro(call) => self.macro_call(&call.mac),
+            Expr::Macro(call) => self.macro_call(call.mac.parsed.as_ref()?),
             Expr::Closure(closure) => {
                 let function = self.blank_function(closure);
                 self.closure(closure, &function);
@@ -160,11 +173,23 @@ impl Inference<'_> {
 
     /// `expr`, which has the type `result`, is used by value, and so is no slice.
     fn sized(&mut self, expr: &Expr, result: Term) {
-        if let Expr::Index(element) = unparenthesised(expr)
-            && let Some(&base) = self.types.expressions.get(&std::ptr::from_ref(&*element.expr))
+        if let Expr::Index(element) = expr
+            && let Some(&base) = self.types.expressions.get(element.expr.id())
         {
             self.require(Goal::Element { base, result });
         }
+    }
+
+    /// `index`, which has been walked, is an integer or a range of them.
+    fn position(&mut self, index: &Expr) {
+        let parts = match index {
+            Expr::Range(range) => {
+                Vec::from_iter(range.start.iter().chain(&range.end).map(|bound| &**bound))
+            }
+            _ => vec![index],
+        };
+        let terms = parts.into_iter().filter_map(|part| self.types.expressions.get(part.id()));
+        self.clues.extend(terms.map(|&term| Clue::Used(term, Usage::Position)));
     }
 
     fn literal(&mut self, literal: &Lit) -> Option<Term> {
@@ -175,7 +200,7 @@ impl Inference<'_> {
             _ => return None,
         };
         let (head, width) =
-            number(suffix).map_or((head, None), |(head, width)| (head, Some(width)));
+            number(Name::spelled(suffix)).map_or((head, None), |(head, width)| (head, Some(width)));
         Some(self.types.terms.number(head, width))
     }
 
@@ -188,7 +213,14 @@ impl Inference<'_> {
         match operator(&binary.op) {
             Operator::Arithmetic(Shl | Shr) | Operator::Assigning(Shl | Shr) => None,
             Operator::Arithmetic(_) => {
-                Some(self.derived(|result| Goal::Binary { left, right, result: Some(result) }))
+                let result =
+                    self.derived(|result| Goal::Binary { left, right, result: Some(result) });
+                self.clues.push(Clue::Operation {
+                    operands: vec![left, right],
+                    result,
+                    is_arithmetic: true,
+                });
+                Some(result)
             }
             kind => {
                 self.require(Goal::Binary { left, right, result: None });
@@ -208,17 +240,7 @@ impl Inference<'_> {
         self.types.terms.known(Head::Sequence(kind), [element])
     }
 
-    fn macro_call(&mut self, call: &Macro) -> Term {
-        if let Some(parsed) = self.macro_calls.get(call) {
-            return self.parsed_macro(parsed);
-        }
-        let Some(parsed) = macros::parse(call) else { return self.fresh() };
-        let value = self.parsed_macro(&parsed);
-        self.types.parsed.push(parsed);
-        value
-    }
-
-    fn parsed_macro(&mut self, MacroCall { kind, arguments }: &MacroCall) -> Term {
+    fn macro_call(&mut self, MacroCall { kind, arguments }: &MacroCall) -> Term {
         match kind {
             MacroKind::List => return self.sequence(Sequence::Vec, arguments),
             MacroKind::Repeat => {
@@ -236,7 +258,7 @@ impl Inference<'_> {
         let receiver = self.expr(&call.receiver);
         let (mut arguments, mut closures) = (Vec::new(), Vec::new());
         for argument in &call.args {
-            let Expr::Closure(closure) = unparenthesised(argument) else {
+            let Expr::Closure(closure) = argument else {
                 arguments.push(self.expr(argument));
                 continue;
             };
@@ -249,10 +271,28 @@ impl Inference<'_> {
             Some(GenericArgument::Type(ty)) => Some(self.written(ty)),
             _ => None,
         };
-        let name = call.method.to_string();
+        let (name, ident) = (call.name, call.method.clone());
         let result = self.derived(|result| {
-            Goal::Method(MethodCall { receiver, name, generic, arguments, result })
+            Goal::Method(MethodCall {
+                receiver,
+                name,
+                ident,
+                generic,
+                arguments: arguments.clone(),
+                result,
+            })
         });
+        generic
+            .filter(|_| name == Name::collect)
+            .into_iter()
+            .for_each(|whole| self.clues.push(Clue::Same(result, whole)));
+        self.clues.push(Clue::Method(MethodClue::new(call, receiver, arguments, result)));
+        if matches!(*call.receiver, Expr::Range(_))
+            && name != Name::contains
+            && call.class() != Method::Pure
+        {
+            self.position(&call.receiver);
+        }
         closures.into_iter().for_each(|(closure, function)| self.closure(closure, &function));
         result
     }
@@ -269,34 +309,18 @@ impl Inference<'_> {
             self.unify(result, written);
         }
         let output = if closure.asyncness.is_some() { self.fresh() } else { result };
-        let outer =
-            (std::mem::replace(&mut self.output, output), std::mem::take(&mut self.targets));
-        self.scoped(|this| {
-            closure.inputs.iter().zip(function).for_each(|(input, &term)| this.bind(input, term));
-            let value = this.expr(&closure.body);
-            this.coerce(value, output);
-        });
-        (self.output, self.targets) = outer;
+        let outer = (std::mem::replace(&mut self.output, output), self.written_output.take());
+        closure.inputs.iter().zip(function).for_each(|(input, &term)| self.bind(input, term));
+        let value = self.expr(&closure.body);
+        self.coerce(value, output);
+        (self.output, self.written_output) = outer;
     }
 
-    /// Walks what a `break` can leave, and returns the value that one gives.
-    fn target(
-        &mut self,
-        label: Option<&Label>,
-        is_loop: bool,
-        walk: impl FnOnce(&mut Self),
-    ) -> Term {
-        let (label, value) = (label.map(|it| it.name.clone()), self.fresh());
-        self.targets.push(Target { label, is_loop, value });
-        self.scoped(walk);
-        self.targets.pop();
+    /// The value that a `break` from `expr` gives.
+    fn target(&mut self, expr: &Expr) -> Term {
+        let value = self.fresh();
+        self.targets.insert(expr.id(), value);
         value
-    }
-
-    fn labelled(&self, label: Option<&Lifetime>) -> Option<Term> {
-        let is_it =
-            |it: &&Target| if label.is_some() { it.label.as_ref() == label } else { it.is_loop };
-        self.targets.iter().rfind(is_it).map(|it| it.value)
     }
 
     fn control(&mut self, expr: &Expr) -> Option<Term> {
@@ -304,19 +328,14 @@ impl Inference<'_> {
             Expr::Block(block) if block.label.is_none() => return Some(self.block(&block.block)),
             Expr::Unsafe(block) => return Some(self.block(&block.block)),
             Expr::Block(block) => {
-                let mut values = Vec::new();
-                let broken = self.target(block.label.as_ref(), false, |this| {
-                    values.push(this.block(&block.block))
-                });
-                values.into_iter().for_each(|value| self.coerce(value, broken));
+                let (broken, value) = (self.target(expr), self.block(&block.block));
+                self.coerce(value, broken);
                 return Some(broken);
             }
             Expr::If(branch) => {
-                let then = self.scoped(|this| {
-                    this.expr(&branch.cond);
-                    this.block(&branch.then_branch)
-                });
-                let otherwise = self.expr(&branch.else_branch.as_ref()?.1);
+                self.expr(&branch.cond);
+                let then = self.block(&branch.then_branch);
+                let otherwise = self.expr(branch.else_branch.as_ref()?);
                 return Some(self.join(vec![then, otherwise]));
             }
             Expr::Let(test) => {
@@ -325,44 +344,56 @@ impl Inference<'_> {
             }
             Expr::Match(choice) => {
                 let value = self.expr(&choice.expr);
-                let arm = |arm: &syn::Arm| {
-                    self.scoped(|this| {
-                        this.bind(&arm.pat, value);
-                        this.each(arm.guard.iter().map(|(_, guard)| &**guard));
-                        this.expr(&arm.body)
-                    })
+                let arm = |arm: &Arm| {
+                    self.bind(&arm.pat, value);
+                    self.each(arm.guard.as_deref());
+                    self.expr(&arm.body)
                 };
                 let values = Vec::from_iter(choice.arms.iter().map(arm));
                 return Some(if let [only] = values[..] { only } else { self.join(values) });
             }
             Expr::Loop(repeat) => {
-                return Some(
-                    self.target(repeat.label.as_ref(), true, |this| _ = this.block(&repeat.body)),
-                );
+                let broken = self.target(expr);
+                self.block(&repeat.body);
+                return Some(broken);
             }
             Expr::While(repeat) => {
-                self.target(repeat.label.as_ref(), true, |this| {
-                    this.expr(&repeat.cond);
-                    this.block(&repeat.body);
-                });
+                self.expr(&repeat.cond);
+                self.block(&repeat.body);
             }
             Expr::ForLoop(repeat) => {
                 let items = self.expr(&repeat.expr);
                 let item = self.derived(|item| Goal::Item { items, item });
-                self.target(repeat.label.as_ref(), true, |this| {
-                    this.bind(&repeat.pat, item);
-                    this.block(&repeat.body);
-                });
+                self.clues.push(Clue::Item { items, item });
+                if let Expr::Range(_) = *repeat.expr {
+                    self.position(&repeat.expr);
+                }
+                self.bind(&repeat.pat, item);
+                self.block(&repeat.body);
             }
             Expr::Break(jump) => {
                 let value = self.expr(jump.expr.as_ref()?);
-                self.coerce(value, self.labelled(jump.label.as_ref())?);
+                self.coerce(value, *self.targets.get(jump.target?)?);
             }
             Expr::Return(jump) => {
+                self.written_output
+                    .clone()
+                    .into_iter()
+                    .zip(&jump.expr)
+                    .for_each(|(ty, value)| self.expect(tails(value), &ty));
                 let value = self.expr(jump.expr.as_ref()?);
                 self.coerce(value, self.output);
             }
-            Expr::Try(attempt) => _ = self.expr(&attempt.expr),
+            Expr::Try(attempt) => {
+                let (operand, result) = (self.expr(&attempt.expr), self.fresh());
+                self.clues.push(Clue::Used(operand, Usage::Opened));
+                self.clues.push(Clue::Operation {
+                    operands: vec![operand],
+                    result,
+                    is_arithmetic: false,
+                });
+                return Some(result);
+            }
             _ => {}
         }
         None

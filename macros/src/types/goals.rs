@@ -1,10 +1,11 @@
 //! Rules that apply once some type is known. Until then each waits as a goal.
 
 use super::Inference;
-use super::library::MethodCall;
+use super::calls::MethodCall;
 use super::patterns::Pattern;
 use super::terms::{DEEPEST, Head, Term};
 use super::ty::Sequence;
+use crate::library::Name;
 use syn::Member;
 
 /// A chain of goals that runs against the source takes a round for each link. The bound keeps the
@@ -65,7 +66,7 @@ pub enum Goal {
     },
 }
 
-impl Inference<'_> {
+impl Inference {
     pub(super) fn require(&mut self, goal: Goal) {
         if self.apply(&goal).is_none() {
             self.goals.push(goal);
@@ -80,6 +81,7 @@ impl Inference<'_> {
     }
 
     pub(super) fn coerce(&mut self, from: Term, to: Term) {
+        self.clues.push(super::hints::Clue::Coerced { from, to });
         self.require(Goal::Coerce { from, to, depth: DEEPEST });
     }
 
@@ -158,6 +160,11 @@ impl Inference<'_> {
         let terms = &mut self.types.terms;
         let (head, count) = match (terms.shape(from), terms.shape(to)) {
             _ if depth == 0 => return Some(()),
+            // The values of branches say what one another seem to be.
+            (Some((Head::Ref { .. }, _)), None) if terms.is_forgiving() => {
+                terms.unify(from, to);
+                return Some(());
+            }
             (Some((Head::Ref { .. }, _)), Some((Head::Ref { .. }, _))) => {
                 if let ((Head::Sequence(_), this), (Head::Sequence(_), that)) =
                     (self.behind(from)?, self.behind(to)?)
@@ -166,6 +173,7 @@ impl Inference<'_> {
                 }
                 return Some(());
             }
+
             (None, None)
             | (Some((Head::Ref { .. }, _)), None)
             | (None, Some((Head::Ref { .. }, _))) => {
@@ -195,7 +203,7 @@ impl Inference<'_> {
     pub(super) fn indexed(&mut self, base: Term, index: Term) -> Option<Option<Term>> {
         let (Head::Sequence(_), element) = self.behind(base)? else { return Some(None) };
         let (head, bounds) = self.types.terms.shape(index)?;
-        let position = self.types.terms.number(Head::Int, Some("usize"));
+        let position = self.types.terms.number(Head::Int, Some(Name::usize));
         Some(match head {
             Head::Int => {
                 self.unify(index, position);

@@ -4,9 +4,9 @@ use super::Inference;
 use super::goals::Goal;
 use super::terms::{Head, Term};
 use super::ty::Sequence;
-use crate::syntax::macros::unraw;
-use crate::syntax::shapes::{self, ends_with};
-use syn::{Member, Pat};
+use crate::hir::Pat;
+use crate::library::Name;
+use syn::Member;
 
 /// A pattern, as far as it tells types.
 #[derive(Clone)]
@@ -24,7 +24,7 @@ pub enum Part {
     Element,
 }
 
-impl Inference<'_> {
+impl Inference {
     pub(super) fn bind(&mut self, pattern: &Pat, mut value: Term) {
         if let Pat::Type(typed) = pattern {
             let (given, inner) = (value, &*typed.pat);
@@ -32,10 +32,8 @@ impl Inference<'_> {
             self.coerce(given, value);
             return self.bind(inner, value);
         }
-        for binding in shapes::bindings(pattern) {
-            let term = self.fresh();
-            self.types.bindings.insert(binding, term);
-            self.declare(unraw(&binding.ident), term);
+        if matches!(pattern, Pat::TupleStruct(variant) if variant.name == Name::Some) {
+            self.clues.push(super::hints::Clue::Used(value, super::Usage::Opened));
         }
         let pattern = self.pattern(pattern);
         self.require(Goal::Bind { pattern, value, borrowed: None });
@@ -46,24 +44,23 @@ impl Inference<'_> {
             Pattern::Parts(items.map(|(part, item)| (part, self.pattern(item))).collect())
         };
         match pattern {
-            Pat::Ident(binding) => match self.types.bindings.get(&std::ptr::from_ref(binding)) {
-                Some(&term) if !shapes::is_rest(pattern) => {
+            Pat::Ident(binding) => match binding.binding.map(|it| self.types.bindings[it.0]) {
+                Some(term) if !pattern.is_rest() => {
                     let is_mut = binding.mutability.is_some();
                     Pattern::Variable { term, by_ref: binding.by_ref.map(|_| is_mut), is_mut }
                 }
                 _ => Pattern::Other,
             },
-            Pat::Paren(inner) => self.pattern(&inner.pat),
             Pat::Reference(inner) => Pattern::Deref(Box::new(self.pattern(&inner.pat))),
             Pat::Tuple(tuple) => {
-                let front = tuple.elems.iter().take_while(|item| !shapes::is_rest(item));
+                let front = tuple.elems.iter().take_while(|item| !item.is_rest());
                 parts(&mut front.enumerate().map(|(at, item)| (Part::Field(at.into()), item)))
             }
             Pat::Struct(record) => parts(
                 &mut record.fields.iter().map(|it| (Part::Field(it.member.clone()), &*it.pat)),
             ),
             Pat::Slice(slice) => parts(&mut slice.elems.iter().map(|item| (Part::Element, item))),
-            Pat::TupleStruct(variant) if ends_with(&variant.path, "Some") => {
+            Pat::TupleStruct(variant) if variant.name == Name::Some => {
                 parts(&mut variant.elems.iter().map(|item| (Part::Payload, item)))
             }
             _ => Pattern::Other,

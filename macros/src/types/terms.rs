@@ -1,6 +1,8 @@
 //! Types with variables in them, as a union-find forest.
 
 use super::ty::{Float, Sequence, Ty};
+use crate::library::arrays::Sort;
+use crate::library::{Name, Wrapper};
 use std::rc::Rc;
 
 /// Deeper parts are unknown. It also ends the walk of a type that contains itself.
@@ -14,7 +16,7 @@ pub enum Head {
     /// Its argument is its width, as that of `Int` is.
     Float,
     Int,
-    Width(&'static str),
+    Width(Name),
     Bool,
     Ref {
         mutable: bool,
@@ -28,8 +30,31 @@ pub enum Head {
     /// Of so many parameters. Its result follows them.
     Function(usize),
     Struct(Rc<str>),
+    // Only hints give the rest.
+    /// A `Result` or a `ControlFlow`.
+    Wrapper(Wrapper),
+    Array(Sort),
+    Map,
+    /// One of rayon's chains.
+    Parallel,
 }
 
+/// What is done with a value, which says something of its type.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Usage {
+    /// It is no `Option`, but may be an array or a type of the user's.
+    Iterated,
+    /// It is an iterator.
+    Stepped,
+    /// It is an `Option` or a `Result`.
+    Opened,
+    /// It is an index, or a bound of a range that is iterated over.
+    Position,
+    /// It is that, a count, or what is cast.
+    Counted,
+}
+
+#[derive(Clone)]
 enum Node {
     /// The number of terms that lead to it.
     Variable(usize),
@@ -37,9 +62,13 @@ enum Node {
     Known(Head, Vec<Term>),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Terms {
     nodes: Vec<Node>,
+    /// A bit for each [`Usage`] of each root. Usages are noted once nothing is unified any more.
+    usages: Vec<u8>,
+    changes: usize,
+    forgives: bool,
     has_conflict: bool,
 }
 
@@ -55,7 +84,7 @@ impl Terms {
     }
 
     /// A float or an integer, whose width may be open.
-    pub fn number(&mut self, head: Head, width: Option<&'static str>) -> Term {
+    pub fn number(&mut self, head: Head, width: Option<Name>) -> Term {
         let width = match width {
             Some(name) => self.known(Head::Width(name), []),
             None => self.fresh(),
@@ -78,8 +107,36 @@ impl Terms {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.nodes.is_empty()
+    }
+
     pub fn has_conflict(&self) -> bool {
         self.has_conflict
+    }
+
+    /// From now on, terms that conflict stay as they are.
+    pub fn forgive_conflicts(&mut self) {
+        self.forgives = true;
+    }
+
+    pub fn is_forgiving(&self) -> bool {
+        self.forgives
+    }
+
+    /// How many terms have been unified.
+    pub fn changes(&self) -> usize {
+        self.changes
+    }
+
+    pub fn note(&mut self, term: Term, usage: Usage) {
+        let root = self.root(term);
+        self.usages.resize(self.nodes.len(), 0);
+        self.usages[root.0] |= 1 << usage as u8;
+    }
+
+    pub fn is(&self, term: Term, usage: Usage) -> bool {
+        self.usages.get(self.root(term).0).is_some_and(|bits| bits >> usage as u8 & 1 == 1)
     }
 
     fn root(&self, mut term: Term) -> Term {
@@ -115,6 +172,11 @@ impl Terms {
             let (a, b) = (self.root(a), self.root(b));
             let (from, to) = match (&self.nodes[a.0], &self.nodes[b.0]) {
                 _ if a == b => continue,
+                (Node::Known(first, _), Node::Known(second, _))
+                    if self.forgives && first != second =>
+                {
+                    continue;
+                }
                 (Node::Known(first, these), Node::Known(second, those)) => {
                     self.has_conflict |= first != second;
                     open.extend(these.iter().copied().zip(those.iter().copied()));
@@ -130,6 +192,7 @@ impl Terms {
                 _ => (b, a),
             };
             self.nodes[from.0] = Node::Link(to);
+            self.changes += 1;
         }
     }
 
@@ -145,12 +208,12 @@ impl Terms {
         let first = || Box::new(arguments.first().map_or(Ty::Unknown, part));
         let width = || match &self.nodes[self.root(arguments[0]).0] {
             Node::Known(Head::Width(name), _) => *name,
-            _ => "",
+            _ => Name::Other,
         };
         match head {
-            Head::Float if width() == "f32" => Ty::Float(Some(Float::F32)),
-            Head::Float => Ty::Float((width() == "f64").then_some(Float::F64)),
-            Head::Int if width() == "usize" => Ty::Usize,
+            Head::Float if width() == Name::f32 => Ty::Float(Some(Float::F32)),
+            Head::Float => Ty::Float((width() == Name::f64).then_some(Float::F64)),
+            Head::Int if width() == Name::usize => Ty::Usize,
             Head::Int => Ty::Int,
             Head::Bool => Ty::Bool,
             &Head::Ref { mutable } => Ty::Ref { mutable, target: first() },
@@ -158,7 +221,7 @@ impl Terms {
             Head::Tuple(_) => Ty::Tuple(arguments.iter().map(part).collect()),
             Head::Option => Ty::Option(first()),
             Head::Range | Head::Iterator => Ty::Iterator(first()),
-            Head::Width(_) | Head::Function(_) | Head::Struct(_) => Ty::Unknown,
+            _ => Ty::Unknown,
         }
     }
 }

@@ -1,10 +1,9 @@
 //! Source in, listing out.
 
 use super::{Ty, Types};
-use crate::errors::Errors;
-use crate::syntax::scope::Scope;
-use crate::syntax::{Function, Source};
-use syn::visit::Visit;
+use crate::hir::Pat;
+use crate::hir::visit::Visit;
+use crate::testing;
 
 fn spelled(ty: &Ty) -> String {
     match ty {
@@ -26,23 +25,16 @@ fn spelled(ty: &Ty) -> String {
 fn listing(source: &str) -> String {
     struct Lister(Types, Vec<String>);
     impl Visit<'_> for Lister {
-        fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
-            self.1.push(format!("{}: {}", binding.ident, spelled(&self.0.of_binding(binding))));
+        fn visit_pat(&mut self, pattern: &Pat) {
+            for binding in pattern.bindings() {
+                self.1.push(format!("{}: {}", binding.ident, spelled(&self.0.of_binding(binding))));
+            }
         }
     }
-    let file: syn::File = syn::parse_str(source).unwrap();
-    let Some(syn::Item::Fn(mut item)) = file.items.last().cloned() else { panic!("no function") };
-    let source = Source {
-        attributes: &[],
-        visibility: &item.vis,
-        signature: &mut item.sig,
-        body: Some(&item.block),
-        owner: None,
-    };
-    let mut function = Function::new(Default::default(), source, &mut Errors::default()).unwrap();
-    function.scope = Scope::default().inside(&file.items);
-    let mut lister = Lister(Types::of_body(&function), Vec::new());
-    lister.visit_block(&function.body);
+    let function = testing::function(source);
+    let body = testing::tree(&function);
+    let mut lister = Lister(Types::of_body(&function, &body), Vec::new());
+    lister.visit_block(&body.block);
     lister.1.join(", ")
 }
 

@@ -1,6 +1,7 @@
 //! A type, as far as it is known.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use crate::library::Name;
+use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -62,6 +63,23 @@ impl Ty {
         self.has_only(&|_| true)
     }
 
+    /// Integers and `bool`s, or lists of those.
+    pub fn is_discrete(&self) -> bool {
+        match self {
+            Ty::Sequence(_, element) => element.is_discrete(),
+            _ => matches!(self, Ty::Usize | Ty::Int | Ty::Bool),
+        }
+    }
+
+    /// Whether a float lies anywhere in it.
+    pub fn has_floats(&self) -> bool {
+        match self.peeled() {
+            Ty::Sequence(_, part) | Ty::Option(part) => part.has_floats(),
+            Ty::Tuple(parts) => parts.iter().any(Ty::has_floats),
+            ty => matches!(ty, Ty::Float(_)),
+        }
+    }
+
     pub fn is_all_f64(&self) -> bool {
         self.has_only(&|float| float == Some(Float::F64))
     }
@@ -78,18 +96,14 @@ impl Ty {
 }
 
 impl Float {
-    fn name(self) -> &'static str {
-        if self == Float::F32 { "f32" } else { "f64" }
-    }
-
-    pub fn is_named(self, name: &Ident) -> bool {
-        name == self.name()
+    pub fn name(self) -> Name {
+        if self == Float::F32 { Name::f32 } else { Name::f64 }
     }
 }
 
 /// The bare name, so that it means what it does in the user's signature.
 impl ToTokens for Float {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        Ident::new(self.name(), Span::call_site()).to_tokens(tokens);
+        self.name().ident(Span::call_site()).to_tokens(tokens);
     }
 }

@@ -1,23 +1,24 @@
 //! The types that are written out: in the function, and in the items that it can see.
 
 use super::Inference;
+use super::hints::{self, Clue};
 use super::terms::{DEEPEST, Head, Term};
 use super::ty::Sequence;
+use crate::library::paths::{self, is_cfg, last_name};
+use crate::library::{Fact, Name};
 use crate::syntax::Parameter;
-use crate::syntax::roles::{returned, type_arguments};
-use crate::syntax::scope::{Declaration, Name, Scope};
-use crate::syntax::shapes::is_cfg;
-use crate::syntax::types::{INTEGERS, bare};
-use syn::{FnArg, Member, Path, Type};
+use crate::syntax::roles::{Role, returned, type_arguments};
+use crate::syntax::scope::{Declaration, Key, Scope};
+use crate::syntax::types::bare;
+use syn::{FnArg, Ident, Member, Path, Type};
 
 /// The head and the width of the number that has this name, or this suffix.
-pub fn number(name: &str) -> Option<(Head, &'static str)> {
-    let among = |names: &[&'static str]| names.iter().copied().find(|known| *known == name);
-    let integer = among(&INTEGERS).filter(|name| name.starts_with(['u', 'i']));
-    among(&["f32", "f64"]).map(|it| (Head::Float, it)).or(integer.map(|it| (Head::Int, it)))
+pub fn number(name: Name) -> Option<(Head, Name)> {
+    let is_integer = name.is(Fact::Integer) && !matches!(name, Name::bool | Name::char);
+    name.is_float().then_some((Head::Float, name)).or(is_integer.then_some((Head::Int, name)))
 }
 
-impl Inference<'_> {
+impl Inference {
     pub(super) fn written(&mut self, ty: &Type) -> Term {
         self.written_in(&self.scope.clone(), ty, 2 * DEEPEST)
     }
@@ -34,7 +35,11 @@ impl Inference<'_> {
                 let parts = Vec::from_iter(parts);
                 return self.types.terms.tuple(parts);
             }
-            Type::Path(it) if it.qself.is_none() => return self.named(scope, &it.path, depth),
+            Type::Path(it) if it.qself.is_none() => {
+                let term = self.named(scope, &it.path, depth);
+                self.clues.extend(hints::of_type(ty, &it.path).map(|head| Clue::Is(term, head)));
+                return term;
+            }
             _ => return self.fresh(),
         };
         let part = self.written_in(scope, part, depth);
@@ -43,19 +48,20 @@ impl Inference<'_> {
 
     fn named(&mut self, scope: &Scope, path: &Path, depth: usize) -> Term {
         let Some(name) = library_name(path) else { return self.fresh() };
-        let declared = scope.find(&Name::Type(name.clone())).filter(|_| path.segments.len() == 1);
+        let declared =
+            scope.find(&Key::Type(name.to_string())).filter(|_| path.segments.len() == 1);
         let arguments = Vec::from_iter(type_arguments(path));
-        let head = match (declared, name.as_str(), &arguments[..]) {
+        let head = match (declared, Name::of(name), &arguments[..]) {
             (Some((Declaration::Alias(ty), scope)), ..) => {
                 return self.written_in(scope, ty, depth);
             }
             (None, name, []) if let Some((head, width)) = number(name) => {
                 return self.types.terms.number(head, Some(width));
             }
-            (None, "bool", []) => Head::Bool,
-            (None, "Vec", [_]) => Head::Sequence(Sequence::Vec),
-            (None, "Option", [_]) => Head::Option,
-            (Some((Declaration::Struct(_), _)), name, []) => Head::Struct(name.into()),
+            (None, Name::bool, []) => Head::Bool,
+            (None, Name::Vec, [_]) => Head::Sequence(Sequence::Vec),
+            (None, Name::Option, [_]) => Head::Option,
+            (Some((Declaration::Struct(_), _)), _, []) => Head::Struct(name.to_string().into()),
             _ => return self.fresh(),
         };
         let arguments =
@@ -68,6 +74,11 @@ impl Inference<'_> {
     }
 
     pub(super) fn of_parameter(&mut self, parameter: &Parameter) -> Term {
+        if let Role::Items(_) = parameter.role {
+            let items = self.fresh();
+            self.clues.push(Clue::Is(items, Head::Iterator));
+            return items;
+        }
         let Some(callable) = parameter.role.callable() else { return self.written(&parameter.ty) };
         let types = callable.inputs.iter().chain([&callable.output]);
         let types = Vec::from_iter(types.map(|ty| self.written(ty)));
@@ -76,7 +87,7 @@ impl Inference<'_> {
 
     pub(super) fn of_field(&mut self, owner: &str, member: &Member) -> Option<Term> {
         let around = self.scope.clone();
-        let (Declaration::Struct(fields), scope) = around.find(&Name::Type(owner.into()))? else {
+        let (Declaration::Struct(fields), scope) = around.find(&Key::Type(owner.into()))? else {
             return None;
         };
         // A field that `cfg` removes moves those after it, or has a namesake.
@@ -86,10 +97,10 @@ impl Inference<'_> {
     }
 
     /// A constant, a static or a function in sight, which may be an item of the struct `owner`.
-    pub(super) fn of_item(&mut self, owner: Option<&str>, name: &str) -> Option<Term> {
+    pub(super) fn of_item(&mut self, owner: Option<&str>, name: &Ident) -> Option<Term> {
         let around = self.scope.clone();
-        let name = owner.map_or(name.into(), |owner| format!("{owner}::{name}"));
-        let (declaration, scope) = around.find(&Name::Value(name))?;
+        let name = owner.map_or(name.to_string(), |owner| format!("{owner}::{name}"));
+        let (declaration, scope) = around.find(&Key::Value(name))?;
         let scope = owner.map_or(scope.clone(), |owner| scope.of_owner(owner));
         Some(match declaration {
             Declaration::Value(ty) => self.written_in(&scope, ty, 2 * DEEPEST),
@@ -111,10 +122,6 @@ impl Inference<'_> {
 }
 
 /// The last name of a path that is that name alone, or starts in the standard library or in ours.
-pub fn library_name(path: &Path) -> Option<String> {
-    let first = &path.segments.first()?.ident;
-    let is_library = path.segments.len() == 1
-        || ["std", "core", "alloc"].iter().any(|name| first == name)
-        || crate::names::is_library(first);
-    Some(path.segments.last().filter(|_| is_library)?.ident.to_string())
+pub fn library_name(path: &Path) -> Option<&Ident> {
+    last_name(path).filter(|_| path.segments.len() == 1 || paths::is_in_library(path))
 }

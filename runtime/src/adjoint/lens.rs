@@ -7,7 +7,7 @@ use super::slot::{Opaque, Sink, Slot};
 use super::transfer::Pass;
 use crate::rules::functions::Plain;
 use crate::rules::operators::MayBeBuiltIn;
-use crate::sweep::{Bend, Pullback, delegate, supports};
+use crate::sweep::{Pullback, SecondOrder, delegate, supports};
 use crate::tape::Tape;
 
 type Focus<'t, Root, P> = &'t dyn for<'a> Fn(Sink<'a, Root>) -> Option<&'a mut P>;
@@ -99,7 +99,7 @@ pub trait Unexpected {}
 /// Only for the message, where a caller takes the result for a value.
 impl<Seed: Unexpected, Sinks, Back: Copy, L: Copy> Pullback<Seed, Sinks> for Lent<Back, L> {
     fn pull(self, _: Seed, _: Sinks) {}
-    fn push(self, blank: Seed, _: Sinks, _: Bend) -> Seed {
+    fn push(self, blank: Seed, _: Sinks, _: SecondOrder) -> Seed {
         blank
     }
 }

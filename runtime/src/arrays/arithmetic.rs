@@ -9,7 +9,7 @@ use crate::data::Tangent;
 use crate::rules::call::Call;
 use crate::rules::operators::op;
 use crate::rules::{complex_operators, operators};
-use crate::sweep::Bend;
+use crate::sweep::SecondOrder;
 use ndarray::{Array, ArrayRef, ArrayView, Zip};
 
 pub trait Arithmetic: operators::Formula + complex_operators::Formula + 'static {
@@ -152,7 +152,7 @@ impl<'t, A: Scalar, L: Rank, R: Rank> Record<'t, A, L, R> {
     }
 
     /// `None` unless the operator curves in its varied operands. Then both have been kept.
-    pub(super) fn heeded<Op: Arithmetic>(self, second_order: Bend) -> Bend {
+    pub(super) fn heeded<Op: Arithmetic>(self, second_order: SecondOrder) -> SecondOrder {
         second_order.filter(|_| Op::curves(self.wanted[1], self.wanted[0]))
     }
 
@@ -172,7 +172,7 @@ impl<'t, A: Scalar, L: Rank, R: Rank> Record<'t, A, L, R> {
         shape: &D,
         left: ArraySink<A, L>,
         right: ArraySink<A, R>,
-        second_order: Bend,
+        second_order: SecondOrder,
     ) -> Option<Array<A, D>> {
         let tangents = [
             self.wanted[0].then(|| repeated(left, &self.shapes.0, shape)).flatten(),

@@ -3,7 +3,9 @@
 
 use crate::adjoint::slot::{NoDerivative, Sink, Slot};
 use crate::data::TangentOf;
-use crate::sweep::{Bend, Curvature, DependencyGraph, PathFingerprint, Pullback, Way, supports};
+use crate::sweep::{
+    Curvature, DependencyGraph, PathFingerprint, Pullback, SecondOrder, Way, supports,
+};
 use crate::tape::Tape;
 use ndarray::{Array, ArrayRef};
 
@@ -45,7 +47,7 @@ impl<G, A: Slot + ?Sized> Copy for First<'_, G, A> {}
 supports!([G, A: Slot + ?Sized] First<'_, G, A>);
 
 impl<'t, G, A: Slot + ?Sized> First<'t, G, A> {
-    /// Unless the call is linear, `sweep` has to heed the `Bend` in each way.
+    /// Unless the call is linear, `sweep` has to heed the `SecondOrder` in each way.
     #[inline]
     pub fn new(
         tape: &'t Tape,
@@ -100,7 +102,7 @@ macro_rules! followed {
             }
 
             #[inline]
-            fn push(self, blank: G, sinks: (Sink<'a, A>, $(Sink<'a, $Fixed>,)*), second_order: Bend) -> G {
+            fn push(self, blank: G, sinks: (Sink<'a, A>, $(Sink<'a, $Fixed>,)*), second_order: SecondOrder) -> G {
                 self.sweep(Way::Push(second_order), sinks.0).unwrap_or(blank)
             }
 
@@ -129,7 +131,7 @@ impl<G, Sinks, P: Pullback<G, Sinks>, const N: usize> Pullback<G, Sinks> for Mov
     }
 
     #[inline]
-    fn push(self, blank: G, sinks: Sinks, _: Bend) -> G {
+    fn push(self, blank: G, sinks: Sinks, _: SecondOrder) -> G {
         self.0.push(blank, sinks, None)
     }
 

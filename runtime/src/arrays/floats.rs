@@ -12,7 +12,7 @@ use crate::kernels;
 use crate::rules::call::Call;
 use crate::rules::floats::{FloatRules, note_second_partials};
 use crate::rules::partials::Partials;
-use crate::sweep::{Bend, Curvature, Pullback, supports, sweep};
+use crate::sweep::{Curvature, Pullback, SecondOrder, supports, sweep};
 use ndarray::{Array, ArrayRef};
 
 /// The partials at each element, by it and then by the method's numbers.
@@ -47,7 +47,7 @@ macro_rules! arities {
                 }
             }
 
-            fn push(self, _: Array<F, D>, (array, $($number,)*): (ArraySink<'a, F, D>, $(Sink<'a, $F>,)*), second_order: Bend) -> Array<F, D> {
+            fn push(self, _: Array<F, D>, (array, $($number,)*): (ArraySink<'a, F, D>, $(Sink<'a, $F>,)*), second_order: SecondOrder) -> Array<F, D> {
                 let mut tangents = self.walk.list(array.copied());
                 tangents.resize(self.partials.len(), F::lazy_zero());
                 for (tangent, partials) in tangents.iter_mut().zip(self.partials) {

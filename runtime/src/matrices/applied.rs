@@ -5,7 +5,8 @@ use super::rule::{Rule, Sizes, Tangents};
 use crate::adjoint::slot::Sink;
 use crate::data::{Real, Tangent};
 use crate::sweep::{
-    Bend, Curvature, DependencyGraph, Direction, PathFingerprint, Pullback, delegate, supports,
+    Curvature, DependencyGraph, Direction, PathFingerprint, Pullback, SecondOrder, delegate,
+    supports,
 };
 
 /// `G`, `A` and `B` are the adjoints of the value and of the operands.
@@ -88,7 +89,7 @@ where
         self,
         mut result: G,
         (left, right): (Sink<'a, A>, Sink<'a, B>),
-        second_order: Bend,
+        second_order: SecondOrder,
     ) -> G {
         let (sizes, tangents) = (self.sizes(), self.tangents((left, right)));
         let moves = tangents[0].is_some() || tangents[1].is_some();

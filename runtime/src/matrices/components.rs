@@ -5,7 +5,7 @@ use crate::adjoint::transfer::carry;
 use crate::data::Real;
 use crate::rules::call::Call;
 use crate::rules::gate::Made;
-use crate::sweep::{Bend, Pullback, supports};
+use crate::sweep::{Pullback, SecondOrder, supports};
 use nalgebra::{Point, SMatrix};
 
 #[derive(Clone, Copy)]
@@ -52,7 +52,7 @@ macro_rules! arities {
             }
 
             #[inline(always)]
-            fn push(self, _: SMatrix<F, R, C>, ($($name,)+): ($(arities!(@sink $name),)+), _: Bend) -> SMatrix<F, R, C> {
+            fn push(self, _: SMatrix<F, R, C>, ($($name,)+): ($(arities!(@sink $name),)+), _: SecondOrder) -> SMatrix<F, R, C> {
                 let entries = [$($name.copied()),+];
                 SMatrix::from_fn(|i, j| entries[i * C + j])
             }

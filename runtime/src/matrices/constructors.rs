@@ -142,13 +142,13 @@ impl<F: Real, D: Dim, S: Buffer<F, D, D>> Made<Matrix<F, D, D, S>> {
 }
 
 impl<F: Real, R, C, S> Made<Matrix<F, R, C, S>> {
-    pub fn matrix(self) -> Self {
+    pub fn ruled(self) -> Self {
         self
     }
 }
 
 impl<F: Real, const D: usize> Made<Point<F, D>> {
-    pub fn matrix(self) -> Self {
+    pub fn ruled(self) -> Self {
         self
     }
 }

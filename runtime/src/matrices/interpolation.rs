@@ -10,7 +10,7 @@ use crate::adjoint::transfer::carry;
 use crate::data::{Real, Tangent};
 use crate::rules::call::Call;
 use crate::rules::operators::op;
-use crate::sweep::{Bend, Curvature, Pullback, supports};
+use crate::sweep::{Curvature, Pullback, SecondOrder, supports};
 use core::marker::PhantomData;
 use nalgebra::allocator::Allocator;
 use nalgebra::{DefaultAllocator, Dim, Matrix, OVector, U1};

@@ -5,7 +5,7 @@ use crate::adjoint::slot::{Sink, Slot};
 use crate::adjoint::tangents::put;
 use crate::adjoint::transfer::take;
 use crate::data::Tangent;
-use crate::sweep::{Bend, Curvature, Pullback, delegate, supports};
+use crate::sweep::{Curvature, Pullback, SecondOrder, delegate, supports};
 
 /// For a constructor, whose operand follows up to two sizes.
 #[derive(Clone, Copy)]
@@ -43,13 +43,13 @@ macro_rules! wrapper {
             }
 
             #[inline(always)]
-            fn pull_with(self, $seed: $Seed, $sinks: $Sinks, $second_order: Bend) {
+            fn pull_with(self, $seed: $Seed, $sinks: $Sinks, $second_order: SecondOrder) {
                 let $this = self;
                 $pull
             }
 
             #[inline(always)]
-            fn push(self, $seed: $Seed, $sinks: $Sinks, $second_order: Bend) -> $Seed {
+            fn push(self, $seed: $Seed, $sinks: $Sinks, $second_order: SecondOrder) -> $Seed {
                 let $this = self;
                 $push
             }

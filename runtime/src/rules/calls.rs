@@ -7,7 +7,7 @@ use crate::adjoint::part::part;
 use crate::adjoint::slot::{Sink, Slot};
 use crate::adjoint::transfer::take;
 use crate::data::{Captures, Differentiable, Tangent, TangentOf};
-use crate::sweep::{Bend, Pullback};
+use crate::sweep::{Pullback, SecondOrder};
 use alloc::vec::Vec;
 
 /// The pullback of a call from `T` to `U`, and of one from `(U, T)` to `U`.
@@ -27,17 +27,17 @@ pub struct Callee<'a> {
     closure: Sink<'a, Captures>,
     /// A closure that is constant may still change what it captures.
     scratch: Captures,
-    second_order: Bend<'a>,
+    second_order: SecondOrder<'a>,
 }
 
 impl<'a> Callee<'a> {
     #[inline]
-    pub fn new(closure: Sink<'a, Captures>, second_order: Bend<'a>) -> Self {
+    pub fn new(closure: Sink<'a, Captures>, second_order: SecondOrder<'a>) -> Self {
         Callee { closure, scratch: Captures::default(), second_order }
     }
 
     #[inline]
-    pub(crate) fn parts(&mut self) -> (Sink<'_, Captures>, Bend<'a>) {
+    pub(crate) fn parts(&mut self) -> (Sink<'_, Captures>, SecondOrder<'a>) {
         (Sink::Exact(self.closure.reborrow().open_or((), &mut self.scratch)), self.second_order)
     }
 

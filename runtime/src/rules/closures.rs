@@ -9,7 +9,7 @@ use crate::adjoint::part::Part;
 use crate::adjoint::probe::Probe;
 use crate::adjoint::slot::{Kind, Opaque, Sink, Slot};
 use crate::data::{Captures, Tangent};
-use crate::sweep::{Bend, Curvature, Pullback, Supports, Way, push, supports};
+use crate::sweep::{Curvature, Pullback, SecondOrder, Supports, Way, push, supports};
 use crate::tape::Tape;
 use alloc::boxed::Box;
 
@@ -39,7 +39,7 @@ impl<Seed, Sinks, P: Fn(Way<Seed>, Sinks) -> Option<Seed> + Copy> Pullback<Seed,
     }
 
     #[inline(always)]
-    fn push(self, blank: Seed, sinks: Sinks, second_order: Bend) -> Seed {
+    fn push(self, blank: Seed, sinks: Sinks, second_order: SecondOrder) -> Seed {
         self.0.and_then(|sweep| sweep(Way::Push(second_order), sinks)).unwrap_or(blank)
     }
 

@@ -6,6 +6,7 @@
 use super::Call;
 use super::conversions::Standard;
 use super::floats::{n, over_norm, over_square_norm};
+use super::gate::Made;
 use super::slopes::{Planar, Slope, Slopes, along, note_second_partials};
 use crate::adjoint::slot::Sink;
 use crate::adjoint::transfer::{Cast, carry};
@@ -145,7 +146,11 @@ pub trait ComplexRules<F: Real>: Planar<F> {
             (self.differentiable_norm(call), self.differentiable_arg(call));
         ((r, angle), Polar::new(of_norm, of_arg))
     }
+}
 
+impl<F: Real> ComplexRules<F> for Complex<F> {}
+
+pub trait ComplexConstructors<F: Real> {
     #[inline]
     fn differentiable_new(re: F, im: F, _: Call) -> (Complex<F>, Cartesian<F>) {
         (Complex::new(re, im), Cartesian::new())
@@ -170,7 +175,34 @@ pub trait ComplexRules<F: Real>: Planar<F> {
     }
 }
 
-impl<F: Real> ComplexRules<F> for Complex<F> {}
+impl<F: Real> ComplexConstructors<F> for Complex<F> {}
+
+/// The same, for a call behind a gate.
+impl<F: Real> Made<Complex<F>> {
+    pub fn ruled(self) -> Self {
+        self
+    }
+
+    #[inline]
+    pub fn differentiable_new(self, re: F, im: F, call: Call) -> (Complex<F>, Cartesian<F>) {
+        Complex::differentiable_new(re, im, call)
+    }
+
+    #[inline]
+    pub fn differentiable_cis(self, angle: F, call: Call) -> (Complex<F>, Slope<F, Complex<F>, F>) {
+        Complex::differentiable_cis(angle, call)
+    }
+
+    #[inline]
+    pub fn differentiable_from_polar(
+        self,
+        r: F,
+        angle: F,
+        call: Call,
+    ) -> (Complex<F>, Slopes<F, Complex<F>, F, F>) {
+        Complex::differentiable_from_polar(r, angle, call)
+    }
+}
 
 pullback! {
     Conjugate<F>() where [F: Real] |seed: Complex<F>, z: Complex<F>| {

@@ -12,7 +12,7 @@ use crate::adjoint::slot::Sink;
 use crate::adjoint::tangents::put;
 use crate::adjoint::transfer::{carry, take};
 use crate::data::{Differentiable, Real, Whole};
-use crate::sweep::Bend;
+use crate::sweep::SecondOrder;
 use num_complex::Complex;
 use num_traits::{One, Zero};
 
@@ -109,7 +109,7 @@ pub(crate) fn pull<Op: Formula, F: Real>(
     [kept, b]: [Kept<F>; 2],
     mut left: Option<&mut impl Planar<F>>,
     mut right: Option<&mut impl Planar<F>>,
-    second_order: Bend,
+    second_order: SecondOrder,
 ) {
     let [first, second] = Op::slopes(kept, b).map(|slope| slope.times(seed, |it| it.conj()));
     left.iter_mut().for_each(|left| left.add_projected(first));
@@ -123,7 +123,7 @@ pub(crate) fn pull<Op: Formula, F: Real>(
 pub(crate) fn push<Op: Formula, F: Real>(
     tangents: [Complex<F>; 2],
     [kept, b]: [Kept<F>; 2],
-    second_order: Bend,
+    second_order: SecondOrder,
 ) -> Complex<F> {
     if let Some(curvature) = second_order.filter(|_| Op::curves(kept.is_some(), b.is_some())) {
         let slope_tangents = <Op as Formula>::slope_tangents(

@@ -2,7 +2,7 @@
 
 use crate::data::Tangent;
 use crate::drivers::expect_shape;
-use crate::sweep::{Bend, Curvature, Floats};
+use crate::sweep::{Curvature, Floats, SecondOrder};
 
 /// What a rule returns for a function of this order.
 #[diagnostic::on_unimplemented(
@@ -102,7 +102,7 @@ impl<Seed: Tangent, Gradient: Tangent, A: Fn(Seed) -> Gradient, B, C>
         }
     }
 
-    pub fn bend(&self, direction: &Gradient, second_order: Bend)
+    pub fn make_terms(&self, direction: &Gradient, second_order: SecondOrder)
     where
         C: Fn(Seed, Gradient) -> Gradient,
     {

@@ -52,7 +52,7 @@ macro_rules! pullback {
             }
 
             #[inline(always)]
-            fn push(self, $seed: $Seed, ($($sink,)+): ($(Sink<'a, $Slot>,)+), second_order: $crate::sweep::Bend) -> $Seed {
+            fn push(self, $seed: $Seed, ($($sink,)+): ($(Sink<'a, $Slot>,)+), second_order: $crate::sweep::SecondOrder) -> $Seed {
                 let $name { $($field,)* .. } = self;
                 $(let $second_order = second_order;)?
                 $forwards

@@ -1,7 +1,7 @@
 //! The pullback of a function whose derivative is zero by every argument.
 
 use crate::adjoint::slot::{Sink, Slot};
-use crate::sweep::{Bend, DependencyGraph, PathFingerprint, Pullback, supports};
+use crate::sweep::{DependencyGraph, PathFingerprint, Pullback, SecondOrder, supports};
 
 pub struct Flat<A>(core::marker::PhantomData<fn(A)>);
 
@@ -26,7 +26,7 @@ macro_rules! flat {
             fn pull(self, _: A, _: ($(Sink<'a, $A>,)+)) {}
 
             #[inline(always)]
-            fn push(self, blank: A, _: ($(Sink<'a, $A>,)+), _: Bend) -> A {
+            fn push(self, blank: A, _: ($(Sink<'a, $A>,)+), _: SecondOrder) -> A {
                 blank
             }
 

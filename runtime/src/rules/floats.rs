@@ -15,7 +15,7 @@ use super::zeros::{ZeroTest, times};
 use crate::adjoint::slot::Sink;
 use crate::adjoint::transfer::carry;
 use crate::data::Real;
-use crate::sweep::{Bend, Curvature, Node, Pullback, delegate_defaults, supports};
+use crate::sweep::{Curvature, Node, Pullback, SecondOrder, delegate_defaults, supports};
 use num_traits::FromPrimitive;
 
 macro_rules! table {
@@ -217,7 +217,12 @@ impl<'a, F: Real> Pullback<F, (Sink<'a, F>, Sink<'a, ()>)> for Power<F> {
     }
 
     #[inline(always)]
-    fn push(self, blank: F, (base, _): (Sink<'a, F>, Sink<'a, ()>), second_order: Bend) -> F {
+    fn push(
+        self,
+        blank: F,
+        (base, _): (Sink<'a, F>, Sink<'a, ()>),
+        second_order: SecondOrder,
+    ) -> F {
         self.0.push(blank, (base,), second_order)
     }
 

@@ -7,7 +7,7 @@ use super::Call;
 use crate::adjoint::slot::{NoDerivative, Sink, Slot};
 use crate::adjoint::transfer::{carry, take};
 use crate::data::{Differentiable, Tangent};
-use crate::sweep::{Bend, Pullback, supports};
+use crate::sweep::{Pullback, SecondOrder, supports};
 use core::mem;
 
 /// The pullback of a call that ran as it is. It compiles only if no argument holds a derivative.
@@ -52,7 +52,7 @@ macro_rules! arity {
             #[inline(always)]
             fn pull(self, _: G, _: ($(arity!(@sink $Argument),)+)) {}
             #[inline(always)]
-            fn push(self, blank: G, _: ($(arity!(@sink $Argument),)+), _: Bend) -> G {
+            fn push(self, blank: G, _: ($(arity!(@sink $Argument),)+), _: SecondOrder) -> G {
                 blank
             }
         }

@@ -122,7 +122,7 @@ impl Shut {
     }
 
     #[inline(always)]
-    pub fn is_matrix(self) -> bool {
+    pub fn is_ruled(self) -> bool {
         false
     }
 
@@ -186,18 +186,18 @@ impl<T> Default for Made<T> {
     }
 }
 
-/// A matrix has an inherent `matrix`, which returns its [`Made`].
-pub trait NoMatrix: Sized {
-    fn matrix(self) -> Shut {
+/// A type whose constructors have rules has an inherent `ruled`, which returns its [`Made`].
+pub trait NoRule: Sized {
+    fn ruled(self) -> Shut {
         Shut
     }
 }
 
-impl<T> NoMatrix for Made<T> {}
+impl<T> NoRule for Made<T> {}
 
 impl<T> Made<T> {
     #[inline(always)]
-    pub fn is_matrix(self) -> bool {
+    pub fn is_ruled(self) -> bool {
         true
     }
 
@@ -212,6 +212,6 @@ impl<T> Made<T> {
     }
 
     pub fn otherwise<Any>(self, _: Missing<T>) -> Any {
-        unreachable!("the call makes a matrix")
+        unreachable!("the constructor has a rule")
     }
 }

@@ -147,8 +147,9 @@ pub fn after<T>(value: T, (): ()) -> T {
     value
 }
 
-/// The twins of the functions that make a matrix.
+/// The twins of the functions that make a matrix or a complex number.
 pub mod constructors {
+    pub use super::complex::ComplexConstructors as _;
     #[cfg(feature = "nalgebra")]
     pub use crate::matrices::constructor_rules::*;
 

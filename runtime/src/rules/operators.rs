@@ -15,7 +15,7 @@ use crate::adjoint::slot::Sink;
 use crate::adjoint::tangents::put;
 use crate::adjoint::transfer::{carry, reborrow, take};
 use crate::data::{Differentiable, Real, Whole};
-use crate::sweep::{Bend, Curvature, Pullback, delegate, supports};
+use crate::sweep::{Curvature, Pullback, SecondOrder, delegate, supports};
 use core::hint::cold_path;
 use core::marker::PhantomData;
 
@@ -45,7 +45,7 @@ pub trait Primitive<Op>: Copy {
     fn push(
         kept: Seed<(), Self, Self>,
         tangents: [Self::Adjoint; 2],
-        second_order: Bend,
+        second_order: SecondOrder,
     ) -> Self::Adjoint;
 
     #[inline(always)]
@@ -82,7 +82,7 @@ impl<Op: Formula, F: Real> Primitive<Op> for F {
     }
 
     #[inline(always)]
-    fn push(((), kept, b, test): Seed<(), F, F>, tangents: [F; 2], second_order: Bend) -> F {
+    fn push(((), kept, b, test): Seed<(), F, F>, tangents: [F; 2], second_order: SecondOrder) -> F {
         if let Some(curvature) = second_order.filter(|_| Op::curves(kept.is_some(), b.is_some())) {
             let slope_tangents =
                 Op::slope_tangents(tangents, kept.unwrap_or_default(), b.unwrap_or_default());
@@ -126,7 +126,7 @@ impl<Op> Primitive<Op> for Whole {
     #[inline(always)]
     fn pull(_: Seed<(), Whole, Whole>, _: Option<&mut ()>, _: Option<&mut ()>) {}
     #[inline(always)]
-    fn push(_: Seed<(), Whole, Whole>, _: [(); 2], _: Bend) {}
+    fn push(_: Seed<(), Whole, Whole>, _: [(); 2], _: SecondOrder) {}
 }
 
 pullback! {

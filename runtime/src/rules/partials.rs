@@ -5,7 +5,7 @@ use crate::adjoint::slot::Sink;
 use crate::adjoint::transfer::carry;
 use crate::data::Real;
 use crate::sweep::{
-    Bend, Curvature, DependencyGraph, Direction, Node, PathFingerprint, Pullback, supports,
+    Curvature, DependencyGraph, Direction, Node, PathFingerprint, Pullback, SecondOrder, supports,
 };
 use core::array;
 
@@ -60,7 +60,7 @@ impl<F: Real, const N: usize> Partials<F, N> {
     }
 
     #[inline(always)]
-    pub(crate) fn pushed(&self, tangents: [F; N], second_order: Bend) -> F {
+    pub(crate) fn pushed(&self, tangents: [F; N], second_order: SecondOrder) -> F {
         if let Some(curvature) = second_order {
             let second_partials = curvature.second_partials(triangle(N));
             curvature.make_terms(|[seed]| hvp(second_partials, seed, tangents));
@@ -108,7 +108,7 @@ macro_rules! arity {
             }
 
             #[inline(always)]
-            fn push(self, _: F, ($($sink,)+): ($(Sink<'a, $F>,)+), second_order: Bend) -> F {
+            fn push(self, _: F, ($($sink,)+): ($(Sink<'a, $F>,)+), second_order: SecondOrder) -> F {
                 self.pushed([$($sink.copied()),+], second_order)
             }
 

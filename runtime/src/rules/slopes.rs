@@ -7,7 +7,7 @@ use super::Call;
 use super::zeros::times;
 use crate::adjoint::slot::Sink;
 use crate::data::{Real, Tangent};
-use crate::sweep::{Bend, Curvature};
+use crate::sweep::{Curvature, SecondOrder};
 use core::array;
 use num_complex::Complex;
 use num_traits::Zero;
@@ -125,7 +125,11 @@ pullback! {
 }
 
 #[inline]
-fn pushed<F: Real, G: Planar<F>>(slope: Complex<F>, tangent: Complex<F>, second_order: Bend) -> G {
+fn pushed<F: Real, G: Planar<F>>(
+    slope: Complex<F>,
+    tangent: Complex<F>,
+    second_order: SecondOrder,
+) -> G {
     if let Some(curvature) = second_order {
         let [by_it, by_conjugate] = second_partials(curvature);
         make_slope_terms(

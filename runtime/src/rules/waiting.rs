@@ -1,7 +1,7 @@
 //! The pullback of a function whose refusal waits until it is given a float. `Reason` says why.
 
 use crate::adjoint::slot::{Refused, Sink};
-use crate::sweep::{Bend, Pullback, supports};
+use crate::sweep::{Pullback, SecondOrder, supports};
 use core::marker::PhantomData;
 
 pub struct Waiting<Reason>(PhantomData<Reason>);
@@ -31,7 +31,7 @@ macro_rules! arity {
             #[inline(always)]
             fn pull(self, _: G, _: ($(arity!(@sink $argument),)+)) {}
             #[inline(always)]
-            fn push(self, blank: G, _: ($(arity!(@sink $argument),)+), _: Bend) -> G {
+            fn push(self, blank: G, _: ($(arity!(@sink $argument),)+), _: SecondOrder) -> G {
                 blank
             }
         }

@@ -21,7 +21,7 @@ use core::ops::Deref;
 const MOST_COPIED: usize = 1024;
 
 /// `None` in a sweep of first order.
-pub type Bend<'c> = Option<&'c Curvature>;
+pub type SecondOrder<'c> = Option<&'c Curvature>;
 
 #[derive(Default)]
 pub struct Curvature {

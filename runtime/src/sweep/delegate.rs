@@ -24,13 +24,13 @@ macro_rules! delegate {
             }
 
             #[inline(always)]
-            fn pull_with(self, $seed: $Seed, $sinks: $Sinks, second_order: $crate::sweep::Bend) {
+            fn pull_with(self, $seed: $Seed, $sinks: $Sinks, second_order: $crate::sweep::SecondOrder) {
                 let $this = self;
                 $crate::sweep::Pullback::<$G, $Given>::pull_with($inner, $g, $given, second_order);
             }
 
             #[inline(always)]
-            fn push(self, $seed: $Seed, $sinks: $Sinks, second_order: $crate::sweep::Bend) -> $Seed {
+            fn push(self, $seed: $Seed, $sinks: $Sinks, second_order: $crate::sweep::SecondOrder) -> $Seed {
                 let $this = self;
                 let $pushed = $crate::sweep::Pullback::<$G, $Given>::push($inner, $g, $given, second_order);
                 $result

@@ -15,8 +15,8 @@ mod stack;
 mod trace;
 mod written;
 
-pub use curvature::{Bend, Curvature};
 pub(crate) use curvature::{Borrowed, release};
+pub use curvature::{Curvature, SecondOrder};
 pub(crate) use delegate::{delegate, delegate_defaults};
 pub use dependencies::{DependencyGraph, Node};
 pub use dual::Direction;
@@ -25,7 +25,7 @@ pub use fingerprint::PathFingerprint;
 pub(crate) use floats::hides_floats;
 pub use floats::{Discarding, Floats};
 pub use fused::{Outcome, Pushed, Same};
-pub use multiversion::{Widened, widely};
+pub use multiversion::{Multiversioned, multiversioned};
 pub use runs::{add_terms, addresses, is_floats};
 pub use trace::Traced;
 pub use written::*;
@@ -49,7 +49,7 @@ pub trait Pullback<Seed, Sinks>: Copy {
 
     /// The transpose of `pull`. Each sink holds its argument's tangent, which is rewritten for a
     /// `&mut`. The result is the tangent of the value, in place of the zero in `blank`.
-    fn push(self, blank: Seed, sinks: Sinks, second_order: Bend) -> Seed;
+    fn push(self, blank: Seed, sinks: Sinks, second_order: SecondOrder) -> Seed;
 
     /// A reverse sweep of second order. The default is for a call that is linear.
     #[inline(always)]
@@ -58,7 +58,7 @@ pub trait Pullback<Seed, Sinks>: Copy {
     }
 
     #[inline(always)]
-    fn pull_with(self, seed: Seed, sinks: Sinks, second_order: Bend) {
+    fn pull_with(self, seed: Seed, sinks: Sinks, second_order: SecondOrder) {
         match second_order {
             None => self.pull(seed, sinks),
             Some(curvature) => self.pull_curved(seed, sinks, curvature),
@@ -131,7 +131,7 @@ impl<Seed, Sinks, F: Fn(Seed, Sinks) + Copy> Pullback<Seed, Sinks> for F {
         self(seed, sinks);
     }
 
-    fn push(self, _: Seed, _: Sinks, _: Bend) -> Seed {
+    fn push(self, _: Seed, _: Sinks, _: SecondOrder) -> Seed {
         unreachable!("a caller checks the order")
     }
 }
@@ -179,7 +179,7 @@ pub fn push<const ORDER: u8, P: Pullback<Seed, Sinks>, Seed, Sinks>(
     pullback: P,
     blank: Seed,
     sinks: Sinks,
-    second_order: Bend,
+    second_order: SecondOrder,
 ) -> Seed {
     const {
         assert!(

@@ -1,14 +1,14 @@
 //! A second copy of a sweep, for processors with AVX2. Rust fuses and reorders no arithmetic, so
 //! both copies give the same bits.
 
-use super::{Bend, Curvature, Pullback, delegate_defaults};
+use super::{Curvature, Pullback, SecondOrder, delegate_defaults};
 use crate::rules::after;
 
 /// A pullback whose reverse sweep of first order has that copy.
 #[derive(Clone, Copy)]
-pub struct Widened<P>(pub P);
+pub struct Multiversioned<P>(pub P);
 
-impl<Seed, Sinks, P: Pullback<Seed, Sinks>> Pullback<Seed, Sinks> for Widened<P> {
+impl<Seed, Sinks, P: Pullback<Seed, Sinks>> Pullback<Seed, Sinks> for Multiversioned<P> {
     const ORDER: u8 = P::ORDER;
 
     #[inline(always)]
@@ -18,11 +18,11 @@ impl<Seed, Sinks, P: Pullback<Seed, Sinks>> Pullback<Seed, Sinks> for Widened<P>
             |seed, sinks| self.0.pull(seed, sinks),
             (),
         );
-        widely(&sweep, seed, sinks);
+        multiversioned(&sweep, seed, sinks);
     }
 
     #[inline(always)]
-    fn push(self, blank: Seed, sinks: Sinks, second_order: Bend) -> Seed {
+    fn push(self, blank: Seed, sinks: Sinks, second_order: SecondOrder) -> Seed {
         self.0.push(blank, sinks, second_order)
     }
 
@@ -33,7 +33,7 @@ impl<Seed, Sinks, P: Pullback<Seed, Sinks>> Pullback<Seed, Sinks> for Widened<P>
 
     /// The entry points that may go either way have no second copy.
     #[inline(always)]
-    fn pull_with(self, seed: Seed, sinks: Sinks, second_order: Bend) {
+    fn pull_with(self, seed: Seed, sinks: Sinks, second_order: SecondOrder) {
         self.0.pull_with(seed, sinks, second_order);
     }
 
@@ -42,7 +42,7 @@ impl<Seed, Sinks, P: Pullback<Seed, Sinks>> Pullback<Seed, Sinks> for Widened<P>
 
 /// Only what is inlined into `sweep` gains, so mark it `#[inline(always)]`.
 #[inline(always)]
-pub fn widely<A, B, R>(sweep: &impl Fn(A, B) -> R, first: A, second: B) -> R {
+pub fn multiversioned<A, B, R>(sweep: &impl Fn(A, B) -> R, first: A, second: B) -> R {
     // An unoptimised build would compile each sweep twice for nothing.
     #[cfg(all(
         feature = "std",

@@ -1,12 +1,12 @@
 //! Pullbacks that are made of closures, and have more than reverse mode.
 
-use super::{Bend, Curvature, Pullback, Supports};
+use super::{Curvature, Pullback, SecondOrder, Supports};
 use crate::adjoint::slot::{Sink, Slot};
 use crate::tape::Tape;
 
 pub enum Way<'c, Seed> {
-    Pull(Seed, Bend<'c>),
-    Push(Bend<'c>),
+    Pull(Seed, SecondOrder<'c>),
+    Push(SecondOrder<'c>),
 }
 
 /// One closure for both ways, so that it can be `dyn`. It returns what it has pushed, unless that
@@ -26,7 +26,7 @@ where
     }
 
     #[inline(always)]
-    fn push(self, blank: Seed, sinks: Sinks, second_order: Bend) -> Seed {
+    fn push(self, blank: Seed, sinks: Sinks, second_order: SecondOrder) -> Seed {
         self.0(Way::Push(second_order), sinks).unwrap_or(blank)
     }
 
@@ -40,7 +40,7 @@ macro_rules! arities {
     ($($Back:ident $record:ident: $($A:ident)+;)*) => {$(
         pub type $Back<'t, G, $($A),+> = Swept<&'t dyn Fn(Way<G>, ($(Sink<'_, $A>,)+)) -> Option<G>>;
 
-        /// Unless the call is linear, `sweep` has to heed the `Bend` in each way.
+        /// Unless the call is linear, `sweep` has to heed the `SecondOrder` in each way.
         #[inline]
         pub fn $record<'t, G, $($A: Slot + ?Sized),+>(
             tape: &'t Tape,
@@ -76,7 +76,7 @@ impl<Seed, Sinks, R: Copy, A, B, C, const ORDER: u8> Pullback<Seed, Sinks>
     for Sweeps<R, A, B, C, ORDER>
 where
     A: Opens<R, Sweep: Fn(Seed, Sinks)>,
-    B: Opens<R, Sweep: Fn(Sinks, Bend) -> Seed>,
+    B: Opens<R, Sweep: Fn(Sinks, SecondOrder) -> Seed>,
     C: Opens<R, Sweep: Fn(Seed, Sinks, &Curvature)>,
 {
     const ORDER: u8 = ORDER;
@@ -87,7 +87,7 @@ where
     }
 
     #[inline(always)]
-    fn push(self, _: Seed, sinks: Sinks, second_order: Bend) -> Seed {
+    fn push(self, _: Seed, sinks: Sinks, second_order: SecondOrder) -> Seed {
         self.2.open(self.0)(sinks, second_order)
     }
 

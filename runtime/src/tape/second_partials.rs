@@ -57,12 +57,12 @@ impl Tape {
     }
 
     #[inline]
-    pub fn pause_seconds(&self) {
+    pub fn pause_second_partials(&self) {
         self.second_partials.pauses.update(|count| count + 1);
     }
 
     #[inline]
-    pub fn resume_seconds(&self) {
+    pub fn resume_second_partials(&self) {
         self.second_partials.pauses.update(|count| count - 1);
     }
 

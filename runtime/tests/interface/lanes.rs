@@ -1,7 +1,7 @@
 //! Several tangents or seeds at once.
 
 use crate::{assert_near, call, sink};
-use pullback::__private::{FloatRules, Pullback, Sink, Tape, Widened, methods::*};
+use pullback::__private::{FloatRules, Multiversioned, Pullback, Sink, Tape, methods::*};
 use std::array::from_fn;
 
 #[test]
@@ -12,7 +12,7 @@ fn a_line_of_the_table_carries_eight_lanes_both_ways() {
 
     let mut tangents = given;
     let pushed =
-        Widened(back).push_many(tangents.each_mut().map(|(x, y)| (0.0, (sink(x), sink(y)))));
+        Multiversioned(back).push_many(tangents.each_mut().map(|(x, y)| (0.0, (sink(x), sink(y)))));
     assert_near(&pushed, &given.map(|(x, y)| 0.6 * x + 0.8 * y));
 
     let mut adjoints = [(1.0, -1.0); 8];

@@ -4,10 +4,10 @@
 
 use super::{Entries, Entry, Input, grouped};
 use crate::emit::signature::data_of;
+use crate::library::arrays::Alias;
 use crate::names;
 use crate::syntax::options::Modes;
 use crate::syntax::{Parameter, Passing, types};
-use crate::vocabulary::arrays::Alias;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::Type;

@@ -5,9 +5,9 @@
 use super::{Entries, Input, nested};
 use crate::emit::callees::{free_twin_name, twin_named};
 use crate::emit::signature::{Data, LONGEST_TUPLE, data_of};
+use crate::library::arrays::Alias;
 use crate::names::{self, code};
 use crate::syntax::{Parameter, Passing, types};
-use crate::vocabulary::arrays::Alias;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use std::convert::identity;
@@ -110,7 +110,7 @@ impl Entries<'_> {
                 #[inline(always)] move |#way, #given| #rt::sweep(#back, #way, (#(#sinks,)*))
             ));
         }
-        if self.may_loop { quote!(#rt::Widened(#pullback)) } else { pullback }
+        if self.may_loop { quote!(#rt::Multiversioned(#pullback)) } else { pullback }
     }
 
     /// The type that has the runtime's trait `Parameters`.

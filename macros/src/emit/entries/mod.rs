@@ -10,13 +10,12 @@ mod products;
 use super::pullbacks::may_loop;
 use super::signature::{Data, LONGEST_TUPLE, Signature, closure_parameter, data_of};
 use crate::ir::{AdjointId, Body};
+use crate::library::{Fact, Name};
 use crate::names::{self, code};
 use crate::syntax::options::Modes;
 use crate::syntax::owner::{Owner, OwnerKind};
 use crate::syntax::roles::Role;
-use crate::syntax::shapes::NESTED_ENTRIES;
-use crate::syntax::types;
-use crate::syntax::{Function, Parameter, Passing};
+use crate::syntax::{Function, Parameter, Passing, types};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use std::convert::identity;
@@ -88,7 +87,8 @@ pub fn nested_twins(signature: &Signature, body: &Body) -> Vec<(&'static str, To
     let Some(entries) = has_them.then(|| Entries::new(signature, body)).flatten() else {
         return Vec::new();
     };
-    NESTED_ENTRIES.iter().map(|&entry| (entry, entries.nested_twin(entry))).collect()
+    let nested = Name::ALL.iter().filter(|name| name.is(Fact::Nests));
+    nested.map(|&name| (name.text(), entries.nested_twin(name))).collect()
 }
 
 /// One item bare, and any other number as a tuple.

@@ -4,6 +4,7 @@ use super::{Entries, Input};
 use crate::emit::callees::twin_name;
 use crate::emit::headers::{self, Extra, Header};
 use crate::emit::signature::data_of;
+use crate::library::Name;
 use crate::names::{self, code};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -23,10 +24,10 @@ struct Nested {
 }
 
 impl Entries<'_> {
-    pub(super) fn nested_twin(&self, entry: &str) -> TokenStream {
-        let Nested { extra, statements, result, output, seed_type, pull, push } = match entry {
-            "jvp" => self.of_jvp(),
-            _ => self.of_gradient(entry != "grad"),
+    pub(super) fn nested_twin(&self, which: Name) -> TokenStream {
+        let Nested { extra, statements, result, output, seed_type, pull, push } = match which {
+            Name::jvp => self.of_jvp(),
+            _ => self.of_gradient(which != Name::grad),
         };
         let Entries { signature, span, imports, rt, .. } = self;
         let [call, tape, way, seed, last] = self.locals(["call", "tape", "way", "seed", "last"]);
@@ -58,7 +59,7 @@ impl Entries<'_> {
         let lifetime = names::tape_lifetime();
         let erased = quote!(&#lifetime dyn ::core::ops::Fn(#way_type, #sink_types) -> #rt::Option<#seed_type>);
         let header = Header { extra, output, pullback: quote!(#rt::Swept<#erased, 1>) };
-        let name = signature.function.owner.is_some().then(|| twin_name(&self.name(entry)));
+        let name = signature.function.owner.is_some().then(|| twin_name(&self.name(which.text())));
         headers::of_entry(signature, name, header, body)
     }
 

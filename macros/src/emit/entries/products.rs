@@ -2,9 +2,9 @@
 
 use super::{Entries, Entry, Input, grouped};
 use crate::emit::headers::Extra;
+use crate::library::arrays::Alias;
 use crate::syntax::Passing;
 use crate::syntax::options::Modes;
-use crate::vocabulary::arrays::Alias;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 

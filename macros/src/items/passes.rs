@@ -1,0 +1,49 @@
+//! Runs the passes on one function.
+
+use crate::activity::{self, Facts};
+use crate::errors::Errors;
+use crate::ir::{self, Body};
+use crate::syntax::Function;
+use crate::{hir, inline, limits, lower, opt, proofs};
+
+pub fn differentiate(mut function: Function, errors: &mut Errors) -> Option<(Function, Body)> {
+    if limits::is_too_long(&function.body) {
+        errors.refuse(&function.ident, &limits::too_long());
+        return None;
+    }
+    let mut tree = hir::Body::of(&function, errors)?;
+    let mut facts = analyse_inlined(&function, &mut tree, errors)?;
+    let mut body = lower::lower(&function, &tree, &mut facts, errors);
+    if let Some(message) = ir::excess(&body) {
+        errors.refuse(&function.ident, &message);
+        return None;
+    }
+    opt::share(&mut body);
+    function.proofs = proofs::of(&function, &tree, &facts);
+    Some((function, body))
+}
+
+/// Inlines until nothing changes, and returns the facts about what is left.
+pub fn analyse_inlined(
+    function: &Function,
+    tree: &mut hir::Body,
+    errors: &mut Errors,
+) -> Option<Facts> {
+    let mut names_used = 0;
+    for _ in 0..=limits::MOST_ROUNDS {
+        let mut found = Errors::default();
+        let facts = activity::analyse(function, tree, &mut found);
+        if !inline::inline(function, &mut tree.block, &facts, &mut names_used, errors)
+            && !inline::mark_twin_closures(function, &mut tree.block, &facts)
+        {
+            errors.append(found);
+            return Some(facts);
+        }
+        if limits::is_too_long(&tree.block) {
+            break;
+        }
+        tree.renew(errors)?;
+    }
+    errors.refuse(&function.ident, limits::TOO_MUCH_INLINED);
+    None
+}

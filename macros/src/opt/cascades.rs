@@ -1,0 +1,34 @@
+//! Finds the adjoints that a loop may add to in each of its turns, and only adds to. In a narrow
+//! type, the runtime's `Cascade` sums those in blocks.
+
+use crate::ir::*;
+
+pub fn of(tables: &Tables, frame: FrameId) -> Vec<AdjointId> {
+    let (mut frames, mut read, mut written) = (vec![frame], Vec::new(), Vec::new());
+    let mut next = 0;
+    while let Some(&inner) = frames.get(next) {
+        next += 1;
+        for op in tables.ops_of(inner) {
+            match op {
+                Op::Loop(nested) => frames.push(*nested),
+                Op::Store { to, .. } => written.extend(tables.roots(to)),
+                Op::Call(call) => {
+                    let places =
+                        call.arguments.iter().filter(|it| it.written).flat_map(|it| &it.place);
+                    written.extend(places.flat_map(|place| tables.roots(place)));
+                }
+                Op::Keeps { .. } | Op::Rethrow { .. } => {}
+            }
+            // An element that follows the turn gets a term in only one of them.
+            let moves = |place: &Place| place.steps.iter().any(|it| tables.moves(it, frame));
+            let steady = op.places().into_iter().filter(|place| !moves(place));
+            read.extend(steady.flat_map(|place| tables.roots(place)));
+        }
+    }
+    read.sort_by_key(|root| root.0);
+    read.dedup();
+    read.retain(|root| !tables[*root].ty.is_all_f64());
+    read.retain(|root| !written.contains(root) && !frames.contains(&tables[*root].frame));
+
+    read
+}

@@ -1,0 +1,18 @@
+//! Passes over the IR that choose what a sweep saves, shares, moves and vectorises. Only speed and
+//! memory depend on them.
+
+pub mod cascades;
+pub mod dense;
+mod locals;
+mod moves;
+pub mod products;
+mod sharing;
+#[cfg(test)]
+mod tests;
+mod usage;
+pub mod zero_tests;
+
+pub use locals::Locals;
+pub use moves::Moves;
+pub use sharing::share;
+pub use usage::Usage;

@@ -1,0 +1,54 @@
+//! Source in, listing out.
+
+use super::dense::Dense;
+use super::{Usage, cascades};
+use crate::ir::listing::{place, short};
+use crate::ir::{FrameId, Tables};
+use crate::testing::lowered;
+
+const LOOP: FrameId = FrameId(1);
+
+/// `d1` is the adjoint of `v`, and `d2` that of `out`.
+fn looped(turn: &str) -> Tables {
+    let signature = "fn f(v: &[f32], out: &mut [f32], x: f32) -> f32";
+    lowered(&format!("{signature} {{ let mut s = x; for i in 0..9 {{ {turn} }} s }}")).tables
+}
+
+/// The places that each pass of the reversed loop adds to.
+fn passes(turn: &str) -> Option<String> {
+    let tables = looped(turn);
+    let dense = Dense::of(&tables, &Usage::of(&tables, true), LOOP)?;
+    let pass = |ports: &Vec<usize>| {
+        Vec::from_iter(ports.iter().map(|&at| place(&dense.ports[at].base))).join(" ")
+    };
+    Some(Vec::from_iter(dense.passes.iter().map(pass)).join("; "))
+}
+
+fn floats_per_turn(turn: &str) -> usize {
+    let tables = looped(turn);
+    let usage = Usage::of(&tables, true);
+    tables.segments_of(LOOP).into_iter().map(|it| usage.recorded(&tables, it).len()).sum()
+}
+
+#[test]
+fn a_stencil_takes_one_pass_for_each_offset() {
+    assert_eq!(passes("out[i] = v[i] + v[i + 1];").unwrap(), "d1; d1");
+}
+
+#[test]
+fn turns_that_depend_on_one_another_stay_in_order() {
+    assert_eq!(passes("out[i + 1] = out[i] * v[i];"), None);
+    assert_eq!(passes("s = s * v[i];"), None);
+}
+
+#[test]
+fn a_turn_records_only_what_cannot_be_read_again() {
+    assert_eq!(floats_per_turn("s += v[i] * x;"), 0);
+    assert_eq!(floats_per_turn("s *= v[i];"), 1);
+}
+
+#[test]
+fn a_narrow_adjoint_that_each_turn_adds_to_is_summed_in_blocks() {
+    let summed = cascades::of(&looped("out[i] = v[i] * x;"), LOOP);
+    assert_eq!(Vec::from_iter(summed.into_iter().map(short)), ["d4"]);
+}

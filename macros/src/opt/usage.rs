@@ -1,0 +1,185 @@
+//! What the sweeps use. Only that is recorded.
+
+use crate::ir::*;
+
+pub struct Usage {
+    /// If not, tangents are pushed as the function runs, and slots are only local variables.
+    records: bool,
+    slots: Vec<bool>,
+    /// The segment has work of its own, or slots that its successors use.
+    segments: Vec<bool>,
+    /// Its frame's turn may end while a pointer still points at it.
+    lasting: Vec<bool>,
+    /// The frame has something to reverse.
+    frames: Vec<bool>,
+    /// For each loop, the inner loops that keep their records with it.
+    lodgers: Vec<Vec<(FrameId, SlotId)>>,
+}
+
+impl Usage {
+    pub fn of(tables: &Tables, records: bool) -> Self {
+        let mut usage = Usage {
+            records,
+            slots: vec![false; tables.slots.len()],
+            segments: vec![false; tables.segments.len()],
+            lasting: vec![false; tables.adjoints.len()],
+            frames: vec![false; tables.frames.len()],
+            lodgers: vec![Vec::new(); tables.frames.len()],
+        };
+        for site in tables.pointers.iter().flat_map(|pointer| &pointer.sites).flatten() {
+            usage.place(tables, site);
+            if let Root::Adjoint(root) = site.root {
+                usage.lasting[root.0] = true;
+            }
+        }
+        for call in tables.calls() {
+            call.twin()
+                .and_then(|twin| twin.lens)
+                .into_iter()
+                .chain(call.view)
+                .for_each(|slot| usage.slot(tables, slot));
+        }
+        let copied = tables
+            .choices
+            .iter()
+            .filter_map(|it| if let Chosen::Same(state) = &it.target { Some(state) } else { None });
+        copied
+            .chain(tables.pointers.iter().flat_map(|it| &it.windows))
+            .for_each(|state| usage.key(tables, state));
+        // A loop's segments come after the one that holds it, and use only earlier slots.
+        for (at, segment) in tables.segments.iter().enumerate().rev() {
+            for op in &segment.ops {
+                let live = !matches!(op, Op::Loop(frame) if !usage.frames[frame.0]);
+                if live {
+                    usage.op(tables, op);
+                    usage.segments[at] = true;
+                    usage.frames[segment.frame.0] = true;
+                }
+            }
+            usage.segments[at] |= segment.slots.iter().any(|&slot| usage.uses(slot));
+        }
+        usage
+    }
+
+    pub fn uses(&self, slot: SlotId) -> bool {
+        self.slots[slot.0]
+    }
+
+    pub fn reverses(&self, frame: FrameId) -> bool {
+        self.frames[frame.0]
+    }
+
+    pub fn lodgers(&self, frame: FrameId) -> &[(FrameId, SlotId)] {
+        &self.lodgers[frame.0]
+    }
+
+    /// The slot that holds the records of every run of this loop, if they are kept together. Then
+    /// its own slot has only a count.
+    pub fn lodging(&self, repeats: &Repeats) -> Option<SlotId> {
+        repeats.outer.map(|(_, slot)| slot).filter(|&slot| self.uses(slot))
+    }
+
+    pub fn used(&self, slots: &[SlotId]) -> Vec<SlotId> {
+        slots.iter().copied().filter(|&slot| self.uses(slot)).collect()
+    }
+
+    pub fn lasts(&self, adjoint: AdjointId) -> bool {
+        self.lasting[adjoint.0]
+    }
+
+    /// Whether the forward sweep has to record that the segment ran, with the rest of its train.
+    pub fn is_flagged(&self, tables: &Tables, segment: SegmentId) -> bool {
+        let Segment { certain, ref train, .. } = tables[segment];
+        self.records && !certain && train.iter().any(|part| self.segments[part.0])
+    }
+
+    /// The slots of a segment's train that go on the tape.
+    pub fn recorded(&self, tables: &Tables, segment: SegmentId) -> Vec<SlotId> {
+        let stored = |&slot: &SlotId| {
+            self.uses(slot) && !matches!(tables[slot].kind, SlotKind::Reloaded { .. })
+        };
+        tables[segment]
+            .train
+            .iter()
+            .flat_map(|&part| &tables[part].slots)
+            .copied()
+            .filter(stored)
+            .collect()
+    }
+
+    fn slot(&mut self, tables: &Tables, slot: SlotId) {
+        if !std::mem::replace(&mut self.slots[slot.0], true)
+            && let SlotKind::Reloaded { hold, at } = &tables[slot].kind
+        {
+            self.slot(tables, *hold);
+            self.key(tables, at);
+        }
+    }
+
+    fn key(&mut self, tables: &Tables, key: &Key) {
+        key.slots().into_iter().for_each(|slot| self.slot(tables, slot));
+    }
+
+    fn place(&mut self, tables: &Tables, place: &Place) {
+        place.keys().for_each(|key| self.key(tables, key));
+        place.hooks().for_each(|hook| self.slot(tables, hook.slot));
+    }
+
+    /// What only a forward sweep needs to know of a source.
+    fn presence(&mut self, tables: &Tables, source: &Source) {
+        match source {
+            Source::Constant | Source::Place(_) => {}
+            Source::Tuple(parts) => parts.iter().for_each(|part| self.presence(tables, part)),
+            Source::Maybe(payload, key) => {
+                key.iter().for_each(|key| self.key(tables, key));
+                self.presence(tables, payload);
+            }
+        }
+    }
+
+    /// Records of operators alone are likely to have no size, and then to be far smaller than a
+    /// reference to them. An inner loop's are kept together, and a window may even tell their
+    /// count.
+    fn repeat(&mut self, tables: &Tables, frame: FrameId) {
+        let Some(repeats) = &tables[frame].repeats else { return };
+        repeats.fixed_count.iter().for_each(|count| self.key(tables, count));
+        let weightless = tables.segments_of(frame).into_iter().all(|segment| {
+            let is_operator =
+                |slot: SlotId| matches!(tables[slot].kind, SlotKind::Operator | SlotKind::Hook);
+            !self.is_flagged(tables, segment)
+                && self.recorded(tables, segment).into_iter().all(is_operator)
+        });
+        if let Some((outer, slot)) = repeats.outer.filter(|_| weightless) {
+            self.slot(tables, slot);
+            self.lodgers[outer.0].push((frame, slot));
+            if repeats.fixed_count.is_some() || !self.used(&repeats.windows).is_empty() {
+                return;
+            }
+        }
+        self.slot(tables, repeats.record);
+    }
+
+    fn op(&mut self, tables: &Tables, op: &Op) {
+        op.places().into_iter().for_each(|place| self.place(tables, place));
+        let records = self.records;
+        match op {
+            Op::Store { from: Stored::Copy(source), .. } => self.presence(tables, source),
+            Op::Store { from: Stored::Repeat(source, count), .. } => {
+                self.presence(tables, source);
+                count.iter().for_each(|count| self.key(tables, count));
+            }
+            Op::Store { from: Stored::Parts(parts), .. } => {
+                parts.iter().for_each(|(_, part)| self.presence(tables, part));
+            }
+            Op::Call(call) => {
+                if call.float_operator().is_none() {
+                    self.slot(tables, call.pullback);
+                }
+                let operands = call.operands().into_iter().flatten().flatten().filter(|_| records);
+                operands.for_each(|key| self.key(tables, key));
+            }
+            Op::Loop(frame) if records => self.repeat(tables, *frame),
+            _ => {}
+        }
+    }
+}
