@@ -64,7 +64,7 @@ impl Adjoints<'_> {
                 quote!(#carry;)
             }
             Stored::Parts(parts) => {
-                let parts = parts.iter().map(|(step, part)| (quote!(#step), part));
+                let parts = parts.iter().map(|(step, part)| (step.clone(), part));
                 let spread = self.spread(parts, span);
                 code!(span, rt => #spread #rt::discard(#moved);)
             }
@@ -96,10 +96,10 @@ impl Adjoints<'_> {
                 quote!(#carry;)
             }
             Source::Tuple(parts) => self.spread(
-                parts.iter().enumerate().map(|(at, part)| {
-                    let at = syn::Index::from(at);
-                    (code!(span, rt => #rt::Field::<#at>), part)
-                }),
+                parts
+                    .iter()
+                    .enumerate()
+                    .map(|(at, part)| (Part::Field(at.into(), None).at(span), part)),
                 span,
             ),
             Source::Maybe(payload, _) => {
@@ -111,14 +111,21 @@ impl Adjoints<'_> {
 
     fn spread<'s>(
         &self,
-        parts: impl Iterator<Item = (TokenStream, &'s Source)>,
+        parts: impl Iterator<Item = (Step, &'s Source)>,
         span: Span,
     ) -> TokenStream {
         let moved = names::local("moved", span);
-        let part = |(key, source): (TokenStream, &Source)| {
+        let part = |(key, source): (Step, &Source)| {
             let carry = self.carry(source, span);
+            let guard = match key.part {
+                // If it was lent there is none, and looking for it would make one.
+                Part::Captured { at, is_lent: true, .. } => {
+                    code!(span, rt => if #rt::Captures::has(&#moved, #at))
+                }
+                _ => TokenStream::new(),
+            };
             code!(span, rt =>
-                { let mut #moved = #rt::take(#rt::part(#rt::Some(&mut #moved), #key)); #carry }
+                #guard { let mut #moved = #rt::take(#rt::part(#rt::Some(&mut #moved), #key)); #carry }
             )
         };
         // A constant part is taken too, if a later one may be the rest of a struct.

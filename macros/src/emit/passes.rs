@@ -132,6 +132,8 @@ pub fn forwards(
 #[derive(Default)]
 struct Pass {
     before: TokenStream,
+    /// The slices that a caller may have no adjoint for.
+    optional: Vec<Ident>,
     /// These borrow the adjoints until the pass is over.
     cuts: TokenStream,
     /// For each few turns, where the pass goes in lanes.
@@ -175,6 +177,10 @@ fn pass(
             (None, Role::Read) => visit(&|place| code!(span => #rt::lanes(#place))),
             (None, _) => visit(&|place| code!(span => #rt::peek(#place))),
         };
+        let is_sink = |root: AdjointId| matches!(tables[root].origin, AdjointOrigin::Sink);
+        if moving.is_some() && tables.roots(base).into_iter().any(is_sink) {
+            pass.optional.push(name.clone());
+        }
         let early = if moving.is_some() { &mut pass.cuts } else { &mut pass.before };
         early.extend(quote!(let mut #name = #start;));
         let argument = match (moving, role) {
@@ -203,9 +209,13 @@ fn pass(
         pass.arguments.push(argument);
     }
 
-    let Pass { before, cuts, narrow, arguments, flush, settle, after } = pass;
+    let Pass { before, optional, cuts, narrow, arguments, flush, settle, after } = pass;
     let turns = quote!(for #turn in 0..#count { #body(#turn, #(#lists,)* #(#arguments),*) });
     if !in_lanes {
+        // The optimiser takes only so many tests out of a loop. Here it knows the answers.
+        if optional.len() > 1 {
+            return quote!({ #before #cuts if #(#optional.is_some())&&* { #turns } else { #turns } });
+        }
         return quote!({ #before #cuts #turns });
     }
     let rt = names::runtime(here);

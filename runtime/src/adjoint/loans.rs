@@ -114,7 +114,8 @@ where
     }
     // SAFETY: as above.
     let lent = unsafe { next.as_ref() }.map(|loan| loan.place);
-    let (exact, lazy) = (lent.and_then(taken::<S>), lent.and_then(taken::<S::Owned>));
+    let exact = lent.and_then(taken::<S>);
+    let lazy = lent.filter(|_| exact.is_none()).and_then(taken::<S::Owned>);
     let _ending = Finally(|| {
         exact.into_iter().for_each(|(lent, place)| lent.set(Some(place)));
         lazy.into_iter().for_each(|(lent, place)| lent.set(Some(place)));

@@ -219,11 +219,17 @@ impl<A: Tangent> Slot for [A] {
     }
 }
 
+const LEAST_BYTES: usize = 64;
+
 fn grown<A: Tangent>(mut adjoint: Vec<A>, length: usize) -> Vec<A> {
     if adjoint.capacity() < length {
-        let mut larger = pool::with_capacity(length);
-        larger.append(&mut adjoint);
-        pool::recycle_list(mem::replace(&mut adjoint, larger));
+        // A short one often grows an element at a time.
+        let larger = pool::with_capacity(length.max(LEAST_BYTES / size_of::<A>().max(1)));
+        let mut short = mem::replace(&mut adjoint, larger);
+        if short.capacity() > 0 {
+            adjoint.append(&mut short);
+            pool::recycle_list(short);
+        }
     }
     adjoint.resize_with(length, A::lazy_zero);
     adjoint

@@ -25,6 +25,12 @@ impl Captures {
         self.others[at].typed()
     }
 
+    /// False if the adjoint of this variable is surely zero.
+    #[inline(always)]
+    pub fn has(&self, at: usize) -> bool {
+        at < self.others.len() || self.floats.get(at).is_some_and(|&float| float != 0.0)
+    }
+
     pub(crate) fn is_zero(&self) -> bool {
         self.floats == [0.0; 4] && self.others.iter().all(ErrorTangent::is_zero)
     }

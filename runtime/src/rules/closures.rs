@@ -28,24 +28,25 @@ impl<P> Default for Back<P> {
 // A closure has the modes of the function that it is written in, and only that can ask for them.
 supports!([P] Back<P>);
 
-impl<Seed, Sinks, P: Fn(Way<Seed>, Sinks) -> Option<Seed> + Copy> Pullback<Seed, Sinks>
-    for Back<P>
+// A call of the reference itself would be a second one, which copies the arguments.
+impl<Seed, Sinks, F: Fn(Way<Seed>, Sinks) -> Option<Seed> + ?Sized> Pullback<Seed, Sinks>
+    for Back<&F>
 {
     #[inline(always)]
     fn pull(self, seed: Seed, sinks: Sinks) {
         if let Some(sweep) = self.0 {
-            sweep(Way::Pull(seed, None), sinks);
+            (*sweep)(Way::Pull(seed, None), sinks);
         }
     }
 
     #[inline(always)]
     fn push(self, blank: Seed, sinks: Sinks, second_order: SecondOrder) -> Seed {
-        self.0.and_then(|sweep| sweep(Way::Push(second_order), sinks)).unwrap_or(blank)
+        self.0.and_then(|sweep| (*sweep)(Way::Push(second_order), sinks)).unwrap_or(blank)
     }
 
     #[inline(always)]
     fn pull_curved(self, seed: Seed, sinks: Sinks, curvature: &Curvature) {
-        self.0.and_then(|sweep| sweep(Way::Pull(seed, Some(curvature)), sinks));
+        self.0.and_then(|sweep| (*sweep)(Way::Pull(seed, Some(curvature)), sinks));
     }
 }
 
