@@ -136,3 +136,51 @@ match_differences!(in_each_mode:
     read_on_the_way_out_of_a_borrow,
     changes_between_two_uses,
 );
+
+const SIDE: usize = 4;
+
+#[differentiable]
+fn clamped_stencil(x: &[f64]) -> f64 {
+    let (weights, grid) = x.split_at(9);
+    let mut total = 0.0;
+    for row in 0..grid.len() / SIDE {
+        for column in 0..SIDE {
+            let mut sum = 0.0;
+            for down in 0..3 {
+                for across in 0..3 {
+                    let y = (row + down).saturating_sub(1).min(grid.len() / SIDE - 1);
+                    sum += weights[3 * down + across] * grid[y * SIDE + (column + across) % SIDE];
+                }
+            }
+            total += (sum - grid[row / 2]) * (sum - grid[row / 2]);
+        }
+    }
+    total
+}
+
+#[test]
+fn clamped_and_wrapped_indices_are_computed_again() {
+    let x = Vec::from_iter((0..9 + 3 * SIDE).map(|at| (at as f64).sin()));
+    clamped_stencil::check(&x).assert_passed();
+}
+
+/// Each read gives the next element.
+struct Stream(Vec<f64>, std::cell::Cell<usize>);
+
+impl Index<usize> for Stream {
+    type Output = f64;
+    fn index(&self, _: usize) -> &f64 {
+        &self.0[self.1.replace(self.1.get() + 1)]
+    }
+}
+
+#[differentiable]
+fn no_square(x: f64) -> f64 {
+    let stream = Stream(vec![2.0, 5.0], 0.into());
+    (x - stream[0]) * (x - stream[0])
+}
+
+#[test]
+fn factors_that_look_alike_may_differ() {
+    assert_eq!(no_square::value_and_grad(1.0), (4.0, -5.0));
+}

@@ -126,6 +126,9 @@ impl Replay<'_> {
                     _ => code!(Span::call_site(), rt => #rt::latest(&mut #all, #count)),
                 }
             }
+            None if !self.usage.uses(turns) => {
+                code!(Span::call_site(), rt => #rt::blank_turns(#count))
+            }
             None => quote!(&#turns[..#count]),
         };
         let dense =

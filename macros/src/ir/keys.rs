@@ -4,7 +4,7 @@ use super::{FrameId, PointerId, SlotId, Tables};
 use crate::hir::Expr;
 use crate::hir::shapes::is_same;
 use crate::library::operators::Arithmetic;
-use crate::names::code;
+use crate::names::{self, code};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::rc::Rc;
@@ -45,6 +45,8 @@ pub enum Term {
     Partial(usize),
     /// The smaller of two `usize`s.
     Least,
+    /// A method of a `usize` that takes another, found as the user's call was.
+    OfUsize(Ident),
     /// Its first operand, unless that was not saved.
     OrEarlier,
     /// Its operand, which no longer shows that it follows a turn.
@@ -115,8 +117,12 @@ impl Key {
         Key { kind, ..self }
     }
 
+    pub fn as_number(&self) -> Option<usize> {
+        if let Term::Number(value) = self.term { Some(value) } else { None }
+    }
+
     pub fn is_zero(&self) -> bool {
-        self.term == Term::Number(0)
+        self.as_number() == Some(0)
     }
 
     pub fn is_ordinary(&self) -> bool {
@@ -186,8 +192,16 @@ impl Key {
     }
 
     pub fn combined(&self, operator: Arithmetic, other: &Key) -> Self {
+        self.joined(Term::Arithmetic(operator), other)
+    }
+
+    pub fn of_usize(&self, method: &str, other: &Key) -> Self {
+        self.joined(Term::OfUsize(Ident::new(method, Span::mixed_site())), other)
+    }
+
+    fn joined(&self, term: Term, other: &Key) -> Self {
         let is_usize = self.kind == KeyKind::Usize && other.kind == KeyKind::Usize;
-        Key::new(Term::Arithmetic(operator), &[self, other]).of_kind(if is_usize {
+        Key::new(term, &[self, other]).of_kind(if is_usize {
             KeyKind::Usize
         } else {
             KeyKind::Unknown
@@ -227,8 +241,13 @@ impl ToTokens for Key {
             (Term::Partial(side), [partials]) => {
                 code!(here, rt => #rt::Slopes::slope(&#partials, #side))
             }
-            (Term::Least, [a, b]) => quote!(::core::cmp::min::<usize>(#a, #b)),
-            (Term::OrEarlier, [a, b]) => code!(here, rt => #rt::OrEarlier::or_earlier(#a, #b)),
+                        (Term::Least, [a, b]) => quote!(::core::cmp::min::<usize>(#a, #b)),
+            (Term::OfUsize(name), [a, b]) if self.kind == KeyKind::Unknown => {
+                let [left, right] = ["left", "right"].map(|it| names::local(it, here));
+                code!(here, rt => #rt::Combine::combine(#a, #b, |#left, #right| #left.#name(#right)))
+            }
+            (Term::OfUsize(name), [a, b]) => code!(here, rt => #rt::exactly::<usize>(#a).#name(#b)),
+(Term::OrEarlier, [a, b]) => code!(here, rt => #rt::OrEarlier::or_earlier(#a, #b)),
             (_, operands) => quote!(#(#operands)*),
         });
     }

@@ -202,6 +202,8 @@ pub struct Repeats {
     pub runs_out: bool,
     /// The number of its turns, where that is a constant.
     pub fixed_count: Option<Key>,
+    /// It is a `for` up to a small literal.
+    pub is_short: bool,
 }
 
 impl FrameId {

@@ -24,6 +24,8 @@ pub enum Fact {
     Piecewise,
     /// It asks a float what it is.
     FloatTest,
+    /// On a `usize` and another it is quicker to call again than to save.
+    Recomputed,
     /// Only integers and text have it, so it has no twin.
     Discrete,
     /// It takes its receiver by value, so that a shared borrow cannot stand in for that.

@@ -81,14 +81,14 @@ table! {
         On(Float, &[], This), Ruled;
     rem_euclid: Does(Pure), On(Float, &[This], This), On(Int, &[This], This), Ruled;
     div_euclid: Does(Pure), On(Float, &[This], This), On(Int, &[This], This), Piecewise, Ruled;
-    max min: Does(Pure), On(Float, &[This], This), On(Int, &[This], This), ParallelConsumer,
+    max min: Recomputed, Does(Pure), On(Float, &[This], This), On(Int, &[This], This), ParallelConsumer,
         Piecewise, Ruled;
     clamp: Does(Pure), On(Float, &[This, This], This), On(Int, &[This, This], This),
         OnArray(Reads, ARRAY), Ruled;
     floor ceil round round_ties_even trunc signum: Does(Pure), On(Float, &[], This), Piecewise,
         Ruled;
     saturating_add saturating_sub saturating_mul wrapping_add wrapping_sub wrapping_mul:
-        On(Int, &[This], This);
+        On(Int, &[This], This), Recomputed;
     div_ceil: On(Int, &[This], This), Discrete;
     pow: On(Int, &[Any], This), Ruled;
     classify is_nan is_finite is_infinite is_normal is_subnormal is_sign_positive is_sign_negative:

@@ -6,6 +6,7 @@ use crate::activity::{Node, VariableId};
 use crate::hir::shapes::{self, anchor};
 use crate::hir::{Expr, Pat};
 use crate::ir::*;
+use crate::library::Fact;
 use crate::library::operators::{Operator, operator};
 use crate::names::{self, code};
 use crate::types::Ty;
@@ -128,7 +129,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// Sums and products of counters and of values that are saved less often than they are used.
+    /// Arithmetic on counters and on values that are saved less often than they are used.
     pub(super) fn recompute(&mut self, expr: &Expr, first: &mut Vec<Stmt>) -> Option<Key> {
         let (expr, kind) = (expr, self.key_kind(expr));
         match expr {
@@ -148,6 +149,10 @@ impl Lowering<'_> {
                     _ => left.times(&right),
                 };
                 Some(key).filter(|key| key.size() <= LONGEST_RECIPE)
+            }
+            _ if let Some((left, method, right)) = self.on_usize(expr) => {
+                let (left, right) = (self.recompute(left, first)?, self.recompute(right, first)?);
+                Some(left.of_usize(&method, &right)).filter(|key| key.size() <= LONGEST_RECIPE)
             }
             _ if self.is_global(expr) => {
                 Some(Key::constant(expr, self.kept(expr, Role::Index)).of_kind(kind))
@@ -170,6 +175,26 @@ impl Lowering<'_> {
                     .map(|key| key.of_kind(kind)),
             },
         }
+    }
+
+    /// `expr` as a cheap method of `usize`. A division is that only by a constant.
+    fn on_usize<'e>(&self, expr: &'e Expr) -> Option<(&'e Expr, String, &'e Expr)> {
+        let (left, method, right) = match expr {
+            Expr::MethodCall(call) if let [right] = &call.args[..] => {
+                call.name.is(Fact::Recomputed).then_some(())?;
+                (&*call.receiver, call.method.to_string(), right)
+            }
+            Expr::Binary(binary) if self.literal_operand(&binary.right).is_some() => {
+                let method = match binary.op {
+                    BinOp::Div(_) => "wrapping_div",
+                    BinOp::Rem(_) => "wrapping_rem",
+                    _ => return None,
+                };
+                (&*binary.left, method.into(), &*binary.right)
+            }
+            _ => return None,
+        };
+        (self.key_kind(left) == KeyKind::Usize).then_some((left, method, right))
     }
 
     /// A constant or a static that the reverse sweep can name as well.

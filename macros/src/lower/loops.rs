@@ -10,6 +10,9 @@ use crate::library::Name;
 use crate::names::{self, code};
 use quote::quote;
 
+/// The most turns of a loop that the optimiser is sure to unroll.
+const SHORT: usize = 5;
+
 impl Lowering<'_> {
     pub(super) fn repeat(&mut self, expr: &Expr) -> Value {
         let target = self.target(expr);
@@ -38,6 +41,7 @@ impl Lowering<'_> {
             afterwards: Vec::new(),
             runs_out: items.is_some() && !self.facts.has_exit(expr),
             fixed_count: None,
+            is_short: is_short(expr),
         };
         self.tables[frame] = Frame { first: self.current, repeats: Some(repeats) };
         let count = self.fixed_count(expr, frame);
@@ -124,6 +128,12 @@ impl Lowering<'_> {
         let value = self.block(body);
         self.deliver(&Target::Nowhere, value, body.brace_token.span.open())
     }
+}
+
+fn is_short(expr: &Expr) -> bool {
+    let Expr::ForLoop(repeat) = expr else { return false };
+    let Expr::Range(ExprRange { end: Some(end), .. }) = &*repeat.expr else { return false };
+    Key::literal(end).as_number().is_some_and(|end| end <= SHORT)
 }
 
 /// The macro zips its own slots only with an array of their length.

@@ -4,7 +4,7 @@ use super::keys::Role;
 use super::{Lowering, Value};
 use crate::hir::Expr;
 use crate::hir::effects::may_have_effect;
-use crate::hir::shapes::{anchor, projected};
+use crate::hir::shapes::{anchor, is_same, projected};
 use crate::ir::*;
 use crate::library::operators::Arithmetic::{self, Add, Div, Mul, Rem, Sub};
 use crate::names::code;
@@ -53,6 +53,10 @@ impl Lowering<'_> {
 
         let (mut kept, mut keys, mut notes) = ([None; 2], [None, None], Vec::new());
         for side in (0..2).filter(|&side| needed[side]) {
+            if side == 1 && rule == Mul && !assigning && needed[0] && self.is_square(operands) {
+                keys[1] = keys[0].clone();
+                continue;
+            }
             // Of a dividend the rule keeps the quotient, and an assigned place is about to change.
             let as_written = side == 1 || rule == Mul && !assigning;
             let operand = Some(operands[side]).filter(|_| as_written);
@@ -109,6 +113,28 @@ impl Lowering<'_> {
             code,
             source: result.map_or(Source::Constant, |result| Source::Place(result.into())),
         }
+    }
+
+    /// Whether both operands are the same arithmetic on known floats, and so have the same value.
+    fn is_square(&self, operands: &[&Expr]) -> bool {
+        fn is_plain(lowering: &Lowering, expr: &Expr) -> bool {
+            let types = &lowering.facts.types;
+            let is_number = types.of(expr).float().is_some() || types.of(expr) == Ty::Usize;
+            match expr {
+                Expr::Lit(_) => true,
+                Expr::Path(_) => is_number && lowering.facts.variable(expr).is_some(),
+                Expr::Binary(it) => is_plain(lowering, &it.left) && is_plain(lowering, &it.right),
+                Expr::Index(it) => {
+                    is_number
+                        && lowering.facts.variable(&it.expr).is_some()
+                        && lowering.purity(expr).is_none()
+                        && is_plain(lowering, &it.index)
+                }
+                _ => false,
+            }
+        }
+        let is_arithmetic = matches!(operands[0], Expr::Binary(_)) && !may_have_effect(operands[0]);
+        is_arithmetic && is_same(operands[0], operands[1]) && is_plain(self, operands[0])
     }
 
     /// With a reference on its right, `+=` is a call, which evaluates its left side first. Where that

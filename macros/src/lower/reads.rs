@@ -157,7 +157,9 @@ impl Lowering<'_> {
         at: Key,
         value: TokenStream,
     ) -> Option<(Key, Option<Stmt>)> {
-        if let Some(window) = self.window(place, sequence, &at, &value) {
+        if !self.rereads_in_short_nest(sequence)
+            && let Some(window) = self.window(place, sequence, &at, &value)
+        {
             return Some(window);
         }
         let frame = self.stable_loop(sequence)?;
@@ -167,6 +169,15 @@ impl Lowering<'_> {
         let slot = self.slot_in(self.current, SlotKind::Reloaded { hold, at });
         let sequence = self.unnoticed(sequence);
         Some((Key::of(slot), Some(Stmt::Note { slot, sequence, value })))
+    }
+
+    /// In a stencil's loops a window would take more room than the few elements in it.
+    fn rereads_in_short_nest(&self, sequence: &Expr) -> bool {
+        let [further @ .., (outer, _), (inner, _)] = &self.loops[..] else { return false };
+        let is_short =
+            |frame: FrameId| self.tables[frame].repeats.as_ref().is_some_and(|it| it.is_short);
+        let stable = self.stable_loop(sequence);
+        is_short(*outer) && is_short(*inner) && further.iter().any(|it| Some(it.0) == stable)
     }
 
     /// Where each turn reads the next element, they are saved in one piece, and the loop is

@@ -45,6 +45,8 @@ fn turns_that_depend_on_one_another_stay_in_order() {
 fn a_turn_records_only_what_cannot_be_read_again() {
     assert_eq!(floats_per_turn("s += v[i] * x;"), 0);
     assert_eq!(floats_per_turn("s *= v[i];"), 1);
+    assert_eq!(floats_per_turn("s += (v[i] - x) * (v[i] - x);"), 1);
+    assert_eq!(floats_per_turn("s += v[(i + 1).min(8)] + v[i.saturating_sub(1) % 4];"), 0);
 }
 
 #[test]

@@ -139,16 +139,20 @@ impl Usage {
 
     /// Records of operators alone are likely to have no size, and then to be far smaller than a
     /// reference to them. An inner loop's are kept together, and a window may even tell their
-    /// count.
+    /// count. A fixed number of turns that record nothing leaves no trace.
     fn repeat(&mut self, tables: &Tables, frame: FrameId) {
         let Some(repeats) = &tables[frame].repeats else { return };
         repeats.fixed_count.iter().for_each(|count| self.key(tables, count));
-        let weightless = tables.segments_of(frame).into_iter().all(|segment| {
-            let is_operator =
-                |slot: SlotId| matches!(tables[slot].kind, SlotKind::Operator | SlotKind::Hook);
-            !self.is_flagged(tables, segment)
-                && self.recorded(tables, segment).into_iter().all(is_operator)
-        });
+        let records_only = |test: &dyn Fn(&SlotKind) -> bool| {
+            tables.segments_of(frame).into_iter().all(|segment| {
+                !self.is_flagged(tables, segment)
+                    && self.recorded(tables, segment).into_iter().all(|it| test(&tables[it].kind))
+            })
+        };
+        if repeats.fixed_count.is_some() && records_only(&|_| false) {
+            return;
+        }
+        let weightless = records_only(&|kind| matches!(kind, SlotKind::Operator | SlotKind::Hook));
         if let Some((outer, slot)) = repeats.outer.filter(|_| weightless) {
             self.slot(tables, slot);
             self.lodgers[outer.0].push((frame, slot));

@@ -62,6 +62,7 @@ impl<S: Copy> Held<'_, S> {
         if self.whole {
             return self.values[at.place()];
         }
+        core::hint::cold_path();
         let (latest, earlier) = self.values.split_last().expect("each read was noted");
         self.values = earlier;
         *latest

@@ -96,6 +96,12 @@ fn grown<'t, R: Copy>(
     rarely(move || unsafe { tape.grow(full, least) })
 }
 
+/// The records of a loop that kept none.
+#[inline(always)]
+pub fn blank_turns(count: usize) -> &'static [()] {
+    &[(); usize::MAX][..count]
+}
+
 /// Takes the records of the last run off those of all runs.
 #[inline]
 pub fn latest<'t, R>(all: &mut &'t [R], count: usize) -> &'t [R] {
