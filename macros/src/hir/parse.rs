@@ -5,6 +5,7 @@ use crate::library::{Name, paths};
 use quote::ToTokens;
 use syn::parse::{Parse, ParseStream};
 
+#[allow(clippy::boxed_local, reason = "unboxing here keeps the caller's frame small")]
 fn boxed(expr: Box<syn::Expr>) -> Box<Expr> {
     Box::new((*expr).into())
 }
