@@ -11,7 +11,7 @@ use core::marker::PhantomData;
 
 pub struct Check<'a>(PhantomData<&'a ()>);
 
-/// Checks reverse mode against `function`. Other modes follow on the [`Checker`] that it gives.
+/// Checks reverse mode against `function`. Other modes follow on the `Checker` that it gives.
 pub fn for_check<'a, P: Layout, G>(
     options: Options,
     function: Run<'a>,

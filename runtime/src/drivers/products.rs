@@ -129,7 +129,7 @@ impl<'t, 'a> Driver<'t> for Hvp<'a> {
 
 pub struct NestedGradient<'t>(PhantomData<&'t ()>);
 
-/// For the twins of `grad` and `value_and_grad`. It gives the gradient, and [`along`] for this
+/// For the twins of `grad` and `value_and_grad`. It gives the gradient, and `along` for this
 /// record. The Hessian is symmetric, so that product serves both ways.
 #[inline(always)]
 pub fn for_nested_gradient<'t, P: Layout, G>() -> Request<NestedGradient<'t>, P, G> {
