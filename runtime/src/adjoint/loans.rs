@@ -6,10 +6,10 @@
 
 use super::part::Part;
 use super::probe::Probe;
-use super::slot::{Kind, Opaque, Sink, Slot};
+use super::slot::{Kind, Opaque, Slot, kind};
 use crate::data::{Captures, Differentiable};
 use crate::rules::closures::Captured;
-use core::any::Any;
+use core::any::TypeId;
 use core::cell::Cell;
 use core::marker::PhantomData;
 use core::ptr::{self, NonNull};
@@ -17,11 +17,12 @@ use core::ptr::{self, NonNull};
 /// A closure's adjoint, by its address, and the number of a variable that it has captured.
 type Key = (usize, usize);
 
-struct Loan<'a> {
+struct Loan {
     key: Key,
-    /// A `Lent`.
-    place: &'a dyn Any,
-    earlier: *const Loan<'static>,
+    /// A `Lent<A>`, and the id of that `A`. A `dyn Any` would cost each call of the closure another.
+    place: *const (),
+    kind: TypeId,
+    earlier: *const Loan,
 }
 
 /// `None` for a constant.
@@ -31,7 +32,7 @@ type Place<A> = Option<NonNull<A>>;
 type Lent<A> = Cell<Option<Place<A>>>;
 
 thread_local! {
-    static LATEST: Cell<*const Loan<'static>> = const { Cell::new(ptr::null()) };
+    static LATEST: Cell<*const Loan> = const { Cell::new(ptr::null()) };
 }
 
 /// Runs a function when its scope ends, also by a panic.
@@ -54,9 +55,9 @@ pub fn loan_key(closure: &Captures, at: usize) -> Key {
 pub fn lending<A: ?Sized + 'static>(key: Key, place: Option<&mut A>, pull: impl FnOnce()) {
     let lent: Lent<A> = Cell::new(Some(place.map(NonNull::from)));
     let earlier = LATEST.try_with(Cell::get).unwrap_or(ptr::null());
-    let loan = Loan { key, place: &lent, earlier };
+    let loan = Loan { key, place: ptr::from_ref(&lent).cast(), kind: TypeId::of::<A>(), earlier };
     let _ending = Finally(|| _ = LATEST.try_with(|latest| latest.set(earlier)));
-    let _ = LATEST.try_with(|latest| latest.set(ptr::from_ref(&loan).cast()));
+    let _ = LATEST.try_with(|latest| latest.set(&raw const loan));
     pull();
 }
 
@@ -113,33 +114,48 @@ where
         next = loan.earlier;
     }
     // SAFETY: as above.
-    let lent = unsafe { next.as_ref() }.map(|loan| loan.place);
-    let exact = lent.and_then(taken::<S>);
-    let lazy = lent.filter(|_| exact.is_none()).and_then(taken::<S::Owned>);
-    let _ending = Finally(|| {
-        exact.into_iter().for_each(|(lent, place)| lent.set(Some(place)));
-        lazy.into_iter().for_each(|(lent, place)| lent.set(Some(place)));
-    });
-    let key = || Captured(at, super::slot::kind());
-    let mut own = None;
-    let sink = match (exact, lazy) {
-        (Some((_, None)), _) | (_, Some((_, None))) => Sink::None,
-        // SAFETY: `lending` holds the borrow that the pointer stands for, and does not use it. Nothing
-        // else can, since the loan is empty until `sweep` has returned.
-        (Some((_, Some(mut place))), _) => Sink::Exact(unsafe { place.as_mut() }),
-        // SAFETY: as above.
-        (_, Some((_, Some(mut place)))) => Sink::Lazy(unsafe { place.as_mut() }),
-        _ => Sink::Lazy(own.insert(closure.part(key()).take())),
+    let lent = unsafe { next.as_ref() };
+    let (mut exact, mut lazy, mut own) = (None, None, None);
+    let place = match lent {
+        Some(loan) if let Some(taken) = Taken::<S>::from(loan) => exact.insert(taken).place(),
+        Some(loan) if let Some(taken) = Taken::<S::Owned>::from(loan) => {
+            lazy.insert(taken).place().map(|place| S::fit(place, length))
+        }
+        _ => Some(S::fit(own.insert(closure.part(Captured(at, kind())).take()), length)),
     };
-    let result = sweep(closure, sink.open(length));
+    let result = sweep(closure, place);
     if let Some(own) = own {
-        *closure.part(key()) = own;
+        *closure.part(Captured(at, kind())) = own;
     }
     result
 }
 
-#[inline(always)]
-fn taken<A: ?Sized + 'static>(place: &dyn Any) -> Option<(&Lent<A>, Place<A>)> {
-    let lent = place.downcast_ref::<Lent<A>>()?;
-    Some((lent, lent.take()?))
+/// The place of a loan, which goes back to it when this is dropped.
+struct Taken<'l, A: ?Sized>(&'l Lent<A>, Place<A>);
+
+impl<'l, A: ?Sized + 'static> Taken<'l, A> {
+    /// `None` if the loan is of another type, or is borrowed.
+    #[inline(always)]
+    fn from(loan: &'l Loan) -> Option<Self> {
+        if loan.kind != TypeId::of::<A>() {
+            return None;
+        }
+        // SAFETY: `lending` made the loan from a `Lent` of this type, which it keeps for as long.
+        let lent = unsafe { &*loan.place.cast::<Lent<A>>() };
+        if let Some(place) = lent.replace(None) { Some(Taken(lent, place)) } else { None }
+    }
+
+    #[inline(always)]
+    fn place(&mut self) -> Option<&mut A> {
+        // SAFETY: `lending` holds the borrow that the pointer stands for, and does not use it. Nothing
+        // else can, since the loan is empty for as long as `self` lasts.
+        if let Some(place) = &mut self.1 { Some(unsafe { place.as_mut() }) } else { None }
+    }
+}
+
+impl<A: ?Sized> Drop for Taken<'_, A> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.0.set(Some(self.1));
+    }
 }
