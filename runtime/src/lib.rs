@@ -111,8 +111,8 @@ pub fn release_memory() {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::adjoint::{
-        lanes::*, lens::*, loans::*, part::*, probe::*, read_only::*, slot::*, stand_ins::*,
-        steady::*, tangents::*, transfer::*, views::*,
+        halves::Halves, lanes::*, lens::*, loans::*, part::*, probe::*, read_only::*, slot::*,
+        stand_ins::*, steady::*, tangents::*, transfer::*, views::*,
     };
     pub use crate::check::private::*;
     pub use crate::checkpoint::{Step, audit::*, copies::*, fingerprint::*, sweep_step};
@@ -157,8 +157,7 @@ pub mod __private {
     pub use crate::stop_gradient;
     pub use crate::sweep::*;
     pub use crate::tape::{
-        Held, Hold, InnerTape, Scoped, Tape, Turns, blank_turns, earliest, latest, record_at,
-        window::run_of,
+        Held, Hold, InnerTape, Scoped, Tape, Turns, earliest, latest, record_at, window::run_of,
     };
     pub use alloc::boxed::Box;
     pub use approx;

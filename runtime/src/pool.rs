@@ -5,8 +5,8 @@ use crate::aside::aside;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::{Any, TypeId};
-use core::cell::RefCell;
-use core::mem;
+use core::cell::{Cell, RefCell};
+use core::mem::{self, ManuallyDrop};
 
 /// A bin takes this many buffers even if it has never run out.
 const SPARE: usize = 8;
@@ -24,6 +24,71 @@ thread_local! {
     static POOLS: RefCell<Vec<(TypeId, Box<dyn Any>)>> = const { RefCell::new(Vec::new()) };
 }
 
+/// The room of a short list of `f64`s. A function that makes small vectors in a loop has their
+/// adjoints come and go so often that a search of the bins would be most of its time.
+pub const SHORT: usize = 16;
+
+/// It has no destructor, which each use would have to test for. `KeepsShortLists` empties it.
+struct Short {
+    lists: [Cell<Vec<f64>>; SPARE],
+    count: Cell<usize>,
+    /// Zero unless something will empty it.
+    room: Cell<usize>,
+}
+
+thread_local! {
+    static SHORT_LISTS: ManuallyDrop<Short> = const {
+        let lists = [const { Cell::new(Vec::new()) }; SPARE];
+        ManuallyDrop::new(Short { lists, count: Cell::new(0), room: Cell::new(0) })
+    };
+}
+
+/// While a thread has one among its pools, it keeps short lists.
+struct KeepsShortLists;
+
+impl Drop for KeepsShortLists {
+    fn drop(&mut self) {
+        let _ = SHORT_LISTS.try_with(|short| {
+            short.lists.iter().for_each(|list| drop(list.take()));
+            short.count.set(0);
+            short.room.set(0);
+        });
+    }
+}
+
+/// Gives a `list` with no room that of a short one, if it is of `f64`s and one is at hand.
+#[inline(always)]
+pub fn take_short<T: 'static>(list: &mut Vec<T>) -> bool {
+    let Some(list) = <dyn Any>::downcast_mut::<Vec<f64>>(list) else { return false };
+    let take = |short: &ManuallyDrop<Short>| {
+        let last = short.count.get().wrapping_sub(1);
+        let Some(kept) = short.lists.get(last) else { return false };
+        short.count.set(last);
+        // It had no room, and so needs no drop.
+        mem::forget(mem::replace(list, kept.take()));
+        true
+    };
+    SHORT_LISTS.try_with(take).unwrap_or(false)
+}
+
+/// Leaves `list` with no room, if it is such a list and there is a place for it.
+#[inline(always)]
+fn keep_short<T: 'static>(list: &mut Vec<T>) {
+    let Some(list) = <dyn Any>::downcast_mut::<Vec<f64>>(list) else { return };
+    let _ = SHORT_LISTS.try_with(|short| {
+        let count = short.count.get();
+        if list.capacity() == SHORT
+            && count < short.room.get()
+            && let Some(free) = short.lists.get(count)
+        {
+            list.clear();
+            short.count.set(count + 1);
+            // What was in that place has no room.
+            mem::forget(free.replace(mem::take(list)));
+        }
+    });
+}
+
 /// `None` in a thread that is being torn down.
 #[inline]
 fn with_bins<T: 'static, R>(run: impl FnOnce(&mut Bins<T>) -> Option<R>) -> Option<R> {
@@ -39,6 +104,10 @@ fn with_bins<T: 'static, R>(run: impl FnOnce(&mut Bins<T>) -> Option<R>) -> Opti
 #[cold]
 fn add_bins<T: 'static>(pools: &mut Vec<(TypeId, Box<dyn Any>)>) -> usize {
     let bins: Bins<T> = core::array::from_fn(|_| Bin { buffers: Vec::new(), made: 0 });
+    if TypeId::of::<T>() == TypeId::of::<f64>() {
+        pools.push((TypeId::of::<KeepsShortLists>(), Box::new(KeepsShortLists)));
+        let _ = SHORT_LISTS.try_with(|short| short.room.set(SPARE));
+    }
     pools.push((TypeId::of::<T>(), Box::new(bins)));
     pools.len() - 1
 }
@@ -80,7 +149,12 @@ pub fn recycle_list<T: 'static>(buffer: Vec<T>) {
         });
     }
     if buffer.capacity() > 0 && size_of::<T>() > 0 {
-        aside(move || keep(buffer));
+        aside(move || {
+            let mut buffer = buffer;
+            keep_short(&mut buffer);
+            // Only a rare call of this kind keeps the quick way from saving registers.
+            if buffer.capacity() > 0 { aside(move || keep(buffer)) } else { mem::forget(buffer) }
+        });
     }
 }
 

@@ -191,7 +191,118 @@ fn none_costs_the_length_of_its_source() {
     assert_eq!(by_shared.rate, (LENGTH - 1) as f64);
 }
 
+#[differentiable(order = 2)]
+trait Table {
+    fn values(&self) -> &[f64];
+    fn name(&self) -> &str;
+    fn tail(&self, from: usize) -> &[f64] {
+        &self.values()[from..]
+    }
+}
+
+#[differentiable(order = 2)]
+impl Table for Layer {
+    fn values(&self) -> &[f64] {
+        &self.weights
+    }
+    fn name(&self) -> &'static str {
+        "layer"
+    }
+}
+
+#[differentiable(order = 2)]
+fn first_wide(network: &Network, least: usize) -> &[f64] {
+    for layer in &network.layers {
+        if layer.weights.len() >= least {
+            return &layer.weights;
+        }
+    }
+    &network.layers[0].biases
+}
+
+#[differentiable(order = 2)]
+fn through_trait<T: Table>(table: &T, at: usize) -> f64 {
+    table.values()[at] * table.tail(1)[at] * table.name().len() as f64
+}
+
+#[differentiable(order = 2)]
+fn getters_of_traits_and_with_returns(x: &[f64]) -> f64 {
+    let network = Network { layers: vec![Layer::new(&x[1..]), Layer::new(x)] };
+    let mut total = first_wide(&network, x.len())[2] * first_wide(&network, 99)[0];
+    for at in 0..2 {
+        total += through_trait(&network.layers[at], at) * first_wide(&network, 1)[at];
+    }
+    total
+}
+
+#[differentiable(order = 2)]
+fn add_product(out: &mut [f64], from: &[f64], at: usize) {
+    out[at] += out[at] * from[at];
+}
+
+#[differentiable(order = 2)]
+fn ranges_of_one_slice(x: &[f64]) -> f64 {
+    let mut all = [x, x].concat();
+    let mut total = mixed(&x[1..], &x[..2], 0) + mixed(&all[3..6], &all[..3], 1);
+    for at in 0..2 {
+        let (front, back) = all.split_at_mut(3);
+        add_product(front, back, at);
+        add_product(&mut back[1..], &front[1..], at);
+        front[..1].swap_with_slice(&mut back[..1]);
+        back[..0].copy_from_slice(&front[..0]);
+        total += mixed(&all[at..at + 3], &all[2 * at + 2..], 0);
+    }
+    total + all.iter().map(|v| v * v).sum::<f64>()
+}
+
+#[differentiable(order = 2)]
+fn clones_and_their_originals(x: &[f64]) -> f64 {
+    let mut shared = Shared { table: Rc::new(x.to_vec()), rate: x[0] };
+    let mut total = 0.0;
+    for at in 0..2 {
+        let (handle, mut bumped) = (Rc::clone(&shared.table), shared.clone());
+        bumped.rate *= x[1];
+        total += handle[at] * bumped.table[at + 1] * bumped.rate;
+        let earlier = shared.clone();
+        shared.table = Rc::new(vec![total; 3]);
+        total += earlier.table[2] * shared.table[0];
+    }
+    let mut layer = Layer::new(x).clone();
+    layer.weights[0] *= x[2];
+    total * layer.weights[0] * layer.biases[0]
+}
+
+#[differentiable(forward)]
+fn more_sparse_work(network: &Network, shared: &Shared, x: &[f64]) -> f64 {
+    let (mut total, mut all) = (0.0, x.repeat(2));
+    for at in 0..x.len() - 1 {
+        total += network.weights(0)[at] + through_trait(&network.layers[1], at);
+        total += first_wide(network, 1)[at] + Rc::clone(&shared.table)[at];
+        let (front, back) = all.split_at_mut(x.len());
+        add_product(front, back, at);
+    }
+    total + all[7]
+}
+
+#[test]
+fn nor_does_a_trait_a_return_a_handle_or_a_half_in_either_mode() {
+    let x = vec![1.0; 400_000];
+    let network = Network { layers: vec![Layer::new(&x); 2] };
+    let shared = Shared { table: Rc::new(x.clone()), rate: 1.0 };
+    let (by_network, by_shared, by_x) = more_sparse_work::grad(&network, &shared, &x);
+    let [first, second] = [0, 1].map(|at| by_network.layers[at].weights[7]);
+    assert_eq!([first, second, by_shared.table[7], by_x[7]], [2.0, 10.0, 1.0, 3.0]);
+    let direction = (&by_network, &by_shared, &by_x[..]);
+    let (_, slope) = more_sparse_work::jvp(&network, &shared, &x, direction);
+    let weights = by_network.layers.iter().flat_map(|layer| &layer.weights);
+    let squares: f64 = weights.chain(&by_shared.table).chain(&by_x).map(|v| v * v).sum();
+    assert_eq!(slope, squares);
+}
+
 match_differences!(in_each_mode:
+    getters_of_traits_and_with_returns,
+    ranges_of_one_slice,
+    clones_and_their_originals,
     getters,
     getters_between_writes,
     views_that_outlive_their_lender,

@@ -154,7 +154,7 @@ impl Adjoints<'_> {
             seed = quote!((#seed, #(#operands,)* #test));
         }
 
-        let Lending { before, sinks, extra_runs, after } =
+        let Lending { before, sinks, extra_runs, lend, after } =
             Lending::of(self.context, call, self.dense, self.is_curved);
         let pullback = self.context.pullback(call);
         let (pull, last) = match self.is_curved {
@@ -172,7 +172,7 @@ impl Adjoints<'_> {
         let extra_runs = extra_runs.into_iter().map(|(condition, sinks)| code!(span =>
             if #condition { #rt::Pullback::pull(#pullback, #rt::Slot::copy(&#result), (#(#sinks,)*)); }
         ));
-        let run = code!(span => #(#extra_runs)* #rt::Pullback::#pull(#pullback, #seed, (#(#sinks,)*) #(, #last)*););
+        let run = code!(span => #(#extra_runs)* #lend #rt::Pullback::#pull(#pullback, #seed, (#(#sinks,)*) #(, #last)*););
         let run = call.loans.iter().fold(run, |run, Loan { closure, at, place }| {
             let place = self.visit(place, span, &|place| place);
             code!(span => #rt::lending(#rt::loan_key(&#closure, #at), #place, #[inline(always)] || { #run });)

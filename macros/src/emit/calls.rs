@@ -29,7 +29,10 @@ pub fn call(
     let mut checks = TokenStream::new();
     let is_forward = handed.is_some();
     let context = |context: TokenStream| match handed {
-        Some(Handed { sinks, .. }) => quote!((#context, #sinks)),
+        Some(Handed { sinks, .. }) => {
+            let viewed = call.sole_view().and(call.lender).into_iter();
+            code!(span => (#context #(.viewing(#viewed))*, #sinks))
+        }
         None => quote!(#context #curving),
     };
     let as_written = |plain: TokenStream| match handed {
@@ -108,7 +111,12 @@ pub fn call(
         }
     };
     let [value, back] = ["value", "back"].map(|name| names::local(name, span));
-    let pin = if lens.is_some() { result.to(quote!(()), span) } else { result.to(&value, span) };
+    let pin = match lens {
+        Some(_) => result.to(quote!(()), span),
+        // The twin's signature pins it.
+        None if call.float.is_some() => TokenStream::new(),
+        None => result.to(&value, span),
+    };
     let record = match lens {
         Some(lens) => {
             code!(span => (#pullback, #lens) = #rt::Lends::split(#back);)

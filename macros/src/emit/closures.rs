@@ -53,11 +53,11 @@ pub fn twin_closure(function: &Function, closure: &Closure) -> TokenStream {
         code!(span => #rt::borrowing(#own, #at, #opener, #[inline(always)] |#own, mut #adjoint| #sweep))
     });
     let sweep = guarded(code!(span =>
-        let mut #scratch = <#rt::Captures as #rt::Slot>::zero();
+        let mut #scratch = #rt::None;
         let #own = #own.open_or((), &mut #scratch);
         #(let mut #locals = #rt::take(#parts);)*
         #(
-            let mut #scratches = #rt::scratch_for(&#sinks);
+            let mut #scratches = #rt::None;
             let mut #adjoints = #rt::Some(#sinks.open_or(#extents, &mut #scratches));
         )*
         let #value = #sweep;

@@ -77,7 +77,7 @@ impl Primal<'_> {
         value: Option<&Code>,
     ) -> TokenStream {
         let (label, statements) = (label.into_iter(), self.statements(all));
-        let value = value.map(|it| self.code(it)).unwrap_or_default();
+        let value = value.map(|it| self.code(it.as_statement())).unwrap_or_default();
         match as_block(&value) {
             Some(block) if statements.is_empty() => quote!(#(#label:)* #block),
             Some(block) => quote!(#(#label:)* { #statements #block }),
@@ -89,8 +89,10 @@ impl Primal<'_> {
         Ident::new("if", Span::call_site()).to_tokens(tokens);
         self.append(condition, tokens);
         self.append(then, tokens);
-        Ident::new("else", Span::call_site()).to_tokens(tokens);
-        self.append(otherwise, tokens);
+        let otherwise = self.code(otherwise);
+        if as_block(&otherwise).is_none_or(|block| !block.stream().is_empty()) {
+            tokens.extend(quote!(else #otherwise));
+        }
     }
 
     fn choice(&self, value: &Code, arms: &[Arm], span: Span) -> TokenStream {

@@ -16,11 +16,10 @@ pub struct Context<'a> {
     pub tables: &'a Tables,
     pub usage: Usage,
     pub result: AdjointId,
-    /// For each frame, the statements that declare its adjoints or tangents.
-    zeros: Vec<Vec<(AdjointId, TokenStream)>>,
+    /// For each frame, the adjoints or tangents that start at zero with it.
+    zeros: Vec<Vec<AdjointId>>,
     pub locals: Locals,
-    /// For each frame, the statements that discard the tangents of its variables and calls.
-    pub ends: Vec<TokenStream>,
+
     pub moves: Moves,
     /// A span that the user wrote, if adjoints are to be checked.
     pub trace: Option<Span>,
@@ -28,42 +27,46 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(function: &'a Function, body: &'a Body, records: bool) -> Self {
-        let (tables, here) = (&body.tables, Span::call_site());
+        let tables = &body.tables;
         let usage = Usage::of(tables, records);
         let mut zeros = vec![Vec::new(); tables.frames.len()];
-        let mut ends = vec![TokenStream::new(); tables.frames.len()];
         for (id, adjoint) in (0..).map(AdjointId).zip(&tables.adjoints) {
-            let frame = if usage.lasts(id) { FUNCTION } else { adjoint.frame };
-            let zero = match adjoint.origin {
-                AdjointOrigin::Zero(_) if let Some(float) = adjoint.ty.float() => {
-                    quote!(let mut #id: #float = -0.0;)
-                }
-                AdjointOrigin::Zero(Some(Pin::Witness(witness))) => {
-                    ends[frame.0].extend(code!(here, rt => #rt::end_scope(&mut #id);));
-                    code!(here, rt => let mut #id = #rt::zero(#witness);)
-                }
-                AdjointOrigin::Zero(_) => code!(here, rt => let mut #id = #rt::fresh();),
-                AdjointOrigin::Seed | AdjointOrigin::Sink => continue,
-            };
-            zeros[frame.0].push((id, zero));
+            if let AdjointOrigin::Zero(_) = adjoint.origin {
+                zeros[if usage.lasts(id) { FUNCTION } else { adjoint.frame }.0].push(id);
+            }
         }
         Context {
-            locals: Locals::of(tables, &usage),
+            locals: Locals::of(tables, &usage, body.result),
             function,
             tables,
             moves: Moves::of(tables, &usage),
             usage,
             result: body.result,
             zeros,
-            ends,
             trace: function.traces_nan.then(|| function.ident.span()),
         }
     }
 
-    /// Declares the adjoints or tangents of a frame. A sweep that `binds` the operands' needs none.
-    pub fn zeros(&self, frame: FrameId, binds: bool) -> TokenStream {
-        let is_declared = |(id, _): &&(AdjointId, _)| !(binds && self.locals.is_operand(*id));
-        self.zeros[frame.0].iter().filter(is_declared).map(|(_, zero)| zero.clone()).collect()
+    /// Declares the adjoints or tangents of a frame. A sweep that `is_reverse` declares its floats.
+    pub fn zeros(&self, frame: FrameId, is_reverse: bool) -> TokenStream {
+        let declare = |&id: &AdjointId| match (self.tables[id].ty.float(), self.tables[id].origin) {
+            (Some(float), _) => quote!(let mut #id: #float = -0.0;),
+            (_, AdjointOrigin::Zero(Some(Pin::Witness(witness)))) => {
+                code!(Span::call_site(), rt => let mut #id = #rt::zero(#witness);)
+            }
+            _ => code!(Span::call_site(), rt => let mut #id = #rt::fresh();),
+        };
+        let zeros = self.zeros[frame.0].iter();
+        zeros.filter(|&&id| !(is_reverse && self.locals.is_float(id))).map(declare).collect()
+    }
+
+    /// Discards the tangents of a frame's variables and calls.
+    pub fn ends(&self, frame: FrameId) -> TokenStream {
+        let is_pinned = |&&id: &&AdjointId| {
+            matches!(self.tables[id].origin, AdjointOrigin::Zero(Some(Pin::Witness(_))))
+        };
+        let end = |id| code!(Span::call_site(), rt => #rt::end_scope(&mut #id););
+        self.zeros[frame.0].iter().filter(is_pinned).map(end).collect()
     }
 
     /// An expression for the pullback of `call`, in a sweep over the record.

@@ -3,28 +3,60 @@
 use super::context::Context;
 use super::passes::visit_through;
 use super::places;
-use crate::ad::{Kept, Linear, Slope, Transposed, linearise};
+use crate::ad::{Kept, Linear, Slope, linearise};
 use crate::ir::*;
 use crate::names::{self, code};
 use crate::opt::dense::Dense;
+use crate::opt::reversal::{Product, Seed, Statement};
 use crate::opt::zero_tests::{self, ZeroTest};
-use crate::types::Float;
-use proc_macro2::{Span, TokenStream};
+use crate::types::{Float, Sequence, Ty};
+use proc_macro2::{Ident, Punct, Spacing, Span, TokenStream};
 use quote::{ToTokens, quote};
 
 impl Slope {
     fn times(&self, value: &dyn ToTokens, test: ZeroTest, span: Span) -> TokenStream {
-        match self {
-            Slope::One => value.to_token_stream(),
-            Slope::MinusOne => code!(span => -#value),
-            Slope::Factor(key) if key.is_ordinary() => code!(span => #value * #key),
-            Slope::Reciprocal(key) if key.is_ordinary() => code!(span => #value / #key),
-            Slope::Factor(key) => code!(span, rt => #rt::Scale::times(#value, #key, #test)),
-            // The type of a key may not be inferred yet, which a `-` would need.
-            Slope::Negated(key) => code!(span, rt => #rt::Scale::times(-#value, #key, #test)),
-            Slope::Reciprocal(key) => code!(span, rt => #rt::Scale::over(#value, #key, #test)),
+        let (name, key) = match self {
+            Slope::One => return value.to_token_stream(),
+            Slope::MinusOne => return code!(span => -#value),
+            Slope::Factor(key) if key.is_ordinary() => return code!(span => #value * #key),
+            Slope::Reciprocal(key) if key.is_ordinary() => return code!(span => #value / #key),
+            Slope::Negated(key) => {
+                // The type of a key may not be inferred yet, which a `-` would need.
+                return Slope::Factor(key.clone()).times(&code!(span => -#value), test, span);
+            }
+            Slope::Factor(key) => ("times", key),
+            Slope::Reciprocal(key) => ("over", key),
+        };
+        let (name, test) = match test {
+            ZeroTest::Branch => (name.into(), None),
+            test => (format!("{name}_with"), Some(quote!(, #test))),
+        };
+        let name = Ident::new(&name, names::at(span));
+        code!(span, rt => #rt::Scale::#name(#value, #key #test))
+    }
+}
+
+impl ToTokens for Seed {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        match *self {
+            Seed::Adjoint(adjoint) => adjoint.to_tokens(tokens),
+            Seed::Numbered(at) => names::numbered("seed", at, Span::call_site()).to_tokens(tokens),
         }
     }
+}
+
+fn sum(terms: &[Product]) -> TokenStream {
+    let mut sum = if terms.is_empty() { quote!(-0.0) } else { TokenStream::new() };
+    for (at, &Product { seed, is_negated, ref slope, span }) in terms.iter().enumerate() {
+        if is_negated || at > 0 {
+            Punct::new(if is_negated { '-' } else { '+' }, Spacing::Alone).to_tokens(&mut sum);
+        }
+        match slope {
+            Some((slope, test)) => sum.extend(slope.times(&seed, *test, span)),
+            None => seed.to_tokens(&mut sum),
+        }
+    }
+    sum
 }
 
 #[derive(Clone, Copy)]
@@ -35,40 +67,29 @@ pub struct Floats<'a> {
 }
 
 impl Floats<'_> {
-    /// `None` if it is no operation on known floats. If it `binds`, the adjoints of operands have not
-    /// been declared.
-    pub fn pull(self, segment: SegmentId, at: usize, binds: bool) -> Option<TokenStream> {
-        let Context { tables, usage, locals, .. } = self.context;
-        let op = &tables[segment].ops[at];
-        let Transposed { from, remains, terms, float, span } =
-            linearise(tables, op, None)?.transposed();
-        let test = op
-            .call()
-            .map_or(ZeroTest::Branch, |call| zero_tests::backwards(tables, call, self.dense));
-        let is_last_read = match op.call() {
-            Some(call) => call.result.is_some_and(|result| !usage.lasts(result)),
-            None => locals.is_first_store(segment, at),
-        };
-        let (mut seed, mut code) = (self.read(&from, float, span), TokenStream::new());
-        if !is_last_read && (remains.is_some() || !terms.is_empty()) {
-            let name = names::local("seed", span).into_token_stream();
-            let read = std::mem::replace(&mut seed, name);
-            code = quote!(let #seed = #read;);
-        }
-        code.extend(match remains {
-            None if !is_last_read => Some(self.write(&from, quote!(-0.0), span)),
-            None | Some(Slope::One) => None,
-            Some(slope) => Some(self.write(&from, slope.times(&seed, test, span), span)),
-        });
-        code.extend(
-            terms
-                .into_iter()
-                .map(|(slope, place)| self.add(place, slope.times(&seed, test, span), binds, span)),
-        );
-        Some(code)
+    /// `None` if it is not arithmetic.
+    pub fn pull(self, statement: &Statement) -> Option<TokenStream> {
+        Some(match statement {
+            Statement::Read(seed, place, float, span) => {
+                let read = self.read(place, *float, *span);
+                quote!(let #seed = #read;)
+            }
+            Statement::Let(seed, float, terms) => {
+                let (ty, sum) = (terms.is_empty().then(|| quote!(: #float)), sum(terms));
+                quote!(let #seed #ty = #sum;)
+            }
+            Statement::Declare(adjoint, float, terms) => {
+                let sum = sum(terms);
+                quote!(let mut #adjoint: #float = #sum;)
+            }
+            Statement::Add(place, terms, span) => self.add(place, sum(terms), *span),
+            Statement::Set(place, terms, span) => self.write(place, sum(terms), *span),
+            Statement::Reload(_) | Statement::Op(..) | Statement::If(..) => return None,
+        })
     }
 
-    /// As [`Self::pull`]. An operator that has just run has `kept` its operands in locals.
+    /// `None` if it is no operation on known floats. An operator that has just run has `kept` its
+    /// operands in locals.
     pub fn push(self, op: &Op, kept: Option<&Kept>) -> Option<TokenStream> {
         let tables = self.context.tables;
         let Linear { to, terms, float, span, .. } = linearise(tables, op, kept)?;
@@ -108,7 +129,22 @@ impl Floats<'_> {
             (names::numbered("d", root.0, span), &tables[*root]);
         let is_sink = matches!(origin, AdjointOrigin::Sink);
         let found = places::spelled(
-            if is_sink { quote!((**#name)) } else { quote!(#name) },
+            match is_sink {
+                // An index finds its own way through references.
+                true if place
+                    .steps
+                    .first()
+                    .is_some_and(|it| matches!(it.part, Part::Element(_)))
+                    && matches!(
+                        ty.peeled(),
+                        Ty::Sequence(Sequence::Slice | Sequence::Array, _)
+                    ) =>
+                {
+                    quote!(#name)
+                }
+                true => quote!((**#name)),
+                false => quote!(#name),
+            },
             ty,
             is_sink,
             &place.steps,
@@ -147,11 +183,8 @@ impl Floats<'_> {
         quote!(#local = #value;)
     }
 
-    fn add(self, place: &Place, term: TokenStream, binds: bool, span: Span) -> TokenStream {
+    fn add(self, place: &Place, term: TokenStream, span: Span) -> TokenStream {
         match self.local(place) {
-            Some(local) if binds && self.context.locals.is_operand(local) => {
-                quote!(let #local = #term;)
-            }
             Some(local) => quote!(#local += #term;),
             None => {
                 let add = self.direct(place, span, quote!(+= #term), None).unwrap_or_else(|| {

@@ -16,6 +16,8 @@ pub struct Fused<'a> {
     tangents: Tangents<'a>,
     /// Where each call is, by its pullback.
     calls: HashMap<SlotId, (SegmentId, usize, &'a CallOp)>,
+    /// The condition on which the caller gets a view in place of the result's tangent.
+    gives_view: Option<TokenStream>,
 }
 
 /// What goes around a call of a forward twin.
@@ -27,7 +29,7 @@ pub struct Handed {
 }
 
 impl<'a> Fused<'a> {
-    pub fn new(context: &'a Context<'a>) -> Self {
+    pub fn new(context: &'a Context<'a>, gives_view: Option<TokenStream>) -> Self {
         let (tables, mut calls) = (context.tables, HashMap::new());
         for (segment, Segment { ops, .. }) in (0..).map(SegmentId).zip(&tables.segments) {
             for (at, op) in ops.iter().enumerate() {
@@ -36,7 +38,7 @@ impl<'a> Fused<'a> {
                 }
             }
         }
-        Fused { tangents: Tangents { context, tables, dense: None }, calls }
+        Fused { tangents: Tangents { context, tables, dense: None }, calls, gives_view }
     }
 
     pub fn declarations(&self, frame: FrameId) -> TokenStream {
@@ -56,7 +58,7 @@ impl<'a> Fused<'a> {
     }
 
     pub fn end(&self, frame: FrameId) -> TokenStream {
-        self.tangents.context.ends[frame.0].clone()
+        self.tangents.context.ends(frame)
     }
 
     fn has_last_stores(&self, segment: SegmentId) -> bool {
@@ -73,7 +75,16 @@ impl<'a> Fused<'a> {
         let ops = &self.tangents.tables[segment].ops[..end];
         let start = ops.iter().rposition(|op| matches!(op, Op::Call(_))).map_or(0, |last| last + 1);
         let store = |at: usize| {
-            self.floats().push(&ops[at], None).unwrap_or_else(|| self.tangents.op(segment, at))
+            let code =
+                self.floats().push(&ops[at], None).unwrap_or_else(|| self.tangents.op(segment, at));
+            match (&ops[at], &self.gives_view) {
+                (Op::Store { to, .. }, Some(gives_view))
+                    if to.whole() == Some(self.tangents.context.result) =>
+                {
+                    quote!(if !(#gives_view) { #code })
+                }
+                _ => code,
+            }
         };
         (start..end).map(store).collect()
     }
@@ -134,7 +145,11 @@ impl<'a> Fused<'a> {
             code!(call.span, rt => #rt::None),
         );
         let note = self.note_use(pullback);
-        quote!(#first #stores #note #before #push #after)
+        let push = match call.sole_view() {
+            Some(view) => quote!(if !#view.is_found() { #before #push #after }),
+            None => quote!(#before #push #after),
+        };
+        quote!(#first #stores #note #push)
     }
 
     /// Statements for before a loop and for the start of each turn: they count the turns, and

@@ -1,6 +1,7 @@
 //! Hands a call's pullback the adjoints of its arguments, although two may lie in one root.
 
 use super::context::Context;
+use super::halves::Halves;
 use super::passes::visit_through;
 use super::places;
 use crate::ir::*;
@@ -15,12 +16,14 @@ pub struct Lending {
     pub sinks: Vec<TokenStream>,
     /// Conditions under which the pullback first runs with these sinks.
     pub extra_runs: Vec<(Ident, Vec<TokenStream>)>,
+    /// Statements for after those runs.
+    pub lend: TokenStream,
     pub after: TokenStream,
 }
 
 /// The varied arguments in the order in which they are lent, each with whether an earlier one has its
 /// root. Written ones go first. They cannot overlap one another, so theirs can be moved out.
-fn order<'c>(tables: &Tables, call: &'c CallOp) -> Vec<(usize, &'c Place, bool)> {
+pub fn order<'c>(tables: &Tables, call: &'c CallOp) -> Vec<(usize, &'c Place, bool)> {
     let places =
         call.arguments.iter().enumerate().filter_map(|(at, it)| Some((at, it.place.as_ref()?)));
     let (mut places, mut lent) = (Vec::from_iter(places), Vec::new());
@@ -57,6 +60,10 @@ impl Lending {
         let nothing = vec![none; call.arguments.len()];
         let mut lending = Lending { sinks: nothing.clone(), ..Lending::default() };
         let only_reads = call.result.is_some() && call.arguments.iter().all(|it| !it.written);
+        let halves = Halves::of(tables, call);
+        if let Some(Halves { measure, lend, .. }) = &halves {
+            (lending.before, lending.lend) = (measure.clone(), lend.clone());
+        }
         for (at, place, is_taken) in order(tables, call) {
             let Argument { written, is_checked, mode, span, .. } = call.arguments[at];
             let (rt, spare) = (names::runtime(span), spare(call, at));
@@ -67,7 +74,11 @@ impl Lending {
                 true => code!(span => #rt::written_sink(#place)),
                 false => code!(span => #rt::sink(#place)),
             };
-            if let Some(result) = context
+            let half = halves.as_ref().and_then(|it| Some((it.part(at)?, &it.are_apart)));
+            if let Some((part, _)) = half.filter(|_| written || !is_taken) {
+                lending.sinks[at] = sink(quote!(#part));
+                continue;
+            } else if let Some(result) = context
                 .locals
                 .operator_result(place)
                 .filter(|_| call.operator().is_some() && !written)
@@ -89,11 +100,12 @@ impl Lending {
             }
             let (given, is_movable) =
                 (names::numbered("stand_in", at, span), is_movable(tables, call, at));
-            let mut unless = None;
+            let overlaps = half.map(|(_, are_apart)| quote!(!#are_apart));
+            let (guard, mut unless) = (Vec::from_iter(&overlaps), None);
             if call.is_users && only_reads && !is_curved && outlasts_turn(tables, call, place) {
                 let (name, mut sinks) = (names::numbered("long", at, span), nothing.clone());
                 let is_long = visit(&|place| code!(span => #rt::is_long(#place, #is_movable)));
-                lending.before.extend(quote!(let #name = #is_long;));
+                lending.before.extend(quote!(let #name = #(#guard &&)* #is_long;));
                 sinks[at] = visit(&sink);
                 unless = Some(code!(span => if #name { #rt::Sink::None } else));
                 lending.extra_runs.push((name, sinks));
@@ -103,9 +115,17 @@ impl Lending {
             });
             let give_back = visit(&|place| code!(span => #rt::give_back(#place, &mut #spare)));
             let own = (!call.is_users).then(|| code!(span => let mut #spare = #rt::fresh();));
-            lending.before.extend(quote!(#own let #given = #unless { #stand_in };));
-            lending.sinks[at] = quote!(#given);
-            lending.after.extend(quote!(#give_back;));
+            let shared =
+                half.map(|(_, are_apart)| code!(span => if #are_apart { #rt::Sink::None } else));
+            lending.before.extend(quote!(#own let #given = #shared #unless { #stand_in };));
+            lending.sinks[at] = match half {
+                Some((part, are_apart)) => {
+                    let own = sink(quote!(#part));
+                    quote!(if #are_apart { #own } else { #given })
+                }
+                None => quote!(#given),
+            };
+            lending.after.extend(quote!(#(if #guard)* { #give_back; }));
             lending.after.extend((!call.is_users).then(|| code!(span => #rt::discard(#spare);)));
         }
         lending

@@ -8,9 +8,35 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
 impl Primal<'_> {
+    /// Whether a window or the choice of a pointer may want the number of the turn.
+    fn names_turn(&self, frame: FrameId) -> bool {
+        let mut windows = self.tables[frame].repeats.iter().flat_map(|it| &it.inner_windows);
+        !self.tables.pointers.is_empty() || windows.any(|&slot| self.usage.uses(slot))
+    }
+
+    /// Whether the run of a loop that records nothing has to number its turns.
+    fn counts(&self, frame: FrameId) -> bool {
+        let Some(Repeats { record, afterwards, .. }) = &self.tables[frame].repeats else {
+            return false;
+        };
+        self.usage.uses(*record)
+            || self.names_turn(frame)
+            || afterwards
+                .iter()
+                .any(|it| matches!(it, Stmt::Save(slot, _) if self.usage.uses(*slot)))
+    }
+
     pub(super) fn end_turn(&self, frame: FrameId) -> TokenStream {
-        let record = record_of(self.tables, self.usage, frame);
-        self.fused.map_or(quote!(#frame.end_turn(#record);), |fused| fused.end(frame))
+        match self.fused {
+            Some(fused) => fused.end(frame),
+            None if self.usage.is_blank(frame) => {
+                self.counts(frame).then(|| quote!(#frame += 1;)).unwrap_or_default()
+            }
+            None => {
+                let record = record_of(self.tables, self.usage, frame);
+                quote!(#frame.end_turn(#record);)
+            }
+        }
     }
 
     pub(super) fn end_loop(&self, frame: FrameId) -> TokenStream {
@@ -18,80 +44,92 @@ impl Primal<'_> {
         let record = self.usage.uses(repeats.record).then_some(repeats.record).into_iter();
         let holds = self.usage.used(&repeats.holds);
         let (holders, seal) = (holds.iter().copied().map(holder), self.seal(repeats.segment));
+        let is_blank = self.usage.is_blank(frame);
+        let turns = if is_blank { quote!(#frame) } else { quote!(#frame.count()) };
         let (count, afterwards) = (frame.count(), self.statements(&repeats.afterwards));
-        let afterwards =
-            (!afterwards.is_empty()).then(|| quote!(let #count = #frame.count(); #afterwards));
-        let (lodgers, lodgings): (Vec<_>, Vec<_>) =
-            self.usage.lodgers(frame).iter().copied().unzip();
-        let records = if self.usage.lodging(repeats).is_some() {
-            quote!(#frame.count())
-        } else {
-            quote!(#frame.finish())
+        let afterwards = (!afterwards.is_empty()).then(|| quote!(let #count = #turns; #afterwards));
+        let (inner, stacks): (Vec<_>, Vec<_>) =
+            self.usage.inner_stacks(frame).iter().copied().unzip();
+        let records = match is_blank || self.usage.shared_stack(repeats).is_some() {
+            true => turns,
+            false => quote!(#frame.finish()),
         };
         let freeing = self.fused.and_then(|fused| fused.end_loop(frame));
         quote!(
             #freeing
             #afterwards
             #(#record = #records;)*
-            #(#lodgings = #lodgers.finish();)*
+            #(#stacks = #inner.finish();)*
             #(#holds = #holders.finish();)*
             #seal
         )
     }
 
+    /// Statements for before a loop and for the start of each turn. The first may name `expected`.
+    fn turns(&self, frame: FrameId, repeats: &Repeats) -> [TokenStream; 2] {
+        let (here, tape, turn) = (Span::call_site(), tape(), frame.turn());
+        let expected = names::local("expected", here);
+        let numbered =
+            |number: TokenStream| self.names_turn(frame).then(|| quote!(let #turn = #number;));
+        let start = match self.fused {
+            Some(fused) => return fused.turns(frame),
+            None if self.usage.is_blank(frame) => {
+                let start = self.counts(frame).then(|| quote!(let mut #frame = 0_usize;));
+                return [start, numbered(quote!(#frame))].map(Option::unwrap_or_default);
+            }
+            None if self.usage.shared_stack(repeats).is_some() => {
+                quote!(#frame.start_run(#expected);)
+            }
+            None => code!(here, rt => let mut #frame = #rt::Turns::of(#tape, #expected);),
+        };
+        let number = numbered(quote!(#frame.count()));
+        [start, quote!(#frame.start_turn(); #number)]
+    }
+
     pub(super) fn repeat(&self, repeat: &Loop) -> TokenStream {
-        let (frame, here) = (repeat.frame, Span::call_site());
+        let (frame, here, tape) = (repeat.frame, Span::call_site(), tape());
         let Some(repeats) = &self.tables[frame].repeats else { return TokenStream::new() };
         let (items, expected) = (names::local("items", here), names::local("expected", here));
-        let unknown = code!(here, rt => (0_usize, #rt::None::<usize>));
-        let (keyword, count) = match &repeat.header {
-            Header::Loop => (quote!(loop), unknown),
-            Header::While(condition) => {
-                let condition = self.code(condition);
-                (quote!(while #condition), unknown)
-            }
-            Header::For(pattern, _) if !repeats.runs_out => {
-                (quote!(for #pattern in #items), unknown)
-            }
-            Header::For(pattern, _) => {
-                (quote!(for #pattern in #items), quote!(::core::iter::Iterator::size_hint(&#items)))
-            }
-        };
-        let (tape, turn, name) = (tape(), frame.turn(), frame.label());
-        let holders = self.usage.used(&repeats.holds).into_iter().map(holder);
-        let (entry, declarations) = (self.statements(&repeat.entry), self.declarations(frame));
-        let (end_turn, end_loop) = (self.end_turn(frame), self.end_loop(frame));
+        let (entry, starting) =
+            (self.statements(&repeat.entry), self.statements(&repeats.starting));
+        let (holds, [start, each]) = (self.usage.used(&repeats.holds), self.turns(frame, repeats));
+        let records = self.fused.is_none() && !self.usage.is_blank(frame);
+        let expects = records || !starting.is_empty() || !holds.is_empty();
+        let hint = expects.then(|| match repeats.runs_out {
+            true => quote!(let #expected = ::core::iter::Iterator::size_hint(&#items);),
+            false => code!(here, rt => let #expected = (0_usize, #rt::None::<usize>);),
+        });
+        let mut before = quote!(#entry #hint #starting #start);
+        for (inner, _) in self.usage.inner_stacks(frame) {
+            before.extend(code!(here, rt => let mut #inner = #rt::Turns::new(#tape, 0);));
+        }
+        for holder in holds.into_iter().map(holder) {
+            before.extend(code!(here, rt => let mut #holder = #rt::Hold::new(#tape, #expected.0);));
+        }
         // A `break` that a macro hides would skip the record. Inside a labelled block it cannot
         // compile.
-        let body = self.block(Some(&label("turn", frame.0)), &[], Some(&repeat.body));
-        let (rt, starting) = (names::runtime(here), self.statements(&repeats.starting));
-        let lodgers = self.usage.lodgers(frame).iter().map(|(lodger, _)| lodger);
-        let each = quote!(let #turn = #frame.start_turn(););
-        let [start, each] = match (self.fused, self.usage.lodging(repeats)) {
-            (Some(fused), _) => fused.turns(frame),
-            (None, Some(_)) => [quote!(#frame.start_run(#expected);), each],
-            (None, None) => [quote!(let mut #frame = #rt::Turns::of(#tape, #expected);), each],
+        let fence = repeats.has_macros.then(|| label("turn", frame.0));
+        let body = self.block(fence.as_ref(), &[], Some(&repeat.body));
+        let (declarations, end_turn) = (self.declarations(frame), self.end_turn(frame));
+        let (name, end) = (frame.label(), self.end_loop(frame));
+        let turn = quote!({ #each #declarations #body; #end_turn });
+        let code = match &repeat.header {
+            Header::Loop => code!(here, rt => #before #rt::after(#name: loop #turn, { #end })),
+            Header::While(condition) => {
+                let condition = self.code(condition);
+                quote!(#before #name: while #condition #turn #end)
+            }
+            Header::For(pattern, source) if entry.is_empty() && !(expects && repeats.runs_out) => {
+                let source = self.code(source);
+                quote!(#before #name: for #pattern in (#source) #turn #end)
+            }
+            Header::For(pattern, source) => {
+                let source = self.code(source);
+                code!(here => match ::core::iter::IntoIterator::into_iter(#source) {
+                    #items => { #before #name: for #pattern in #items #turn #end }
+                })
+            }
         };
-        let mut code = code!(here =>
-            #entry
-            let #expected = #count;
-            #starting
-            #start
-            #(let mut #lodgers = #rt::Turns::new(#tape, 0);)*
-            #(let mut #holders = #rt::Hold::new(#tape, #expected.0);)*
-            #rt::after(
-                #name: #keyword {
-                    #each #declarations #body; #end_turn
-                },
-                { #end_loop },
-            )
-        );
-        if let Header::For(_, source) = &repeat.header {
-            let source = self.code(source);
-            code = code!(here =>
-                match ::core::iter::IntoIterator::into_iter(#source) { #items => { #code } }
-            );
-        }
         let hoisted = self.statements(&repeats.hoisted);
         quote!({ #hoisted #code })
     }

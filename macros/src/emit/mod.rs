@@ -15,6 +15,7 @@ mod detached;
 pub mod entries;
 mod floats;
 mod fused;
+mod halves;
 pub mod headers;
 mod lending;
 pub mod mistakes;

@@ -22,6 +22,28 @@ impl Primal<'_> {
         let saves = kept.iter().zip(&names).filter_map(|(slot, name)| {
             slot.filter(|&slot| self.usage.uses(slot)).map(|slot| quote!(#slot = #name;))
         });
+        if call.float.is_some()
+            && self.fused.is_none()
+            && !operator.has_temporaries
+            && let Symbol::Binary(op) = operator.symbol
+        {
+            let saved = |side: usize, value: TokenStream| match kept[side]
+                .filter(|&it| self.usage.uses(it))
+            {
+                Some(slot) => quote!(({ #slot = #value; #slot })),
+                None => value,
+            };
+            let right = saved(1, last.clone());
+            // Of a dividend the derivative needs the quotient.
+            match operator.rule {
+                _ if !notes.is_empty() => {}
+                Arithmetic::Div => return saved(0, quote!((#first #op #right))),
+                _ => {
+                    let left = saved(0, first.clone());
+                    return quote!((#left #op #right));
+                }
+            }
+        }
         let check = self.check(pullback);
         let pushed = self.fused.map(|fused| fused.pushed_at_once(pullback, self.opening(pullback)));
         let then = quote!(#(#saves)* #notes #check #pushed);

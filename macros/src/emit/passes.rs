@@ -1,6 +1,7 @@
 //! Writes the sweeps of a [`Dense`] loop.
 
 use super::places;
+use super::records::Turns;
 use crate::ir::*;
 use crate::names::{self, code};
 use crate::opt::dense::{Dense, Port, Role};
@@ -54,49 +55,30 @@ pub fn assumptions(tables: &Tables, dense: &Dense) -> Vec<TokenStream> {
     built_in.chain(sliced).collect()
 }
 
-/// `sweep` reverses one turn, given its `record`, the `windows` and the ports.
-pub fn passes(
-    tables: &Tables,
-    dense: &Dense,
-    frame: FrameId,
-    windows: &[SlotId],
-    record: &TokenStream,
-    sweep: TokenStream,
-) -> TokenStream {
-    let here = Span::call_site();
-    let (turn, [body, count]) =
-        (frame.turn(), ["body", "count"].map(|name| names::local(name, here)));
-    let turns = tables[frame].repeats.as_ref().map(|repeats| repeats.record);
-    let lists: Vec<SlotId> = turns.into_iter().chain(windows.iter().copied()).collect();
+/// `sweep` reverses one turn, given its record, the windows and the ports. The code expects the local
+/// `count`, which is not zero.
+pub fn passes(tables: &Tables, dense: &Dense, turns: &Turns, sweep: TokenStream) -> TokenStream {
+    let (here, frame, record) = (Span::call_site(), turns.frame, turns.record());
+    let (turn, body) = (frame.turn(), names::local("body", here));
+    let records = turns.records.iter().map(|&(slot, _)| slot);
+    let lists: Vec<SlotId> = records.chain(turns.windows.iter().copied()).collect();
     let ports = (0..dense.ports.len()).map(|at| port_name(at, here));
     let passes = (0..dense.passes.len()).map(|number| pass(tables, dense, frame, &lists, number));
     let rt = names::runtime(here);
     code!(here =>
-        let #count = #turns.len();
-        if #count > 0 {
-            let #body = #rt::after(
-                #[inline(always)]
-                |#turn: usize, #(#lists: &[_],)* #(mut #ports: #rt::Option<&mut _>),*| {
-                    let #record = #turns[#turn]; #sweep
-                },
-                (),
-            );
-            #(#passes)*
-        }
+        let #body = #rt::after(
+            #[inline(always)]
+            |#turn: usize, #(#lists: &[_],)* #(mut #ports: #rt::Option<&mut _>),*| { #record #sweep },
+            (),
+        );
+        #(#passes)*
     )
 }
 
-/// The forward sweep, over slices that are cut before it. `sweep` pushes through one turn.
-pub fn forwards(
-    tables: &Tables,
-    dense: &Dense,
-    frame: FrameId,
-    record: &TokenStream,
-    sweep: TokenStream,
-) -> TokenStream {
-    let here = Span::call_site();
+/// As [`passes`], for the forward sweep. `sweep` pushes through one turn.
+pub fn forwards(tables: &Tables, dense: &Dense, turns: &Turns, sweep: TokenStream) -> TokenStream {
+    let (here, frame, record) = (Span::call_site(), turns.frame, turns.record());
     let (turn, count) = (frame.turn(), names::local("count", here));
-    let turns = tables[frame].repeats.as_ref().map(|repeats| repeats.record);
     let [mut before, mut cuts, mut each, mut after]: [TokenStream; 4] = Default::default();
     for (at, Port { base, moving, role, .. }) in dense.ports.iter().enumerate() {
         let span = moving.as_ref().map_or(here, |step| step.span);
@@ -118,14 +100,7 @@ pub fn forwards(
             after.extend((*role != Role::Read).then(|| quote!(#put;)));
         }
     }
-    code!(here =>
-        let #count = #turns.len();
-        if #count > 0 {
-            #before
-            { #cuts for #turn in 0..#count { let #record = #turns[#turn]; #each #sweep } }
-            #after
-        }
-    )
+    code!(here => #before { #cuts for #turn in 0..#count { #record #each #sweep } } #after)
 }
 
 /// The pieces of one pass, in the order in which they run.

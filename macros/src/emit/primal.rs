@@ -79,12 +79,14 @@ impl Primal<'_> {
         match statement {
             Stmt::Leaf(code) => code.clone(),
             Stmt::Let { pattern, value, otherwise } => {
-                let (value, otherwise) =
-                    (self.code(value), otherwise.iter().map(|it| self.code(it)));
+                let (value, otherwise) = (
+                    self.code(if otherwise.is_none() { value.as_statement() } else { value }),
+                    otherwise.iter().map(|it| self.code(it)),
+                );
                 quote!(let #pattern = #value #(else #otherwise)*;)
             }
             Stmt::Expr(code) => {
-                let code = self.code(code);
+                let code = self.code(code.as_statement());
                 quote!(#code;)
             }
             Stmt::Save(slot, _)

@@ -10,7 +10,7 @@ use crate::names::{self, code};
 use crate::syntax::options::Modes;
 use crate::syntax::owner::{Owner, OwnerKind};
 use crate::syntax::roles::Role;
-use crate::syntax::{Function, types};
+use crate::syntax::{Function, Parameter, Passing, types};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -42,6 +42,10 @@ pub fn pullback(
         let guards = guard(true);
         quote!(#guards #opened #sweep #closed)
     });
+    let pull = match skips_zero_seed(function, body) {
+        true => quote!(if #seed != 0.0 { #pull }),
+        false => pull,
+    };
     let guards = guard(false);
     let push = quote!(let mut #seed = <#seed_type as #rt::Slot>::zero(); #guards #read #push #seed);
     let (given, sinks) = (quote!((#(#names,)*): (#(#types,)*)), quote!((#(#types,)*)));
@@ -106,6 +110,18 @@ pub fn pullback(
             )
         }
     }
+}
+
+/// By the zero rule such a sweep adds nothing, and after a `max` it is common. The test is worth its
+/// branch if there is a loop, and shows nowhere if that only does arithmetic.
+fn skips_zero_seed(function: &Function, body: &Body) -> bool {
+    let only_adds =
+        |it: &Parameter| it.passing != Passing::Mutable && matches!(it.role, Role::Data);
+    body.tables[body.result].ty.float().is_some()
+        && body.tables.frames.len() > 1
+        && body.tables.calls().all(|call| call.float.is_some())
+        && function.parameters.iter().all(only_adds)
+        && function.rule.is_none()
 }
 
 /// The bound of an opaque type that borrows only the tape.

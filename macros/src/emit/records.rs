@@ -39,3 +39,19 @@ pub fn is_borrowed(tables: &Tables, slot: SlotId) -> bool {
 pub fn binding(tables: &Tables, slot: SlotId) -> TokenStream {
     if is_borrowed(tables, slot) { quote!(ref #slot) } else { quote!(#slot) }
 }
+
+/// What a sweep has of one run of a loop.
+pub struct Turns {
+    pub frame: FrameId,
+    /// Their slot and the pattern for one, unless they are blank.
+    pub records: Option<(SlotId, TokenStream)>,
+    pub windows: Vec<SlotId>,
+}
+
+impl Turns {
+    /// The statement that takes the turn's record apart.
+    pub fn record(&self) -> Option<TokenStream> {
+        let ((slot, pattern), turn) = (self.records.as_ref()?, self.frame.turn());
+        Some(quote!(let #pattern = #slot[#turn];))
+    }
+}

@@ -4,7 +4,7 @@ use super::adjoints::Adjoints;
 use super::context::Context;
 use super::floats::Floats;
 use super::passes::{assumptions, forwards, passes};
-use super::records::{binding, record_pattern};
+use super::records::{Turns, binding, record_pattern};
 use super::tangents::Tangents;
 use super::{cascades, lending};
 use crate::ad::{self, Pass};
@@ -13,6 +13,7 @@ use crate::names::{self, code};
 use crate::opt::Usage;
 use crate::opt::dense::Dense;
 use crate::opt::products::SumOfProducts;
+use crate::opt::reversal::{Reversal, Statement};
 use crate::syntax::options::Modes;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
@@ -44,36 +45,70 @@ pub fn sweep(context: &Context, way: Way) -> TokenStream {
 
 impl Replay<'_> {
     fn frame(&self, frame: FrameId) -> TokenStream {
-        let mut order =
-            ad::passes(self.tables, frame, &|segment| self.usage.is_flagged(self.tables, segment));
-        if self.way != Way::Push {
-            ad::transpose(&mut order);
-        }
-        let (zeros, sweep) = (self.context.zeros(frame, self.binds()), self.pass(&order));
-        // A reverse sweep has left them zero.
-        let ends = (self.way == Way::Push).then(|| &self.context.ends[frame.0]);
-        quote!(#zeros #sweep #ends)
-    }
-
-    /// Whether all operations on floats are plain arithmetic, and so can declare what they pass on.
-    fn binds(&self) -> bool {
-        self.way == Way::Pull && self.context.trace.is_none()
-    }
-
-    fn pass(&self, pass: &Pass) -> TokenStream {
-        let (segments, inside) = match pass {
-            &Pass::Op(segment, at) => return self.op(segment, at),
-            Pass::Run(segments, inside) => (segments, inside),
-        };
-        let (reloads, first) = (segments.iter().map(|&segment| self.reloads(segment)), segments[0]);
-        let code: TokenStream = reloads.chain(inside.iter().map(|pass| self.pass(pass))).collect();
-        if !self.usage.is_flagged(self.tables, first) {
+        let Replay { context, tables, usage, dense, .. } = *self;
+        let may_be_skipped = &|segment| usage.is_flagged(tables, segment);
+        let mut order = ad::passes(tables, frame, may_be_skipped);
+        let mut code = context.zeros(frame, self.way != Way::Push);
+        if self.way == Way::Push {
+            // A reverse sweep leaves them zero.
+            code.extend([self.forwards(&order), context.ends(frame)]);
             return code;
         }
-        let slots =
-            self.usage.recorded(self.tables, first).into_iter().map(|it| binding(self.tables, it));
-        let deref = (self.tables[first].frame != FUNCTION).then(|| quote!(*));
-        code!(Span::call_site(), rt => if let #rt::Some((#(#slots,)*)) = #deref #first { #code })
+        ad::transpose(&mut order);
+        let (locals, is_plain) =
+            (&context.locals, &|op: &Op| self.is_first_order(op) && context.trace.is_none());
+        let reversal = Reversal { tables, locals, frame, dense, may_be_skipped, is_plain };
+        code.extend(self.backwards(&reversal.of(&order)));
+        code
+    }
+
+    /// The runtime has the terms of second order.
+    fn is_first_order(&self, op: &Op) -> bool {
+        self.way == Way::Pull
+            || self.context.function.modes < Modes::Second
+            || !matches!(op, Op::Call(call) if !call.is_linear_in_floats())
+    }
+
+    fn forwards(&self, pass: &Pass) -> TokenStream {
+        let Replay { context, tables, dense, .. } = *self;
+        match pass {
+            &Pass::Op(segment, at) => match &tables[segment].ops[at] {
+                Op::Loop(frame) => self.repeat(*frame).unwrap_or_default(),
+                op => Some(op)
+                    .filter(|op| self.is_first_order(op))
+                    .and_then(|op| Floats { context, dense }.push(op, None))
+                    .unwrap_or_else(|| Tangents { context, tables, dense }.op(segment, at)),
+            },
+            Pass::Run(segments, inside) => {
+                let reloads = segments.iter().map(|&segment| self.reloads(segment));
+                let code = reloads.chain(inside.iter().map(|pass| self.forwards(pass))).collect();
+                self.if_it_ran(segments[0], code)
+            }
+        }
+    }
+
+    fn backwards(&self, statements: &[Statement]) -> TokenStream {
+        let Replay { context, tables, way, dense, .. } = *self;
+        let write = |statement: &Statement| match statement {
+            Statement::Reload(segment) => self.reloads(*segment),
+            Statement::If(segment, inside) => self.if_it_ran(*segment, self.backwards(inside)),
+            &Statement::Op(segment, at) => match &tables[segment].ops[at] {
+                Op::Loop(frame) => self.repeat(*frame).unwrap_or_default(),
+                op => Adjoints { context, tables, is_curved: way == Way::Curved, dense }.op(op),
+            },
+            arithmetic => Floats { context, dense }.pull(arithmetic).unwrap_or_default(),
+        };
+        statements.iter().map(write).collect()
+    }
+
+    fn if_it_ran(&self, segment: SegmentId, code: TokenStream) -> TokenStream {
+        if !self.usage.is_flagged(self.tables, segment) {
+            return code;
+        }
+        let slots = self.usage.recorded(self.tables, segment);
+        let slots = slots.into_iter().map(|it| binding(self.tables, it));
+        let deref = (self.tables[segment].frame != FUNCTION).then(|| quote!(*));
+        code!(Span::call_site(), rt => if let #rt::Some((#(#slots,)*)) = #deref #segment { #code })
     }
 
     fn reloads(&self, segment: SegmentId) -> TokenStream {
@@ -87,114 +122,80 @@ impl Replay<'_> {
         self.tables[segment].slots.iter().map(reload).collect()
     }
 
-    fn op(&self, segment: SegmentId, at: usize) -> TokenStream {
-        let Replay { context, tables, way, dense, .. } = *self;
-        let (op, floats) = (&tables[segment].ops[at], Floats { context, dense });
-        // The runtime has the terms of second order.
-        let is_first_order = way == Way::Pull
-            || context.function.modes < Modes::Second
-            || !matches!(op, Op::Call(call) if !call.is_linear_in_floats());
-        let plain = match way {
-            Way::Push if is_first_order => floats.push(op, None),
-            _ if is_first_order && context.trace.is_none() => {
-                floats.pull(segment, at, self.binds())
-            }
-            _ => None,
-        };
-        match op {
-            _ if let Some(plain) = plain => plain,
-            Op::Loop(frame) => self.repeat(*frame).unwrap_or_default(),
-            _ if way == Way::Push => Tangents { context, tables, dense }.op(segment, at),
-            op => Adjoints { context, tables, is_curved: way == Way::Curved, dense }.op(op),
-        }
-    }
-
     fn repeat(&self, frame: FrameId) -> Option<TokenStream> {
-        let repeats = self.tables[frame].repeats.as_ref().filter(|_| self.usage.reverses(frame))?;
-        let (turns, record) = (repeats.record, record_pattern(self.tables, self.usage, frame));
-        let (mut cursors, windows) =
-            (self.usage.used(&repeats.holds), self.usage.used(&repeats.windows));
-        cursors.extend(self.usage.lodgers(frame).iter().map(|&(_, slot)| slot));
-        let count = repeats.fixed_count.as_ref().map(|count| quote!(#count));
-        let records = match self.usage.lodging(repeats) {
-            Some(all) => {
-                let count = count
-                    .or(windows.first().map(|window| quote!(#window.len())))
-                    .unwrap_or(quote!(#turns));
-                match self.way {
-                    Way::Push => code!(Span::call_site(), rt => #rt::earliest(&mut #all, #count)),
-                    _ => code!(Span::call_site(), rt => #rt::latest(&mut #all, #count)),
-                }
-            }
-            None if !self.usage.uses(turns) => {
-                code!(Span::call_site(), rt => #rt::blank_turns(#count))
-            }
-            None => quote!(&#turns[..#count]),
+        let Replay { context, tables, usage, way, .. } = *self;
+        let (repeats, here) =
+            (tables[frame].repeats.as_ref().filter(|_| usage.reverses(frame))?, Span::call_site());
+        let (slot, count) = (repeats.record, names::local("count", here));
+        let (mut cursors, windows) = (usage.used(&repeats.holds), usage.used(&repeats.windows));
+        cursors.extend(usage.inner_stacks(frame).iter().map(|&(_, slot)| slot));
+        let (is_blank, stack) = (usage.is_blank(frame), usage.shared_stack(repeats));
+        let length = match (&repeats.fixed_count, windows.first()) {
+            (Some(fixed), _) => quote!(#fixed),
+            _ if !is_blank && stack.is_none() => quote!(#slot.len()),
+            (_, Some(window)) => quote!(#window.len()),
+            _ => quote!(#slot),
         };
-        let dense =
-            Dense::of(self.tables, self.usage, frame).filter(|_| self.context.trace.is_none());
-        let mut run = self.turns(frame, dense.as_ref(), &windows, &record);
-        let is_second = self.way != Way::Pull && self.context.function.modes == Modes::Second;
+        let cut = match stack {
+            Some(all) if way == Way::Push => {
+                code!(here, rt => let #slot = #rt::earliest(&mut #all, #count);)
+            }
+            Some(all) => code!(here, rt => let #slot = #rt::latest(&mut #all, #count);),
+            None if !is_blank && repeats.fixed_count.is_some() => {
+                quote!(let #slot = &#slot[..#count];)
+            }
+            None => TokenStream::new(),
+        };
+        let records = (!is_blank).then(|| (slot, record_pattern(tables, usage, frame)));
+        let turns = Turns { frame, records, windows };
+        let dense = Dense::of(tables, usage, frame).filter(|_| context.trace.is_none());
+        let mut run = self.turns(&turns, dense.as_ref());
+        let is_second = way != Way::Pull && context.function.modes == Modes::Second;
         if let Some(products) = dense
             .as_ref()
             .filter(|_| is_second)
-            .and_then(|dense| SumOfProducts::of(self.tables, dense, frame))
+            .and_then(|dense| SumOfProducts::of(tables, dense, frame))
         {
-            let [count, second_order] =
-                ["count", "second_order"].map(|name| names::local(name, Span::call_site()));
-            let whole = match self.way {
+            let whole = match way {
                 Way::Push => {
-                    let before = products.before_push();
-                    code!(Span::call_site(), rt => #before let #second_order = #rt::None; #run)
+                    let (before, second_order) =
+                        (products.before_push(), names::local("second_order", here));
+                    code!(here, rt => #before let #second_order = #rt::None; #run)
                 }
                 _ => {
-                    let first_order = Replay { way: Way::Pull, ..*self }.turns(
-                        frame,
-                        dense.as_ref(),
-                        &windows,
-                        &record,
-                    );
+                    let first_order =
+                        Replay { way: Way::Pull, ..*self }.turns(&turns, dense.as_ref());
                     products.before_pull().into_iter().chain(first_order).collect()
                 }
             };
             let condition = products.condition();
-            run = quote!(let #count = #turns.len(); if #condition { #whole } else { #run });
+            run = quote!(if #condition { #whole } else { #run });
         }
         // Cutting the windows to the loop's length spares a bounds check in each turn.
+        let windows = &turns.windows;
         Some(quote!({
-            let #turns = #records;
-            #(let #windows = &#windows[..#turns.len()];)*
+            let #count = #length;
+            #cut
+            #(let #windows = &#windows[..#count];)*
             #(let mut #cursors = #cursors;)*
             #run
         }))
     }
 
-    fn turns(
-        &self,
-        frame: FrameId,
-        dense: Option<&Dense>,
-        windows: &[SlotId],
-        record: &TokenStream,
-    ) -> TokenStream {
-        let (turns, turn) =
-            (self.tables[frame].repeats.as_ref().map(|repeats| repeats.record), frame.turn());
-        let sweep = self.frame(frame);
-        let (cascades, settle) = if self.way == Way::Push {
-            Default::default()
-        } else {
-            cascades::of(self.tables, frame)
-        };
+    /// It expects the local `count`.
+    fn turns(&self, turns: &Turns, dense: Option<&Dense>) -> TokenStream {
+        let (frame, here) = (turns.frame, Span::call_site());
+        let (turn, count, sweep) = (frame.turn(), names::local("count", here), self.frame(frame));
         // Without optimisation, an iterator would cost more than most turns do.
-        let each = match self.way {
-            Way::Push => code!(Span::call_site() =>
-                let mut #turn = 0;
-                while #turn < #turns.len() { let #record = #turns[#turn]; #sweep #turn += 1; }
-            ),
-            _ => code!(Span::call_site(), rt =>
-                #cascades
-                let mut #turn = #turns.len();
-                while #turn > 0 { #turn -= 1; let #record = *#rt::record_at(#turns, #turn); #sweep #settle }
-            ),
+        let each = if self.way == Way::Push {
+            let record = turns.record();
+            quote!(let mut #turn = 0; while #turn < #count { #record #sweep #turn += 1; })
+        } else {
+            let (cascades, settle) = cascades::of(self.tables, frame);
+            let record = turns.records.as_ref().map(
+                |(slot, pattern)| code!(here, rt => let #pattern = *#rt::record_at(#slot, #turn);),
+            );
+            quote!(#cascades let mut #turn = #count; while #turn > 0 { #turn -= 1; #record #sweep #settle })
         };
         let Some(dense) = dense
             .filter(|it| self.way == Way::Pull || self.way == Way::Push && it.passes.len() == 1)
@@ -202,18 +203,17 @@ impl Replay<'_> {
             return each;
         };
         let sweep = Replay { dense: Some(dense), ..*self }.frame(frame);
-        let fast = match self.way {
-            Way::Push => forwards(self.tables, dense, frame, record, sweep),
-            _ => passes(self.tables, dense, frame, windows, record, sweep),
+        let mut fast = match self.way {
+            Way::Push => forwards(self.tables, dense, turns, sweep),
+            _ => passes(self.tables, dense, turns, sweep),
         };
         let assumed = assumptions(self.tables, dense);
-        let fast = match assumed.is_empty() {
-            true => fast,
-            false => code!(Span::call_site(), rt => if let #rt::Some(&#record) = #turns.first() {
-                if #(#assumed)&&* { #fast } else { #each }
-            }),
-        };
+        if !assumed.is_empty() {
+            let record =
+                turns.records.as_ref().map(|(slot, pattern)| quote!(let #pattern = #slot[0];));
+            fast = quote!(#record if #(#assumed)&&* { #fast } else { #each });
+        }
         // Without optimisation the passes are slower, and they take longer to compile.
-        code!(Span::call_site() => #[cfg(debug_assertions)] { #each } #[cfg(not(debug_assertions))] { #fast })
+        code!(Span::call_site() => #[cfg(debug_assertions)] { #each } #[cfg(not(debug_assertions))] { if #count > 0 { #fast } })
     }
 }

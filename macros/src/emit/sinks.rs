@@ -58,7 +58,7 @@ impl Sinks {
                     (quote!(#zero #open), quote!(let mut #scratch = #sink.copied(); #open))
                 }
                 (Role::Callable(_), _) | (_, Passing::Mutable) => {
-                    let open = quote!(#zero let mut #adjoint = #rt::Some(#sink.open_or(#extent, &mut #scratch)););
+                    let open = quote!(let mut #scratch = #rt::None; let mut #adjoint = #rt::Some(#sink.open_or(#extent, &mut #scratch)););
                     (open.clone(), open)
                 }
                 (_, Passing::Value) => {

@@ -47,7 +47,7 @@ impl Sweeps {
     /// The forward sweep is a part of `primal`, which expects what `push` would.
     pub fn fused(function: &Function, body: &Body) -> Self {
         let context = Context::new(function, body, false);
-        let fused = Fused::new(&context);
+        let fused = Fused::new(&context, super::views::is_given(function, body, true));
         Sweeps { push: fused.end(FUNCTION), ..Sweeps::running(&context, body, Some(&fused)) }
     }
 

@@ -2,6 +2,8 @@
 //! the type of the adjoint.
 
 use super::context::Context;
+use super::halves::Halves;
+use super::lending;
 use super::passes::visit_through;
 use super::places::Use;
 use crate::ir::*;
@@ -45,7 +47,12 @@ impl Tangents<'_> {
                 let (pullback, second_order) =
                     (self.context.pullback(call), names::local("second_order", call.span));
                 let push = self.push(call, pullback, kept.collect(), tuple, quote!(#second_order));
-                quote!(#(let mut #spares;)* #before #push #after)
+                let push = code!(call.span, rt => #(let mut #spares = #rt::fresh();)* #before #push #after);
+                match call.sole_view() {
+                    // Second order has to meet each call.
+                    Some(view) => quote!(if #second_order.is_some() || !#view.is_found() { #push }),
+                    None => push,
+                }
             }
             Op::Rethrow { from, span } => {
                 let (thrown, result) = (
@@ -91,19 +98,18 @@ impl Tangents<'_> {
 
     /// Written arguments are lent first, as they are in reverse.
     pub fn sinks(self, call: &CallOp) -> Sinks {
-        let mut order: Vec<usize> = (0..call.arguments.len()).collect();
-        order.sort_by_key(|&at| !call.arguments[at].written);
-        let mut sinks = vec![code!(call.span, rt => #rt::Sink::None); order.len()];
-        let (mut lent, mut spares, mut copies, mut takes, mut after) =
-            (Vec::new(), Vec::new(), TokenStream::new(), TokenStream::new(), TokenStream::new());
-        for at in order {
-            let Argument { place: Some(ref place), written, span, .. } = call.arguments[at] else {
-                continue;
-            };
+        let mut sinks = vec![code!(call.span, rt => #rt::Sink::None); call.arguments.len()];
+        let (mut spares, halves) = (Vec::new(), Halves::of(self.tables, call));
+        let [mut copies, mut takes, mut after]: [TokenStream; 3] = Default::default();
+        copies.extend(halves.iter().map(|it| it.measure.clone()));
+        for (at, place, is_taken) in lending::order(self.tables, call) {
+            let Argument { written, span, .. } = call.arguments[at];
             let source = |place| code!(span, rt => #rt::source(#place));
-            let roots = self.tables.roots(place);
-            if !roots.iter().any(|root| lent.contains(root)) {
-                lent.extend(roots);
+            let half = halves.as_ref().and_then(|it| Some((it.part(at)?, &it.are_apart)));
+            if let Some((part, _)) = half.filter(|_| written || !is_taken) {
+                sinks[at] = source(quote!(#part));
+                continue;
+            } else if !is_taken {
                 sinks[at] = self.visit(place, span, &source);
                 continue;
             }
@@ -119,11 +125,17 @@ impl Tangents<'_> {
                 after.extend(quote!(#restore;));
             } else {
                 let copy = self.visit(place, span, &|place| code!(span, rt => #rt::copy(#place)));
-                copies.extend(quote!(#spare = #copy;));
+                let are_apart = half.iter().map(|(_, are_apart)| are_apart);
+                copies.extend(quote!(#(if !#are_apart)* { #spare = #copy; }));
             }
             sinks[at] = source(code!(span, rt => #rt::Some(&mut #spare)));
+            if let Some((part, are_apart)) = half {
+                let (own, copy) = (source(quote!(#part)), &sinks[at]);
+                sinks[at] = quote!(if #are_apart { #own } else { #copy });
+            }
             spares.push(spare);
         }
+        takes.extend(halves.map(|it| it.lend));
         Sinks { spares, before: quote!(#copies #takes), tuple: quote!((#(#sinks,)*)), after }
     }
 }

@@ -49,9 +49,9 @@ impl Twin {
             pullback_type = quote!(#rt::Lent<#pullback_type, #lens_type>);
             lens
         });
-        if let Some((view, view_type, at)) = views::of(signature, body, context) {
-            pullback = quote!(#rt::Viewing::<_, _, #at>(#pullback, #view));
-            pullback_type = quote!(#rt::Viewing<#pullback_type, #view_type, #at>);
+        if !function.is_checkpoint {
+            (pullback, pullback_type) =
+                views::beside((pullback, pullback_type), signature, body, context, false);
         }
         let annotation = annotation(signature);
         let statements = code!(span =>
@@ -66,7 +66,14 @@ impl Twin {
         let erased = recursion::checks_stack(signature, body).then(|| quote!(: #pullback_type));
         let result = code!(span => { let #back #erased = #pullback; (#value, #back) });
         let twin = Twin::around(signature, statements, result, lens, pullback_type);
-        if function.is_checkpoint { checkpoints::recomputing(signature, twin) } else { twin }
+        if !function.is_checkpoint {
+            return twin;
+        }
+        let twin = checkpoints::recomputing(signature, twin);
+        let (result, given) = (twin.result, (quote!(#back), twin.pullback_type));
+        let (pullback, pullback_type) = views::beside(given, signature, body, context, false);
+        let result = code!(span => match (#result) { (#value, #back) => (#value, #pullback) });
+        Twin { result, pullback_type, ..twin }
     }
 
     /// The forward twin. Its statements also expect the local `sinks`.
@@ -88,6 +95,7 @@ impl Twin {
             (pushed, pushed_type) =
                 (quote!(#rt::Lent(#pushed, #lens)), quote!(#rt::Lent<#pushed_type, #lens_type>));
         }
+        (pushed, pushed_type) = views::beside((pushed, pushed_type), signature, body, None, true);
         let guards = mistakes::guard_each(function, names.iter().map(|sink| quote!(#sink)));
         let annotation = annotation(signature);
         let statements = code!(span =>

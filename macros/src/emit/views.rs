@@ -3,22 +3,24 @@
 use super::places;
 use super::pullbacks::{captured, is_erased};
 use super::signature::Signature;
-use crate::ir::{Body, Root};
+use crate::ir::{Body, Place, Root};
 use crate::names::{self, code};
-use crate::syntax::Passing;
+use crate::syntax::owner::{Owner, OwnerKind};
+use crate::syntax::roles::Role;
+use crate::syntax::{Function, Passing};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::spanned::Spanned;
 
-/// The view, its type, and the number of that argument. The code expects the local `value`.
-pub fn of(
-    signature: &Signature,
-    body: &Body,
-    context: Option<&Ident>,
-) -> Option<(TokenStream, TokenStream, usize)> {
-    let (function, place) = (signature.function, body.returned.as_ref()?);
+/// The place of the result, and the number of the argument that this lies in.
+fn returned<'b>(function: &Function, body: &'b Body) -> Option<(&'b Place, usize)> {
+    let place =
+        body.returned.as_ref().filter(|_| function.rule.is_none() && !function.is_checkpoint)?;
     let is_float = body.tables[body.result].ty.peeled().float().is_some();
-    (Passing::of(&function.output) == Passing::Shared && !is_float && !is_erased(signature, body))
+    let is_standard =
+        function.owner.as_ref().is_some_and(|it| matches!(it.kind, OwnerKind::Standard));
+    let is_shared = Passing::of(&function.output) == Passing::Shared;
+    (is_shared && matches!(function.result, Role::Data) && !is_float && !is_standard)
         .then_some(())?;
     let mut roots = body.tables.roots(place);
     roots.retain(|root| place.views().all(|view| view.own != *root));
@@ -29,30 +31,82 @@ pub fn of(
     if let Root::Pointer(pointer, _) = place.root {
         body.tables[pointer].sites.iter().all(Option::is_some).then_some(())?;
     }
+    let is_in_trait = function.owner.as_ref().is_some_and(Owner::fixes_signatures);
+    (!is_in_trait || at == 0 && has_view_by_trait(function, body)).then_some((place, at))
+}
 
-    let span = function.output.span();
-    let [sink, extent] = ["sink", "extent"].map(|name| names::numbered(name, at, span));
-    let ([value, length], rt) =
-        (["value", "length"].map(|name| names::local(name, span)), names::runtime(span));
-    let (root, tangent) = (signature.slot(at), &signature.output.slot);
-    let found = places::visit_once(
-        &body.tables,
-        place,
-        span,
-        &|place| code!(span => #rt::sink::<_, #tangent>(#place).open(#length)),
-    );
-    let inner = place.steps.iter().filter_map(|step| {
+/// A trait and its `impl` may spell one result in different ways. So each method that takes `&self`
+/// has room for a view.
+fn has_view_by_trait(function: &Function, body: &Body) -> bool {
+    function.owner.as_ref().is_some_and(Owner::fixes_signatures)
+        && function.receiver().is_some_and(|it| it.passing == Passing::Shared)
+        && body.sinks[0].is_some()
+        && matches!(function.result, Role::Data)
+}
+
+/// The condition on which a twin gives a view. A forward twin does so only if it is asked to, and
+/// then leaves out the tangent of its result.
+pub fn is_given(function: &Function, body: &Body, is_forward: bool) -> Option<TokenStream> {
+    let ((place, at), span) = (returned(function, body)?, function.output.span());
+    let call = names::local("call", span);
+    let mut condition = if is_forward { quote!(#call.is_viewing(#at)) } else { quote!(true) };
+    condition.extend(place.steps.iter().filter_map(|step| {
         let (slot, holds) = (step.hook?.slot, places::holds(step.view.as_ref()?, span));
         Some(code!(span => && #slot.is_found() && #holds))
-    });
-    let view = code!(span => {
-        let #length = #rt::Extent::length(#rt::probe(&*#value).extent(&*#value));
-        #rt::view::<#root, #tangent, _>(true #(#inner)*, #length, #[inline(always)] move |#sink| {
-            let #lender = #sink.open(#extent);
-            #found
-        })
-    });
-    let (captured, any) = (captured(function, context), quote!('__pb));
-    let focus = quote!(impl ::core::marker::Copy + #captured + for<#any> ::core::ops::Fn(#rt::Sink<#any, #root>) -> #rt::Option<&#any mut #tangent>);
-    Some((view, quote!(#rt::View<#root, #tangent, #focus>), at))
+    }));
+    Some(condition)
+}
+
+/// Puts any view beside a twin's `pullback`, and its type beside that one's. The code expects the
+/// local `value`. `context` is a type parameter for the twin's last argument, if that has one.
+pub fn beside(
+    (pullback, pullback_type): (TokenStream, TokenStream),
+    signature: &Signature,
+    body: &Body,
+    context: Option<&Ident>,
+    is_forward: bool,
+) -> (TokenStream, TokenStream) {
+    let (function, span) = (signature.function, signature.function.output.span());
+    let found = returned(function, body).zip(is_given(function, body, is_forward));
+    if found.is_none() && !has_view_by_trait(function, body) {
+        return (pullback, pullback_type);
+    }
+    let at = found.as_ref().map_or(0, |&((_, at), _)| at);
+    let (rt, tape, lifetime) = (names::runtime(span), names::tape(), names::tape_lifetime());
+    let (root, part) = (signature.slot(at), &signature.output.slot);
+    let mut view_type = quote!(#rt::ErasedView<#lifetime, #root, #part>);
+    let view = match found {
+        None => quote!(<#view_type>::NONE),
+        Some(((place, _), is_given)) => {
+            let [sink, extent] = ["sink", "extent"].map(|name| names::numbered(name, at, span));
+            let ([value, length], lender) =
+                (["value", "length"].map(|name| names::local(name, span)), body.sinks[at]);
+            let open = |place| code!(span => #rt::sink::<_, #part>(#place).open(#length));
+            let found = places::visit_once(&body.tables, place, span, &open);
+            let view = code!(span => {
+                let #length = #rt::Extent::length(#rt::probe(&*#value).extent(&*#value));
+                #rt::view::<#root, #part, _>(#is_given, #length, #[inline(always)] move |#sink| {
+                    let #lender = #sink.open(#extent);
+                    #found
+                })
+            });
+            if is_forward || is_erased(signature, body) {
+                quote!(<#view_type>::of(#view, #tape))
+            } else {
+                let (captured, any) = (captured(function, context), quote!('__pb));
+                let focus =
+                    quote!(::core::ops::Fn(#rt::Sink<#any, #root>) -> #rt::Option<&#any mut #part>);
+                view_type = quote!(#rt::View<#root, #part, impl ::core::marker::Copy + #captured + for<#any> #focus>);
+                view
+            }
+        }
+    };
+    let pullback = match is_erased(signature, body) && !is_forward {
+        true => quote!(#pullback as #pullback_type),
+        false => pullback,
+    };
+    (
+        quote!(#rt::Viewing::<_, _, #at>(#pullback, #view)),
+        quote!(#rt::Viewing<#pullback_type, #view_type, #at>),
+    )
 }

@@ -1,7 +1,7 @@
 //! Whether evaluating an expression can be noticed.
 
 use super::visit::{self, Visit};
-use super::{Expr, Stmt};
+use super::{Block, Expr, Stmt};
 use crate::library::operators::{Operator, operator};
 use crate::library::paths::{goes_through, is_constructor, sole_name};
 use crate::library::{Method, Name};
@@ -30,6 +30,42 @@ pub fn may_have_effect(expr: &Expr) -> bool {
                 | Expr::Assign(_) => true,
                 _ => false,
             };
+            visit::visit_expr(self, expr);
+        }
+
+        fn visit_stmt(&mut self, statement: &Stmt) {
+            self.0 |= matches!(statement, Stmt::Macro(_));
+            visit::visit_stmt(self, statement);
+        }
+    }
+    let mut finder = Finder(false);
+    finder.visit_expr(expr);
+    finder.0
+}
+
+pub fn has_return(body: &Block) -> bool {
+    struct Finder(bool);
+
+    impl Visit<'_> for Finder {
+        fn visit_expr(&mut self, expr: &Expr) {
+            self.0 |= matches!(expr, Expr::Return(_));
+            if !matches!(expr, Expr::Closure(_)) {
+                visit::visit_expr(self, expr);
+            }
+        }
+    }
+    let mut finder = Finder(false);
+    finder.visit_block(body);
+    finder.0
+}
+
+/// A macro may hide a jump.
+pub fn has_macros(expr: &Expr) -> bool {
+    struct Finder(bool);
+
+    impl Visit<'_> for Finder {
+        fn visit_expr(&mut self, expr: &Expr) {
+            self.0 |= matches!(expr, Expr::Macro(_) | Expr::Verbatim(_));
             visit::visit_expr(self, expr);
         }
 

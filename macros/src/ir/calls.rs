@@ -25,6 +25,8 @@ pub struct CallOp {
     pub lender: Option<usize>,
     /// Where it leaves the view of that reference, if one is used.
     pub view: Option<SlotId>,
+    /// Each use of the result goes through that view, which nothing can spoil.
+    pub is_only_viewed: bool,
     pub loans: Vec<Loan>,
     pub span: Span,
 }
@@ -43,6 +45,8 @@ pub struct Operation {
     pub kept: [Option<SlotId>; 2],
     /// They may name the operands by [`kept_name`].
     pub notes: Vec<Stmt>,
+    /// An operand may make a temporary, whose end could be noticed.
+    pub has_temporaries: bool,
 }
 
 pub fn kept_name(side: usize) -> Ident {
@@ -189,6 +193,11 @@ impl CallOp {
 
     pub fn twin(&self) -> Option<&Twin> {
         if let Callee::Twin(twin) = &self.callee { Some(twin) } else { None }
+    }
+
+    /// Its view, if a forward sweep that has found this needs nothing else of the call.
+    pub fn sole_view(&self) -> Option<SlotId> {
+        self.view.filter(|_| self.is_only_viewed && self.arguments.iter().all(|it| !it.written))
     }
 
     pub fn operands(&self) -> Option<&[Option<Key>; 2]> {

@@ -185,6 +185,21 @@ impl Code {
         Code::Parenthesised(Box::new(self))
     }
 
+    /// Without the parentheses that a block or a branch needs only inside an expression.
+    pub fn as_statement(&self) -> &Code {
+        match self {
+            Code::Parenthesised(inner)
+                if matches!(
+                    **inner,
+                    Code::Block { .. } | Code::If(_) | Code::Match(..) | Code::Loop(_)
+                ) =>
+            {
+                inner
+            }
+            _ => self,
+        }
+    }
+
     pub fn prefixed(self, prefix: impl ToTokens) -> Self {
         Code::Prefixed(prefix.into_token_stream(), Box::new(self))
     }

@@ -5,6 +5,7 @@ use crate::hir::Expr;
 use crate::hir::shapes::is_same;
 use crate::library::operators::Arithmetic;
 use crate::names::{self, code};
+use crate::types::Float;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::rc::Rc;
@@ -43,6 +44,8 @@ pub enum Term {
     Element(FrameId),
     /// The derivative by the argument of this number, of the method whose slot is its operand.
     Partial(usize),
+    /// Its operand, with that type.
+    Exactly(Float),
     /// The smaller of two `usize`s.
     Least,
     /// A method of a `usize` that takes another, found as the user's call was.
@@ -115,6 +118,24 @@ impl Key {
 
     pub fn of_kind(self, kind: KeyKind) -> Self {
         Key { kind, ..self }
+    }
+
+    /// The key as an index of a slice, whose arithmetic can only be on `usize`s.
+    pub fn in_slice(&self) -> Self {
+        fn of_usize(key: &Key) -> Key {
+            let is_sum = matches!(key.term, Term::Arithmetic(_) | Term::OfUsize(_));
+            let operands = if is_sum {
+                key.operands.iter().map(of_usize).collect()
+            } else {
+                key.operands.clone()
+            };
+            Key { term: key.term.clone(), operands, kind: KeyKind::Usize }
+        }
+        if matches!(self.term, Term::Arithmetic(_) | Term::OfUsize(_)) {
+            of_usize(self)
+        } else {
+            self.clone()
+        }
     }
 
     pub fn as_number(&self) -> Option<usize> {
@@ -241,13 +262,14 @@ impl ToTokens for Key {
             (Term::Partial(side), [partials]) => {
                 code!(here, rt => #rt::Slopes::slope(&#partials, #side))
             }
-                        (Term::Least, [a, b]) => quote!(::core::cmp::min::<usize>(#a, #b)),
+            (Term::Exactly(float), [value]) => quote!((#value as #float)),
+            (Term::Least, [a, b]) => quote!(::core::cmp::min::<usize>(#a, #b)),
             (Term::OfUsize(name), [a, b]) if self.kind == KeyKind::Unknown => {
                 let [left, right] = ["left", "right"].map(|it| names::local(it, here));
                 code!(here, rt => #rt::Combine::combine(#a, #b, |#left, #right| #left.#name(#right)))
             }
             (Term::OfUsize(name), [a, b]) => code!(here, rt => #rt::exactly::<usize>(#a).#name(#b)),
-(Term::OrEarlier, [a, b]) => code!(here, rt => #rt::OrEarlier::or_earlier(#a, #b)),
+            (Term::OrEarlier, [a, b]) => code!(here, rt => #rt::OrEarlier::or_earlier(#a, #b)),
             (_, operands) => quote!(#(#operands)*),
         });
     }

@@ -146,6 +146,21 @@ impl Tables {
         self.segments_of(frame).into_iter().flat_map(|segment| &self[segment].ops)
     }
 
+    /// Shows each adjoint that a sweep names for `op`, once for each place. A loop has its body's.
+    pub fn each_mention(&self, op: &Op, each: &mut dyn FnMut(AdjointId)) {
+        let mut places = op.places();
+        match op {
+            Op::Loop(frame) => self.ops_of(*frame).for_each(|op| self.each_mention(op, each)),
+            Op::Call(call) => {
+                call.result.into_iter().for_each(&mut *each);
+                places.extend(call.loans.iter().map(|loan| &loan.place));
+            }
+            Op::Keeps { to, fields, .. } => places.extend(fields.iter().chain([to])),
+            Op::Store { .. } | Op::Rethrow { .. } => {}
+        }
+        places.into_iter().flat_map(|place| self.roots(place)).for_each(each);
+    }
+
     /// From `frame` outwards.
     pub fn frames_around(&self, frame: FrameId) -> impl Iterator<Item = FrameId> {
         std::iter::successors(Some(frame), |&it| {
@@ -196,6 +211,8 @@ pub struct Repeats {
     pub holds: Vec<SlotId>,
     /// Slots for the runs of elements that it read, one element a turn.
     pub windows: Vec<SlotId>,
+    /// The windows of inner loops that are found by the number of its turn.
+    pub inner_windows: Vec<SlotId>,
     /// Statements for when it has run out, which may name [`FrameId::count`].
     pub afterwards: Vec<Stmt>,
     /// It is a `for` that nothing leaves early.
@@ -204,6 +221,7 @@ pub struct Repeats {
     pub fixed_count: Option<Key>,
     /// It is a `for` up to a small literal.
     pub is_short: bool,
+    pub has_macros: bool,
 }
 
 impl FrameId {

@@ -1,7 +1,7 @@
 //! Patterns become places, and each variable becomes a view of one or a copy of it.
 
 use super::{Lowering, Value};
-use crate::activity::{Origin, VariableId};
+use crate::activity::{Form, Origin, Variable, VariableId};
 use crate::hir::{Expr, Pat, PatIdent, PatTupleStruct, Seat, seats, shapes};
 use crate::ir::*;
 use crate::library::Name;
@@ -97,6 +97,43 @@ impl Lowering<'_> {
             _ => {}
         }
         statements![statements, self.checks_of(id)]
+    }
+
+    /// Lets the variable of `let pattern = init` have the adjoint of `init` itself, if that is a
+    /// temporary, or another variable and neither is ever written. Nothing is then moved between them.
+    pub(super) fn adopt(
+        &mut self,
+        pattern: &Pat,
+        init: &Expr,
+        source: &Source,
+    ) -> Option<Vec<Stmt>> {
+        let (
+            Pat::Ident(binding @ PatIdent { by_ref: None, subpat: None, .. }),
+            Source::Place(place),
+        ) = (pattern, source)
+        else {
+            return None;
+        };
+        let (id, adjoint) = (self.facts.binding(binding)?, place.whole()?);
+        let (variable, Adjoint { origin, temporary, frame, .. }) =
+            (&self.facts.variables[id], &self.tables[adjoint]);
+        let is_value = |it: &Variable| !it.view && matches!(it.form, Form::Value);
+        let is_fixed = |it: &Variable| is_value(it) && !it.declared_mut && !it.deferred;
+        let is_free = match self.facts.variable(init) {
+            Some(other) => is_fixed(variable) && is_fixed(&self.facts.variables[other]),
+            None => *temporary && *frame == self.frame() && !shapes::is_place(init),
+        };
+        let is_pinned = matches!(origin, AdjointOrigin::Zero(Some(Pin::Witness(_))));
+        (is_free
+            && is_pinned
+            && variable.active
+            && is_value(variable)
+            && variable.ty.float().is_none())
+        .then_some(())?;
+        let ty = variable.ty.clone();
+        self.tables[adjoint] = Adjoint { temporary: false, ty, ..self.tables[adjoint] };
+        self.bindings.insert(id, Binding::Fixed(source.clone()));
+        Some(statements![self.checks_of(id)])
     }
 
     /// Returns the statements to run once the pattern has matched.

@@ -1,9 +1,10 @@
 //! Values whose type is known to be one float. Each is pinned, so that rustc checks that.
 
 use super::bindings::Binding;
+use super::keys::Role;
 use super::{Lowering, Value};
-use crate::hir::Expr;
 use crate::hir::shapes::{self, anchor};
+use crate::hir::{Expr, Pat, PatIdent};
 use crate::ir::*;
 use crate::library::Name;
 use crate::library::operators::Arithmetic::{self, Add, Div, Mul, Neg, Sub};
@@ -72,6 +73,64 @@ impl Lowering<'_> {
                             if is_declared(own) && !self.facts.variables[id].view))
             }),
         }
+    }
+
+    /// Whether `let pattern = init` gives a float variable a value that is pinned already.
+    pub(super) fn is_pinned_by(&self, pattern: &Pat, init: &Expr, value: &Value) -> bool {
+        let name = if let Pat::Type(typed) = pattern { &typed.pat } else { pattern };
+        let Pat::Ident(binding @ PatIdent { by_ref: None, subpat: None, .. }) = name else {
+            return false;
+        };
+        let Some(variable) = self.facts.binding(binding).map(|id| &self.facts.variables[id]) else {
+            return false;
+        };
+        variable.ty.float().is_some()
+            && !(variable.view || variable.doubtful)
+            && variable.ty == self.facts.types.of(init)
+            && (self.is_declared(init, value)
+                || matches!(init, Expr::Path(_)) && self.is_pinned(init))
+    }
+
+    /// `1.0 - t`, or `-t`, from a `t` that other operations may want too.
+    pub(super) fn recomputed_float(&mut self, expr: &Expr, notes: &mut Vec<Stmt>) -> Option<Key> {
+        let (rule, operands) = match expr {
+            Expr::Unary(it) if matches!(it.op, UnOp::Neg(_)) => (Neg, vec![&*it.expr]),
+            Expr::Binary(it)
+                if let Operator::Arithmetic(rule @ (Add | Sub | Mul)) = operator(&it.op) =>
+            {
+                (rule, vec![&*it.left, &*it.right])
+            }
+            _ => return None,
+        };
+        let mut variables = operands.iter().filter(|it| !is_ordinary(it));
+        let (Some(&name), None) = (variables.next(), variables.next()) else { return None };
+        let variable = &self.facts.variables[self.facts.variable(name)?];
+        let float = variable.ty.float().filter(|_| !variable.declared_mut && !variable.deferred)?;
+        let saved = self.recall(name, Role::Operand).or_else(|| {
+            let slot = self.remember(name, Role::Operand, SlotKind::Saved)?;
+            notes.push(Stmt::Save(slot, self.kept(name, Role::Operand)));
+            Some(Key::of(slot))
+        })?;
+        // The type of a slot may not be inferred yet, which an operator would need.
+        let saved = Key::new(Term::Exactly(float), &[&saved]);
+        let keys = operands
+            .iter()
+            .map(|it| if is_ordinary(it) { Key::literal(it) } else { saved.clone() });
+        let keys = Vec::from_iter(keys);
+        Some(Key::new(Term::Arithmetic(rule), &Vec::from_iter(&keys)).of_kind(KeyKind::Float))
+    }
+
+    /// False for arithmetic on variables and their parts.
+    pub(super) fn may_have_temporaries(&self, expr: &Expr) -> bool {
+        let is_number =
+            |it: &Expr| matches!(self.facts.types.of(it), Ty::Float(_) | Ty::Usize | Ty::Int);
+        expr.any(|part| match part {
+            Expr::Lit(_) | Expr::Path(_) | Expr::Cast(_) => false,
+            Expr::Unary(_) | Expr::Binary(_) => !is_number(part),
+            Expr::MethodCall(call) => !is_number(&call.receiver) || !is_number(part),
+            Expr::Index(_) | Expr::Field(_) => self.facts.variable(shapes::root(part)).is_none(),
+            _ => true,
+        })
     }
 
     /// Whether the adjoint of `place` surely has room for a float. A skipped field has none.

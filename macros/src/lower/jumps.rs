@@ -120,9 +120,10 @@ impl Lowering<'_> {
         let body = self.deliver(&target, value, anchor(expr));
         self.scopes.pop();
         self.branch_from(head, !self.facts.escapes(expr));
+        let label = self.left.contains(&node).then_some(label);
         self.collect(
             target,
-            Code::Block { label: Some(label), statements: vec![seal], value: Some(Box::new(body)) },
+            Code::Block { label, statements: vec![seal], value: Some(Box::new(body)) },
             anchor(expr),
         )
     }
@@ -135,6 +136,7 @@ impl Lowering<'_> {
 
     /// The statements that record every frame that a jump to `scope` cuts short.
     pub(super) fn unwind(&mut self, scope: &Scope) -> Vec<Stmt> {
+        self.left.insert(scope.node);
         let mut statements = vec![self.cut(false)];
         let inner: Vec<FrameId> = self
             .loops

@@ -61,6 +61,10 @@ impl Lowering<'_> {
         if self.facts.types.of(index) == Ty::Usize { KeyKind::Usize } else { KeyKind::Unknown }
     }
 
+    pub(super) fn key_into(&self, whole: &Expr, key: Key) -> Key {
+        if self.facts.types.of(whole).element().is_some() { key.in_slice() } else { key }
+    }
+
     /// Lowers an index. Returns its code, and how to have its value again.
     pub(super) fn key(&mut self, index: &Expr) -> (Code, Key) {
         let mut first = Vec::new();

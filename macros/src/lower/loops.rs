@@ -3,6 +3,7 @@
 use super::branches::Condition;
 use super::jumps::{Scope, Target};
 use super::{Lowering, Value};
+use crate::hir::effects::has_macros;
 use crate::hir::shapes::anchor;
 use crate::hir::{Block, Expr, ExprMethodCall, ExprRange};
 use crate::ir::*;
@@ -38,10 +39,12 @@ impl Lowering<'_> {
             starting: Vec::new(),
             holds: Vec::new(),
             windows: Vec::new(),
+            inner_windows: Vec::new(),
             afterwards: Vec::new(),
             runs_out: items.is_some() && !self.facts.has_exit(expr),
             fixed_count: None,
             is_short: is_short(expr),
+            has_macros: has_macros(expr),
         };
         self.tables[frame] = Frame { first: self.current, repeats: Some(repeats) };
         let count = self.fixed_count(expr, frame);

@@ -28,6 +28,7 @@ mod twins;
 
 use crate::activity::{Facts, Node, VariableId};
 use crate::errors::Errors;
+use crate::hir::effects::has_return;
 use crate::hir::{self, Block};
 use crate::ir::*;
 use crate::names::{self, code};
@@ -38,7 +39,7 @@ use bindings::Binding;
 use jumps::{Scope, Target};
 use keys::Remembered;
 use proc_macro2::{Ident, Span, TokenStream};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 /// An expression's forward code, and where its derivative comes from.
@@ -96,6 +97,8 @@ struct Lowering<'f> {
     /// The position of each parameter that is only read, by its adjoint.
     read_parameters: HashMap<AdjointId, usize>,
     scopes: Vec<Scope>,
+    /// The scopes that a jump leaves.
+    left: HashSet<Node>,
     /// The loops around the current segment, outermost first.
     loops: Vec<(FrameId, Range<Node>)>,
     /// How many of the enclosing inner blocks declare items, which the reverse sweep cannot name.
@@ -133,6 +136,7 @@ impl<'f> Lowering<'f> {
             windows: HashMap::new(),
             read_parameters: HashMap::new(),
             scopes: Vec::new(),
+            left: HashSet::new(),
             loops: Vec::new(),
             hidden_items: 0,
             pending: None,
@@ -202,11 +206,26 @@ impl<'f> Lowering<'f> {
         };
         let (mut items, span) = (Vec::new(), self.function.ident.span());
         let of_rule = self.function.rule.is_some().then(|| self.stores_of_rule());
-        let code = self.scoped_body(self.facts.function, target, prologue, span, |this| {
-            let value;
-            (items, value) = this.outermost_block(block);
-            value
-        });
+        // The ways out of a getter choose one reference, for which a caller can then be given a view.
+        let is_getter = matches!(self.function.result, Role::Data)
+            && matches!(&self.tables[self.result].ty, Ty::Ref { mutable: false, target } if target.float().is_none())
+            && has_return(block);
+        let (head, mut inner) = (self.current, target.clone());
+        if is_getter {
+            inner = Target::Pointer(self.pointer());
+            prologue.push(self.cut(true));
+        }
+        let mut code =
+            self.scoped_body(self.facts.function, inner.clone(), prologue, span, |this| {
+                let value;
+                (items, value) = this.outermost_block(block);
+                value
+            });
+        if is_getter {
+            self.branch_from(head, true);
+            let chosen = self.collect(inner, code, span);
+            code = self.deliver(&target, chosen, span);
+        }
         items.extend(statements![of_rule]);
         self.finish(items, code, sinks, lens, errors, tangled)
     }
@@ -229,7 +248,8 @@ impl<'f> Lowering<'f> {
         });
         let value = lower(self);
         let body = self.deliver(&target, value, span);
-        Code::Block { label: Some(label), statements: prologue, value: Some(Box::new(body)) }
+        let label = self.left.contains(&node).then_some(label);
+        Code::Block { label, statements: prologue, value: Some(Box::new(body)) }
     }
 
     fn finish(

@@ -92,8 +92,15 @@ impl Lowering<'_> {
             self.check_written(mark, &mut arguments, span);
         }
         let wanted = self.wanted(&arguments, true);
-        let callee =
-            Callee::Operator(Box::new(Operation { symbol, rule, operands: keys, kept, notes }));
+        let has_temporaries = operands.iter().any(|operand| self.may_have_temporaries(operand));
+        let callee = Callee::Operator(Box::new(Operation {
+            symbol,
+            rule,
+            operands: keys,
+            kept,
+            notes,
+            has_temporaries,
+        }));
         self.push(Op::Call(Box::new(CallOp {
             callee,
             kind,
@@ -105,6 +112,7 @@ impl Lowering<'_> {
             is_users: false,
             lender: None,
             view: None,
+            is_only_viewed: false,
             loans: Vec::new(),
             span,
         })));
@@ -168,6 +176,9 @@ impl Lowering<'_> {
             notes.extend(note);
             return Some(key);
         }
+        if let Some(key) = self.recomputed_float(operand, notes) {
+            return Some(key);
+        }
         let Expr::Index(index) = operand else { return None };
         if let Some((key, note)) = self.steady_element(operand, read.clone()) {
             notes.extend(note);
@@ -177,7 +188,8 @@ impl Lowering<'_> {
         let at = self
             .recompute(&index.index, notes)
             .filter(|at| at.counts_any() || self.facts.is_active(operand))?;
-        let (key, note) = self.reload(operand, &index.expr, at, read)?;
+        let (key, note) =
+            self.reload(operand, &index.expr, self.key_into(&index.expr, at), read)?;
         notes.extend(note);
         Some(key)
     }

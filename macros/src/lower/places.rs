@@ -214,7 +214,7 @@ impl Lowering<'_> {
         if self.facts.is_hooked(index) {
             return self.hooked(base, index, span);
         }
-        let (at, Value { code: base, source }) = self.select(base, &index.index, span);
+        let (at, Value { code: base, source }) = self.select(&index.expr, base, &index.index, span);
         Value { code: base.indexed(at, span), source }
     }
 
@@ -225,9 +225,10 @@ impl Lowering<'_> {
         };
         let Part::Range(start, _) = whole.steps.pop()?.part else { return None };
         let element = Part::Element(start.plus(&Key::literal(index))).at(span);
+        let may_be_strided = !self.tables.is_numeric(&whole);
         self.tables
             .follows_turn(&start, self.frame())
-            .then(|| Source::Place(whole).step(Step { may_be_strided: true, ..element }))
+            .then(|| Source::Place(whole).step(Step { may_be_strided, ..element }))
     }
 
     /// Whether an adjoint is a slice of its value's own length, and so need not be measured.
@@ -247,10 +248,15 @@ impl Lowering<'_> {
         }
     }
 
-    /// Returns the code of `index`, and the code of `base` with the source of the selected part.
-    fn select(&mut self, base: Value, index: &Expr, span: Span) -> (Code, Value) {
+    /// Returns the code of `index`, and the code of `base`, which is that of `whole`, with the source
+    /// of the selected part.
+    fn select(&mut self, whole: &Expr, base: Value, index: &Expr, span: Span) -> (Code, Value) {
+        let key = |this: &mut Self, index: &Expr| {
+            let (code, key) = this.key(index);
+            (code, this.key_into(whole, key))
+        };
         let Expr::Range(ExprRange { start, limits, end, .. }) = index else {
-            let (code, key) = self.key(index);
+            let (code, key) = key(self, index);
             return (
                 code,
                 Value { source: base.source.step(Part::Element(key).at(span)), code: base.code },
@@ -262,8 +268,8 @@ impl Lowering<'_> {
             base
         };
         let (from, first) =
-            start.as_ref().map_or((Code::default(), Key::number(0)), |start| self.key(start));
-        let (to, step) = match (end.as_ref().map(|end| self.key(end)), limits) {
+            start.as_ref().map_or((Code::default(), Key::number(0)), |start| key(self, start));
+        let (to, step) = match (end.as_ref().map(|end| key(self, end)), limits) {
             (None, _) => (Code::default(), Part::Trim(first, 0)),
             (Some((to, end)), RangeLimits::HalfOpen(_)) => (to, Part::Range(first, end)),
             (Some((to, last)), RangeLimits::Closed(_)) => {
@@ -310,7 +316,8 @@ impl Lowering<'_> {
             }
             View::Get => {
                 let base = Value { code: receiver.code.clone(), source: all.clone() };
-                let (at, Value { code, source }) = self.select(base, &call.args[0], span);
+                let (at, Value { code, source }) =
+                    self.select(&call.receiver, base, &call.args[0], span);
                 let code = code.method(call, vec![at]).call_preceded(measure);
                 return self.with_presence(Value { code, source: maybe(source) }, span);
             }

@@ -229,6 +229,11 @@ impl Lowering<'_> {
         };
         let slot = self.save_afterwards(frame, value)?;
         self.repeats(frame)?.windows.push(slot);
+        for outer in
+            Vec::from_iter(self.tables.frames_around(frame).skip(1).filter(|&it| at.counts(it)))
+        {
+            self.repeats(outer)?.inner_windows.push(slot);
+        }
         self.note_saved(frame, sequence, at.clone(), slot);
         if let Some((id, outer)) = outer {
             let whole = &self.facts.variables[id].ident;

@@ -108,9 +108,13 @@ impl Lowering<'_> {
             self.note_range(pat, whole);
         }
         let recipe = self.recipe(pat, &init.expr);
-        let (first, Value { code: value, source }) = self.scrutinee(&init.expr, [pat]);
+        let (first, value) = self.scrutinee(&init.expr, [pat]);
+        let is_pinned = self.is_pinned_by(pat, &init.expr, &value);
+        let Value { code: value, source } = value;
         let Some(otherwise) = &init.diverge else {
-            let bound = self.bind(pat, source);
+            let bound =
+                self.adopt(pat, &init.expr, &source).unwrap_or_else(|| self.bind(pat, source));
+            let bound = if is_pinned { Vec::new() } else { bound };
             return statements![
                 recipe,
                 first,

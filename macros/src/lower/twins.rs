@@ -116,6 +116,7 @@ impl Lowering<'_> {
             .iter()
             .any(|it| is_method && self.facts.types.sort(it).is_some());
         let is_users = takes_twins && !is_array;
+        let is_clone = name.is_some_and(|it| Name::of(it) == Name::clone);
         let may_be_reference = matches!(self.tables[result].ty, Ty::Unknown | Ty::Ref { .. })
             && !matches!(callee, Of::Closure | Of::Plain(..));
         let may_lend = |(operand, argument): (&&Expr, &Argument)| {
@@ -123,7 +124,7 @@ impl Lowering<'_> {
         };
         let viewed = operands.iter().zip(&arguments).position(may_lend);
         let (lender_at, is_discarded) = (
-            viewed.filter(|_| is_users && may_be_reference),
+            viewed.filter(|_| (is_users || is_clone && !is_array) && may_be_reference),
             takes_twins && self.facts.is_discarded(expr),
         );
         let callee =
@@ -139,6 +140,7 @@ impl Lowering<'_> {
             is_users,
             lender: lender_at,
             view: None,
+            is_only_viewed: false,
             loans: Vec::new(),
             span,
         })));

@@ -4,6 +4,9 @@
 use crate::ir::*;
 
 pub fn of(tables: &Tables, frame: FrameId) -> Vec<AdjointId> {
+    if tables[frame].repeats.as_ref().is_some_and(|it| it.is_short) {
+        return Vec::new();
+    }
     let (mut frames, mut read, mut written) = (vec![frame], Vec::new(), Vec::new());
     let mut next = 0;
     while let Some(&inner) = frames.get(next) {

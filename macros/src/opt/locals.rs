@@ -1,36 +1,51 @@
-//! Finds the adjoints whose life is so short that a reverse sweep need not add to them or clear them.
+//! Finds where the life of each adjoint ends, so that a reverse sweep need not clear it there.
 
 use super::Usage;
 use crate::ir::*;
 use std::collections::HashSet;
 
 pub struct Locals {
-    /// Those of floats that one operation on floats makes, and a later one of its segment uses.
-    operands: HashSet<AdjointId>,
-    /// The stores that give a variable its first value, by their segments and their places there.
-    first_stores: HashSet<(SegmentId, usize)>,
+    /// Those of floats that start at zero in each turn, and that no pointer points at.
+    floats: HashSet<AdjointId>,
+    mentions: Vec<usize>,
+    /// The operations that give their target its first value, by their segments and places there.
+    definitions: HashSet<(SegmentId, usize)>,
     /// The results of operators.
     operated: HashSet<AdjointId>,
 }
 
 impl Locals {
-    pub fn of(tables: &Tables, usage: &Usage) -> Self {
+    pub fn of(tables: &Tables, usage: &Usage, result: AdjointId) -> Self {
         let operated =
             tables.calls().filter(|call| call.operator().is_some()).filter_map(|call| call.result);
+        let is_float = |&id: &AdjointId| {
+            let Adjoint { origin, ty, .. } = &tables[id];
+            matches!(origin, AdjointOrigin::Zero(_)) && ty.float().is_some() && !usage.lasts(id)
+        };
+        let mut mentions = vec![0; tables.adjoints.len()];
+        for op in tables.ops_of(FUNCTION) {
+            tables.each_mention(op, &mut |adjoint| mentions[adjoint.0] += 1);
+        }
         Locals {
-            operands: operands(tables, usage),
-            first_stores: first_stores(tables, usage),
+            floats: (0..tables.adjoints.len()).map(AdjointId).filter(is_float).collect(),
+            mentions,
+            definitions: definitions(tables, usage, result),
             operated: operated.filter(|&root| !usage.lasts(root)).collect(),
         }
     }
 
-    pub fn is_operand(&self, adjoint: AdjointId) -> bool {
-        self.operands.contains(&adjoint)
+    /// If so, a reverse sweep declares it only where it has to.
+    pub fn is_float(&self, adjoint: AdjointId) -> bool {
+        self.floats.contains(&adjoint)
     }
 
-    /// If so, nothing reads the adjoint of its target once it has been reversed.
-    pub fn is_first_store(&self, segment: SegmentId, at: usize) -> bool {
-        self.first_stores.contains(&(segment, at))
+    pub fn mentions(&self, adjoint: AdjointId) -> usize {
+        self.mentions[adjoint.0]
+    }
+
+    /// Whether nothing reads the adjoint of an operation's target once that has been reversed.
+    pub fn ends_life(&self, segment: SegmentId, at: usize) -> bool {
+        self.definitions.contains(&(segment, at))
     }
 
     /// The adjoint that `place` is, if that is the whole result of an operator. Another operator
@@ -40,7 +55,7 @@ impl Locals {
     }
 }
 
-fn first_stores(tables: &Tables, usage: &Usage) -> HashSet<(SegmentId, usize)> {
+fn definitions(tables: &Tables, usage: &Usage, result: AdjointId) -> HashSet<(SegmentId, usize)> {
     let (mut mentioned, mut found) = (HashSet::new(), HashSet::new());
     for (segment, Segment { ops, frame, .. }) in (0..).map(SegmentId).zip(&tables.segments) {
         for (at, op) in ops.iter().enumerate() {
@@ -54,32 +69,14 @@ fn first_stores(tables: &Tables, usage: &Usage) -> HashSet<(SegmentId, usize)> {
             {
                 found.insert((segment, at));
             }
+            // Only one store to the result runs.
+            let returns = matches!(op, Op::Store { to, .. } if to.whole() == Some(result));
+            if returns || op.call().and_then(|call| call.result).is_some_and(|it| !usage.lasts(it))
+            {
+                found.insert((segment, at));
+            }
             mentioned.extend(places.into_iter().filter_map(Place::own_root));
         }
     }
-    found
-}
-
-fn operands(tables: &Tables, usage: &Usage) -> HashSet<AdjointId> {
-    let (mut mentions, mut found) = (vec![0; tables.adjoints.len()], HashSet::new());
-    for Segment { ops, .. } in &tables.segments {
-        let mut results = HashSet::new();
-        for op in ops {
-            let (is_on_floats, read) = match op {
-                Op::Call(call) => (call.float.is_some(), usize::from(call.result.is_none())),
-                op => (tables.stored_float(op).is_some(), 1),
-            };
-            for (at, place) in op.places().into_iter().enumerate() {
-                let Root::Adjoint(root) = place.root else { continue };
-                mentions[root.0] += 1;
-                found.extend(
-                    (is_on_floats && at >= read && results.contains(&root)).then_some(root),
-                );
-            }
-            results
-                .extend(op.call().filter(|call| call.float.is_some()).and_then(|call| call.result));
-        }
-    }
-    found.retain(|&root| mentions[root.0] == 1 && !usage.lasts(root));
     found
 }

@@ -6,6 +6,7 @@ pub mod dense;
 mod locals;
 mod moves;
 pub mod products;
+pub mod reversal;
 mod sharing;
 #[cfg(test)]
 mod tests;

@@ -1,10 +1,11 @@
 //! Lets an adjoint that is only a copy of a part of another be that part.
 //!
-//! A reference that a call returns, and what a closure captures, each have an adjoint of their own,
+//! A reference or a clone that a call returns, and what a closure captures, each have an adjoint of their own,
 //! which is added to its source at the end. Adding to the source at once comes to the same, as long
 //! as nothing writes to that in between, and does not cost its length.
 
 use crate::ir::*;
+use crate::types::Ty;
 use std::collections::HashMap;
 
 /// A longer chain of calls, each on the result of the last, would make the code quadratic.
@@ -23,7 +24,7 @@ struct Write {
 struct Sharing<'t> {
     tables: &'t Tables,
     writes: HashMap<AdjointId, Vec<Write>>,
-    /// The call or the closure that gave each adjoint its one value.
+    /// The call or the closure that gave each adjoint its value.
     makers: HashMap<AdjointId, Position>,
     /// The last segment inside each loop.
     ends: Vec<usize>,
@@ -48,7 +49,14 @@ pub fn share(body: &mut Body) {
         && place.steps.is_empty()
         && tables.segments[position.0].certain
     {
-        returned = sharing.viewed(from, *position, DEEPEST, &mut slots).or(Some(from.clone()));
+        let viewed = matches!(tables[result].ty, Ty::Ref { .. })
+            .then(|| sharing.viewed(from, *position, DEEPEST, &mut slots))
+            .flatten();
+        if let Some(viewed) = &viewed {
+            changed.push((*position, 1, viewed.clone()));
+            changed.sort_by_key(|it| it.0);
+        }
+        returned = viewed.or(Some(from.clone()));
     }
     let loans = ops(tables).map(|(position, op)| (position, sharing.loans(op, position, &changed)));
     let loans = Vec::from_iter(loans.filter(|(_, loans)| !loans.is_empty()));
@@ -62,7 +70,23 @@ pub fn share(body: &mut Body) {
         }
     }
     slots.declare(tables);
+    mark_sole_views(tables);
     body.returned = returned;
+}
+
+fn mark_sole_views(tables: &mut Tables) {
+    let sites = tables.pointers.iter().flat_map(|it| it.sites.iter().flatten());
+    let loans = tables.calls().flat_map(|call| &call.loans).map(|loan| &loan.place);
+    let mut is_used = vec![false; tables.adjoints.len()];
+    for place in tables.ops().flat_map(Op::places).chain(sites).chain(loans) {
+        let doubtful = place.views().filter(|view| !view.unless.is_empty()).map(|view| view.own);
+        place.own_root().into_iter().chain(doubtful).for_each(|root| is_used[root.0] = true);
+    }
+    for op in tables.segments.iter_mut().flat_map(|segment| &mut segment.ops) {
+        if let Op::Call(call) = op {
+            call.is_only_viewed = call.result.is_some_and(|result| !is_used[result.0]);
+        }
+    }
 }
 
 fn ops(tables: &Tables) -> impl Iterator<Item = (Position, &Op)> {
@@ -152,13 +176,11 @@ impl<'t> Sharing<'t> {
         &self.tables.segments[segment].ops[at]
     }
 
-    /// The adjoint that `op` gives its only value, and the maker of that value.
+    /// The adjoint that `op` gives its first value, and the maker of that value.
     fn made_by(&self, op: &Op, position: Position) -> Option<(AdjointId, Position)> {
         let writes = |root: AdjointId| self.writes.get(&root).map_or(0, Vec::len);
         match op {
-            Op::Call(call) if let (Some(result), Some(_)) = (&call.result, call.lender) => {
-                (writes(*result) == 0).then_some((*result, position))
-            }
+            Op::Call(call) => call.lender.and(call.result).map(|result| (result, position)),
             Op::Store { to, from, .. } => {
                 let own = to.whole().filter(|&own| {
                     writes(own) == 1
@@ -177,7 +199,8 @@ impl<'t> Sharing<'t> {
                     }
                     // In a branch, it is not the only value.
                     Stored::Copy(Source::Place(from)) if !self.tables[own].temporary => {
-                        let maker = *self.makers.get(&from.whole()?)?;
+                        let from = from.whole().filter(|&it| self.is_as_made(&it.into()))?;
+                        let maker = *self.makers.get(&from)?;
                         (maker.0 == position.0
                             && self.tables[own].frame == self.tables.segments[position.0].frame)
                             .then_some((own, maker))
@@ -187,6 +210,15 @@ impl<'t> Sharing<'t> {
             }
             _ => None,
         }
+    }
+
+    /// Whether nothing writes to `place` but the operation that first gives its root a value.
+    fn is_as_made(&self, place: &Place) -> bool {
+        let Some(root) = place.own_root() else { return false };
+        let maker = self.makers.get(&root).and_then(|&maker| self.op(maker).call());
+        let is_result = maker.is_some_and(|call| call.result == Some(root));
+        let writes = self.writes.get(&root).map_or(&[][..], Vec::as_slice);
+        !is_result || writes.iter().all(|write| write.place.is_apart_from(place))
     }
 
     /// `None` if something between `maker` and `user` writes to `source`, or `user` can run without
@@ -223,7 +255,7 @@ impl<'t> Sharing<'t> {
         slots: &mut Slots,
     ) -> Option<Place> {
         let Root::Adjoint(own) = place.root else { return None };
-        let maker = *self.makers.get(&own).filter(|_| depth > 0)?;
+        let maker = *self.makers.get(&own).filter(|_| depth > 0 && self.is_as_made(place))?;
         let CallOp { lender, arguments, span, .. } = self.op(maker).call()?;
         let lender = arguments[(*lender)?].place.as_ref()?;
         let unless = self.writers(lender, maker, user)?;

@@ -12,8 +12,10 @@ pub struct Usage {
     lasting: Vec<bool>,
     /// The frame has something to reverse.
     frames: Vec<bool>,
-    /// For each loop, the inner loops that keep their records with it.
-    lodgers: Vec<Vec<(FrameId, SlotId)>>,
+    /// For each loop, the inner loops that keep the records of all their runs on one stack.
+    inner_stacks: Vec<Vec<(FrameId, SlotId)>>,
+    /// The loop's turns record nothing.
+    blank: Vec<bool>,
 }
 
 impl Usage {
@@ -24,7 +26,8 @@ impl Usage {
             segments: vec![false; tables.segments.len()],
             lasting: vec![false; tables.adjoints.len()],
             frames: vec![false; tables.frames.len()],
-            lodgers: vec![Vec::new(); tables.frames.len()],
+            inner_stacks: vec![Vec::new(); tables.frames.len()],
+            blank: Vec::new(),
         };
         for site in tables.pointers.iter().flat_map(|pointer| &pointer.sites).flatten() {
             usage.place(tables, site);
@@ -58,6 +61,8 @@ impl Usage {
             }
             usage.segments[at] |= segment.slots.iter().any(|&slot| usage.uses(slot));
         }
+        let is_blank = |frame| usage.records_only(tables, FrameId(frame), |_| false);
+        usage.blank = (0..tables.frames.len()).map(is_blank).collect();
         usage
     }
 
@@ -69,13 +74,18 @@ impl Usage {
         self.frames[frame.0]
     }
 
-    pub fn lodgers(&self, frame: FrameId) -> &[(FrameId, SlotId)] {
-        &self.lodgers[frame.0]
+    /// If so, its slot has only the number of its turns.
+    pub fn is_blank(&self, frame: FrameId) -> bool {
+        self.blank[frame.0]
+    }
+
+    pub fn inner_stacks(&self, frame: FrameId) -> &[(FrameId, SlotId)] {
+        &self.inner_stacks[frame.0]
     }
 
     /// The slot that holds the records of every run of this loop, if they are kept together. Then
     /// its own slot has only a count.
-    pub fn lodging(&self, repeats: &Repeats) -> Option<SlotId> {
+    pub fn shared_stack(&self, repeats: &Repeats) -> Option<SlotId> {
         repeats.outer.map(|(_, slot)| slot).filter(|&slot| self.uses(slot))
     }
 
@@ -137,30 +147,32 @@ impl Usage {
         }
     }
 
+    fn records_only(&self, tables: &Tables, frame: FrameId, test: fn(&SlotKind) -> bool) -> bool {
+        tables.segments_of(frame).into_iter().all(|segment| {
+            !self.is_flagged(tables, segment)
+                && self.recorded(tables, segment).into_iter().all(|it| test(&tables[it].kind))
+        })
+    }
+
     /// Records of operators alone are likely to have no size, and then to be far smaller than a
-    /// reference to them. An inner loop's are kept together, and a window may even tell their
-    /// count. A fixed number of turns that record nothing leaves no trace.
+    /// reference to them, so an inner loop's are kept together. Such a loop, and one that records
+    /// nothing, leaves only its count, unless a constant or a window tells that.
     fn repeat(&mut self, tables: &Tables, frame: FrameId) {
         let Some(repeats) = &tables[frame].repeats else { return };
         repeats.fixed_count.iter().for_each(|count| self.key(tables, count));
-        let records_only = |test: &dyn Fn(&SlotKind) -> bool| {
-            tables.segments_of(frame).into_iter().all(|segment| {
-                !self.is_flagged(tables, segment)
-                    && self.recorded(tables, segment).into_iter().all(|it| test(&tables[it].kind))
-            })
-        };
-        if repeats.fixed_count.is_some() && records_only(&|_| false) {
-            return;
-        }
-        let weightless = records_only(&|kind| matches!(kind, SlotKind::Operator | SlotKind::Hook));
-        if let Some((outer, slot)) = repeats.outer.filter(|_| weightless) {
+        let mut is_counted = self.records_only(tables, frame, |_| false);
+        let is_weightless = |kind: &SlotKind| matches!(kind, SlotKind::Operator | SlotKind::Hook);
+        if let Some((outer, slot)) = repeats.outer
+            && !is_counted
+            && self.records_only(tables, frame, is_weightless)
+        {
             self.slot(tables, slot);
-            self.lodgers[outer.0].push((frame, slot));
-            if repeats.fixed_count.is_some() || !self.used(&repeats.windows).is_empty() {
-                return;
-            }
+            self.inner_stacks[outer.0].push((frame, slot));
+            is_counted = true;
         }
-        self.slot(tables, repeats.record);
+        if !is_counted || repeats.fixed_count.is_none() && self.used(&repeats.windows).is_empty() {
+            self.slot(tables, repeats.record);
+        }
     }
 
     fn op(&mut self, tables: &Tables, op: &Op) {

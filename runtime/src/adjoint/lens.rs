@@ -10,7 +10,7 @@ use crate::rules::operators::MayBeBuiltIn;
 use crate::sweep::{Pullback, SecondOrder, delegate, supports};
 use crate::tape::Tape;
 
-type Focus<'t, Root, P> = &'t dyn for<'a> Fn(Sink<'a, Root>) -> Option<&'a mut P>;
+pub type Focus<'t, Root, P> = &'t dyn for<'a> Fn(Sink<'a, Root>) -> Option<&'a mut P>;
 
 /// Finds in the adjoint of a lender the part that was lent. That was in an `Option` if `OPTIONAL`.
 pub struct Lens<'t, Root: Slot + ?Sized, P: ?Sized, const OPTIONAL: bool>(

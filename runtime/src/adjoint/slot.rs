@@ -2,7 +2,7 @@
 
 use super::cascade::{DEPTH, have_at_most};
 use super::transfer::{Carry, carry};
-use crate::aside::rarely;
+use crate::aside::{aside, rarely};
 use crate::data::Tangent;
 use crate::pool;
 use alloc::vec::Vec;
@@ -219,13 +219,35 @@ impl<A: Tangent> Slot for [A] {
     }
 }
 
-const LEAST_BYTES: usize = 64;
-
+/// The quick way makes no ordinary call, for which `aside` would have to save registers.
+#[inline(always)]
 fn grown<A: Tangent>(mut adjoint: Vec<A>, length: usize) -> Vec<A> {
+    if length <= pool::SHORT && adjoint.capacity() == 0 {
+        pool::take_short(&mut adjoint);
+    }
+    if length > adjoint.capacity().min(pool::SHORT) {
+        return aside(move || long_grown(adjoint, length));
+    }
+    let missing = length.saturating_sub(adjoint.len());
+    let room = adjoint.spare_capacity_mut();
+    // A loop of a fixed length, which is a few stores.
+    match room.first_chunk_mut::<{ pool::SHORT }>().filter(|_| !mem::needs_drop::<A>()) {
+        Some(room) => room.iter_mut().for_each(|slot| _ = slot.write(A::lazy_zero())),
+        None => room.iter_mut().take(missing).for_each(|slot| _ = slot.write(A::lazy_zero())),
+    }
+    #[allow(unsafe_code)]
+    // SAFETY: it has room for `length` elements, and those that were missing have been written.
+    unsafe {
+        adjoint.set_len(adjoint.len() + missing)
+    };
+    adjoint
+}
+
+fn long_grown<A: Tangent>(mut adjoint: Vec<A>, length: usize) -> Vec<A> {
     if adjoint.capacity() < length {
         // A short one often grows an element at a time.
-        let larger = pool::with_capacity(length.max(LEAST_BYTES / size_of::<A>().max(1)));
-        let mut short = mem::replace(&mut adjoint, larger);
+        let least = pool::SHORT * size_of::<f64>() / size_of::<A>().max(1);
+        let mut short = mem::replace(&mut adjoint, pool::with_capacity(length.max(least)));
         if short.capacity() > 0 {
             adjoint.append(&mut short);
             pool::recycle_list(short);
@@ -346,9 +368,12 @@ impl<'a, A: Slot + ?Sized> Sink<'a, A> {
     const IS_SMALL: bool = !mem::needs_drop::<A::Owned>() && size_of::<A::Owned>() <= 64;
 
     /// For a `&mut` parameter, which needs an adjoint inside the call even if the caller has none.
-    #[inline]
-    pub fn open_or(self, extent: impl Extent, scratch: &'a mut A::Owned) -> &'a mut A {
-        self.open(extent).unwrap_or_else(|| A::fit(scratch, extent.length()))
+    #[inline(always)]
+    pub fn open_or(self, extent: impl Extent, scratch: &'a mut Option<A::Owned>) -> &'a mut A {
+        match self.open(extent) {
+            Some(slot) => slot,
+            None => A::fit(scratch.get_or_insert_with(A::zero), extent.length()),
+        }
     }
 }
 

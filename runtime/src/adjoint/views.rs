@@ -1,11 +1,13 @@
-//! A shared reference that a call returns, whose adjoint is a part of its lender's.
+//! A shared reference or a clone that a call returns, whose adjoint is a part of its lender's.
 //!
 //! The caller cannot tell a reference from a value. So each result keeps an adjoint of its own, which
 //! is always right, and a view only spares it the cost of growing that to the element at hand.
 
+use super::lens::Focus;
 use super::slot::{Kind, Sink, Slot};
 use super::transfer::Pass;
 use crate::sweep::{delegate, supports};
+use crate::tape::Tape;
 use core::marker::PhantomData;
 
 /// Finds a `P` in the adjoint of the lender.
@@ -34,6 +36,64 @@ where
     Focus: for<'a> Fn(Sink<'a, Lender>) -> Option<&'a mut P>,
 {
     View { focus: if is_found { Some(focus) } else { None }, length, adjoints: PhantomData }
+}
+
+/// A view of a twin whose signature cannot name the focus.
+pub type ErasedView<'t, Lender, P> = View<Lender, P, Focus<'t, Lender, P>>;
+
+impl<'t, Lender: Slot + ?Sized, P: ?Sized> ErasedView<'t, Lender, P> {
+    pub const NONE: Self = View { focus: None, length: 0, adjoints: PhantomData };
+
+    #[inline(always)]
+    pub fn of<F>(View { focus, length, adjoints }: View<Lender, P, F>, tape: &'t Tape) -> Self
+    where
+        F: for<'a> Fn(Sink<'a, Lender>) -> Option<&'a mut P> + Copy + 't,
+    {
+        View {
+            focus: focus.map(|focus| tape.keep(focus) as Focus<'t, Lender, P>),
+            length,
+            adjoints,
+        }
+    }
+}
+
+/// The view of a clone, which is all of its original.
+pub struct CloneView<A>(PhantomData<fn(&A)>);
+
+impl<A> Clone for CloneView<A> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<A> Copy for CloneView<A> {}
+
+impl<A> CloneView<A> {
+    pub(crate) const NEW: Self = CloneView(PhantomData);
+
+    #[inline(always)]
+    pub fn is_found(&self) -> bool {
+        true
+    }
+}
+
+impl<A: Pass<Own> + ?Sized, Own: Slot> Viewed<A, Own> for CloneView<Own> {
+    type Part = Own;
+
+    #[inline(always)]
+    fn follow<'a>(
+        self,
+        holds: bool,
+        lender: Option<&'a mut A>,
+        own: &'a mut Own,
+    ) -> Option<&'a mut Own> {
+        if holds { lender?.pass().open(()) } else { Some(own) }
+    }
+
+    #[inline(always)]
+    fn find(self, lender: Option<&mut A>, _: Kind<Own>) -> Option<&mut Own> {
+        lender?.pass().open(())
+    }
 }
 
 /// What any other call has in its place.

@@ -151,7 +151,7 @@ where
             let tangents = if curves { self.tangents(tangents) } else { [None; 2] };
             if tangents[0].is_some() || tangents[1].is_some() {
                 // The rule adds to both operands, also to one that is a constant.
-                let (mut first, mut second) = (A::zero(), B::zero());
+                let (mut first, mut second) = (None, None);
                 let sums = [
                     left.reborrow().open_or(count(left_size), &mut first).entries(count(left_size)),
                     right

@@ -9,10 +9,13 @@ use core::marker::PhantomData;
 
 /// The bit that asks a rule for its second derivatives.
 const SECOND_ORDER: usize = 63;
+/// The bits from here up to that one have one more than the number of a [`Call::viewing`] argument.
+const VIEWED: usize = 56;
 
 pub struct Call<'t, M = Reads> {
     pub tape: &'t Tape,
-    /// Bit `n` is clear if argument `n` is known to be a constant. The last is `SECOND_ORDER`.
+    /// Bit `n` is clear if argument `n` is known to be a constant. The last ones are `VIEWED` and
+    /// `SECOND_ORDER`.
     wanted: u64,
     mode: PhantomData<M>,
 }
@@ -28,7 +31,7 @@ impl<M> Copy for Call<'_, M> {}
 impl<'t, M> Call<'t, M> {
     #[inline(always)]
     pub fn new(tape: &'t Tape, wanted: u64) -> Self {
-        Call { tape, wanted: wanted & !(1 << SECOND_ORDER), mode: PhantomData }
+        Call { tape, wanted: wanted & ((1 << VIEWED) - 1), mode: PhantomData }
     }
 
     /// As [`Self::new`], and lets the caller learn the mode.
@@ -52,6 +55,17 @@ impl<'t, M> Call<'t, M> {
         }
     }
 
+    /// Tells a forward twin that a view into this argument will do in place of its result's tangent.
+    #[inline(always)]
+    pub fn viewing(self, argument: usize) -> Self {
+        Call { wanted: self.wanted | (argument as u64 + 1) << VIEWED, ..self }
+    }
+
+    #[inline(always)]
+    pub fn is_viewing(self, argument: usize) -> bool {
+        (self.wanted & !(1 << SECOND_ORDER)) >> VIEWED == argument as u64 + 1
+    }
+
     /// Whether the pullback will be swept with a `Curvature`.
     #[inline(always)]
     pub(crate) fn curves(self) -> bool {
@@ -61,7 +75,7 @@ impl<'t, M> Call<'t, M> {
     /// The bit for an argument at `position` that is a part of this call's `argument`.
     #[inline(always)]
     pub fn wanted_as(self, argument: usize, position: usize) -> u64 {
-        u64::from(argument >= SECOND_ORDER || self.wants(argument)) << position
+        u64::from(argument >= VIEWED || self.wants(argument)) << position
     }
 
     #[inline(always)]

@@ -26,14 +26,14 @@ pub fn noted<U, P>((value, back): (U, P), note: impl FnOnce(P)) -> U {
 pub struct Callee<'a> {
     closure: Sink<'a, Captures>,
     /// A closure that is constant may still change what it captures.
-    scratch: Captures,
+    scratch: Option<Captures>,
     second_order: SecondOrder<'a>,
 }
 
 impl<'a> Callee<'a> {
     #[inline]
     pub fn new(closure: Sink<'a, Captures>, second_order: SecondOrder<'a>) -> Self {
-        Callee { closure, scratch: Captures::default(), second_order }
+        Callee { closure, scratch: None, second_order }
     }
 
     #[inline]

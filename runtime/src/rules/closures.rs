@@ -102,12 +102,6 @@ impl<'r, 't: 'r, F, A, R, P: 'r> ClosureProbe<(A, Recorder<'r, 't, Back<P>>)> fo
 {
 }
 
-/// Room for the adjoint of an argument whose caller has none.
-#[inline]
-pub fn scratch_for<A: Slot + ?Sized>(_: &Sink<'_, A>) -> A::Owned {
-    A::zero()
-}
-
 /// The arguments of a twin closure that stands for a function, which they are passed on to. The
 /// twin of a free function takes its struct and that function first, as `Lead`.
 pub trait Forward<'t, Twin, Lead, Mode, R, B, const ORDER: u8> {

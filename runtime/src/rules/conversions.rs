@@ -6,6 +6,7 @@ use super::slices::SliceRules;
 use crate::adjoint::slot::{Extent, Sink, Slot};
 use crate::adjoint::tangents::{cast_forwards, fetch};
 use crate::adjoint::transfer::{Carry, Cast, carry, cast};
+use crate::adjoint::views::{CloneView, Viewer};
 use crate::data::{Data, Differentiable, ErrorTangent, Real, Tangent};
 use crate::sweep::Pullback;
 use alloc::boxed::Box;
@@ -18,6 +19,13 @@ pullback! {
         carry(source.open(extent), seed);
     } forwards {
         fetch(source.open(extent), seed)
+    }
+}
+
+impl<A: Slot> Viewer<Copied<A, A, ()>, 0> {
+    #[inline(always)]
+    pub fn with_view(self) -> (Copied<A, A, ()>, CloneView<A>) {
+        (self.0, CloneView::NEW)
     }
 }
 

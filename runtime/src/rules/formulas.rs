@@ -51,7 +51,7 @@ macro_rules! formula {
 /// Zero for an operand that is constant, of whose slope nothing was kept.
 #[inline(always)]
 fn scaled<F: Real>(seed: F, slope: Option<F>, test: ZeroTest) -> F {
-    if let Some(slope) = slope { Scale::times(seed, slope, test) } else { F::lazy_zero() }
+    if let Some(slope) = slope { Scale::times_with(seed, slope, test) } else { F::lazy_zero() }
 }
 
 formula!(Add: |g, _, _, _| g, g);
@@ -65,8 +65,8 @@ formula!(Mul: |g, a, b, test| scaled(g, b, test), scaled(g, a, test);
 );
 // The square of the divisor would overflow or vanish long before the slope does.
 formula!(Div: |g, ratio, b, test|
-    if let Some(b) = b { Scale::over(g, b, test) } else { F::lazy_zero() },
-    if let (Some(ratio), Some(b)) = (ratio, b) { Scale::times(g, -(ratio / b), test) } else { F::lazy_zero() };
+    if let Some(b) = b { Scale::over_with(g, b, test) } else { F::lazy_zero() },
+    if let (Some(ratio), Some(b)) = (ratio, b) { Scale::times_with(g, -(ratio / b), test) } else { F::lazy_zero() };
     #[inline(always)]
     fn keep<F: Real>(a: F, b: F) -> F { a / b }
     #[inline(always)]

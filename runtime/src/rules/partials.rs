@@ -104,7 +104,7 @@ macro_rules! arity {
 
             #[inline(always)]
             fn pull_tested(self, seed: F, ($($sink,)+): ($(Sink<'a, $F>,)+), test: ZeroTest) {
-                $(carry($sink.open(()), Scale::times(seed, self.0[$at], test));)+
+                $(carry($sink.open(()), Scale::times_with(seed, self.0[$at], test));)+
             }
 
             #[inline(always)]

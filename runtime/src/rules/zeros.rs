@@ -27,13 +27,25 @@ pub enum ZeroTest {
 /// A tangent or an adjoint times a slope. Each float has its own copy, since without optimisation a
 /// generic one would call a function for each operator.
 pub trait Scale: Copy {
-    fn times(seed: Self, slope: Self, test: ZeroTest) -> Self;
+    fn times(seed: Self, slope: Self) -> Self;
     /// For a slope that is the reciprocal of `divisor`.
-    fn over(seed: Self, divisor: Self, test: ZeroTest) -> Self;
+    fn over(seed: Self, divisor: Self) -> Self;
+    /// These two take another test than a branch.
+    fn times_with(seed: Self, slope: Self, test: ZeroTest) -> Self;
+    fn over_with(seed: Self, divisor: Self, test: ZeroTest) -> Self;
     fn is_ordinary(factor: Self) -> bool;
 }
 
 macro_rules! scaled {
+    ($seed:ident $op:tt $slope:ident, $is_zero:expr, $zero:expr) => {{
+        let plain = $seed $op $slope;
+        #[allow(clippy::eq_op)] // `is_nan` would be a call.
+        if plain == plain {
+            return plain;
+        }
+        cold_path();
+        if ($seed == $zero) | $is_zero { $zero } else { plain }
+    }};
     ($seed:ident $op:tt $slope:ident, $test:ident, $is_zero:expr, $zero:expr) => {{
         let plain = $seed $op $slope;
         #[allow(clippy::eq_op)] // `is_nan` would be a call.
@@ -55,12 +67,22 @@ macro_rules! scale {
     ($($float:ty: $zero:expr),*) => {$(
         impl Scale for $float {
             #[inline(always)]
-            fn times(seed: Self, slope: Self, test: ZeroTest) -> Self {
+            fn times(seed: Self, slope: Self) -> Self {
+                scaled!(seed * slope, slope == $zero, $zero)
+            }
+
+            #[inline(always)]
+            fn over(seed: Self, divisor: Self) -> Self {
+                scaled!(seed / divisor, divisor.is_infinite(), $zero)
+            }
+
+            #[inline(always)]
+            fn times_with(seed: Self, slope: Self, test: ZeroTest) -> Self {
                 scaled!(seed * slope, test, slope == $zero, $zero)
             }
 
             #[inline(always)]
-            fn over(seed: Self, divisor: Self, test: ZeroTest) -> Self {
+            fn over_with(seed: Self, divisor: Self, test: ZeroTest) -> Self {
                 scaled!(seed / divisor, test, divisor.is_infinite(), $zero)
             }
 
@@ -80,14 +102,14 @@ scale!(half::f16: half::f16::ZERO, half::bf16: half::bf16::ZERO);
 
 #[inline(always)]
 pub(crate) fn times<F: Real>(a: F, b: F) -> F {
-    Scale::times(a, b, ZeroTest::Mask)
+    Scale::times_with(a, b, ZeroTest::Mask)
 }
 
 /// As [`times`], for a slope that is the reciprocal of `divisor`.
 #[cfg(any(feature = "nalgebra", feature = "ndarray"))]
 #[inline(always)]
 pub(crate) fn over<F: Real>(a: F, divisor: F) -> F {
-    Scale::over(a, divisor, ZeroTest::Mask)
+    Scale::over_with(a, divisor, ZeroTest::Mask)
 }
 
 /// Whether plain products with `factor` keep the rule, whatever the other one is.

@@ -1,6 +1,7 @@
 //! A *forward twin* is given the tangents of its arguments, and so has nothing to record.
 
 use crate::adjoint::lens::Dropped;
+use crate::adjoint::views::Viewing;
 use crate::rules::functions::Plain;
 use crate::rules::waiting::Waiting;
 
@@ -15,6 +16,13 @@ impl<G> Outcome<G> for Pushed<G> {
     #[inline(always)]
     fn tangent(self, _: G) -> G {
         self.0
+    }
+}
+
+impl<G, P: Outcome<G>, V, const AT: usize> Outcome<G> for Viewing<P, V, AT> {
+    #[inline(always)]
+    fn tangent(self, blank: G) -> G {
+        self.0.tangent(blank)
     }
 }
 

@@ -51,17 +51,16 @@ impl<'t, R: Copy> Turns<'t, R> {
         self.count - self.run
     }
 
-    /// Makes room for a record, and returns its number. Were that left until the record is complete,
+    /// Makes room for a record. Were that left until the record is complete,
     /// all its values would have to be spilled across the call that grows the stack.
     #[inline(always)]
-    pub fn start_turn(&mut self) -> usize {
+    pub fn start_turn(&mut self) {
         if size_of::<R>() > 0 && self.count >= self.slots.len() {
             // A call that returns, however rarely it runs, takes the loop's floats out of registers.
             assert!(!self.is_counted, "an iterator gave more items than its `size_hint` allows");
             // By value, so that `self` does not escape and can stay in registers.
             self.slots = grown(self.tape, mem::take(&mut self.slots), FEW);
         }
-        self.count()
     }
 
     #[inline(always)]
@@ -94,12 +93,6 @@ fn grown<'t, R: Copy>(
     let full = ptr::from_mut(full);
     // SAFETY: the slots of a stack come whole from the tape.
     rarely(move || unsafe { tape.grow(full, least) })
-}
-
-/// The records of a loop that kept none.
-#[inline(always)]
-pub fn blank_turns(count: usize) -> &'static [()] {
-    &[(); usize::MAX][..count]
 }
 
 /// Takes the records of the last run off those of all runs.

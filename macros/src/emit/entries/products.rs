@@ -74,11 +74,12 @@ impl Entries<'_> {
             extra: Some(parameter.to_token_stream()),
             output: quote!((#result, #tangent)),
             body: quote! {
-                #copies #new_tape
-                let (#value, #rt::Pushed(#back)) = #call;
-                let #back = #rt::pushed_tangent(#primal, #back, #parts, &#tape);
-                (#value, #back)
-            },
+                            #copies #new_tape
+                            let (#value, #back) = #call;
+            let #back = #rt::Outcome::tangent(#back, #rt::fresh());
+                            let #back = #rt::pushed_tangent(#primal, #back, #parts, &#tape);
+                            (#value, #back)
+                        },
             ..Entry::default()
         }
     }
