@@ -1,7 +1,8 @@
-//! What the attribute costs to compile: a crate of typical functions, and single ones that grow.
+//! What the attribute costs to compile: crates of typical and of generic functions, and single ones
+//! that grow.
 //!
-//! `cargo bench --bench compile_time` runs both; with `-- loops` after it, only the shapes whose
-//! name contains `loops`, and with `-- typical`, only the crate.
+//! `cargo bench --bench compile_time` runs all; with `-- loops` after it, only the shapes whose
+//! name contains `loops`, and with `-- typical` or `-- generic`, only that crate.
 
 mod scratch;
 mod shapes;
@@ -11,30 +12,30 @@ mod support;
 use scratch::Scratch;
 use shapes::{SHAPES, Shape};
 
-const SAMPLE: &str = include_str!("sample.rs");
+const SAMPLES: [(&str, &str); 2] =
+    [("typical", include_str!("sample.rs")), ("generic", include_str!("generic.rs"))];
 const COPIES: usize = 10;
 const ROUNDS: usize = 5;
 const DOUBLINGS: usize = 4;
 
 fn main() {
-    let has_typical = !support::chosen(&["typical"], |name| name).is_empty();
     let scratch = Scratch::new();
-    if has_typical {
-        typical(&scratch);
+    for (name, sample) in support::chosen(&SAMPLES, |sample| sample.0) {
+        copies(&scratch, name, sample);
     }
     for shape in support::chosen(SHAPES, |shape| shape.name) {
         growth(&scratch, shape);
     }
 }
 
-fn typical(scratch: &Scratch) {
-    let module = |at| format!("pub mod copy{at} {{\nuse pullback::differentiable;\n{SAMPLE}}}\n");
+fn copies(scratch: &Scratch, name: &str, sample: &str) {
+    let module = |at| format!("pub mod copy{at} {{\nuse pullback::differentiable;\n{sample}}}\n");
     let annotated: String = (0..COPIES).map(module).collect();
     let plain: Vec<&str> = annotated.lines().filter(|it| !it.contains("differentiable")).collect();
-    let plain = plain.join("\n");
+    let plain = plain.join("\n").replace(", pullback::Differentiable", "");
     let [with, without, expansion] =
         least(|| [scratch.check(&annotated), scratch.check(&plain), scratch.expand(&annotated)]);
-    println!("{} typical functions", plain.matches("pub fn").count());
+    println!("{} {name} functions", plain.matches("fn ").count());
     println!("  cargo check without the attribute {without:6.2} s");
     println!("  cargo check with it               {with:6.2} s, {:.1} times", with / without);
     println!("  of which expansion                {expansion:6.2} s");

@@ -17,7 +17,7 @@ impl Scratch {
             "[workspace]\n\
              [package]\nname = \"user\"\nedition = \"2024\"\n\
              [lib]\npath = \"lib.rs\"\n\
-             [dependencies]\npullback = {{ path = {:?} }}\n",
+             [dependencies]\nnum-traits = \"0.2\"\npullback = {{ path = {:?} }}\n",
             project.join("runtime")
         );
         fs::create_dir_all(&root).unwrap();
@@ -39,14 +39,19 @@ impl Scratch {
     /// asked only for the list of source files.
     pub fn expand(&self, source: &str) -> f64 {
         let built = self.root.join("target/debug/deps");
-        let files = fs::read_dir(&built).unwrap().map(Result::unwrap);
-        let runtime = files
-            .filter(|file| file.file_name().to_string_lossy().starts_with("libpullback-"))
-            .max_by_key(|file| file.metadata().unwrap().modified().unwrap())
-            .expect("`new` has checked the runtime");
         let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
         rustc.args(["lib.rs", "--edition=2024", "--crate-type=lib", "--emit=dep-info", "-L"]);
-        rustc.arg(built).arg(format!("--extern=pullback={}", runtime.path().display()));
+        rustc.arg(&built);
+        for name in ["pullback", "num_traits"] {
+            let files = fs::read_dir(&built).unwrap().map(Result::unwrap);
+            let latest = files
+                .filter(|file| {
+                    file.file_name().to_string_lossy().starts_with(&format!("lib{name}-"))
+                })
+                .max_by_key(|file| file.metadata().unwrap().modified().unwrap())
+                .expect("`new` has checked the dependencies");
+            rustc.arg(format!("--extern={name}={}", latest.path().display()));
+        }
         self.time(source, &mut rustc)
     }
 
