@@ -195,6 +195,17 @@ macro_rules! library {
                 if *left > *right { left } else { right }
             }
 
+            pub fn later(values: &[$F]) -> &[$F] {
+                if values.len() < 2 {
+                    return values;
+                }
+                &values[1..]
+            }
+
+            pub fn paired(left: &[$F], right: &[$F]) -> $F {
+                left.iter().zip(right).fold(HALF, |total, (a, b)| total + (*a * *b).sin())
+            }
+
             pub fn root(value: $F) -> Option<$F> {
                 if value > -HALF { Some((value + HALF + HALF).sqrt()) } else { None }
             }
