@@ -21,6 +21,7 @@ mod methods;
 mod obligations;
 mod origins;
 mod patterns;
+mod plain_calls;
 mod receivers;
 #[cfg(test)]
 mod tests;

@@ -1,7 +1,7 @@
 //! ndarray's functions that take a closure, as traversals.
 
 use super::Inliner;
-use super::order::Role;
+use super::order::PieceKind;
 use super::traversals::{Ending, Items, Order, Producer, Traversal};
 use crate::activity::Form;
 use crate::hir::shapes::{anchor, is_place};
@@ -131,7 +131,7 @@ impl Inliner<'_> {
         given.push((start.args.first()?, false));
         given.reverse();
         let unknown = given.iter().filter_map(|(it, _)| self.taken_for_slice(it));
-        self.hoists = unknown.map(|array| (array.id(), Role::Array)).collect();
+        self.hoists = unknown.map(|array| (array.id(), PieceKind::Array)).collect();
         if !self.hoists.is_empty() {
             return None;
         }

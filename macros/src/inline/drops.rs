@@ -3,7 +3,7 @@
 
 use super::Inliner;
 use super::loops::State;
-use super::order::{Hoists, Role};
+use super::order::{Hoists, PieceKind};
 use crate::activity::{Facts, Form, Variable, VariableId};
 use crate::hir::effects::may_have_effect;
 use crate::hir::shapes::{self, closure_within};
@@ -81,7 +81,7 @@ impl Inliner<'_> {
         };
         let moves = |value: &&&Expr| self.has_temporary(value) || may_have_effect(value);
         self.hoists = Hoists::from_iter(
-            values[..=last].iter().filter(moves).map(|&value| (value.id(), Role::Value)),
+            values[..=last].iter().filter(moves).map(|&value| (value.id(), PieceKind::Value)),
         );
         None
     }

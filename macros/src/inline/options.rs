@@ -1,7 +1,7 @@
 //! The methods of `Option` and `Result` that take a closure, as `match`es.
 
 use super::Inliner;
-use super::order::{Hoists, Role};
+use super::order::{Hoists, PieceKind};
 use crate::hir::effects::may_have_effect;
 use crate::hir::shapes::{closure_within, is_place};
 use crate::hir::{Expr, ExprMethodCall};
@@ -27,8 +27,8 @@ impl Inliner<'_> {
         let doubtful = doubtful.filter(|it| self.facts.captures(it).all(|id| mentions(id) == 1));
         // The block that it needs would drop temporaries.
         let doubtful = doubtful.filter(|_| !operands().any(|it| self.has_temporary(it)));
-        let role = Role::Deferred { mutable: true };
-        self.hoists = Hoists::from_iter(doubtful.map(|it| (it.id(), role)));
+        let kind = PieceKind::Deferred { mutable: true };
+        self.hoists = Hoists::from_iter(doubtful.map(|it| (it.id(), kind)));
         self.hoists.is_empty().then_some(code)
     }
 

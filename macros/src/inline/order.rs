@@ -7,22 +7,19 @@
 use super::Inliner;
 use crate::activity::{Form, Node, VariableId};
 use crate::hir::effects::may_have_effect;
-use crate::hir::shapes::{self, anchor, closure_within, is_place};
-use crate::hir::visit::{self, Visit, VisitMut};
-use crate::hir::{Expr, ExprPath, Id, Macro, Stmt};
+use crate::hir::shapes::{self, closure_within, is_place};
+use crate::hir::visit::{self, Visit};
+use crate::hir::{Expr, ExprPath, Id, Macro};
 use crate::library::arrays::Sort;
 use crate::library::paths::{self, owner_name, sole_name};
 use crate::library::{Iterate, Method, Name};
-use crate::names::{self, code};
-use proc_macro2::TokenStream;
-use quote::quote;
+use crate::names::{self};
 use std::ops::Range;
-use syn::parse_quote;
 
 /// An argument that is evaluated when the chain is made.
 pub(super) struct Piece<'e> {
     expr: &'e Expr,
-    role: Role,
+    kind: PieceKind,
     /// The loops may reach it after some turns, many times, or never.
     late: bool,
     /// It is a constant whose `iter` may be found through a user's `Deref`.
@@ -30,7 +27,7 @@ pub(super) struct Piece<'e> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
+pub(super) enum PieceKind {
     Value,
     /// A value that is iterated over.
     Items,
@@ -52,28 +49,14 @@ pub(super) enum Role {
 }
 
 /// Pieces, in the order of evaluation.
-pub(super) type Hoists = Vec<(Id, Role)>;
-
-/// What must go before an expression whose pieces have been taken out.
-pub(super) struct Hoisted {
-    /// A pattern and its value, for pieces whose temporaries have to outlive one another.
-    pub together: Option<(TokenStream, TokenStream)>,
-    pub lets: Vec<Stmt>,
-}
-
-impl Hoisted {
-    pub fn into_statements(self) -> Vec<Stmt> {
-        let first = self.together.map(|(pattern, values)| parse_quote!(let #pattern = #values;));
-        first.into_iter().chain(self.lets).collect()
-    }
-}
+pub(super) type Hoists = Vec<(Id, PieceKind)>;
 
 impl Inliner<'_> {
     /// `others` are the arguments of what consumes the chain. Notes what to hoist if the
     /// expression at hand is not rewritten after all.
     pub(super) fn require_order(&mut self, chain: &Expr, others: &[&Expr]) -> Option<()> {
         let mut pieces = self.finest_pieces(chain);
-        pieces.extend(others.iter().map(|other| Piece::new(other, Role::Value, false)));
+        pieces.extend(others.iter().map(|other| Piece::new(other, PieceKind::Value, false)));
         // Dropping items takes an outline, which evaluates the pieces again.
         let may_move = pieces.iter().any(|piece| piece.late)
             || self.drops_noticed(chain, &[Name::zip, Name::skip, Name::take]);
@@ -81,7 +64,7 @@ impl Inliner<'_> {
             let own = self.facts.nodes(piece.expr);
             let mut elsewhere: Vec<_> = pieces
                 .iter()
-                .filter(|other| other.role != Role::Closure)
+                .filter(|other| other.kind != PieceKind::Closure)
                 .map(|other| self.facts.nodes(other.expr))
                 .filter(|nodes| *nodes != own)
                 .collect();
@@ -91,7 +74,7 @@ impl Inliner<'_> {
             piece.borrows_temporary() && (piece.late || !self.is_plain_reference(piece.expr))
                 || self.has_temporary(piece.expr)
                 || self.is_disturbed(piece, &self.rewriting, &elsewhere)
-                || piece.late && piece.role == Role::Items && self.is_users_guard(piece.expr)
+                || piece.late && piece.kind == PieceKind::Items && self.is_users_guard(piece.expr)
                 || may_move && self.may_deref(piece)
         };
         let effects: Vec<&Piece> =
@@ -104,8 +87,8 @@ impl Inliner<'_> {
 
     /// Whether evaluating `piece` could call a user's `Deref`.
     fn may_deref(&self, piece: &Piece) -> bool {
-        match (piece.role, piece.expr) {
-            (Role::Function, _) => false,
+        match (piece.kind, piece.expr) {
+            (PieceKind::Function, _) => false,
             _ if piece.is_listed => true,
             (_, Expr::Reference(borrow)) => self.facts.may_deref_in(&borrow.expr),
             (_, place) => self.facts.may_deref_in(place),
@@ -133,7 +116,7 @@ impl Inliner<'_> {
     /// What to hoist so that `chain` is made while the variables in `brief` are alive.
     pub(super) fn hoists_to_outlive(&self, chain: &Expr, brief: &[VariableId]) -> Hoists {
         self.hoists_among(&self.pieces(chain), |piece| {
-            piece.role != Role::Closure
+            piece.kind != PieceKind::Closure
                 && self.facts.variable(piece.expr).is_none()
                 && self.facts.captures(piece.expr).any(|id| brief.contains(&id))
         })
@@ -172,10 +155,12 @@ impl Inliner<'_> {
     /// Whether `piece` has to be hoisted to be used in `life`, given the writes `elsewhere`.
     fn is_disturbed(&self, piece: &Piece, life: &Range<Node>, elsewhere: &[Range<Node>]) -> bool {
         let is_shared = matches!(self.facts.form(piece.expr), Form::Reference { mutable: false });
-        match piece.role {
-            Role::Closure => !self.is_transparent(piece.expr, life),
+        match piece.kind {
+            PieceKind::Closure => !self.is_transparent(piece.expr, life),
             // The borrow checker keeps it from changing.
-            Role::Borrowed { .. } if self.facts.variable(piece.expr).is_some() && !is_shared => {
+            PieceKind::Borrowed { .. }
+                if self.facts.variable(piece.expr).is_some() && !is_shared =>
+            {
                 false
             }
             _ => {
@@ -187,12 +172,14 @@ impl Inliner<'_> {
 
     fn hoists_among(&self, pieces: &[Piece], is_disturbed: impl Fn(&Piece) -> bool) -> Hoists {
         let needs = |piece: &&Piece| may_have_effect(piece.expr) || is_disturbed(piece);
-        let hoist = |piece: &Piece| match (piece.role, self.facts.form(piece.expr)) {
-            _ if piece.is_listed => Role::Listed,
-            (Role::Borrowed { .. }, _) if self.is_temporary_view(piece.expr) => piece.role,
-            (Role::Borrowed { .. }, Form::Reference { mutable: false }) => Role::Value,
-            (Role::Borrowed { .. }, Form::Reference { .. }) if !is_place(piece.expr) => Role::Value,
-            (role, _) => role,
+        let hoist = |piece: &Piece| match (piece.kind, self.facts.form(piece.expr)) {
+            _ if piece.is_listed => PieceKind::Listed,
+            (PieceKind::Borrowed { .. }, _) if self.is_temporary_view(piece.expr) => piece.kind,
+            (PieceKind::Borrowed { .. }, Form::Reference { mutable: false }) => PieceKind::Value,
+            (PieceKind::Borrowed { .. }, Form::Reference { .. }) if !is_place(piece.expr) => {
+                PieceKind::Value
+            }
+            (kind, _) => kind,
         };
         pieces.iter().filter(needs).map(|piece| (piece.expr.id(), hoist(piece))).collect()
     }
@@ -207,17 +194,17 @@ impl Inliner<'_> {
         self.pieces(chain).iter().any(|piece| self.hides_chain(piece))
     }
 
-    fn hides_chain(&self, piece: &Piece) -> bool {
+    pub(super) fn hides_chain(&self, piece: &Piece) -> bool {
         let hides = match piece.expr {
             Expr::Call(call) => closure_within(&call.func).is_some(),
             expr => matches!(expr, Expr::Block(_)),
         };
-        hides && piece.role == Role::Items && self.facts.contains_active(piece.expr)
+        hides && piece.kind == PieceKind::Items && self.facts.contains_active(piece.expr)
     }
 
     fn pieces<'e>(&self, chain: &'e Expr) -> Vec<Piece<'e>> {
         let mut pieces = Vec::new();
-        self.collect_pieces(Piece::new(chain, Role::Items, false), &mut pieces);
+        self.collect_pieces(Piece::new(chain, PieceKind::Items, false), &mut pieces);
         pieces
     }
 
@@ -230,8 +217,14 @@ impl Inliner<'_> {
                     if self.facts.types.sort(parts) == Some(Sort::Parts) =>
                 {
                     let mutable = self.facts.form(parts).is_mutable();
-                    all.push(Piece::new(&call.receiver, Role::Borrowed { mutable }, piece.late));
-                    all.extend(call.args.iter().map(|it| Piece::new(it, Role::Value, piece.late)));
+                    all.push(Piece::new(
+                        &call.receiver,
+                        PieceKind::Borrowed { mutable },
+                        piece.late,
+                    ));
+                    all.extend(
+                        call.args.iter().map(|it| Piece::new(it, PieceKind::Value, piece.late)),
+                    );
                 }
                 _ => all.push(piece),
             }
@@ -241,9 +234,9 @@ impl Inliner<'_> {
 
     fn collect_pieces<'e>(&self, whole: Piece<'e>, all: &mut Vec<Piece<'e>>) {
         let Piece { expr, late, .. } = whole;
-        let value = |expr| Piece::new(expr, Role::Value, late);
+        let value = |expr| Piece::new(expr, PieceKind::Value, late);
         let side = |expr, late, all: &mut Vec<Piece<'e>>| {
-            self.collect_pieces(Piece::new(expr, Role::Items, late), all);
+            self.collect_pieces(Piece::new(expr, PieceKind::Items, late), all);
         };
         match expr {
             _ if !self.is_written_out(expr) => all.push(whole),
@@ -259,7 +252,7 @@ impl Inliner<'_> {
                 all.extend(Piece::arguments(&call.args, calls, late));
             }
             Expr::MethodCall(call) if call.name == Name::by_ref && is_place(&call.receiver) => {
-                all.push(Piece::new(&call.receiver, Role::Borrowed { mutable: true }, late));
+                all.push(Piece::new(&call.receiver, PieceKind::Borrowed { mutable: true }, late));
             }
             Expr::MethodCall(call) if call.name == Name::into_stepper => {
                 side(&call.receiver, late, all);
@@ -284,11 +277,11 @@ impl Inliner<'_> {
                 Method::Iterate(iterate) => {
                     let mutable = iterate.is_mutable();
                     let is_listed = call.name == Name::iter && self.may_be_wrapper(&call.receiver);
-                    let piece = Piece::new(&call.receiver, Role::Borrowed { mutable }, late);
+                    let piece = Piece::new(&call.receiver, PieceKind::Borrowed { mutable }, late);
                     all.push(Piece { is_listed, ..piece });
                     all.extend(call.args.iter().map(value));
                 }
-                _ => all.push(Piece::new(expr, Role::Drain, late)),
+                _ => all.push(Piece::new(expr, PieceKind::Drain, late)),
             },
             _ => all.push(whole),
         }
@@ -303,49 +296,30 @@ impl Inliner<'_> {
         all: &mut Vec<Piece<'e>>,
     ) {
         let is_head = || self.chain(zip.expr).is_some_and(|chain| chain.is_one_loop());
-        self.collect_pieces(Piece::new(left, Role::Items, zip.late), all);
-        let right = Piece::new(right, Role::Items, zip.late || !is_head());
+        self.collect_pieces(Piece::new(left, PieceKind::Items, zip.late), all);
+        let right = Piece::new(right, PieceKind::Items, zip.late || !is_head());
         self.collect_pieces(right, all);
     }
 
-    /// Takes the pieces out of `expr`, and leaves names in their places.
-    pub(super) fn hoist(&mut self, expr: &mut Expr, hoists: &Hoists) -> Hoisted {
-        let (values, lets, has_temporary, hides_chain) = Default::default();
-        let mut hoister =
-            Hoister { inliner: self, hoists, values, lets, has_temporary, hides_chain };
-        hoister.visit_expr_mut(expr);
-        let Hoister { values, lets, has_temporary, hides_chain, .. } = hoister;
-        // A chain is followed only through a `let` of its own.
-        if !has_temporary || hides_chain {
-            let own = values.iter().map(|(name, value)| parse_quote!(let #name = #value;));
-            return Hoisted { together: None, lets: own.chain(lets).collect() };
-        }
-        let together = match &values[..] {
-            [only] => only.clone(),
-            all => {
-                let (names, values): (Vec<_>, Vec<_>) = all.iter().cloned().unzip();
-                (quote!((#(#names),*)), quote!((#(#values),*)))
-            }
-        };
-        Hoisted { together: Some(together), lets }
-    }
-
     pub(super) fn lends_mutably(&self, chain: &Expr) -> bool {
-        let lends = |piece: &Piece| piece.role == Role::Borrowed { mutable: true };
+        let lends = |piece: &Piece| piece.kind == PieceKind::Borrowed { mutable: true };
         self.pieces(chain).iter().any(lends)
     }
 
     /// Whether running the chain `expr` evidently does more than make items. What a function
     /// does with a shared reference is out of sight.
     pub(super) fn has_evident_effect(&self, expr: &Expr) -> bool {
-        self.has_effect_in(expr, |role| {
-            matches!(role, Role::Closure | Role::Function | Role::Borrowed { mutable: true })
+        self.has_effect_in(expr, |kind| {
+            matches!(
+                kind,
+                PieceKind::Closure | PieceKind::Function | PieceKind::Borrowed { mutable: true }
+            )
         })
     }
 
     /// As [`Self::has_evident_effect`], for an item that is made and then dropped.
     pub(super) fn calls_with_effect(&self, expr: &Expr) -> bool {
-        self.has_effect_in(expr, |role| matches!(role, Role::Closure | Role::Function))
+        self.has_effect_in(expr, |kind| matches!(kind, PieceKind::Closure | PieceKind::Function))
     }
 
     /// Whether making an item of `chain` could be noticed, since it calls something out of sight.
@@ -355,17 +329,17 @@ impl Inliner<'_> {
             Expr::MethodCall(call) => self.is_foreign(call),
             _ => false,
         };
-        let calls = |piece: &Piece| match piece.role {
-            Role::Function if !is_inert(piece.expr) => true,
-            Role::Function | Role::Closure => piece.expr.any(acts),
+        let calls = |piece: &Piece| match piece.kind {
+            PieceKind::Function if !is_inert(piece.expr) => true,
+            PieceKind::Function | PieceKind::Closure => piece.expr.any(acts),
             _ => false,
         };
         let mut pieces = Vec::new();
-        self.collect_pieces(Piece::new(chain, Role::Items, true), &mut pieces);
+        self.collect_pieces(Piece::new(chain, PieceKind::Items, true), &mut pieces);
         pieces.iter().any(calls) || self.calls_with_effect(chain)
     }
 
-    fn has_effect_in(&self, expr: &Expr, counts: fn(&Role) -> bool) -> bool {
+    fn has_effect_in(&self, expr: &Expr, counts: fn(&PieceKind) -> bool) -> bool {
         struct Finder<'a>(&'a Inliner<'a>, bool);
 
         impl Visit<'_> for Finder<'_> {
@@ -391,13 +365,13 @@ impl Inliner<'_> {
         // What is evaluated as the chain is made happens in any case.
         // Taking all as late spares asking for the chain of each `zip`, which asks this in turn.
         let mut pieces = Vec::new();
-        self.collect_pieces(Piece::new(expr, Role::Items, true), &mut pieces);
-        pieces.retain(|piece| counts(&piece.role));
+        self.collect_pieces(Piece::new(expr, PieceKind::Items, true), &mut pieces);
+        pieces.retain(|piece| counts(&piece.kind));
         pieces.iter().any(|piece| {
             let mut finder = Finder(self, false);
             finder.visit_expr(piece.expr);
             let is_mutable = |id| self.facts.variables[id].declared_mut;
-            let is_stateful = piece.role == Role::Function
+            let is_stateful = piece.kind == PieceKind::Function
                 && self.facts.variable(piece.expr).is_some_and(is_mutable);
             finder.1 || is_stateful || self.changes_in(piece.expr, &self.facts.nodes(piece.expr))
         })
@@ -411,20 +385,20 @@ fn is_inert(function: &Expr) -> bool {
 }
 
 impl<'e> Piece<'e> {
-    fn new(expr: &'e Expr, role: Role, late: bool) -> Self {
+    pub(super) fn new(expr: &'e Expr, kind: PieceKind, late: bool) -> Self {
         Piece {
             expr,
-            role: if closure_within(expr).is_some() { Role::Closure } else { role },
+            kind: if closure_within(expr).is_some() { PieceKind::Closure } else { kind },
             late,
             is_listed: false,
         }
     }
 
     /// It has to outlive the loop, and making it again would cost its length.
-    fn borrows_temporary(&self) -> bool {
-        let sequence = match (self.role, self.expr) {
-            (Role::Borrowed { .. }, sequence) => sequence,
-            (Role::Items, Expr::Reference(borrow)) => &borrow.expr,
+    pub(super) fn borrows_temporary(&self) -> bool {
+        let sequence = match (self.kind, self.expr) {
+            (PieceKind::Borrowed { .. }, sequence) => sequence,
+            (PieceKind::Items, Expr::Reference(borrow)) => &borrow.expr,
             _ => return false,
         };
         !matches!(shapes::root(sequence), Expr::Path(_))
@@ -433,66 +407,9 @@ impl<'e> Piece<'e> {
     /// If `calls`, the last argument is a function.
     fn arguments(all: &'e [Expr], calls: bool, late: bool) -> impl Iterator<Item = Self> {
         all.iter().enumerate().map(move |(at, expr)| {
-            let role = if calls && at + 1 == all.len() { Role::Function } else { Role::Value };
-            Piece::new(expr, role, late)
+            let kind =
+                if calls && at + 1 == all.len() { PieceKind::Function } else { PieceKind::Value };
+            Piece::new(expr, kind, late)
         })
-    }
-}
-
-struct Hoister<'h, 'a> {
-    inliner: &'h mut Inliner<'a>,
-    hoists: &'h Hoists,
-    /// Each with its name.
-    values: Vec<(TokenStream, TokenStream)>,
-    /// What needs a statement, and has no effect.
-    lets: Vec<Stmt>,
-    has_temporary: bool,
-    hides_chain: bool,
-}
-
-impl VisitMut for Hoister<'_, '_> {
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let Some(&(_, role)) = self.hoists.iter().find(|(piece, _)| *piece == expr.id()) else {
-            return visit::visit_expr_mut(self, expr);
-        };
-        let span = anchor(expr);
-        let (name, piece) = (self.inliner.fresh("piece", span), Piece::new(expr, role, false));
-        self.has_temporary |= self.inliner.has_temporary(expr) || piece.borrows_temporary();
-        self.hides_chain |= self.inliner.hides_chain(&piece);
-        let (value, rest) = match role {
-            Role::Closure => return self.lets.extend(self.inliner.copy_captures(expr)),
-            Role::Deferred { mutable } => {
-                let mutability = mutable.then(|| quote!(mut));
-                let name = self.inliner.fresh("deferred", span);
-                self.lets.push(parse_quote!(let #mutability #name = || #expr;));
-                *expr = parse_quote!(#name());
-                return;
-            }
-            Role::Value | Role::Items | Role::Function => (quote!(#expr), quote!(#name)),
-            Role::Borrowed { mutable: false } => (quote!(&#expr), quote!(#name)),
-            Role::Borrowed { mutable: true } => (quote!(&mut #expr), quote!(#name)),
-            Role::Listed => {
-                let reborrow = self.inliner.facts.form(expr).is_reference().then(|| quote!(*));
-                let items = code!(span, rt => #rt::lister(&#reborrow #expr, |#name| #name.iter()));
-                (code!(span => &*#items.listed_items()), quote!(#name))
-            }
-            Role::Array => {
-                let ty = code!(span, rt => &#rt::ndarray::ArrayRef<_, _>);
-                self.lets.push(parse_quote!(let #name: #ty = &#expr;));
-                *expr = parse_quote!(#name);
-                return;
-            }
-            Role::Drain => (
-                code!(span, rt => #expr.collect::<#rt::alloc::vec::Vec<_>>()),
-                code!(span => #name.into_iter()),
-            ),
-        };
-        // A mutable view lends only if it is `mut` itself.
-        let is_view =
-            self.inliner.facts.types.sort(expr) == Some(Sort::Array) && role == Role::Value;
-        let mutability =
-            (is_view && self.inliner.facts.form(expr).is_mutable()).then(|| quote!(mut));
-        self.values.push((quote!(#mutability #name), value));
-        *expr = parse_quote!(#rest);
     }
 }

@@ -6,25 +6,19 @@
 
 use super::Inliner;
 use super::chain::{Chain, paired};
-use crate::activity::{Form, VariableId};
-use crate::hir::shapes::{anchor, closure_within, tails};
-use crate::hir::visit::{self, Replacer, Visit, VisitMut};
-use crate::hir::{Expr, ExprMethodCall, ExprReference, Id, Stmt};
+use crate::activity::Form;
+use crate::hir::shapes::anchor;
+use crate::hir::visit::{Replacer, VisitMut};
+use crate::hir::{Expr, Id};
 use crate::library::arrays::Sort;
-use crate::library::{Fact, Iterate, Method, Name, spelling};
+use crate::library::{Fact, Method, Name};
 use crate::names::{self, code};
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 use syn::parse_quote;
 
-const DROPPED: &str = "this chain, in which Rust may or may not call a function for items that are \
+pub(super) const DROPPED: &str = "this chain, in which Rust may or may not call a function for items that are \
     dropped; move the `map` behind this, or `collect` first";
-
-const REVERSED: &str = "this chain from the back, which calls a function for items that are then \
-    dropped; move the `map` behind this, or `collect` first";
-
-const RESUMED: &str = "this `zip`, which may or may not take one more item from the iterator in a \
-    `mut` variable; put that iterator on the right side";
 
 /// How an iterator is asked for its items.
 #[derive(Clone, Copy)]
@@ -44,11 +38,11 @@ pub(super) enum Pull<'e> {
 pub(super) struct Edit(Id, TokenStream, TokenStream);
 
 /// The last link of a chain: its name, what it adapts, and its other arguments.
-struct Link<'e> {
-    name: Name,
-    inner: &'e Expr,
-    argument: Option<&'e Expr>,
-    span: Span,
+pub(super) struct Link<'e> {
+    pub(super) name: Name,
+    pub(super) inner: &'e Expr,
+    pub(super) argument: Option<&'e Expr>,
+    pub(super) span: Span,
 }
 
 impl<'e> Pull<'e> {
@@ -102,14 +96,14 @@ impl<'e> Pull<'e> {
 }
 
 impl Link<'_> {
-    fn sides(&self) -> impl Iterator<Item = &Expr> {
+    pub(super) fn sides(&self) -> impl Iterator<Item = &Expr> {
         let is_binary = self.name == Name::zip || self.name == Name::chain;
         [self.inner].into_iter().chain(self.argument.filter(|_| is_binary))
     }
 }
 
 impl Inliner<'_> {
-    fn last_link<'e>(&self, chain: &'e Expr) -> Option<Link<'e>> {
+    pub(super) fn last_link<'e>(&self, chain: &'e Expr) -> Option<Link<'e>> {
         match chain {
             Expr::MethodCall(call) if call.is_adaptor() || call.name == Name::into_iter => {
                 Some(Link {
@@ -129,12 +123,12 @@ impl Inliner<'_> {
     }
 
     /// Whether `chain` has a link that passes `test`, on any side.
-    fn has_link(&self, chain: &Expr, test: &dyn Fn(&Link) -> bool) -> bool {
+    pub(super) fn has_link(&self, chain: &Expr, test: &dyn Fn(&Link) -> bool) -> bool {
         self.last_link(chain)
             .is_some_and(|link| test(&link) || link.sides().any(|side| self.has_link(side, test)))
     }
 
-    fn start<'e>(&self, chain: &'e Expr) -> &'e Expr {
+    pub(super) fn start<'e>(&self, chain: &'e Expr) -> &'e Expr {
         self.last_link(chain).map_or(chain, |link| self.start(link.inner))
     }
 
@@ -230,12 +224,12 @@ impl Inliner<'_> {
         link.sides().try_for_each(|side| self.pace(side, pull.through(&link)))
     }
 
-    fn refuse(&mut self, span: Span, message: &'static str) -> Option<Edit> {
+    pub(super) fn refuse(&mut self, span: Span, message: &'static str) -> Option<Edit> {
         self.refusals.push((span, message));
         None
     }
 
-    fn counts(&self, side: &Expr) -> bool {
+    pub(super) fn counts(&self, side: &Expr) -> bool {
         let is_array = match self.start(side) {
             Expr::MethodCall(call) if matches!(self.facts.method(call), Method::Iterate(_)) => {
                 self.facts.types.sort(&call.receiver).is_some()
@@ -352,67 +346,6 @@ impl Inliner<'_> {
         Some(())
     }
 
-    /// A constant chain with the adaptors and the length of `chain`, which calls nothing.
-    fn outline(&self, chain: &Expr) -> Option<TokenStream> {
-        let span = anchor(chain);
-        let (rt, blank) = (names::runtime(span), code!(span => map(|_| ())));
-        if let Some(link @ Link { inner, argument, .. }) = self.last_link(chain) {
-            let (name, first) = (link.name.ident(span), self.outline(inner)?);
-            return Some(match link.name {
-                Name::into_iter => first,
-                Name::by_ref => return None,
-                Name::map | Name::copied | Name::cloned => quote!(#first.#blank),
-                Name::zip | Name::chain => {
-                    let second = self.outline(argument?)?;
-                    quote!(#first.#blank.#name(#second.#blank))
-                }
-                // Only a flattened array is counted, and no chain or `Vec`.
-                Name::flat_map => {
-                    let is_chain =
-                        |end: &&Expr| self.is_chain(end) || matches!(end, Expr::Macro(_));
-                    let ends = tails(&closure_within(argument?)?.body);
-                    if let Some(Expr::Array(array)) = ends.first() {
-                        let length = array.elems.len();
-                        code!(span => #first.flat_map(|_| [(); #length]))
-                    } else {
-                        ends.iter().any(is_chain).then_some(())?;
-                        code!(span => #first.flat_map(|_| 0..0))
-                    }
-                }
-                Name::flatten if self.last_link(inner).is_some() => return None,
-                _ => quote!(#first.#name(#argument)),
-            });
-        }
-        Some(match chain {
-            Expr::Range(range) => quote!((#range)),
-            side if is_numbered(side, "side") => quote!((&mut #side)),
-            Expr::Call(call) if let Some(name) = self.source_name(call) => {
-                let (iter, last) = (code!(span => ::core::iter), call.args.last());
-                match name {
-                    Name::empty => quote!(#iter::empty::<()>()),
-                    Name::once => quote!(#iter::once(())),
-                    Name::repeat_n => quote!(#iter::repeat_n((), #last)),
-                    _ => quote!(#iter::repeat(())),
-                }
-            }
-            Expr::MethodCall(call @ ExprMethodCall { receiver, method, args, .. })
-                if matches!(self.facts.method(call), Method::Iterate(it) if it != Iterate::Into)
-                    || matches!(call.name, Name::keys | Name::values) =>
-            {
-                let shared = spelling::shared(method);
-                let shared = format_ident!("{shared}", span = span);
-                code!(span => #rt::stop_gradient(&#receiver).#shared(#(#args),*).into_iter())
-            }
-            Expr::Reference(ExprReference { expr: all, .. }) => {
-                code!(span => #rt::stop_gradient(&#all).into_iter())
-            }
-            all if self.facts.form(all).is_reference() && self.facts.types.sort(all).is_none() => {
-                code!(span => #rt::stop_gradient(&*#all).into_iter())
-            }
-            all => code!(span => #rt::to_outline(#rt::stop_gradient(&#all)).outline()),
-        })
-    }
-
     /// The items of `side` that `adaptors` select, if it can be made a second time.
     fn again<'e>(&self, side: &'e Expr, adaptors: TokenStream) -> Option<Chain<'e>> {
         let borrows = match self.start(side) {
@@ -464,83 +397,9 @@ impl Inliner<'_> {
         let tails = noticed.map(|side| self.again(side, code!(span => skip(#kept).rev())));
         tails.reduce(|first, second| Some(Chain::Then(Box::new([first?, second?]))))?
     }
-
-    /// Refuses what makes items from the back, and drops them, in a way that `trimmed` cannot follow.
-    pub(super) fn check_reversal(&mut self, chain: &Expr) {
-        if self.trimmed(chain).is_none() {
-            self.refuse_drops(chain);
-        }
-    }
-
-    fn refuse_drops(&mut self, chain: &Expr) {
-        let Some(link) = self.last_link(chain) else { return };
-        let is_buffered = |link: &Link| matches!(link.name, Name::inspect | Name::peekable);
-        let drops = match link.name {
-            Name::take | Name::step_by | Name::zip => true,
-            Name::enumerate | Name::skip => self.has_link(link.inner, &is_buffered),
-            _ => false,
-        };
-        if drops && link.sides().any(|it| self.may_act(it) && self.facts.contains_active(it)) {
-            self.refuse(link.span, REVERSED);
-        } else {
-            link.sides().for_each(|side| self.refuse_drops(side));
-        }
-    }
-
-    /// The `let` of `variable` becomes a closure that resumes `chain`, and no `zip` can count that.
-    pub(super) fn check_resumption(&mut self, variable: VariableId, chain: &Expr, scope: &[Stmt]) {
-        struct Finder<'a> {
-            inliner: &'a Inliner<'a>,
-            variable: VariableId,
-            acts: bool,
-            /// The head of the `for` loop that was last entered.
-            head: Option<&'a Expr>,
-            found: Vec<Span>,
-        }
-
-        impl<'a> Visit<'a> for Finder<'a> {
-            fn visit_expr(&mut self, expr: &'a Expr) {
-                let this = self.inliner;
-                if let Expr::ForLoop(repeat) = expr {
-                    self.head = Some(&repeat.expr);
-                } else if let Some(Link { name, inner, argument: Some(right), span }) =
-                    this.last_link(expr)
-                    && name == Name::zip
-                    && this.counts(expr)
-                    && !this.over(right).is_endless()
-                {
-                    let (start, is_lent) = match this.start(inner) {
-                        Expr::Reference(borrow) => (&*borrow.expr, true),
-                        start => (start, this.has_link(inner, &|link| link.name == Name::by_ref)),
-                    };
-                    let is_stepped = self.head.is_some_and(|head| {
-                        this.has_link(head, &|link| link.inner.id() == inner.id())
-                    });
-                    let is_noticed = if is_lent { !is_stepped } else { self.acts };
-                    if is_noticed && this.facts.variable(start) == Some(self.variable) {
-                        self.found.push(span);
-                    }
-                }
-                visit::visit_expr(self, expr);
-            }
-        }
-        self.hoists.clear();
-        if self.pace(chain, Pull::Unknown).is_none() {
-            self.edit = None;
-            self.refuse(anchor(chain), DROPPED);
-        }
-        if self.counts(chain) {
-            let acts = self.may_act(chain);
-            let mut finder =
-                Finder { inliner: self, variable, acts, head: None, found: Vec::new() };
-            scope.iter().for_each(|statement| finder.visit_stmt(statement));
-            let found = finder.found;
-            self.refusals.extend(found.into_iter().map(|span| (span, RESUMED)));
-        }
-    }
 }
 
-fn is_numbered(expr: &Expr, stem: &str) -> bool {
+pub(super) fn is_numbered(expr: &Expr, stem: &str) -> bool {
     matches!(expr, Expr::Path(it) if it.path.get_ident().is_some_and(|name| names::number_of(name, stem).is_some()))
 }
 

@@ -3,7 +3,7 @@
 use super::Inliner;
 use super::chain::Chain;
 use super::closures::stop_moving;
-use super::order::{Hoists, Role};
+use super::order::{Hoists, PieceKind};
 use super::uses::{Use, Uses};
 use crate::activity::{Facts, Node, Variable, VariableId};
 use crate::hir::effects::may_have_effect;
@@ -136,8 +136,9 @@ impl Inliner<'_> {
             return None;
         }
         if closure_within(value).is_some() {
-            let (doubtful, role) = (self.doubtful_calls(value), Role::Deferred { mutable: false });
-            let hoists = Hoists::from_iter(doubtful.into_iter().map(|it| (it.id(), role)));
+            let (doubtful, kind) =
+                (self.doubtful_calls(value), PieceKind::Deferred { mutable: false });
+            let hoists = Hoists::from_iter(doubtful.into_iter().map(|it| (it.id(), kind)));
             if !hoists.is_empty() && !declared.declared_mut && uses.are(|used| used == Use::Call) {
                 return Some(Step::Hoist(hoists));
             }
@@ -151,7 +152,7 @@ impl Inliner<'_> {
             // Each copy of the closure would have a state of its own.
             let is_single = !writes || uses.are(|used| matches!(used, Use::Call | Use::Lent));
             return (is_called && is_single)
-                .then(|| Step::Hoist(vec![(value.id(), Role::Closure)]));
+                .then(|| Step::Hoist(vec![(value.id(), PieceKind::Closure)]));
         }
         if let Expr::Path(path) = value
             && self.facts.variable(value).is_none()

@@ -2,7 +2,7 @@
 //! the order in which ndarray would visit them, so that the loop is one over slices.
 
 use super::Inliner;
-use super::order::Role;
+use super::order::PieceKind;
 use crate::hir::Expr;
 use crate::hir::shapes::closure_within;
 use crate::names::code;
@@ -105,10 +105,13 @@ impl Inliner<'_> {
             Ending::Dropped | Ending::Collected(_) | Ending::Converted => {}
         }
         let Some(value) = self.apply(function, &arguments) else {
-            let role =
-                if closure_within(function).is_some() { Role::Closure } else { Role::Function };
+            let kind = if closure_within(function).is_some() {
+                PieceKind::Closure
+            } else {
+                PieceKind::Function
+            };
             self.hoists = Vec::from_iter(
-                (!matches!(function, Expr::Path(_))).then_some((function.id(), role)),
+                (!matches!(function, Expr::Path(_))).then_some((function.id(), kind)),
             );
             return None;
         };
