@@ -1,7 +1,7 @@
 //! The names that generated code uses, and the spans that it carries.
 
 use proc_macro_crate::FoundCrate;
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
 use std::cell::RefCell;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -109,10 +109,14 @@ fn handed_over(code: TokenStream) -> TokenStream {
     TokenStream::from_iter([code])
 }
 
-/// The const argument that stands for a field's or a variant's name.
+/// The const argument that stands for a field's or a variant's name, as the runtime's `named` gives
+/// it. rustc would check and evaluate each call of that as a body of its own.
 pub fn name_key(name: &Ident) -> TokenStream {
-    let (rt, text) = (runtime(name.span()), unmarked(&name.unraw().to_string()));
-    quote_spanned!(at(name.span())=> { #rt::named(#text) })
+    let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+    let hash = unmarked(&name.unraw().to_string()).bytes().fold(0xcbf2_9ce4_8422_2325, mix);
+    let mut literal = Literal::u64_unsuffixed(hash);
+    literal.set_span(at(name.span()));
+    literal.into_token_stream()
 }
 
 pub fn member_key(member: &Member) -> TokenStream {

@@ -21,9 +21,16 @@ pub struct Adjoints<'a> {
 }
 
 impl Adjoints<'_> {
-    pub fn op(&self, op: &Op) -> TokenStream {
-        match op {
-            Op::Store { to, from, span } => self.store(to, from, *span),
+    pub fn op(&self, segment: SegmentId, at: usize) -> TokenStream {
+        match &self.tables[segment].ops[at] {
+            Op::Store { to, from, span } => {
+                let last = to.whole().filter(|_| self.context.locals.ends_life(segment, at));
+                let taken = last.map_or_else(
+                    || self.take(to, *span),
+                    |last| names::numbered("d", last.0, *span).into_token_stream(),
+                );
+                self.store(taken, from, *span)
+            }
             Op::Call(call) => self.call(call),
             Op::Loop(_) => TokenStream::new(),
             Op::Keeps { to, fields, span } => {
@@ -54,8 +61,8 @@ impl Adjoints<'_> {
     }
 
     /// The whole adjoint is taken first, since the source may overlap it, as in `v = [v[1], v[0]]`.
-    fn store(&self, to: &Place, from: &Stored, span: Span) -> TokenStream {
-        let (taken, moved) = (self.take(to, span), names::local("moved", span));
+    fn store(&self, taken: TokenStream, from: &Stored, span: Span) -> TokenStream {
+        let moved = names::local("moved", span);
         let rest = match from {
             Stored::Copy(source) => self.carry(source, span),
             Stored::Checked(place) => {

@@ -176,3 +176,13 @@ fn as_block(code: &TokenStream) -> Option<Group> {
         _ => None,
     }
 }
+
+pub(super) fn without_parentheses(code: TokenStream) -> TokenStream {
+    let mut tokens = code.clone().into_iter();
+    match (tokens.next(), tokens.next()) {
+        (Some(TokenTree::Group(it)), None) if it.delimiter() == Delimiter::Parenthesis => {
+            it.stream()
+        }
+        _ => code,
+    }
+}

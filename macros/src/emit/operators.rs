@@ -57,18 +57,30 @@ impl Primal<'_> {
         let call = quote!(#call #(.on(#on_turn))* #curving);
         let binary =
             code!(span => <_ as #rt::Operator<#rt::op::#rule, _, _>>::differentiable_operator);
+        // rustc checks a closure far more slowly than a path.
+        let plain = |closure: TokenStream, is_assigning: bool| match operator.is_settled {
+            true => {
+                let (name, method) = rule.method(is_assigning, names::at(span));
+                code!(span => ::core::ops::#name::#method)
+            }
+            false => closure,
+        };
         let twin = match &operator.symbol {
             Symbol::Unary(op) => {
                 code!(span => #binary(#first, #rt::UNARY_OPERAND, |#left, _| #op #left, #call))
             }
             Symbol::Binary(op) => {
-                code!(span => #binary(#first, #last, |#left, #right| #left #op #right, #call))
+                let plain = plain(code!(span => |#left, #right| #left #op #right), false);
+                code!(span => #binary(#first, #last, #plain, #call))
             }
-            Symbol::Assigning(op) => code!(span => match (#last,) {
-                (#right,) => <_ as #rt::Assignment<#rt::op::#rule, _>>::differentiable_operator(
-                    &mut #first, #right, |#left, #right| *#left #op #right, #call,
-                ),
-            }),
+            Symbol::Assigning(op) => {
+                let plain = plain(code!(span => |#left, #right| *#left #op #right), true);
+                code!(span => match (#last,) {
+                    (#right,) => <_ as #rt::Assignment<#rt::op::#rule, _>>::differentiable_operator(
+                        &mut #first, #right, #plain, #call,
+                    ),
+                })
+            }
         };
         code!(span => (match (#twin) { (#value, #back, #(#names),*) => { #pullback = #back; #then #value } }))
     }

@@ -4,7 +4,7 @@ use super::places;
 use super::records::Turns;
 use crate::ir::*;
 use crate::names::{self, code};
-use crate::opt::dense::{Dense, Port, Role};
+use crate::opt::dense::{Access, Dense, Port};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
@@ -80,7 +80,7 @@ pub fn forwards(tables: &Tables, dense: &Dense, turns: &Turns, sweep: TokenStrea
     let (here, frame, record) = (Span::call_site(), turns.frame, turns.record());
     let (turn, count) = (frame.turn(), names::local("count", here));
     let [mut before, mut cuts, mut each, mut after]: [TokenStream; 4] = Default::default();
-    for (at, Port { base, moving, role, .. }) in dense.ports.iter().enumerate() {
+    for (at, Port { base, moving, access, .. }) in dense.ports.iter().enumerate() {
         let span = moving.as_ref().map_or(here, |step| step.span);
         let (name, rt) = (port_name(at, span), names::runtime(span));
         let visit = |finish: places::Use| places::visit(tables, base, span, finish);
@@ -97,7 +97,7 @@ pub fn forwards(tables: &Tables, dense: &Dense, turns: &Turns, sweep: TokenStrea
             );
             before.extend(quote!(let mut #name = #copy;));
             each.extend(code!(span => let mut #name = #rt::Some(&mut #name);));
-            after.extend((*role != Role::Read).then(|| quote!(#put;)));
+            after.extend((*access != Access::Read).then(|| quote!(#put;)));
         }
     }
     code!(here => #before { #cuts for #turn in 0..#count { #record #each #sweep } } #after)
@@ -133,23 +133,23 @@ fn pass(
     let (added, is_last) = (&dense.passes[number], number + 1 == dense.passes.len());
     let in_lanes = added.iter().any(|&at| dense.ports[at].moving.is_none());
     let mut pass = Pass::default();
-    for (at, Port { base, moving, role, .. }) in dense.ports.iter().enumerate() {
+    for (at, Port { base, moving, access, .. }) in dense.ports.iter().enumerate() {
         let span = moving.as_ref().map_or(here, |step| step.span);
         let (name, buffer, rt) =
             (port_name(at, span), names::numbered("buffer", at, span), names::runtime(span));
-        if *role == Role::Read && !added.contains(&at) {
+        if *access == Access::Read && !added.contains(&at) {
             pass.arguments.push(quote!(#rt::None));
             continue;
         }
         let visit = |finish: places::Use| places::visit(tables, base, span, finish);
         let element = code!(span => #rt::part(#rt::reborrow(&mut #name), #turn));
-        let start = match (moving, role) {
+        let start = match (moving, access) {
             (Some(step), _) => {
                 pass.narrow
                     .extend(quote!(let mut #name = #rt::part(#rt::reborrow(&mut #name), #few);));
                 visit(&|base| run_of(base, step, frame))
             }
-            (None, Role::Read) => visit(&|place| code!(span => #rt::lanes(#place))),
+            (None, Access::Read) => visit(&|place| code!(span => #rt::lanes(#place))),
             (None, _) => visit(&|place| code!(span => #rt::peek(#place))),
         };
         let is_sink = |root: AdjointId| matches!(tables[root].origin, AdjointOrigin::Sink);
@@ -158,8 +158,8 @@ fn pass(
         }
         let early = if moving.is_some() { &mut pass.cuts } else { &mut pass.before };
         early.extend(quote!(let mut #name = #start;));
-        let argument = match (moving, role) {
-            (None, Role::Read) => {
+        let argument = match (moving, access) {
+            (None, Access::Read) => {
                 let total = visit(&|place| code!(span => #rt::carry_lanes(#place, #name)));
                 pass.after.extend(quote!(#total;));
                 if !tables.roots(base).into_iter().all(|root| tables[root].ty.is_all_f64()) {
@@ -171,14 +171,14 @@ fn pass(
             }
             (None, _) => quote!(#rt::Some(&mut #rt::peek(#rt::Some(&mut #name)))),
             // Stores wait until the few turns have done their loads, and are then made together.
-            (Some(_), Role::Read) if in_lanes => {
+            (Some(_), Access::Read) if in_lanes => {
                 pass.narrow
                     .extend(quote!(let mut #buffer = { let #turn = 0; #rt::lanes(#element) };));
                 pass.flush.push(quote!(#rt::carry(#element, #rt::seed(&mut #buffer[#turn]));));
                 quote!(#rt::Some(&mut #buffer[#turn]))
             }
-            (Some(_), Role::Read) => element,
-            (Some(_), Role::Written) if is_last => element,
+            (Some(_), Access::Read) => element,
+            (Some(_), Access::Written) if is_last => element,
             (Some(_), _) => code!(span => #rt::Some(&mut #rt::peek(#element))),
         };
         pass.arguments.push(argument);

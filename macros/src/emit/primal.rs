@@ -1,6 +1,7 @@
 //! Writes the statements that record what the function does as it runs.
 
 use super::calls;
+use super::code::without_parentheses;
 use super::fused::Fused;
 use super::places::choice;
 use crate::ir::*;
@@ -84,6 +85,12 @@ impl Primal<'_> {
                     otherwise.iter().map(|it| self.code(it)),
                 );
                 quote!(let #pattern = #value #(else #otherwise)*;)
+            }
+            Stmt::Expr(code @ Code::Call(slot, _))
+                if self.calls[slot].operator().is_some() && self.calls[slot].result.is_none() =>
+            {
+                let code = without_parentheses(self.code(code));
+                quote!(#code;)
             }
             Stmt::Expr(code) => {
                 let code = self.code(code.as_statement());

@@ -94,7 +94,8 @@ impl Replay<'_> {
             Statement::If(segment, inside) => self.if_it_ran(*segment, self.backwards(inside)),
             &Statement::Op(segment, at) => match &tables[segment].ops[at] {
                 Op::Loop(frame) => self.repeat(*frame).unwrap_or_default(),
-                op => Adjoints { context, tables, is_curved: way == Way::Curved, dense }.op(op),
+                _ => Adjoints { context, tables, is_curved: way == Way::Curved, dense }
+                    .op(segment, at),
             },
             arithmetic => Floats { context, dense }.pull(arithmetic).unwrap_or_default(),
         };

@@ -179,8 +179,13 @@ impl Types<'_> {
                 true if matches!(&ty, Type::Path(it) if it.qself.is_some()) => ty.to_token_stream(),
                 _ => fixed(),
             };
-            let slot = whole(code!(span, rt => <#ty as #rt::Differentiable>::Slot));
-            return Data::new(ty, slot, None, span);
+            let tangent = code!(span, rt => <#ty as #rt::Differentiable>::Tangent);
+            let slot = if replaceable {
+                tangent.clone()
+            } else {
+                code!(span, rt => <#ty as #rt::Differentiable>::Slot)
+            };
+            return Data { ty, slot, tangent, answers: None, span };
         }
         // A trait has no place to hide an alias in.
         let mut alias = |ty: TokenStream| {

@@ -47,6 +47,8 @@ pub struct Operation {
     pub notes: Vec<Stmt>,
     /// An operand may make a temporary, whose end could be noticed.
     pub has_temporaries: bool,
+    /// An operand's type owes nothing to a literal. The operator's trait then infers as its symbol does.
+    pub is_settled: bool,
 }
 
 pub fn kept_name(side: usize) -> Ident {

@@ -187,17 +187,14 @@ impl Code {
 
     /// Without the parentheses that a block or a branch needs only inside an expression.
     pub fn as_statement(&self) -> &Code {
-        match self {
-            Code::Parenthesised(inner)
-                if matches!(
-                    **inner,
-                    Code::Block { .. } | Code::If(_) | Code::Match(..) | Code::Loop(_)
-                ) =>
-            {
-                inner
-            }
-            _ => self,
-        }
+        let Code::Parenthesised(inner) = self else { return self };
+        let inner = match &**inner {
+            Code::Before { first, value, .. } if first.is_empty() => value,
+            inner => inner,
+        };
+        let is_braced =
+            matches!(inner, Code::Block { .. } | Code::If(_) | Code::Match(..) | Code::Loop(_));
+        if is_braced { inner } else { self }
     }
 
     pub fn prefixed(self, prefix: impl ToTokens) -> Self {

@@ -138,6 +138,16 @@ impl Key {
         }
     }
 
+    /// The key in the first turn of `frame`.
+    pub fn at_start(&self, frame: FrameId) -> Self {
+        let operands = Vec::from_iter(self.operands.iter().map(|operand| operand.at_start(frame)));
+        match (&self.term, &operands[..]) {
+            (term, _) if *term == Term::Turn(frame) => Key::number(0),
+            (Term::Arithmetic(Arithmetic::Add), [a, b]) if self.kind == KeyKind::Usize => a.plus(b),
+            _ => Key { operands: operands.into(), ..self.clone() },
+        }
+    }
+
     pub fn as_number(&self) -> Option<usize> {
         if let Term::Number(value) = self.term { Some(value) } else { None }
     }

@@ -65,6 +65,16 @@ impl Arithmetic {
         }
     }
 
+    /// The trait of a binary operator and its method.
+    pub fn method(self, is_assigning: bool, span: Span) -> (Ident, Ident) {
+        let name = self.to_token_stream().to_string();
+        let (upper, lower) = if is_assigning { ("Assign", "_assign") } else { ("", "") };
+        (
+            Ident::new(&format!("{name}{upper}"), span),
+            Ident::new(&(name.to_lowercase() + lower), span),
+        )
+    }
+
     pub fn is_unary(self) -> bool {
         matches!(self, Arithmetic::Neg | Arithmetic::Not)
     }

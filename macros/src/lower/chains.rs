@@ -227,6 +227,9 @@ impl Lowering<'_> {
                 self.bind(pattern, Source::Constant)
             }
             (_, Item::Element { source, sequence, at }) => {
+                if self.is_settled(sequence) {
+                    self.settled.extend(self.variables_of(pattern));
+                }
                 let bound = self.bind(pattern, source);
                 let name = if let Pat::Reference(inner) = pattern { &inner.pat } else { pattern };
                 let root = self

@@ -1,7 +1,7 @@
 //! Values whose type is known to be one float. Each is pinned, so that rustc checks that.
 
 use super::bindings::Binding;
-use super::keys::Role;
+use super::keys::Purpose;
 use super::{Lowering, Value};
 use crate::hir::shapes::{self, anchor};
 use crate::hir::{Expr, Pat, PatIdent};
@@ -106,9 +106,9 @@ impl Lowering<'_> {
         let (Some(&name), None) = (variables.next(), variables.next()) else { return None };
         let variable = &self.facts.variables[self.facts.variable(name)?];
         let float = variable.ty.float().filter(|_| !variable.declared_mut && !variable.deferred)?;
-        let saved = self.recall(name, Role::Operand).or_else(|| {
-            let slot = self.remember(name, Role::Operand, SlotKind::Saved)?;
-            notes.push(Stmt::Save(slot, self.kept(name, Role::Operand)));
+        let saved = self.recall(name, Purpose::Operand).or_else(|| {
+            let slot = self.remember(name, Purpose::Operand, SlotKind::Saved)?;
+            notes.push(Stmt::Save(slot, self.kept(name, Purpose::Operand)));
             Some(Key::of(slot))
         })?;
         // The type of a slot may not be inferred yet, which an operator would need.

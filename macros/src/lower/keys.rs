@@ -23,38 +23,38 @@ pub(super) struct Remembered {
     variable: VariableId,
     /// The fields on the way from the variable. `None` is a `*`.
     path: Vec<Option<Member>>,
-    role: Role,
+    purpose: Purpose,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Role {
+pub(super) enum Purpose {
     Index,
     Operand,
 }
 
 impl Remembered {
     fn operand(variable: VariableId) -> Self {
-        Remembered { variable, path: Vec::new(), role: Role::Operand }
+        Remembered { variable, path: Vec::new(), purpose: Purpose::Operand }
     }
 }
 
-impl Role {
+impl Purpose {
     /// What is kept of `value`, which is a place or a name of the type `ty`.
     pub(super) fn of(self, value: impl ToTokens, ty: &Ty, span: Span) -> TokenStream {
         match (self, ty) {
-            (Role::Index, Ty::Usize) => code!(span, rt => #rt::exactly::<usize>(#value)),
-            (Role::Index, _) => code!(span, rt => #rt::probe(&#value).key(&#value)),
-            (Role::Operand, Ty::Float(Some(float))) => {
+            (Purpose::Index, Ty::Usize) => code!(span, rt => #rt::exactly::<usize>(#value)),
+            (Purpose::Index, _) => code!(span, rt => #rt::probe(&#value).key(&#value)),
+            (Purpose::Operand, Ty::Float(Some(float))) => {
                 code!(span, rt => #rt::exactly::<#float>(#value))
             }
-            (Role::Operand, _) => code!(span, rt => #rt::probe(&#value).saved(&#value)),
+            (Purpose::Operand, _) => code!(span, rt => #rt::probe(&#value).saved(&#value)),
         }
     }
 }
 
 impl Lowering<'_> {
-    pub(super) fn kept(&self, place: &Expr, role: Role) -> TokenStream {
-        role.of(place, &self.facts.types.of(place), anchor(place))
+    pub(super) fn kept(&self, place: &Expr, purpose: Purpose) -> TokenStream {
+        purpose.of(place, &self.facts.types.of(place), anchor(place))
     }
 
     pub(super) fn key_kind(&self, index: &Expr) -> KeyKind {
@@ -80,7 +80,7 @@ impl Lowering<'_> {
     pub(super) fn save_key(&mut self, index: &Expr, slot: SlotId) -> Code {
         let (code, span) = (self.expr(index).code, anchor(index));
         let name = names::local("index", span);
-        let value = Role::Index.of(&name, &self.facts.types.of(index), span);
+        let value = Purpose::Index.of(&name, &self.facts.types.of(index), span);
         code.named(&name, vec![Stmt::Save(slot, value)])
     }
 
@@ -159,7 +159,7 @@ impl Lowering<'_> {
                 Some(left.of_usize(&method, &right)).filter(|key| key.size() <= LONGEST_RECIPE)
             }
             _ if self.is_global(expr) => {
-                Some(Key::constant(expr, self.kept(expr, Role::Index)).of_kind(kind))
+                Some(Key::constant(expr, self.kept(expr, Purpose::Index)).of_kind(kind))
             }
             _ => match self.facts.variable(expr).and_then(|id| self.recipes.get(&id)) {
                 Some(recipe) => Some(recipe.clone()),
@@ -167,13 +167,13 @@ impl Lowering<'_> {
                 None if self.facts.may_deref_in(expr) => {
                     let is_field = matches!(expr, Expr::Field(_)) && !self.would_capture(expr);
                     self.stable_loop(expr).filter(|_| is_field)?;
-                    Some(self.recall(expr, Role::Index)?.of_kind(kind))
+                    Some(self.recall(expr, Purpose::Index)?.of_kind(kind))
                 }
                 None => self
-                    .recall(expr, Role::Index)
+                    .recall(expr, Purpose::Index)
                     .or_else(|| {
-                        let slot = self.remember(expr, Role::Index, SlotKind::Saved)?;
-                        first.push(Stmt::Save(slot, self.kept(expr, Role::Index)));
+                        let slot = self.remember(expr, Purpose::Index, SlotKind::Saved)?;
+                        first.push(Stmt::Save(slot, self.kept(expr, Purpose::Index)));
                         Some(Key::of(slot))
                     })
                     .map(|key| key.of_kind(kind)),
@@ -226,7 +226,7 @@ impl Lowering<'_> {
         Some(Key::constant(expr, code).of_kind(kind))
     }
 
-    fn identify(&self, expr: &Expr, role: Role) -> Option<Remembered> {
+    fn identify(&self, expr: &Expr, purpose: Purpose) -> Option<Remembered> {
         let root = shapes::plain_root(expr)?;
         let variable = self.facts.variable(root)?;
         let mut path = expr;
@@ -241,7 +241,7 @@ impl Lowering<'_> {
             if let Expr::Field(field) = place { Some(field.member.clone()) } else { None }
         };
         let path = shapes::bases(path).filter(|it| it.id() != root.id()).map(step).collect();
-        Some(Remembered { variable, path, role })
+        Some(Remembered { variable, path, purpose })
     }
 
     /// The outermost loop around here in which the variable under `expr` stays the same.
@@ -260,8 +260,8 @@ impl Lowering<'_> {
     }
 
     /// The value of `expr` from an earlier slot, or from one that is filled before a loop.
-    pub(super) fn recall(&mut self, expr: &Expr, role: Role) -> Option<Key> {
-        let name = self.identify(expr, role)?;
+    pub(super) fn recall(&mut self, expr: &Expr, purpose: Purpose) -> Option<Key> {
+        let name = self.identify(expr, purpose)?;
         let known = self.remembered.get(&name).cloned();
         let variable = &self.facts.variables[name.variable];
         let changes = |range: &Range<Node>| match name.path.is_empty() {
@@ -282,18 +282,18 @@ impl Lowering<'_> {
             return known.filter(|known| serves(self.current, known)).map(|(key, ..)| key);
         };
         let segment = self.tables[frame].repeats.as_ref()?.segment;
-        let is_saved = |known: &_| role == Role::Operand && serves(segment, known);
+        let is_saved = |known: &_| purpose == Purpose::Operand && serves(segment, known);
         if let Some((key, ..)) = known.filter(|known| known.1 == segment || is_saved(known)) {
             return Some(key);
         }
         let slot = self.slot_in(segment, SlotKind::Saved);
-        let (value, span) = (self.kept(expr, role), anchor(expr));
-        let value = match (self.purity(expr), role) {
+        let (value, span) = (self.kept(expr, purpose), anchor(expr));
+        let value = match (self.purity(expr), purpose) {
             (None, _) => value,
-            (Some(purity), Role::Index) => {
+            (Some(purity), Purpose::Index) => {
                 code!(span, rt => { #rt::steady_index(#purity); #value })
             }
-            (Some(purity), Role::Operand) => {
+            (Some(purity), Purpose::Operand) => {
                 code!(span => if #purity.is_shut() { ::core::default::Default::default() } else { #value })
             }
         };
@@ -304,8 +304,13 @@ impl Lowering<'_> {
     }
 
     /// A slot for the value of `expr` that later uses will find, as long as it does not change.
-    pub(super) fn remember(&mut self, expr: &Expr, role: Role, slot: SlotKind) -> Option<SlotId> {
-        let name = self.identify(expr, role)?;
+    pub(super) fn remember(
+        &mut self,
+        expr: &Expr,
+        purpose: Purpose,
+        slot: SlotKind,
+    ) -> Option<SlotId> {
+        let name = self.identify(expr, purpose)?;
         let slot = self.slot_in(self.current, slot);
         self.remembered.insert(name, (Key::of(slot), self.current, self.facts.nodes(expr).start));
         Some(slot)

@@ -99,6 +99,8 @@ struct Lowering<'f> {
     scopes: Vec<Scope>,
     /// The scopes that a jump leaves.
     left: HashSet<Node>,
+    /// The variables that [`Self::is_settled`] holds of.
+    settled: HashSet<VariableId>,
     /// The loops around the current segment, outermost first.
     loops: Vec<(FrameId, Range<Node>)>,
     /// How many of the enclosing inner blocks declare items, which the reverse sweep cannot name.
@@ -137,6 +139,7 @@ impl<'f> Lowering<'f> {
             read_parameters: HashMap::new(),
             scopes: Vec::new(),
             left: HashSet::new(),
+            settled: facts.parameters.iter().copied().collect(),
             loops: Vec::new(),
             hidden_items: 0,
             pending: None,

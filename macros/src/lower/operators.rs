@@ -1,15 +1,18 @@
 //! Arithmetic. The macro knows which operands each operator's pullback needs, but no formula.
 
-use super::keys::Role;
+use super::keys::Purpose;
 use super::{Lowering, Value};
 use crate::hir::Expr;
 use crate::hir::effects::may_have_effect;
 use crate::hir::shapes::{anchor, is_same, projected};
 use crate::ir::*;
 use crate::library::operators::Arithmetic::{self, Add, Div, Mul, Rem, Sub};
+use crate::library::operators::{Operator, operator};
 use crate::names::code;
 use crate::syntax::owner::OwnerKind;
 use crate::types::Ty;
+
+const MOST_SEARCHED: usize = 16;
 
 impl Lowering<'_> {
     /// `operands` are in the order of the source: one for a unary operator, else two.
@@ -63,8 +66,9 @@ impl Lowering<'_> {
             keys[side] = operand
                 .and_then(|operand| self.available(operand, side, &mut notes))
                 .or_else(|| {
-                    let remembered = operand
-                        .and_then(|operand| self.remember(operand, Role::Operand, SlotKind::Saved));
+                    let remembered = operand.and_then(|operand| {
+                        self.remember(operand, Purpose::Operand, SlotKind::Saved)
+                    });
                     kept[side] = Some(remembered.unwrap_or_else(|| self.slot()));
                     kept[side].map(Key::of)
                 });
@@ -92,6 +96,9 @@ impl Lowering<'_> {
             self.check_written(mark, &mut arguments, span);
         }
         let wanted = self.wanted(&arguments, true);
+        let is_settled = float.is_none()
+            && matches!(rule, Add | Sub | Mul | Div | Rem)
+            && operands.iter().any(|operand| self.is_settled(operand));
         let has_temporaries = operands.iter().any(|operand| self.may_have_temporaries(operand));
         let callee = Callee::Operator(Box::new(Operation {
             symbol,
@@ -100,6 +107,7 @@ impl Lowering<'_> {
             kept,
             notes,
             has_temporaries,
+            is_settled,
         }));
         self.push(Op::Call(Box::new(CallOp {
             callee,
@@ -121,6 +129,36 @@ impl Lowering<'_> {
             code,
             source: result.map_or(Source::Constant, |result| Source::Place(result.into())),
         }
+    }
+
+    /// Whether the type of `expr` comes from the signature, and so cannot be that of a bare literal.
+    pub(super) fn is_settled(&self, expr: &Expr) -> bool {
+        // The left of a long sum is deep, and its right is near.
+        let mut left = vec![expr];
+        for _ in 0..MOST_SEARCHED {
+            let Some(expr) = left.pop() else { break };
+            match expr {
+                Expr::Path(_)
+                    if self.facts.variable(expr).is_some_and(|id| self.settled.contains(&id)) =>
+                {
+                    return true;
+                }
+                Expr::Binary(it)
+                    if matches!(
+                        operator(&it.op),
+                        Operator::Arithmetic(Add | Sub | Mul | Div | Rem)
+                    ) =>
+                {
+                    left.extend([&*it.left, &*it.right])
+                }
+                Expr::MethodCall(it) if it.name.is_float_method() => left.push(&it.receiver),
+                Expr::Unary(it) => left.push(&it.expr),
+                Expr::Reference(it) => left.push(&it.expr),
+                Expr::Field(_) | Expr::Index(_) => left.extend(projected(expr)),
+                _ => {}
+            }
+        }
+        false
     }
 
     /// Whether both operands are the same arithmetic on known floats, and so have the same value.
@@ -171,7 +209,7 @@ impl Lowering<'_> {
             return Some(key);
         }
         let read = quote::ToTokens::into_token_stream(kept_name(side));
-        if let Some(earlier) = self.recall(operand, Role::Operand) {
+        if let Some(earlier) = self.recall(operand, Purpose::Operand) {
             let (key, note) = self.reread(operand, earlier, &read);
             notes.extend(note);
             return Some(key);

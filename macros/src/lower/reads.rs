@@ -1,7 +1,7 @@
 //! Operands that a loop reads from a sequence which it does not change.
 
 use super::Lowering;
-use super::keys::Role;
+use super::keys::Purpose;
 use crate::activity::VariableId;
 use crate::hir::shapes::{self, anchor, is_same};
 use crate::hir::{Expr, Pat};
@@ -132,7 +132,7 @@ impl Lowering<'_> {
         read: TokenStream,
     ) -> Option<(Key, Option<Stmt>)> {
         let frame = self.thorough_loop().filter(|_| self.is_steady(element))?;
-        let value = self.kept(element, Role::Operand);
+        let value = self.kept(element, Purpose::Operand);
         let Some(purity) = self.purity(element) else {
             return Some((Key::of(self.save_afterwards(frame, value)?), None));
         };
@@ -192,7 +192,7 @@ impl Lowering<'_> {
         let frame = self
             .thorough_loop()
             .filter(|&frame| self.tables.follows_turn(at, frame) && self.is_steady(sequence))?;
-        let (turn, count, span) = (frame.turn(), frame.count(), anchor(sequence));
+        let (start, count, span) = (at.at_start(frame), frame.count(), anchor(sequence));
         let element = |slot: SlotId| Key::new(Term::Element(frame), &[&Key::of(slot), at]);
         if let Some(slot) = self.saved(frame, sequence, at) {
             return Some(self.reread(place, element(slot), read));
@@ -217,11 +217,11 @@ impl Lowering<'_> {
             && self.facts.types.of(sequence).element().is_some_and(|it| it.operand().is_some());
         let value = match is_slice {
             true => {
-                code!(span, rt => #rt::run_of(#again, { let #turn = 0; #at }, #count, &mut #from, #tape))
+                code!(span, rt => #rt::run_of(#again, #start, #count, &mut #from, #tape))
             }
             false => code!(span, rt => #rt::probe(#again).window(
                 #again,
-                { let #turn = 0; #rt::Start::run(#at, #count) },
+                #rt::Start::run(#start, #count),
                 #reads,
                 &mut #from,
                 #tape,
@@ -287,7 +287,7 @@ impl Lowering<'_> {
             sequence,
             sequence,
             at,
-            Role::Operand.of(name, &self.facts.variables[id].ty, name.span()),
+            Purpose::Operand.of(name, &self.facts.variables[id].ty, name.span()),
         )?;
         self.remember_as(id, key);
         note

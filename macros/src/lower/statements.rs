@@ -107,6 +107,9 @@ impl Lowering<'_> {
         if let Some(whole) = super::reads::sliced(&init.expr) {
             self.note_range(pat, whole);
         }
+        if self.is_settled(&init.expr) {
+            self.settled.extend(self.variables_of(pat));
+        }
         let recipe = self.recipe(pat, &init.expr);
         let (first, value) = self.scrutinee(&init.expr, [pat]);
         let is_pinned = self.is_pinned_by(pat, &init.expr, &value);

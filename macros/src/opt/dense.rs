@@ -14,12 +14,12 @@ pub struct Port {
     /// Without the step that follows the turn, if there is one.
     pub base: Place,
     pub moving: Option<Step>,
-    pub role: Role,
+    pub access: Access,
     place: Place,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum Access {
     /// The loop reads it, so its adjoint is only added to.
     Read,
     /// The loop adds to it, so its adjoint is only read.
@@ -50,10 +50,10 @@ impl Dense {
                 if let Some(CallOp { kind: CallKind::Sum, float: None, pullback, .. }) = op.call() {
                     dense.assumed.push(*pullback);
                 }
-                for (place, role) in accesses(op)? {
+                for (place, access) in accesses(op)? {
                     let hooks = place.hooks().filter(|hook| hook.frame == frame);
                     dense.assumed.extend(hooks.map(|hook| hook.slot));
-                    dense.add(tables, usage, place, role)?;
+                    dense.add(tables, usage, place, access)?;
                 }
             }
         }
@@ -68,7 +68,7 @@ impl Dense {
         self.ports.iter().position(|port| port.place.is_same(place, self.frame))
     }
 
-    fn add(&mut self, tables: &Tables, usage: &Usage, place: &Place, role: Role) -> Option<()> {
+    fn add(&mut self, tables: &Tables, usage: &Usage, place: &Place, access: Access) -> Option<()> {
         if let Root::Adjoint(root) = place.root
             && tables[root].frame == self.frame
         {
@@ -78,23 +78,23 @@ impl Dense {
         }
         if let Some(known) = self.port(place) {
             let port = &mut self.ports[known];
-            port.role = if port.role == role { role } else { Role::Written };
+            port.access = if port.access == access { access } else { Access::Written };
             return Some(());
         }
         let mut base = place.clone();
         let moving = base.steps.pop_if(|step| tables.moves(step, self.frame));
         base.keys().all(|key| tables.is_steady(key, self.frame)).then_some(())?;
-        self.ports.push(Port { base, moving, role, place: place.clone() });
+        self.ports.push(Port { base, moving, access, place: place.clone() });
         Some(())
     }
 
     /// No turn sees what another wrote: a written root is reached by one moving or summed path.
     fn is_independent(&self, tables: &Tables) -> bool {
-        self.ports.iter().enumerate().filter(|(_, port)| port.role != Role::Read).all(
+        self.ports.iter().enumerate().filter(|(_, port)| port.access != Access::Read).all(
             |(at, port)| {
                 let alone = (0..self.ports.len())
                     .all(|other| other == at || !self.overlap(tables, at, other));
-                alone && (port.moving.is_some() || port.role == Role::Summed)
+                alone && (port.moving.is_some() || port.access == Access::Summed)
             },
         )
     }
@@ -106,7 +106,7 @@ impl Dense {
 
     /// Two slices of one root cannot be lent together.
     fn plan(&mut self, tables: &Tables) {
-        let read = (0..self.ports.len()).filter(|&at| self.ports[at].role == Role::Read);
+        let read = (0..self.ports.len()).filter(|&at| self.ports[at].access == Access::Read);
         let (slices, sums): (Vec<usize>, Vec<usize>) =
             read.partition(|&at| self.ports[at].moving.is_some());
         let mut passes: Vec<Vec<usize>> = vec![Vec::new()];
@@ -125,19 +125,19 @@ impl Dense {
 }
 
 /// The places of an operation on scalars. `None` for any other operation.
-fn accesses(op: &Op) -> Option<Vec<(&Place, Role)>> {
+fn accesses(op: &Op) -> Option<Vec<(&Place, Access)>> {
     match op {
         Op::Store { to, from: Stored::Copy(Source::Constant), .. } => {
-            Some(vec![(to, Role::Written)])
+            Some(vec![(to, Access::Written)])
         }
         Op::Store {
             to,
             from: Stored::Copy(Source::Place(from)) | Stored::Cast(from) | Stored::Checked(from),
             ..
-        } => Some(vec![(to, Role::Written), (from, Role::Read)]),
+        } => Some(vec![(to, Access::Written), (from, Access::Read)]),
         Op::Keeps { .. } => Some(Vec::new()),
         Op::Call(call) if call.kind != CallKind::Other => {
-            let written = if call.kind == CallKind::Sum { Role::Summed } else { Role::Written };
+            let written = if call.kind == CallKind::Sum { Access::Summed } else { Access::Written };
             let places = call
                 .arguments
                 .iter()
@@ -145,7 +145,7 @@ fn accesses(op: &Op) -> Option<Vec<(&Place, Role)>> {
             Some(
                 places
                     .map(|(place, is_written)| {
-                        (place, if is_written { written } else { Role::Read })
+                        (place, if is_written { written } else { Access::Read })
                     })
                     .collect(),
             )

@@ -57,25 +57,25 @@ impl Locals {
 
 fn definitions(tables: &Tables, usage: &Usage, result: AdjointId) -> HashSet<(SegmentId, usize)> {
     let (mut mentioned, mut found) = (HashSet::new(), HashSet::new());
-    for (segment, Segment { ops, frame, .. }) in (0..).map(SegmentId).zip(&tables.segments) {
-        for (at, op) in ops.iter().enumerate() {
-            let places = op.places();
-            if let (Op::Store { .. }, [to, rest @ ..]) = (op, &places[..])
-                && let Some(root) = tables.float_variable(to)
-                && !(mentioned.contains(&root) || usage.lasts(root))
-                && tables[root].frame == *frame
-                && matches!(tables[root].origin, AdjointOrigin::Zero(_))
-                && rest.iter().all(|from| !tables.roots(from).contains(&root))
-            {
-                found.insert((segment, at));
-            }
-            // Only one store to the result runs.
-            let returns = matches!(op, Op::Store { to, .. } if to.whole() == Some(result));
-            if returns || op.call().and_then(|call| call.result).is_some_and(|it| !usage.lasts(it))
-            {
-                found.insert((segment, at));
-            }
-            mentioned.extend(places.into_iter().filter_map(Place::own_root));
+    for (segment, Segment { ops, frame, certain, .. }) in (0..).map(SegmentId).zip(&tables.segments)
+    {
+        for (at, op) in ops.iter().enumerate().filter(|(_, op)| !matches!(op, Op::Loop(_))) {
+            let defines = match op {
+                // Only one store to the result runs, but rustc knows that only of one that always does.
+                Op::Store { to, .. } if to.whole() == Some(result) => {
+                    tables[result].ty.float().is_some() || *certain && !mentioned.contains(&result)
+                }
+                Op::Store { to, from, .. } => to.whole().is_some_and(|root| {
+                    !(mentioned.contains(&root) || usage.lasts(root))
+                        && tables[root].frame == *frame
+                        && matches!(tables[root].origin, AdjointOrigin::Zero(_))
+                        && from.places().iter().all(|from| !tables.roots(from).contains(&root))
+                }),
+                op => op.call().and_then(|call| call.result).is_some_and(|it| !usage.lasts(it)),
+            };
+            found.extend(defines.then_some((segment, at)));
+            tables.each_mention(op, &mut |adjoint| _ = mentioned.insert(adjoint));
+            mentioned.extend(matches!(op, Op::Rethrow { .. }).then_some(result));
         }
     }
     found

@@ -1,6 +1,6 @@
 //! Chooses how each operation on floats keeps the zero rule. Only speed depends on the choice.
 
-use super::dense::{Dense, Role};
+use super::dense::{Access, Dense};
 use crate::ir::*;
 use crate::names::code;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -37,7 +37,8 @@ pub fn backwards(tables: &Tables, call: &CallOp, dense: Option<&Dense>) -> ZeroT
 /// A branch that stays keeps unrolled turns from being joined in vectors. The optimiser leaves it in
 /// a loop of a fixed length, and in a large body that goes in lanes.
 fn repays_hoisting(tables: &Tables, call: &CallOp, dense: &Dense) -> bool {
-    let in_lanes = dense.ports.iter().any(|port| port.role == Role::Read && port.moving.is_none());
+    let in_lanes =
+        dense.ports.iter().any(|port| port.access == Access::Read && port.moving.is_none());
     let scales = |op: &&Op| matches!(op, Op::Call(call) if !is_linear(call));
     let is_large = || ops_beside(tables, call).filter(scales).count() > 1;
     !(is_unrolled(tables, call) || in_lanes && is_large())

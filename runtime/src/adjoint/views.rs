@@ -183,10 +183,26 @@ delegate!([G, Sinks, Back, V: Copy, const AT: usize] Viewing<Back, V, AT>: G, Si
 /// Asks a pullback for a view into the argument number `AT`.
 pub struct Viewer<Back, const AT: usize>(pub Back);
 
-impl<Back, V, const AT: usize> Viewer<Viewing<Back, V, AT>, AT> {
+pub trait HasView<const AT: usize> {
+    type Back;
+    type View;
+    fn split_view(self) -> (Self::Back, Self::View);
+}
+
+impl<Back, V, const AT: usize> HasView<AT> for Viewing<Back, V, AT> {
+    type Back = Back;
+    type View = V;
+
     #[inline(always)]
-    pub fn with_view(self) -> (Back, V) {
-        (self.0.0, self.0.1)
+    fn split_view(self) -> (Back, V) {
+        (self.0, self.1)
+    }
+}
+
+impl<Back: HasView<AT>, const AT: usize> Viewer<Back, AT> {
+    #[inline(always)]
+    pub fn with_view(self) -> (Back::Back, Back::View) {
+        self.0.split_view()
     }
 }
 

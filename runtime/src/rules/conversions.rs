@@ -6,7 +6,7 @@ use super::slices::SliceRules;
 use crate::adjoint::slot::{Extent, Sink, Slot};
 use crate::adjoint::tangents::{cast_forwards, fetch};
 use crate::adjoint::transfer::{Carry, Cast, carry, cast};
-use crate::adjoint::views::{CloneView, Viewer};
+use crate::adjoint::views::{CloneView, HasView};
 use crate::data::{Data, Differentiable, ErrorTangent, Real, Tangent};
 use crate::sweep::Pullback;
 use alloc::boxed::Box;
@@ -22,10 +22,13 @@ pullback! {
     }
 }
 
-impl<A: Slot> Viewer<Copied<A, A, ()>, 0> {
+impl<A: Slot> HasView<0> for Copied<A, A, ()> {
+    type Back = Self;
+    type View = CloneView<A>;
+
     #[inline(always)]
-    pub fn with_view(self) -> (Copied<A, A, ()>, CloneView<A>) {
-        (self.0, CloneView::NEW)
+    fn split_view(self) -> (Self, CloneView<A>) {
+        (self, CloneView::NEW)
     }
 }
 
