@@ -195,6 +195,12 @@ fn none_costs_the_length_of_its_source() {
 trait Table {
     fn values(&self) -> &[f64];
     fn name(&self) -> &str;
+    fn fixed(&self, is_own: bool) -> &[f64] {
+        if is_own { stop_gradient(self.values()) } else { &[2.0, 3.0] }
+    }
+    fn other<'a>(&self, given: &'a [f64]) -> &'a [f64] {
+        given
+    }
     fn tail(&self, from: usize) -> &[f64] {
         &self.values()[from..]
     }
@@ -233,6 +239,25 @@ fn getters_of_traits_and_with_returns(x: &[f64]) -> f64 {
         total += through_trait(&network.layers[at], at) * first_wide(&network, 1)[at];
     }
     total
+}
+
+#[differentiable(order = 2)]
+fn first<T>(all: &[T]) -> &T {
+    &all[0]
+}
+
+#[test]
+fn a_method_of_a_trait_may_return_what_its_receiver_has_no_derivative_of() {
+    #[differentiable(order = 2)]
+    fn program(x: &[f64]) -> f64 {
+        let layer = Layer::new(x);
+        let constant = layer.fixed(false)[1] + layer.other(&[4.0])[0] + layer.fixed(true)[2];
+        constant * first(x) * layer.other(x)[1]
+    }
+    let x = [2.0, 5.0, 1.0];
+    assert_eq!(program::grad(&x), [40.0, 16.0, 0.0]);
+    assert_eq!(program::jvp(&x, &[1.0, 1.0, 1.0]).1, 56.0);
+    assert_eq!(program::hvp(&x, &[1.0, 0.0, 1.0]), [0.0, 8.0, 0.0]);
 }
 
 #[differentiable(order = 2)]

@@ -140,6 +140,13 @@ impl Types<'_> {
     fn data(&mut self, written: &Type, replaceable: bool) -> Data {
         let (span, owner) = (written.span(), self.function.owner.as_ref());
         let ty = owner.map_or(written.clone(), |owner| owner.spelled_out(written));
+        // A reference has the adjoint of its target, which then need not outlive any lifetime.
+        if let Type::Reference(target @ syn::TypeReference { mutability: None, .. }) =
+            types::bare(written)
+            && types::is_generic(&ty, &self.generics)
+        {
+            return self.data(&target.elem, replaceable);
+        }
         // A bound on `[f64; N]` would keep rustc from seeing that its slot is the same type.
         if is_floats(&ty) && self.generics.const_params().next().is_none() {
             return Data::of_floats(&ty, replaceable, span);

@@ -74,17 +74,18 @@ pub fn beside(
     let at = found.as_ref().map_or(0, |&((_, at), _)| at);
     let (rt, tape, lifetime) = (names::runtime(span), names::tape(), names::tape_lifetime());
     let (root, part) = (signature.slot(at), &signature.output.slot);
+    let value = names::local("value", span);
+    let measure = code!(span => #rt::Extent::length(#rt::probe(&#value).extent(&#value)));
     let mut view_type = quote!(#rt::ErasedView<#lifetime, #root, #part>);
     let view = match found {
-        None => quote!(<#view_type>::NONE),
+        None => code!(span => <#view_type>::none(#measure)),
         Some(((place, _), is_given)) => {
             let [sink, extent] = ["sink", "extent"].map(|name| names::numbered(name, at, span));
-            let ([value, length], lender) =
-                (["value", "length"].map(|name| names::local(name, span)), body.sinks[at]);
+            let (length, lender) = (names::local("length", span), body.sinks[at]);
             let open = |place| code!(span => #rt::sink::<_, #part>(#place).open(#length));
             let found = places::visit_once(&body.tables, place, span, &open);
             let view = code!(span => {
-                let #length = #rt::Extent::length(#rt::probe(&*#value).extent(&*#value));
+                let #length = #measure;
                 #rt::view::<#root, #part, _>(#is_given, #length, #[inline(always)] move |#sink| {
                     let #lender = #sink.open(#extent);
                     #found

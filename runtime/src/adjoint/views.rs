@@ -42,7 +42,11 @@ where
 pub type ErasedView<'t, Lender, P> = View<Lender, P, Focus<'t, Lender, P>>;
 
 impl<'t, Lender: Slot + ?Sized, P: ?Sized> ErasedView<'t, Lender, P> {
-    pub const NONE: Self = View { focus: None, length: 0, adjoints: PhantomData };
+    /// For a result of this length that has no place in the lender.
+    #[inline(always)]
+    pub fn none(length: usize) -> Self {
+        View { focus: None, length, adjoints: PhantomData }
+    }
 
     #[inline(always)]
     pub fn of<F>(View { focus, length, adjoints }: View<Lender, P, F>, tape: &'t Tape) -> Self
