@@ -297,12 +297,13 @@ fn clones_and_their_originals(x: &[f64]) -> f64 {
     total * layer.weights[0] * layer.biases[0]
 }
 
-#[differentiable(forward)]
+#[differentiable(order = 2)]
 fn more_sparse_work(network: &Network, shared: &Shared, x: &[f64]) -> f64 {
     let (mut total, mut all) = (0.0, x.repeat(2));
     for at in 0..x.len() - 1 {
         total += network.weights(0)[at] + through_trait(&network.layers[1], at);
         total += first_wide(network, 1)[at] + Rc::clone(&shared.table)[at];
+        total += twice(|t| t + x[at] - x[0], 0.0);
         let (front, back) = all.split_at_mut(x.len());
         add_product(front, back, at);
     }
@@ -310,21 +311,44 @@ fn more_sparse_work(network: &Network, shared: &Shared, x: &[f64]) -> f64 {
 }
 
 #[test]
-fn nor_does_a_trait_a_return_a_handle_or_a_half_in_either_mode() {
+fn nor_does_a_trait_a_return_a_handle_a_closure_or_a_half_in_any_mode() {
     let x = vec![1.0; 400_000];
     let network = Network { layers: vec![Layer::new(&x); 2] };
     let shared = Shared { table: Rc::new(x.clone()), rate: 1.0 };
     let (by_network, by_shared, by_x) = more_sparse_work::grad(&network, &shared, &x);
     let [first, second] = [0, 1].map(|at| by_network.layers[at].weights[7]);
-    assert_eq!([first, second, by_shared.table[7], by_x[7]], [2.0, 10.0, 1.0, 3.0]);
+    assert_eq!([first, second, by_shared.table[7], by_x[7]], [2.0, 10.0, 1.0, 3.5]);
     let direction = (&by_network, &by_shared, &by_x[..]);
     let (_, slope) = more_sparse_work::jvp(&network, &shared, &x, direction);
     let weights = by_network.layers.iter().flat_map(|layer| &layer.weights);
     let squares: f64 = weights.chain(&by_shared.table).chain(&by_x).map(|v| v * v).sum();
     assert_eq!(slope, squares);
+    // `all[7]` is `x[7] + x[7]²`, and the closure gives `(x[7] - x[0])²` and linear terms.
+    let curved = 2.0 * by_x[7] + 2.0 * (by_x[7] - by_x[0]);
+    assert_eq!(more_sparse_work::hvp(&network, &shared, &x, direction).2[7], curved);
+}
+
+#[differentiable(order = 2)]
+fn captures_that_change_between_loops(x: &[f64]) -> f64 {
+    let (mut own, mut total) = (x.to_vec(), 0.0);
+    for round in 0..3 {
+        let part = &x[round % 2..];
+        for at in 0..4 {
+            if at == 1 {
+                continue;
+            }
+            total += twice(|t| (t * own[at % 3]).sin() + part[at % 2] * x[2], total);
+            if at == round {
+                break;
+            }
+        }
+        own[round] *= total.cos();
+    }
+    total
 }
 
 match_differences!(in_each_mode:
+    captures_that_change_between_loops,
     getters_of_traits_and_with_returns,
     ranges_of_one_slice,
     clones_and_their_originals,

@@ -4,6 +4,7 @@ use super::records::is_borrowed;
 use crate::ir::*;
 use crate::library::Name;
 use crate::names::{self, code};
+use crate::opt::captures::{SteadyCapture, steady_captures};
 use crate::opt::{Locals, Moves, Usage};
 use crate::syntax::options::Modes;
 use crate::syntax::{Function, types};
@@ -21,8 +22,14 @@ pub struct Context<'a> {
     pub locals: Locals,
 
     pub moves: Moves,
+    pub captures: Vec<SteadyCapture>,
     /// A span that the user wrote, if adjoints are to be checked.
     pub trace: Option<Span>,
+}
+
+/// The `Option` that holds a captured tangent between two turns.
+pub fn copy_name(capture: &SteadyCapture) -> Ident {
+    names::local(&format!("copy{}_{}", capture.closure.0, capture.at), Span::call_site())
 }
 
 impl<'a> Context<'a> {
@@ -40,6 +47,7 @@ impl<'a> Context<'a> {
             function,
             tables,
             moves: Moves::of(tables, &usage),
+            captures: steady_captures(tables, &usage),
             usage,
             result: body.result,
             zeros,
@@ -57,7 +65,12 @@ impl<'a> Context<'a> {
             _ => code!(Span::call_site(), rt => let mut #id = #rt::fresh();),
         };
         let zeros = self.zeros[frame.0].iter();
-        zeros.filter(|&&id| !(is_reverse && self.locals.is_float(id))).map(declare).collect()
+        let zeros = zeros.filter(|&&id| !(is_reverse && self.locals.is_float(id))).map(declare);
+        let copies =
+            self.captures.iter().filter(|it| !is_reverse && it.frame == frame).map(copy_name);
+        zeros
+            .chain(copies.map(|copy| code!(Span::call_site(), rt => let mut #copy = #rt::None;)))
+            .collect()
     }
 
     /// Discards the tangents of a frame's variables and calls.
@@ -66,7 +79,14 @@ impl<'a> Context<'a> {
             matches!(self.tables[id].origin, AdjointOrigin::Zero(Some(Pin::Witness(_))))
         };
         let end = |id| code!(Span::call_site(), rt => #rt::end_scope(&mut #id););
-        self.zeros[frame.0].iter().filter(is_pinned).map(end).collect()
+        let reclaim = |capture @ SteadyCapture { closure, step, at, .. }: &SteadyCapture| {
+            let copy = copy_name(capture);
+            code!(step.span, rt => if #rt::Captures::has(&#closure, #at) {
+                #copy = #rt::Some(#rt::take(#rt::part(#rt::Some(&mut #closure), #step)));
+            })
+        };
+        let captures = self.captures.iter().filter(|it| self.tables[it.closure].frame == frame);
+        captures.map(reclaim).chain(self.zeros[frame.0].iter().filter(is_pinned).map(end)).collect()
     }
 
     /// An expression for the pullback of `call`, in a sweep over the record.

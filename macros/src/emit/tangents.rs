@@ -1,7 +1,7 @@
 //! Writes each operation on tangents, as the transpose of its reverse. A tangent has the name and
 //! the type of the adjoint.
 
-use super::context::Context;
+use super::context::{Context, copy_name};
 use super::halves::Halves;
 use super::lending;
 use super::passes::visit_through;
@@ -49,8 +49,7 @@ impl Tangents<'_> {
                 let push = self.push(call, pullback, kept.collect(), tuple, quote!(#second_order));
                 let push = code!(call.span, rt => #(let mut #spares = #rt::fresh();)* #before #push #after);
                 match call.sole_view() {
-                    // Second order has to meet each call.
-                    Some(view) => quote!(if #second_order.is_some() || !#view.is_found() { #push }),
+                    Some(view) => quote!(if !#view.is_found() { #push }),
                     None => push,
                 }
             }
@@ -157,7 +156,14 @@ impl Store<'_> {
             Stored::Copy(source) => self.fetch(source),
             Stored::Checked(place) => self.fetch(&Source::Place(place.clone())),
             Stored::Parts(parts) => {
-                self.gather(parts.iter().map(|(step, part)| (quote!(#step), part)).collect())
+                let captures =
+                    tangents.context.captures.iter().filter(|it| to.whole() == Some(it.closure));
+                let copy = |step: &Step| {
+                    captures.clone().find(|it| it.step.part == step.part).map(copy_name)
+                };
+                self.gather(
+                    parts.iter().map(|(step, part)| (quote!(#step), part, copy(step))).collect(),
+                )
             }
             Stored::Repeat(source, count) => {
                 self.fill(source, count.as_ref().map_or(quote!(0), |count| quote!(#count)))
@@ -197,7 +203,9 @@ impl Store<'_> {
                     let at = syn::Index::from(at);
                     code!(span, rt => #rt::Field::<#at>)
                 };
-                self.gather((0..).map(field).zip(parts).collect())
+                self.gather(
+                    parts.iter().enumerate().map(|(at, it)| (field(at), it, None)).collect(),
+                )
             }
             Source::Maybe(payload, None) => self.fill(payload, quote!(1)),
             Source::Maybe(payload, Some(is_present)) => {
@@ -217,19 +225,21 @@ impl Store<'_> {
     }
 
     /// The last part may be the rest of a struct, which the others then overwrite.
-    fn gather(self, mut parts: Vec<(TokenStream, &Source)>) -> TokenStream {
+    /// A part may have an earlier turn's copy at hand.
+    fn gather(self, mut parts: Vec<(TokenStream, &Source, Option<Ident>)>) -> TokenStream {
         let [moved, filled] = ["moved", "filled"].map(|name| names::local(name, self.span));
-        let part = |(key, source): (TokenStream, &Source)| {
+        let part = |(key, source, copy): (TokenStream, &Source, Option<Ident>)| {
             let (place, fetch) = (
                 code!(self.span, rt => #rt::part(#rt::Some(&mut #moved), #key)),
                 self.fetch(source),
             );
+            let earlier = copy.map(|copy| code!(self.span, rt => if let #rt::Some(#filled) = #rt::Option::take(&mut #copy) { #filled } else));
             code!(self.span, rt =>
-                let #filled = { let mut #moved = #rt::blank(#place); #fetch #moved };
+                let #filled = #earlier { let mut #moved = #rt::blank(#place); #fetch #moved };
                 #rt::put(#place, #filled);
             )
         };
-        while parts.pop_if(|(_, source)| matches!(source, Source::Constant)).is_some() {}
+        while parts.pop_if(|(_, source, _)| matches!(source, Source::Constant)).is_some() {}
         parts.into_iter().rev().map(part).collect()
     }
 }

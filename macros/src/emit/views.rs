@@ -3,7 +3,7 @@
 use super::places;
 use super::pullbacks::{captured, is_erased};
 use super::signature::Signature;
-use crate::ir::{Body, Place, Root};
+use crate::ir::{Body, CallOp, Place, Root};
 use crate::names::{self, code};
 use crate::syntax::owner::{Owner, OwnerKind};
 use crate::syntax::roles::Role;
@@ -31,6 +31,9 @@ fn returned<'b>(function: &Function, body: &'b Body) -> Option<(&'b Place, usize
     if let Root::Pointer(pointer, _) = place.root {
         body.tables[pointer].sites.iter().all(Option::is_some).then_some(())?;
     }
+    // A forward sweep may skip the call, which second order allows only of a linear one.
+    let is_on_the_way = |call: &CallOp| place.hooks().any(|hook| Some(hook.slot) == call.view);
+    body.tables.calls().all(is_on_the_way).then_some(())?;
     let is_in_trait = function.owner.as_ref().is_some_and(Owner::fixes_signatures);
     (!is_in_trait || at == 0 && has_view_by_trait(function, body)).then_some((place, at))
 }

@@ -43,38 +43,38 @@ pub fn may_have_effect(expr: &Expr) -> bool {
     finder.0
 }
 
-pub fn has_return(body: &Block) -> bool {
-    struct Finder(bool);
+/// Looks for an expression, or for a macro in a statement's place, outside closures.
+struct Search {
+    is_wanted: fn(&Expr) -> bool,
+    wants_macros: bool,
+    is_found: bool,
+}
 
-    impl Visit<'_> for Finder {
-        fn visit_expr(&mut self, expr: &Expr) {
-            self.0 |= matches!(expr, Expr::Return(_));
-            if !matches!(expr, Expr::Closure(_)) {
-                visit::visit_expr(self, expr);
-            }
+impl Visit<'_> for Search {
+    fn visit_expr(&mut self, expr: &Expr) {
+        self.is_found |= (self.is_wanted)(expr);
+        if !matches!(expr, Expr::Closure(_)) {
+            visit::visit_expr(self, expr);
         }
     }
-    let mut finder = Finder(false);
-    finder.visit_block(body);
-    finder.0
+
+    fn visit_stmt(&mut self, statement: &Stmt) {
+        self.is_found |= self.wants_macros && matches!(statement, Stmt::Macro(_));
+        visit::visit_stmt(self, statement);
+    }
+}
+
+pub fn has_return(body: &Block) -> bool {
+    let is_wanted = |it: &Expr| matches!(it, Expr::Return(_));
+    let mut search = Search { is_wanted, wants_macros: false, is_found: false };
+    search.visit_block(body);
+    search.is_found
 }
 
 /// A macro may hide a jump.
 pub fn has_macros(expr: &Expr) -> bool {
-    struct Finder(bool);
-
-    impl Visit<'_> for Finder {
-        fn visit_expr(&mut self, expr: &Expr) {
-            self.0 |= matches!(expr, Expr::Macro(_) | Expr::Verbatim(_));
-            visit::visit_expr(self, expr);
-        }
-
-        fn visit_stmt(&mut self, statement: &Stmt) {
-            self.0 |= matches!(statement, Stmt::Macro(_));
-            visit::visit_stmt(self, statement);
-        }
-    }
-    let mut finder = Finder(false);
-    finder.visit_expr(expr);
-    finder.0
+    let is_wanted = |it: &Expr| matches!(it, Expr::Macro(_) | Expr::Verbatim(_));
+    let mut search = Search { is_wanted, wants_macros: true, is_found: false };
+    search.visit_expr(expr);
+    search.is_found
 }

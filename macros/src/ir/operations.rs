@@ -71,6 +71,17 @@ impl Op {
         if let Op::Call(call) = self { Some(call) } else { None }
     }
 
+    /// The places that it may change.
+    pub fn written(&self) -> Vec<&Place> {
+        match self {
+            Op::Store { to, .. } => vec![to],
+            Op::Call(call) => {
+                call.arguments.iter().filter(|it| it.written).flat_map(|it| &it.place).collect()
+            }
+            Op::Loop(_) | Op::Keeps { .. } | Op::Rethrow { .. } => Vec::new(),
+        }
+    }
+
     /// As [`Self::places`].
     pub fn places_mut(&mut self) -> Vec<&mut Place> {
         match self {

@@ -12,16 +12,10 @@ pub fn of(tables: &Tables, frame: FrameId) -> Vec<AdjointId> {
     while let Some(&inner) = frames.get(next) {
         next += 1;
         for op in tables.ops_of(inner) {
-            match op {
-                Op::Loop(nested) => frames.push(*nested),
-                Op::Store { to, .. } => written.extend(tables.roots(to)),
-                Op::Call(call) => {
-                    let places =
-                        call.arguments.iter().filter(|it| it.written).flat_map(|it| &it.place);
-                    written.extend(places.flat_map(|place| tables.roots(place)));
-                }
-                Op::Keeps { .. } | Op::Rethrow { .. } => {}
+            if let Op::Loop(nested) = op {
+                frames.push(*nested);
             }
+            written.extend(op.written().into_iter().flat_map(|place| tables.roots(place)));
             // An element that follows the turn gets a term in only one of them.
             let moves = |place: &Place| place.steps.iter().any(|it| tables.moves(it, frame));
             let steady = op.places().into_iter().filter(|place| !moves(place));

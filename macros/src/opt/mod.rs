@@ -1,6 +1,7 @@
 //! Passes over the IR that choose what a sweep saves, shares, moves and vectorises. Only speed and
 //! memory depend on them.
 
+pub mod captures;
 pub mod cascades;
 pub mod dense;
 mod locals;

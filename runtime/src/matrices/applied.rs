@@ -160,8 +160,8 @@ where
                         .entries(count(right_size)),
                 ];
                 self.rule.hvp(sizes, entries, tangents, sums);
-                A::discard(first);
-                B::discard(second);
+                first.into_iter().for_each(A::discard);
+                second.into_iter().for_each(B::discard);
             }
             self.pull(seed, (left, right));
         }
