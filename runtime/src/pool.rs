@@ -58,8 +58,9 @@ impl Drop for KeepsShortLists {
 
 /// Gives a `list` with no room that of a short one, if it is of `f64`s and one is at hand.
 #[inline(always)]
+#[expect(clippy::ptr_arg, reason = "it is the `Vec` that is downcast")]
 pub fn take_short<T: 'static>(list: &mut Vec<T>) -> bool {
-    let Some(list) = <dyn Any>::downcast_mut::<Vec<f64>>(list) else { return false };
+    let Some(list) = (list as &mut dyn Any).downcast_mut::<Vec<f64>>() else { return false };
     let take = |short: &ManuallyDrop<Short>| {
         let last = short.count.get().wrapping_sub(1);
         let Some(kept) = short.lists.get(last) else { return false };
@@ -73,8 +74,9 @@ pub fn take_short<T: 'static>(list: &mut Vec<T>) -> bool {
 
 /// Leaves `list` with no room, if it is such a list and there is a place for it.
 #[inline(always)]
+#[expect(clippy::ptr_arg, reason = "it is the `Vec` that is downcast")]
 fn keep_short<T: 'static>(list: &mut Vec<T>) {
-    let Some(list) = <dyn Any>::downcast_mut::<Vec<f64>>(list) else { return };
+    let Some(list) = (list as &mut dyn Any).downcast_mut::<Vec<f64>>() else { return };
     let _ = SHORT_LISTS.try_with(|short| {
         let count = short.count.get();
         if list.capacity() == SHORT

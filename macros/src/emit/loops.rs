@@ -30,7 +30,11 @@ impl Primal<'_> {
         match self.fused {
             Some(fused) => fused.end(frame),
             None if self.usage.is_blank(frame) => {
-                self.counts(frame).then(|| quote!(#frame += 1;)).unwrap_or_default()
+                if self.counts(frame) {
+                    quote!(#frame += 1;)
+                } else {
+                    TokenStream::new()
+                }
             }
             None => {
                 let record = record_of(self.tables, self.usage, frame);
