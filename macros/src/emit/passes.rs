@@ -187,6 +187,13 @@ fn pass(
     let Pass { before, optional, cuts, narrow, arguments, flush, settle, after } = pass;
     let turns = quote!(for #turn in 0..#count { #body(#turn, #(#lists,)* #(#arguments),*) });
     if !in_lanes {
+        // A pass that only adds to one slice has nothing to do without it.
+        let rewrites = is_last && dense.ports.iter().any(|port| port.access == Access::Written);
+        if let ([only], &[at], false) = (&optional[..], &added[..], rewrites)
+            && *only == port_name(at, here)
+        {
+            return quote!({ #before #cuts if #only.is_some() { #turns } });
+        }
         // The optimiser takes only so many tests out of a loop. Here it knows the answers.
         if optional.len() > 1 {
             return quote!({ #before #cuts if #(#optional.is_some())&&* { #turns } else { #turns } });

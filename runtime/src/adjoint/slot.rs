@@ -225,10 +225,12 @@ fn grown<A: Tangent>(mut adjoint: Vec<A>, length: usize) -> Vec<A> {
     if length <= pool::SHORT && adjoint.capacity() == 0 {
         pool::take_short(&mut adjoint);
     }
-    if length > adjoint.capacity().min(pool::SHORT) {
+    let missing = length.saturating_sub(adjoint.len());
+    // The quick way writes `SHORT` elements, which large ones can afford only at the start.
+    let most = if size_of::<A>() <= size_of::<f64>() { missing } else { length };
+    if length > adjoint.capacity() || most > pool::SHORT {
         return aside(move || long_grown(adjoint, length));
     }
-    let missing = length.saturating_sub(adjoint.len());
     let room = adjoint.spare_capacity_mut();
     // A loop of a fixed length, which is a few stores.
     match room.first_chunk_mut::<{ pool::SHORT }>().filter(|_| !mem::needs_drop::<A>()) {

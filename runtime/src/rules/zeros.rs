@@ -46,14 +46,18 @@ macro_rules! scaled {
         cold_path();
         if ($seed == $zero) | $is_zero { $zero } else { plain }
     }};
-    ($seed:ident $op:tt $slope:ident, $test:ident, $is_zero:expr, $zero:expr) => {{
+    ($seed:ident $op:tt $slope:ident, $test:ident, $is_zero:expr, $zero:expr, $harmless:expr) => {{
         let plain = $seed $op $slope;
         #[allow(clippy::eq_op)] // `is_nan` would be a call.
         let holds = match $test {
             ZeroTest::Branch => plain == plain,
             ZeroTest::Seed => Self::is_ordinary($seed),
             ZeroTest::Constant => Self::is_ordinary($slope),
-            ZeroTest::Mask => return if ($seed == $zero) | $is_zero { $zero } else { plain },
+            // Each operand masks the other. To join two masks, the optimiser would repack them.
+            ZeroTest::Mask => {
+                let seed = if $is_zero { $zero } else { $seed };
+                return seed $op if $seed == $zero { $harmless } else { $slope };
+            }
         };
         if holds {
             return plain;
@@ -64,7 +68,7 @@ macro_rules! scaled {
 }
 
 macro_rules! scale {
-    ($($float:ty: $zero:expr),*) => {$(
+    ($($float:ty: $zero:expr, $one:expr);*) => {$(
         impl Scale for $float {
             #[inline(always)]
             fn times(seed: Self, slope: Self) -> Self {
@@ -78,12 +82,12 @@ macro_rules! scale {
 
             #[inline(always)]
             fn times_with(seed: Self, slope: Self, test: ZeroTest) -> Self {
-                scaled!(seed * slope, test, slope == $zero, $zero)
+                scaled!(seed * slope, test, slope == $zero, $zero, $zero)
             }
 
             #[inline(always)]
             fn over_with(seed: Self, divisor: Self, test: ZeroTest) -> Self {
-                scaled!(seed / divisor, test, divisor.is_infinite(), $zero)
+                scaled!(seed / divisor, test, divisor.is_infinite(), $zero, $one)
             }
 
             #[inline(always)]
@@ -96,9 +100,9 @@ macro_rules! scale {
     )*};
 }
 
-scale!(f32: 0.0, f64: 0.0);
+scale!(f32: 0.0, 1.0; f64: 0.0, 1.0);
 #[cfg(feature = "half")]
-scale!(half::f16: half::f16::ZERO, half::bf16: half::bf16::ZERO);
+scale!(half::f16: half::f16::ZERO, half::f16::ONE; half::bf16: half::bf16::ZERO, half::bf16::ONE);
 
 #[inline(always)]
 pub(crate) fn times<F: Real>(a: F, b: F) -> F {
