@@ -133,6 +133,7 @@ pub mod __private {
         __pb_room, after, before,
         call::*,
         closures::*,
+        collecting::*,
         constructors,
         conversions::{Convert, CopyOf, IntoRule, collected, unconverted},
         custom::*,

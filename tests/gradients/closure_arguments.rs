@@ -193,7 +193,40 @@ fn effects_happen_once_and_in_order() {
     assert_eq!(log, ["call 3", "call 1", "result 3"]);
 }
 
+/// It only calls its closure, and so keeps that one's pullback in its own record.
+#[differentiable(order = 2)]
+fn stepped<const STEPS: usize, F>(mut y: f64, f: F) -> f64
+where
+    F: Fn(f64, &[f64]) -> f64,
+{
+    for _ in 0..STEPS {
+        y += 0.1 * f(y, &[y, 2.0]);
+    }
+    y
+}
+
+#[differentiable(order = 2)]
+fn either(f: impl Fn(f64) -> f64, g: impl Fn(f64) -> f64, x: f64) -> f64 {
+    if x > 0.0 { f(x) } else { rise(&g, x) * twice(&g, x) }
+}
+
+#[differentiable(order = 2)]
+fn tower(x: f64, height: u32) -> f64 {
+    twice(|t| if height == 0 { (t * x).sin() } else { tower(t, height - 1) }, x)
+}
+
+#[differentiable(order = 2)]
+fn called_directly_or_passed_on(x: &[f64]) -> Vec<f64> {
+    vec![
+        stepped::<3, _>(x[0], |y, given| y * x[1] + given[0] * given[1]),
+        either(|t| t * x[2], |t| (t * x[3]).cos(), x[4]),
+        either(softplus, softplus, x[0]),
+        tower(x[5], 2),
+    ]
+}
+
 match_differences!(in_each_mode:
+    called_directly_or_passed_on,
     borrowed_and_nested,
     objects_and_pointers,
     paths,

@@ -189,7 +189,15 @@ fn options(x: &[f64]) -> Vec<f64> {
     ]
 }
 
+#[differentiable(order = 2)]
+fn collected_at_two_depths(x: &[f64]) -> Vec<f64> {
+    x.chunks(3)
+        .flat_map(|row| std::iter::once(row[0] * row[1]).chain(row.iter().map(|v| v * v)))
+        .collect::<Vec<f64>>()
+}
+
 match_differences!(
+    collected_at_two_depths,
     imported_sources,
     chunks_from_the_back,
     searches,

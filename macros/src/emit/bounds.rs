@@ -13,6 +13,7 @@ use syn::visit::{self, Visit};
 use syn::{Generics, Ident, Path, Type, TypeParamBound, WherePredicate, parse_quote};
 
 /// A predicate, and the first name in the type that it bounds.
+#[derive(Clone)]
 pub struct Bound {
     pub subject: Option<Ident>,
     /// The `Name` of `subject::Name`.

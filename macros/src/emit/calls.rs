@@ -55,7 +55,7 @@ pub fn call(
         }
         Of::Closure => {
             let room = code!(span => { #pullback = #rt::Back::default(); &mut #pullback });
-            code!(span => (#first((#(#rest,)*), #rt::Recorder(#tape, #room)), #pullback))
+            code!(span => (#first((#(#rest,)*), #rt::recorder(#tape, #room)), #pullback))
         }
         Of::Method { name, generics, mode, only_reads } => {
             let located = names::numbered("type", mode.0, span);
@@ -122,7 +122,8 @@ pub fn call(
             code!(span => (#pullback, #lens) = #rt::Lends::split(#back);)
         }
         None if let Some((view, at)) = call.view.zip(call.lender) => {
-            code!(span => (#pullback, #view) = #rt::Viewer::<_, #at>(#back).with_view();)
+            let bypassed = call.sole_view().map(|_| code!(span => .bypassed()));
+            code!(span => (#pullback, #view) = #rt::Viewer::<_, #at>(#back) #bypassed.with_view();)
         }
         None if is_discarded => {
             code!(span => #pullback = #rt::probe(&#back).without_lens(#back);)

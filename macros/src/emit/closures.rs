@@ -2,6 +2,7 @@
 
 use super::recursion::may_call_back;
 use super::sweeps::{Sweeps, either_way};
+use super::twin::is_small;
 use crate::ir::{AdjointOrigin, Capture, Closure};
 use crate::names::{self, code};
 use crate::syntax::Function;
@@ -9,7 +10,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
 pub fn twin_closure(function: &Function, closure: &Closure) -> TokenStream {
-    let Closure { moves, inputs, output, captured, body, span } = closure;
+    let Closure { moves, inputs, output, captured, body, is_argument, span } = closure;
     let (span, rt, tape) = (*span, names::runtime(*span), names::tape());
     let Sweeps { declarations, primal, pull, push, curved, .. } = Sweeps::of(function, body);
     let numbered = |name: &str, count: usize| -> Vec<Ident> {
@@ -64,6 +65,7 @@ pub fn twin_closure(function: &Function, closure: &Closure) -> TokenStream {
         #(#rt::carry(#parts, #locals);)*
         #value
     ));
+    let inline = is_small(body).then(|| quote!(#[cfg_attr(not(debug_assertions), inline(always))]));
     let run = guarded(code!(span =>
         let #tape = #recorder.0;
         #(let #arguments = #arguments;)*
@@ -71,21 +73,23 @@ pub fn twin_closure(function: &Function, closure: &Closure) -> TokenStream {
         #(let #extents = #rt::probe(&#arguments).extent(&#arguments);)*
         #declarations
         let #value: #output = #primal;
-        #recorder.finish(#tape.keep(
-            move |#way: #rt::Way<'_, _>, (#own, #(#sinks,)*): #sink_types| { #sweep },
-        ));
+        #recorder.leave_pullback(
+            #inline move |#way: #rt::Way<'_, _>, (#own, #(#sinks,)*): #sink_types| { #sweep },
+        );
         #value
     ));
-    let recorder_type = recorder_type(quote!(_), inputs.iter().map(|_| quote!(_)), span);
+    let recorder_type = inferred_recorder(inputs.len(), is_argument.then(|| quote!(_)), span);
     code!(span => #keyword |(#(#arguments,)*): (#(#types,)*), #recorder: #recorder_type| { #run })
 }
 
-/// The last parameter of a twin closure, by the types of its seed and of its arguments' slots.
-pub fn recorder_type(
-    seed: TokenStream,
-    slots: impl ExactSizeIterator<Item = TokenStream>,
-    span: Span,
-) -> TokenStream {
-    let alias = format_ident!("Recorder{}", slots.len(), span = names::at(span));
-    code!(span, rt => #rt::#alias<'_, '_, #seed, #(#slots),*>)
+/// The last parameter of a twin closure with these `arguments`: the types of its seed and of its
+/// `count` slots, and then that of its pullback, unless that is a `dyn`.
+pub fn recorder_type(count: usize, arguments: TokenStream, span: Span) -> TokenStream {
+    let alias = format_ident!("Recorder{count}", span = names::at(span));
+    code!(span, rt => #rt::#alias<#arguments>)
+}
+
+pub fn inferred_recorder(count: usize, pullback: Option<TokenStream>, span: Span) -> TokenStream {
+    let slots = vec![quote!(_); count];
+    recorder_type(count, quote!('_, '_, _, #(#slots,)* #pullback), span)
 }

@@ -3,7 +3,7 @@
 use super::callees::{free_twin_name, twin_named};
 use super::signature::{Signature, closure_parameter};
 use super::twin::{Twin, inlining};
-use super::{mistakes, recursion};
+use super::{direct, mistakes, recursion};
 use crate::ir::Body;
 use crate::library::arrays;
 use crate::library::paths::constructor_name;
@@ -17,7 +17,8 @@ use syn::{GenericParam, Generics, Lifetime, LifetimeParam, Type, parse_quote};
 
 /// The twin of a free function. It is given that function, which settles the generic arguments.
 pub fn of_function(signature: &Signature, body: &Body, is_forward: bool) -> TokenStream {
-    let function = signature.function;
+    let direct = direct::signature(signature, body).filter(|_| !is_forward);
+    let (function, signature) = (signature.function, direct.as_ref().unwrap_or(signature));
     let (span, lifetime) = (function.ident.span(), names::tape_lifetime());
     let call = names::local("call", span);
     // The context's type is a parameter, so that it adds no lifetime to those that elision counts.
@@ -47,7 +48,11 @@ pub fn of_function(signature: &Signature, body: &Body, is_forward: bool) -> Toke
         generics.params.push(parse_quote!(#context: #rt::Same<As = #ty>));
         code!(span => let #pattern = #rt::Same::same(#call);)
     };
-    let (last, revealed) = if !has_context {
+    let (last, revealed) = if direct.is_some() {
+        // The closure's pullback has taken the place of the context among the generic arguments.
+        let revealed = code!(span => let #call = #rt::Same::same(#call););
+        (quote!(#call: impl #rt::Same<As = #call_type>), Some(revealed))
+    } else if !has_context {
         let (pattern, given) = last_parameter(signature, call_type, is_forward, &mut generics);
         (quote!(#pattern: #given), None)
     } else if is_forward && !hides_sinks {

@@ -12,6 +12,7 @@ mod context;
 mod custom;
 
 mod detached;
+mod direct;
 pub mod entries;
 mod floats;
 mod fused;

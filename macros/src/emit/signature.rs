@@ -21,6 +21,7 @@ use syn::{
 /// The runtime implements its traits for tuples up to this length.
 pub const LONGEST_TUPLE: usize = 12;
 
+#[derive(Clone)]
 pub struct Signature<'f> {
     pub function: &'f Function,
     /// What the derivative needs of the generics, and may ask for by itself.
@@ -38,6 +39,7 @@ pub struct Signature<'f> {
 }
 
 /// A type whose values have adjoints.
+#[derive(Clone)]
 pub struct Data {
     /// With no lifetime but `'static`, so that it can stand anywhere.
     pub ty: TokenStream,
@@ -51,6 +53,7 @@ pub struct Data {
 }
 
 /// Types that say what a probe found.
+#[derive(Clone)]
 struct Answers {
     differentiable: TokenStream,
     perturbable: TokenStream,
@@ -234,7 +237,8 @@ impl Types<'_> {
         let Callable { inputs, output, .. } = callable;
         let slots: Vec<TokenStream> = inputs.iter().map(|ty| self.argument(ty).slot).collect();
         let seed = self.data(output, false).tangent();
-        let recorder = recorder_type(seed, slots.into_iter(), output.span());
+        let recorder =
+            recorder_type(slots.len(), quote!('_, '_, #seed, #(#slots),*), output.span());
         parse_quote!(((#(#inputs,)*), #recorder) -> #output)
     }
 }

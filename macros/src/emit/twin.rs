@@ -148,17 +148,24 @@ fn annotation(signature: &Signature) -> Option<TokenStream> {
 
 /// Out of line, the twin of a small helper would pass its tangents or its record through memory.
 pub fn inlining(function: &Function, body: &Body) -> TokenStream {
-    const MOST_OPERATIONS: usize = 32;
     if let Some(written @ syn::Meta::List(_)) = &function.inlining {
         return function.with_features(quote!(#[#written]));
     }
+    function.with_features(if is_small(body) {
+        quote!(#[inline(always)])
+    } else {
+        quote!(#[inline])
+    })
+}
+
+pub fn is_small(body: &Body) -> bool {
+    const MOST_OPERATIONS: usize = 32;
     let operations: usize = body.tables.segments.iter().map(|segment| segment.ops.len()).sum();
     // A long loop is vectorised better in a function of its own, whose slices cannot overlap.
     let mut loops = body.tables.frames.iter().flat_map(|frame| &frame.repeats);
-    let is_small = recursion::is_leaf(body)
+    recursion::is_leaf(body)
         && loops.all(|it| it.fixed_count.is_some())
-        && operations <= MOST_OPERATIONS;
-    function.with_features(if is_small { quote!(#[inline(always)]) } else { quote!(#[inline]) })
+        && operations <= MOST_OPERATIONS
 }
 
 /// Whether each twin that the function has is a forward one.

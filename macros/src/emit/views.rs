@@ -89,18 +89,23 @@ pub fn beside(
             let found = places::visit_once(&body.tables, place, span, &open);
             let view = code!(span => {
                 let #length = #measure;
-                #rt::view::<#root, #part, _>(#is_given, #length, #[inline(always)] move |#sink| {
+                #rt::view::<#root, #part, _>(#length, #[inline(always)] move |#sink| {
                     let #lender = #sink.open(#extent);
                     #found
                 })
             });
             if is_forward || is_erased(signature, body) {
-                quote!(<#view_type>::of(#view, #tape))
+                code!(span => <#view_type>::of(#view.only_if(#is_given), #tape))
             } else {
                 let (captured, any) = (captured(function, context), quote!('__pb));
                 let focus =
                     quote!(::core::ops::Fn(#rt::Sink<#any, #root>) -> #rt::Option<&#any mut #part>);
-                view_type = quote!(#rt::View<#root, #part, impl ::core::marker::Copy + #captured + for<#any> #focus>);
+                let (wrapper, view) = match place.views().next() {
+                    None => (quote!(Sure), view),
+                    Some(_) => (quote!(Option), code!(span => #view.only_if(#is_given))),
+                };
+                let focus = quote!(impl ::core::marker::Copy + #captured + for<#any> #focus);
+                view_type = quote!(#rt::View<#root, #part, #rt::#wrapper<#focus>>);
                 view
             }
         }

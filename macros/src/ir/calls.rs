@@ -154,6 +154,8 @@ pub struct Closure {
     pub output: TokenStream,
     pub captured: Vec<Capture>,
     pub body: Body,
+    /// It is all of an argument of a free function, whose bound then says how its pullback is kept.
+    pub is_argument: bool,
     pub span: Span,
 }
 

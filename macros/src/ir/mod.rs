@@ -189,6 +189,8 @@ pub struct Body {
     pub returned: Option<Place>,
     /// It passes varied data to a closure, which a plain one would lose.
     pub needs_twin_closure: bool,
+    /// The number of a parameter that is a closure, which it neither passes on nor lets one capture.
+    pub only_called: Option<usize>,
 }
 
 pub const FUNCTION: FrameId = FrameId(0);

@@ -116,7 +116,7 @@ impl Lowering<'_> {
             Method::Mutator if call.name == Name::put_result && args.len() == 2 => {
                 return self.put_result(call);
             }
-            Method::Mutator if let Some(frame) = self.collecting_loop(call) => {
+            Method::Mutator if let Some(frame) = self.collecting_loop(expr, call) => {
                 return self.collect_item(call, frame);
             }
             Method::View { view, .. } => return self.view(view, call),

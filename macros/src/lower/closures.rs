@@ -4,8 +4,9 @@ use super::bindings::Binding;
 use super::jumps::Target;
 use super::places::STORED_BORROW;
 use super::{Lowering, Value};
-use crate::activity::{Form, VariableId};
-use crate::hir::{Expr, ExprClosure, ExprPath, Pat, shapes};
+use crate::activity::{Facts, Form, VariableId};
+use crate::hir::visit::{self, Visit};
+use crate::hir::{Block, Expr, ExprClosure, ExprPath, Pat, shapes};
 use crate::ir::*;
 use crate::library::paths;
 use crate::names::{self, code};
@@ -14,6 +15,7 @@ use crate::syntax::types;
 use crate::types::Ty;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
+use std::collections::HashSet;
 use syn::{ReturnType, Type};
 
 /// What the twin closures among a call's arguments leave for that call to place.
@@ -23,6 +25,31 @@ pub(super) struct Pending {
     pub probes: Vec<Stmt>,
     /// What each has changed goes back to the variable that it captured.
     pub write_backs: Vec<(VariableId, Op)>,
+}
+
+/// The first parameter that is a closure which `body` only calls, and on its own tape.
+pub(super) fn only_called(facts: &Facts, body: &Block) -> Option<usize> {
+    struct Escapes<'f> {
+        facts: &'f Facts,
+        found: HashSet<VariableId>,
+    }
+    impl Visit<'_> for Escapes<'_> {
+        fn visit_expr(&mut self, expr: &Expr) {
+            match expr {
+                Expr::Call(call) if self.facts.variable(&call.func).is_some() => {
+                    call.args.iter().for_each(|argument| self.visit_expr(argument));
+                }
+                Expr::Closure(_) => self.found.extend(self.facts.captures(expr)),
+                Expr::Path(_) => self.found.extend(self.facts.variable(expr)),
+                _ => visit::visit_expr(self, expr),
+            }
+        }
+    }
+    let mut escapes = Escapes { facts, found: HashSet::new() };
+    escapes.visit_block(body);
+    let is_called =
+        |id: &VariableId| facts.variables[*id].is_twin_closure && !escapes.found.contains(id);
+    facts.parameters.iter().position(is_called)
 }
 
 impl Lowering<'_> {
@@ -134,8 +161,8 @@ impl Lowering<'_> {
             ReturnType::Default => quote!(_),
         };
         let is_constant = parts.is_empty();
-        let closure =
-            Closure { moves: closure.capture.is_some(), inputs, output, captured, body, span };
+        let (moves, is_argument) = (closure.capture.is_some(), false);
+        let closure = Closure { moves, inputs, output, captured, body, is_argument, span };
         let mut code = Code::Closure(self.tables.add(closure));
         self.push(Op::Store { to: own.into(), from: Stored::Parts(parts), span });
         let probes = statements![code!(span => if false { loop {} #probes })];
@@ -197,7 +224,7 @@ impl Lowering<'_> {
     /// Calls a twin closure and drops its pullback. No sweep will read its second derivatives.
     pub(super) fn value_alone(&self, closure: Code, arguments: Vec<Code>, span: Span) -> Code {
         let (tape, arguments) = (names::tape(), Code::Tuple(arguments));
-        let recorder = code!(span, rt => #rt::Recorder(#tape, &mut #rt::Back::default())).into();
+        let recorder = code!(span, rt => #rt::recorder(#tape, &mut #rt::Back::default())).into();
         let call =
             |arguments| Code::Apply(Box::new(closure), vec![arguments, recorder], names::at(span));
         match self.function.modes {

@@ -13,15 +13,19 @@ impl Lowering<'_> {
     /// `results.put_result(at, value)`.
     pub(super) fn put_result(&mut self, call: &ExprMethodCall) -> Value {
         let (at, key) = self.key(&call.args[0]);
-        self.store_item(call, key, Some(at), &call.args[1])
+        let [all, value] = self.store_item(call, key, &call.args[1]);
+        Value::constant(all.method(call, vec![at, value]))
     }
 
-    /// The loop around a `push` to one of the macro's own vectors, if that runs in every turn.
-    pub(super) fn collecting_loop(&self, call: &ExprMethodCall) -> Option<FrameId> {
+    /// The loop around a `push` to one of the macro's own vectors, if each turn has that one alone.
+    pub(super) fn collecting_loop(&self, expr: &Expr, call: &ExprMethodCall) -> Option<FrameId> {
         let list = &self.facts.variables[self.facts.variable(&call.receiver)?];
-        let is_outside = self.loops.last().is_some_and(|(_, nodes)| list.node < nodes.start);
+        let (turn, own) = (&self.loops.last()?.1, self.facts.nodes(expr));
+        let is_alone = list.node < turn.start
+            && !list.is_written(&(turn.start..own.start))
+            && !list.is_written(&(own.end..turn.end));
         self.thorough_loop()
-            .filter(|_| call.name == Name::push && names::is_own(&list.ident) && is_outside)
+            .filter(|_| call.name == Name::push && names::is_own(&list.ident) && is_alone)
     }
 
     /// The vector is given its room at once, as `collect` does.
@@ -30,30 +34,24 @@ impl Lowering<'_> {
         let Some(segment) = self.repeats(frame).map(|repeats| repeats.segment) else {
             return Value::constant(quote!(#call));
         };
-        let slot = self.slot_in(segment, SlotKind::Saved);
+        let (slot, span) = (self.slot_in(segment, SlotKind::Saved), call.method.span());
         let save = Stmt::Save(slot, quote!(#list.len()));
-        let starting = statements![save, code!(call.method.span() => #list.reserve(#expected.0);)];
+        let starting =
+            statements![save, code!(span, rt => #rt::expect_items(&mut #list, #expected);)];
         self.repeats(frame).into_iter().for_each(|it| it.starting.extend(starting.clone()));
-        self.store_item(
-            call,
-            Key::of(slot).of_kind(KeyKind::Usize).plus(&Key::turn(frame)),
-            None,
-            &call.args[0],
-        )
+        let at = Key::of(slot).of_kind(KeyKind::Usize).plus(&Key::turn(frame));
+        let [all, value] = self.store_item(call, at, &call.args[0]);
+        let arguments = vec![all.prefixed(quote!(&mut)), quote!(#expected).into(), value];
+        Value::constant(Code::runtime(quote!(add_item), arguments, span))
     }
 
-    fn store_item(
-        &mut self,
-        call: &ExprMethodCall,
-        at: Key,
-        position: Option<Code>,
-        item: &Expr,
-    ) -> Value {
+    /// Returns the code of the list and of the item.
+    fn store_item(&mut self, call: &ExprMethodCall, at: Key, item: &Expr) -> [Code; 2] {
         let (Value { code: all, source }, method) = (self.place(&call.receiver), &call.method);
         let Value { code: value, source: from } = self.owned(item);
         if let Source::Place(to) = source.step(Part::Element(at).at(method.span())) {
             self.push(Op::Store { to, from: Stored::Copy(from), span: method.span() });
         }
-        Value::constant(all.method(call, position.into_iter().chain([value]).collect()))
+        [all, value]
     }
 }

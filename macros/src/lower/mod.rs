@@ -230,7 +230,8 @@ impl<'f> Lowering<'f> {
             code = self.deliver(&target, chosen, span);
         }
         items.extend(statements![of_rule]);
-        self.finish(items, code, sinks, lens, errors, tangled)
+        let only_called = closures::only_called(self.facts, block);
+        Body { only_called, ..self.finish(items, code, sinks, lens, errors, tangled) }
     }
 
     /// The body of a function or a closure, which `return` leaves.
@@ -286,6 +287,7 @@ impl<'f> Lowering<'f> {
             lens,
             returned: None,
             needs_twin_closure,
+            only_called: None,
         }
     }
 

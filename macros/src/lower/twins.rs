@@ -93,6 +93,11 @@ impl Lowering<'_> {
             codes.push(code);
         }
         self.detach(&callee, operands, &mut codes);
+        for code in &codes {
+            if let (Of::Function(_), &Code::Closure(closure)) = (&callee, code) {
+                self.tables[closure].is_argument = true;
+            }
+        }
         let is_scalar = float.is_some()
             || matches!(&callee, Of::Method { name, .. } if Name::of(name).is_float_method());
         if is_method && arguments[0].written && !self.facts.lends(expr) && write_backs.is_empty() {

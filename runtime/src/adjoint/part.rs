@@ -41,9 +41,13 @@ pub fn part<A: Part<K> + ?Sized, K>(whole: Option<&mut A>, key: K) -> Option<&mu
 #[inline(always)]
 pub fn element<A: Tangent>(all: &mut Vec<A>, at: usize) -> &mut A {
     if all.len() <= at {
-        <[A]>::fit(all, at + 1);
+        assert!(at < <[A]>::fit(all, at.wrapping_add(1)).len());
     }
-    &mut all.as_mut_slice()[at]
+    #[allow(unsafe_code)]
+    // SAFETY: it has been found to be long enough. The optimiser would test that again.
+    unsafe {
+        &mut *all.as_mut_ptr().add(at)
+    }
 }
 
 /// Elements from a start up to an end.

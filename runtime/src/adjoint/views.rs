@@ -6,14 +6,14 @@
 use super::lens::Focus;
 use super::slot::{Kind, Sink, Slot};
 use super::transfer::Pass;
-use crate::sweep::{delegate, supports};
+use crate::sweep::{Pullback, SecondOrder, delegate, supports};
 use crate::tape::Tape;
 use core::marker::PhantomData;
 
 /// Finds a `P` in the adjoint of the lender.
 pub struct View<Lender: ?Sized, P: ?Sized, Focus> {
-    /// `None` if the reference came from a call that had no view.
-    focus: Option<Focus>,
+    /// An `Option`, which is `None` if the reference came from a call that had no view, or `Sure`.
+    focus: Focus,
     length: usize,
     adjoints: PhantomData<fn(&Lender, &P)>,
 }
@@ -26,20 +26,52 @@ impl<Lender: ?Sized, P: ?Sized, Focus: Copy> Clone for View<Lender, P, Focus> {
 
 impl<Lender: ?Sized, P: ?Sized, Focus: Copy> Copy for View<Lender, P, Focus> {}
 
+/// The focus of a function that always has one.
+#[derive(Clone, Copy)]
+pub struct Sure<Focus>(Focus);
+
+pub trait MaybeFocus: Copy {
+    type Focus;
+    fn focus(self) -> Option<Self::Focus>;
+}
+
+impl<Focus: Copy> MaybeFocus for Sure<Focus> {
+    type Focus = Focus;
+    #[inline(always)]
+    fn focus(self) -> Option<Focus> {
+        Some(self.0)
+    }
+}
+
+impl<Focus: Copy> MaybeFocus for Option<Focus> {
+    type Focus = Focus;
+    #[inline(always)]
+    fn focus(self) -> Self {
+        self
+    }
+}
+
 #[inline(always)]
 pub fn view<Lender: Slot + ?Sized, P: ?Sized, Focus>(
-    is_found: bool,
     length: usize,
     focus: Focus,
-) -> View<Lender, P, Focus>
+) -> View<Lender, P, Sure<Focus>>
 where
     Focus: for<'a> Fn(Sink<'a, Lender>) -> Option<&'a mut P>,
 {
-    View { focus: if is_found { Some(focus) } else { None }, length, adjoints: PhantomData }
+    View { focus: Sure(focus), length, adjoints: PhantomData }
+}
+
+impl<Lender: ?Sized, P: ?Sized, Focus> View<Lender, P, Sure<Focus>> {
+    #[inline(always)]
+    pub fn only_if(self, is_found: bool) -> View<Lender, P, Option<Focus>> {
+        let View { focus: Sure(focus), length, adjoints } = self;
+        View { focus: if is_found { Some(focus) } else { None }, length, adjoints }
+    }
 }
 
 /// A view of a twin whose signature cannot name the focus.
-pub type ErasedView<'t, Lender, P> = View<Lender, P, Focus<'t, Lender, P>>;
+pub type ErasedView<'t, Lender, P> = View<Lender, P, Option<Focus<'t, Lender, P>>>;
 
 impl<'t, Lender: Slot + ?Sized, P: ?Sized> ErasedView<'t, Lender, P> {
     /// For a result of this length that has no place in the lender.
@@ -49,7 +81,10 @@ impl<'t, Lender: Slot + ?Sized, P: ?Sized> ErasedView<'t, Lender, P> {
     }
 
     #[inline(always)]
-    pub fn of<F>(View { focus, length, adjoints }: View<Lender, P, F>, tape: &'t Tape) -> Self
+    pub fn of<F>(
+        View { focus, length, adjoints }: View<Lender, P, Option<F>>,
+        tape: &'t Tape,
+    ) -> Self
     where
         F: for<'a> Fn(Sink<'a, Lender>) -> Option<&'a mut P> + Copy + 't,
     {
@@ -139,7 +174,7 @@ where
     A: Pass<Lender> + ?Sized,
     Lender: Slot + ?Sized,
     P: Slot<Owned = Own> + ?Sized,
-    Focus: Copy + for<'a> Fn(Sink<'a, Lender>) -> Option<&'a mut P>,
+    Focus: MaybeFocus<Focus: for<'a> Fn(Sink<'a, Lender>) -> Option<&'a mut P>>,
 {
     type Part = P;
 
@@ -150,7 +185,7 @@ where
         lender: Option<&'a mut A>,
         own: &'a mut Own,
     ) -> Option<&'a mut P> {
-        match self.focus {
+        match self.focus.focus() {
             Some(focus) if holds => focus(lender?.pass()),
             _ => Some(P::fit(own, self.length)),
         }
@@ -158,7 +193,7 @@ where
 
     #[inline(always)]
     fn find(self, lender: Option<&mut A>, _: Kind<Own>) -> Option<&mut P> {
-        self.focus?(lender?.pass())
+        self.focus.focus()?(lender?.pass())
     }
 }
 
@@ -169,10 +204,10 @@ impl NoView {
     }
 }
 
-impl<Lender: ?Sized, P: ?Sized, Focus> View<Lender, P, Focus> {
+impl<Lender: ?Sized, P: ?Sized, Focus: MaybeFocus> View<Lender, P, Focus> {
     #[inline(always)]
     pub fn is_found(&self) -> bool {
-        self.focus.is_some()
+        self.focus.focus().is_some()
     }
 }
 
@@ -210,8 +245,49 @@ impl<Back: HasView<AT>, const AT: usize> Viewer<Back, AT> {
     }
 }
 
-pub trait Viewless<Back> {
+/// Stands for the pullback of a call whose result is reached through its view alone, and so has no
+/// seed.
+pub struct Bypassed<Back>(PhantomData<Back>);
+
+impl<Back> Clone for Bypassed<Back> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<Back> Copy for Bypassed<Back> {}
+
+supports!([Back] Bypassed<Back>, as Back);
+
+impl<Seed, Sinks, Back: Pullback<Seed, Sinks>> Pullback<Seed, Sinks> for Bypassed<Back> {
+    const ORDER: u8 = Back::ORDER;
+
+    #[inline(always)]
+    fn pull(self, _: Seed, _: Sinks) {}
+
+    #[inline(always)]
+    fn push(self, blank: Seed, _: Sinks, _: SecondOrder) -> Seed {
+        blank
+    }
+}
+
+impl<Back, Lender: ?Sized, P: ?Sized, Focus, const AT: usize>
+    Viewer<Viewing<Back, View<Lender, P, Sure<Focus>>, AT>, AT>
+{
+    /// For such a call.
+    #[inline(always)]
+    pub fn bypassed(self) -> Viewer<Viewing<Bypassed<Back>, View<Lender, P, Sure<Focus>>, AT>, AT> {
+        Viewer(Viewing(Bypassed(PhantomData), self.0.1))
+    }
+}
+
+pub trait Viewless<Back>: Sized {
     fn with_view(self) -> (Back, NoView);
+
+    #[inline(always)]
+    fn bypassed(self) -> Self {
+        self
+    }
 }
 
 impl<Back, const AT: usize> Viewless<Back> for Viewer<Back, AT> {

@@ -12,6 +12,7 @@ use crate::data::{Captures, Tangent};
 use crate::sweep::{Curvature, Pullback, SecondOrder, Supports, Way, push, supports};
 use crate::tape::Tape;
 use alloc::boxed::Box;
+use core::marker::PhantomData;
 
 /// The pullback of one call, unless the closure has no derivative. Its first sink is for the closure
 /// itself.
@@ -28,37 +29,65 @@ impl<P> Default for Back<P> {
 // A closure has the modes of the function that it is written in, and only that can ask for them.
 supports!([P] Back<P>);
 
-// A call of the reference itself would be a second one, which copies the arguments.
-impl<Seed, Sinks, F: Fn(Way<Seed>, Sinks) -> Option<Seed> + ?Sized> Pullback<Seed, Sinks>
-    for Back<&F>
+/// A sweep that lies in its caller's record, and whose type that knows. Any other is a `dyn`.
+#[derive(Clone, Copy)]
+pub struct Direct<F>(F);
+
+/// The sweep of a twin closure, in either form.
+pub trait KeptSweep<Seed, Sinks>: Copy {
+    fn run(&self, way: Way<Seed>, sinks: Sinks) -> Option<Seed>;
+}
+
+impl<Seed, Sinks, F: Fn(Way<Seed>, Sinks) -> Option<Seed> + ?Sized> KeptSweep<Seed, Sinks> for &F {
+    // A call of the reference itself would be a second one, which copies the arguments.
+    #[inline(always)]
+    fn run(&self, way: Way<Seed>, sinks: Sinks) -> Option<Seed> {
+        (**self)(way, sinks)
+    }
+}
+
+impl<Seed, Sinks, F: Fn(Way<Seed>, Sinks) -> Option<Seed> + Copy> KeptSweep<Seed, Sinks>
+    for Direct<F>
 {
     #[inline(always)]
+    fn run(&self, way: Way<Seed>, sinks: Sinks) -> Option<Seed> {
+        (self.0)(way, sinks)
+    }
+}
+
+impl<Seed, Sinks, P: KeptSweep<Seed, Sinks>> Pullback<Seed, Sinks> for Back<P> {
+    #[inline(always)]
     fn pull(self, seed: Seed, sinks: Sinks) {
-        if let Some(sweep) = self.0 {
-            (*sweep)(Way::Pull(seed, None), sinks);
+        if let Some(sweep) = &self.0 {
+            sweep.run(Way::Pull(seed, None), sinks);
         }
     }
 
     #[inline(always)]
     fn push(self, blank: Seed, sinks: Sinks, second_order: SecondOrder) -> Seed {
-        self.0.and_then(|sweep| (*sweep)(Way::Push(second_order), sinks)).unwrap_or(blank)
+        self.0.and_then(|sweep| sweep.run(Way::Push(second_order), sinks)).unwrap_or(blank)
     }
 
     #[inline(always)]
     fn pull_curved(self, seed: Seed, sinks: Sinks, curvature: &Curvature) {
-        self.0.and_then(|sweep| (*sweep)(Way::Pull(seed, Some(curvature)), sinks));
+        self.0.and_then(|sweep| sweep.run(Way::Pull(seed, Some(curvature)), sinks));
     }
 }
 
 /// The caller's tape, which may last for one turn of a loop, and room for the pullback. That is not
-/// returned, since a closure cannot be written to return what borrows from a parameter.
-pub struct Recorder<'r, 't, B>(pub &'t Tape, pub &'r mut B);
+/// returned, since a closure cannot be written to return what borrows from a parameter. `Erased` is
+/// its form as a `dyn`, which tells the types of its seed and its sinks.
+pub struct Recorder<'r, 't, B, Erased = B>(pub &'t Tape, &'r mut B, PhantomData<Erased>);
 
-impl<P> Recorder<'_, '_, Back<P>> {
-    #[inline(always)]
-    pub fn finish(self, sweep: P) {
-        *self.1 = Back(Some(sweep));
-    }
+#[inline(always)]
+pub fn recorder<'r, 't, B, Erased>(tape: &'t Tape, room: &'r mut B) -> Recorder<'r, 't, B, Erased> {
+    Recorder(tape, room, PhantomData)
+}
+
+/// The inherent namesake of this method, which keeps a [`Direct`] sweep, is tried first. It fits if
+/// the caller has left the type of the pullback open.
+pub trait Erasing<F> {
+    fn leave_pullback(self, sweep: F);
 }
 
 #[inline(always)]
@@ -68,7 +97,7 @@ pub fn called<'t, A, R, B: Default>(
     tape: &'t Tape,
 ) -> (R, B) {
     let mut back = B::default();
-    (closure(arguments, Recorder(tape, &mut back)), back)
+    (closure(arguments, recorder(tape, &mut back)), back)
 }
 
 /// The captured variable of this number, whose adjoint is of this kind.
@@ -97,8 +126,8 @@ pub trait ClosureProbe<Arguments>: Sized {
     fn bind(self, _: Kind<Captures>) {}
 }
 
-impl<'r, 't: 'r, F, A, R, P: 'r> ClosureProbe<(A, Recorder<'r, 't, Back<P>>)> for Probe<F> where
-    F: ?Sized + FnOnce(A, Recorder<'r, 't, Back<P>>) -> R
+impl<'r, 't: 'r, F, A, R, P: 'r, E> ClosureProbe<(A, Recorder<'r, 't, Back<P>, E>)> for Probe<F> where
+    F: ?Sized + FnOnce(A, Recorder<'r, 't, Back<P>, E>) -> R
 {
 }
 
@@ -120,7 +149,29 @@ pub(crate) use back;
 /// lifetime twice.
 macro_rules! recorders {
     ([$($S:ident)*] $Recorder:ident $($Next:ident $($rest:ident)*)?) => {
-        pub type $Recorder<'r, 't, G, $($S),*> = Recorder<'r, 't, back!('t, G, $($S),*)>;
+        pub type $Recorder<'r, 't, G, $($S,)* B = back!('t, G, $($S),*)> =
+            Recorder<'r, 't, B, back!('t, G, $($S),*)>;
+
+        impl<G, $($S: Slot + ?Sized,)* F> $Recorder<'_, '_, G, $($S,)* Back<Direct<F>>>
+        where
+            F: Fn(Way<G>, (Sink<Captures>, $(Sink<$S>,)*)) -> Option<G>,
+        {
+            #[inline(always)]
+            pub fn leave_pullback(self, sweep: F) {
+                *self.1 = Back(Some(Direct(sweep)));
+            }
+        }
+
+        impl<'t, G, $($S: Slot + ?Sized,)* F> Erasing<F> for $Recorder<'_, 't, G, $($S),*>
+        where
+            F: Fn(Way<G>, (Sink<Captures>, $(Sink<$S>,)*)) -> Option<G> + Copy + 't,
+        {
+            #[inline(always)]
+            fn leave_pullback(self, sweep: F) {
+                *self.1 = Back(Some(self.0.keep(sweep)));
+            }
+        }
+
         recorders!(@next [$($S)*] $($Next $($rest)*)?);
     };
     (@next [$($S:ident)*] $Next:ident $($rest:ident)*) => { recorders!([$($S)* $Next] $($rest)*); };
@@ -148,7 +199,7 @@ macro_rules! forward {
                 let (($($argument,)*), tape) = (self, recorder.0);
                 let call = Call::new(tape, !0);
                 let (value, back) = twin($($lead,)* $($argument,)* if ORDER == 2 { call.curving() } else { call });
-                recorder.finish(tape.keep(
+                Erasing::leave_pullback(recorder,
                     move |way: Way<G>, (_, $($argument,)*): (Sink<'_, Captures>, $(Sink<'_, $S>,)*)| {
                         let sinks = ($($argument,)*);
                         match way {
@@ -158,7 +209,7 @@ macro_rules! forward {
                         }
                         None
                     },
-                ));
+                );
                 value
             }
         }

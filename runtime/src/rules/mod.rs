@@ -59,6 +59,7 @@ pub mod call;
 pub mod calls;
 pub mod clones;
 pub mod closures;
+pub mod collecting;
 mod complex;
 pub mod complex_operators;
 pub mod conversions;
@@ -97,7 +98,7 @@ use call::{Call, Writes};
 /// The twins of the standard library's methods. Generated code imports them all.
 pub mod methods {
     pub use super::clones::CloneFromRule as _;
-    pub use super::closures::ClosureProbe as _;
+    pub use super::closures::{ClosureProbe as _, Erasing as _};
     pub use super::complex::ComplexRules as _;
     pub use super::conversions::{
         BoxRules as _, CloneRule as _, ConversionRules as _, CopyRules as _, IntoBoxRule as _,

@@ -4,6 +4,7 @@
 
 use super::{Entries, Input, nested};
 use crate::emit::callees::{free_twin_name, twin_named};
+use crate::emit::closures::inferred_recorder;
 use crate::emit::signature::{Data, LONGEST_TUPLE, data_of};
 use crate::library::arrays::Alias;
 use crate::names::{self, code};
@@ -179,6 +180,7 @@ impl Entries<'_> {
             Passing::Shared => quote!(&),
             Passing::Mutable => quote!(&mut),
         };
-        quote!(#borrow |(#(#names,)*), _| #ident(#(#names),*))
+        let recorder = inferred_recorder(names.len(), None, self.span);
+        quote!(#borrow |(#(#names,)*), _: #recorder| #ident(#(#names),*))
     }
 }
