@@ -111,7 +111,7 @@ pub fn release_memory() {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::adjoint::{
-        halves::Halves, lanes::*, lens::*, loans::*, part::*, probe::*, read_only::*, slot::*,
+        lanes::*, lens::*, loans::*, part::*, probe::*, ranges::*, read_only::*, slot::*,
         stand_ins::*, steady::*, tangents::*, transfer::*, views::*,
     };
     pub use crate::check::private::*;

@@ -281,6 +281,32 @@ fn ranges_of_one_slice(x: &[f64]) -> f64 {
 }
 
 #[differentiable(order = 2)]
+fn three(scale: f64, a: &[f64], b: &[f64], c: &[f64]) -> f64 {
+    scale * a[0] * b[0].sin() * c.iter().sum::<f64>()
+}
+
+#[differentiable(order = 2)]
+fn filled(out: &mut [f64], a: &[f64], b: &[f64], last: &mut [f64]) {
+    out[0] *= a[1] * b[0];
+    last[0] += out[0];
+}
+
+#[differentiable(order = 2)]
+fn many_ranges_of_one_slice(x: &[f64]) -> f64 {
+    let mut total =
+        three(x[1], &x[4..], &x[..2], &x[2..4]) * three(x[0], &x[..3], &x[3..], &x[1..1]).cos();
+    let mut all = x.to_vec();
+    for at in 0..3 {
+        total += three(total, &all[at..at + 2], &x[at..], &all[2..4]);
+        total += three(1.0, &x[2..4], &x[at..3], &x[5 - at..]);
+        let (front, rest) = all.split_at_mut(1);
+        let (middle, back) = rest.split_at_mut(4);
+        filled(front, &middle[..2], &middle[at..], back);
+    }
+    total * all[0] * all[5]
+}
+
+#[differentiable(order = 2)]
 fn clones_and_their_originals(x: &[f64]) -> f64 {
     let mut shared = Shared { table: Rc::new(x.to_vec()), rate: x[0] };
     let mut total = 0.0;
@@ -351,6 +377,7 @@ match_differences!(in_each_mode:
     captures_that_change_between_loops,
     getters_of_traits_and_with_returns,
     ranges_of_one_slice,
+    many_ranges_of_one_slice,
     clones_and_their_originals,
     getters,
     getters_between_writes,

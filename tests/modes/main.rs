@@ -12,6 +12,7 @@ mod long_sums;
 mod many_parameters;
 mod markers;
 mod memory;
+mod moves;
 mod nested;
 #[path = "../support/panics.rs"]
 mod panics;

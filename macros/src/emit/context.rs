@@ -21,7 +21,7 @@ pub struct Context<'a> {
     zeros: Vec<Vec<AdjointId>>,
     pub locals: Locals,
 
-    pub moves: Moves,
+    pub moves: Moves<'a>,
     pub captures: Vec<SteadyCapture>,
     /// A span that the user wrote, if adjoints are to be checked.
     pub trace: Option<Span>,
@@ -46,7 +46,7 @@ impl<'a> Context<'a> {
             locals: Locals::of(tables, &usage, body.result),
             function,
             tables,
-            moves: Moves::of(tables, &usage),
+            moves: Moves::of(body, &usage),
             captures: steady_captures(tables, &usage),
             usage,
             result: body.result,

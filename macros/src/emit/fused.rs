@@ -45,9 +45,9 @@ impl<'a> Fused<'a> {
         let Tangents { context, tables, .. } = self.tangents;
         let mut code = context.zeros(frame, false);
         for segment in tables.segments_of(frame) {
-            for op in &tables[segment].ops {
+            for (at, op) in tables[segment].ops.iter().enumerate() {
                 let Some(call @ CallOp { float: None, .. }) = op.call() else { continue };
-                let spares = self.tangents.sinks(call).spares;
+                let spares = self.tangents.sinks(call, segment, at).spares;
                 code.extend(code!(call.span, rt => #(let mut #spares = #rt::fresh();)*));
             }
             if self.has_last_stores(segment) {
@@ -117,7 +117,7 @@ impl<'a> Fused<'a> {
             return (None, self.pushed_at_once(pullback, first));
         };
         let (Sinks { before, tuple, after, .. }, stores) =
-            (self.tangents.sinks(call), self.stores(segment, at));
+            (self.tangents.sinks(call, segment, at), self.stores(segment, at));
         let (waiting, outcome, result) =
             (quote!(#first #stores), call.pullback, call.result.into_iter());
         let then = code!(call.span, rt => #(#result = #rt::Outcome::tangent(#outcome, #rt::seed(&mut #result));)* #after);
@@ -135,7 +135,7 @@ impl<'a> Fused<'a> {
         if let Some(push) = self.floats().push(op, Some(&kept)) {
             return quote!(#first #stores #push);
         }
-        let Sinks { before, tuple, after, .. } = self.tangents.sinks(call);
+        let Sinks { before, tuple, after, .. } = self.tangents.sinks(call, segment, at);
         let kept = kept.into_iter().map(|key| Some(key?.into_token_stream())).collect();
         let push = self.tangents.push(
             call,

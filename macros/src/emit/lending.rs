@@ -1,9 +1,9 @@
 //! Hands a call's pullback the adjoints of its arguments, although two may lie in one root.
 
 use super::context::Context;
-use super::halves::Halves;
 use super::passes::visit_through;
 use super::places;
+use super::ranges::{Range, Ranges};
 use crate::ir::*;
 use crate::names::{self, code};
 use crate::opt::dense::Dense;
@@ -23,11 +23,14 @@ pub struct Lending {
 
 /// The varied arguments in the order in which they are lent, each with whether an earlier one has its
 /// root. Written ones go first. They cannot overlap one another, so theirs can be moved out.
+/// Elements go last, since theirs are the cheapest to stand in for.
 pub fn order<'c>(tables: &Tables, call: &'c CallOp) -> Vec<(usize, &'c Place, bool)> {
     let places =
         call.arguments.iter().enumerate().filter_map(|(at, it)| Some((at, it.place.as_ref()?)));
     let (mut places, mut lent) = (Vec::from_iter(places), Vec::new());
-    places.sort_by_key(|&(at, _)| !call.arguments[at].written);
+    let is_element =
+        |place: &Place| matches!(place.steps.last(), Some(Step { part: Part::Element(_), .. }));
+    places.sort_by_key(|&(at, place)| (!call.arguments[at].written, is_element(place)));
     let lend = |(at, place)| {
         let roots = tables.roots(place);
         let is_taken = roots.iter().any(|root| lent.contains(root));
@@ -60,10 +63,8 @@ impl Lending {
         let nothing = vec![none; call.arguments.len()];
         let mut lending = Lending { sinks: nothing.clone(), ..Lending::default() };
         let only_reads = call.result.is_some() && call.arguments.iter().all(|it| !it.written);
-        let halves = Halves::of(tables, call);
-        if let Some(Halves { measure, lend, .. }) = &halves {
-            (lending.before, lending.lend) = (measure.clone(), lend.clone());
-        }
+        let ranges = Ranges::of(tables, call);
+        (lending.before, lending.lend) = (ranges.measure.clone(), ranges.lend.clone());
         for (at, place, is_taken) in order(tables, call) {
             let Argument { written, is_checked, mode, span, .. } = call.arguments[at];
             let (rt, spare) = (names::runtime(span), spare(call, at));
@@ -74,8 +75,8 @@ impl Lending {
                 true => code!(span => #rt::written_sink(#place)),
                 false => code!(span => #rt::sink(#place)),
             };
-            let half = halves.as_ref().and_then(|it| Some((it.part(at)?, &it.are_apart)));
-            if let Some((part, _)) = half.filter(|_| written || !is_taken) {
+            let range = ranges.range(at);
+            if let Some(Range { part, is_apart: None, .. }) = range {
                 lending.sinks[at] = sink(quote!(#part));
                 continue;
             } else if let Some(result) = context
@@ -100,7 +101,8 @@ impl Lending {
             }
             let (given, is_movable) =
                 (names::numbered("stand_in", at, span), is_movable(tables, call, at));
-            let overlaps = half.map(|(_, are_apart)| quote!(!#are_apart));
+            let is_apart = range.and_then(|it| it.is_apart.as_ref());
+            let overlaps = is_apart.map(|is_apart| quote!(!#is_apart));
             let (guard, mut unless) = (Vec::from_iter(&overlaps), None);
             if call.is_users && only_reads && !is_curved && outlasts_turn(tables, call, place) {
                 let (name, mut sinks) = (names::numbered("long", at, span), nothing.clone());
@@ -116,12 +118,12 @@ impl Lending {
             let give_back = visit(&|place| code!(span => #rt::give_back(#place, &mut #spare)));
             let own = (!call.is_users).then(|| code!(span => let mut #spare = #rt::fresh();));
             let shared =
-                half.map(|(_, are_apart)| code!(span => if #are_apart { #rt::Sink::None } else));
+                is_apart.map(|is_apart| code!(span => if #is_apart { #rt::Sink::None } else));
             lending.before.extend(quote!(#own let #given = #shared #unless { #stand_in };));
-            lending.sinks[at] = match half {
-                Some((part, are_apart)) => {
+            lending.sinks[at] = match range {
+                Some(Range { part, .. }) => {
                     let own = sink(quote!(#part));
-                    quote!(if #are_apart { #own } else { #given })
+                    quote!(if #is_apart { #own } else { #given })
                 }
                 None => quote!(#given),
             };

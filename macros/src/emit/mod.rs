@@ -16,10 +16,10 @@ mod direct;
 pub mod entries;
 mod floats;
 mod fused;
-mod halves;
 pub mod headers;
 mod lending;
 pub mod mistakes;
+mod ranges;
 
 mod loops;
 mod operators;

@@ -1,6 +1,7 @@
 //! How a sweep receives the adjoints or the tangents of the arguments.
 
 use super::signature::{Signature, data_of};
+use super::tangents::spent_name;
 use crate::ir::Body;
 use crate::names;
 use crate::syntax::roles::Role;
@@ -63,9 +64,10 @@ impl Sinks {
                 }
                 (_, Passing::Value) => {
                     all.closed.extend(quote!(#sink.flush(#scratch);));
+                    let spent = spent_name(adjoint);
                     (
                         quote!(#zero let mut #sink = #sink; let mut #adjoint = #sink.stage(#extent, &mut #scratch);),
-                        open,
+                        quote!(let #spent = #sink.is_spent(); #open),
                     )
                 }
                 (_, Passing::Shared) => (open.clone(), open),

@@ -2,14 +2,14 @@
 //! the type of the adjoint.
 
 use super::context::{Context, copy_name};
-use super::halves::Halves;
 use super::lending;
 use super::passes::visit_through;
 use super::places::Use;
+use super::ranges::{Range, Ranges};
 use crate::ir::*;
 use crate::names::{self, code};
 use crate::opt::dense::Dense;
-use crate::opt::zero_tests;
+use crate::opt::{Spent, zero_tests};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 
@@ -30,6 +30,19 @@ pub struct Sinks {
     pub after: TokenStream,
 }
 
+/// As a condition.
+impl ToTokens for Spent {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let (given, views) = (self.parameter.map(spent_name).into_iter(), &self.views);
+        tokens.extend(quote!(true #(&& #given)* #(&& !#views.is_found())*));
+    }
+}
+
+/// Whether the caller has no more use for the tangent of this parameter.
+pub fn spent_name(parameter: AdjointId) -> Ident {
+    names::numbered("spent", parameter.0, Span::call_site())
+}
+
 impl Tangents<'_> {
     /// For a sweep over the record, which has the local `second_order`.
     pub fn op(self, segment: SegmentId, at: usize) -> TokenStream {
@@ -38,7 +51,7 @@ impl Tangents<'_> {
                 Store { tangents: self, segment, at, span: *span }.code(to, from)
             }
             Op::Call(call) => {
-                let Sinks { spares, before, tuple, after } = self.sinks(call);
+                let Sinks { spares, before, tuple, after } = self.sinks(call, segment, at);
                 let kept = call
                     .operands()
                     .into_iter()
@@ -95,21 +108,24 @@ impl Tangents<'_> {
         code!(span, rt => let #name = #rt::push::<#order, _, _, _>(#pullback, #blank, #sinks, #second_order); #(#result = #tangent;)*)
     }
 
-    /// Written arguments are lent first, as they are in reverse.
-    pub fn sinks(self, call: &CallOp) -> Sinks {
+    /// Written arguments are lent first, as they are in reverse. `call` is operation `op` of `segment`.
+    pub fn sinks(self, call: &CallOp, segment: SegmentId, op: usize) -> Sinks {
         let mut sinks = vec![code!(call.span, rt => #rt::Sink::None); call.arguments.len()];
-        let (mut spares, halves) = (Vec::new(), Halves::of(self.tables, call));
+        let (mut spares, ranges) = (Vec::new(), Ranges::of(self.tables, call));
         let [mut copies, mut takes, mut after]: [TokenStream; 3] = Default::default();
-        copies.extend(halves.iter().map(|it| it.measure.clone()));
+        copies.extend(ranges.measure.clone());
         for (at, place, is_taken) in lending::order(self.tables, call) {
             let Argument { written, span, .. } = call.arguments[at];
             let source = |place| code!(span, rt => #rt::source(#place));
-            let half = halves.as_ref().and_then(|it| Some((it.part(at)?, &it.are_apart)));
-            if let Some((part, _)) = half.filter(|_| written || !is_taken) {
+            let range = ranges.range(at);
+            if let Some(Range { part, is_apart: None, .. }) = range {
                 sinks[at] = source(quote!(#part));
                 continue;
             } else if !is_taken {
                 sinks[at] = self.visit(place, span, &source);
+                let spent = self.context.moves.ends(segment, op, place);
+                let spent = spent.filter(|_| call.is_users);
+                sinks[at].extend(spent.map(|spent| code!(span => .spent_if(#spent))));
                 continue;
             }
             let spare = names::local(&format!("spare{}_{at}", call.pullback.0), span);
@@ -124,17 +140,17 @@ impl Tangents<'_> {
                 after.extend(quote!(#restore;));
             } else {
                 let copy = self.visit(place, span, &|place| code!(span, rt => #rt::copy(#place)));
-                let are_apart = half.iter().map(|(_, are_apart)| are_apart);
-                copies.extend(quote!(#(if !#are_apart)* { #spare = #copy; }));
+                let is_apart = range.iter().map(|it| &it.is_apart);
+                copies.extend(quote!(#(if !#is_apart)* { #spare = #copy; }));
             }
             sinks[at] = source(code!(span, rt => #rt::Some(&mut #spare)));
-            if let Some((part, are_apart)) = half {
+            if let Some(Range { part, is_apart, .. }) = range {
                 let (own, copy) = (source(quote!(#part)), &sinks[at]);
-                sinks[at] = quote!(if #are_apart { #own } else { #copy });
+                sinks[at] = quote!(if #is_apart { #own } else { #copy });
             }
             spares.push(spare);
         }
-        takes.extend(halves.map(|it| it.lend));
+        takes.extend(ranges.lend);
         Sinks { spares, before: quote!(#copies #takes), tuple: quote!((#(#sinks,)*)), after }
     }
 }
@@ -154,7 +170,7 @@ impl Store<'_> {
         let moved = names::local("moved", span);
         let gathered = match from {
             Stored::Copy(source) => self.fetch(source),
-            Stored::Checked(place) => self.fetch(&Source::Place(place.clone())),
+            Stored::Checked(place) => self.fetch_from(place),
             Stored::Parts(parts) => {
                 let captures =
                     tangents.context.captures.iter().filter(|it| to.whole() == Some(it.closure));
@@ -184,20 +200,10 @@ impl Store<'_> {
 
     /// Sets the local `moved`, which is zero, to the tangent of `source`.
     fn fetch(self, source: &Source) -> TokenStream {
-        let Store { tangents, segment, at, span } = self;
+        let span = self.span;
         match source {
             Source::Constant => TokenStream::new(),
-            Source::Place(place) => {
-                let (moved, ends) =
-                    (names::local("moved", span), tangents.context.moves.ends(segment, at, place));
-                let fetch = if ends { code!(span => hand_over) } else { code!(span => fetch) };
-                let fetched = tangents.visit(
-                    place,
-                    span,
-                    &|place| code!(span, rt => #rt::#fetch(#place, #rt::seed(&mut #moved))),
-                );
-                quote!(#moved = #fetched;)
-            }
+            Source::Place(place) => self.fetch_from(place),
             Source::Tuple(parts) => {
                 let field = |at: usize| {
                     let at = syn::Index::from(at);
@@ -213,6 +219,19 @@ impl Store<'_> {
                 quote!(if #is_present { #fill })
             }
         }
+    }
+
+    fn fetch_from(self, place: &Place) -> TokenStream {
+        let Store { tangents, segment, at, span } = self;
+        let (moved, ends) =
+            (names::local("moved", span), tangents.context.moves.ends(segment, at, place));
+        let fetch = if ends.is_some() { code!(span => hand_over) } else { code!(span => fetch) };
+        let fetched = tangents.visit(
+            place,
+            span,
+            &|place| code!(span, rt => #rt::#fetch(#place, #rt::seed(&mut #moved), #ends)),
+        );
+        quote!(#moved = #fetched;)
     }
 
     fn fill(self, item: &Source, count: TokenStream) -> TokenStream {

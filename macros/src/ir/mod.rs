@@ -25,6 +25,7 @@ use crate::names;
 use crate::types::{Float, Ty};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
+use std::ops::Range;
 use syn::Lifetime;
 
 macro_rules! tables {
@@ -161,6 +162,20 @@ impl Tables {
         places.into_iter().flat_map(|place| self.roots(place)).for_each(each);
     }
 
+    /// Whether `later` can run after `earlier`, with no new turn of a loop around that.
+    pub fn may_follow(&self, earlier: SegmentId, later: SegmentId) -> bool {
+        let Segment { returns, rivals, .. } = &self[earlier];
+        earlier == later || !returns && !rivals.iter().any(|arms| arms.contains(&later.0))
+    }
+
+    /// Whether `later` runs in each turn in which `earlier` does.
+    pub fn surely_follows(&self, earlier: SegmentId, later: SegmentId) -> bool {
+        let Segment { frame, head, certain, .. } = self[later];
+        let around = std::iter::successors(Some(earlier), |&it| self[self[it].head].parent);
+        let mut around = around.take_while(|&it| self[it].frame == frame);
+        self[earlier].frame == frame && (certain || around.any(|it| self[it].head == head))
+    }
+
     /// From `frame` outwards.
     pub fn frames_around(&self, frame: FrameId) -> impl Iterator<Item = FrameId> {
         std::iter::successors(Some(frame), |&it| {
@@ -181,6 +196,8 @@ pub struct Body {
     pub result: AdjointId,
     /// For each parameter, its adjoint if the caller supplies one.
     pub sinks: Vec<Option<AdjointId>>,
+    /// Those of a function's parameters that it is given by value, and that may own memory.
+    pub by_value: Vec<AdjointId>,
     /// It calls a function conditionally, as any recursion that ends must.
     pub may_recurse: bool,
     /// If it returns a `&mut`, the place of that.
@@ -265,6 +282,10 @@ pub struct Segment {
     pub slots: Vec<SlotId>,
     /// Statements for when it ends.
     pub closing: Vec<Stmt>,
+    /// It ends by leaving the function.
+    pub returns: bool,
+    /// The later arms of each branch that it lies in an arm of.
+    pub rivals: Vec<Range<usize>>,
 }
 
 /// A value of the forward sweep that the reverse sweep may want. One that it does not costs

@@ -2,6 +2,7 @@
 
 use super::{AdjointId, FrameId, Key, PointerId, SlotId, Tables, WitnessId};
 use crate::library::paths::last_name;
+use crate::library::{Fact, Name};
 use crate::names::{self, code};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -235,11 +236,25 @@ impl Place {
                 .all(|(a, b)| a.part == b.part && outer(a) == outer(b))
     }
 
+    /// Whether `other` is this place or lies in it, by fields alone.
+    pub fn contains(&self, other: &Place) -> bool {
+        let is_same = |(a, b): (&Step, &Step)| {
+            matches!(a.part, Part::Field(_, None)) && a.hook.is_none() && a.part == b.part
+        };
+        self.own_root().is_some()
+            && self.root == other.root
+            && self.steps.len() <= other.steps.len()
+            && self.steps.iter().zip(&other.steps).all(is_same)
+    }
+
     /// Whether the two lie in different fields of one value.
     pub fn is_apart_from(&self, other: &Place) -> bool {
         let same_root = matches!(self.root, Root::Adjoint(_)) && self.root == other.root;
         let pairs = self.steps.iter().zip(&other.steps);
-        let mut fields = pairs.map_while(|(a, b)| a.part.member().zip(b.part.member()));
+        let overlaps =
+            |it: &Member| matches!(it, Member::Named(it) if Name::of(it).is(Fact::Overlaps));
+        let fields = pairs.map_while(|(a, b)| a.part.member().zip(b.part.member()));
+        let mut fields = fields.take_while(|(a, b)| !overlaps(a) && !overlaps(b));
         same_root && fields.any(|(a, b)| !names::is_same_member(a, b))
     }
 }

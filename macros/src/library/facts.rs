@@ -89,6 +89,10 @@ pub enum Fact {
     /// An entry point that a differentiable function can call.
     Nests,
 
+    // Of a field.
+    /// It may hold the floats that the other fields of its value name.
+    Overlaps,
+
     // Of a macro.
     Macro(MacroKind),
     /// The standard library's, which prints or asserts.

@@ -334,6 +334,7 @@ table! {
     Dimension RemoveAxis IntoDimension ShapeBuilder: ShapeBound;
 
     // nalgebra.
+    coords: Overlaps;
     amax amin imax imin iamax iamin iamax_full is_identity is_invertible is_orthogonal:
         Does(Inspect);
     from_iterator from_element from_diagonal from_diagonal_element from_column_slice from_row_slice

@@ -6,6 +6,7 @@ use crate::hir::{self, Expr, ExprIf, ExprMatch, Pat};
 use crate::ir::*;
 use proc_macro2::Span;
 use quote::quote;
+use std::ops::Range;
 use syn::BinOp;
 
 /// A lowered condition. The current segment is then the one that runs if it holds.
@@ -70,13 +71,15 @@ impl Lowering<'_> {
     pub(super) fn branch(&mut self, expr: &Expr, branch: &ExprIf) -> Value {
         let (target, head, span) = (self.target(expr), self.current, anchor(expr));
         let Condition { first, code, if_true, if_false } = self.condition(&branch.cond);
-        let then = self.block(&branch.then_branch);
+        let (start, then) = (self.current, self.block(&branch.then_branch));
         let then = Code::block(if_true, self.deliver(&target, then, span));
+        let arm = start.0..self.tables.segments.len();
         let otherwise = branch.else_branch.as_ref().map(|otherwise| {
             self.branch_from(head, false);
             let value = self.expr(otherwise);
             self.deliver(&target, value, span)
         });
+        self.note_arms([arm]);
         self.branch_from(head, !self.facts.escapes(expr));
         let code =
             Code::If(Box::new([code, then, Code::block(if_false, otherwise.unwrap_or_default())]));
@@ -87,7 +90,7 @@ impl Lowering<'_> {
         let (target, span) = (self.target(expr), anchor(expr));
         let (first, Value { code, source }) =
             self.scrutinee(&choice.expr, choice.arms.iter().map(|arm| &arm.pat));
-        let (head, mut arms) = (self.current, Vec::new());
+        let (head, mut arms, mut bodies) = (self.current, Vec::new(), Vec::new());
         for arm in &choice.arms {
             // Alternatives find their variables in different places, so each gets the arm again.
             let patterns: Vec<&Pat> = match &arm.pat {
@@ -99,15 +102,27 @@ impl Lowering<'_> {
             for pattern in patterns {
                 let guard = self.guard(arm, pattern, &source, head);
                 self.branch_from(head, false);
+                let start = self.current;
                 let (bound, value) = (self.bind(pattern, source.clone()), self.expr(&arm.body));
                 let body = self.deliver(&target, value, anchor(&arm.body));
+                bodies.push(start.0..self.tables.segments.len());
                 let body = Code::block(statements![Stmt::Seal(head), bound], body);
                 arms.push(Arm { pattern: quote!(#pattern), guard, body });
             }
         }
+        self.note_arms(bodies);
         self.branch_from(head, !self.facts.escapes(expr));
         let code = Code::Match(Box::new(code), arms, Span::call_site());
         self.collect(target, code.preceded(first), span)
+    }
+
+    /// At the end of a branch whose arms have these segments.
+    fn note_arms(&mut self, arms: impl IntoIterator<Item = Range<usize>>) {
+        let end = self.tables.segments.len();
+        for arm in arms.into_iter().filter(|arm| arm.end < end) {
+            let later = arm.end..end;
+            self.tables.segments[arm].iter_mut().for_each(|it| it.rivals.push(later.clone()));
+        }
     }
 
     fn guard(

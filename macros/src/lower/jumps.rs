@@ -137,6 +137,9 @@ impl Lowering<'_> {
     /// The statements that record every frame that a jump to `scope` cuts short.
     pub(super) fn unwind(&mut self, scope: &Scope) -> Vec<Stmt> {
         self.left.insert(scope.node);
+        let (last, is_body) =
+            (self.current, self.scopes.first().is_some_and(|it| it.node == scope.node));
+        self.tables[last].returns = is_body;
         let mut statements = vec![self.cut(false)];
         let inner: Vec<FrameId> = self
             .loops

@@ -157,7 +157,7 @@ impl<'f> Lowering<'f> {
         tangled: &mut Vec<VariableId>,
     ) -> Body {
         let mut prologue = statements![self.handover(&self.facts.handover.parts)];
-        let mut sinks = Vec::new();
+        let (mut sinks, mut by_value) = (Vec::new(), Vec::new());
         for (parameter, &id) in self.function.parameters.iter().zip(&self.facts.parameters) {
             // What is written to a `&mut` is an output, whether or not it came in as a constant.
             let receives = parameter.passing == Passing::Mutable
@@ -189,6 +189,9 @@ impl<'f> Lowering<'f> {
             let is_read =
                 parameter.passing != Passing::Mutable && matches!(parameter.role, Role::Data);
             self.read_parameters.extend(own.filter(|_| is_read).map(|sink| (sink, sinks.len())));
+            by_value.extend(
+                sink.filter(|_| is_read && !is_float && parameter.passing == Passing::Value),
+            );
             prologue.extend(statements![(!is_float).then(|| self.checks_of(id))]);
             sinks.push(sink);
         }
@@ -231,7 +234,7 @@ impl<'f> Lowering<'f> {
         }
         items.extend(statements![of_rule]);
         let only_called = closures::only_called(self.facts, block);
-        Body { only_called, ..self.finish(items, code, sinks, lens, errors, tangled) }
+        Body { only_called, by_value, ..self.finish(items, code, sinks, lens, errors, tangled) }
     }
 
     /// The body of a function or a closure, which `return` leaves.
@@ -288,6 +291,7 @@ impl<'f> Lowering<'f> {
             returned: None,
             needs_twin_closure,
             only_called: None,
+            by_value: Vec::new(),
         }
     }
 
@@ -347,7 +351,7 @@ impl<'f> Lowering<'f> {
 
     /// It `follows` if it runs whenever its parent has, or is the first of its frame.
     fn start_segment(&mut self, frame: FrameId, parent: Option<SegmentId>, follows: bool) {
-        let (children, train, ops, slots, closing) = Default::default();
+        let (children, train, ops, slots, closing, rivals) = Default::default();
         let beside = parent.filter(|&parent| self.tables[parent].frame == frame);
         let certain = follows && beside.is_none_or(|parent| self.tables[parent].certain);
         let own = SegmentId(self.tables.segments.len());
@@ -362,6 +366,8 @@ impl<'f> Lowering<'f> {
             ops,
             slots,
             closing,
+            returns: false,
+            rivals,
         });
         self.tables[head].train.push(own);
         if let Some(parent) = beside {

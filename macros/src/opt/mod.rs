@@ -15,6 +15,6 @@ mod usage;
 pub mod zero_tests;
 
 pub use locals::Locals;
-pub use moves::Moves;
+pub use moves::{Moves, Spent};
 pub use sharing::share;
 pub use usage::Usage;

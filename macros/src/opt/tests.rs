@@ -1,9 +1,9 @@
 //! Source in, listing out.
 
 use super::dense::Dense;
-use super::{Usage, cascades};
+use super::{Moves, Usage, cascades};
 use crate::ir::listing::{place, short};
-use crate::ir::{FrameId, Tables};
+use crate::ir::{FrameId, SegmentId, Tables};
 use crate::testing::lowered;
 
 const LOOP: FrameId = FrameId(1);
@@ -53,4 +53,28 @@ fn a_turn_records_only_what_cannot_be_read_again() {
 fn a_narrow_adjoint_that_each_turn_adds_to_is_summed_in_blocks() {
     let summed = cascades::of(&looped("out[i] = v[i] * x;"), LOOP);
     assert_eq!(Vec::from_iter(summed.into_iter().map(short)), ["d4"]);
+}
+
+/// For each call in `body`, whether it may take the tangent of its first argument.
+fn moved(body: &str) -> Vec<bool> {
+    let body = lowered(&format!("fn f(mut v: State, x: f64) -> State {{ {body} }}"));
+    let moves = Moves::of(&body, &Usage::of(&body.tables, true));
+    let mut found = Vec::new();
+    for (segment, it) in (0..).map(SegmentId).zip(&body.tables.segments) {
+        for (at, call) in it.ops.iter().enumerate().filter_map(|(at, op)| Some((at, op.call()?))) {
+            found
+                .push(moves.ends(segment, at, call.arguments[0].place.as_ref().unwrap()).is_some());
+        }
+    }
+    found
+}
+
+#[test]
+fn a_tangent_is_moved_where_no_path_reads_it_again() {
+    assert_eq!(moved("let y: f64 = g(v); h(v, y)"), [false, true]);
+    assert_eq!(moved("h(g(v.a), g(v.b))"), [true, true, true]);
+    assert_eq!(moved("if x > 0.0 { g(v) } else { h(v) }"), [true, true]);
+    assert_eq!(moved("if x > 0.0 { return g(v); } h(v)"), [true, true]);
+    assert_eq!(moved("for _ in 0..9 { v = g(v); } v"), [true]);
+    assert_eq!(moved("for _ in 0..9 { let w = g(v); if x > 0.0 { v = w; } } v"), [false]);
 }

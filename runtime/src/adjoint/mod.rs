@@ -5,13 +5,13 @@
 //! constant.
 
 pub mod cascade;
-pub mod halves;
 pub mod lanes;
 pub mod lens;
 #[allow(unsafe_code)]
 pub mod loans;
 pub mod part;
 pub mod probe;
+pub mod ranges;
 #[allow(unsafe_code)]
 pub mod read_only;
 pub mod slot;

@@ -310,6 +310,8 @@ pub enum Sink<'a, A: Slot + ?Sized> {
     Exact(&'a mut A),
     /// A vector for a slice. Only the callee knows how long it has to be.
     Lazy(&'a mut A::Owned),
+    /// As `Lazy`, for a tangent that the caller does not read again, and that may be taken.
+    Spent(&'a mut A::Owned),
 }
 
 impl<'a, A: Slot + ?Sized> Sink<'a, A> {
@@ -318,7 +320,20 @@ impl<'a, A: Slot + ?Sized> Sink<'a, A> {
         match self {
             Sink::None => None,
             Sink::Exact(slot) => Some(slot),
-            Sink::Lazy(owned) => Some(A::fit(owned, extent.length())),
+            Sink::Lazy(owned) | Sink::Spent(owned) => Some(A::fit(owned, extent.length())),
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_spent(&self) -> bool {
+        matches!(self, Sink::Spent(_))
+    }
+
+    #[inline(always)]
+    pub fn spent_if(self, is_spent: bool) -> Self {
+        match self {
+            Sink::Lazy(owned) if is_spent => Sink::Spent(owned),
+            sink => sink,
         }
     }
 
@@ -328,7 +343,7 @@ impl<'a, A: Slot + ?Sized> Sink<'a, A> {
         match self {
             Sink::None => A::zero(),
             Sink::Exact(slot) => slot.copy(),
-            Sink::Lazy(owned) => Slot::copy(&**owned),
+            Sink::Lazy(owned) | Sink::Spent(owned) => Slot::copy(&**owned),
         }
     }
 
@@ -337,7 +352,7 @@ impl<'a, A: Slot + ?Sized> Sink<'a, A> {
         match self {
             Sink::None => Sink::None,
             Sink::Exact(slot) => Sink::Exact(slot),
-            Sink::Lazy(owned) => Sink::Lazy(&mut **owned),
+            Sink::Lazy(owned) | Sink::Spent(owned) => Sink::Lazy(&mut **owned),
         }
     }
 
@@ -353,7 +368,7 @@ impl<'a, A: Slot + ?Sized> Sink<'a, A> {
             Sink::None => None,
             _ if Self::IS_SMALL => Some(A::view_mut(local)),
             Sink::Exact(slot) => Some(slot),
-            Sink::Lazy(owned) => Some(A::fit(owned, extent.length())),
+            Sink::Lazy(owned) | Sink::Spent(owned) => Some(A::fit(owned, extent.length())),
         }
     }
 

@@ -21,11 +21,12 @@ pub fn float_at<F: Real>(place: Option<&mut F>) -> F {
     if let Some(float) = place { *float } else { F::lazy_zero() }
 }
 
-/// As [`fetch`], for a place that is not read again.
+/// As [`fetch`], for a place that may not be read again.
 #[inline]
-pub fn hand_over<A: Carry<G> + ?Sized, G>(place: Option<&mut A>, blank: G) -> G {
+pub fn hand_over<A: Carry<G> + ?Sized, G>(place: Option<&mut A>, blank: G, is_spent: bool) -> G {
     match place {
-        Some(place) => place.hand_over(blank),
+        Some(place) if is_spent => place.hand_over(blank),
+        Some(place) => place.fetch(blank),
         None => blank,
     }
 }

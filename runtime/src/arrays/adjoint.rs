@@ -85,7 +85,7 @@ pub fn open_unless_zero<'a, G: Tangent, D: Rank>(
 pub fn taken<G: Tangent, D: Rank>(sink: ArraySink<'_, G, D>, shape: &D) -> Option<Array<G, D>> {
     match sink {
         Sink::None => None,
-        Sink::Lazy(adjoint) => shaped(adjoint.take(), shape),
+        Sink::Lazy(adjoint) | Sink::Spent(adjoint) => shaped(adjoint.take(), shape),
         Sink::Exact(adjoint) => shaped(adjoint.take(), shape),
     }
 }
@@ -115,7 +115,7 @@ pub fn is_wanted<A: Slot + ?Sized>(sink: &Sink<'_, A>) -> bool {
 pub fn give<G: Tangent, D: Rank>(sink: ArraySink<'_, G, D>, term: Array<G, D>) {
     match sink {
         Sink::None => pool::recycle(term),
-        Sink::Lazy(adjoint) => adjoint.add_adjoint(term),
+        Sink::Lazy(adjoint) | Sink::Spent(adjoint) => adjoint.add_adjoint(term),
         Sink::Exact(adjoint) => add(adjoint, term),
     }
 }

@@ -156,7 +156,7 @@ indexed! {
 #[inline]
 fn element<G: Tangent, D: Rank>(all: ArraySink<'_, G, D>, at: usize) -> Option<&mut G> {
     match all {
-        Sink::Lazy(all) => Some(all.part(at)),
+        Sink::Lazy(all) | Sink::Spent(all) => Some(all.part(at)),
         all => part(all.open(()), at),
     }
 }

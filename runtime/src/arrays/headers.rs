@@ -39,7 +39,7 @@ pub(super) fn lens<'t, G: Tangent, D: Rank, T: DerefMut + 'static, const OPTIONA
     Lens::new(tape, move |mut sink: ArraySink<'_, G, D>| {
         // A mutable view with no gaps may go on to be a slice or be reshaped. So may its adjoint, if
         // that is laid out alike.
-        if let (Sink::Lazy(owned), Some(memory)) = (&mut sink, memory) {
+        if let (Sink::Lazy(owned) | Sink::Spent(owned), Some(memory)) = (&mut sink, memory) {
             memory.lay_out(owned);
         }
         let mut whole = open(sink, shape)?;

@@ -26,7 +26,7 @@ pub fn put<G: Tangent, D: Rank>(sink: ArraySink<'_, G, D>, tangent: Option<Array
     let tangent = tangent.unwrap_or_else(Array::lazy_zero);
     match sink {
         Sink::None => pool::recycle(tangent),
-        Sink::Lazy(own) => own.put(tangent),
+        Sink::Lazy(own) | Sink::Spent(own) => own.put(tangent),
         Sink::Exact(own) => own.put(tangent),
     }
 }

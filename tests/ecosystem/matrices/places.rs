@@ -127,3 +127,30 @@ fn writes_replace_the_derivative() {
     assert_checks!(assembled(&fixed(0), fixed(1)));
     assert_checks!(overwritten(matrix(3, 4, 0), &vector(3, 1)));
 }
+
+#[derive(Clone, Differentiable)]
+struct Joint {
+    at: Point3<f64>,
+}
+
+#[differentiable(order = 2)]
+fn area(v: &Vector3<f64>) -> f64 {
+    v.x * v.y
+}
+
+#[differentiable(order = 2)]
+#[allow(clippy::clone_on_copy)]
+fn by_both_names(t: f64) -> f64 {
+    let mut joint = Joint { at: Point3::new(t, t * t, 1.0) };
+    let before = joint.at.coords.clone();
+    joint.at.x = 5.0 * t;
+    let after = joint.at.coords;
+    area(&before) + area(&after) + joint.at.x
+}
+
+#[test]
+fn the_coords_of_a_point_overlap_its_x() {
+    // It is `6t³ + 5t`.
+    assert_eq!(by_both_names::grad(2.0), 77.0);
+    assert_eq!(by_both_names::jvp(2.0, 1.0), (58.0, 77.0));
+}
