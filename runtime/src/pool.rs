@@ -140,7 +140,7 @@ pub fn with_capacity<T: 'static>(length: usize) -> Vec<T> {
 }
 
 #[inline]
-pub fn recycle_list<T: 'static>(buffer: Vec<T>) {
+pub fn recycle_list<T: 'static>(mut buffer: Vec<T>) {
     fn keep<T: 'static>(mut buffer: Vec<T>) {
         if mem::needs_drop::<T>() {
             buffer.clear();
@@ -151,12 +151,8 @@ pub fn recycle_list<T: 'static>(buffer: Vec<T>) {
         });
     }
     if buffer.capacity() > 0 && size_of::<T>() > 0 {
-        aside(move || {
-            let mut buffer = buffer;
-            keep_short(&mut buffer);
-            // Only a rare call of this kind keeps the quick way from saving registers.
-            if buffer.capacity() > 0 { aside(move || keep(buffer)) } else { mem::forget(buffer) }
-        });
+        keep_short(&mut buffer);
+        if buffer.capacity() > 0 { aside(move || keep(buffer)) } else { mem::forget(buffer) }
     }
 }
 

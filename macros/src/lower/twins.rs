@@ -93,7 +93,10 @@ impl Lowering<'_> {
             codes.push(code);
         }
         self.detach(&callee, operands, &mut codes);
-        for code in &codes {
+        for mut code in &codes {
+            while let Code::Parenthesised(inner) = code {
+                code = inner;
+            }
             if let (Of::Function(_), &Code::Closure(closure)) = (&callee, code) {
                 self.tables[closure].is_argument = true;
             }

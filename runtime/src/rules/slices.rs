@@ -9,10 +9,9 @@ use crate::adjoint::tangents::put;
 use crate::adjoint::transfer::{Carry, carry, take, total};
 use crate::data::{Differentiable, Sequence, Tangent};
 use crate::tape::window::gathered;
-use alloc::vec;
 use alloc::vec::Vec;
 use core::cmp::Ordering;
-use core::mem::{self, ManuallyDrop};
+use core::mem::ManuallyDrop;
 use core::ops::{Bound, Range, RangeBounds};
 
 type Item<S> = <<S as Sequence>::Item as Differentiable>::Tangent;
@@ -51,6 +50,11 @@ impl<T: Copy> Copy for Proxy<T> {}
 
 impl<T> Proxy<T> {
     #[inline(always)]
+    fn of(index: usize) -> Self {
+        Proxy { index: index.to_ne_bytes() }
+    }
+
+    #[inline(always)]
     #[allow(unsafe_code)]
     fn index(&self) -> usize {
         // SAFETY: no other field is ever written.
@@ -64,22 +68,19 @@ fn sorted<'t, T: Differentiable>(
     call: Call<'t, Writes>,
     sort: impl FnOnce(&mut [Proxy<T>], &[T]),
 ) -> ((), Sorted<'t, T>) {
-    let mut proxies = Vec::from_iter((0..items.len()).map(|at| Proxy { index: at.to_ne_bytes() }));
+    let mut proxies = Vec::from_iter((0..items.len()).map(Proxy::of));
     sort(&mut proxies, items);
-    let sources: Vec<usize> = proxies.into_iter().map(|proxy| proxy.index()).collect();
-    permute(items, &sources);
-    ((), Sort::new(gathered(sources.into_iter(), call.tape)))
-}
-
-/// Moves the element at `sources[at]` to `at`, one cycle at a time.
-fn permute<T>(items: &mut [T], sources: &[usize]) {
-    let mut placed = vec![false; items.len()];
-    for mut at in 0..items.len() {
-        while !mem::replace(&mut placed[at], true) && !placed[sources[at]] {
-            items.swap(at, sources[at]);
-            at = sources[at];
+    // Each proxy becomes the place that its own is swapped with. An item is followed once through the
+    // swaps that have moved it, so this takes linear time.
+    for at in 0..items.len() {
+        let mut from = proxies[at].index();
+        while from < at {
+            from = proxies[from].index();
         }
+        items.swap(at, from);
+        proxies[at] = Proxy::of(from);
     }
+    ((), Sort::new(gathered(proxies.iter().map(Proxy::index), call.tape)))
 }
 
 extension! {
@@ -225,17 +226,18 @@ pullback! {
 }
 
 pullback! {
-    Sort<A, Sources>(sources: Sources) where [A: Tangent, Sources: AsRef<[usize]> + Copy]
+    /// Each place in turn was swapped with the one that `swaps` has for it.
+    Sort<A, Swaps>(swaps: Swaps) where [A: Tangent, Swaps: AsRef<[usize]> + Copy]
     |(): (), all: [A], _: NoDerivative| {
-        if let Some(all) = all.open(sources.as_ref().len()) {
-            for (adjoint, &at) in all.take().into_iter().zip(sources.as_ref()) {
-                all[at] = adjoint;
-            }
+        if let Some(all) = all.open(swaps.as_ref().len()) {
+            swaps.as_ref().iter().enumerate().rev().for_each(|(at, &from)| all.swap(at, from));
         }
     } forwards {
-        all.open(sources.as_ref().len()).into_iter().for_each(|all| permute(all, sources.as_ref()));
+        if let Some(all) = all.open(swaps.as_ref().len()) {
+            swaps.as_ref().iter().enumerate().for_each(|(at, &from)| all.swap(at, from));
+        }
     } moves(path) {
-        path.note(sources.as_ref());
+        path.note(swaps.as_ref());
     }
 }
 

@@ -9,6 +9,38 @@ pub enum Way<'c, Seed> {
     Push(SecondOrder<'c>),
 }
 
+/// The `dyn` pullback of a function that returns a float, in one word. The two are then returned in
+/// registers. With two words, the caller would load both at once from two stores, and wait for that.
+pub struct Thin<'t, F: ?Sized>(&'t &'t F);
+
+impl<F: ?Sized> Clone for Thin<'_, F> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<F: ?Sized> Copy for Thin<'_, F> {}
+
+impl<'t, F: ?Sized> Thin<'t, F> {
+    #[inline(always)]
+    pub fn new(sweep: &'t F, tape: &'t Tape) -> Self {
+        Thin(tape.keep(sweep))
+    }
+}
+
+impl<Seed, Sinks, F: Fn(Seed, Sinks) + ?Sized> Pullback<Seed, Sinks> for Thin<'_, F> {
+    const ORDER: u8 = 0;
+
+    #[inline(always)]
+    fn pull(self, seed: Seed, sinks: Sinks) {
+        (**self.0)(seed, sinks);
+    }
+
+    fn push(self, _: Seed, _: Sinks, _: SecondOrder) -> Seed {
+        unreachable!("a caller checks the order")
+    }
+}
+
 /// One closure for both ways, so that it can be `dyn`. It returns what it has pushed, unless that
 /// is zero.
 #[derive(Clone, Copy)]
