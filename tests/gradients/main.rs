@@ -33,6 +33,7 @@ mod entry_points;
 mod float_methods;
 mod fragments;
 mod fuzzed;
+mod holders;
 mod idioms;
 mod iteration;
 mod kinks;

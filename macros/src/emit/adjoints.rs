@@ -1,7 +1,7 @@
 //! Writes the reverse of each operation.
 
 use super::context::Context;
-use super::lending::Lending;
+use super::lending::{self, Lending};
 use super::passes::visit_through;
 use super::places;
 use crate::ir::*;
@@ -184,7 +184,8 @@ impl Adjoints<'_> {
             let place = self.visit(place, span, &|place| place);
             code!(span => #rt::lending(#rt::loan_key(&#closure, #at), #place, #[inline(always)] || { #run });)
         });
-        quote!(#before #run #after #trace)
+        let exchanges = lending::exchanges(self.tables, call);
+        quote!(#exchanges #before #run #after #exchanges #trace)
     }
 
     /// Panics, at the call, if it has left an adjoint that is not finite.

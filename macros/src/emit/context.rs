@@ -22,6 +22,7 @@ pub struct Context<'a> {
     pub locals: Locals,
 
     pub moves: Moves<'a>,
+    pub held: &'a HashMap<(SegmentId, usize, usize), HeldCopy>,
     pub captures: Vec<SteadyCapture>,
     /// A span that the user wrote, if adjoints are to be checked.
     pub trace: Option<Span>,
@@ -47,6 +48,7 @@ impl<'a> Context<'a> {
             function,
             tables,
             moves: Moves::of(body, &usage),
+            held: &body.held,
             captures: steady_captures(tables, &usage),
             usage,
             result: body.result,

@@ -56,6 +56,16 @@ pub fn spares(tables: &Tables) -> Vec<Ident> {
     found
 }
 
+/// Statements for before a call, and the same for after it.
+pub fn exchanges(tables: &Tables, call: &CallOp) -> TokenStream {
+    let exchange = |Exchange { part, source }: &Exchange| {
+        let [part, source] =
+            [part, source].map(|it| places::visit(tables, it, call.span, &|it| it));
+        code!(call.span, rt => #rt::exchange(#part, #source);)
+    };
+    call.exchanges.iter().map(exchange).collect()
+}
+
 impl Lending {
     /// A sweep of second order `is_curved`, and cannot run a pullback twice.
     pub fn of(context: &Context, call: &CallOp, dense: Option<&Dense>, is_curved: bool) -> Self {

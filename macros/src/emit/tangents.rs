@@ -123,9 +123,11 @@ impl Tangents<'_> {
                 continue;
             } else if !is_taken {
                 sinks[at] = self.visit(place, span, &source);
-                let spent = self.context.moves.ends(segment, op, place);
-                let spent = spent.filter(|_| call.is_users);
-                sinks[at].extend(spent.map(|spent| code!(span => .spent_if(#spent))));
+                let held = call.exchanges.iter().filter(|it| it.part.root == place.root);
+                let ends = |place| self.context.moves.ends(segment, op, place);
+                let spent = held.map(|it| &it.source).chain([place]).map(ends).collect();
+                let spent: Option<Vec<Spent>> = Option::filter(spent, |_| call.is_users);
+                sinks[at].extend(spent.map(|spent| code!(span => .spent_if(#(#spent)&&*))));
                 continue;
             }
             let spare = names::local(&format!("spare{}_{at}", call.pullback.0), span);
@@ -151,7 +153,14 @@ impl Tangents<'_> {
             spares.push(spare);
         }
         takes.extend(ranges.lend);
-        Sinks { spares, before: quote!(#copies #takes), tuple: quote!((#(#sinks,)*)), after }
+        let exchanges = lending::exchanges(self.tables, call);
+        after.extend(exchanges.clone());
+        Sinks {
+            spares,
+            before: quote!(#exchanges #copies #takes),
+            tuple: quote!((#(#sinks,)*)),
+            after,
+        }
     }
 }
 
@@ -231,7 +240,16 @@ impl Store<'_> {
             span,
             &|place| code!(span, rt => #rt::#fetch(#place, #rt::seed(&mut #moved), #ends)),
         );
-        quote!(#moved = #fetched;)
+        let places = tangents.tables[segment].ops[at].places();
+        let number = places.iter().position(|it| std::ptr::eq(*it, place));
+        match number.and_then(|number| tangents.context.held.get(&(segment, at, number))) {
+            Some(HeldCopy::Unread) => TokenStream::new(),
+            Some(HeldCopy::UnlessExchanged) => {
+                let source = tangents.visit(place, span, &|place| place);
+                code!(span, rt => if !#rt::can_exchange(&#moved, #source) { #moved = #fetched; })
+            }
+            _ => quote!(#moved = #fetched;),
+        }
     }
 
     fn fill(self, item: &Source, count: TokenStream) -> TokenStream {

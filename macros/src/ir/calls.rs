@@ -28,6 +28,7 @@ pub struct CallOp {
     /// Each use of the result goes through that view, which nothing can spoil.
     pub is_only_viewed: bool,
     pub loans: Vec<Loan>,
+    pub exchanges: Vec<Exchange>,
     pub span: Span,
 }
 
@@ -144,6 +145,20 @@ pub struct Loan {
     pub closure: AdjointId,
     pub at: usize,
     pub place: Place,
+}
+
+/// A part of an argument, whose adjoint changes places with that of its source for the call.
+pub struct Exchange {
+    pub part: Place,
+    pub source: Place,
+}
+
+/// Whether a forward sweep has to copy the tangent of a value's part from its source.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum HeldCopy {
+    Unread,
+    UnlessExchanged,
+    Needed,
 }
 
 /// A closure that another function calls.

@@ -25,6 +25,7 @@ use crate::names;
 use crate::types::{Float, Ty};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
+use std::collections::HashMap;
 use std::ops::Range;
 use syn::Lifetime;
 
@@ -155,6 +156,7 @@ impl Tables {
             Op::Call(call) => {
                 call.result.into_iter().for_each(&mut *each);
                 places.extend(call.loans.iter().map(|loan| &loan.place));
+                places.extend(call.exchanges.iter().map(|it| &it.source));
             }
             Op::Keeps { to, fields, .. } => places.extend(fields.iter().chain([to])),
             Op::Store { .. } | Op::Rethrow { .. } => {}
@@ -198,6 +200,8 @@ pub struct Body {
     pub sinks: Vec<Option<AdjointId>>,
     /// Those of a function's parameters that it is given by value, and that may own memory.
     pub by_value: Vec<AdjointId>,
+    /// By a store's segment, its place there and the number of a source among its places.
+    pub held: HashMap<(SegmentId, usize, usize), HeldCopy>,
     /// It calls a function conditionally, as any recursion that ends must.
     pub may_recurse: bool,
     /// If it returns a `&mut`, the place of that.

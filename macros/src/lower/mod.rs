@@ -292,6 +292,7 @@ impl<'f> Lowering<'f> {
             needs_twin_closure,
             only_called: None,
             by_value: Vec::new(),
+            held: HashMap::new(),
         }
     }
 

@@ -122,6 +122,7 @@ impl Lowering<'_> {
             view: None,
             is_only_viewed: false,
             loans: Vec::new(),
+            exchanges: Vec::new(),
             span,
         })));
         let code = Code::Call(pullback, codes);

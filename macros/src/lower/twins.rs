@@ -150,6 +150,7 @@ impl Lowering<'_> {
             view: None,
             is_only_viewed: false,
             loans: Vec::new(),
+            exchanges: Vec::new(),
             span,
         })));
         let mut source = Source::Place(result.into());

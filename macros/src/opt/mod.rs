@@ -4,6 +4,7 @@
 pub mod captures;
 pub mod cascades;
 pub mod dense;
+mod holders;
 mod locals;
 mod moves;
 pub mod products;

@@ -38,7 +38,9 @@ impl<'b> Moves<'b> {
         for (segment, Segment { ops, .. }) in (0..).map(SegmentId).zip(&body.tables.segments) {
             for (at, op) in ops.iter().enumerate() {
                 // A store writes its target, which comes first, when it has read all the rest.
-                for (number, place) in op.places().into_iter().enumerate().rev() {
+                let mut places = op.places();
+                places.extend(op.call().iter().flat_map(|it| &it.exchanges).map(|it| &it.source));
+                for (number, place) in places.into_iter().enumerate().rev() {
                     let is_target = number == 0 && matches!(op, Op::Store { .. });
                     for root in place.own_root().into_iter().chain(place.views().map(|it| it.own)) {
                         if let Some(all) = &mut mentions[root.0] {

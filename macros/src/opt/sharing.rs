@@ -5,6 +5,7 @@
 //! as nothing writes to that in between, and does not cost its length.
 
 use crate::ir::*;
+use crate::library::Name;
 use crate::types::Ty;
 use std::collections::HashMap;
 
@@ -12,7 +13,7 @@ use std::collections::HashMap;
 const DEEPEST: usize = 3;
 
 /// An operation, by its segment and its place there. They run in this order.
-type Position = (usize, usize);
+pub(super) type Position = (usize, usize);
 
 struct Write {
     position: Position,
@@ -21,7 +22,7 @@ struct Write {
     mode: Option<WitnessId>,
 }
 
-struct Sharing<'t> {
+pub(super) struct Sharing<'t> {
     tables: &'t Tables,
     writes: HashMap<AdjointId, Vec<Write>>,
     /// The call or the closure that gave each adjoint its value.
@@ -38,7 +39,9 @@ pub fn share(body: &mut Body) {
     let (sharing, mut slots) = (Sharing::new(tables), Slots::new(tables));
     for (position, op) in ops(tables) {
         let places = op.places().into_iter().enumerate();
-        for (at, place) in places.filter(|&(at, place)| gains(op, at, place)) {
+        for (at, place) in places
+            .filter(|&(at, place)| gains(op, at, place) || sharing.stores_clone(op, at, place))
+        {
             changed.extend(
                 sharing.viewed(place, position, DEEPEST, &mut slots).map(|it| (position, at, it)),
             );
@@ -70,8 +73,9 @@ pub fn share(body: &mut Body) {
         }
     }
     slots.declare(tables);
-    mark_sole_views(tables);
     body.returned = returned;
+    super::holders::hold(body);
+    mark_sole_views(&mut body.tables);
 }
 
 fn mark_sole_views(tables: &mut Tables) {
@@ -89,7 +93,7 @@ fn mark_sole_views(tables: &mut Tables) {
     }
 }
 
-fn ops(tables: &Tables) -> impl Iterator<Item = (Position, &Op)> {
+pub(super) fn ops(tables: &Tables) -> impl Iterator<Item = (Position, &Op)> {
     let segments = tables.segments.iter().enumerate();
     segments.flat_map(|(segment, it)| {
         it.ops.iter().enumerate().map(move |(at, op)| ((segment, at), op))
@@ -97,7 +101,7 @@ fn ops(tables: &Tables) -> impl Iterator<Item = (Position, &Op)> {
 }
 
 /// Whether `op` may do less with its place number `at` than a copy of all that lies before it costs.
-fn gains(op: &Op, at: usize, place: &Place) -> bool {
+pub(super) fn gains(op: &Op, at: usize, place: &Place) -> bool {
     let is_indexed = place.steps.iter().any(|step| step.part.member().is_none());
     match op {
         Op::Call(call) => is_indexed || call.is_users,
@@ -138,7 +142,7 @@ impl Slots {
 }
 
 impl<'t> Sharing<'t> {
-    fn new(tables: &'t Tables) -> Self {
+    pub fn new(tables: &'t Tables) -> Self {
         let mut writes = HashMap::<_, Vec<_>>::new();
         for (position, op) in ops(tables) {
             let written = match op {
@@ -212,6 +216,21 @@ impl<'t> Sharing<'t> {
         }
     }
 
+    /// Whether one store gives this local all the values that it has.
+    pub fn is_made_once(&self, root: AdjointId) -> bool {
+        self.writes.get(&root).is_some_and(|writes| writes.len() == 1)
+            && matches!(self.tables[root].origin, AdjointOrigin::Zero(Some(Pin::Witness(_))))
+    }
+
+    /// Whether the place number `at` of `op` is a clone that becomes a part of a value.
+    fn stores_clone(&self, op: &Op, at: usize, place: &Place) -> bool {
+        let maker = place.whole().and_then(|root| self.op(*self.makers.get(&root)?).call());
+        let is_clone = |call: &CallOp| Name::spelled(&call.label()) == Name::clone;
+        matches!(op, Op::Store { from: Stored::Parts(_), .. })
+            && at > 0
+            && maker.is_some_and(is_clone)
+    }
+
     /// Whether nothing writes to `place` but the operation that first gives its root a value.
     fn is_as_made(&self, place: &Place) -> bool {
         let Some(root) = place.own_root() else { return false };
@@ -223,7 +242,12 @@ impl<'t> Sharing<'t> {
 
     /// `None` if something between `maker` and `user` writes to `source`, or `user` can run without
     /// it. Else the modes of the methods that may have.
-    fn writers(&self, source: &Place, maker: Position, user: Position) -> Option<Vec<WitnessId>> {
+    pub fn writers(
+        &self,
+        source: &Place,
+        maker: Position,
+        user: Position,
+    ) -> Option<Vec<WitnessId>> {
         let segments = &self.tables.segments;
         let mut above =
             std::iter::successors(Some(SegmentId(user.0)), |&at| self.tables[at].parent);

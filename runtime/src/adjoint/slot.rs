@@ -6,6 +6,7 @@ use crate::aside::{aside, rarely};
 use crate::data::Tangent;
 use crate::pool;
 use alloc::vec::Vec;
+use core::any::Any;
 use core::marker::PhantomData;
 use core::mem;
 
@@ -41,6 +42,12 @@ pub trait Slot: 'static {
     #[inline(always)]
     fn drain(&mut self, stand_in: &mut Self::Owned) {
         self.absorb(stand_in.take());
+    }
+
+    /// Itself, if it owns memory and can be moved.
+    #[inline(always)]
+    fn as_container(&mut self) -> Option<&mut dyn Any> {
+        None
     }
 
     /// These three are for a `Cascade`, which leaves a slot alone unless it has them.
@@ -117,6 +124,10 @@ impl<A: Tangent> Slot for A {
     const IS_CHEAP_TO_TAKE: bool = mem::needs_drop::<A>();
     sized_slot!(A::lazy_zero());
 
+    #[inline(always)]
+    fn as_container(&mut self) -> Option<&mut dyn Any> {
+        if Self::IS_CHEAP_TO_TAKE { Some(self) } else { None }
+    }
     #[inline(always)]
     fn is_longer_than(&self, floats: usize) -> bool {
         !self.has_at_most(floats)

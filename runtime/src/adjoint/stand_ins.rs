@@ -38,3 +38,21 @@ pub fn give_back<A: Slot + ?Sized>(place: Option<&mut A>, spare: &mut A::Owned) 
         place.drain(spare);
     }
 }
+
+#[inline(always)]
+fn as_part<A: 'static, S: Slot + ?Sized>(source: Option<&mut S>) -> Option<&mut A> {
+    source?.as_container()?.downcast_mut()
+}
+
+/// Swaps the adjoint of a value's `part` with that of its `source`, if both are containers of one type.
+#[inline(always)]
+pub fn exchange<A: 'static, S: Slot + ?Sized>(part: Option<&mut A>, source: Option<&mut S>) {
+    if let (Some(part), Some(source)) = (part, as_part(source)) {
+        core::mem::swap(part, source);
+    }
+}
+
+#[inline(always)]
+pub fn can_exchange<A: 'static, S: Slot + ?Sized>(_part: &A, source: Option<&mut S>) -> bool {
+    as_part::<A, S>(source).is_some()
+}
