@@ -122,9 +122,18 @@ pub fn give<G: Tangent, D: Rank>(sink: ArraySink<'_, G, D>, term: Array<G, D>) {
 
 /// Adds an adjoint that is no longer than `sum`.
 pub fn add<G: Tangent, D: Dimension>(sum: &mut ArrayRef<G, D>, mut term: Array<G, D>) {
+    /// From this length, rows are added as slices. A `Zip` is not vectorised along them.
+    const LONG_ROW: usize = 8;
     let add = |(sum, term): (&mut G, &mut G)| sum.add_adjoint(spent(term));
     if let (Some(sum), Some(term)) = (sum.as_slice_mut(), term.as_slice_mut()) {
         sum.iter_mut().zip(term).for_each(add);
+    } else if sum.shape() == term.shape()
+        && sum.strides().last() == Some(&1)
+        && let (Some(&width @ LONG_ROW..), Some(terms)) = (sum.shape().last(), term.as_slice_mut())
+    {
+        for (mut row, terms) in sum.rows_mut().into_iter().zip(terms.chunks_exact_mut(width)) {
+            row.as_slice_mut().expect("its stride is 1").iter_mut().zip(terms).for_each(add);
+        }
     } else if sum.shape() == term.shape() {
         Zip::from(sum).and(&mut term).for_each(|sum, term| add((sum, term)));
     } else {
