@@ -79,7 +79,7 @@ fn part(
             #tangent: #rt::Reach<#answer, Part = __Part>,
         {
             type Part = __Part;
-            #[inline]
+            #[inline(always)]
             fn part(&mut self, _: #key) -> &mut __Part { #body }
         }
     )

@@ -104,7 +104,7 @@ macro_rules! sized_slot {
         fn put(&mut self, tangent: Self) {
             Self::discard(mem::replace(self, tangent));
         }
-        #[inline]
+        #[inline(always)]
         fn fit(owned: &mut Self, _: usize) -> &mut Self {
             owned
         }
@@ -401,6 +401,17 @@ impl<'a, A: Slot + ?Sized> Sink<'a, A> {
         match self.open(extent) {
             Some(slot) => slot,
             None => A::fit(scratch.get_or_insert_with(A::zero), extent.length()),
+        }
+    }
+}
+
+impl<'a, A: Tangent> Sink<'a, A> {
+    /// As [`Self::open`], in fewer steps for an unoptimised build.
+    #[inline(always)]
+    pub(crate) fn sized(self) -> Option<&'a mut A> {
+        match self {
+            Sink::None => None,
+            Sink::Exact(slot) | Sink::Lazy(slot) | Sink::Spent(slot) => Some(slot),
         }
     }
 }

@@ -69,7 +69,7 @@ pub trait Reach<const DIFFERENTIABLE: bool> {
 
 impl<A> Reach<true> for A {
     type Part = A;
-    #[inline]
+    #[inline(always)]
     fn reach(&mut self) -> &mut A {
         self
     }

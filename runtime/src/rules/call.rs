@@ -184,7 +184,7 @@ impl<To: ?Sized> ReceiveAs<Takes, To> for Opaque {}
 #[diagnostic::do_not_recommend]
 impl<To: ?Sized> ReceiveAs<Writes, To> for Opaque where Opaque: Receive<To> {}
 
-#[inline]
+#[inline(always)]
 pub fn receiver_sink<M, A, To>(_: Kind<M>, place: Option<&mut A>) -> Sink<'_, To>
 where
     A: Pass<To> + ReceiveAs<M, To> + ?Sized,

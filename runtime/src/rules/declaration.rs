@@ -24,7 +24,7 @@ macro_rules! pullback {
         }
 
         impl<$($A $(: ?$maybe)?),*> $name<$($A),*> {
-            #[inline]
+            #[inline(always)]
             pub(crate) fn new($($field: $Field),*) -> Self {
                 $name { $($field,)* adjoints: core::marker::PhantomData }
             }

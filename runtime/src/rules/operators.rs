@@ -11,7 +11,7 @@ use super::Call;
 pub use super::formulas::Formula;
 use super::zeros::times;
 pub use super::zeros::{Scale, ZeroTest};
-use crate::adjoint::slot::Sink;
+use crate::adjoint::slot::{Sink, Slot};
 use crate::adjoint::tangents::put;
 use crate::adjoint::transfer::{carry, reborrow, take};
 use crate::data::{Differentiable, Real, Whole};
@@ -132,7 +132,7 @@ impl<Op> Primitive<Op> for Whole {
 pullback! {
     Operate<Op, S>() where [S: Primitive<Op>]
     |seed: Seed<S::Adjoint, S, S>, left: S::Adjoint, right: S::Adjoint| {
-        S::pull(seed, left.open(()), right.open(()));
+        S::pull(seed, left.sized(), right.sized());
     } forwards(second_order) {
         pushed(S::push(((), seed.1, seed.2, seed.3), [left.copied(), right.copied()], second_order))
     } curved(curvature) {
@@ -152,8 +152,9 @@ pullback! {
 pullback! {
     Update<Op, S>() where [S: Primitive<Op>]
     |((), kept, b, test): Seed<(), S, S>, left: S::Adjoint, right: S::Adjoint| {
-        let mut left = left.open(());
-        S::pull((take(reborrow(&mut left)), kept, b, test), left, right.open(()));
+        if let Some(left) = left.sized() {
+            S::pull((Slot::take(left), kept, b, test), Some(left), right.sized());
+        }
     } forwards(second_order) {
         let tangent = S::push(((), kept, b, test), [left.copied(), right.copied()], second_order);
         put(left.open(()), tangent);
