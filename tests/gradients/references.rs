@@ -158,7 +158,53 @@ fn split_by_its_own_length(x: &[f64]) -> Vec<f64> {
     v
 }
 
+#[derive(Clone, Copy, Differentiable)]
+struct Weight(f64);
+
+#[differentiable(order = 2)]
+fn mean(weights: &[Weight]) -> f64 {
+    weights.iter().map(|it| it.0).sum::<f64>() / weights.len() as f64
+}
+
+#[differentiable(order = 2)]
+fn size(weight: &Weight) -> f64 {
+    weight.0.sin()
+}
+
+#[differentiable(order = 2)]
+impl Weight {
+    fn times(self, factor: f64) -> f64 {
+        self.0 * factor
+    }
+
+    fn square(&mut self) -> f64 {
+        self.0 *= self.0;
+        self.0
+    }
+
+    fn set(&mut self, value: f64) {
+        self.0 = value;
+    }
+
+    fn renew(&mut self) {
+        self.set(self.times(size(self)) + self.times(self.times(2.0)));
+    }
+}
+
+#[differentiable(order = 2)]
+fn arguments_that_reach_their_receiver(x: &[f64]) -> f64 {
+    let mut weights = [Weight(x[0]), Weight(x[1]), Weight(x[2])];
+    weights[0].renew();
+    let (front, back) = weights.split_at_mut(1);
+    let mut total = back[0].times(mean(front)) + front[0].times(back[1].square());
+    let (first, rest) = back.split_first_mut().unwrap();
+    total += first.times(rest[0].square()) + rest[0].times(mean(rest));
+    let mut pair = (Weight(x[3]), Weight(x[4]));
+    total * pair.0.times(pair.1.square())
+}
+
 match_differences!(in_each_mode:
+    arguments_that_reach_their_receiver,
     chosen_by_a_branch,
     written_through_a_branch,
     reassigned,

@@ -12,4 +12,32 @@ fn left_side_first(x: &[f64]) -> f64 {
     sums[0]
 }
 
+#[derive(Clone, Copy, Differentiable)]
+struct Weight(f64);
+
+#[differentiable]
+impl Weight {
+    fn times(self, factor: f64) -> f64 {
+        self.0 * factor
+    }
+
+    fn square(&mut self) -> f64 {
+        self.0 *= self.0;
+        self.0
+    }
+}
+
+#[differentiable]
+fn changed_by_its_argument(mut weight: Weight) -> f64 {
+    weight.times(weight.square())
+}
+
+#[differentiable]
+fn replaced_in_its_argument(mut weight: Weight, other: Weight) -> f64 {
+    weight.times({
+        weight = other;
+        weight.0
+    })
+}
+
 fn main() {}

@@ -22,7 +22,7 @@ pub fn call(
 ) -> TokenStream {
     let (
         &CallOp { ref wanted, pullback, span, .. },
-        &ir::Twin { result, lens, ref gate, is_discarded, .. },
+        &ir::Twin { result, lens, ref gate, is_discarded, ref spoilers, .. },
     ) = (call, twin);
     let (rt, tape) = (names::runtime(span), names::local("tape", span));
     let (first, rest) = (arguments.first(), arguments.get(1..).unwrap_or_default());
@@ -60,6 +60,13 @@ pub fn call(
         Of::Method { name, generics, mode, only_reads } => {
             let located = names::numbered("type", mode.0, span);
             checks.extend(only_reads.then(|| code!(span => #rt::leaves_receiver(#located);)));
+            for &(inner, span) in spoilers {
+                let inner = match inner {
+                    Some(inner) => names::numbered("type", inner.0, span).into_token_stream(),
+                    None => code!(span, rt => #rt::kind::<#rt::Writes>()),
+                };
+                checks.extend(code!(span, rt => #rt::keeps_receiver(#mode, #inner);));
+            }
             let (twin, context) = (
                 twin_named(name, is_forward),
                 context(code!(span => #rt::Call::of(#mode, #tape, #wanted))),

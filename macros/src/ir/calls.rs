@@ -70,6 +70,8 @@ pub struct Twin {
     pub gate: Option<Gate>,
     /// Nothing is done with its value, so it does not matter whether that is a `&mut`.
     pub is_discarded: bool,
+    /// Where its arguments write to its receiver. Each may do so only if it has a mode that writes.
+    pub spoilers: Vec<(Option<WitnessId>, Span)>,
 }
 
 /// What a twin is of.

@@ -174,6 +174,12 @@ impl Tables {
         roots
     }
 
+    pub fn may_overlap(&self, a: &Place, b: &Place) -> bool {
+        let roots = self.roots(a);
+        self.roots(b).iter().any(|root| roots.contains(root))
+            && !(a.is_apart_from(b) || a.lies_before(b) || b.lies_before(a))
+    }
+
     /// Whether `step` goes to the next element in each turn of `frame`.
     pub fn moves(&self, step: &Step, frame: FrameId) -> bool {
         matches!(&step.part, Part::Element(key) if self.follows_turn(key, frame))
@@ -234,6 +240,21 @@ impl Place {
                 .iter()
                 .zip(&other.steps)
                 .all(|(a, b)| a.part == b.part && outer(a) == outer(b))
+    }
+
+    /// Whether the two lie on either side of a split of one sequence.
+    fn lies_before(&self, other: &Place) -> bool {
+        let is_same =
+            |(a, b): &(&Step, &Step)| a.part == b.part && a.hook.is_none() && b.hook.is_none();
+        let parting = self.steps.iter().zip(&other.steps).find(|pair| !is_same(pair));
+        self.root == other.root
+            && parting.is_some_and(|(front, back)| match (&front.part, &back.part) {
+                (Part::Range(_, end), Part::Trim(start, _)) => end == start,
+                (Part::Element(at), Part::Trim(start, _)) => {
+                    at.is_zero() && start.as_number() == Some(1)
+                }
+                _ => false,
+            })
     }
 
     /// Whether `other` is this place or lies in it, by fields alone.

@@ -107,6 +107,8 @@ struct Lowering<'f> {
     hidden_items: usize,
     /// Set while the arguments of a twin are lowered.
     pending: Option<closures::Pending>,
+    /// The variables that hold the receivers of the methods whose arguments are being lowered.
+    receivers: Vec<Option<VariableId>>,
     needs_twin_closure: bool,
     /// Views that have to be lowered again, as values.
     tangled: Vec<VariableId>,
@@ -143,6 +145,7 @@ impl<'f> Lowering<'f> {
             loops: Vec::new(),
             hidden_items: 0,
             pending: None,
+            receivers: Vec::new(),
             needs_twin_closure: false,
             tangled: Vec::new(),
         };

@@ -52,6 +52,24 @@ impl Lowering<'_> {
         }
     }
 
+    /// What may have written to `place`, with the mode of each that is a method's receiver.
+    pub(super) fn writes_since(&self, mark: Mark, place: &Place) -> Vec<(Option<WitnessId>, Span)> {
+        let (mut found, overlaps) = (Vec::new(), |other| self.tables.may_overlap(place, other));
+        let segments = &self.tables.segments[mark.segment.0..];
+        for op in segments.iter().flat_map(|it| &it.ops).skip(mark.ops) {
+            match op {
+                Op::Store { to, span, .. } if overlaps(to) => found.push((None, *span)),
+                Op::Call(call) => {
+                    let written = call.arguments.iter().filter(|it| it.written);
+                    let written = written.filter(|it| it.place.as_ref().is_some_and(overlaps));
+                    found.extend(written.map(|it| (it.mode, call.span)));
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+
     /// `None` unless there were only calls, in one segment.
     fn read_since(&self, mark: Mark) -> Option<Vec<Place>> {
         let ops = self.tables[self.current]

@@ -47,7 +47,16 @@ impl Lowering<'_> {
         let (receiver, rest) =
             operands.split_at(usize::from(is_method && self.facts.is_written(operands[0])));
         let mut values: Vec<Value> = receiver.iter().map(|receiver| self.place(receiver)).collect();
+        let since = self.mark();
+        self.receivers.push(receiver.first().and_then(|it| self.facts.variable(shapes::root(it))));
         values.extend(self.operands(rest, |this, operand| this.argument(operand, takes_twins)));
+        self.receivers.pop();
+        let spoilers = match (receiver, values.first()) {
+            ([_], Some(Value { source: Source::Place(place), .. })) => {
+                self.writes_since(since, place)
+            }
+            _ => Vec::new(),
+        };
         let float = if let Of::FloatMethod(float, _) = callee { Some(float) } else { None };
         if let Some(float) = float {
             // The twin's signature pins the others.
@@ -68,7 +77,8 @@ impl Lowering<'_> {
             values.push(self.temporary(value.code, Stored::Copy(value.source), Ty::Unknown, span));
         }
         let (mut codes, mut arguments) = (Vec::new(), Vec::new());
-        for (position, (operand, Value { code, source })) in operands.iter().zip(values).enumerate()
+        for (position, (operand, Value { mut code, source })) in
+            operands.iter().zip(values).enumerate()
         {
             let is_receiver = is_method && position == 0;
             let mode = if let (true, Of::Method { mode, .. }) = (is_receiver, &callee) {
@@ -76,8 +86,16 @@ impl Lowering<'_> {
             } else {
                 None
             };
-            let written = is_receiver && self.facts.is_written(operand)
+            let mut written = is_receiver && self.facts.is_written(operand)
                 || self.facts.form(operand).is_mutable();
+            // In `self.scaled(norm(self))`, nothing else would show that `norm` only reads.
+            if let id @ Some(_) = self.facts.variable(operand)
+                && written
+                && !is_receiver
+                && self.receivers.contains(&id)
+            {
+                (code, written) = (code.prefixed(quote::quote!(&*)), false);
+            }
             let is_called = position == 0 && matches!(callee, Of::Closure);
             self.needs_twin_closure |= !source.is_constant()
                 && !is_called
@@ -135,8 +153,14 @@ impl Lowering<'_> {
             viewed.filter(|_| (is_users || is_clone && !is_array) && may_be_reference),
             takes_twins && self.facts.is_discarded(expr),
         );
-        let callee =
-            Callee::Twin(Box::new(Twin { of: callee, result: pin, lens, gate, is_discarded }));
+        let callee = Callee::Twin(Box::new(Twin {
+            of: callee,
+            result: pin,
+            lens,
+            gate,
+            is_discarded,
+            spoilers,
+        }));
         self.push(Op::Call(Box::new(CallOp {
             callee,
             kind: if is_scalar && lens.is_none() { CallKind::Scalar } else { CallKind::Other },

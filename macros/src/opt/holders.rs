@@ -86,7 +86,7 @@ impl Holders<'_> {
                 } else if is_at_hand
                     && may_exchange
                     && common == place.steps.len()
-                    && !others.any(|other| may_overlap(self.tables, other, source))
+                    && !others.any(|other| self.tables.may_overlap(other, source))
                 {
                     exchanges.push(Exchange { part: part.clone(), source: source.clone() });
                     *copy = HeldCopy::UnlessExchanged.max(*copy);
@@ -183,9 +183,4 @@ fn is_same(a: &Step, b: &Step) -> bool {
             }
             (a, b) => a == b,
         }
-}
-
-fn may_overlap(tables: &Tables, a: &Place, b: &Place) -> bool {
-    let roots = tables.roots(a);
-    tables.roots(b).iter().any(|root| roots.contains(root)) && !a.is_apart_from(b)
 }

@@ -169,6 +169,23 @@ impl<M: Mode<UnlessWrites = ()>> LeavesReceiver for M {}
 #[inline(always)]
 pub fn leaves_receiver<M: LeavesReceiver>(_: Kind<M>) {}
 
+/// For the mode of a call in the arguments of a method of the mode `Outer`, on the same receiver. If
+/// that method borrows it mutably, what this one writes can only be another part.
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate a method whose receiver is changed by its own argument",
+    label = "this changes it after it has been read",
+    note = "copy the receiver to a variable first, and call the method on that"
+)]
+pub trait KeepsReceiver<Outer> {}
+
+impl<Outer> KeepsReceiver<Outer> for Reads {}
+impl<Outer> KeepsReceiver<Outer> for Takes {}
+#[diagnostic::do_not_recommend]
+impl<Outer: Mode<IfWrites = ()>> KeepsReceiver<Outer> for Writes {}
+
+#[inline(always)]
+pub fn keeps_receiver<Outer, M: KeepsReceiver<Outer>>(_: Kind<Outer>, _: Kind<M>) {}
+
 /// An adjoint that has room for whatever a method of this mode writes to its receiver.
 #[diagnostic::on_unimplemented(
     message = "cannot differentiate: this call may store a varied value in a constant",
