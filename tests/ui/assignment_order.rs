@@ -40,4 +40,13 @@ fn replaced_in_its_argument(mut weight: Weight, other: Weight) -> f64 {
     })
 }
 
+#[differentiable]
+fn pointed_elsewhere_by_its_index<'a>(mut row: &'a [f64], other: &'a [f64]) -> f64 {
+    let first = row[0];
+    first * row[{
+        row = other;
+        0
+    }]
+}
+
 fn main() {}

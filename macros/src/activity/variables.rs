@@ -113,6 +113,10 @@ impl Variable {
         !self.rebindings.is_empty()
     }
 
+    pub fn is_rebound_in(&self, range: &Range<Node>) -> bool {
+        any_within(&self.rebindings, range)
+    }
+
     pub fn is_shared_reference(&self) -> bool {
         matches!(self.form, Form::Reference { mutable: false })
     }

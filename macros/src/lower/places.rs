@@ -207,6 +207,13 @@ impl Lowering<'_> {
             let (base, at) = (base.code, self.expr(&index.index).code);
             return Value::constant(base.indexed(at, span));
         }
+        // Rust reads a slice's reference after the index, and a `Vec`'s before it.
+        let root =
+            self.facts.variable(shapes::root(&index.expr)).map(|id| &self.facts.variables[id]);
+        if root.is_some_and(|it| it.is_rebound_in(&self.facts.nodes(&index.index))) {
+            let message = "an index that assigns to the reference before it; do that in a statement of its own";
+            self.errors.refuse(&index.index, message);
+        }
         if let Some(source) = self.within_window(&base.source, &index.index, span) {
             let (base, at) = (base.code, Code::from(&*index.index));
             return Value { code: base.indexed(at, span), source };
