@@ -131,7 +131,43 @@ fn outliving_their_sources(x: &[f64]) -> f64 {
     total
 }
 
-match_differences!(in_each_mode: given_to_calls, read_in_other_ways, outliving_their_sources);
+#[differentiable(order = 2)]
+fn product(a: &[f64], b: &[f64], at: usize) -> f64 {
+    a[at] * b[at + 1]
+}
+
+#[differentiable(order = 2)]
+fn crossed(rows: &[&[f64]], extra: Option<&[f64]>, at: usize) -> f64 {
+    rows[0][at] * rows[1][at + 1] + extra.map_or(0.0, |extra| extra[at])
+}
+
+#[differentiable(order = 2)]
+fn optional(all: Option<&[f64]>, beside: &[f64], at: usize) -> f64 {
+    all.map_or(0.0, |all| all[at]) * beside[at]
+}
+
+#[differentiable(order = 2)]
+fn steady_in_inner_loops(x: &[f64]) -> f64 {
+    let (mut state, mut total) = (x.to_vec(), 0.0);
+    for round in 0..3 {
+        for at in 0..3 {
+            if at == round {
+                continue;
+            }
+            total += product(&state, &state, at) + product(&x[..5], &x[round..], at);
+            total += crossed(&[&state, &state[round..]], None, at) * optional(Some(x), x, at);
+            total += crossed(&[x, x], Some(&state), at) + optional(Some(&state), x, at);
+            total += both((&state, &state)).sin();
+            if total > 6.0 {
+                break;
+            }
+        }
+        state[round] *= total.cos();
+    }
+    total
+}
+
+match_differences!(in_each_mode: steady_in_inner_loops, given_to_calls, read_in_other_ways, outliving_their_sources);
 
 #[differentiable(order = 2)]
 fn priced(curve: &Rc<Curve>, x: &[f64]) -> f64 {
@@ -154,4 +190,21 @@ fn none_costs_the_length_of_what_it_holds() {
     let direction = (&by_curve, &by_x[..]);
     assert_eq!(priced::jvp(&curve, &x, direction).1, 37.0 * 4e5 + 16e10);
     assert_eq!(priced::hvp(&curve, &x, direction).0.spread, 6.0 * 4e5);
+}
+
+#[differentiable(order = 2)]
+fn lent_twice(x: &[f64]) -> f64 {
+    let mut total = 0.0;
+    for at in 0..x.len() - 1 {
+        total += product(x, x, at) + crossed(&[x, x], None, at) + optional(Some(x), x, at);
+    }
+    total
+}
+
+#[test]
+fn nor_does_a_slice_that_the_loop_leaves_alone() {
+    let x = vec![1.0; 400_001];
+    assert_eq!(lent_twice::grad(&x)[7], 6.0);
+    assert_eq!(lent_twice::jvp(&x, &x).1, 6.0 * 4e5);
+    assert_eq!(lent_twice::hvp(&x, &x)[7], 6.0);
 }

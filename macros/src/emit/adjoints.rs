@@ -1,7 +1,8 @@
 //! Writes the reverse of each operation.
 
 use super::context::Context;
-use super::lending::{self, Lending};
+use super::doubles;
+use super::lending::Lending;
 use super::passes::visit_through;
 use super::places;
 use crate::ir::*;
@@ -184,7 +185,7 @@ impl Adjoints<'_> {
             let place = self.visit(place, span, &|place| place);
             code!(span => #rt::lending(#rt::loan_key(&#closure, #at), #place, #[inline(always)] || { #run });)
         });
-        let exchanges = lending::exchanges(self.tables, call);
+        let exchanges = doubles::exchanges(self.tables, call, false);
         quote!(#exchanges #before #run #after #exchanges #trace)
     }
 

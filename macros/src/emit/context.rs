@@ -1,11 +1,12 @@
 //! What the writers of a body's sweeps share.
 
+use super::doubles::{self, Double};
 use super::records::is_borrowed;
 use crate::ir::*;
 use crate::library::Name;
 use crate::names::{self, code};
 use crate::opt::captures::{SteadyCapture, steady_captures};
-use crate::opt::{Locals, Moves, Usage};
+use crate::opt::{Locals, Moves, Steady, Usage};
 use crate::syntax::options::Modes;
 use crate::syntax::{Function, types};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -23,6 +24,8 @@ pub struct Context<'a> {
 
     pub moves: Moves<'a>,
     pub held: &'a HashMap<(SegmentId, usize, usize), HeldCopy>,
+    pub steady: Steady,
+    pub doubles: Vec<Double<'a>>,
     pub captures: Vec<SteadyCapture>,
     /// A span that the user wrote, if adjoints are to be checked.
     pub trace: Option<Span>,
@@ -36,7 +39,7 @@ pub fn copy_name(capture: &SteadyCapture) -> Ident {
 impl<'a> Context<'a> {
     pub fn new(function: &'a Function, body: &'a Body, records: bool) -> Self {
         let tables = &body.tables;
-        let usage = Usage::of(tables, records);
+        let (usage, steady) = (Usage::of(tables, records), Steady::of(tables));
         let mut zeros = vec![Vec::new(); tables.frames.len()];
         for (id, adjoint) in (0..).map(AdjointId).zip(&tables.adjoints) {
             if let AdjointOrigin::Zero(_) = adjoint.origin {
@@ -49,7 +52,9 @@ impl<'a> Context<'a> {
             tables,
             moves: Moves::of(body, &usage),
             held: &body.held,
-            captures: steady_captures(tables, &usage),
+            captures: steady_captures(tables, &usage, &steady),
+            doubles: doubles::all(tables, &steady),
+            steady,
             usage,
             result: body.result,
             zeros,
@@ -68,8 +73,10 @@ impl<'a> Context<'a> {
         };
         let zeros = self.zeros[frame.0].iter();
         let zeros = zeros.filter(|&&id| !(is_reverse && self.locals.is_float(id))).map(declare);
-        let copies =
-            self.captures.iter().filter(|it| !is_reverse && it.frame == frame).map(copy_name);
+        let is_beside = |it: &&Double| self.tables.frames_around(it.steady).nth(1) == Some(frame);
+        let doubles = self.doubles.iter().filter(is_beside).map(|it| it.name.clone());
+        let copies = self.captures.iter().filter(|it| it.frame == frame).map(copy_name);
+        let copies = copies.chain(doubles).filter(|_| !is_reverse);
         zeros
             .chain(copies.map(|copy| code!(Span::call_site(), rt => let mut #copy = #rt::None;)))
             .collect()

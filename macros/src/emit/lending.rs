@@ -1,6 +1,7 @@
 //! Hands a call's pullback the adjoints of its arguments, although two may lie in one root.
 
 use super::context::Context;
+use super::doubles::{self, Double};
 use super::passes::visit_through;
 use super::places;
 use super::ranges::{Range, Ranges};
@@ -44,26 +45,27 @@ fn spare(call: &CallOp, at: usize) -> Ident {
     names::local(&format!("spare{}_{at}", call.pullback.0), call.arguments[at].span)
 }
 
+/// A sweep of first order runs the pullback twice instead.
+fn double<'c>(
+    context: &Context,
+    call: &'c CallOp,
+    at: usize,
+    is_curved: bool,
+) -> Option<Double<'c>> {
+    doubles::of_argument(context.tables, &context.steady, call, at).filter(|_| is_curved)
+}
+
 /// The stand-ins that keep their room from one turn of a loop to the next.
-pub fn spares(tables: &Tables) -> Vec<Ident> {
-    let mut found = Vec::new();
+pub fn spares(context: &Context, is_curved: bool) -> Vec<Ident> {
+    let (tables, mut found) = (context.tables, Vec::new());
     for call in tables.calls().filter(|call| call.is_users) {
         let waiting = order(tables, call)
             .into_iter()
-            .filter(|&(at, _, is_taken)| is_taken && !call.arguments[at].written);
+            .filter(|&(at, _, is_taken)| is_taken && !call.arguments[at].written)
+            .filter(|&(at, ..)| double(context, call, at, is_curved).is_none());
         found.extend(waiting.map(|(at, ..)| spare(call, at)));
     }
     found
-}
-
-/// Statements for before a call, and the same for after it.
-pub fn exchanges(tables: &Tables, call: &CallOp) -> TokenStream {
-    let exchange = |Exchange { part, source }: &Exchange| {
-        let [part, source] =
-            [part, source].map(|it| places::visit(tables, it, call.span, &|it| it));
-        code!(call.span, rt => #rt::exchange(#part, #source);)
-    };
-    call.exchanges.iter().map(exchange).collect()
 }
 
 impl Lending {
@@ -122,10 +124,17 @@ impl Lending {
                 unless = Some(code!(span => if #name { #rt::Sink::None } else));
                 lending.extra_runs.push((name, sinks));
             }
-            let stand_in = visit(&|place| {
-                sink(code!(span => #rt::stand_in(#place, #is_movable, &mut #spare)))
+            let double = double(context, call, at, is_curved);
+            let room = match &double {
+                Some(Double { name, .. }) => code!(span => #name.get_or_insert_with(#rt::fresh)),
+                None => quote!(&mut #spare),
+            };
+            let stand_in =
+                visit(&|place| sink(code!(span => #rt::stand_in(#place, #is_movable, #room))));
+            let give_back = visit(&|place| match double {
+                Some(_) => code!(span => #rt::give_back_or_keep(#place, #is_movable, #room)),
+                None => code!(span => #rt::give_back(#place, #room)),
             });
-            let give_back = visit(&|place| code!(span => #rt::give_back(#place, &mut #spare)));
             let own = (!call.is_users).then(|| code!(span => let mut #spare = #rt::fresh();));
             let shared =
                 is_apart.map(|is_apart| code!(span => if #is_apart { #rt::Sink::None } else));

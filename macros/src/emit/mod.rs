@@ -13,6 +13,7 @@ mod custom;
 
 mod detached;
 mod direct;
+mod doubles;
 pub mod entries;
 mod floats;
 mod fused;

@@ -6,7 +6,7 @@ use super::floats::Floats;
 use super::passes::{assumptions, forwards, passes};
 use super::records::{Turns, binding, record_pattern};
 use super::tangents::Tangents;
-use super::{cascades, lending};
+use super::{cascades, doubles, lending};
 use crate::ad::{self, Pass};
 use crate::ir::*;
 use crate::names::{self, code};
@@ -39,7 +39,8 @@ struct Replay<'a> {
 pub fn sweep(context: &Context, way: Way) -> TokenStream {
     let sweep = Replay { context, tables: context.tables, usage: &context.usage, way, dense: None }
         .frame(FUNCTION);
-    let spares = if way == Way::Push { Vec::new() } else { lending::spares(context.tables) };
+    let spares =
+        if way == Way::Push { Vec::new() } else { lending::spares(context, way == Way::Curved) };
     code!(Span::call_site(), rt => #(let mut #spares = #rt::fresh();)* #sweep #(#rt::discard(#spares);)*)
 }
 
@@ -171,6 +172,9 @@ impl Replay<'_> {
             };
             let condition = products.condition();
             run = quote!(if #condition { #whole } else { #run });
+        }
+        if way != Way::Push {
+            run = doubles::around(tables, &context.doubles, frame, way == Way::Curved, run);
         }
         // Cutting the windows to the loop's length spares a bounds check in each turn.
         let windows = &turns.windows;

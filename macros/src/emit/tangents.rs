@@ -2,6 +2,7 @@
 //! the type of the adjoint.
 
 use super::context::{Context, copy_name};
+use super::doubles::{self, Double};
 use super::lending;
 use super::passes::visit_through;
 use super::places::Use;
@@ -131,6 +132,8 @@ impl Tangents<'_> {
                 continue;
             }
             let spare = names::local(&format!("spare{}_{at}", call.pullback.0), span);
+            let double = doubles::of_argument(self.tables, &self.context.steady, call, at);
+            let mut own = quote!(&mut #spare);
             if written {
                 let taken = self.visit(place, span, &|place| code!(span, rt => #rt::take(#place)));
                 let restore = self.visit(
@@ -143,17 +146,24 @@ impl Tangents<'_> {
             } else {
                 let copy = self.visit(place, span, &|place| code!(span, rt => #rt::copy(#place)));
                 let is_apart = range.iter().map(|it| &it.is_apart);
-                copies.extend(quote!(#(if !#is_apart)* { #spare = #copy; }));
+                let copied = match &double {
+                    Some(Double { name, .. }) => {
+                        own = code!(span, rt => #name.get_or_insert_with(#rt::fresh));
+                        code!(span, rt => if let #rt::None = #name { #name = #rt::Some(#copy); })
+                    }
+                    None => quote!(#spare = #copy;),
+                };
+                copies.extend(quote!(#(if !#is_apart)* { #copied }));
             }
-            sinks[at] = source(code!(span, rt => #rt::Some(&mut #spare)));
+            sinks[at] = source(code!(span, rt => #rt::Some(#own)));
             if let Some(Range { part, is_apart, .. }) = range {
                 let (own, copy) = (source(quote!(#part)), &sinks[at]);
                 sinks[at] = quote!(if #is_apart { #own } else { #copy });
             }
-            spares.push(spare);
+            spares.extend(double.is_none().then_some(spare));
         }
         takes.extend(ranges.lend);
-        let exchanges = lending::exchanges(self.tables, call);
+        let exchanges = doubles::exchanges(self.tables, call, true);
         after.extend(exchanges.clone());
         Sinks {
             spares,

@@ -1,6 +1,6 @@
 //! Calls and operators that have a derivative.
 
-use super::{AdjointId, Body, Key, Place, SlotId, Stmt, WitnessId};
+use super::{AdjointId, Body, FrameId, Key, Place, SlotId, Stmt, WitnessId};
 use crate::hir::ExprPath;
 use crate::library::operators::Arithmetic;
 use crate::library::paths::last_name;
@@ -153,6 +153,11 @@ pub struct Loan {
 pub struct Exchange {
     pub part: Place,
     pub source: Place,
+    /// No other argument needs the source.
+    pub is_free: bool,
+    /// A loop that leaves the source alone. Where the two cannot change places, a *double* of the
+    /// source stands in for it throughout that.
+    pub steady: Option<FrameId>,
 }
 
 /// Whether a forward sweep has to copy the tangent of a value's part from its source.

@@ -3,9 +3,8 @@
 //! A closure's tangent has a copy of that variable's. A forward sweep makes the copy once, and hands
 //! it from each turn's closure to the next.
 
-use super::Usage;
+use super::{Steady, Usage};
 use crate::ir::*;
-use std::collections::HashSet;
 
 pub struct SteadyCapture {
     pub closure: AdjointId,
@@ -16,21 +15,7 @@ pub struct SteadyCapture {
     pub frame: FrameId,
 }
 
-pub fn steady_captures(tables: &Tables, usage: &Usage) -> Vec<SteadyCapture> {
-    let mut written = HashSet::new();
-    for Segment { ops, frame, .. } in &tables.segments {
-        for root in ops.iter().flat_map(Op::written).flat_map(|place| tables.roots(place)) {
-            written.extend(tables.frames_around(*frame).map(|frame| (root, frame)));
-        }
-    }
-    let is_steady = |place: &Place, frame: FrameId| {
-        let stays =
-            |root: AdjointId| tables[root].frame != frame && !written.contains(&(root, frame));
-        frame != FUNCTION
-            && place.own_root().is_some_and(stays)
-            && place.hooks().next().is_none()
-            && place.keys().all(|key| tables.is_steady(key, frame))
-    };
+pub fn steady_captures(tables: &Tables, usage: &Usage, steady: &Steady) -> Vec<SteadyCapture> {
     let mut found = Vec::new();
     for op in tables.ops() {
         let Op::Store { to, from: Stored::Parts(parts), .. } = op else { continue };
@@ -38,9 +23,8 @@ pub fn steady_captures(tables: &Tables, usage: &Usage) -> Vec<SteadyCapture> {
         for (step, source) in parts {
             if let (&Part::Captured { at, is_lent: true, .. }, Source::Place(place)) =
                 (&step.part, source)
-                && let Some(frame) =
-                    tables.frames_around(tables[closure].frame).find(|&it| !is_steady(place, it))
-                && frame != tables[closure].frame
+                && let Some(outermost) = steady.outermost(tables, place, tables[closure].frame)
+                && let Some(frame) = tables.frames_around(outermost).nth(1)
             {
                 found.push(SteadyCapture { closure, step: step.clone(), at, frame });
             }

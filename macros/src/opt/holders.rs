@@ -3,6 +3,7 @@
 //! What the function reads through such a part, it reads from the part's source. For a call that is
 //! given the holder, the two adjoints change places, if they are of one type.
 
+use super::Steady;
 use super::sharing::{Position, Sharing, gains, ops};
 use crate::ir::*;
 use crate::names;
@@ -25,12 +26,18 @@ struct Held {
 struct Holders<'t> {
     tables: &'t Tables,
     sharing: Sharing<'t>,
+    steady: Steady,
     parts: HashMap<AdjointId, Vec<Held>>,
 }
 
 pub fn hold(body: &mut Body) {
     let tables = &body.tables;
-    let mut holders = Holders { tables, sharing: Sharing::new(tables), parts: HashMap::new() };
+    let mut holders = Holders {
+        tables,
+        sharing: Sharing::new(tables),
+        steady: Steady::of(tables),
+        parts: HashMap::new(),
+    };
     let mut changed = Vec::new();
     for (position, op) in ops(tables) {
         let (sources, exchanges) = holders.used(op, position);
@@ -80,16 +87,26 @@ impl Holders<'_> {
                     });
                 let exchanged = exchanges.iter().map(|it: &Exchange| &it.source);
                 let mut others = places.iter().copied().chain(exchanged);
+                let is_free = !others.any(|other| self.tables.may_overlap(other, source));
+                let frame = self.tables.segments[maker.0].frame;
+                let steady = self.steady.outermost(self.tables, source, frame);
                 if is_at_hand && common == part.steps.len() {
                     let steps = [&source.steps, &place.steps[common..]].concat();
                     sources.insert(at, Place { root: source.root.clone(), steps });
                 } else if is_at_hand
                     && may_exchange
                     && common == place.steps.len()
-                    && !others.any(|other| self.tables.may_overlap(other, source))
+                    && (is_free || steady.is_some())
                 {
-                    exchanges.push(Exchange { part: part.clone(), source: source.clone() });
-                    *copy = HeldCopy::UnlessExchanged.max(*copy);
+                    exchanges.push(Exchange {
+                        part: part.clone(),
+                        source: source.clone(),
+                        is_free,
+                        steady,
+                    });
+                    if steady.is_none() {
+                        *copy = HeldCopy::UnlessExchanged.max(*copy);
+                    }
                 } else if !place.is_apart_from(part) {
                     *copy = HeldCopy::Needed;
                 }

@@ -10,6 +10,7 @@ mod moves;
 pub mod products;
 pub mod reversal;
 mod sharing;
+mod steady;
 #[cfg(test)]
 mod tests;
 mod usage;
@@ -18,4 +19,5 @@ pub mod zero_tests;
 pub use locals::Locals;
 pub use moves::{Moves, Spent};
 pub use sharing::share;
+pub use steady::Steady;
 pub use usage::Usage;

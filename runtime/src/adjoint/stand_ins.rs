@@ -4,6 +4,8 @@
 //! that is short gets a zero to stand in for it. For what is long, the pullback runs a second time.
 
 use super::slot::Slot;
+use super::tangents::fetch;
+use super::transfer::{Carry, reborrow};
 
 /// A stand-in of up to so many floats costs less than most pullbacks.
 const SHORT: usize = 256;
@@ -39,6 +41,24 @@ pub fn give_back<A: Slot + ?Sized>(place: Option<&mut A>, spare: &mut A::Owned) 
     }
 }
 
+/// No `Cascade` sums a double, so in a reverse sweep that is for `f64`s alone.
+#[inline(always)]
+fn may_double<A: Slot>() -> bool {
+    A::epsilon() <= f64::EPSILON
+}
+
+/// As [`give_back`], unless `double` can go on to the end of the loop.
+#[inline(always)]
+pub fn give_back_or_keep<A: Slot + ?Sized>(
+    place: Option<&mut A>,
+    is_movable: bool,
+    double: &mut A::Owned,
+) {
+    if is_movable && A::IS_CHEAP_TO_TAKE || !may_double::<A::Owned>() {
+        give_back(place, double);
+    }
+}
+
 #[inline(always)]
 fn as_part<A: 'static, S: Slot + ?Sized>(source: Option<&mut S>) -> Option<&mut A> {
     source?.as_container()?.downcast_mut()
@@ -49,6 +69,25 @@ fn as_part<A: 'static, S: Slot + ?Sized>(source: Option<&mut S>) -> Option<&mut 
 pub fn exchange<A: 'static, S: Slot + ?Sized>(part: Option<&mut A>, source: Option<&mut S>) {
     if let (Some(part), Some(source)) = (part, as_part(source)) {
         core::mem::swap(part, source);
+    }
+}
+
+/// As [`exchange`] if that works and the source `is_free`, and else with a `double` of the source.
+#[inline(always)]
+pub fn exchange_or_double<A: Slot<Owned = A>, S: Slot + Carry<A> + ?Sized>(
+    part: Option<&mut A>,
+    mut source: Option<&mut S>,
+    is_free: bool,
+    double: &mut Option<A>,
+    is_forward: bool,
+) {
+    let Some(part) = part else { return };
+    if is_free && let Some(source) = as_part(reborrow(&mut source)) {
+        core::mem::swap(part, source);
+    } else if is_forward {
+        core::mem::swap(part, double.get_or_insert_with(|| fetch(source, A::zero())));
+    } else if A::IS_CHEAP_TO_TAKE && may_double::<A>() {
+        core::mem::swap(part, double.get_or_insert_with(A::zero));
     }
 }
 
