@@ -271,12 +271,15 @@ impl<Seed, Sinks, Back: Pullback<Seed, Sinks>> Pullback<Seed, Sinks> for Bypasse
     }
 }
 
+type SureViewer<Back, Lender, P, Focus, const AT: usize> =
+    Viewer<Viewing<Back, View<Lender, P, Sure<Focus>>, AT>, AT>;
+
 impl<Back, Lender: ?Sized, P: ?Sized, Focus, const AT: usize>
-    Viewer<Viewing<Back, View<Lender, P, Sure<Focus>>, AT>, AT>
+    SureViewer<Back, Lender, P, Focus, AT>
 {
     /// For such a call.
     #[inline(always)]
-    pub fn bypassed(self) -> Viewer<Viewing<Bypassed<Back>, View<Lender, P, Sure<Focus>>, AT>, AT> {
+    pub fn bypassed(self) -> SureViewer<Bypassed<Back>, Lender, P, Focus, AT> {
         Viewer(Viewing(Bypassed(PhantomData), self.0.1))
     }
 }
