@@ -7,6 +7,7 @@
 use super::part::Part;
 use super::probe::Probe;
 use super::slot::{Kind, Opaque, Slot, kind};
+use crate::aside::rarely;
 use crate::data::{Captures, Differentiable};
 use crate::rules::closures::Captured;
 use core::any::TypeId;
@@ -121,11 +122,14 @@ where
         Some(loan) if let Some(taken) = Taken::<S::Owned>::from(loan) => {
             lazy.insert(taken).place().map(|place| S::fit(place, length))
         }
-        _ => Some(S::fit(own.insert(closure.part(Captured(at, kind())).take()), length)),
+        _ => {
+            let taken = rarely(|| closure.part(Captured(at, kind())).take());
+            Some(S::fit(own.insert(taken), length))
+        }
     };
     let result = sweep(closure, place);
     if let Some(own) = own {
-        *closure.part(Captured(at, kind())) = own;
+        rarely(move || *closure.part(Captured(at, kind())) = own);
     }
     result
 }
