@@ -3,6 +3,8 @@
 use crate::support::match_differences;
 use pullback::prelude::*;
 use std::cell::{Cell, RefCell};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 trait Rng {
     fn draw(&mut self) -> f64;
@@ -207,3 +209,87 @@ fn what_a_cell_gives_keeps_nothing() {
 }
 
 match_differences!(local_generators, configured);
+
+#[test]
+fn an_index_with_state_runs_once_for_each_read() {
+    struct Draws(AtomicUsize);
+    impl std::ops::Index<usize> for Draws {
+        type Output = [f64];
+        fn index(&self, _: usize) -> &[f64] {
+            &[[1.0, 2.0], [30.0, 40.0], [500.0, 600.0], [7e3, 8e3]]
+                [self.0.fetch_add(1, Ordering::Relaxed)]
+        }
+    }
+
+    #[differentiable(wrt(x))]
+    fn total(x: &[f64], draws: &Draws) -> f64 {
+        let mut total = 0.0;
+        for i in 0..2 {
+            total += x[i] * draws[0][0] + x[i] * draws[0][i];
+        }
+        total
+    }
+    let draws = Draws(AtomicUsize::new(0));
+    assert_eq!(total::grad(&[1.0, 1.0], &draws), [31.0, 8500.0]);
+    assert_eq!(draws.0.into_inner(), 4);
+}
+
+#[test]
+fn a_value_may_be_reported_where_it_does_not_come_back() {
+    #[derive(Default)]
+    struct Summary {
+        worst: f64,
+    }
+    impl Summary {
+        fn update(&mut self, value: f64) {
+            self.worst = self.worst.max(value);
+        }
+    }
+
+    struct Table {
+        knots: Vec<f64>,
+    }
+    impl Table {
+        fn show(&self, value: f64) {
+            println!("{value} among {:?}", self.knots);
+        }
+
+        fn segment(&self, at: f64) -> usize {
+            self.knots.partition_point(|knot| *knot < at)
+        }
+    }
+
+    static CALLS: AtomicUsize = AtomicUsize::new(0);
+    fn report(_: f64) {
+        CALLS.fetch_add(1, Ordering::Relaxed);
+    }
+    fn record(log: &Mutex<Vec<f64>>, value: f64) {
+        log.lock().unwrap().push(value);
+    }
+    fn scale() -> f64 {
+        2.0
+    }
+
+    #[differentiable]
+    fn unit() -> f64 {
+        1.0
+    }
+
+    #[differentiable(wrt(x))]
+    fn loss(x: &[f64], table: &Table, latest: &Cell<f64>) -> f64 {
+        let (scale, log) = (scale(), Mutex::new(Vec::new()));
+        let mut summary = Summary::default();
+        let loss = scale * x[0] * table.knots[table.segment(x[0])];
+        report(loss);
+        record(&log, loss);
+        summary.update(loss);
+        let local = Table { knots: vec![1.0] };
+        local.show(loss);
+        latest.set(stop_gradient(loss));
+        assert!(table.knots.iter().any(|knot| *knot > x[0]), "{loss} {latest:?}");
+        loss * unit() * local.knots[0]
+    }
+    let (table, latest) = (Table { knots: vec![1.0, 3.0] }, Cell::new(0.0));
+    assert_eq!(loss::grad(&[2.0], &table, &latest), [6.0]);
+    assert_eq!((latest.get(), CALLS.load(Ordering::Relaxed)), (12.0, 1));
+}
