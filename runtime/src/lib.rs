@@ -158,7 +158,8 @@ pub mod __private {
     pub use crate::stop_gradient;
     pub use crate::sweep::*;
     pub use crate::tape::{
-        Held, Hold, InnerTape, Scoped, Tape, Turns, earliest, latest, record_at, window::run_of,
+        FewTurns, Held, Hold, InnerTape, Scoped, Tape, Turns, earliest, latest, record_at,
+        window::run_of,
     };
     pub use alloc::boxed::Box;
     pub use approx;

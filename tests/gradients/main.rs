@@ -62,6 +62,7 @@ mod same_program;
 mod saved_values;
 mod shapes;
 mod sharing;
+mod short_loops;
 mod signatures;
 mod standard_types;
 mod support;

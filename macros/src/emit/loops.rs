@@ -84,6 +84,9 @@ impl Primal<'_> {
             None if self.usage.shared_stack(repeats).is_some() => {
                 quote!(#frame.start_run(#expected);)
             }
+            None if let Some(length) = self.usage.array_length(self.tables, frame) => {
+                code!(here, rt => let mut #frame = #rt::FewTurns::<_, #length>::NEW;)
+            }
             None => code!(here, rt => let mut #frame = #rt::Turns::of(#tape, #expected);),
         };
         let number = numbered(quote!(#frame.count()));

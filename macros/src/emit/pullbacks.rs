@@ -72,7 +72,7 @@ pub fn pullback(
         quote!(#tape.keep(match (#sweep,) { (#inner,) => move |#way: #first, #second: #sinks| #run }))
     };
     match (function.modes, is_erased(signature, body)) {
-        (Modes::Reverse, true) if is_thin(function, body) => {
+        (Modes::Reverse, true) if is_thin(function) => {
             let (sweep, ty) = (
                 kept(reverse, seed_type.clone()),
                 quote!(#rt::Thin<#lifetime, dyn #calls + #lifetime>),
@@ -119,12 +119,10 @@ pub fn pullback(
     }
 }
 
-/// Whether it returns a float, and is free to have the runtime's `Thin` for a pullback.
-fn is_thin(function: &Function, body: &Body) -> bool {
+/// Whether it is free to have the runtime's `Thin` for a pullback.
+fn is_thin(function: &Function) -> bool {
     let is_own = |it: &Owner| matches!(it.kind, OwnerKind::Inherent);
-    body.tables[body.result].ty.float().is_some()
-        && function.owner.as_ref().is_none_or(is_own)
-        && !function.is_checkpoint
+    function.owner.as_ref().is_none_or(is_own) && !function.is_checkpoint
 }
 
 /// By the zero rule such a sweep adds nothing, and after a `max` it is common. The test is worth its

@@ -197,9 +197,12 @@ impl Replay<'_> {
             quote!(let mut #turn = 0; while #turn < #count { #record #sweep #turn += 1; })
         } else {
             let (cascades, settle) = cascades::of(self.tables, frame);
-            let record = turns.records.as_ref().map(
-                |(slot, pattern)| code!(here, rt => let #pattern = *#rt::record_at(#slot, #turn);),
-            );
+            let record = match &turns.records {
+                Some((slot, pattern)) if self.usage.array_length(self.tables, frame).is_none() => {
+                    Some(code!(here, rt => let #pattern = *#rt::record_at(#slot, #turn);))
+                }
+                _ => turns.record(),
+            };
             quote!(#cascades let mut #turn = #count; while #turn > 0 { #turn -= 1; #record #sweep #settle })
         };
         let Some(dense) = dense

@@ -216,6 +216,9 @@ pub struct Body {
 
 pub const FUNCTION: FrameId = FrameId(0);
 
+/// The most turns of a nest of loops whose records are kept as arrays: those of a 4 by 4 matrix.
+pub const FEW_TURNS: usize = 16;
+
 /// The function's body, or one turn of a loop.
 pub struct Frame {
     pub first: SegmentId,
@@ -244,6 +247,8 @@ pub struct Repeats {
     pub fixed_count: Option<Key>,
     /// It is a `for` up to a small literal.
     pub is_short: bool,
+    /// The number of its turns, if it is also from a literal and runs out.
+    pub few_turns: Option<usize>,
     pub has_macros: bool,
 }
 

@@ -43,7 +43,8 @@ impl Lowering<'_> {
             afterwards: Vec::new(),
             runs_out: items.is_some() && !self.facts.has_exit(expr),
             fixed_count: None,
-            is_short: is_short(expr),
+            is_short: short_range(expr).is_some(),
+            few_turns: short_range(expr).and_then(length).filter(|_| !self.facts.has_exit(expr)),
             has_macros: has_macros(expr),
         };
         self.tables[frame] = Frame { first: self.current, repeats: Some(repeats) };
@@ -133,10 +134,15 @@ impl Lowering<'_> {
     }
 }
 
-fn is_short(expr: &Expr) -> bool {
-    let Expr::ForLoop(repeat) = expr else { return false };
-    let Expr::Range(ExprRange { end: Some(end), .. }) = &*repeat.expr else { return false };
-    Key::literal(end).as_number().is_some_and(|end| end <= SHORT)
+fn short_range(expr: &Expr) -> Option<&ExprRange> {
+    let Expr::ForLoop(repeat) = expr else { return None };
+    let Expr::Range(range @ ExprRange { end: Some(end), .. }) = &*repeat.expr else { return None };
+    (Key::literal(end).as_number()? <= SHORT).then_some(range)
+}
+
+fn length(range: &ExprRange) -> Option<usize> {
+    let [start, end] = [&range.start, &range.end].map(|it| Key::literal(it.as_ref()?).as_number());
+    (end? + usize::from(matches!(range.limits, syn::RangeLimits::Closed(_)))).checked_sub(start?)
 }
 
 /// The macro zips its own slots only with an array of their length.

@@ -157,6 +157,9 @@ impl Lowering<'_> {
         at: Key,
         value: TokenStream,
     ) -> Option<(Key, Option<Stmt>)> {
+        if self.is_read_few_times(sequence) {
+            return None;
+        }
         if !self.rereads_in_short_nest(sequence)
             && let Some(window) = self.window(place, sequence, &at, &value)
         {
@@ -169,6 +172,15 @@ impl Lowering<'_> {
         let slot = self.slot_in(self.current, SlotKind::Reloaded { hold, at });
         let sequence = self.unnoticed(sequence);
         Some((Key::of(slot), Some(Stmt::Note { slot, sequence, value })))
+    }
+
+    /// Whether each loop that leaves `sequence` alone has a few turns, and the reads are so few that
+    /// saving each is quicker than finding a copy.
+    fn is_read_few_times(&self, sequence: &Expr) -> bool {
+        let stable = self.stable_loop(sequence).unwrap_or(self.frame());
+        let loops = self.loops.iter().skip_while(|(frame, _)| *frame != stable);
+        let mut turns = loops.map(|(frame, _)| self.tables[*frame].repeats.as_ref()?.few_turns);
+        turns.try_fold(1, |all, turns| Some(all * turns?).filter(|&it| it <= FEW_TURNS)).is_some()
     }
 
     /// In a stencil's loops a window would take more room than the few elements in it.

@@ -50,6 +50,18 @@ fn a_turn_records_only_what_cannot_be_read_again() {
 }
 
 #[test]
+fn a_few_turns_are_recorded_in_an_array() {
+    let length = |inner: &str| {
+        let tables = looped(inner);
+        Usage::of(&tables, true).array_length(&tables, FrameId(2))
+    };
+    assert_eq!(length("for j in 1..=3 { for k in 0..4 { s *= v[j + k]; } }"), Some(3));
+    assert_eq!(length("for j in 0..5 { for k in 0..4 { s *= v[j + k]; } }"), None);
+    assert_eq!(length("for j in 0..3 { s *= v[j]; if s > x { break; } }"), None);
+    assert_eq!(length("for j in 0..3 { s = g(s); }"), None);
+}
+
+#[test]
 fn a_narrow_adjoint_that_each_turn_adds_to_is_summed_in_blocks() {
     let summed = cascades::of(&looped("out[i] = v[i] * x;"), LOOP);
     assert_eq!(Vec::from_iter(summed.into_iter().map(short)), ["d4"]);

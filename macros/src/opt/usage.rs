@@ -89,6 +89,13 @@ impl Usage {
         repeats.outer.map(|(_, slot)| slot).filter(|&slot| self.uses(slot))
     }
 
+    /// The length of the array that has this loop's records, if that lies in the record around it.
+    pub fn array_length(&self, tables: &Tables, frame: FrameId) -> Option<usize> {
+        let repeats = tables[frame].repeats.as_ref()?;
+        let is_alone = self.shared_stack(repeats).is_none();
+        repeats.few_turns.filter(|_| is_alone && is_small_nest(tables, frame, FEW_TURNS))
+    }
+
     pub fn used(&self, slots: &[SlotId]) -> Vec<SlotId> {
         slots.iter().copied().filter(|&slot| self.uses(slot)).collect()
     }
@@ -198,4 +205,16 @@ impl Usage {
             _ => {}
         }
     }
+}
+
+/// Whether a loop and those in it have at `most` so many turns, and no call whose pullback could be
+/// too large to copy.
+fn is_small_nest(tables: &Tables, frame: FrameId, most: usize) -> bool {
+    let turns = tables[frame].repeats.as_ref().and_then(|it| it.few_turns);
+    let Some(turns) = turns.filter(|turns| (1..=most).contains(turns)) else { return false };
+    tables.ops_of(frame).all(|op| match op {
+        Op::Call(call) => call.kind != CallKind::Other,
+        Op::Loop(inner) => is_small_nest(tables, *inner, most / turns.max(2)),
+        _ => true,
+    })
 }

@@ -1,9 +1,11 @@
 //! Steps from an adjoint to a part of it. They mirror indexing, fields and patterns.
 
-use super::slot::{Kind, Opaque, Slot};
+use super::slot::{Kind, Opaque, Slot, grown};
+use crate::aside::rarely;
 use crate::data::{ErrorTangent, Tangent};
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::mem;
 
 #[diagnostic::on_unimplemented(
     message = "cannot differentiate this access to a part of a value",
@@ -41,10 +43,12 @@ pub fn part<A: Part<K> + ?Sized, K>(whole: Option<&mut A>, key: K) -> Option<&mu
 #[inline(always)]
 pub fn element<A: Tangent>(all: &mut Vec<A>, at: usize) -> &mut A {
     if all.len() <= at {
-        assert!(at < <[A]>::fit(all, at.wrapping_add(1)).len());
+        // By value, so that the vector does not escape and can stay in registers.
+        let short = mem::take(all);
+        mem::forget(mem::replace(all, rarely(move || grown(short, at.strict_add(1)))));
     }
     #[allow(unsafe_code)]
-    // SAFETY: it has been found to be long enough. The optimiser would test that again.
+    // SAFETY: it was long enough, or has been made so. The optimiser would test that again.
     unsafe {
         &mut *all.as_mut_ptr().add(at)
     }

@@ -230,9 +230,10 @@ impl<A: Tangent> Slot for [A] {
     }
 }
 
-/// The quick way makes no ordinary call, for which `aside` would have to save registers.
+/// Has at least `length` elements. The quick way makes no ordinary call, for which `aside` would have
+/// to save registers.
 #[inline(always)]
-fn grown<A: Tangent>(mut adjoint: Vec<A>, length: usize) -> Vec<A> {
+pub(super) fn grown<A: Tangent>(mut adjoint: Vec<A>, length: usize) -> Vec<A> {
     if length <= pool::SHORT && adjoint.capacity() == 0 {
         pool::take_short(&mut adjoint);
     }

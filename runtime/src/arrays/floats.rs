@@ -11,7 +11,7 @@ use crate::data::Real;
 use crate::kernels;
 use crate::rules::call::Call;
 use crate::rules::floats::{FloatRules, note_second_partials};
-use crate::rules::partials::Partials;
+use crate::rules::partials::{Partials, Slopes as _};
 use crate::sweep::{Curvature, Pullback, SecondOrder, supports, sweep};
 use ndarray::{Array, ArrayRef};
 
@@ -143,10 +143,14 @@ macro_rules! methods {
                     each(self, call, |x| x.$twin($($number,)* call))
                 })*
                 $(fn $smooth['t](&self, call: Call<'t>) -> Each<'t, F, D> {
+                    let rule = |x: F, call| {
+                        let (value, back) = x.$smooth(call);
+                        (value, Partials([back.slope(0)]))
+                    };
                     match call.curves() {
-                        true => each(self, call, |x| x.$smooth(call)),
+                        true => each(self, call, |x| rule(x, call)),
                         // With flags that are constants, the loop has no branch.
-                        false => each(self, call, |x| x.$smooth(Call::new(call.tape, !0))),
+                        false => each(self, call, |x| rule(x, Call::new(call.tape, !0))),
                     }
                 })*
                 $(fn $flat['t](&self, _: Call<'t>) -> (Array<F, D>, First<'t, Array<F, D>, ArrayRef<F, D>>) {

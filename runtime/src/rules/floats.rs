@@ -11,11 +11,11 @@ use super::Call;
 use super::conversions::NumberCast;
 use super::flat::Flat;
 use super::partials::{Partials, Slopes, triangle};
-use super::zeros::{ZeroTest, times};
+use super::zeros::times;
 use crate::adjoint::slot::Sink;
 use crate::adjoint::transfer::carry;
 use crate::data::Real;
-use crate::sweep::{Curvature, Node, Pullback, SecondOrder, delegate_defaults, supports};
+use crate::sweep::{Node, delegate, supports};
 use num_traits::FromPrimitive;
 
 macro_rules! table {
@@ -57,7 +57,7 @@ macro_rules! flat {
 pub trait FloatRules: Real {
     table! {
         differentiable_recip = recip(x) -> y => [-y * y], |d| [-(y + y) * d];
-        differentiable_sqrt = sqrt(x) -> y => [n::<Self>(0.5) / y.abs()], |d| [-(d + d) * d * d];
+        partials_of_sqrt = sqrt(x) -> y => [Root(y).slope(0)], |d| [-(d + d) * d * d];
         differentiable_cbrt = cbrt(x) -> y => [(y * y * n(3.0)).recip()], |d| [-(d + d) * d / y];
         differentiable_powf = powf(x, p) -> y =>
             [power_by_base(x, p, y), power_by_exponent(x, p, y)], |_, by_p| [
@@ -136,6 +136,13 @@ pub trait FloatRules: Real {
         (self.min(other), Chosen::new(share(self, other, self.min(other))))
     }
 
+    // Its slope is a division, which here would wait for the unit that is taking the root.
+    #[inline]
+    fn differentiable_sqrt(self, call: Call) -> (Self, Root<Self>) {
+        let (root, _) = self.partials_of_sqrt(call);
+        (root, Root(root))
+    }
+
     // The exponent is an integer, so this does not fit the table.
     #[inline]
     fn differentiable_powi(self, exponent: i32, call: Call) -> (Self, Power<Self>) {
@@ -184,6 +191,21 @@ pub trait FromPrimitiveRules: Real + FromPrimitive {
 
 impl<F: Real + FromPrimitive> FromPrimitiveRules for F {}
 
+/// That of `sqrt`, which keeps the result.
+#[derive(Clone, Copy)]
+pub struct Root<F>(F);
+
+supports!([F] Root<F>);
+delegate!(['a, F: Real] Root<F>: F, (Sink<'a, F>,) => Partials<F, 1>: F, (Sink<'a, F>,);
+    |this, seed, sinks| Partials([this.slope(0)]), seed, sinks; |tangent| tangent);
+
+impl<F: Real> Slopes<F> for Root<F> {
+    #[inline(always)]
+    fn slope(&self, _: usize) -> F {
+        n::<F>(0.5) / self.0.abs()
+    }
+}
+
 /// That of `powi`, whose exponent has no derivative.
 #[derive(Clone, Copy)]
 pub struct Power<F>(Partials<F, 1>);
@@ -205,35 +227,8 @@ impl<F> Power<F> {
     }
 }
 
-impl<'a, F: Real> Pullback<F, (Sink<'a, F>, Sink<'a, ()>)> for Power<F> {
-    #[inline(always)]
-    fn pull(self, seed: F, (base, _): (Sink<'a, F>, Sink<'a, ()>)) {
-        self.0.pull(seed, (base,));
-    }
-
-    #[inline(always)]
-    fn pull_tested(self, seed: F, (base, _): (Sink<'a, F>, Sink<'a, ()>), test: ZeroTest) {
-        self.0.pull_tested(seed, (base,), test);
-    }
-
-    #[inline(always)]
-    fn push(
-        self,
-        blank: F,
-        (base, _): (Sink<'a, F>, Sink<'a, ()>),
-        second_order: SecondOrder,
-    ) -> F {
-        self.0.push(blank, (base,), second_order)
-    }
-
-    #[inline(always)]
-    fn pull_curved(self, seed: F, (base, _): (Sink<'a, F>, Sink<'a, ()>), curvature: &Curvature) {
-        self.0.pull_curved(seed, (base,), curvature);
-    }
-
-    delegate_defaults!(F, (Sink<'a, F>, Sink<'a, ()>) => Partials<F, 1>: F, (Sink<'a, F>,);
-        |this, seed, (base, _)| this.0, seed, (base,); |tangent| tangent);
-}
+delegate!(['a, F: Real] Power<F>: F, (Sink<'a, F>, Sink<'a, ()>) => Partials<F, 1>: F, (Sink<'a, F>,);
+    |this, seed, (base, _)| this.0, seed, (base,); |tangent| tangent);
 
 pullback! {
     Chosen<F>(share: F) where [F: Real] |seed: F, a: F, b: F| {

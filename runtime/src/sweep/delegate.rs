@@ -19,6 +19,12 @@ macro_rules! delegate {
             }
 
             #[inline(always)]
+            fn pull_tested(self, $seed: $Seed, $sinks: $Sinks, test: $crate::rules::zeros::ZeroTest) {
+                let $this = self;
+                $crate::sweep::Pullback::<$G, $Given>::pull_tested($inner, $g, $given, test);
+            }
+
+            #[inline(always)]
             fn pull_curved(self, seed: $Seed, sinks: $Sinks, curvature: &$crate::sweep::Curvature) {
                 $crate::sweep::Pullback::<$Seed, $Sinks>::pull_with(self, seed, sinks, Some(curvature));
             }

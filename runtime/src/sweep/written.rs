@@ -9,8 +9,8 @@ pub enum Way<'c, Seed> {
     Push(SecondOrder<'c>),
 }
 
-/// The `dyn` pullback of a function that returns a float, in one word. The two are then returned in
-/// registers. With two words, the caller would load both at once from two stores, and wait for that.
+/// A `dyn` pullback in one word. With two, the caller would load both at once from two stores, and
+/// wait for that.
 pub struct Thin<'t, F: ?Sized>(&'t &'t F);
 
 impl<F: ?Sized> Clone for Thin<'_, F> {

@@ -25,7 +25,9 @@ const FIRST_CHUNK_WORDS: usize = 1 << 12;
 /// A stack of records that outgrows this gets memory of its own, and leaves no more copies behind.
 const LONG_STACK_WORDS: usize = 1 << 12;
 /// Below this many bytes, copying is quicker than looking for an earlier copy.
-const SMALLEST_REMEMBERED: usize = 128;
+const SMALLEST_REMEMBERED: usize = 512;
+/// Up to this many, a call would take longer than the copy.
+const LONGEST_UNROLLED: usize = 64;
 
 thread_local! {
     static POOL: Cell<Memory> = Cell::default();
@@ -251,11 +253,11 @@ impl Tape {
         if self.frozen.covers_early(start.addr()..end.addr()) {
             // SAFETY: frozen memory stays borrowed for as long as the tape can be.
             unsafe { slice::from_raw_parts(start, items.len()) }
-        } else if size_of_val(items) < SMALLEST_REMEMBERED {
+        } else if size_of_val(items) <= LONGEST_UNROLLED {
             let copy = self.reserve(items.len());
             // A loop that the optimiser cannot make a call of `memcpy`, which takes longer.
             #[allow(clippy::needless_range_loop)]
-            for at in 0..SMALLEST_REMEMBERED / size_of::<F>() {
+            for at in 0..LONGEST_UNROLLED / size_of::<F>() {
                 let Some(&item) = items.get(at) else { break };
                 copy[at].write(item);
             }
@@ -267,6 +269,9 @@ impl Tape {
     }
 
     fn shared_snapshot<F: Real>(&self, items: &[F]) -> &[F] {
+        if size_of_val(items) < SMALLEST_REMEMBERED {
+            return self.copy(items);
+        }
         let source = bytes(items);
         let Range { start, end } = source.as_ptr_range();
         if self.frozen.covers_late(start.addr()..end.addr()) {

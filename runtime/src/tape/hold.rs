@@ -45,36 +45,38 @@ impl<'t, S: Copy> Hold<'t, S> {
 
     #[inline]
     pub fn finish(self) -> Held<'t, S> {
-        Held { whole: self.whole.is_some(), values: self.whole.unwrap_or(self.reads.finish()) }
+        Held { whole: self.whole.unwrap_or_default(), reads: self.reads.finish() }
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct Held<'t, S> {
-    whole: bool,
-    values: &'t [S],
+    /// Empty unless it was copied, so that one test does for that and for the index.
+    whole: &'t [S],
+    reads: &'t [S],
 }
 
 impl<S: Copy> Held<'_, S> {
     /// The value of the latest read that has not been asked for, which was of element `at`.
-    #[inline]
+    #[inline(always)]
     pub fn reload(&mut self, at: impl ElementKey) -> S {
-        if self.whole {
-            return self.values[at.place()];
+        let at = at.place();
+        if at < self.whole.len() {
+            return self.whole[at];
         }
         core::hint::cold_path();
-        let (latest, earlier) = self.values.split_last().expect("each read was noted");
-        self.values = earlier;
-        *latest
+        *self.reads.split_off_last().expect("each read was noted")
     }
 
     /// As [`Self::reload`], for the earliest read.
-    #[inline]
+    #[inline(always)]
     pub fn reload_forwards(&mut self, at: impl ElementKey) -> S {
-        if self.whole {
-            return self.values[at.place()];
+        let at = at.place();
+        if at < self.whole.len() {
+            return self.whole[at];
         }
-        *self.values.split_off_first().expect("each read was noted")
+        core::hint::cold_path();
+        *self.reads.split_off_first().expect("each read was noted")
     }
 }
 
@@ -91,7 +93,8 @@ impl ElementKey for usize {
 }
 
 impl ElementKey for Opaque {
+    #[inline(always)]
     fn place(self) -> usize {
-        unreachable!("what has such keys is no sequence")
+        usize::MAX
     }
 }

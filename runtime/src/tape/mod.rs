@@ -21,4 +21,4 @@ pub use owned::{Lease, Reverse, recorded};
 pub use second_partials::{Noting, recycle_second_partials};
 #[cfg(feature = "ndarray")]
 pub(crate) use turns::prefetch;
-pub use turns::{Turns, earliest, latest, record_at};
+pub use turns::{FewTurns, Turns, earliest, latest, record_at};

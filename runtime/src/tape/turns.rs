@@ -84,6 +84,37 @@ impl<'t, R: Copy> Turns<'t, R> {
     }
 }
 
+/// As [`Turns`], for a loop of exactly `N` turns. Its records become a part of the one around them.
+pub struct FewTurns<R, const N: usize> {
+    slots: [MaybeUninit<R>; N],
+    count: usize,
+}
+
+impl<R: Copy, const N: usize> FewTurns<R, N> {
+    pub const NEW: Self = FewTurns { slots: [MaybeUninit::uninit(); N], count: 0 };
+
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    #[inline(always)]
+    pub fn start_turn(&mut self) {}
+
+    #[inline(always)]
+    pub fn end_turn(&mut self, record: R) {
+        self.slots[self.count] = MaybeUninit::new(record);
+        self.count += 1;
+    }
+
+    #[inline(always)]
+    pub fn finish(self) -> [R; N] {
+        assert!(self.count == N, "the loop runs out");
+        // SAFETY: `end_turn` wrote all the slots, which have the layout of their records.
+        unsafe { (&raw const self.slots).cast::<[R; N]>().read() }
+    }
+}
+
 #[inline(always)]
 fn grown<'t, R: Copy>(
     tape: &'t Tape,
