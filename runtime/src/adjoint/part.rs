@@ -43,12 +43,19 @@ pub fn part<A: Part<K> + ?Sized, K>(whole: Option<&mut A>, key: K) -> Option<&mu
 #[inline(always)]
 pub fn element<A: Tangent>(all: &mut Vec<A>, at: usize) -> &mut A {
     if all.len() <= at {
-        // By value, so that the vector does not escape and can stay in registers.
-        let short = mem::take(all);
-        mem::forget(mem::replace(all, rarely(move || grown(short, at.strict_add(1)))));
+        core::hint::cold_path();
+        if at == all.len() && at != all.capacity() {
+            // A loop that goes up does this in each turn.
+            all.push(A::lazy_zero());
+        } else {
+            // By value, so that the vector does not escape and can stay in registers.
+            let short = mem::take(all);
+            mem::forget(mem::replace(all, rarely(move || grown(short, at.wrapping_add(1)))));
+        }
+        assert!(at < all.len());
     }
     #[allow(unsafe_code)]
-    // SAFETY: it was long enough, or has been made so. The optimiser would test that again.
+    // SAFETY: it has been found to be long enough. The optimiser would test that again.
     unsafe {
         &mut *all.as_mut_ptr().add(at)
     }
