@@ -23,6 +23,7 @@ mod proofs;
 #[cfg(test)]
 mod survey;
 mod syntax;
+mod tables;
 #[cfg(test)]
 mod testing;
 mod types;
@@ -100,4 +101,20 @@ pub fn derive_differentiable(item: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn hidden_names(code: TokenStream) -> TokenStream {
     proofs::definitions::hidden_names(code.into()).into()
+}
+
+/// Differentiates the runtime's equivalent definitions.
+#[doc(hidden)]
+#[proc_macro]
+pub fn definitions(code: TokenStream) -> TokenStream {
+    names::find_library();
+    tables::definitions(code.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Gives a library's methods the derivatives of those definitions.
+#[doc(hidden)]
+#[proc_macro]
+pub fn equivalents(code: TokenStream) -> TokenStream {
+    names::find_library();
+    tables::equivalents(code.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }

@@ -23,6 +23,8 @@
 #![warn(clippy::undocumented_unsafe_blocks)]
 
 extern crate alloc;
+// For the code that our macros write in this crate.
+extern crate self as pullback;
 
 // First, for the sake of their macros.
 #[cfg(not(feature = "std"))]
@@ -30,6 +32,9 @@ extern crate alloc;
 mod no_threads;
 #[macro_use]
 mod rules;
+#[cfg(any(feature = "glam", feature = "nalgebra"))]
+#[macro_use]
+mod equivalents;
 
 mod adjoint;
 #[cfg(feature = "argmin")]
@@ -40,9 +45,15 @@ mod aside;
 pub mod check;
 mod checkpoint;
 mod data;
+#[cfg(any(feature = "glam", feature = "nalgebra"))]
+mod definitions;
 mod drivers;
 mod features;
 mod flat;
+#[cfg(feature = "nalgebra")]
+pub mod geometry;
+#[cfg(feature = "glam")]
+mod glam;
 mod guards;
 pub mod implicit;
 #[cfg(feature = "ndarray")]
@@ -121,6 +132,10 @@ pub mod __private {
         derived::*, fits,
     };
     pub use crate::drivers::*;
+    #[cfg(any(feature = "glam", feature = "nalgebra"))]
+    pub mod equivalents {
+        pub use crate::equivalents::*;
+    }
     pub use crate::features::*;
     pub use crate::guards::*;
     #[cfg(feature = "rayon")]

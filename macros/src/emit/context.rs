@@ -122,6 +122,7 @@ impl<'a> Context<'a> {
             || self.function.owner.as_ref().is_some_and(|owner| owner.self_type.is_none());
         let (order, option) = match self.function.modes {
             Modes::Reverse => return (items, checks),
+            _ if self.function.is_definition => return (items, checks),
             Modes::Forward => (1_u8, "forward"),
             Modes::Second => (2, "order = 2"),
         };

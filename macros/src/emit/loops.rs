@@ -84,8 +84,10 @@ impl Primal<'_> {
             None if self.usage.shared_stack(repeats).is_some() => {
                 quote!(#frame.start_run(#expected);)
             }
-            None if let Some(length) = self.usage.array_length(self.tables, frame) => {
-                code!(here, rt => let mut #frame = #rt::FewTurns::<_, #length>::NEW;)
+            None if let Some(FewTurns { count, .. }) =
+                self.usage.array_length(self.tables, frame) =>
+            {
+                code!(here, rt => let mut #frame = #rt::FewTurns::<_, #count>::NEW;)
             }
             None => code!(here, rt => let mut #frame = #rt::Turns::of(#tape, #expected);),
         };

@@ -14,6 +14,7 @@ use quote::{ToTokens, format_ident, quote};
 fn copy_name(function: &Function) -> Option<Ident> {
     // A constant could not call a copy with target features.
     let has_room = function.target_features.is_empty()
+        && !function.is_definition
         && function.owner.as_ref().is_none_or(|owner| matches!(owner.kind, OwnerKind::Inherent));
     let is_concrete = types::generic_names(&function.generics_in_scope()).is_empty()
         && !types::has_impl_trait(&function.output);

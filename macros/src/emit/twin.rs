@@ -151,7 +151,7 @@ pub fn inlining(function: &Function, body: &Body) -> TokenStream {
     if let Some(written @ syn::Meta::List(_)) = &function.inlining {
         return function.with_features(quote!(#[#written]));
     }
-    function.with_features(if is_small(body) {
+    function.with_features(if is_small(body) || function.is_definition {
         quote!(#[inline(always)])
     } else {
         quote!(#[inline])

@@ -225,6 +225,12 @@ pub struct Frame {
     pub repeats: Option<Repeats>,
 }
 
+impl Frame {
+    pub fn few_turns(&self) -> Option<&FewTurns> {
+        self.repeats.as_ref()?.few_turns.as_ref()
+    }
+}
+
 pub struct Repeats {
     /// Holds the loop as its one operation, and whatever is hoisted out of it.
     pub segment: SegmentId,
@@ -248,8 +254,14 @@ pub struct Repeats {
     /// It is a `for` up to a small literal.
     pub is_short: bool,
     /// The number of its turns, if it is also from a literal and runs out.
-    pub few_turns: Option<usize>,
+    pub few_turns: Option<FewTurns>,
     pub has_macros: bool,
+}
+
+pub struct FewTurns {
+    pub most: usize,
+    /// A literal or a const parameter.
+    pub count: TokenStream,
 }
 
 impl FrameId {

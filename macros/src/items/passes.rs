@@ -19,7 +19,9 @@ pub fn differentiate(mut function: Function, errors: &mut Errors) -> Option<(Fun
         return None;
     }
     opt::share(&mut body);
-    function.proofs = proofs::of(&function, &tree, &facts);
+    if !function.is_definition {
+        function.proofs = proofs::of(&function, &tree, &facts);
+    }
     Some((function, body))
 }
 

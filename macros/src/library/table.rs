@@ -335,6 +335,12 @@ table! {
 
     // nalgebra.
     coords: Overlaps;
+    inverse_mut append_rotation_mut append_translation_mut: Does(Mutator), Ruled;
+    new_normalize new_unchecked try_new new_translation from_angle from_cos_sin_unchecked
+        from_complex from_rotation_matrix from_matrix_unchecked rotation_between
+        scaled_rotation_between rotation_between_axis from_parts from_real from_imag from_vector
+        from_scaled_axis from_axis_angle from_euler_angles from_quaternion face_towards look_at_lh
+        look_at_rh from_isometry rotation translation from_slice: Ruled, RuledConstructor;
     amax amin imax imin iamax iamin iamax_full is_identity is_invertible is_orthogonal:
         Does(Inspect);
     from_iterator from_element from_diagonal from_diagonal_element from_column_slice from_row_slice
@@ -348,6 +354,14 @@ table! {
         solve_upper_triangular swap_columns swap_rows to_homogeneous to_scalar tr_mul transpose
         try_inverse try_normalize unpack upper_triangle xy xyz zip_map: Ruled;
     trace: Macro(MacroKind::Report), Ruled;
+
+    // glam.
+    from_angle_translation from_array from_cols from_cols_array from_cols_array_2d from_mat2
+        from_mat2_translation from_mat3 from_mat3_translation from_quat from_rotation_arc
+        from_rotation_translation from_rotation_x from_rotation_y from_rotation_z from_scale
+        from_scale_angle_translation from_scale_rotation_translation from_translation from_vec4
+        from_xyzw look_to_rh perspective_lh perspective_rh perspective_rh_gl splat: Ruled,
+        RuledConstructor;
 
     // Other methods that have rules.
     arg as_slice_memory_order_mut call collapse_axis conj convert entry_or_default_mut expf fdiv
@@ -370,7 +384,8 @@ table! {
     dbg: Macro(MacroKind::Debug);
     array: Macro(MacroKind::Array);
     s: Macro(MacroKind::Slices(0));
-    vector dvector point matrix dmatrix: Macro(MacroKind::Matrix(0));
+    dvector point matrix dmatrix: Macro(MacroKind::Matrix(0));
+    vector: Macro(MacroKind::Matrix(0)), Overlaps;
 
     // Crates, types and traits.
     core alloc: StandardCrate;

@@ -75,7 +75,8 @@ impl Lowering<'_> {
     /// Any recursion that ends has a call that may not run.
     pub(super) fn note_call(&mut self, may_be_users: bool) {
         let segment = &self.tables[self.current];
-        self.may_recurse |= may_be_users && (!segment.certain || segment.frame != FUNCTION);
+        let is_conditional = !segment.certain || segment.frame != FUNCTION;
+        self.may_recurse |= may_be_users && is_conditional && !self.function.is_definition;
     }
 
     pub(super) fn method_call(&mut self, expr: &Expr, call: &ExprMethodCall) -> Value {

@@ -13,6 +13,8 @@ use quote::quote;
 
 /// The most turns of a loop that the optimiser is sure to unroll.
 const SHORT: usize = 5;
+/// That of a const parameter in one of the runtime's definitions.
+const LARGEST_DIMENSION: usize = 4;
 
 impl Lowering<'_> {
     pub(super) fn repeat(&mut self, expr: &Expr) -> Value {
@@ -44,7 +46,7 @@ impl Lowering<'_> {
             runs_out: items.is_some() && !self.facts.has_exit(expr),
             fixed_count: None,
             is_short: short_range(expr).is_some(),
-            few_turns: short_range(expr).and_then(length).filter(|_| !self.facts.has_exit(expr)),
+            few_turns: self.few_turns(expr).filter(|_| !self.facts.has_exit(expr)),
             has_macros: has_macros(expr),
         };
         self.tables[frame] = Frame { first: self.current, repeats: Some(repeats) };
@@ -90,6 +92,24 @@ impl Lowering<'_> {
         self.branch_from(segment, !self.facts.escapes(expr));
         let code = Code::Loop(Box::new(Loop { frame, header, entry, body }));
         self.collect(target, code, anchor(expr))
+    }
+
+    fn few_turns(&self, expr: &Expr) -> Option<FewTurns> {
+        if let Some(most) = short_range(expr).and_then(length) {
+            return Some(FewTurns { most, count: quote!(#most) });
+        }
+        let Expr::ForLoop(repeat) = expr else { return None };
+        let Expr::Range(ExprRange { start: Some(start), end: Some(end), limits, .. }) =
+            &*repeat.expr
+        else {
+            return None;
+        };
+        let name = end.item()?.path.get_ident().filter(|_| self.function.is_definition)?;
+        let is_parameter = self.function.generics.const_params().any(|it| it.ident == *name);
+        (is_parameter
+            && Key::literal(start).is_zero()
+            && matches!(limits, syn::RangeLimits::HalfOpen(_)))
+        .then(|| FewTurns { most: LARGEST_DIMENSION, count: quote!(#name) })
     }
 
     /// With its count in sight, the optimiser unrolls a short reverse loop as it does the forward

@@ -179,7 +179,7 @@ impl Lowering<'_> {
     fn is_read_few_times(&self, sequence: &Expr) -> bool {
         let stable = self.stable_loop(sequence).unwrap_or(self.frame());
         let loops = self.loops.iter().skip_while(|(frame, _)| *frame != stable);
-        let mut turns = loops.map(|(frame, _)| self.tables[*frame].repeats.as_ref()?.few_turns);
+        let mut turns = loops.map(|(frame, _)| Some(self.tables[*frame].few_turns()?.most));
         turns.try_fold(1, |all, turns| Some(all * turns?).filter(|&it| it <= FEW_TURNS)).is_some()
     }
 

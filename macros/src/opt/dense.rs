@@ -60,7 +60,7 @@ impl Dense {
         dense.is_independent(tables).then_some(())?;
         dense.plan(tables);
         // So few turns are unrolled, and each pass would repeat their products.
-        let is_few = tables[frame].repeats.as_ref().is_some_and(|it| it.few_turns.is_some());
+        let is_few = tables[frame].few_turns().is_some();
         let worthwhile = !is_few && dense.ports.iter().any(|port| port.moving.is_some());
         (worthwhile && dense.passes.len() <= MOST_PASSES).then_some(dense)
     }

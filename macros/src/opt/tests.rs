@@ -53,7 +53,7 @@ fn a_turn_records_only_what_cannot_be_read_again() {
 fn a_few_turns_are_recorded_in_an_array() {
     let length = |inner: &str| {
         let tables = looped(inner);
-        Usage::of(&tables, true).array_length(&tables, FrameId(2))
+        Usage::of(&tables, true).array_length(&tables, FrameId(2)).map(|it| it.most)
     };
     assert_eq!(length("for j in 1..=3 { for k in 0..4 { s *= v[j + k]; } }"), Some(3));
     assert_eq!(length("for j in 0..5 { for k in 0..4 { s *= v[j + k]; } }"), None);

@@ -90,10 +90,10 @@ impl Usage {
     }
 
     /// The length of the array that has this loop's records, if that lies in the record around it.
-    pub fn array_length(&self, tables: &Tables, frame: FrameId) -> Option<usize> {
+    pub fn array_length<'t>(&self, tables: &'t Tables, frame: FrameId) -> Option<&'t FewTurns> {
         let repeats = tables[frame].repeats.as_ref()?;
         let is_alone = self.shared_stack(repeats).is_none();
-        repeats.few_turns.filter(|_| is_alone && is_small_nest(tables, frame, FEW_TURNS))
+        repeats.few_turns.as_ref().filter(|_| is_alone && is_small_nest(tables, frame, FEW_TURNS))
     }
 
     pub fn used(&self, slots: &[SlotId]) -> Vec<SlotId> {
@@ -210,7 +210,7 @@ impl Usage {
 /// Whether a loop and those in it have at `most` so many turns, and no call whose pullback could be
 /// too large to copy.
 fn is_small_nest(tables: &Tables, frame: FrameId, most: usize) -> bool {
-    let turns = tables[frame].repeats.as_ref().and_then(|it| it.few_turns);
+    let turns = tables[frame].few_turns().map(|it| it.most);
     let Some(turns) = turns.filter(|turns| (1..=most).contains(turns)) else { return false };
     tables.ops_of(frame).all(|op| match op {
         Op::Call(call) => call.kind != CallKind::Other,

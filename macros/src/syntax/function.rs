@@ -45,6 +45,8 @@ pub struct Function {
     pub rule: Option<Expr>,
     /// It is run again when it is swept.
     pub is_checkpoint: bool,
+    /// See [`Options::is_definition`].
+    pub is_definition: bool,
     pub modes: Modes,
     pub traces_nan: bool,
     /// Starts with a `let` for each parameter that is a pattern or is `mut`.
@@ -173,6 +175,7 @@ impl Function {
             output,
             rule: options.rule,
             is_checkpoint: false,
+            is_definition: options.is_definition,
             modes: options.modes,
             traces_nan: options.trace_nan,
             body,

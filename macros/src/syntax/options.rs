@@ -18,6 +18,8 @@ pub struct Options {
     pub trace_nan: bool,
     /// It comes from a module's attribute alone, so that a refusal can wait until it matters.
     pub may_wait: bool,
+    /// It is one of the runtime's own definitions, which are small, right, and never recursive.
+    pub is_definition: bool,
     /// What the attribute has seen around the item.
     pub scope: Scope,
 }

@@ -141,6 +141,19 @@ impl<F: Real, D: Dim, S: Buffer<F, D, D>> Made<Matrix<F, D, D, S>> {
     }
 }
 
+type FromSlice<F, const D: usize> = (Point<F, D>, Of<F, ByColumns, Point<F, D>, Vec<F>>);
+
+pub trait PointConstructor<F: Real, const D: usize> {
+    #[inline]
+    #[track_caller]
+    fn differentiable_from_slice(entries: &[F], _: Call) -> FromSlice<F, D> {
+        let point = Point::from_slice(entries);
+        (point, applied(ByColumns, &point, &entries, &()))
+    }
+}
+
+impl<F: Real, const D: usize> PointConstructor<F, D> for Point<F, D> {}
+
 impl<F: Real, R, C, S> Made<Matrix<F, R, C, S>> {
     pub fn ruled(self) -> Self {
         self
@@ -148,6 +161,12 @@ impl<F: Real, R, C, S> Made<Matrix<F, R, C, S>> {
 }
 
 impl<F: Real, const D: usize> Made<Point<F, D>> {
+    #[inline]
+    #[track_caller]
+    pub fn differentiable_from_slice(self, entries: &[F], call: Call) -> FromSlice<F, D> {
+        Point::differentiable_from_slice(entries, call)
+    }
+
     pub fn ruled(self) -> Self {
         self
     }

@@ -10,10 +10,10 @@ use super::rule::{Rule, Sizes, Sums, Tangents};
 use super::solving::{
     Inverted, Solved, Solver, Square, as_columns, divide_by, inverted, product, solved,
 };
-use super::wrappers::Optional;
 use crate::data::{Differentiable, Real, Shape, Tangent, not_a_number};
 use crate::rules::call::{Call, Takes};
 use crate::rules::functions::Identity;
+use crate::rules::wrappers::Optional;
 use crate::rules::zeros::{add_scaled, times};
 use nalgebra::allocator::Allocator;
 use nalgebra::constraint::{SameNumberOfRows, ShapeConstraint};

@@ -84,8 +84,8 @@ pub mod constructor_rules {
         New10 as _, New12 as _, New15 as _, New16 as _,
     };
     pub use super::constructors::{
-        DynamicColumns as _, DynamicRows as _, DynamicSize as _, SquareConstructor as _,
-        StaticSize as _,
+        DynamicColumns as _, DynamicRows as _, DynamicSize as _, PointConstructor as _,
+        SquareConstructor as _, StaticSize as _,
     };
     pub use super::lines::Joins as _;
 }

@@ -10,12 +10,12 @@ use super::elementwise::{Additive, Each, additive, each};
 use super::forms::Product;
 use super::linear::Negated;
 use super::rule::{Rule, Sizes, Sums, Tangents};
-use super::wrappers::InPlace;
 use crate::data::{Differentiable, Real, Whole};
 use crate::rules::call::Call;
 use crate::rules::functions::Identity;
 use crate::rules::operators::{Assignment, Operator, Overloaded, Unary, op};
 use crate::rules::totals::{Partial, Total};
+use crate::rules::wrappers::InPlace;
 use crate::sweep::DependencyGraph;
 use core::iter::{Sum, empty, once};
 use core::marker::PhantomData;
@@ -171,7 +171,7 @@ macro_rules! assignments {
                 let (rule, a, b) = (Op::rule::<F, _, _>(self, &right, call), self.dims(), right.dims());
                 let saved = right.saved_operand();
                 plain(self, right);
-                let back = InPlace(Applied { rule, dims: (self.dims(), a, b) });
+                let back = InPlace::new(Applied { rule, dims: (self.dims(), a, b) });
                 ((), Overloaded(back, PhantomData), (), saved)
             }
         }
@@ -216,7 +216,7 @@ macro_rules! sums {
 
             #[inline(always)]
             fn step(&mut self, item: $Item) -> Self::Step {
-                let back = InPlace(applied(additive(), &item, &item, &item));
+                let back = InPlace::new(applied(additive(), &item, &item, &item));
                 match &mut self.0 {
                     Some(sum) => *sum += item,
                     None => self.0 = Some(once(item).sum()),

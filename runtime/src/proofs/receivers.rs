@@ -12,7 +12,7 @@ use nalgebra::{DefaultAllocator, allocator::Allocator};
 
 /// The companion of a `&mut self` method takes `&self`, since `&mut` is where its absence is found.
 macro_rules! receivers {
-    ($(
+    ([$($more:item)*] $(
         $(#[$attribute:meta])*
         $Name:ident[$($generics:tt)*] for $ty:ty $(where [$($bounds:tt)*])? {
             $(takes: $($taking:ident)+;)? $(reads: $($reading:ident)+;)? $(writes: $($writing:ident)+;)?
@@ -32,11 +32,18 @@ macro_rules! receivers {
         /// Without their names, which would hide the user's.
         pub mod all {
             $($(#[$attribute])* pub use super::$Name as _;)*
+            $($more)*
         }
     };
 }
 
 receivers! {
+    [
+        #[cfg(feature = "nalgebra")]
+        pub use crate::geometry::methods::*;
+        #[cfg(feature = "glam")]
+        pub use crate::glam::methods::*;
+    ]
     Floats[F: num_traits::Float] for F {
         takes: recip sqrt cbrt powf powi mul_add midpoint exp exp2 exp_m1 ln ln_1p log2 log10 log
             sin cos tan sin_cos asin acos atan atan2 to_degrees to_radians sinh cosh tanh asinh
@@ -149,7 +156,7 @@ receivers! {
     #[cfg(feature = "nalgebra")]
     Points[T: nalgebra::Scalar, const D: usize] for nalgebra::Point<T, D> {
         takes: cast;
-        reads: iter lerp map to_homogeneous xy xyz;
+        reads: iter map to_homogeneous;
         writes: iter_mut;
     }
     #[cfg(feature = "nalgebra")]
@@ -170,6 +177,7 @@ pub mod signed {
     use super::{Library, Present, Reads, any_value};
 
     receivers! {
+        []
         SignedNumbers[F: num_traits::Signed] for F {
             reads: abs abs_sub signum;
         }

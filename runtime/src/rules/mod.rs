@@ -91,6 +91,8 @@ pub mod slopes;
 pub mod totals;
 mod vectors;
 pub mod waiting;
+#[cfg(any(feature = "glam", feature = "nalgebra"))]
+pub mod wrappers;
 pub(crate) mod zeros;
 
 use call::{Call, Writes};
@@ -136,10 +138,12 @@ pub mod methods {
     pub use crate::adjoint::{loans::NothingToOpen as _, views::Viewless as _};
     #[cfg(feature = "ndarray")]
     pub use crate::arrays::methods::*;
+    #[cfg(feature = "glam")]
+    pub use crate::glam::methods::*;
     pub use crate::guards::{Exact as _, Extents as _, Inexact as _};
-    #[cfg(feature = "nalgebra")]
-    pub use crate::matrices::methods::*;
     pub use crate::proofs::items::StandIn as _;
+    #[cfg(feature = "nalgebra")]
+    pub use crate::{geometry::methods::*, matrices::methods::*};
 }
 
 /// Runs a statement after an expression, and leaves the expression's temporaries as they were.
@@ -152,11 +156,16 @@ pub fn after<T>(value: T, (): ()) -> T {
 pub mod constructors {
     pub use super::complex::ComplexConstructors as _;
     #[cfg(feature = "nalgebra")]
-    pub use crate::matrices::constructor_rules::*;
+    pub use crate::{geometry::constructors::*, matrices::constructor_rules::*};
+
+    #[cfg(feature = "glam")]
+    pub use crate::glam::{FromSlice as _, constructors::*};
 
     pub mod by_value {
+        #[cfg(feature = "glam")]
+        pub use crate::glam::by_value::*;
         #[cfg(feature = "nalgebra")]
-        pub use crate::matrices::by_value::*;
+        pub use crate::{geometry::by_value::*, matrices::by_value::*};
     }
 }
 

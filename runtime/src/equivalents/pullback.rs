@@ -1,0 +1,181 @@
+//! The pullback of a call that has an equivalent definition.
+//!
+//! It keeps the arguments, and runs the definition's twin when it is swept. So its type has a name, and
+//! its record is no larger than they are.
+
+use super::packed::Packed;
+use crate::adjoint::slot::{Sink, Slot};
+use crate::adjoint::transfer::carry;
+use crate::data::Tangent;
+use crate::rules::call::Call;
+use crate::sweep::{Curvature, Pullback, SecondOrder, delegate, supports};
+use crate::tape::Tape;
+use core::marker::PhantomData;
+
+/// What the pullback of a definition has to keep.
+pub trait Keeping {
+    type Kept: Keep;
+}
+
+pub trait Keep {
+    type Of<A: Packed>: Packed;
+    const IS_LINEAR: bool;
+    fn keep<A: Packed>(arguments: A) -> Self::Of<A>;
+    fn arguments<A: Packed>(kept: Self::Of<A>) -> A;
+}
+
+pub struct Arguments;
+
+impl Keep for Arguments {
+    type Of<A: Packed> = A;
+    const IS_LINEAR: bool = false;
+    #[inline(always)]
+    fn keep<A: Packed>(arguments: A) -> A {
+        arguments
+    }
+    #[inline(always)]
+    fn arguments<A: Packed>(kept: A) -> A {
+        kept
+    }
+}
+
+/// For a definition that is marked `#[linear]`, whose derivative is the same everywhere.
+pub struct Nothing;
+
+impl Keep for Nothing {
+    type Of<A: Packed> = [f64; 0];
+    const IS_LINEAR: bool = true;
+    #[inline(always)]
+    fn keep<A: Packed>(_: A) -> [f64; 0] {
+        []
+    }
+    #[inline(always)]
+    fn arguments<A: Packed>(_: [f64; 0]) -> A {
+        A::lazy_zero()
+    }
+}
+
+/// The floats of a definition's arguments, as a tuple.
+pub trait Parameters {
+    type Sinks<'a>;
+}
+
+/// `definitions!` implements it for the struct of each function.
+pub trait Definition<Floats: Parameters, Value>: Keeping {
+    fn pullback<'t>(
+        arguments: Floats,
+        call: Call<'t>,
+    ) -> impl for<'a> Pullback<Value, Floats::Sinks<'a>>;
+}
+
+/// `G` is the tangent of the value, and `A` has those of the arguments.
+pub struct Equivalent<D: Keeping, G, A: Packed>(<D::Kept as Keep>::Of<A>, PhantomData<G>);
+
+impl<D: Keeping, G, A: Packed> Clone for Equivalent<D, G, A> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<D: Keeping, G, A: Packed> Copy for Equivalent<D, G, A> {}
+
+supports!([D: Keeping, G, A: Packed] Equivalent<D, G, A>);
+
+impl<D: Keeping<Kept = Nothing>, G, A: Packed> Equivalent<D, G, A> {
+    pub const LINEAR: Self = Equivalent([], PhantomData);
+}
+
+pub trait Recorded {
+    type Arguments;
+    fn record<M>(arguments: Self::Arguments, call: Call<M>) -> Self;
+}
+
+/// Each run of a twin is told that all its arguments are varied, so that all take the same steps.
+const ALL: u64 = !0;
+
+impl<D, G: Packed, A: Packed<Floats: Parameters>> Recorded for Equivalent<D, G, A>
+where
+    D: Definition<A::Floats, G::Floats>,
+{
+    type Arguments = A;
+
+    #[inline(always)]
+    fn record<M>(arguments: A, call: Call<M>) -> Self {
+        if call.curves() && !D::Kept::IS_LINEAR {
+            // A sweep of second order takes the second partials from this tape.
+            D::pullback(arguments.packed(), Call::new(call.tape, ALL).curving());
+        }
+        Equivalent(D::Kept::keep(arguments), PhantomData)
+    }
+}
+
+macro_rules! arities {
+    ($(($($sink:ident $A:ident $at:tt)+))*) => {$(
+        impl<$($A: Slot),+> Parameters for ($($A,)+) {
+            type Sinks<'a> = ($(Sink<'a, $A>,)+);
+        }
+
+        impl<'a, D, G: Packed, $($A: Packed),+> Pullback<G, ($(Sink<'a, $A>,)+)> for Equivalent<D, G, ($($A,)+)>
+        where
+            D: Definition<($($A::Floats,)+), G::Floats>,
+        {
+            #[inline(always)]
+            fn pull(self, seed: G, sinks: ($(Sink<'a, $A>,)+)) {
+                self.pull_with(seed, sinks, None);
+            }
+
+            #[inline(always)]
+            fn pull_curved(self, seed: G, sinks: ($(Sink<'a, $A>,)+), curvature: &Curvature) {
+                self.pull_with(seed, sinks, Some(curvature));
+            }
+
+            #[inline(always)]
+            fn pull_with(self, seed: G, ($($sink,)+): ($(Sink<'a, $A>,)+), second_order: SecondOrder) {
+                let (tape, mut sums) = (Tape::default(), <($($A::Floats,)+)>::lazy_zero());
+                let arguments: ($($A,)+) = D::Kept::arguments(self.0);
+                let back = D::pullback(arguments.packed(), Call::new(&tape, ALL));
+                let second_order = second_order.filter(|_| !D::Kept::IS_LINEAR);
+                back.pull_with(seed.packed(), ($(Sink::Exact(&mut sums.$at),)+), second_order);
+                $(carry($sink.sized(), $A::unpacked(sums.$at));)+
+            }
+
+            #[inline(always)]
+            fn push(self, _: G, ($($sink,)+): ($(Sink<'a, $A>,)+), second_order: SecondOrder) -> G {
+                let (tape, mut tangents) = (Tape::default(), ($($sink.copied(),)+).packed());
+                let arguments: ($($A,)+) = D::Kept::arguments(self.0);
+                let back = D::pullback(arguments.packed(), Call::new(&tape, ALL));
+                let second_order = second_order.filter(|_| !D::Kept::IS_LINEAR);
+                G::unpacked(back.push(Tangent::lazy_zero(), ($(Sink::Exact(&mut tangents.$at),)+), second_order))
+            }
+
+            #[inline(always)]
+            fn is_linear(self) -> bool {
+                D::Kept::IS_LINEAR
+            }
+        }
+
+        delegate!(['a, G, $($A: Slot,)+ P, Last: Slot] Ignoring<P, Last>: G, ($(Sink<'a, $A>,)+ Sink<'a, Last>) => P: G, ($(Sink<'a, $A>,)+);
+            |this, seed, ($($sink,)+ _)| this.0, seed, ($($sink,)+); |tangent| tangent);
+    )*};
+}
+arities!((a A 0) (a A 0 b B 1) (a A 0 b B 1 c C 2) (a A 0 b B 1 c C 2 e E 3));
+
+/// For a call whose last argument, such as a tolerance, does not change its value smoothly.
+pub struct Ignoring<P, Last>(P, PhantomData<fn(Last)>);
+
+impl<P, Last> Ignoring<P, Last> {
+    #[inline(always)]
+    pub fn new(back: P) -> Self {
+        Ignoring(back, PhantomData)
+    }
+}
+
+impl<P: Copy, Last> Clone for Ignoring<P, Last> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<P: Copy, Last> Copy for Ignoring<P, Last> {}
+
+supports!([P, Last] Ignoring<P, Last>);
