@@ -2,6 +2,16 @@
 
 #[path = "../support/counting.rs"]
 mod counting;
+mod geometry {
+    mod motions;
+    mod planar;
+    mod spatial;
+    mod support;
+}
+mod glam_types {
+    mod transforms;
+    mod vectors;
+}
 mod matrices {
     mod allocation;
     mod arithmetic;
@@ -10,7 +20,7 @@ mod matrices {
     mod linear_algebra;
     mod places;
     mod programs;
-    mod support;
+    pub mod support;
     mod zeros;
 }
 mod serialisation;

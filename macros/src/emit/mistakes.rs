@@ -19,7 +19,7 @@ fn copy_name(function: &Function) -> Option<Ident> {
     let is_concrete = types::generic_names(&function.generics_in_scope()).is_empty()
         && !types::has_impl_trait(&function.output);
     let has_closure = function.parameters.iter().any(|it| it.role.callable().is_some());
-    (has_room && is_concrete && !has_closure && function.rule.is_none() && !function.is_checkpoint)
+    (has_room && is_concrete && !has_closure && !function.replaces_body && !function.is_checkpoint)
         .then(|| {
             format_ident!(
                 "__pb_as_written_{}",

@@ -108,10 +108,10 @@ pub fn pullback(
                 quote!(move |mut #seed: #seed_type, #given, #curvature: &#rt::Curvature| { #curved }),
             ];
             let (orders, sinks) = (1..=order, (0..names.len()).map(|at| signature.slot(at)));
-            let records = [record; 3];
+            let (records, forced) = ([record; 3], super::twin::forced(function));
             (
                 code!(span => #rt::Sweeps::<_, _, _, _, #order>(
-                    #record, #(#rt::given(&#records, #[inline(always)] move |#records| #rt::after(#[inline(always)] #sweeps, ()))),*
+                    #record, #(#rt::given(&#records, #[inline(always)] move |#records| #rt::after(#forced #sweeps, ()))),*
                 )),
                 quote!(impl for<'__pb> #rt::Pullback<#seed_type, (#(#rt::Sink<'__pb, #sinks>,)*)> #(+ #rt::Supports<#orders>)* + #captured),
             )

@@ -151,11 +151,22 @@ pub fn inlining(function: &Function, body: &Body) -> TokenStream {
     if let Some(written @ syn::Meta::List(_)) = &function.inlining {
         return function.with_features(quote!(#[#written]));
     }
-    function.with_features(if is_small(body) || function.is_definition {
+    function.with_features(if function.is_definition {
+        let forced = forced(function);
+        quote!(#[cfg_attr(debug_assertions, inline)] #forced)
+    } else if is_small(body) {
         quote!(#[inline(always)])
     } else {
         quote!(#[inline])
     })
+}
+
+/// Unoptimised, each call of a definition would be a copy of all the definitions below it.
+pub fn forced(function: &Function) -> TokenStream {
+    match function.is_definition {
+        true => quote!(#[cfg_attr(not(debug_assertions), inline(always))]),
+        false => quote!(#[inline(always)]),
+    }
 }
 
 pub fn is_small(body: &Body) -> bool {

@@ -32,7 +32,7 @@ pub fn expand(options: Options, item: &mut ItemFn, errors: &mut Errors) -> Token
     }
     errors.append(found);
     let derivative = derivative.map(|(mut function, body)| {
-        item.block.stmts.splice(..0, function.proofs.take());
+        function.prove_in(&mut item.block);
         companion(&function, &body)
     });
     quote!(#item #derivative)

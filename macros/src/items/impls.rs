@@ -84,7 +84,7 @@ fn differentiated(inherited: &Options, block: &mut ItemImpl, errors: &mut Errors
                 }
                 errors.append(found);
                 if let Some(mut it) = derivative {
-                    method.block.stmts.splice(..0, it.0.proofs.take());
+                    it.0.prove_in(&mut method.block);
                     methods.push(it);
                 }
             }

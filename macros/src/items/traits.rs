@@ -51,7 +51,13 @@ pub fn expand(inherited: &Options, item: &mut ItemTrait, errors: &mut Errors) ->
             let proof = proof_of_skip(&method.sig.ident);
             added.extend(quote!(#[doc(hidden)] #quiet #proof #sized {}));
         }
-        let is_declared_only = method.default.is_none() && options.rule.is_none();
+        let is_declared_only = method.default.is_none() && !options.replaces_body();
+        if let (Some(equivalent), None) = (&options.equivalent, &method.default) {
+            errors.refuse(
+                equivalent,
+                "a declaration by an equivalent; put the option on each `impl`",
+            );
+        }
         let source = Source {
             attributes: &method.attrs,
             visibility: &Visibility::Inherited,
@@ -64,7 +70,7 @@ pub fn expand(inherited: &Options, item: &mut ItemTrait, errors: &mut Errors) ->
             continue;
         };
         if let Some(block) = &mut method.default {
-            block.stmts.splice(..0, function.proofs.take());
+            function.prove_in(block);
         }
         let (signature, attributes) = (Signature::new(&function, &body), &function.attributes);
         let twins = twin::kinds(&function).map(|is_forward| {
@@ -84,7 +90,7 @@ pub fn expand(inherited: &Options, item: &mut ItemTrait, errors: &mut Errors) ->
         }
         added.extend(entries::entry_points(&signature, &body, &quote!(#(#attributes)* #quiet)));
         needed.extend(signature.owner_bounds);
-        provided.extend((!is_declared_only && function.rule.is_none()).then_some(function));
+        provided.extend((!is_declared_only && !function.replaces_body).then_some(function));
     }
     if inherited.skip {
         return item.to_token_stream();

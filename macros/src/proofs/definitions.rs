@@ -84,10 +84,9 @@ pub fn receivers_in_trait(
 
     let (signature, bounds) = settling_signature(function, generics);
     let (name, is_nameable) = (names::verdict(method), is_required || inherent::is_plain(function));
-    // A rule is the way to give a derivative to a method of a foreign type.
-    let extent = match function.rule {
-        Some(_) => code!(span => #rt::Checked),
-        None => code!(span => <Self as #of_trait>::#extent),
+    let extent = match function.replaces_body {
+        true => code!(span => #rt::Checked),
+        false => code!(span => <Self as #of_trait>::#extent),
     };
     all.push(code!(span =>
         fn #name(#parameter, _: (#rt::Witness<#origin>, #signature))

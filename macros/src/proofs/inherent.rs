@@ -60,8 +60,7 @@ pub fn of_annotated(
     let Some(owner) = users_type(&this, &block.generics) else {
         return (TokenStream::new(), code!(span, rt => #rt::Unchecked));
     };
-    // A rule is the way to give a derivative to a method of a foreign type.
-    let own = Vec::from_iter(methods.iter().filter(|it| it.rule.is_none()));
+    let own = Vec::from_iter(methods.iter().filter(|it| !it.replaces_body));
     let (check, extent) = match instances(owner, &block.generics) {
         Some(instances) => (without_traits(&instances, span), quote!(Checked)),
         None if is_reference(&this) => {

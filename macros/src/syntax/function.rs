@@ -43,6 +43,8 @@ pub struct Function {
     pub result: Role,
     /// The user's own derivative, in place of the body's.
     pub rule: Option<Expr>,
+    /// It has a rule or an equivalent, as a method of a foreign type needs.
+    pub replaces_body: bool,
     /// It is run again when it is swept.
     pub is_checkpoint: bool,
     /// See [`Options::is_definition`].
@@ -105,9 +107,12 @@ impl Function {
             return None;
         }
         let has_body = body.is_some();
-        let mut body: Box<Block> = match body.filter(|_| options.rule.is_none()) {
-            Some(body) => Box::new(body.clone()),
-            None => parse_quote!({}),
+        let replaces_body = options.replaces_body();
+        let mut body: Box<Block> = match (&options.equivalent, body.filter(|_| !replaces_body)) {
+            (Some(Expr::Block(it)), _) if it.label.is_none() => Box::new(it.block.clone()),
+            (Some(equivalent), _) => syn::parse_quote_spanned!(equivalent.span()=> { #equivalent }),
+            (None, Some(body)) => Box::new(body.clone()),
+            (None, None) => parse_quote!({}),
         };
         let written = (signature.clone(), (*body).clone());
         let mut generics = signature.generics.clone();
@@ -174,6 +179,7 @@ impl Function {
             result: Role::of_result(&output),
             output,
             rule: options.rule,
+            replaces_body,
             is_checkpoint: false,
             is_definition: options.is_definition,
             modes: options.modes,
@@ -185,6 +191,16 @@ impl Function {
         function.is_checkpoint =
             options.checkpoint.is_some_and(|at| can_run_again(&function, has_body, at, errors));
         Some(function)
+    }
+
+    /// Puts its proofs at the start of the user's `block`.
+    pub fn prove_in(&mut self, block: &mut Block) {
+        let Some(proofs) = self.proofs.take() else { return };
+        if self.replaces_body {
+            // The twin does not see the items in that, so the proofs must not.
+            block.stmts = parse_quote!(#block);
+        }
+        block.stmts.insert(0, proofs);
     }
 
     /// The attributes of a function that runs its body. Target features rule out `inline(always)`.

@@ -12,6 +12,8 @@ pub struct Options {
     pub wrt: Option<Vec<Ident>>,
     pub name: Option<Ident>,
     pub rule: Option<Expr>,
+    /// What is differentiated in place of the body.
+    pub equivalent: Option<Expr>,
     pub checkpoint: Option<Span>,
     pub skip: bool,
     pub modes: Modes,
@@ -34,7 +36,7 @@ pub enum Modes {
 }
 
 const KNOWN: &str = "`differentiable` takes `wrt(a, b)`, `forward`, `order = 2`, `name = Other`, \
-    `rule = ..`, `checkpoint`, `trace_nan` and `skip`";
+    `rule = ..`, `equivalent = ..`, `checkpoint`, `trace_nan` and `skip`";
 
 impl Modes {
     /// As the runtime numbers it.
@@ -76,6 +78,13 @@ impl Options {
                 self.name = Some(option.value()?.parse()?);
             } else if option.path.is_ident("rule") {
                 self.rule = Some(option.value()?.parse()?);
+            } else if option.path.is_ident("equivalent") {
+                self.equivalent = Some(option.value()?.parse()?);
+                if let Some(Expr::Closure(closure)) = &self.equivalent {
+                    let message = "an equivalent is an expression in the function's own parameters; \
+                        leave out the `|..|`";
+                    return Err(syn::Error::new_spanned(closure.or1_token, message));
+                }
             } else if option.path.is_ident("checkpoint") {
                 self.checkpoint = option.path.get_ident().map(Ident::span);
             } else if option.path.is_ident("skip") {
@@ -99,12 +108,20 @@ impl Options {
             } else {
                 return Err(option.error(KNOWN));
             }
+            if self.rule.is_some() && self.equivalent.is_some() {
+                return Err(option.error("a function has a `rule` or an `equivalent`; remove one"));
+            }
             Ok(())
         });
         if let Err(error) = parser.parse2(tokens) {
             errors.add(error);
             *self = Options::default();
         }
+    }
+
+    /// Whether the derivative comes from an option, so that the body may be any Rust.
+    pub fn replaces_body(&self) -> bool {
+        self.rule.is_some() || self.equivalent.is_some()
     }
 
     pub fn within(mut self, outer: &Options) -> Self {
@@ -119,7 +136,7 @@ impl Options {
     /// For an `impl`, a trait or a module.
     pub fn refuse_those_of_functions(&self, errors: &mut Errors) {
         let names = self.wrt.iter().flatten().chain(&self.name);
-        let rule = self.rule.iter().map(syn::spanned::Spanned::span);
+        let rule = self.rule.iter().chain(&self.equivalent).map(syn::spanned::Spanned::span);
         if let Some(span) = names.map(Ident::span).chain(rule).chain(self.checkpoint).next() {
             let message = "this option belongs on a function; put a `#[differentiable(..)]` on the one inside";
             errors.add(syn::Error::new(span, message));

@@ -1,6 +1,6 @@
 //! `definitions!`: functions of `f64`s that each get one twin, in every mode, and nothing else.
 
-use crate::emit::{Signature, headers};
+use crate::emit::{Signature, headers, twin::inlining};
 use crate::errors::Errors;
 use crate::items::passes::differentiate;
 use crate::names::{self, code};
@@ -42,9 +42,10 @@ fn definition(options: Options, item: &mut ItemFn, errors: &mut Errors) -> Optio
     let (names, types): (Vec<_>, Vec<_>) = parameters.iter().map(|it| (&it.ident, &it.ty)).unzip();
     let (arguments, quiet) = (signature.generic_arguments(), names::quiet());
     let kept = if is_linear { quote!(Nothing) } else { quote!(Arguments) };
+    let inline = inlining(&function, &body);
     let sinks = code!(ident.span(), rt => (#(#rt::Sink<'a, #types>,)*));
     Some(code!(ident.span(), rt =>
-        #[inline(always)] #quiet #item
+        #inline #quiet #item
 
         #quiet
         pub struct #ident {}

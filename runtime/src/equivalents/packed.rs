@@ -47,7 +47,7 @@ impl<T: Embedded, const N: usize> Embedded for [T; N] {
 }
 
 /// `map` is not always inlined, and its copies then stay.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn each<A: Copy, B: Tangent + Copy, const N: usize>(all: [A; N], map: impl Fn(A) -> B) -> [B; N] {
     let (mut mapped, mut at) = ([B::lazy_zero(); N], 0);
     while at < N {

@@ -56,8 +56,9 @@ impl Keep for Nothing {
 }
 
 /// The floats of a definition's arguments, as a tuple.
-pub trait Parameters {
+pub trait Parameters: Tangent {
     type Sinks<'a>;
+    fn sinks(&mut self) -> Self::Sinks<'_>;
 }
 
 /// `definitions!` implements it for the struct of each function.
@@ -99,20 +100,75 @@ where
 {
     type Arguments = A;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn record<M>(arguments: A, call: Call<M>) -> Self {
         if call.curves() && !D::Kept::IS_LINEAR {
             // A sweep of second order takes the second partials from this tape.
-            D::pullback(arguments.packed(), Call::new(call.tape, ALL).curving());
+            record_curvature::<D, _, _>(arguments.packed(), call.tape);
         }
         Equivalent(D::Kept::keep(arguments), PhantomData)
     }
 }
 
+#[inline(never)]
+fn record_curvature<D: Definition<A, G>, A: Parameters, G>(arguments: A, tape: &Tape) {
+    D::pullback(arguments, Call::new(tape, ALL).curving());
+}
+
+// These know no library's types, so a build has each once for a definition, unless it optimises.
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn pull<D: Definition<A, G>, A: Parameters, G>(
+    arguments: A,
+    seed: G,
+    second_order: SecondOrder,
+) -> A {
+    let (tape, mut sums) = (Tape::default(), A::lazy_zero());
+    D::pullback(arguments, Call::new(&tape, ALL)).pull_with(seed, sums.sinks(), second_order);
+    sums
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn push<D: Definition<A, G>, A: Parameters, G: Tangent>(
+    arguments: A,
+    mut tangents: A,
+    second_order: SecondOrder,
+) -> G {
+    let tape = Tape::default();
+    D::pullback(arguments, Call::new(&tape, ALL)).push(
+        G::lazy_zero(),
+        tangents.sinks(),
+        second_order,
+    )
+}
+
+#[inline(never)]
+fn pull_apart<D: Definition<A, G>, A: Parameters, G>(
+    arguments: A,
+    seed: G,
+    second_order: SecondOrder,
+) -> A {
+    pull::<D, A, G>(arguments, seed, second_order)
+}
+
+#[inline(never)]
+fn push_apart<D: Definition<A, G>, A: Parameters, G: Tangent>(
+    arguments: A,
+    tangents: A,
+    second_order: SecondOrder,
+) -> G {
+    push::<D, A, G>(arguments, tangents, second_order)
+}
+
 macro_rules! arities {
     ($(($($sink:ident $A:ident $at:tt)+))*) => {$(
-        impl<$($A: Slot),+> Parameters for ($($A,)+) {
+        impl<$($A: Tangent),+> Parameters for ($($A,)+) {
             type Sinks<'a> = ($(Sink<'a, $A>,)+);
+
+            #[inline(always)]
+            fn sinks(&mut self) -> Self::Sinks<'_> {
+                ($(Sink::Exact(&mut self.$at),)+)
+            }
         }
 
         impl<'a, D, G: Packed, $($A: Packed),+> Pullback<G, ($(Sink<'a, $A>,)+)> for Equivalent<D, G, ($($A,)+)>
@@ -129,23 +185,24 @@ macro_rules! arities {
                 self.pull_with(seed, sinks, Some(curvature));
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn pull_with(self, seed: G, ($($sink,)+): ($(Sink<'a, $A>,)+), second_order: SecondOrder) {
-                let (tape, mut sums) = (Tape::default(), <($($A::Floats,)+)>::lazy_zero());
-                let arguments: ($($A,)+) = D::Kept::arguments(self.0);
-                let back = D::pullback(arguments.packed(), Call::new(&tape, ALL));
-                let second_order = second_order.filter(|_| !D::Kept::IS_LINEAR);
-                back.pull_with(seed.packed(), ($(Sink::Exact(&mut sums.$at),)+), second_order);
+                let (arguments, seed) = (D::Kept::arguments::<($($A,)+)>(self.0).packed(), seed.packed());
+                let sums = match second_order.filter(|_| !D::Kept::IS_LINEAR) {
+                    None => pull::<D, _, _>(arguments, seed, None),
+                    curved => pull_apart::<D, _, _>(arguments, seed, curved),
+                };
                 $(carry($sink.sized(), $A::unpacked(sums.$at));)+
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn push(self, _: G, ($($sink,)+): ($(Sink<'a, $A>,)+), second_order: SecondOrder) -> G {
-                let (tape, mut tangents) = (Tape::default(), ($($sink.copied(),)+).packed());
-                let arguments: ($($A,)+) = D::Kept::arguments(self.0);
-                let back = D::pullback(arguments.packed(), Call::new(&tape, ALL));
-                let second_order = second_order.filter(|_| !D::Kept::IS_LINEAR);
-                G::unpacked(back.push(Tangent::lazy_zero(), ($(Sink::Exact(&mut tangents.$at),)+), second_order))
+                let arguments = D::Kept::arguments::<($($A,)+)>(self.0).packed();
+                let tangents = ($($sink.copied(),)+).packed();
+                G::unpacked(match second_order.filter(|_| !D::Kept::IS_LINEAR) {
+                    None => push::<D, _, _>(arguments, tangents, None),
+                    curved => push_apart::<D, _, _>(arguments, tangents, curved),
+                })
             }
 
             #[inline(always)]
