@@ -24,6 +24,7 @@ macro_rules! choices {
 }
 
 choices! { $
+    "libm" if_libm __pullback_if_libm;
     "ndarray" if_ndarray __pullback_if_ndarray;
     "rayon" if_rayon __pullback_if_rayon;
     "serde" if_serde __pullback_if_serde;

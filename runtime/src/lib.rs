@@ -47,6 +47,8 @@ mod guards;
 pub mod implicit;
 #[cfg(feature = "ndarray")]
 mod kernels;
+#[cfg(feature = "libm")]
+mod libm_rules;
 #[cfg(feature = "std")]
 pub mod marker;
 #[cfg(feature = "nalgebra")]
@@ -57,6 +59,7 @@ mod pool;
 mod proofs;
 mod recursion;
 mod sharing;
+pub mod special;
 mod sweep;
 mod tape;
 #[cfg(feature = "ndarray")]
@@ -123,6 +126,11 @@ pub mod __private {
     pub use crate::drivers::*;
     pub use crate::features::*;
     pub use crate::guards::*;
+    #[cfg(feature = "libm")]
+    pub mod libm_rules {
+        pub use crate::libm_rules::*;
+        pub use libm;
+    }
     #[cfg(feature = "rayon")]
     pub use crate::parallel::*;
     pub use crate::proofs::{

@@ -14,4 +14,11 @@ mod matrices {
     mod zeros;
 }
 mod serialisation;
+mod special {
+    mod identities;
+    mod libm_functions;
+    mod libm_names;
+    mod references;
+    mod support;
+}
 mod solvers;

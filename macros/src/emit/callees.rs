@@ -2,7 +2,7 @@
 
 use crate::ir::{CallOp, Of};
 use crate::library::paths::last_name;
-use crate::library::{Fact, Name, spelling};
+use crate::library::{Fact, Name, libm, spelling};
 use crate::names::{self, code};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -99,6 +99,21 @@ fn library_function(name: &Ident, arguments: usize, span: Span) -> Option<StandI
     Some(StandIn { stand_ins: code!(span => #rt::array_functions), module, needs_ndarray: true })
 }
 
+/// The function at `path`, as the twin of `owner` takes it: with a rule, if it is one of libm's.
+/// The path stands once, since only its call can give it generic arguments.
+fn identified(path: &Path, owner: &TokenStream, names: [String; 2], span: Span) -> TokenStream {
+    let [double, single] = names.map(|name| Ident::new(&name, names::at(span)));
+    let [function, known] = ["function", "known"].map(|name| names::local(name, span));
+    let rules = code!(span, rt => #rt::libm_rules);
+    code!(span => (match #path {
+        #function => {
+            use #rules::identity::tiers::*;
+            let #known = (#rules::libm::#double, #rules::libm::#single, #rules::table::#double);
+            #rules::identity::compare(#owner, &#function, #known).identified().own_function(#function).0
+        }
+    }))
+}
+
 /// The twin of the function at `path`.
 ///
 /// `use` imports the struct that `#[differentiable]` put beside the function. If there is none,
@@ -109,11 +124,17 @@ pub fn twin_of(path: &Path, arguments: usize, span: Span) -> Twin {
     let callee = Ident::new("__PbCallee", names::at(span));
     let standard =
         last_name(path).and_then(|name| Some((name, library_function(name, arguments, span)?)));
+    let of_libm = last_name(path)
+        .filter(|_| matches!(generics, Some(PathArguments::None)))
+        .and_then(|name| libm::precisions(&name.to_string(), arguments));
     let unannotated = code!(span, rt => #rt::functions::Unannotated<#arguments>);
     let stand_in = match &standard {
         Some((name, library @ StandIn { stand_ins, .. })) => {
             library.if_present(code!(span => #stand_ins::#name), unannotated, span)
         }
+        None if of_libm.is_some() => code!(span, rt =>
+            #rt::if_libm!({ #rt::libm_rules::identity::Candidate<#arguments> } { #unannotated })
+        ),
         None => unannotated,
     };
     let scoped = |item: TokenStream| {
@@ -138,7 +159,14 @@ pub fn twin_of(path: &Path, arguments: usize, span: Span) -> Twin {
         None if nested_entry(path).is_some() => path.to_token_stream(),
         None => {
             let owner = scoped(quote!(#callee {}));
-            code!(span, rt => #rt::probe(&#owner).own_function(#path).0)
+            let own = code!(span, rt => #rt::probe(&#owner).own_function(#path).0);
+            match of_libm {
+                Some(names) => {
+                    let identified = identified(path, &owner, names, span);
+                    code!(span, rt => #rt::if_libm!({ #identified } { #own }))
+                }
+                None => own,
+            }
         }
     };
     if let Some(owner) = nested_entry(path) {

@@ -4,6 +4,7 @@
 
 pub mod arrays;
 mod facts;
+pub mod libm;
 mod methods;
 pub mod operators;
 pub mod paths;

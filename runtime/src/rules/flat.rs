@@ -8,7 +8,7 @@ pub struct Flat<A>(core::marker::PhantomData<fn(A)>);
 supports!([A] Flat<A>);
 
 impl<A> Flat<A> {
-    pub(super) const NEW: Self = Flat(core::marker::PhantomData);
+    pub(crate) const NEW: Self = Flat(core::marker::PhantomData);
 }
 
 impl<A> Clone for Flat<A> {

@@ -10,7 +10,7 @@
 use super::Call;
 use super::conversions::NumberCast;
 use super::flat::Flat;
-use super::partials::{Partials, Slopes, triangle};
+use super::partials::{Partials, Slopes, tabulated, triangle};
 use super::zeros::times;
 use crate::adjoint::slot::Sink;
 use crate::adjoint::transfer::carry;
@@ -29,17 +29,7 @@ macro_rules! table {
         {
             let $x = self;
             let result @ $result = $x.$method($($other),*);
-            let mut position = 0;
-            let partials: [Self; _] = [$({
-                position += 1;
-                if call.wants(position - 1) || call.curves() { $partial } else { n(0.0) }
-            }),+];
-            if call.curves() {
-                $(let [$($d),+] = partials;)?
-                let second_partials: &[Self] = &[$($($second),+)?];
-                note_second_partials(call, second_partials, partials.len());
-            }
-            (result, Partials(partials))
+            (result, tabulated!(Self, call, [$($partial),+] $(, |$($d),+| [$($second),+])?))
         }
     )*};
 }
@@ -53,9 +43,9 @@ macro_rules! flat {
     )*};
 }
 
-#[allow(clippy::redundant_pattern)] // An entry that ignores its result binds `result @ _`.
-pub trait FloatRules: Real {
-    table! {
+/// Gives the entries to the macro `$expand`.
+macro_rules! entries {
+    ($expand:ident) => { $expand! {
         differentiable_recip = recip(x) -> y => [-y * y], |d| [-(y + y) * d];
         partials_of_sqrt = sqrt(x) -> y => [Root(y).slope(0)], |d| [-(d + d) * d * d];
         differentiable_cbrt = cbrt(x) -> y => [(y * y * n(3.0)).recip()], |d| [-(d + d) * d / y];
@@ -113,7 +103,12 @@ pub trait FloatRules: Real {
         partials_of_min = min(a, b) -> y => [share(a, b, y), n::<Self>(1.0) - share(a, b, y)];
         differentiable_clamp = clamp(x, low, high) -> _ =>
             [one_if(!(x < low || x > high)), one_if(x < low), one_if(x > high)];
-    }
+    } };
+}
+
+#[allow(clippy::redundant_pattern)] // An entry that ignores its result binds `result @ _`.
+pub trait FloatRules: Real {
+    entries!(table);
 
     flat! {
         differentiable_floor = floor();
@@ -176,6 +171,32 @@ pub trait FloatRules: Real {
 
 impl<F: Real> FloatRules for F {}
 
+#[cfg(feature = "libm")]
+macro_rules! at_result {
+    ($(
+        $twin:ident = $method:ident($($x:ident),+) -> $result:pat => [$($partial:expr),+]
+        $(, |$($d:pat_param),+| [$($second:expr),+])?;
+    )*) => {$(
+        #[inline]
+        fn $method($($x: Self,)+ result: Self, call: Call)
+            -> Partials<Self, { [$(stringify!($x)),+].len() }>
+        {
+            let $result = result;
+            tabulated!(Self, call, [$($partial),+] $(, |$($d),+| [$($second),+])?)
+        }
+    )*};
+}
+
+/// The partials of each method, for a result that another library has computed.
+#[cfg(feature = "libm")]
+#[allow(dead_code, unused_variables)] // libm lacks some of the methods.
+pub(crate) trait FloatPartials: Real {
+    entries!(at_result);
+}
+
+#[cfg(feature = "libm")]
+impl<F: Real> FloatPartials for F {}
+
 /// It is a bound of generic code and never imported, since `f16` has methods of these names too.
 pub trait FromPrimitiveRules: Real + FromPrimitive {
     #[inline]
@@ -208,7 +229,7 @@ impl<F: Real> Slopes<F> for Root<F> {
 
 /// That of `powi`, whose exponent has no derivative.
 #[derive(Clone, Copy)]
-pub struct Power<F>(Partials<F, 1>);
+pub struct Power<F>(pub(crate) Partials<F, 1>);
 
 supports!([F] Power<F>);
 

@@ -64,7 +64,7 @@ mod complex;
 pub mod complex_operators;
 pub mod conversions;
 pub mod custom;
-mod flat;
+pub(crate) mod flat;
 pub mod floats;
 pub mod flow;
 mod formulas;

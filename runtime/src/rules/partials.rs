@@ -15,6 +15,26 @@ pub struct Partials<F, const N: usize>(pub(crate) [F; N]);
 
 supports!([F, const N: usize] Partials<F, N>);
 
+/// The [`Partials`] of one entry of a table, in the type `$F`. Each is computed only if its argument
+/// is varied, and the second partials only if they will be swept.
+macro_rules! tabulated {
+    ($F:ty, $call:ident, [$($partial:expr),+] $(, |$($d:pat_param),+| [$($second:expr),+])?) => {{
+        use $crate::rules::floats::{n, note_second_partials};
+        let mut position = 0;
+        let partials: [$F; _] = [$({
+            position += 1;
+            if $call.wants(position - 1) || $call.curves() { $partial } else { n(0.0) }
+        }),+];
+        if $call.curves() {
+            $(let [$($d),+] = partials;)?
+            let second_partials: &[$F] = &[$($($second),+)?];
+            note_second_partials($call, second_partials, partials.len());
+        }
+        $crate::rules::partials::Partials(partials)
+    }};
+}
+pub(crate) use tabulated;
+
 /// The number of second derivatives that a function of `count` arguments notes: the upper triangle
 /// of its Hessian, by rows.
 pub(crate) const fn triangle(count: usize) -> usize {
