@@ -26,6 +26,7 @@ macro_rules! choices {
 choices! { $
     "libm" if_libm __pullback_if_libm;
     "ndarray" if_ndarray __pullback_if_ndarray;
+    "rand_distr" if_rand_distr __pullback_if_rand_distr;
     "rayon" if_rayon __pullback_if_rayon;
     "serde" if_serde __pullback_if_serde;
 }

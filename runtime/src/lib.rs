@@ -58,7 +58,11 @@ mod parallel;
 mod pool;
 mod proofs;
 mod recursion;
+#[cfg(feature = "rand_distr")]
+mod sampling;
 mod sharing;
+#[cfg(any(feature = "arrayvec", feature = "smallvec"))]
+mod small_lists;
 pub mod special;
 mod sweep;
 mod tape;
@@ -162,6 +166,8 @@ pub mod __private {
         totals::*,
         waiting::Waiting,
     };
+    #[cfg(feature = "rand_distr")]
+    pub use crate::sampling::proofs as sampling;
     pub use crate::sharing::*;
     pub use crate::stop_gradient;
     pub use crate::sweep::*;

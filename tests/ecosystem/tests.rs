@@ -13,7 +13,9 @@ mod matrices {
     mod support;
     mod zeros;
 }
+mod sampling;
 mod serialisation;
+mod small_lists;
 mod special {
     mod identities;
     mod libm_functions;

@@ -17,6 +17,10 @@ pub fn written_out(call: &Macro) -> Option<Expr> {
     let code = match call.name {
         Name::matches => written.parse_body_with(choice).ok()?,
         Name::azip => written.parse_body_with(|input: ParseStream| zip(input, name)).ok()?,
+        Name::smallvec => {
+            let items = &written.tokens;
+            code!(name.span(), rt => #rt::collected(#rt::alloc::vec![#items]))
+        }
         Name::concatenate | Name::stack => {
             let list =
                 written.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).ok()?;

@@ -28,6 +28,8 @@ pub enum Fact {
     Recomputed,
     /// Only integers and text have it, so it has no twin.
     Discrete,
+    /// It draws a random value. Its generator seems varied once a varied call has borrowed it.
+    Draws,
     /// It takes its receiver by value, so that a shared borrow cannot stand in for that.
     Consumes,
     /// It takes an element by value, where the others take a slice of them.

@@ -358,6 +358,11 @@ table! {
         Ruled;
     cis from_polar: Ruled, RuledConstructor;
 
+    // rand_distr and smallvec.
+    new_inclusive from_buf from_slice: Ruled, RuledConstructor;
+    random random_range sample: Draws;
+    smallvec:;
+
     // Macros.
     print println eprint eprintln assert assert_eq assert_ne debug_assert debug_assert_eq
         debug_assert_ne: Macro(MacroKind::Report), StandardReport;

@@ -162,11 +162,17 @@ impl Lowering<'_> {
         }
         self.note_call(!is_standard || *name == self.function.ident);
         let float = self.float_owner(name, operands).filter(|_| turbofish.is_none());
+        // No gate takes a turbofish.
+        let only_draws = call.name.is(Fact::Draws)
+            && turbofish.is_some()
+            && self.facts.is_written(receiver)
+            && !operands[1..].iter().any(|it| self.facts.is_active(it));
         let callee = if let Some(float) = float {
             Of::FloatMethod(float, name.clone())
         } else if self.facts.types.seems_iterator(receiver)
             || call.name.is(Fact::Discrete)
             || spelling::is_of_integers(name)
+            || only_draws
         {
             Of::Plain(None, Some(quote!(#name #turbofish)))
         } else {

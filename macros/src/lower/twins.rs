@@ -320,8 +320,11 @@ impl Lowering<'_> {
                 // A borrow that is written out cannot wait for the arguments, as a receiver's does.
                 let reads_receiver =
                     operands[1..].iter().any(|operand| shapes::mentions(operand, receiver));
-                let has_temporaries =
-                    !matches!(shapes::root(receiver), Expr::Path(_) | Expr::Binary(_));
+                // A sample borrows nothing from the distribution that is made for it.
+                let is_drawn_from =
+                    Name::of(name).is(Fact::Draws) && !self.facts.contains_active(receiver);
+                let has_temporaries = !is_drawn_from
+                    && !matches!(shapes::root(receiver), Expr::Path(_) | Expr::Binary(_));
                 (!(has_temporaries || gate.writable && reads_receiver)).then_some(gate)
             }
             _ => None,

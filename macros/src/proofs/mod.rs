@@ -162,7 +162,10 @@ impl VisitMut for Prover {
                 let proved = methods::result(call, treatment)
                     .or_else(|| self.clones.result(call, treatment));
                 self.replace(expr, proved);
-                let proved = site.and_then(|it| it.result).map(|it| verdicts::witnessed(&it, expr));
+                let Some(verdicts::Site { result, afterwards, .. }) = site else { return };
+                let proved = result.map(|it| verdicts::witnessed(&it, expr));
+                self.replace(expr, proved);
+                let proved = afterwards.map(|check| code!(anchor(expr) => (#expr, #check).0));
                 self.replace(expr, proved);
             }
             Expr::Path(path) => {

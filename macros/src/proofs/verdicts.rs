@@ -6,6 +6,7 @@ use super::inherent::{pairs, pointee};
 use super::methods::is_looked_up;
 use super::sites::Treatment;
 use crate::hir::{Expr, ExprMethodCall};
+use crate::library::Name;
 use crate::names::{self, code};
 use crate::syntax::owner::OwnerKind;
 use crate::syntax::{Function, types};
@@ -24,6 +25,8 @@ pub struct Site {
     /// Asks for the verdict, where [`found`] says what lookup has found.
     pub check: TokenStream,
     pub result: Option<Ident>,
+    /// A check that has to wait for the types of the arguments.
+    pub afterwards: Option<TokenStream>,
 }
 
 pub fn found(span: Span) -> Ident {
@@ -76,16 +79,41 @@ impl Verdicts {
             }
             parts.push(witness);
         }
+        let (sampler, afterwards) = match &parts[..] {
+            [_, Some(argument)] if call.name == Name::sample => Some(self.sampling(argument, span)),
+            _ => None,
+        }
+        .unzip();
         let part =
             |witness: Option<Ident>| witness.map_or(quote!(#rt::Free), Ident::into_token_stream);
         let types = pairs(parts.into_iter().map(part), span);
-        let mut verdict =
+        let verdict =
             code!(span => (*#found.implementor()).#name(#rt::signature_of((#found.1, #types))));
+        let suspect = self.suspect(verdict, span);
+        Some(Site { check: code!(span => #rt::unhidden(#suspect); #sampler), result, afterwards })
+    }
+
+    /// The type that may hide the method, which is none if it is a type parameter.
+    fn suspect(&self, mut verdict: TokenStream, span: Span) -> TokenStream {
         for at in 0..self.parameters.len() {
             let parameter = names::numbered("parameter", at, span);
             verdict = code!(span => (#verdict, #parameter).unless_parameter());
         }
-        Some(Site { check: code!(span => #rt::unhidden(#verdict.suspect());), result })
+        code!(span => #verdict.suspect())
+    }
+
+    /// For `sample`, whose rules are those of rand's traits: what notes its receiver, and the check.
+    fn sampling(&mut self, argument: &Ident, span: Span) -> (TokenStream, TokenStream) {
+        let (receiver, found) = (names::numbered("step", 0, span), found(span));
+        let (sampler, parts) = (self.witness(span), names::local("parts", span));
+        let suspect = self.suspect(code!(span => #parts.2.verdict()), span);
+        let check = code!(span, rt => #rt::if_rand_distr!({{
+            use #rt::sampling::traits::*;
+            let #parts = #rt::sampling::sampling(#sampler, #argument).parts();
+            (*#parts.0).sample(#parts.1);
+            #rt::sampling::known_generator(#suspect);
+        }} {{}}));
+        (code!(span, rt => #rt::witnessed(#sampler, (#receiver, #found.0));), check)
     }
 
     /// A witness falls back to `!` if a macro or a `cfg` has dropped its call.

@@ -17,7 +17,7 @@ mod pointers;
 pub mod queues;
 mod ranges;
 mod scalars;
-mod sequences;
+pub mod sequences;
 #[cfg(feature = "serde")]
 mod serialised;
 mod shape;

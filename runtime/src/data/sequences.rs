@@ -47,6 +47,8 @@ macro_rules! like_a_slice {
         }
     };
 }
+#[cfg(any(feature = "arrayvec", feature = "smallvec"))]
+pub(crate) use like_a_slice;
 
 impl<T: Differentiable> Differentiable for [T] {
     type Tangent = Vec<T::Tangent>;

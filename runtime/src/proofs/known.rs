@@ -52,6 +52,8 @@ macros! {
     matrix = nalgebra::matrix;
     #[cfg(feature = "nalgebra")]
     dmatrix = nalgebra::dmatrix;
+    #[cfg(feature = "smallvec")]
+    smallvec = ::smallvec::smallvec;
 }
 
 macro_rules! traits {

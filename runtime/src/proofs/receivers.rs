@@ -68,6 +68,27 @@ receivers! {
             pop push remove reserve reserve_exact resize resize_with retain shrink_to_fit split_off
             swap_remove truncate;
     }
+    #[cfg(feature = "smallvec")]
+    SmallVectors[A: smallvec::Array] for smallvec::SmallVec<A> {
+        takes: into_vec;
+        reads: as_slice;
+        writes: as_mut_slice clear drain extend extend_from_slice insert pop push remove reserve
+            reserve_exact resize resize_with retain shrink_to_fit swap_remove truncate append;
+    }
+    #[cfg(feature = "arrayvec")]
+    ArrayVectors[T, const N: usize] for arrayvec::ArrayVec<T, N> {
+        reads: as_slice;
+        writes: as_mut_slice clear drain extend insert pop push remove retain swap_remove truncate;
+    }
+    #[cfg(feature = "rand_distr")]
+    Distributions[D: crate::sampling::Reparameterised] for D {
+        reads: sample;
+    }
+    #[cfg(feature = "rand_distr")]
+    Normals[F: num_traits::Float] for rand_distr::Normal<F>
+        where [rand_distr::StandardNormal: rand_distr::Distribution<F>] {
+        reads: from_zscore mean std_dev;
+    }
     Queues[T] for VecDeque<T> {
         reads: back front get iter;
         writes: back_mut clear drain extend front_mut get_mut insert iter_mut pop_back pop_front

@@ -46,6 +46,13 @@ impl<'t, M> Call<'t, M> {
         Call::new(tape, self.wanted)
     }
 
+    /// The same call, for a rule that has no receiver to write.
+    #[cfg(feature = "rand_distr")]
+    #[inline(always)]
+    pub(crate) fn reading(self) -> Call<'t> {
+        Call { tape: self.tape, wanted: self.wanted, mode: PhantomData }
+    }
+
     /// For a call in a function of second order.
     #[inline(always)]
     pub fn curving(self) -> Self {

@@ -92,7 +92,7 @@ type TangentOf<T> = <T as Differentiable>::Tangent;
 type ExtentOf<T> = <SlotOf<T> as Slot>::Extent;
 
 pub type CopyOf<T> = Copied<SlotOf<T>, TangentOf<T>, ExtentOf<T>>;
-type Conversion<From, To> = Converted<SlotOf<From>, TangentOf<To>, ExtentOf<From>>;
+pub type Conversion<From, To> = Converted<SlotOf<From>, TangentOf<To>, ExtentOf<From>>;
 type Attempt<From, To> = TryConverted<SlotOf<From>, TangentOf<To>, ExtentOf<From>>;
 
 pub trait CloneRule: Differentiable + Clone {

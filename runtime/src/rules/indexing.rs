@@ -78,6 +78,8 @@ macro_rules! built_in {
 }
 
 built_in!([T] [T], [T] Vec<T>, [T] VecDeque<T>, [] str, [] String);
+#[cfg(feature = "smallvec")]
+built_in!([A: smallvec::Array] smallvec::SmallVec<A>);
 
 pullback! {
     /// For a method that gave `Some` of element `at`.

@@ -2,7 +2,8 @@
 
 use super::call::{Call, Takes, Writes};
 use super::functions::Identity;
-use super::vectors::{Pop, VecRules};
+use super::lists::VecRules;
+use super::vectors::Pop;
 use super::zeros::times;
 use crate::adjoint::probe::Probe;
 use crate::adjoint::slot::Sink;

@@ -9,9 +9,9 @@
 mod declaration;
 
 /// Declares a trait of twins together with its one impl. Generic parameters of a method go in
-/// square brackets, and its bounds in `where [..]`.
+/// square brackets, and its bounds in `where [..]`. Those of the impl alone go in brackets before `for`.
 macro_rules! extension {
-    ($name:ident<$($T:ident $(: $Bound:path)?),*> for $target:ty {$(
+    ($name:ident<$($T:ident $(: $Bound:path)?),*> $([$($more:tt)*])? for $target:ty {$(
         fn $twin:ident $([$($generics:tt)*])? ($($parameters:tt)*) -> $output:ty
         $(where [$($bounds:tt)*])? $body:block
     )*}) => {
@@ -19,7 +19,7 @@ macro_rules! extension {
             fn $twin $(<$($generics)*>)? ($($parameters)*) -> $output $(where $($bounds)*)?;
         )*}
 
-        impl<$($T $(: $Bound)?),*> $name<$($T),*> for $target {$(
+        impl<$($T $(: $Bound)?,)* $($($more)*)?> $name<$($T),*> for $target {$(
             #[inline]
             #[track_caller]
             fn $twin $(<$($generics)*>)? ($($parameters)*) -> $output $(where $($bounds)*)? $body
@@ -75,6 +75,7 @@ mod halves;
 pub mod indexing;
 mod integers;
 pub mod iterators;
+mod lists;
 mod map_index;
 pub mod mapping;
 mod maps;
@@ -115,6 +116,7 @@ pub mod methods {
         OccupiedRule as _, Slots as _, Step as _, StepRule as _, TotalledItems as _,
         Traversal as _,
     };
+    pub use super::lists::all::*;
     pub use super::map_index::NoLookup as _;
     pub use super::mapping::{
         ArrayMapping as _, ItemMapping as _, MappedArray as _, OptionMapping as _,
@@ -130,7 +132,6 @@ pub mod methods {
     pub use super::queues::QueueRules as _;
     pub use super::shared::{ArcRules as _, RcRules as _};
     pub use super::slices::SliceRules as _;
-    pub use super::vectors::VecRules as _;
     pub use crate::adjoint::probe::{Otherwise as _, PointeeProbe as _};
     pub use crate::adjoint::steady::{Impure as _, NoSlice as _};
     pub use crate::adjoint::{loans::NothingToOpen as _, views::Viewless as _};
@@ -140,6 +141,8 @@ pub mod methods {
     #[cfg(feature = "nalgebra")]
     pub use crate::matrices::methods::*;
     pub use crate::proofs::items::StandIn as _;
+    #[cfg(feature = "rand_distr")]
+    pub use crate::sampling::methods::all::*;
 }
 
 /// Runs a statement after an expression, and leaves the expression's temporaries as they were.
@@ -153,6 +156,10 @@ pub mod constructors {
     pub use super::complex::ComplexConstructors as _;
     #[cfg(feature = "nalgebra")]
     pub use crate::matrices::constructor_rules::*;
+    #[cfg(feature = "rand_distr")]
+    pub use crate::sampling::constructors::all::*;
+    #[cfg(feature = "smallvec")]
+    pub use crate::small_lists::constructors::SmallVecConstructors as _;
 
     pub mod by_value {
         #[cfg(feature = "nalgebra")]
