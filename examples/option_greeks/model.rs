@@ -50,7 +50,7 @@ pub fn black_scholes(market: &Market, call: &Call) -> f64 {
     market.spot * normal_cdf(d1) - discounted_strike * normal_cdf(d1 - deviation)
 }
 
-/// `libm` has no derivatives, so a rule gives this one.
+/// Without the feature `libm` its functions have no derivatives, so a rule gives this one.
 #[differentiable(rule = |x| (normal_cdf(x), move |seed| seed * normal_density(x)))]
 pub fn normal_cdf(x: f64) -> f64 {
     0.5 * (1.0 + libm::erf(x / SQRT_2))

@@ -11,9 +11,8 @@ use crate::proofs::lookup::{Blank, Step, Won};
 use crate::rules::call::Writes;
 use alloc::boxed::Box;
 use core::marker::PhantomData;
+use rand::RngCore;
 use rand::rngs::{SmallRng, StdRng, ThreadRng};
-use rand::{Rng, RngCore};
-use rand_distr::Distribution;
 
 pub mod traits {
     pub use super::{Drawn as _, Owned as _, Unrelated as _, Unsuspected as _};
@@ -43,13 +42,13 @@ impl<Receiver: ?Sized, D: Reparameterised, Argument> Sampling<Receiver, D, Argum
     }
 }
 
-pub trait Drawn<R: ?Sized>: Sized {
-    fn parts<'a>(self) -> Parts<'a, R, Blank, R> {
+pub trait Drawn<R: ?Sized, D>: Sized {
+    fn parts<'a>(self) -> Parts<'a, R, D, R> {
         any_value()
     }
 }
 
-impl<R: RngCore + ?Sized, Owner: ?Sized, D: Reparameterised> Drawn<R> for Sampling<R, Owner, D> {}
+impl<R: RngCore + ?Sized, Owner: ?Sized, D: Reparameterised> Drawn<R, D> for Sampling<R, Owner, D> {}
 
 pub trait Unrelated {
     fn parts<'a>(&self) -> Parts<'a, Exempt, Blank, ()> {
@@ -63,12 +62,6 @@ pub struct Exempt;
 
 impl Exempt {
     pub fn sample(&self, _: Blank) -> Won {
-        Won
-    }
-}
-
-impl Distribution<Won> for Blank {
-    fn sample<R: Rng + ?Sized>(&self, _: &mut R) -> Won {
         Won
     }
 }

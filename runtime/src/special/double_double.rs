@@ -51,6 +51,12 @@ impl DoubleDouble {
         tanh.atanh().scaled(1) + LN_TWO * f64::from(up - down + shift)
     }
 
+    /// `ln(1 + self / other)`, for a ratio of at most a quarter.
+    pub fn ln_1p_over(self, other: f64) -> Self {
+        let half = self.scaled(-1);
+        (half / (half + other)).atanh().scaled(1)
+    }
+
     pub fn ln(self) -> Self {
         self.ln_over(1.0.into())
     }

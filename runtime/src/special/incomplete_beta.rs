@@ -37,19 +37,24 @@ impl Point {
     }
 
     /// How far `x` is below the mean, times `a + b`.
-    fn shortfall(self) -> f64 {
-        (self.y * self.a - self.x * self.b).high
+    fn shortfall(self) -> DoubleDouble {
+        self.y * self.a - self.x * self.b
+    }
+
+    /// The logarithm of `x` over its mean.
+    fn log_ratio(self) -> DoubleDouble {
+        let (shortfall, total) = (self.shortfall(), DoubleDouble::sum(self.a, self.b));
+        match self.x * total {
+            _ if shortfall.high.abs() < 0.25 * self.a => (-shortfall).ln_1p_over(self.a),
+            // A product that is so small has lost its lower half.
+            product if product.high < 1e-280 => self.x.ln() + total.ln_over(self.a.into()),
+            product => product.ln_over(self.a.into()),
+        }
     }
 
     fn kernel(self) -> Kernel {
-        let Point { a, b, x, y } = self;
-        let total = DoubleDouble::sum(a, b);
-        let log_ratio = |x: DoubleDouble, a: f64| match x * total {
-            // A product that is so small has lost its lower half.
-            product if product.high < 1e-280 => x.ln() + total.ln_over(a.into()),
-            product => product.ln_over(a.into()),
-        };
-        let (of_x, of_y) = (log_ratio(x, a), log_ratio(y, b));
+        let Point { a, b, .. } = self;
+        let (of_x, of_y) = (self.log_ratio(), self.mirrored().log_ratio());
         Kernel {
             scale: power_over_gamma(a.max(b)) / power_over_gamma(a + b)
                 * power_over_gamma(a.min(b)),
@@ -98,7 +103,7 @@ impl Point {
 
     /// Whether the lower tail is the one to sum.
     fn is_low(self) -> bool {
-        self.shortfall() > if self.is_large() { 0.0 } else { self.x.high - self.y.high }
+        self.shortfall().high > if self.is_large() { 0.0 } else { self.x.high - self.y.high }
     }
 
     /// For a point that is low, or on the border.
@@ -142,7 +147,7 @@ impl Point {
     fn fraction<const N: usize>(self) -> Jet<N> {
         let (a, b) = (Jet::variable(self.a, 0), Jet::variable(self.b, 1));
         let (x, y) = (self.x.high, self.y.high);
-        let room = Jet::linear(self.shortfall() + 1.0, [y, -x]);
+        let room = Jet::linear(self.shortfall().high + 1.0, [y, -x]);
         continued_fraction(a / (a + 1.0) * room, |k| {
             let (odd, pull) = (a + (2.0 * k - 1.0), (b - k) * x * k);
             let above = (a + (k - 1.0)) / odd * ((a + b + (k - 1.0)) * x / odd) * pull;
@@ -154,7 +159,7 @@ impl Point {
     fn integral<const N: usize>(self) -> Jet<N> {
         let (x, y, total) = (self.x.high, self.y.high, self.a + self.b);
         // At the mean itself, both sides fall.
-        let slope = self.shortfall().max(f64::MIN_POSITIVE);
+        let slope = self.shortfall().high.max(f64::MIN_POSITIVE);
         integral(slope, total * x * y, |v| {
             let bend = libm::log1p(x * exp_remainder(y * v) + y * exp_remainder(-x * v));
             Jet::linear(slope * v - total * bend, [y * v - bend, -x * v - bend])

@@ -142,6 +142,9 @@ fn a_huge_shape_is_normal() {
     let density = (TAU * a).sqrt().recip();
     assert_within(8.0, &found[..3], &[0.5 + density / 3.0, -density, density]);
     assert_within(8.0, &beta_inc(&[1e200, 1e200, 0.5])[..1], &[0.5]);
+    // As `b` grows, `b * x` has the gamma distribution.
+    let b = 2.0_f64.powi(120);
+    assert_within(8.0, &beta_inc(&[1e8, b, 1.0001e8 / b])[..2], &gamma_p(&[1e8, 1.0001e8])[..2]);
 }
 
 #[test]
