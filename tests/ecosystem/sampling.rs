@@ -152,7 +152,8 @@ struct Model {
 impl Model {
     fn sample<R: Rng + ?Sized>(&self, rng: &mut R) -> f64 {
         let waited: f64 = self.waits.iter().map(|wait| wait.sample(rng)).sum();
-        let chosen = rng.sample(&self.waits[self.index.sample(&mut Counter(1))]);
+        let wait = &self.waits[self.index.sample(&mut Counter(1))];
+        let chosen = rng.sample(wait);
         let noise = self.noise.sample(rng) * rng.sample(self.noise);
         self.scale * self.prior.sample(rng) * waited + chosen * noise
     }
