@@ -58,6 +58,8 @@ mod guards;
 pub mod implicit;
 #[cfg(feature = "ndarray")]
 mod kernels;
+#[cfg(feature = "libm")]
+mod libm_rules;
 #[cfg(feature = "std")]
 pub mod marker;
 #[cfg(feature = "nalgebra")]
@@ -67,7 +69,12 @@ mod parallel;
 mod pool;
 mod proofs;
 mod recursion;
+#[cfg(feature = "rand_distr")]
+mod sampling;
 mod sharing;
+#[cfg(any(feature = "arrayvec", feature = "smallvec"))]
+mod small_lists;
+pub mod special;
 mod sweep;
 mod tape;
 #[cfg(feature = "ndarray")]
@@ -138,6 +145,11 @@ pub mod __private {
     }
     pub use crate::features::*;
     pub use crate::guards::*;
+    #[cfg(feature = "libm")]
+    pub mod libm_rules {
+        pub use crate::libm_rules::*;
+        pub use libm;
+    }
     #[cfg(feature = "rayon")]
     pub use crate::parallel::*;
     pub use crate::proofs::{
@@ -169,6 +181,8 @@ pub mod __private {
         totals::*,
         waiting::Waiting,
     };
+    #[cfg(feature = "rand_distr")]
+    pub use crate::sampling::proofs as sampling;
     pub use crate::sharing::*;
     pub use crate::stop_gradient;
     pub use crate::sweep::*;

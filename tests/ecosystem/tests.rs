@@ -23,5 +23,14 @@ mod matrices {
     pub mod support;
     mod zeros;
 }
+mod sampling;
 mod serialisation;
+mod small_lists;
+mod special {
+    mod identities;
+    mod libm_functions;
+    mod libm_names;
+    mod references;
+    mod support;
+}
 mod solvers;
