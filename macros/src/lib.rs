@@ -63,6 +63,7 @@ use proc_macro::TokenStream;
 /// | `checkpoint` | a call keeps copies of its arguments in place of its record, and runs again when it is swept |
 /// | `trace_nan` | the first adjoint that is not finite panics, with its operation and line |
 /// | `name = Other` | the entry points are `Other::grad` and so on, if `f` also names a module |
+/// | `equivalent = expression` | other Rust that means the same, and is differentiated in place of the body |
 /// | `rule = path` or a closure | your own derivative: it takes the arguments, and returns what `f::pullback` would |
 /// | `skip`, on an item inside an annotated one | that item gets no derivative |
 /// | `skip`, on a parameter or a type parameter | it is a constant |

@@ -5,13 +5,16 @@ mod counting;
 mod geometry {
     mod motions;
     mod planar;
+    mod programs;
     mod spatial;
+    mod special_points;
     mod support;
 }
 mod glam_types {
     mod transforms;
     mod vectors;
 }
+mod listing;
 mod matrices {
     mod allocation;
     mod arithmetic;

@@ -4,6 +4,7 @@ mod checkpoints;
 mod custom_rules;
 mod declarations;
 mod deep_data;
+mod equivalents;
 mod forward;
 mod implicit;
 mod interruptions;

@@ -51,7 +51,7 @@ pub fn pullback(
     let (given, sinks) = (quote!((#(#names,)*): (#(#types,)*)), quote!((#(#types,)*)));
     let [way, second_order, curvature] =
         ["way", "second_order", "curvature"].map(|name| names::local(name, span));
-    let captured = captured(function, context);
+    let (captured, forced) = (captured(function, context), super::twin::forced());
     let reverse = quote!(move |mut #seed: #seed_type, #given| { #pull });
     let calls = quote!(::core::ops::Fn(#seed_type, #sinks));
     // What is called through a `dyn` cannot be inlined into its caller's copy for wider vectors.
@@ -59,10 +59,7 @@ pub fn pullback(
         let [inner, second] = ["inner", "second"].map(|name| names::local(name, span));
         let is_wide = may_loop(function, body) && !calls_itself(function, body);
         let (sweep, mut run) = match is_wide {
-            true => (
-                quote!(#[inline(always)] #sweep),
-                quote!(#rt::multiversioned(&#inner, #way, #second)),
-            ),
+            true => (quote!(#forced #sweep), quote!(#rt::multiversioned(&#inner, #way, #second))),
             false if recursion::may_call_back(body) => (sweep, quote!(#inner(#way, #second))),
             false => return quote!(#tape.keep(#sweep)),
         };
@@ -81,7 +78,7 @@ pub fn pullback(
         }
         (Modes::Reverse, true) => (kept(reverse, seed_type.clone()), quote!(&#lifetime dyn #calls)),
         (Modes::Reverse, false) => (
-            quote!(#rt::after(#[inline(always)] #reverse, ())),
+            quote!(#rt::after(#forced #reverse, ())),
             quote!(impl #calls + ::core::marker::Copy + #captured),
         ),
         (modes, true) => {
@@ -108,7 +105,7 @@ pub fn pullback(
                 quote!(move |mut #seed: #seed_type, #given, #curvature: &#rt::Curvature| { #curved }),
             ];
             let (orders, sinks) = (1..=order, (0..names.len()).map(|at| signature.slot(at)));
-            let (records, forced) = ([record; 3], super::twin::forced(function));
+            let records = [record; 3];
             (
                 code!(span => #rt::Sweeps::<_, _, _, _, #order>(
                     #record, #(#rt::given(&#records, #[inline(always)] move |#records| #rt::after(#forced #sweeps, ()))),*

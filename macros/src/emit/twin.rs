@@ -152,7 +152,7 @@ pub fn inlining(function: &Function, body: &Body) -> TokenStream {
         return function.with_features(quote!(#[#written]));
     }
     function.with_features(if function.is_definition {
-        let forced = forced(function);
+        let forced = forced();
         quote!(#[cfg_attr(debug_assertions, inline)] #forced)
     } else if is_small(body) {
         quote!(#[inline(always)])
@@ -161,12 +161,9 @@ pub fn inlining(function: &Function, body: &Body) -> TokenStream {
     })
 }
 
-/// Unoptimised, each call of a definition would be a copy of all the definitions below it.
-pub fn forced(function: &Function) -> TokenStream {
-    match function.is_definition {
-        true => quote!(#[cfg_attr(not(debug_assertions), inline(always))]),
-        false => quote!(#[inline(always)]),
-    }
+/// Unoptimised, each caller would only get a copy of all that lies below it.
+pub fn forced() -> TokenStream {
+    quote!(#[cfg_attr(not(debug_assertions), inline(always))])
 }
 
 pub fn is_small(body: &Body) -> bool {

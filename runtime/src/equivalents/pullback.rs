@@ -9,7 +9,7 @@ use crate::adjoint::transfer::carry;
 use crate::data::Tangent;
 use crate::rules::call::Call;
 use crate::sweep::{Curvature, Pullback, SecondOrder, delegate, supports};
-use crate::tape::Tape;
+use crate::tape::{Tape, arena::BriefTape};
 use core::marker::PhantomData;
 
 /// What the pullback of a definition has to keep.
@@ -31,7 +31,8 @@ impl Keep for Arguments {
     const IS_LINEAR: bool = false;
     #[inline(always)]
     fn keep<A: Packed>(arguments: A) -> A {
-        arguments
+        // Float by float, they stay in registers. A copy of the whole goes through the stack.
+        A::unpacked(arguments.packed())
     }
     #[inline(always)]
     fn arguments<A: Packed>(kept: A) -> A {
@@ -123,8 +124,9 @@ fn pull<D: Definition<A, G>, A: Parameters, G>(
     seed: G,
     second_order: SecondOrder,
 ) -> A {
-    let (tape, mut sums) = (Tape::default(), A::lazy_zero());
-    D::pullback(arguments, Call::new(&tape, ALL)).pull_with(seed, sums.sinks(), second_order);
+    let (tape, mut sums) = (BriefTape::default(), A::lazy_zero());
+    D::pullback(arguments, Call::new(&tape.0, ALL)).pull_with(seed, sums.sinks(), second_order);
+    tape.end();
     sums
 }
 
@@ -134,12 +136,14 @@ fn push<D: Definition<A, G>, A: Parameters, G: Tangent>(
     mut tangents: A,
     second_order: SecondOrder,
 ) -> G {
-    let tape = Tape::default();
-    D::pullback(arguments, Call::new(&tape, ALL)).push(
+    let tape = BriefTape::default();
+    let pushed = D::pullback(arguments, Call::new(&tape.0, ALL)).push(
         G::lazy_zero(),
         tangents.sinks(),
         second_order,
-    )
+    );
+    tape.end();
+    pushed
 }
 
 #[inline(never)]

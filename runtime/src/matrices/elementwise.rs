@@ -92,8 +92,9 @@ impl<F: Real, Op: Formula, A: Entries<F>, B: Entries<F>> Rule<F> for Each<Op, A,
 
     #[inline(always)]
     fn pull(&self, sizes: Sizes, seed: &[F], [mut left, mut right]: Sums<F>) {
-        let [mut first, mut second] =
-            [1, 2].map(|side| Cascade::new(seed.len() / count(sizes[side]).max(1)));
+        // An array's `map` is not inlined, which hides that a short sum needs neither.
+        let mut first = Cascade::new(seed.len() / count(sizes[1]).max(1));
+        let mut second = Cascade::new(seed.len() / count(sizes[2]).max(1));
         for (at, &term) in seed.iter().enumerate() {
             let a = left.as_deref_mut().map(|sums| entry_mut(sums, at));
             let b = right.as_deref_mut().map(|sums| entry_mut(sums, at));

@@ -143,10 +143,10 @@ pub mod methods {
     pub use crate::glam::methods::*;
     pub use crate::guards::{Exact as _, Extents as _, Inexact as _};
     pub use crate::proofs::items::StandIn as _;
-    #[cfg(feature = "nalgebra")]
-    pub use crate::{geometry::methods::*, matrices::methods::*};
     #[cfg(feature = "rand_distr")]
     pub use crate::sampling::methods::all::*;
+    #[cfg(feature = "nalgebra")]
+    pub use crate::{geometry::methods::*, matrices::methods::*};
 }
 
 /// Runs a statement after an expression, and leaves the expression's temporaries as they were.

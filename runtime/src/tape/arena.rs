@@ -355,6 +355,22 @@ impl Tape {
     }
 }
 
+/// A tape for floats alone, in code that seldom has a record. An ordinary one's drop is a call,
+/// which keeps the optimiser from removing it.
+#[cfg(any(feature = "nalgebra", feature = "glam"))]
+#[derive(Default)]
+pub(crate) struct BriefTape(pub ManuallyDrop<Tape>);
+
+#[cfg(any(feature = "nalgebra", feature = "glam"))]
+impl BriefTape {
+    #[inline(always)]
+    pub(crate) fn end(self) {
+        if self.0.chunks_used.get() > 0 {
+            drop(ManuallyDrop::into_inner(self.0));
+        }
+    }
+}
+
 impl Drop for Tape {
     #[inline]
     fn drop(&mut self) {

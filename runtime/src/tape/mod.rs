@@ -1,7 +1,7 @@
 //! Memory for what the reverse sweep needs of the forward sweep.
 
 #[allow(unsafe_code)]
-mod arena;
+pub(crate) mod arena;
 mod frozen;
 mod hold;
 mod inner;

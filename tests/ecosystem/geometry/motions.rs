@@ -136,11 +136,17 @@ fn axes(a: Unit<Vector3<f64>>, v: Vector3<f64>, t: f64) -> ([Unit<Vector3<f64>>;
     (made, [a.x, a[1] * a.dot(&v), v.dot(&b) * a.cross(&b).norm()])
 }
 
+#[differentiable(order = 2)]
+fn long_axis(v: Vector6<f64>) -> Vector6<f64> {
+    Unit::new_normalize(v).into_inner()
+}
+
 #[test]
 fn cameras_translations_and_axes() {
     use crate::matrices::support::fixed;
     assert_checks!(cameras(U.into(), &V.into(), W));
     assert_checks!(translations(U.into(), V.into(), fixed(1)));
     assert_checks!(planar_translations(V.into(), fixed(2)));
+    assert_checks!(long_axis(fixed(3)));
     assert_checks!(axes(Unit::new_normalize(U), V, 0.35));
 }
