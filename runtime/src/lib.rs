@@ -145,10 +145,15 @@ pub mod __private {
     }
     pub use crate::features::*;
     pub use crate::guards::*;
+    #[cfg(feature = "glam")]
+    pub mod glam_rules {
+        pub use crate::{glam::functions as table, rules::identity};
+        pub use ::glam as library;
+    }
     #[cfg(feature = "libm")]
     pub mod libm_rules {
-        pub use crate::libm_rules::*;
-        pub use libm;
+        pub use crate::{libm_rules::table, rules::identity};
+        pub use libm as library;
     }
     #[cfg(feature = "rayon")]
     pub use crate::parallel::*;

@@ -1,8 +1,9 @@
 //! How a call finds its twin.
 
 use crate::ir::{CallOp, Of};
+use crate::library::foreign::{self, Candidate};
 use crate::library::paths::last_name;
-use crate::library::{Fact, Name, libm, spelling};
+use crate::library::{Fact, Name, spelling};
 use crate::names::{self, code};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -99,16 +100,22 @@ fn library_function(name: &Ident, arguments: usize, span: Span) -> Option<StandI
     Some(StandIn { stand_ins: code!(span => #rt::array_functions), module, needs_ndarray: true })
 }
 
-/// The function at `path`, as the twin of `owner` takes it: with a rule, if it is one of libm's.
+/// The runtime's module of rules for a crate, and its macro that tests for the feature.
+fn rules_of(Candidate { library, .. }: &Candidate, span: Span) -> [TokenStream; 2] {
+    let names = [format!("{library}_rules"), format!("if_{library}")];
+    names.map(|name| Ident::new(&name, names::at(span))).map(|name| code!(span, rt => #rt::#name))
+}
+
+/// The function at `path`, as the twin of `owner` takes it: with a rule, if it is the `candidate`.
 /// The path stands once, since only its call can give it generic arguments.
-fn identified(path: &Path, owner: &TokenStream, names: [String; 2], span: Span) -> TokenStream {
-    let [double, single] = names.map(|name| Ident::new(&name, names::at(span)));
+fn identified(path: &Path, owner: &TokenStream, candidate: &Candidate, span: Span) -> TokenStream {
+    let [double, single] = candidate.names.each_ref().map(|name| Ident::new(name, names::at(span)));
     let [function, known] = ["function", "known"].map(|name| names::local(name, span));
-    let rules = code!(span, rt => #rt::libm_rules);
+    let [rules, _] = rules_of(candidate, span);
     code!(span => (match #path {
         #function => {
             use #rules::identity::tiers::*;
-            let #known = (#rules::libm::#double, #rules::libm::#single, #rules::table::#double);
+            let #known = (#rules::library::#double, #rules::library::#single, #rules::table::#double);
             #rules::identity::compare(#owner, &#function, #known).identified().own_function(#function).0
         }
     }))
@@ -124,17 +131,17 @@ pub fn twin_of(path: &Path, arguments: usize, span: Span) -> Twin {
     let callee = Ident::new("__PbCallee", names::at(span));
     let standard =
         last_name(path).and_then(|name| Some((name, library_function(name, arguments, span)?)));
-    let of_libm = last_name(path)
+    let candidate = last_name(path)
         .filter(|_| matches!(generics, Some(PathArguments::None)))
-        .and_then(|name| libm::precisions(&name.to_string(), arguments));
+        .and_then(|name| foreign::candidate(&name.to_string(), arguments));
     let unannotated = code!(span, rt => #rt::functions::Unannotated<#arguments>);
     let stand_in = match &standard {
         Some((name, library @ StandIn { stand_ins, .. })) => {
             library.if_present(code!(span => #stand_ins::#name), unannotated, span)
         }
-        None if of_libm.is_some() => code!(span, rt =>
-            #rt::if_libm!({ #rt::libm_rules::identity::Candidate<#arguments> } { #unannotated })
-        ),
+        None if let Some([rules, if_present]) = candidate.as_ref().map(|it| rules_of(it, span)) => {
+            code!(span => #if_present!({ #rules::identity::Candidate<#arguments> } { #unannotated }))
+        }
         None => unannotated,
     };
     let scoped = |item: TokenStream| {
@@ -160,10 +167,11 @@ pub fn twin_of(path: &Path, arguments: usize, span: Span) -> Twin {
         None => {
             let owner = scoped(quote!(#callee {}));
             let own = code!(span, rt => #rt::probe(&#owner).own_function(#path).0);
-            match of_libm {
-                Some(names) => {
-                    let identified = identified(path, &owner, names, span);
-                    code!(span, rt => #rt::if_libm!({ #identified } { #own }))
+            match &candidate {
+                Some(candidate) => {
+                    let identified = identified(path, &owner, candidate, span);
+                    let [_, if_present] = rules_of(candidate, span);
+                    code!(span => #if_present!({ #identified } { #own }))
                 }
                 None => own,
             }

@@ -4,7 +4,7 @@
 
 pub mod arrays;
 mod facts;
-pub mod libm;
+pub mod foreign;
 mod methods;
 pub mod operators;
 pub mod paths;

@@ -335,12 +335,14 @@ table! {
 
     // nalgebra.
     coords: Overlaps;
-    inverse_mut append_rotation_mut append_translation_mut: Does(Mutator), Ruled;
+    inverse_mut append_rotation_mut append_translation_mut renormalize renormalize_fast:
+        Does(Mutator), Ruled;
     new_normalize new_unchecked try_new new_translation from_angle from_cos_sin_unchecked
         from_complex from_rotation_matrix from_matrix_unchecked rotation_between
         scaled_rotation_between rotation_between_axis from_parts from_real from_imag from_vector
         from_scaled_axis from_axis_angle from_euler_angles from_quaternion face_towards look_at_lh
-        look_at_rh from_isometry rotation translation from_slice: Ruled, RuledConstructor;
+        look_at_rh from_isometry rotation translation from_slice from_homogeneous new_scaling
+        new_nonuniform_scaling new_rotation from_euler: Ruled, RuledConstructor;
     amax amin imax imin iamax iamin iamax_full is_identity is_invertible is_orthogonal:
         Does(Inspect);
     from_iterator from_element from_diagonal from_diagonal_element from_column_slice from_row_slice

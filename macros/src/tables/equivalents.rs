@@ -11,7 +11,7 @@ use crate::syntax::roles::{returned, type_arguments};
 use crate::syntax::{fragments, types};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
-use syn::{Error, FnArg, Item, ItemImpl, ItemTrait, TraitItem, TraitItemFn, Type};
+use syn::{Error, FnArg, Item, ItemImpl, ItemTrait, ReturnType, TraitItem, TraitItemFn, Type};
 
 pub fn equivalents(code: TokenStream) -> syn::Result<TokenStream> {
     let file: syn::File = syn::parse2(fragments::spelled_out(code))?;
@@ -136,25 +136,41 @@ impl<'m> Twin<'m> {
         let is_update = method.sig.receiver().is_some_and(|it| it.mutability.is_some());
         // A tolerance only chooses a branch, so the definition does without it.
         let is_ignored = names.last().is_some_and(|name| name.to_string().starts_with('_'));
-        let (slots, count) = (
-            Vec::from_iter(types.iter().map(|ty| tangent(ty))),
-            names.len() - usize::from(is_ignored),
-        );
+        let count = names.len() - usize::from(is_ignored);
+        // An argument that is named `which` has no derivative, but the definition needs it.
+        let choice = names.iter().position(|name| name.to_string() == "which");
+        let mut slots = Vec::from_iter(types.iter().map(|ty| tangent(ty)));
+        let mut arguments = slots[..count].to_vec();
+        let mut embedded =
+            Vec::from_iter(names.iter().zip(&types).take(count).map(|(name, ty)| {
+                let borrow = if let Type::Reference(_) = ty { quote!(&*) } else { quote!(&) };
+                quote!(#own::Embedded::embedded(#borrow #name))
+            }));
+        if let Some(at) = choice {
+            let (name, ty) = (&names[at], types[at]);
+            (slots[at], arguments[at]) = (quote!(()), quote!(<#ty as #own::Choice>::Floats));
+            embedded[at] = quote!(#own::Choice::floats(&#name));
+        }
         let payload = Wrapper::of_type(&output).and_then(|(_, payload)| payload);
-        let result = if is_update { slots[0].clone() } else { tangent(payload.unwrap_or(&output)) };
-        let (path, arguments) = (method.default.iter().flat_map(|it| &it.stmts), &slots[..count]);
+        let (receiver, given) = (&slots[0], tangent(payload.unwrap_or(&output)));
+        let (result, update) = match (is_update, &method.sig.output) {
+            (false, _) => (given, None),
+            (true, ReturnType::Default) => (receiver.clone(), Some(("InPlace", None))),
+            (true, _) => (quote!((#receiver, #given)), Some(("InPlaceGiving", None))),
+        };
+        let path = method.default.iter().flat_map(|it| &it.stmts);
         let definition = quote!(#own::Equivalent<#(#path)*, #result, (#(#arguments,)*)>);
-        let embedded = names.iter().zip(&types).take(count).map(|(name, ty)| {
-            let borrow = if let Type::Reference(_) = ty { quote!(&*) } else { quote!(&) };
-            quote!(#own::Embedded::embedded(#borrow #name))
-        });
         let (mut pullback, mut back) = (definition.clone(), quote!(back));
-        let wrappers =
-            [(is_ignored, "Ignoring"), (is_update, "InPlace"), (payload.is_some(), "Optional")];
-        for (_, wrapper) in wrappers.into_iter().filter(|&(is_needed, _)| is_needed) {
-            let ignored = slots.last().filter(|_| wrapper == "Ignoring").into_iter();
+        let wrappers = [
+            is_ignored.then_some(("Ignoring", slots.last())),
+            choice.map(|at| ("Choosing", arguments.get(at))),
+            update,
+            payload.map(|_| ("Optional", None)),
+        ];
+        for (wrapper, unseen) in wrappers.into_iter().flatten() {
+            let unseen = unseen.into_iter();
             let wrapper = format_ident!("{wrapper}");
-            pullback = quote!(#own::#wrapper<#pullback #(, #ignored)*>);
+            pullback = quote!(#own::#wrapper<#pullback #(, #unseen)*>);
             back = match wrapper == "Optional" {
                 true => quote!(#own::Optional(value.is_some().then_some(#back))),
                 false => quote!(#own::#wrapper::new(#back)),

@@ -133,9 +133,6 @@ pullback_macros::definitions! {
 
     pub fn turning_z<const M: usize>(angle: f64) -> [[f64; M]; M] { turning(about_z(angle)) }
 
-    #[linear]
-    pub fn scaling<const N: usize, const M: usize>(factors: [f64; N]) -> [[f64; M]; M] { block(diagonal(factors)) }
-
     // Affine maps, as a matrix and a translation, and as one matrix.
 
     #[linear]
@@ -172,8 +169,6 @@ pullback_macros::definitions! {
     pub fn planar_scaled_pose(factors: [f64; 2], angle: f64, shift: [f64; 2]) -> (Matrix2, [f64; 2]) {
         (scale_columns(matrix_from_angle(angle), factors), shift)
     }
-
-    pub fn planar_turn_matrix(angle: f64) -> Matrix3 { joined(planar_turn(angle)) }
 
     pub fn planar_scaled_pose_matrix(factors: [f64; 2], angle: f64, shift: [f64; 2]) -> Matrix3 {
         joined(planar_scaled_pose(factors, angle, shift))
@@ -228,5 +223,23 @@ pullback_macros::definitions! {
 
     pub fn perspective_gl(field: f64, aspect: f64, near: f64, far: f64) -> Matrix4 {
         perspective_with(field, aspect, (near + far) / (near - far), 2.0 * near * far / (near - far))
+    }
+
+    // Euler angles. The `order` has the numbers of three axes, and then 1 if those stay fixed.
+
+    fn about(axis: f64, angle: f64) -> Quaternion {
+        let mut direction = [0.0; 3];
+        direction[axis as usize] = 1.0;
+        quaternions::from_axis_angle(direction, angle)
+    }
+
+    pub fn from_euler(order: [f64; 4], a: f64, b: f64, c: f64) -> Quaternion {
+        let (first, last) = (about(order[0], a), about(order[2], c));
+        let (outer, inner) = if order[3] == 1.0 { (last, first) } else { (first, last) };
+        quaternions::multiply(quaternions::multiply(outer, about(order[1], b)), inner)
+    }
+
+    pub fn turning_thrice<const M: usize>(order: [f64; 4], a: f64, b: f64, c: f64) -> [[f64; M]; M] {
+        turning(from_euler(order, a, b, c))
     }
 }

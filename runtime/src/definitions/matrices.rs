@@ -98,4 +98,18 @@ pullback_macros::definitions! {
         let x = normalize(cross(up, z));
         [x, cross(z, x), z]
     }
+
+    pub fn column<const N: usize>(m: [[f64; N]; N], which: f64) -> [f64; N] { m[which as usize] }
+
+    pub fn row<const N: usize>(m: [[f64; N]; N], which: f64) -> [f64; N] { column(transpose(m), which) }
+
+    #[linear]
+    pub fn scaling<const N: usize, const M: usize>(factors: [f64; N]) -> [[f64; M]; M] { block(diagonal(factors)) }
+
+    #[linear]
+    pub fn even_scaling<const M: usize>(factor: f64) -> [[f64; M]; M] {
+        let mut m = diagonal([factor; M]);
+        m[M - 1][M - 1] = 1.0;
+        m
+    }
 }

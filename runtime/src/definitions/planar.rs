@@ -63,4 +63,6 @@ pullback_macros::definitions! {
     pub fn to_homogeneous(z: Complex) -> [[f64; 3]; 3] {
         [[z[0], z[1], 0.0], [-z[1], z[0], 0.0], [0.0, 0.0, 1.0]]
     }
+
+    pub fn homogeneous_from_angle(angle: f64) -> [[f64; 3]; 3] { super::matrices::block(matrix_from_angle(angle)) }
 }

@@ -182,4 +182,16 @@ pullback_macros::definitions! {
     pub fn matrix_look_at_lh(forward: Vector, up: Vector) -> Matrix { transpose(facing(forward, up)) }
 
     pub fn matrix_look_at_rh(forward: Vector, up: Vector) -> Matrix { matrix_look_at_lh(negate(forward), up) }
+
+    // As homogeneous matrices, and with a matrix for one operand.
+
+    pub fn homogeneous_from_scaled_axis(v: Vector) -> [[f64; 4]; 4] { block(matrix_from_scaled_axis(v)) }
+
+    pub fn homogeneous_from_euler_angles(roll: f64, pitch: f64, yaw: f64) -> [[f64; 4]; 4] {
+        block(matrix_from_euler_angles(roll, pitch, yaw))
+    }
+
+    pub fn times_matrix(q: Quaternion, m: Matrix) -> Quaternion { multiply(q, from_matrix(m)) }
+
+    pub fn matrix_times(m: Matrix, q: Quaternion) -> Quaternion { multiply(from_matrix(m), q) }
 }

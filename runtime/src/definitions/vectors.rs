@@ -159,4 +159,32 @@ pullback_macros::definitions! {
 
     #[linear]
     pub fn quadruple(x: f64, y: f64, z: f64, w: f64) -> [f64; 4] { [x, y, z, w] }
+
+    pub fn renormalize_fast<const N: usize>(v: [f64; N]) -> [f64; N] { scale(v, 1.5 - 0.5 * length_squared(v)) }
+
+    pub fn dehomogenize<const N: usize, const M: usize>(v: [f64; M]) -> [f64; N] { unscale(resized(v), v[N]) }
+
+    /// glam takes a step that is all but complete for a whole one.
+    pub fn move_towards<const N: usize>(from: [f64; N], to: [f64; N], most: f64) -> [f64; N] {
+        let way = distance(to, from);
+        if way <= most.max(1e-4) { to } else { lerp(from, to, most / way) }
+    }
+
+    #[linear]
+    pub fn xz<const N: usize>(v: [f64; N]) -> [f64; 2] { [v[0], v[2]] }
+
+    #[linear]
+    pub fn yz<const N: usize>(v: [f64; N]) -> [f64; 2] { [v[1], v[2]] }
+
+    #[linear]
+    pub fn from_pair(v: (f64, f64)) -> [f64; 2] { [v.0, v.1] }
+
+    #[linear]
+    pub fn from_triple(v: (f64, f64, f64)) -> [f64; 3] { [v.0, v.1, v.2] }
+
+    #[linear]
+    pub fn to_pair(v: [f64; 2]) -> (f64, f64) { (v[0], v[1]) }
+
+    #[linear]
+    pub fn to_triple(v: [f64; 3]) -> (f64, f64, f64) { (v[0], v[1], v[2]) }
 }

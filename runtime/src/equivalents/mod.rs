@@ -4,13 +4,17 @@
 //! the derivative, which our macro has written. It works on arrays of `f64`, so one serves each crate
 //! and each precision.
 
+#[cfg(feature = "glam")]
+mod choices;
 #[macro_use]
 mod operators;
 #[macro_use]
 mod packed;
 mod pullback;
 
-pub use crate::rules::wrappers::{InPlace, Optional};
+pub use crate::rules::wrappers::{InPlace, InPlaceGiving, Optional};
+#[cfg(feature = "glam")]
+pub use choices::{Choice, Choosing};
 pub use operators::{Defined, Operand};
 pub use packed::{Embedded, Packed, Unchecked};
 pub use pullback::{Arguments, Definition, Equivalent, Ignoring, Keeping, Nothing, Recorded};

@@ -50,14 +50,25 @@ macro_rules! operators {
         operators!(@binary [B: Operand, $($generics)*] &$Value, $Value, B);
         operators!(@assigning [$($generics)*] $Value);
     )*};
-    (@binary [$($generics:tt)*] $Left:ty, $Value:ty, $Right:ty) => { const _: () = {
+    // For a matrix, which has other operators. With a generic float, the two might overlap.
+    (@matrix $Value:ident * $Right:ident) => {
+        operators!(@matrix $Value<f32>, $Right<f32>);
+        operators!(@matrix $Value<f64>, $Right<f64>);
+    };
+    (@matrix $Value:ty, $Right:ty) => {
+        operators!(@binary [] $Value, $Value, $Right);
+        operators!(@binary 'r [] $Value, $Value, &'r $Right);
+        operators!(@binary [] &$Value, $Value, $Right);
+        operators!(@binary 'r [] &$Value, $Value, &'r $Right);
+    };
+    (@binary $($lifetime:lifetime)? [$($generics:tt)*] $Left:ty, $Value:ty, $Right:ty) => { const _: () = {
         use $crate::data::{Differentiable, TangentOf};
         use $crate::equivalents::{Defined, Definition, Equivalent, Operand, Packed, Recorded};
         use $crate::rules::{call::Call, operators::{Operator, Overloaded}};
 
         #[diagnostic::do_not_recommend]
         #[allow(refining_impl_trait)] // An opaque pullback would keep the operands borrowed.
-        impl<Op, O: Differentiable<Tangent: Packed>, Def, $($generics)*> Operator<Op, $Right, O> for $Left
+        impl<$($lifetime,)? Op, O: Differentiable<Tangent: Packed>, Def, $($generics)*> Operator<Op, $Right, O> for $Left
         where
             $Value: Defined<Op, <$Right as Operand>::Value, Definition = Def>,
             Def: Definition<

@@ -6,7 +6,7 @@ use crate::adjoint::part::{Field, Part, named};
 use crate::data::{Real, TangentOf};
 use crate::equivalents::{Embedded, Packed, Unchecked};
 use crate::rules::indexing::{DifferentiableIndex, Flat};
-use core::ops::Index;
+use core::ops::{Index, IndexMut};
 use nalgebra::{
     ArrayStorage, Complex, Isometry, Point, Quaternion, Rotation, Rotation2, Rotation3, SMatrix,
     SVector, Similarity, Translation, Unit, UnitComplex, UnitQuaternion, Vector4,
@@ -136,6 +136,14 @@ impl<F: Scalar> Index<DifferentiableIndex<'_, '_, usize, ()>> for Quaternion<F> 
     #[track_caller]
     fn index(&self, at: DifferentiableIndex<usize, ()>) -> &F {
         &self[at.index]
+    }
+}
+
+impl<F: Scalar> IndexMut<DifferentiableIndex<'_, '_, usize, ()>> for Quaternion<F> {
+    #[inline(always)]
+    #[track_caller]
+    fn index_mut(&mut self, at: DifferentiableIndex<usize, ()>) -> &mut F {
+        &mut self[at.index]
     }
 }
 

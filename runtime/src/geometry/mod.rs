@@ -24,6 +24,7 @@ gather! {
         SpatialMatrixSimilarities;
     planar: PlanarRotations UnitComplexes;
     spatial: Quaternions SpatialRotations UnitQuaternions;
-    vectors: PlanarProjections PlanarTranslations Points SpatialPoints SpatialProjections
+    vectors: PlanarProjections PlanarTranslations Points ProjectedPoints2 ProjectedPoints3
+        SpatialPoints SpatialProjections
         SpatialTranslations Translations Units UnitVectors;
 }

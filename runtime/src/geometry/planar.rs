@@ -58,6 +58,7 @@ pullback_macros::equivalents! {
 }
 
 operators!([F: Scalar] UnitComplex<F>; [F: Scalar] Rotation2<F>;);
+operators!(@matrix Matrix2 * Rotation2);
 
 defined! {
     [F: Scalar]
@@ -67,6 +68,7 @@ defined! {
     UnitComplex<F>, Mul, Unit<Vector2<F>> => planar::multiply;
     UnitComplex<F>, Mul, Point2<F> => planar::multiply;
     Rotation2<F>, Mul, Rotation2<F> => matrices::product;
+    Matrix2<F>, Mul, Rotation2<F> => matrices::product;
     Rotation2<F>, Div, Rotation2<F> => rotations::matrix_divide;
     Rotation2<F>, Mul, Matrix2<F> => matrices::product;
     Rotation2<F>, Mul, Vector2<F> => matrices::apply;

@@ -112,6 +112,7 @@ pullback_macros::equivalents! {
 }
 
 operators!([F: Scalar] Quaternion<F>; [F: Scalar] UnitQuaternion<F>; [F: Scalar] Rotation3<F>;);
+operators!(@matrix Matrix3 * Rotation3);
 scalable!([F: Scalar] Quaternion<F>: F => vectors::negate;);
 
 defined! {
@@ -128,6 +129,9 @@ defined! {
     UnitQuaternion<F>, Mul, Axis<F> => quaternions::rotate;
     UnitQuaternion<F>, Mul, Point3<F> => quaternions::rotate;
     Rotation3<F>, Mul, Rotation3<F> => matrices::product;
+    Rotation3<F>, Mul, UnitQuaternion<F> => rotations::matrix_times;
+    UnitQuaternion<F>, Mul, Rotation3<F> => rotations::times_matrix;
+    Matrix3<F>, Mul, Rotation3<F> => matrices::product;
     Rotation3<F>, Div, Rotation3<F> => rotations::matrix_divide;
     Rotation3<F>, Mul, Matrix3<F> => matrices::product;
     Rotation3<F>, Mul, Vector3<F> => matrices::apply;

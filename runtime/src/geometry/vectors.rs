@@ -1,7 +1,7 @@
 //! Unit vectors, points, translations, and matrices as transformations.
 
 use super::sealed::Scalar;
-use crate::definitions::{matrices, rotations, vectors};
+use crate::definitions::{matrices, planar, rotations, vectors};
 use crate::equivalents::Embedded;
 use nalgebra::{
     Matrix3, Matrix4, Normed, Point, Point2, Point3, Point4, SVector, Translation, Translation2,
@@ -15,6 +15,8 @@ pullback_macros::equivalents! {
         fn new_unchecked(value: T) -> Self { vectors::same }
         fn try_new(value: T, _least: F) -> Option<Self> { vectors::normalize }
         fn into_inner(self) -> T { vectors::same }
+        fn renormalize(&mut self) -> F { vectors::normalize_and_length }
+        fn renormalize_fast(&mut self) { vectors::renormalize_fast }
     }
     impl<T: Normed<Norm = F> + Embedded, F: Scalar> Units<T, F> for Unit<T> where Unit<T>: Embedded {}
 
@@ -30,6 +32,18 @@ pullback_macros::equivalents! {
         fn lerp(&self, other: &Self, t: F) -> Self { vectors::lerp }
     }
     impl<F: Scalar, const D: usize> Points<F, D> for Point<F, D> {}
+
+    /// `Point2`, `Point3`
+    pub trait ProjectedPoints2<F: Scalar> {
+        fn from_homogeneous(v: Vector3<F>) -> Option<Self> { vectors::dehomogenize }
+    }
+    impl<F: Scalar> ProjectedPoints2<F> for Point2<F> {}
+
+    /// `Point2`, `Point3`
+    pub trait ProjectedPoints3<F: Scalar> {
+        fn from_homogeneous(v: Vector4<F>) -> Option<Self> { vectors::dehomogenize }
+    }
+    impl<F: Scalar> ProjectedPoints3<F> for Point3<F> {}
 
     /// `Point3`, `Point4`
     pub trait SpatialPoints<F: Scalar> {
@@ -65,6 +79,9 @@ pullback_macros::equivalents! {
     /// `Matrix3`
     pub trait PlanarProjections<F: Scalar> {
         fn new_translation(shift: &Vector2<F>) -> Self { matrices::shifting }
+        fn new_scaling(factor: F) -> Self { matrices::even_scaling }
+        fn new_nonuniform_scaling(factors: &Vector2<F>) -> Self { matrices::scaling }
+        fn new_rotation(angle: F) -> Self { planar::homogeneous_from_angle }
         fn transform_point(&self, point: &Point2<F>) -> Point2<F> { matrices::project_point }
         fn transform_vector(&self, vector: &Vector2<F>) -> Vector2<F> { rotations::project_vector }
     }
@@ -73,6 +90,10 @@ pullback_macros::equivalents! {
     /// `Matrix4`
     pub trait SpatialProjections<F: Scalar> {
         fn new_translation(shift: &Vector3<F>) -> Self { matrices::shifting }
+        fn new_scaling(factor: F) -> Self { matrices::even_scaling }
+        fn new_nonuniform_scaling(factors: &Vector3<F>) -> Self { matrices::scaling }
+        fn new_rotation(scaled_axis: Vector3<F>) -> Self { rotations::homogeneous_from_scaled_axis }
+        fn from_euler_angles(roll: F, pitch: F, yaw: F) -> Self { rotations::homogeneous_from_euler_angles }
         fn transform_point(&self, point: &Point3<F>) -> Point3<F> { matrices::project_point }
         fn transform_vector(&self, vector: &Vector3<F>) -> Vector3<F> { rotations::project_vector }
     }

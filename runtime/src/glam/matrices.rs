@@ -7,23 +7,25 @@ use glam::*;
 
 pullback_macros::equivalents! {
     /// Each matrix
-    pub trait Matrices<F: Real, Diagonal: Embedded, List: Embedded, Columns: Embedded> {
+    pub trait Matrices<F: Real, Column: Embedded, Diagonal: Embedded, List: Embedded, Columns: Embedded> {
         fn from_cols_array(entries: &List) -> Self { affine::unlisted }
         fn from_cols_array_2d(columns: &Columns) -> Self { matrices::same_matrix }
         fn from_diagonal(diagonal: Diagonal) -> Self { matrices::diagonal }
         fn to_cols_array(&self) -> List { affine::listed }
         fn to_cols_array_2d(&self) -> Columns { matrices::same_matrix }
+        fn col(&self, which: usize) -> Column { matrices::column }
+        fn row(&self, which: usize) -> Column { matrices::row }
         fn transpose(&self) -> Self { matrices::transpose }
         fn mul_scalar(&self, factor: F) -> Self { affine::matrix_scale }
         fn div_scalar(&self, divisor: F) -> Self { affine::matrix_unscale }
     }
-    impl Matrices<f32, Vec2, [f32; 4], [[f32; 2]; 2]> for Mat2 {}
-    impl Matrices<f32, Vec3, [f32; 9], [[f32; 3]; 3]> for Mat3 {}
-    impl Matrices<f32, Vec3, [f32; 9], [[f32; 3]; 3]> for Mat3A {}
-    impl Matrices<f32, Vec4, [f32; 16], [[f32; 4]; 4]> for Mat4 {}
-    impl Matrices<f64, DVec2, [f64; 4], [[f64; 2]; 2]> for DMat2 {}
-    impl Matrices<f64, DVec3, [f64; 9], [[f64; 3]; 3]> for DMat3 {}
-    impl Matrices<f64, DVec4, [f64; 16], [[f64; 4]; 4]> for DMat4 {}
+    impl Matrices<f32, Vec2, Vec2, [f32; 4], [[f32; 2]; 2]> for Mat2 {}
+    impl Matrices<f32, Vec3, Vec3, [f32; 9], [[f32; 3]; 3]> for Mat3 {}
+    impl Matrices<f32, Vec3A, Vec3, [f32; 9], [[f32; 3]; 3]> for Mat3A {}
+    impl Matrices<f32, Vec4, Vec4, [f32; 16], [[f32; 4]; 4]> for Mat4 {}
+    impl Matrices<f64, DVec2, DVec2, [f64; 4], [[f64; 2]; 2]> for DMat2 {}
+    impl Matrices<f64, DVec3, DVec3, [f64; 9], [[f64; 3]; 3]> for DMat3 {}
+    impl Matrices<f64, DVec4, DVec4, [f64; 16], [[f64; 4]; 4]> for DMat4 {}
 
     /// `Mat2`
     pub trait Matrices2<F: Real, Column: Embedded> {
@@ -41,8 +43,8 @@ pullback_macros::equivalents! {
     pub trait Matrices3<F: Real, Column: Embedded, Vector: Embedded, Pair: Embedded> {
         fn from_cols(x: Column, y: Column, z: Column) -> Self { affine::three_columns }
         fn from_translation(shift: Pair) -> Self { matrices::shifting }
-        fn from_scale(factors: Pair) -> Self { affine::scaling }
-        fn from_angle(angle: F) -> Self { affine::planar_turn_matrix }
+        fn from_scale(factors: Pair) -> Self { matrices::scaling }
+        fn from_angle(angle: F) -> Self { planar::homogeneous_from_angle }
         fn from_scale_angle_translation(factors: Pair, angle: F, shift: Pair) -> Self { affine::planar_scaled_pose_matrix }
         fn determinant(&self) -> F { affine::determinant3 }
         fn inverse(&self) -> Self { affine::inverse3 }
@@ -59,6 +61,7 @@ pullback_macros::equivalents! {
     pub trait SpatialMatrices<F: Real, Vector: Embedded, Quaternion: Embedded> {
         fn from_quat(rotation: Quaternion) -> Self { affine::turning }
         fn from_axis_angle(axis: Vector, angle: F) -> Self { affine::turning_about }
+        fn from_euler(which: EulerRot, a: F, b: F, c: F) -> Self { affine::turning_thrice }
         fn from_rotation_x(angle: F) -> Self { affine::turning_x }
         fn from_rotation_y(angle: F) -> Self { affine::turning_y }
         fn from_rotation_z(angle: F) -> Self { affine::turning_z }
@@ -74,7 +77,7 @@ pullback_macros::equivalents! {
         fn from_cols(x: Column, y: Column, z: Column, w: Column) -> Self { affine::four_columns }
         fn from_mat3(block: Block) -> Self { matrices::block }
         fn from_translation(shift: Vector) -> Self { matrices::shifting }
-        fn from_scale(factors: Vector) -> Self { affine::scaling }
+        fn from_scale(factors: Vector) -> Self { matrices::scaling }
         fn from_rotation_translation(rotation: Quaternion, shift: Vector) -> Self { affine::pose_matrix }
         fn from_scale_rotation_translation(factors: Vector, rotation: Quaternion, shift: Vector) -> Self { affine::scaled_pose_matrix }
         fn look_to_rh(eye: Vector, forward: Vector, up: Vector) -> Self { affine::look_to }

@@ -1,6 +1,7 @@
 //! The derivatives of glam's vectors, matrices, quaternions and affine maps. Each is its own tangent.
 
 mod data;
+pub mod functions;
 mod matrices;
 mod quaternions;
 mod vectors;

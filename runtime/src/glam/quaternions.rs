@@ -2,7 +2,7 @@
 
 use crate::data::Real;
 use crate::definitions::{affine, quaternions, vectors};
-use crate::equivalents::Embedded;
+use crate::equivalents::{Choice, Embedded};
 use glam::*;
 
 pullback_macros::equivalents! {
@@ -16,6 +16,7 @@ pullback_macros::equivalents! {
         fn from_rotation_x(angle: F) -> Self { affine::about_x }
         fn from_rotation_y(angle: F) -> Self { affine::about_y }
         fn from_rotation_z(angle: F) -> Self { affine::about_z }
+        fn from_euler(which: EulerRot, a: F, b: F, c: F) -> Self { affine::from_euler }
         fn from_rotation_arc(from: Vector, to: Vector) -> Self { quaternions::arc }
         fn from_mat3(matrix: &Matrix) -> Self { affine::from_matrix }
         fn to_array(&self) -> [F; 4] { vectors::same }
@@ -58,4 +59,29 @@ macro_rules! arithmetic {
 arithmetic! {
     Quat: f32, Vec3, Vec3A;
     DQuat: f64, DVec3;
+}
+
+impl Choice for EulerRot {
+    type Floats = [f64; 4];
+
+    #[inline]
+    fn floats(&self) -> [f64; 4] {
+        use EulerRot::*;
+        let ([x, y, z], is_fixed) = ([0.0, 1.0, 2.0], *self as u8 >= ZYXEx as u8);
+        let [first, second, third] = match self {
+            XYX | XYXEx => [x, y, x],
+            XYZ | XYZEx => [x, y, z],
+            XZX | XZXEx => [x, z, x],
+            XZY | XZYEx => [x, z, y],
+            YXY | YXYEx => [y, x, y],
+            YXZ | YXZEx => [y, x, z],
+            YZX | YZXEx => [y, z, x],
+            YZY | YZYEx => [y, z, y],
+            ZXY | ZXYEx => [z, x, y],
+            ZXZ | ZXZEx => [z, x, z],
+            ZYX | ZYXEx => [z, y, x],
+            ZYZ | ZYZEx => [z, y, z],
+        };
+        [first, second, third, f64::from(is_fixed)]
+    }
 }

@@ -29,6 +29,7 @@ pullback_macros::equivalents! {
         fn clamp_length_min(self, least: F) -> Self { vectors::clamp_length_min }
         fn lerp(self, other: Self, t: F) -> Self { vectors::lerp }
         fn midpoint(self, other: Self) -> Self { vectors::midpoint }
+        fn move_towards(&self, goal: Self, most: F) -> Self { vectors::move_towards }
         fn project_onto(self, other: Self) -> Self { vectors::project_onto }
         fn reject_from(self, other: Self) -> Self { vectors::reject_from }
         fn project_onto_normalized(self, unit: Self) -> Self { vectors::project_onto_unit }
@@ -102,6 +103,8 @@ pullback_macros::equivalents! {
     pub trait LongVectors<F: Real, Shorter: Embedded, Pair: Embedded> {
         fn truncate(self) -> Shorter { vectors::resized }
         fn xy(self) -> Pair { vectors::resized }
+        fn xz(self) -> Pair { vectors::xz }
+        fn yz(self) -> Pair { vectors::yz }
         fn with_z(self, z: F) -> Self { entries::with_z }
     }
     impl LongVectors<f32, Vec2, Vec2> for Vec3 {}
@@ -157,3 +160,16 @@ arithmetic! {
 }
 
 converted!([] Vec3, Vec3A => vectors::same; Vec3A, Vec3 => vectors::same;);
+
+macro_rules! tuples {
+    ($($V:ty, $Tuple:ty: $from:ident $to:ident;)*) => {
+        $(converted!([] $Tuple, $V => vectors::$from; $V, $Tuple => vectors::$to;);)*
+    };
+}
+
+tuples! {
+    Vec2, (f32, f32): from_pair to_pair;
+    DVec2, (f64, f64): from_pair to_pair;
+    Vec3, (f32, f32, f32): from_triple to_triple;
+    DVec3, (f64, f64, f64): from_triple to_triple;
+}

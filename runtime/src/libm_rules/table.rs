@@ -5,12 +5,12 @@
 #![allow(non_camel_case_types)] // A rule has the name of its function.
 
 use super::bessel;
-use super::identity::Rule;
 use crate::adjoint::slot::{Sink, Slot};
 use crate::data::{Real, Tangent, TangentOf};
 use crate::rules::call::Call;
 use crate::rules::flat::Flat;
 use crate::rules::floats::{FloatPartials, Power, SinCos, n};
+use crate::rules::identity::Rule;
 use crate::rules::partials::{Partials, tabulated};
 use crate::special::gamma::{digamma, trigamma};
 use crate::special::table::partials as special;

@@ -72,6 +72,8 @@ pub mod functions;
 pub mod gate;
 #[cfg(feature = "half")]
 mod halves;
+#[cfg(any(feature = "glam", feature = "libm"))]
+pub mod identity;
 pub mod indexing;
 mod integers;
 pub mod iterators;

@@ -89,3 +89,26 @@ macro_rules! in_place {
     )*};
 }
 in_place!(() (b B) (b B c C));
+
+/// For a method without arguments that changes its receiver and has a value. `P` gives both.
+#[derive(Clone, Copy)]
+pub struct InPlaceGiving<P>(P);
+
+impl<P> InPlaceGiving<P> {
+    #[inline(always)]
+    pub fn new(back: P) -> Self {
+        InPlaceGiving(back)
+    }
+}
+
+wrapper! {
+    InPlaceGiving<P>['a, A: Tangent, G: Tangent, P] where [P: for<'b> Pullback<(A, G), (Sink<'b, A>,)>]
+    |InPlaceGiving(back), seed: G, (mut left,): (Sink<'a, A>,), second_order| {
+        let seed = (take(left.reborrow().open(())), seed);
+        back.pull_with(seed, (left.reborrow(),), second_order);
+    } forwards {
+        let (tangent, given) = back.push(Tangent::lazy_zero(), (left.reborrow(),), second_order);
+        put(left.open(()), tangent);
+        given
+    }
+}

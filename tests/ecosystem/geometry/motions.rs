@@ -137,6 +137,36 @@ fn axes(a: Unit<Vector3<f64>>, v: Vector3<f64>, t: f64) -> ([Unit<Vector3<f64>>;
 }
 
 #[differentiable(order = 2)]
+fn homogeneous(
+    v: Vector3<f64>,
+) -> ([Matrix4<f64>; 4], [Matrix3<f64>; 3], Point3<f64>, Point2<f64>) {
+    let spatial = [
+        Matrix4::new_scaling(v.x),
+        Matrix4::new_nonuniform_scaling(&v),
+        Matrix4::new_rotation(v),
+        Matrix4::from_euler_angles(v.x, v.y, v.z),
+    ];
+    let planar = [
+        Matrix3::new_scaling(v.y),
+        Matrix3::new_nonuniform_scaling(&v.xy()),
+        Matrix3::new_rotation(v.z),
+    ];
+    let point = Point3::from_homogeneous(Vector4::new(v.y, 1.0, v.z, v.x)).unwrap();
+    (spatial, planar, point, Point2::from_homogeneous(v).unwrap())
+}
+
+#[differentiable(order = 2)]
+fn renormalized(v: Vector3<f64>) -> (Unit<Vector3<f64>>, UnitQuaternion<f64>, f64) {
+    let mut q = Quaternion::from_parts(0.5, v);
+    q[0] *= q.w * q.coords.y;
+    let (mut axis, mut turn) = (Unit::new_unchecked(v), UnitQuaternion::new_unchecked(q));
+    let length = axis.renormalize();
+    turn.renormalize_fast();
+    turn.renormalize();
+    (axis, turn, length)
+}
+
+#[differentiable(order = 2)]
 fn long_axis(v: Vector6<f64>) -> Vector6<f64> {
     Unit::new_normalize(v).into_inner()
 }
@@ -148,5 +178,7 @@ fn cameras_translations_and_axes() {
     assert_checks!(translations(U.into(), V.into(), fixed(1)));
     assert_checks!(planar_translations(V.into(), fixed(2)));
     assert_checks!(long_axis(fixed(3)));
+    assert_checks!(homogeneous(U));
+    assert_checks!(renormalized(V));
     assert_checks!(axes(Unit::new_normalize(U), V, 0.35));
 }

@@ -62,7 +62,7 @@ fn conversions(
     (
         numbers,
         [z.to_rotation_matrix(), z.into(), Rotation2::from_matrix_unchecked(m), r.transpose()],
-        [*r.matrix(), r.into_inner(), r * m],
+        [*r.matrix(), r.into_inner(), r * m * r],
         [z.cos_angle(), z.sin_angle(), z.complex().re, z.im],
     )
 }

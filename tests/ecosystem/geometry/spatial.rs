@@ -148,12 +148,12 @@ fn unit_quaternions(p: Turn, q: &Turn, v: V3, t: f64) -> ([Turn; 10], [Q; 6], [f
 }
 
 #[differentiable(order = 2)]
-fn matrices(p: R3, q: &R3, m: Matrix3<f64>) -> ([R3; 3], [Matrix3<f64>; 5], [Turn; 2], f64) {
+fn matrices(p: R3, q: &R3, m: Matrix3<f64>) -> ([R3; 3], [Matrix3<f64>; 5], [Turn; 3], f64) {
     let turn = UnitQuaternion::from_rotation_matrix(q);
     (
         [p.transpose(), Rotation3::from_matrix_unchecked(m), p.slerp(q, m.m12)],
-        [*p.matrix(), p.into_inner(), Matrix3::from(p), turn.into(), p * m],
-        [turn, p.into()],
+        [*p.matrix(), p.into_inner(), Matrix3::from(p), turn.into(), p * m * q],
+        [turn, p.into(), p * turn * q],
         p[(0, 2)],
     )
 }

@@ -55,6 +55,23 @@ fn each_method_of_a_quaternion() {
     }
 }
 
+#[differentiable(order = 2, wrt(v))]
+fn euler(order: EulerRot, v: DVec3) -> (DQuat, DVec3) {
+    let m = DMat3::from_euler(order, v.x, v.y, v.z);
+    (DQuat::from_euler(order, v.x, v.y, v.z), (0..3).map(|at| m.col(at) * m.row(2 - at)).sum())
+}
+
+#[test]
+fn each_order_of_euler_angles() {
+    use EulerRot::*;
+    let moving = [XYX, XYZ, XZX, XZY, YXY, YXZ, YZX, YZY, ZXY, ZXZ, ZYX, ZYZ];
+    let fixed =
+        [XYXEx, XYZEx, XZXEx, XZYEx, YXYEx, YXZEx, YZXEx, YZYEx, ZXYEx, ZXZEx, ZYXEx, ZYZEx];
+    for order in moving.into_iter().chain(fixed) {
+        assert_checks!(euler(order, U));
+    }
+}
+
 #[differentiable(order = 2)]
 fn planar(m: DMat2, u: DVec2, t: f64) -> ([DMat2; 14], [DAffine2; 9], [DVec2; 4], f64) {
     let (n, mut changed) = (DMat2::from_cols(u, m.x_axis), m);

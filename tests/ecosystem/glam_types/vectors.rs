@@ -11,7 +11,7 @@ macro_rules! vectors {
             use super::*;
 
             #[differentiable(order = 2)]
-            fn geometric(u: $V, v: $V, t: $F) -> ([$V; 19], [$F; 7]) {
+            fn geometric(u: $V, v: $V, t: $F) -> ([$V; 21], [$F; 7]) {
                 let (unit, length) = v.normalize_and_length();
                 let vectors = [
                     u.normalize(),
@@ -26,6 +26,8 @@ macro_rules! vectors {
                     u.clamp_length_min(9.0 * t),
                     u.lerp(v, t),
                     u.midpoint(v),
+                    u.move_towards(v, t),
+                    u.move_towards(v, 9.0 * t),
                     u.project_onto(v),
                     u.reject_from(v),
                     u.project_onto_normalized(unit),
@@ -108,8 +110,23 @@ fn by_size(u: DVec2, v: DVec3, w: DVec4) -> ([DVec2; 6], [DVec3; 5], [DVec4; 2],
     (pairs, triples, [DVec4::new(u.x, u.y, v.y, w.z), v.extend(u.y)], angles)
 }
 
+/// It hides glam's, and has its own derivative.
+#[differentiable(order = 2)]
+fn vec2(x: f64, y: f64) -> f64 {
+    x * y
+}
+
+#[differentiable(order = 2)]
+fn by_functions_and_tuples(v: DVec3, s: f32) -> (DVec3, DVec2, DVec4, DQuat, Vec3, Vec3A) {
+    let ((x, y, z), (a, b)) = (v.into(), v.xz().into());
+    let pair = dvec2(vec2(x, z), y) * DVec2::from((b, a)) * v.yz();
+    let triple = glam::dvec3(z, x, y) * DVec3::from((y, y, z));
+    (triple, pair, dvec4(x, a, 1.0, z), dquat(y, 0.0, x, b), vec3(s, 1.0, s * s), vec3a(0.0, s, s))
+}
+
 #[test]
 fn what_only_one_size_has() {
+    assert_checks!(by_functions_and_tuples(dvec3(-0.6, 0.25, 0.9), 0.7));
     assert_checks!(by_size(dvec2(0.3, -0.8), dvec3(-0.6, 0.25, 0.9), dvec4(0.7, 0.4, -0.1, 0.5)));
 }
 

@@ -1,4 +1,4 @@
-//! Lets rustc tell a function of libm from another of its name.
+//! Lets rustc tell a function of libm or glam from another of its name.
 //!
 //! A call of such a name that finds no struct gets a [`Candidate`] for its stand-in. That takes the
 //! function with a [`Rule`], which the type of the function's item has chosen. For any other
@@ -22,10 +22,10 @@ pub trait Rule<Arguments, R> {
 
 pub struct Unruled;
 
-/// The stand-in for a function of `N` arguments that may be libm's.
+/// The stand-in for a function of `N` arguments that may be such a crate's.
 pub struct Candidate<const N: usize>;
 
-/// The type of the function that is called, beside those of libm's two precisions. `Owner` is the
+/// The type of the function that is called, beside those of the crate's two precisions. `Owner` is the
 /// struct that came with its name.
 pub struct Comparison<Owner, Written, Double, Single, Ruled>(
     PhantomData<(Owner, Written, Double, Single, Ruled)>,
@@ -142,3 +142,4 @@ macro_rules! arity {
 arity!(1: a A);
 arity!(2: a A, b B);
 arity!(3: a A, b B, c C);
+arity!(4: a A, b B, c C, d D);
