@@ -54,9 +54,10 @@ fn implementation(block: &ItemImpl, rules: &ItemTrait) -> TokenStream {
     });
     // The signatures are spelled with the trait's parameters.
     let given = rules.generics.type_params().zip(path.into_iter().flat_map(type_arguments));
-    let aliases = given.map(|(name, ty)| (&name.ident, ty)).filter_map(|(name, ty)| {
-        (*name != ty.to_token_stream().to_string()).then(|| quote!(type #name = #ty;))
-    });
+    let aliases = given
+        .map(|(name, ty)| (&name.ident, ty))
+        .filter(|(name, ty)| **name != ty.to_token_stream().to_string())
+        .map(|(name, ty)| quote!(type #name = #ty;));
     let (module, predicates) = (&rules.ident, &generics.where_clause);
     let arguments = path.and_then(|path| path.segments.last()).map(|last| &last.arguments);
     quote!(const _: () = { #(#aliases)* impl #generics #module::Library #arguments for #self_ty #predicates { #(#forwarded)* } };)

@@ -16,6 +16,8 @@ pullback_macros::definitions! {
     pub fn to_matrix(z: [f64; 2]) -> [[f64; 2]; 2] { [z, [-z[1], z[0]]] }
 
     pub fn matrix_from_angle(angle: f64) -> [[f64; 2]; 2] { to_matrix(from_angle(angle)) }
+
+    pub fn homogeneous_from_angle(angle: f64) -> [[f64; 3]; 3] { super::matrices::block(matrix_from_angle(angle)) }
 }
 
 #[cfg(feature = "nalgebra")]
@@ -63,6 +65,4 @@ pullback_macros::definitions! {
     pub fn to_homogeneous(z: Complex) -> [[f64; 3]; 3] {
         [[z[0], z[1], 0.0], [-z[1], z[0], 0.0], [0.0, 0.0, 1.0]]
     }
-
-    pub fn homogeneous_from_angle(angle: f64) -> [[f64; 3]; 3] { super::matrices::block(matrix_from_angle(angle)) }
 }
