@@ -200,8 +200,6 @@ pub mod __private {
     pub use core::option::Option::{self, None, Some};
     pub use num_traits::Float;
     pub extern crate alloc;
-    #[cfg(feature = "nalgebra")]
-    pub use nalgebra;
     #[cfg(feature = "serde")]
     pub use serde;
     #[cfg(feature = "ndarray")]
@@ -209,4 +207,6 @@ pub mod __private {
         crate::arrays::{List, Storage, Walk, freeze_view, functions as array_functions},
         ndarray,
     };
+    #[cfg(feature = "nalgebra")]
+    pub use {crate::matrices::MatrixBuffer, nalgebra};
 }

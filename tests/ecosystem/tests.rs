@@ -19,10 +19,13 @@ mod matrices {
     mod allocation;
     mod arithmetic;
     mod constructors;
+    mod decompositions;
     mod entry_points;
+    mod generic_sizes;
     mod linear_algebra;
     mod places;
     mod programs;
+    mod reductions;
     pub mod support;
     mod zeros;
 }

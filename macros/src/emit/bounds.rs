@@ -39,8 +39,13 @@ impl Bound {
 /// Every type parameter that stands for data has a derivative, and so have its operators.
 pub fn of_function(function: &Function) -> Vec<Bound> {
     let generics = function.generics_in_scope();
-    let mut finder =
-        Finder { function, generics: &generics, found: Vec::new(), storages: Vec::new() };
+    let mut finder = Finder {
+        function,
+        generics: &generics,
+        found: Vec::new(),
+        storages: Vec::new(),
+        entries: Vec::new(),
+    };
     let varied = function.parameters.iter().filter(|it| it.varied || it.role.callable().is_some());
     let typed = varied.map(|it| (&it.role, &it.ty)).chain([(&function.result, &function.output)]);
     for (role, ty) in typed {
@@ -75,8 +80,34 @@ pub fn of_function(function: &Function) -> Vec<Bound> {
     let dimensions =
         dimensions.map(|name| Bound::new(quote!(), &parse_quote!(#name), quote!('static)));
     let conversions = finder.found.iter().flat_map(|ty| of_conversions(ty, &generics));
-    let more = mirrored.chain(conversions).chain(storages).chain(dimensions);
+    let buffers = finder.entries.iter().flat_map(|entry| of_allocators(entry, &generics));
+    let more = mirrored.chain(conversions).chain(storages).chain(dimensions).chain(buffers);
     finder.found.iter().map(data).chain(more).collect()
+}
+
+/// Each size that nalgebra is said to allocate has storage that can hold a tangent.
+fn of_allocators(entry: &Type, generics: &Generics) -> Vec<Bound> {
+    let mut found = Vec::new();
+    for predicate in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
+        let WherePredicate::Type(it) = predicate else { continue };
+        let allocators = roles::traits(&it.bounds).into_iter();
+        for bound in allocators.filter(|bound| paths::name(bound) == Name::Allocator) {
+            let (allocator, sizes) = (&it.bounded_ty, roles::type_arguments(bound));
+            let buffer = parse_quote!(<#allocator as #bound>::Buffer<#entry>);
+            let rt = names::runtime(bound.span());
+            found.push(Bound::new(
+                quote!(),
+                &buffer,
+                quote!(#rt::MatrixBuffer<#entry, #(#sizes),*>),
+            ));
+            let is_generic = |size: &&Type| !roles::bounds_of(size, generics).is_empty();
+            let sizes = roles::type_arguments(bound).filter(is_generic);
+            found.extend(sizes.map(|it| {
+                Bound::new(quote!(), it, quote!(#rt::Differentiable<Tangent = (), Slot = ()>))
+            }));
+        }
+    }
+    found
 }
 
 /// What goes with each `Into`. A float's own bound covers its conversions.
@@ -162,6 +193,8 @@ struct Finder<'a> {
     found: Vec<Type>,
     /// The first arguments of `ArrayBase`.
     storages: Vec<Type>,
+    /// Those of `OMatrix` and `OVector`.
+    entries: Vec<Type>,
 }
 
 impl Finder<'_> {
@@ -207,6 +240,11 @@ impl Visit<'_> for Finder<'_> {
                     bounds.find_map(|bound| roles::associated(bound, Name::Elem)).cloned();
                 self.visit_type(&element.unwrap_or_else(|| parse_quote!(#storage::Elem)));
                 self.storages.push(storage.clone());
+            }
+            _ if matches!(paths::name(&path.path), Name::OMatrix | Name::OVector) => {
+                let entry = roles::type_arguments(&path.path).next();
+                self.entries.extend(entry.filter(|it| !types::is_discrete(it)).cloned());
+                visit::visit_type(self, ty);
             }
             // An error needs no derivative.
             _ if paths::name(&path.path) == Name::Result => {

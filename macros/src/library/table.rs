@@ -15,7 +15,7 @@ use super::{MacroKind, View, Wrapper};
 macro_rules! table {
     ($($($name:ident)+: $($fact:expr),*;)*) => {
         /// Spelled as the item is.
-        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms, clippy::enum_variant_names)]
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Name {
             $($($name,)+)*
@@ -343,11 +343,16 @@ table! {
         from_scaled_axis from_axis_angle from_euler_angles from_quaternion face_towards look_at_lh
         look_at_rh from_isometry rotation translation from_slice from_homogeneous new_scaling
         new_nonuniform_scaling new_rotation from_euler: Ruled, RuledConstructor;
-    amax amin imax imin iamax iamin iamax_full is_identity is_invertible is_orthogonal:
-        Does(Inspect);
+    amax amin: Does(Pure), Ruled;
+    imax imin iamax iamin iamax_full: With(0, Size);
+    is_identity is_invertible is_orthogonal: Does(Inspect);
     from_iterator from_element from_diagonal from_diagonal_element from_column_slice from_row_slice
         from_columns from_rows: Ruled, RuledConstructor;
     DVector RowDVector DMatrix: DynamicMatrix;
+    Dim DimName: ShapeBound;
+    Allocator OMatrix OVector:;
+    shape_generic: With(0, Size);
+    zeros_generic identity_generic: Maker;
     add_scalar cast cholesky clone_owned column_iter column_mean column_sum component_div
         component_mul copy_from cross cross_matrix determinant diagonal fill_column fill_diagonal
         fill_row fixed_columns fixed_columns_mut fixed_rows fixed_rows_mut fixed_view fixed_view_mut
@@ -355,6 +360,11 @@ table! {
         normalize perp row_iter row_mean row_sum set_column set_row solve solve_lower_triangular
         solve_upper_triangular swap_columns swap_rows to_homogeneous to_scalar tr_mul transpose
         try_inverse try_normalize unpack upper_triangle xy xyz zip_map: Ruled;
+    full_piv_lu kronecker lp_norm metric_distance pseudo_inverse q qr r recompose singular_values svd
+        symmetric_eigen symmetric_eigenvalues tr_solve_lower_triangular tr_solve_upper_triangular
+        unpack_r variance angle: Ruled;
+    axpy component_div_assign component_mul_assign gemm gemv normalize_mut scale_mut set_diagonal
+        try_inverse_mut unscale_mut: Does(Mutator), Ruled;
     trace: Macro(MacroKind::Report), Ruled;
 
     // glam.

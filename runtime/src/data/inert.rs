@@ -60,6 +60,10 @@ inert!(core::time::Duration);
 #[cfg(feature = "std")]
 inert!(std::path::Path, std::path::PathBuf);
 inert!(@one [T: ?Sized] PhantomData<T>);
+#[cfg(feature = "nalgebra")]
+inert!(nalgebra::Dyn);
+#[cfg(feature = "nalgebra")]
+inert!(@one [const N: usize] nalgebra::Const<N>);
 #[cfg(feature = "std")]
 inert!(@one [K: Key, S] HashSet<K, S>);
 inert!(@one [K: Key] BTreeSet<K>);

@@ -3,7 +3,7 @@
 use super::applied::{Of, applied};
 use super::data::Storage;
 use super::dense::{Entries, Kept, Operand, Size, count};
-use super::forms::{Cross, Dot, Form, LEFT, Perp, Product, RIGHT, VALUE};
+use super::forms::{Cross, Dot, Form, Kronecker, LEFT, Perp, Product, RIGHT, VALUE};
 use super::rule::{Rule, Sizes, Sums, Tangents};
 use crate::data::Real;
 use crate::rules::call::Call;
@@ -11,7 +11,9 @@ use crate::sweep::{DependencyGraph, Node};
 use core::marker::PhantomData;
 use nalgebra::allocator::{Allocator, SameShapeAllocator};
 use nalgebra::constraint::{DimEq, SameNumberOfColumns, SameNumberOfRows, ShapeConstraint};
-use nalgebra::{ClosedSubAssign, DefaultAllocator, Dim, Matrix, MatrixSum, OMatrix, U1, U2};
+use nalgebra::{
+    ClosedSubAssign, DefaultAllocator, Dim, DimMul, DimProd, Matrix, MatrixSum, OMatrix, U1, U2,
+};
 
 /// Each operand is kept if the other is varied.
 #[derive(Clone, Copy)]
@@ -131,6 +133,9 @@ products! {
         DefaultAllocator: SameShapeAllocator<R, C, R2, C2>,
         ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>
     ] => Cross;
+    differentiable_kronecker = kronecker -> OMatrix<F, DimProd<R, R2>, DimProd<C, C2>>
+        where [R: DimMul<R2>, C: DimMul<C2>, DefaultAllocator: Allocator<DimProd<R, R2>, DimProd<C, C2>>]
+        => Kronecker;
     differentiable_tr_mul = tr_mul -> OMatrix<F, C, C2>
         where [DefaultAllocator: Allocator<C, C2>, ShapeConstraint: SameNumberOfRows<R, R2>]
         => Product<true>;

@@ -17,7 +17,9 @@ use crate::rules::wrappers::Optional;
 use crate::rules::zeros::{add_scaled, times};
 use nalgebra::allocator::Allocator;
 use nalgebra::constraint::{SameNumberOfRows, ShapeConstraint};
-use nalgebra::{Cholesky, DefaultAllocator, Dim, DimMin, LU, Matrix, OMatrix, RealField};
+use nalgebra::{
+    Cholesky, DefaultAllocator, Dim, DimMin, FullPivLU, LU, Matrix, OMatrix, RealField,
+};
 
 /// The side of a square matrix that can be factored.
 pub trait Side: DimMin<Self, Output = Self> {}
@@ -111,6 +113,23 @@ factorisations! {
                 divide_by(both, Half::UnitLower, false, columns);
                 divide_by(both, Half::Upper, false, columns);
             }
+        };
+    FullPivLU<F, D, D>: |factors| factors.lu_internal(),
+        {
+            let mut product = factors.l() * factors.u();
+            factors.p().inv_permute_rows(&mut product);
+            factors.q().inv_permute_columns(&mut product);
+            product
+        },
+        |is_transposed, columns| {
+            let (both, side) = (factors.lu_internal(), factors.lu_internal().shape_generic().0);
+            let mut steps = [(factors.p(), Half::UnitLower), (factors.q(), Half::Upper)];
+            if is_transposed {
+                steps.reverse();
+            }
+            steps[0].0.permute_rows(&mut as_columns(columns, side));
+            steps.iter().for_each(|&(_, half)| divide_by(both, half, is_transposed, columns));
+            steps[1].0.inv_permute_rows(&mut as_columns(columns, side));
         };
 }
 
@@ -220,6 +239,12 @@ extension! {
             (self.lu(), Identity::new())
         }
 
+        fn differentiable_full_piv_lu(self, _: Call<Takes>) -> (FullPivLU<F, D, D>, Identity<Owned<F, D, D, S>>)
+            where [F: RealField, DefaultAllocator: Allocator<D, D> + Allocator<D>]
+        {
+            (self.full_piv_lu(), Identity::new())
+        }
+
         fn differentiable_cholesky(self, _: Call<Takes>) -> (Option<Cholesky<F, D>>, Symmetrised<F, D>)
             where [F: RealField, DefaultAllocator: Allocator<D, D>, Square<F, D>: Operand<F>]
         {
@@ -228,62 +253,53 @@ extension! {
     }
 }
 
-/// As `extension!`, with the bounds that every twin of a factorisation has.
+/// As `bounded!`, with the bounds that every twin of a factorisation has.
 macro_rules! rules {
-    ($Rules:ident for $Factors:ty {$(
-        fn $twin:ident [$($generics:tt)*] ($($parameters:tt)*) -> $Output:ty $(where [$($bounds:tt)*])? $body:block
-    )*}) => {
-        pub trait $Rules<F: Real + RealField, D: Side>
-        where
-            DefaultAllocator: Allocator<D, D> + Allocator<D>,
-            Square<F, D>: Operand<F>,
-        {$(
-            fn $twin<$($generics)*>($($parameters)*) -> $Output $(where $($bounds)*)?;
-        )*}
-
-        impl<F: Real + RealField, D: Side> $Rules<F, D> for $Factors
-        where
-            DefaultAllocator: Allocator<D, D> + Allocator<D>,
-            Square<F, D>: Operand<F>,
-        {$(
-            #[inline]
-            #[track_caller]
-            fn $twin<$($generics)*>($($parameters)*) -> $Output $(where $($bounds)*)? $body
-        )*}
+    ($Rules:ident for $Factors:ty { $($twins:tt)* }) => {
+        bounded! {
+            $Rules[D: Side][D] for $Factors
+            where [DefaultAllocator: Allocator<D, D> + Allocator<D>, Square<F, D>: Operand<F>] { $($twins)* }
+        }
     };
 }
 
-type SolvedBy<'t, F, K, D, R, C, S> =
+pub type SolvedBy<'t, F, K, D, R, C, S> =
     Solved<'t, F, K, OMatrix<F, R, C>, Square<F, D>, Matrix<F, R, C, S>>;
 
-rules! {
-    LuRules for LU<F, D, D> {
-        fn differentiable_new[](matrix: Square<F, D>, _: Call) -> (LU<F, D, D>, Identity<Square<F, D>>) {
-            (LU::new(matrix), Identity::new())
-        }
+macro_rules! eliminations {
+    ($($Rules:ident for $LU:ident),*) => {$(
+        rules! {
+            $Rules for $LU<F, D, D> {
+                fn differentiable_new[](matrix: Square<F, D>, _: Call) -> ($LU<F, D, D>, Identity<Square<F, D>>) {
+                    ($LU::new(matrix), Identity::new())
+                }
 
-        fn differentiable_solve['t, R: Dim, C: Dim, S: Storage<F, R, C>](&self, b: &Matrix<F, R, C, S>, call: Call<'t>)
-            -> (Option<OMatrix<F, R, C>>, Optional<SolvedBy<'t, F, LU<F, D, D>, D, R, C, S>>)
-            where [DefaultAllocator: Allocator<R, C>, ShapeConstraint: SameNumberOfRows<R, D>, OMatrix<F, R, C>: Operand<F>]
-        {
-            let value = self.solve(b);
-            let back = |solution| solved::<F, R, C, _, _, _, _>((self.clone(), self.lu_internal()), b, solution, call);
-            let back = Optional(value.as_ref().map(back));
-            (value, back)
-        }
+                fn differentiable_solve['t, R: Dim, C: Dim, S: Storage<F, R, C>](&self, b: &Matrix<F, R, C, S>, call: Call<'t>)
+                    -> (Option<OMatrix<F, R, C>>, Optional<SolvedBy<'t, F, $LU<F, D, D>, D, R, C, S>>)
+                    where [DefaultAllocator: Allocator<R, C>, ShapeConstraint: SameNumberOfRows<R, D>, OMatrix<F, R, C>: Operand<F>]
+                {
+                    let value = self.solve(b);
+                    let back = |solution| solved::<F, R, C, _, _, _, _>((self.clone(), self.lu_internal()), b, solution, call);
+                    let back = Optional(value.as_ref().map(back));
+                    (value, back)
+                }
 
-        fn differentiable_try_inverse['t](&self, call: Call<'t>) -> (Option<Square<F, D>>, Optional<Inverted<'t, F, D>>) {
-            let value = self.try_inverse();
-            let back = Optional(value.as_ref().map(|inverse| inverted(inverse, call)));
-            (value, back)
-        }
+                fn differentiable_try_inverse['t](&self, call: Call<'t>) -> (Option<Square<F, D>>, Optional<Inverted<'t, F, D>>) {
+                    let value = self.try_inverse();
+                    let back = Optional(value.as_ref().map(|inverse| inverted(inverse, call)));
+                    (value, back)
+                }
 
-        fn differentiable_determinant['t](&self, call: Call<'t>) -> (F, OfSquare<F, OfCofactors<'t, F, D>, F, D>) {
-            let value = self.determinant();
-            (value, applied(Scalar::new(Cofactors::of(self.product()), call), &value, self.lu_internal(), &()))
+                fn differentiable_determinant['t](&self, call: Call<'t>) -> (F, OfSquare<F, OfCofactors<'t, F, D>, F, D>) {
+                    let value = self.determinant();
+                    (value, applied(Scalar::new(Cofactors::of(self.product()), call), &value, self.lu_internal(), &()))
+                }
+            }
         }
-    }
+    )*};
 }
+
+eliminations!(LuRules for LU, FullPivLuRules for FullPivLU);
 
 type OfLower<'t, F, D> = OfSquare<F, Lower<'t, Square<F, D>>, Square<F, D>, D>;
 type OfLogarithm<'t, F, D> = Scalar<'t, Square<F, D>, Logarithm<Square<F, D>>>;

@@ -2,6 +2,7 @@
 //! derivatives is that sum with one of the three as its target.
 
 use super::dense::count;
+use super::linear::for_cells;
 use super::lists::{Factor, add_product};
 use super::rule::Sizes;
 use crate::data::Real;
@@ -68,6 +69,32 @@ impl Form for Dot {
 
     fn terms(sizes: Sizes, visit: impl FnMut([usize; 3])) {
         (0..count(sizes[LEFT])).map(|k| [0, k, k]).for_each(visit);
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Kronecker;
+
+impl Form for Kronecker {
+    #[inline]
+    fn contract<const TARGET: usize, F: Real>(
+        sizes: Sizes,
+        _: bool,
+        [x, y]: [&[F]; 2],
+        sum: &mut [F],
+    ) {
+        let [first, second] = [[LEFT, RIGHT], [VALUE, RIGHT], [VALUE, LEFT]][TARGET];
+        Self::terms(sizes, |at| sum[at[TARGET]] += times(x[at[first]], y[at[second]]));
+    }
+
+    #[inline]
+    fn terms([value, left, right]: Sizes, mut visit: impl FnMut([usize; 3])) {
+        for_cells(left, |i, j| {
+            let corner = i * right[0] + j * right[1] * value[0];
+            for_cells(right, |k, l| {
+                visit([corner + k + l * value[0], i + j * left[0], k + l * right[0]])
+            });
+        });
     }
 }
 

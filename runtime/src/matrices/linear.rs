@@ -93,6 +93,11 @@ maps! {
     ByRows |size @ [_, columns], _| for (i, j) in size => [[i, j], [i * columns + j, 0], 1.0];
     LowerTriangle |size, _| for (i, j) in size => [[i, j], [i, j], 1.0] if i >= j;
     UpperTriangle |size, _| for (i, j) in size => [[i, j], [i, j], 1.0] if i <= j;
+    TransposedLower |size, _| for (i, j) in size => [[i, j], [j, i], 1.0] if i <= j;
+    TransposedUpper |size, _| for (i, j) in size => [[i, j], [j, i], 1.0] if i >= j;
+    /// The entry at this position times a weight, if there is one.
+    Entry(found: Option<(usize, f64)>) |_, _| for (_, _) in [usize::from(found.is_some()), 1] =>
+        [[0, 0], [found.unwrap_or_default().0, 0], found.unwrap_or_default().1];
     /// The symmetric matrix that has this lower triangle.
     Mirrored |size, _| for (i, j) in size => [[i, j], [i.max(j), i.min(j)], 1.0];
     Skew |_, size| for (k, _) in size =>

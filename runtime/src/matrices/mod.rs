@@ -30,6 +30,23 @@ macro_rules! twins {
     };
 }
 
+/// As `extension!` for real `F`, with bounds that all of the twins share.
+macro_rules! bounded {
+    ($Rules:ident[$($own:tt)*][$($names:tt)*] for $Type:ty where [$($shared:tt)*] {$(
+        fn $twin:ident [$($generics:tt)*] ($($parameters:tt)*) -> $Output:ty $(where [$($bounds:tt)*])? $body:block
+    )*}) => {
+        pub trait $Rules<F: Real + RealField, $($own)*> where $($shared)* {$(
+            fn $twin<$($generics)*>($($parameters)*) -> $Output $(where $($bounds)*)?;
+        )*}
+
+        impl<F: Real + RealField, $($own)*> $Rules<F, $($names)*> for $Type where $($shared)* {$(
+            #[inline]
+            #[track_caller]
+            fn $twin<$($generics)*>($($parameters)*) -> $Output $(where $($bounds)*)? $body
+        )*}
+    };
+}
+
 mod applied;
 mod bilinear;
 mod closures;
@@ -37,25 +54,40 @@ mod components;
 mod constructors;
 mod conversions;
 mod data;
+mod defined;
 mod dense;
 mod determinants;
 mod elementwise;
 mod factors;
 mod forms;
+mod formulas;
 mod interpolation;
+mod jets;
 mod linear;
 mod lines;
 mod lists;
 mod norms;
 mod operators;
+mod perturbation;
 mod places;
+mod powers;
+mod pseudo_inverse;
+mod qr;
+mod reductions;
+mod refinement;
+mod regional;
 mod rule;
 mod solving;
+mod spectra;
+mod spectral;
 #[allow(unsafe_code)]
 mod strided;
+mod updates;
 mod views;
 mod wrappers;
 mod writes;
+
+pub use writes::MatrixBuffer;
 
 /// The twins of the methods. Generated code imports them all.
 pub mod methods {
@@ -64,7 +96,9 @@ pub mod methods {
     pub use super::conversions::{Copies as _, Measures as _, Slices as _};
     pub use super::determinants::Determinant as _;
     pub use super::elementwise::Elementwise as _;
-    pub use super::factors::{CholeskyRules as _, LuRules as _, SquareFactors as _};
+    pub use super::factors::{
+        CholeskyRules as _, FullPivLuRules as _, LuRules as _, SquareFactors as _,
+    };
     pub use super::interpolation::Interpolation as _;
     pub use super::linear::{
         PointMaps as _, Prefixes as _, Rearrangements as _, SpatialMaps as _, SquareMaps as _,
@@ -72,7 +106,16 @@ pub mod methods {
     };
     pub use super::lines::Lines as _;
     pub use super::norms::{Norms as _, TryNormalise as _};
+    pub use super::powers::Powers as _;
+    pub use super::qr::{Orthogonalised as _, QrRules as _, QrSolutions as _};
+    pub use super::reductions::{Extremes as _, Reductions as _};
     pub use super::solving::Inversions as _;
+    pub use super::spectral::{
+        EigenRules as _, Eigenvalues as _, SingularValues as _, SvdRules as _,
+    };
+    pub use super::updates::{
+        EntryUpdates as _, InverseInPlace as _, Updates as _, VectorUpdates as _,
+    };
     pub use super::views::{MutableViews as _, Views as _};
     pub use super::writes::Overwrites as _;
 }

@@ -26,7 +26,7 @@ macro_rules! rules {
 
         impl<F, K> $Name<F, K> {
             #[inline(always)]
-            fn new($x: K $(, $norm: $Norm)?) -> Self {
+            pub(super) fn new($x: K $(, $norm: $Norm)?) -> Self {
                 $Name($x, core::marker::PhantomData $(, $norm)?)
             }
         }
@@ -108,7 +108,7 @@ rules! {
     };
 }
 
-type This<'t, F, R, C, S> = Kept<'t, F, Matrix<F, R, C, S>>;
+pub type This<'t, F, R, C, S> = Kept<'t, F, Matrix<F, R, C, S>>;
 type Normalised<'t, F, R, C> = Direction<F, Kept<'t, F, OMatrix<F, R, C>>>;
 
 twins! {

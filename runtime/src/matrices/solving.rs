@@ -4,7 +4,7 @@ use super::applied::{Of, applied};
 use super::data::{Buffer, Storage};
 use super::dense::{Entries, Operand};
 use super::forms::{Form, LEFT, Product, RIGHT, VALUE};
-use super::linear::{LowerTriangle, UpperTriangle};
+use super::linear::{LowerTriangle, TransposedLower, TransposedUpper, UpperTriangle};
 use super::lists::{Factor, Half, substitute};
 use super::rule::{Rule, Sizes, Sums, Tangents};
 use super::wrappers::Then;
@@ -204,7 +204,7 @@ impl<F: Real + RealField, D: Dim, S: Buffer<F, D, D>, const IS_LOWER: bool> Solv
 }
 
 macro_rules! inversions {
-    ($($twin:ident = $method:ident: $Part:ident, $is_lower:literal;)*) => {
+    ($($twin:ident = $method:ident: $Part:ident, $copy:ident, $is_lower:literal;)*) => {
         extension! {
             Inversions<F: Real, D: Dim, S: Storage<F, D, D>> for Matrix<F, D, D, S> {
                 fn differentiable_try_inverse['t](self, call: Call<'t, Takes>) -> (Option<Square<F, D>>, Optional<Inverted<'t, F, D>>)
@@ -229,7 +229,7 @@ macro_rules! inversions {
                 ] {
                     let value = self.$method(b);
                     let back = |solution| {
-                        let solver = Triangle::<_, $is_lower>(self.clone_owned());
+                        let solver = Triangle::<_, $is_lower>(self.$copy());
                         Then(applied($Part, self, self, &()), solved::<F, R, C, _, _, _, _>((solver, self), b, solution, call))
                     };
                     let back = Optional(value.as_ref().map(back));
@@ -241,6 +241,8 @@ macro_rules! inversions {
 }
 
 inversions! {
-    differentiable_solve_lower_triangular = solve_lower_triangular: LowerTriangle, true;
-    differentiable_solve_upper_triangular = solve_upper_triangular: UpperTriangle, false;
+    differentiable_solve_lower_triangular = solve_lower_triangular: LowerTriangle, clone_owned, true;
+    differentiable_solve_upper_triangular = solve_upper_triangular: UpperTriangle, clone_owned, false;
+    differentiable_tr_solve_lower_triangular = tr_solve_lower_triangular: TransposedLower, transpose, false;
+    differentiable_tr_solve_upper_triangular = tr_solve_upper_triangular: TransposedUpper, transpose, true;
 }

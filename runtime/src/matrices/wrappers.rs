@@ -5,6 +5,7 @@ use crate::adjoint::slot::{Sink, Slot};
 use crate::data::Tangent;
 use crate::rules::wrappers::wrapper;
 use crate::sweep::{Curvature, Pullback, SecondOrder, delegate, supports};
+use core::marker::PhantomData;
 
 /// For a constructor, whose operand follows up to two sizes.
 #[derive(Clone, Copy)]
@@ -36,5 +37,36 @@ wrapper! {
     } forwards {
         let mut between = first.push(A::lazy_zero(), (left,), second_order);
         second.push(seed, (Sink::Lazy(&mut between), right.reborrow()), second_order)
+    }
+}
+
+/// The second, on what the first makes of both operands, whose tangent is an `M`.
+pub struct Composed<First, Second, M>(First, Second, PhantomData<fn(M)>);
+
+impl<First, Second, M> Composed<First, Second, M> {
+    #[inline(always)]
+    pub(super) fn new(first: First, second: Second) -> Self {
+        Composed(first, second, PhantomData)
+    }
+}
+
+impl<First: Copy, Second: Copy, M> Clone for Composed<First, Second, M> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<First: Copy, Second: Copy, M> Copy for Composed<First, Second, M> {}
+
+wrapper! {
+    Composed<First, Second, M>[G, Sinks, M: Tangent, First, Second]
+    where [First: Pullback<M, Sinks>, Second: for<'b> Pullback<G, (Sink<'b, M>,)>]
+    |Composed(first, second, _), seed: G, sinks: Sinks, second_order| {
+        let mut between = M::lazy_zero();
+        second.pull_with(seed, (Sink::Lazy(&mut between),), second_order);
+        first.pull_with(between, sinks, second_order);
+    } forwards {
+        let mut between = first.push(M::lazy_zero(), sinks, second_order);
+        second.push(seed, (Sink::Lazy(&mut between),), second_order)
     }
 }

@@ -8,13 +8,27 @@ use crate::adjoint::slot::{Sink, Slot};
 use crate::data::Real;
 use crate::rules::call::{Call, Writes};
 use crate::sweep::delegate;
-use nalgebra::constraint::{SameNumberOfColumns, SameNumberOfRows, ShapeConstraint};
-use nalgebra::{ArrayStorage, Const, Dim, Matrix, StorageMut, U1, VecStorage, ViewStorageMut};
+use nalgebra::constraint::{DimEq, SameNumberOfColumns, SameNumberOfRows, ShapeConstraint};
+use nalgebra::{
+    ArrayStorage, Const, Dim, DimMin, DimMinimum, Matrix, StorageMut, U1, VecStorage,
+    ViewStorageMut,
+};
 
 /// Storage that can be written. Its adjoint has the same strides.
 pub trait Writable<F: Real, R: Dim, C: Dim>: StorageMut<F, R, C> {
     type Adjoint: Dense<F> + ?Sized;
     fn dims(&self) -> <Self::Adjoint as Dense<F>>::Dims;
+}
+
+/// What generated code asks of the storage for sizes that are type parameters.
+pub trait MatrixBuffer<F: Real, R: Dim, C: Dim = U1>:
+    Buffer<F, R, C> + Writable<F, R, C, Adjoint = Matrix<F, R, C, Self>>
+{
+}
+
+impl<F: Real, R: Dim, C: Dim, S> MatrixBuffer<F, R, C> for S where
+    S: Buffer<F, R, C> + Writable<F, R, C, Adjoint = Matrix<F, R, C, S>>
+{
 }
 
 macro_rules! writable {
@@ -56,7 +70,7 @@ impl Region {
     }
 
     #[inline(always)]
-    fn block(strides: (usize, usize), start: [usize; 2], size: Size) -> Self {
+    pub(super) fn block(strides: (usize, usize), start: [usize; 2], size: Size) -> Self {
         Region { start: Self::start_of(strides, start), size, strides: strides.into() }
     }
 
@@ -65,9 +79,14 @@ impl Region {
         Region { start: 0, size: [rows.min(columns), 1], strides: [down + across, 0] }
     }
 
+    #[inline(always)]
+    pub(super) fn count(self) -> usize {
+        self.size[0] * self.size[1]
+    }
+
     /// Passes the number of each entry within the region, and its position in the adjoint.
     #[inline(always)]
-    fn visit(self, mut visit: impl FnMut(usize, usize)) {
+    pub(super) fn visit(self, mut visit: impl FnMut(usize, usize)) {
         let Region { start, size, strides } = self;
         for_cells(size, |i, j| {
             visit(i + j * size[0], start + Self::start_of(strides.into(), [i, j]))
@@ -160,6 +179,8 @@ overwrites! {
         differentiable_copy_from = copy_from[R2: Dim, C2: Dim, S2: Storage<F, R2, C2>](_: &Matrix<F, R2, C2, S2>)
             where [ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>] => regions!(m);
         differentiable_fill_diagonal = fill_diagonal(_: F) => Region::diagonal(m.strides(), m.shape());
+        differentiable_set_diagonal = set_diagonal[R2: Dim, S2: Storage<F, R2, U1>](_: &Matrix<F, R2, U1, S2>)
+            where [R: DimMin<C>, ShapeConstraint: DimEq<DimMinimum<R, C>, R2>] => Region::diagonal(m.strides(), m.shape());
         differentiable_fill_row = fill_row(i, _: F) => regions!(m row i);
         differentiable_fill_column = fill_column(j, _: F) => regions!(m column j);
         differentiable_set_row = set_row[C2: Dim, S2: Storage<F, U1, C2>](i, _: &Matrix<F, U1, C2, S2>)

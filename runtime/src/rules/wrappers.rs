@@ -89,6 +89,8 @@ macro_rules! in_place {
     )*};
 }
 in_place!(() (b B) (b B c C));
+#[cfg(feature = "nalgebra")]
+in_place!((b B c C d D) (b B c C d D e E));
 
 /// For a method without arguments that changes its receiver and has a value. `P` gives both.
 #[derive(Clone, Copy)]

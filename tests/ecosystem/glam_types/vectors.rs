@@ -119,7 +119,7 @@ fn vec2(x: f64, y: f64) -> f64 {
 #[differentiable(order = 2)]
 fn by_functions_and_tuples(v: DVec3, s: f32) -> (DVec3, DVec2, DVec4, DQuat, Vec3, Vec3A) {
     let ((x, y, z), (a, b)) = (v.into(), v.xz().into());
-    let pair = dvec2(vec2(x, z), y) * DVec2::from((b, a)) * v.yz();
+    let pair = dvec2(self::vec2(x, z), y) * DVec2::from((b, a)) * v.yz();
     let triple = glam::dvec3(z, x, y) * DVec3::from((y, y, z));
     (triple, pair, dvec4(x, a, 1.0, z), dquat(y, 0.0, x, b), vec3(s, 1.0, s * s), vec3a(0.0, s, s))
 }
