@@ -1,5 +1,7 @@
 //! The features that tie pullback to other crates.
 
+#![allow(clippy::type_complexity)] // A test gives the results of many methods at once.
+
 #[path = "../support/counting.rs"]
 mod counting;
 mod geometry {
