@@ -13,7 +13,7 @@ mod vectors;
 pub use tangents::{IsometryTangent, RotationTangent, SimilarityTangent};
 
 mod sealed {
-    /// `f32` or `f64`.
+    // `f32` or `f64`.
     pub trait Scalar: crate::Real + nalgebra::RealField + crate::rules::gate::AnyFloat {}
     impl<F: crate::Real + nalgebra::RealField + crate::rules::gate::AnyFloat> Scalar for F {}
 }
