@@ -47,6 +47,7 @@ mod checkpoint;
 mod data;
 #[cfg(any(feature = "glam", feature = "nalgebra"))]
 mod definitions;
+mod dense;
 mod drivers;
 mod features;
 mod flat;
@@ -56,7 +57,6 @@ pub mod geometry;
 mod glam;
 mod guards;
 pub mod implicit;
-#[cfg(feature = "ndarray")]
 mod kernels;
 #[cfg(feature = "libm")]
 mod libm_rules;
@@ -121,7 +121,7 @@ pub fn release_memory() {
     tape::release();
     sweep::release();
     pool::release();
-    #[cfg(feature = "ndarray")]
+    #[cfg(any(feature = "nalgebra", feature = "ndarray"))]
     kernels::release();
 }
 

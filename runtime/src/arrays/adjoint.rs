@@ -1,11 +1,10 @@
 //! How a rule reads its seed and adds to its sinks.
 
 use super::{ArraySink, Rank, pool};
-use crate::adjoint::cascade::{Cascade, add_pairwise, longest_run_of};
 use crate::adjoint::slot::{Sink, Slot};
 use crate::data::{Tangent, spent};
-use ndarray::iter::Windows;
-use ndarray::{Array, ArrayRef, ArrayViewMut, Axis, Dimension, Zip};
+use crate::dense::sums::{Broadcast, total};
+use ndarray::{Array, ArrayRef, ArrayViewMut, Dimension, Zip};
 
 /// The elements in row-major order, in the array's own memory if they lie so.
 pub fn into_list<G: Tangent, D: Dimension>(array: Array<G, D>) -> Vec<G> {
@@ -165,65 +164,33 @@ pub fn add_summed<G: Tangent, D: Rank, E: Dimension>(
     term: &ArrayRef<G, E>,
 ) {
     let Some(mut sum) = open(sink, shape).filter(|_| !term.is_empty()) else { return };
-    let add = |sum: &mut G, term: &G| sum.add_adjoint(term.clone());
-    // A bias for rows, columns or channels spans neighbouring axes, and repeats on either side.
-    let own = sum.shape().iter().rev().copied().chain(core::iter::repeat(1));
-    let pairs = || term.shape().iter().rev().copied().zip(own.clone());
-    let repeats = |&(_, own): &(usize, usize)| own == 1;
-    let run: usize = pairs().take_while(repeats).map(|(all, _)| all).product();
-    let mut outer = pairs().skip_while(repeats).skip_while(|(all, own)| all == own);
-    let is_bias = outer.all(|pair| repeats(&pair));
-    match (sum.as_slice_mut(), term.as_slice()) {
-        (Some(sum), Some(term)) if is_bias && run > 1 => {
-            let mut blocks = term.chunks_exact(sum.len() * run);
-            add_pairwise(sum, blocks.len(), sum.len(), |_, sum| {
-                let runs = blocks.next().unwrap_or_default().chunks_exact(run);
-                sum.iter_mut().zip(runs).for_each(|(sum, run)| sum.add_adjoint(total(run)));
-            });
-        }
-        (Some(sum), Some(term)) if is_bias => {
-            let mut rows = term.chunks_exact(sum.len());
-            add_pairwise(sum, rows.len(), sum.len(), |_, sum| {
-                sum.iter_mut()
-                    .zip(rows.next().unwrap_or_default())
-                    .for_each(|(sum, term)| add(sum, term));
-            });
-        }
-        _ => {
-            let mut sum = sum.into_dyn();
-            while sum.ndim() < term.ndim() {
-                sum.insert_axis_inplace(Axis(0));
-            }
-            let (term, count) = (term.view().into_dyn(), term.len() / sum.len());
-            let mut cascade = Cascade::with_width(count, sum.len());
-            for (turn, part) in (0..count).rev().zip(blocks(&term, sum.raw_dim())) {
-                sum.zip_mut_with(&part, add);
-                cascade.end_turn(turn, Some(&mut *sum));
-            }
-        }
+    let copy = (!term.is_standard_layout()).then(|| pool::copy(term));
+    let terms = copy.as_deref().unwrap_or(term).as_slice().expect("its layout is standard");
+    let broadcast = Broadcast { small: shape.slice(), large: term.shape() };
+    if let Some(sum) = sum.as_slice_mut() {
+        broadcast.add_sums(terms, sum);
+    } else {
+        let mut sums = pool::filled(shape.clone(), G::lazy_zero());
+        broadcast.add_sums(terms, sums.as_slice_mut().expect("its layout is standard"));
+        add(&mut sum, sums);
     }
+    copy.into_iter().for_each(pool::recycle);
 }
 
-/// As `exact_chunks`, which overflows on a negative stride.
-pub fn blocks<G, D: Dimension>(array: &ArrayRef<G, D>, size: D) -> Windows<'_, G, D> {
-    array.windows_with_stride(size.clone(), size)
-}
-
-/// Summed in lanes, so that one addition need not wait for the last, and in halves, so that a long
-/// sum keeps its digits.
-pub fn total<G: Tangent>(terms: &[G]) -> G {
-    if terms.len() > 8 * longest_run_of::<G>().min(128) {
-        let (left, right) = terms.split_at(terms.len() / 2);
-        let mut sum = total(left);
-        sum.add_adjoint(total(right));
-        return sum;
+/// The transpose of [`add_summed`], for an argument of `shape`.
+#[inline]
+pub fn add_spread<G: Tangent, D: Rank, E: Dimension>(
+    sink: ArraySink<'_, G, D>,
+    shape: &D,
+    term: &ArrayRef<G, E>,
+) {
+    let Some((mut sum, adds)) = target(sink, shape) else { return };
+    let broadcast = Broadcast { small: term.shape(), large: shape.slice() };
+    match sum.as_slice_mut().zip(term.as_slice()) {
+        Some((sum, term)) => broadcast.give_spread(term, sum, adds),
+        None if adds => sum.zip_mut_with(term, |sum, term| sum.add_adjoint(term.clone())),
+        None => sum.assign(term),
     }
-    let (groups, rest) = terms.as_chunks::<8>();
-    let mut lanes = <[G; 8]>::lazy_zero();
-    for group in groups {
-        lanes.iter_mut().zip(group).for_each(|(sum, term)| sum.add_adjoint(term.clone()));
-    }
-    crate::adjoint::transfer::total(lanes.into_iter().chain(rest.iter().cloned()))
 }
 
 /// The sum of an adjoint's elements.

@@ -1,86 +1,19 @@
-//! The products in `ndarray::linalg`. Each is linear in any one factor, so a term of second order
+//! The updates in `ndarray::linalg`. Each is linear in any one factor, so a term of second order
 //! is what a seed gives when another factor is replaced by its tangent.
 
-use super::adjoint::{blocks, full, give, open, open_unless_zero, shaped};
+use super::adjoint::{full, give, open_unless_zero};
 use super::kept::Kept;
 use super::products::Product;
 use super::tangents::{put, relisted, times, times_conjugate};
 use super::{ArraySink, Rank, Scalar, pool};
-use crate::adjoint::cascade::Cascade;
 use crate::adjoint::slot::Sink;
 use crate::adjoint::transfer::{carry, total};
-use crate::data::Tangent;
 use crate::rules::call::Call;
-use crate::sweep::{Back2, Back5, Way, record2, record5};
-use ndarray::{Array, Array2, ArrayRef, ArrayRef2, Dimension, Ix2, Zip};
+use crate::sweep::{Back5, Way, record5};
+use ndarray::{Array, Array2, ArrayRef, ArrayRef2, Dimension, Ix2};
 
 fn inner<A: Scalar, D: Dimension>(seed: &ArrayRef<A, D>, values: &ArrayRef<A, D>) -> A {
     total(seed.iter().zip(values).map(|(&g, &x)| times_conjugate(g, x)))
-}
-
-fn pull_kronecker<A: Scalar>(
-    seed: &ArrayRef2<A>,
-    (a, by_a): (&ArrayRef2<A>, ArraySink<A, Ix2>),
-    (b, by_b): (&ArrayRef2<A>, ArraySink<A, Ix2>),
-) {
-    let blocks = || blocks(seed, b.raw_dim());
-    if let Some(by_a) = open(by_a, &a.raw_dim()) {
-        Zip::from(by_a)
-            .and(blocks())
-            .for_each(|sum: &mut A, block| sum.add_adjoint(inner(&block, b)));
-    }
-    if let Some(mut by_b) = open(by_b, &b.raw_dim()) {
-        let mut cascade = Cascade::with_width(a.len(), b.len());
-        for (turn, (&a, block)) in (0..a.len()).rev().zip(a.iter().zip(blocks())) {
-            by_b.zip_mut_with(&block, |sum, &g| sum.add_adjoint(times_conjugate(g, a)));
-            cascade.end_turn(turn, Some(&mut *by_b));
-        }
-    }
-}
-
-pub(super) fn kronecker<'t, A: Scalar>(
-    a: &ArrayRef2<A>,
-    b: &ArrayRef2<A>,
-    call: Call<'t>,
-) -> Back2<'t, Array2<A>, ArrayRef2<A>, ArrayRef2<A>> {
-    let (left, right) = (Kept::of(a, call.tape), Kept::of(b, call.tape));
-    record2(call.tape, move |way, (mut by_a, mut by_b)| {
-        let (a, b) = (left.view(), right.view());
-        let shape = Ix2(a.nrows() * b.nrows(), a.ncols() * b.ncols());
-        match way {
-            Way::Pull(seed, second_order) => {
-                if let Some((first, second)) = second_order.and_then(|it| it.exchange_whole(&seed))
-                {
-                    give(by_a.reborrow(), first);
-                    give(by_b.reborrow(), second);
-                }
-                pull_kronecker(&shaped(seed, &shape)?, (&a, by_a), (&b, by_b));
-                None
-            }
-            Way::Push(second_order) => {
-                let (da, db) =
-                    (full(by_a.copied(), &a.raw_dim()), full(by_b.copied(), &b.raw_dim()));
-                if let Some(curvature) = second_order {
-                    curvature.make_whole_terms(|seed: &Array2<A>| {
-                        let (mut first, mut second) = Tangent::lazy_zero();
-                        if let Some(seed) = shaped(seed.clone(), &shape) {
-                            pull_kronecker(
-                                &seed,
-                                (&da, Sink::Lazy(&mut first)),
-                                (&db, Sink::Lazy(&mut second)),
-                            );
-                        }
-                        (first, second)
-                    });
-                }
-                Some(Array::from_shape_fn(shape, |(row, column)| {
-                    let block = [row / b.nrows(), column / b.ncols()];
-                    let within = [row % b.nrows(), column % b.ncols()];
-                    times(da[block], b[within]) + times(db[within], a[block])
-                }))
-            }
-        }
-    })
 }
 
 pub(super) type Updated<'t, A, D> =
@@ -123,7 +56,7 @@ impl<A: Scalar, D: Rank> Update<'_, A, D> {
             }
         }
         let scaled = self.scaled(&seed, self.alpha);
-        self.factors.pull(scaled.view(), by_a, by_b);
+        self.factors.pull(scaled.view().into(), by_a, by_b);
         pool::recycle(scaled);
         seed.mapv_inplace(|g| times(self.beta.conjugate(), g));
     }
@@ -159,7 +92,7 @@ impl<A: Scalar, D: Rank> Update<'_, A, D> {
                             self.factors.terms(self.scaled(&seed, self.alpha), &tangents);
                         let scaled = self.scaled(&seed, d_alpha);
                         self.factors.pull(
-                            scaled.view(),
+                            scaled.view().into(),
                             Sink::Lazy(&mut by_a),
                             Sink::Lazy(&mut by_b),
                         );

@@ -11,7 +11,6 @@ mod arithmetic;
 mod backs;
 mod closures;
 mod constructors;
-pub(crate) mod contraction;
 mod data;
 mod elements;
 mod floats;

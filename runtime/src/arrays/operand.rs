@@ -2,13 +2,11 @@
 
 use super::arithmetic::Arithmetic;
 use crate::data::{Real, Tangent};
+use crate::dense::element::Element;
 use crate::rules::complex_operators::{self, Formula};
 use crate::rules::operators::{self, Primitive, ZeroTest};
-use crate::rules::{slopes, zeros};
-use core::ops::{Neg, Rem};
-use ndarray::{
-    Array, ArrayBase, ArrayRef, ArrayView2, ArrayViewMut2, Data, Dimension, LinalgScalar,
-};
+use core::ops::Rem;
+use ndarray::{Array, ArrayBase, ArrayRef, Data, Dimension, LinalgScalar};
 use num_complex::Complex;
 
 /// Every dimension type has this, but generic code has to be told.
@@ -16,28 +14,15 @@ pub trait Rank: Dimension + 'static {}
 
 impl<D: Dimension + 'static> Rank for D {}
 
-/// An element that arithmetic on arrays has a derivative for.
-pub trait Scalar:
-    LinalgScalar + Neg<Output = Self> + Rem<Output = Self> + Default + Tangent<Saved = Self>
-{
-    const IS_REAL: bool;
-
+/// An element that ndarray's operators have a derivative for.
+pub trait Scalar: Element + LinalgScalar + Rem<Output = Self> {
     /// What each operand of `Op` gains from a seed.
     fn terms<Op: Arithmetic>(seed: Self, left: Self, right: Self) -> [Self; 2];
     /// The tangent of the slope by each operand, where `Op` curves.
     fn slope_tangents<Op: Arithmetic>(tangents: [Self; 2], left: Self, right: Self) -> [Self; 2];
-    /// As `kernels::multiply`.
-    fn multiply(a: ArrayView2<Self>, b: ArrayView2<Self>, out: ArrayViewMut2<Self>, adds: bool);
-    /// The product by the zero rule.
-    fn times(self, other: Self) -> Self;
-    fn is_finite_scalar(self) -> bool;
-    fn conjugate(self) -> Self;
-    fn of_count(count: usize) -> Self;
 }
 
 impl<F: Real> Scalar for F {
-    const IS_REAL: bool = true;
-
     #[inline(always)]
     fn terms<Op: Arithmetic>(seed: F, left: F, right: F) -> [F; 2] {
         let ([mut a, mut b], kept) = ([F::lazy_zero(); 2], Primitive::<Op>::keep(left, right));
@@ -54,36 +39,9 @@ impl<F: Real> Scalar for F {
             right,
         )
     }
-
-    #[inline]
-    fn multiply(a: ArrayView2<F>, b: ArrayView2<F>, out: ArrayViewMut2<F>, adds: bool) {
-        crate::kernels::multiply(a, b, out, adds);
-    }
-
-    #[inline(always)]
-    fn times(self, other: F) -> F {
-        zeros::times(self, other)
-    }
-
-    #[inline(always)]
-    fn is_finite_scalar(self) -> bool {
-        self.is_finite()
-    }
-
-    #[inline(always)]
-    fn conjugate(self) -> F {
-        self
-    }
-
-    #[inline(always)]
-    fn of_count(count: usize) -> F {
-        F::from_widened(count as f64)
-    }
 }
 
 impl<F: Real> Scalar for Complex<F> {
-    const IS_REAL: bool = false;
-
     #[inline(always)]
     fn terms<Op: Arithmetic>(seed: Self, left: Self, right: Self) -> [Self; 2] {
         let [mut a, mut b] = [Self::lazy_zero(); 2];
@@ -101,38 +59,6 @@ impl<F: Real> Scalar for Complex<F> {
     #[inline(always)]
     fn slope_tangents<Op: Arithmetic>(tangents: [Self; 2], left: Self, right: Self) -> [Self; 2] {
         <Op as Formula>::slope_tangents(tangents, left, right)
-    }
-
-    fn multiply(
-        a: ArrayView2<Self>,
-        b: ArrayView2<Self>,
-        mut out: ArrayViewMut2<Self>,
-        adds: bool,
-    ) {
-        if !adds {
-            out.fill(Self::of_count(0));
-        }
-        ndarray::linalg::general_mat_mul(Self::of_count(1), &a, &b, Self::of_count(1), &mut out);
-    }
-
-    #[inline(always)]
-    fn times(self, other: Self) -> Self {
-        slopes::along(self, other)
-    }
-
-    #[inline(always)]
-    fn is_finite_scalar(self) -> bool {
-        self.re.is_finite() & self.im.is_finite()
-    }
-
-    #[inline(always)]
-    fn conjugate(self) -> Self {
-        self.conj()
-    }
-
-    #[inline(always)]
-    fn of_count(count: usize) -> Self {
-        F::of_count(count).into()
     }
 }
 

@@ -1,20 +1,21 @@
-//! `dot`, with every operand as a matrix.
+//! `dot` and `kron`, with every operand as a matrix.
 
-use super::adjoint::{
-    from_list, give, into_list, is_wanted, open, open_unless_zero, shaped, target,
-};
-use super::contraction::contract;
+use super::adjoint::{from_list, give, into_list, open, open_unless_zero, shaped, target};
 use super::kept::Kept;
 use super::tangents::conjugate;
 use super::{ArraySink, Rank, Scalar, pool};
 use crate::adjoint::slot::Sink;
 use crate::data::Tangent;
+use crate::dense::contraction::Sum;
+use crate::dense::forms::{self, Form, Kronecker};
+use crate::kernels::matrix::{Matrix, Order};
 use crate::rules::call::Call;
 use crate::sweep::{Back2, Way, record2};
 use crate::tape::Tape;
+use core::marker::PhantomData;
 use ndarray::linalg::Dot;
 use ndarray::{
-    Array, Array2, ArrayBase, ArrayRef, ArrayView2, Axis, Data, Dimension, Ix1, Ix2, IxDyn,
+    Array, Array2, ArrayBase, ArrayRef, ArrayRef2, Axis, Data, Dimension, Ix1, Ix2, IxDyn,
 };
 
 /// The ranks that `dot` takes. `Product` is its result.
@@ -83,24 +84,6 @@ fn matrix<S: Data, D: Dimension>(
     }
 }
 
-#[inline(always)]
-fn add_multiples<'a, A: Scalar>(
-    sums: impl IntoIterator<Item = &'a mut A>,
-    factor: A,
-    terms: impl IntoIterator<Item = &'a A>,
-    adds: bool,
-) {
-    let pairs = sums.into_iter().zip(terms);
-    // The zero rule needs no test of the other factor then.
-    let is_ordinary = A::IS_REAL && factor.is_finite_scalar() && !factor.is_zero();
-    match (adds, is_ordinary) {
-        (true, true) => pairs.for_each(|(sum, &term)| *sum = *sum + factor * term),
-        (false, true) => pairs.for_each(|(sum, &term)| *sum = factor * term),
-        (true, false) => pairs.for_each(|(sum, &term)| *sum = *sum + factor.times(term)),
-        (false, false) => pairs.for_each(|(sum, &term)| *sum = factor.times(term)),
-    }
-}
-
 /// What the sweeps have of one factor.
 struct Factor<'t, A, D> {
     shape: &'t D,
@@ -137,8 +120,9 @@ impl<'t, A: Scalar, D: Rank> Factor<'t, A, D> {
         }
     }
 
-    fn conjugate(self) -> Option<ArrayView2<'t, A>> {
-        matrix(self.kept?.view(), self.missing)
+    #[inline]
+    fn conjugate(self) -> Option<Matrix<'t, A>> {
+        matrix(self.kept?.view(), self.missing).map(Matrix::from)
     }
 
     /// The conjugate of its tangent, unless that is a lazy zero.
@@ -149,61 +133,71 @@ impl<'t, A: Scalar, D: Rank> Factor<'t, A, D> {
         Some(tangent)
     }
 
-    /// For two vectors: adds a multiple of the other to its adjoint.
+    /// Its adjoint, if it `gains` a term.
     #[inline]
-    fn add_multiple<E: Rank>(
-        self,
-        sink: ArraySink<A, D>,
-        factor: A,
-        other: Factor<A, E>,
-    ) -> Option<()> {
-        let other = other.kept?.view().into_dimensionality::<Ix1>().ok()?;
-        let (mut sum, adds) = target(sink, self.shape)?;
-        match (sum.as_slice_mut(), other.as_slice()) {
-            (Some(sum), Some(other)) => add_multiples(sum, factor, other, adds),
-            _ => add_multiples(sum, factor, other, adds),
+    fn sum<'s>(self, mut sink: ArraySink<'s, A, D>, gains: bool) -> Option<Sum<'s, A>> {
+        if !gains || !self.is_wanted {
+            return None;
         }
-        Some(())
-    }
-
-    /// Adds `a b` to its adjoint.
-    fn add(self, mut sink: ArraySink<A, D>, a: ArrayView2<A>, b: ArrayView2<A>) {
         // The adjoint of a transpose is turned back before it is added, so it is laid out for that.
         let (sum, adds) = match &mut sink {
             Sink::Lazy(fresh) if fresh.is_empty() && self.is_transposed => {
                 let turned = super::views::axes_of(self.shape, |at| self.shape[1 - at]);
                 **fresh = pool::scratch(turned).reversed_axes();
-                (open(sink, self.shape), false)
+                (open(sink, self.shape)?, false)
             }
-            _ => target(sink, self.shape).map_or((None, false), |(sum, adds)| (Some(sum), adds)),
+            _ => target(sink, self.shape)?,
         };
-        if let Some(sum) = sum.and_then(|sum| matrix(sum, self.missing)) {
-            contract(a, b, sum, adds);
-        }
+        Some(Sum { cells: matrix(sum, self.missing)?.into(), adds })
     }
 }
 
-pub(super) struct Product<'t, A, D, E>(Factor<'t, A, D>, Factor<'t, A, E>);
+/// The factors of a product of the form `P`, and its size as a matrix.
+pub(super) struct Product<'t, A, D, E, P = forms::Product>(
+    Factor<'t, A, D>,
+    Factor<'t, A, E>,
+    Ix2,
+    PhantomData<P>,
+);
 
-impl<A, D, E> Clone for Product<'_, A, D, E> {
+impl<A, D, E, P> Clone for Product<'_, A, D, E, P> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<A, D, E> Copy for Product<'_, A, D, E> {}
+impl<A, D, E, P> Copy for Product<'_, A, D, E, P> {}
 
 /// The conjugates of the factors' tangents.
 type Tangents<A> = [Option<Array2<A>>; 2];
 
+fn matrices<A>(tangents: &Tangents<A>) -> forms::Factors<'_, A> {
+    tangents.each_ref().map(|it| it.as_ref().map(|it| it.view().into()))
+}
+
 impl<'t, A: Scalar, D: Rank, E: Rank> Product<'t, A, D, E> {
+    #[inline]
     pub(super) fn new(
         a: &ArrayRef<A, D>,
         b: &ArrayRef<A, E>,
         wanted: [bool; 2],
         tape: &'t Tape,
     ) -> Self {
-        Product(Factor::new(a, 0, wanted, tape), Factor::new(b, 1, wanted, tape))
+        let side = |shape: &[usize], axis: usize| if shape.len() == 2 { shape[axis] } else { 1 };
+        Self::of_size(a, b, Ix2(side(a.shape(), 0), side(b.shape(), 1)), wanted, tape)
+    }
+}
+
+impl<'t, A: Scalar, D: Rank, E: Rank, P: Form> Product<'t, A, D, E, P> {
+    #[inline]
+    fn of_size(
+        a: &ArrayRef<A, D>,
+        b: &ArrayRef<A, E>,
+        size: Ix2,
+        wanted: [bool; 2],
+        tape: &'t Tape,
+    ) -> Self {
+        Product(Factor::new(a, 0, wanted, tape), Factor::new(b, 1, wanted, tape), size, PhantomData)
     }
 
     /// Whether the result has the rows of the product, and its columns.
@@ -212,42 +206,42 @@ impl<'t, A: Scalar, D: Rank, E: Rank> Product<'t, A, D, E> {
     }
 
     pub(super) fn shape(self) -> Ix2 {
-        let [rows, columns] = self.has();
-        Ix2(if rows { self.0.shape[0] } else { 1 }, if columns { self.1.shape[1] } else { 1 })
+        self.2
     }
 
-    pub(super) fn pull(self, seed: ArrayView2<A>, left: ArraySink<A, D>, right: ArraySink<A, E>) {
-        self.pull_by([self.0.conjugate(), self.1.conjugate()], seed, left, right);
+    #[inline]
+    fn conjugates(self) -> forms::Factors<'t, A> {
+        [self.0.conjugate(), self.1.conjugate()]
     }
 
-    /// `a` and `b` stand for the conjugates of the factors.
+    #[inline]
+    pub(super) fn pull(self, seed: Matrix<A>, left: ArraySink<A, D>, right: ArraySink<A, E>) {
+        self.pull_by(self.conjugates(), seed, left, right);
+    }
+
+    #[inline]
     fn pull_by(
         self,
-        [a, b]: [Option<ArrayView2<A>>; 2],
-        seed: ArrayView2<A>,
+        [a, b]: forms::Factors<A>,
+        seed: Matrix<A>,
         left: ArraySink<A, D>,
         right: ArraySink<A, E>,
     ) {
-        if let Some(b) = b.filter(|_| self.0.is_wanted && is_wanted(&left)) {
-            self.0.add(left, seed, b.reversed_axes());
-        }
-        if let Some(a) = a.filter(|_| self.1.is_wanted && is_wanted(&right)) {
-            self.1.add(right, a.reversed_axes(), seed);
-        }
+        P::pull(
+            seed,
+            [a, b],
+            [self.0.sum(left, b.is_some()), self.1.sum(right, a.is_some())],
+            false,
+        );
     }
 
     pub(super) fn tangents(self, left: ArraySink<A, D>, right: ArraySink<A, E>) -> Tangents<A> {
         [self.0.tangent(left), self.1.tangent(right)]
     }
 
-    pub(super) fn push(self, [da, db]: &Tangents<A>) -> Array2<A> {
+    pub(super) fn push(self, tangents: &Tangents<A>) -> Array2<A> {
         let mut sum = pool::filled(self.shape(), A::lazy_zero());
-        if let Some((da, b)) = da.as_ref().zip(self.1.conjugate()) {
-            contract(da.view(), b, sum.view_mut(), true);
-        }
-        if let Some((a, db)) = self.0.conjugate().zip(db.as_ref()) {
-            contract(a, db.view(), sum.view_mut(), true);
-        }
+        P::push(self.conjugates(), matrices(tangents), sum.view_mut().into(), false);
         conjugate(&mut sum);
         sum
     }
@@ -260,8 +254,12 @@ impl<'t, A: Scalar, D: Rank, E: Rank> Product<'t, A, D, E> {
     ) -> (Array<A, D>, Array<A, E>) {
         let (mut left, mut right) = Tangent::lazy_zero();
         if let Some(seed) = shaped(seed, &self.shape()) {
-            let tangents = tangents.each_ref().map(|it| it.as_ref().map(|it| it.view()));
-            self.pull_by(tangents, seed.view(), Sink::Lazy(&mut left), Sink::Lazy(&mut right));
+            self.pull_by(
+                matrices(tangents),
+                seed.view().into(),
+                Sink::Lazy(&mut left),
+                Sink::Lazy(&mut right),
+            );
         }
         (left, right)
     }
@@ -278,8 +276,7 @@ impl<'t, A: Scalar, D: Rank, E: Rank> Product<'t, A, D, E> {
         let curves = self.0.is_wanted && self.1.is_wanted;
         match way {
             Way::Pull(seed, None) if let Some(seed) = D::number(&seed) => {
-                self.0.add_multiple(left, seed, self.1);
-                self.1.add_multiple(right, seed, self.0);
+                self.pull(Matrix::of(&[seed], [1, 1], Order::RowMajor), left, right);
                 None
             }
             Way::Pull(seed, second_order) => {
@@ -291,7 +288,7 @@ impl<'t, A: Scalar, D: Rank, E: Rank> Product<'t, A, D, E> {
                     give(right.reborrow(), second);
                 }
                 let seed = shaped(seed, &self.shape())?;
-                self.pull(seed.view(), left, right);
+                self.pull(seed.view().into(), left, right);
                 pool::recycle(seed);
                 None
             }
@@ -324,11 +321,22 @@ fn multiplied<A: Scalar, D: Factors<A, E>, E: Rank>(
         true => pool::scratch(Ix2(shape[1], shape[0])).reversed_axes(),
         false => pool::scratch(shape),
     };
-    A::multiply(a, b, product.view_mut(), false);
+    A::multiply(a.into(), b.into(), product.view_mut().into(), false);
     D::result(product, has)
 }
 
 type Dotted<'t, A, D, E> = Back2<'t, <D as Factors<A, E>>::Product, ArrayRef<A, D>, ArrayRef<A, E>>;
+
+pub(super) fn kronecker<'t, A: Scalar>(
+    a: &ArrayRef2<A>,
+    b: &ArrayRef2<A>,
+    call: Call<'t>,
+) -> Dotted<'t, A, Ix2, Ix2> {
+    let (size, wanted) =
+        (Ix2(a.nrows() * b.nrows(), a.ncols() * b.ncols()), [call.wants(0), call.wants(1)]);
+    let factors = Product::<A, Ix2, Ix2, Kronecker>::of_size(a, b, size, wanted, call.tape);
+    record2(call.tape, move |way, (left, right)| factors.sweep(way, left, right))
+}
 
 extension! {
     DotRule<A: Scalar, D: Rank> for ArrayRef<A, D> {

@@ -1,28 +1,22 @@
 //! Sums, products, moments and differences, of all elements or along an axis.
 
-use super::adjoint::{full, give, open_unless_zero, shaped, target, total_of};
+use super::adjoint::{add_spread, add_summed, full, give, open_unless_zero, shaped, total_of};
 use super::backs::{First, linear};
 use super::kept::Kept;
-use super::lanes::{Moment, Product, as_one_lane, by_lanes};
-use super::tangents::{times, times_conjugate};
+use super::lanes::{as_one_lane, by_lanes};
+use super::tangents::{relisted, times, times_conjugate};
 use super::{ArraySink, Rank, Scalar, pool};
+use crate::adjoint::slot::Sink;
 use crate::data::Real;
+use crate::data::Tangent;
+use crate::dense::reductions::{Moment, Product};
 use crate::rules::call::Call;
 use crate::sweep::Way;
-use ndarray::{Array, ArrayRef, Axis, RemoveAxis, Slice, Zip};
+use ndarray::{Array, ArrayRef, Axis, RemoveAxis, Slice, Zip, aview0};
 use num_traits::FromPrimitive;
 
 type Reduced<'t, G, A, D> = First<'t, G, ArrayRef<A, D>>;
 type Along<'t, A, D> = Reduced<'t, Array<A, <D as ndarray::Dimension>::Smaller>, A, D>;
-
-/// Adds `term` to every element.
-fn spread<A: Scalar, D: Rank>(sink: ArraySink<A, D>, shape: &D, term: A) {
-    match target(sink, shape) {
-        Some((mut sum, true)) => sum.mapv_inplace(|sum| sum + term),
-        Some((mut sum, false)) => sum.fill(term),
-        None => {}
-    }
-}
 
 /// Adds each element of the seed, divided by `count`, to its lane.
 fn spread_along<A: Scalar, D: Rank + RemoveAxis>(
@@ -35,12 +29,7 @@ fn spread_along<A: Scalar, D: Rank + RemoveAxis>(
     if count > 1 {
         seed.mapv_inplace(|term| term / A::of_count(count));
     }
-    let terms = seed.view().insert_axis(*axis);
-    match target(sink, shape) {
-        Some((mut sum, true)) => sum.zip_mut_with(&terms, |sum, &term| *sum = *sum + term),
-        Some((mut sum, false)) => sum.assign(&terms),
-        None => {}
-    }
+    add_spread(sink, shape, &seed.view().insert_axis(*axis));
     pool::recycle(seed);
 }
 
@@ -50,7 +39,10 @@ fn gather_along<A: Scalar, D: Rank + RemoveAxis>(
     (shape, axis): &(D, Axis),
     count: usize,
 ) -> Option<Array<A, D::Smaller>> {
-    Some(open_unless_zero(sink, shape)?.sum_axis(*axis).mapv_into(|sum| sum / A::of_count(count)))
+    let (mut sums, mut kept) = (Array::lazy_zero(), shape.clone());
+    kept[axis.0] = 1;
+    add_summed(Sink::Lazy(&mut sums), &kept, &open_unless_zero(sink, shape)?);
+    Some(relisted(sums.mapv_into(|sum: A| sum / A::of_count(count))))
 }
 
 /// Through the running `products` of `factors` along `axis`.
@@ -117,12 +109,12 @@ macro_rules! moments {
                 fn $twin['t](&self, ddof: F, call: Call<'t>) -> (F, Reduced<'t, F, F, D>)
                     where [F: FromPrimitive]
                 {
-                    (self.$all(ddof), as_one_lane(self, call.tape, Moment::<F, $is_root> { ddof }))
+                    (self.$all(ddof), as_one_lane(self, call.tape, Moment::<F, $is_root>(ddof)))
                 }
                 fn $twin_along['t](&self, axis: Axis, ddof: F, call: Call<'t>) -> (Array<F, D::Smaller>, Along<'t, F, D>)
                     where [F: FromPrimitive, D: RemoveAxis]
                 {
-                    (self.$along(axis, ddof), by_lanes(self, axis, call.tape, Moment::<F, $is_root> { ddof }))
+                    (self.$along(axis, ddof), by_lanes(self, axis, call.tape, Moment::<F, $is_root>(ddof)))
                 }
             )*}
         }
@@ -139,7 +131,7 @@ extension! {
         fn differentiable_sum['t](&self, call: Call<'t>) -> (A, Reduced<'t, A, A, D>) {
             let shape = call.tape.own(self.raw_dim());
             let back = First::new(call.tape, linear!(
-                |seed, sink| spread(sink, shape, seed),
+                |seed, sink| add_spread(sink, shape, &aview0(&seed)),
                 total_of(&open_unless_zero(sink, shape)?)
             ));
             (self.sum(), back)
@@ -150,7 +142,7 @@ extension! {
         {
             let shape = call.tape.own(self.raw_dim());
             let back = First::new(call.tape, linear!(
-                |seed: Option<A>, sink| spread(sink, shape, seed? / A::of_count(shape.size())),
+                |seed: Option<A>, sink| add_spread(sink, shape, &aview0(&(seed? / A::of_count(shape.size())))),
                 Some(total_of(&open_unless_zero(sink, shape)?) / A::of_count(shape.size()))
             ));
             (self.mean(), back.only_if(!self.is_empty()))

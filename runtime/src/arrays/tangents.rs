@@ -4,6 +4,7 @@ use super::adjoint::{from_list, into_list, open_unless_zero};
 use super::{ArraySink, Rank, Scalar, pool};
 use crate::adjoint::slot::{Sink, Slot};
 use crate::data::Tangent;
+pub use crate::dense::element::{times, times_conjugate};
 use ndarray::{Array, ArrayRef, Dimension};
 
 /// The same elements in row-major order, with any rank.
@@ -29,18 +30,6 @@ pub fn put<G: Tangent, D: Rank>(sink: ArraySink<'_, G, D>, tangent: Option<Array
         Sink::Lazy(own) | Sink::Spent(own) => own.put(tangent),
         Sink::Exact(own) => own.put(tangent),
     }
-}
-
-/// Zero if either is.
-#[inline(always)]
-pub fn times<A: Scalar>(factor: A, slope: A) -> A {
-    factor.times(slope)
-}
-
-/// What a seed gives through a slope, or through the tangent of one.
-#[inline(always)]
-pub fn times_conjugate<A: Scalar>(seed: A, slope: A) -> A {
-    seed.times(slope.conjugate())
 }
 
 /// A seed goes back by the conjugates of the slopes. So does a tangent go forwards, if it is

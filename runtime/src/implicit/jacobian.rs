@@ -1,9 +1,11 @@
 //! Inverts the Jacobian of an equation by its unknown, once that is known to be safe.
 
 use super::gmres;
-use super::lu::Lu;
 use super::refusal::Fault;
 use super::vectors::{add_scaled, dot, length, scattered};
+use crate::dense::buffer::Buffer;
+use crate::dense::lu::Lu;
+use crate::dense::triangular::Solver;
 use alloc::vec;
 use alloc::vec::Vec;
 use core::cell::OnceCell;
@@ -25,7 +27,7 @@ pub trait Equation {
 pub struct Inverse {
     count: usize,
     epsilon: f64,
-    factors: OnceCell<Lu>,
+    factors: OnceCell<Lu<f64>>,
 }
 
 /// A point that is said to solve an equation.
@@ -68,7 +70,7 @@ impl Inverse {
             }
         }
         let factors = inverse.factors(equation)?;
-        let (weights, step) = (factors.solve_transposed(&seed), factors.solve(residual));
+        let (weights, step) = (divided(factors, true, &seed), divided(factors, false, residual));
         match inverse.fault(equation, claim, (&seed, &weights), (&step, length(&step))) {
             Some(fault) => Err(fault),
             None => Ok(inverse),
@@ -106,7 +108,7 @@ impl Inverse {
         (!is_regular).then_some(Fault::Singular)
     }
 
-    fn factors(&self, equation: &dyn Equation) -> Result<&Lu, Fault> {
+    fn factors(&self, equation: &dyn Equation) -> Result<&Lu<f64>, Fault> {
         if let Some(factors) = self.factors.get() {
             return Ok(factors);
         }
@@ -118,7 +120,12 @@ impl Inverse {
             unit[at] = 1.0;
             equation.transposed_times(&unit)
         };
-        let factors = Lu::of((0..self.count).map(row).collect()).ok_or(Fault::Singular)?;
+        let mut matrix = Vec::with_capacity(self.count * self.count);
+        (0..self.count).for_each(|at| matrix.extend(row(at)));
+        let factors = Lu::of(Buffer::from(matrix), self.count);
+        if factors.pivots().any(|pivot| pivot == 0.0 || !pivot.is_finite()) {
+            return Err(Fault::Singular);
+        }
         Ok(self.factors.get_or_init(|| factors))
     }
 
@@ -129,8 +136,7 @@ impl Inverse {
         transposed: bool,
     ) -> Option<Vec<f64>> {
         match (self.factors.get(), transposed) {
-            (Some(factors), true) => Some(factors.solve_transposed(right)),
-            (Some(factors), false) => Some(factors.solve(right)),
+            (Some(factors), _) => Some(divided(factors, transposed, right)),
             (None, true) => gmres::solve(|it| equation.transposed_times(it), right, self.epsilon),
             (None, false) => gmres::solve(|it| equation.times(it), right, self.epsilon),
         }
@@ -148,4 +154,10 @@ impl Inverse {
         self.factors(equation)?;
         self.solve(equation, right, transposed)
     }
+}
+
+fn divided(factors: &Lu<f64>, is_transposed: bool, right: &[f64]) -> Vec<f64> {
+    let mut solution = right.to_vec();
+    factors.divide(is_transposed, &mut solution);
+    solution
 }

@@ -13,7 +13,6 @@
 
 mod gmres;
 mod jacobian;
-pub(crate) mod lu;
 pub(crate) mod refusal;
 mod twins;
 mod vectors;

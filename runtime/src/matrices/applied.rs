@@ -1,9 +1,9 @@
 //! The pullback of any operation on one or two matrices, in every mode.
 
 use super::dense::{AdjointOf, Dense, Fixed, Operand, count, open};
-use super::rule::{Rule, Sizes, Tangents};
 use crate::adjoint::slot::Sink;
 use crate::data::{Real, Tangent};
+use crate::dense::rule::{Rule, Sizes, Tangents};
 use crate::sweep::{
     Curvature, DependencyGraph, Direction, PathFingerprint, Pullback, SecondOrder, delegate,
     supports,

@@ -1,11 +1,15 @@
-//! The rule of any product, from the contraction of its [`Form`].
+//! Any [`Form`] of product, on lists of entries.
 
 use super::applied::{Of, applied};
 use super::data::Storage;
 use super::dense::{Entries, Kept, Operand, Size, count};
-use super::forms::{Cross, Dot, Form, Kronecker, LEFT, Perp, Product, RIGHT, VALUE};
-use super::rule::{Rule, Sizes, Sums, Tangents};
 use crate::data::Real;
+use crate::dense::contraction::Sum;
+use crate::dense::forms::{
+    Cross, Dot, Factors, Form, Kronecker, LEFT, Perp, Product, RIGHT, VALUE,
+};
+use crate::dense::rule::{Rule, Sizes, Sums, Tangents};
+use crate::kernels::matrix::{Cells, Matrix as Strided, Order};
 use crate::rules::call::Call;
 use crate::sweep::{DependencyGraph, Node};
 use core::marker::PhantomData;
@@ -42,37 +46,49 @@ pub fn entries<F>(kept: &Option<impl AsRef<[F]>>, size: Size) -> Option<&[F]> {
     kept.as_ref().map(|kept| &kept.as_ref()[..count(size)])
 }
 
+/// The entries of the two operands, or of their tangents, as `P` takes them.
+#[inline(always)]
+fn factors<'a, P: Form, F>(sizes: Sizes, [a, b]: Tangents<'a, F>) -> Factors<'a, F> {
+    let matrix = |entries, size| Strided::of(entries, P::size(size), Order::ColumnMajor);
+    [a.map(|a| matrix(a, sizes[LEFT])), b.map(|b| matrix(b, sizes[RIGHT]))]
+}
+
+#[inline(always)]
+fn cells<P: Form, F>(entries: &mut [F], size: Size) -> Cells<'_, F> {
+    Cells::writing(entries, P::size(size), Order::ColumnMajor)
+}
+
 #[inline(always)]
 fn pull<P: Form, F: Real>(
     sizes: Sizes,
-    is_dynamic: bool,
+    is_static: bool,
     seed: &[F],
-    [a, b]: Tangents<F>,
+    given: Tangents<F>,
     [left, right]: Sums<F>,
 ) {
-    if let (Some(b), Some(left)) = (b, left) {
-        P::contract::<LEFT, F>(sizes, is_dynamic, [seed, b], left);
-    }
-    if let (Some(a), Some(right)) = (a, right) {
-        P::contract::<RIGHT, F>(sizes, is_dynamic, [seed, a], right);
-    }
+    let left = left.map(|sum| Sum::adding(cells::<P, F>(sum, sizes[LEFT])));
+    let right = right.map(|sum| Sum::adding(cells::<P, F>(sum, sizes[RIGHT])));
+    let seed = Strided::of(seed, P::size(sizes[VALUE]), Order::ColumnMajor);
+    P::pull(seed, factors::<P, F>(sizes, given), [left, right], is_static);
 }
 
 impl<F: Real, P: Form, A: Entries<F>, B: Entries<F>> Rule<F> for Bilinear<P, A, B> {
     #[inline(always)]
     fn pull(&self, sizes: Sizes, seed: &[F], sums: Sums<F>) {
         let kept = [entries(&self.left, sizes[LEFT]), entries(&self.right, sizes[RIGHT])];
-        pull::<P, F>(sizes, A::IS_DYNAMIC || B::IS_DYNAMIC, seed, kept, sums);
+        pull::<P, F>(sizes, !A::IS_DYNAMIC && !B::IS_DYNAMIC, seed, kept, sums);
     }
 
     #[inline(always)]
-    fn push(&self, sizes: Sizes, [da, db]: Tangents<F>, result: &mut [F]) {
-        if let (Some(da), Some(b)) = (da, entries(&self.right, sizes[RIGHT])) {
-            P::contract::<VALUE, F>(sizes, A::IS_DYNAMIC || B::IS_DYNAMIC, [da, b], result);
-        }
-        if let (Some(a), Some(db)) = (entries(&self.left, sizes[LEFT]), db) {
-            P::contract::<VALUE, F>(sizes, A::IS_DYNAMIC || B::IS_DYNAMIC, [a, db], result);
-        }
+    fn push(&self, sizes: Sizes, tangents: Tangents<F>, result: &mut [F]) {
+        let kept = [entries(&self.left, sizes[LEFT]), entries(&self.right, sizes[RIGHT])];
+        let (kept, tangents) = (factors::<P, F>(sizes, kept), factors::<P, F>(sizes, tangents));
+        P::push(
+            kept,
+            tangents,
+            cells::<P, F>(result, sizes[VALUE]),
+            !A::IS_DYNAMIC && !B::IS_DYNAMIC,
+        );
     }
 
     #[inline(always)]
@@ -84,7 +100,7 @@ impl<F: Real, P: Form, A: Entries<F>, B: Entries<F>> Rule<F> for Bilinear<P, A, 
     fn hvp(&self, sizes: Sizes, seed: &[F], tangents: Tangents<F>, [left, right]: [&mut [F]; 2]) {
         pull::<P, F>(
             sizes,
-            A::IS_DYNAMIC || B::IS_DYNAMIC,
+            !A::IS_DYNAMIC && !B::IS_DYNAMIC,
             seed,
             tangents,
             [Some(left), Some(right)],

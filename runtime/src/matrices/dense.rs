@@ -3,19 +3,14 @@
 use super::data::{Buffer, Owned, Storage};
 use crate::adjoint::slot::{NoDerivative, Sink, Slot};
 use crate::data::Real;
+use crate::dense::packed::Packed;
+use crate::kernels::matrix::Order;
+pub use crate::kernels::matrix::{Size, count};
 use crate::tape::Tape;
 use nalgebra::{Const, Dim, Matrix, Point, SMatrix, SVector, U1};
 
 /// The slot of an index or a size, and of the second operand of a rule that has only one.
 pub type Fixed = NoDerivative;
-
-/// Rows and columns.
-pub type Size = [usize; 2];
-
-#[inline(always)]
-pub fn count([rows, columns]: Size) -> usize {
-    rows * columns
-}
 
 /// A copy of an operand's entries, which a pullback can hold.
 pub trait Entries<F>: AsRef<[F]> + Copy {
@@ -77,6 +72,32 @@ dense! {
             matrix.data.grow(count);
             &mut matrix.as_mut_slice()[..count]
         };
+}
+
+impl<F: Real, R: Dim, C: Dim, S: Buffer<F, R, C>> Packed<F> for Matrix<F, R, C, S> {
+    const ORDER: Order = Order::ColumnMajor;
+    const IS_STATIC: bool = !S::Kept::IS_DYNAMIC;
+
+    #[inline(always)]
+    fn size(&self) -> Size {
+        self.shape().into()
+    }
+
+    #[inline(always)]
+    fn list(&self) -> &[F] {
+        self.as_slice()
+    }
+
+    #[inline(always)]
+    fn list_mut(&mut self) -> &mut [F] {
+        self.as_mut_slice()
+    }
+
+    #[inline(always)]
+    fn zeros_like(&self) -> Self {
+        let (rows, columns) = self.shape_generic();
+        Matrix::from_data(S::filled(rows, columns, F::lazy_zero()))
+    }
 }
 
 /// An argument or the result of a rule.

@@ -1,80 +1,15 @@
 //! Determinants. Their derivatives are polynomials, so they are right for a singular matrix too.
 
 use super::applied::{Of, applied};
-use super::data::{Buffer, Storage};
+use super::data::Storage;
 use super::dense::Operand;
-use super::rule::{Rule, Sizes, Sums, Tangents};
 use super::solving::{Square, product};
 use crate::data::Real;
+use crate::dense::invariants::{Invariant, Scalar};
 use crate::rules::call::Call;
-use crate::rules::zeros::{add_scaled, dot, times};
+use crate::rules::zeros::times;
 use nalgebra::allocator::Allocator;
 use nalgebra::{DefaultAllocator, Dim, DimMin, Matrix, RealField};
-
-/// A number that is computed from a square matrix.
-pub trait Invariant<M>: 'static {
-    fn gradient(&self) -> M;
-    /// The derivative of the gradient along `tangent`.
-    fn hvp(&self, tangent: M) -> M;
-}
-
-/// Its gradient, and what gives the second derivative.
-pub struct Scalar<'t, M, I>(&'t (M, I));
-
-impl<M, I> Clone for Scalar<'_, M, I> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<M, I> Copy for Scalar<'_, M, I> {}
-
-impl<'t, M: 'static, I: Invariant<M>> Scalar<'t, M, I> {
-    #[inline]
-    pub(super) fn new(invariant: I, call: Call<'t>) -> Self {
-        Scalar(call.tape.own((invariant.gradient(), invariant)))
-    }
-}
-
-impl<F: Real, D: Dim, S: Buffer<F, D, D>, I: Invariant<Matrix<F, D, D, S>>> Rule<F>
-    for Scalar<'_, Matrix<F, D, D, S>, I>
-{
-    #[inline]
-    fn pull(&self, _: Sizes, seed: &[F], [sum, _]: Sums<F>) {
-        add_scaled(sum.unwrap_or_default(), seed[0], self.0.0.as_slice());
-    }
-
-    #[inline]
-    fn push(&self, _: Sizes, [tangent, _]: Tangents<F>, result: &mut [F]) {
-        result[0] += dot(tangent.unwrap_or_default(), self.0.0.as_slice());
-    }
-
-    fn curves(&self) -> bool {
-        true
-    }
-
-    fn hvp(&self, _: Sizes, seed: &[F], [tangent, _]: Tangents<F>, [sum, _]: [&mut [F]; 2]) {
-        let (Some(entries), mut tangent) = (tangent, self.0.0.clone()) else { return };
-        tangent.as_mut_slice().copy_from_slice(entries);
-        add_scaled(sum, seed[0], self.0.1.hvp(tangent).as_slice());
-    }
-}
-
-/// The logarithm of the determinant. It holds the transpose of the inverse.
-pub struct Logarithm<M>(pub(super) M);
-
-impl<F: Real + RealField, D: Dim> Invariant<Square<F, D>> for Logarithm<Square<F, D>>
-where
-    DefaultAllocator: Allocator<D, D>,
-{
-    fn gradient(&self) -> Square<F, D> {
-        self.0.clone()
-    }
-
-    fn hvp(&self, tangent: Square<F, D>) -> Square<F, D> {
-        -product::<false, F, D>(&self.0, &product::<true, F, D>(&tangent, &self.0))
-    }
-}
 
 pub enum Cofactors<M> {
     /// Up to three rows, they are written out.
@@ -142,7 +77,7 @@ where
     if i == j { x[(1 - i, 1 - j)] } else { -x[(1 - i, 1 - j)] }
 }
 
-impl<F: Real + RealField, D: Dim> Invariant<Square<F, D>> for Cofactors<Square<F, D>>
+impl<F: Real + RealField, D: Dim> Invariant<F, Square<F, D>> for Cofactors<Square<F, D>>
 where
     DefaultAllocator: Allocator<D, D>,
 {
@@ -192,6 +127,6 @@ twins! {
     Determinant<F: Real, D: DimMin<D, Output = D>, S: Storage<F, D, D>> for Matrix<F, D, D, S>, |m, value, call| {
         differentiable_determinant = determinant() -> F
             where [F: RealField, DefaultAllocator: Allocator<D, D> + Allocator<D>]
-            => OfCofactors<'t, F, D> = Scalar::new(Cofactors::of(m.clone_owned()), call);
+            => OfCofactors<'t, F, D> = Scalar::new(Cofactors::of(m.clone_owned()), call.tape);
     }
 }

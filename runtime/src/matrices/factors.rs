@@ -2,19 +2,16 @@
 
 use super::applied::{Of, applied};
 use super::data::{Owned, Storage};
-use super::dense::Operand;
-use super::determinants::{Cofactors, Logarithm, OfCofactors, Scalar};
+use super::determinants::{Cofactors, OfCofactors};
 use super::linear::Mirrored;
-use super::lists::Half;
-use super::rule::{Rule, Sizes, Sums, Tangents};
-use super::solving::{
-    Inverted, Solved, Solver, Square, as_columns, divide_by, inverted, product, solved,
-};
+use super::solving::{Inverted, Solvable, Solved, Square, as_columns, divide_by, inverted, solved};
 use crate::data::{Differentiable, Real, Shape, Tangent, not_a_number};
+use crate::dense::cholesky::Lower;
+use crate::dense::invariants::{Logarithm, Scalar};
+use crate::dense::triangular::{Half, Solver};
 use crate::rules::call::{Call, Takes};
 use crate::rules::functions::Identity;
 use crate::rules::wrappers::Optional;
-use crate::rules::zeros::{add_scaled, times};
 use nalgebra::allocator::Allocator;
 use nalgebra::constraint::{SameNumberOfRows, ShapeConstraint};
 use nalgebra::{
@@ -133,87 +130,6 @@ factorisations! {
         };
 }
 
-/// The factor `L` of a symmetric matrix.
-pub struct Lower<'t, M>(&'t M);
-
-impl<M> Clone for Lower<'_, M> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<M> Copy for Lower<'_, M> {}
-
-impl<F: Real + RealField, D: Dim> Lower<'_, Square<F, D>>
-where
-    DefaultAllocator: Allocator<D, D>,
-{
-    fn square(&self, entries: &[F]) -> Square<F, D> {
-        let (side, _) = self.0.shape_generic();
-        Square::from_column_slice_generic(side, side, entries)
-    }
-
-    /// The lower triangle, with half of the diagonal.
-    fn halved(matrix: Square<F, D>) -> Square<F, D> {
-        let share = |i: usize, j| [0.0, 0.5, 1.0][usize::from(i >= j) + usize::from(i > j)];
-        matrix.map_with_location(|i, j, entry| times(entry, F::from_widened(share(i, j))))
-    }
-
-    /// The transpose of `L^-1 x`, or of `L^-T x`.
-    fn divided(&self, mut x: Square<F, D>, is_transposed: bool) -> Square<F, D> {
-        divide_by(self.0, Half::Lower, is_transposed, x.as_mut_slice());
-        x.transpose()
-    }
-
-    /// `L^-T x L^-1`
-    fn outwards(&self, x: Square<F, D>) -> Square<F, D> {
-        self.divided(self.divided(x, true), true)
-    }
-
-    /// `L^-1 dL`
-    fn relative_tangent(&self, tangent: &[F]) -> Square<F, D> {
-        Self::halved(self.divided(self.divided(self.square(tangent), false), false))
-    }
-}
-
-impl<F: Real + RealField, D: Dim> Rule<F> for Lower<'_, Square<F, D>>
-where
-    DefaultAllocator: Allocator<D, D>,
-{
-    fn pull(&self, _: Sizes, seed: &[F], [sum, _]: Sums<F>) {
-        let term = self.outwards(Self::halved(product::<true, F, D>(self.0, &self.square(seed))));
-        add_scaled(sum.unwrap_or_default(), F::one(), term.as_slice());
-    }
-
-    fn push(&self, _: Sizes, [tangent, _]: Tangents<F>, result: &mut [F]) {
-        let Some(tangent) = tangent else { return };
-        add_scaled(
-            result,
-            F::one(),
-            product::<false, F, D>(self.0, &self.relative_tangent(tangent)).as_slice(),
-        );
-    }
-
-    fn curves(&self) -> bool {
-        true
-    }
-
-    fn hvp(&self, _: Sizes, seed: &[F], [tangent, _]: Tangents<F>, [sum, _]: [&mut [F]; 2]) {
-        let Some(change) = tangent.map(|it| self.relative_tangent(it)) else { return };
-        let relative_seed = product::<true, F, D>(self.0, &self.square(seed));
-        let (moved, inner) = (
-            Self::halved(product::<true, F, D>(&change, &relative_seed)),
-            Self::halved(relative_seed),
-        );
-        let term = self.outwards(
-            moved
-                - product::<true, F, D>(&change, &inner)
-                - product::<false, F, D>(&inner, &change),
-        );
-        add_scaled(sum, F::one(), term.as_slice());
-    }
-}
-
 type OfSquare<F, R, V, D> = Of<F, R, V, Square<F, D>>;
 type Symmetrised<F, D> = Optional<OfSquare<F, Mirrored, Square<F, D>, D>>;
 
@@ -223,7 +139,7 @@ fn cholesky<F: Real + RealField, D: Side>(
 ) -> (Option<Cholesky<F, D>>, Symmetrised<F, D>)
 where
     DefaultAllocator: Allocator<D, D>,
-    Square<F, D>: Operand<F>,
+    Square<F, D>: Solvable<F>,
 {
     let back = applied(Mirrored, &matrix, &matrix, &());
     let value = Cholesky::new(matrix);
@@ -246,7 +162,7 @@ extension! {
         }
 
         fn differentiable_cholesky(self, _: Call<Takes>) -> (Option<Cholesky<F, D>>, Symmetrised<F, D>)
-            where [F: RealField, DefaultAllocator: Allocator<D, D>, Square<F, D>: Operand<F>]
+            where [F: RealField, DefaultAllocator: Allocator<D, D>, Square<F, D>: Solvable<F>]
         {
             cholesky(self.into_owned())
         }
@@ -258,7 +174,7 @@ macro_rules! rules {
     ($Rules:ident for $Factors:ty { $($twins:tt)* }) => {
         bounded! {
             $Rules[D: Side][D] for $Factors
-            where [DefaultAllocator: Allocator<D, D> + Allocator<D>, Square<F, D>: Operand<F>] { $($twins)* }
+            where [DefaultAllocator: Allocator<D, D> + Allocator<D>, Square<F, D>: Solvable<F>] { $($twins)* }
         }
     };
 }
@@ -276,7 +192,7 @@ macro_rules! eliminations {
 
                 fn differentiable_solve['t, R: Dim, C: Dim, S: Storage<F, R, C>](&self, b: &Matrix<F, R, C, S>, call: Call<'t>)
                     -> (Option<OMatrix<F, R, C>>, Optional<SolvedBy<'t, F, $LU<F, D, D>, D, R, C, S>>)
-                    where [DefaultAllocator: Allocator<R, C>, ShapeConstraint: SameNumberOfRows<R, D>, OMatrix<F, R, C>: Operand<F>]
+                    where [DefaultAllocator: Allocator<R, C>, ShapeConstraint: SameNumberOfRows<R, D>, OMatrix<F, R, C>: Solvable<F>]
                 {
                     let value = self.solve(b);
                     let back = |solution| solved::<F, R, C, _, _, _, _>((self.clone(), self.lu_internal()), b, solution, call);
@@ -292,7 +208,7 @@ macro_rules! eliminations {
 
                 fn differentiable_determinant['t](&self, call: Call<'t>) -> (F, OfSquare<F, OfCofactors<'t, F, D>, F, D>) {
                     let value = self.determinant();
-                    (value, applied(Scalar::new(Cofactors::of(self.product()), call), &value, self.lu_internal(), &()))
+                    (value, applied(Scalar::new(Cofactors::of(self.product()), call.tape), &value, self.lu_internal(), &()))
                 }
             }
         }
@@ -312,7 +228,7 @@ rules! {
 
         fn differentiable_solve['t, R: Dim, C: Dim, S: Storage<F, R, C>](&self, b: &Matrix<F, R, C, S>, call: Call<'t>)
             -> (OMatrix<F, R, C>, SolvedBy<'t, F, Cholesky<F, D>, D, R, C, S>)
-            where [DefaultAllocator: Allocator<R, C>, ShapeConstraint: SameNumberOfRows<R, D>, OMatrix<F, R, C>: Operand<F>]
+            where [DefaultAllocator: Allocator<R, C>, ShapeConstraint: SameNumberOfRows<R, D>, OMatrix<F, R, C>: Solvable<F>]
         {
             let value = self.solve(b);
             let back = solved::<F, R, C, _, _, _, _>((self.clone(), self.l_dirty()), b, &value, call);
@@ -327,12 +243,12 @@ rules! {
 
         fn differentiable_determinant['t](&self, call: Call<'t>) -> (F, OfSquare<F, OfCofactors<'t, F, D>, F, D>) {
             let value = self.determinant();
-            (value, applied(Scalar::new(Cofactors::of(self.product()), call), &value, self.l_dirty(), &()))
+            (value, applied(Scalar::new(Cofactors::of(self.product()), call.tape), &value, self.l_dirty(), &()))
         }
 
         fn differentiable_ln_determinant['t](&self, call: Call<'t>) -> (F, OfSquare<F, OfLogarithm<'t, F, D>, F, D>) {
             let value = self.ln_determinant();
-            (value, applied(Scalar::new(Logarithm(self.inverse()), call), &value, self.l_dirty(), &()))
+            (value, applied(Scalar::new(Logarithm(self.inverse()), call.tape), &value, self.l_dirty(), &()))
         }
 
         fn differentiable_l['t](&self, call: Call<'t>) -> (Square<F, D>, OfLower<'t, F, D>) {

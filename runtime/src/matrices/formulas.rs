@@ -4,7 +4,7 @@
 
 use super::dense::{Size, count};
 use super::jets::{Jet, Table};
-use super::rule::{Rule, Sizes, Sums, Tangents};
+use crate::dense::rule::{Rule, Sizes, Sums, Tangents};
 use crate::rules::zeros::add_scaled;
 
 /// Arguments and results are lists of parts. One that is not there has no entries.

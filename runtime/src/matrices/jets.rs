@@ -1,9 +1,10 @@
 //! Matrices of `f64` of any size that carry a tangent, so that a formula also gives its derivative.
 
 use super::dense::{Size, count};
-use super::forms::{Form, Product, VALUE};
 use super::linear::for_cells;
 use crate::data::Real;
+use crate::dense::contraction::{Sum, contract};
+use crate::kernels::matrix::{Cells, Matrix as Strided, Order};
 use crate::rules::zeros::{add_scaled, times};
 use core::borrow::Borrow;
 use core::ops::{Add, Mul, Sub};
@@ -62,9 +63,10 @@ impl Table {
         let mut product = Table::zeros([self.size[0], other.size[1]]);
         if !self.is_zero() && !other.is_zero() {
             product.entries.resize(count(product.size), 0.0);
-            let (sizes, given) =
-                ([product.size, self.size, other.size], [&self.entries[..], &other.entries]);
-            Product::<false>::contract::<VALUE, f64>(sizes, true, given, &mut product.entries);
+            let [a, b] =
+                [self, other].map(|it| Strided::of(&it.entries, it.size, Order::ColumnMajor));
+            let cells = Cells::writing(&mut product.entries, product.size, Order::ColumnMajor);
+            contract(a, b, Sum { cells, adds: false }, false);
         }
         product
     }

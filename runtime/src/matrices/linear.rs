@@ -3,10 +3,13 @@
 use super::applied::{Of, applied};
 use super::data::Storage;
 use super::dense::{Operand, Size, count};
-use super::rule::{Rule, Sizes, Sums, Tangents};
 use crate::adjoint::cascade::Cascade;
 use crate::data::Real;
+use crate::dense::buffer::Buffer;
+use crate::dense::rule::{Rule, Sizes, Sums, Tangents};
+use crate::dense::sums::Broadcast;
 use crate::rules::call::Call;
+use crate::rules::zeros::add_scaled;
 use nalgebra::allocator::Allocator;
 use nalgebra::{
     Const, DefaultAllocator, Dim, DimAdd, DimNameAdd, DimNameSum, DimSum, Matrix, Matrix3, OMatrix,
@@ -80,10 +83,6 @@ maps! {
     /// The operand is the first block of a matrix that is otherwise constant.
     Padded |_, size| for (i, j) in size => [[i, j], [i, j], 1.0];
     Repeated |size, _| for (i, j) in size => [[i, j], [0, 0], 1.0];
-    /// Along each axis that the value has but one entry on.
-    Summed |[rows, columns], size| for (i, j) in size => [[i.min(rows - 1), j.min(columns - 1)], [i, j], 1.0];
-    Averaged |to @ [rows, columns], size| for (i, j) in size =>
-        [[i.min(rows - 1), j.min(columns - 1)], [i, j], count(to) as f64 / count(size) as f64];
     /// As a vector, or summed.
     Diagonal |[rows, _], [side, _]| for (k, _) in [side, 1] => [[k.min(rows - 1), 0], [k, k], 1.0];
     /// Of a vector, or of one number.
@@ -102,6 +101,66 @@ maps! {
     Mirrored |size, _| for (i, j) in size => [[i, j], [i.max(j), i.min(j)], 1.0];
     Skew |_, size| for (k, _) in size =>
         [[(k + 2) % 3, (k + 1) % 3], [k, 0], 1.0], [[(k + 1) % 3, (k + 2) % 3], [k, 0], -1.0];
+}
+
+/// Along each axis that the value has but one entry on.
+#[derive(Clone, Copy)]
+pub struct Summed;
+
+// Column-major order is the row-major order of the transpose.
+impl<F: Real> Rule<F> for Summed {
+    const SCALES: bool = false;
+
+    #[inline(always)]
+    fn pull(&self, [[m, n], [rows, columns], _]: Sizes, seed: &[F], [sum, _]: Sums<F>) {
+        let Some(sum) = sum else { return };
+        Broadcast { small: &[n, m], large: &[columns, rows] }.give_spread(seed, sum, true);
+    }
+
+    #[inline(always)]
+    fn push(
+        &self,
+        [[m, n], [rows, columns], _]: Sizes,
+        [tangent, _]: Tangents<F>,
+        result: &mut [F],
+    ) {
+        let broadcast = Broadcast { small: &[n, m], large: &[columns, rows] };
+        broadcast.add_sums(tangent.unwrap_or_default(), result);
+    }
+}
+
+/// That sum over its count.
+#[derive(Clone, Copy)]
+pub struct Averaged;
+
+#[inline(always)]
+fn share<F: Real>([value, operand, _]: Sizes) -> F {
+    F::from_widened(count(value) as f64 / count(operand) as f64)
+}
+
+impl<F: Real> Rule<F> for Averaged {
+    const SCALES: bool = false;
+
+    #[inline(always)]
+    fn pull(&self, sizes: Sizes, seed: &[F], sums: Sums<F>) {
+        let scaled = |seed: &F| *seed * share(sizes);
+        match seed {
+            [seed] => Summed.pull(sizes, &[scaled(seed)], sums),
+            _ => Summed.pull(sizes, &Buffer::collect(seed.iter().map(scaled)), sums),
+        }
+    }
+
+    #[inline(always)]
+    fn push(&self, sizes: Sizes, tangents: Tangents<F>, result: &mut [F]) {
+        let mut add = |sums: &mut [F]| {
+            Summed.push(sizes, tangents, sums);
+            add_scaled(result, share(sizes), sums);
+        };
+        match count(sizes[0]) {
+            1 => add(&mut [F::lazy_zero()]),
+            length => add(&mut Buffer::zeros(length)),
+        }
+    }
 }
 
 twins! {

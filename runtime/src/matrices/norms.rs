@@ -3,8 +3,8 @@
 use super::applied::{Of, applied};
 use super::data::Storage;
 use super::dense::{Entries, Kept, Operand, count};
-use super::rule::{Rule, Sizes, Sums, Tangents};
 use crate::data::Real;
+use crate::dense::rule::{Rule, Sizes, Sums, Tangents};
 use crate::rules::call::Call;
 use crate::rules::wrappers::Optional;
 use crate::rules::zeros::{add_scaled, dot, over, times};

@@ -2,14 +2,15 @@
 
 use super::data::{Owned, Storage};
 use super::defined::{Defined, defined};
-use super::dense::{Operand, Size};
+use super::dense::Size;
 use super::factors::{Side, SolvedBy};
-use super::forms::{Form, Product, VALUE};
 use super::formulas::{Evaluation, Formula};
 use super::jets::{Jet, Table};
-use super::lists::{Factor, Half, substitute};
-use super::solving::{Inverted, Solver, Square, divide_by, inverted, solved};
+use super::solving::{Inverted, Solvable, Square, divide_by, inverted, solved, strided};
 use crate::data::{Differentiable, Real, Shape, Tangent, not_a_number};
+use crate::dense::contraction::{Sum, contract};
+use crate::dense::triangular::{Half, Solver, Triangle};
+use crate::kernels::matrix::{Cells, Matrix as Strided, Order};
 use crate::rules::call::{Call, Takes};
 use crate::rules::functions::Identity;
 use crate::rules::wrappers::Optional;
@@ -60,7 +61,8 @@ fn inverse(r: &Table, noise: f64) -> Table {
         }
     }
     let mut all = Table::from_fn([side; 2], &|i, j| f64::from(i == j)).entries;
-    substitute(Factor(&square, [side; 2], false), Half::Upper, &mut all);
+    let square = Strided::of(&square, [side; 2], Order::ColumnMajor);
+    Triangle::of(square, Half::Upper, false).divide(&mut all, Order::ColumnMajor);
     Table::from_fn([columns, side], &|i, j| if i < side { all[i + j * side] } else { 0.0 })
 }
 
@@ -196,22 +198,21 @@ where
             divide_by(r, Half::Upper, true, columns);
         }
         let (size, given) = ([side, columns.len() / side.max(1)], columns.to_vec());
-        let (sizes, given) = ([size, [side; 2], size], [q.as_slice(), &given]);
-        columns.fill(F::lazy_zero());
-        if is_transposed {
-            return Product::<false>::contract::<VALUE, F>(sizes, true, given, columns);
+        let q = if is_transposed { strided(q) } else { strided(q).transposed() };
+        let sum = Sum { cells: Cells::writing(columns, size, Order::ColumnMajor), adds: false };
+        contract(q, Strided::of(&given, size, Order::ColumnMajor), sum, false);
+        if !is_transposed {
+            divide_by(r, Half::Upper, false, columns);
         }
-        Product::<true>::contract::<VALUE, F>(sizes, true, given, columns);
-        divide_by(r, Half::Upper, false, columns);
     }
 }
 
 bounded! {
     QrSolutions[D: Side][D] for QR<F, D, D>
-    where [DefaultAllocator: Allocator<D, D> + Allocator<D>, Square<F, D>: Operand<F>] {
+    where [DefaultAllocator: Allocator<D, D> + Allocator<D>, Square<F, D>: Solvable<F>] {
         fn differentiable_solve['t, R: Dim, C: Dim, S: Storage<F, R, C>](&self, b: &Matrix<F, R, C, S>, call: Call<'t>)
             -> (Option<OMatrix<F, R, C>>, Optional<SolvedBy<'t, F, Unpacked<Square<F, D>>, D, R, C, S>>)
-            where [DefaultAllocator: Allocator<R, C>, ShapeConstraint: SameNumberOfRows<R, D>, OMatrix<F, R, C>: Operand<F>]
+            where [DefaultAllocator: Allocator<R, C>, ShapeConstraint: SameNumberOfRows<R, D>, OMatrix<F, R, C>: Solvable<F>]
         {
             let value = self.solve(b);
             let back = |x| solved::<F, R, C, _, _, _, _>((Unpacked(self.q(), self.r()), self.qr_internal()), b, x, call);

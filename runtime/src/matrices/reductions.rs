@@ -3,7 +3,7 @@
 use super::applied::{Of, applied};
 use super::data::{Owned, Storage};
 use super::defined::{Defined, defined};
-use super::dense::{Fixed, Operand, count};
+use super::dense::{Entries, Fixed, Operand};
 use super::elementwise::{Additive, additive};
 use super::formulas::{Evaluation, Gradient};
 use super::jets::{Jet, Table, sign};
@@ -11,6 +11,9 @@ use super::linear::Entry;
 use super::norms::{Norm, This};
 use super::wrappers::Composed;
 use crate::data::{Differentiable, Real};
+use crate::dense::reductions::{Moment, Product, Reduction};
+use crate::dense::rule::{Rule, Sizes, Sums, Tangents};
+use crate::dense::sums::add_to;
 use crate::rules::call::Call;
 use crate::rules::operators::op;
 use crate::rules::zeros::times;
@@ -38,35 +41,33 @@ twins! {
         differentiable_min = min() -> F where [F: RealField] => Entry = extreme(m.iter(), false, false);
         differentiable_amax = amax() -> F where [F: RealField] => Entry = extreme(m.iter(), true, true);
         differentiable_amin = amin() -> F where [F: RealField] => Entry = extreme(m.iter(), false, true);
+        differentiable_variance = variance() -> F where [F: RealField]
+            => Reduced<Moment<F>, This<'t, F, R, C, S>> = Reduced(Moment(F::zero()), m.kept(call.tape));
+        differentiable_product = product() -> F
+            => Reduced<Product, This<'t, F, R, C, S>> = Reduced(Product, m.kept(call.tape));
     }
 }
 
-fn variance(x: Table) -> Evaluation {
-    let share = 1.0 / count(x.size) as f64;
-    let gradient = move |x: &[Jet]| {
-        let mean = Jet::ones(x[0].size()).each(&x[0].sum().scaled(share));
-        vec![(&x[0] - mean).scaled(2.0 * share)]
-    };
-    Evaluation::of(Gradient(gradient), x)
-}
+/// A [`Reduction`] of the entries that it keeps.
+#[derive(Clone, Copy)]
+pub struct Reduced<R, A>(R, A);
 
-/// Of the entries before each and after it, so that nothing is divided by one that may be zero.
-fn product(x: Table) -> Evaluation {
-    let partial = |x: &Jet, order: &mut dyn Iterator<Item = usize>| {
-        let (mut all, mut value, mut tangent) =
-            (Jet::ones(x.size()).moving(Jet::ones(x.size())), 1.0, 0.0);
-        for at in order {
-            (all.value.entries[at], all.tangent.entries[at]) = (value, tangent);
-            let (factor, change) = (x.value.entries[at], x.tangent.entries.get(at).unwrap_or(&0.0));
-            (value, tangent) = (value * factor, times(tangent, factor) + times(*change, value));
-        }
-        all
-    };
-    let all = 0..count(x.size);
-    let gradient = move |x: &[Jet]| {
-        vec![partial(&x[0], &mut all.clone()).each(&partial(&x[0], &mut all.clone().rev()))]
-    };
-    Evaluation::of(Gradient(gradient), x)
+impl<F: Real, R: Reduction<F>, A: Entries<F>> Rule<F> for Reduced<R, A> {
+    fn pull(&self, _: Sizes, seed: &[F], [sum, _]: Sums<F>) {
+        add_to(sum.unwrap_or_default(), &self.0.pulled(seed[0], self.1.as_ref()));
+    }
+
+    fn push(&self, _: Sizes, [tangent, _]: Tangents<F>, result: &mut [F]) {
+        result[0] += self.0.pushed(self.1.as_ref(), tangent.unwrap_or_default());
+    }
+
+    fn curves(&self) -> bool {
+        true
+    }
+
+    fn hvp(&self, _: Sizes, seed: &[F], [tangent, _]: Tangents<F>, [sum, _]: [&mut [F]; 2]) {
+        add_to(sum, &self.0.curved(seed[0], self.1.as_ref(), tangent.unwrap_or_default()));
+    }
 }
 
 /// `x` over its norm of order `p`, and the reciprocal of that. Both are 0 at the origin.
@@ -109,14 +110,6 @@ type Distance<'t, F, R, C, S, B> = Composed<
 
 bounded! {
     Reductions[R: Dim, C: Dim, S: Storage<F, R, C>][R, C, S] for Matrix<F, R, C, S> where [] {
-        fn differentiable_variance['t](&self, call: Call<'t>) -> (F, Defined<'t, F, (Owned<F, R, C, S>,)>) {
-            (self.variance(), defined(call, variance(Table::of(self))))
-        }
-
-        fn differentiable_product['t](&self, call: Call<'t>) -> (F, Defined<'t, F, (Owned<F, R, C, S>,)>) {
-            (self.product(), defined(call, product(Table::of(self))))
-        }
-
         fn differentiable_lp_norm['t](&self, p: i32, call: Call<'t>) -> (F, Defined<'t, F, (Owned<F, R, C, S>, Fixed)>) {
             (self.lp_norm(p), defined(call, lp_norm(Table::of(self), p.into())))
         }

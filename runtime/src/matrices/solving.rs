@@ -1,28 +1,23 @@
-//! Solutions of linear systems, of which an inverse is the one for the identity.
+//! Inverses and triangular solves, and what the factorisations share with them.
 
 use super::applied::{Of, applied};
 use super::data::{Buffer, Storage};
-use super::dense::{Entries, Operand};
-use super::forms::{Form, LEFT, Product, RIGHT, VALUE};
+use super::dense::Operand;
 use super::linear::{LowerTriangle, TransposedLower, TransposedUpper, UpperTriangle};
-use super::lists::{Factor, Half, substitute};
-use super::rule::{Rule, Sizes, Sums, Tangents};
 use super::wrappers::Then;
 use crate::data::Real;
+use crate::dense::contraction::{Sum, contract};
+use crate::dense::packed::Packed;
+use crate::dense::solution::{Inverse, Solution};
+use crate::dense::triangular::{self, Half, Solver};
+use crate::kernels::matrix::{Cells, Matrix as Strided, Order};
 use crate::rules::call::{Call, Takes};
 use crate::rules::wrappers::Optional;
-use crate::rules::zeros::add_scaled;
 use nalgebra::allocator::Allocator;
 use nalgebra::constraint::{SameNumberOfRows, ShapeConstraint};
 use nalgebra::{
     DefaultAllocator, Dim, Dyn, IsContiguous, Matrix, MatrixViewMut, OMatrix, RawStorage, RealField,
 };
-
-/// What it takes to solve with a square matrix again.
-pub trait Solver<F>: 'static {
-    /// Multiplies `columns` by the inverse of the matrix, or of its transpose.
-    fn divide(&self, is_transposed: bool, columns: &mut [F]);
-}
 
 /// A list of entries, as columns of this height.
 pub fn as_columns<F: Real, D: Dim>(entries: &mut [F], rows: D) -> MatrixViewMut<'_, F, D, Dyn> {
@@ -38,7 +33,15 @@ pub fn divide_by<F: Real, D: Dim, S: RawStorage<F, D, D> + IsContiguous>(
     is_transposed: bool,
     columns: &mut [F],
 ) {
-    substitute(Factor(matrix.as_slice(), matrix.shape().into(), is_transposed), half, columns);
+    triangular::Triangle::of(strided(matrix), half, is_transposed)
+        .divide(columns, Order::ColumnMajor);
+}
+
+#[inline(always)]
+pub fn strided<F: Real, D: Dim, S: RawStorage<F, D, D> + IsContiguous>(
+    matrix: &Matrix<F, D, D, S>,
+) -> Strided<'_, F> {
+    Strided::of(matrix.as_slice(), matrix.shape().into(), Order::ColumnMajor)
 }
 
 /// The product by the zero rule. The left factor may be transposed first.
@@ -49,27 +52,17 @@ pub fn product<const TRANSPOSES: bool, F: Real, D: Dim>(
 where
     DefaultAllocator: Allocator<D, D>,
 {
-    let (mut sum, sizes) = (left.map(|_| F::lazy_zero()), [left.shape().into(); 3]);
-    let (given, is_dynamic) = ([left.as_slice(), right.as_slice()], D::try_to_usize().is_none());
-    Product::<TRANSPOSES>::contract::<VALUE, F>(sizes, is_dynamic, given, sum.as_mut_slice());
-    sum
+    let (mut product, size) = (left.clone(), left.shape().into());
+    let left = if TRANSPOSES { strided(left).transposed() } else { strided(left) };
+    let cells = Cells::writing(product.as_mut_slice(), size, Order::ColumnMajor);
+    contract(left, strided(right), Sum { cells, adds: false }, D::try_to_usize().is_some());
+    product
 }
 
-/// For `X` with `A X = B`. The left operand is `A`, and the right one, if any, `B`.
-pub struct Solution<'t, K, X> {
-    solver: &'t K,
-    /// `-X`, which spares each formula a sign.
-    negated: &'t X,
-    curves: bool,
-}
+/// An owned matrix, which generic code has to be told.
+pub trait Solvable<F: Real>: Operand<F> + Packed<F> {}
 
-impl<K, X> Clone for Solution<'_, K, X> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<K, X> Copy for Solution<'_, K, X> {}
+impl<F: Real, M: Operand<F> + Packed<F>> Solvable<F> for M {}
 
 pub type Solved<'t, F, K, X, A, B = ()> = Of<F, Solution<'t, K, X>, X, A, B>;
 
@@ -83,94 +76,14 @@ pub fn solved<'t, F: Real, R: Dim, C: Dim, K: 'static, A: Operand<F>, B: Operand
 ) -> Solved<'t, F, K, OMatrix<F, R, C>, A, B>
 where
     DefaultAllocator: Allocator<R, C>,
-    OMatrix<F, R, C>: Operand<F>,
+    OMatrix<F, R, C>: Solvable<F>,
 {
-    let (solver, negated) = call.tape.own((solver, solution.map(|entry| -entry)));
-    applied(Solution { solver, negated, curves: call.wants(0) }, solution, left, right)
-}
-
-impl<F: Real, R: Dim, C: Dim, S: Buffer<F, R, C>, K: Solver<F>>
-    Solution<'_, K, Matrix<F, R, C, S>>
-{
-    /// For the product `A X`.
-    fn multiply<const TARGET: usize>([x, a, _]: Sizes, p: &[F], q: &[F], sum: &mut [F]) {
-        Product::<false>::contract::<TARGET, F>([x, a, x], S::Kept::IS_DYNAMIC, [p, q], sum);
-    }
-
-    /// The solution for the columns that `fill` adds to zeros.
-    fn divided(&self, is_transposed: bool, fill: impl FnOnce(&mut [F])) -> Matrix<F, R, C, S> {
-        let (rows, columns) = self.negated.shape_generic();
-        let mut result = Matrix::from_data(S::filled(rows, columns, F::lazy_zero()));
-        fill(result.as_mut_slice());
-        self.solver.divide(is_transposed, result.as_mut_slice());
-        result
-    }
-
-    fn tangent(&self, sizes: Sizes, [da, db]: Tangents<F>) -> Matrix<F, R, C, S> {
-        self.divided(false, |sum| {
-            add_scaled(sum, F::one(), db.unwrap_or_default());
-            da.into_iter()
-                .for_each(|da| Self::multiply::<VALUE>(sizes, da, self.negated.as_slice(), sum));
-        })
-    }
-
-    /// Adds what comes of `y`, which is a seed divided by the transpose.
-    fn spread(&self, sizes: Sizes, y: &[F], [left, right]: Sums<F>) {
-        left.into_iter()
-            .for_each(|sum| Self::multiply::<LEFT>(sizes, y, self.negated.as_slice(), sum));
-        right.into_iter().for_each(|sum| add_scaled(sum, F::one(), y));
-    }
-}
-
-impl<F: Real, R: Dim, C: Dim, S: Buffer<F, R, C>, K: Solver<F>> Rule<F>
-    for Solution<'_, K, Matrix<F, R, C, S>>
-{
-    fn pull(&self, sizes: Sizes, seed: &[F], sums: Sums<F>) {
-        self.spread(sizes, self.divided(true, |it| it.copy_from_slice(seed)).as_slice(), sums);
-    }
-
-    fn push(&self, sizes: Sizes, tangents: Tangents<F>, result: &mut [F]) {
-        add_scaled(result, F::one(), self.tangent(sizes, tangents).as_slice());
-    }
-
-    fn curves(&self) -> bool {
-        self.curves
-    }
-
-    fn hvp(&self, sizes: Sizes, seed: &[F], tangents: Tangents<F>, [left, right]: [&mut [F]; 2]) {
-        let minus_y = self.divided(true, |sum| add_scaled(sum, -F::one(), seed));
-        Self::multiply::<LEFT>(
-            sizes,
-            minus_y.as_slice(),
-            self.tangent(sizes, tangents).as_slice(),
-            left,
-        );
-        if let Some(da) = tangents[0] {
-            let dy = self
-                .divided(true, |sum| Self::multiply::<RIGHT>(sizes, minus_y.as_slice(), da, sum));
-            self.spread(sizes, dy.as_slice(), [Some(left), Some(right)]);
-        }
-    }
-}
-
-/// Divides only matrices of its own size.
-pub struct Inverse<M>(pub(super) M);
-
-impl<F: Real, D: Dim, S: Buffer<F, D, D>> Solver<F> for Inverse<Matrix<F, D, D, S>> {
-    fn divide(&self, is_transposed: bool, columns: &mut [F]) {
-        let (sizes, mut given) = ([self.0.shape().into(); 3], self.0.clone());
-        given.as_mut_slice().copy_from_slice(columns);
-        columns.fill(F::lazy_zero());
-        let given = [self.0.as_slice(), given.as_slice()];
-        match is_transposed {
-            true => {
-                Product::<true>::contract::<VALUE, F>(sizes, S::Kept::IS_DYNAMIC, given, columns)
-            }
-            false => {
-                Product::<false>::contract::<VALUE, F>(sizes, S::Kept::IS_DYNAMIC, given, columns)
-            }
-        }
-    }
+    applied(
+        Solution::new(solver, solution.clone(), call.wants(0), call.tape),
+        solution,
+        left,
+        right,
+    )
 }
 
 pub type Inverted<'t, F, D> = Solved<'t, F, Inverse<Square<F, D>>, Square<F, D>, Square<F, D>>;
@@ -183,7 +96,7 @@ pub fn inverted<'t, F: Real, D: Dim, M>(
 ) -> Inverted<'t, F, D>
 where
     DefaultAllocator: Allocator<D, D>,
-    Square<F, D>: Operand<F>,
+    Square<F, D>: Solvable<F>,
 {
     solved((Inverse(inverse.clone()), inverse), &(), inverse, call)
 }
@@ -208,7 +121,7 @@ macro_rules! inversions {
         extension! {
             Inversions<F: Real, D: Dim, S: Storage<F, D, D>> for Matrix<F, D, D, S> {
                 fn differentiable_try_inverse['t](self, call: Call<'t, Takes>) -> (Option<Square<F, D>>, Optional<Inverted<'t, F, D>>)
-                    where [F: RealField, DefaultAllocator: Allocator<D, D>, Square<F, D>: Operand<F>]
+                    where [F: RealField, DefaultAllocator: Allocator<D, D>, Square<F, D>: Solvable<F>]
                 {
                     let value = self.try_inverse();
                     let back = Optional(value.as_ref().map(|inverse| inverted(inverse, call)));
@@ -225,7 +138,7 @@ macro_rules! inversions {
                     F: RealField,
                     DefaultAllocator: Allocator<D, D> + Allocator<R, C>,
                     ShapeConstraint: SameNumberOfRows<R, D>,
-                    OMatrix<F, R, C>: Operand<F>,
+                    OMatrix<F, R, C>: Solvable<F>,
                 ] {
                     let value = self.$method(b);
                     let back = |solution| {

@@ -9,7 +9,7 @@ use super::formulas::{Evaluation, Formula};
 use super::jets::{Jet, Table};
 use super::norms::{Direction, Norm};
 use super::regional::{RegionalOf, regional};
-use super::solving::{Inverted, Square, inverted};
+use super::solving::{Inverted, Solvable, Square, inverted};
 use super::writes::Writable;
 use crate::adjoint::slot::Sink;
 use crate::data::{Real, Tangent};
@@ -176,7 +176,7 @@ const MOST_WRITTEN_OUT: usize = 3;
 
 bounded! {
     InverseInPlace[D: Dim, S: Buffer<F, D, D>][D, S] for Matrix<F, D, D, S>
-    where [DefaultAllocator: Allocator<D, D>, Square<F, D>: Operand<F>] {
+    where [DefaultAllocator: Allocator<D, D>, Square<F, D>: Solvable<F>] {
         fn differentiable_try_inverse_mut['t](&mut self, call: Call<'t, Writes>) -> (bool, Attempted<InPlace<Inverted<'t, F, D>>>) {
             let is_inverted = self.try_inverse_mut();
             // What a failed elimination leaves has no derivative.

@@ -110,7 +110,6 @@ pub(crate) fn times<F: Real>(a: F, b: F) -> F {
 }
 
 /// As [`times`], for a slope that is the reciprocal of `divisor`.
-#[cfg(any(feature = "nalgebra", feature = "ndarray"))]
 #[inline(always)]
 pub(crate) fn over<F: Real>(a: F, divisor: F) -> F {
     Scale::over_with(a, divisor, ZeroTest::Mask)

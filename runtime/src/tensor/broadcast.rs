@@ -1,8 +1,8 @@
 //! Broadcasting, and the sum that is its adjoint.
 
-use super::flat::{Buffer, add_to, part, size};
-use crate::adjoint::cascade::add_pairwise;
-use crate::arrays::{Scalar, adjoint::total};
+use super::flat::{Buffer, size};
+use crate::arrays::Scalar;
+use crate::dense::sums::{self, Piece};
 use core::iter::repeat_n;
 
 /// The shape that both broadcast to, if there is one.
@@ -27,39 +27,33 @@ pub fn expect_common_shape(a: &[usize], b: &[usize]) -> Vec<usize> {
     }
 }
 
-/// Neighbouring axes that are all broadcast, or of which none is.
-#[derive(Clone, Copy)]
-struct Run {
-    length: usize,
-    repeats: bool,
-}
-
 /// How the elements of a small shape fill a large one.
 pub struct Broadcast {
-    runs: Vec<Run>,
+    /// Both shapes, and the rank of the first.
+    shapes: Buffer<usize>,
+    rank: usize,
     small: usize,
     large: usize,
 }
 
 impl Broadcast {
     pub fn new(small: &[usize], large: &[usize]) -> Self {
-        let padded = repeat_n(&1, large.len() - small.len()).chain(small);
-        let mut runs: Vec<Run> = Vec::new();
-        for (own, &length) in padded.zip(large).filter(|&(_, &length)| length != 1) {
-            let repeats = *own != length;
-            match runs.last_mut() {
-                Some(last) if last.repeats == repeats => last.length *= length,
-                _ => runs.push(Run { length, repeats }),
-            }
-        }
-        Broadcast { runs, small: size(small), large: size(large) }
+        let mut shapes = Buffer::with_capacity(small.len() + large.len());
+        shapes.extend(small.iter().chain(large));
+        Broadcast { shapes, rank: small.len(), small: size(small), large: size(large) }
+    }
+
+    fn shapes(&self) -> sums::Broadcast<'_> {
+        let (small, large) = self.shapes.split_at(self.rank);
+        sums::Broadcast { small, large }
     }
 
     pub fn spread<A: Copy>(&self, small: &[A]) -> Buffer<A> {
         let mut large = Buffer::with_capacity(self.large);
-        if self.large > 0 {
-            spread(&self.runs, small, &mut large);
-        }
+        self.shapes().spread(small, &mut |piece| match piece {
+            Piece::List(list) => large.extend_from_slice(list),
+            Piece::Repeated(&element, count) => large.extend(repeat_n(element, count)),
+        });
         large
     }
 
@@ -77,39 +71,8 @@ impl Broadcast {
     }
 
     pub fn sum<F: Scalar>(&self, large: &[F]) -> Buffer<F> {
-        let mut small = Buffer::zeros(self.small);
-        if !large.is_empty() {
-            sum(&self.runs, large, &mut small);
-        }
+        let mut small = Buffer::filled(self.small, F::zero());
+        self.shapes().add_sums(large, &mut small);
         small
-    }
-}
-
-fn spread<A: Copy>(runs: &[Run], small: &[A], large: &mut Vec<A>) {
-    match *runs {
-        [] | [Run { repeats: false, .. }] => large.extend_from_slice(small),
-        [Run { length, repeats: true }] => large.extend(repeat_n(small[0], length)),
-        [Run { length, repeats: true }, ref inner @ ..] => {
-            (0..length).for_each(|_| spread(inner, small, large));
-        }
-        [Run { length, repeats: false }, ref inner @ ..] => {
-            small.chunks_exact(small.len() / length).for_each(|part| spread(inner, part, large));
-        }
-    }
-}
-
-fn sum<F: Scalar>(runs: &[Run], large: &[F], small: &mut [F]) {
-    match *runs {
-        [] | [Run { repeats: false, .. }] => add_to(small, large),
-        [Run { repeats: true, .. }] => small[0].add_adjoint(total(large)),
-        [Run { length, repeats: true }, ref inner @ ..] => {
-            let step = large.len() / length;
-            add_pairwise(small, length, step, |at, small| sum(inner, part(large, at, step), small));
-        }
-        [Run { length, repeats: false }, ref inner @ ..] => {
-            let sums = small.chunks_exact_mut(small.len() / length);
-            let parts = large.chunks_exact(large.len() / length);
-            parts.zip(sums).for_each(|(part, sums)| sum(inner, part, sums));
-        }
     }
 }

@@ -1,13 +1,13 @@
 //! Convolution, as a matrix product with a table of what each tap sees at each position.
 
 use super::flat::{Buffer, Flat, dim, matrix, matrix_mut, part, part_mut, size};
-use super::primitive::{Multiply, product_rule};
+use super::primitive::{Multiply, contract, product_rule};
 use super::window::{PerAxis, Sweep, Window};
 use crate::adjoint::cascade::add_pairwise;
-use crate::arrays::{Tensor, contraction::contract};
+use crate::arrays::Tensor;
 use crate::data::Real;
-use crate::kernels::multiply;
-use ndarray::{Array, ArrayView2};
+use crate::kernels::{matrix::Matrix, multiply};
+use ndarray::Array;
 
 primitive! {
     /// Convolution over one, two or three axes of space. As is usual in neural networks, the
@@ -144,7 +144,7 @@ impl Convolution {
     }
 
     /// The table of a unit, in `room` whose padding is zero.
-    fn unfold<'r, F: Real>(&self, x: &[F], unit: usize, room: &'r mut [F]) -> ArrayView2<'r, F> {
+    fn unfold<'r, F: Real>(&self, x: &[F], unit: usize, room: &'r mut [F]) -> Matrix<'r, F> {
         let Sweep { plane, taps, positions, .. } = self.sweep;
         for channel in 0..self.inputs {
             let plane = part(x, unit * self.inputs + channel, plane);
@@ -175,7 +175,7 @@ impl Convolution {
         add_pairwise(sum, self.units(), size(&self.kernel_shape()), |unit, sum| {
             let table = self.unfold(x, unit, &mut room);
             let sum = matrix_mut(sum, unit % self.groups, self.kernel_shape());
-            contract(matrix(dy, unit, self.result_shape()), table.t(), sum, true);
+            contract(matrix(dy, unit, self.result_shape()), table.transposed(), sum, true);
         });
     }
 
@@ -185,7 +185,12 @@ impl Convolution {
         for unit in 0..self.units() {
             let kernels = matrix(kernels, unit % self.groups, self.kernel_shape());
             let dy = matrix(dy, unit, self.result_shape());
-            multiply(kernels.t(), dy, matrix_mut(&mut table, 0, self.table_shape()), false);
+            multiply(
+                kernels.transposed(),
+                dy,
+                matrix_mut(&mut table, 0, self.table_shape()),
+                false,
+            );
             for channel in 0..self.inputs {
                 let plane = part_mut(dx, unit * self.inputs + channel, plane);
                 self.sweep.fold(part(&table, channel, taps * positions), plane);

@@ -1,53 +1,21 @@
 //! Arrays as slices in row-major order, so that one kernel serves all ranks and layouts.
 
-use crate::arrays::{Scalar, Tensor, adjoint, pool};
+use crate::arrays::{Tensor, adjoint, pool};
 use crate::data::{Real, Tangent};
+pub use crate::dense::buffer::Buffer;
+use crate::kernels::matrix::{Cells, Matrix, Order, Size};
 use crate::rules::call::Call;
 use core::mem;
-use core::ops::{Deref, DerefMut};
-use ndarray::{Array, ArrayView2, ArrayViewMut2, Dimension, Ix1};
+use core::ops::Deref;
+use ndarray::{Array, Dimension};
 
 /// Up to this many bytes, a copy on the tape is cheaper than the allocation that a move takes.
 const LARGEST_COPIED: usize = 2048;
 
-/// A list that comes from the pool and goes back to it.
-pub struct Buffer<A: 'static>(Vec<A>);
-
 impl<A: Copy> Buffer<A> {
-    /// As a tangent or a term, it is a lazy zero.
-    pub fn empty() -> Self {
-        Buffer(Vec::new())
-    }
-
-    #[inline]
-    pub fn with_capacity(length: usize) -> Self {
-        Buffer(pool::with_capacity(length))
-    }
-
-    #[inline]
-    pub fn filled(length: usize, value: A) -> Self {
-        let mut buffer = Self::with_capacity(length);
-        buffer.resize(length, value);
-        buffer
-    }
-
-    #[inline]
-    pub fn copy_of(items: &[A]) -> Self {
-        let mut buffer = Self::with_capacity(items.len());
-        buffer.extend_from_slice(items);
-        buffer
-    }
-
-    #[inline(always)]
-    pub fn collect(items: impl ExactSizeIterator<Item = A>) -> Self {
-        let mut buffer = Self::with_capacity(items.len());
-        buffer.extend(items);
-        buffer
-    }
-
     #[inline]
     pub fn shaped<D: Dimension>(mut self, shape: D) -> Array<A, D> {
-        pool::shaped(shape, mem::take(&mut self.0))
+        pool::shaped(shape, mem::take(&mut self))
     }
 
     #[inline]
@@ -55,61 +23,6 @@ impl<A: Copy> Buffer<A> {
         match size_of_val(&self[..]) {
             ..=LARGEST_COPIED => keep_copy(&self, call),
             _ => call.tape.own(self),
-        }
-    }
-}
-
-impl<F: Scalar> Buffer<F> {
-    #[inline]
-    pub fn zeros(length: usize) -> Self {
-        Self::filled(length, F::zero())
-    }
-
-    /// A copy of a tangent, with zeros for a lazy one.
-    pub fn padded(tangent: &[F], length: usize) -> Self {
-        if tangent.is_empty() { Self::zeros(length) } else { Self::copy_of(tangent) }
-    }
-
-    /// Either may be a lazy zero.
-    pub fn plus(mut self, term: Self) -> Self {
-        add_to(&mut self, &term);
-        if self.is_empty() { term } else { self }
-    }
-
-    /// For a caller that overwrites every element.
-    #[inline]
-    pub fn scratch(length: usize) -> Self {
-        Buffer(pool::scratch(Ix1(length)).into_raw_vec_and_offset().0)
-    }
-}
-
-impl<A> From<Vec<A>> for Buffer<A> {
-    fn from(list: Vec<A>) -> Self {
-        Buffer(list)
-    }
-}
-
-impl<A> Deref for Buffer<A> {
-    type Target = Vec<A>;
-
-    #[inline]
-    fn deref(&self) -> &Vec<A> {
-        &self.0
-    }
-}
-
-impl<A> DerefMut for Buffer<A> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut Vec<A> {
-        &mut self.0
-    }
-}
-
-impl<A> Drop for Buffer<A> {
-    #[inline]
-    fn drop(&mut self) {
-        if self.0.capacity() > 0 {
-            pool::recycle_list(mem::take(&mut self.0));
         }
     }
 }
@@ -125,9 +38,9 @@ impl<T: Tensor<Elem: Tangent + Copy>> Flat<T> {
     pub fn of(x: T) -> Self {
         let shape = x.as_array().raw_dim();
         let elements = match x.try_owned() {
-            Ok(owned) => Ok(Buffer(adjoint::into_list(owned))),
+            Ok(owned) => Ok(Buffer::from(adjoint::into_list(owned))),
             Err(x) if x.as_array().is_standard_layout() => Err(x),
-            Err(x) => Ok(Buffer(pool::list(x.as_array()))),
+            Err(x) => Ok(Buffer::from(pool::list(x.as_array()))),
         };
         Flat { shape, elements }
     }
@@ -149,7 +62,7 @@ impl<T: Tensor<Elem: Tangent + Copy>> Flat<T> {
 
     #[inline]
     pub fn into_buffer(self) -> Buffer<T::Elem> {
-        self.elements.unwrap_or_else(|x| Buffer(pool::list(x.as_array())))
+        self.elements.unwrap_or_else(|x| Buffer::from(pool::list(x.as_array())))
     }
 }
 
@@ -213,11 +126,6 @@ pub fn rows_mut<A>(list: &mut [A], length: usize) -> core::slice::ChunksExactMut
     list.chunks_exact_mut(length.max(1))
 }
 
-#[inline(always)]
-pub fn add_to<F: Scalar>(sums: &mut [F], terms: &[F]) {
-    sums.iter_mut().zip(terms).for_each(|(sum, &term)| sum.add_adjoint(term));
-}
-
 /// Part `at` of a list of parts that each have this length.
 #[inline]
 pub fn part<A>(list: &[A], at: usize, length: usize) -> &[A] {
@@ -231,12 +139,11 @@ pub fn part_mut<A>(list: &mut [A], at: usize, length: usize) -> &mut [A] {
 
 /// As [`part`], in a list of matrices.
 #[inline]
-pub fn matrix<A>(list: &[A], at: usize, shape: [usize; 2]) -> ArrayView2<'_, A> {
-    ArrayView2::from_shape(shape, part(list, at, size(&shape))).expect("the part has that size")
+pub fn matrix<A>(list: &[A], at: usize, shape: Size) -> Matrix<'_, A> {
+    Matrix::of(part(list, at, size(&shape)), shape, Order::RowMajor)
 }
 
 #[inline]
-pub fn matrix_mut<A>(list: &mut [A], at: usize, shape: [usize; 2]) -> ArrayViewMut2<'_, A> {
-    ArrayViewMut2::from_shape(shape, part_mut(list, at, size(&shape)))
-        .expect("the part has that size")
+pub fn matrix_mut<A>(list: &mut [A], at: usize, shape: Size) -> Cells<'_, A> {
+    Cells::writing(part_mut(list, at, size(&shape)), shape, Order::RowMajor)
 }

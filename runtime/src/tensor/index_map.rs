@@ -1,8 +1,9 @@
 //! Results whose every element is a copy of one of the argument's, and the adjoint of that.
 
-use super::flat::{Buffer, add_to, part, part_mut, size};
+use super::flat::{Buffer, part, part_mut, size};
 use crate::adjoint::cascade::add_pairwise;
 use crate::data::Real;
+use crate::dense::sums::add_to;
 use core::iter::repeat_n;
 
 /// A source that stands for the filler.

@@ -1,15 +1,23 @@
 //! Batched products, and what comes of factoring a square matrix.
 
 use super::broadcast::{Broadcast, common_shape};
-use super::factors::{Factors, lower_factor, pull_lower_factor, push_lower_factor, transpose};
 use super::flat::{Buffer, Flat, dim, elements, matrix, matrix_mut, size};
 use super::notes::Adjoint;
-use super::primitive::{Multiply, along, n, product_rule, times};
+use super::primitive::n;
 use crate::adjoint::cascade::add_pairwise;
-use crate::arrays::{Rank, Tensor, contraction::contract};
+use crate::arrays::{Rank, Tensor};
 use crate::data::Real;
+use crate::dense::cholesky::{Lower, factor};
+use crate::dense::contraction::Sum;
+use crate::dense::forms::{Factors, Form, Product};
+use crate::dense::invariants::{Logarithm, Scalar};
+use crate::dense::lu::Lu;
+use crate::dense::packed::{Packed, Rows};
+use crate::dense::rule::{Rule, Sizes, Tangents};
+use crate::dense::solution::Solution;
+use crate::dense::triangular::Solver;
 use crate::kernels::multiply;
-use ndarray::{Array, ArrayView2, DimMax};
+use ndarray::{Array, DimMax};
 
 primitive! {
     /// The matrix product over the last two axes: `[.., m, k]` by `[.., k, n]` is `[.., m, n]`. The
@@ -21,13 +29,13 @@ primitive! {
         value(y) {
             let (a, b) = (Flat::of(a), Flat::of(b));
             let plan = Products::new(a.shape(), b.shape());
-            let y = plan.apply(&a, &b, multiply).shaped(dim(&plan.shape));
+            let y = plan.value(&a, &b).shaped(dim(&plan.shape));
         }
         save(call) {
             let (plan, a, b) = (call.tape.own(plan), a.keep_for(1, call), b.keep_for(0, call));
         }
         pullback(seed => da, db) { plan.pull(&seed, [a, b], da, db) }
-        push(ta, tb) { product_rule([a, b], [ta, tb], |a, b| plan.apply(a, b, contract)) }
+        push(ta, tb) { plan.push([a, b], [ta, tb]) }
         curve(seed, [ta, tb] => da, db) { plan.pull(&seed, [ta, tb], da, db) }
     }
 }
@@ -63,13 +71,29 @@ impl Products {
         Some(Products { shape, pairs, left: [rows, inner], right, result: [rows, right[1]] })
     }
 
-    fn apply<F: Real>(&self, a: &[F], b: &[F], multiply: Multiply<F>) -> Buffer<F> {
+    fn value<F: Real>(&self, a: &[F], b: &[F]) -> Buffer<F> {
         let mut y = Buffer::scratch(size(&self.shape));
         for (at, &(left, right)) in self.pairs.iter().enumerate() {
             let out = matrix_mut(&mut y, at, self.result);
             multiply(matrix(a, left, self.left), matrix(b, right, self.right), out, false);
         }
         y
+    }
+
+    /// Those of one matrix of the result. An empty list has none.
+    fn factors<'a, F>(&self, [a, b]: [&'a [F]; 2], at: usize) -> Factors<'a, F> {
+        let (left, right) = self.pairs[at];
+        [(a, left, self.left), (b, right, self.right)]
+            .map(|(list, at, size)| (!list.is_empty()).then(|| matrix(list, at, size)))
+    }
+
+    fn push<F: Real>(&self, factors: [&[F]; 2], tangents: [&[F]; 2]) -> Buffer<F> {
+        let mut ty = Buffer::zeros(size(&self.shape));
+        for at in 0..self.pairs.len() {
+            let result = matrix_mut(&mut ty, at, self.result);
+            <Product>::push(self.factors(factors, at), self.factors(tangents, at), result, false);
+        }
+        ty
     }
 
     fn pull<F: Real>(
@@ -79,22 +103,41 @@ impl Products {
         da: Adjoint<F, impl Rank>,
         db: Adjoint<F, impl Rank>,
     ) {
-        let (count, seed) = (self.pairs.len(), |at| matrix(seed, at, self.result));
-        da.by(b).add(|da| {
-            add_pairwise(da, count, size(&self.left), |at, da| {
-                let (left, right) = self.pairs[at];
-                let sum = matrix_mut(da, left, self.left);
-                contract(seed(at), matrix(b, right, self.right).t(), sum, true);
+        let add = |side: usize, shape: [usize; 2], sum: &mut [F]| {
+            add_pairwise(sum, self.pairs.len(), size(&shape), |at, sum| {
+                let (mut sums, pair) = ([None, None], <[usize; 2]>::from(self.pairs[at]));
+                sums[side] = Some(Sum::adding(matrix_mut(sum, pair[side], shape)));
+                <Product>::pull(
+                    matrix(seed, at, self.result),
+                    self.factors([a, b], at),
+                    sums,
+                    false,
+                );
             })
-        });
-        db.by(a).add(|db| {
-            add_pairwise(db, count, size(&self.right), |at, db| {
-                let (left, right) = self.pairs[at];
-                let sum = matrix_mut(db, right, self.right);
-                contract(matrix(a, left, self.left).t(), seed(at), sum, true);
-            })
-        });
+        };
+        da.by(b).add(|da| add(0, self.left, da));
+        db.by(a).add(|db| add(1, self.right, db));
     }
+}
+
+/// The rules below hold their own.
+const SIZES: Sizes = [[0; 2]; 3];
+
+fn tangents<F: Real>(lists: [&[F]; 2]) -> Tangents<'_, F> {
+    lists.map(|list| (!is_zero(list)).then_some(list))
+}
+
+/// What `add` adds to two lists of these lengths.
+fn terms<F: Real>(lengths: [usize; 2], add: impl FnOnce([&mut [F]; 2])) -> [Buffer<F>; 2] {
+    let [mut left, mut right] = lengths.map(Buffer::zeros);
+    add([&mut left, &mut right]);
+    [left, right]
+}
+
+/// As [`terms`], for one list.
+fn term<F: Real>(length: usize, add: impl FnOnce(&mut [F])) -> Buffer<F> {
+    let [term, _] = terms([length, 0], |[sum, _]| add(sum));
+    term
 }
 
 primitive! {
@@ -113,64 +156,38 @@ primitive! {
                 b.shape(),
                 a.shape()
             );
-            let (shape, factors) = (b.dim(), Factors::of(a.into_buffer(), order));
+            let (shape, factors) = (b.dim(), Lu::of(a.into_buffer(), order));
             let mut x = b.into_buffer();
             factors.solve_plainly(&mut x);
             let x = x.shaped(shape);
         }
         save(call) {
-            let (factors, shape) = (call.tape.own(factors), [order, x.len() / order.max(1)]);
-            let x = if call.wants(0) { call.tape.snapshot(elements(&x)) } else { &[] };
+            let solution = Rows(Buffer::copy_of(elements(&x)), [order, x.len() / order.max(1)]);
+            let (rule, lengths) = (Solution::new(factors, solution, true, call.tape), [order * order, x.len()]);
         }
-        pullback(mut seed => da, db) {
+        pullback(seed => da, db) {
             if !is_zero(&seed) {
-                factors.solve_transposed(&mut seed);
-                da.add(|da| subtract(da, matrix(&seed, 0, shape), matrix(x, 0, shape).t()));
-                db.give(|| seed);
-            }
-        }
-        push(ta, tb) { push_solution(factors, x, shape, [ta, tb]) }
-        curve(mut seed, [ta, tb] => da, db) {
-            if !is_zero(&seed) && [ta, tb].iter().any(|it| !is_zero(it)) {
-                factors.solve_transposed(&mut seed);
-                let (weights, mut change) = (matrix(&seed, 0, shape), Buffer::zeros(seed.len()));
-                if !ta.is_empty() {
-                    subtract(&mut change, matrix(ta, 0, [order; 2]).t(), weights);
-                    factors.solve_transposed(&mut change);
-                }
-                da.add(|da| {
-                    let tx = push_solution(factors, x, shape, [ta, tb]);
-                    subtract(da, weights, matrix(&tx, 0, shape).t());
-                    subtract(da, matrix(&change, 0, shape), matrix(x, 0, shape).t());
+                let by_b = term(lengths[1], |db| match da.is_wanted() {
+                    true => da.add(|da| rule.pull(SIZES, &seed, [Some(da), Some(db)])),
+                    false => rule.pull(SIZES, &seed, [None, Some(db)]),
                 });
-                db.give(|| change);
+                db.give(|| by_b);
+            }
+        }
+        push(ta, tb) {
+            match tangents([ta, tb]) {
+                [None, None] => Buffer::empty(),
+                given => term(lengths[1], |tx| rule.push(SIZES, given, tx)),
+            }
+        }
+        curve(seed, [ta, tb] => da, db) {
+            if !is_zero(&seed) && [ta, tb].iter().any(|it| !is_zero(it)) {
+                let [by_a, by_b] = terms(lengths, |sums| rule.hvp(SIZES, &seed, tangents([ta, tb]), sums));
+                da.give(|| by_a);
+                db.give(|| by_b);
             }
         }
     }
-}
-
-/// `A⁻¹ (tb - ta x)`
-fn push_solution<F: Real>(
-    factors: &Factors<F>,
-    x: &[F],
-    shape: [usize; 2],
-    [ta, tb]: [&[F]; 2],
-) -> Buffer<F> {
-    let mut tx = Buffer::padded(tb, size(&shape));
-    if !is_zero(ta) {
-        subtract(&mut tx, matrix(ta, 0, [shape[0]; 2]), matrix(x, 0, shape));
-    }
-    if !is_zero(&tx) {
-        factors.solve(&mut tx);
-    }
-    tx
-}
-
-/// Takes the product of `a` and `b` from `sum`.
-fn subtract<F: Real>(sum: &mut [F], a: ArrayView2<F>, b: ArrayView2<F>) {
-    let negated = Buffer::collect(a.iter().map(|&it| -it));
-    let sum = matrix_mut(sum, 0, [a.nrows(), b.ncols()]);
-    contract(matrix(&negated, 0, a.dim().into()), b, sum, true);
 }
 
 primitive! {
@@ -180,21 +197,19 @@ primitive! {
         value(y) {
             let a = Flat::of(a);
             let order = order_of(a.shape());
-            let factors = Factors::of(a.into_buffer(), order);
-            let pivots = factors.both.iter().step_by(order + 1);
-            let y = n(pivots.map(|pivot| pivot.abs().widened().ln()).sum());
+            let factors = Lu::of(a.into_buffer(), order);
+            let y = n(factors.pivots().map(|pivot| pivot.abs().widened().ln()).sum());
         }
-        save(call) { let factors = call.tape.own(factors); }
-        pullback(seed => da) { da.give(|| factors.inverse_transposed(seed)) }
-        push(ta) { along(ta, &factors.inverse_transposed(F::one())) }
+        save(call) {
+            let (count, mut inverse) = (order * order, Buffer::zeros(order * order));
+            inverse.iter_mut().step_by(order + 1).for_each(|diagonal| *diagonal = F::one());
+            factors.divide(true, &mut inverse);
+            let rule = Scalar::new(Logarithm(Rows(inverse, [order; 2])), call.tape);
+        }
+        pullback(seed => da) { da.add(|da| rule.pull(SIZES, &[seed], [Some(da), None])) }
+        push(ta) { term(1, |ty| rule.push(SIZES, [Some(ta), None], ty))[0] }
         curve(seed, [ta] => da) {
-            if !is_zero(ta) {
-                let mut term = Buffer::collect(ta.iter().map(|&t| times(t, -seed)));
-                factors.solve(&mut term);
-                transpose(&mut term, order);
-                factors.solve_transposed(&mut term);
-                da.give(|| term);
-            }
+            da.give(|| term(count, |da| rule.hvp(SIZES, &[seed], tangents([ta, &[]]), [da, &mut []])));
         }
     }
 }
@@ -206,30 +221,37 @@ primitive! {
         value(l) {
             let a = Flat::of(a);
             let (shape, order) = (a.dim(), order_of(a.shape()));
-            let l = lower_factor(a.into_buffer(), order).shaped(shape);
+            let lower = |[mean, _]: [F; 2], _| [mean, F::zero()];
+            let Rows(mut l, _) = Rows(symmetric(a.into_buffer(), order), [order; 2]).map_pairs(lower);
+            factor(&mut l, order);
+            let l = l.shaped(shape);
         }
-        save(call) { let l = call.tape.snapshot(elements(&l)); }
+        save(call) {
+            let rule = Lower(call.tape.own(Rows(Buffer::copy_of(elements(&l)), [order; 2])));
+            let count = order * order;
+        }
         pullback(seed => da) {
             if !is_zero(&seed) {
-                da.give(|| pull_lower_factor(matrix(l, 0, [order; 2]), seed));
+                da.give(|| symmetric(term(count, |da| rule.pull(SIZES, &seed, [Some(da), None])), order));
             }
         }
         push(ta) {
-            let l = matrix(l, 0, [order; 2]);
-            if is_zero(ta) { Buffer::empty() } else { push_lower_factor(l, ta) }
+            let ta = symmetric(Buffer::copy_of(ta), order);
+            term(count, |tl| rule.push(SIZES, tangents([&ta, &[]]), tl))
         }
         curve(seed, [ta] => da) {
-            // The gradient `G` is the symmetric matrix for which `2 G L` has the seed's lower half.
             if !is_zero(&seed) && !is_zero(ta) {
-                let (l, shape) = (matrix(l, 0, [order; 2]), [order; 2]);
-                let (gradient, tl) = (pull_lower_factor(l, seed), push_lower_factor(l, ta));
-                let mut rest = Buffer::zeros(tl.len());
-                subtract(&mut rest, matrix(&gradient, 0, shape), matrix(&tl, 0, shape));
-                rest.iter_mut().for_each(|it| *it *= n::<F>(2.0));
-                da.give(|| pull_lower_factor(l, rest));
+                let ta = symmetric(Buffer::copy_of(ta), order);
+                let by_a = term(count, |da| rule.hvp(SIZES, &seed, [Some(&ta), None], [da, &mut []]));
+                da.give(|| symmetric(by_a, order));
             }
         }
     }
+}
+
+/// The mean of a square and its transpose. That map is its own transpose.
+fn symmetric<F: Real>(a: Buffer<F>, order: usize) -> Buffer<F> {
+    Rows(a, [order; 2]).map_pairs(|[below, above], _| [below.midpoint(above); 2]).0
 }
 
 #[track_caller]

@@ -25,7 +25,6 @@ mod primitive;
 // What the families share.
 mod arguments;
 mod broadcast;
-mod factors;
 mod flat;
 mod gaussian;
 mod index_map;

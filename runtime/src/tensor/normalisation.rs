@@ -5,8 +5,9 @@ use super::flat::{Buffer, Flat, part, rows, rows_mut};
 use super::lanes::{Lanes, sum_of};
 use super::primitive::{along, n, products, times};
 use super::statistics::moments;
-use crate::arrays::{Scalar, Tensor};
+use crate::arrays::Tensor;
 use crate::data::Real;
+use crate::dense::element::Element;
 use core::iter::repeat_n;
 use ndarray::Array;
 

@@ -3,8 +3,9 @@
 use super::flat::{Buffer, Flat, dim, elements, part, part_mut, rows_mut};
 use super::primitive::times;
 use super::window::{PerAxis, Sweep, Window};
-use crate::arrays::{Scalar, Tensor};
+use crate::arrays::Tensor;
 use crate::data::Real;
+use crate::dense::element::Element;
 use ndarray::Array;
 
 primitive! {

@@ -4,10 +4,12 @@ use super::flat::Buffer;
 pub(crate) use crate::arrays::tangents::times;
 use crate::arrays::{Rank, adjoint};
 use crate::data::{Differentiable, Real, Tangent};
+use crate::dense::contraction::{self, Sum};
+use crate::kernels::matrix::{Cells, Matrix};
 pub(crate) use crate::rules::floats::n;
 use crate::sweep::Curvature;
 use core::mem;
-use ndarray::{Array, ArrayView2, ArrayViewMut2};
+use ndarray::Array;
 
 /// The generic parameters are the element and then the dimension types. The body has these parts,
 /// and each sees the variables of those above it:
@@ -274,7 +276,11 @@ pub fn along<F: Real>(tangent: &[F], gradient: &[F]) -> F {
 }
 
 /// `kernels::multiply` for a value, and `contract` for a derivative.
-pub type Multiply<F> = fn(ArrayView2<F>, ArrayView2<F>, ArrayViewMut2<F>, bool);
+pub type Multiply<F> = fn(Matrix<F>, Matrix<F>, Cells<F>, bool);
+
+pub fn contract<F: Real>(a: Matrix<F>, b: Matrix<F>, cells: Cells<F>, adds: bool) {
+    contraction::contract(a, b, Sum { cells, adds }, false);
+}
 
 /// The tangent of a `product` that is linear in each operand. An empty operand is zero.
 pub fn product_rule<F: Real>(

@@ -7,8 +7,9 @@ use super::arguments::{Axes, Indices, checked, marks};
 use super::flat::{Buffer, Flat, elements, keep_copy, rows, rows_mut};
 use super::lanes::{Lanes, fold, sum_of};
 use super::primitive::{along, n, products, times};
-use crate::arrays::{Scalar, Tensor};
+use crate::arrays::Tensor;
 use crate::data::Real;
+use crate::dense::element::Element;
 use crate::kernels::{self, vectorised};
 use ndarray::Array;
 

@@ -6,9 +6,10 @@ use super::flat::{Buffer, Flat, dim, elements, keep_copy, part, rows, rows_mut, 
 use super::lanes::Lanes;
 use super::primitive::{along, times};
 use super::probabilities::{log_totals, normalise, pull_softmax};
-use super::statistics::{cofactor_changes, cofactors, deviations, extreme, moments, shares};
+use super::statistics::{extreme, moments, shares};
 use crate::arrays::{Scalar, Tensor};
 use crate::data::Real;
+use crate::dense::reductions::{Moment, Product, Reduction as _};
 use ndarray::{Array, ArrayD, Dimension};
 
 struct Reduction {
@@ -141,11 +142,12 @@ lanewise! {
     /// The smallest element over `axes`, or ∞ if there is none. Ties and NaN are as for [`max()`].
     min, min_keep: |row| extreme(row, F::min, F::infinity()), shares;
     /// The product over `axes`. Its gradient divides by nothing, so it is exact through zeros.
-    prod, prod_keep: |row| row.iter().fold(F::one(), |all, &x| all * x), cofactors,
-        cofactor_changes;
+    prod, prod_keep: |row| row.iter().fold(F::one(), |all, &x| all * x),
+        |row, _, slopes| Product.slopes(row, slopes), |row, t| Product.change_slopes(row, t);
     /// The mean square distance from the mean over `axes`, without Bessel's correction.
-    variance, variance_keep: |row| moments(row).1, deviations,
-        |_, t| deviations(&Buffer::copy_of(t), F::zero(), t);
+    variance, variance_keep: |row| moments(row).1,
+        |row, _, slopes| Moment::<F>(F::zero()).slopes(row, slopes),
+        |row, t| Moment::<F>(F::zero()).change_slopes(row, t);
 }
 
 fn per_row<F: Real>(lanes: &Lanes, x: &[F], of_row: impl Fn(&[F]) -> F) -> Buffer<F> {

@@ -1,10 +1,11 @@
 //! Local response normalisation.
 
-use super::flat::{Buffer, Flat, add_to, rows, rows_mut, size};
+use super::flat::{Buffer, Flat, rows, rows_mut, size};
 use super::lanes::sum_of;
 use super::primitive::{along, n, products, times};
 use crate::arrays::Tensor;
 use crate::data::Real;
+use crate::dense::sums::add_to;
 use ndarray::Array;
 
 primitive! {

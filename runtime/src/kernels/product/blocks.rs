@@ -1,13 +1,12 @@
 //! The loops around tiles, which keep their operands in cache.
 
 use super::Product;
-use super::matrix::{Matrix, spans};
 use super::panels::{Line, Panels};
 use super::tile::{self, HEIGHT};
 use crate::data::Real;
+use crate::kernels::matrix::{Matrix, Order, spans};
 use crate::kernels::simd::Simd;
 use core::cell::Cell;
-use ndarray::aview_mut2;
 
 /// The terms in a packed block. A tile's rows of `a` stay in the first-level cache.
 const DEPTH: usize = 256;
@@ -128,7 +127,7 @@ fn multiply_on_stack<F: Real, S: Simd<F>>(simd: S, product: &Product<F>) {
 #[inline(never)]
 pub fn multiply_scattered<F: Real, S: Simd<F>>(simd: S, product: &Product<F>) {
     let mut room = [[F::zero(); SIDE]; SIDE];
-    let sums = Matrix::writing(aview_mut2(&mut room));
+    let sums = Matrix::writing(room.as_flattened_mut(), [SIDE; 2], Order::RowMajor);
     for columns in spans(product.out.columns(), SIDE) {
         for rows in spans(product.out.rows(), SIDE) {
             let out = sums.slice_rows(0..rows.len()).slice_columns(0..columns.len());

@@ -1,9 +1,9 @@
 //! One row times contiguous columns. Vectors run along the sums here, and not across them.
 
 use super::Product;
-use super::matrix::spans;
 use super::panels::{Line, Panels};
 use crate::data::Real;
+use crate::kernels::matrix::spans;
 use crate::kernels::simd::Simd;
 
 /// The independent sums that a loop keeps, to hide the latency of an addition.

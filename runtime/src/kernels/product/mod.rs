@@ -6,9 +6,8 @@
 
 mod blocks;
 mod dots;
-mod matrix;
 mod panels;
-#[cfg(test)]
+#[cfg(all(test, feature = "ndarray"))]
 mod tests;
 #[cfg(feature = "rayon")]
 mod threads;
@@ -16,25 +15,18 @@ mod tile;
 
 pub use blocks::release;
 
+use super::matrix::{Cells, Matrix, Order};
 use super::simd::{InstructionSet, Simd, with_instructions};
 use crate::data::Real;
 use core::any::TypeId;
-use core::cell::Cell;
 use core::ops::Range;
-use matrix::Matrix;
-use ndarray::{ArrayView2, ArrayViewMut2};
 
 /// `out = a b`, whatever `out` held, or else `out += a b`.
 #[inline]
 #[track_caller]
-pub fn multiply<F: Real>(
-    a: ArrayView2<F>,
-    b: ArrayView2<F>,
-    out: ArrayViewMut2<F>,
-    accumulate: bool,
-) {
-    if a.ncols() != b.nrows() || out.dim() != (a.nrows(), b.ncols()) {
-        mismatch(a.dim().into(), b.dim().into(), out.dim().into());
+pub fn multiply<F: Real>(a: Matrix<F>, b: Matrix<F>, out: Cells<F>, accumulate: bool) {
+    if a.columns() != b.rows() || out.size() != [a.rows(), b.columns()] {
+        mismatch(a.size(), b.size(), out.size());
     }
     if size_of::<F>() < size_of::<f32>() {
         return multiply_halves(a, b, out, accumulate);
@@ -47,16 +39,17 @@ pub fn multiply<F: Real>(
 }
 
 /// Half precision goes through `f32`.
-fn multiply_halves<F: Real>(
-    a: ArrayView2<F>,
-    b: ArrayView2<F>,
-    mut out: ArrayViewMut2<F>,
-    accumulate: bool,
-) {
-    let [a, b, mut sums] =
-        [a.view(), b.view(), out.view()].map(|it| it.mapv(|it| it.widened() as f32));
-    multiply(a.view(), b.view(), sums.view_mut(), accumulate);
-    out.zip_mut_with(&sums, |entry, &sum| *entry = F::from_widened(sum.into()));
+fn multiply_halves<F: Real>(a: Matrix<F>, b: Matrix<F>, out: Cells<F>, accumulate: bool) {
+    let single = |entry: F| entry.widened() as f32;
+    let [left, right] = [a, b].map(|it| Vec::from_iter(it.iter().copied().map(single)));
+    let mut sums = Vec::from_iter(out.iter().map(|entry| single(entry.get())));
+    multiply(
+        Matrix::of(&left, a.size(), Order::RowMajor),
+        Matrix::of(&right, b.size(), Order::RowMajor),
+        Cells::writing(&mut sums, out.size(), Order::RowMajor),
+        accumulate,
+    );
+    out.iter().zip(sums).for_each(|(entry, sum)| entry.set(F::from_widened(sum.into())));
 }
 
 #[cold]
@@ -68,9 +61,9 @@ fn mismatch(a: [usize; 2], b: [usize; 2], out: [usize; 2]) -> ! {
 #[inline]
 fn multiply_with<F: Real>(
     set: InstructionSet,
-    a: ArrayView2<F>,
-    b: ArrayView2<F>,
-    out: ArrayViewMut2<F>,
+    a: Matrix<F>,
+    b: Matrix<F>,
+    out: Cells<F>,
     accumulate: bool,
 ) {
     // Not generic, so that they are compiled here and not in each caller's crate.
@@ -83,7 +76,6 @@ fn multiply_with<F: Real>(
         with_instructions!(set, |simd| product.compute(simd))
     }
 
-    let (a, b, out) = (Matrix::reading(a), Matrix::reading(b), Matrix::writing(out));
     let product = Product { a, b, out, accumulate }.oriented();
     match product.of_type() {
         Some(product) => single(set, &product),
@@ -96,7 +88,7 @@ fn multiply_with<F: Real>(
 struct Product<'a, F> {
     a: Matrix<'a, F>,
     b: Matrix<'a, F>,
-    out: Matrix<'a, Cell<F>>,
+    out: Cells<'a, F>,
     accumulate: bool,
 }
 

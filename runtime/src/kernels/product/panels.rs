@@ -1,8 +1,8 @@
 //! A matrix as panels: strips of a few columns, with contiguous rows. They are either read where
 //! they are, or packed, so that the rows of each follow each other in memory.
 
-use super::matrix::{Matrix, spans};
 use crate::data::Real;
+use crate::kernels::matrix::{Matrix, spans};
 use crate::kernels::simd::{MAX_LANES, Simd};
 use crate::tape::prefetch;
 use core::marker::PhantomData;

@@ -2,6 +2,7 @@
 
 use super::{multiply, multiply_with};
 use crate::data::Real;
+use crate::kernels::matrix::{Cells, Matrix};
 use crate::kernels::simd::InstructionSet;
 use crate::kernels::testing::Random;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, Slice, array, s};
@@ -47,7 +48,7 @@ fn check<F: Real>(
     random: &mut Random,
     [m, k, n]: [usize; 3],
     layouts: [usize; 3],
-    multiply: impl Fn(ArrayView2<F>, ArrayView2<F>, ArrayViewMut2<F>, bool),
+    multiply: impl Fn(Matrix<F>, Matrix<F>, Cells<F>, bool),
 ) {
     let mut a = Embedded::<F>::new(random, [m, k], layouts[0]);
     let mut b = Embedded::new(random, [k, n], layouts[1]);
@@ -64,7 +65,7 @@ fn check<F: Real>(
     out.whole.fill(border);
     out.view().assign(&inside);
 
-    multiply(a.view().view(), b.view().view(), out.view(), accumulate);
+    multiply(a.view().view().into(), b.view().view().into(), Cells::from(out.view()), accumulate);
     let case = format!("{m}x{k}x{n} in layouts {layouts:?}, accumulate: {accumulate}");
     assert_eq!(out.view(), expected, "{case}");
     out.view().fill(border);
@@ -126,7 +127,7 @@ fn broadcast_operands() {
     for size in [1, 5, 70] {
         let (a, b) = (a.split_at(Axis(0), size).0, b.split_at(Axis(1), size).0);
         let mut out = Array2::zeros((size, size));
-        multiply(a, b, out.view_mut(), false);
+        multiply::<f64>(a.into(), b.into(), out.view_mut().into(), false);
         assert_eq!(out, Array2::from_elem((size, size), 32.0));
     }
 }
@@ -136,7 +137,8 @@ fn an_infinity_reaches_only_its_own_row() {
     for (set, columns) in InstructionSet::available().flat_map(|set| [(set, 1), (set, 5)]) {
         let a = array![[1.0, f32::INFINITY, 1.0], [1.0, 2.0, 3.0]];
         let mut out = Array2::zeros((2, columns));
-        multiply_with(set, a.view(), Array2::ones((3, columns)).view(), out.view_mut(), false);
+        let ones = Array2::ones((3, columns));
+        multiply_with(set, a.view().into(), ones.view().into(), out.view_mut().into(), false);
         assert_eq!(out, array![[f32::INFINITY], [6.0]].broadcast((2, columns)).unwrap());
     }
 }
@@ -145,7 +147,7 @@ fn an_infinity_reaches_only_its_own_row() {
 #[should_panic(expected = "shapes [2, 3] and [2, 2] into one of shape [2, 2]")]
 fn shapes_must_agree() {
     let (a, b) = (Array2::<f32>::ones((2, 3)), Array2::ones((2, 2)));
-    multiply(a.view(), b.view(), b.clone().view_mut(), false);
+    multiply(a.view().into(), b.view().into(), b.clone().view_mut().into(), false);
 }
 
 #[cfg(feature = "rayon")]

@@ -3,9 +3,10 @@
 //! A thread that waits in `join` runs other tasks, which may want a lock or a cell that its caller
 //! holds. So this one works through the parts itself, and waits only for those that others began.
 
+use super::Product;
 use crate::data::Real;
+use crate::kernels::matrix::{Cells, Matrix, count, spans};
 use crate::kernels::simd::InstructionSet;
-use ndarray::{ArrayView2, ArrayViewMut2, Axis};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 /// The multiplications that repay waking a thread.
@@ -13,46 +14,40 @@ const SHARE: usize = 1 << 21;
 /// Parts start at multiples of this, so that few tiles are cut and few cache lines shared.
 const ALIGNMENT: usize = 16;
 
-fn shares<F>(a: ArrayView2<F>, b: ArrayView2<F>) -> usize {
-    a.len().saturating_mul(b.ncols()) / SHARE
+fn shares<F>(a: Matrix<F>, b: Matrix<F>) -> usize {
+    count(a.size()).saturating_mul(b.columns()) / SHARE
 }
 
 #[inline]
-pub fn are_worthwhile<F>(a: ArrayView2<F>, b: ArrayView2<F>) -> bool {
+pub fn are_worthwhile<F>(a: Matrix<F>, b: Matrix<F>) -> bool {
     shares(a, b) > 1
 }
 
-pub fn multiply<F: Real>(
-    a: ArrayView2<F>,
-    b: ArrayView2<F>,
-    out: ArrayViewMut2<F>,
-    accumulate: bool,
-) {
+pub fn multiply<F: Real>(a: Matrix<F>, b: Matrix<F>, out: Cells<F>, accumulate: bool) {
     split(shares(a, b).min(rayon_core::current_num_threads()), a, b, out, accumulate);
 }
 
 /// Cuts the longer side of the output, so that the operand that both sides read is the smaller.
-pub fn split<F: Real>(
-    parts: usize,
-    a: ArrayView2<F>,
-    b: ArrayView2<F>,
-    mut out: ArrayViewMut2<F>,
-    accumulate: bool,
-) {
-    let axis = Axis(usize::from(out.ncols() > out.nrows()));
-    let length = out.len_of(axis).div_ceil(parts).next_multiple_of(ALIGNMENT).max(ALIGNMENT);
-    let parts = out.axis_chunks_iter_mut(axis, length).enumerate();
-    let (helpers, parts) = (parts.len().saturating_sub(1), Mutex::new(parts));
+pub fn split<F: Real>(parts: usize, a: Matrix<F>, b: Matrix<F>, out: Cells<F>, accumulate: bool) {
+    let (is_wide, side) = (out.columns() > out.rows(), out.rows().max(out.columns()));
+    let length = side.div_ceil(parts).next_multiple_of(ALIGNMENT).max(ALIGNMENT);
+    let (whole, parts) =
+        (&Shared(Product { a, b, out, accumulate }), Mutex::new(spans(side, length)));
     let next = || parts.lock().ok()?.next();
-    with_helpers(helpers, &|| {
-        while let Some((at, out)) = next() {
-            let (mut a, mut b) = (a.view(), b.view());
-            let cut = if axis == Axis(0) { &mut a } else { &mut b };
-            cut.slice_axis_inplace(axis, (at * length..at * length + out.len_of(axis)).into());
-            super::multiply_with(InstructionSet::best(), a, b, out, accumulate);
+    with_helpers(side.div_ceil(length).saturating_sub(1), &|| {
+        let whole: &Shared<F> = whole;
+        while let Some(span) = next() {
+            let part = if is_wide { whole.0.columns(span) } else { whole.0.rows(span) };
+            super::multiply_with(InstructionSet::best(), part.a, part.b, part.out, accumulate);
         }
     });
 }
+
+struct Shared<'a, F>(Product<'a, F>);
+
+// SAFETY: each part of the output is handed to one thread, and the caller does not return, or touch
+// it, until all have finished. No two positions of an output share an address.
+unsafe impl<F: Sync> Sync for Shared<'_, F> {}
 
 type Work<'w> = &'w (dyn Fn() + Sync);
 

@@ -3,9 +3,9 @@
 #![expect(clippy::needless_range_loop, reason = "plain loops unroll, and are quicker unoptimised")]
 
 use super::Product;
-use super::matrix::Matrix;
 use super::panels::Panels;
 use crate::data::Real;
+use crate::kernels::matrix::Matrix;
 use crate::kernels::simd::Simd;
 use crate::tape::prefetch;
 

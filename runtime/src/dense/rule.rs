@@ -1,7 +1,7 @@
 //! What an operation on one or two matrices has to say, on lists of entries.
 
-use super::dense::Size;
 use crate::data::Real;
+use crate::kernels::matrix::Size;
 use crate::sweep::{DependencyGraph, Node};
 
 /// Those of the value, and of the left and the right operand.
