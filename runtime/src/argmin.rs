@@ -1,6 +1,6 @@
 //! A differentiable function as a problem for the solvers of [argmin](https://docs.rs/argmin).
 
-use crate::implicit::lu::Lu;
+use crate::dense::lu::Lu;
 use crate::{Differentiable, count_floats, flatten};
 use argmin::core::{CostFunction, Error, Gradient};
 use argmin_math::{ArgminDot, ArgminInv};
@@ -97,7 +97,7 @@ pub struct Hessian<H> {
     point: Vec<f64>,
     hvp: Arc<H>,
     /// Those of the Hessian, if this is its inverse.
-    factors: Option<Arc<Lu>>,
+    factors: Option<Arc<Lu<f64>>>,
 }
 
 impl<H> Clone for Hessian<H> {
@@ -112,7 +112,7 @@ impl<P: Differentiable, H: Fn(&[f64], &[f64]) -> P> ArgminDot<Vec<f64>, Vec<f64>
         let (given, needed) = (direction.len(), self.point.len());
         assert!(given == needed, "the direction has {given} floats, but the point has {needed}");
         match &self.factors {
-            Some(factors) => factors.solve(direction),
+            Some(factors) => factors.divided(false, direction),
             None => listed(&(self.hvp)(&self.point, direction), &self.point, "the product"),
         }
     }
@@ -124,8 +124,8 @@ impl<P: Differentiable, H: Fn(&[f64], &[f64]) -> P> ArgminInv<Self> for Hessian<
             return Ok(Hessian { factors: None, ..self.clone() });
         }
         let all = 0..self.point.len();
-        let row = |at| self.dot(&all.clone().map(|it| f64::from(it == at)).collect());
-        let factors = Lu::of(all.clone().map(row).collect());
+        let row = |at| self.dot(&all.clone().map(|it| f64::from(it == at)).collect::<Vec<_>>());
+        let factors = Lu::of_rows(all.len(), row);
         let factors =
             factors.ok_or_else(|| Error::msg("the Hessian is singular, or not finite"))?;
         Ok(Hessian { factors: Some(Arc::new(factors)), ..self.clone() })

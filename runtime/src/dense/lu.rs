@@ -43,6 +43,22 @@ impl<F: Real> Lu<F> {
         Lu { both: a, swaps }
     }
 
+    /// `None` if a pivot is zero, or is not finite.
+    pub fn of_rows(side: usize, row: impl Fn(usize) -> Vec<F>) -> Option<Self> {
+        let mut matrix = Vec::with_capacity(side * side);
+        (0..side).for_each(|at| matrix.extend(row(at)));
+        let factors = Lu::of(matrix.into(), side);
+        let is_regular = factors.pivots().all(|pivot| pivot.is_finite() && !pivot.is_zero());
+        is_regular.then_some(factors)
+    }
+
+    /// As [`Solver::divide`], for a vector.
+    pub fn divided(&self, is_transposed: bool, right: &[F]) -> Vec<F> {
+        let mut solution = right.to_vec();
+        self.divide(is_transposed, &mut solution);
+        solution
+    }
+
     pub fn pivots(&self) -> impl Iterator<Item = F> {
         self.both.iter().step_by(self.swaps.len() + 1).copied()
     }

@@ -3,9 +3,7 @@
 use super::gmres;
 use super::refusal::Fault;
 use super::vectors::{add_scaled, dot, length, scattered};
-use crate::dense::buffer::Buffer;
 use crate::dense::lu::Lu;
-use crate::dense::triangular::Solver;
 use alloc::vec;
 use alloc::vec::Vec;
 use core::cell::OnceCell;
@@ -70,7 +68,7 @@ impl Inverse {
             }
         }
         let factors = inverse.factors(equation)?;
-        let (weights, step) = (divided(factors, true, &seed), divided(factors, false, residual));
+        let (weights, step) = (factors.divided(true, &seed), factors.divided(false, residual));
         match inverse.fault(equation, claim, (&seed, &weights), (&step, length(&step))) {
             Some(fault) => Err(fault),
             None => Ok(inverse),
@@ -120,12 +118,7 @@ impl Inverse {
             unit[at] = 1.0;
             equation.transposed_times(&unit)
         };
-        let mut matrix = Vec::with_capacity(self.count * self.count);
-        (0..self.count).for_each(|at| matrix.extend(row(at)));
-        let factors = Lu::of(Buffer::from(matrix), self.count);
-        if factors.pivots().any(|pivot| pivot == 0.0 || !pivot.is_finite()) {
-            return Err(Fault::Singular);
-        }
+        let factors = Lu::of_rows(self.count, row).ok_or(Fault::Singular)?;
         Ok(self.factors.get_or_init(|| factors))
     }
 
@@ -136,7 +129,7 @@ impl Inverse {
         transposed: bool,
     ) -> Option<Vec<f64>> {
         match (self.factors.get(), transposed) {
-            (Some(factors), _) => Some(divided(factors, transposed, right)),
+            (Some(factors), _) => Some(factors.divided(transposed, right)),
             (None, true) => gmres::solve(|it| equation.transposed_times(it), right, self.epsilon),
             (None, false) => gmres::solve(|it| equation.times(it), right, self.epsilon),
         }
@@ -154,10 +147,4 @@ impl Inverse {
         self.factors(equation)?;
         self.solve(equation, right, transposed)
     }
-}
-
-fn divided(factors: &Lu<f64>, is_transposed: bool, right: &[f64]) -> Vec<f64> {
-    let mut solution = right.to_vec();
-    factors.divide(is_transposed, &mut solution);
-    solution
 }
