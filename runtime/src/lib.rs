@@ -129,8 +129,8 @@ pub fn release_memory() {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::adjoint::{
-        lanes::*, lens::*, loans::*, part::*, probe::*, ranges::*, read_only::*, slot::*,
-        stand_ins::*, steady::*, tangents::*, transfer::*, views::*,
+        chunks::*, lanes::*, lens::*, loans::*, part::*, probe::*, ranges::*, read_only::*,
+        slot::*, stand_ins::*, steady::*, tangents::*, transfer::*, views::*,
     };
     pub use crate::check::private::*;
     pub use crate::checkpoint::{Step, audit::*, copies::*, fingerprint::*, sweep_step};

@@ -1,8 +1,8 @@
 //! `Zip`, `mapv` and their kin, with closures of every sort.
 
 use crate::support::{match_differences, weights};
-use ndarray::Zip;
 use ndarray::prelude::*;
+use ndarray::{FoldWhile, Zip};
 use pullback::prelude::*;
 
 #[differentiable(order = 2)]
@@ -139,4 +139,40 @@ fn temporary_scratch(x: &[f64]) -> f64 {
     squares_into(&mut Array1::zeros(24), x) + squares_into(&mut weights(Ix1(3)), &x[..3])
 }
 
-match_differences!(windows_of_fields, temporary_scratch, zips, masks_and_lists, passed_closures);
+#[differentiable(order = 2)]
+fn below(total: f64, limit: f64) -> FoldWhile<f64> {
+    if total < limit { FoldWhile::Continue(total) } else { FoldWhile::Done(total.sqrt()) }
+}
+
+#[differentiable(order = 2)]
+fn early_ends(x: &[f64]) -> f64 {
+    use FoldWhile::{Continue, Done};
+    let mut a = Array::from_shape_vec((4, 3).f(), x[..12].to_vec()).unwrap();
+    let b = Array::from_shape_vec((4, 3).f(), x[12..].to_vec()).unwrap();
+    let stopped = Zip::from(&mut a).and(&b).fold_while(0.0, |total, a, b| {
+        *a *= b + total;
+        below(total + b * b, 2.0)
+    });
+    assert!(stopped.is_done());
+    let by_rows = Zip::indexed(a.rows()).fold_while(vec![x[0]], |mut all, at, row| {
+        if at == 3 {
+            return Done(all);
+        }
+        all.push(all[at] * row.sum());
+        Continue(all)
+    });
+    let whole = match Zip::from(&a).fold_while(1.0, |total, a| below(total + a * a, 1e9)) {
+        Continue(total) => total,
+        Done(_) => 0.0,
+    };
+    stopped.into_inner() * by_rows.into_inner()[3] + whole
+}
+
+match_differences!(
+    early_ends,
+    windows_of_fields,
+    temporary_scratch,
+    zips,
+    masks_and_lists,
+    passed_closures
+);

@@ -2,7 +2,7 @@
 
 use crate::support::{match_differences, weights};
 use ndarray::prelude::*;
-use ndarray::{Order, linalg, stack};
+use ndarray::{MeshIndex, Order, Slice, linalg, meshgrid, stack};
 use num_complex::Complex64 as C;
 use pullback::prelude::*;
 
@@ -224,7 +224,46 @@ fn copies_of_sliced_arrays(x: &[f64]) -> f64 {
     (copy.sin() * weights(Ix2(2, 6))).sum() + raw[1] * raw[raw.len() - 2]
 }
 
+#[differentiable(order = 2)]
+fn each_axis(x: &[f64]) -> f64 {
+    let mut a = Array2::from_shape_vec((4, 6).f(), x.to_vec()).unwrap();
+    let (b, mut calls) = (a.mapv(f64::sin), 0);
+    // The strides are the array's, whatever those of its adjoint are.
+    let corner = b.slice_each_axis(|it| {
+        calls += 1;
+        Slice::new(calls, None, if it.stride == 1 { -1 } else { 2 })
+    });
+    let mut target = a.slice_each_axis_mut(|it| Slice::from(..corner.len_of(it.axis)));
+    target *= &corner;
+    (a * weights(Ix2(4, 6))).sum() * calls as f64
+}
+
+#[differentiable(order = 2)]
+fn row_of(a: &Array2<f64>, at: usize) -> &[f64] {
+    a.row(at).to_slice().unwrap()
+}
+
+#[differentiable(order = 2)]
+fn slices_of_views(x: &[f64]) -> f64 {
+    let a = Array2::from_shape_vec((4, 6), x.to_vec()).unwrap();
+    let strided = a.column(1).to_slice().map_or(x[0], |it| it[1]);
+    row_of(&a, 2)[3] * a.t().to_slice_memory_order().unwrap()[7] * strided
+}
+
+#[differentiable(order = 2)]
+fn grids(x: &[f64]) -> f64 {
+    let (u, v, w) = (arr1(&x[..2]), arr1(&x[2..5]), arr1(&x[5..9]));
+    let (uu, vv) = meshgrid((&u, &v), MeshIndex::XY);
+    let back = w.slice(s![..;-1]);
+    let fixed = weights(Ix1(1));
+    let (a, _, c) = ndarray::meshgrid((&v, &fixed, &back), MeshIndex::IJ);
+    (uu.mapv(f64::sin) * vv * weights(Ix2(3, 2))).sum() + (&a * &c * weights(Ix3(3, 1, 4))).sum()
+}
+
 match_differences!(
+    each_axis,
+    slices_of_views,
+    grids,
     items_of_temporary_views,
     copies_of_sliced_arrays,
     indices,

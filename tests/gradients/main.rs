@@ -13,6 +13,7 @@ mod buffers;
 mod calls;
 mod carried_over;
 mod chains;
+mod chunks;
 mod closure_arguments;
 mod closures;
 mod complex;

@@ -139,8 +139,21 @@ fn integer_in_an_error(x: &[f64]) -> f64 {
     }
 }
 
+#[differentiable(order = 2)]
+fn halved(outcome: &Result<f64, f64>) -> Result<f64, &f64> {
+    Ok(outcome.as_ref()? / 2.0)
+}
+
+#[differentiable(order = 2)]
+fn borrowed_error(x: &[f64]) -> f64 {
+    let outcome = if x[0] > 0.0 { Err(x[1] * x[2]) } else { Ok(x[3]) };
+    let (Ok(seen) | Err(seen)) = outcome.as_ref();
+    seen * halved(&outcome).unwrap_or_else(|error| error.sin())
+}
+
 match_differences!(in_each_mode:
     number_in_an_error,
+    borrowed_error,
     unwrap,
     unwrap_or,
     unwrap_or_default,

@@ -50,26 +50,35 @@ impl Walker {
         match method {
             Method::View { view, mutable } => {
                 call.args.iter().for_each(|argument| self.position(argument, node));
+                self.disjoint.extend((view == View::Disjoint).then_some(node));
                 let part = Form::Reference { mutable }
                     .moved_to(node, &self.lenders(&call.receiver, &receiver));
                 return view_of(view, part);
             }
             Method::Iterate(iterate) => return self.iterate(iterate, call, node, &receiver),
-            Method::Show => {
+            Method::Show | Method::Lend
+                if method == Method::Show || call.name.is(Fact::TakesCriterion) =>
+            {
                 // Its twin may be a user's, so its arguments are checked even where it is called.
                 let selector = self.graph.add();
                 self.graph.flow(selector, node);
                 call.args.iter().for_each(|argument| self.position(argument, selector));
-                return self.lent_by(call, node, &receiver, false);
+                return self.lent_by(call, node, &receiver, method == Method::Lend);
             }
             Method::Unwrap => {
                 call.args.iter().for_each(|argument| self.position(argument, node));
                 return self.payload(&receiver).form.moved_to(node, &receiver.lenders);
             }
             Method::Mutator if call.name.is(Fact::TakesCriterion) => {
-                for criterion in &call.args {
+                if let [indices @ .., criterion] = &call.args[..] {
+                    indices.iter().for_each(|index| self.position(index, node));
                     let criterion = self.expr(criterion, Access::Pass);
                     self.graph.flow(node, criterion.node);
+                }
+                if call.name.is(Fact::Partitions) && used != Access::Discard {
+                    let part = Form::Reference { mutable: true }
+                        .moved_to(node, &self.lenders(&call.receiver, &receiver));
+                    return part.with(Form::Tuple(vec![part.clone(); 3]));
                 }
             }
             Method::Pure if call.name == Name::ok_or && call.args.len() == 1 => {
@@ -225,10 +234,13 @@ impl Walker {
 fn view_of(view: View, part: Flow) -> Flow {
     let pair = part.with(Form::Tuple(vec![part.clone(), part.clone()]));
     match view {
-        View::Whole => part,
-        View::SplitAt => pair,
-        View::SplitFirst | View::SplitLast => part.with(Form::Maybe(Box::new(pair))),
-        View::Payload | View::Get | View::First | View::Last => {
+        View::Whole | View::Flattened => part,
+        View::SplitAt | View::Chunks(_) => pair,
+        View::SplitFirst | View::SplitLast | View::SplitChunk(_) => {
+            part.with(Form::Maybe(Box::new(pair)))
+        }
+        // Patterns and indices see an array of borrows as they see a borrow of an array.
+        View::Payload | View::Get | View::First | View::Last | View::Chunk(_) | View::Disjoint => {
             part.with(Form::Maybe(Box::new(part.clone())))
         }
     }

@@ -99,6 +99,8 @@ struct Walker {
     unchecked: usize,
     /// The call that the latest `unwrap` is of.
     unwrapped: Id,
+    /// The calls of `get_disjoint_mut`, whose errors hold nothing of their receivers.
+    disjoint: Vec<Node>,
 }
 
 impl Walker {
@@ -125,6 +127,7 @@ impl Walker {
             leaves: None,
             unchecked: 0,
             unwrapped: Id::default(),
+            disjoint: Vec::new(),
         }
     }
 

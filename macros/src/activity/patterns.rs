@@ -72,7 +72,13 @@ impl Walker {
                     true => Context { origin: Origin::Error, ..inside },
                     false => inside,
                 };
-                let part = if value.form.is_reference() { value.inner() } else { value.payload() };
+                let part = if variant.name == Name::Err && self.disjoint.contains(&value.node) {
+                    Flow::value(self.graph.add())
+                } else if value.form.is_reference() {
+                    value.inner()
+                } else {
+                    value.payload()
+                };
                 variant.elems.iter().for_each(|item| self.destructure(item, &part, inside, bound));
             }
             Pat::Slice(slice) => {

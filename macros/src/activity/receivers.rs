@@ -40,7 +40,7 @@ impl Walker {
             Method::Measure if call.args.iter().any(is_mutable_borrow) => Method::Unknown,
             Method::Mutator
                 if call.name.is(Fact::TakesCriterion)
-                    && !call.args.iter().all(|it| self.may_be_function(it)) =>
+                    && call.args.last().is_some_and(|it| !self.may_be_function(it)) =>
             {
                 Method::Unknown
             }

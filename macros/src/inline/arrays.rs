@@ -140,6 +140,7 @@ impl Inliner<'_> {
         let ending = match (call.name, &arguments[..]) {
             (Name::for_each, [_]) => Ending::Dropped,
             (Name::fold, [first, _]) => Ending::Folded(first),
+            (Name::fold_while, [first, _]) => Ending::FoldedWhile(first),
             (Name::map_collect, [_]) => Ending::Collected(code!(span, rt => #rt::ndarray::Array)),
             (Name::map_assign_into, [target, _]) => {
                 producers.push(self.producer(target, false));

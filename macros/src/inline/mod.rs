@@ -194,6 +194,7 @@ impl Inliner<'_> {
                     self.combinator(call, self.facts.types.is_used(expr.id(), Usage::Opened))
                 })
                 .or_else(|| self.in_place(call))
+                .or_else(|| self.partitioned(expr, call))
                 .or_else(|| self.remainder(call)),
             Expr::Call(call) => self
                 .immediate_call(call)

@@ -2,9 +2,9 @@
 
 use super::Inliner;
 use crate::hir::effects::may_have_effect;
-use crate::hir::shapes::{anchor, closure_within, is_place};
+use crate::hir::shapes::{anchor, closure_within, is_place, mentions, plain_root};
 use crate::hir::{Expr, ExprCall, ExprMethodCall};
-use crate::library::Name;
+use crate::library::{Fact, Method, Name};
 use crate::names::code;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -113,6 +113,41 @@ impl Inliner<'_> {
             }
             #release
         ))
+    }
+
+    /// `select_nth_unstable_by` as a statement, which is all that its twin is, and then its result.
+    pub(super) fn partitioned(
+        &mut self,
+        expr: &Expr,
+        call: &ExprMethodCall,
+    ) -> Option<TokenStream> {
+        let (all, method, span) = (&call.receiver, &call.method, call.method.span());
+        let [index, criterion] = &call.args[..] else { return None };
+        let is_standard =
+            call.name.is(Fact::Partitions) && self.facts.method(call) == Method::Mutator;
+        (is_standard && !self.facts.is_discarded(expr)).then_some(())?;
+        let [items, at, before, rest, nth, after] =
+            ["items", "at", "before", "rest", "nth", "after"].map(|name| self.fresh(name, span));
+        let parts = code!(span =>
+            let (#before, #rest) = #items.split_at_mut(#at);
+            let (#nth, #after) = #rest.split_first_mut().unwrap();
+            (#before, #nth, #after)
+        );
+        // A written borrow cannot wait for an index such as `v.len() / 2`, as a receiver's does.
+        let Some(root) = plain_root(all).filter(|root| mentions(index, root)) else {
+            return Some(code!(span => match (&mut #all[..], #index) { (#items, #at) => {
+                #items.#method(#at, #criterion);
+                #parts
+            } }));
+        };
+        let variable = &self.facts.variables[self.facts.variable(root)?];
+        (!variable.is_rebound_in(&self.facts.nodes(index))).then(|| {
+            code!(span => match (#index) { #at => {
+                #all.#method(#at, #criterion);
+                let #items = &mut #all[..];
+                #parts
+            } })
+        })
     }
 
     /// `all.chunks_exact(size).remainder()`, as a range of `all`.

@@ -47,6 +47,8 @@ pub(super) enum Ending<'e> {
     /// It goes to the last item, which the function does not take.
     Assigned,
     Folded(&'e Expr),
+    /// As `Folded`, until a `FoldWhile` says that it is done.
+    FoldedWhile(&'e Expr),
     /// Into an array of the type at this path.
     Collected(TokenStream),
     /// Into the one producer if that can hold it, and else into a new array.
@@ -101,7 +103,9 @@ impl Inliner<'_> {
         match ending {
             Ending::Updated => arguments = vec![code!(span => *#target)],
             Ending::Assigned => drop(arguments.pop()),
-            Ending::Folded(_) => arguments.insert(0, result.to_token_stream()),
+            Ending::Folded(_) | Ending::FoldedWhile(_) => {
+                arguments.insert(0, result.to_token_stream())
+            }
             Ending::Dropped | Ending::Collected(_) | Ending::Converted => {}
         }
         let Some(value) = self.apply(function, &arguments) else {
@@ -130,6 +134,21 @@ impl Inliner<'_> {
             Ending::Folded(first) => {
                 given.push((first.to_token_stream(), quote!(mut #result)));
                 (quote!(), quote!(#result = #value), quote!(#result))
+            }
+            Ending::FoldedWhile(first) => {
+                given.push((first.to_token_stream(), quote!(mut #result)));
+                let [is_done, next] = ["is_done", "next"].map(|it| self.fresh(it, span));
+                let go_on = code!(span, rt => #rt::ndarray::FoldWhile::Continue);
+                let done = code!(span, rt => #rt::ndarray::FoldWhile::Done);
+                let each = code!(span =>
+                    let #next = #value;
+                    match #next {
+                        #go_on(#next) => #result = #next,
+                        #done(#next) => { #result = #next; #is_done = true; break; }
+                    }
+                );
+                let end = code!(span => if #is_done { #done(#result) } else { #go_on(#result) });
+                (code!(span => let mut #is_done = false;), each, end)
             }
             Ending::Collected(owner) => {
                 (results, put, code!(span => #owner::from_walk(#result, &#walk)))

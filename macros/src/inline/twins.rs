@@ -5,7 +5,7 @@ use crate::activity::Facts;
 use crate::hir::shapes::anchor;
 use crate::hir::visit::{self, VisitMut};
 use crate::hir::{self, Block, Expr, ExprClosure, ExprReturn, Pat, Stmt};
-use crate::library::{Method, Name, paths};
+use crate::library::{Fact, Method, Name, paths};
 use crate::names;
 use crate::syntax::Function;
 use crate::syntax::roles::Callable;
@@ -36,6 +36,7 @@ impl Marker<'_> {
             Expr::MethodCall(call) => {
                 let class = call.class();
                 matches!(class, Method::Unknown | Method::Inspect | Method::Interior)
+                    && !(call.name.is(Fact::TakesCriterion) && call.name.on_array().is_some())
                     && !self.facts.types.seems_iterator(&call.receiver)
             }
             _ => false,

@@ -42,6 +42,18 @@ pub enum Part {
     Range(Key, Key),
     /// All elements but so many at the front and at the back.
     Trim(Key, usize),
+    /// The same elements as one array, whose `Count` is the key.
+    Array(Key),
+    /// The same elements as a slice of such arrays.
+    Arrays(Key),
+    /// The elements of a slice of arrays.
+    Flattened,
+    /// The borrows at the indices in this `Picks`. No adjoint has that part, so the step to one
+    /// of them takes the place of this one.
+    Picked {
+        picks: Key,
+        are_ranges: bool,
+    },
     /// Of the struct, the tuple or else the variant of this name.
     Field(Member, Option<Ident>),
     FieldFromEnd(usize, Option<Ident>),
@@ -128,6 +140,7 @@ impl Part {
     pub fn keys(&self) -> Vec<&Key> {
         match self {
             Part::Element(key) | Part::Trim(key, _) => vec![key],
+            Part::Array(key) | Part::Arrays(key) | Part::Picked { picks: key, .. } => vec![key],
             Part::Range(start, end) => vec![start, end],
             _ => Vec::new(),
         }
@@ -139,7 +152,11 @@ impl ToTokens for Step {
         let (span, variant) =
             (self.span, |name: &Option<Ident>| name.as_ref().map_or(quote!(0), names::name_key));
         tokens.extend(match &self.part {
-            Part::Element(key) => key.to_token_stream(),
+            Part::Element(key) | Part::Array(key) | Part::Picked { picks: key, .. } => {
+                key.to_token_stream()
+            }
+            Part::Arrays(count) => code!(span, rt => #rt::Arrays(#count)),
+            Part::Flattened => code!(span, rt => #rt::Flattened),
             Part::FromEnd(behind) => code!(span, rt => #rt::FromEnd(#behind)),
             Part::Range(start, end) => code!(span, rt => #rt::Span(#start, #end)),
             Part::Trim(front, back) => code!(span, rt => #rt::Trim(#front, #back)),

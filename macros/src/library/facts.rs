@@ -34,8 +34,10 @@ pub enum Fact {
     Consumes,
     /// It takes an element by value, where the others take a slice of them.
     TakesElement,
-    /// Its closure only says which elements go where.
+    /// Its last argument is a closure that only says which elements go where.
     TakesCriterion,
+    /// It lends the elements before an index, the one there, and those after it.
+    Partitions,
     /// Its result is made of clones.
     GivesClones,
     /// It writes clones to its receiver.

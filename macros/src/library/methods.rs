@@ -49,6 +49,21 @@ pub enum View {
     SplitFirst,
     SplitLast,
     SplitAt,
+    /// An array at one end.
+    Chunk(End),
+    /// That, and the other elements.
+    SplitChunk(End),
+    /// As many arrays as fit from one end on, and the other elements.
+    Chunks(End),
+    Flattened,
+    /// An array of borrows, one for each index.
+    Disjoint,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum End {
+    Front,
+    Back,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -61,6 +76,7 @@ pub enum Iterate {
         mutable: bool,
     },
     Into,
+    /// With no argument, each is an array.
     Windows,
     Chunks {
         mutable: bool,

@@ -13,7 +13,7 @@ pub mod spelling;
 mod table;
 
 pub use facts::{Fact, MacroKind, Wrapper};
-pub use methods::{Iterate, Method, View};
+pub use methods::{End, Iterate, Method, View};
 pub use signatures::{Receiver, Shape};
 pub use table::Name;
 

@@ -9,6 +9,8 @@ pub enum Receiver {
     /// Also an array or a `Vec`.
     Slice,
     Vec,
+    /// A slice of arrays, whose item is an element of those.
+    Arrays,
     /// Each takes its receiver by value, so that no other trait's method is found before it.
     Iterator,
     Option,
@@ -30,6 +32,7 @@ pub enum Shape {
     Shared(&'static Shape),
     Mutable(&'static Shape),
     Slice(&'static Shape),
+    Array(&'static Shape),
     Vector(&'static Shape),
     Optional(&'static Shape),
     Items(&'static Shape),

@@ -1,12 +1,15 @@
 //! Each name that the macro knows, once, with all that it knows of it.
 
+use super::End::{Back, Front};
 use super::Fact::{self, *};
 use super::Iterate::*;
 use super::Method::{
     self, Inspect, Interior, Iterate, Measure, Mutator, Parse, Print, Pure, Reinterpret, Size,
     Unwrap,
 };
-use super::Receiver::{Float, Integer as Int, Iterator as Iter, Option as Opt, Slice as Seq, Vec};
+use super::Receiver::{
+    Arrays, Float, Integer as Int, Iterator as Iter, Option as Opt, Slice as Seq, Vec,
+};
 use super::Shape::{self, *};
 use super::arrays::{Alias, Sort, Use::*};
 use super::operators::{Arithmetic, Operator};
@@ -42,6 +45,10 @@ macro_rules! table {
 
 const ROW: Shape = Shared(&Slice(&Item));
 const ROW_MUT: Shape = Mutable(&Slice(&Item));
+const CHUNK: Shape = Shared(&Array(&Item));
+const CHUNK_MUT: Shape = Mutable(&Array(&Item));
+const CHUNKS: Shape = Shared(&Slice(&Array(&Item)));
+const CHUNKS_MUT: Shape = Mutable(&Slice(&Array(&Item)));
 const TEST: Shape = Closure(&[Shared(&Item), Bool]);
 const ARRAY: Option<Sort> = Some(Sort::Array);
 const PARTS: Option<Sort> = Some(Sort::Parts);
@@ -127,6 +134,26 @@ table! {
     split_at: With(1, shows(View::SplitAt)), On(Seq, &[Usize], Pair(&ROW, &ROW)),
         OnArray(Moves, ARRAY), Ruled;
     split_at_mut: With(1, lends(View::SplitAt)), On(Seq, &[Usize], Pair(&ROW_MUT, &ROW_MUT));
+    first_chunk: With(0, shows(View::Chunk(Front))), On(Seq, &[], Optional(&CHUNK)), OPTION;
+    first_chunk_mut: With(0, lends(View::Chunk(Front))), On(Seq, &[], Optional(&CHUNK_MUT)), OPTION;
+    last_chunk: With(0, shows(View::Chunk(Back))), On(Seq, &[], Optional(&CHUNK)), OPTION;
+    last_chunk_mut: With(0, lends(View::Chunk(Back))), On(Seq, &[], Optional(&CHUNK_MUT)), OPTION;
+    split_first_chunk: With(0, shows(View::SplitChunk(Front))),
+        On(Seq, &[], Optional(&Pair(&CHUNK, &ROW))), OPTION;
+    split_first_chunk_mut: With(0, lends(View::SplitChunk(Front))),
+        On(Seq, &[], Optional(&Pair(&CHUNK_MUT, &ROW_MUT))), OPTION;
+    split_last_chunk: With(0, shows(View::SplitChunk(Back))),
+        On(Seq, &[], Optional(&Pair(&ROW, &CHUNK))), OPTION;
+    split_last_chunk_mut: With(0, lends(View::SplitChunk(Back))),
+        On(Seq, &[], Optional(&Pair(&ROW_MUT, &CHUNK_MUT))), OPTION;
+    as_chunks: With(0, shows(View::Chunks(Front))), On(Seq, &[], Pair(&CHUNKS, &ROW));
+    as_chunks_mut: With(0, lends(View::Chunks(Front))), On(Seq, &[], Pair(&CHUNKS_MUT, &ROW_MUT));
+    as_rchunks: With(0, shows(View::Chunks(Back))), On(Seq, &[], Pair(&ROW, &CHUNKS));
+    as_rchunks_mut: With(0, lends(View::Chunks(Back))), On(Seq, &[], Pair(&ROW_MUT, &CHUNKS_MUT));
+    as_flattened: With(0, shows(View::Flattened)), On(Arrays, &[], ROW);
+    as_flattened_mut: With(0, lends(View::Flattened)), On(Arrays, &[], ROW_MUT);
+    into_flattened: Does(Pure), Consumes, On(Arrays, &[], Vector(&Item)), Ruled;
+    get_disjoint_mut: With(1, lends(View::Disjoint)), RESULT;
     iter: With(0, Iterate(Borrow { mutable: false })), On(Seq, &[], Items(&Shared(&Item)));
     indexed_iter: With(0, Iterate(Indexed { mutable: false }));
     chunks chunks_exact: With(1, chunks(false, false)), On(Seq, &[Usize], Items(&ROW));
@@ -138,6 +165,7 @@ table! {
     rchunks_mut rchunks_exact_mut: With(1, chunks(true, true));
     windows: With(1, Iterate(Windows)), On(Seq, &[Usize], Items(&ROW)), OnArray(Views, PARTS),
         Ruled;
+    array_windows: With(0, Iterate(Windows)), On(Seq, &[], Items(&CHUNK));
     len: With(0, Measure), On(Seq, &[], Usize), LooksAhead, OnArray(Measures, None), Ruled;
     capacity: With(0, Measure);
     is_empty: Does(Measure), On(Seq, &[], Bool);
@@ -250,6 +278,8 @@ table! {
     replace: Does(Mutator), Ruled, StandIn(2, Name::mem), TakesElement;
     sort_by sort_unstable_by sort_by_key sort_unstable_by_key sort_by_cached_key retain:
         Does(Mutator), Ruled, TakesCriterion;
+    select_nth_unstable_by select_nth_unstable_by_key: With(2, Mutator), Partitions, Ruled,
+        TakesCriterion;
     push_back push_front: Does(Mutator), Ruled, TakesElement;
     put_result: Does(Mutator);
     parse bytes chars as_bytes into_bytes char_indices: Does(Parse);
@@ -289,8 +319,9 @@ table! {
     sum_axis mean_axis product_axis var_axis std_axis to_shape as_standard_layout flatten_with_order
         into_shape_clone into_flat: Distinctive, OnArray(Reads, ARRAY), Ruled;
     dot broadcast into_owned triu tril diff cumprod pow2: OnArray(Reads, ARRAY), Ruled;
-    as_slice_memory_order assign_to walk_shared: Distinctive, OnArray(Reads, None), Ruled;
-    mean var: OnArray(Reads, None), Ruled;
+    as_slice_memory_order to_slice_memory_order assign_to walk_shared: Distinctive,
+        OnArray(Reads, None), Ruled;
+    mean var to_slice: OnArray(Reads, None), Ruled;
     std: OnArray(Reads, None), Ruled, StandardCrate;
     mapv_inplace map_inplace zip_mut_with accumulate_axis_inplace: Distinctive,
         OnArray(Writes, None);
@@ -298,11 +329,13 @@ table! {
     scaled_add: OnArray(Writes, None), Ruled;
     map_axis_mut: Distinctive, OnArray(Writes, ARRAY);
     map_mut: OnArray(Writes, ARRAY);
+    slice_each_axis: Distinctive, OnArray(Views, ARRAY), Ruled, TakesCriterion;
     index_axis slice_axis: Distinctive, OnArray(Views, ARRAY), Ruled;
     view t row column slice diag: OnArray(Views, ARRAY), Ruled;
     outer_iter axis_iter axis_chunks_iter exact_chunks windows_with_stride axis_windows
         axis_windows_with_stride: Distinctive, OnArray(Views, PARTS), Ruled;
     rows columns lanes: OnArray(Views, PARTS), Ruled;
+    slice_each_axis_mut: Distinctive, OnArray(Lends, ARRAY), Ruled, TakesCriterion;
     index_axis_mut slice_axis_mut multi_slice_mut: Distinctive, OnArray(Lends, ARRAY), Ruled;
     view_mut row_mut column_mut slice_mut diag_mut: OnArray(Lends, ARRAY), Ruled;
     outer_iter_mut axis_iter_mut axis_chunks_iter_mut exact_chunks_mut lanes_mut rows_mut
@@ -313,7 +346,7 @@ table! {
     into_shape_with_order into_dimensionality: Distinctive, OnArray(Reshapes, ARRAY), Ruled;
     into_shape: OnArray(Reshapes, ARRAY), Ruled;
     arr0 arr1 arr2 arr3 aview1 aview2 aview_mut1: ArrayFunction(1, None);
-    concatenate stack: ArrayFunction(2, None);
+    concatenate stack meshgrid: ArrayFunction(2, None);
     kron: ArrayFunction(2, Some(Name::linalg));
     general_mat_mul general_mat_vec_mul: ArrayFunction(5, Some(Name::linalg));
     from_shape_vec from_diag_elem: MakesArray, Ruled;
@@ -321,6 +354,8 @@ table! {
     from_vec: ArrayConstructor, Ruled, RuledConstructor;
     from_iter from_elem from_shape from_diag linspace range: ArrayConstructor, Ruled;
     eye: ArrayConstructor;
+    fold_while:;
+    into_inner is_done: Ruled;
     Array Array0 Array1 Array2 Array3 Array4 Array5 Array6 ArrayD ArcArray ArcArray1 ArcArray2:
         ArrayType(Alias::Owned);
     CowArray: ArrayType(Alias::Cow);

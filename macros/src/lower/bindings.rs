@@ -195,7 +195,11 @@ impl Lowering<'_> {
             Pat::Slice(slice) => {
                 let element = |(item, seat): (_, Seat)| {
                     let part = match seat {
-                        Seat::Front(at) => Part::Element(Key::number(at)),
+                        Seat::Front(at) => match self.within_window(&source, Key::number(at), span)
+                        {
+                            Some(element) => return (item, element),
+                            None => Part::Element(Key::number(at)),
+                        },
                         Seat::Rest { before, behind } => Part::Trim(Key::number(before), behind),
                         Seat::Back { behind } => Part::FromEnd(behind),
                     };
@@ -234,7 +238,7 @@ impl Lowering<'_> {
         };
         let (name, span) = (&binding.ident, binding.ident.span());
         let witness = self.tables.add(Witness);
-        let error = source.step(Part::Error(witness).at(span));
+        let error = source.wrapper().step(Part::Error(witness).at(span));
         let inner = self.destructure(pattern, error, parts);
         code!(span, rt => #rt::probe(&#name).bind(#witness); #inner)
     }

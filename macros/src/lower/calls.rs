@@ -148,7 +148,8 @@ impl Lowering<'_> {
     ) -> Value {
         let ExprMethodCall { receiver, method: name, turbofish, .. } = call;
         let is_standard =
-            matches!(method, Method::Pure | Method::Mutator | Method::Measure | Method::Show);
+            matches!(method, Method::Pure | Method::Mutator | Method::Measure | Method::Show)
+                || method == Method::Lend && call.name.is(Fact::TakesCriterion);
         let is_dynamic = self
             .facts
             .variable(receiver)

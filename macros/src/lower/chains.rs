@@ -112,6 +112,14 @@ impl Lowering<'_> {
                 let is_indexed = matches!(iterate, Iterate::Indexed { .. });
                 (code, if is_indexed { Item::Pair(Box::new([index, element])) } else { element })
             }
+            Iterate::Windows if args.is_empty() => {
+                let Value { code, source } = self.borrowed(receiver, iterate, end);
+                let mut code = code.method(call, Vec::new());
+                let (count, size) = self.count(&mut code, slot, span);
+                let window = source.step(Part::Range(at.clone(), at.plus(&size)).at(span));
+                let source = window.step(Part::Array(count).at(span));
+                return (code, Item::Range { source, sequence: receiver });
+            }
             Iterate::Windows => {
                 let Value { code, source } = self.borrowed(receiver, iterate, end);
                 (

@@ -193,10 +193,10 @@ impl Lowering<'_> {
         };
         let (head, seal) = (self.current, self.seal());
         self.branch_from(head, false);
-        if let Source::Place(from) = &source
+        if let Source::Place(from) = source.wrapper()
             && !self.facts.lends(operand)
         {
-            self.push(Op::Rethrow { from: from.clone(), span });
+            self.push(Op::Rethrow { from, span });
         }
         let value = names::local("value", span);
         let bind = code!(span, rt => #rt::probe(#rt::Residual::error(&#value)).bind);

@@ -25,6 +25,7 @@ mod statements;
 #[cfg(test)]
 mod tests;
 mod twins;
+mod views;
 
 use crate::activity::{Facts, Node, VariableId};
 use crate::errors::Errors;

@@ -1,12 +1,11 @@
-//! Indexing, fields, and the methods that borrow a part of a slice.
+//! Indexing, fields, and what makes a value a place.
 
 use super::bindings::Binding;
 use super::{Lowering, Value};
 use crate::activity::{Node, VariableId};
 use crate::hir::shapes::{self, anchor};
-use crate::hir::{Expr, ExprIndex, ExprMethodCall, ExprRange};
+use crate::hir::{Expr, ExprIndex, ExprRange};
 use crate::ir::*;
-use crate::library::{Name, View};
 use crate::names::{self, code};
 use crate::syntax::options::Modes;
 use crate::types::Ty;
@@ -22,7 +21,22 @@ impl Source {
     /// Only a place has parts by a step: callers make any other varied source a place first.
     pub(super) fn step(&self, step: Step) -> Source {
         let Source::Place(place) = self else { return Source::Constant };
-        let mut place = place.clone();
+        let (mut place, mut step) = (place.clone(), step);
+        match (place.steps.last().map(|last| &last.part), &step.part) {
+            // The slice has the same parts as its array.
+            (Some(Part::Array(_)), Part::Element(_) | Part::Range(..) | Part::Trim(..)) => {
+                place.steps.pop();
+            }
+            (Some(Part::Picked { picks, are_ranges }), Part::Element(at)) => {
+                let end = |name| picks.method(name, &[at]).of_kind(KeyKind::Usize);
+                step.part = match *are_ranges && step.hook.is_none() {
+                    true => Part::Range(end("start"), end("end")),
+                    false => Part::Element(picks.method("pick", &[at])),
+                };
+                place.steps.pop();
+            }
+            _ => {}
+        }
         place.steps.push(step);
         Source::Place(place)
     }
@@ -42,6 +56,17 @@ impl Source {
             }
             source => source.step(Part::Payload.at(span)),
         }
+    }
+
+    /// The `Result` itself, if this is its `as_ref`.
+    pub(super) fn wrapper(&self) -> Source {
+        if let Source::Maybe(payload, _) = self
+            && let Some(mut place) = (**payload).clone().into_place()
+            && place.steps.pop_if(|step| step.part == Part::Payload).is_some()
+        {
+            return Source::Place(place);
+        }
+        self.clone()
     }
 
     pub(super) fn is_constant(&self) -> bool {
@@ -214,7 +239,9 @@ impl Lowering<'_> {
             let message = "an index that assigns to the reference before it; do that in a statement of its own";
             self.errors.refuse(&index.index, message);
         }
-        if let Some(source) = self.within_window(&base.source, &index.index, span) {
+        if let Expr::Lit(_) = &*index.index
+            && let Some(source) = self.within_window(&base.source, Key::literal(&index.index), span)
+        {
             let (base, at) = (base.code, Code::from(&*index.index));
             return Value { code: base.indexed(at, span), source };
         }
@@ -226,12 +253,11 @@ impl Lowering<'_> {
     }
 
     /// `window[1]`, where the window slides with the turn, as an element of the whole sequence.
-    fn within_window(&self, window: &Source, index: &Expr, span: Span) -> Option<Source> {
-        let (mut whole, Expr::Lit(_)) = (window.clone().into_place()?, index) else {
-            return None;
-        };
+    pub(super) fn within_window(&self, window: &Source, at: Key, span: Span) -> Option<Source> {
+        let mut whole = window.clone().into_place()?;
+        whole.steps.pop_if(|step| matches!(step.part, Part::Array(_)));
         let Part::Range(start, _) = whole.steps.pop()?.part else { return None };
-        let element = Part::Element(start.plus(&Key::literal(index))).at(span);
+        let element = Part::Element(start.plus(&at)).at(span);
         let may_be_strided = !self.tables.is_numeric(&whole);
         self.tables
             .follows_turn(&start, self.frame())
@@ -257,7 +283,13 @@ impl Lowering<'_> {
 
     /// Returns the code of `index`, and the code of `base`, which is that of `whole`, with the source
     /// of the selected part.
-    fn select(&mut self, whole: &Expr, base: Value, index: &Expr, span: Span) -> (Code, Value) {
+    pub(super) fn select(
+        &mut self,
+        whole: &Expr,
+        base: Value,
+        index: &Expr,
+        span: Span,
+    ) -> (Code, Value) {
         let key = |this: &mut Self, index: &Expr| {
             let (code, key) = this.key(index);
             (code, this.key_into(whole, key))
@@ -284,70 +316,6 @@ impl Lowering<'_> {
             }
         };
         (from.infix(limits, to), Value { source: base.source.step(step.at(span)), code: base.code })
-    }
-
-    pub(super) fn view(&mut self, view: View, call: &ExprMethodCall) -> Value {
-        let span = call.method.span();
-        let receiver = self.place(&call.receiver);
-        let (measure, receiver) = match view {
-            View::Whole | View::Payload => (Vec::new(), receiver),
-            _ if receiver.source.is_constant() => (Vec::new(), receiver),
-            _ => {
-                let (measure, whole, _) = self.whole_receiver(&call.receiver, receiver, span);
-                (measure, whole)
-            }
-        };
-        let all = &receiver.source;
-        let maybe = |source: Source| Source::Maybe(Box::new(source), None);
-        let first = all.step(Part::Element(Key::number(0)).at(span));
-        let last = all.step(Part::FromEnd(0).at(span));
-        let mut arguments = Vec::new();
-        let source = match view {
-            View::Whole => all.clone(),
-            View::Payload => maybe(all.payload(span)),
-            View::First => maybe(first),
-            View::Last => maybe(last),
-            View::SplitFirst => {
-                maybe(Source::Tuple(vec![first, all.step(Part::Trim(Key::number(1), 0).at(span))]))
-            }
-            View::SplitLast => {
-                maybe(Source::Tuple(vec![last, all.step(Part::Trim(Key::number(0), 1).at(span))]))
-            }
-            View::SplitAt => {
-                let (argument, middle) = self.key(&call.args[0]);
-                arguments.push(argument);
-                Source::Tuple(vec![
-                    all.step(Part::Range(Key::number(0), middle.clone()).at(span)),
-                    all.step(Part::Trim(middle, 0).at(span)),
-                ])
-            }
-            View::Get => {
-                let base = Value { code: receiver.code.clone(), source: all.clone() };
-                let (at, Value { code, source }) =
-                    self.select(&call.receiver, base, &call.args[0], span);
-                let code = code.method(call, vec![at]).call_preceded(measure);
-                return self.with_presence(Value { code, source: maybe(source) }, span);
-            }
-        };
-        let code = receiver.code.method(call, arguments).call_preceded(measure);
-        // The adjoint of a matrix is no slice until it has been given its length.
-        if view == View::Whole && !source.is_constant() && !self.facts.is_sequence(&call.receiver) {
-            let Value { code, source } = self.whole(Value { code, source }, span).0;
-            let mutability = (call.name == Name::as_mut_slice).then(|| quote!(mut));
-            return Value {
-                code: code.prefixed(code!(span => &#mutability)).parenthesised(),
-                source,
-            };
-        }
-        self.with_presence(Value { code, source }, span)
-    }
-
-    fn with_presence(&mut self, mut value: Value, span: Span) -> Value {
-        if let Source::Maybe(_, key @ None) = &mut value.source {
-            let test = |it: &Ident| code!(span, rt => #rt::probe(&#it).holds_value(&#it));
-            *key = self.for_forward_sweeps(&mut value.code, span, test);
-        }
-        value
     }
 
     /// Saves something of a value, if the function has a forward mode.

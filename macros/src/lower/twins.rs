@@ -127,11 +127,9 @@ impl Lowering<'_> {
         let wanted = self.wanted(&arguments, !is_scalar);
         let gate = self.gate(&callee, operands, &arguments);
         let lender = self.facts.lends(expr).then(|| {
-            arguments
-                .iter()
-                .find(|it| it.written)
-                .or(arguments.first())
-                .and_then(|it| it.place.clone())
+            // A method lends from its receiver, though a closure that it is given may write.
+            let written = arguments.iter().find(|it| it.written && !is_method);
+            written.or(arguments.first()).and_then(|it| it.place.clone())
         });
         let ty = if lender.is_some() { Ty::Unknown } else { self.facts.types.of(expr) };
         let (pullback, (result, pin)) =

@@ -51,6 +51,7 @@ impl Inference {
         let MethodCall { receiver, name, ref ident, generic, ref arguments, .. } = *call;
         let ((head, parts), (this, references)) =
             (self.behind(receiver)?, self.types.terms.peeled(receiver));
+        let mut item = parts.first().copied();
         let tables: &[_] = match (&head, references.len()) {
             (Head::Float | Head::Sequence(Sequence::Vec | Sequence::Array), ..=1)
                 if name == Name::clone =>
@@ -73,6 +74,13 @@ impl Inference {
             }
             (Head::Float, _) => &[Receiver::Float],
             (Head::Int, 0) => &[Receiver::Integer],
+            (Head::Sequence(_), _) if name.signature(Receiver::Arrays).is_some() => {
+                match self.types.terms.shape(parts[0])? {
+                    (Head::Sequence(Sequence::Array), inner) => item = Some(inner[0]),
+                    _ => return Some(None),
+                }
+                &[Receiver::Arrays]
+            }
             (Head::Sequence(Sequence::Vec), _) => &[Receiver::Vec, Receiver::Slice],
             (Head::Sequence(_), _) => &[Receiver::Slice],
             (Head::Range | Head::Iterator, 0) => &[Receiver::Iterator],
@@ -84,11 +92,11 @@ impl Inference {
             return Some(None);
         };
         let generic = generic.unwrap_or_else(|| self.fresh());
-        Some(Some(self.instantiate(
-            signature,
-            arguments,
-            &Instance { this, item: parts[0], generic },
-        )))
+        Some(
+            item.map(|item| {
+                self.instantiate(signature, arguments, &Instance { this, item, generic })
+            }),
+        )
     }
 
     /// Whether an inherent `method` is found at the first step of a lookup, ahead of any trait's.
@@ -131,6 +139,7 @@ impl Inference {
             Shared(part) => (Head::Ref { mutable: false }, &[*part]),
             Mutable(part) => (Head::Ref { mutable: true }, &[*part]),
             Slice(part) => (Head::Sequence(Sequence::Slice), &[*part]),
+            Array(part) => (Head::Sequence(Sequence::Array), &[*part]),
             Vector(part) => (Head::Sequence(Sequence::Vec), &[*part]),
             Optional(part) => (Head::Option, &[*part]),
             Items(part) => (Head::Iterator, &[*part]),

@@ -5,6 +5,7 @@
 //! constant.
 
 pub mod cascade;
+pub mod chunks;
 pub mod lanes;
 pub mod lens;
 #[allow(unsafe_code)]

@@ -3,6 +3,7 @@
 use super::adjoint::{add, from_list, shaped};
 use super::backs::{First, Fixed, Of, Seed, linear};
 use super::constructors::listed;
+use super::grids::Grids;
 use super::headers::lens_of_slice;
 use super::linalg::{Updated, kronecker, updated};
 use super::reshapes::Fallible;
@@ -18,7 +19,7 @@ use crate::sweep::{Back2, record2};
 use crate::tape::Tape;
 use ndarray::{
     Array, Array0, Array1, Array2, Array3, ArrayRef1, ArrayRef2, ArrayView, ArrayView1, ArrayView2,
-    ArrayViewMut1, Axis, Dimension, Ix0, Ix1, Ix2, Ix3, RemoveAxis, ShapeError, Slice,
+    ArrayViewMut1, Axis, Dimension, Ix0, Ix1, Ix2, Ix3, MeshIndex, RemoveAxis, ShapeError, Slice,
 };
 
 /// These settle the generic arguments of a function that is not the one being called.
@@ -26,6 +27,8 @@ type A = f64;
 type D = Ix1;
 const N: usize = 0;
 const M: usize = 0;
+type Vectors = (&'static ArrayRef1<A>, &'static ArrayRef1<A>);
+type Meshed = (ArrayView2<'static, A>, ArrayView2<'static, A>);
 
 macro_rules! functions {
     ($(
@@ -145,6 +148,13 @@ functions! {
         let value = function(axis, parts);
         let lengths = call.tape.collect(parts.iter().map(|_| 1));
         let back = joined(value.as_ref().ok().map(|it| it.raw_dim()), axis, lengths, call.tape);
+        (value, back)
+    }
+    meshgrid[][Vectors: Differentiable<Slot = Meshed::Vectors>, Meshed: Grids](vectors: Vectors, indexing: MeshIndex)
+        -> Meshed, First<'t, Meshed::Tangent, Meshed::Vectors>, |function, call|
+    {
+        let value = function(vectors, indexing);
+        let back = value.back(indexing, call.tape);
         (value, back)
     }
     kron[][A: Scalar](a: &ArrayRef2<A>, b: &ArrayRef2<A>) -> Array2<A>,

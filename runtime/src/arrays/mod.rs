@@ -13,10 +13,13 @@ mod closures;
 mod constructors;
 pub(crate) mod contraction;
 mod data;
+mod each_axis;
 mod elements;
 mod floats;
+mod fold_while;
 pub mod functions;
 mod gathers;
+mod grids;
 #[allow(unsafe_code)]
 mod headers;
 #[allow(unsafe_code)]
@@ -57,8 +60,10 @@ pub mod methods {
         Constructors as _, MatrixConstructors as _, MutableConstructor as _,
         SharedConstructor as _, VectorConstructors as _,
     };
+    pub use super::each_axis::EachAxis as _;
     pub use super::elements::Elements as _;
     pub use super::floats::ElementwiseRules as _;
+    pub use super::fold_while::FoldWhileRules as _;
     pub use super::gathers::Gathers as _;
     pub use super::lists::{
         Listing as _, ListingRules as _, OutlinedParts as _, ReorderedParts as _, ResultRules as _,
@@ -68,7 +73,8 @@ pub mod methods {
     pub use super::products::DotRule as _;
     pub use super::reductions::{Moments as _, Reductions as _};
     pub use super::reshapes::{
-        MovedReshapes as _, RawVecRules as _, Reshapes as _, ScalarRule as _, ToVecRule as _,
+        MovedReshapes as _, RawVecRules as _, Reshapes as _, ScalarRule as _, ToSliceRules as _,
+        ToVecRule as _,
     };
     pub use super::views::{
         Lines as _, MovedSelections as _, MovedViews as _, MutableSplits as _, Selections as _,

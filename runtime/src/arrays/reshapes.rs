@@ -14,8 +14,8 @@ use crate::rules::clones::{Original, only_if_copied};
 use crate::rules::options::Wrapper;
 use crate::tape::Tape;
 use ndarray::{
-    ArcArray, Array, ArrayBase, ArrayRef, CowArray, DataOwned, IntoDimension, Ix0, Ix1, Order,
-    ShapeArg, ShapeError,
+    ArcArray, Array, ArrayBase, ArrayRef, ArrayView, CowArray, DataOwned, IntoDimension, Ix0, Ix1,
+    Order, ShapeArg, ShapeError,
 };
 
 const GAPS: &str = "cannot differentiate a mutable reshape or slice of a parameter that is not \
@@ -186,6 +186,29 @@ extension! {
             let back = lent(Walk::of_memory(self), call.tape, move |it| walk.arrange(it).into_slice().expect(GAPS));
             (self.as_slice_memory_order_mut(), back)
         }
+    }
+}
+
+pub trait ToSliceRules<'a, A: Differentiable, D: Rank> {
+    fn differentiable_to_slice<'t>(&self, call: Call<'t>) -> (Option<&'a [A]>, Sliced<'t, A, D>);
+    fn differentiable_to_slice_memory_order<'t>(
+        &self,
+        call: Call<'t>,
+    ) -> (Option<&'a [A]>, Sliced<'t, A, D>);
+}
+
+impl<'a, A: Differentiable, D: Rank> ToSliceRules<'a, A, D> for ArrayView<'a, A, D> {
+    #[inline]
+    fn differentiable_to_slice<'t>(&self, call: Call<'t>) -> (Option<&'a [A]>, Sliced<'t, A, D>) {
+        (self.to_slice(), self.differentiable_as_slice(call).1)
+    }
+
+    #[inline]
+    fn differentiable_to_slice_memory_order<'t>(
+        &self,
+        call: Call<'t>,
+    ) -> (Option<&'a [A]>, Sliced<'t, A, D>) {
+        (self.to_slice_memory_order(), self.differentiable_as_slice_memory_order(call).1)
     }
 }
 

@@ -56,12 +56,24 @@ receivers! {
         reads: conj inv l1_norm norm_sqr powi powu scale unscale;
     }
     Slices[T] for [T] {
-        reads: chunks chunks_exact concat first get iter last par_chunks par_chunks_exact
-            par_windows rchunks rchunks_exact repeat split_at split_first split_last to_vec windows;
-        writes: chunks_exact_mut chunks_mut clone_from_slice copy_from_slice copy_within fill
-            fill_with first_mut get_mut iter_mut last_mut rchunks_exact_mut rchunks_mut reverse
-            rotate_left rotate_right sort_by sort_by_cached_key sort_by_key sort_unstable_by
-            sort_unstable_by_key split_at_mut split_first_mut split_last_mut swap swap_with_slice;
+        reads: array_windows as_chunks as_rchunks chunks chunks_exact concat first first_chunk get
+            iter last last_chunk par_chunks par_chunks_exact par_windows rchunks rchunks_exact
+            repeat split_at split_first split_first_chunk split_last split_last_chunk to_vec
+            windows;
+        writes: as_chunks_mut as_rchunks_mut chunks_exact_mut chunks_mut clone_from_slice
+            copy_from_slice copy_within fill fill_with first_chunk_mut first_mut get_disjoint_mut
+            get_mut iter_mut last_chunk_mut last_mut rchunks_exact_mut rchunks_mut reverse
+            rotate_left rotate_right select_nth_unstable_by select_nth_unstable_by_key sort_by
+            sort_by_cached_key sort_by_key sort_unstable_by sort_unstable_by_key split_at_mut
+            split_first_chunk_mut split_first_mut split_last_chunk_mut split_last_mut swap
+            swap_with_slice;
+    }
+    SlicesOfArrays[T, const N: usize] for [[T; N]] {
+        reads: as_flattened;
+        writes: as_flattened_mut;
+    }
+    VectorsOfArrays[T, const N: usize] for Vec<[T; N]> {
+        takes: into_flattened;
     }
     Arrays[T, const N: usize] for [T; N] {
         takes: map;
@@ -154,12 +166,21 @@ receivers! {
             mean_axis outer_iter pow2 powf powi product product_axis recip round row rows select
             signum sin sinh slice slice_axis sqrt std std_axis sum sum_axis t tan tanh to_degrees
             to_radians to_shape to_vec tril triu trunc var var_axis view windows
-            windows_with_stride;
+            windows_with_stride slice_each_axis;
         writes: accumulate_axis_inplace as_slice_memory_order_mut as_slice_mut assign
             axis_chunks_iter_mut axis_iter_mut column_mut columns_mut diag_mut exact_chunks_mut fill
             first_mut get_mut index_axis_mut indexed_iter_mut iter_mut lanes_mut last_mut
             map_axis_mut map_inplace map_mut mapv_inplace multi_slice_mut outer_iter_mut row_mut
-            rows_mut scaled_add slice_axis_mut slice_mut swap view_mut zip_mut_with;
+            rows_mut scaled_add slice_axis_mut slice_each_axis_mut slice_mut swap view_mut zip_mut_with;
+    }
+    #[cfg(feature = "ndarray")]
+    ArrayViews[A, D] for ndarray::ArrayView<'_, A, D> {
+        reads: to_slice to_slice_memory_order;
+    }
+    #[cfg(feature = "ndarray")]
+    Folds[T] for ndarray::FoldWhile<T> {
+        takes: into_inner;
+        reads: is_done;
     }
     #[cfg(feature = "nalgebra")]
     Matrices[T, R, C, S] for nalgebra::Matrix<T, R, C, S> {

@@ -135,7 +135,7 @@ pub mod methods {
     pub use super::pairs::{Pairs as _, QueuePairs as _, SlicePairs as _};
     pub use super::queues::QueueRules as _;
     pub use super::shared::{ArcRules as _, RcRules as _};
-    pub use super::slices::SliceRules as _;
+    pub use super::slices::{FlattenRule as _, SliceRules as _};
     pub use crate::adjoint::probe::{Otherwise as _, PointeeProbe as _};
     pub use crate::adjoint::steady::{Impure as _, NoSlice as _};
     pub use crate::adjoint::{loans::NothingToOpen as _, views::Viewless as _};

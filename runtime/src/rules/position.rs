@@ -154,19 +154,31 @@ pub fn expected_turns(items: &impl Iterator) -> usize {
     items.size_hint().0
 }
 
-/// The length of an array, which takes no room on the tape.
+/// The indices of `get_disjoint_mut`.
 #[derive(Clone, Copy)]
-pub struct Count<const N: usize>;
+pub struct Picks<Key, const N: usize>([Key; N]);
 
-impl<const N: usize> Count<N> {
+impl<Key: Copy, const N: usize> Picks<Key, N> {
     #[inline(always)]
-    pub fn of<T>(_: &[T; N]) -> Self {
-        Count
+    pub fn of(indices: &[impl Position<Key = Key>; N]) -> Self {
+        Picks(indices.each_ref().map(Position::key))
     }
 
     #[inline(always)]
-    pub fn get(self) -> usize {
-        N
+    pub fn pick(self, at: usize) -> Key {
+        self.0[at]
+    }
+}
+
+impl<const N: usize> Picks<Span, N> {
+    #[inline(always)]
+    pub fn start(self, at: usize) -> usize {
+        self.0[at].0
+    }
+
+    #[inline(always)]
+    pub fn end(self, at: usize) -> usize {
+        self.0[at].1
     }
 }
 

@@ -1,13 +1,17 @@
 //! Methods of slices that copy or move elements. The macro itself follows those that only borrow
 //! a part, such as `split_at_mut` and `last`.
 
+use super::call::Takes;
 use super::clones::Original;
 use super::conversions::{Copied, CopyOf};
 use super::{Call, Writes};
+use crate::adjoint::chunks::Flattened;
+use crate::adjoint::part::{Part, part};
 use crate::adjoint::slot::{NoDerivative, Sink, Slot};
-use crate::adjoint::tangents::put;
+use crate::adjoint::tangents::{fetch, put};
 use crate::adjoint::transfer::{Carry, carry, take, total};
 use crate::data::{Differentiable, Sequence, Tangent};
+use crate::sweep::delegate;
 use crate::tape::window::gathered;
 use alloc::vec::Vec;
 use core::cmp::Ordering;
@@ -157,6 +161,21 @@ extension! {
             sorted(self, call, |order, all| order.sort_by_cached_key(|at| key(&all[at.index()])))
         }
 
+        // Only a statement calls these two. The macro takes their results from the slice afterwards.
+        fn differentiable_select_nth_unstable_by['t](
+            &mut self, nth: usize, compare: impl FnMut(&T, &T) -> Ordering, call: Call<'t, Writes>
+        ) -> ((), Sorted<'t, T>) {
+            let mut compare = compare;
+            sorted(self, call, |order, all| _ = order.select_nth_unstable_by(nth, |a, b| compare(&all[a.index()], &all[b.index()])))
+        }
+
+        fn differentiable_select_nth_unstable_by_key['t, K: Ord](
+            &mut self, nth: usize, key: impl FnMut(&T) -> K, call: Call<'t, Writes>
+        ) -> ((), Sorted<'t, T>) {
+            let mut key = key;
+            sorted(self, call, |order, all| _ = order.select_nth_unstable_by_key(nth, |at| key(&all[at.index()])))
+        }
+
         fn differentiable_fill(&mut self, value: T, _: Call<Writes>) -> ((), Fill<T::Tangent>)
         where [T: Clone] {
             let original = Original::of(&value);
@@ -189,6 +208,35 @@ extension! {
             let Range { start, end } = resolve(&from, self.len());
             (self.copy_within(from, to), CopyWithin::new(start, end, to))
         }
+    }
+}
+
+pub trait FlattenRule<T: Differentiable, const N: usize> {
+    fn differentiable_into_flattened(
+        self,
+        _: Call<Takes>,
+    ) -> (Vec<T>, Flatten<[T::Tangent; N], T::Tangent>);
+}
+
+impl<T: Differentiable, const N: usize> FlattenRule<T, N> for Vec<[T; N]> {
+    #[inline]
+    fn differentiable_into_flattened(
+        self,
+        _: Call<Takes>,
+    ) -> (Vec<T>, Flatten<[T::Tangent; N], T::Tangent>) {
+        let back = Flatten::new(self.len());
+        (self.into_flattened(), back)
+    }
+}
+
+pullback! {
+    Flatten<Row, A>(count: usize) where [A: Tangent, Row: Tangent, [Row]: Part<Flattened, Part = [A]>]
+    |seed: Vec<A>, rows: [Row]| {
+        carry(part(rows.open(count), Flattened), seed);
+    } forwards {
+        fetch(part(rows.open(count), Flattened), seed)
+    } moves(path) {
+        path.note(&[count]);
     }
 }
 
@@ -240,6 +288,11 @@ pullback! {
         path.note(swaps.as_ref());
     }
 }
+
+// For a method that takes an index before its criterion.
+delegate!(['a, A: Tangent, Swaps] Sort<A, Swaps>: (), (Sink<'a, [A]>, Sink<'a, ()>, Sink<'a, NoDerivative>)
+    => Self: (), (Sink<'a, [A]>, Sink<'a, NoDerivative>);
+    |this, (), (all, _, criterion)| this, (), (all, criterion); |()| ());
 
 pullback! {
     Swap<A>(a: usize, b: usize) where [A: Tangent] |(): (), all: [A], _: (), _: ()| {
