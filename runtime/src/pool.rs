@@ -115,10 +115,17 @@ fn add_bins<T: 'static>(pools: &mut Vec<(TypeId, Box<dyn Any>)>) -> usize {
 }
 
 /// It has room for `length` elements, and still holds what it held.
+#[inline]
 pub fn reused<T: 'static>(length: usize) -> Vec<T> {
-    if length == 0 || size_of::<T>() == 0 {
-        return Vec::new();
+    let mut list = Vec::new();
+    let is_short = length <= SHORT && TypeId::of::<T>() == TypeId::of::<f64>();
+    if length == 0 || size_of::<T>() == 0 || is_short && take_short(&mut list) {
+        return list;
     }
+    from_bins(if is_short { SHORT } else { length })
+}
+
+fn from_bins<T: 'static>(length: usize) -> Vec<T> {
     let room = length.next_power_of_two();
     let found = with_bins(|bins: &mut Bins<T>| {
         let near = &mut bins[length.ilog2() as usize].buffers;
@@ -133,6 +140,7 @@ pub fn reused<T: 'static>(length: usize) -> Vec<T> {
     found.unwrap_or_else(|| Vec::with_capacity(room))
 }
 
+#[inline]
 pub fn with_capacity<T: 'static>(length: usize) -> Vec<T> {
     let mut buffer = reused(length);
     buffer.clear();

@@ -9,26 +9,40 @@ use crate::rules::functions::Plain;
 use crate::rules::operators::MayBeBuiltIn;
 use crate::sweep::{Pullback, SecondOrder, delegate, supports};
 use crate::tape::Tape;
+use core::marker::PhantomData;
 
 pub type Focus<'t, Root, P> = &'t dyn for<'a> Fn(Sink<'a, Root>) -> Option<&'a mut P>;
 
-/// Finds in the adjoint of a lender the part that was lent. That was in an `Option` if `OPTIONAL`.
-pub struct Lens<'t, Root: Slot + ?Sized, P: ?Sized, const OPTIONAL: bool>(
-    Option<Focus<'t, Root, P>>,
+/// Finds in the adjoint of a lender the part that was lent.
+pub trait Finds<Root: Slot + ?Sized, P: ?Sized>: Copy {
+    fn find<'a>(self, whole: Sink<'a, Root>) -> Option<&'a mut P>;
+}
+
+impl<Root: Slot + ?Sized, P: ?Sized> Finds<Root, P> for Focus<'_, Root, P> {
+    #[inline(always)]
+    fn find<'a>(self, whole: Sink<'a, Root>) -> Option<&'a mut P> {
+        self(whole)
+    }
+}
+
+/// One as a step of a place. The part was in an `Option` if `OPTIONAL`.
+pub struct Lens<'t, Root: Slot + ?Sized, P: ?Sized, const OPTIONAL: bool, F = Focus<'t, Root, P>>(
+    Option<F>,
+    PhantomData<Focus<'t, Root, P>>,
 );
 
-impl<Root: Slot + ?Sized, P: ?Sized, const OPTIONAL: bool> Clone for Lens<'_, Root, P, OPTIONAL> {
+impl<Root: Slot + ?Sized, P: ?Sized, const O: bool, F: Copy> Clone for Lens<'_, Root, P, O, F> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<Root: Slot + ?Sized, P: ?Sized, const OPTIONAL: bool> Copy for Lens<'_, Root, P, OPTIONAL> {}
+impl<Root: Slot + ?Sized, P: ?Sized, const O: bool, F: Copy> Copy for Lens<'_, Root, P, O, F> {}
 
-impl<Root: Slot + ?Sized, P: ?Sized, const OPTIONAL: bool> Default for Lens<'_, Root, P, OPTIONAL> {
+impl<Root: Slot + ?Sized, P: ?Sized, const O: bool, F> Default for Lens<'_, Root, P, O, F> {
     #[inline]
     fn default() -> Self {
-        Lens(None)
+        Lens(None, PhantomData)
     }
 }
 
@@ -38,18 +52,24 @@ impl<'t, Root: Slot + ?Sized, P: ?Sized, const OPTIONAL: bool> Lens<'t, Root, P,
         tape: &'t Tape,
         focus: impl for<'a> Fn(Sink<'a, Root>) -> Option<&'a mut P> + Copy + 't,
     ) -> Self {
-        Lens(Some(tape.keep(focus)))
+        Lens::of(tape.keep(focus))
+    }
+}
+
+impl<Root: Slot + ?Sized, P: ?Sized, const O: bool, F: Finds<Root, P>> Lens<'_, Root, P, O, F> {
+    #[inline(always)]
+    pub(crate) fn of(finder: F) -> Self {
+        Lens(Some(finder), PhantomData)
     }
 
-    #[cfg(feature = "ndarray")]
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find<'a>(self, whole: Sink<'a, Root>) -> Option<&'a mut P> {
-        self.0?(whole)
+        self.0?.find(whole)
     }
 
-    #[inline]
+    #[inline(always)]
     fn focus<A: Pass<Root> + ?Sized>(self, whole: Option<&mut A>) -> Option<&mut P> {
-        self.0?(whole?.pass())
+        self.find(whole?.pass())
     }
 }
 
@@ -162,7 +182,7 @@ pub struct Inside;
 
 macro_rules! hooks {
     ($([$($generics:tt)*] $optional:literal, $key:ty => $part:ty, |$found:pat_param| $body:expr;)*) => {$(
-        impl<A: Pass<Root> + ?Sized, Root: Slot + ?Sized, $($generics)*> Hook<A, $key> for Lens<'_, Root, P, $optional> {
+        impl<A: Pass<Root> + ?Sized, Root: Slot + ?Sized, F: Finds<Root, P>, $($generics)*> Hook<A, $key> for Lens<'_, Root, P, $optional, F> {
             type Part = $part;
             #[inline(always)]
             fn follow(self, whole: Option<&mut A>, _: $key) -> Option<&mut $part> {
@@ -186,6 +206,6 @@ impl MayBeBuiltIn for () {
     const BUILT_IN: bool = true;
 }
 
-impl<Root: Slot + ?Sized, P: ?Sized> MayBeBuiltIn for Lens<'_, Root, P, false> {
+impl<Root: Slot + ?Sized, P: ?Sized, F> MayBeBuiltIn for Lens<'_, Root, P, false, F> {
     const BUILT_IN: bool = false;
 }

@@ -1,5 +1,6 @@
 //! How a rule reads its seed and adds to its sinks.
 
+use super::headers::reshaped;
 use super::{ArraySink, Rank, pool};
 use crate::adjoint::slot::{Sink, Slot};
 use crate::data::{Tangent, spent};
@@ -21,6 +22,7 @@ pub fn into_list<G: Tangent, D: Dimension>(array: Array<G, D>) -> Vec<G> {
 }
 
 /// An adjoint whose shape is not known.
+#[inline]
 pub fn from_list<G: Tangent, D: Dimension>(mut list: Vec<G>) -> Array<G, D> {
     let mut shape = D::zeros(D::NDIM.unwrap_or(1));
     match shape.ndim().checked_sub(1) {
@@ -60,11 +62,8 @@ pub fn open<'a, G: Tangent, D: Rank>(
     sink: ArraySink<'a, G, D>,
     shape: &D,
 ) -> Option<ArrayViewMut<'a, G, D>> {
-    let adjoint = sink.open(shape.size())?.view_mut();
-    Some(match adjoint.raw_dim() == *shape {
-        true => adjoint,
-        false => adjoint.into_shape_with_order(shape.clone()).expect("it is a list of that size"),
-    })
+    let adjoint = sink.open(shape.size())?;
+    Some(if adjoint.raw_dim() == *shape { adjoint.view_mut() } else { reshaped(adjoint, shape) })
 }
 
 /// The adjoint of an array that was written, unless it is a lazy zero.
@@ -91,6 +90,7 @@ pub fn taken<G: Tangent, D: Rank>(sink: ArraySink<'_, G, D>, shape: &D) -> Optio
 
 /// As [`open`], and says whether it has to be added to. If not, it has to be overwritten, which
 /// spares filling it with zeros.
+#[inline]
 pub fn target<'a, G: Tangent, D: Rank>(
     sink: ArraySink<'a, G, D>,
     shape: &D,
@@ -120,13 +120,22 @@ pub fn give<G: Tangent, D: Rank>(sink: ArraySink<'_, G, D>, term: Array<G, D>) {
 }
 
 /// Adds an adjoint that is no longer than `sum`.
+#[inline]
 pub fn add<G: Tangent, D: Dimension>(sum: &mut ArrayRef<G, D>, mut term: Array<G, D>) {
+    match sum.as_slice_mut().zip(term.as_slice_mut()) {
+        Some((sum, term)) => {
+            sum.iter_mut().zip(term).for_each(|(sum, term)| sum.add_adjoint(spent(term)))
+        }
+        None => add_strided(sum, &mut term),
+    }
+    pool::recycle(term);
+}
+
+fn add_strided<G: Tangent, D: Dimension>(sum: &mut ArrayRef<G, D>, term: &mut ArrayRef<G, D>) {
     /// From this length, rows are added as slices. A `Zip` is not vectorised along them.
     const LONG_ROW: usize = 8;
     let add = |(sum, term): (&mut G, &mut G)| sum.add_adjoint(spent(term));
-    if let (Some(sum), Some(term)) = (sum.as_slice_mut(), term.as_slice_mut()) {
-        sum.iter_mut().zip(term).for_each(add);
-    } else if sum.shape() == term.shape()
+    if sum.shape() == term.shape()
         && sum.strides().last() == Some(&1)
         && let (Some(&width @ LONG_ROW..), Some(terms)) = (sum.shape().last(), term.as_slice_mut())
     {
@@ -134,11 +143,10 @@ pub fn add<G: Tangent, D: Dimension>(sum: &mut ArrayRef<G, D>, mut term: Array<G
             row.as_slice_mut().expect("its stride is 1").iter_mut().zip(terms).for_each(add);
         }
     } else if sum.shape() == term.shape() {
-        Zip::from(sum).and(&mut term).for_each(|sum, term| add((sum, term)));
+        Zip::from(sum).and(term).for_each(|sum, term| add((sum, term)));
     } else {
-        sum.iter_mut().zip(&mut term).for_each(add);
+        sum.iter_mut().zip(term).for_each(add);
     }
-    pool::recycle(term);
 }
 
 /// As [`give`], for an argument of `shape` that was broadcast to the shape of `term`.

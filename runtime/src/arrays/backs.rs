@@ -1,5 +1,5 @@
-//! The pullbacks of array rules. Each is a closure on the tape: beside the work on an array, a
-//! dynamic call costs nothing.
+//! The pullbacks of array rules. Most are closures on the tape: beside the work on an array, a
+//! dynamic call costs nothing. Those that a loop over short rows needs are types, and are inlined.
 
 use crate::adjoint::slot::{NoDerivative, Sink, Slot};
 use crate::data::TangentOf;
@@ -7,6 +7,7 @@ use crate::sweep::{
     Curvature, DependencyGraph, PathFingerprint, Pullback, SecondOrder, Way, supports,
 };
 use crate::tape::Tape;
+use core::marker::PhantomData;
 use ndarray::{Array, ArrayRef};
 
 /// The adjoint of an array of `A`, as a seed and as a slot.
@@ -33,47 +34,78 @@ macro_rules! linear {
 }
 pub(super) use linear;
 
-/// For a call in which only the first argument has a derivative, however many follow it.
-pub struct First<'t, G, A: Slot + ?Sized>(&'t dyn Fn(Way<G>, Sink<'_, A>) -> Option<G>);
+/// Both ways through a call in which only the first argument has a derivative.
+pub trait Sweep<G, A: Slot + ?Sized>: Copy {
+    /// Unless the call is linear, it has to heed the `SecondOrder` in each way.
+    fn sweep(self, way: Way<G>, sink: Sink<'_, A>) -> Option<G>;
+}
 
-impl<G, A: Slot + ?Sized> Clone for First<'_, G, A> {
+type Closure<'t, G, A> = &'t dyn Fn(Way<G>, Sink<'_, A>) -> Option<G>;
+
+impl<G, A: Slot + ?Sized> Sweep<G, A> for Closure<'_, G, A> {
+    #[inline]
+    fn sweep(self, way: Way<G>, sink: Sink<'_, A>) -> Option<G> {
+        self(way, sink)
+    }
+}
+
+/// That of a call which does nothing to adjoints.
+impl<G, A: Slot + ?Sized> Sweep<G, A> for () {
+    #[inline(always)]
+    fn sweep(self, _: Way<G>, _: Sink<'_, A>) -> Option<G> {
+        None
+    }
+}
+
+/// A sweep as a pullback, however many arguments follow the first.
+pub struct Leading<G, A: ?Sized, S>(pub(super) S, PhantomData<fn(G, &A)>);
+
+pub type First<'t, G, A> = Leading<G, A, Closure<'t, G, A>>;
+
+impl<G, A: ?Sized, S: Copy> Clone for Leading<G, A, S> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<G, A: Slot + ?Sized> Copy for First<'_, G, A> {}
+impl<G, A: ?Sized, S: Copy> Copy for Leading<G, A, S> {}
 
-supports!([G, A: Slot + ?Sized] First<'_, G, A>);
+supports!([G, A: ?Sized, S] Leading<G, A, S>);
+
+impl<G, A: Slot + ?Sized, S: Sweep<G, A>> Leading<G, A, S> {
+    #[inline(always)]
+    pub fn of(sweep: S) -> Self {
+        Leading(sweep, PhantomData)
+    }
+
+    /// A sweep of first order passes over a constant.
+    #[inline(always)]
+    pub fn sweep(self, way: Way<G>, sink: Sink<'_, A>) -> Option<G> {
+        match (&way, &sink) {
+            (Way::Pull(_, None) | Way::Push(None), Sink::None) => None,
+            _ => self.0.sweep(way, sink),
+        }
+    }
+}
 
 impl<'t, G, A: Slot + ?Sized> First<'t, G, A> {
-    /// Unless the call is linear, `sweep` has to heed the `SecondOrder` in each way.
     #[inline]
     pub fn new(
         tape: &'t Tape,
         sweep: impl Fn(Way<G>, Sink<'_, A>) -> Option<G> + Copy + 't,
     ) -> Self {
-        First(tape.keep(sweep))
+        First::of(tape.keep(sweep))
     }
 
     #[inline]
     pub fn nothing() -> Self {
-        First(&|_, _| None)
+        First::of(&|_, _| None)
     }
 
     /// For a call that may have failed, and then has no derivative.
     #[inline]
     pub fn only_if(self, succeeded: bool) -> Self {
         if succeeded { self } else { First::nothing() }
-    }
-
-    /// A sweep of first order passes over a constant.
-    #[inline]
-    pub fn sweep(self, way: Way<G>, sink: Sink<'_, A>) -> Option<G> {
-        match (&way, &sink) {
-            (Way::Pull(_, None) | Way::Push(None), Sink::None) => None,
-            _ => self.0(way, sink),
-        }
     }
 
     /// For a linear call, whose result is a part of this one's or holds it.
@@ -93,8 +125,8 @@ impl<'t, G, A: Slot + ?Sized> First<'t, G, A> {
 
 macro_rules! followed {
     ($([$($Fixed:ident)*])*) => {$(
-        impl<'a, G, A: Slot + ?Sized> Pullback<G, (Sink<'a, A>, $(Sink<'a, $Fixed>,)*)>
-            for First<'_, G, A>
+        impl<'a, G, A: Slot + ?Sized, S: Sweep<G, A>> Pullback<G, (Sink<'a, A>, $(Sink<'a, $Fixed>,)*)>
+            for Leading<G, A, S>
         {
             #[inline]
             fn pull(self, seed: G, sinks: (Sink<'a, A>, $(Sink<'a, $Fixed>,)*)) {

@@ -1,6 +1,6 @@
 //! Arrays as differentiable data, and their adjoints as places.
 
-use super::adjoint::{add, from_list, padded};
+use super::adjoint::{add, from_list, into_list};
 use super::sides::SideSlot;
 use super::views::axes_of;
 use super::{Rank, pool};
@@ -299,20 +299,42 @@ impl<G: Tangent, D: Rank> Slot for ArrayRef<G, D> {
     }
 }
 
-#[cold]
 #[inline(never)]
 fn grow<G: Tangent, D: Rank>(adjoint: &mut Array<G, D>, length: usize) {
-    *adjoint = from_list(padded(Slot::take(adjoint), length));
+    let mut list = match adjoint.is_empty() {
+        true => pool::with_capacity(length),
+        false => into_list(Slot::take(adjoint)),
+    };
+    list.resize_with(length, G::lazy_zero);
+    *adjoint = from_list(list);
 }
 
 /// The index of the element that has `position` others before it.
-#[inline]
+#[inline(always)]
 pub(super) fn unravel<D: Dimension>(mut position: usize, mut shape: D) -> D {
     for axis in (1..shape.ndim()).rev() {
-        (position, shape[axis]) = (position / shape[axis], position % shape[axis]);
+        (position, shape[axis]) = divided(position, shape[axis]);
     }
     (0..shape.ndim().min(1)).for_each(|first| shape[first] = position);
     shape
+}
+
+/// A stencil reads the same few rows of each window. Branches on those are predicted, where a
+/// store would have to wait for a division.
+#[inline(always)]
+fn divided(position: usize, length: usize) -> (usize, usize) {
+    const FEW: usize = 5;
+    if length == 1 {
+        return (position, 0);
+    }
+    let mut rest = position;
+    for quotient in 0..FEW {
+        if rest < length {
+            return (quotient, rest);
+        }
+        rest -= length;
+    }
+    (position / length, position % length)
 }
 
 macro_rules! places {
@@ -320,7 +342,7 @@ macro_rules! places {
         impl<G: Tangent, D: Rank> Part<usize> for $Adjoint<G, D> {
             type Part = G;
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn part(&mut self, at: usize) -> &mut G {
                 let ($this, $length) = (self, at + 1);
                 let all: &mut ArrayRef<G, D> = $fitted;

@@ -1,7 +1,7 @@
 //! Single elements: by an index, by `get`, and at either end.
 
 use super::backs::{First, Of, linear};
-use super::views::Loan;
+use super::views::{Loan, Still};
 use super::{ArraySink, Rank};
 use crate::adjoint::lens::{Lens, Lent};
 use crate::adjoint::part::{Part, part};
@@ -178,7 +178,7 @@ fn read<'t, A: Differentiable, D: Rank>(at: usize, call: Call<'t>) -> Read<'t, A
 }
 
 fn written<'t, A: Differentiable, D: Rank>(at: usize, call: Call<'t, Writes>) -> Written<'t, A, D> {
-    Lent(First::nothing(), Lens::new(call.tape, move |all| element(all, at)))
+    Lent(Still::of(()), Lens::new(call.tape, move |all| element(all, at)))
 }
 
 extension! {

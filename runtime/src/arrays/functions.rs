@@ -6,10 +6,10 @@ use super::constructors::listed;
 use super::grids::Grids;
 use super::headers::lens_of_slice;
 use super::linalg::{Updated, updated};
-use super::products::kronecker;
+use super::products::{KroneckerProduct, kronecker};
 use super::reshapes::Fallible;
 use super::tangents::relisted;
-use super::views::Loan;
+use super::views::{Loan, Still};
 use super::{Rank, Scalar, pool};
 use crate::adjoint::lens::Lent;
 use crate::adjoint::slot::Sink;
@@ -121,7 +121,7 @@ functions! {
     aview_mut1['a][A: Differentiable](list: &'a mut [A]) -> ArrayViewMut1<'a, A>,
     Loan<'t, [A::Tangent], Of<A, Ix1>>, |function, call| {
         let lens = lens_of_slice(call.tape, list.len(), |list| list);
-        (function(list), Lent(First::nothing(), lens))
+        (function(list), Lent(Still::of(()), lens))
     }
     arr2[][A: Differentiable, const N: usize](rows: &[[A; N]]) -> Array2<A>,
     First<'t, Seed<A, Ix2>, [[A::Tangent; N]]>, |function, call| {
@@ -159,7 +159,7 @@ functions! {
         (value, back)
     }
     kron[][A: Scalar](a: &ArrayRef2<A>, b: &ArrayRef2<A>) -> Array2<A>,
-    Back2<'t, Array2<A>, ArrayRef2<A>, ArrayRef2<A>>, |function, call| {
+    KroneckerProduct<'t, A>, |function, call| {
         (function(a, b), kronecker(a, b, call))
     }
     general_mat_mul[][A: Scalar](alpha: A, a: &ArrayRef2<A>, b: &ArrayRef2<A>, beta: A, c: &mut ArrayRef2<A>)

@@ -29,6 +29,7 @@ impl<A> Drop for Pooled<A> {
 }
 
 impl<'t, A: Tangent<Saved = A>, D: Rank> Kept<'t, A, D> {
+    #[inline]
     pub fn of(array: impl Tensor<Elem = A, Dim = D>, tape: &'t Tape) -> Self {
         match array.try_owned() {
             Ok(owned) => Self::moved(owned, tape),
@@ -42,10 +43,15 @@ impl<'t, A: Tangent<Saved = A>, D: Rank> Kept<'t, A, D> {
         Kept(tape.own(view))
     }
 
+    #[inline]
     fn borrowed(array: &ArrayRef<A, D>, tape: &'t Tape) -> Self {
-        if !array.is_empty() && tape.is_frozen(addresses(array)) {
-            return Kept(tape.own(array.raw_view()));
+        match !array.is_empty() && tape.is_frozen(addresses(array)) {
+            true => Kept(tape.own(array.raw_view())),
+            false => Self::copied(array, tape),
         }
+    }
+
+    fn copied(array: &ArrayRef<A, D>, tape: &'t Tape) -> Self {
         let memory = array.as_slice_memory_order().filter(|memory| !memory.is_empty());
         let Some(copy) = memory.and_then(|memory| A::snapshot_items(memory, tape)) else {
             return Self::moved(pool::copy(array), tape);

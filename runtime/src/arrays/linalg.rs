@@ -56,7 +56,7 @@ impl<A: Scalar, D: Rank> Update<'_, A, D> {
             }
         }
         let scaled = self.scaled(&seed, self.alpha);
-        self.factors.pull(scaled.view().into(), by_a, by_b);
+        self.factors.pull_matrix(scaled.view().into(), by_a, by_b);
         pool::recycle(scaled);
         seed.mapv_inplace(|g| times(self.beta.conjugate(), g));
     }
@@ -83,7 +83,7 @@ impl<A: Scalar, D: Rank> Update<'_, A, D> {
             Way::Push(second_order) => {
                 let (d_alpha, d_beta) = (alpha.copied(), beta.copied());
                 let tangents = self.factors.tangents(a, b);
-                let d_product = full(relisted(self.factors.push(&tangents)), self.shape);
+                let d_product = full(relisted(self.factors.push_matrix(&tangents)), self.shape);
                 let mut dc = full(c.copied(), self.shape);
                 if let Some(curvature) = second_order {
                     curvature.make_whole_terms(|seed: &Array<A, D>| -> Terms<A, D> {
@@ -91,7 +91,7 @@ impl<A: Scalar, D: Rank> Update<'_, A, D> {
                         let (mut by_a, mut by_b) =
                             self.factors.terms(self.scaled(&seed, self.alpha), &tangents);
                         let scaled = self.scaled(&seed, d_alpha);
-                        self.factors.pull(
+                        self.factors.pull_matrix(
                             scaled.view().into(),
                             Sink::Lazy(&mut by_a),
                             Sink::Lazy(&mut by_b),

@@ -33,6 +33,7 @@ pub(crate) mod pool;
 mod products;
 mod reductions;
 mod reshapes;
+mod selections;
 mod sides;
 pub(crate) mod tangents;
 mod views;

@@ -1,10 +1,11 @@
 //! Rows, lanes, windows and chunks: sequences of views that lie on a grid.
 
 use super::Rank;
-use super::backs::{Of, Seed};
+use super::backs::Seed;
 use super::data::unravel;
-use super::headers::{Erased, erased};
-use super::views::{Itself, Loan, Viewed, axes_of, lent, viewed};
+use super::headers::{Erased, Select, select_block};
+use super::selections::Itself;
+use super::views::{Borrowed, Selected, axes_of, borrowed, viewed};
 use super::walk::Walk;
 use crate::adjoint::part::Part;
 use crate::adjoint::probe::Probe;
@@ -16,11 +17,11 @@ use ndarray::iter::{
     AxisChunksIter, AxisChunksIterMut, AxisIter, AxisIterMut, AxisWindows, ExactChunks,
     ExactChunksMut, Lanes, LanesMut, Windows,
 };
-use ndarray::{Array, ArrayRef, Axis, IntoDimension, Ix1, RemoveAxis, Slice};
+use ndarray::{Array, ArrayRef, Axis, IntoDimension, Ix1, RemoveAxis};
 
 /// Blocks of `size` at every `step`, in row-major order. The array may cut the last ones short.
 #[derive(Clone)]
-struct Grid<D> {
+pub struct Grid<D> {
     size: D,
     step: D,
     counts: D,
@@ -54,32 +55,54 @@ impl<D: Rank> Grid<D> {
     }
 }
 
+/// Selects the blocks of a grid. Each keeps these of its axes.
+pub struct Blocks<'t, D, E>(&'t (Grid<D>, E));
+
+impl<D, E> Clone for Blocks<'_, D, E> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<D, E> Copy for Blocks<'_, D, E> {}
+
+impl<G, D: Rank, E: Rank> Select<G, D, Itself<Parts<G, D, E>>> for Blocks<'_, D, E> {
+    fn select(self, whole: Erased<G, D>) -> Itself<Parts<G, D, E>> {
+        let (grid, axes) = self.0.clone();
+        Itself(Parts { whole, grid, axes, item: None, at: usize::MAX })
+    }
+}
+
 /// The adjoint of such a sequence. An item is selected when it is asked for.
 pub struct Parts<G: 'static, D, E> {
     whole: Erased<G, D>,
     grid: Grid<D>,
-    axis: Axis,
-    /// Takes out the axes that an item lacks.
-    finish: fn(Erased<G, D>, Axis) -> Erased<G, E>,
-    item: Option<(usize, Erased<G, E>)>,
+    axes: E,
+    /// The latest to be asked for, and its number.
+    item: Option<Erased<G, E>>,
+    at: usize,
+}
+
+impl<G, D: Rank, E: Rank> Parts<G, D, E> {
+    #[inline]
+    fn select(&mut self, at: usize) {
+        let Grid { size, step, counts } = &self.grid;
+        let mut start = unravel(at, counts.clone());
+        (0..start.ndim()).for_each(|axis| start[axis] *= step[axis]);
+        select_block(&mut self.item, &mut self.whole, start, size, &self.axes);
+        self.at = at;
+    }
 }
 
 impl<G, D: Rank, E: Rank> Part<usize> for Parts<G, D, E> {
     type Part = ArrayRef<G, E>;
 
-    #[inline]
+    #[inline(always)]
     fn part(&mut self, at: usize) -> &mut ArrayRef<G, E> {
-        self.item.take_if(|(known, _)| *known != at);
-        let select = || {
-            let Grid { size, step, counts } = &self.grid;
-            let (index, mut block) = (unravel(at, counts.clone()), erased(&mut self.whole));
-            block.slice_each_axis_inplace(|it| {
-                let start = index[it.axis.0] * step[it.axis.0];
-                Slice::from(start..it.len.min(start.saturating_add(size[it.axis.0])))
-            });
-            (at, (self.finish)(block, self.axis))
-        };
-        &mut self.item.get_or_insert_with(select).1
+        if self.at != at {
+            self.select(at);
+        }
+        self.item.as_mut().expect("it has been selected")
     }
 }
 
@@ -93,26 +116,28 @@ impl<G: Tangent, D: Rank, E: Rank> Carry<Vec<Array<G, E>>> for Parts<G, D, E> {
     }
 }
 
-fn block<G, D>(block: Erased<G, D>, _: Axis) -> Erased<G, D> {
-    block
+fn block_axes<D: Rank>(shape: &D, _: Axis) -> D {
+    axes_of(shape, |at| at)
 }
 
-fn section<G, D: RemoveAxis>(block: Erased<G, D>, axis: Axis) -> Erased<G, D::Smaller> {
-    block.index_axis_move(axis, 0)
+fn section<D: Rank + RemoveAxis>(shape: &D, axis: Axis) -> D::Smaller {
+    block_axes(shape, axis).remove_axis(axis)
 }
 
-fn lane<G, D: Rank>(mut block: Erased<G, D>, axis: Axis) -> Erased<G, Ix1> {
-    erased(&mut block.lanes_mut(axis).into_iter().next().expect("the block is one lane"))
+fn lane<D>(_: &D, axis: Axis) -> Ix1 {
+    Ix1(axis.0)
 }
 
-type Items<'t, A, D, E> = Viewed<'t, Vec<Seed<A, E>>, Of<A, D>, Parts<TangentOf<A>, D, E>>;
-type ItemsMut<'t, A, D, E> = Loan<'t, Of<A, D>, Parts<TangentOf<A>, D, E>>;
+type Header<A, D, E> = Itself<Parts<TangentOf<A>, D, E>>;
+type Items<'t, A, D, E> =
+    Selected<'t, Vec<Seed<A, E>>, TangentOf<A>, D, Header<A, D, E>, Blocks<'t, D, E>>;
+type ItemsMut<'t, A, D, E> = Borrowed<'t, TangentOf<A>, D, Header<A, D, E>, Blocks<'t, D, E>>;
 
 fn last<D: Rank>(shape: &D) -> Axis {
     Axis(shape.ndim().saturating_sub(1))
 }
 
-/// Each entry ends with the grid of its items, the way to finish one, and the axis for that.
+/// Each entry ends with the grid of its items, and the axes that one keeps, by a function and its axis.
 macro_rules! producers {
     ($Rules:ident<$This:ty, $Mode:ty> -> $Back:ident by $record:ident($whole:expr) {$(
         $twin:ident = $method:ident($($argument:ident: $Argument:ty $(=> $convert:ident)?),*)
@@ -127,11 +152,8 @@ macro_rules! producers {
                     $($(let $argument = $argument.$convert();)?)*
                     let ($shape, whole) = (&self.raw_dim(), $whole(&*self));
                     let items = self.$method($(Clone::clone(&$argument)),*);
-                    let (axis, grid) = ($axis, call.tape.own($grid));
-                    let parts = move |whole| {
-                        Itself(Parts { whole, grid: grid.clone(), axis, finish: $finish, item: None })
-                    };
-                    (items, $record(whole, call.tape, parts))
+                    let axes = $finish($shape, $axis);
+                    (items, $record(whole, call.tape, Blocks(call.tape.own(($grid, axes)))))
                 }
             )*}
         }
@@ -150,26 +172,26 @@ producers!(Producers<&Self, Reads> -> Items by viewed(|it: &ArrayRef<A, D>| it.r
     differentiable_axis_iter = axis_iter(axis: Axis) -> AxisIter<'_, A, D::Smaller>, of D::Smaller, where [D: RemoveAxis]
         |shape| Grid::along(shape, axis, 1, 1), section, axis;
     differentiable_axis_chunks_iter = axis_chunks_iter(axis: Axis, size: usize) -> AxisChunksIter<'_, A, D>, of D, where []
-        |shape| Grid::chunks(shape, axis, size), block, axis;
+        |shape| Grid::chunks(shape, axis, size), block_axes, axis;
     differentiable_exact_chunks = exact_chunks(size: impl IntoDimension<Dim = D> => into_dimension)
         -> ExactChunks<'_, A, D>, of D, where []
-        |shape| Grid::of(shape, size.clone(), size), block, Axis(0);
+        |shape| Grid::of(shape, size.clone(), size), block_axes, Axis(0);
     differentiable_windows = windows(size: impl IntoDimension<Dim = D> => into_dimension)
         -> Windows<'_, A, D>, of D, where []
-        |shape| Grid::of(shape, size, axes_of(shape, |_| 1)), block, Axis(0);
+        |shape| Grid::of(shape, size, axes_of(shape, |_| 1)), block_axes, Axis(0);
     differentiable_windows_with_stride = windows_with_stride(
         size: impl IntoDimension<Dim = D> => into_dimension,
         step: impl IntoDimension<Dim = D> => into_dimension
     ) -> Windows<'_, A, D>, of D, where []
-        |shape| Grid::of(shape, size, step), block, Axis(0);
+        |shape| Grid::of(shape, size, step), block_axes, Axis(0);
     differentiable_axis_windows = axis_windows(axis: Axis, size: usize) -> AxisWindows<'_, A, D>, of D, where []
-        |shape| Grid::along(shape, axis, size, 1), block, axis;
+        |shape| Grid::along(shape, axis, size, 1), block_axes, axis;
     differentiable_axis_windows_with_stride = axis_windows_with_stride(axis: Axis, size: usize, step: usize)
         -> AxisWindows<'_, A, D>, of D, where []
-        |shape| Grid::along(shape, axis, size, step), block, axis;
+        |shape| Grid::along(shape, axis, size, step), block_axes, axis;
 });
 
-producers!(MutableProducers<&mut Self, Writes> -> ItemsMut by lent(Walk::of_memory) {
+producers!(MutableProducers<&mut Self, Writes> -> ItemsMut by borrowed(Walk::of_memory) {
     differentiable_rows_mut = rows_mut() -> LanesMut<'_, A, D::Smaller>, of Ix1, where []
         |shape| Grid::lanes(shape, last(shape)), lane, last(shape);
     differentiable_columns_mut = columns_mut() -> LanesMut<'_, A, D::Smaller>, of Ix1, where []
@@ -181,10 +203,10 @@ producers!(MutableProducers<&mut Self, Writes> -> ItemsMut by lent(Walk::of_memo
     differentiable_axis_iter_mut = axis_iter_mut(axis: Axis) -> AxisIterMut<'_, A, D::Smaller>, of D::Smaller, where [D: RemoveAxis]
         |shape| Grid::along(shape, axis, 1, 1), section, axis;
     differentiable_axis_chunks_iter_mut = axis_chunks_iter_mut(axis: Axis, size: usize) -> AxisChunksIterMut<'_, A, D>, of D, where []
-        |shape| Grid::chunks(shape, axis, size), block, axis;
+        |shape| Grid::chunks(shape, axis, size), block_axes, axis;
     differentiable_exact_chunks_mut = exact_chunks_mut(size: impl IntoDimension<Dim = D> => into_dimension)
         -> ExactChunksMut<'_, A, D>, of D, where []
-        |shape| Grid::of(shape, size.clone(), size), block, Axis(0);
+        |shape| Grid::of(shape, size.clone(), size), block_axes, Axis(0);
 });
 
 /// Where a sequence of shared views cannot be a place, it is a list of arrays.

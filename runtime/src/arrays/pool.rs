@@ -5,6 +5,7 @@ use crate::pool::reused;
 pub use crate::pool::{recycle_list, with_capacity};
 use ndarray::{Array, ArrayRef, Dimension};
 
+#[inline]
 pub fn recycle<G: 'static, D: Dimension>(array: Array<G, D>) {
     recycle_list(array.into_raw_vec_and_offset().0);
 }

@@ -10,7 +10,7 @@ use crate::dense::contraction::Sum;
 use crate::dense::forms::{self, Form, Kronecker};
 use crate::kernels::matrix::{Matrix, Order};
 use crate::rules::call::Call;
-use crate::sweep::{Back2, Way, record2};
+use crate::sweep::{Curvature, Pullback, SecondOrder, Way, supports};
 use crate::tape::Tape;
 use core::marker::PhantomData;
 use ndarray::linalg::Dot;
@@ -73,13 +73,17 @@ factors! {
 }
 
 /// A vector gets the axis `missing`. `None` for any other rank.
-#[inline]
+#[inline(always)]
 fn matrix<S: Data, D: Dimension>(
     array: ArrayBase<S, D>,
     missing: usize,
 ) -> Option<ArrayBase<S, Ix2>> {
     match array.ndim() {
-        1 => Some(array.into_dimensionality::<Ix1>().ok()?.insert_axis(Axis(missing))),
+        1 => {
+            // With an axis that the optimiser does not know, `insert_axis` calls `memcpy`.
+            let column = array.into_dimensionality::<Ix1>().ok()?.insert_axis(Axis(1));
+            Some(if missing == 0 { column.reversed_axes() } else { column })
+        }
         _ => array.into_dimensionality().ok(),
     }
 }
@@ -88,7 +92,7 @@ fn matrix<S: Data, D: Dimension>(
 struct Factor<'t, A, D> {
     shape: &'t D,
     /// The axis that it lacks, if it is a vector.
-    missing: usize,
+    missing: u8,
     is_wanted: bool,
     is_transposed: bool,
     /// Its conjugate, if the other factor is varied.
@@ -105,7 +109,7 @@ impl<A, D> Copy for Factor<'_, A, D> {}
 
 impl<'t, A: Scalar, D: Rank> Factor<'t, A, D> {
     /// `wanted` is for the left factor and the right one, and `side` says which this is.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn new(array: &ArrayRef<A, D>, side: usize, wanted: [bool; 2], tape: &'t Tape) -> Self {
         let keep = || match A::IS_REAL {
             true => Kept::of(array, tape),
@@ -113,28 +117,30 @@ impl<'t, A: Scalar, D: Rank> Factor<'t, A, D> {
         };
         Factor {
             shape: tape.own(array.raw_dim()),
-            missing: side,
+            missing: side as u8,
             is_wanted: wanted[side],
-            is_transposed: !array.is_standard_layout() && array.t().is_standard_layout(),
+            is_transposed: array.ndim() == 2
+                && !array.is_standard_layout()
+                && array.t().is_standard_layout(),
             kept: wanted[1 - side].then(keep),
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn conjugate(self) -> Option<Matrix<'t, A>> {
-        matrix(self.kept?.view(), self.missing).map(Matrix::from)
+        matrix(self.kept?.view(), self.missing.into()).map(Matrix::from)
     }
 
     /// The conjugate of its tangent, unless that is a lazy zero.
     fn tangent(self, sink: ArraySink<A, D>) -> Option<Array2<A>> {
         let tangent = open_unless_zero(sink, self.shape).filter(|_| self.is_wanted)?;
-        let mut tangent = pool::copy(&matrix(tangent, self.missing)?);
+        let mut tangent = pool::copy(&matrix(tangent, self.missing.into())?);
         conjugate(&mut tangent);
         Some(tangent)
     }
 
     /// Its adjoint, if it `gains` a term.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn sum<'s>(self, mut sink: ArraySink<'s, A, D>, gains: bool) -> Option<Sum<'s, A>> {
         if !gains || !self.is_wanted {
             return None;
@@ -148,12 +154,12 @@ impl<'t, A: Scalar, D: Rank> Factor<'t, A, D> {
             }
             _ => target(sink, self.shape)?,
         };
-        Some(Sum { cells: matrix(sum, self.missing)?.into(), adds })
+        Some(Sum { cells: matrix(sum, self.missing.into())?.into(), adds })
     }
 }
 
 /// The factors of a product of the form `P`, and its size as a matrix.
-pub(super) struct Product<'t, A, D, E, P = forms::Product>(
+pub struct Product<'t, A, D, E, P = forms::Product>(
     Factor<'t, A, D>,
     Factor<'t, A, E>,
     Ix2,
@@ -209,17 +215,22 @@ impl<'t, A: Scalar, D: Rank, E: Rank, P: Form> Product<'t, A, D, E, P> {
         self.2
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn conjugates(self) -> forms::Factors<'t, A> {
         [self.0.conjugate(), self.1.conjugate()]
     }
 
     #[inline]
-    pub(super) fn pull(self, seed: Matrix<A>, left: ArraySink<A, D>, right: ArraySink<A, E>) {
+    pub(super) fn pull_matrix(
+        self,
+        seed: Matrix<A>,
+        left: ArraySink<A, D>,
+        right: ArraySink<A, E>,
+    ) {
         self.pull_by(self.conjugates(), seed, left, right);
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull_by(
         self,
         [a, b]: forms::Factors<A>,
@@ -239,7 +250,7 @@ impl<'t, A: Scalar, D: Rank, E: Rank, P: Form> Product<'t, A, D, E, P> {
         [self.0.tangent(left), self.1.tangent(right)]
     }
 
-    pub(super) fn push(self, tangents: &Tangents<A>) -> Array2<A> {
+    pub(super) fn push_matrix(self, tangents: &Tangents<A>) -> Array2<A> {
         let mut sum = pool::filled(self.shape(), A::lazy_zero());
         P::push(self.conjugates(), matrices(tangents), sum.view_mut().into(), false);
         conjugate(&mut sum);
@@ -275,10 +286,6 @@ impl<'t, A: Scalar, D: Rank, E: Rank, P: Form> Product<'t, A, D, E, P> {
     {
         let curves = self.0.is_wanted && self.1.is_wanted;
         match way {
-            Way::Pull(seed, None) if let Some(seed) = D::number(&seed) => {
-                self.pull(Matrix::of(&[seed], [1, 1], Order::RowMajor), left, right);
-                None
-            }
             Way::Pull(seed, second_order) => {
                 let seed = D::matrix(seed);
                 if let Some((first, second)) =
@@ -288,7 +295,7 @@ impl<'t, A: Scalar, D: Rank, E: Rank, P: Form> Product<'t, A, D, E, P> {
                     give(right.reborrow(), second);
                 }
                 let seed = shaped(seed, &self.shape())?;
-                self.pull(seed.view().into(), left, right);
+                self.pull_matrix(seed.view().into(), left, right);
                 pool::recycle(seed);
                 None
             }
@@ -298,7 +305,7 @@ impl<'t, A: Scalar, D: Rank, E: Rank, P: Form> Product<'t, A, D, E, P> {
                     curvature
                         .make_whole_terms(|seed: &Array2<A>| self.terms(seed.clone(), &tangents));
                 }
-                let tangent = self.push(&tangents);
+                let tangent = self.push_matrix(&tangents);
                 tangents.into_iter().flatten().for_each(pool::recycle);
                 Some(D::result(tangent, self.has()))
             }
@@ -325,28 +332,64 @@ fn multiplied<A: Scalar, D: Factors<A, E>, E: Rank>(
     D::result(product, has)
 }
 
-type Dotted<'t, A, D, E> = Back2<'t, <D as Factors<A, E>>::Product, ArrayRef<A, D>, ArrayRef<A, E>>;
+type Sinks<'a, A, D, E> = (ArraySink<'a, A, D>, ArraySink<'a, A, E>);
+
+supports!([A, D, E, P] Product<'_, A, D, E, P>);
+
+impl<'a, A: Scalar, D: Factors<A, E>, E: Rank, P: Form> Pullback<D::Product, Sinks<'a, A, D, E>>
+    for Product<'_, A, D, E, P>
+{
+    #[inline]
+    fn pull(self, seed: D::Product, (left, right): Sinks<'a, A, D, E>) {
+        match D::number(&seed) {
+            Some(seed) => self.pull_by(
+                self.conjugates(),
+                Matrix::of(&[seed], [1, 1], Order::RowMajor),
+                left,
+                right,
+            ),
+            None => _ = self.sweep(Way::Pull(seed, None), left, right),
+        }
+    }
+
+    fn push(
+        self,
+        blank: D::Product,
+        (left, right): Sinks<'a, A, D, E>,
+        second_order: SecondOrder,
+    ) -> D::Product {
+        self.sweep(Way::Push(second_order), left, right).unwrap_or(blank)
+    }
+
+    fn pull_curved(
+        self,
+        seed: D::Product,
+        (left, right): Sinks<'a, A, D, E>,
+        curvature: &Curvature,
+    ) {
+        self.sweep(Way::Pull(seed, Some(curvature)), left, right);
+    }
+}
+
+pub type KroneckerProduct<'t, A> = Product<'t, A, Ix2, Ix2, Kronecker>;
 
 pub(super) fn kronecker<'t, A: Scalar>(
     a: &ArrayRef2<A>,
     b: &ArrayRef2<A>,
     call: Call<'t>,
-) -> Dotted<'t, A, Ix2, Ix2> {
+) -> KroneckerProduct<'t, A> {
     let (size, wanted) =
         (Ix2(a.nrows() * b.nrows(), a.ncols() * b.ncols()), [call.wants(0), call.wants(1)]);
-    let factors = Product::<A, Ix2, Ix2, Kronecker>::of_size(a, b, size, wanted, call.tape);
-    record2(call.tape, move |way, (left, right)| factors.sweep(way, left, right))
+    Product::of_size(a, b, size, wanted, call.tape)
 }
 
 extension! {
     DotRule<A: Scalar, D: Rank> for ArrayRef<A, D> {
         fn differentiable_dot['t, E: Rank](&self, other: &ArrayRef<A, E>, call: Call<'t>)
-            -> (D::Product, Dotted<'t, A, D, E>) where [D: Factors<A, E>]
+            -> (D::Product, Product<'t, A, D, E>) where [D: Factors<A, E>]
         {
             let value = if D::NDIM == Some(1) && E::NDIM == Some(1) { D::plain(self, other) } else { multiplied(self, other) };
-            let factors = Product::new(self, other, [call.wants(0), call.wants(1)], call.tape);
-            let back = record2(call.tape, move |way, (left, right)| factors.sweep(way, left, right));
-            (value, back)
+            (value, Product::new(self, other, [call.wants(0), call.wants(1)], call.tape))
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Sums, products, moments and differences, of all elements or along an axis.
 
 use super::adjoint::{add_spread, add_summed, full, give, open_unless_zero, shaped, total_of};
-use super::backs::{First, linear};
+use super::backs::{First, Leading, Sweep, linear};
 use super::kept::Kept;
 use super::lanes::{as_one_lane, by_lanes};
 use super::tangents::{relisted, times, times_conjugate};
@@ -17,6 +17,28 @@ use num_traits::FromPrimitive;
 
 type Reduced<'t, G, A, D> = First<'t, G, ArrayRef<A, D>>;
 type Along<'t, A, D> = Reduced<'t, Array<A, <D as ndarray::Dimension>::Smaller>, A, D>;
+
+/// The sum of an array of this shape.
+pub struct Total<'t, D>(&'t D);
+
+impl<D> Clone for Total<'_, D> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<D> Copy for Total<'_, D> {}
+
+impl<A: Scalar, D: Rank> Sweep<A, ArrayRef<A, D>> for Total<'_, D> {
+    #[inline]
+    fn sweep(self, way: Way<A>, sink: ArraySink<A, D>) -> Option<A> {
+        match way {
+            Way::Pull(seed, _) => add_spread(sink, self.0, &aview0(&seed)),
+            Way::Push(_) => return Some(total_of(&open_unless_zero(sink, self.0)?)),
+        }
+        None
+    }
+}
 
 /// Adds each element of the seed, divided by `count`, to its lane.
 fn spread_along<A: Scalar, D: Rank + RemoveAxis>(
@@ -128,22 +150,17 @@ moments! {
 
 extension! {
     Reductions<A: Scalar, D: Rank> for ArrayRef<A, D> {
-        fn differentiable_sum['t](&self, call: Call<'t>) -> (A, Reduced<'t, A, A, D>) {
-            let shape = call.tape.own(self.raw_dim());
-            let back = First::new(call.tape, linear!(
-                |seed, sink| add_spread(sink, shape, &aview0(&seed)),
-                total_of(&open_unless_zero(sink, shape)?)
-            ));
-            (self.sum(), back)
+        fn differentiable_sum['t](&self, call: Call<'t>) -> (A, Leading<A, ArrayRef<A, D>, Total<'t, D>>) {
+            (self.sum(), Leading::of(Total(call.tape.own(self.raw_dim()))))
         }
 
         fn differentiable_mean['t](&self, call: Call<'t>) -> (Option<A>, Reduced<'t, Option<A>, A, D>)
             where [A: FromPrimitive]
         {
-            let shape = call.tape.own(self.raw_dim());
+            let (total, count) = (Total(call.tape.own(self.raw_dim())), A::of_count(self.len()));
             let back = First::new(call.tape, linear!(
-                |seed: Option<A>, sink| add_spread(sink, shape, &aview0(&(seed? / A::of_count(shape.size())))),
-                Some(total_of(&open_unless_zero(sink, shape)?) / A::of_count(shape.size()))
+                |seed: Option<A>, sink| total.sweep(Way::Pull(seed? / count, None), sink),
+                Some(total.sweep(Way::<A>::Push(None), sink)? / count)
             ));
             (self.mean(), back.only_if(!self.is_empty()))
         }

@@ -7,6 +7,7 @@ use super::tangents::relisted;
 use super::views::{Loan, Viewed, axes_of, lent};
 use super::walk::Walk;
 use super::{Rank, Storage};
+use crate::adjoint::lens::Lens;
 use crate::adjoint::slot::Slot;
 use crate::data::{Differentiable, ErrorTangent, Tangent, TangentOf};
 use crate::rules::call::{Call, Takes, Writes};
@@ -102,7 +103,8 @@ fn listed<'t, G: Tangent, D: Rank>(
 
 type Same<'t, A, D, E = D> = First<'t, Seed<A, E>, Of<A, D>>;
 type Tried<'t, A, D, E> = First<'t, Fallible<Seed<A, E>>, Of<A, D>>;
-type Reshaped<'t, A, D, E> = Viewed<'t, Fallible<Seed<A, E>>, Of<A, D>, Of<A, E>, true>;
+type Reshaped<'t, A, D, E> =
+    Viewed<'t, Fallible<Seed<A, E>>, Of<A, D>, Lens<'t, Of<A, D>, Of<A, E>, true>>;
 type Sliced<'t, A, D> = First<'t, Option<Vec<TangentOf<A>>>, Of<A, D>>;
 
 fn viewed_as<'t, A: Differentiable, D: Rank, E: Rank>(
@@ -114,7 +116,7 @@ fn viewed_as<'t, A: Differentiable, D: Rank, E: Rank>(
     let shapes @ (shape, to) = tape.own((memory.shape.clone(), to));
     Viewed {
         back: wrapped(reshaped(shapes, order, tape), tape),
-        lens: lens(tape, shape, Some(tape.own(memory)), move |it| {
+        lens: lens(tape, shape.clone(), Some(tape.own(memory)), move |it| {
             it.into_shape_with_order((to.clone(), order)).expect(GAPS)
         }),
     }
@@ -245,7 +247,7 @@ extension! {
             -> (Result<ArrayBase<S, E>, ShapeError>, Reshaped<'t, S::Elem, D, E>)
         {
             let select = |it: super::headers::Erased<_, D>| it.into_dimensionality().expect("the array had that rank");
-            let lens = lens(call.tape, call.tape.own(self.raw_dim()), None, select);
+            let lens = lens(call.tape, self.raw_dim(), None, select);
             let (result, back) = tried(self.into_dimensionality(), wrapped(in_any_rank(call.tape), call.tape));
             (result, Viewed { back, lens })
         }

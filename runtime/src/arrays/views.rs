@@ -1,19 +1,19 @@
 //! Views. Each rule selects from the adjoint as its method selects from the array.
 
 use super::adjoint::{give, give_summed, shaped};
-use super::backs::{First, Of, Seed, linear};
-use super::headers::{Erased, lens};
+use super::backs::{First, Leading, Of, Seed, Sweep, linear};
+use super::headers::{Erased, Select, Selection, lens};
 use super::reshapes::{copied, in_any_rank};
+use super::selections::*;
 use super::tangents::repeated;
 use super::walk::Walk;
 use super::{Rank, Storage};
-use crate::adjoint::lens::{Lends, Lens, Lent};
-use crate::adjoint::part::{Field, Part};
+use crate::adjoint::lens::{Finds, Lends, Lens, Lent};
 use crate::adjoint::slot::{Sink, Slot};
 use crate::adjoint::transfer::{Carry, carry};
 use crate::data::{Differentiable, Tangent, TangentOf};
 use crate::rules::call::{Call, Takes, Writes};
-use crate::sweep::{delegate, supports};
+use crate::sweep::{Way, delegate, supports};
 use crate::tape::Tape;
 use core::ops::{Deref, DerefMut};
 use ndarray::{
@@ -22,56 +22,104 @@ use ndarray::{
 };
 
 /// Serves a view either way: as a place in its array's adjoint, if the macro knows it for a view,
-/// and else as a value with an adjoint of its own.
-pub struct Viewed<'t, G, Root: Slot + ?Sized, P: ?Sized, const OPTIONAL: bool = false> {
-    pub(super) back: First<'t, G, Root>,
-    pub(super) lens: Lens<'t, Root, P, OPTIONAL>,
+/// and else as a value with an adjoint of its own, which the lens carries there.
+pub type Selected<'t, Seed, G, D, T, S> = Leading<Seed, ArrayRef<G, D>, Selector<'t, G, D, T, S>>;
+
+type Selector<'t, G, D, T, S> =
+    Lens<'t, ArrayRef<G, D>, <T as Deref>::Target, false, Selection<'t, G, D, T, S>>;
+
+impl<G: Tangent, Root: Slot + ?Sized, P: Carry<G> + ?Sized, F: Finds<Root, P>> Sweep<G, Root>
+    for Lens<'_, Root, P, false, F>
+{
+    #[inline]
+    fn sweep(self, way: Way<G>, sink: Sink<'_, Root>) -> Option<G> {
+        match way {
+            Way::Pull(seed, _) => carry(self.find(sink), seed),
+            Way::Push(_) => return Some(self.find(sink)?.fetch(G::lazy_zero())),
+        }
+        None
+    }
 }
 
-impl<G, Root: Slot + ?Sized, P: ?Sized, const O: bool> Clone for Viewed<'_, G, Root, P, O> {
+#[diagnostic::do_not_recommend]
+impl<'t, G, Root: Slot + ?Sized, P: ?Sized, F> Lends
+    for Leading<G, Root, Lens<'t, Root, P, false, F>>
+{
+    type Back = Still<Root>;
+    type Lens = Lens<'t, Root, P, false, F>;
+
+    #[inline(always)]
+    fn split(self) -> (Self::Back, Self::Lens) {
+        (Still::of(()), self.0)
+    }
+}
+
+/// As [`Selected`], with a quicker way for a seed.
+pub struct Viewed<'t, G, Root: Slot + ?Sized, L> {
+    pub(super) back: First<'t, G, Root>,
+    pub(super) lens: L,
+}
+
+impl<G, Root: Slot + ?Sized, L: Copy> Clone for Viewed<'_, G, Root, L> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<G, Root: Slot + ?Sized, P: ?Sized, const O: bool> Copy for Viewed<'_, G, Root, P, O> {}
+impl<G, Root: Slot + ?Sized, L: Copy> Copy for Viewed<'_, G, Root, L> {}
 
-supports!(['t, G, Root: Slot + ?Sized, P: ?Sized, const O: bool] Viewed<'t, G, Root, P, O>, as First<'t, G, Root>);
-delegate!(['t, G, Root: Slot + ?Sized, P: ?Sized, Sinks, const O: bool] Viewed<'t, G, Root, P, O>: G, Sinks => First<'t, G, Root>: G, Sinks;
+supports!(['t, G, Root: Slot + ?Sized, L] Viewed<'t, G, Root, L>);
+delegate!(['t, G, Root: Slot + ?Sized, L: Copy, Sinks] Viewed<'t, G, Root, L>: G, Sinks => First<'t, G, Root>: G, Sinks;
     |this, seed, sinks| this.back, seed, sinks; |tangent| tangent);
 
 #[diagnostic::do_not_recommend]
-impl<'t, G, Root: Slot + ?Sized, P: ?Sized, const O: bool> Lends for Viewed<'t, G, Root, P, O> {
-    type Back = First<'t, (), Root>;
-    type Lens = Lens<'t, Root, P, O>;
+impl<G, Root: Slot + ?Sized, L> Lends for Viewed<'_, G, Root, L> {
+    type Back = Still<Root>;
+    type Lens = L;
 
-    #[inline]
-    fn split(self) -> (Self::Back, Self::Lens) {
-        (First::nothing(), self.lens)
+    #[inline(always)]
+    fn split(self) -> (Self::Back, L) {
+        (Still::of(()), self.lens)
     }
 }
 
-pub type View<'t, A, D, E> = Viewed<'t, Seed<A, E>, Of<A, D>, Of<A, E>>;
+/// The pullback of a view that is a place.
+pub type Still<Root> = Leading<(), Root, ()>;
 
 pub type Loan<'t, Root, P, const OPTIONAL: bool = false> =
-    Lent<First<'t, (), Root>, Lens<'t, Root, P, OPTIONAL>>;
+    Lent<Still<Root>, Lens<'t, Root, P, OPTIONAL>>;
 
-pub type ViewMut<'t, A, D, E> = Loan<'t, Of<A, D>, Of<A, E>>;
+/// As [`Loan`], for a selection that has a name.
+pub type Borrowed<'t, G, D, T, S> = Lent<Still<ArrayRef<G, D>>, Selector<'t, G, D, T, S>>;
 
-pub(super) fn viewed<'t, G: Tangent, D: Rank, T, S: Tangent>(
+pub type View<'t, A, D, E, S> =
+    Selected<'t, Seed<A, E>, TangentOf<A>, D, Erased<TangentOf<A>, E>, S>;
+pub type ViewMut<'t, A, D, E, S> = Borrowed<'t, TangentOf<A>, D, Erased<TangentOf<A>, E>, S>;
+
+/// A view of all the elements.
+type Rearranged<'t, A, D, E, S> =
+    Viewed<'t, Seed<A, E>, Of<A, D>, Selector<'t, TangentOf<A>, D, Erased<TangentOf<A>, E>, S>>;
+
+#[inline(always)]
+pub(super) fn viewed<'t, Seed: Tangent, G: Tangent, D: Rank, T, S: Select<G, D, T>>(
     shape: D,
     tape: &'t Tape,
-    select: impl Fn(Erased<G, D>) -> T + Copy + 't,
-) -> Viewed<'t, S, ArrayRef<G, D>, T::Target>
+    select: S,
+) -> Selected<'t, Seed, G, D, T, S>
 where
-    T: DerefMut<Target: Carry<S>> + 'static,
+    T: DerefMut<Target: Carry<Seed>> + 'static,
 {
-    let lens = lens(tape, tape.own(shape), None, select);
-    let back = First::new(
-        tape,
-        linear!(|seed, sink| carry(lens.find(sink), seed), lens.find(sink)?.fetch(S::lazy_zero())),
-    );
-    Viewed { back, lens }
+    Leading::of(Lens::of(Selection::new(tape, shape, None, select)))
+}
+
+#[inline(always)]
+pub(super) fn borrowed<'t, G: Tangent, D: Rank, T: DerefMut + 'static, S: Select<G, D, T>>(
+    memory: Walk<D>,
+    tape: &'t Tape,
+    select: S,
+) -> Borrowed<'t, G, D, T, S> {
+    let memory = tape.own(memory);
+    Lent(Still::of(()), Lens::of(Selection::new(tape, memory.shape.clone(), Some(memory), select)))
 }
 
 pub(super) fn lent<'t, G: Tangent, D: Rank, T: DerefMut + 'static, const OPTIONAL: bool>(
@@ -80,24 +128,28 @@ pub(super) fn lent<'t, G: Tangent, D: Rank, T: DerefMut + 'static, const OPTIONA
     select: impl Fn(Erased<G, D>) -> T + Copy + 't,
 ) -> Loan<'t, ArrayRef<G, D>, T::Target, OPTIONAL> {
     let memory = tape.own(memory);
-    Lent(First::nothing(), lens(tape, &memory.shape, Some(memory), select))
+    Lent(Still::of(()), lens(tape, memory.shape.clone(), Some(memory), select))
 }
 
 /// For a view of all the elements in their order, whose seed can be handed on as it is.
-fn in_order<'t, G: Tangent, D: Rank, E: Rank>(
+#[inline]
+fn in_order<'t, A: Differentiable, D: Rank, E: Rank, S>(
     shape: D,
     tape: &'t Tape,
-    select: impl Fn(Erased<G, D>) -> Erased<G, E> + Copy + 't,
-) -> Viewed<'t, Array<G, E>, ArrayRef<G, D>, ArrayRef<G, E>> {
-    Viewed { back: in_any_rank(tape), lens: lens(tape, tape.own(shape), None, select) }
+    select: S,
+) -> Rearranged<'t, A, D, E, S>
+where
+    S: Select<A::Tangent, D, Erased<A::Tangent, E>>,
+{
+    Viewed { back: in_any_rank(tape), lens: Lens::of(Selection::new(tape, shape, None, select)) }
 }
 
 /// Axis `i` of the view is axis `axes[i]` of the array.
-fn permuted<'t, G: Tangent, D: Rank>(
+fn permuted<'t, A: Differentiable, D: Rank>(
     shape: D,
     axes: D,
     tape: &'t Tape,
-) -> Viewed<'t, Array<G, D>, ArrayRef<G, D>, ArrayRef<G, D>> {
+) -> Rearranged<'t, A, D, D, Permuted<'t, D>> {
     let (shape, axes) = (tape.own(shape), tape.own(axes));
     Viewed {
         back: First::new(
@@ -107,7 +159,7 @@ fn permuted<'t, G: Tangent, D: Rank>(
                 shaped(sink.copied(), shape)?.permuted_axes(axes.clone())
             ),
         ),
-        lens: lens(tape, shape, None, move |whole| whole.permuted_axes(axes.clone())),
+        lens: Lens::of(Selection::new(tape, shape.clone(), None, Permuted(axes))),
     }
 }
 
@@ -139,20 +191,20 @@ pub(super) fn reversed_axes<D: Rank>(shape: &D) -> D {
 macro_rules! selections {
     ($(
         $shared:ident $twin:ident, $mutable:ident $twin_mut:ident, $moved:ident $twin_move:ident:
-        ($($argument:ident: $Argument:ty),*) -> $E:ty $(, where [$($bounds:tt)*])?;
+        $Select:ident($($argument:ident: $Argument:ty),*) -> $E:ty $(, where [$($bounds:tt)*])?;
     )*) => {
         extension! {
             Selections<A: Differentiable, D: Rank> for ArrayRef<A, D> {$(
                 fn $twin['t](&self, $($argument: $Argument,)* call: Call<'t>)
-                    -> (ArrayView<'_, A, $E>, View<'t, A, D, $E>) $(where [$($bounds)*])?
+                    -> (ArrayView<'_, A, $E>, View<'t, A, D, $E, $Select>) $(where [$($bounds)*])?
                 {
-                    let back = viewed(self.raw_dim(), call.tape, move |it| it.$moved($($argument),*));
+                    let back = viewed(self.raw_dim(), call.tape, $Select($($argument),*));
                     (self.$shared($($argument),*), back)
                 }
                 fn $twin_mut['t](&mut self, $($argument: $Argument,)* call: Call<'t, Writes>)
-                    -> (ArrayViewMut<'_, A, $E>, ViewMut<'t, A, D, $E>) $(where [$($bounds)*])?
+                    -> (ArrayViewMut<'_, A, $E>, ViewMut<'t, A, D, $E, $Select>) $(where [$($bounds)*])?
                 {
-                    let back = lent(Walk::of_memory(self), call.tape, move |it| it.$moved($($argument),*));
+                    let back = borrowed(Walk::of_memory(self), call.tape, $Select($($argument),*));
                     (self.$mutable($($argument),*), back)
                 }
             )*}
@@ -160,9 +212,9 @@ macro_rules! selections {
         extension! {
             MovedSelections<S: Storage, D: Rank> for ArrayBase<S, D> {$(
                 fn $twin_move['t](self, $($argument: $Argument,)* call: Call<'t, Takes>)
-                    -> (ArrayBase<S, $E>, View<'t, S::Elem, D, $E>) $(where [$($bounds)*])?
+                    -> (ArrayBase<S, $E>, View<'t, S::Elem, D, $E, $Select>) $(where [$($bounds)*])?
                 {
-                    let back = viewed(self.raw_dim(), call.tape, move |it| it.$moved($($argument),*));
+                    let back = viewed(self.raw_dim(), call.tape, $Select($($argument),*));
                     (self.$moved($($argument),*), back)
                 }
             )*}
@@ -173,43 +225,43 @@ macro_rules! selections {
 selections! {
     index_axis differentiable_index_axis, index_axis_mut differentiable_index_axis_mut,
         index_axis_move differentiable_index_axis_move:
-        (axis: Axis, index: usize) -> D::Smaller, where [D: RemoveAxis];
+        Section(axis: Axis, index: usize) -> D::Smaller, where [D: RemoveAxis];
     slice_axis differentiable_slice_axis, slice_axis_mut differentiable_slice_axis_mut,
-        slice_axis_move differentiable_slice_axis_move: (axis: Axis, range: Slice) -> D;
+        slice_axis_move differentiable_slice_axis_move: Along(axis: Axis, range: Slice) -> D;
     diag differentiable_diag, diag_mut differentiable_diag_mut,
-        into_diag differentiable_into_diag: () -> Ix1;
+        into_diag differentiable_into_diag: Diagonal() -> Ix1;
 }
 
 extension! {
     Views<A: Differentiable, D: Rank> for ArrayRef<A, D> {
-        fn differentiable_view['t](&self, call: Call<'t>) -> (ArrayView<'_, A, D>, View<'t, A, D, D>) {
-            let lens = lens(call.tape, call.tape.own(self.raw_dim()), None, |it| it);
+        fn differentiable_view['t](&self, call: Call<'t>) -> (ArrayView<'_, A, D>, Rearranged<'t, A, D, D, All>) {
+            let lens = Lens::of(Selection::new(call.tape, self.raw_dim(), None, All()));
             (self.view(), Viewed { back: copied(call.tape), lens })
         }
 
         fn differentiable_view_mut['t](&mut self, call: Call<'t, Writes>)
-            -> (ArrayViewMut<'_, A, D>, ViewMut<'t, A, D, D>)
+            -> (ArrayViewMut<'_, A, D>, ViewMut<'t, A, D, D, All>)
         {
-            let back = lent(Walk::of_memory(self), call.tape, |it| it);
+            let back = borrowed(Walk::of_memory(self), call.tape, All());
             (self.view_mut(), back)
         }
 
-        fn differentiable_t['t](&self, call: Call<'t>) -> (ArrayView<'_, A, D>, View<'t, A, D, D>) {
-            (self.t(), permuted(self.raw_dim(), reversed_axes(&self.raw_dim()), call.tape))
+        fn differentiable_t['t](&self, call: Call<'t>) -> (ArrayView<'_, A, D>, Rearranged<'t, A, D, D, Permuted<'t, D>>) {
+            (self.t(), permuted::<A, D>(self.raw_dim(), reversed_axes(&self.raw_dim()), call.tape))
         }
 
         fn differentiable_slice['t, I: SliceArg<D> + 'static](&self, info: I, call: Call<'t>)
-            -> (ArrayView<'_, A, I::OutDim>, View<'t, A, D, I::OutDim>)
+            -> (ArrayView<'_, A, I::OutDim>, View<'t, A, D, I::OutDim, Cut<'t, I>>)
         {
             let info = call.tape.own(info);
-            (self.slice(info), viewed(self.raw_dim(), call.tape, move |it| it.slice_move(info)))
+            (self.slice(info), viewed(self.raw_dim(), call.tape, Cut(info)))
         }
 
         fn differentiable_slice_mut['t, I: SliceArg<D> + 'static](&mut self, info: I, call: Call<'t, Writes>)
-            -> (ArrayViewMut<'_, A, I::OutDim>, ViewMut<'t, A, D, I::OutDim>)
+            -> (ArrayViewMut<'_, A, I::OutDim>, ViewMut<'t, A, D, I::OutDim, Cut<'t, I>>)
         {
             let info = call.tape.own(info);
-            let back = lent(Walk::of_memory(self), call.tape, move |it| it.slice_move(info));
+            let back = borrowed(Walk::of_memory(self), call.tape, Cut(info));
             (self.slice_mut(info), back)
         }
 
@@ -244,11 +296,11 @@ macro_rules! lines {
     ($($twin:ident $twin_mut:ident $axis:literal;)*) => {
         extension! {
             Lines<A: Differentiable> for ArrayRef<A, Ix2> {$(
-                fn $twin['t](&self, index: usize, call: Call<'t>) -> (ArrayView1<'_, A>, View<'t, A, Ix2, Ix1>) {
+                fn $twin['t](&self, index: usize, call: Call<'t>) -> (ArrayView1<'_, A>, View<'t, A, Ix2, Ix1, Section>) {
                     self.differentiable_index_axis(Axis($axis), index, call)
                 }
                 fn $twin_mut['t](&mut self, index: usize, call: Call<'t, Writes>)
-                    -> (ArrayViewMut1<'_, A>, ViewMut<'t, A, Ix2, Ix1>)
+                    -> (ArrayViewMut1<'_, A>, ViewMut<'t, A, Ix2, Ix1, Section>)
                 {
                     self.differentiable_index_axis_mut(Axis($axis), index, call)
                 }
@@ -265,45 +317,45 @@ lines! {
 extension! {
     MovedViews<S: Storage, D: Rank> for ArrayBase<S, D> {
         fn differentiable_slice_move['t, I: SliceArg<D> + 'static](self, info: I, call: Call<'t, Takes>)
-            -> (ArrayBase<S, I::OutDim>, View<'t, S::Elem, D, I::OutDim>)
+            -> (ArrayBase<S, I::OutDim>, View<'t, S::Elem, D, I::OutDim, Cut<'t, I>>)
         {
             let info = call.tape.own(info);
-            let back = viewed(self.raw_dim(), call.tape, move |it| it.slice_move(info));
+            let back = viewed(self.raw_dim(), call.tape, Cut(info));
             (self.slice_move(info), back)
         }
 
         fn differentiable_insert_axis['t](self, axis: Axis, call: Call<'t, Takes>)
-            -> (ArrayBase<S, D::Larger>, View<'t, S::Elem, D, D::Larger>)
+            -> (ArrayBase<S, D::Larger>, Rearranged<'t, S::Elem, D, D::Larger, Inserted>)
         {
-            let back = in_order(self.raw_dim(), call.tape, move |it| it.insert_axis(axis));
+            let back = in_order::<S::Elem, _, _, _>(self.raw_dim(), call.tape, Inserted(axis));
             (self.insert_axis(axis), back)
         }
 
         fn differentiable_remove_axis['t](self, axis: Axis, call: Call<'t, Takes>)
-            -> (ArrayBase<S, D::Smaller>, View<'t, S::Elem, D, D::Smaller>) where [D: RemoveAxis]
+            -> (ArrayBase<S, D::Smaller>, View<'t, S::Elem, D, D::Smaller, Section>) where [D: RemoveAxis]
         {
             self.differentiable_index_axis_move(axis, 0, call)
         }
 
         fn differentiable_into_dyn['t](self, call: Call<'t, Takes>)
-            -> (ArrayBase<S, IxDyn>, View<'t, S::Elem, D, IxDyn>)
+            -> (ArrayBase<S, IxDyn>, Rearranged<'t, S::Elem, D, IxDyn, Dynamic>)
         {
-            let back = in_order(self.raw_dim(), call.tape, ArrayBase::into_dyn);
+            let back = in_order::<S::Elem, _, _, _>(self.raw_dim(), call.tape, Dynamic());
             (self.into_dyn(), back)
         }
 
         fn differentiable_reversed_axes['t](self, call: Call<'t, Takes>)
-            -> (ArrayBase<S, D>, View<'t, S::Elem, D, D>)
+            -> (ArrayBase<S, D>, Rearranged<'t, S::Elem, D, D, Permuted<'t, D>>)
         {
-            let back = permuted(self.raw_dim(), reversed_axes(&self.raw_dim()), call.tape);
+            let back = permuted::<S::Elem, D>(self.raw_dim(), reversed_axes(&self.raw_dim()), call.tape);
             (self.reversed_axes(), back)
         }
 
         fn differentiable_permuted_axes['t, T: IntoDimension<Dim = D>](self, axes: T, call: Call<'t, Takes>)
-            -> (ArrayBase<S, D>, View<'t, S::Elem, D, D>)
+            -> (ArrayBase<S, D>, Rearranged<'t, S::Elem, D, D, Permuted<'t, D>>)
         {
             let axes = axes.into_dimension();
-            let back = permuted(self.raw_dim(), axes.clone(), call.tape);
+            let back = permuted::<S::Elem, D>(self.raw_dim(), axes.clone(), call.tape);
             (self.permuted_axes(axes), back)
         }
     }
@@ -312,57 +364,22 @@ extension! {
 extension! {
     Squeeze<S: Storage> for ArrayBase<S, IxDyn> {
         fn differentiable_squeeze['t](self, call: Call<'t, Takes>)
-            -> (ArrayBase<S, IxDyn>, View<'t, S::Elem, IxDyn, IxDyn>)
+            -> (ArrayBase<S, IxDyn>, Rearranged<'t, S::Elem, IxDyn, IxDyn, Squeezed>)
         {
-            let back = in_order(self.raw_dim(), call.tape, ArrayBase::squeeze);
+            let back = in_order::<S::Elem, _, _, _>(self.raw_dim(), call.tape, Squeezed());
             (self.squeeze(), back)
         }
     }
 }
 
-/// A header that is the place, and does not only point at it.
-pub struct Itself<T>(pub T);
-
-impl<T> Deref for Itself<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.0
-    }
-}
-
-impl<T> DerefMut for Itself<T> {
-    fn deref_mut(&mut self) -> &mut T {
-        &mut self.0
-    }
-}
-
-/// A tuple of views of one adjoint.
-pub struct Pieces<T>(T);
-
-impl<const AT: u64, T: Part<Field<AT>, Part: DerefMut + 'static>> Part<Field<AT>> for Pieces<T> {
-    type Part = <T::Part as Deref>::Target;
-
-    #[inline]
-    fn part(&mut self, at: Field<AT>) -> &mut Self::Part {
-        self.0.part(at)
-    }
-}
-
-type Halves<G, D> = Pieces<(Erased<G, D>, Erased<G, D>)>;
-
-impl<G: Tangent, D: Rank> Carry<(Array<G, D>, Array<G, D>)> for Halves<G, D> {
-    fn carry(&mut self, (first, second): (Array<G, D>, Array<G, D>)) {
-        give(Sink::Exact(&mut self.0.0), first);
-        give(Sink::Exact(&mut self.0.1), second);
-    }
-
-    fn fetch(&mut self, _: (Array<G, D>, Array<G, D>)) -> (Array<G, D>, Array<G, D>) {
-        (super::pool::copy(&self.0.0), super::pool::copy(&self.0.1))
-    }
-}
-
-type Split<'t, A, D> = Viewed<'t, (Seed<A, D>, Seed<A, D>), Of<A, D>, Halves<TangentOf<A>, D>>;
+type Split<'t, A, D> = Selected<
+    't,
+    (Seed<A, D>, Seed<A, D>),
+    TangentOf<A>,
+    D,
+    Itself<Halves<TangentOf<A>, D>>,
+    Halved,
+>;
 
 macro_rules! splits {
     ($($Rule:ident for $View:ident),*) => {$(
@@ -371,14 +388,14 @@ macro_rules! splits {
                 fn differentiable_split_at['t](self, axis: Axis, at: usize, call: Call<'t, Takes>)
                     -> ((Self, Self), Split<'t, A, D>) where [Self: Sized]
                 {
-                    let back = viewed(self.raw_dim(), call.tape, move |it| Itself(Pieces(it.split_at(axis, at))));
+                    let back = viewed(self.raw_dim(), call.tape, Halved(axis, at));
                     (self.split_at(axis, at), back)
                 }
 
                 fn differentiable_reborrow['t](self, call: Call<'t, Takes>)
-                    -> (Self, View<'t, A, D, D>) where [Self: Sized]
+                    -> (Self, Rearranged<'t, A, D, D, All>) where [Self: Sized]
                 {
-                    let back = in_order(self.raw_dim(), call.tape, |it| it);
+                    let back = in_order::<A, _, _, _>(self.raw_dim(), call.tape, All());
                     (self, back)
                 }
             }

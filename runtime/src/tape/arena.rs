@@ -292,6 +292,7 @@ impl Tape {
     }
 
     #[cfg(feature = "ndarray")]
+    #[inline]
     pub(crate) fn is_frozen(&self, bytes: Range<usize>) -> bool {
         self.frozen.covers_early(bytes.clone()) || self.frozen.covers_late(bytes)
     }
