@@ -14,12 +14,13 @@ use proc_macro2::{Ident, Punct, Spacing, Span, TokenStream};
 use quote::{ToTokens, quote};
 
 impl Slope {
-    fn times(&self, value: &dyn ToTokens, test: ZeroTest, span: Span) -> TokenStream {
+    fn times(&self, value: &dyn ToTokens, test: Option<ZeroTest>, span: Span) -> TokenStream {
+        let is_plain = |key: &Key| key.is_ordinary() || test.is_none();
         let (name, key) = match self {
             Slope::One => return value.to_token_stream(),
             Slope::MinusOne => return code!(span => -#value),
-            Slope::Factor(key) if key.is_ordinary() => return code!(span => #value * #key),
-            Slope::Reciprocal(key) if key.is_ordinary() => return code!(span => #value / #key),
+            Slope::Factor(key) if is_plain(key) => return code!(span => #value * #key),
+            Slope::Reciprocal(key) if is_plain(key) => return code!(span => #value / #key),
             Slope::Negated(key) => {
                 // The type of a key may not be inferred yet, which a `-` would need.
                 return Slope::Factor(key.clone()).times(&code!(span => -#value), test, span);
@@ -28,8 +29,8 @@ impl Slope {
             Slope::Reciprocal(key) => ("over", key),
         };
         let (name, test) = match test {
-            ZeroTest::Branch => (name.into(), None),
-            test => (format!("{name}_with"), Some(quote!(, #test))),
+            None | Some(ZeroTest::Branch) => (name.into(), None),
+            Some(test) => (format!("{name}_with"), Some(quote!(, #test))),
         };
         let name = Ident::new(&name, names::at(span));
         code!(span, rt => #rt::Scale::#name(#value, #key #test))
@@ -45,14 +46,14 @@ impl ToTokens for Seed {
     }
 }
 
-fn sum(terms: &[Product]) -> TokenStream {
+fn sum(terms: &[Product], is_tested: bool) -> TokenStream {
     let mut sum = if terms.is_empty() { quote!(-0.0) } else { TokenStream::new() };
     for (at, &Product { seed, is_negated, ref slope, span }) in terms.iter().enumerate() {
         if is_negated || at > 0 {
             Punct::new(if is_negated { '-' } else { '+' }, Spacing::Alone).to_tokens(&mut sum);
         }
         match slope {
-            Some((slope, test)) => sum.extend(slope.times(&seed, *test, span)),
+            Some((slope, test)) => sum.extend(slope.times(&seed, is_tested.then_some(*test), span)),
             None => seed.to_tokens(&mut sum),
         }
     }
@@ -67,8 +68,9 @@ pub struct Floats<'a> {
 }
 
 impl Floats<'_> {
-    /// `None` if it is not arithmetic.
-    pub fn pull(self, statement: &Statement) -> Option<TokenStream> {
+    /// `None` if it is not arithmetic. Unless it `is_tested`, the caller keeps the zero rule.
+    pub fn pull(self, statement: &Statement, is_tested: bool) -> Option<TokenStream> {
+        let sum = |terms| sum(terms, is_tested);
         Some(match statement {
             Statement::Read(seed, place, float, span) => {
                 let read = self.read(place, *float, *span);
@@ -97,7 +99,7 @@ impl Floats<'_> {
             zero_tests::forwards(tables, call, self.dense.is_some())
         });
         let term = |(slope, place): &(Slope, &Place)| {
-            slope.times(&self.read(place, float, span), test, span)
+            slope.times(&self.read(place, float, span), Some(test), span)
         };
         let sum = terms.iter().map(term).reduce(|sum, term| quote!(#sum + #term));
         Some(self.write(&to, sum.unwrap_or_else(|| quote!(-0.0)), span))

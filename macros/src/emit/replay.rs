@@ -90,6 +90,8 @@ impl Replay<'_> {
 
     fn backwards(&self, statements: &[Statement]) -> TokenStream {
         let Replay { context, tables, way, dense, .. } = *self;
+        // Where a definition gives NaN, the runtime sweeps again as for second order.
+        let is_tested = way != Way::Pull || !context.function.is_definition;
         let write = |statement: &Statement| match statement {
             Statement::Reload(segment) => self.reloads(*segment),
             Statement::If(segment, inside) => self.if_it_ran(*segment, self.backwards(inside)),
@@ -98,7 +100,7 @@ impl Replay<'_> {
                 _ => Adjoints { context, tables, is_curved: way == Way::Curved, dense }
                     .op(segment, at),
             },
-            arithmetic => Floats { context, dense }.pull(arithmetic).unwrap_or_default(),
+            arithmetic => Floats { context, dense }.pull(arithmetic, is_tested).unwrap_or_default(),
         };
         statements.iter().map(write).collect()
     }

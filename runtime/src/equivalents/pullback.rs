@@ -6,9 +6,10 @@
 use super::packed::Packed;
 use crate::adjoint::slot::{Sink, Slot};
 use crate::adjoint::transfer::carry;
-use crate::data::Tangent;
+use crate::aside::rarely;
+use crate::data::{Differentiable, Tangent};
 use crate::rules::call::Call;
-use crate::sweep::{Curvature, Pullback, SecondOrder, delegate, supports};
+use crate::sweep::{Borrowed, Curvature, Pullback, SecondOrder, delegate, supports};
 use crate::tape::{Tape, arena::BriefTape};
 use core::marker::PhantomData;
 
@@ -155,6 +156,12 @@ fn pull_apart<D: Definition<A, G>, A: Parameters, G>(
     pull::<D, A, G>(arguments, seed, second_order)
 }
 
+/// A definition's sweep of first order tests no product for the zero rule, which matters only if it
+/// gives NaN. That of second order does, and the first time it runs it gives the same adjoints.
+fn pull_tested<D: Definition<A, G>, A: Parameters, G>(arguments: A, seed: G) -> A {
+    pull_apart::<D, A, G>(arguments, seed, Some(&Borrowed::copied(&[])))
+}
+
 #[inline(never)]
 fn push_apart<D: Definition<A, G>, A: Parameters, G: Tangent>(
     arguments: A,
@@ -193,7 +200,13 @@ macro_rules! arities {
             fn pull_with(self, seed: G, ($($sink,)+): ($(Sink<'a, $A>,)+), second_order: SecondOrder) {
                 let (arguments, seed) = (D::Kept::arguments::<($($A,)+)>(self.0).packed(), seed.packed());
                 let sums = match second_order.filter(|_| !D::Kept::IS_LINEAR) {
-                    None => pull::<D, _, _>(arguments, seed, None),
+                    None => {
+                        let (sums, mut total) = (pull::<D, _, _>(arguments, seed, None), 0.0);
+                        $(if !matches!($sink, Sink::None) {
+                            sums.$at.visit_floats(&mut |float, _| total += float);
+                        })+
+                        if !D::Kept::IS_LINEAR && f64::is_nan(total) { rarely(move || pull_tested::<D, _, _>(arguments, seed)) } else { sums }
+                    }
                     curved => pull_apart::<D, _, _>(arguments, seed, curved),
                 };
                 $(carry($sink.sized(), $A::unpacked(sums.$at));)+
