@@ -45,7 +45,7 @@ impl<'a, A: Element> Sum<'a, A> {
     }
 
     #[inline(always)]
-    fn take(self, entry: &Cell<A>, term: A) {
+    pub fn take(self, entry: &Cell<A>, term: A) {
         entry.set(if self.adds { entry.get() + term } else { term });
     }
 
@@ -158,7 +158,11 @@ fn by_blocks<A: Element>(a: Matrix<A>, b: Matrix<A>, sum: Sum<A>) {
 
 #[inline(always)]
 fn are_finite<A: Element>(entries: &[A]) -> bool {
-    entries.iter().fold(true, |all, entry| all & entry.is_finite_scalar())
+    let mut all = true;
+    for entry in entries {
+        all &= entry.is_finite_scalar();
+    }
+    all
 }
 
 fn is_finite<A: Element>(matrix: Matrix<A>) -> bool {

@@ -7,6 +7,7 @@ use super::contraction::{Sum, contract};
 use super::element::Element;
 use crate::adjoint::transfer::total;
 use crate::kernels::matrix::{Cells, Matrix, Size, count};
+use core::hint::cold_path;
 
 pub const VALUE: usize = 0;
 pub const LEFT: usize = 1;
@@ -130,11 +131,23 @@ macro_rules! signed {
             #[inline(always)]
             fn contract<const TARGET: usize, A: Element>([x, y]: [Matrix<A>; 2], sum: Sum<A>, _: bool) {
                 let [first, second] = [[LEFT, RIGHT], [VALUE, RIGHT], [VALUE, LEFT]][TARGET];
-                let cells = sum.cleared();
-                for $k in $range {$(
-                    let (entry, term) = (cells.at($at[TARGET], 0), x.at($at[first], 0).times(*y.at($at[second], 0)));
-                    entry.set(if $is_positive { entry.get() + term } else { entry.get() - term });
-                )+}
+                let terms = |is_plain: bool| {
+                    let mut all = [A::lazy_zero(); 3];
+                    for $k in $range {$(
+                        let (a, b) = (*x.at($at[first], 0), *y.at($at[second], 0));
+                        let term = if is_plain { a * b } else { a.times(b) };
+                        all[$at[TARGET]] = all[$at[TARGET]] + if $is_positive { term } else { -term };
+                    )+}
+                    all
+                };
+                let mut all = terms(true);
+                if !(all[0] + all[1] + all[2]).is_finite_scalar() {
+                    cold_path();
+                    all = terms(false);
+                }
+                for at in 0..sum.cells.rows() {
+                    sum.take(sum.cells.at(at, 0), all[at]);
+                }
             }
 
             fn terms(_: [Size; 3], mut visit: impl FnMut([usize; 3])) {

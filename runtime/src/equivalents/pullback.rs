@@ -201,11 +201,11 @@ macro_rules! arities {
                 let (arguments, seed) = (D::Kept::arguments::<($($A,)+)>(self.0).packed(), seed.packed());
                 let sums = match second_order.filter(|_| !D::Kept::IS_LINEAR) {
                     None => {
-                        let (sums, mut total) = (pull::<D, _, _>(arguments, seed, None), 0.0);
+                        let (sums, mut has_nan) = (pull::<D, _, _>(arguments, seed, None), false);
                         $(if !matches!($sink, Sink::None) {
-                            sums.$at.visit_floats(&mut |float, _| total += float);
+                            sums.$at.visit_floats(&mut |float, _| has_nan |= float.is_nan());
                         })+
-                        if !D::Kept::IS_LINEAR && f64::is_nan(total) { rarely(move || pull_tested::<D, _, _>(arguments, seed)) } else { sums }
+                        if !D::Kept::IS_LINEAR && has_nan { rarely(move || pull_tested::<D, _, _>(arguments, seed)) } else { sums }
                     }
                     curved => pull_apart::<D, _, _>(arguments, seed, curved),
                 };

@@ -66,10 +66,9 @@ macro_rules! rules {
 #[inline(always)]
 fn add_normal<F: Real>(sum: &mut [F], factor: F, v: &[F], x: &[F], norm: F) {
     let along = over(over(dot(x, v), norm), norm);
-    sum.iter_mut()
-        .zip(v)
-        .zip(x)
-        .for_each(|((sum, &v), &x)| *sum += times(factor, v - times(along, x)));
+    for at in 0..x.len() {
+        sum[at] += times(factor, v[at] - times(along, x[at]));
+    }
 }
 
 /// Adds each entry of `v` with the sign of that of `x`, and nothing where that is zero.

@@ -123,12 +123,17 @@ pub(crate) fn is_ordinary<F: Real>(factor: F) -> bool {
 
 #[inline(always)]
 pub(crate) fn add_scaled<F: Real>(sum: &mut [F], factor: F, x: &[F]) {
-    let pairs = sum.iter_mut().zip(x);
+    // By index: a `Zip` may be inlined too late for a short vector to stay in registers.
+    let length = sum.len().min(x.len());
     if is_ordinary(factor) {
-        pairs.for_each(|(sum, &x)| *sum += factor * x);
+        for at in 0..length {
+            sum[at] += factor * x[at];
+        }
     } else if !factor.is_zero() {
         cold_path();
-        pairs.for_each(|(sum, &x)| *sum += times(factor, x));
+        for at in 0..length {
+            sum[at] += times(factor, x[at]);
+        }
     }
 }
 
@@ -164,6 +169,12 @@ fn sum_of_products<F: Real>(x: &[F], y: &[F], times: impl Fn(F, F) -> F) -> F {
     for (x, y) in x_groups.iter().zip(y_groups) {
         (0..8).for_each(|at| lanes[at] += times(x[at], y[at]));
     }
-    let rest = x_rest.iter().zip(y_rest).fold(F::lazy_zero(), |sum, (&x, &y)| sum + times(x, y));
-    lanes.into_iter().fold(rest, |sum, lane| sum + lane)
+    let mut sum = F::lazy_zero();
+    for at in 0..x_rest.len() {
+        sum += times(x_rest[at], y_rest[at]);
+    }
+    for lane in lanes {
+        sum += lane;
+    }
+    sum
 }
