@@ -260,7 +260,34 @@ fn grids(x: &[f64]) -> f64 {
     (uu.mapv(f64::sin) * vv * weights(Ix2(3, 2))).sum() + (&a * &c * weights(Ix3(3, 1, 4))).sum()
 }
 
+/// A part's adjoint is cut by arithmetic on strides, which may be negative, or cover no element.
+#[differentiable(order = 2)]
+fn parts_of_odd_layouts(x: &[f64]) -> f64 {
+    let a = Array::from_shape_vec((4, 6), x.to_vec()).unwrap();
+    let mut total = 0.0;
+    for w in a.slice(s![..;-1, ..;-2]).windows((2, 2)) {
+        total = 0.9 * total + w[[0, 1]] * w[[1, 0]] + w.row(1).dot(&w.column(0));
+    }
+    for chunk in a.slice(s![.., ..;-1]).axis_chunks_iter(Axis(1), 4) {
+        total = 0.9 * total + (&chunk * &weights(chunk.raw_dim())).sum().powi(2);
+    }
+    for column in a.t().slice(s![1..;-2, ..]).columns() {
+        total = 0.9 * total + column[0] * column.sum();
+    }
+    for row in a.slice(s![.., 2..2]).rows() {
+        total += row.sum();
+    }
+    for lane in a.slice(s![1, 2]).rows() {
+        total *= lane[0];
+    }
+    for w in a.t().windows((6, 2)) {
+        total += w[[5, 1]] * w[[2, 0]];
+    }
+    total
+}
+
 match_differences!(
+    parts_of_odd_layouts,
     each_axis,
     slices_of_views,
     grids,

@@ -65,7 +65,7 @@ pub fn twin_closure(function: &Function, closure: &Closure) -> TokenStream {
         #(#rt::carry(#parts, #locals);)*
         #value
     ));
-    let inline = is_small(body).then(|| quote!(#[cfg_attr(not(debug_assertions), inline(always))]));
+    let inline = is_small(body).then(super::twin::forced);
     let run = guarded(code!(span =>
         let #tape = #recorder.0;
         #(let #arguments = #arguments;)*

@@ -42,7 +42,8 @@ pub fn guarded(signature: &Signature, body: &Body, statements: TokenStream) -> T
             quote!(let #mutability #ident = #ident;)
         }
     });
-    let work = |statements: TokenStream| code!(span => #[cfg_attr(not(debug_assertions), inline(always))] move || { #statements });
+    let inline = super::twin::forced();
+    let work = |statements: TokenStream| code!(span => #inline move || { #statements });
     let (mut run, rt) = (quote!(#(#arguments)* #statements), names::runtime(span));
     if checks {
         let work = work(run);

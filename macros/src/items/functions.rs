@@ -16,13 +16,7 @@ use syn::ItemFn;
 use syn::ext::IdentExt;
 
 pub fn expand(options: Options, item: &mut ItemFn, errors: &mut Errors) -> TokenStream {
-    let source = Source {
-        attributes: &item.attrs,
-        visibility: &item.vis,
-        signature: &mut item.sig,
-        body: Some(&item.block),
-        owner: None,
-    };
+    let source = Source::of(item);
     let (may_wait, mut found) = (options.may_wait, Errors::default());
     let function = Function::new(options, source, &mut found);
     let derivative = function.and_then(|function| differentiate(function, &mut found));

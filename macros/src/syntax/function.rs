@@ -93,6 +93,18 @@ pub struct Source<'a> {
     pub owner: Option<&'a Owner>,
 }
 
+impl<'a> Source<'a> {
+    pub fn of(item: &'a mut syn::ItemFn) -> Self {
+        Source {
+            attributes: &item.attrs,
+            visibility: &item.vis,
+            signature: &mut item.sig,
+            body: Some(&item.block),
+            owner: None,
+        }
+    }
+}
+
 impl Function {
     /// Removes the attributes of ours from the source. `None` if there is no derivative to write.
     pub fn new(options: Options, source: Source, errors: &mut Errors) -> Option<Self> {

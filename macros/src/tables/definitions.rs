@@ -28,13 +28,7 @@ pub fn definitions(code: TokenStream) -> syn::Result<TokenStream> {
 
 fn definition(options: Options, item: &mut ItemFn, errors: &mut Errors) -> Option<TokenStream> {
     let is_linear = item.attrs.extract_if(.., |it| it.path().is_ident("linear")).count() > 0;
-    let source = Source {
-        attributes: &item.attrs,
-        visibility: &item.vis,
-        signature: &mut item.sig,
-        body: Some(&item.block),
-        owner: None,
-    };
+    let source = Source::of(item);
     let (function, body) = differentiate(Function::new(options, source, errors)?, errors)?;
     let signature = Signature::new(&function, &body);
     let (twin, aliases) = (headers::of_function(&signature, &body, false), &signature.aliases);

@@ -98,3 +98,10 @@ impl<A> Drop for Buffer<A> {
         }
     }
 }
+
+/// Lends `run` so many zeros. A few are on the stack.
+#[inline(always)]
+pub fn with_zeros<F: Tangent + Copy>(length: usize, run: impl FnOnce(&mut [F])) {
+    let (mut few, mut many) = ([F::lazy_zero(); 32], None);
+    run(few.get_mut(..length).unwrap_or_else(|| many.insert(Buffer::zeros(length))));
+}

@@ -16,6 +16,9 @@ const MOST_TERMS: usize = 1 << 14;
 /// A product of static sizes is unrolled if it has at most this many entries.
 const MOST_UNROLLED: usize = 36;
 
+/// One with longer sums takes room from the pool, so that they keep their digits.
+const MOST_STATIC_TERMS: usize = 256;
+
 /// Where a derivative goes.
 #[derive(Clone, Copy)]
 pub struct Sum<'a, A> {
@@ -87,9 +90,30 @@ pub fn contract<A: Element>(a: Matrix<A>, b: Matrix<A>, sum: Sum<A>, is_static: 
         add_multiple(*a.at(0, 0), b, sum);
     } else if count(b.size()) == 1 {
         add_multiple(*b.at(0, 0), a, sum);
+    } else if is_static && a.columns() <= MOST_STATIC_TERMS {
+        by_lines(a, b, sum);
     } else {
         by_blocks(a, b, sum);
     }
+}
+
+/// It needs no room of its own.
+#[inline]
+fn by_lines<A: Element>(a: Matrix<A>, b: Matrix<A>, sum: Sum<A>) {
+    let (cells, terms) = (sum.cleared(), a.columns());
+    if let Some((rows, columns)) = a.list(Order::RowMajor).zip(b.list(Order::ColumnMajor)) {
+        return cells.for_positions(|i, j| {
+            let term = A::dot(&rows[i * terms..][..terms], &columns[j * terms..][..terms]);
+            cells.at(i, j).update(|sum| sum + term);
+        });
+    }
+    b.for_positions(|k, j| {
+        add_multiple(
+            *b.at(k, j),
+            a.slice_columns(k..k + 1),
+            Sum::adding(cells.slice_columns(j..j + 1)),
+        );
+    });
 }
 
 /// For a row or a column, which may be too short to repay a kernel.

@@ -130,8 +130,9 @@ macro_rules! signed {
         impl Form for $Name {
             #[inline(always)]
             fn contract<const TARGET: usize, A: Element>([x, y]: [Matrix<A>; 2], sum: Sum<A>, _: bool) {
-                let [first, second] = [[LEFT, RIGHT], [VALUE, RIGHT], [VALUE, LEFT]][TARGET];
-                let terms = |is_plain: bool| {
+                #[inline(always)]
+                fn terms<const TARGET: usize, A: Element>([x, y]: [Matrix<A>; 2], is_plain: bool) -> [A; 3] {
+                    let [first, second] = [[LEFT, RIGHT], [VALUE, RIGHT], [VALUE, LEFT]][TARGET];
                     let mut all = [A::lazy_zero(); 3];
                     for $k in $range {$(
                         let (a, b) = (*x.at($at[first], 0), *y.at($at[second], 0));
@@ -139,11 +140,11 @@ macro_rules! signed {
                         all[$at[TARGET]] = all[$at[TARGET]] + if $is_positive { term } else { -term };
                     )+}
                     all
-                };
-                let mut all = terms(true);
+                }
+                let mut all = terms::<TARGET, A>([x, y], true);
                 if !(all[0] + all[1] + all[2]).is_finite_scalar() {
                     cold_path();
-                    all = terms(false);
+                    all = terms::<TARGET, A>([x, y], false);
                 }
                 for at in 0..sum.cells.rows() {
                     sum.take(sum.cells.at(at, 0), all[at]);

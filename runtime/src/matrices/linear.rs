@@ -5,7 +5,7 @@ use super::data::Storage;
 use super::dense::{Operand, Size, count};
 use crate::adjoint::cascade::Cascade;
 use crate::data::Real;
-use crate::dense::buffer::Buffer;
+use crate::dense::buffer::with_zeros;
 use crate::dense::rule::{Rule, Sizes, Sums, Tangents};
 use crate::dense::sums::Broadcast;
 use crate::rules::call::Call;
@@ -143,23 +143,18 @@ impl<F: Real> Rule<F> for Averaged {
 
     #[inline(always)]
     fn pull(&self, sizes: Sizes, seed: &[F], sums: Sums<F>) {
-        let scaled = |seed: &F| *seed * share(sizes);
-        match seed {
-            [seed] => Summed.pull(sizes, &[scaled(seed)], sums),
-            _ => Summed.pull(sizes, &Buffer::collect(seed.iter().map(scaled)), sums),
-        }
+        with_zeros(seed.len(), |scaled| {
+            add_scaled(scaled, share(sizes), seed);
+            Summed.pull(sizes, scaled, sums);
+        });
     }
 
     #[inline(always)]
     fn push(&self, sizes: Sizes, tangents: Tangents<F>, result: &mut [F]) {
-        let mut add = |sums: &mut [F]| {
+        with_zeros(result.len(), |sums| {
             Summed.push(sizes, tangents, sums);
             add_scaled(result, share(sizes), sums);
-        };
-        match count(sizes[0]) {
-            1 => add(&mut [F::lazy_zero()]),
-            length => add(&mut Buffer::zeros(length)),
-        }
+        });
     }
 }
 

@@ -80,3 +80,15 @@ fn angle(w: V3) -> f64 {
 fn the_angle_of_the_identity_has_a_zero_gradient_as_a_norm_does() {
     assert_eq!(angle::grad(V3::zeros()), V3::zeros());
 }
+
+#[differentiable]
+fn first_of_scaled(v: DVec3, factors: DVec3) -> f64 {
+    (v * factors).x + v.cross(factors).z
+}
+
+#[test]
+fn an_infinity_that_no_result_reads_poisons_nothing() {
+    let (v, factors) = (DVec3::new(1.0, 2.0, 3.0), DVec3::new(4.0, 5.0, f64::INFINITY));
+    let expected = (DVec3::new(9.0, -4.0, 0.0), DVec3::new(-1.0, 1.0, 0.0));
+    assert_eq!(first_of_scaled::grad(v, factors), expected);
+}
