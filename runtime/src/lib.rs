@@ -208,5 +208,8 @@ pub mod __private {
         ndarray,
     };
     #[cfg(feature = "nalgebra")]
-    pub use {crate::matrices::MatrixBuffer, nalgebra};
+    pub use {
+        crate::matrices::{Line, MatrixBuffer},
+        nalgebra,
+    };
 }

@@ -70,6 +70,15 @@ pub struct Borrowing;
 pub struct AnyData;
 pub struct Shared;
 
+/// Method lookup finds what a `&mut` points at, or else the receiver itself, as for a mutable view.
+pub trait Borrower {
+    fn borrowed_or_viewing(&mut self) -> &mut Self {
+        self
+    }
+}
+
+impl<T: ?Sized> Borrower for T {}
+
 /// Method lookup goes down these until the bounds of one hold.
 pub struct Tier<T: ?Sized, const AT: u8>(PhantomData<Probe<T>>);
 

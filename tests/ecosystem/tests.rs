@@ -25,6 +25,7 @@ mod matrices {
     mod entry_points;
     mod generic_sizes;
     mod linear_algebra;
+    mod mutable_views;
     mod places;
     mod programs;
     mod reductions;

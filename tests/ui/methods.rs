@@ -23,7 +23,7 @@ fn named_like_a_method_of_option(x: Vec<f64>) -> f64 {
 
 #[differentiable]
 fn without_a_rule(mut x: Vec<f64>) -> f64 {
-    x.select_nth_unstable_by(0, f64::total_cmp);
+    x.splice(0..1, [1.0, 2.0]);
     x[0]
 }
 

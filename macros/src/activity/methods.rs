@@ -210,6 +210,8 @@ impl Walker {
             }
             Iterate::Windows => Form::Reference { mutable: false }
                 .moved_to(node, &self.lenders(&call.receiver, receiver)),
+            Iterate::Lines { .. } => Form::Reference { mutable: true }
+                .moved_to(node, &self.lenders(&call.receiver, receiver)),
             Iterate::Enumerate => {
                 whole.with(Form::Tuple(vec![Flow::value(self.graph.add()), receiver.item()]))
             }

@@ -248,9 +248,9 @@ impl Walker {
         self.variable_at(shapes::root(place)).filter(|_| !may_have_effect(place))?;
         let is_reference = self.tables.expressions.get(place.id())?.flow.form.is_reference();
         let is_mutable = self.tables.expressions.get(place.id())?.flow.form.is_mutable();
-        // A view of an array counts as a reference too, and has no `*`.
+        // A view of an array or a matrix counts as a reference too, and has no `*`.
         Some(match is_reference && is_mutable && self.types.sort(place).is_none() {
-            true => parse_quote!(*#place),
+            true => parse_quote!(*(#place).borrowed_or_viewing()),
             false => place.clone(),
         })
     }

@@ -75,8 +75,12 @@ impl Primal<'_> {
             }
             Symbol::Assigning(op) => {
                 let plain = plain(code!(span => |#left, #right| *#left #op #right), true);
+                let rules = match operator.is_on_view {
+                    true => code!(span => #rt::ViewAssignment),
+                    false => code!(span => #rt::Assignment),
+                };
                 code!(span => match (#last,) {
-                    (#right,) => <_ as #rt::Assignment<#rt::op::#rule, _>>::differentiable_operator(
+                    (#right,) => <_ as #rules<#rt::op::#rule, _>>::differentiable_operator(
                         &mut #first, #right, #plain, #call,
                     ),
                 })

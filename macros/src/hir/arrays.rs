@@ -13,7 +13,9 @@ pub struct ArrayMethod {
 }
 
 pub fn method(call: &ExprMethodCall) -> Option<ArrayMethod> {
-    let (uses, gives) = call.name.on_array()?;
+    let is_nalgebras =
+        matches!(call.name, Name::rows_mut | Name::columns_mut) && !call.args.is_empty();
+    let (uses, gives) = call.name.on_array().filter(|_| !is_nalgebras)?;
     let is_distinctive = call.name.is(Fact::Distinctive)
         || call.name == Name::lanes && !call.args.is_empty()
         || call.name == Name::windows && call.args.iter().any(is_shape)

@@ -50,6 +50,8 @@ pub struct Operation {
     pub has_temporaries: bool,
     /// An operand's type owes nothing to a literal. The operator's trait then infers as its symbol does.
     pub is_settled: bool,
+    /// It assigns to a mutable view, which need not be `Differentiable`.
+    pub is_on_view: bool,
 }
 
 pub fn kept_name(side: usize) -> Ident {

@@ -48,6 +48,8 @@ pub enum Part {
     Arrays(Key),
     /// The elements of a slice of arrays.
     Flattened,
+    /// The row or column of a matrix that starts at the first key, of as many entries as the second.
+    Line(Key, Key),
     /// The borrows at the indices in this `Picks`. No adjoint has that part, so the step to one
     /// of them takes the place of this one.
     Picked {
@@ -141,7 +143,7 @@ impl Part {
         match self {
             Part::Element(key) | Part::Trim(key, _) => vec![key],
             Part::Array(key) | Part::Arrays(key) | Part::Picked { picks: key, .. } => vec![key],
-            Part::Range(start, end) => vec![start, end],
+            Part::Range(first, second) | Part::Line(first, second) => vec![first, second],
             _ => Vec::new(),
         }
     }
@@ -156,6 +158,7 @@ impl ToTokens for Step {
                 key.to_token_stream()
             }
             Part::Arrays(count) => code!(span, rt => #rt::Arrays(#count)),
+            Part::Line(start, count) => code!(span, rt => #rt::Line(#start, #count)),
             Part::Flattened => code!(span, rt => #rt::Flattened),
             Part::FromEnd(behind) => code!(span, rt => #rt::FromEnd(#behind)),
             Part::Range(start, end) => code!(span, rt => #rt::Span(#start, #end)),

@@ -38,6 +38,8 @@ pub enum Fact {
     TakesCriterion,
     /// It lends the elements before an index, the one there, and those after it.
     Partitions,
+    /// On one of nalgebra's matrices, it gives a mutable view.
+    LendsBlock,
     /// Its result is made of clones.
     GivesClones,
     /// It writes clones to its receiver.

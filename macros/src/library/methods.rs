@@ -82,6 +82,10 @@ pub enum Iterate {
         mutable: bool,
         from_back: bool,
     },
+    /// Mutable views of a matrix's rows or columns.
+    Lines {
+        by_rows: bool,
+    },
     Enumerate,
     Zip,
     Reverse,
@@ -101,6 +105,7 @@ impl Iterate {
             Iterate::Borrow { mutable: true }
                 | Iterate::Indexed { mutable: true }
                 | Iterate::Chunks { mutable: true, .. }
+                | Iterate::Lines { .. }
         )
     }
 }

@@ -337,9 +337,11 @@ table! {
     rows columns lanes: OnArray(Views, PARTS), Ruled;
     slice_each_axis_mut: Distinctive, OnArray(Lends, ARRAY), Ruled, TakesCriterion;
     index_axis_mut slice_axis_mut multi_slice_mut: Distinctive, OnArray(Lends, ARRAY), Ruled;
-    view_mut row_mut column_mut slice_mut diag_mut: OnArray(Lends, ARRAY), Ruled;
-    outer_iter_mut axis_iter_mut axis_chunks_iter_mut exact_chunks_mut lanes_mut rows_mut
-        columns_mut: Distinctive, OnArray(Lends, PARTS), Ruled;
+    view_mut row_mut column_mut: LendsBlock, OnArray(Lends, ARRAY), Ruled;
+    slice_mut diag_mut: OnArray(Lends, ARRAY), Ruled;
+    outer_iter_mut axis_iter_mut axis_chunks_iter_mut exact_chunks_mut lanes_mut: Distinctive,
+        OnArray(Lends, PARTS), Ruled;
+    rows_mut columns_mut: Distinctive, LendsBlock, OnArray(Lends, PARTS), Ruled;
     insert_axis remove_axis slice_move slice_axis_move index_axis_move reversed_axes permuted_axes
         into_diag: Distinctive, OnArray(Moves, ARRAY), Ruled;
     into_dyn squeeze reborrow: OnArray(Moves, ARRAY), Ruled;
@@ -370,6 +372,9 @@ table! {
 
     // nalgebra.
     coords: Overlaps;
+    fixed_columns_mut fixed_rows_mut fixed_view_mut: LendsBlock, Ruled;
+    row_iter_mut: With(0, Iterate(Lines { by_rows: true }));
+    column_iter_mut: With(0, Iterate(Lines { by_rows: false }));
     inverse_mut append_rotation_mut append_translation_mut renormalize renormalize_fast:
         Does(Mutator), Ruled;
     new_normalize new_unchecked try_new new_translation from_angle from_cos_sin_unchecked
@@ -390,7 +395,7 @@ table! {
     zeros_generic identity_generic: Maker;
     add_scalar cast cholesky clone_owned column_iter column_mean column_sum component_div
         component_mul copy_from cross cross_matrix determinant diagonal fill_column fill_diagonal
-        fill_row fixed_columns fixed_columns_mut fixed_rows fixed_rows_mut fixed_view fixed_view_mut
+        fill_row fixed_columns fixed_rows fixed_view
         inverse l lerp ln_determinant lower_triangle lu magnitude magnitude_squared norm_squared
         normalize perp row_iter row_mean row_sum set_column set_row solve solve_lower_triangular
         solve_upper_triangular swap_columns swap_rows to_homogeneous to_scalar tr_mul transpose
@@ -398,8 +403,8 @@ table! {
     full_piv_lu kronecker lp_norm metric_distance pseudo_inverse q qr r recompose singular_values svd
         symmetric_eigen symmetric_eigenvalues tr_solve_lower_triangular tr_solve_upper_triangular
         unpack_r variance angle: Ruled;
-    axpy component_div_assign component_mul_assign gemm gemv normalize_mut scale_mut set_diagonal
-        try_inverse_mut unscale_mut: Does(Mutator), Ruled;
+    add_scalar_mut axpy component_div_assign component_mul_assign gemm gemv normalize_mut scale_mut
+        set_diagonal try_inverse_mut unscale_mut: Does(Mutator), Ruled;
     trace: Macro(MacroKind::Report), Ruled;
 
     // glam.

@@ -156,6 +156,20 @@ impl Lowering<'_> {
                     )
                 }
             },
+            Iterate::Lines { by_rows } => {
+                let Value { mut code, source } = self.borrowed(receiver, iterate, end);
+                if source.is_constant() {
+                    return (
+                        code.method(call, Vec::new()),
+                        Item::Range { source, sequence: receiver },
+                    );
+                }
+                let slots = [(); 2].map(|()| self.slot_in(self.current, SlotKind::Length));
+                code = code.suffixed(code!(span => .measured_lines(#by_rows, #(&mut #slots),*)));
+                let [stride, count] = slots.map(|slot| Key::of(slot).of_kind(KeyKind::Usize));
+                let source = source.step(Part::Line(at.times(&stride), count).at(span));
+                (code, Item::Range { source, sequence: receiver })
+            }
             Iterate::Into | Iterate::Take | Iterate::Copied => self.chain(receiver, at, end),
             Iterate::Skip => self.chain(receiver, at.plus(&amount), end),
             Iterate::StepBy => self.chain(receiver, at.times(&amount), end),

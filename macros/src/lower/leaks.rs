@@ -68,7 +68,7 @@ impl Lowering<'_> {
         }
         code!(span => if false {
             loop {}
-            use #rt::{FindsHanded as _, Iterable as _, Unanswered as _};
+            use #rt::{Borrower as _, FindsHanded as _, Iterable as _, Unanswered as _};
             let #unannotated = #rt::Open #(.only_if(#has_no_derivative))*;
             let #state = #carries.only_if(#unannotated);
             #(#checks)*

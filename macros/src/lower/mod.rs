@@ -93,6 +93,8 @@ struct Lowering<'f> {
 
     /// For a slice, the variable that it is a range of.
     parents: HashMap<VariableId, VariableId>,
+    /// The lenses of calls that may give a mutable view of a matrix.
+    blocks: Vec<SlotId>,
     /// The windows and shapes that are saved for each loop, by the variable that they are of.
     windows: HashMap<(FrameId, Option<VariableId>), Vec<reads::Saved>>,
     /// The position of each parameter that is only read, by its adjoint.
@@ -138,6 +140,7 @@ impl<'f> Lowering<'f> {
             remembered: HashMap::new(),
 
             parents: HashMap::new(),
+            blocks: Vec::new(),
             windows: HashMap::new(),
             read_parameters: HashMap::new(),
             scopes: Vec::new(),

@@ -2,6 +2,7 @@
 
 use super::keys::Purpose;
 use super::{Lowering, Value};
+use crate::activity::Form;
 use crate::hir::Expr;
 use crate::hir::effects::may_have_effect;
 use crate::hir::shapes::{anchor, is_same, projected};
@@ -99,6 +100,9 @@ impl Lowering<'_> {
         let is_settled = float.is_none()
             && matches!(rule, Add | Sub | Mul | Div | Rem)
             && operands.iter().any(|operand| self.is_settled(operand));
+        // A `&mut` would have needed a `*`.
+        let is_on_view = matches!(self.facts.form(operands[0]), Form::Reference { mutable: true })
+            && self.facts.types.sort(operands[0]).is_none();
         let has_temporaries = operands.iter().any(|operand| self.may_have_temporaries(operand));
         let callee = Callee::Operator(Box::new(Operation {
             symbol,
@@ -108,6 +112,7 @@ impl Lowering<'_> {
             notes,
             has_temporaries,
             is_settled,
+            is_on_view,
         }));
         self.push(Op::Call(Box::new(CallOp {
             callee,

@@ -139,6 +139,8 @@ impl Lowering<'_> {
         let is_array = [expr, operands.first().unwrap_or(&expr)]
             .iter()
             .any(|it| is_method && self.facts.types.sort(it).is_some());
+        let lends_block = !is_array && name.is_some_and(|it| Name::of(it).is(Fact::LendsBlock));
+        self.blocks.extend(lens.filter(|_| lends_block));
         let is_users = takes_twins && !is_array;
         let is_clone = name.is_some_and(|it| Name::of(it) == Name::clone);
         let may_be_reference = matches!(self.tables[result].ty, Ty::Unknown | Ty::Ref { .. })
@@ -244,6 +246,13 @@ impl Lowering<'_> {
             && paths::last_name(&path.path).is_some_and(|name| !spelling::is_capitalised(name))
     }
 
+    fn may_be_block(&self, receiver: &Argument) -> bool {
+        receiver.place.as_ref().and_then(|it| it.steps.last()).is_some_and(|step| {
+            matches!(step.part, Part::Line(..))
+                || step.hook.is_some_and(|hook| self.blocks.contains(&hook.slot))
+        })
+    }
+
     /// A gate is worth its code only if nothing shows that some argument does hold floats.
     fn gate(&self, callee: &Of, operands: &[&Expr], arguments: &[Argument]) -> Option<Gate> {
         let varied =
@@ -304,6 +313,10 @@ impl Lowering<'_> {
                 if gate.is_reference
                     && matches!(Name::of(name).on_array(), Some((Use::Moves | Use::Reshapes, _)))
                 {
+                    return None;
+                }
+                // A view of a matrix is no reference either, and is not `Differentiable`.
+                if Name::of(name).is(Fact::Ruled) && self.may_be_block(&arguments[0]) {
                     return None;
                 }
                 gate.writable = self.facts.is_written(receiver);

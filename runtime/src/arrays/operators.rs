@@ -12,7 +12,7 @@ use super::walk::has_default_strides;
 use super::{Rank, Scalar, Storage, pool};
 use crate::data::{Differentiable, Whole};
 use crate::rules::call::Call;
-use crate::rules::operators::{Assignment, Operator, Overloaded, Unary, op};
+use crate::rules::operators::{Assignment, Operator, Overloaded, Unary, ViewAssignment, op};
 use crate::sweep::{Back2, Way, record2};
 use crate::tape::Tape;
 use core::marker::PhantomData;
@@ -208,13 +208,13 @@ fn updated<'t, Op: Arithmetic, A: Scalar, L: SideSlot<A> + ?Sized, R: SideSlot<A
 }
 
 macro_rules! assignments {
-    ($([$($generics:tt)*] $Array:ty;)*) => {$(
+    ($($Rules:ident [$($generics:tt)*] $Array:ty;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<Op: Arithmetic, A: Scalar, $($generics)* D: Rank, R: Side<A>> Assignment<Op, R> for $Array {
+        impl<Op: Arithmetic, A: Scalar, $($generics)* D: Rank, R: Side<A>> $Rules<Op, R> for $Array {
             #[inline]
             #[track_caller]
             fn differentiable_operator<'t>(&mut self, right: R, plain: fn(&mut Self, R), call: Call<'t>)
-                -> ((), Overloaded<Back2<'t, (), Self::Slot, R::Slot>, (), R::Saved, false>, (), R::Saved)
+                -> ((), Overloaded<Back2<'t, (), <Self as Differentiable>::Slot, R::Slot>, (), R::Saved, false>, (), R::Saved)
             {
                 let mut record = Record::new((self.raw_dim(), right.with_array(|it| it.raw_dim())), call);
                 let [keeps_left, keeps_right] = needs::<Op>(call);
@@ -222,7 +222,7 @@ macro_rules! assignments {
                 record.right = keeps_right.then(|| right.with_array(|it| Kept::of(it, call.tape)));
                 let saved = right.saved_operand();
                 plain(self, right);
-                let back = updated::<Op, A, Self::Slot, R::Slot>(record, call.tape);
+                let back = updated::<Op, A, <Self as Differentiable>::Slot, R::Slot>(record, call.tape);
                 ((), Overloaded(back, PhantomData), (), saved)
             }
         }
@@ -230,6 +230,7 @@ macro_rules! assignments {
 }
 
 assignments! {
-    [S: Storage<Elem = A> + DataMut,] ArrayBase<S, D>;
-    [] ArrayRef<A, D>;
+    Assignment [S: Storage<Elem = A> + DataMut,] ArrayBase<S, D>;
+    ViewAssignment [S: Storage<Elem = A> + DataMut,] ArrayBase<S, D>;
+    Assignment [] ArrayRef<A, D>;
 }

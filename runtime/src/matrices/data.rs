@@ -1,6 +1,7 @@
 //! Matrices and points as differentiable data.
 
 use super::dense::Entries;
+use super::places::Layout;
 use crate::adjoint::slot::Slot;
 use crate::data::packed::Lists;
 use crate::data::{Differentiable, Perturb, Real, Shape, Tangent, add_each, not_a_number};
@@ -15,7 +16,7 @@ use nalgebra::{
 };
 
 /// Where the entries of a matrix lie, unless that is a mutable view.
-pub trait Storage<F: Real, R: Dim, C: Dim>: nalgebra::Storage<F, R, C> {
+pub trait Storage<F: Real, R: Dim, C: Dim>: nalgebra::Storage<F, R, C> + Layout<Hook = ()> {
     type Owned: Buffer<F, R, C>;
 
     /// The entries, if they are on the heap and its own.

@@ -1,13 +1,15 @@
-//! A matrix as a list of its rows or columns, and the way back.
+//! A matrix as its rows or columns, and the way back.
 
 use super::data::{Buffer, Owned, Storage};
 use super::dense::{Dense, Size, count};
 use super::linear::for_cells;
+use super::strided::Strided;
+use crate::adjoint::part::Part;
 use crate::adjoint::slot::{Sink, Slot};
 use crate::data::{Differentiable, Real, Tangent, TangentOf};
 use crate::rules::call::Call;
 use nalgebra::allocator::Allocator;
-use nalgebra::{DefaultAllocator, Dim, Matrix, MatrixView, OMatrix, U1};
+use nalgebra::{DefaultAllocator, Dim, Matrix, MatrixView, OMatrix, RawStorage, U1};
 use std::vec::IntoIter;
 
 /// Which way the lines of a matrix run.
@@ -120,4 +122,43 @@ macro_rules! lines {
 lines! {
     differentiable_from_rows = from_rows, differentiable_row_iter = row_iter: U1, C, true;
     differentiable_from_columns = from_columns, differentiable_column_iter = column_iter: R, U1, false;
+}
+
+/// The key of a mutable row or column: where it starts, and how many entries its matrix has.
+#[derive(Clone, Copy)]
+pub struct Line(pub usize, pub usize);
+
+extension! {
+    MeasuredLines<T, R: Dim, C: Dim, S: RawStorage<T, R, C>> for Matrix<T, R, C, S> {
+        // It runs before `row_iter_mut` or `column_iter_mut`, which the macro follows.
+        fn measured_lines(&mut self, by_rows: bool, stride: &mut usize, count: &mut usize) -> &mut Self {
+            let (down, across) = self.strides();
+            (*stride, *count) = (if by_rows { down } else { across }, self.len());
+            self
+        }
+    }
+}
+
+#[inline(always)]
+fn line<F>(all: &mut (impl Dense<F> + ?Sized), Line(start, count): Line) -> &mut Strided<F> {
+    // A line with no entries may start past the end.
+    Strided::of(all.entries(count).get_mut(start..).unwrap_or_default())
+}
+
+impl<F: Real, R: Dim, C: Dim, S: Buffer<F, R, C>> Part<Line> for Matrix<F, R, C, S> {
+    type Part = Strided<F>;
+
+    #[inline(always)]
+    fn part(&mut self, at: Line) -> &mut Strided<F> {
+        line(self, at)
+    }
+}
+
+impl<F: Real> Part<Line> for Strided<F> {
+    type Part = Self;
+
+    #[inline(always)]
+    fn part(&mut self, at: Line) -> &mut Self {
+        line(self, at)
+    }
 }

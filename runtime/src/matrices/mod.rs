@@ -83,10 +83,12 @@ mod spectral;
 #[allow(unsafe_code)]
 mod strided;
 mod updates;
+mod view_reads;
 mod views;
 mod wrappers;
 mod writes;
 
+pub use lines::Line;
 pub use writes::MatrixBuffer;
 
 /// The twins of the methods. Generated code imports them all.
@@ -104,7 +106,7 @@ pub mod methods {
         PointMaps as _, Prefixes as _, Rearrangements as _, SpatialMaps as _, SquareMaps as _,
         UnitMaps as _, VectorMaps as _,
     };
-    pub use super::lines::Lines as _;
+    pub use super::lines::{Lines as _, MeasuredLines as _};
     pub use super::norms::{Norms as _, TryNormalise as _};
     pub use super::powers::Powers as _;
     pub use super::qr::{Orthogonalised as _, QrRules as _, QrSolutions as _};
@@ -116,6 +118,7 @@ pub mod methods {
     pub use super::updates::{
         EntryUpdates as _, InverseInPlace as _, Updates as _, VectorUpdates as _,
     };
+    pub use super::view_reads::ViewReads as _;
     pub use super::views::{MutableViews as _, Views as _};
     pub use super::writes::Overwrites as _;
 }

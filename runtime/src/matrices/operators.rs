@@ -9,18 +9,21 @@ use super::dense::{AdjointOf, Entries, Kept, Operand};
 use super::elementwise::{Additive, Each, additive, each};
 use super::forms::Product;
 use super::linear::Negated;
+use super::regional::{Regional, regional, shared};
 use super::rule::{Rule, Sizes, Sums, Tangents};
+use super::strided::Strided;
 use crate::data::{Differentiable, Real, Whole};
 use crate::rules::call::Call;
 use crate::rules::functions::Identity;
-use crate::rules::operators::{Assignment, Operator, Overloaded, Unary, op};
+use crate::rules::operators::{Assignment, Operator, Overloaded, Unary, ViewAssignment, op};
 use crate::rules::totals::{Partial, Total};
 use crate::rules::wrappers::InPlace;
 use crate::sweep::DependencyGraph;
 use core::iter::{Sum, empty, once};
 use core::marker::PhantomData;
 use core::ops::AddAssign;
-use nalgebra::{Dim, Matrix, Point};
+use nalgebra::allocator::Allocator;
+use nalgebra::{DefaultAllocator, Dim, Matrix, MatrixViewMut, OMatrix, Point};
 
 /// An operator, and its rule for operands that are kept as `A` and `B`.
 pub trait Arithmetic {
@@ -181,6 +184,30 @@ macro_rules! assignments {
 assignments! {
     [R: Dim, C: Dim, S: Buffer<F, R, C>] Matrix<F, R, C, S>;
     [const D: usize] Point<F, D>;
+}
+
+type UpdatedView<'t, F, Op, M, B> =
+    Operated<Regional<F, InPlace<Of<F, RuleOf<'t, F, Op, M, B>, M, M, B>>, M, Strided<F>>, M, B>;
+
+#[diagnostic::do_not_recommend]
+impl<F: Real, Op: Arithmetic, R: Dim, C: Dim, RStride: Dim, CStride: Dim, B: Side<F>>
+    ViewAssignment<Op, B> for MatrixViewMut<'_, F, R, C, RStride, CStride>
+where
+    DefaultAllocator: Allocator<R, C, Buffer<F>: Buffer<F, R, C>>,
+{
+    #[inline]
+    #[track_caller]
+    fn differentiable_operator<'t>(
+        &mut self,
+        right: B,
+        plain: fn(&mut Self, B),
+        call: Call<'t>,
+    ) -> ((), UpdatedView<'t, F, Op, OMatrix<F, R, C>, B>, (), B::Saved) {
+        let (left, saved) = (shared(self), right.saved_operand());
+        let back = applied(Op::rule::<F, _, _>(&left, &right, call), &left, &left, &right);
+        plain(self, right);
+        ((), Overloaded(regional(InPlace::new(back), self), PhantomData), (), saved)
+    }
 }
 
 /// A sum of matrices so far. It has no size before its first term.

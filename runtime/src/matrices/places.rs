@@ -2,11 +2,17 @@
 
 use super::data::Buffer;
 use super::dense::Dense;
+use super::strided::Strided;
+use crate::adjoint::lens::Hook;
 use crate::adjoint::part::{Field, Part, Span, named};
+use crate::adjoint::slot::Opaque;
 use crate::data::Real;
 use crate::rules::indexing::{DifferentiableIndex, Flat};
 use core::ops::{Index, IndexMut};
-use nalgebra::{Dim, Matrix, Point, RawStorage, RawStorageMut, SMatrix, SVector, Scalar};
+use nalgebra::{
+    ArrayStorage, Dim, Matrix, Point, RawStorage, RawStorageMut, SMatrix, SVector, Scalar,
+    VecStorage, ViewStorage, ViewStorageMut,
+};
 
 impl<F: Real, R: Dim, C: Dim, S: Buffer<F, R, C>> Part<usize> for Matrix<F, R, C, S> {
     type Part = F;
@@ -99,10 +105,78 @@ macro_rules! indexed {
 
 indexed! {
     [const D: usize] [const D: usize] Point<T, D>: usize => (), |_, _| ();
-    [R: Dim, C: Dim, S: RawStorage<T, R, C>] [R: Dim, C: Dim, S: RawStorageMut<T, R, C>]
-        Matrix<T, R, C, S>: usize => (), |_, _| ();
+    [R: Dim, C: Dim, S: RawStorage<T, R, C> + Layout] [R: Dim, C: Dim, S: RawStorageMut<T, R, C> + Layout]
+        Matrix<T, R, C, S>: usize => S::Hook, |matrix, at| S::hook(at, matrix.nrows(), matrix.strides());
     // An index that is out of bounds panics next, with nalgebra's own message.
-    [R: Dim, C: Dim, S: RawStorage<T, R, C>] [R: Dim, C: Dim, S: RawStorageMut<T, R, C>]
-        Matrix<T, R, C, S>: (usize, usize) => Flat,
-        |matrix, (i, j)| Flat(j.wrapping_mul(matrix.nrows()).wrapping_add(i));
+    [R: Dim, C: Dim, S: RawStorage<T, R, C> + Layout] [R: Dim, C: Dim, S: RawStorageMut<T, R, C> + Layout]
+        Matrix<T, R, C, S>: (usize, usize) => Flat, |matrix, at| S::position(at, matrix.nrows(), matrix.strides());
+}
+
+type Pair = (usize, usize);
+
+/// Where the entries of a storage lie in its adjoint.
+pub trait Layout {
+    /// That of a single index.
+    type Hook;
+
+    fn hook(at: usize, rows: usize, strides: Pair) -> Self::Hook;
+
+    #[inline(always)]
+    fn position((i, j): Pair, rows: usize, _strides: Pair) -> Flat {
+        Flat(j.wrapping_mul(rows).wrapping_add(i))
+    }
+}
+
+macro_rules! without_gaps {
+    ($([$($generics:tt)*] $S:ty;)*) => {$(
+        impl<T, $($generics)*> Layout for $S {
+            type Hook = ();
+
+            #[inline(always)]
+            fn hook(_: usize, _: usize, _: Pair) {}
+        }
+    )*};
+}
+
+without_gaps! {
+    [const R: usize, const C: usize] ArrayStorage<T, R, C>;
+    [R: Dim, C: Dim] VecStorage<T, R, C>;
+    [R: Dim, C: Dim, RStride: Dim, CStride: Dim] ViewStorage<'_, T, R, C, RStride, CStride>;
+}
+
+impl<T, R: Dim, C: Dim, RStride: Dim, CStride: Dim> Layout
+    for ViewStorageMut<'_, T, R, C, RStride, CStride>
+{
+    type Hook = Flat;
+
+    #[inline(always)]
+    fn hook(at: usize, rows: usize, strides: Pair) -> Flat {
+        Self::position((at % rows.max(1), at / rows.max(1)), rows, strides)
+    }
+
+    #[inline(always)]
+    fn position((i, j): Pair, _: usize, (down, across): Pair) -> Flat {
+        Flat(i.wrapping_mul(down).wrapping_add(j.wrapping_mul(across)))
+    }
+}
+
+// A key alone does not know the strides, so a mutable view has no `Part` for one.
+macro_rules! by_position {
+    ($($Key:ty => $Part:ty, |$entry:pat_param| $part:expr;)*) => {$(
+        impl<F: Real> Hook<Strided<F>, $Key> for Flat {
+            type Part = $Part;
+
+            #[inline(always)]
+            fn follow(self, whole: Option<&mut Strided<F>>, _: $Key) -> Option<&mut $Part> {
+                let $entry = &mut whole?.entries(self.0 + 1)[self.0];
+                $part
+            }
+        }
+    )*};
+}
+
+by_position! {
+    usize => F, |entry| Some(entry);
+    Opaque => F, |entry| Some(entry);
+    Span => [F], |_| unreachable!("a loop that records positions is not reversed over slices");
 }

@@ -1,4 +1,4 @@
-//! Lets the rule of an update in place serve a mutable view too.
+//! Lets the rule of an owned matrix serve a mutable view too.
 
 use super::dense::{Dense, open};
 use super::writes::{Region, Writable};
@@ -7,7 +7,7 @@ use crate::data::{Real, Tangent};
 use crate::rules::wrappers::wrapper;
 use crate::sweep::{Curvature, Pullback, SecondOrder, supports};
 use core::marker::PhantomData;
-use nalgebra::{Dim, Matrix};
+use nalgebra::{Dim, Matrix, MatrixView, RawStorage};
 
 /// `P` works on an `M`, which is a copy of the receiver's region of an adjoint `A`.
 pub struct Regional<F, P, M, A: Dense<F> + ?Sized>(P, Region, A::Dims, PhantomData<fn(F, M)>);
@@ -29,6 +29,14 @@ pub fn regional<F: Real, P, M, R: Dim, C: Dim, S: Writable<F, R, C>>(
     m: &Matrix<F, R, C, S>,
 ) -> Regional<F, P, M, S::Adjoint> {
     Regional(back, Region::block(m.strides(), [0, 0], m.shape().into()), m.data.dims(), PhantomData)
+}
+
+/// The same entries in the same layout, as the rules take them.
+#[inline]
+pub fn shared<F, R: Dim, C: Dim, S: RawStorage<F, R, C>>(
+    m: &Matrix<F, R, C, S>,
+) -> MatrixView<'_, F, R, C, S::RStride, S::CStride> {
+    m.generic_view((0, 0), m.shape_generic())
 }
 
 /// Gives `sweep` a copy of the region, and writes that back.

@@ -119,6 +119,7 @@ macro_rules! entry_updates {
 }
 
 entry_updates! {
+    differentiable_add_scalar_mut = add_scalar_mut[](F) => Add;
     differentiable_scale_mut = scale_mut[](F) => Mul;
     differentiable_unscale_mut = unscale_mut[](F) => Div;
     differentiable_component_mul_assign = component_mul_assign['o, R2: Dim, C2: Dim, S2: Storage<F, R2, C2>](&'o Matrix<F, R2, C2, S2>)

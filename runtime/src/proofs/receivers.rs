@@ -193,7 +193,8 @@ receivers! {
             tr_mul trace transpose try_normalize unscale upper_triangle view xy xyz zip_map;
         writes: as_mut_slice column_mut columns_mut copy_from copy_from_slice fill fill_column
             fill_diagonal fill_row fixed_columns_mut fixed_rows_mut fixed_view_mut get_mut iter_mut
-            row_mut rows_mut set_column set_row swap swap_columns swap_rows view_mut;
+            row_mut rows_mut set_column set_row swap swap_columns swap_rows view_mut
+            column_iter_mut row_iter_mut;
     }
     #[cfg(feature = "nalgebra")]
     Points[T: nalgebra::Scalar, const D: usize] for nalgebra::Point<T, D> {

@@ -277,6 +277,23 @@ pub trait Assignment<Op, R: Differentiable>: Differentiable {
     );
 }
 
+/// As [`Assignment`], for a mutable view. That of a matrix is only a place in the matrix's adjoint,
+/// and so is not `Differentiable`.
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate this assigning operator on `{Self}`",
+    label = "it has no derivative",
+    note = "a mutable view of an array or a matrix takes a number, an array or a matrix",
+    note = "on a `&mut`, write a `*` before it"
+)]
+pub trait ViewAssignment<Op, R: Differentiable> {
+    fn differentiable_operator<'t>(
+        &mut self,
+        right: R,
+        plain: fn(&mut Self, R),
+        call: Call<'t>,
+    ) -> ((), impl MayBeBuiltIn + use<'t, Self, Op, R>, (), R::Saved);
+}
+
 #[diagnostic::do_not_recommend]
 impl<Op, S: Primitive<Op>, A, B, O> Operator<Op, B, O> for A
 where

@@ -84,6 +84,7 @@ macro_rules! arities {
 }
 
 arities! {
+    Back1 record1: A;
     Back2 record2: A B;
     Back3 record3: A B C;
     Back5 record5: A B C D E;
