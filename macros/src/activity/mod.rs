@@ -99,7 +99,7 @@ struct Walker {
     unchecked: usize,
     /// The call that the latest `unwrap` is of.
     unwrapped: Id,
-    /// The calls of `get_disjoint_mut`, whose errors hold nothing of their receivers.
+    /// The calls of `get_disjoint_mut`.
     disjoint: Vec<Node>,
 }
 

@@ -72,6 +72,7 @@ impl Walker {
                     true => Context { origin: Origin::Error, ..inside },
                     false => inside,
                 };
+                // The error of `get_disjoint_mut` holds nothing of its receiver.
                 let part = if variant.name == Name::Err && self.disjoint.contains(&value.node) {
                     Flow::value(self.graph.add())
                 } else if value.form.is_reference() {
@@ -120,6 +121,14 @@ impl Walker {
         let mutable = binding.mutability.is_some();
         let form = match &value.form {
             _ if binding.by_ref.is_some() => Form::Reference { mutable },
+            // It may be an element of what `get_disjoint_mut` gave, which only seems a reference.
+            form if mutable
+                && context.implicit
+                && form.is_mutable()
+                && !self.disjoint.is_empty() =>
+            {
+                Form::Borrowing
+            }
             // In edition 2021, `mut` copies out of the reference.
             _ if mutable && context.implicit => Form::Value,
             Form::Never => Form::Value,

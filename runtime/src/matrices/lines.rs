@@ -8,6 +8,7 @@ use crate::adjoint::part::Part;
 use crate::adjoint::slot::{Sink, Slot};
 use crate::data::{Differentiable, Real, Tangent, TangentOf};
 use crate::rules::call::Call;
+use core::convert::Infallible;
 use nalgebra::allocator::Allocator;
 use nalgebra::{DefaultAllocator, Dim, Matrix, MatrixView, OMatrix, RawStorage, U1};
 use std::vec::IntoIter;
@@ -160,5 +161,15 @@ impl<F: Real> Part<Line> for Strided<F> {
     #[inline(always)]
     fn part(&mut self, at: Line) -> &mut Self {
         line(self, at)
+    }
+}
+
+/// No step has this key. With one impl alone, rustc would call any other key a mismatched `Line`.
+#[diagnostic::do_not_recommend]
+impl<F> Part<Infallible> for Strided<F> {
+    type Part = Self;
+
+    fn part(&mut self, never: Infallible) -> &mut Self {
+        match never {}
     }
 }
