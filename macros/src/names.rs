@@ -55,6 +55,11 @@ pub fn verdict(method: &Ident) -> Ident {
     local(&format!("verdict_{}", method.unraw()), method.span())
 }
 
+/// The local of a twin that has the type of an error, if the function's proofs have one.
+pub fn compiles(cause: Span) -> Ident {
+    local("compiles", cause)
+}
+
 pub fn tape() -> Ident {
     local("tape", Span::call_site())
 }

@@ -158,7 +158,17 @@ pub mod __private {
     #[cfg(feature = "rayon")]
     pub use crate::parallel::*;
     pub use crate::proofs::{
-        any_value, cloning::*, inherent::*, items::*, known, lookup::*, macros::*, receivers,
+        any_value,
+        cloning::*,
+        inherent::*,
+        items::*,
+        known,
+        lookup::*,
+        macros::*,
+        missing::lacks,
+        missing::{Enumerated, unless_mistyped},
+        mistakes::{Compiles, Faultless, Unsent, outcome},
+        receivers,
     };
     pub use crate::recursion::*;
     pub use crate::rules::{

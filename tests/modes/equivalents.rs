@@ -1,5 +1,6 @@
 //! `equivalent = ..`, which is differentiated in place of the body.
 
+use num_traits::Float;
 use pullback::prelude::*;
 
 /// It has no derivatives.
@@ -10,6 +11,14 @@ mod foreign {
 
     pub fn scale(all: &mut [f64], by: f64) {
         all.iter_mut().for_each(|it| *it *= by);
+    }
+
+    pub struct Weights<T>(pub Vec<T>);
+
+    impl<T: num_traits::Float> Weights<T> {
+        pub fn weighted(&self, t: T) -> T {
+            self.0.iter().fold(T::zero(), |sum, &it| sum + it) * t
+        }
     }
 
     pub struct Polynomial(pub Vec<f64>);
@@ -79,6 +88,48 @@ fn squared(curve: &foreign::Polynomial, t: f64) -> f64 {
 fn a_foreign_types_method() {
     let curve = foreign::Polynomial(vec![1.0, 0.0, 1.0]);
     assert_eq!((squared::grad(&curve, 2.0), squared::hvp(&curve, 2.0, 1.0)), (40.0, 52.0));
+}
+
+/// What the error about a method without a rule asks for.
+#[differentiable(equivalent = it.0.iter().rev().fold(0.0, |sum, c| sum * t + c))]
+fn at(it: &foreign::Polynomial, t: f64) -> f64 {
+    it.at(t)
+}
+
+#[differentiable]
+fn parabola(t: f64) -> f64 {
+    at(&foreign::Polynomial(vec![1.0, 0.0, 1.0]), t)
+}
+
+#[differentiable(equivalent = it.0.iter().map(|c| *c * t).fold(T::zero(), |sum, term| sum + term))]
+fn weighted<T: Float>(#[differentiable(skip)] it: &foreign::Weights<T>, t: T) -> T {
+    it.weighted(t)
+}
+
+#[differentiable]
+trait WeightRules<T> {
+    #[differentiable(wrt(t))]
+    fn weighted(&self, t: T) -> T;
+}
+
+#[differentiable]
+impl<T: Float> WeightRules<T> for foreign::Weights<T> {
+    #[differentiable(wrt(t), equivalent = weighted(self, t))]
+    fn weighted(&self, t: T) -> T {
+        foreign::Weights::weighted(self, t)
+    }
+}
+
+/// Only the bounds of its derivative give it that trait.
+#[differentiable(wrt(t))]
+fn generic_caller<T: Float>(weights: &foreign::Weights<T>, t: T) -> T {
+    weights.weighted(t * t)
+}
+
+#[test]
+fn a_function_in_place_of_a_method_and_a_generic_trait() {
+    assert_eq!(parabola::grad(2.0), 4.0);
+    assert_eq!(generic_caller::grad(&foreign::Weights(vec![1.0, 2.0]), 2.0), 12.0);
 }
 
 #[differentiable]

@@ -34,6 +34,7 @@ pub fn checks(model: &Model) -> TokenStream {
     let (own, (parameters, _, bounds)) = (model.scope.own_type(), generics.split_for_impl());
     code!(Span::call_site() =>
         #(#answers)*
+        impl #parameters #rt::Enumerated for #own #bounds {}
         impl #parameters #rt::CheckedFields for #own #bounds {
             fn check_fields() { #(#requirements)* }
         }

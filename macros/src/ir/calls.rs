@@ -101,10 +101,19 @@ pub enum Of {
 #[derive(Default)]
 pub struct Gate {
     pub operands: Vec<TokenStream>,
+    /// Which of the call's those are.
+    pub probed: Vec<Probed>,
     /// What is known of the receiver.
     pub is_reference: bool,
     pub writable: bool,
     pub movable: bool,
+}
+
+pub struct Probed {
+    /// The receiver comes first.
+    pub position: usize,
+    /// The gate looks at what it points at.
+    pub is_reference: bool,
 }
 
 /// How the type of an adjoint is tied to that of its value.

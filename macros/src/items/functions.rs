@@ -49,7 +49,7 @@ pub fn companion(function: &Function, body: &Body) -> TokenStream {
     let by_letter = may_be_constructor(&ident.clone().into())
         .then(|| headers::of_method(&signature, body, false, false))
         .into_iter();
-    let (copy, inlining) = (mistakes::copy(function), function.with_features(quote!(#[inline])));
+    let (copy, inlining) = (mistakes::copy(&signature), function.with_features(quote!(#[inline])));
     let nested = entries::nested_twins(&signature, body).into_iter().map(|(entry, twin)| {
         let (owner, name) =
             (nested_owner(&Ident::new(entry, ident.span())), names::local(entry, ident.span()));

@@ -162,11 +162,12 @@ fn standard_namesakes(
 /// The twins of an inherent `impl` that the product wrote, without its methods or entry points.
 pub fn twins_alone(mut block: ItemImpl) -> TokenStream {
     let mut errors = Errors::default();
-    let Methods { methods, .. } = differentiated(
+    let Methods { mut methods, .. } = differentiated(
         &Options { modes: Modes::Second, ..Options::default() },
         &mut block,
         &mut errors,
     );
+    methods.iter_mut().for_each(|(function, _)| function.proofs = None);
     let (twins, quiet) = (methods.iter().map(|method| of_inherent(&block, method, false)), quiet());
     quote!(#quiet const _: () = { #(#twins)* };)
 }
@@ -210,7 +211,7 @@ fn of_inherent(
     );
     let visibility = &function.visibility;
     let twins = twins.map(|(inline, twin)| quote!(#[doc(hidden)] #inline #visibility #twin));
-    let copy = mistakes::copy(function);
+    let copy = mistakes::copy(&signature);
     let companion = has_entries.then(|| definitions::receivers(function)).into_iter().flatten();
     let (attributes, aliases) = (&function.attributes, &signature.aliases);
     let ((generics, _, predicates), this) = (block.generics.split_for_impl(), &block.self_ty);

@@ -20,7 +20,7 @@ pub fn differentiate(mut function: Function, errors: &mut Errors) -> Option<(Fun
     }
     opt::share(&mut body);
     if !function.is_definition {
-        function.proofs = proofs::of(&function, &tree, &facts);
+        function.proofs = proofs::of(&function, &tree, &facts, &body);
     }
     Some((function, body))
 }

@@ -5,6 +5,7 @@ use crate::emit::{free_twin_name, twin_named};
 use crate::errors::Errors;
 use crate::library::paths::{is_cfg, unraw};
 use crate::names::{self, code};
+use crate::proofs::definitions;
 use crate::syntax::roles::returned;
 use crate::syntax::{Passing, types};
 use proc_macro2::{Ident, TokenStream};
@@ -83,11 +84,14 @@ pub fn of_method(block: &ItemImpl, method: &ImplItemFn, errors: &Errors) -> Toke
     });
     let (reason, entries) =
         (reason(name, errors), entry_points(&method.sig, &format!("{}_", unraw(name))));
+    let companion = is_callable
+        .then(|| definitions::receiver_of_waiting(&method.sig))
+        .map(|it| quote!(#visibility #it));
     let ((generics, _, predicates), this) = (block.generics.split_for_impl(), &block.self_ty);
     let (conditions, quiet) = (conditions(block.attrs.iter().chain(&method.attrs)), names::quiet());
     code!(span =>
         #conditions #quiet
-        const _: () = { #reason #[doc(hidden)] impl #generics #this #predicates { #(#twins)* #entries } };
+        const _: () = { #reason #[doc(hidden)] impl #generics #this #predicates { #(#twins)* #companion #entries } };
     )
 }
 

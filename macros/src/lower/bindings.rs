@@ -265,6 +265,7 @@ impl Lowering<'_> {
         } else {
             self.expr(expr)
         };
+        value.code = self.guarded(expr, value.code);
         let mut first = Vec::new();
         match (expr, &mut value.source) {
             (Expr::Tuple(tuple), Source::Tuple(parts)) => {

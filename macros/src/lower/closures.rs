@@ -83,6 +83,7 @@ impl Lowering<'_> {
     fn twin_closure(&mut self, expr: &Expr, closure: &ExprClosure) -> Value {
         let (span, nodes) = (closure.or1_token.span, self.facts.nodes(expr));
         let mut inner = Lowering::new(self.function, self.facts, Ty::Unknown);
+        inner.is_guarded = false;
         let own_kind = self.tables.add(Witness);
         let own =
             self.adjoint(AdjointOrigin::Zero(Some(Pin::Witness(own_kind))), true, Ty::Unknown);

@@ -110,6 +110,8 @@ struct Lowering<'f> {
     /// The variables that hold the receivers of the methods whose arguments are being lowered.
     receivers: Vec<Option<VariableId>>,
     needs_twin_closure: bool,
+    /// The local [`names::compiles`] is at hand. A closure would have to capture it.
+    is_guarded: bool,
     /// Views that have to be lowered again, as values.
     tangled: Vec<VariableId>,
 }
@@ -147,6 +149,7 @@ impl<'f> Lowering<'f> {
             pending: None,
             receivers: Vec::new(),
             needs_twin_closure: false,
+            is_guarded: function.is_copied(),
             tangled: Vec::new(),
         };
         lowering.start_segment(FUNCTION, None, true);

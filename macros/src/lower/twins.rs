@@ -10,7 +10,7 @@ use crate::ir::*;
 use crate::library::arrays::{self, Use};
 use crate::library::paths::{self, owner_name};
 use crate::library::{Fact, Method, Name, spelling};
-use crate::names::code;
+use crate::names::{self, code};
 use crate::types::Ty;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -110,6 +110,9 @@ impl Lowering<'_> {
             });
             codes.push(code);
         }
+        if matches!(callee, Of::Method { .. }) {
+            codes[0] = self.guarded(operands[0], std::mem::take(&mut codes[0]));
+        }
         self.detach(&callee, operands, &mut codes);
         for mut code in &codes {
             while let Code::Parenthesised(inner) = code {
@@ -199,6 +202,34 @@ impl Lowering<'_> {
         Value { code: Code::Call(pullback, codes).call_preceded(probes), source }
     }
 
+    /// The `code` of a value that `expr` makes, which has no type if the proofs have an error. What
+    /// is made from a parameter by a method or an operator has none already.
+    pub(super) fn guarded(&self, expr: &Expr, code: Code) -> Code {
+        // An argument of a call does not extend the lives of its temporaries, as a `let` does.
+        let keeps_lifetimes = match expr {
+            Expr::Call(call)
+                if let Expr::Path(path) = &*call.func
+                    && !paths::may_be_constructor(&path.path) =>
+            {
+                true
+            }
+            Expr::Call(_) | Expr::Struct(_) => {
+                !expr.any(|it| matches!(it, Expr::Reference(_) | Expr::Macro(_)))
+            }
+            Expr::Macro(call) => {
+                paths::last_name(&call.mac.written.path).is_some_and(|it| Name::of(it) == Name::vec)
+            }
+            _ => false,
+        };
+        let is_known =
+            matches!(self.facts.types.of(expr), Ty::Float(_) | Ty::Usize | Ty::Int | Ty::Bool);
+        if !(self.is_guarded && keeps_lifetimes) || is_known {
+            return code;
+        }
+        let compiles = names::compiles(anchor(expr));
+        Code::Leaf(code!(anchor(expr) => #compiles.pass)).applied(vec![code])
+    }
+
     /// If it `inherits`, a parameter has one only if the
     /// caller said so.
     pub(super) fn wanted(&self, arguments: &[Argument], inherits: bool) -> Wanted {
@@ -248,14 +279,14 @@ impl Lowering<'_> {
 
     /// A gate is worth its code only if nothing shows that some argument does hold floats.
     fn gate(&self, callee: &Of, operands: &[&Expr], arguments: &[Argument]) -> Option<Gate> {
-        let varied =
-            operands.iter().zip(arguments).filter(|(_, argument)| argument.place.is_some());
-        let mut varied: Vec<&Expr> = varied.map(|(operand, _)| *operand).collect();
+        let mut positions =
+            Vec::from_iter((0..arguments.len()).filter(|&at| arguments[at].place.is_some()));
         // What goes into a container is of the container's kind.
         if matches!(callee, Of::Method { name, .. } if Name::of(name).class(operands.len() - 1) == Method::Mutator)
         {
-            varied.truncate(1);
+            positions.truncate(1);
         }
+        let varied = Vec::from_iter(positions.iter().map(|&at| operands[at]));
         let has_closure = operands.iter().any(|it| {
             matches!(it, Expr::Closure(_)) || self.is_function(it) || !self.can_repeat(it)
         });
@@ -269,7 +300,14 @@ impl Lowering<'_> {
             _ if self.facts.form(operand).is_reference() => quote!(*(#operand)),
             _ => quote!((#operand)),
         };
+        let noted = |position: usize| {
+            let operand = operands[position];
+            let is_reference =
+                matches!(operand, Expr::Reference(_)) || self.facts.form(operand).is_reference();
+            Probed { position, is_reference }
+        };
         let mut gate = Gate {
+            probed: positions.into_iter().map(noted).collect(),
             operands: varied.iter().map(probed).collect::<Vec<TokenStream>>(),
             ..Gate::default()
         };

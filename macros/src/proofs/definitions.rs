@@ -9,7 +9,9 @@ use crate::syntax::tokens::has_name;
 use crate::syntax::{Function, types};
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::{FnArg, Generics, Type, TypeReference, VisRestricted, Visibility, WherePredicate};
+use syn::{
+    FnArg, Generics, Signature, Type, TypeReference, VisRestricted, Visibility, WherePredicate,
+};
 
 /// The hidden alias of a free function and its struct.
 ///
@@ -50,11 +52,17 @@ pub fn alias(function: &Function) -> Option<TokenStream> {
 
 /// The companions of an inherent method, which say how that takes its receiver. Without visibility.
 pub fn receivers(function: &Function) -> [TokenStream; 2] {
-    let (span, Receiver { parameter, mode, .. }) = (function.ident.span(), Receiver::of(function));
-    [names::receiver, names::bounded_receiver].map(|name| {
-        let name = name(&function.ident);
-        code!(span, rt => fn #name(#parameter) -> #rt::Present<#mode, #rt::User> { #rt::any_value() })
-    })
+    [names::receiver, names::bounded_receiver].map(|name| companion(&function.written.0, name))
+}
+
+/// The one that shows a caller that a method has twins, whose refusal is their own.
+pub fn receiver_of_waiting(method: &Signature) -> TokenStream {
+    companion(method, names::bounded_receiver)
+}
+
+fn companion(method: &Signature, name: fn(&Ident) -> Ident) -> TokenStream {
+    let (name, Receiver { parameter, mode, .. }) = (name(&method.ident), Receiver::of(method));
+    code!(method.ident.span(), rt => fn #name(#parameter) -> #rt::Present<#mode, #rt::User> { #rt::any_value() })
 }
 
 /// Those of a trait's method, and its verdict, for which each `impl` defines the type `extent`.
@@ -66,7 +74,7 @@ pub fn receivers_in_trait(
     let Some(Owner { generics, kind: OwnerKind::Trait(of_trait), .. }) = &function.owner else {
         return Vec::new();
     };
-    let Receiver { parameter, mode, is_borrowed } = Receiver::of(function);
+    let Receiver { parameter, mode, is_borrowed } = Receiver::of(&function.written.0);
     let (method, span) = (&function.ident, function.ident.span());
     let (rt, arguments) = (names::runtime(span), inherent::arguments(generics));
     let origin = code!(span => #rt::OfTrait<#arguments>);
@@ -145,8 +153,8 @@ struct Receiver {
 }
 
 impl Receiver {
-    fn of(function: &Function) -> Self {
-        let written = function.written.0.receiver().map(|it| types::with_lifetimes(&it.ty, "'_"));
+    fn of(method: &Signature) -> Self {
+        let written = method.receiver().map(|it| types::with_lifetimes(&it.ty, "'_"));
         let (ty, mode, is_borrowed) = match written.as_ref().map(types::bare) {
             Some(Type::Reference(TypeReference { mutability, elem, .. })) => {
                 let mode = if mutability.is_some() { quote!(Writes) } else { quote!(Reads) };
@@ -154,7 +162,7 @@ impl Receiver {
             }
             ty => (ty.map(|ty| quote!(#ty)), quote!(Takes), false),
         };
-        let span = function.ident.span();
+        let span = method.ident.span();
         let parameter = ty.map(|ty| code!(span => self: #ty));
         Receiver { parameter, mode: code!(span, rt => #rt::#mode), is_borrowed }
     }

@@ -13,7 +13,7 @@ use crate::names::{self, code};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
-impl Prover {
+impl Prover<'_> {
     /// Adds the proofs of its arguments to `call`, and returns it with its own if it needs one.
     pub(super) fn macro_call(&mut self, call: &mut Macro, has_end: bool) -> Option<TokenStream> {
         let (name, treatment) =

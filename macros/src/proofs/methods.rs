@@ -29,6 +29,12 @@ fn module(arguments: usize, span: Span) -> Ident {
     format_ident!("cannot_differentiate_a_namesake_{arguments}", span = names::at(span))
 }
 
+/// Whether lookup has found a companion, and the step that it has not come to.
+pub fn outcome(span: Span) -> TokenStream {
+    let (found, last) = (names::local("outcome", span), names::numbered("step", STEPS - 1, span));
+    code!(span => (#found, #last.next_step()))
+}
+
 pub fn is_looked_up(method: &Ident, treatment: Treatment) -> bool {
     !matches!(treatment, Treatment::AsWritten | Treatment::Adapted)
         && !Name::of(method).is(Fact::Everywhere)
@@ -86,13 +92,13 @@ impl Rivals {
         let by_value = ["e", "f"].map(|name| rival(name, code!(span => First)));
         let [a, b, c, d, e, f, last] =
             ["a", "b", "c", "d", "e", "f", "last"].map(|name| names::local(name, span));
-        let owner = verdicts::found(span);
+        let (owner, outcome) = (verdicts::found(span), names::local("outcome", span));
         let of_float = floats::unless_other(&steps[0], code!(span => #module::Exempt), call)
             .filter(|_| treatment == Treatment::Twinned);
         Some(code!(span => (*match &(#receiver) { #borrowed => {
             use #module::Lacking as _;
             #walk
-            let (#a, #b, #c, #last, mut #owner) = #rt::earlier(#module::Exempt, (#((#steps, #found),)*));
+            let (#a, #b, #c, #last, mut #owner, #outcome) = #rt::earlier(#module::Exempt, (#((#steps, #found),)*));
             let (#d, #e, #f) = #last.last_places();
             #rt::unrivalled((#(#whole_steps,)* #(#by_value,)*));
             #verdict #of_float

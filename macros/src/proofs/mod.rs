@@ -1,7 +1,7 @@
 //! Has rustc prove that each name which a derivative rests on means what it was taken for.
 //!
-//! The proofs go into a copy of the body as it was written, which stands unreachable at the start
-//! of the function. There each name has the meaning and each value the type that the user gave it.
+//! The proofs go into a copy of the body as it was written, which stands unreachable in a copy of
+//! the function, or at its start. There each name has the meaning and each value the type that the user gave it.
 
 mod cloning;
 pub mod definitions;
@@ -10,25 +10,33 @@ mod functions;
 pub mod inherent;
 mod macros;
 mod methods;
+mod missing;
 mod sites;
 mod verdicts;
 
 use crate::activity::Facts;
 use crate::hir::shapes::anchor;
 use crate::hir::visit::{self, VisitMut};
-use crate::hir::{self, Block, Expr, ExprClosure, ExprReturn, Macro, Pat, Stmt};
+use crate::hir::{self, Block, Expr, ExprClosure, ExprMethodCall, ExprReturn, Macro, Pat, Stmt};
+use crate::ir::Body;
 use crate::library::paths::{imported, last_name};
 use crate::names::{self, code};
 use crate::syntax::roles::{Role, returned};
 use crate::syntax::{Function, types};
 use crate::types::{Ty, Types};
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use sites::Sites;
 use syn::Path;
+use verdicts::Site;
 
-/// A statement for the start of the function, unless it trusts no name. `facts` are about its body
-/// once that has been inlined.
-pub fn of(function: &Function, tree: &hir::Body, facts: &Facts) -> Option<syn::Stmt> {
+/// A statement with the proofs, if there are any or the function is copied. `facts` are about its
+/// body once that has been inlined.
+pub fn of(
+    function: &Function,
+    tree: &hir::Body,
+    facts: &Facts,
+    lowered: &Body,
+) -> Option<syn::Stmt> {
     let (signature, written) = (&function.written.0, hir::Body::as_written(function));
     let (types, mut body) = (Types::of_body(function, &written), written.block);
     let mut prover = Prover {
@@ -38,13 +46,14 @@ pub fn of(function: &Function, tree: &hir::Body, facts: &Facts) -> Option<syn::S
         rivals: methods::Rivals::new(function),
         clones: cloning::Clones::default(),
         verdicts: verdicts::Verdicts::new(function),
+        missing: missing::Missing::new(function, lowered),
         is_operand: false,
         proofs: 0,
     };
     prover.visit_block_mut(&mut body);
     let (span, output) = (function.ident.span(), returned(&signature.output));
     let (floats, quiet) = (prover.floats.proofs(span), names::quiet());
-    if prover.proofs == 0 {
+    if prover.proofs == 0 && !function.is_copied() {
         return Some(syn::Stmt::Expr(
             syn::Expr::Verbatim(floats.map(|it| code!(span => #quiet if false { #it }))?),
             None,
@@ -56,6 +65,7 @@ pub fn of(function: &Function, tree: &hir::Body, facts: &Facts) -> Option<syn::S
     }
     let rivals = prover.rivals.declarations(span);
     let (before, after) = prover.clones.checks();
+    let missing = prover.missing.checks();
     let witnesses = prover.verdicts.declarations(span);
     // Borrows are not checked in what cannot be reached, so a proof may move or alias anything.
     let proofs = code!(span =>
@@ -66,7 +76,7 @@ pub fn of(function: &Function, tree: &hir::Body, facts: &Facts) -> Option<syn::S
             loop {}
             #floats #before #witnesses
             let _ = || #output { loop {} #body };
-            #after
+            #after #missing
         }
     );
     Some(syn::Stmt::Expr(syn::Expr::Verbatim(proofs), None))
@@ -89,29 +99,47 @@ fn in_sight(path: &Path) -> Option<TokenStream> {
     path.get_ident().map(|name| code!(name.span() => use self::*;))
 }
 
-struct Prover {
+struct Prover<'a> {
     sites: Sites,
     types: Types,
     floats: floats::FloatMethods,
     rivals: methods::Rivals,
     clones: cloning::Clones,
     verdicts: verdicts::Verdicts,
+    missing: missing::Missing<'a>,
     /// Directly inside a `&` or another prefix.
     is_operand: bool,
     /// How many it has added.
     proofs: usize,
 }
 
-impl Prover {
+impl Prover<'_> {
     fn replace(&mut self, expr: &mut Expr, proved: Option<TokenStream>) {
         if let Some(proved) = proved {
             *expr = Expr::verbatim(proved);
             self.proofs += 1;
         }
     }
+
+    /// Has `call` refused if it has no twin. Returns the witness that its result has to be given to.
+    fn unless_missing(
+        &mut self,
+        call: &ExprMethodCall,
+        site: &mut Site,
+        receiver: &Ty,
+    ) -> Option<Ident> {
+        self.missing.covers(&call.method, call.args.len()).then_some(())?;
+        let span = call.method.span();
+        let witnesses = [(); 2].map(|()| self.verdicts.witness(span));
+        let is_reference = matches!(receiver, Ty::Ref { .. });
+        self.missing.check(&call.method, &witnesses, &site.arguments, is_reference);
+        let ([found, result], outcome) = (witnesses, methods::outcome(span));
+        site.check.extend(code!(span, rt => #rt::witnessed(#found, #outcome);));
+        Some(result)
+    }
 }
 
-impl VisitMut for Prover {
+impl VisitMut for Prover<'_> {
     // A constant in a pattern or a type is no call.
     fn visit_pat_mut(&mut self, _: &mut Pat) {}
 
@@ -153,7 +181,8 @@ impl VisitMut for Prover {
             }
             Expr::MethodCall(call) => {
                 let treatment = self.sites.method(&call.method);
-                let site = self.verdicts.site(call, treatment, is_operand);
+                let mut site = self.verdicts.site(call, treatment, is_operand);
+                let witness = site.as_mut().and_then(|it| self.unless_missing(call, it, &receiver));
                 let proved =
                     self.rivals.receiver(call, treatment, site.as_ref().map(|it| &it.check));
                 self.replace(&mut call.receiver, proved);
@@ -162,7 +191,9 @@ impl VisitMut for Prover {
                 let proved = methods::result(call, treatment)
                     .or_else(|| self.clones.result(call, treatment));
                 self.replace(expr, proved);
-                let Some(verdicts::Site { result, afterwards, .. }) = site else { return };
+                let proved = witness.map(|it| missing::resulting(&it, expr));
+                self.replace(expr, proved);
+                let Some(Site { result, afterwards, .. }) = site else { return };
                 let proved = result.map(|it| verdicts::witnessed(&it, expr));
                 self.replace(expr, proved);
                 let proved = afterwards.map(|check| code!(anchor(expr) => (#expr, #check).0));

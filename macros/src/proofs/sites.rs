@@ -35,7 +35,7 @@ pub struct Sites {
     paths: HashMap<String, Treatment>,
 }
 
-fn key(name: &Ident) -> String {
+pub fn key(name: &Ident) -> String {
     format!("{name} {:?}", name.span())
 }
 

@@ -25,6 +25,7 @@ pub struct Site {
     /// Asks for the verdict, where [`found`] says what lookup has found.
     pub check: TokenStream,
     pub result: Option<Ident>,
+    pub arguments: Vec<Option<Ident>>,
     /// A check that has to wait for the types of the arguments.
     pub afterwards: Option<TokenStream>,
 }
@@ -51,7 +52,7 @@ impl Verdicts {
         Verdicts { parameters: type_parameters(function), witnesses: Vec::new(), is_asked: false }
     }
 
-    fn witness(&mut self, span: Span) -> Ident {
+    pub fn witness(&mut self, span: Span) -> Ident {
         let witness = names::numbered("witness", self.witnesses.len(), span);
         self.witnesses.push(witness.clone());
         witness
@@ -84,13 +85,19 @@ impl Verdicts {
             _ => None,
         }
         .unzip();
+        let arguments = parts[1..].to_vec();
         let part =
             |witness: Option<Ident>| witness.map_or(quote!(#rt::Free), Ident::into_token_stream);
         let types = pairs(parts.into_iter().map(part), span);
         let verdict =
             code!(span => (*#found.implementor()).#name(#rt::signature_of((#found.1, #types))));
         let suspect = self.suspect(verdict, span);
-        Some(Site { check: code!(span => #rt::unhidden(#suspect); #sampler), result, afterwards })
+        Some(Site {
+            check: code!(span => #rt::unhidden(#suspect); #sampler),
+            result,
+            arguments,
+            afterwards,
+        })
     }
 
     /// The type that may hide the method, which is none if it is a type parameter.

@@ -2,7 +2,7 @@
 
 use super::checkpoints::can_run_again;
 use super::options::{Modes, Options, take_skip, take_skipped_generics};
-use super::owner::{Owner, regrouped};
+use super::owner::{Owner, OwnerKind, regrouped};
 use super::roles::{self, Role};
 use super::scope::Scope;
 use super::tokens::has_name;
@@ -55,7 +55,7 @@ pub struct Function {
     pub body: Box<Block>,
     /// The signature and the body, without our attributes.
     pub written: (Signature, Block),
-    /// Goes at the start of the function itself, once it has been differentiated.
+    /// For the function's copy, or else its own start, once it has been differentiated.
     pub proofs: Option<Stmt>,
 }
 
@@ -193,9 +193,37 @@ impl Function {
         Some(function)
     }
 
-    /// Puts its proofs at the start of the user's `block`.
+    /// Whether its proofs have a function of their own beside the twin, which can call that.
+    pub fn is_copied(&self) -> bool {
+        let signature = &self.written.0;
+        // The twin has other types for closures and iterators.
+        let has_own_types = has_name(signature.to_token_stream(), &["Fn", "FnMut", "FnOnce"])
+            || self
+                .parameters
+                .iter()
+                .any(|it| matches!(it.role, Role::Callable(_) | Role::Items(_)));
+        self.owner.as_ref().is_none_or(|owner| matches!(owner.kind, OwnerKind::Inherent))
+            && self.target_features.is_empty()
+            && !(has_own_types || types::has_impl_trait(&self.output))
+            && !(self.is_definition || self.replaces_body || self.is_checkpoint)
+    }
+
+    /// Whether its copy has the bounds that the derivative adds, and so finds the twin's methods.
+    pub fn shares_bounds(&self) -> bool {
+        // The methods of these traits, and those of these names, are ambiguous beside our `Real`.
+        const RIVALS: [&str; 6] = ["FloatCore", "Real", "RealField", "over", "times", "widened"];
+        let (generics, body) = (self.generics_in_scope(), &self.written.1);
+        let predicates = &generics.where_clause;
+        let has_impl_trait = types::generic_names(&self.generics).len() > self.written_generics;
+        self.is_copied()
+            && (generics.type_params().next().is_none()
+                || !has_impl_trait && !has_name(quote!(#generics #predicates #body), &RIVALS))
+    }
+
+    /// Puts its proofs at the start of the user's `block`, unless it is copied.
     pub fn prove_in(&mut self, block: &mut Block) {
-        let Some(proofs) = self.proofs.take() else { return };
+        let is_copied = self.is_copied();
+        let Some(proofs) = self.proofs.take_if(|_| !is_copied) else { return };
         if self.replaces_body {
             // The twin does not see the items in that, so the proofs must not.
             block.stmts = parse_quote!(#block);

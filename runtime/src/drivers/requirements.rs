@@ -56,24 +56,3 @@ requirement!(
     "cannot differentiate from here: the function passes varied values to its closure",
     "call it from a `#[differentiable]` function in which the closure is written, and differentiate that"
 );
-
-pub const fn size_of_result<R>(_: &impl FnOnce() -> R) -> usize {
-    size_of::<R>()
-}
-
-/// A type that is an error if the constant is.
-#[derive(Clone, Copy)]
-pub struct Compiles<const SIZE: usize>;
-
-pub trait Passes {
-    type Passed<T>;
-    fn pass<T>(&self, value: T) -> Self::Passed<T>;
-}
-
-impl<const SIZE: usize> Passes for Compiles<SIZE> {
-    type Passed<T> = T;
-    #[inline(always)]
-    fn pass<T>(&self, value: T) -> T {
-        value
-    }
-}

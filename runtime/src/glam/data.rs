@@ -5,6 +5,7 @@ use crate::adjoint::transfer::{Carry, Cast};
 use crate::data::Real;
 use crate::definitions::vectors;
 use crate::equivalents::{Equivalent, InPlace, Packed};
+use crate::proofs::missing::Enumerated;
 use crate::rules::call::Call;
 use crate::rules::conversions::Converted;
 use crate::rules::functions::Identity;
@@ -31,6 +32,13 @@ vectors! {
     DVec2: f64, 2, x y; DVec3: f64, 3, x y z; DVec4: f64, 4, x y z w;
     Quat: f32, 4, x y z w; DQuat: f64, 4, x y z w;
 }
+
+macro_rules! enumerated {
+    ($($T:ty)*) => {$(impl Enumerated for $T {})*};
+}
+
+// With SIMD, some of these dereference to a private type, and rustc has its own words for them.
+enumerated!(Vec2 Vec3 Vec3A Vec4 DVec2 DVec3 DVec4 Quat DQuat Mat2 DMat2 Mat3 Mat3A DMat3 Mat4 DMat4);
 
 macro_rules! lists {
     ($($F:ty: $($V:ty),+;)*) => {$($(

@@ -7,6 +7,7 @@
 
 use super::any_value;
 use super::inherent::Found;
+use super::missing::{Absent, Unrefuted};
 use crate::rules::call::{Reads, Takes, Writes};
 use core::marker::PhantomData;
 use core::ops::Deref;
@@ -144,8 +145,8 @@ pub struct Last<Before: ?Sized, Owner: ?Sized, M, Exempt>(
 
 /// What was found at each step. `Exempt` is a type on which a rival always wins.
 pub trait Walk<Exempt> {
-    /// The first three steps, each if it is more than one before the method, a [`Last`] and a
-    /// [`Found`].
+    /// The first three steps, each if it is more than one before the method, a [`Last`], a
+    /// [`Found`], and whether the method is [`Absent`].
     type Earlier;
 }
 
@@ -154,7 +155,7 @@ macro_rules! walks {
         impl<X, M, Origin, $($absent: ?Sized,)* $owner: ?Sized, $($later: ?Sized, $Other),*> Walk<X>
             for ($((Step<$absent>, Lacking),)* (Step<$owner>, Present<M, Origin>), $((Step<$later>, $Other),)*)
         {
-            type Earlier = ($(Step<$early>,)* Last<$before, $owner, M, X>, Found<$owner, Origin>);
+            type Earlier = ($(Step<$early>,)* Last<$before, $owner, M, X>, Found<$owner, Origin>, Unrefuted);
         }
     )*};
 }
@@ -173,7 +174,8 @@ type Nothing<T> = (Step<T>, Lacking);
 impl<X, A: ?Sized, B: ?Sized, C: ?Sized, D: ?Sized, E: ?Sized> Walk<X>
     for (Nothing<A>, Nothing<B>, Nothing<C>, Nothing<D>, Nothing<E>)
 {
-    type Earlier = (Step<X>, Step<X>, Step<X>, Last<X, X, Takes, X>, Found<X, Library>);
+    type Earlier =
+        (Step<X>, Step<X>, Step<X>, Last<X, X, Takes, X>, Found<X, Library>, Absent<A, B, C, D, E>);
 }
 
 pub fn earlier<Exempt, W: Walk<Exempt>>(_: Exempt, _: W) -> W::Earlier {

@@ -7,6 +7,8 @@ pub mod items;
 pub mod known;
 pub mod lookup;
 pub mod macros;
+pub mod missing;
+pub mod mistakes;
 pub mod receivers;
 
 /// An argument for a call that is type-checked and never run.
