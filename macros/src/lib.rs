@@ -119,3 +119,11 @@ pub fn equivalents(code: TokenStream) -> TokenStream {
     names::find_library();
     tables::equivalents(code.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn swizzles(letters: TokenStream) -> TokenStream {
+    names::find_library();
+    let letters = syntax::fragments::spelled_out(letters.into());
+    tables::swizzles(letters).unwrap_or_else(syn::Error::into_compile_error).into()
+}

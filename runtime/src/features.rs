@@ -26,6 +26,7 @@ macro_rules! choices {
 choices! { $
     "glam" if_glam __pullback_if_glam;
     "libm" if_libm __pullback_if_libm;
+    "nalgebra" if_nalgebra __pullback_if_nalgebra;
     "ndarray" if_ndarray __pullback_if_ndarray;
     "rand_distr" if_rand_distr __pullback_if_rand_distr;
     "rayon" if_rayon __pullback_if_rayon;

@@ -155,6 +155,14 @@ pub mod __private {
         pub use crate::{libm_rules::table, rules::identity};
         pub use libm as library;
     }
+    #[cfg(feature = "nalgebra")]
+    pub mod nalgebra_rules {
+        pub use crate::geometry::functions::library;
+        pub use crate::rules::identity;
+        pub mod table {
+            pub use crate::geometry::functions::{center, distance, distance_squared};
+        }
+    }
     #[cfg(feature = "rayon")]
     pub use crate::parallel::*;
     pub use crate::proofs::{

@@ -183,3 +183,17 @@ fn a_distribution_is_data() {
     pullback::flatten(&model, &mut found);
     assert!(found.iter().zip(parameters).all(|(a, b)| (a - b).abs() < 1e-15), "{found:?}");
 }
+
+#[test]
+fn a_log_normal_keeps_each_digit_of_its_parameters() {
+    let mut found = [0.0; 2];
+    for [mu, sigma] in [[1e-20, 1e-30], [30.0, 1e-9], [800.0, 0.5], [-800.0, 0.0]] {
+        let mut distribution = LogNormal::new(mu, sigma).unwrap();
+        pullback::flatten(&distribution, &mut found);
+        assert_eq!(found, [mu, sigma]);
+        pullback::step(&mut distribution, 1.0, &(mu, sigma));
+        assert_eq!(distribution, LogNormal::new(2.0 * mu, 2.0 * sigma).unwrap());
+    }
+    pullback::flatten(&LogNormal::new(100.1_f32, 7.038531e-26).unwrap(), &mut found);
+    assert_eq!(found, [100.1_f32, 7.038531e-26].map(f64::from));
+}

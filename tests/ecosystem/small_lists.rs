@@ -73,6 +73,7 @@ like_a_vector! {
         let (mut list, mut more) = (List::from(x), List::with_capacity(2));
         more.extend_from_slice(&x[1..]);
         more.reserve(9);
+        more.reserve_exact(12);
         list.append(&mut more);
         list.resize(9, x[0] * x[2]);
         list.shrink_to_fit();

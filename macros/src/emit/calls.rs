@@ -203,11 +203,13 @@ fn gated(
     span: Span,
 ) -> TokenStream {
     let (name, operands) = (names::local("gate", span), &gate.operands);
+    let (compiles, shut) = (names::compiles(span), code!(span, rt => #rt::Shut));
+    let shut = if gate.is_guarded { code!(span => #compiles.pass(#shut)) } else { shut };
     code!(span, rt => {
         #stand_in
         let #name = if false {
             loop {}
-            #rt::Shut #(.and(#rt::gate(&#operands).state_of_gate()))*
+            #shut #(.and(#rt::gate(&#operands).state_of_gate()))*
         } else {
             ::core::default::Default::default()
         };

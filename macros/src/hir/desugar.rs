@@ -7,13 +7,13 @@ use super::{alternatives, chains, expansions};
 use crate::errors::Errors;
 use crate::library::operators::{self, Arithmetic, Operator};
 use crate::library::paths::{is_cfg, owner_name};
-use crate::library::{Fact, Name};
+use crate::library::{Fact, Method, Name};
 use crate::names;
 use crate::syntax::depth::{MAX_DEPTH, too_deep};
 use crate::syntax::{Function, types};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::{Attribute, parse_quote};
+use syn::{Attribute, BinOp, parse_quote};
 
 /// `None` if the body is refused.
 pub fn desugar(body: &mut Block, errors: &mut Errors) -> Option<()> {
@@ -81,6 +81,7 @@ impl VisitMut for Desugarer {
             _ => None,
         };
         plainer.into_iter().for_each(|plainer| *expr = plainer);
+        unwrapped_borrows(expr);
         chains::shorten(expr, self.depth);
         alternatives::raise_in_expression(expr);
         // The passes take most stack for a method call.
@@ -92,6 +93,36 @@ impl VisitMut for Desugarer {
             && is_destructuring(&assign.left)
         {
             *expr = destructure(assign);
+        }
+    }
+}
+
+/// `as_ref` is taken for an `Option`'s, unless `expr` uses its result as no `Option` can be used. It
+/// then has a twin, as any other method has.
+fn unwrapped_borrows(expr: &mut Expr) {
+    let takes_vectors = |name: Name| {
+        name.is(Fact::Ruled)
+            && name.class(1) == Method::Unknown
+            && !name.is(Fact::Consumer)
+            && !name.is(Fact::Consumes)
+    };
+    let operands: Vec<&mut Expr> = match expr {
+        Expr::Binary(it)
+            if matches!(it.op, BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) | BinOp::Div(_)) =>
+        {
+            vec![&mut it.left, &mut it.right]
+        }
+        Expr::Unary(it) => vec![&mut it.expr],
+        Expr::MethodCall(it) if takes_vectors(it.name) => {
+            [&mut *it.receiver].into_iter().chain(&mut it.args).collect()
+        }
+        _ => Vec::new(),
+    };
+    for operand in operands {
+        if let Expr::MethodCall(call) = operand
+            && call.name == Name::as_ref
+        {
+            call.name = Name::Other;
         }
     }
 }

@@ -103,6 +103,8 @@ pub struct Gate {
     pub operands: Vec<TokenStream>,
     /// Which of the call's those are.
     pub probed: Vec<Probed>,
+    /// It passes through [`names::compiles`].
+    pub is_guarded: bool,
     /// What is known of the receiver.
     pub is_reference: bool,
     pub writable: bool,

@@ -1,4 +1,4 @@
-//! The functions of libm and glam. Many share a name with a method, so they have their own list.
+//! The functions of libm, glam and nalgebra. Many share a name with a method, so they have their own list.
 
 /// By their number of arguments, in double precision.
 const LIBM: [&str; 3] = [
@@ -18,6 +18,9 @@ const GLAM: [(usize, [&str; 2]); 5] = [
     (4, ["dquat", "quat"]),
 ];
 
+/// Each takes two points, of either precision.
+const NALGEBRA: [&str; 3] = ["center", "distance", "distance_squared"];
+
 /// The function that a call may mean.
 pub struct Candidate {
     /// The name of its crate, and of the runtime's feature.
@@ -29,6 +32,9 @@ pub struct Candidate {
 pub fn candidate(name: &str, arguments: usize) -> Option<Candidate> {
     match GLAM.iter().find(|(count, names)| *count == arguments && names.contains(&name)) {
         Some((_, names)) => Some(Candidate { library: "glam", names: names.map(String::from) }),
+        None if arguments == 2 && NALGEBRA.contains(&name) => {
+            Some(Candidate { library: "nalgebra", names: [name, "none"].map(String::from) })
+        }
         None => Some(Candidate { library: "libm", names: of_libm(name, arguments)? }),
     }
 }

@@ -258,7 +258,7 @@ table! {
     split join listed_keys: Does(Inspect);
     listed_entries keys values: Does(Inspect), Ruled;
     entry_or_mut: Ruled, TakesElement;
-    select: GivesClones, OnArray(Reads, ARRAY), Ruled;
+    select: GivesClones, OnArray(Reads, ARRAY), Ruled, RuledConstructor;
     assign: OnArray(Writes, None), Ruled, StoresClones;
 
     // Functions.
@@ -335,8 +335,8 @@ table! {
 
     // nalgebra.
     coords: Overlaps;
-    inverse_mut append_rotation_mut append_translation_mut renormalize renormalize_fast:
-        Does(Mutator), Ruled;
+    inverse_mut append_rotation_mut append_translation_mut renormalize renormalize_fast
+        set_scaling: Does(Mutator), Ruled;
     new_normalize new_unchecked try_new new_translation from_angle from_cos_sin_unchecked
         from_complex from_rotation_matrix from_matrix_unchecked rotation_between
         scaled_rotation_between rotation_between_axis from_parts from_real from_imag from_vector
@@ -368,6 +368,7 @@ table! {
     trace: Macro(MacroKind::Report), Ruled;
 
     // glam.
+    cmpeq cmpge cmpgt cmple cmplt cmpne: With(1, Size);
     from_angle_translation from_array from_cols from_cols_array from_cols_array_2d from_mat2
         from_mat2_translation from_mat3 from_mat3_translation from_quat from_rotation_arc
         from_rotation_translation from_rotation_x from_rotation_y from_rotation_z from_scale

@@ -308,6 +308,7 @@ impl Lowering<'_> {
         };
         let mut gate = Gate {
             probed: positions.into_iter().map(noted).collect(),
+            is_guarded: self.is_guarded,
             operands: varied.iter().map(probed).collect::<Vec<TokenStream>>(),
             ..Gate::default()
         };

@@ -4,7 +4,6 @@
 //! So the [walk](super::methods) over a method's companions has to show that there is none.
 
 use super::sites::key;
-use crate::hir::Expr;
 use crate::ir::{Body, Of, Probed};
 use crate::library::paths::unraw;
 use crate::library::{Fact, Method, Name, spelling};
@@ -54,11 +53,11 @@ impl<'a> Missing<'a> {
         has_companion && self.calls.contains_key(&key(method))
     }
 
-    /// There are witnesses of what lookup has found, of the call's result, and of its `arguments`.
+    /// There are witnesses of what lookup has found, and of the call's `arguments`.
     pub fn check(
         &mut self,
         method: &Ident,
-        [outcome, result]: &[Ident; 2],
+        outcome: &Ident,
         arguments: &[Option<Ident>],
         is_reference: bool,
     ) {
@@ -82,7 +81,7 @@ impl<'a> Missing<'a> {
             });
             refused = code!(span, rt => #rt::Shut #(.and(#gates.gate().state_of_gate()))*.needing(#refused));
         }
-        let refused = code!(span, rt => #rt::unless_mistyped(#result, #refused));
+        let refused = code!(span, rt => #rt::unless_mistyped(0, #refused));
         // rustc prints the path of a trait unless its name is unique.
         let function = unraw(self.function);
         let refusal = format_ident!("derivative_of_{name}_in_{function}", span = span);
@@ -103,12 +102,6 @@ impl<'a> Missing<'a> {
         (!checks.is_empty())
             .then(|| code!(self.function.span(), rt => { use #rt::lacks::*; mod refusals { #(#refusals)* } #checks }))
     }
-}
-
-/// `call`, whose type is given to `witness`. An error in it leaves that unknown, as no hint could.
-pub fn resulting(witness: &Ident, call: &Expr) -> TokenStream {
-    let value = names::local("value", witness.span());
-    code!(witness.span(), rt => (match (#call) { #value => (#rt::witnessed(#witness, &#value), #value) }.1))
 }
 
 /// Under the twin's bounds, lookup may find what it does not under the user's.

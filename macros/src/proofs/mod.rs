@@ -24,7 +24,7 @@ use crate::names::{self, code};
 use crate::syntax::roles::{Role, returned};
 use crate::syntax::{Function, types};
 use crate::types::{Ty, Types};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use sites::Sites;
 use syn::Path;
 use verdicts::Site;
@@ -121,21 +121,14 @@ impl Prover<'_> {
         }
     }
 
-    /// Has `call` refused if it has no twin. Returns the witness that its result has to be given to.
-    fn unless_missing(
-        &mut self,
-        call: &ExprMethodCall,
-        site: &mut Site,
-        receiver: &Ty,
-    ) -> Option<Ident> {
-        self.missing.covers(&call.method, call.args.len()).then_some(())?;
-        let span = call.method.span();
-        let witnesses = [(); 2].map(|()| self.verdicts.witness(span));
-        let is_reference = matches!(receiver, Ty::Ref { .. });
-        self.missing.check(&call.method, &witnesses, &site.arguments, is_reference);
-        let ([found, result], outcome) = (witnesses, methods::outcome(span));
-        site.check.extend(code!(span, rt => #rt::witnessed(#found, #outcome);));
-        Some(result)
+    fn refuse_if_missing(&mut self, call: &ExprMethodCall, site: &mut Site, receiver: &Ty) {
+        if self.missing.covers(&call.method, call.args.len()) {
+            let span = call.method.span();
+            let (witness, outcome) = (self.verdicts.witness(span), methods::outcome(span));
+            site.check.extend(code!(span, rt => #rt::witnessed(#witness, #outcome);));
+            let is_reference = matches!(receiver, Ty::Ref { .. });
+            self.missing.check(&call.method, &witness, &site.arguments, is_reference);
+        }
     }
 }
 
@@ -182,7 +175,7 @@ impl VisitMut for Prover<'_> {
             Expr::MethodCall(call) => {
                 let treatment = self.sites.method(&call.method);
                 let mut site = self.verdicts.site(call, treatment, is_operand);
-                let witness = site.as_mut().and_then(|it| self.unless_missing(call, it, &receiver));
+                site.iter_mut().for_each(|site| self.refuse_if_missing(call, site, &receiver));
                 let proved =
                     self.rivals.receiver(call, treatment, site.as_ref().map(|it| &it.check));
                 self.replace(&mut call.receiver, proved);
@@ -190,8 +183,6 @@ impl VisitMut for Prover<'_> {
                 self.replace(&mut call.receiver, proved);
                 let proved = methods::result(call, treatment)
                     .or_else(|| self.clones.result(call, treatment));
-                self.replace(expr, proved);
-                let proved = witness.map(|it| missing::resulting(&it, expr));
                 self.replace(expr, proved);
                 let Some(Site { result, afterwards, .. }) = site else { return };
                 let proved = result.map(|it| verdicts::witnessed(&it, expr));

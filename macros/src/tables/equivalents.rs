@@ -1,7 +1,8 @@
 //! `equivalents!`: ties each of a library's methods to the definition that has its derivative.
 //!
 //! It takes traits whose methods have the library's signatures and a definition's path for a body, and
-//! an empty `impl` for each type that has those methods.
+//! an empty `impl` for each type that has those methods. In a trait that is marked `#[constant]`, the
+//! receiver has no derivative.
 
 use crate::emit::twin_named;
 use crate::library::{Fact, Name, Wrapper};
@@ -66,13 +67,17 @@ fn implementation(block: &ItemImpl, rules: &ItemTrait) -> TokenStream {
 /// A module of the trait's name. Its traits are apart, since generated code imports each elsewhere.
 fn declaration(rules: &ItemTrait) -> syn::Result<TokenStream> {
     let (ItemTrait { attrs, ident, generics, .. }, rt) = (rules, names::runtime(Span::call_site()));
+    let (marks, attrs): (Vec<_>, Vec<_>) =
+        attrs.iter().partition(|it| it.path().is_ident("constant"));
+    let is_constant = !marks.is_empty();
+    let owner = if is_constant { quote!(Choice) } else { quote!(Embedded) };
     let (parameters, names) = (generics.params.iter(), types::generic_names(generics));
     let (parameters, names) = (quote!(#(#parameters,)*), quote!(#(#names,)*));
     let [mut reals, mut twins, mut constructors, mut by_value] = [(); 4].map(|()| quote!());
     for method in methods(rules) {
         let (syn::Signature { ident: name, inputs, output, .. }, real) =
             (&method.sig, real(method));
-        let twin = Twin::of(method);
+        let twin = Twin::of(method, is_constant);
         reals.extend(quote!(fn #real(#inputs) #output;));
         if let Some(receiver) = method.sig.receiver() {
             let receiver = receiver.reference.is_some().then(|| quote!(&));
@@ -95,7 +100,7 @@ fn declaration(rules: &ItemTrait) -> syn::Result<TokenStream> {
         pub mod #ident {
             use super::*;
 
-            pub trait Library<#parameters>: #rt::equivalents::Embedded { #reals }
+            pub trait Library<#parameters>: #rt::equivalents::#owner + Sized { #reals }
             pub trait Methods<#parameters>: Library<#names> { #twins }
             pub trait Constructors<#parameters>: Library<#names> { #constructors }
             pub trait ByValue<Owner: Library<#names>, #parameters>: Sized { #by_value }
@@ -121,11 +126,11 @@ struct Twin<'m> {
 }
 
 impl<'m> Twin<'m> {
-    fn of(method: &'m TraitItemFn) -> Self {
+    fn of(method: &'m TraitItemFn, is_constant: bool) -> Self {
         let (rt, real) = (names::runtime(Span::call_site()), real(method));
         let own = quote!(#rt::equivalents);
         let tangent = |ty: &Type| {
-            let ty = types::data_type(ty);
+            let ty = types::with_lifetimes(types::data_type(ty), "'static");
             quote!(<#ty as #rt::Differentiable>::Tangent)
         };
         let ((names, types), output) = (parameters(method), returned(&method.sig.output));
@@ -139,18 +144,23 @@ impl<'m> Twin<'m> {
         let is_ignored = names.last().is_some_and(|name| name.to_string().starts_with('_'));
         let count = names.len() - usize::from(is_ignored);
         // An argument that is named `which` has no derivative, but the definition needs it.
-        let choice = names.iter().position(|name| name.to_string() == "which");
+        let choice =
+            names.iter().position(|name| name.to_string() == "which").or(is_constant.then_some(0));
         let mut slots = Vec::from_iter(types.iter().map(|ty| tangent(ty)));
         let mut arguments = slots[..count].to_vec();
+        let borrowed = |name: &TokenStream, ty: &Type| match ty {
+            Type::Reference(_) => quote!(&*#name),
+            _ => quote!(&#name),
+        };
         let mut embedded =
             Vec::from_iter(names.iter().zip(&types).take(count).map(|(name, ty)| {
-                let borrow = if let Type::Reference(_) = ty { quote!(&*) } else { quote!(&) };
-                quote!(#own::Embedded::embedded(#borrow #name))
+                let borrowed = borrowed(name, ty);
+                quote!(#own::Embedded::embedded(#borrowed))
             }));
         if let Some(at) = choice {
-            let (name, ty) = (&names[at], types[at]);
+            let (borrowed, ty) = (borrowed(&names[at], types[at]), types::data_type(types[at]));
             (slots[at], arguments[at]) = (quote!(()), quote!(<#ty as #own::Choice>::Floats));
-            embedded[at] = quote!(#own::Choice::floats(&#name));
+            embedded[at] = quote!(#own::Choice::floats(#borrowed));
         }
         let payload = Wrapper::of_type(&output).and_then(|(_, payload)| payload);
         let (receiver, given) = (&slots[0], tangent(payload.unwrap_or(&output)));
@@ -162,9 +172,13 @@ impl<'m> Twin<'m> {
         let path = method.default.iter().flat_map(|it| &it.stmts);
         let definition = quote!(#own::Equivalent<#(#path)*, #result, (#(#arguments,)*)>);
         let (mut pullback, mut back) = (definition.clone(), quote!(back));
+        let chosen = choice.map(|at| {
+            let floats = &arguments[at];
+            quote!(#floats, #at)
+        });
         let wrappers = [
             is_ignored.then_some(("Ignoring", slots.last())),
-            choice.map(|at| ("Choosing", arguments.get(at))),
+            chosen.as_ref().map(|it| ("Choosing", Some(it))),
             update,
             payload.map(|_| ("Optional", None)),
         ];

@@ -2,6 +2,8 @@
 
 mod definitions;
 mod equivalents;
+mod swizzles;
 
 pub use definitions::definitions;
 pub use equivalents::equivalents;
+pub use swizzles::swizzles;

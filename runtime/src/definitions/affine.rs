@@ -239,6 +239,26 @@ pullback_macros::definitions! {
         quaternions::multiply(quaternions::multiply(outer, about(order[1], b)), inner)
     }
 
+    pub fn matrix_to_euler<const M: usize>(m: [[f64; M]; M], order: [f64; 4]) -> (f64, f64, f64) {
+        let is_fixed = order[3] == 1.0;
+        let (i, j) = (order[if is_fixed { 2 } else { 0 }] as usize, order[1] as usize);
+        let (k, sign) = (3 - i - j, if j == (i + 1) % 3 { -1.0 } else { 1.0 });
+        let is_repeated = order[0] == order[2];
+        let across = if is_repeated { m[i][j].hypot(m[i][k]) } else { m[i][i].hypot(m[j][i]) };
+        let middle = if is_repeated { across.atan2(m[i][i]) } else { (-m[k][i]).atan2(across) };
+        let (first, last) = if across <= 16.0 * f64::EPSILON {
+            ((-m[j][k]).atan2(m[j][j]), 0.0)
+        } else if is_repeated {
+            (m[i][j].atan2(m[i][k]), m[j][i].atan2(-m[k][i]))
+        } else {
+            (m[k][j].atan2(m[k][k]), m[j][i].atan2(m[i][i]))
+        };
+        let (first, last) = if is_fixed { (last, first) } else { (first, last) };
+        (sign * first, sign * middle, sign * last)
+    }
+
+    pub fn to_euler(q: Quaternion, order: [f64; 4]) -> (f64, f64, f64) { matrix_to_euler(unit_matrix(q), order) }
+
     pub fn turning_thrice<const M: usize>(order: [f64; 4], a: f64, b: f64, c: f64) -> [[f64; M]; M] {
         turning(from_euler(order, a, b, c))
     }

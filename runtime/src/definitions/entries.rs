@@ -32,6 +32,7 @@ entrywise! {
     ln(a) = a.ln();
     powf(a; s) = a.powf(s);
     copysign(a, b) = a.copysign(b);
+    select(mask, a, b) = if mask == 1.0 { a } else { b };
     min(a, b) = a.min(b);
     max(a, b) = a.max(b);
 }

@@ -8,6 +8,8 @@
 
 #[cfg(feature = "glam")]
 pub mod affine;
+#[cfg(feature = "nalgebra")]
+pub mod cameras;
 #[cfg(feature = "glam")]
 pub mod entries;
 pub mod matrices;

@@ -75,6 +75,9 @@ macro_rules! motions {
                 #[linear]
                 pub fn scaling(s: Similarity) -> f64 { s.1 }
 
+                #[linear]
+                pub fn rescaled(s: Similarity, scaling: f64) -> Similarity { (s.0, scaling) }
+
                 pub fn scale_vector(s: Similarity, v: Vector) -> Vector { move_vector(s.0, scale(v, s.1)) }
 
                 pub fn scale_point(s: Similarity, p: Vector) -> Vector { move_point(s.0, scale(p, s.1)) }

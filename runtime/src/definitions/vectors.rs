@@ -171,12 +171,6 @@ pullback_macros::definitions! {
     }
 
     #[linear]
-    pub fn xz<const N: usize>(v: [f64; N]) -> [f64; 2] { [v[0], v[2]] }
-
-    #[linear]
-    pub fn yz<const N: usize>(v: [f64; N]) -> [f64; 2] { [v[1], v[2]] }
-
-    #[linear]
     pub fn from_pair(v: (f64, f64)) -> [f64; 2] { [v.0, v.1] }
 
     #[linear]

@@ -19,23 +19,28 @@ impl Choice for usize {
     }
 }
 
-/// For a call with such an argument, which is its first of four or its second of two.
+/// For a call whose argument at `AT` is such a one.
 #[derive(Clone, Copy)]
-pub struct Choosing<P, Floats>(P, PhantomData<Floats>);
+pub struct Choosing<P, Floats, const AT: usize>(P, PhantomData<Floats>);
 
-impl<P, Floats> Choosing<P, Floats> {
+impl<P, Floats, const AT: usize> Choosing<P, Floats, AT> {
     #[inline(always)]
     pub fn new(back: P) -> Self {
         Choosing(back, PhantomData)
     }
 }
 
-supports!([P, Floats] Choosing<P, Floats>);
+supports!([P, Floats, const AT: usize] Choosing<P, Floats, AT>);
 
-delegate!(['a, G, A: Slot, P, Floats: Packed] Choosing<P, Floats>: G, (Sink<'a, A>, Sink<'a, ()>)
+delegate!(['a, G, A: Slot, P, Floats: Packed] Choosing<P, Floats, 1>: G, (Sink<'a, A>, Sink<'a, ()>)
     => P: G, (Sink<'a, A>, Sink<'a, Floats>);
     |this, seed, (a, _)| this.0, seed, (a, Sink::None); |tangent| tangent);
 
-delegate!(['a, G, A: Slot, P, Floats: Packed] Choosing<P, Floats>: G, (Sink<'a, ()>, Sink<'a, A>, Sink<'a, A>, Sink<'a, A>)
-    => P: G, (Sink<'a, Floats>, Sink<'a, A>, Sink<'a, A>, Sink<'a, A>);
-    |this, seed, (_, a, b, c)| this.0, seed, (Sink::None, a, b, c); |tangent| tangent);
+macro_rules! firsts {
+    ($(($($sink:ident $A:ident)+))*) => {$(
+        delegate!(['a, G, $($A: Slot,)+ P, Floats: Packed] Choosing<P, Floats, 0>: G, (Sink<'a, ()>, $(Sink<'a, $A>),+)
+            => P: G, (Sink<'a, Floats>, $(Sink<'a, $A>),+);
+            |this, seed, (_, $($sink),+)| this.0, seed, (Sink::None, $($sink),+); |tangent| tangent);
+    )*};
+}
+firsts!((a A) (a A b B) (a A b B c C));

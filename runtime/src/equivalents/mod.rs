@@ -4,7 +4,6 @@
 //! the derivative, which our macro has written. It works on arrays of `f64`, so one serves each crate
 //! and each precision.
 
-#[cfg(feature = "glam")]
 mod choices;
 #[macro_use]
 mod operators;
@@ -13,21 +12,22 @@ mod packed;
 mod pullback;
 
 pub use crate::rules::wrappers::{InPlace, InPlaceGiving, Optional};
-#[cfg(feature = "glam")]
 pub use choices::{Choice, Choosing};
 pub use operators::{Defined, Operand};
 pub use packed::{Embedded, Packed, Unchecked};
 pub use pullback::{Arguments, Definition, Equivalent, Ignoring, Keeping, Nothing, Recorded};
 
 /// Gathers the traits that `equivalents!` has made in these modules, for generated code to import.
+/// The items in brackets go with those of the methods.
 macro_rules! gather {
-    ($($module:ident: $($Rules:ident)+;)*) => {
-        gather!(@one methods Methods $($($module $Rules)+)*);
-        gather!(@one constructors Constructors $($($module $Rules)+)*);
-        gather!(@one by_value ByValue $($($module $Rules)+)*);
+    ([$($more:item)*] $($module:ident: $($Rules:ident)+;)*) => {
+        gather!(@one [$($more)*] methods Methods $($($module $Rules)+)*);
+        gather!(@one [] constructors Constructors $($($module $Rules)+)*);
+        gather!(@one [] by_value ByValue $($($module $Rules)+)*);
     };
-    (@one $name:ident $Trait:ident $($module:ident $Rules:ident)*) => {
+    (@one [$($more:item)*] $name:ident $Trait:ident $($module:ident $Rules:ident)*) => {
         pub(crate) mod $name {
+            $($more)*
             $(pub use super::$module::$Rules::$Trait as _;)*
         }
     };

@@ -4,12 +4,13 @@ use super::sealed::Scalar;
 use super::{IsometryTangent, RotationTangent, SimilarityTangent};
 use crate::adjoint::part::{Field, Part, named};
 use crate::data::{Real, TangentOf};
-use crate::equivalents::{Embedded, Packed, Unchecked};
+use crate::equivalents::{Embedded, Operand, Packed, Unchecked};
 use crate::rules::indexing::{DifferentiableIndex, Flat};
 use core::ops::{Index, IndexMut};
 use nalgebra::{
-    ArrayStorage, Complex, Isometry, Point, Quaternion, Rotation, Rotation2, Rotation3, SMatrix,
-    SVector, Similarity, Translation, Unit, UnitComplex, UnitQuaternion, Vector4,
+    ArrayStorage, Complex, Const, Dim, Isometry, Point, Quaternion, Rotation, Rotation2, Rotation3,
+    SMatrix, SVector, Similarity, Translation, Unit, UnitComplex, UnitQuaternion, Vector4,
+    VectorView,
 };
 
 impl<F: Real, const R: usize, const C: usize> Embedded for SMatrix<F, R, C>
@@ -103,6 +104,24 @@ operands! {
     [F: Real, const D: usize] Point<F, D>;
     [F: Scalar, const D: usize] Unit<SVector<F, D>>;
 }
+
+/// A view of a fixed length has the operators of a vector.
+macro_rules! views {
+    ($($View:ty),*) => {$(
+        impl<F: Real, const D: usize, RStride: Dim, CStride: Dim> Operand for $View {
+            type Value = SVector<F, D>;
+
+            #[inline(always)]
+            fn operand(&self) -> SVector<F, D> {
+                self.clone_owned()
+            }
+        }
+    )*};
+}
+views!(
+    VectorView<'_, F, Const<D>, RStride, CStride>,
+    &VectorView<'_, F, Const<D>, RStride, CStride>
+);
 
 fields! {
     [F, const D: usize] Translation<F, D>: |it| vector: SVector<F, D> = it.vector, x: F = it.vector.data.0[0][0],

@@ -3,7 +3,9 @@
 //! Each has the floats of its value, in the same places. That of a `UnitQuaternion` is a `Quaternion`,
 //! of a `UnitComplex` a `Complex`, of a `Unit` vector a vector, and of a `Translation` another.
 
+mod cameras;
 mod data;
+pub(crate) mod functions;
 mod motions;
 mod planar;
 mod spatial;
@@ -19,6 +21,8 @@ mod sealed {
 }
 
 gather! {
+    []
+    cameras: Orthographics Perspectives;
     motions: Cameras PlanarShifts PlanarIsometries PlanarSimilarities SpatialIsometries
         SpatialSimilarities PlanarMatrixIsometries PlanarMatrixSimilarities SpatialMatrixIsometries
         SpatialMatrixSimilarities;

@@ -36,6 +36,7 @@ macro_rules! motions {
                 fn from_parts(shift: Translation<F, $D>, rotation: $R, scaling: F) -> Self { rigid::$own::scaled_parts }
                 fn from_isometry(isometry: Isometry<F, $R, $D>, scaling: F) -> Self { rigid::$own::scaled }
                 fn scaling(&self) -> F { rigid::$own::scaling }
+                fn set_scaling(&mut self, scaling: F) { rigid::$own::rescaled }
                 fn inverse(&self) -> Self { rigid::$own::inverse_scaled }
                 fn inverse_mut(&mut self) { rigid::$own::inverse_scaled }
                 fn to_homogeneous(&self) -> SMatrix<F, $H, $H> { rigid::$own::scaled_to_homogeneous }

@@ -3,7 +3,8 @@
 use super::sealed::Scalar;
 use crate::definitions::{matrices, quaternions, rotations, vectors};
 use nalgebra::{
-    Matrix3, Matrix4, Point3, Quaternion, Rotation3, Unit, UnitQuaternion, Vector3, Vector4,
+    Matrix3, Matrix4, MatrixView, Point3, Quaternion, Rotation3, U1, U3, U4, Unit, UnitQuaternion,
+    Vector3, Vector4,
 };
 
 type Axis<F> = Unit<Vector3<F>>;
@@ -18,6 +19,7 @@ pullback_macros::equivalents! {
         fn from_vector(coords: Vector4<F>) -> Self { vectors::same }
         fn scalar(&self) -> F { rotations::real }
         fn imag(&self) -> Vector3<F> { quaternions::imaginary }
+        fn vector(&self) -> MatrixView<'_, F, U3, U1, U1, U4> { quaternions::imaginary }
         fn as_vector(&self) -> &Vector4<F> { vectors::same }
         fn conjugate(&self) -> Self { quaternions::conjugate }
         fn try_inverse(&self) -> Option<Self> { rotations::inverse }

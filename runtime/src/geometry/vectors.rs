@@ -15,6 +15,7 @@ pullback_macros::equivalents! {
         fn new_unchecked(value: T) -> Self { vectors::same }
         fn try_new(value: T, _least: F) -> Option<Self> { vectors::normalize }
         fn into_inner(self) -> T { vectors::same }
+        fn as_ref(&self) -> &T { vectors::same }
         fn renormalize(&mut self) -> F { vectors::normalize_and_length }
         fn renormalize_fast(&mut self) { vectors::renormalize_fast }
     }

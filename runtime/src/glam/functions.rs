@@ -6,12 +6,17 @@ use crate::adjoint::slot::Sink;
 use crate::data::Real;
 use crate::definitions::vectors;
 use crate::equivalents::{Definition, Equivalent, Packed};
-use crate::rules::{call::Call, identity::Rule};
+use crate::rules::{
+    call::Call,
+    identity::{Rule, Settles},
+};
 use crate::sweep::{Pullback, Pushed};
 
 macro_rules! constructors {
     ($($($name:ident)+ = $definition:ty, $Arguments:ty, $Sinks:ty;)*) => {$($(
         pub struct $name;
+
+        impl<Function> Settles<Function> for $name {}
 
         impl<F: Real, V: Packed> Rule<$Arguments, V> for $name
         where

@@ -65,6 +65,7 @@ pullback_macros::equivalents! {
         fn from_rotation_x(angle: F) -> Self { affine::turning_x }
         fn from_rotation_y(angle: F) -> Self { affine::turning_y }
         fn from_rotation_z(angle: F) -> Self { affine::turning_z }
+        fn to_euler(&self, which: EulerRot) -> (F, F, F) { affine::matrix_to_euler }
     }
     impl SpatialMatrices<f32, Vec3, Quat> for Mat3 {}
     impl SpatialMatrices<f32, Vec3, Quat> for Mat3A {}

@@ -21,6 +21,7 @@ pullback_macros::equivalents! {
         fn from_mat3(matrix: &Matrix) -> Self { affine::from_matrix }
         fn to_array(&self) -> [F; 4] { vectors::same }
         fn to_axis_angle(self) -> (Vector, F) { affine::to_axis_angle }
+        fn to_euler(self, which: EulerRot) -> (F, F, F) { affine::to_euler }
         fn to_scaled_axis(self) -> Vector { quaternions::to_scaled_axis }
         fn xyz(self) -> Vector { quaternions::imaginary }
         fn conjugate(self) -> Self { quaternions::conjugate }

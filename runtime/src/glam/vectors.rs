@@ -2,7 +2,7 @@
 
 use crate::data::Real;
 use crate::definitions::{entries, planar, vectors};
-use crate::equivalents::Embedded;
+use crate::equivalents::{Choice, Embedded};
 use glam::*;
 
 pullback_macros::equivalents! {
@@ -66,6 +66,18 @@ pullback_macros::equivalents! {
     impl Vectors<f64, [f64; 3]> for DVec3 {}
     impl Vectors<f64, [f64; 4]> for DVec4 {}
 
+    // The mask of a `Vec4` has a type that depends on glam's features.
+    /// `Vec2`, `Vec3`, `DVec4`
+    pub trait Selections<Mask: Choice> {
+        fn select(which: Mask, chosen: Self, other: Self) -> Self { entries::select }
+    }
+    impl Selections<BVec2> for Vec2 {}
+    impl Selections<BVec3> for Vec3 {}
+    impl Selections<BVec3A> for Vec3A {}
+    impl Selections<BVec2> for DVec2 {}
+    impl Selections<BVec3> for DVec3 {}
+    impl Selections<BVec4> for DVec4 {}
+
     /// `Vec2`
     pub trait Vectors2<F: Real, Longer: Embedded> {
         fn new(x: F, y: F) -> Self { vectors::pair }
@@ -92,26 +104,22 @@ pullback_macros::equivalents! {
     impl Vectors3<f64, DVec4> for DVec3 {}
 
     /// `Vec4`
-    pub trait Vectors4<F: Real, Shorter: Embedded> {
+    pub trait Vectors4<F: Real> {
         fn new(x: F, y: F, z: F, w: F) -> Self { vectors::quadruple }
-        fn xyz(self) -> Shorter { vectors::resized }
     }
-    impl Vectors4<f32, Vec3> for Vec4 {}
-    impl Vectors4<f64, DVec3> for DVec4 {}
+    impl Vectors4<f32> for Vec4 {}
+    impl Vectors4<f64> for DVec4 {}
 
     /// `Vec3`, `Vec4`
-    pub trait LongVectors<F: Real, Shorter: Embedded, Pair: Embedded> {
+    pub trait LongVectors<F: Real, Shorter: Embedded> {
         fn truncate(self) -> Shorter { vectors::resized }
-        fn xy(self) -> Pair { vectors::resized }
-        fn xz(self) -> Pair { vectors::xz }
-        fn yz(self) -> Pair { vectors::yz }
         fn with_z(self, z: F) -> Self { entries::with_z }
     }
-    impl LongVectors<f32, Vec2, Vec2> for Vec3 {}
-    impl LongVectors<f32, Vec2, Vec2> for Vec3A {}
-    impl LongVectors<f32, Vec3, Vec2> for Vec4 {}
-    impl LongVectors<f64, DVec2, DVec2> for DVec3 {}
-    impl LongVectors<f64, DVec3, DVec2> for DVec4 {}
+    impl LongVectors<f32, Vec2> for Vec3 {}
+    impl LongVectors<f32, Vec2> for Vec3A {}
+    impl LongVectors<f32, Vec3> for Vec4 {}
+    impl LongVectors<f64, DVec2> for DVec3 {}
+    impl LongVectors<f64, DVec3> for DVec4 {}
 
     /// `Vec2`
     pub trait SingleVectors2 { fn as_dvec2(&self) -> DVec2 { vectors::same } }
@@ -130,6 +138,20 @@ pullback_macros::equivalents! {
     pub trait DoubleVectors3 { fn as_vec3(&self) -> Vec3 { vectors::same } }
     impl DoubleVectors3 for DVec3 {}
 }
+
+macro_rules! masks {
+    ($($Mask:ty, $N:literal;)*) => {$(
+        impl Choice for $Mask {
+            type Floats = [f64; $N];
+
+            #[inline(always)]
+            fn floats(&self) -> [f64; $N] {
+                <[bool; $N]>::from(*self).map(f64::from)
+            }
+        }
+    )*};
+}
+masks!(BVec2, 2; BVec3, 3; BVec3A, 3; BVec4, 4;);
 
 macro_rules! arithmetic {
     ($($V:ty: $F:ty, $N:literal;)*) => {$(

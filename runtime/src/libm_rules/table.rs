@@ -10,7 +10,7 @@ use crate::data::{Real, Tangent, TangentOf};
 use crate::rules::call::Call;
 use crate::rules::flat::Flat;
 use crate::rules::floats::{FloatPartials, Power, SinCos, n};
-use crate::rules::identity::Rule;
+use crate::rules::identity::{Rule, Settles};
 use crate::rules::partials::{Partials, tabulated};
 use crate::special::gamma::{digamma, trigamma};
 use crate::special::table::partials as special;
@@ -24,6 +24,8 @@ macro_rules! table {
     )+)*};
     (@one $call:ident, $name:ident($($x:ident: $X:ty),+) -> $result:tt: $Output:ty => $Back:ty = $back:expr) => {
         pub struct $name;
+
+        impl<Function> Settles<Function> for $name {}
 
         impl<F: Real> Rule<($($X,)+), $Output> for $name {
             type Back = $Back;

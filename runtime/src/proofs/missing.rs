@@ -121,17 +121,21 @@ impl Shut {
     }
 }
 
-/// Has the type of an error for `T`, if it is one itself.
-pub trait Typed {
+/// With two impls, it waits until rustc gives a literal its default type.
+pub trait Literal {
     type Same<T: ?Sized>: ?Sized;
 }
 
-impl<R> Typed for R {
+impl Literal for i32 {
     type Same<T: ?Sized> = T;
 }
 
-/// rustc says nothing more of a call that it has refused in the function itself.
-pub fn unless_mistyped<R: Typed, T: ?Sized>(_result: Step<R>, _: Step<T>) -> Step<R::Same<T>> {
+impl Literal for u32 {
+    type Same<T: ?Sized> = T;
+}
+
+/// After an error, such as a misspelt method, that default is an error too, and so is the result.
+pub fn unless_mistyped<L: Literal, T: ?Sized>(_literal: L, _: Step<T>) -> Step<L::Same<T>> {
     any_value()
 }
 

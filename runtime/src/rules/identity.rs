@@ -1,4 +1,4 @@
-//! Lets rustc tell a function of libm or glam from another of its name.
+//! Lets rustc tell a function of libm, glam or nalgebra from another of its name.
 //!
 //! A call of such a name that finds no struct gets a [`Candidate`] for its stand-in. That takes the
 //! function with a [`Rule`], which the type of the function's item has chosen. For any other
@@ -19,6 +19,9 @@ pub trait Rule<Arguments, R> {
     -> (R, Self::Back);
     fn push(back: Self::Back, sinks: Self::Sinks<'_>) -> Self::Pushed;
 }
+
+/// Gives a crate's `Function` generic arguments, where the call is of another and so does not.
+pub trait Settles<Function> {}
 
 pub struct Unruled;
 
@@ -70,7 +73,10 @@ pub trait IsUnannotated<const N: usize> {
     }
 }
 
-impl<const N: usize, F, D, S, R> IsUnannotated<N> for Comparison<Candidate<N>, F, D, S, R> {}
+impl<const N: usize, F, D, S, R: Settles<D>> IsUnannotated<N>
+    for Comparison<Candidate<N>, F, D, S, R>
+{
+}
 
 pub trait IsAnnotated<Owner> {
     #[inline(always)]
@@ -79,7 +85,7 @@ pub trait IsAnnotated<Owner> {
     }
 }
 
-impl<Owner, F, D, S, R> IsAnnotated<Owner> for Comparison<Owner, F, D, S, R> {}
+impl<Owner, F, D, S, R: Settles<D>> IsAnnotated<Owner> for Comparison<Owner, F, D, S, R> {}
 
 pub mod tiers {
     pub use super::{IsAnnotated as _, IsSingle as _, IsUnannotated as _};

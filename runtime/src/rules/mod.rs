@@ -72,7 +72,7 @@ pub mod functions;
 pub mod gate;
 #[cfg(feature = "half")]
 mod halves;
-#[cfg(any(feature = "glam", feature = "libm"))]
+#[cfg(any(feature = "glam", feature = "libm", feature = "nalgebra"))]
 pub mod identity;
 pub mod indexing;
 mod integers;

@@ -30,8 +30,8 @@ impl<D: Reparameterised> Reparameterised for &D {
     }
 }
 
-/// The arguments of a distribution's `new`. Only `Normal` shows them: the others give them away, to
-/// within rounding, in samples for known noise.
+/// The arguments of a distribution's `new`. `Exp` and `Uniform` give them away only to within
+/// rounding, in samples for known noise.
 trait Parameters: Differentiable + Sized {
     fn parameters(&self) -> Self::Tangent;
     fn with(parameters: Self::Tangent) -> Option<Self>;
@@ -114,13 +114,21 @@ where
     }
 }
 
+/// An `f32` is parsed as one, since it could be rounded twice by way of an `f64`.
+fn parsed<F: Real>(word: &str) -> Option<F> {
+    let is_single = size_of::<F>() == size_of::<f32>();
+    if is_single { word.parse::<f32>().map(f64::from) } else { word.parse() }.ok().map(n)
+}
+
 impl<F: Real> Parameters for LogNormal<F>
 where
     StandardNormal: Distribution<F>,
 {
     fn parameters(&self) -> (F, F) {
-        let mu = self.from_zscore(n(0.0)).ln();
-        (mu, self.from_zscore(n(1.0)).ln() - mu)
+        // Its `Debug` has each digit of both, where a sample loses some or overflows.
+        let text = format!("{self:?}");
+        let mut numbers = text.split([' ', ',']).filter_map(parsed);
+        numbers.next().zip(numbers.next()).expect("a `LogNormal` prints its two parameters")
     }
 
     fn with((mu, sigma): (F, F)) -> Option<Self> {

@@ -167,3 +167,61 @@ fn what_only_one_kind_of_rotation_has() {
         assert_checks!(matrices(R3::new(u), &R3::new(W), Matrix3::from_columns(&[U, V, W])));
     }
 }
+
+#[differentiable(order = 2)]
+fn read_through(axis: &Unit<V3>, q: Turn, m: Matrix4<f64>, v: V3) -> ([V3; 9], [f64; 4]) {
+    let (view, matrix) = (m.fixed_view::<3, 1>(1, 2), q.to_rotation_matrix());
+    let vectors = [
+        axis.as_ref() * v.x,
+        *axis.as_ref(),
+        v.cross(axis.as_ref()),
+        axis.as_ref().cross(&v),
+        axis.into_inner() - **axis * axis[1],
+        q * view,
+        &matrix * &view,
+        matrix * m.column(0).fixed_rows::<3>(0),
+        q.vector().cross(&v) + q.quaternion().vector(),
+    ];
+    (vectors, [v.dot(axis), axis.dot(&v) * axis.z, axis.iter().sum(), q.as_ref().norm()])
+}
+
+mod namesakes {
+    pub fn distance(a: usize, b: usize) -> f64 {
+        a.abs_diff(b) as f64
+    }
+
+    #[pullback::differentiable(order = 2)]
+    pub fn center(a: f64, b: f64) -> f64 {
+        a * b
+    }
+}
+
+#[differentiable(order = 2, wrt(a, b, similarity))]
+fn viewed(
+    lens: &Perspective3<f64>,
+    a: Point3<f64>,
+    b: &Point3<f64>,
+    mut similarity: Similarity3<f64>,
+) -> ([Point3<f64>; 6], V3, [f64; 3]) {
+    let flat = Orthographic3::new(-1.0, 2.0, -3.0, 1.0, 0.1, 9.0);
+    similarity.set_scaling(a.x * similarity.scaling());
+    let points = [
+        lens.project_point(&a),
+        lens.unproject_point(b),
+        flat.project_point(&a),
+        flat.unproject_point(b),
+        similarity * a,
+        center(&a, b),
+    ];
+    let own = namesakes::center(a.x, b.y) * namesakes::distance((a.y * 4.0).abs() as usize, 7);
+    let lengths = [distance(&a, b), nalgebra::distance_squared(&a.xy(), &b.xy()), own];
+    (points, flat.project_vector(&a.coords), lengths)
+}
+
+#[test]
+fn units_views_cameras_and_free_functions() {
+    let m = crate::matrices::support::fixed(1);
+    assert_checks!(read_through(&Unit::new_normalize(U), turn(V), m, W));
+    let (lens, similarity) = (Perspective3::new(1.5, 0.8, 0.1, 9.0), Similarity3::new(U, W, 1.5));
+    assert_checks!(viewed(&lens, U.into(), &V.into(), similarity));
+}

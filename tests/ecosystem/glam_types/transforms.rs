@@ -199,3 +199,17 @@ fn the_types_in_simd_registers() {
         vec3a(0.2, 0.6, -0.4)
     ));
 }
+
+#[differentiable(order = 2, wrt(q))]
+fn euler_angles(q: DQuat, order: EulerRot) -> [(f64, f64, f64); 2] {
+    let q = q.normalize();
+    [q.to_euler(order), DMat4::from_quat(q.inverse()).to_euler(order)]
+}
+
+#[test]
+fn euler_angles_of_each_kind_of_order() {
+    use EulerRot::*;
+    for order in [XYZ, ZYX, YZY, XZX, YZXEx, YXZEx, ZXZEx, YXYEx] {
+        assert_checks!(euler_angles(dquat(0.3, -0.5, 0.2, 0.8), order));
+    }
+}

@@ -142,3 +142,22 @@ fn conversions_between_precisions() {
     let gradient = converted::grad(dvec2(0.5, -2.0), dvec3(3.0, 0.25, 1.0));
     assert_eq!(gradient, (dvec2(6.0, 0.5), dvec3(1.0, -4.0, 1.0)));
 }
+
+#[differentiable(order = 2)]
+fn picked(u: DVec2, v: DVec3, w: DVec4) -> (DVec2, DVec3, DVec4) {
+    let least = DVec3::select(v.cmplt(w.xyz()), v * u.x, w.wzy());
+    (u.yx() * v.zz() * w.wx(), u.yxy() * v.zxy() * least, u.xxyx() * v.zyxz() * w.wwxz())
+}
+
+#[differentiable]
+fn picked_in_single(v: Vec3A, w: Vec4) -> f32 {
+    let mask = v.cmpgt(Vec3A::ZERO);
+    Vec3A::select(mask, v.yxz(), v.zzy()).xyzz().dot(w.yxwz())
+}
+
+#[test]
+fn swizzles_and_masks() {
+    assert_checks!(picked(dvec2(0.3, -0.8), dvec3(-0.6, 0.25, 0.9), dvec4(0.7, 0.4, -0.1, 0.5)));
+    let gradient = picked_in_single::grad(vec3a(3.0, -5.0, 7.0), vec4(1.0, 2.0, 4.0, 8.0));
+    assert_eq!(gradient, (vec3a(0.0, 2.0, 13.0), vec4(7.0, -5.0, 7.0, 7.0)));
+}

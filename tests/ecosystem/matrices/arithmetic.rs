@@ -125,7 +125,7 @@ fn points(p: Point3<f64>, q: &Point3<f64>, m: &Matrix4<f64>) -> (Point3<f64>, Ve
     let mut moved = p + (q - p) * q.z;
     moved -= q.coords;
     moved.y *= p[0];
-    let turned = m.fixed_view::<3, 3>(0, 0) * Point3::new(moved.x, moved.y, 1.0);
+    let turned = m.fixed_view::<3, 3>(0, 0) * Point3::from_slice(&[moved.x, moved.y, 1.0]);
     (Point3::from(turned.coords + moved.coords) / p.x, m * q.to_homogeneous())
 }
 

@@ -103,6 +103,7 @@ fn assembled(r: &Matrix3<f64>, t: Vector3<f64>) -> Matrix4<f64> {
     let mut lower = pose.fixed_rows_mut::<2>(2);
     lower.fixed_columns_mut::<2>(1).fill_diagonal(t.x * t.y);
     pose.row_mut(1).columns_mut(1, 2).fill(0.0);
+    pose.rows_mut(2, 1).columns_mut(0, 1).fill(t.z);
     pose.swap((0, 3), (2, 0));
     pose
 }
