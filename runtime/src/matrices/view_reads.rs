@@ -5,7 +5,7 @@ use super::conversions::{Copies, Measured};
 use super::data::{Buffer, Owned, Storage};
 use super::linear::Rearrangements;
 use super::norms::Norms;
-use super::reductions::{Extremes, Reductions};
+use super::reductions::{Extremes};
 use super::regional::{regional, shared};
 use super::strided::Strided;
 use crate::data::{Real, Tangent};
