@@ -14,6 +14,7 @@ pub const MAX_LANES: usize = 16;
 /// A value of this type proves that the processor has an instruction set.
 pub trait Instructions: Copy {
     /// Whether `mul_add` on floats is one instruction. Otherwise it is a slow call.
+    #[cfg_attr(not(feature = "ndarray"), allow(dead_code))]
     const FUSED: bool;
 
     /// Calls `body` from a function that is compiled for these instructions.
