@@ -11,7 +11,7 @@ use crate::adjoint::slot::{NoDerivative, Sink, Slot};
 use crate::adjoint::tangents::{fetch, put};
 use crate::adjoint::transfer::{Carry, carry, take, total};
 use crate::data::{Differentiable, Sequence, Tangent};
-use crate::sweep::delegate;
+use crate::sweep::{delegate, supports};
 use crate::tape::window::gathered;
 use alloc::vec::Vec;
 use core::cmp::Ordering;
@@ -164,16 +164,18 @@ extension! {
         // Only a statement calls these two. The macro takes their results from the slice afterwards.
         fn differentiable_select_nth_unstable_by['t](
             &mut self, nth: usize, compare: impl FnMut(&T, &T) -> Ordering, call: Call<'t, Writes>
-        ) -> ((), Sorted<'t, T>) {
+        ) -> ((), Selected<Sorted<'t, T>>) {
             let mut compare = compare;
-            sorted(self, call, |order, all| _ = order.select_nth_unstable_by(nth, |a, b| compare(&all[a.index()], &all[b.index()])))
+            let ((), back) = sorted(self, call, |order, all| _ = order.select_nth_unstable_by(nth, |a, b| compare(&all[a.index()], &all[b.index()])));
+            ((), Selected(back))
         }
 
         fn differentiable_select_nth_unstable_by_key['t, K: Ord](
             &mut self, nth: usize, key: impl FnMut(&T) -> K, call: Call<'t, Writes>
-        ) -> ((), Sorted<'t, T>) {
+        ) -> ((), Selected<Sorted<'t, T>>) {
             let mut key = key;
-            sorted(self, call, |order, all| _ = order.select_nth_unstable_by_key(nth, |at| key(&all[at.index()])))
+            let ((), back) = sorted(self, call, |order, all| _ = order.select_nth_unstable_by_key(nth, |at| key(&all[at.index()])));
+            ((), Selected(back))
         }
 
         fn differentiable_fill(&mut self, value: T, _: Call<Writes>) -> ((), Fill<T::Tangent>)
@@ -289,10 +291,14 @@ pullback! {
     }
 }
 
-// For a method that takes an index before its criterion.
-delegate!(['a, A: Tangent, Swaps] Sort<A, Swaps>: (), (Sink<'a, [A]>, Sink<'a, ()>, Sink<'a, NoDerivative>)
-    => Self: (), (Sink<'a, [A]>, Sink<'a, NoDerivative>);
-    |this, (), (all, _, criterion)| this, (), (all, criterion); |()| ());
+/// The pullback of a sort, for a method that takes an index before its criterion.
+#[derive(Clone, Copy)]
+pub struct Selected<P>(P);
+
+supports!([P] Selected<P>, as P);
+delegate!(['a, A: Tangent, P] Selected<P>: (), (Sink<'a, [A]>, Sink<'a, ()>, Sink<'a, NoDerivative>)
+    => P: (), (Sink<'a, [A]>, Sink<'a, NoDerivative>);
+    |this, (), (all, _, criterion)| this.0, (), (all, criterion); |()| ());
 
 pullback! {
     Swap<A>(a: usize, b: usize) where [A: Tangent] |(): (), all: [A], _: (), _: ()| {
