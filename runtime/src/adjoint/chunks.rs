@@ -55,6 +55,7 @@ pub struct Arrays<const N: usize>(pub Count<N>);
 #[derive(Clone, Copy)]
 pub struct Flattened;
 
+#[diagnostic::do_not_recommend]
 impl<A: Tangent, const N: usize> Part<Count<N>> for [A] {
     type Part = [A; N];
     #[inline(always)]
@@ -63,6 +64,7 @@ impl<A: Tangent, const N: usize> Part<Count<N>> for [A] {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<A: Tangent, const N: usize> Part<Arrays<N>> for [A] {
     type Part = [[A; N]];
     #[inline(always)]
@@ -71,6 +73,7 @@ impl<A: Tangent, const N: usize> Part<Arrays<N>> for [A] {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<A: Tangent, const N: usize> Part<Flattened> for [[A; N]] {
     type Part = [A];
     #[inline(always)]
