@@ -20,4 +20,11 @@ fn in_a_struct(mut x: f64, y: f64) -> f64 {
     x
 }
 
+#[differentiable]
+fn exchanged(v: &mut [f64]) {
+    let [mut a, mut b] = v.get_disjoint_mut([0, 1]).unwrap();
+    std::mem::swap(&mut a, &mut b);
+    *a *= 2.0;
+}
+
 fn main() {}

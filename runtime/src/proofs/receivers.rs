@@ -171,7 +171,8 @@ receivers! {
             axis_chunks_iter_mut axis_iter_mut column_mut columns_mut diag_mut exact_chunks_mut fill
             first_mut get_mut index_axis_mut indexed_iter_mut iter_mut lanes_mut last_mut
             map_axis_mut map_inplace map_mut mapv_inplace multi_slice_mut outer_iter_mut row_mut
-            rows_mut scaled_add slice_axis_mut slice_each_axis_mut slice_mut swap view_mut zip_mut_with;
+            rows_mut scaled_add slice_axis_mut slice_each_axis_mut slice_mut swap view_mut
+            zip_mut_with;
     }
     #[cfg(feature = "ndarray")]
     ArrayViews[A, D] for ndarray::ArrayView<'_, A, D> {
