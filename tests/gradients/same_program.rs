@@ -56,6 +56,21 @@ fn side_effects_happen_once_and_in_order() {
 }
 
 #[test]
+fn a_let_keeps_its_temporaries_and_its_coercions() {
+    fn made() -> Vec<f64> {
+        vec![2.0]
+    }
+
+    #[differentiable]
+    fn f(x: f64) -> f64 {
+        let kept = Some(&made());
+        let list: Box<[f64]> = if x > 0.0 { Box::new([3.0]) } else { Box::new([1.0, 1.0]) };
+        x * kept.unwrap()[0] * list[0]
+    }
+    assert_eq!(f::grad(1.0), 6.0);
+}
+
+#[test]
 fn a_pullback_repeats_no_side_effect() {
     let (_, back) = noisy_helper::pullback(1.0);
     assert_eq!(EVENTS.take(), [10, 11]);

@@ -22,7 +22,7 @@ pub fn call(
 ) -> TokenStream {
     let (
         &CallOp { ref wanted, pullback, span, .. },
-        &ir::Twin { result, lens, ref gate, is_discarded, ref spoilers, .. },
+        &ir::Twin { result, lens, ref gate, is_discarded, is_guarded, ref spoilers, .. },
     ) = (call, twin);
     let (rt, tape) = (names::runtime(span), names::local("tape", span));
     let (first, rest) = (arguments.first(), arguments.get(1..).unwrap_or_default());
@@ -39,6 +39,12 @@ pub fn call(
         Some(Handed { waiting, .. }) => code!(span => #rt::after(#plain, { #waiting })),
         None => plain,
     };
+    // After an error in the proofs, rustc would guess at the type of what is made of an untyped value.
+    let guarded = |value: TokenStream| {
+        let compiles = names::compiles(span);
+        if is_guarded { code!(span => #compiles.pass(#value)) } else { value }
+    };
+    let shut = || guarded(code!(span => #rt::Shut));
     let twin = match &twin.of {
         Of::Function(path) => {
             let Twin { owner, generics, function, .. } = twin_of(path, arguments.len(), span);
@@ -78,7 +84,14 @@ pub fn call(
                     let stand_in =
                         stand_in(&twin, Some(quote!(self: Self,)), rest.len(), is_forward, span);
                     let plain = as_written(code!(span => #first.#name(#(#rest),*)));
-                    gated(gate, stand_in, plain, by_mode(gate, &mode, &first, &on, span), span)
+                    gated(
+                        gate,
+                        shut(),
+                        stand_in,
+                        plain,
+                        by_mode(gate, &mode, &first, &on, span),
+                        span,
+                    )
                 }
             }
         }
@@ -104,7 +117,7 @@ pub fn call(
                         let of_method = Some(quote!(self: Self,));
                         stand_ins.extend(stand_in(name, of_method, arguments.len(), false, span));
                     }
-                    gated(gate, stand_ins, as_written(plain), called, span)
+                    gated(gate, shut(), stand_ins, as_written(plain), called, span)
                 }
             }
         }
@@ -130,7 +143,8 @@ pub fn call(
         }
         None if let Some((view, at)) = call.view.zip(call.lender) => {
             let bypassed = call.sole_view().map(|_| code!(span => .bypassed()));
-            code!(span => (#pullback, #view) = #rt::Viewer::<_, #at>(#back) #bypassed.with_view();)
+            let viewer = guarded(code!(span => #rt::Viewer::<_, #at>(#back)));
+            code!(span => (#pullback, #view) = #viewer #bypassed.with_view();)
         }
         None if is_discarded => {
             code!(span => #pullback = #rt::probe(&#back).without_lens(#back);)
@@ -197,14 +211,13 @@ fn ruled_or(
 
 fn gated(
     gate: &Gate,
+    shut: TokenStream,
     stand_in: TokenStream,
     plain: TokenStream,
     twin: TokenStream,
     span: Span,
 ) -> TokenStream {
     let (name, operands) = (names::local("gate", span), &gate.operands);
-    let (compiles, shut) = (names::compiles(span), code!(span, rt => #rt::Shut));
-    let shut = if gate.is_guarded { code!(span => #compiles.pass(#shut)) } else { shut };
     code!(span, rt => {
         #stand_in
         let #name = if false {

@@ -70,6 +70,8 @@ pub struct Twin {
     pub gate: Option<Gate>,
     /// Nothing is done with its value, so it does not matter whether that is a `&mut`.
     pub is_discarded: bool,
+    /// The local [`names::compiles`] is at hand.
+    pub is_guarded: bool,
     /// Where its arguments write to its receiver. Each may do so only if it has a mode that writes.
     pub spoilers: Vec<(Option<WitnessId>, Span)>,
 }
@@ -103,8 +105,6 @@ pub struct Gate {
     pub operands: Vec<TokenStream>,
     /// Which of the call's those are.
     pub probed: Vec<Probed>,
-    /// It passes through [`names::compiles`].
-    pub is_guarded: bool,
     /// What is known of the receiver.
     pub is_reference: bool,
     pub writable: bool,

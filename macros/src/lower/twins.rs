@@ -162,6 +162,7 @@ impl Lowering<'_> {
             lens,
             gate,
             is_discarded,
+            is_guarded: self.is_guarded,
             spoilers,
         }));
         self.push(Op::Call(Box::new(CallOp {
@@ -205,25 +206,21 @@ impl Lowering<'_> {
     /// The `code` of a value that `expr` makes, which has no type if the proofs have an error. What
     /// is made from a parameter by a method or an operator has none already.
     pub(super) fn guarded(&self, expr: &Expr, code: Code) -> Code {
-        // An argument of a call does not extend the lives of its temporaries, as a `let` does.
-        let keeps_lifetimes = match expr {
-            Expr::Call(call)
-                if let Expr::Path(path) = &*call.func
-                    && !paths::may_be_constructor(&path.path) =>
-            {
-                true
+        // A call does not extend the lives of its argument's temporaries, as a `let` does.
+        let may_extend = |it: &Expr| match it {
+            Expr::Reference(borrow) => self.facts.variable(shapes::root(&borrow.expr)).is_none(),
+            it => matches!(it, Expr::Macro(_)),
+        };
+        let keeps_lifetimes = || match expr {
+            Expr::Call(_) | Expr::Struct(_) | Expr::Array(_) | Expr::If(_) | Expr::Match(_) => {
+                !expr.any(may_extend)
             }
-            Expr::Call(_) | Expr::Struct(_) => {
-                !expr.any(|it| matches!(it, Expr::Reference(_) | Expr::Macro(_)))
-            }
-            Expr::Macro(call) => {
-                paths::last_name(&call.mac.written.path).is_some_and(|it| Name::of(it) == Name::vec)
-            }
+            Expr::Macro(call) => call.mac.name == Name::vec,
             _ => false,
         };
         let is_known =
             matches!(self.facts.types.of(expr), Ty::Float(_) | Ty::Usize | Ty::Int | Ty::Bool);
-        if !(self.is_guarded && keeps_lifetimes) || is_known {
+        if !self.is_guarded || is_known || !keeps_lifetimes() {
             return code;
         }
         let compiles = names::compiles(anchor(expr));
@@ -308,7 +305,6 @@ impl Lowering<'_> {
         };
         let mut gate = Gate {
             probed: positions.into_iter().map(noted).collect(),
-            is_guarded: self.is_guarded,
             operands: varied.iter().map(probed).collect::<Vec<TokenStream>>(),
             ..Gate::default()
         };
