@@ -7,7 +7,7 @@ use super::{alternatives, chains, expansions};
 use crate::errors::Errors;
 use crate::library::operators::{self, Arithmetic, Operator};
 use crate::library::paths::{is_cfg, owner_name};
-use crate::library::{Fact, Method, Name};
+use crate::library::{Fact, Name};
 use crate::names;
 use crate::syntax::depth::{MAX_DEPTH, too_deep};
 use crate::syntax::{Function, types};
@@ -100,12 +100,7 @@ impl VisitMut for Desugarer {
 /// `as_ref` is taken for an `Option`'s, unless `expr` uses its result as no `Option` can be used. It
 /// then has a twin, as any other method has.
 fn unwrapped_borrows(expr: &mut Expr) {
-    let takes_vectors = |name: Name| {
-        name.is(Fact::Ruled)
-            && name.class(1) == Method::Unknown
-            && !name.is(Fact::Consumer)
-            && !name.is(Fact::Consumes)
-    };
+    let is_of_matrices = |name: Name| name.facts() == [Fact::Ruled];
     let operands: Vec<&mut Expr> = match expr {
         Expr::Binary(it)
             if matches!(it.op, BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) | BinOp::Div(_)) =>
@@ -113,9 +108,10 @@ fn unwrapped_borrows(expr: &mut Expr) {
             vec![&mut it.left, &mut it.right]
         }
         Expr::Unary(it) => vec![&mut it.expr],
-        Expr::MethodCall(it) if takes_vectors(it.name) => {
+        Expr::MethodCall(it) if matches!(it.name, Name::dot | Name::cross | Name::angle) => {
             [&mut *it.receiver].into_iter().chain(&mut it.args).collect()
         }
+        Expr::MethodCall(it) if is_of_matrices(it.name) => vec![&mut it.receiver],
         _ => Vec::new(),
     };
     for operand in operands {
