@@ -65,7 +65,7 @@ fn a_let_keeps_its_temporaries_and_its_coercions() {
     fn f(x: f64) -> f64 {
         let kept = Some(&made());
         let list: Box<[f64]> = if x > 0.0 { Box::new([3.0]) } else { Box::new([1.0, 1.0]) };
-        x * kept.unwrap()[0] * list[0]
+        x * kept.map_or(0.0, |it| it[0]) * list[0]
     }
     assert_eq!(f::grad(1.0), 6.0);
 }

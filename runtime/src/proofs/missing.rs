@@ -10,6 +10,7 @@ use core::marker::PhantomData;
 pub struct Unrefuted;
 
 /// Lookup has found no companion at these steps.
+#[allow(clippy::type_complexity)]
 pub struct Absent<A: ?Sized, B: ?Sized, C: ?Sized, D: ?Sized, E: ?Sized>(
     PhantomData<(Step<A>, Step<B>, Step<C>, Step<D>, Step<E>)>,
 );

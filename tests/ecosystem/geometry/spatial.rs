@@ -171,6 +171,7 @@ fn what_only_one_kind_of_rotation_has() {
 #[differentiable(order = 2)]
 fn read_through(axis: &Unit<V3>, q: Turn, m: Matrix4<f64>, v: V3) -> ([V3; 9], [f64; 4]) {
     let (view, matrix) = (m.fixed_view::<3, 1>(1, 2), q.to_rotation_matrix());
+    let borrowed = &view;
     let vectors = [
         axis.as_ref() * v.x,
         *axis.as_ref(),
@@ -178,7 +179,7 @@ fn read_through(axis: &Unit<V3>, q: Turn, m: Matrix4<f64>, v: V3) -> ([V3; 9], [
         axis.as_ref().cross(&v),
         axis.into_inner() - **axis * axis[1],
         q * view,
-        &matrix * &view,
+        matrix * borrowed,
         matrix * m.column(0).fixed_rows::<3>(0),
         q.vector().cross(&v) + q.quaternion().vector(),
     ];
