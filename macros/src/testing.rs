@@ -67,17 +67,22 @@ pub fn formatted(code: impl ToTokens) -> String {
 /// Each may use only those before it.
 const LAYERS: &str = "errors names limits library syntax hir types activity inline ir lower ad opt \
     proofs emit items derive expand";
+const RUNTIME_LAYERS: &str = "tape data linear kernels scalar dense adapters drivers check";
 
 #[test]
 fn the_folders_import_in_one_direction() {
+    assert_layered(concat!(env!("CARGO_MANIFEST_DIR"), "/src"), LAYERS);
+    assert_layered(concat!(env!("CARGO_MANIFEST_DIR"), "/../runtime/src"), RUNTIME_LAYERS);
+}
+
+fn assert_layered(root: &str, layers: &str) {
     fn sources(path: std::path::PathBuf) -> Vec<std::path::PathBuf> {
         match std::fs::read_dir(&path) {
             Ok(entries) => entries.flatten().flat_map(|entry| sources(entry.path())).collect(),
             Err(_) => Vec::from_iter((!path.ends_with("tests.rs")).then_some(path)),
         }
     }
-    let (root, layers) =
-        (concat!(env!("CARGO_MANIFEST_DIR"), "/src"), Vec::from_iter(LAYERS.split_whitespace()));
+    let layers = Vec::from_iter(layers.split_whitespace());
     let mut upwards = Vec::new();
     for (at, layer) in layers.iter().enumerate() {
         let paths =

@@ -79,7 +79,7 @@ fn of_twins(paths: &[&str], owners: &[(&str, &str)]) -> Rows {
 
 /// Each entry of libm's tables starts with its names, before a `=`.
 fn of_libm() -> Rows {
-    let (mut rows, text) = (Rows::default(), text_of("runtime/src/libm_rules/table.rs"));
+    let (mut rows, text) = (Rows::default(), text_of("runtime/src/scalar/libm_rules/table.rs"));
     let tables = &text[text.find("\nmethods! {").unwrap()..];
     let entries = tables.lines().filter(|line| line.len() - line.trim_start().len() == 4);
     for (names, _) in entries.flat_map(|line| line.split(';')).filter_map(|it| it.split_once(" = "))
@@ -100,7 +100,7 @@ fn of_matrices() -> Rows {
         ("SVD<", "`SVD`"),
         ("SymmetricEigen<", "`SymmetricEigen`"),
     ];
-    let mut rows = of_twins(&["runtime/src/matrices"], &owners);
+    let mut rows = of_twins(&["runtime/src/adapters/matrices"], &owners);
     // One macro has the `new` of both.
     rows.add(owners[0].1, "new");
     rows.add(owners[1].1, "new");
@@ -115,7 +115,10 @@ fn of_small_lists() -> Rows {
         ("$List", "`SmallVec`"),
         ("Vec<", ""),
     ];
-    of_twins(&["runtime/src/rules/lists.rs", "runtime/src/small_lists.rs"], &owners)
+    of_twins(
+        &["runtime/src/adapters/standard/lists.rs", "runtime/src/adapters/small_lists.rs"],
+        &owners,
+    )
 }
 
 fn of_distributions() -> Rows {
@@ -126,14 +129,14 @@ fn of_distributions() -> Rows {
         ("Exp", "`Exp`"),
         ("Uniform", "`Uniform`"),
     ];
-    of_twins(&["runtime/src/sampling"], &owners)
+    of_twins(&["runtime/src/adapters/sampling"], &owners)
 }
 
 #[test]
 fn the_manual_lists_each_method_and_a_test_calls_it() {
     let listings = [
-        ("geometry.md", "geometry", of_tables("runtime/src/geometry"), "geometry"),
-        ("geometry.md", "glam", of_tables("runtime/src/glam"), "glam_types"),
+        ("geometry.md", "geometry", of_tables("runtime/src/adapters/geometry"), "geometry"),
+        ("geometry.md", "glam", of_tables("runtime/src/adapters/glam"), "glam_types"),
         ("ecosystem.md", "matrices", of_matrices(), "matrices"),
         ("special.md", "libm", of_libm(), "special"),
         ("small-lists.md", "lists", of_small_lists(), "small_lists.rs"),

@@ -90,10 +90,17 @@ impl Name {
 #[test]
 fn every_twin_of_the_runtime_is_in_the_table() {
     let mut missing = Vec::new();
-    for folder in ["rules", "arrays", "matrices", "data"] {
+    for folder in [
+        "scalar",
+        "linear/twins",
+        "adapters/standard",
+        "adapters/arrays",
+        "adapters/matrices",
+        "data",
+    ] {
         let folder = format!("{}/../runtime/src/{folder}", env!("CARGO_MANIFEST_DIR"));
         for file in std::fs::read_dir(folder).unwrap() {
-            let code = std::fs::read_to_string(file.unwrap().path()).unwrap();
+            let code = std::fs::read_to_string(file.unwrap().path()).unwrap_or_default();
             let words = code.split(|it: char| !it.is_alphanumeric() && it != '_');
             let names = words.filter_map(|word| word.strip_prefix("differentiable_"));
             let is_listed = |name: &&str| {

@@ -3,10 +3,10 @@
 use super::comparison::{Comparison, Entry, Kind, Rows, norm};
 use super::differences::{Estimate, Finding};
 use super::directions::{Direction, finite_size, random};
-use super::listing::{Listing, Run, SeededRun, Source, scaled};
 use super::options::Options;
 use super::report::Report;
-use crate::data::Shape;
+use crate::data::{Shape, Source};
+use crate::drivers::listing::{Listing, Run, SeededRun, scaled};
 use alloc::format;
 use alloc::string::String;
 use alloc::vec;

@@ -1,9 +1,9 @@
 //! Checks of derivatives that are written by hand.
 
 use super::checker::Checker;
-use super::listing::{Listing, Source, perturbed, tangent_from};
 use super::{Options, Report};
-use crate::data::{Differentiable, Perturb};
+use crate::data::{Differentiable, Perturb, Source, perturbed};
+use crate::drivers::listing::{Listing, tangent_from};
 use alloc::borrow::ToOwned;
 use alloc::vec;
 use core::borrow::Borrow;

@@ -3,8 +3,8 @@
 use super::differences::{Estimate, Output};
 use super::directions::{Direction, dot, finite_size, random};
 use super::ladder::Ladder;
-use super::listing::{Listing, Run};
 use super::options::Options;
+use crate::drivers::listing::{Listing, Run};
 use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;

@@ -1,6 +1,6 @@
 //! The lines along which a function is sampled.
 
-use super::listing::Listing;
+use crate::drivers::listing::Listing;
 use alloc::vec::Vec;
 use core::ops::Range;
 #[allow(unused_imports)] // Beside `std`, floats have these methods of their own.

@@ -1,12 +1,12 @@
 //! The check of an annotated function.
 
 use super::checker::Checker;
-use super::listing::{Listing, Run, tangent_from};
 use super::options::Options;
+use crate::drivers::listing::{Listing, Run, tangent_from};
 use crate::drivers::{
     Arguments, Context, Driver, Entry, Layout, Parameters, Primal, PullbackOf, Request, pull,
 };
-use crate::sweep::Discarding;
+use crate::linear::sweep::Discarding;
 use core::marker::PhantomData;
 
 pub struct Check<'a>(PhantomData<&'a ()>);

@@ -17,20 +17,12 @@ mod closures;
 mod comparison;
 mod differences;
 mod directions;
-mod driver;
+pub(crate) mod driver;
 mod ladder;
-mod listing;
 mod options;
 mod report;
 mod table;
 
 pub use closures::{gradient, gradient_with, jacobian, jacobian_with, vjp, vjp_with};
-pub(crate) use listing::Listing;
 pub use options::Options;
 pub use report::Report;
-
-/// What generated code calls.
-pub(crate) mod private {
-    pub use super::driver::for_check;
-    pub use super::listing::{Source, into_perturbed, perturbed, tangent_from};
-}

@@ -1,7 +1,7 @@
 //! What a check found.
 
 use super::comparison::Entry;
-use super::listing::Listing;
+use crate::drivers::listing::Listing;
 use alloc::string::String;
 use alloc::vec::Vec;
 #[cfg(feature = "ndarray")]

@@ -38,7 +38,7 @@ impl Captures {
     #[cfg(feature = "rayon")]
     pub(crate) fn scaled(&self, factor: f64) -> Self {
         Captures {
-            floats: crate::parallel::scaled(&self.floats, factor),
+            floats: crate::data::scaled(&self.floats, factor),
             others: self.others.iter().map(|adjoint| adjoint.scaled(factor)).collect(),
         }
     }

@@ -1,7 +1,7 @@
 //! Complex numbers, as pairs of floats. The adjoint of `z` is `dL/d(re) + i dL/d(im)`.
 
+use super::part::{Field, Part, named};
 use super::{Differentiable, Perturb, Real, Shape, Tangent};
-use crate::adjoint::part::{Field, Part, named};
 use crate::tape::Scoped;
 use alloc::vec;
 use num_complex::Complex;

@@ -1,10 +1,9 @@
 //! `ControlFlow`, whose parts are keyed as those of a derived enum.
 
 use super::derived::add_other_variant;
+use super::part::{Field, Part, named};
 use super::perturb::step_part;
-use super::{Differentiable, Perturb, Shape, Tangent, clones, fits, not_a_number};
-use crate::adjoint::part::{Field, Part, named};
-use crate::guards::Inert;
+use super::{Differentiable, Inert, Perturb, Shape, Tangent, clones, fits, not_a_number};
 use alloc::vec;
 use core::ops::ControlFlow::{self, Break, Continue};
 

@@ -3,10 +3,10 @@
 //! Most error types have no derivative, yet a `Result` must be differentiable whatever its error.
 //! So the payload's adjoint takes its type where the payload is made or used.
 
+use super::cascade::longest_run_of;
 use super::packed::Lists;
+use super::recursion::with_stack;
 use super::{Captures, Tangent};
-use crate::adjoint::cascade::longest_run_of;
-use crate::recursion::with_stack;
 use alloc::boxed::Box;
 use core::any::Any;
 use core::fmt::Debug;
@@ -59,7 +59,7 @@ impl<A: Tangent> Erased for A {
     }
     #[cfg(feature = "rayon")]
     fn scaled(&self, factor: f64) -> Box<dyn Erased> {
-        Box::new(crate::parallel::scaled(self, factor))
+        Box::new(crate::data::scaled(self, factor))
     }
 }
 
@@ -121,4 +121,27 @@ impl PartialEq for ErrorTangent {
             (this, other) => this.is_none() && other.is_none(),
         }
     }
+}
+
+/// Whether it holds floats that no visitor sees, as those of an `Err` or of a closure. What is
+/// left of an adjoint once its floats are zero still shows in a sum.
+pub(crate) fn hides_floats<A: Tangent>(adjoint: &A) -> bool {
+    A::MAY_HIDE_FLOATS && {
+        let mut rest = adjoint.clone();
+        rest.perturb_floats(&mut |_| 0.0);
+        let mut double = rest.clone();
+        double.add_adjoint(rest.clone());
+        double != rest
+    }
+}
+
+#[cfg(feature = "rayon")]
+pub(crate) fn scaled<A: Tangent>(adjoint: &A, factor: f64) -> A {
+    assert!(
+        factor == 1.0 || !hides_floats(adjoint),
+        "cannot differentiate a parallel sum by a number inside an `Err`; take it out first"
+    );
+    let mut product = adjoint.clone();
+    product.perturb_floats(&mut |float| if float == 0.0 { 0.0 } else { float * factor });
+    product
 }

@@ -1,8 +1,6 @@
 //! `f16` and `bf16`. They are `Real`, so every rule for floats serves them.
 
-use super::Real;
-use crate::guards::Unborrowed;
-use crate::rules::{gate::AnyFloat, operators::Number};
+use super::{Number, Real};
 use half::{bf16, f16};
 
 /// They lack these methods, so only generic code can call them.
@@ -40,10 +38,7 @@ macro_rules! halves {
             }
         }
 
-        impl AnyFloat for $half {}
         impl Number for $half {}
-        #[diagnostic::do_not_recommend]
-        impl Unborrowed for $half {}
     )*};
 }
 halves!(f16, bf16);

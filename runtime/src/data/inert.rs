@@ -1,8 +1,9 @@
 //! Types with no float in them, whose tangent is `()`.
 
 use super::keys::Key;
+use super::part::{Field, Part};
+use super::slot::{ConstantParameter, NoDerivative, Opaque, Refused};
 use super::{Differentiable, Perturb, Shape, Tangent};
-use crate::adjoint::part::{Field, Part};
 use alloc::collections::BTreeSet;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -83,3 +84,16 @@ impl<const AT: u64, const VARIANT: u64> Part<Field<AT, VARIANT>> for () {
         self
     }
 }
+
+/// An adjoint with no float in it.
+pub trait Inert {}
+
+impl Inert for () {}
+impl Inert for Opaque {}
+impl Inert for ConstantParameter {}
+impl Inert for NoDerivative {}
+impl<Reason> Inert for Refused<Reason> {}
+impl<A: Inert> Inert for [A] {}
+impl<A: Inert, const N: usize> Inert for [A; N] {}
+impl<A: Inert> Inert for Vec<A> {}
+impl<A: Inert> Inert for Option<A> {}

@@ -3,12 +3,10 @@
 
 use super::keys::{Key, OwnedKey};
 use super::packed::Lists;
+use super::part::{Inside, Part, Span};
 use super::perturb::step_part;
-use super::{Differentiable, Perturb, Shape, Tangent, clones, fits, not_a_number};
-use crate::adjoint::lens::Inside;
-use crate::adjoint::part::{Part, Span};
-use crate::adjoint::slot::Opaque;
-use crate::guards::Inert;
+use super::slot::Opaque;
+use super::{Differentiable, Inert, Perturb, Shape, Tangent, clones, fits, not_a_number};
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::format;

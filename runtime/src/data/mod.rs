@@ -2,6 +2,7 @@
 
 pub mod approximate;
 mod captures;
+pub mod cascade;
 mod complex;
 mod control_flow;
 pub mod derived;
@@ -12,28 +13,35 @@ mod inert;
 pub mod keys;
 pub mod maps;
 pub mod packed;
+pub mod part;
 mod perturb;
 mod pointers;
 pub mod queues;
 mod ranges;
+pub mod recursion;
 mod scalars;
 pub mod sequences;
 #[cfg(feature = "serde")]
 mod serialised;
 mod shape;
+pub mod slot;
 mod tuples;
 mod variants;
+pub(crate) mod zeros;
 
 pub use captures::Captures;
 pub use error::ErrorTangent;
-pub use inert::Whole;
+pub(crate) use error::hides_floats;
+#[cfg(feature = "rayon")]
+pub(crate) use error::scaled;
+pub use inert::{Inert, Whole};
 pub use keys::MapKey;
-pub use perturb::Perturb;
-pub use scalars::{Real, expect_stepwise_total};
+pub use perturb::{Perturb, Source, into_perturbed, perturbed};
+pub use scalars::{CastsNumbers, Number, Real, expect_stepwise_total};
 pub use sequences::{Sequence, Stepper, add_each, spent};
 pub use shape::Shape;
 
-use crate::adjoint::slot::Slot;
+use crate::data::slot::Slot;
 use crate::tape::{Scoped, Tape};
 use core::fmt::Debug;
 
@@ -196,7 +204,7 @@ pub trait Tangent:
     #[doc(hidden)]
     #[inline]
     fn coarsest_epsilon(_depth: u8) -> f64 {
-        crate::adjoint::cascade::epsilon_of_zero::<Self>()
+        crate::data::cascade::epsilon_of_zero::<Self>()
     }
 
     /// Whether it is known to have at most about so many floats. That takes no longer to tell.

@@ -1,7 +1,7 @@
 //! An adjoint that is kept without the zeros of its long lists.
 
 use super::Tangent;
-use crate::recursion::with_stack;
+use super::recursion::with_stack;
 use alloc::borrow::Cow;
 use alloc::boxed::Box;
 use alloc::vec::Vec;

@@ -1,7 +1,8 @@
 //! Changing the floats of a value in place.
 
+use super::slot::Slot;
 use super::{Differentiable, Real};
-use crate::adjoint::slot::Slot;
+use alloc::borrow::ToOwned;
 use alloc::boxed::Box;
 use alloc::collections::VecDeque;
 use alloc::rc::Rc;
@@ -98,3 +99,16 @@ macro_rules! texts {
     )*};
 }
 texts!(&str, Rc<str>, Arc<str>);
+
+/// Gives the next float of an argument, in place of the one that it is passed.
+pub type Source<'a> = &'a mut dyn FnMut(f64) -> f64;
+
+/// A copy of `value` with other floats. A second borrow of `source` spares rustc a coercion.
+pub fn perturbed<T: ToOwned<Owned: Perturb> + ?Sized>(value: &T, source: &mut Source) -> T::Owned {
+    into_perturbed(value.to_owned(), source)
+}
+
+pub fn into_perturbed<T: Perturb>(mut value: T, source: &mut Source) -> T {
+    value.perturb_floats(source);
+    value
+}

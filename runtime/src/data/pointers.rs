@@ -3,8 +3,8 @@
 //! `&mut T` is left out on purpose. It is never a value with an adjoint of its own, so a mutable
 //! borrow that the macro cannot follow fails to compile.
 
+use super::slot::Slot;
 use super::{Differentiable, Sequence, Shape, clones, fits, not_a_number};
-use crate::adjoint::slot::Slot;
 use crate::tape::Scoped;
 use alloc::boxed::Box;
 use alloc::rc::Rc;

@@ -1,9 +1,8 @@
 //! `VecDeque`. Its adjoint is lazy as that of a `Vec` is: a missing tail is zero.
 
 use super::packed::Lists;
-use super::{Differentiable, Shape, Tangent, clones, fits, not_a_number};
-use crate::adjoint::part::{Part, Span};
-use crate::guards::Inert;
+use super::part::{Part, Span};
+use super::{Differentiable, Inert, Shape, Tangent, clones, fits, not_a_number};
 use alloc::collections::VecDeque;
 use core::mem;
 

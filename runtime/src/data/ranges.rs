@@ -1,7 +1,7 @@
 //! A range of floats, as its two ends. Those of integers are inert.
 
+use super::part::{Field, Part, named};
 use super::{Differentiable, Perturb, Real, Shape, Tangent, not_a_number};
-use crate::adjoint::part::{Field, Part, named};
 use alloc::vec;
 use core::ops::Range;
 

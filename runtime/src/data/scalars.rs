@@ -1,20 +1,20 @@
 //! Floats.
 
-use super::{Data, Differentiable, Shape, Tangent};
-use crate::adjoint::transfer::Cast;
-use crate::rules::{call::Call, conversions::NumberCast, operators::Number, operators::Scale};
-use crate::tape::{Scoped, Tape};
+use super::zeros::Scale;
+use super::{Differentiable, Shape, Tangent};
+use crate::tape::{Bitwise, Scoped, Tape};
 use core::ops::{AddAssign, MulAssign};
 use core::panic::{RefUnwindSafe, UnwindSafe};
 use num_traits::{Float, FloatConst, ToPrimitive};
 
-mod sealed {
-    pub trait Sealed {}
+/// The last argument of the twin of `F::from(n)`, for an `n` of type `N`.
+pub trait CastsNumbers<N, F> {
+    type Back;
+    fn back(self) -> Self::Back;
 }
 
 /// `f32` or `f64`, and with the feature `half`, `f16` or `bf16`. The derivative of code that is
 /// generic over `Float` has this bound.
-// The tape relies on there being no other, to compare them as bytes.
 pub trait Real:
     Float
     + FloatConst
@@ -28,16 +28,16 @@ pub trait Real:
     + MulAssign
     + for<'a> AddAssign<&'a Self>
     + for<'a> MulAssign<&'a Self>
-    + sealed::Sealed
+    + Bitwise
 {
     /// `T::from(n)` on a generic float is `NumCast`'s, and a bound's method is found first.
     #[doc(hidden)]
     #[inline]
-    fn differentiable_from<N: Data<Tangent: Cast<Self>> + ToPrimitive>(
+    fn differentiable_from<N: ToPrimitive, C: CastsNumbers<N, Self>>(
         number: N,
-        _: Call,
-    ) -> (Option<Self>, NumberCast<N::Tangent, Self>) {
-        (Self::from(number), NumberCast::new())
+        call: C,
+    ) -> (Option<Self>, C::Back) {
+        (Self::from(number), call.back())
     }
     #[doc(hidden)]
     fn from_widened(value: f64) -> Self;
@@ -114,8 +114,6 @@ reals!(f32, f64);
 
 macro_rules! floats {
     ($($float:ty),*) => {$(
-        impl sealed::Sealed for $float {}
-
         impl Differentiable for $float {
             type Tangent = Self;
             type Slot = Self;
@@ -169,3 +167,14 @@ macro_rules! floats {
 floats!(f32, f64);
 #[cfg(feature = "half")]
 floats!(half::f16, half::bf16);
+
+/// A primitive operand, or a reference to one.
+pub trait Number: Differentiable {}
+
+macro_rules! numbers {
+    ($($number:ty),*) => { $(impl Number for $number {})* };
+}
+
+numbers!(f32, f64, u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, bool);
+
+impl<N: Number> Number for &N {}

@@ -1,10 +1,9 @@
 //! Slices, arrays and vectors.
 
+use super::cascade::have_at_most;
 use super::packed::Lists;
 use super::{Differentiable, Shape, Tangent, clones, fits, not_a_number};
-use crate::adjoint::cascade::have_at_most;
-use crate::pool;
-use crate::tape::Scoped;
+use crate::tape::{Scoped, pool};
 use alloc::vec::Vec;
 use core::{array, mem};
 
@@ -211,5 +210,17 @@ pub fn add_each<A: Tangent>(sums: &mut [A], terms: &mut [A]) {
     while at < count {
         sums[at].add_adjoint(spent(&mut terms[at]));
         at += 1;
+    }
+}
+
+impl<'p> Scoped<'p> {
+    /// Freezes a slice of floats, and searches the items of any other.
+    #[inline]
+    pub(crate) fn search<T: Differentiable>(&mut self, items: &'p [T]) {
+        if size_of::<T::Saved>() == 0 {
+            self.visit(items).iter().for_each(|item| item.freeze_arrays(self));
+        } else if self.should_freeze(items) {
+            T::freeze_numbers(items, self);
+        }
     }
 }

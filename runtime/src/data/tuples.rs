@@ -1,10 +1,9 @@
 //! Tuples of up to twelve fields.
 
 use super::packed::Lists;
+use super::part::{Field, FieldFromEnd, Part};
 use super::perturb::step_part;
-use super::{Differentiable, Perturb, Shape, Tangent, clones, fits, not_a_number};
-use crate::adjoint::part::{Field, FieldFromEnd, Part};
-use crate::guards::Inert;
+use super::{Differentiable, Inert, Perturb, Shape, Tangent, clones, fits, not_a_number};
 use crate::tape::Scoped;
 use alloc::vec;
 

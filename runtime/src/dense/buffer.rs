@@ -1,7 +1,7 @@
 //! Room for a rule's intermediate results.
 
 use crate::data::Tangent;
-use crate::pool;
+use crate::tape::pool;
 use alloc::vec::Vec;
 use core::mem;
 use core::ops::{Deref, DerefMut};

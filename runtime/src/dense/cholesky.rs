@@ -4,8 +4,8 @@ use super::packed::Packed;
 use super::rule::{Rule, Sizes, Sums, Tangents};
 use super::triangular::{Half, Triangle};
 use crate::data::Real;
-use crate::rules::floats::n;
-use crate::rules::zeros::add_scaled;
+use crate::data::zeros::add_scaled;
+use crate::scalar::floats::n;
 
 /// Overwrites the lower triangle of a matrix in row-major order. From the first row on that shows
 /// that the matrix is not positive definite, it has NaN.

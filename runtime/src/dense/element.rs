@@ -1,11 +1,11 @@
 //! The real and complex numbers that arrays hold.
 
 use super::buffer::Buffer;
-use crate::adjoint::transfer::total;
-use crate::data::{Real, Tangent};
+use crate::data::cascade::total;
+use crate::data::{Real, Tangent, zeros};
 use crate::kernels::matrix::{Cells, Matrix, Order, count};
 use crate::kernels::multiply;
-use crate::rules::{slopes, zeros};
+use crate::scalar::slopes;
 use core::ops::{Div, Neg, Sub};
 use num_complex::Complex;
 use num_traits::{One, Zero};

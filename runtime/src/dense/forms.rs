@@ -5,7 +5,7 @@
 
 use super::contraction::{Sum, contract};
 use super::element::Element;
-use crate::adjoint::transfer::total;
+use crate::data::cascade::total;
 use crate::kernels::matrix::{Cells, Matrix, Size, count};
 use core::hint::cold_path;
 

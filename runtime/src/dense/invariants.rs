@@ -3,7 +3,7 @@
 use super::packed::Packed;
 use super::rule::{Rule, Sizes, Sums, Tangents};
 use crate::data::Real;
-use crate::rules::zeros::{add_scaled, dot};
+use crate::data::zeros::{add_scaled, dot};
 use crate::tape::Tape;
 
 pub trait Invariant<F, M>: 'static {

@@ -3,8 +3,8 @@
 use super::buffer::Buffer;
 use super::contraction::{Sum, contract};
 use crate::data::Real;
+use crate::data::zeros::add_scaled;
 use crate::kernels::matrix::{Cells, Matrix, Order, Size};
-use crate::rules::zeros::add_scaled;
 
 /// A matrix that owns its entries. A rule that holds one takes all its lists in the same order.
 pub trait Packed<F: Real>: Sized + 'static {

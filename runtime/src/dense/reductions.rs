@@ -3,8 +3,8 @@
 use super::buffer::Buffer;
 use super::element::{Element, times, times_conjugate};
 use crate::data::Real;
-use crate::rules::floats::n;
-use crate::rules::zeros::over;
+use crate::data::zeros::over;
+use crate::scalar::floats::n;
 
 pub trait Reduction<A: Element>: Copy + 'static {
     /// Overwrites `slopes`.

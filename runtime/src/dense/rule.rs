@@ -2,7 +2,7 @@
 
 use crate::data::Real;
 use crate::kernels::matrix::Size;
-use crate::sweep::{DependencyGraph, Node};
+use crate::linear::sweep::{DependencyGraph, Node};
 
 /// Those of the value, and of the left and the right operand.
 pub type Sizes = [Size; 3];

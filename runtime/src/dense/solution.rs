@@ -6,8 +6,8 @@ use super::packed::Packed;
 use super::rule::{Rule, Sizes, Sums, Tangents};
 use super::triangular::Solver;
 use crate::data::Real;
+use crate::data::zeros::add_scaled;
 use crate::kernels::matrix::{Cells, Matrix};
-use crate::rules::zeros::add_scaled;
 use crate::tape::Tape;
 
 /// For `X` with `A X = B`. The left operand is `A`, and the right one, if any, `B`.

@@ -1,7 +1,7 @@
 //! A sum over some axes, and the broadcast that is its transpose, on lists in row-major order.
 
-use crate::adjoint::cascade::{add_pairwise, longest_run_of};
 use crate::data::Tangent;
+use crate::data::cascade::{add_pairwise, longest_run_of};
 
 /// How the elements of a small shape fill a large one. Axes that the small one lacks come first.
 #[derive(Clone, Copy)]
@@ -141,5 +141,5 @@ pub fn total<G: Tangent>(terms: &[G]) -> G {
     for group in groups {
         lanes.iter_mut().zip(group).for_each(|(sum, term)| sum.add_adjoint(term.clone()));
     }
-    crate::adjoint::transfer::total(lanes.into_iter().chain(rest.iter().cloned()))
+    crate::data::cascade::total(lanes.into_iter().chain(rest.iter().cloned()))
 }

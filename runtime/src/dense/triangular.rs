@@ -1,8 +1,8 @@
 //! Substitution.
 
 use crate::data::Real;
+use crate::data::zeros::{add_scaled, dot, over};
 use crate::kernels::matrix::{Matrix, Order};
-use crate::rules::zeros::{add_scaled, dot, over};
 
 /// The part of a square matrix that is solved with. A unit one has ones in place of its diagonal.
 #[derive(Clone, Copy, PartialEq)]

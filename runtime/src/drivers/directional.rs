@@ -4,10 +4,11 @@ use super::products::{Hessian, Linear, Noted, linear};
 use super::{
     Answer, Arguments, Context, Driver, Entry, Layout, Parameters, Primal, PullbackOf, Request,
 };
-use crate::adjoint::slot::{Opaque, Sink, Slot};
-use crate::adjoint::transfer::carry;
 use crate::data::Tangent;
-use crate::sweep::{Floats, Way};
+use crate::data::slot::{Opaque, Slot};
+use crate::linear::adjoint::sink::Sink;
+use crate::linear::adjoint::transfer::carry;
+use crate::linear::sweep::{Floats, Way};
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 

@@ -3,8 +3,8 @@
 use super::{
     Arguments, Context, Driver, Entry, Layout, Names, Parameters, Primal, PullbackOf, Request,
 };
-use crate::adjoint::slot::Slot;
-use crate::sweep::Discarding;
+use crate::data::slot::Slot;
+use crate::linear::sweep::Discarding;
 use crate::tape::{Lease, Reverse, Tape, recorded};
 use alloc::boxed::Box;
 use core::fmt;

@@ -2,7 +2,7 @@
 
 use super::products::{Linear, Noted, linear};
 use super::{Arguments, Context, Driver, Entry, Layout, Parameters, Primal, PullbackOf, Request};
-use crate::sweep::{Discarding, Floats, Way};
+use crate::linear::sweep::{Discarding, Floats, Way};
 use ndarray::{Array2, ArrayBase, ArrayViewMut1, Ix2, OwnedRepr, s};
 
 /// `Array2<f64>`, without the projection that rustc would resolve at each mention.

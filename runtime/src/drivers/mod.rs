@@ -12,10 +12,21 @@
 //! Throughout, `P` stands for the parameters, `X` for their gradient, and `G` for the tangent of the
 //! value.
 
+#[cfg(feature = "argmin")]
+pub mod argmin;
+pub mod checkpoint;
+pub mod custom;
 mod directional;
+pub mod flat;
 mod gradients;
+pub mod implicit;
+pub mod listing;
+#[cfg(feature = "std")]
+pub mod marker;
 #[cfg(feature = "ndarray")]
 mod matrices;
+#[cfg(feature = "rayon")]
+pub mod parallel;
 mod parameters;
 mod primal;
 mod products;
@@ -34,8 +45,8 @@ pub use products::{for_hvp, for_nested_gradient, pushed_tangent};
 pub use requirements::*;
 pub use tuples::{Gradients, regrouped};
 
-use crate::rules::call::Call;
-use crate::sweep::{Floats, Pullback};
+use crate::linear::sweep::{Floats, Pullback};
+use crate::linear::twins::call::Call;
 use crate::tape::Tape;
 
 /// For messages: the function's name, and after each `;` that of a differentiable parameter. rustc
@@ -130,3 +141,19 @@ impl<'t, D: Driver<'t>, P: Parameters, G: Floats> Started<'t, D, P, G> {
 pub trait PullbackOf<P: Parameters, G>: for<'a> Pullback<G, P::Sinks<'a>> {}
 
 impl<P: Parameters, G, B: for<'a> Pullback<G, P::Sinks<'a>>> PullbackOf<P, G> for B {}
+
+impl Tape {
+    /// A forward sweep cannot know whether a solution will be used, so one that is refused gets a
+    /// tangent of NaN. This panics if that may have reached the result.
+    #[inline]
+    #[track_caller]
+    pub fn expect_no_refusal(&self, result: &impl Floats) {
+        if let Some(refusal) = self.refusal.get() {
+            let mut has_nan = false;
+            result.visit(&mut |float| has_nan |= float.is_nan());
+            if has_nan {
+                refusal.raise();
+            }
+        }
+    }
+}

@@ -1,11 +1,12 @@
 //! The parameters of a function, as types.
 
+use super::listing::Listing;
 use super::{Names, Primal};
-use crate::adjoint::slot::{Sink, Slot};
-use crate::adjoint::transfer::{Carry, carry};
-use crate::check::Listing;
-use crate::rules::call::{Reads, Writes};
-use crate::sweep::Floats;
+use crate::data::slot::Slot;
+use crate::linear::adjoint::sink::Sink;
+use crate::linear::adjoint::transfer::{Carry, carry};
+use crate::linear::sweep::Floats;
+use crate::linear::twins::call::{Reads, Writes};
 use core::borrow::Borrow;
 use core::fmt;
 use core::marker::PhantomData;

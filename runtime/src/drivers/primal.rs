@@ -1,9 +1,9 @@
 //! Arguments and values, as far as a driver looks at them.
 
-use crate::adjoint::slot::{Opaque, Slot};
-use crate::check::Listing;
+use super::listing::Listing;
 use crate::data::Differentiable;
-use crate::sweep::Floats;
+use crate::data::slot::{Opaque, Slot};
+use crate::linear::sweep::Floats;
 use core::borrow::Borrow;
 use core::fmt::Display;
 

@@ -1,8 +1,9 @@
 //! Products with the Jacobian and the Hessian.
 
+use super::listing::tangent_from;
 use super::{Arguments, Context, Driver, Entry, Layout, Parameters, Primal, PullbackOf, Request};
-use crate::check::private::{Source, tangent_from};
-use crate::sweep::{Borrowed, Curvature, Discarding, Floats, Way, sweep};
+use crate::data::Source;
+use crate::linear::sweep::{Borrowed, Curvature, Discarding, Floats, Way, sweep};
 use crate::tape::{Noting, Tape};
 use alloc::vec::Vec;
 use core::marker::PhantomData;

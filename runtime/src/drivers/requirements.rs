@@ -1,7 +1,7 @@
 //! Types and traits that are there for the sake of compile errors.
 
-use crate::adjoint::slot::{Opaque, Slot};
 use crate::data::Differentiable;
+use crate::data::slot::{Opaque, Slot};
 
 /// The answer of a probe about `T`. An entry point compiles whatever it is, but can be called
 /// only if it is true.

@@ -1,8 +1,8 @@
 //! Several parameters together.
 
+use super::listing::Listing;
 use super::{Arguments, Layout, Names, Parameters};
-use crate::check::Listing;
-use crate::sweep::{Floats, Swept, Way};
+use crate::linear::sweep::{Floats, Swept, Way};
 
 /// The gradients of several parameters. A bare tuple has [`Floats`] only if each is a tangent.
 #[derive(Clone)]

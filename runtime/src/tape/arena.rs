@@ -3,12 +3,11 @@
 //! The code is `unsafe` because records of many types share one buffer, which is what makes a call
 //! to a small helper cheap.
 
+use super::aside::{aside, rarely};
 use super::frozen::Frozen;
+use super::refusal::Refusal;
 use super::second_partials::SecondPartials;
 use super::snapshots::Snapshots;
-use crate::aside::{aside, rarely};
-use crate::data::Real;
-use crate::implicit::refusal::Refusal;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::Any;
@@ -55,6 +54,22 @@ struct Owned {
     value: *mut dyn Any,
     earlier: *const Owned,
 }
+
+/// A float, which the tape compares and reuses as bytes. Other crates cannot name it.
+///
+/// # Safety
+/// It has no padding, and any bits make one.
+pub unsafe trait Bitwise: Copy {}
+
+macro_rules! bitwise {
+    ($($float:ty),*) => {$(
+        // SAFETY: that holds of every float.
+        unsafe impl Bitwise for $float {}
+    )*};
+}
+bitwise!(f32, f64);
+#[cfg(feature = "half")]
+bitwise!(half::f16, half::bf16);
 
 /// Serves one forward sweep and any number of reverse sweeps.
 pub struct Tape {
@@ -248,7 +263,7 @@ impl Tape {
     /// A copy of `items`. An earlier copy of the same address serves again if it has the same
     /// bits, so data that does not change is on the tape once, however many calls read it.
     #[inline(always)]
-    pub(crate) fn snapshot<F: Real>(&self, items: &[F]) -> &[F] {
+    pub(crate) fn snapshot<F: Bitwise>(&self, items: &[F]) -> &[F] {
         let Range { start, end } = items.as_ptr_range();
         if self.frozen.covers_early(start.addr()..end.addr()) {
             // SAFETY: frozen memory stays borrowed for as long as the tape can be.
@@ -268,7 +283,7 @@ impl Tape {
         }
     }
 
-    fn shared_snapshot<F: Real>(&self, items: &[F]) -> &[F] {
+    fn shared_snapshot<F: Bitwise>(&self, items: &[F]) -> &[F] {
         if size_of_val(items) < SMALLEST_REMEMBERED {
             return self.copy(items);
         }
@@ -315,8 +330,8 @@ impl Tape {
     }
 }
 
-fn bytes<F: Real>(items: &[F]) -> &[u8] {
-    // SAFETY: `Real` is sealed to `f32` and `f64`, which have no padding.
+fn bytes<F: Bitwise>(items: &[F]) -> &[u8] {
+    // SAFETY: a `Bitwise` has no padding.
     unsafe { slice::from_raw_parts(items.as_ptr().cast(), size_of_val(items)) }
 }
 

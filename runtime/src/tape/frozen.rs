@@ -1,8 +1,6 @@
 //! Memory that stays borrowed for as long as the tape is used, and so never has to be copied.
 
-use super::Tape;
-use crate::data::Differentiable;
-use crate::pool;
+use super::{Tape, pool};
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::mem;
@@ -109,20 +107,20 @@ impl<'p> Scoped<'p> {
         self.visits = 0;
     }
 
-    /// Freezes a slice of floats, and searches the items of any other.
+    /// Whether a slice of numbers that lies in a parameter repays an entry of its own.
     #[inline]
-    pub(crate) fn search<T: Differentiable>(&mut self, items: &'p [T]) {
-        if size_of::<T::Saved>() > 0 {
-            let Range { start, end } = items.as_ptr_range();
-            let is_new = !self.tape.frozen.covers_early(start.addr()..end.addr());
-            if size_of_val(items) >= SMALLEST_OF_MANY && is_new {
-                T::freeze_numbers(items, self);
-            }
-            return;
-        }
+    pub(crate) fn should_freeze<T>(&self, items: &[T]) -> bool {
+        let Range { start, end } = items.as_ptr_range();
+        size_of_val(items) >= SMALLEST_OF_MANY
+            && !self.tape.frozen.covers_early(start.addr()..end.addr())
+    }
+
+    /// Those of the items that may still be searched.
+    #[inline]
+    pub(crate) fn visit<T>(&mut self, items: &'p [T]) -> &'p [T] {
         let searched = &items[..items.len().min(MOST_VISITS - self.visits)];
         self.visits += searched.len();
-        searched.iter().for_each(|item| item.freeze_arrays(self));
+        searched
     }
 }
 

@@ -3,7 +3,7 @@
 //! It is emptied through a `&mut`, so the borrow checker sees that nothing on it is used again.
 
 use super::Tape;
-use crate::aside::aside;
+use super::aside::aside;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::cell::RefCell;

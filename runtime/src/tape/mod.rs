@@ -1,24 +1,29 @@
 //! Memory for what the reverse sweep needs of the forward sweep.
 
+// First, for the sake of its macro.
+#[cfg(not(feature = "std"))]
+#[macro_use]
+pub(crate) mod no_threads;
+
 #[allow(unsafe_code)]
 pub(crate) mod arena;
+pub(crate) mod aside;
 mod frozen;
-mod hold;
 mod inner;
 #[allow(unsafe_code)]
 mod owned;
+pub(crate) mod pool;
+pub(crate) mod refusal;
 mod second_partials;
 mod snapshots;
 #[allow(unsafe_code)]
 mod turns;
-pub mod window;
 
-pub use arena::{Tape, release};
+pub use arena::{Bitwise, Tape, release};
 pub use frozen::Scoped;
-pub use hold::{Held, Hold};
 pub use inner::InnerTape;
 pub use owned::{Lease, Reverse, recorded};
 pub use second_partials::{Noting, recycle_second_partials};
-#[cfg(feature = "ndarray")]
+#[cfg(any(feature = "nalgebra", feature = "ndarray"))]
 pub(crate) use turns::prefetch;
 pub use turns::{FewTurns, Turns, earliest, latest, record_at};

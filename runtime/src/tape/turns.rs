@@ -1,7 +1,7 @@
 //! The records of a loop's turns.
 
 use super::Tape;
-use crate::aside::rarely;
+use super::aside::rarely;
 use core::mem::{self, MaybeUninit};
 use core::ptr;
 

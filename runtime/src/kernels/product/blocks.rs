@@ -1,8 +1,8 @@
 //! The loops around tiles, which keep their operands in cache.
 
-use super::Product;
 use super::panels::{Line, Panels};
-use super::tile::{self, HEIGHT};
+use super::tile::HEIGHT;
+use super::{Product, tile};
 use crate::data::Real;
 use crate::kernels::matrix::{Matrix, Order, spans};
 use crate::kernels::simd::Simd;
