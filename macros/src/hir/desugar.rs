@@ -108,6 +108,8 @@ fn unwrapped_borrows(expr: &mut Expr) {
             vec![&mut it.left, &mut it.right]
         }
         Expr::Unary(it) => vec![&mut it.expr],
+        Expr::Field(it) => vec![&mut it.base],
+        Expr::Index(it) => vec![&mut it.expr],
         Expr::MethodCall(it) if matches!(it.name, Name::dot | Name::cross | Name::angle) => {
             [&mut *it.receiver].into_iter().chain(&mut it.args).collect()
         }

@@ -183,7 +183,15 @@ fn read_through(axis: &Unit<V3>, q: Turn, m: Matrix4<f64>, v: V3) -> ([V3; 9], [
         matrix * m.column(0).fixed_rows::<3>(0),
         q.vector().cross(&v) + q.quaternion().vector(),
     ];
-    (vectors, [v.dot(axis), axis.dot(&v) * axis.z, axis.iter().sum(), q.as_ref().norm()])
+    (
+        vectors,
+        [
+            v.dot(axis),
+            axis.dot(&v) * axis.z + axis.as_ref().x * axis.as_ref()[1] * q.as_ref().w,
+            axis.iter().sum(),
+            q.as_ref().norm(),
+        ],
+    )
 }
 
 mod namesakes {

@@ -42,6 +42,6 @@ fn nor_does_a_product_too_large_to_unroll() {
     let (a, b) = (fixed(1), fixed::<7, 7>(2));
     let expected =
         SMatrix::from_fn(|i, j| b.row(j).sum() / 7.0 + if j == 1 { b[(i, 0)] } else { 0.0 });
-    approx::assert_relative_eq!(wide::grad(&a, &b), expected, epsilon = 1e-14);
+    assert!((wide::grad(&a, &b) - expected).norm() < 1e-14);
     assert_eq!(allocations(|| wide::grad(&a, &b)), [0, 0]);
 }
