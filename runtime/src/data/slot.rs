@@ -185,7 +185,7 @@ impl<A: Tangent> Slot for [A] {
     #[inline]
     fn absorb(&mut self, mut term: Self::Owned) {
         add_each(self, &mut term);
-        pool::recycle_list(term);
+        term.discard_adjoint();
     }
     fn take(&mut self) -> Vec<A> {
         let mut taken = pool::with_capacity(self.len());

@@ -173,6 +173,9 @@ pub fn add_summed<G: Tangent, D: Rank, E: Dimension>(
     term: &ArrayRef<G, E>,
 ) {
     let Some(mut sum) = open(sink, shape).filter(|_| !term.is_empty()) else { return };
+    if sum.shape() == term.shape() {
+        return sum.zip_mut_with(term, |sum, term| sum.add_adjoint(term.clone()));
+    }
     let copy = (!term.is_standard_layout()).then(|| pool::copy(term));
     let terms = copy.as_deref().unwrap_or(term).as_slice().expect("its layout is standard");
     let broadcast = Broadcast { small: shape.slice(), large: term.shape() };
