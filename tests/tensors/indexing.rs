@@ -87,3 +87,12 @@ fn bad_indices() {
     assert_panics!(tensor::segment_sum(&x, [0, 1, 2], 2), "index 2 is out of range for 2 segments");
     assert_panics!(tensor::one_hot::<f32, _>([4], 4), "index 4 is out of range for 4 classes");
 }
+
+#[test]
+fn the_zeros_of_a_value_are_positive() {
+    let coded: ndarray::Array2<f64> = tensor::one_hot(&ndarray::array![1, 0], 2);
+    assert_eq!(
+        coded.mapv(f64::to_bits),
+        ndarray::array![[0.0, 1.0], [1.0, 0.0]].mapv(f64::to_bits)
+    );
+}

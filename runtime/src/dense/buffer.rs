@@ -42,10 +42,11 @@ impl<A: Copy> Buffer<A> {
     }
 }
 
-impl<F: Tangent + Copy> Buffer<F> {
+impl<F: Tangent + Copy + Default> Buffer<F> {
+    /// They may end up in a value, so they are not the lazy zero, which is negative.
     #[inline]
     pub fn zeros(length: usize) -> Self {
-        Self::filled(length, F::lazy_zero())
+        Self::filled(length, F::default())
     }
 
     /// A copy of a tangent, with zeros for a lazy one.
@@ -101,7 +102,7 @@ impl<A> Drop for Buffer<A> {
 
 /// Lends `run` so many zeros. A few are on the stack.
 #[inline(always)]
-pub fn with_zeros<F: Tangent + Copy>(length: usize, run: impl FnOnce(&mut [F])) {
+pub fn with_zeros<F: Tangent + Copy + Default>(length: usize, run: impl FnOnce(&mut [F])) {
     let (mut few, mut many) = ([F::lazy_zero(); 32], None);
     run(few.get_mut(..length).unwrap_or_else(|| many.insert(Buffer::zeros(length))));
 }

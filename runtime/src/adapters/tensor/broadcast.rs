@@ -72,7 +72,7 @@ impl Broadcast {
     }
 
     pub fn sum<F: Scalar>(&self, large: &[F]) -> Buffer<F> {
-        let mut small = Buffer::filled(self.small, F::zero());
+        let mut small = Buffer::zeros(self.small);
         self.shapes().add_sums(large, &mut small);
         small
     }
