@@ -1,6 +1,6 @@
 //! Room for a rule's intermediate results.
 
-use crate::data::Tangent;
+use crate::data::{Tangent, add_each};
 use crate::tape::pool;
 use alloc::vec::Vec;
 use core::mem;
@@ -55,8 +55,8 @@ impl<F: Tangent + Copy + Default> Buffer<F> {
     }
 
     /// Either may be a lazy zero.
-    pub fn plus(mut self, term: Self) -> Self {
-        self.iter_mut().zip(&*term).for_each(|(sum, &term)| sum.add_adjoint(term));
+    pub fn plus(mut self, mut term: Self) -> Self {
+        add_each(&mut self, &mut term);
         if self.is_empty() { term } else { self }
     }
 

@@ -33,11 +33,6 @@ impl<'a, A: Element> Sum<'a, A> {
         Sum { cells, adds: true }
     }
 
-    #[inline(always)]
-    pub fn transposed(self) -> Self {
-        Sum { cells: self.cells.transposed(), ..self }
-    }
-
     /// The same cells, to add one term after another to.
     #[inline(always)]
     pub fn cleared(self) -> Cells<'a, A> {
