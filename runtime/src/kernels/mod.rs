@@ -5,15 +5,18 @@
 
 #[cfg(feature = "ndarray")]
 mod elementary;
+#[cfg(feature = "std")]
+pub mod lanes;
 #[allow(unsafe_code)]
 #[cfg_attr(not(all(feature = "nalgebra", feature = "ndarray")), allow(dead_code))]
 pub mod matrix;
 #[cfg(any(feature = "nalgebra", feature = "ndarray"))]
 #[allow(unsafe_code)]
 mod product;
-#[cfg(any(feature = "nalgebra", feature = "ndarray"))]
+#[cfg(feature = "std")]
 #[allow(unsafe_code)]
-mod simd;
+#[cfg_attr(not(any(feature = "nalgebra", feature = "ndarray")), allow(dead_code))]
+pub mod simd;
 #[cfg(test)]
 mod testing;
 

@@ -122,6 +122,42 @@ pub trait Simd<F: Copy + Default>: Instructions {
     }
 }
 
+/// The rest of arithmetic. Each lane gets the bits that the operation on one float gives.
+///
+/// A mask has bit `n` set for lane `n`.
+pub trait Arithmetic<F: Copy + Default>: Simd<F> {
+    /// An array with a `T` for each lane.
+    type Each<T: Copy>: Copy + AsRef<[T]> + AsMut<[T]>;
+
+    fn each<T: Copy>(value: T) -> Self::Each<T>;
+    fn sub(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn mul(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn div(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn sqrt(self, a: Self::Vector) -> Self::Vector;
+    fn neg(self, a: Self::Vector) -> Self::Vector;
+    fn abs(self, a: Self::Vector) -> Self::Vector;
+    fn less(self, a: Self::Vector, b: Self::Vector) -> u32;
+    fn at_most(self, a: Self::Vector, b: Self::Vector) -> u32;
+    fn equal(self, a: Self::Vector, b: Self::Vector) -> u32;
+    /// `a` in the lanes of `mask`, and `b` in the others. It ignores the bits past the last lane.
+    fn select(self, mask: u32, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+
+    #[inline(always)]
+    fn unpack(self, vector: Self::Vector) -> Self::Each<F> {
+        let mut each = Self::each(F::default());
+        // SAFETY: the slice has `LANES` floats.
+        unsafe { self.store(each.as_mut()[..Self::LANES].as_mut_ptr(), vector) };
+        each
+    }
+
+    /// The first `LANES` of `floats`.
+    #[inline(always)]
+    fn pack(self, floats: &[F]) -> Self::Vector {
+        // SAFETY: the slice has `LANES` floats.
+        unsafe { self.load(floats[..Self::LANES].as_ptr()) }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum InstructionSet {
     #[cfg(target_arch = "x86_64")]
@@ -162,6 +198,7 @@ impl InstructionSet {
 }
 
 /// Evaluates `$body` with `$simd` bound to the [`Instructions`] that `$set` holds.
+#[cfg(any(test, feature = "nalgebra", feature = "ndarray"))]
 macro_rules! with_instructions {
     ($set:expr, |$simd:ident| $body:expr) => {{
         use $crate::kernels::simd::InstructionSet;
@@ -178,6 +215,7 @@ macro_rules! with_instructions {
         }
     }};
 }
+#[cfg(any(test, feature = "nalgebra", feature = "ndarray"))]
 pub(super) use with_instructions;
 
 /// Implements [`Simd`] from a table of intrinsics.
@@ -237,3 +275,38 @@ macro_rules! intrinsics {
 }
 #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon")))]
 use intrinsics;
+
+/// Implements [`Arithmetic`] from a table of intrinsics.
+#[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon")))]
+macro_rules! arithmetic {
+    (
+        $instructions:ty, $float:ty, $vector:ty,
+        $($name:ident($($operand:ident),+) -> $result:tt $body:block)*
+        ; select($mask:ident, $a:ident, $b:ident) $select:block
+    ) => {
+        impl super::Arithmetic<$float> for $instructions {
+            type Each<T: Copy> = [T; size_of::<$vector>() / size_of::<$float>()];
+
+            #[inline(always)]
+            fn each<T: Copy>(value: T) -> Self::Each<T> {
+                [value; _]
+            }
+            $(
+                #[inline(always)]
+                fn $name(self, $($operand: $vector),+) -> arithmetic!(@type $result $vector) {
+                    // SAFETY: `self` proves that the processor has the instructions.
+                    unsafe { $body }
+                }
+            )*
+            #[inline(always)]
+            fn select(self, $mask: u32, $a: $vector, $b: $vector) -> $vector {
+                // SAFETY: `self` proves that the processor has the instructions.
+                unsafe { $select }
+            }
+        }
+    };
+    (@type vector $vector:ty) => { $vector };
+    (@type mask $vector:ty) => { u32 };
+}
+#[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon")))]
+use arithmetic;

@@ -1,6 +1,6 @@
 //! NEON, which is part of the target, so that there is nothing to detect.
 
-use super::{Instructions, intrinsics};
+use super::{Instructions, arithmetic, intrinsics};
 use core::arch::aarch64::*;
 
 #[derive(Clone, Copy, Debug)]
@@ -29,4 +29,32 @@ intrinsics! {
     add: vaddq_f64,
     mul_add: |a, b, c| vfmaq_f64(c, a, b),
     interleave: |a, b| [vzip1q_f64(a, b), vzip2q_f64(a, b)],
+}
+
+arithmetic! {
+    Neon, f32, float32x4_t,
+    sub(a, b) -> vector { vsubq_f32(a, b) }
+    mul(a, b) -> vector { vmulq_f32(a, b) }
+    div(a, b) -> vector { vdivq_f32(a, b) }
+    sqrt(a) -> vector { vsqrtq_f32(a) }
+    neg(a) -> vector { vnegq_f32(a) }
+    abs(a) -> vector { vabsq_f32(a) }
+    less(a, b) -> mask { vaddvq_u32(vandq_u32(vcltq_f32(a, b), vld1q_u32([1, 2, 4, 8].as_ptr()))) }
+    at_most(a, b) -> mask { vaddvq_u32(vandq_u32(vcleq_f32(a, b), vld1q_u32([1, 2, 4, 8].as_ptr()))) }
+    equal(a, b) -> mask { vaddvq_u32(vandq_u32(vceqq_f32(a, b), vld1q_u32([1, 2, 4, 8].as_ptr()))) };
+    select(mask, a, b) { vbslq_f32(vtstq_u32(vdupq_n_u32(mask), vld1q_u32([1, 2, 4, 8].as_ptr())), a, b) }
+}
+
+arithmetic! {
+    Neon, f64, float64x2_t,
+    sub(a, b) -> vector { vsubq_f64(a, b) }
+    mul(a, b) -> vector { vmulq_f64(a, b) }
+    div(a, b) -> vector { vdivq_f64(a, b) }
+    sqrt(a) -> vector { vsqrtq_f64(a) }
+    neg(a) -> vector { vnegq_f64(a) }
+    abs(a) -> vector { vabsq_f64(a) }
+    less(a, b) -> mask { vaddvq_u64(vandq_u64(vcltq_f64(a, b), vld1q_u64([1, 2].as_ptr()))) as u32 }
+    at_most(a, b) -> mask { vaddvq_u64(vandq_u64(vcleq_f64(a, b), vld1q_u64([1, 2].as_ptr()))) as u32 }
+    equal(a, b) -> mask { vaddvq_u64(vandq_u64(vceqq_f64(a, b), vld1q_u64([1, 2].as_ptr()))) as u32 };
+    select(mask, a, b) { vbslq_f64(vtstq_u64(vdupq_n_u64(mask.into()), vld1q_u64([1, 2].as_ptr())), a, b) }
 }

@@ -1,6 +1,6 @@
 //! Arrays as vectors, for the optimiser to map to whatever the target has.
 
-use super::{Instructions, Simd};
+use super::{Arithmetic, Instructions, Simd};
 use core::array::from_fn;
 
 macro_rules! arrays {
@@ -44,7 +44,39 @@ macro_rules! arrays {
                 [half(0), half($lanes / 2)]
             }
         }
+
+        impl Arithmetic<$float> for $name {
+            type Each<T: Copy> = [T; $lanes];
+
+            #[inline]
+            fn each<T: Copy>(value: T) -> Self::Each<T> {
+                [value; $lanes]
+            }
+            arrays!(@vectors sub(a, b) a - b; mul(a, b) a * b; div(a, b) a / b;);
+            arrays!(@vectors sqrt(a) a.sqrt(); neg(a) -a; abs(a) a.abs(););
+            arrays!(@masks less <, at_most <=, equal ==);
+
+            #[inline]
+            fn select(self, mask: u32, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+                from_fn(|i| if mask >> i & 1 == 1 { a[i] } else { b[i] })
+            }
+        }
     };
+    (@vectors $($name:ident($($operand:ident),+) $value:expr;)*) => {$(
+        #[inline]
+        fn $name(self, $($operand: Self::Vector),+) -> Self::Vector {
+            from_fn(|i| {
+                $(let $operand = $operand[i];)+
+                $value
+            })
+        }
+    )*};
+    (@masks $($name:ident $operator:tt),*) => {$(
+        #[inline]
+        fn $name(self, a: Self::Vector, b: Self::Vector) -> u32 {
+            (0..a.len()).fold(0, |mask, i| mask | u32::from(a[i] $operator b[i]) << i)
+        }
+    )*};
 }
 
 arrays!(Portable, bytes: 16, registers: 16);

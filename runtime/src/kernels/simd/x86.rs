@@ -1,6 +1,6 @@
 //! AVX2 with FMA, and AVX-512.
 
-use super::{Instructions, intrinsics};
+use super::{Instructions, arithmetic, intrinsics};
 use core::arch::x86_64::*;
 
 macro_rules! instructions {
@@ -121,4 +121,68 @@ intrinsics! {
     },
     load_first: |from, count| _mm512_maskz_loadu_pd(first_bits(count) as u8, from),
     store_first: |to, count, vector| _mm512_mask_storeu_pd(to, first_bits(count) as u8, vector),
+}
+
+arithmetic! {
+    Avx2, f32, __m256,
+    sub(a, b) -> vector { _mm256_sub_ps(a, b) }
+    mul(a, b) -> vector { _mm256_mul_ps(a, b) }
+    div(a, b) -> vector { _mm256_div_ps(a, b) }
+    sqrt(a) -> vector { _mm256_sqrt_ps(a) }
+    neg(a) -> vector { _mm256_xor_ps(_mm256_set1_ps(-0.0), a) }
+    abs(a) -> vector { _mm256_andnot_ps(_mm256_set1_ps(-0.0), a) }
+    less(a, b) -> mask { _mm256_movemask_ps(_mm256_cmp_ps::<_CMP_LT_OQ>(a, b)) as u32 }
+    at_most(a, b) -> mask { _mm256_movemask_ps(_mm256_cmp_ps::<_CMP_LE_OQ>(a, b)) as u32 }
+    equal(a, b) -> mask { _mm256_movemask_ps(_mm256_cmp_ps::<_CMP_EQ_OQ>(a, b)) as u32 };
+    select(mask, a, b) {
+        let shifts = _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24);
+        let signs = _mm256_sllv_epi32(_mm256_set1_epi32(mask as i32), shifts);
+        _mm256_blendv_ps(b, a, _mm256_castsi256_ps(signs))
+    }
+}
+
+arithmetic! {
+    Avx2, f64, __m256d,
+    sub(a, b) -> vector { _mm256_sub_pd(a, b) }
+    mul(a, b) -> vector { _mm256_mul_pd(a, b) }
+    div(a, b) -> vector { _mm256_div_pd(a, b) }
+    sqrt(a) -> vector { _mm256_sqrt_pd(a) }
+    neg(a) -> vector { _mm256_xor_pd(_mm256_set1_pd(-0.0), a) }
+    abs(a) -> vector { _mm256_andnot_pd(_mm256_set1_pd(-0.0), a) }
+    less(a, b) -> mask { _mm256_movemask_pd(_mm256_cmp_pd::<_CMP_LT_OQ>(a, b)) as u32 }
+    at_most(a, b) -> mask { _mm256_movemask_pd(_mm256_cmp_pd::<_CMP_LE_OQ>(a, b)) as u32 }
+    equal(a, b) -> mask { _mm256_movemask_pd(_mm256_cmp_pd::<_CMP_EQ_OQ>(a, b)) as u32 };
+    select(mask, a, b) {
+        let shifts = _mm256_setr_epi64x(63, 62, 61, 60);
+        let signs = _mm256_sllv_epi64(_mm256_set1_epi64x(mask.into()), shifts);
+        _mm256_blendv_pd(b, a, _mm256_castsi256_pd(signs))
+    }
+}
+
+arithmetic! {
+    Avx512, f32, __m512,
+    sub(a, b) -> vector { _mm512_sub_ps(a, b) }
+    mul(a, b) -> vector { _mm512_mul_ps(a, b) }
+    div(a, b) -> vector { _mm512_div_ps(a, b) }
+    sqrt(a) -> vector { _mm512_sqrt_ps(a) }
+    neg(a) -> vector { _mm512_xor_ps(_mm512_set1_ps(-0.0), a) }
+    abs(a) -> vector { _mm512_andnot_ps(_mm512_set1_ps(-0.0), a) }
+    less(a, b) -> mask { _mm512_cmp_ps_mask::<_CMP_LT_OQ>(a, b).into() }
+    at_most(a, b) -> mask { _mm512_cmp_ps_mask::<_CMP_LE_OQ>(a, b).into() }
+    equal(a, b) -> mask { _mm512_cmp_ps_mask::<_CMP_EQ_OQ>(a, b).into() };
+    select(mask, a, b) { _mm512_mask_blend_ps(mask as u16, b, a) }
+}
+
+arithmetic! {
+    Avx512, f64, __m512d,
+    sub(a, b) -> vector { _mm512_sub_pd(a, b) }
+    mul(a, b) -> vector { _mm512_mul_pd(a, b) }
+    div(a, b) -> vector { _mm512_div_pd(a, b) }
+    sqrt(a) -> vector { _mm512_sqrt_pd(a) }
+    neg(a) -> vector { _mm512_xor_pd(_mm512_set1_pd(-0.0), a) }
+    abs(a) -> vector { _mm512_andnot_pd(_mm512_set1_pd(-0.0), a) }
+    less(a, b) -> mask { _mm512_cmp_pd_mask::<_CMP_LT_OQ>(a, b).into() }
+    at_most(a, b) -> mask { _mm512_cmp_pd_mask::<_CMP_LE_OQ>(a, b).into() }
+    equal(a, b) -> mask { _mm512_cmp_pd_mask::<_CMP_EQ_OQ>(a, b).into() };
+    select(mask, a, b) { _mm512_mask_blend_pd(mask as u8, b, a) }
 }

@@ -1,0 +1,127 @@
+//! The arithmetic of lanes.
+
+use crate::data::Real;
+use crate::kernels::simd::Arithmetic;
+use core::ops::{Add, Div, Mul, Neg, Sub};
+
+/// Has bit `n` set for lane `n`.
+pub type Mask = u64;
+
+/// `R` registers of floats. An operator gives each lane the bits that it gives one float.
+///
+/// It is fast only when inlined into [`Instructions::run`](crate::kernels::simd::Instructions::run).
+#[derive(Clone, Copy)]
+pub struct Lanes<F: Real, S: Arithmetic<F>, const R: usize> {
+    pub(super) simd: S,
+    pub(super) vectors: [S::Vector; R],
+}
+
+impl<F: Real, S: Arithmetic<F>, const R: usize> Lanes<F, S, R> {
+    pub const COUNT: usize = R * S::LANES;
+    pub const ALL: Mask = Mask::MAX >> (Mask::BITS as usize - Self::COUNT);
+
+    #[inline(always)]
+    pub fn splat(simd: S, value: F) -> Self {
+        Lanes { simd, vectors: [simd.splat(value); R] }
+    }
+
+    /// Replaces each register, given its number. `array::from_fn` might not be inlined.
+    #[inline(always)]
+    pub(super) fn by_register(
+        mut self,
+        mut each: impl FnMut(usize, S::Vector) -> S::Vector,
+    ) -> Self {
+        for at in 0..R {
+            self.vectors[at] = each(at, self.vectors[at]);
+        }
+        self
+    }
+
+    /// Replaces each lane, given its number.
+    #[inline(always)]
+    pub fn by_lane(self, mut each: impl FnMut(usize, F) -> F) -> Self {
+        self.by_register(
+            #[inline(always)]
+            |at, vector| {
+                let mut floats = self.simd.unpack(vector);
+                for lane in 0..S::LANES {
+                    floats.as_mut()[lane] = each(at * S::LANES + lane, floats.as_ref()[lane]);
+                }
+                self.simd.pack(floats.as_ref())
+            },
+        )
+    }
+
+    #[inline(always)]
+    pub fn map(self, function: impl Fn(F) -> F) -> Self {
+        self.by_lane(
+            #[inline(always)]
+            |_, it| function(it),
+        )
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> F {
+        self.simd.unpack(self.vectors[lane / S::LANES]).as_ref()[lane % S::LANES]
+    }
+
+    /// Itself in the lanes of `mask`, and `other` in the rest.
+    #[inline(always)]
+    pub fn select(self, mask: Mask, other: Self) -> Self {
+        self.by_register(
+            #[inline(always)]
+            |at, it| self.simd.select((mask >> (at * S::LANES)) as u32, it, other.vectors[at]),
+        )
+    }
+
+    /// `self * a + b`, rounded once only where the processor has an instruction for that.
+    #[inline(always)]
+    pub fn times_plus(self, a: Self, b: Self) -> Self {
+        self.by_register(
+            #[inline(always)]
+            |at, it| self.simd.mul_add(it, a.vectors[at], b.vectors[at]),
+        )
+    }
+}
+
+macro_rules! operations {
+    ($([$($Trait:ident)?] $visibility:vis fn $name:ident($($other:ident)?);)*) => {$(
+        impl<F: Real, S: Arithmetic<F>, const R: usize> $($Trait for)? Lanes<F, S, R> {
+            $(operations!(@output $Trait);)?
+
+            #[inline(always)]
+            $visibility fn $name(self $(, $other: Self)?) -> Self {
+                self.by_register(#[inline(always)] |_at, it| self.simd.$name(it $(, $other.vectors[_at])?))
+            }
+        }
+    )*};
+    (@output $Trait:ident) => { type Output = Self; };
+}
+
+operations! {
+    [Add] fn add(other);
+    [Sub] fn sub(other);
+    [Mul] fn mul(other);
+    [Div] fn div(other);
+    [Neg] fn neg();
+    [] pub fn sqrt();
+    [] pub fn abs();
+}
+
+macro_rules! comparisons {
+    ($($name:ident),*) => {
+        impl<F: Real, S: Arithmetic<F>, const R: usize> Lanes<F, S, R> {$(
+            #[inline(always)]
+            pub fn $name(self, other: Self) -> Mask {
+                let mut mask = 0;
+                for at in 0..R {
+                    let part = self.simd.$name(self.vectors[at], other.vectors[at]);
+                    mask |= Mask::from(part) << (at * S::LANES);
+                }
+                mask
+            }
+        )*}
+    };
+}
+
+comparisons!(less, at_most, equal);
