@@ -12,6 +12,7 @@ mod hir;
 mod inline;
 mod ir;
 mod items;
+mod lanes;
 mod library;
 mod limits;
 #[cfg(test)]

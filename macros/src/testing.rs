@@ -66,7 +66,7 @@ pub fn formatted(code: impl ToTokens) -> String {
 
 /// Each may use only those before it.
 const LAYERS: &str = "errors names limits library syntax hir types activity inline ir lower ad opt \
-    proofs emit items derive expand";
+    proofs lanes emit items derive expand";
 const RUNTIME_LAYERS: &str = "tape data linear kernels scalar dense adapters drivers check";
 
 #[test]

@@ -31,4 +31,5 @@ choices! { $
     "rand_distr" if_rand_distr __pullback_if_rand_distr;
     "rayon" if_rayon __pullback_if_rayon;
     "serde" if_serde __pullback_if_serde;
+    "std" if_std __pullback_if_std;
 }

@@ -32,8 +32,6 @@ pub mod equivalents {
     pub use crate::adapters::equivalents::*;
 }
 pub use crate::features::*;
-#[cfg(feature = "std")]
-pub use crate::kernels::lanes::{Lanes, Mask};
 pub use crate::linear::guards::*;
 #[cfg(feature = "glam")]
 pub mod glam_rules {

@@ -22,7 +22,7 @@ mod options;
 mod order;
 mod outlines;
 mod pacing;
-mod parallel;
+pub mod parallel;
 mod recognition;
 mod renaming;
 mod sequences;
@@ -66,7 +66,7 @@ pub fn inline(
     names_used: &mut usize,
     errors: &mut Errors,
 ) -> bool {
-    if parallel::rewrite(function, body, facts, names_used) || array_forms::normalise(body, facts) {
+    if array_forms::normalise(body, facts) {
         return true;
     }
     let Function { output, parameters, result, .. } = function;

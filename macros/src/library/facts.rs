@@ -99,6 +99,9 @@ pub enum Fact {
     /// It may hold the floats that the other fields of its value name.
     Overlaps,
 
+    /// A function of the runtime that gives a total what a kernel has found.
+    OfLanes,
+
     // Of a macro.
     Macro(MacroKind),
     /// The standard library's, which prints or asserts.

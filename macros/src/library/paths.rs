@@ -79,7 +79,7 @@ pub fn is_in_library(path: &Path) -> bool {
 /// A function of the standard library or of the runtime, by its crate or its type.
 pub fn is_standard(path: &Path) -> bool {
     let owner = owner_name(path);
-    is_in_library(path) && !name(path).is(Fact::TakesTwins)
+    is_in_library(path) && !name(path).is(Fact::TakesTwins) && !name(path).is(Fact::OfLanes)
         || owner.is_standard_type()
         || matches!(owner, Name::iter | Name::array | Name::mem)
 }

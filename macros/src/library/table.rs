@@ -19,7 +19,7 @@ macro_rules! table {
     ($($($name:ident)+: $($fact:expr),*;)*) => {
         /// Spelled as the item is.
         #[allow(non_camel_case_types, clippy::upper_case_acronyms, clippy::enum_variant_names)]
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Name {
             $($($name,)+)*
             /// It is not in the table.
@@ -302,6 +302,7 @@ table! {
     default zero one epsilon infinity neg_infinity nan max_value min_value min_positive_value:
         Maker;
     zeros ones: ArrayConstructor, Maker;
+    with_slope with_slopes with_value: OfLanes;
     root fixed_point parallel_sum: TakesTwins;
     grad value_and_grad jvp: EntryPoint, Nests;
     vjp pullback grad_into jacobian hvp hessian check check_with: EntryPoint;

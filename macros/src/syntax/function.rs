@@ -51,6 +51,10 @@ pub struct Function {
     pub is_definition: bool,
     pub modes: Modes,
     pub traces_nan: bool,
+    /// Its lanes may round otherwise than it does.
+    pub is_relaxed: bool,
+    /// It warns of each loop that does not run in lanes.
+    pub explains: bool,
     /// Starts with a `let` for each parameter that is a pattern or is `mut`.
     pub body: Box<Block>,
     /// The signature and the body, without our attributes.
@@ -196,6 +200,8 @@ impl Function {
             is_definition: options.is_definition,
             modes: options.modes,
             traces_nan: options.trace_nan,
+            is_relaxed: options.relaxed,
+            explains: options.explain,
             body,
             written,
             proofs: None,

@@ -18,6 +18,8 @@ pub struct Options {
     pub skip: bool,
     pub modes: Modes,
     pub trace_nan: bool,
+    pub relaxed: bool,
+    pub explain: bool,
     /// It comes from a module's attribute alone, so that a refusal can wait until it matters.
     pub may_wait: bool,
     /// It is one of the runtime's own definitions, which are small, right, and never recursive.
@@ -36,7 +38,7 @@ pub enum Modes {
 }
 
 const KNOWN: &str = "`differentiable` takes `wrt(a, b)`, `forward`, `order = 2`, `name = Other`, \
-    `rule = ..`, `equivalent = ..`, `checkpoint`, `trace_nan` and `skip`";
+    `rule = ..`, `equivalent = ..`, `checkpoint`, `relaxed`, `explain`, `trace_nan` and `skip`";
 
 impl Modes {
     /// As the runtime numbers it.
@@ -93,6 +95,10 @@ impl Options {
                 self.modes = self.modes.max(Modes::Forward);
             } else if option.path.is_ident("trace_nan") {
                 self.trace_nan = true;
+            } else if option.path.is_ident("relaxed") {
+                self.relaxed = true;
+            } else if option.path.is_ident("explain") {
+                self.explain = true;
             } else if option.path.is_ident("order") {
                 let order: syn::LitInt = option.value()?.parse()?;
                 match order.base10_digits() {
@@ -129,6 +135,8 @@ impl Options {
         self.may_wait &= outer.may_wait;
         self.skip |= outer.skip;
         self.trace_nan |= outer.trace_nan;
+        self.relaxed |= outer.relaxed;
+        self.explain |= outer.explain;
         self.modes = self.modes.max(outer.modes);
         self
     }

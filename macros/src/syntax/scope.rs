@@ -6,16 +6,26 @@ use crate::library::paths::is_cfg;
 use crate::library::{Fact, Name};
 use std::collections::HashMap;
 use std::rc::Rc;
-use syn::{Attribute, Fields, Generics, Ident, ImplItem, Item, ItemImpl, Signature, Type, UseTree};
+use syn::{
+    Attribute, Block, Expr, Fields, Generics, Ident, ImplItem, ImplItemFn, Item, ItemImpl,
+    Signature, Type, UseTree,
+};
 
+#[derive(Clone)]
 pub enum Declaration {
     Struct(Fields),
     Alias(Type),
-    /// A constant or a static.
-    Value(Type),
-    Function(Signature),
+    /// A constant with its value, or a static.
+    Value(Type, Option<Expr>),
+    Function(Rc<Definition>),
     /// It hides an outer item, and shows nothing.
     Opaque,
+}
+
+pub struct Definition {
+    pub attributes: Vec<Attribute>,
+    pub signature: Signature,
+    pub block: Block,
 }
 
 /// Types and values have a namespace each. An associated item is named `Owner::item`.
@@ -30,6 +40,8 @@ pub struct Scope(Option<Rc<Level>>);
 
 struct Level {
     declarations: HashMap<Key, Declaration>,
+    /// The `impl`s of traits.
+    implementations: Vec<ItemImpl>,
     outer: Scope,
 }
 
@@ -46,6 +58,7 @@ impl Scope {
     /// The scope inside a module or a block that has these items.
     pub fn inside<'i>(&self, items: impl IntoIterator<Item = &'i Item>) -> Self {
         let (mut declarations, mut outer) = (HashMap::new(), self.clone());
+        let mut implementations = Vec::new();
         for item in items {
             let (name, attributes, declaration) = match item {
                 Item::Struct(it) if is_plain(&it.generics) => (
@@ -58,15 +71,25 @@ impl Scope {
                     &it.attrs,
                     Declaration::Alias((*it.ty).clone()),
                 ),
-                Item::Const(syn::ItemConst { ident, attrs, ty, .. })
-                | Item::Static(syn::ItemStatic { ident, attrs, ty, .. }) => {
-                    (Key::Value(ident.to_string()), attrs, Declaration::Value((**ty).clone()))
-                }
-                Item::Fn(it) => {
-                    (Key::Value(it.sig.ident.to_string()), &it.attrs, function(&it.sig))
-                }
+                Item::Const(it) => (
+                    Key::Value(it.ident.to_string()),
+                    &it.attrs,
+                    Declaration::Value((*it.ty).clone(), Some((*it.expr).clone())),
+                ),
+                Item::Static(it) => (
+                    Key::Value(it.ident.to_string()),
+                    &it.attrs,
+                    Declaration::Value((*it.ty).clone(), None),
+                ),
+                Item::Fn(it) => (
+                    Key::Value(it.sig.ident.to_string()),
+                    &it.attrs,
+                    function(&it.attrs, &it.sig, &it.block),
+                ),
                 Item::Impl(block) => {
                     declarations.extend(associated(block));
+                    let is_seen = block.trait_.is_some() && !block.attrs.iter().any(is_cfg);
+                    implementations.extend(is_seen.then(|| block.clone()));
                     continue;
                 }
                 Item::Struct(syn::ItemStruct { ident, .. })
@@ -86,7 +109,10 @@ impl Scope {
             };
             declarations.insert(name, unless_conditional(attributes, declaration));
         }
-        if declarations.is_empty() { outer } else { outer.with(declarations) }
+        if declarations.is_empty() {
+            return outer;
+        }
+        Scope(Some(Rc::new(Level { declarations, implementations, outer })))
     }
 
     /// The scope of an `impl`'s methods, which also see one another.
@@ -99,7 +125,11 @@ impl Scope {
     }
 
     fn with(&self, declarations: HashMap<Key, Declaration>) -> Self {
-        Scope(Some(Rc::new(Level { declarations, outer: self.clone() })))
+        Scope(Some(Rc::new(Level {
+            declarations,
+            implementations: Vec::new(),
+            outer: self.clone(),
+        })))
     }
 
     /// A declaration, and the scope in which its own types are written.
@@ -110,8 +140,24 @@ impl Scope {
 
     /// The same, in which `Self` is the type `name`.
     pub fn of_owner(&self, name: &str) -> Self {
-        let this = syn::parse_str(name).map_or(Declaration::Opaque, Declaration::Alias);
-        self.with(HashMap::from([(Key::Type("Self".into()), this)]))
+        self.of_self(&syn::parse_str(name).unwrap_or_else(|_| syn::parse_quote!(_)))
+    }
+
+    pub fn of_self(&self, this: &Type) -> Self {
+        self.with(HashMap::from([(Key::Type("Self".into()), Declaration::Alias(this.clone()))]))
+    }
+
+    /// Each method of a trait's `impl` in sight, with that `impl` and its scope.
+    pub fn trait_methods(&self) -> impl Iterator<Item = (&ItemImpl, &ImplItemFn, &Scope)> {
+        let scopes = std::iter::successors(Some(self), |it| Some(&it.0.as_ref()?.outer));
+        let blocks = scopes.flat_map(|scope| {
+            scope.0.iter().flat_map(|it| &it.implementations).map(move |it| (it, scope))
+        });
+        blocks.flat_map(|(block, scope)| {
+            block.items.iter().filter_map(move |it| {
+                if let ImplItem::Fn(it) = it { Some((block, it, scope)) } else { None }
+            })
+        })
     }
 
     /// The same, inside an item with these parameters.
@@ -128,10 +174,11 @@ fn opaque(name: &Ident) -> [(Key, Declaration); 2] {
     [Key::Type, Key::Value].map(|space| (space(name.to_string()), Declaration::Opaque))
 }
 
-fn function(signature: &Signature) -> Declaration {
+fn function(attributes: &[Attribute], signature: &Signature, block: &Block) -> Declaration {
+    let (attributes, signature, block) = (attributes.to_vec(), signature.clone(), block.clone());
     match signature.asyncness {
         Some(_) => Declaration::Opaque,
-        None => Declaration::Function(signature.clone()),
+        None => Declaration::Function(Rc::new(Definition { attributes, signature, block })),
     }
 }
 
@@ -151,8 +198,14 @@ fn associated(block: &ItemImpl) -> impl Iterator<Item = (Key, Declaration)> {
     let owner = owner(block);
     block.items.iter().filter_map(move |item| {
         let (name, attributes, declaration) = match item {
-            ImplItem::Fn(it) => (&it.sig.ident, &it.attrs, function(&it.sig)),
-            ImplItem::Const(it) => (&it.ident, &it.attrs, Declaration::Value(it.ty.clone())),
+            ImplItem::Fn(it) => (
+                &it.sig.ident,
+                &it.attrs,
+                function(&[&block.attrs[..], &it.attrs].concat(), &it.sig, &it.block),
+            ),
+            ImplItem::Const(it) => {
+                (&it.ident, &it.attrs, Declaration::Value(it.ty.clone(), Some(it.expr.clone())))
+            }
             _ => return None,
         };
         let name = Key::Value(format!("{}::{name}", owner.as_ref()?));
@@ -177,7 +230,7 @@ fn imports(tree: &UseTree, path: &[&Ident], declarations: &mut HashMap<Key, Decl
         (UseTree::Name(name), [_, float, consts])
             if is_standard && Name::of(consts) == Name::consts =>
         {
-            let constant = Declaration::Value(syn::parse_quote!(#float));
+            let constant = Declaration::Value(syn::parse_quote!(#float), None);
             declarations.insert(Key::Value(name.ident.to_string()), constant);
             return false;
         }

@@ -18,6 +18,7 @@ mod written;
 pub use calls::is_found_first;
 pub use terms::Usage;
 pub use ty::{Float, Sequence, Ty};
+pub use written::library_name;
 
 use crate::hir::shapes::{block_tails, tails};
 use crate::hir::{self, Block, ById, Expr, Id, PatIdent};
@@ -59,6 +60,12 @@ impl Types {
 
     pub fn of(&self, expr: &Expr) -> Ty {
         self.resolved(self.expressions.get(expr.id()))
+    }
+
+    /// Its type as Rust, with `_` for each part that is not known.
+    pub fn spelled(&self, expr: &Expr) -> Type {
+        let term = self.expressions.get(expr.id()).filter(|_| !self.proved.is_empty());
+        term.map_or_else(|| syn::parse_quote!(_), |&term| self.proved.spelled(term, terms::DEEPEST))
     }
 
     /// Whether it is a slice, an array or a `Vec`, or points at one.

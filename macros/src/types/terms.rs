@@ -4,6 +4,7 @@ use super::ty::{Float, Sequence, Ty};
 use crate::library::arrays::Sort;
 use crate::library::{Name, Wrapper};
 use std::rc::Rc;
+use syn::{Type, parse_quote};
 
 /// Deeper parts are unknown. It also ends the walk of a type that contains itself.
 pub const DEEPEST: usize = 5;
@@ -193,6 +194,26 @@ impl Terms {
             };
             self.nodes[from.0] = Node::Link(to);
             self.changes += 1;
+        }
+    }
+
+    pub fn spelled(&self, term: Term, depth: usize) -> Type {
+        let (Node::Known(head, arguments), 1..) = (&self.nodes[self.root(term).0], depth) else {
+            return parse_quote!(_);
+        };
+        let parts = arguments.iter().map(|&it| self.spelled(it, depth - 1));
+        match head {
+            Head::Float | Head::Int => self.spelled(arguments[0], depth),
+            Head::Width(name) => syn::parse_str(name.text()).unwrap_or_else(|_| parse_quote!(_)),
+            Head::Struct(name) => syn::parse_str(name).unwrap_or_else(|_| parse_quote!(_)),
+            Head::Bool => parse_quote!(bool),
+            Head::Ref { mutable: false } => parse_quote!(&#(#parts)*),
+            Head::Ref { mutable: true } => parse_quote!(&mut #(#parts)*),
+            Head::Sequence(Sequence::Slice) => parse_quote!([#(#parts)*]),
+            Head::Sequence(Sequence::Array) => parse_quote!([#(#parts)*; _]),
+            Head::Sequence(Sequence::Vec) => parse_quote!(Vec<#(#parts)*>),
+            Head::Tuple(_) => parse_quote!((#(#parts,)*)),
+            _ => parse_quote!(_),
         }
     }
 

@@ -103,8 +103,9 @@ impl Inference {
         let (declaration, scope) = around.find(&Key::Value(name))?;
         let scope = owner.map_or(scope.clone(), |owner| scope.of_owner(owner));
         Some(match declaration {
-            Declaration::Value(ty) => self.written_in(&scope, ty, 2 * DEEPEST),
-            Declaration::Function(signature) => {
+            Declaration::Value(ty, _) => self.written_in(&scope, ty, 2 * DEEPEST),
+            Declaration::Function(definition) => {
+                let signature = &definition.signature;
                 let (scope, output) =
                     (scope.hiding(&signature.generics), returned(&signature.output));
                 let inputs = signature.inputs.iter().map(|input| match input {

@@ -20,6 +20,7 @@ mod directional;
 pub mod flat;
 mod gradients;
 pub mod implicit;
+pub mod lanes;
 pub mod listing;
 #[cfg(feature = "std")]
 pub mod marker;

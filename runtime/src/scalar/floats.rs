@@ -106,6 +106,9 @@ macro_rules! entries {
     } };
 }
 
+#[cfg(feature = "std")]
+pub mod at_result;
+
 #[allow(clippy::redundant_pattern)] // An entry that ignores its result binds `result @ _`.
 pub trait FloatRules: Real {
     entries!(table);

@@ -52,6 +52,39 @@ impl<F: Real, S: Arithmetic<F>, const R: usize> Lanes<F, S, R> {
         )
     }
 
+    /// Replaces each register with the first floats of a slice, given its number.
+    #[inline(always)]
+    pub fn loaded<'a>(self, floats: impl Fn(usize) -> &'a [F]) -> Self {
+        self.by_register(
+            #[inline(always)]
+            |at, _| self.simd.pack(floats(at)),
+        )
+    }
+
+    /// The sum of its registers.
+    #[inline(always)]
+    pub fn folded(self) -> Lanes<F, S, 1> {
+        let mut sum = self.vectors[0];
+        for at in 1..R {
+            sum = self.simd.add(sum, self.vectors[at]);
+        }
+        Lanes { simd: self.simd, vectors: [sum] }
+    }
+
+    /// `(self * a).folded() + b`, as [`Self::times_plus`] rounds it.
+    #[inline(always)]
+    pub fn times_folded_plus(self, a: Self, mut b: Lanes<F, S, 1>) -> Lanes<F, S, 1> {
+        for at in 0..R {
+            b.vectors[0] = self.simd.mul_add(self.vectors[at], a.vectors[at], b.vectors[0]);
+        }
+        b
+    }
+
+    #[inline(always)]
+    pub fn total(self) -> F {
+        self.simd.sum(self.folded().vectors[0])
+    }
+
     #[inline(always)]
     pub fn map(self, function: impl Fn(F) -> F) -> Self {
         self.by_lane(

@@ -1,0 +1,317 @@
+//! The run of a block of turns.
+
+use super::{Printer, kernel, named};
+use crate::lanes::plan::RowRead;
+use crate::lanes::program::*;
+use crate::lanes::spread::Spread;
+use crate::library::Name;
+use proc_macro2::{Literal, Span, TokenStream};
+use quote::ToTokens;
+
+impl Printer<'_> {
+    pub(super) fn forward(&self, region: RegionId) -> TokenStream {
+        let statements =
+            self.program.regions[region.0].statements.iter().map(|&it| self.statement(region, it));
+        let (saved, stack) = (self.saved_in(region), named("stack", region.0));
+        let record = (!saved.is_empty()).then(|| kernel!(#stack.push((#(#saved,)*));));
+        kernel!(#(#statements)* #record)
+    }
+
+    pub(super) fn statement(&self, region: RegionId, statement: Statement) -> TokenStream {
+        let (mask, is_masked) = (self.mask(region), self.plan.arm(region).is_some());
+        let over = |new: TokenStream, old: TokenStream| {
+            if is_masked { kernel!(#new.select(#mask, #old)) } else { new }
+        };
+        match statement {
+            Statement::Define(id) => self.definition(id),
+            Statement::Set(variable, value)
+                if self.plan.spreads.variables[variable.0] == Spread::Uniform =>
+            {
+                kernel!(#variable = #value;)
+            }
+            Statement::Set(variable, value) => {
+                let (bits, scalar) = (self.bits(value), self.scalar(value));
+                let value = match self.program[value].kind {
+                    Kind::Float => over(self.lanes(value), kernel!(#variable)),
+                    Kind::Bool => kernel!(#bits & #mask | #variable & !#mask),
+                    _ => {
+                        kernel!(wide.integers(wide.all(), |lane| Ok(if #mask >> lane & 1 == 1 { #scalar } else { #variable.at(lane) }))?)
+                    }
+                };
+                kernel!(#variable = #value;)
+            }
+            Statement::Reserve(buffer, length) => kernel!(#buffer.reserve(#length)?;),
+            Statement::Store { buffer, at, value, adds } => {
+                let value = self.lanes(value);
+                let value =
+                    over(if adds { kernel!((*place + #value)) } else { value }, kernel!(*place));
+                let note = self.program.buffers[buffer.0].then(|| match adds {
+                    true => kernel!(#buffer.expect_written(#at, #mask)?;),
+                    false => kernel!(#buffer.note_write(#at, #mask)?;),
+                });
+                kernel!(#note let place = #buffer.value(#at)?; *place = #value;)
+            }
+            Statement::Term(sum, term) => {
+                let (terms, term) =
+                    (named("terms", sum), over(self.lanes(term), kernel!(wide.zero())));
+                if self.is_relaxed {
+                    kernel!(#terms.add_relaxed(#term, &block);)
+                } else {
+                    kernel!(#terms.add_in_order(#term);)
+                }
+            }
+            Statement::Run(inner) => {
+                let (run, reads) = (
+                    self.controlled(inner, TokenStream::new(), self.forward(inner)),
+                    self.reads_in(inner),
+                );
+                match self.program.regions[inner.0].control {
+                    Control::Repeats(count) if reads > 0 => {
+                        kernel!(reads = reads.wrapping_add((#count as usize).wrapping_mul(#reads)); #run)
+                    }
+                    _ => run,
+                }
+            }
+        }
+    }
+
+    pub(super) fn offset(read: &RowRead) -> TokenStream {
+        let terms = &read.offset;
+        kernel!(0_i64 #(.wrapping_add(#terms))*)
+    }
+
+    pub(super) fn definition(&self, id: Id) -> TokenStream {
+        let Definition { op, kind, region } = &self.program[id];
+        let (mask, scalar) = (self.mask(*region), self.on_scalars(id));
+        let value = match (op, kind) {
+            (&Op::Check(holds), _) => {
+                let holds = if self.plan.is_uniform(holds) {
+                    kernel!(#holds)
+                } else {
+                    kernel!(#holds & #mask == #mask)
+                };
+                return kernel!(require(#holds, Obstacle::Range)?;);
+            }
+            (&Op::Agreed(value), _) if !self.plan.is_uniform(value) => {
+                kernel!(wide.agreed(#mask, #value)?)
+            }
+            (&Op::Load(buffer, at), _) => {
+                let check = self.program.buffers[buffer.0]
+                    .then(|| kernel!(#buffer.expect_written(#at, #mask)?;));
+                kernel!({ #check *#buffer.value(#at)? })
+            }
+            (Op::Get(_) | Op::Counter(_), _) => scalar,
+            _ if self.plan.is_uniform(id) => scalar,
+            (_, Kind::Place) => return TokenStream::new(),
+            (&Op::Binary(op, a, b), _) if self.plan.spreads[id] == Spread::Strided => {
+                let method = checked(op);
+                kernel!(Stride::from(#a).#method(Stride::from(#b)).in_range()?)
+            }
+            (_, Kind::Int) => kernel!(wide.integers(#mask, |lane| Ok(#scalar))?),
+            (_, Kind::Bool) => self.on_masks(op, &mask, &scalar),
+            (Op::Read(..), _) if let Some(read) = self.plan.row_read(id) => {
+                let (row, offset, gathered) = (
+                    named("row", read.row),
+                    Self::offset(read),
+                    self.gathered(id, &kernel!(lacking)),
+                );
+                kernel!({
+                    if let Some(lacking) = #row.lacks(#offset, #mask)? {
+                        *#row.floats.value(#offset)? = #gathered;
+                    }
+                    *#row.floats.value(#offset)?
+                })
+            }
+            (Op::Read(..), _) => self.gathered(id, &mask),
+            _ => self
+                .on_lanes(op, *region)
+                .unwrap_or_else(|| kernel!(wide.floats(#[inline(always)] |lane| #scalar))),
+        };
+        kernel!(let #id = #value;)
+    }
+
+    fn gathered(&self, read: Id, mask: &TokenStream) -> TokenStream {
+        if let Op::Read(place, Reading::Exact) = self.program[read].op
+            && let Op::Element(sequence, at) = self.program[place].op
+            && self.plan.is_uniform(sequence)
+            && self.plan.spreads[at] == Spread::Strided
+        {
+            return kernel!(wide.strided(#mask, #sequence, #at)?);
+        }
+        let scalar = self.on_scalars(read);
+        kernel!(wide.gather(#mask, #[inline(always)] |lane| Ok(#scalar))?)
+    }
+
+    fn on_masks(&self, op: &Op, mask: &TokenStream, scalar: &TokenStream) -> TokenStream {
+        match *op {
+            Op::Negate(a) => kernel!(wide.all() ^ #a),
+            Op::Binary(op @ (Binary::And | Binary::Or), a, b) => {
+                let (a, b) = (self.bits(a), self.bits(b));
+                if op == Binary::And { kernel!(#a & #b) } else { kernel!(#a | #b) }
+            }
+            Op::Binary(op, a, b) if self.program[a].kind == Kind::Float => {
+                let (a, b) = (self.lanes(a), self.lanes(b));
+                match op {
+                    Binary::Less => kernel!(#a.less(#b)),
+                    Binary::AtMost => kernel!(#a.at_most(#b)),
+                    _ => kernel!(#a.equal(#b)),
+                }
+            }
+            Op::Binary(Binary::Less | Binary::AtMost, a, b)
+                if self.plan.spreads[a].max(self.plan.spreads[b]) == Spread::Strided =>
+            {
+                kernel!(wide.test_in_order(|lane| #scalar))
+            }
+            Op::Read(..) => kernel!({
+                let read = wide.integers(#mask, |lane| Ok(i64::from(#scalar)))?;
+                wide.test(|lane| read.at(lane) != 0)
+            }),
+            _ => kernel!(wide.test(|lane| #scalar)),
+        }
+    }
+
+    /// `None` if it is done lane by lane, which the optimiser may still do at once.
+    fn on_lanes(&self, op: &Op, region: RegionId) -> Option<TokenStream> {
+        Some(match op {
+            Op::Detached(a) | Op::Typed(a) | Op::Cast(a) => kernel!(#a),
+            Op::Negate(a) => kernel!(-#a),
+            Op::Binary(op, a, b) => {
+                let (a, op, b) = (self.lanes(*a), symbol(*op), self.lanes(*b));
+                kernel!(#a #op #b)
+            }
+            Op::Method(name, operands) => {
+                let (method, is_relaxed) = (name.ident(Span::mixed_site()), self.is_relaxed);
+                // A lane that has not taken the branch may hold what would take a slow path.
+                let mask = self
+                    .plan
+                    .arm(region)
+                    .map(|_| self.mask(region))
+                    .map(|it| kernel!(.select(#it, wide.splat(1.0))));
+                let (first, rest) =
+                    (self.lanes(operands[0]), operands[1..].iter().map(|&it| self.lanes(it)));
+                // The compiler makes other operations of some powers with a constant.
+                let is_folded = !is_relaxed && operands.iter().any(|&it| self.is_constant(it));
+                match name {
+                    Name::sqrt | Name::abs => kernel!(#first.#method()),
+                    Name::recip => kernel!(wide.splat(1.0) / #first),
+                    Name::powf if is_folded => return None,
+                    Name::exp
+                    | Name::exp_m1
+                    | Name::ln
+                    | Name::ln_1p
+                    | Name::tanh
+                    | Name::sin
+                    | Name::cos
+                    | Name::powf => {
+                        kernel!(#first #mask.#method::<#is_relaxed>(#(#rest),*))
+                    }
+                    _ => return None,
+                }
+            }
+            _ => return None,
+        })
+    }
+
+    fn is_constant(&self, id: Id) -> bool {
+        match self.program[id].op {
+            Op::Input(at) => self.program.inputs[at].is_item,
+            Op::Get(_) | Op::Load(..) | Op::Counter(_) => false,
+            ref op => {
+                self.plan.is_uniform(id)
+                    && op
+                        .operands()
+                        .into_iter()
+                        .all(|it| self.program[it].region <= TURN && self.is_constant(it))
+            }
+        }
+    }
+
+    /// The operation on the values of the lane `lane`.
+    pub(super) fn on_scalars(&self, id: Id) -> TokenStream {
+        let Definition { op, kind, .. } = &self.program[id];
+        let operands = Vec::from_iter(op.operands().into_iter().map(|it| self.scalar(it)));
+        let (a, b) = (operands.first(), operands.get(1));
+        match (op, kind) {
+            (Op::Float(digits), _) => {
+                let digits: TokenStream = digits.parse().unwrap_or_default();
+                kernel!(#digits as F)
+            }
+            (&Op::Int(value), _) => {
+                let value = Literal::i64_suffixed(value);
+                kernel!(#value)
+            }
+            (Op::Bool(value), _) => kernel!(#value),
+            (Op::LargestSize, _) => kernel!(i64::try_from(usize::MAX).unwrap_or(i64::MAX)),
+            (Op::Counter(region), _) => named("counter", region.0).into_token_stream(),
+            (&Op::Input(at), _) => named("input", at).into_token_stream(),
+            (Op::Element(..), _) => kernel!(#a.get(#b as usize).in_range()?),
+            (Op::Field(_, member), _) => kernel!((&#a.#member)),
+            (Op::Pointee(_), _) => kernel!((&**#a)),
+            (Op::Length(_), _) => kernel!(#a.len() as i64),
+            (Op::Read(_, Reading::Guess), Kind::Int) => kernel!(as_integer(#a)?),
+            (Op::Read(_, Reading::Guess), Kind::Bool) => kernel!(as_exactly::<bool, _>(#a)?),
+            (Op::Read(_, Reading::Guess), _) => kernel!(as_exactly::<F, _>(#a)?),
+            (Op::Read(_, Reading::AnyNumber), _) => kernel!(as_number::<F, _>(#a)?),
+            (Op::Read(..), Kind::Int) => kernel!(i64::try_from(*#a).ok().in_range()?),
+            (Op::Read(_, Reading::Cast), _) => kernel!(*#a as F),
+            (Op::Read(..), _) => kernel!(*#a),
+            (Op::Negate(_), Kind::Int) => kernel!(#a.checked_neg().in_range()?),
+            (Op::Negate(_), Kind::Bool) => kernel!(!#a),
+            (Op::Negate(_), _) => kernel!(-#a),
+            (Op::Binary(Binary::Min, ..), _) => kernel!(#a.min(#b)),
+            (Op::Binary(Binary::Max, ..), _) => kernel!(#a.max(#b)),
+            (&Op::Binary(op, ..), Kind::Int) => {
+                let method = checked(op);
+                kernel!(#a.#method(#b).in_range()?)
+            }
+            (&Op::Binary(op, ..), _) => {
+                let op = symbol(op);
+                kernel!(#a #op #b)
+            }
+            (Op::ToFloat(_), _) => kernel!(#a as F),
+            (Op::ToInt(_, ty), _) => {
+                let ty = ty.ident(Span::mixed_site());
+                kernel!(i64::try_from(#a as #ty).ok().in_range()?)
+            }
+            (Op::Method(Name::powi, _), _) => kernel!(#a.powi(#b as i32)),
+            (Op::Method(name, _), _) => {
+                let (method, rest) = (name.ident(Span::mixed_site()), &operands[1..]);
+                kernel!(#a.#method(#(#rest),*))
+            }
+            (Op::Get(variable), _) => kernel!(#variable),
+            (
+                Op::Detached(_)
+                | Op::Typed(_)
+                | Op::Cast(_)
+                | Op::Agreed(_)
+                | Op::Load(..)
+                | Op::Check(_),
+                _,
+            ) => kernel!(#a),
+        }
+    }
+}
+
+fn checked(op: Binary) -> TokenStream {
+    match op {
+        Binary::Add => kernel!(checked_add),
+        Binary::Sub => kernel!(checked_sub),
+        Binary::Mul => kernel!(checked_mul),
+        Binary::Div => kernel!(checked_div),
+        _ => kernel!(checked_rem),
+    }
+}
+
+fn symbol(op: Binary) -> TokenStream {
+    match op {
+        Binary::Add => kernel!(+),
+        Binary::Sub => kernel!(-),
+        Binary::Mul => kernel!(*),
+        Binary::Div => kernel!(/),
+        Binary::And => kernel!(&),
+        Binary::Or => kernel!(|),
+        Binary::Less => kernel!(<),
+        Binary::AtMost => kernel!(<=),
+        _ => kernel!(==),
+    }
+}

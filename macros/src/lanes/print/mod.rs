@@ -1,0 +1,235 @@
+//! Prints a kernel, and the code that calls it.
+//!
+//! The kernel has a module of its own, where none of the user's names or traits is in scope.
+
+mod forward;
+mod reverse;
+mod site;
+
+pub use site::{Site, site};
+
+use super::plan::{Plan, Step, Target};
+use super::program::*;
+use super::spread::Spread;
+use crate::names;
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::{ToTokens, format_ident};
+
+/// Like `quote!`, with names that resolve as the macro's own.
+macro_rules! kernel {
+    ($($tokens:tt)*) => { quote::quote_spanned!(proc_macro2::Span::mixed_site()=> $($tokens)*) };
+}
+use kernel;
+
+fn named(prefix: &str, number: usize) -> Ident {
+    format_ident!("{prefix}{number}", span = Span::mixed_site())
+}
+
+impl ToTokens for Id {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        named("v", self.0).to_tokens(tokens);
+    }
+}
+
+impl ToTokens for Variable {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        named("variable", self.0).to_tokens(tokens);
+    }
+}
+
+impl ToTokens for Buffer {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        named("buffer", self.0).to_tokens(tokens);
+    }
+}
+
+/// `place` and then `steps`, each index of which is the next of `indices`.
+fn walked(mut place: TokenStream, steps: &[Step], indices: &[TokenStream]) -> TokenStream {
+    let mut indices = indices.iter();
+    for step in steps {
+        place = match step {
+            Step::Index if let Some(index) = indices.next() => kernel!(#place[#index]),
+            Step::Index => break,
+            Step::Fixed(at) => kernel!(#place[#at]),
+            Step::Field(member) => kernel!(#place.#member),
+            Step::Pointee => kernel!((*#place)),
+        };
+    }
+    place
+}
+
+impl Target {
+    fn dimensions(&self) -> usize {
+        self.steps.iter().filter(|it| **it == Step::Index).count()
+    }
+}
+
+struct Printer<'a> {
+    plan: &'a Plan,
+    program: &'a Program,
+    is_relaxed: bool,
+}
+
+impl Printer<'_> {
+    /// The lanes that run `region`.
+    fn mask(&self, region: RegionId) -> TokenStream {
+        self.plan
+            .arm(region)
+            .map_or(kernel!(wide.all()), |arm| named("mask", arm.0).into_token_stream())
+    }
+
+    /// A float in each lane.
+    fn lanes(&self, id: Id) -> TokenStream {
+        if self.plan.is_uniform(id) { kernel!(wide.splat(#id)) } else { kernel!(#id) }
+    }
+
+    /// A `bool` in each lane.
+    fn bits(&self, id: Id) -> TokenStream {
+        if self.plan.is_uniform(id) { kernel!(wide.mask(#id)) } else { kernel!(#id) }
+    }
+
+    /// Its value in the lane `lane`.
+    fn scalar(&self, id: Id) -> TokenStream {
+        match self.program[id].kind {
+            _ if self.plan.is_uniform(id) => kernel!(#id),
+            Kind::Place => self.on_scalars(id),
+            Kind::Bool => kernel!((#id >> lane & 1 == 1)),
+            _ => kernel!(#id.at(lane)),
+        }
+    }
+
+    /// Runs `body` as the region's control says, with its turns in `order`.
+    fn controlled(&self, region: RegionId, order: TokenStream, body: TokenStream) -> TokenStream {
+        let (counter, mask) = (named("counter", region.0), named("mask", region.0));
+        let Region { parent, control, .. } = &self.program.regions[region.0];
+        match *control {
+            Control::Repeats(count) => {
+                kernel!(for #counter in (0..#count) #order { keep_turns_apart(); #body })
+            }
+            Control::OnlyIf(condition) if self.plan.is_uniform(condition) => {
+                kernel!(if #condition { #body })
+            }
+            Control::OnlyIf(condition) => {
+                let outer = self.mask(parent.unwrap_or(PRELUDE));
+                kernel!(let #mask: Mask = #outer & #condition; if #mask != 0 { #body })
+            }
+            Control::Once => body,
+        }
+    }
+
+    fn saved_in(&self, region: RegionId) -> Vec<Id> {
+        self.plan.saved.iter().copied().filter(|&id| self.program[id].region == region).collect()
+    }
+
+    fn stacks(&self) -> Vec<Ident> {
+        let regions = (0..self.program.regions.len()).map(RegionId);
+        regions.filter(|&it| !self.saved_in(it).is_empty()).map(|it| named("stack", it.0)).collect()
+    }
+
+    /// The body of the kernel's function, whose parameters are `simd` and each input.
+    fn body(&self) -> TokenStream {
+        let (plan, program, turn) = (self.plan, self.program, TURN);
+        let Control::Repeats(count) = program.regions[turn.0].control else {
+            return TokenStream::new();
+        };
+        let each = |prefix, count| Vec::from_iter((0..count).map(|at| named(prefix, at)));
+        let (buffers, rows) = (each("buffer", program.buffers.len()), each("row", plan.rows.len()));
+        let scratch = buffers.iter().zip(&program.buffers).filter(|it| *it.1).map(|it| it.0);
+        let (terms, bases) = (each("terms", program.sums.len()), each("base", plan.targets.len()));
+        let variables = program.variables.iter().enumerate().map(|(at, &(kind, _))| {
+            let start = match (kind, plan.spreads.variables[at]) {
+                (Kind::Float, Spread::Uniform) => kernel!(0.0 as F),
+                (Kind::Float, _) => kernel!(wide.zero()),
+                (Kind::Bool, Spread::Uniform) => kernel!(false),
+                (Kind::Bool, _) => kernel!(wide.mask(false)),
+                (_, Spread::Uniform) => kernel!(0_i64),
+                _ => kernel!(wide.integers(0, |_| Ok(0))?),
+            };
+            let variable = Variable(at);
+            kernel!(let mut #variable = #start;)
+        });
+        let statements = program.regions[PRELUDE.0].statements.iter();
+        let prelude =
+            statements.filter(|it| !matches!(it, Statement::Run(region) if *region == turn));
+        let prelude = prelude.map(|&it| self.statement(PRELUDE, it));
+        let (stacks, starts, forward, reverse) =
+            (self.stacks(), &program.sums, self.forward(turn), self.reverse_block());
+        let (swept, layout, reads) = (plan.active_sums(), self.layout(), self.reads_in(turn));
+        let (numbers, targets) = (Vec::from_iter(0..terms.len()), 0..bases.len());
+        let (registers, counter) =
+            (Literal::usize_unsuffixed(plan.registers), named("counter", turn.0));
+        let gradients = numbers.iter().map(|_| kernel!(Gradient::new(narrow.zero())));
+        kernel! {
+            let wide = Width::<F, S, #registers>::new(simd);
+            let (narrow, mut reads) = (wide.narrow(), #reads);
+            #(#variables)*
+            #(let mut #buffers = Buffer::new(wide.zero());)*
+            #(#prelude)*
+            let blocks = wide.blocks(#count)?;
+            #(let mut #rows = Row::new(wide.zero());)*
+            #(let mut #stacks = Stack::default();)*
+            #(let mut #terms = Terms::new(#starts, wide.zero());)*
+            #(let mut #bases = 0;)*
+            let mut gradients = [#(#gradients),*];
+            for block in blocks {
+                let #counter = block.turns;
+                #(#rows.clear();)*
+                #(#stacks.clear();)*
+                #(#scratch.forget_writes();)*
+                #forward
+                #(#terms.end_block(&block);)*
+                for sum in [#(#swept),*] {
+                    let gradient = &mut gradients[sum];
+                    if block.is_first() {
+                        gradient.start(#count, reads);
+                        #layout
+                        gradient.open();
+                        #(#bases = gradient.row(#targets, 0);)*
+                    }
+                    #(#stacks.rewind();)*
+                    #reverse
+                    gradient.end_block(&block);
+                }
+            }
+            Ok([#(gradients[#numbers].finish(#terms.total())?),*])
+        }
+    }
+
+    fn layout(&self) -> TokenStream {
+        let rows = |target: &Target| {
+            let input = named("input", target.input);
+            let [outer, row] =
+                [&[][..], &[kernel!(row)]].map(|it| walked(kernel!((*#input)), &target.steps, it));
+            match target.dimensions() {
+                0 => kernel!(::core::iter::once(1)),
+                1 => kernel!(::core::iter::once(#outer.len())),
+                _ => kernel!((0..#outer.len()).map(|row| #row.len())),
+            }
+        };
+        self.plan
+            .targets
+            .iter()
+            .map(rows)
+            .map(|rows| kernel!(gradient.add_input(#rows)?;))
+            .collect()
+    }
+
+    /// The floats that one run of `region` reads, outside its loops.
+    fn reads_in(&self, region: RegionId) -> usize {
+        let reads = |statement: &Statement| match *statement {
+            Statement::Define(id) => usize::from(matches!(self.program[id].op, Op::Read(..))),
+            Statement::Run(inner)
+                if let Control::OnlyIf(_) = self.program.regions[inner.0].control =>
+            {
+                self.reads_in(inner)
+            }
+            _ => 0,
+        };
+        self.program.regions[region.0].statements.iter().map(reads).sum()
+    }
+}
+
+fn runtime(span: Span) -> TokenStream {
+    let rt = names::runtime(span);
+    names::code!(span => #rt::lanes)
+}

@@ -1,0 +1,392 @@
+//! One turn of a loop, as operations on numbers alone. Nothing here knows of lanes.
+
+use super::shape::{Integer, Shape};
+use crate::library::Name;
+use crate::types::Float;
+use proc_macro2::TokenStream;
+use std::collections::HashMap;
+use syn::Member;
+
+macro_rules! ids {
+    ($($Id:ident)*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $Id(pub usize);
+    )*};
+}
+ids!(Id Variable Buffer RegionId);
+
+/// What runs once, to count the turns.
+pub const PRELUDE: RegionId = RegionId(0);
+pub const TURN: RegionId = RegionId(1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Float,
+    Int,
+    Bool,
+    /// A shared reference into an input.
+    Place,
+    Unit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Binary {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    Min,
+    Max,
+    And,
+    Or,
+    Less,
+    AtMost,
+    Equal,
+}
+
+/// How a number is read from a place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reading {
+    /// It has the kernel's own precision, or is no float.
+    Exact,
+    /// It has the other precision.
+    Cast,
+    /// Its type is out of sight, and is taken to be the value's.
+    Guess,
+    /// Its type is out of sight, and is cast to a float.
+    AnyNumber,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Op {
+    /// As it was written.
+    Float(String),
+    Int(i64),
+    Bool(bool),
+    LargestSize,
+    /// The number of the region's turn.
+    Counter(RegionId),
+    Input(usize),
+    Element(Id, Id),
+    Field(Id, Member),
+    Pointee(Id),
+    Length(Id),
+    Read(Id, Reading),
+    /// The same float or place, with no derivative.
+    Detached(Id),
+    /// The same float, whose type has been written.
+    Typed(Id),
+    /// The same float, which `as` has given the kernel's precision.
+    Cast(Id),
+    /// The same integer, which has to be equal in all turns.
+    Agreed(Id),
+    /// Also of a `bool`.
+    Negate(Id),
+    Binary(Binary, Id, Id),
+    ToFloat(Id),
+    /// Of a `bool`, or of a float as `as` would make it this type.
+    ToInt(Id, Name),
+    Method(Name, Vec<Id>),
+    Get(Variable),
+    Load(Buffer, Id),
+    /// The function would panic unless this holds.
+    Check(Id),
+}
+
+impl Op {
+    pub fn operands(&self) -> Vec<Id> {
+        use Op::*;
+        match self {
+            Float(_) | Int(_) | Bool(_) | LargestSize | Counter(_) | Input(_) | Get(_) => {
+                Vec::new()
+            }
+            Field(a, _)
+            | Pointee(a)
+            | Length(a)
+            | Read(a, _)
+            | Detached(a)
+            | Typed(a)
+            | Cast(a)
+            | Agreed(a)
+            | Negate(a)
+            | ToFloat(a)
+            | ToInt(a, _)
+            | Load(_, a)
+            | Check(a) => vec![*a],
+            Element(a, b) | Binary(_, a, b) => vec![*a, *b],
+            Method(_, arguments) => arguments.clone(),
+        }
+    }
+}
+
+pub struct Definition {
+    pub op: Op,
+    pub kind: Kind,
+    pub region: RegionId,
+}
+
+#[derive(Clone, Copy)]
+pub enum Statement {
+    Define(Id),
+    Set(Variable, Id),
+    Reserve(Buffer, Id),
+    Store {
+        buffer: Buffer,
+        at: Id,
+        value: Id,
+        adds: bool,
+    },
+    /// Adds to the sum of this number.
+    Term(usize, Id),
+    Run(RegionId),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Control {
+    Once,
+    Repeats(Id),
+    OnlyIf(Id),
+}
+
+pub struct Region {
+    pub parent: Option<RegionId>,
+    pub control: Control,
+    pub statements: Vec<Statement>,
+}
+
+/// A place outside the loop that the turn reads.
+pub struct Input {
+    pub place: TokenStream,
+    pub shape: Shape,
+    pub is_varied: bool,
+    /// It is a constant, which the kernel names itself so that the optimiser knows its value.
+    pub is_item: bool,
+}
+
+/// A method that is taken for a library's, though a trait of the user's could be found first.
+pub struct Lookup {
+    pub receiver: Shape,
+    pub method: Name,
+    pub arguments: Vec<Kind>,
+}
+
+pub struct Program {
+    pub float: Float,
+    pub definitions: Vec<Definition>,
+    pub regions: Vec<Region>,
+    /// The kind of each, and where it is declared.
+    pub variables: Vec<(Kind, RegionId)>,
+    /// Whether each was declared outside the loop.
+    pub buffers: Vec<bool>,
+    pub inputs: Vec<Input>,
+    /// The value of each sum before the loop.
+    pub sums: Vec<Id>,
+    pub lookups: Vec<Lookup>,
+    /// The structs that the turn makes, whose drop must do nothing.
+    pub structs: Vec<syn::Ident>,
+    /// The macros that it takes for the library's.
+    pub macros: Vec<syn::Path>,
+    pub current: RegionId,
+    /// How many statements write to memory.
+    pub writes: usize,
+    known: HashMap<(Op, Kind), Id>,
+    /// What has been read from or written to memory, and is still there.
+    latest: HashMap<Op, Id>,
+}
+
+impl std::ops::Index<Id> for Program {
+    type Output = Definition;
+    fn index(&self, id: Id) -> &Definition {
+        &self.definitions[id.0]
+    }
+}
+
+impl Program {
+    pub fn new(float: Float) -> Self {
+        Program {
+            float,
+            definitions: Vec::new(),
+            regions: vec![Region { parent: None, control: Control::Once, statements: Vec::new() }],
+            variables: Vec::new(),
+            buffers: Vec::new(),
+            inputs: Vec::new(),
+            sums: Vec::new(),
+            lookups: Vec::new(),
+            structs: Vec::new(),
+            macros: Vec::new(),
+            current: PRELUDE,
+            writes: 0,
+            known: HashMap::new(),
+            latest: HashMap::new(),
+        }
+    }
+
+    /// From `region` outwards.
+    pub fn around(&self, region: RegionId) -> impl Iterator<Item = RegionId> {
+        std::iter::successors(Some(region), |it| self.regions[it.0].parent)
+    }
+
+    pub fn statements(&self) -> impl Iterator<Item = (RegionId, Statement)> {
+        let regions = self.regions.iter().enumerate();
+        regions.flat_map(|(at, it)| it.statements.iter().map(move |&it| (RegionId(at), it)))
+    }
+
+    pub fn constant(&self, id: Id) -> Option<i64> {
+        if let Op::Int(value) = self[id].op { Some(value) } else { None }
+    }
+
+    pub fn open(&mut self, control: Control) {
+        if let Control::Repeats(_) = control {
+            self.latest.clear();
+        }
+        self.regions.push(Region { parent: Some(self.current), control, statements: Vec::new() });
+        self.current = RegionId(self.regions.len() - 1);
+    }
+
+    /// The region takes its place only now, after all that was moved out of it.
+    pub fn close(&mut self) {
+        let region = self.current;
+        self.current = self.regions[region.0].parent.unwrap_or(PRELUDE);
+        self.latest.clear();
+        self.run(Statement::Run(region));
+    }
+
+    pub fn run(&mut self, statement: Statement) {
+        self.writes +=
+            usize::from(matches!(statement, Statement::Set(..) | Statement::Store { .. }));
+        match statement {
+            Statement::Set(variable, value) => drop(self.latest.insert(Op::Get(variable), value)),
+            Statement::Store { buffer, at, value, adds } => {
+                self.latest.retain(|op, _| !matches!(op, Op::Load(it, _) if *it == buffer));
+                self.latest.extend((!adds).then_some((Op::Load(buffer, at), value)));
+            }
+            _ => {}
+        }
+        self.regions[self.current.0].statements.push(statement);
+    }
+
+    pub fn variable(&mut self, kind: Kind, region: RegionId) -> Variable {
+        self.variables.push((kind, region));
+        Variable(self.variables.len() - 1)
+    }
+
+    /// A value that is already there serves again, and one that a loop does not change leaves it.
+    pub fn define(&mut self, op: Op, kind: Kind) -> Id {
+        if matches!(op, Op::Get(_) | Op::Load(..)) {
+            let id = self.latest.get(&op).copied();
+            let id = id.unwrap_or_else(|| self.place(op.clone(), kind, self.current));
+            self.latest.insert(op, id);
+            return id;
+        }
+        let (region, key) = (self.outermost(&op, kind), (op, kind));
+        let is_in_reach = |id: &&Id| {
+            let home = self[**id].region;
+            self.around(region).any(|it| it == home) && (kind != Kind::Float || home != PRELUDE)
+        };
+        let id = self.known.get(&key).filter(is_in_reach).copied();
+        let id = id.unwrap_or_else(|| self.place(key.0.clone(), kind, region));
+        self.known.insert(key, id);
+        id
+    }
+
+    fn place(&mut self, op: Op, kind: Kind, region: RegionId) -> Id {
+        let id = Id(self.definitions.len());
+        self.definitions.push(Definition { op, kind, region });
+        self.regions[region.0].statements.push(Statement::Define(id));
+        id
+    }
+
+    /// What could fail stays in its branch. A float stays in the turn, which alone is reversed.
+    fn outermost(&self, op: &Op, kind: Kind) -> RegionId {
+        let is_harmless = match op {
+            Op::Binary(Binary::Add | Binary::Sub | Binary::Mul, ..) => kind == Kind::Int,
+            _ => op.operands().is_empty(),
+        };
+        let homes = Vec::from_iter(op.operands().into_iter().map(|it| self[it].region));
+        let stays = |region: &RegionId| {
+            homes.contains(region)
+                || *op == Op::Counter(*region)
+                || *region == TURN && kind == Kind::Float
+                || matches!(self.regions[region.0].control, Control::OnlyIf(_)) && !is_harmless
+        };
+        self.around(self.current).find(stays).unwrap_or(PRELUDE)
+    }
+
+    pub fn int(&mut self, value: i64) -> Id {
+        self.define(Op::Int(value), Kind::Int)
+    }
+
+    pub fn literal(&mut self, text: &str) -> Id {
+        self.define(Op::Float(text.into()), Kind::Float)
+    }
+
+    pub fn negate(&mut self, a: Id) -> Id {
+        match self[a].op {
+            Op::Int(value) => self.int(-value),
+            Op::Bool(value) => self.define(Op::Bool(!value), Kind::Bool),
+            _ => self.define(Op::Negate(a), self[a].kind),
+        }
+    }
+
+    /// Integers are folded, so that indices into short arrays become constants.
+    pub fn binary(&mut self, op: Binary, a: Id, b: Id) -> Id {
+        use Binary::*;
+        let kind = if matches!(op, Less | AtMost | Equal) { Kind::Bool } else { self[a].kind };
+        let folded = match (op, self.constant(a), self.constant(b)) {
+            (Add, Some(a), Some(b)) => a.checked_add(b).map(Op::Int),
+            (Sub, Some(a), Some(b)) => a.checked_sub(b).map(Op::Int),
+            (Mul, Some(a), Some(b)) => a.checked_mul(b).map(Op::Int),
+            (Div, Some(a), Some(b)) => a.checked_div(b).map(Op::Int),
+            (Rem, Some(a), Some(b)) => a.checked_rem(b).map(Op::Int),
+            (Min, Some(a), Some(b)) => Some(Op::Int(a.min(b))),
+            (Max, Some(a), Some(b)) => Some(Op::Int(a.max(b))),
+            (Less, Some(a), Some(b)) => Some(Op::Bool(a < b)),
+            (AtMost, Some(a), Some(b)) => Some(Op::Bool(a <= b)),
+            (Equal, Some(a), Some(b)) => Some(Op::Bool(a == b)),
+            (Add, Some(0), _) | (Mul, Some(1), _) => return b,
+            (Add | Sub, _, Some(0)) | (Mul | Div, _, Some(1)) => return a,
+            (Min | Max, ..) if a == b => return a,
+            (Sub, ..) if kind == Kind::Int => match self[a].op {
+                Op::Binary(Add, first, second) if first == b => return second,
+                _ => None,
+            },
+            _ => None,
+        };
+        self.define(folded.unwrap_or(Op::Binary(op, a, b)), kind)
+    }
+
+    pub fn check(&mut self, op: Binary, a: Id, b: Id) {
+        let holds = self.binary(op, a, b);
+        self.require(holds);
+    }
+
+    pub fn require(&mut self, holds: Id) {
+        if self[holds].op != Op::Bool(true) {
+            self.define(Op::Check(holds), Kind::Unit);
+        }
+    }
+
+    pub fn agreed(&mut self, id: Id) -> Id {
+        if matches!(self[id].op, Op::Agreed(_)) || self[id].region == PRELUDE {
+            return id;
+        }
+        self.define(Op::Agreed(id), Kind::Int)
+    }
+
+    /// Checks that `id` is a value of the type, on each side where it `may_pass` the range.
+    pub fn fit(&mut self, id: Id, ty: Integer, [may_fall, may_rise]: [bool; 2]) {
+        let (least, most) = ty.range();
+        if may_fall && least > i64::MIN {
+            let least = self.int(least);
+            self.check(Binary::AtMost, least, id);
+        }
+        if may_rise && most < i64::MAX {
+            let most = self.int(most);
+            self.check(Binary::AtMost, id, most);
+        } else if may_rise && ty == Integer::SIZE {
+            let most = self.define(Op::LargestSize, Kind::Int);
+            self.check(Binary::AtMost, id, most);
+        }
+    }
+}

@@ -1,0 +1,260 @@
+//! Expressions.
+
+use super::items::Items;
+use super::value::{Aggregate, Value};
+use super::{DEEPEST, Evaluator, MOST_STEPS, Outcome};
+use crate::hir::shapes::{anchor, is_place};
+use crate::hir::{self, Expr, ExprBinary, ExprStruct, Macro};
+use crate::lanes::program::{Binary, Kind, Op, Statement};
+use crate::lanes::shape::{Shape, Struct};
+use crate::library::operators::{Arithmetic, Operator, operator};
+use crate::library::{MacroKind, Name, paths};
+use crate::types::Sequence;
+use std::rc::Rc;
+use syn::{BinOp, Member, UnOp};
+
+fn binary(op: Arithmetic) -> Option<Binary> {
+    Some(match op {
+        Arithmetic::Add => Binary::Add,
+        Arithmetic::Sub => Binary::Sub,
+        Arithmetic::Mul => Binary::Mul,
+        Arithmetic::Div => Binary::Div,
+        Arithmetic::Rem => Binary::Rem,
+        Arithmetic::BitAnd => Binary::And,
+        Arithmetic::BitOr => Binary::Or,
+        _ => return None,
+    })
+}
+
+impl Evaluator<'_> {
+    pub(super) fn deeper(
+        &mut self,
+        expr: &Expr,
+        inner: impl FnOnce(&mut Self) -> Outcome,
+    ) -> Outcome {
+        let outer = std::mem::replace(&mut self.span, anchor(expr));
+        (self.steps, self.depth) = (self.steps + 1, self.depth + 1);
+        if self.steps + self.program.definitions.len() > MOST_STEPS || self.depth > DEEPEST {
+            return self.stop("its turn is too long, or recurses");
+        }
+        let value = inner(self)?;
+        (self.span, self.depth) = (outer, self.depth - 1);
+        Ok(value)
+    }
+
+    pub(super) fn value(&mut self, expr: &Expr) -> Outcome {
+        let place = self.place(expr)?;
+        if is_place(expr) { self.load(&place) } else { Ok(place) }
+    }
+
+    pub(super) fn values(&mut self, exprs: &[Expr]) -> Outcome<Vec<Value>> {
+        exprs.iter().map(|it| self.value(it)).collect()
+    }
+
+    /// The place that `expr` is, or else its value.
+    pub(super) fn place(&mut self, expr: &Expr) -> Outcome {
+        self.deeper(expr, |this| this.evaluated(expr))
+    }
+
+    fn evaluated(&mut self, expr: &Expr) -> Outcome {
+        match expr {
+            Expr::Path(path) => self.path(expr, path),
+            Expr::Lit(it) => self.literal(&it.lit),
+            Expr::Field(it) => {
+                let owner = self.place(&it.base)?;
+                self.field(&owner, &it.member)
+            }
+            Expr::Index(it) => self.indexed(it),
+            Expr::Unary(it) => self.unary(it),
+            Expr::Reference(it) => {
+                let place = self.place(&it.expr)?;
+                let is_temporary = it.mutability.is_some() && !is_place(&it.expr);
+                Ok(if is_temporary { self.own(&place, self.program.current)? } else { place }
+                    .borrowed())
+            }
+            Expr::Binary(it) => self.operation(it),
+            Expr::Assign(it) => {
+                let (value, place) = (self.value(&it.right)?, self.place(&it.left)?);
+                self.store(&place, &value).map(|()| Value::unit())
+            }
+            Expr::Cast(it) => {
+                let value = self.value(&it.expr)?;
+                self.cast(&value, &Shape::of(&it.ty, &self.frame.scope))
+            }
+            Expr::Tuple(it) => self.values(&it.elems).map(Value::tuple),
+            Expr::Array(it) => Ok(Value::Parts(Aggregate::Array, self.values(&it.elems)?.into())),
+            Expr::Repeat(it) => self.repeated(&it.expr, &(*it.len).clone().into(), Sequence::Array),
+            Expr::Struct(it) => self.struct_literal(it),
+            Expr::Range(it) => self.range(it),
+            Expr::Block(it) if it.label.is_none() => self.block(&it.block, false),
+            Expr::If(it) => self.conditional(it),
+            Expr::ForLoop(it) => self.inner_loop(it),
+            Expr::Closure(it) => self.closure(it),
+            Expr::Call(it) => {
+                let (function, arguments) = (self.place(&it.func)?, self.values(&it.args)?);
+                self.call(&function, arguments)
+            }
+            Expr::MethodCall(it) => self.method(it),
+            Expr::Macro(it) => self.macro_call(&it.mac),
+            Expr::While(_) | Expr::Loop(_) => {
+                self.stop("the turns of an inner loop have to be counted by a `for`")
+            }
+            Expr::Break(_) | Expr::Continue(_) | Expr::Return(_) | Expr::Try(_) => {
+                self.stop("lanes do not support this jump")
+            }
+            _ => self.unsupported(),
+        }
+    }
+
+    fn indexed(&mut self, index: &hir::ExprIndex) -> Outcome {
+        let sequence = self.place(&index.expr)?;
+        let sequence = self.sequence(&sequence)?;
+        if let Expr::Range(range) = &*index.index {
+            let [start, end] = self
+                .bounds(range)?
+                .map(|it| if let Some(Value::Int(id, _)) = it { Some(id) } else { None });
+            return self.between(&sequence, start, end);
+        }
+        let at = self.value(&index.index)?;
+        let (at, _) = self.int(&at)?;
+        self.index(&sequence, at)
+    }
+
+    fn unary(&mut self, unary: &hir::ExprUnary) -> Outcome {
+        let value = self.value(&unary.expr)?;
+        match unary.op {
+            UnOp::Deref(_) => self.pointee(&value),
+            UnOp::Neg(_) if self.peeled(&value)?.as_struct().is_some() => {
+                self.overloaded(Operator::Arithmetic(Arithmetic::Neg), vec![value])
+            }
+            UnOp::Neg(_) => self.negated(&value),
+            _ => self.bool(&value).map(|id| Value::Bool(self.program.negate(id))),
+        }
+    }
+
+    fn operation(&mut self, ExprBinary { left, op, right, .. }: &ExprBinary) -> Outcome {
+        let kind = operator(op);
+        if let Operator::Assigning(arithmetic) = kind {
+            return self.update(left, arithmetic, right).map(|()| Value::unit());
+        }
+        let a = self.value(left)?;
+        if kind == Operator::ShortCircuit {
+            let (a, goes_on_if) = (self.bool(&a)?, matches!(op, BinOp::And(_)));
+            return self.either(a, |this, holds| match holds == goes_on_if {
+                true => this.value(right).and_then(|b| this.bool(&b)).map(Value::Bool),
+                false => Ok(Value::Bool(this.program.define(Op::Bool(holds), Kind::Bool))),
+            });
+        }
+        let b = self.value(right)?;
+        if self.peeled(&a)?.as_struct().is_some() || self.peeled(&b)?.as_struct().is_some() {
+            return self.overloaded(kind, vec![a, b]);
+        }
+        match (kind, op) {
+            (Operator::Arithmetic(it), _) if let Some(op) = binary(it) => {
+                self.arithmetic(op, &a, &b)
+            }
+            (_, BinOp::Lt(_)) => self.arithmetic(Binary::Less, &a, &b),
+            (_, BinOp::Le(_)) => self.arithmetic(Binary::AtMost, &a, &b),
+            (_, BinOp::Gt(_)) => self.arithmetic(Binary::Less, &b, &a),
+            (_, BinOp::Ge(_)) => self.arithmetic(Binary::AtMost, &b, &a),
+            (_, BinOp::Eq(_)) => self.arithmetic(Binary::Equal, &a, &b),
+            (_, BinOp::Ne(_)) => {
+                let are_equal = self.arithmetic(Binary::Equal, &a, &b)?;
+                self.bool(&are_equal).map(|id| Value::Bool(self.program.negate(id)))
+            }
+            _ => self.unsupported(),
+        }
+    }
+
+    /// Rust evaluates the place first unless both sides are numbers, so that must have no effect.
+    fn update(&mut self, left: &Expr, arithmetic: Arithmetic, right: &Expr) -> Outcome<()> {
+        let before = self.program.writes;
+        let place = self.place(left)?;
+        let between = self.program.writes;
+        let value = self.value(right)?;
+        let is_variable = matches!(crate::hir::shapes::plain_root(left), Some(_));
+        let place = match (before == between, between == self.program.writes || is_variable) {
+            (true, true) => place,
+            // Only the right side writes, and a reference that it evaluates later is the same one.
+            (true, false) if place.as_struct().is_none() && !value.is_reference() => {
+                self.place(left)?
+            }
+            _ => return self.stop("lanes cannot tell the order of this statement's effects"),
+        };
+        if place.as_struct().is_some() {
+            return self
+                .overloaded(Operator::Assigning(arithmetic), vec![place.borrowed(), value])
+                .map(drop);
+        }
+        let Some(op) = binary(arithmetic) else { return self.unsupported() };
+        if let (&Value::Element(buffer, at), Binary::Add | Binary::Sub) = (&place, op)
+            && buffer.0 >= self.frozen.1
+        {
+            let value = self.float(&value)?;
+            let value = if op == Binary::Sub { self.program.negate(value) } else { value };
+            self.program.run(Statement::Store { buffer, at, value, adds: true });
+            return Ok(());
+        }
+        let value = self.arithmetic(op, &place, &value)?;
+        self.store(&place, &value)
+    }
+
+    fn repeated(&mut self, item: &Expr, count: &Expr, kind: Sequence) -> Outcome {
+        let (item, count) = (self.value(item)?, self.value(count)?);
+        let (count, _) = self.int(&count)?;
+        self.collected(&Items::repeating(item, count), kind)
+    }
+
+    fn struct_literal(&mut self, literal: &ExprStruct) -> Outcome {
+        let ty = syn::TypePath { qself: literal.qself.clone(), path: literal.path.clone() }.into();
+        let (Shape::Struct(made), None) = (Shape::of(&ty, &self.frame.scope), &literal.dot2_token)
+        else {
+            return self.stop("the attribute cannot see this struct, or it is not written in full");
+        };
+        let fields = literal.fields.iter().map(|it| Ok((it.member.clone(), self.value(&it.expr)?)));
+        let fields = fields.collect::<Outcome<_>>()?;
+        self.construct(made, fields)
+    }
+
+    pub(super) fn construct(&mut self, made: Struct, given: Vec<(Member, Value)>) -> Outcome {
+        let attributes = made.declared().into_iter().flatten().flat_map(|field| &field.attrs);
+        let skips = attributes.into_iter().any(|it| paths::name(it.path()) == Name::differentiable);
+        let Some(fields) = made.fields().filter(|_| !skips) else { return self.unsupported() };
+        let mut part =
+            |(member, shape): &(Member, Shape)| match given.iter().find(|(it, _)| it == member) {
+                Some((_, value)) => self.shaped(value.clone(), shape),
+                None => self.unsupported(),
+            };
+        let parts = fields.iter().map(&mut part).collect::<Outcome<Rc<[_]>>>()?;
+        if !self.program.structs.contains(&made.name) {
+            self.program.structs.push(made.name.clone());
+        }
+        Ok(Value::Parts(Aggregate::Struct(made), parts))
+    }
+
+    fn macro_call(&mut self, call: &Macro) -> Outcome {
+        let Some(parsed) = &call.parsed else {
+            return self.stop("lanes do not support this macro");
+        };
+        let holds = match (call.name, parsed.kind, &parsed.arguments[..]) {
+            (Name::vec, MacroKind::Repeat, [item, count]) => {
+                self.program.macros.push(call.written.path.clone());
+                return self.repeated(item, count, Sequence::Vec);
+            }
+            (Name::assert, _, [condition, ..]) => self.value(condition)?,
+            (Name::assert_eq, _, [a, b, ..]) => {
+                let (a, b) = (self.value(a)?, self.value(b)?);
+                self.arithmetic(Binary::Equal, &a, &b)?
+            }
+            // No kernel is built with debug assertions.
+            (Name::debug_assert | Name::debug_assert_eq | Name::debug_assert_ne, ..) => {
+                Value::Bool(self.program.define(Op::Bool(true), Kind::Bool))
+            }
+            _ => return self.stop("lanes do not support this macro"),
+        };
+        self.program.macros.push(call.written.path.clone());
+        let holds = self.bool(&holds)?;
+        self.program.require(holds);
+        Ok(Value::unit())
+    }
+}

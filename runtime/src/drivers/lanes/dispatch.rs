@@ -1,0 +1,137 @@
+//! Runs a kernel with the best instructions, and says why one has given up.
+
+use crate::kernels::simd::InstructionSet;
+use core::cell::Cell;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Obstacle {
+    Instructions,
+    SecondOrder,
+    Type,
+    FewTurns,
+    FewReads,
+    Range,
+    Ragged,
+    Carried,
+    NotFinite,
+}
+
+impl Obstacle {
+    fn reason(self) -> &'static str {
+        match self {
+            Obstacle::Instructions => "the processor lacks AVX2",
+            Obstacle::SecondOrder => "the derivative is of second order",
+            Obstacle::Type => "something in it is not of the type that it seems to be",
+            Obstacle::FewTurns => "it has fewer turns than there are lanes",
+            Obstacle::FewReads => "it reads only a small part of a varied slice",
+            Obstacle::Range => "an index or an integer is out of range, or an assertion fails",
+            Obstacle::Ragged => "a length or the count of an inner loop differs between turns",
+            Obstacle::Carried => "a turn reads a part of a buffer that it has not written",
+            Obstacle::NotFinite => "a slope is not finite",
+        }
+    }
+}
+
+/// `?` on an index or on checked arithmetic.
+pub trait InRange<T> {
+    fn in_range(self) -> Result<T, Obstacle>;
+}
+
+impl<T> InRange<T> for Option<T> {
+    #[inline(always)]
+    fn in_range(self) -> Result<T, Obstacle> {
+        self.ok_or(Obstacle::Range)
+    }
+}
+
+#[inline(always)]
+pub fn require(condition: bool, otherwise: Obstacle) -> Result<(), Obstacle> {
+    if condition { Ok(()) } else { Err(otherwise) }
+}
+
+/// Whether the derivative that is being recorded needs curvature, which no kernel gives.
+#[inline(always)]
+pub fn is_curved(tape: &crate::tape::Tape) -> bool {
+    tape.wants_second_partials()
+}
+
+/// Starts each turn of a kernel's inner loop, and is no instruction. The optimiser would otherwise
+/// try to vectorise what is done lane by lane across those turns, by gathers.
+#[inline(always)]
+pub fn keep_turns_apart() {
+    core::sync::atomic::compiler_fence(core::sync::atomic::Ordering::SeqCst);
+}
+
+thread_local! {
+    /// How many of the best instruction sets to pass over, and the outcome of the latest kernel.
+    static TRIAL: Cell<(usize, Option<Result<(), Obstacle>>)> = const { Cell::new((0, None)) };
+}
+
+#[inline]
+pub fn instructions() -> InstructionSet {
+    match TRIAL.get().0 {
+        0 => InstructionSet::best(),
+        skipped => {
+            InstructionSet::available().take(skipped + 1).last().unwrap_or(InstructionSet::best())
+        }
+    }
+}
+
+/// For tests: does `work` without the `skipped` best instruction sets, and tells how its last kernel
+/// ended.
+pub fn on_trial<R>(skipped: usize, work: impl FnOnce() -> R) -> (R, Option<Result<(), Obstacle>>) {
+    let outer = TRIAL.replace((skipped, None));
+    (work(), TRIAL.replace(outer).1)
+}
+
+/// `explained` is the place of a loop with the option `explain`, and whether it has been reported.
+#[inline]
+pub fn concluded<T>(
+    outcome: Result<T, Obstacle>,
+    explained: Option<(&str, &std::sync::Once)>,
+) -> Option<T> {
+    TRIAL.set((TRIAL.get().0, Some(outcome.as_ref().map(drop).map_err(|it| *it))));
+    if let (Err(obstacle), Some((place, once))) = (&outcome, explained) {
+        once.call_once(|| {
+            eprintln!("{place}: this loop did not run in lanes: {}", obstacle.reason())
+        });
+    }
+    outcome.ok()
+}
+
+/// Evaluates `$kernel` in a copy for the processor's instructions, which `$simd` stands for.
+///
+/// x86-64 has no portable copy, which would lengthen every build for the sake of few processors.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __pullback_dispatch {
+    (|$simd:ident| $kernel:expr) => {{
+        use $crate::__private::lanes::{
+            InstructionSet as __PbSet, Instructions as __PbInstructions,
+        };
+        match $crate::__private::lanes::instructions() {
+            #[cfg(target_arch = "x86_64")]
+            __PbSet::Avx512($simd) => __PbInstructions::run(
+                $simd,
+                #[inline(always)]
+                move || $kernel,
+            ),
+            #[cfg(target_arch = "x86_64")]
+            __PbSet::Avx2($simd) => __PbInstructions::run(
+                $simd,
+                #[inline(always)]
+                move || $kernel,
+            ),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            __PbSet::Neon($simd) => $kernel,
+            #[cfg(not(any(
+                target_arch = "x86_64",
+                all(target_arch = "aarch64", target_feature = "neon")
+            )))]
+            __PbSet::Portable($simd) => $kernel,
+            _ => ::core::result::Result::Err($crate::__private::lanes::Obstacle::Instructions),
+        }
+    }};
+}
+pub use __pullback_dispatch as dispatch;
+pub use std::sync::Once;
