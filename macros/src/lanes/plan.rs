@@ -90,7 +90,7 @@ impl Plan {
         self.spreads.arm(&self.program, region)
     }
 
-    fn step(&self, id: Id) -> Option<i64> {
+    pub fn step(&self, id: Id) -> Option<i64> {
         spread::step(&self.program, &self.spreads, id)
     }
 
@@ -340,7 +340,7 @@ impl Plan {
     }
 
     /// Whether neighbouring lanes have neighbouring elements at `place`.
-    fn is_adjacent(&self, place: Id) -> bool {
+    pub fn is_adjacent(&self, place: Id) -> bool {
         matches!(self.program[place].op, Op::Element(sequence, at) if self.is_uniform(sequence) && self.step(at) == Some(1))
     }
 

@@ -136,7 +136,8 @@ impl Printer<'_> {
             && self.plan.is_uniform(sequence)
             && self.plan.spreads[at] == Spread::Strided
         {
-            return kernel!(wide.strided(#mask, #sequence, #at)?);
+            let how = if self.plan.is_adjacent(place) { kernel!(adjacent) } else { kernel!(strided) };
+            return kernel!(wide.#how(#mask, #sequence, #at)?);
         }
         let scalar = self.on_scalars(read);
         kernel!(wide.gather(#mask, #[inline(always)] |lane| Ok(#scalar))?)
@@ -205,6 +206,9 @@ impl Printer<'_> {
                     | Name::powf => {
                         kernel!(#first #mask.#method::<#is_relaxed>(#(#rest),*))
                     }
+                    Name::powi => return None,
+                    _ if operands.len() == 1 => kernel!(#first.map(F::#method)),
+                    _ if operands.len() == 2 => kernel!(#first.zip(#(#rest)*, F::#method)),
                     _ => return None,
                 }
             }

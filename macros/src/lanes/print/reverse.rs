@@ -213,21 +213,19 @@ impl Printer<'_> {
     /// What was not kept is NaN, so that a slope which did use it could only stop the kernel.
     fn slope(&self, id: Id, name: Name, operands: &[Id], at: usize) -> TokenStream {
         let [uses_operands, uses_result] = Plan::slopes_use(name);
-        let argument =
-            |id: Id, is_used: bool| match (is_used, self.program[id].kind, self.scalar(id)) {
-                (false, ..) => kernel!(F::NAN),
-                (_, Kind::Int, scalar) => kernel!(#scalar as i32),
-                (.., scalar) => scalar,
-            };
-        let (operands, result) =
-            (operands.iter().map(|&it| argument(it, uses_operands)), argument(id, uses_result));
-        let method = name.ident(Span::mixed_site());
-        let slope = kernel!(<F as SlopesAt>::#method(#(#operands,)* #result)[#at]);
-        if self.plan.is_uniform(id) {
-            kernel!(narrow.splat(#slope))
-        } else {
-            kernel!(wide.floats(#[inline(always)] |lane| #slope))
+        let (method, is_uniform) = (name.ident(Span::mixed_site()), self.plan.is_uniform(id));
+        let arguments = operands.iter().map(|&it| (it, uses_operands)).chain([(id, uses_result)]);
+        if !is_uniform && name != Name::powi {
+            let arguments = arguments.map(|(id, is_used)| if is_used { self.lanes(id) } else { kernel!(wide.splat(F::NAN)) });
+            return kernel!(SlopesBy::<#at>::#method(#(#arguments),*));
         }
+        let arguments = arguments.map(|(id, is_used)| match (is_used, self.program[id].kind, self.scalar(id)) {
+            (false, ..) => kernel!(F::NAN),
+            (_, Kind::Int, scalar) => kernel!(#scalar as i32),
+            (.., scalar) => scalar,
+        });
+        let slope = kernel!(<F as SlopesAt>::#method(#(#arguments),*)[#at]);
+        if is_uniform { kernel!(narrow.splat(#slope)) } else { kernel!(wide.floats(#[inline(always)] |lane| #slope)) }
     }
 
     /// Where the slopes of a row start, for the lane `lane`.
@@ -257,7 +255,8 @@ impl Printer<'_> {
                 if self.plan.spreads[at] == Spread::Strided
                     && row.is_none_or(|it| self.plan.is_uniform(it)) =>
             {
-                kernel!(gradient.add_strided(#mask, #seed, #start, #at);)
+                let add = if self.plan.step(at) == Some(1) { kernel!(add_adjacent) } else { kernel!(add_strided) };
+                kernel!(gradient.#add(#mask, #seed, #start, #at);)
             }
             _ => {
                 kernel!(gradient.scatter(#mask, #seed, #[inline(always)] |gradient, lane| #start #index);)

@@ -123,13 +123,17 @@ impl<F: Real, S: Vectors<F>, const R: usize> Row<F, S, R> {
         if had & mask == mask {
             return Ok(None);
         }
+        self.admit(at, had | mask).map(Some)
+    }
+
+    #[inline(never)]
+    fn admit(&mut self, at: i64, mask: Mask) -> Result<Mask, Obstacle> {
         self.floats.reserve(at.max(0) + 1)?;
         self.floats.written.reach(self.floats.values.len(), 0);
-        self.floats.note_write(at, mask)?;
-        if had == 0 {
+        if core::mem::replace(self.floats.written.get_mut(at as usize).in_range()?, mask) == 0 {
             self.gathered.append(at as usize);
         }
-        Ok(Some(had | mask))
+        Ok(mask)
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use super::integers::{At, Stride};
 use super::sums::{Pooled, Sum};
-use super::width::Block;
+use super::width::{Block, lanes_of};
 use super::{Obstacle, Vectors, require};
 use crate::data::Real;
 use crate::kernels::lanes::{Lanes, Mask};
@@ -36,7 +36,7 @@ impl<F: Real, S: Vectors<F>, const R: usize> Terms<F, S, R> {
         self.totals = (self.totals + term).select(block.fresh(), self.totals);
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn end_block(&mut self, block: &Block) {
         let lanes = block.repeated..Lanes::<F, S, R>::COUNT;
         match &self.waiting[..] {
@@ -73,14 +73,14 @@ impl<F: Real, S: Vectors<F>> Gradient<F, S> {
     }
 
     /// Starts to lay it out, for a loop whose turns each read about `reads` floats.
-    #[inline(always)]
+    #[inline(never)]
     pub fn start(&mut self, turns: i64, reads: usize) {
         self.room = (turns as usize).saturating_mul(reads).saturating_mul(FLOATS_PER_READ);
         self.sum.rows.append(0);
         self.sum.inputs.append(0);
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn add_input(&mut self, rows: impl Iterator<Item = usize>) -> Result<(), Obstacle> {
         let Sum { rows: starts, inputs, .. } = &mut self.sum;
         for length in rows {
@@ -91,7 +91,7 @@ impl<F: Real, S: Vectors<F>> Gradient<F, S> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn open(&mut self) {
         self.sum.slopes.reach(self.sum.rows[self.sum.rows.len() - 1], 0.0);
     }
@@ -105,50 +105,55 @@ impl<F: Real, S: Vectors<F>> Gradient<F, S> {
     /// For a float that all lanes have read.
     #[inline(always)]
     pub fn add_shared(&mut self, at: usize, terms: Lanes<F, S, 1>) {
-        self.shared.reach(at + 1, self.zero);
-        self.shared[at] = self.shared[at] + terms;
+        match self.shared.get_mut(at) {
+            Some(sum) => *sum = *sum + terms,
+            None => self.share(at, terms),
+        }
     }
 
-    #[inline(always)]
-    pub fn scatter<const R: usize>(
-        &mut self,
-        mask: Mask,
-        terms: Lanes<F, S, R>,
-        at: impl Fn(&Self, usize) -> usize,
-    ) {
-        let all = Lanes::<F, S, R>::ALL;
-        for lane in (0..Lanes::<F, S, R>::COUNT).filter(|lane| mask >> lane & 1 == 1 || mask == all)
-        {
+    #[cold]
+    #[inline(never)]
+    fn share(&mut self, at: usize, terms: Lanes<F, S, 1>) {
+        self.shared.reach(self.sum.slopes.len().min(2 * at + 2), self.zero);
+        self.shared[at] = terms;
+    }
+
+    #[inline(never)]
+    pub fn scatter<const R: usize>(&mut self, mask: Mask, terms: Lanes<F, S, R>, at: impl Fn(&Self, usize) -> usize) {
+        for lane in lanes_of(mask) {
             let at = at(self, lane);
             self.sum.slopes[at] += terms.lane(lane).widened();
         }
     }
 
-    #[inline(always)]
-    pub fn add_strided<const R: usize>(
-        &mut self,
-        mask: Mask,
-        terms: Lanes<F, S, R>,
-        row: usize,
-        at: Stride,
-    ) {
-        let lanes = Lanes::<F, S, R>::COUNT;
-        if let Some((span, step)) = at.span(lanes).filter(|_| mask == Lanes::<F, S, R>::ALL) {
-            let slopes = &mut self.sum.slopes[row..][span];
-            match step {
-                1 => (0..lanes).for_each(|lane| slopes[lane] += terms.lane(lane).widened()),
-                _ => (0..lanes).for_each(|lane| slopes[lane * step] += terms.lane(lane).widened()),
+    #[inline(never)]
+    pub fn add_strided<const R: usize>(&mut self, mask: Mask, terms: Lanes<F, S, R>, row: usize, at: Stride) {
+        match at.span(Lanes::<F, S, R>::COUNT).filter(|_| mask == Lanes::<F, S, R>::ALL) {
+            Some((span, step)) => {
+                let slopes = &mut self.sum.slopes[row..][span];
+                terms.floats().iter().enumerate().for_each(|(lane, term)| slopes[lane * step] += term.widened());
             }
-        } else {
-            self.scatter(mask, terms, |_, lane| row + at.at(lane) as usize);
+            None => self.scatter(mask, terms, |_, lane| row + at.at(lane) as usize),
         }
     }
 
+    /// As [`Self::add_strided`], for a step of one.
     #[inline(always)]
-    fn settle(&mut self) {
-        for (slope, terms) in self.sum.slopes.iter_mut().zip(self.shared.iter_mut()) {
-            *slope += core::mem::replace(terms, self.zero).total().widened();
+    pub fn add_adjacent<const R: usize>(&mut self, mask: Mask, terms: Lanes<F, S, R>, row: usize, at: Stride) {
+        let slopes = self.sum.slopes.get_mut(row.wrapping_add(at.first as usize)..);
+        match slopes.and_then(|it| it.get_mut(..Lanes::<F, S, R>::COUNT)) {
+            Some(slopes) => terms.add_to(mask, slopes),
+            None => self.add_strided(mask, terms, row, at),
         }
+    }
+
+    #[inline(never)]
+    fn settle(&mut self) {
+        self.zero.run(#[inline(always)] || {
+            for (slope, terms) in self.sum.slopes.iter_mut().zip(self.shared.iter_mut()) {
+                *slope += core::mem::replace(terms, self.zero).total().widened();
+            }
+        });
     }
 
     #[inline(always)]
@@ -161,10 +166,10 @@ impl<F: Real, S: Vectors<F>> Gradient<F, S> {
 
     /// A kernel tests no product for the zero rule, and its seed is one. Neither matters while the
     /// slopes are finite.
-    #[inline(always)]
+    #[inline(never)]
     pub fn finish(&mut self, value: F) -> Result<Sum<F>, Obstacle> {
         self.settle();
-        let is_finite = self.sum.slopes.iter().fold(true, |all, slope| all & slope.is_finite());
+        let is_finite = self.zero.run(#[inline(always)] || self.sum.slopes.iter().fold(true, |all, slope| all & slope.is_finite()));
         require(is_finite, Obstacle::NotFinite)?;
         Ok(Sum { value, ..core::mem::take(&mut self.sum) })
     }

@@ -25,7 +25,7 @@ pub use sums::Sum;
 pub use {
     crate::kernels::lanes::{Lanes, Mask},
     crate::kernels::simd::{InstructionSet, Instructions},
-    crate::scalar::floats::at_result::SlopesAt,
+    crate::scalar::floats::at_result::{SlopesAt, SlopesBy},
     buffers::{Buffer, Row, Stack},
     dispatch::*,
     gradient::{Gradient, Terms},

@@ -1,5 +1,6 @@
 //! What a kernel finds.
 
+use crate::tape::aside::aside;
 use crate::tape::pool;
 use alloc::vec::Vec;
 use core::mem;
@@ -22,15 +23,19 @@ impl<T: Copy> Pooled<T> {
     pub(super) fn reach(&mut self, length: usize, filler: T) {
         if self.0.len() < length {
             // By value, so that the vector does not escape and can stay in registers.
-            self.0 = lengthened(mem::take(&mut self.0), length, filler);
+            let longer = lengthened(mem::take(&mut self.0), length, filler);
+            mem::forget(mem::replace(&mut self.0, longer));
         }
     }
 
     #[inline(always)]
     pub(super) fn append(&mut self, item: T) {
         if self.0.len() == self.0.capacity() {
-            self.0 = widened(mem::take(&mut self.0), 0);
+            let wider = widened(mem::take(&mut self.0), 0);
+            mem::forget(mem::replace(&mut self.0, wider));
         }
+        // The test spares `push` its own way to grow.
+        assert!(self.0.len() != self.0.capacity());
         self.0.push(item);
     }
 
@@ -42,6 +47,7 @@ impl<T: Copy> Pooled<T> {
 
 /// With more room, and at least for `length` items.
 #[cold]
+#[inline(never)]
 fn widened<T: Copy + 'static>(items: Vec<T>, length: usize) -> Vec<T> {
     let mut wider = pool::with_capacity(length.max(2 * items.len()).max(16));
     wider.extend_from_slice(&items);
@@ -50,6 +56,7 @@ fn widened<T: Copy + 'static>(items: Vec<T>, length: usize) -> Vec<T> {
 }
 
 #[cold]
+#[inline(never)]
 fn lengthened<T: Copy + 'static>(items: Vec<T>, length: usize, filler: T) -> Vec<T> {
     let mut items = if items.capacity() < length { widened(items, length) } else { items };
     items.resize(length, filler);
@@ -75,7 +82,8 @@ impl<T> DerefMut for Pooled<T> {
 impl<T> Drop for Pooled<T> {
     #[inline(always)]
     fn drop(&mut self) {
-        pool::recycle_list(mem::take(&mut self.0));
+        let items = mem::take(&mut self.0);
+        aside(move || pool::recycle_list(items));
     }
 }
 

@@ -5,6 +5,7 @@ use super::{InRange, Obstacle, require};
 use crate::data::Real;
 use crate::kernels::lanes::{Lanes, Mask};
 use crate::kernels::simd::Arithmetic;
+use crate::tape::aside::aside;
 use core::marker::PhantomData;
 
 /// An instruction set, whose vectors can be pooled.
@@ -85,84 +86,78 @@ impl<F: Real, S: Arithmetic<F>, const R: usize> Width<F, S, R> {
 
     #[inline(always)]
     pub fn floats(self, each: impl Fn(usize) -> F) -> Lanes<F, S, R> {
-        self.zero().by_lane(
-            #[inline(always)]
-            |lane, _| each(lane),
-        )
+        self.0.run(#[inline(always)] move || {
+            let mut floats = self.zero();
+            floats.floats_mut().iter_mut().enumerate().for_each(#[inline(always)] |(lane, it)| *it = each(lane));
+            floats
+        })
     }
 
     #[inline(always)]
     pub fn test(self, each: impl Fn(usize) -> bool) -> Mask {
-        (0..Self::LANES).fold(0, |mask, lane| mask | Mask::from(each(lane)) << lane)
+        self.0.run(#[inline(always)] move || (0..Self::LANES).fold(0, |mask, lane| mask | Mask::from(each(lane)) << lane))
     }
 
     /// For a test that changes at most once from the first lane to the last.
     #[inline(always)]
     pub fn test_in_order(self, each: impl Fn(usize) -> bool) -> Mask {
-        if each(0) == each(Self::LANES - 1) { self.mask(each(0)) } else { self.test(each) }
+        let first = each(0);
+        if first == each(Self::LANES - 1) { self.mask(first) } else { aside(move || self.test(each)) }
     }
 
-    /// `each` of the lanes of `mask`, and `filler` in the others.
-    #[inline(always)]
-    fn gathered<T: Copy>(
-        self,
-        mask: Mask,
-        filler: T,
-        each: impl Fn(usize) -> Result<T, Obstacle>,
-    ) -> Result<[S::Each<T>; R], Obstacle> {
-        let mut all = [S::each(filler); R];
-        for lane in (0..Self::LANES).filter(|lane| mask >> lane & 1 == 1 || mask == self.all()) {
+    /// `each` of the lanes of `mask`, and zero in the others.
+    #[inline(never)]
+    pub fn integers(self, mask: Mask, each: impl Fn(usize) -> Result<i64, Obstacle>) -> Result<Integers<F, S, R>, Obstacle> {
+        let mut all = [S::each(0); R];
+        for lane in lanes_of(mask) {
             all[lane / S::LANES].as_mut()[lane % S::LANES] = each(lane)?;
         }
-        Ok(all)
+        Ok(Integers(all))
     }
 
-    #[inline(always)]
-    pub fn integers(
-        self,
-        mask: Mask,
-        each: impl Fn(usize) -> Result<i64, Obstacle>,
-    ) -> Result<Integers<F, S, R>, Obstacle> {
-        self.gathered(mask, 0, each).map(Integers)
-    }
-
-    #[inline(always)]
-    pub fn gather(
-        self,
-        mask: Mask,
-        each: impl Fn(usize) -> Result<F, Obstacle>,
-    ) -> Result<Lanes<F, S, R>, Obstacle> {
-        let floats = self.gathered(mask, F::one(), each)?;
-        Ok(self.zero().loaded(
-            #[inline(always)]
-            |register| floats[register].as_ref(),
-        ))
-    }
-
-    #[inline(always)]
-    pub fn strided(self, mask: Mask, floats: &[F], at: Stride) -> Result<Lanes<F, S, R>, Obstacle> {
-        if let Some((span, step)) = at.span(Self::LANES)
-            && let Some(floats) = floats.get(span)
-        {
-            return Ok(match step {
-                1 => self.zero().loaded(
-                    #[inline(always)]
-                    |register| &floats[register * S::LANES..],
-                ),
-                _ => self.floats(
-                    #[inline(always)]
-                    |lane| floats[lane * step],
-                ),
-            });
+    /// `each` of the lanes of `mask`, and one in the others.
+    #[inline(never)]
+    pub fn gather(self, mask: Mask, each: impl Fn(usize) -> Result<F, Obstacle>) -> Result<Lanes<F, S, R>, Obstacle> {
+        let mut floats = self.splat(F::one());
+        for lane in lanes_of(mask) {
+            floats.floats_mut()[lane] = each(lane)?;
         }
-        self.gather(mask, |lane| floats.get(at.at(lane) as usize).copied().in_range())
+        Ok(floats)
+    }
+
+    #[inline(never)]
+    pub fn strided(self, mask: Mask, floats: &[F], at: Stride) -> Result<Lanes<F, S, R>, Obstacle> {
+        match at.span(Self::LANES).and_then(|(span, step)| Some((floats.get(span)?, step))) {
+            Some((floats, step)) => Ok(self.floats(#[inline(always)] |lane| floats[lane * step])),
+            None => self.gather(mask, |lane| floats.get(at.at(lane) as usize).copied().in_range()),
+        }
+    }
+
+    /// As [`Self::strided`], for a step of one.
+    #[inline(always)]
+    pub fn adjacent(self, mask: Mask, floats: &[F], at: Stride) -> Result<Lanes<F, S, R>, Obstacle> {
+        let mut lanes = self.zero();
+        match floats.get(at.first as usize..).and_then(|it| it.get(..Self::LANES)) {
+            Some(floats) => lanes.floats_mut().copy_from_slice(floats),
+            None => lanes = self.strided(mask, floats, at)?,
+        }
+        Ok(lanes)
     }
 
     /// The integer that all lanes of `mask` have.
-    #[inline(always)]
+    #[inline(never)]
     pub fn agreed(self, mask: Mask, integers: impl At<i64>) -> Result<i64, Obstacle> {
         let first = integers.at(mask.trailing_zeros() as usize);
         require(mask & self.test(|lane| integers.at(lane) != first) == 0, Obstacle::Ragged)?;
         Ok(first)
     }
+}
+
+#[inline(always)]
+pub(super) fn lanes_of(mut mask: Mask) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(move || {
+        let lane = (mask != 0).then_some(mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lane
+    })
 }

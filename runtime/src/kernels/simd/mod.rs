@@ -150,6 +150,18 @@ pub trait Arithmetic<F: Copy + Default>: Simd<F> {
         each
     }
 
+    #[inline(always)]
+    fn floats(vectors: &[Self::Vector]) -> &[F] {
+        // SAFETY: a vector is `LANES` floats, and is aligned at least as they are.
+        unsafe { core::slice::from_raw_parts(vectors.as_ptr().cast(), vectors.len() * Self::LANES) }
+    }
+
+    #[inline(always)]
+    fn floats_mut(vectors: &mut [Self::Vector]) -> &mut [F] {
+        // SAFETY: as in `floats`, and any floats make a vector.
+        unsafe { core::slice::from_raw_parts_mut(vectors.as_mut_ptr().cast(), vectors.len() * Self::LANES) }
+    }
+
     /// The first `LANES` of `floats`.
     #[inline(always)]
     fn pack(self, floats: &[F]) -> Self::Vector {
