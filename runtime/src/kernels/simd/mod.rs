@@ -1,11 +1,15 @@
 //! Instruction sets: which one the processor has, and the few vector operations that kernels need.
 
+mod bits;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
 mod neon;
 mod portable;
+#[cfg(test)]
+mod tests;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
+pub use bits::{Bits, Table};
 pub use portable::Portable;
 
 /// The most lanes that any vector has.
@@ -14,11 +18,16 @@ pub const MAX_LANES: usize = 16;
 /// A value of this type proves that the processor has an instruction set.
 pub trait Instructions: Copy {
     /// Whether `mul_add` on floats is one instruction. Otherwise it is a slow call.
-    #[cfg_attr(not(feature = "ndarray"), allow(dead_code))]
     const FUSED: bool;
 
     /// Calls `body` from a function that is compiled for these instructions.
     fn run<R>(self, body: impl FnOnce() -> R) -> R;
+
+    /// As [`Instructions::run`], from a function that is never inlined.
+    #[inline(never)]
+    fn run_apart<R>(self, body: impl FnOnce() -> R) -> R {
+        self.run(body)
+    }
 }
 
 /// Operations on vectors of `F`. They are fast only when inlined into [`Instructions::run`].
@@ -125,7 +134,7 @@ pub trait Simd<F: Copy + Default>: Instructions {
 /// The rest of arithmetic. Each lane gets the bits that the operation on one float gives.
 ///
 /// A mask has bit `n` set for lane `n`.
-pub trait Arithmetic<F: Copy + Default>: Simd<F> {
+pub trait Arithmetic<F: Copy + Default>: Bits<F> {
     /// An array with a `T` for each lane.
     type Each<T: Copy>: Copy + AsRef<[T]> + AsMut<[T]>;
 
@@ -155,6 +164,20 @@ pub trait Arithmetic<F: Copy + Default>: Simd<F> {
     fn pack(self, floats: &[F]) -> Self::Vector {
         // SAFETY: the slice has `LANES` floats.
         unsafe { self.load(floats[..Self::LANES].as_ptr()) }
+    }
+
+    /// As many of `floats` as fit, and then zeros.
+    #[inline(always)]
+    fn pack_some(self, floats: &[F]) -> Self::Vector {
+        // SAFETY: the count is within both the slice and a vector.
+        unsafe { self.load_some(floats.as_ptr(), floats.len().min(Self::LANES)) }
+    }
+
+    /// Writes as many lanes as fit.
+    #[inline(always)]
+    fn unpack_some(self, vector: Self::Vector, floats: &mut [F]) {
+        // SAFETY: the count is within both the slice and a vector.
+        unsafe { self.store_some(floats.as_mut_ptr(), floats.len().min(Self::LANES), vector) }
     }
 }
 

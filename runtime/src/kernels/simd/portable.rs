@@ -1,6 +1,6 @@
 //! Arrays as vectors, for the optimiser to map to whatever the target has.
 
-use super::{Arithmetic, Instructions, Simd};
+use super::{Arithmetic, Bits, Instructions, Simd, Table};
 use core::array::from_fn;
 
 macro_rules! arrays {
@@ -17,10 +17,10 @@ macro_rules! arrays {
             }
         }
 
-        arrays!($name, f32, $bytes / 4, $registers);
-        arrays!($name, f64, $bytes / 8, $registers);
+        arrays!($name, f32, single, $bytes / 4, $registers);
+        arrays!($name, f64, double, $bytes / 8, $registers);
     };
-    ($name:ident, $float:ty, $lanes:expr, $registers:literal) => {
+    ($name:ident, $float:ty, $precision:ident, $lanes:expr, $registers:literal) => {
         impl Simd<$float> for $name {
             type Vector = [$float; $lanes];
             const LANES: usize = $lanes;
@@ -42,6 +42,31 @@ macro_rules! arrays {
             fn interleave(self, a: Self::Vector, b: Self::Vector) -> [Self::Vector; 2] {
                 let half = |start: usize| from_fn(|i| [a, b][i % 2][start + i / 2]);
                 [half(0), half($lanes / 2)]
+            }
+        }
+
+        impl Bits<$float> for $name {
+            arrays!(@vectors
+                and(a, b) <$float>::from_bits(a.to_bits() & b.to_bits());
+                xor(a, b) <$float>::from_bits(a.to_bits() ^ b.to_bits());
+                add_bits(a, b) <$float>::from_bits(a.to_bits().wrapping_add(b.to_bits()));
+                sub_bits(a, b) <$float>::from_bits(a.to_bits().wrapping_sub(b.to_bits()));
+                lesser(a, b) if a < b { a } else { b };
+                greater(a, b) if a > b { a } else { b };
+                if_less(a, b, c, d) if a < b { c } else { d };
+            );
+
+            #[inline]
+            fn shift_left(self, a: Self::Vector, count: u32) -> Self::Vector {
+                from_fn(|i| <$float>::from_bits(a[i].to_bits() << count))
+            }
+            #[inline]
+            fn shift_right(self, a: Self::Vector, count: u32) -> Self::Vector {
+                from_fn(|i| <$float>::from_bits(a[i].to_bits() >> count))
+            }
+            #[inline]
+            fn look_up<const N: usize>(self, table: &Table<N>, at: Self::Vector) -> Self::Vector {
+                from_fn(|i| table.$precision[at[i].to_bits() as usize % N])
             }
         }
 

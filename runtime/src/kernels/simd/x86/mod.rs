@@ -1,5 +1,7 @@
 //! AVX2 with FMA, and AVX-512.
 
+mod bits;
+
 use super::{Instructions, arithmetic, intrinsics};
 use core::arch::x86_64::*;
 
@@ -25,6 +27,17 @@ macro_rules! instructions {
                     body()
                 }
                 // SAFETY: only `detect` makes a `Self`, and it found these features.
+                unsafe { enabled(body) }
+            }
+
+            #[inline(always)]
+            fn run_apart<R>(self, body: impl FnOnce() -> R) -> R {
+                #[inline(never)]
+                $(#[target_feature(enable = $feature)])*
+                fn enabled<R>(body: impl FnOnce() -> R) -> R {
+                    body()
+                }
+                // SAFETY: as for `run`.
                 unsafe { enabled(body) }
             }
         }
