@@ -1,14 +1,12 @@
 //! Elementary functions of every float in a slice, in place.
 
-mod format;
-mod formulas;
 #[cfg(test)]
 mod tests;
 
-use super::simd::{InstructionSet, Instructions, with_instructions};
+use super::lanes::Lanes;
+use super::simd::{InstructionSet, with_instructions};
 use crate::data::Real;
 use core::any::Any;
-use format::Format;
 
 /// A function's loops for `f32` and for `f64`. Statics are compiled here, and not by each caller.
 struct Loops(Loop<f32>, Loop<f64>);
@@ -34,23 +32,11 @@ impl Loops {
 }
 
 macro_rules! in_place {
-    ($($(#[$doc:meta])* $name:ident, $loops:ident;)*) => {$(
-        static $loops: Loops = {
-            fn each<F: Format, I: Instructions>(simd: I, values: &mut [F]) {
-                simd.run(
-                    #[inline(always)]
-                    move || {
-                        for value in values {
-                            *value = formulas::$name::<F, I>(*value);
-                        }
-                    },
-                )
-            }
-            fn dispatch<F: Format>(set: InstructionSet, values: &mut [F]) {
-                with_instructions!(set, |simd| each(simd, values))
-            }
-            Loops(dispatch, dispatch)
-        };
+    ($($(#[$doc:meta])* $name:ident, $loops:ident, $each:ident;)*) => {$(
+        static $loops: Loops = Loops(
+            |set, values| with_instructions!(set, |simd| Lanes::<_, _, 4>::$each(simd, values)),
+            |set, values| with_instructions!(set, |simd| Lanes::<_, _, 4>::$each(simd, values)),
+        );
 
         $(#[$doc])*
         #[inline]
@@ -61,11 +47,11 @@ macro_rules! in_place {
 }
 
 in_place! {
-    exp, EXP;
-    exp_m1, EXP_M1;
-    ln, LN;
-    ln_1p, LN_1P;
-    tanh, TANH;
+    exp, EXP, exp_in_place;
+    exp_m1, EXP_M1, exp_m1_in_place;
+    ln, LN, ln_in_place;
+    ln_1p, LN_1P, ln_1p_in_place;
+    tanh, TANH, tanh_in_place;
     /// `1 / (1 + e^-x)`.
-    sigmoid, SIGMOID;
+    sigmoid, SIGMOID, sigmoid_in_place;
 }
