@@ -1,7 +1,7 @@
 //! What is known about the C library that the standard library calls.
 //!
 //! glibc since 2.29 and musl since 1.2 take `exp`, `log` and `pow` from Arm's Optimized Routines.
-//! The bounds here are from the comments in that source, and hold with and without FMA.
+//! Unless noted, the bounds are from the comments in that source, and hold with and without FMA.
 
 use super::exponential::checked_exp;
 use super::logarithm::checked_ln;
@@ -9,7 +9,7 @@ use super::pair::Attempt;
 use super::power::powf;
 use crate::data::Real;
 use crate::kernels::lanes::Lanes;
-use crate::kernels::simd::{Arithmetic, Portable};
+use crate::kernels::simd::{Arithmetic, Portable, Table};
 use std::hint::black_box;
 use std::sync::LazyLock;
 
@@ -17,12 +17,18 @@ use std::sync::LazyLock;
 pub const EXP: [f64; 2] = [0.002, 0.011];
 /// What `powf` adds for each unit of `y ln x`: its logarithm is off by 1.83 / 2^33 or 1.5 / 2^68.
 pub const POWF_GROWTH: [f64; 2] = [0.0036, 0.000_05];
-/// The ulps beyond one half in `f64`.
-pub const LN: f64 = 0.02;
+/// The ulps beyond one half in `f64`, rounded up.
+pub const LN: f64 = 0.021;
 /// In `f32`, the relative error before the last rounding is 1.957 / 2^26.
 pub const LN_SINGLE_RELATIVE: f64 = 2.92e-8;
-/// That is the error of a polynomial whose value is under 1/32. The rest is computed in `f64`.
-pub const LN_SINGLE_ABSOLUTE: f64 = LN_SINGLE_RELATIVE / 32.0;
+/// That bound is far too wide away from 1. The error is that of a polynomial of the mantissa, and
+/// these are its greatest sizes over the mantissas that round to `1 + i / 16`. They were measured,
+/// and `survey_of_bits` confirms them on every `f32`.
+pub const LN_SINGLE_ABSOLUTE: Table<16> = {
+    let mut single = [3.85e-10; 16];
+    (single[0], single[1], single[2], single[3]) = (6.05e-10, 2.41e-9, 1e-9, 5.25e-10);
+    Table { single, double: [f64::NAN; 16] }
+};
 
 /// Whether the bounds hold in this process.
 #[inline]

@@ -80,12 +80,18 @@ fn split<V: Vector>(x: V, least: f64) -> (V, V, V) {
     (fraction.add_bits(least), exponent - x.all(V::INTEGRAL + V::BIAS), moved)
 }
 
+/// As [`split`], with the mantissa's row in the tables: the `i` for which it rounds to `1 + i / 16`.
+/// The first row surrounds 1, where nothing may cancel.
+#[inline(always)]
+fn split_by_rows<V: Vector>(x: V) -> (V, V, V) {
+    let (mantissa, exponent, moved) = split(x, 63.0 / 64.0);
+    (mantissa, exponent, moved.shift_right(V::FRACTION_BITS - 4))
+}
+
 /// The logarithm of an ordinary `x`.
 #[inline(always)]
 pub fn precise<V: Vector>(x: V) -> Pair<V> {
-    // The first row surrounds 1, where nothing may cancel.
-    let (mantissa, exponent, moved) = split(x, 63.0 / 64.0);
-    let (row, [most, rest]) = (moved.shift_right(V::FRACTION_BITS - 4), LN_2_COARSE);
+    let ((mantissa, exponent, row), [most, rest]) = (split_by_rows(x), LN_2_COARSE);
     let r = mantissa.residual(row.look_up(&INVERSE), x.all(-1.0));
     let whole = exponent.times_plus(x.either(most), row.look_up(&LOGARITHM_HIGH));
     let low = exponent.times_plus(x.either(rest), row.look_up(&LOGARITHM_LOW));
@@ -103,8 +109,9 @@ pub fn checked_ln<V: Vector>(x: V) -> Attempt<V> {
         let binade = logarithm.rounded().and(x.all(f64::INFINITY));
         binade * x.all((libm::LN + PRECISE_ERROR) * V::EPSILON)
     } else {
-        let size = logarithm.high.abs();
-        let theirs = x.all(libm::LN_SINGLE_ABSOLUTE).lesser(size * x.all(libm::LN_SINGLE_RELATIVE));
+        let size = logarithm.rounded().abs();
+        let absolute = split_by_rows(x).2.look_up(&libm::LN_SINGLE_ABSOLUTE);
+        let theirs = absolute.lesser(size * x.all(libm::LN_SINGLE_RELATIVE));
         size.times_plus(x.all(PRECISE_ERROR * V::EPSILON / 2.0), theirs)
     };
     let (value, sure) = logarithm.checked(margin);

@@ -4,7 +4,8 @@
 //! For the same bits, `exp`, `ln` and `powf` are computed to well beyond the last one, and only the
 //! lanes that libm might round the other way take a scalar call.
 //!
-//! Each function is compiled out of line, once for each type of lanes that uses it.
+//! Each function's body is behind a `run` of its own, so it is compiled once for each type of
+//! lanes, and the optimiser inlines it only where it is small or has one caller.
 
 mod circular;
 mod exponential;
@@ -31,7 +32,7 @@ macro_rules! functions {
         #[inline(always)]
         pub fn $name<const RELAXED: bool>(self $(, $y: Self)?) -> Self {
             let $x = self;
-            self.simd.run_apart(#[inline(always)] || {
+            self.simd.run(#[inline(always)] || {
                 let attempt = 'attempt: {
                     if RELAXED {
                         break 'attempt $relaxed;

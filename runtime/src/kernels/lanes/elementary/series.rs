@@ -63,11 +63,23 @@ const fn economised<const N: usize>(mut series: [f64; TERMS], [from, to]: [f64; 
     *series.first_chunk().unwrap()
 }
 
+/// Two chains of Horner's rule halve the latency. The constant term comes last, to be rounded once.
 #[inline(always)]
 fn polynomial<V: Vector, const N: usize>(coefficients: &[f64; N], x: V) -> V {
-    let mut sum = x.all(coefficients[N - 1]);
-    for i in (0..N - 1).rev() {
-        sum = sum.times_plus(x, x.all(coefficients[i]));
+    if N < 5 {
+        return horner(coefficients, 0, 1, x);
+    }
+    let (odd, even) = (horner(coefficients, 1, 2, x * x), horner(coefficients, 2, 2, x * x));
+    even.times_plus(x, odd).times_plus(x, x.all(coefficients[0]))
+}
+
+/// The polynomial of every `step`th coefficient from `first`.
+#[inline(always)]
+fn horner<V: Vector>(coefficients: &[f64], first: usize, step: usize, x: V) -> V {
+    let degree = (coefficients.len() - 1 - first) / step;
+    let mut sum = x.all(coefficients[first + degree * step]);
+    for power in (0..degree).rev() {
+        sum = sum.times_plus(x, x.all(coefficients[first + power * step]));
     }
     sum
 }

@@ -1,6 +1,6 @@
 //! The formulas that arrays use, on every float of a slice.
 
-use super::exponential::{self, quick};
+use super::exponential::quick;
 use super::logarithm;
 use crate::data::Real;
 use crate::kernels::lanes::Lanes;
@@ -25,7 +25,7 @@ macro_rules! in_place {
 
 impl<F: Real, S: Arithmetic<F>, const R: usize> Lanes<F, S, R> {
     in_place! {
-        exp_in_place: exponential::exp;
+        exp_in_place: quick::exp;
         exp_m1_in_place: quick::exp_m1;
         ln_in_place: logarithm::ln;
         ln_1p_in_place: logarithm::ln_1p;

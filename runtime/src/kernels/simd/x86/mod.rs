@@ -29,17 +29,6 @@ macro_rules! instructions {
                 // SAFETY: only `detect` makes a `Self`, and it found these features.
                 unsafe { enabled(body) }
             }
-
-            #[inline(always)]
-            fn run_apart<R>(self, body: impl FnOnce() -> R) -> R {
-                #[inline(never)]
-                $(#[target_feature(enable = $feature)])*
-                fn enabled<R>(body: impl FnOnce() -> R) -> R {
-                    body()
-                }
-                // SAFETY: as for `run`.
-                unsafe { enabled(body) }
-            }
         }
     };
 }

@@ -84,11 +84,12 @@ fn precise_forms_keep_their_bounds() {
 
 #[test]
 fn few_lanes_need_the_scalar_call() {
+    type One<F> = Lanes<F, Portable, 1>;
     fn check<F: Real>()
     where
         Portable: Arithmetic<F>,
     {
-        let open = |attempt: fn(Lanes<F, Portable, 1>) -> Attempt<Lanes<F, Portable, 1>>| {
+        let open = |attempt: fn(One<F>) -> Attempt<One<F>>| {
             let at = |step| Lanes::splat(Portable, F::from_widened(2.0 + f64::from(step) * 0.003));
             (0..1000).filter(|&step| attempt(at(step)).1 & 1 == 0).count()
         };

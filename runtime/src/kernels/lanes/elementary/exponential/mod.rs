@@ -2,6 +2,9 @@
 //!
 //! The order of the operands of `lesser` and `greater` lets a NaN through.
 
+#[cfg(feature = "ndarray")]
+pub mod quick;
+
 use super::libm;
 use super::pair::{Attempt, Pair};
 use super::series::{Series, TERMS, factorial, taylor};
@@ -39,10 +42,13 @@ pub struct Reduced<V> {
 }
 
 impl<V: Vector> Reduced<V> {
+    /// Adding this rounds to eighths, and makes a counter of them.
+    const SHIFT: f64 = 1.5 * V::INTEGRAL / 8.0 + 2.0 * V::BIAS;
+
     /// For `x` from [`LEAST`] to [`MOST`].
     #[inline(always)]
     pub fn new(x: V) -> Self {
-        let shift = x.all(1.5 * V::INTEGRAL / 8.0 + 2.0 * V::BIAS);
+        let shift = x.all(Self::SHIFT);
         let counter = x.times_plus(x.all(LOG2_E), shift);
         let eighths = counter - shift;
         // Either way, `high` is exact.
@@ -103,20 +109,24 @@ fn unless_vanishing<V: Vector>(x: V, value: V) -> V {
 }
 
 #[inline(always)]
+fn bounded<V: Vector>(x: V) -> V {
+    unless_vanishing(x, x.either(MOST).lesser(x))
+}
+
+#[inline(always)]
 pub fn exp<V: Vector>(x: V) -> V {
-    let reduced = Reduced::new(unless_vanishing(x, x.either(MOST).lesser(x)));
+    let reduced = Reduced::new(bounded(x));
     let value = reduced.root.times_plus(reduced.excess(&SHORT), reduced.root);
     unless_vanishing(x, reduced.scaled(value))
 }
 
 #[inline(always)]
 pub fn checked_exp<V: Vector>(x: V) -> Attempt<V> {
-    let bounded = unless_vanishing(x, x.either(MOST).lesser(x));
-    let reduced = Reduced::new(bounded);
+    let reduced = Reduced::new(bounded(x));
     let margin = (x.either(libm::EXP) + x.all(PRECISE_ERROR)) * x.all(V::EPSILON);
     let (value, sure) = reduced.precise().checked(margin);
     // A subnormal result is rounded a second time.
-    (unless_vanishing(x, reduced.scaled(value)), sure & x.either(NORMAL).less(bounded))
+    (unless_vanishing(x, reduced.scaled(value)), sure & x.either(NORMAL).less(bounded(x)))
 }
 
 /// Beyond this, [`exp_m1`] and [`exp`] agree, and the power of two need not be normal.
@@ -166,34 +176,4 @@ pub fn tanh<V: Vector>(x: V) -> V {
         + quotient.times_plus(above.low - below.low, above.low);
     // The reciprocal of the divisor is `(1 + quotient) / 2`.
     remainder.times_plus(quotient.times_plus(half, half), quotient).abs().xor(x.sign())
-}
-
-/// For arrays, which trade a few ulps for speed.
-#[cfg(feature = "ndarray")]
-pub mod quick {
-    use super::{LARGE, LONG, Reduced, SATURATION, Vector, exp, finish_exp_m1};
-
-    #[inline(always)]
-    fn bounded_exp_m1<V: Vector>(x: V) -> V {
-        let reduced = Reduced::new(x);
-        let power = reduced.scaled_normally(reduced.root);
-        power.times_plus(reduced.excess(&LONG), power - x.all(1.0))
-    }
-
-    #[inline(always)]
-    pub fn exp_m1<V: Vector>(x: V) -> V {
-        finish_exp_m1(x, bounded_exp_m1(x.all(-SATURATION).greater(x.all(LARGE).lesser(x))))
-    }
-
-    #[inline(always)]
-    pub fn tanh<V: Vector>(x: V) -> V {
-        let grown = bounded_exp_m1(x.all(SATURATION).lesser(x.abs() + x.abs()));
-        (grown / (grown + x.all(2.0))).xor(x.sign())
-    }
-
-    #[inline(always)]
-    pub fn sigmoid<V: Vector>(x: V) -> V {
-        let (small, one) = (exp(-x.abs()), x.all(1.0));
-        x.if_less(x.all(0.0), small, one) / (one + small)
-    }
 }
