@@ -64,18 +64,17 @@ impl<V: Vector> Reduced<V> {
         Reduced { low: self.low + small, ..self }
     }
 
-    /// `e^(high + low) - 1`.
+    /// `e^(high + low) - 1 - high`.
     #[inline(always)]
-    fn excess<const S: usize, const D: usize>(self, series: &Series<S, D>) -> V {
+    fn remainder<const S: usize, const D: usize>(self, series: &Series<S, D>) -> V {
         let r = self.high + self.low;
-        (r * r).times_plus(series.at(r), r)
+        (r * r).times_plus(series.at(r), self.low)
     }
 
     /// `root * e^(high + low)`.
     #[inline(always)]
     pub fn precise(self) -> Pair<V> {
-        let (root, r) = (self.root, self.high + self.low);
-        let small = (r * r).times_plus(LONG.at(r), self.low);
+        let (root, small) = (self.root, self.remainder(&LONG));
         let high = root.times_plus(self.high, root);
         Pair { high, low: root.times_plus(small, root.residual(self.high, root - high)) }
     }
@@ -116,7 +115,8 @@ fn bounded<V: Vector>(x: V) -> V {
 #[inline(always)]
 pub fn exp<V: Vector>(x: V) -> V {
     let reduced = Reduced::new(bounded(x));
-    let value = reduced.root.times_plus(reduced.excess(&SHORT), reduced.root);
+    let r = reduced.high + reduced.low;
+    let value = reduced.root.times_plus((r * r).times_plus(SHORT.at(r), r), reduced.root);
     unless_vanishing(x, reduced.scaled(value))
 }
 

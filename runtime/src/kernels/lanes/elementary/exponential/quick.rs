@@ -11,12 +11,12 @@ const fn shuns_tables<V: Vector>() -> bool {
     !V::FUSED && !V::DOUBLE
 }
 
-/// `x` reduced, with its excess.
+/// `x` reduced, and `e^(high + low) - 1`.
 #[inline(always)]
 fn reduce<V: Vector>(x: V) -> (Reduced<V>, V) {
     if !shuns_tables::<V>() {
         let reduced = Reduced::new(x);
-        return (reduced, reduced.excess(&LONG));
+        return (reduced, reduced.high + reduced.remainder(&LONG));
     }
     let (shift, [most, rest]) = (x.all(1.5 * V::INTEGRAL), LN_2_SHORT);
     let whole = x.times_plus(x.all(LOG2_E), shift) - shift;
@@ -27,7 +27,7 @@ fn reduce<V: Vector>(x: V) -> (Reduced<V>, V) {
         high: whole.times_plus(-x.either(most), x),
         low: whole * -x.either(rest),
     };
-    (reduced, reduced.excess(&WIDE))
+    (reduced, reduced.high + reduced.remainder(&WIDE))
 }
 
 #[inline(always)]
