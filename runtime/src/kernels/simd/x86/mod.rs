@@ -1,5 +1,7 @@
 //! AVX2 with FMA, and AVX-512.
 
+mod bits;
+
 use super::{Instructions, arithmetic, intrinsics};
 use core::arch::x86_64::*;
 
