@@ -80,7 +80,7 @@ fn split<V: Vector>(x: V, least: f64) -> (V, V, V) {
     (fraction.add_bits(least), exponent - x.all(V::INTEGRAL + V::BIAS), moved)
 }
 
-/// As [`split`], with the mantissa's row in the tables: the `i` for which it rounds to `1 + i / 16`.
+/// As [`split`], with the row of the tables: the mantissa rounds to `1 + row / 16`.
 /// The first row surrounds 1, where nothing may cancel.
 #[inline(always)]
 fn split_by_rows<V: Vector>(x: V) -> (V, V, V) {

@@ -28,7 +28,9 @@ use pair::Attempt;
 use vector::Vector;
 
 macro_rules! functions {
-    ($($name:ident($x:ident $(, $y:ident)?) { relaxed: $relaxed:expr $(, checked: $checked:expr)? })*) => {$(
+    ($(
+        $name:ident($x:ident $(, $y:ident)?) { relaxed: $relaxed:expr $(, checked: $checked:expr)? }
+    )*) => {$(
         #[inline(always)]
         pub fn $name<const RELAXED: bool>(self $(, $y: Self)?) -> Self {
             let $x = self;

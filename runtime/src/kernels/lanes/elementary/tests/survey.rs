@@ -7,7 +7,7 @@ use crate::kernels::testing::Random;
 
 const BATCH: usize = 3 << 14;
 
-/// Every `f32` from 2^-27 to 2^17, and one run in `sparsity` of the others. Two arguments are sampled.
+/// Every `f32` from 2^-27 to 2^17, and one run in `sparsity` of the others. Pairs are sampled.
 fn singles(function: Function, sparsity: u32) -> impl Iterator<Item = Vec<[f32; 2]>> {
     let mut random = Random(3);
     let is_kept =
