@@ -45,8 +45,11 @@ pub struct Plan {
     pub program: Program,
     pub spreads: Each<Spread>,
     pub active: Each<bool>,
-    /// Those that all lanes read together come first.
     pub targets: Vec<Target>,
+    /// How many come first, of which all lanes always read the same float.
+    pub shared_targets: usize,
+    /// Whether any follow of which they sometimes do.
+    pub has_mixed_targets: bool,
     pub rows: Vec<Row>,
     row_reads: Vec<Option<RowRead>>,
     /// What the reverse sweep reads, and of that what a record holds.
@@ -64,6 +67,8 @@ impl Plan {
             spreads,
             active,
             targets,
+            shared_targets: 0,
+            has_mixed_targets: false,
             rows,
             row_reads,
             needed,
@@ -132,6 +137,9 @@ impl Plan {
             return Err("it compares or casts floats that are made of literals; write their type");
         }
         match self.active_sums().len() {
+            _ if program.extremum.is_some() && (program.adds || program.sums.len() > 1) => {
+                Err("it has another total beside a maximum or a minimum")
+            }
             0 => Err("it adds nothing that is varied to a sum"),
             1..=MOST_SUMS => Ok(()),
             _ => Err("it has more than four sums"),
@@ -191,17 +199,20 @@ impl Plan {
     }
 
     fn find_targets(&mut self) -> Result<(), &'static str> {
-        let mut found: Vec<(Target, bool)> = Vec::new();
+        // With whether all lanes read one float of it anywhere, and whether they read several.
+        let mut found: Vec<(Target, [bool; 2])> = Vec::new();
         for (_, place) in self.active_reads() {
             let (target, indices) = self.target_of(place);
             if indices.len() > 2 {
                 return Err("varied data lies more than two indices deep");
             }
             let at = found.iter().position(|(it, _)| *it == target).unwrap_or(found.len());
-            found.extend((at == found.len()).then_some((target, false)));
-            found[at].1 |= !self.is_uniform(place);
+            found.extend((at == found.len()).then_some((target, [false; 2])));
+            found[at].1[usize::from(!self.is_uniform(place))] = true;
         }
-        found.sort_by_key(|(_, is_streamed)| *is_streamed);
+        found.sort_by_key(|&(_, [is_shared, is_streamed])| (is_streamed, !is_shared));
+        self.shared_targets = found.iter().filter(|it| !it.1[1]).count();
+        self.has_mixed_targets = found.iter().any(|it| it.1 == [true; 2]);
         self.targets = found.into_iter().map(|(it, _)| it).collect();
         Ok(())
     }
@@ -227,17 +238,26 @@ impl Plan {
         };
         let Op::Element(sequence, at) = self.program[place].op else { return None };
         let is_fixed = |id: Id| [PRELUDE, TURN].contains(&self.program[id].region);
-        let is_adjacent = self.is_uniform(sequence) && self.step(at) == Some(1);
-        (!self.is_uniform(id)
-            && !is_adjacent
-            && is_fixed(sequence)
-            && self.is_in_inner_loop(region))
-        .then_some(())?;
+        let is_repeated =
+            region != TURN && matches!(self.program.regions[region.0].control, Control::Repeats(_));
+        (!self.is_uniform(id) && !self.is_adjacent(place) && is_fixed(sequence) && is_repeated)
+            .then_some(())?;
+        // So the first turn or the last has the largest offset.
+        let is_steady = |id: Id| self.program[id].region != region;
+        let is_counter = |id: Id| self.program[id].op == Op::Counter(region);
+        let is_linear = |id: Id| match self.program[id].op {
+            Op::Binary(Binary::Mul, a, b)
+                if is_counter(a) && is_steady(b) || is_steady(a) && is_counter(b) =>
+            {
+                true
+            }
+            _ => is_steady(id) || is_counter(id),
+        };
         let (mut open, mut start, mut offset) = (vec![at], Vec::new(), Vec::new());
         while let Some(term) = open.pop() {
             match self.program[term].op {
                 _ if is_fixed(term) => start.push(term),
-                _ if self.is_uniform(term) => offset.push(term),
+                _ if self.is_uniform(term) && is_linear(term) => offset.push(term),
                 Op::Binary(Binary::Add, a, b) => open.extend([a, b]),
                 _ => return None,
             }
@@ -249,12 +269,13 @@ impl Plan {
     }
 
     /// Whether the slopes of a method use its operands, and whether they use its result.
-    pub fn slopes_use(method: Name) -> [bool; 2] {
+    pub fn slopes_use(&self, id: Id, method: Name) -> [bool; 2] {
         use Name::*;
         match method {
+            _ if self.is_uniform(id) => [true, true],
             exp | exp2 | sqrt | cbrt | recip | tan => [false, true],
-            ln | ln_1p | log2 | log10 | sin | cos | sinh | cosh | abs | atan | atan2 | clamp
-            | mul_add => [true, false],
+            tanh | ln | ln_1p | log2 | log10 | sin | cos | sinh | cosh | abs | atan | atan2
+            | clamp | mul_add => [true, false],
             _ => [true, true],
         }
     }
@@ -272,6 +293,7 @@ impl Plan {
                 Statement::Store { buffer, at, .. } if self.active.buffers[buffer.0] => {
                     open.push(at)
                 }
+                Statement::Term(_, term) if self.program.extremum.is_some() => open.push(term),
                 Statement::Define(id) if self.active[id] => match self.program[id].op {
                     Op::Binary(Binary::Mul, a, b) => open.extend(
                         [(a, b), (b, a)].into_iter().filter(|it| self.active[it.0]).map(|it| it.1),
@@ -280,7 +302,7 @@ impl Plan {
                         open.extend([b].into_iter().chain(self.active[b].then_some(id)))
                     }
                     Op::Method(name, ref operands) => {
-                        let [uses_operands, uses_result] = Plan::slopes_use(name);
+                        let [uses_operands, uses_result] = self.slopes_use(id, name);
                         open.extend(
                             operands
                                 .iter()
@@ -357,7 +379,8 @@ impl Plan {
 
     /// Several registers hide the latency of a short turn. A long one would only spill them.
     fn choose_registers(&self) -> Result<usize, &'static str> {
-        let (mut gain, mut length) = (0, 0);
+        let (mut gain, mut length) =
+            (if self.program.extremum.is_some() { LEAST_GAIN } else { 0 }, 0);
         for id in self.ids().filter(|&id| !self.is_uniform(id)) {
             let Definition { op, kind, region } = &self.program[id];
             if self.is_in_inner_loop(*region) && *kind == Kind::Float {

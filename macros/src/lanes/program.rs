@@ -71,6 +71,8 @@ pub enum Op {
     Element(Id, Id),
     Field(Id, Member),
     Pointee(Id),
+    /// The slice of a vector.
+    Elements(Id),
     Length(Id),
     Read(Id, Reading),
     /// The same float or place, with no derivative.
@@ -103,6 +105,7 @@ impl Op {
             }
             Field(a, _)
             | Pointee(a)
+            | Elements(a)
             | Length(a)
             | Read(a, _)
             | Detached(a)
@@ -182,6 +185,9 @@ pub struct Program {
     pub inputs: Vec<Input>,
     /// The value of each sum before the loop.
     pub sums: Vec<Id>,
+    /// `Min` or `Max`, if a total takes its terms so, and whether any adds them.
+    pub extremum: Option<Binary>,
+    pub adds: bool,
     pub lookups: Vec<Lookup>,
     /// The structs that the turn makes, whose drop must do nothing.
     pub structs: Vec<syn::Ident>,
@@ -212,6 +218,8 @@ impl Program {
             buffers: Vec::new(),
             inputs: Vec::new(),
             sums: Vec::new(),
+            extremum: None,
+            adds: false,
             lookups: Vec::new(),
             structs: Vec::new(),
             macros: Vec::new(),

@@ -35,7 +35,7 @@ impl Printer<'_> {
                     Kind::Float => over(self.lanes(value), kernel!(#variable)),
                     Kind::Bool => kernel!(#bits & #mask | #variable & !#mask),
                     _ => {
-                        kernel!(wide.integers(wide.all(), |lane| Ok(if #mask >> lane & 1 == 1 { #scalar } else { #variable.at(lane) }))?)
+                        kernel!(wide.integers(wide.all(), move |lane| Ok(if #mask >> lane & 1 == 1 { #scalar } else { #variable.at(lane) }))?)
                     }
                 };
                 kernel!(#variable = #value;)
@@ -51,6 +51,10 @@ impl Printer<'_> {
                 });
                 kernel!(#note let place = #buffer.value(#at)?; *place = #value;)
             }
+            Statement::Term(_, term) if self.program.extremum.is_some() => {
+                let term = self.lanes(term);
+                kernel!(terms0.offer(#term, #mask, &block)?;)
+            }
             Statement::Term(sum, term) => {
                 let (terms, term) =
                     (named("terms", sum), over(self.lanes(term), kernel!(wide.zero())));
@@ -61,18 +65,45 @@ impl Printer<'_> {
                 }
             }
             Statement::Run(inner) => {
-                let (run, reads) = (
-                    self.controlled(inner, TokenStream::new(), self.forward(inner)),
-                    self.reads_in(inner),
-                );
-                match self.program.regions[inner.0].control {
-                    Control::Repeats(count) if reads > 0 => {
-                        kernel!(reads = reads.wrapping_add((#count as usize).wrapping_mul(#reads)); #run)
-                    }
-                    _ => run,
-                }
+                let run = self.controlled(inner, TokenStream::new(), self.forward(inner));
+                let Control::Repeats(count) = self.program.regions[inner.0].control else {
+                    return run;
+                };
+                let (reads, room) = (self.reads_in(inner), self.room(inner, &kernel!(#count)));
+                let rows = self.plan.ids().filter(|&id| self.program[id].region == inner);
+                let rows = rows.filter_map(|id| {
+                    Some(self.transposition(self.plan.row_read(id)?, inner, count))
+                });
+                kernel!(reads = reads.wrapping_add((#count as usize).wrapping_mul(#reads)); #room #(#rows)* #run)
             }
         }
+    }
+
+    /// Copies as much of a row as the loop `region` will read.
+    fn transposition(&self, read: &RowRead, region: RegionId, count: Id) -> TokenStream {
+        let term = |id: Id| {
+            if self.program[id].op == Op::Counter(region) { kernel!(turn) } else { kernel!(#id) }
+        };
+        let terms = read.offset.iter().map(|&id| match self.program[id].op {
+            Op::Binary(_, a, b) if self.program[id].region == region => {
+                let (a, b) = (term(a), term(b));
+                kernel!(#a.wrapping_mul(#b))
+            }
+            _ => term(id),
+        });
+        let (row, sequence) =
+            (named("row", read.row), self.scalar(self.plan.rows[read.row].sequence));
+        let start = self.row_start(read.row);
+        kernel!(if #count > 0 {
+            let offset = |turn: i64| 0_i64 #(.wrapping_add(#terms))*;
+            #row.transpose(offset(0).max(offset(#count - 1)), move |lane| #sequence.get(#start..).in_range())?;
+        })
+    }
+
+    /// Where a row starts in its sequence, for the lane `lane`.
+    pub(super) fn row_start(&self, row: usize) -> TokenStream {
+        let terms = self.plan.rows[row].start.iter().map(|&it| self.scalar(it));
+        kernel!(0_i64 #(.wrapping_add(#terms))* as usize)
     }
 
     pub(super) fn offset(read: &RowRead) -> TokenStream {
@@ -107,25 +138,16 @@ impl Printer<'_> {
                 let method = checked(op);
                 kernel!(Stride::from(#a).#method(Stride::from(#b)).in_range()?)
             }
-            (_, Kind::Int) => kernel!(wide.integers(#mask, |lane| Ok(#scalar))?),
+            (_, Kind::Int) => kernel!(wide.integers(#mask, move |lane| Ok(#scalar))?),
             (_, Kind::Bool) => self.on_masks(op, &mask, &scalar),
             (Op::Read(..), _) if let Some(read) = self.plan.row_read(id) => {
-                let (row, offset, gathered) = (
-                    named("row", read.row),
-                    Self::offset(read),
-                    self.gathered(id, &kernel!(lacking)),
-                );
-                kernel!({
-                    if let Some(lacking) = #row.lacks(#offset, #mask)? {
-                        *#row.floats.value(#offset)? = #gathered;
-                    }
-                    *#row.floats.value(#offset)?
-                })
+                let (row, offset) = (named("row", read.row), Self::offset(read));
+                kernel!(*#row.value(#offset)?)
             }
             (Op::Read(..), _) => self.gathered(id, &mask),
             _ => self
                 .on_lanes(op, *region)
-                .unwrap_or_else(|| kernel!(wide.floats(#[inline(always)] |lane| #scalar))),
+                .unwrap_or_else(|| kernel!(wide.floats(#[inline(always)] move |lane| #scalar))),
         };
         kernel!(let #id = #value;)
     }
@@ -136,11 +158,12 @@ impl Printer<'_> {
             && self.plan.is_uniform(sequence)
             && self.plan.spreads[at] == Spread::Strided
         {
-            let how = if self.plan.is_adjacent(place) { kernel!(adjacent) } else { kernel!(strided) };
+            let how =
+                if self.plan.is_adjacent(place) { kernel!(adjacent) } else { kernel!(strided) };
             return kernel!(wide.#how(#mask, #sequence, #at)?);
         }
         let scalar = self.on_scalars(read);
-        kernel!(wide.gather(#mask, #[inline(always)] |lane| Ok(#scalar))?)
+        kernel!(wide.gather(#mask, #[inline(always)] move |lane| Ok(#scalar))?)
     }
 
     fn on_masks(&self, op: &Op, mask: &TokenStream, scalar: &TokenStream) -> TokenStream {
@@ -161,13 +184,13 @@ impl Printer<'_> {
             Op::Binary(Binary::Less | Binary::AtMost, a, b)
                 if self.plan.spreads[a].max(self.plan.spreads[b]) == Spread::Strided =>
             {
-                kernel!(wide.test_in_order(|lane| #scalar))
+                kernel!(wide.test_in_order(move |lane| #scalar))
             }
             Op::Read(..) => kernel!({
-                let read = wide.integers(#mask, |lane| Ok(i64::from(#scalar)))?;
-                wide.test(|lane| read.at(lane) != 0)
+                let read = wide.integers(#mask, move |lane| Ok(i64::from(#scalar)))?;
+                wide.test(move |lane| read.at(lane) != 0)
             }),
-            _ => kernel!(wide.test(|lane| #scalar)),
+            _ => kernel!(wide.test(move |lane| #scalar)),
         }
     }
 
@@ -251,6 +274,7 @@ impl Printer<'_> {
             (Op::Element(..), _) => kernel!(#a.get(#b as usize).in_range()?),
             (Op::Field(_, member), _) => kernel!((&#a.#member)),
             (Op::Pointee(_), _) => kernel!((&**#a)),
+            (Op::Elements(_), _) => kernel!(#a.as_slice()),
             (Op::Length(_), _) => kernel!(#a.len() as i64),
             (Op::Read(_, Reading::Guess), Kind::Int) => kernel!(as_integer(#a)?),
             (Op::Read(_, Reading::Guess), Kind::Bool) => kernel!(as_exactly::<bool, _>(#a)?),

@@ -104,7 +104,7 @@ impl Printer<'_> {
         let Region { parent, control, .. } = &self.program.regions[region.0];
         match *control {
             Control::Repeats(count) => {
-                kernel!(for #counter in (0..#count) #order { keep_turns_apart(); #body })
+                kernel!(for #counter in (0..#count) #order { #body })
             }
             Control::OnlyIf(condition) if self.plan.is_uniform(condition) => {
                 kernel!(if #condition { #body })
@@ -158,32 +158,52 @@ impl Printer<'_> {
         let (numbers, targets) = (Vec::from_iter(0..terms.len()), 0..bases.len());
         let (registers, counter) =
             (Literal::usize_unsuffixed(plan.registers), named("counter", turn.0));
+        let (shared, has_mixed, room) =
+            (plan.shared_targets, plan.has_mixed_targets, self.room(TURN, &kernel!(1)));
+        let (totals, next, end) = match program.extremum {
+            None => (
+                kernel!(#(let mut #terms = Terms::new(#starts, wide.zero());)*),
+                kernel!(blocks.next()),
+                kernel!(#(#terms.end_block(&block);)*),
+            ),
+            Some(op) => {
+                let sign = if op == Binary::Max { kernel!(1.0) } else { kernel!(-1.0) };
+                (
+                    kernel!(let mut terms0 = Extremum::new(#(#starts)*, #sign);),
+                    kernel!(blocks.next().or_else(|| terms0.replay())),
+                    kernel!(if !terms0.is_found() {
+                        continue;
+                    }),
+                )
+            }
+        };
         let gradients = numbers.iter().map(|_| kernel!(Gradient::new(narrow.zero())));
         kernel! {
             let wide = Width::<F, S, #registers>::new(simd);
-            let (narrow, mut reads) = (wide.narrow(), #reads);
+            let narrow = wide.narrow();
             #(#variables)*
             #(let mut #buffers = Buffer::new(wide.zero());)*
             #(#prelude)*
-            let blocks = wide.blocks(#count)?;
-            #(let mut #rows = Row::new(wide.zero());)*
+            let mut blocks = wide.blocks(#count)?;
+            #(let mut #rows = Buffer::new(wide.zero());)*
             #(let mut #stacks = Stack::default();)*
-            #(let mut #terms = Terms::new(#starts, wide.zero());)*
+            #totals
             #(let mut #bases = 0;)*
             let mut gradients = [#(#gradients),*];
-            for block in blocks {
-                let #counter = block.turns;
+            while let Some(block) = #next {
+                let (#counter, mut reads) = (block.turns, #reads);
                 #(#rows.clear();)*
                 #(#stacks.clear();)*
                 #(#scratch.forget_writes();)*
+                #room
                 #forward
-                #(#terms.end_block(&block);)*
+                #end
                 for sum in [#(#swept),*] {
                     let gradient = &mut gradients[sum];
                     if block.is_first() {
                         gradient.start(#count, reads);
                         #layout
-                        gradient.open();
+                        gradient.open(#shared, #has_mixed);
                         #(#bases = gradient.row(#targets, 0);)*
                     }
                     #(#stacks.rewind();)*
@@ -191,7 +211,7 @@ impl Printer<'_> {
                     gradient.end_block(&block);
                 }
             }
-            Ok([#(gradients[#numbers].finish(#terms.total())?),*])
+            Ok([#(gradients[#numbers].finish(#terms.total()?)?),*])
         }
     }
 
@@ -212,6 +232,21 @@ impl Printer<'_> {
             .map(rows)
             .map(|rows| kernel!(gradient.add_input(#rows)?;))
             .collect()
+    }
+
+    /// Makes room for the records of so many runs of `region`, outside its loops.
+    fn room(&self, region: RegionId, runs: &TokenStream) -> TokenStream {
+        let stack = named("stack", region.0);
+        let own = (!self.saved_in(region).is_empty()).then(|| kernel!(#stack.reserve(#runs);));
+        let arms = self.program.regions[region.0].statements.iter().filter_map(|it| match *it {
+            Statement::Run(inner)
+                if let Control::OnlyIf(_) = self.program.regions[inner.0].control =>
+            {
+                Some(self.room(inner, runs))
+            }
+            _ => None,
+        });
+        kernel!(#own #(#arms)*)
     }
 
     /// The floats that one run of `region` reads, outside its loops.

@@ -4,7 +4,6 @@
 //! have not taken it hold nonsense, which is masked out wherever an adjoint leaves the branch.
 
 use super::{Printer, kernel, named};
-use crate::lanes::plan::Plan;
 use crate::lanes::program::*;
 use crate::lanes::spread::Spread;
 use crate::library::Name;
@@ -46,13 +45,7 @@ impl Printer<'_> {
             .filter_map(|it| if let Statement::Define(id) = it { Some(*id) } else { None });
         let again =
             defined.clone().filter(|id| plan.needed.contains(id) && !plan.saved.contains(id));
-        let again = again.map(|id| match plan.row_read(id) {
-            Some(read) => {
-                let (row, offset) = (named("row", read.row), Self::offset(read));
-                kernel!(let #id = *#row.floats.value(#offset)?;)
-            }
-            None => self.definition(id),
-        });
+        let again = again.map(|id| self.definition(id));
         let adjoints = defined.filter(|&id| plan.active[id]).map(|id| {
             let (adjoint, width) = (adjoint(id), self.width(plan.is_uniform(id)));
             kernel!(let mut #adjoint = #width.zero();)
@@ -150,7 +143,11 @@ impl Printer<'_> {
                 kernel!(let place = #buffer.adjoint(#at)?; #moved)
             }
             Statement::Term(sum, term) => {
-                let seed = kernel!(wide.splat(1.0).select(if sum == #sum { block.fresh() } else { 0 }, wide.zero()));
+                let lanes = match (self.program.extremum, self.lanes(term)) {
+                    (Some(_), term) => kernel!(terms0.lane_of(#term)),
+                    (None, _) => kernel!(if sum == #sum { block.fresh() } else { 0 }),
+                };
+                let seed = kernel!(wide.splat(1.0).select(#lanes, wide.zero()));
                 self.add_wide(term, region, (seed, None))
             }
             Statement::Run(inner) if plan.is_swept(inner) => {
@@ -179,7 +176,7 @@ impl Printer<'_> {
             }
             Op::Read(..) if let Some(read) = self.plan.row_read(id) => {
                 let (row, offset) = (named("row", read.row), Self::offset(read));
-                return kernel!(let place = #row.floats.adjoint(#offset)?; *place = *place + #leaving;);
+                return kernel!(let place = #row.adjoint(#offset)?; *place = *place + #leaving;);
             }
             Op::Read(place, _) => return self.scatter(place, &seed, *region),
             Op::Typed(a) | Op::Cast(a) => vec![(a, whole())],
@@ -212,20 +209,31 @@ impl Printer<'_> {
 
     /// What was not kept is NaN, so that a slope which did use it could only stop the kernel.
     fn slope(&self, id: Id, name: Name, operands: &[Id], at: usize) -> TokenStream {
-        let [uses_operands, uses_result] = Plan::slopes_use(name);
+        let [uses_operands, uses_result] = self.plan.slopes_use(id, name);
         let (method, is_uniform) = (name.ident(Span::mixed_site()), self.plan.is_uniform(id));
         let arguments = operands.iter().map(|&it| (it, uses_operands)).chain([(id, uses_result)]);
         if !is_uniform && name != Name::powi {
-            let arguments = arguments.map(|(id, is_used)| if is_used { self.lanes(id) } else { kernel!(wide.splat(F::NAN)) });
+            let arguments =
+                arguments.map(
+                    |(id, is_used)| {
+                        if is_used { self.lanes(id) } else { kernel!(wide.splat(F::NAN)) }
+                    },
+                );
             return kernel!(SlopesBy::<#at>::#method(#(#arguments),*));
         }
-        let arguments = arguments.map(|(id, is_used)| match (is_used, self.program[id].kind, self.scalar(id)) {
-            (false, ..) => kernel!(F::NAN),
-            (_, Kind::Int, scalar) => kernel!(#scalar as i32),
-            (.., scalar) => scalar,
+        let arguments = arguments.map(|(id, is_used)| {
+            match (is_used, self.program[id].kind, self.scalar(id)) {
+                (false, ..) => kernel!(F::NAN),
+                (_, Kind::Int, scalar) => kernel!(#scalar as i32),
+                (.., scalar) => scalar,
+            }
         });
         let slope = kernel!(<F as SlopesAt>::#method(#(#arguments),*)[#at]);
-        if is_uniform { kernel!(narrow.splat(#slope)) } else { kernel!(wide.floats(#[inline(always)] |lane| #slope)) }
+        if is_uniform {
+            kernel!(narrow.splat(#slope))
+        } else {
+            kernel!(wide.floats(#[inline(always)] move |lane| #slope))
+        }
     }
 
     /// Where the slopes of a row start, for the lane `lane`.
@@ -255,11 +263,15 @@ impl Printer<'_> {
                 if self.plan.spreads[at] == Spread::Strided
                     && row.is_none_or(|it| self.plan.is_uniform(it)) =>
             {
-                let add = if self.plan.step(at) == Some(1) { kernel!(add_adjacent) } else { kernel!(add_strided) };
+                let add = if self.plan.step(at) == Some(1) {
+                    kernel!(add_adjacent)
+                } else {
+                    kernel!(add_strided)
+                };
                 kernel!(gradient.#add(#mask, #seed, #start, #at);)
             }
             _ => {
-                kernel!(gradient.scatter(#mask, #seed, #[inline(always)] |gradient, lane| #start #index);)
+                kernel!(gradient.scatter(#mask, #seed, #[inline(always)] move |gradient, lane| #start #index);)
             }
         }
     }
@@ -269,10 +281,9 @@ impl Printer<'_> {
             |(id, _): &(Id, Id)| self.plan.row_read(*id).is_some_and(|it| it.row == number);
         let (target, row, _) = self.plan.position(self.plan.active_reads().find(is_of_row)?.1);
         let (name, start) = (named("row", number), self.start(target, row, false));
-        let terms = self.plan.rows[number].start.iter().map(|&it| self.scalar(it));
-        Some(kernel!(for nth in 0..#name.count() {
-            let (offset, mask, seed) = #name.take(nth);
-            gradient.scatter(mask, seed, #[inline(always)] |gradient, lane| #start + (offset #(+ #terms)*) as usize);
-        }))
+        let offset = self.row_start(number);
+        Some(
+            kernel!(gradient.add_transposed(#name.adjoints(), move |gradient, lane| #start + #offset);),
+        )
     }
 }

@@ -157,6 +157,10 @@ pub fn site(
     let sums = Vec::from_iter((0..count).map(|at| names::numbered("sum", at, span)));
     let (swept, mut updates) = (plan.active_sums(), TokenStream::new());
     for (at, (sum, total)) in sums.iter().zip(totals).enumerate() {
+        // A kernel has found a maximum only if that is not the value at the start.
+        updates.extend(
+            program.extremum.map(|_| code!(span, rt => #total = #rt::stop_gradient(#total);)),
+        );
         let targets = plan.targets.iter().enumerate().filter(|_| swept.contains(&at));
         updates
             .extend(targets.map(|(number, target)| with_slopes(plan, target, number, sum, total)));

@@ -146,14 +146,15 @@ impl<'a> Evaluator<'a> {
             &Source::Spaced { ref items, first, step } => {
                 let offset = self.size(Binary::Mul, at, step);
                 let at = self.size(Binary::Add, first, offset);
-                return self.item(items, at, consumer);
+                return self.dropping_some(|this| this.item(items, at, consumer));
             }
             Source::Zipped(left, right) => {
-                return self.item(left, at, &mut |this, left| {
+                let mut pair = |this: &mut Self, left: Value| {
                     this.item(right, at, &mut |this, right| {
                         consumer(this, Value::tuple([left.clone(), right]))
                     })
-                });
+                };
+                return self.dropping_some(|this| this.item(left, at, &mut pair));
             }
             Source::Numbered(items) => {
                 return self.item(items, at, &mut |this, item| {
@@ -169,13 +170,13 @@ impl<'a> Evaluator<'a> {
             }
             Source::Mapped(items, function) => {
                 return self.item(items, at, &mut |this, item| {
-                    let item = this.call_without_effects(function, item)?;
+                    let item = this.call_adaptor(function, item)?;
                     consumer(this, item)
                 });
             }
             Source::Filtered(items, test) => {
                 return self.item(items, at, &mut |this, item| {
-                    let is_kept = this.call_without_effects(test, item.clone().borrowed())?;
+                    let is_kept = this.call_adaptor(test, item.clone().borrowed())?;
                     let is_kept = this.bool(&is_kept)?;
                     this.only_if(is_kept, |this| consumer(this, item))
                 });
@@ -184,8 +185,18 @@ impl<'a> Evaluator<'a> {
         consumer(self, item)
     }
 
-    /// The library may run an adaptor's closure for an item that it then drops.
-    fn call_without_effects(&mut self, function: &Value, argument: Value) -> Outcome {
+    /// The library may run an adaptor's closure for an item that `zip` or `skip` then drops.
+    fn dropping_some(&mut self, inner: impl FnOnce(&mut Self) -> Outcome<()>) -> Outcome<()> {
+        let outer = std::mem::replace(&mut self.may_drop_items, true);
+        inner(self)?;
+        self.may_drop_items = outer;
+        Ok(())
+    }
+
+    fn call_adaptor(&mut self, function: &Value, argument: Value) -> Outcome {
+        if !self.may_drop_items {
+            return self.call(function, vec![argument]);
+        }
         let frozen = (self.program.variables.len(), self.program.buffers.len());
         let (outer, terms) = (std::mem::replace(&mut self.frozen, frozen), self.terms);
         let result = self.call(function, vec![argument]);

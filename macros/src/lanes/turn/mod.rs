@@ -79,6 +79,7 @@ struct Evaluator<'a> {
     totals: Vec<ExprPath>,
     /// How many terms the sums have been given.
     terms: usize,
+    may_drop_items: bool,
     /// The variables and buffers before these numbers must not be written.
     frozen: (usize, usize),
     /// What a `continue` in tail position may name.
@@ -99,6 +100,7 @@ pub fn evaluate(around: &Surroundings, expr: &Expr, float: Float) -> Result<Eval
         captured: HashMap::new(),
         totals: Vec::new(),
         terms: 0,
+        may_drop_items: false,
         frozen: (0, 0),
         innermost_loop: None,
         steps: 0,

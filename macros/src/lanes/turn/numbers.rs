@@ -123,8 +123,21 @@ impl Evaluator<'_> {
         let (a, b) = (self.operand(a)?, self.operand(b)?);
         let compares = matches!(op, Binary::Less | Binary::AtMost | Binary::Equal);
         let id = match (&a, &b, op) {
-            (Value::Total { sum, earlier, terms }, term, Binary::Add | Binary::Sub)
-            | (term, Value::Total { sum, earlier, terms }, Binary::Add) => {
+            (
+                Value::Total { sum, earlier, terms },
+                term,
+                Binary::Add | Binary::Sub | Binary::Min | Binary::Max,
+            )
+            | (
+                term,
+                Value::Total { sum, earlier, terms },
+                Binary::Add | Binary::Min | Binary::Max,
+            ) => {
+                if matches!(op, Binary::Add | Binary::Sub) {
+                    self.program.adds = true;
+                } else if self.program.extremum.replace(op).is_some_and(|it| it != op) {
+                    return self.stop("it takes both a maximum and a minimum");
+                }
                 let term = self.float(term)?;
                 let term = if op == Binary::Sub { self.program.negate(term) } else { term };
                 return Ok(Value::Total {
@@ -216,7 +229,9 @@ impl Evaluator<'_> {
             };
         }
         if let (Name::min | Name::max, [other]) = (name, arguments)
-            && number.is_unseen()
+            && (number.is_unseen()
+                || !receiver.is_reference()
+                    && [&number, other].iter().any(|it| matches!(it, Value::Total { .. })))
         {
             return self.arithmetic(
                 if name == Name::min { Binary::Min } else { Binary::Max },

@@ -88,6 +88,9 @@ impl Evaluator<'_> {
     /// `value`, with what its written type adds. A type that is out of sight could mean anything.
     pub(super) fn shaped(&mut self, value: Value, shape: &Shape) -> Outcome {
         Ok(match (shape, value) {
+            (Shape::Float(float), total @ Value::Total { .. }) if *float == self.program.float => {
+                total
+            }
             (Shape::Float(float), value) if *float == self.program.float => {
                 let id = self.float(&value)?;
                 Value::Float(self.typed(id))

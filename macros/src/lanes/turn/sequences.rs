@@ -70,8 +70,11 @@ impl Evaluator<'_> {
                     None => Value::Choice(parts.clone(), at),
                 }
             }
-            Value::Outer(outer @ Outer { shape: Shape::Sequence(_, shape, _), .. }) => {
-                let place = self.place_of(outer);
+            Value::Outer(outer @ Outer { shape: Shape::Sequence(kind, shape, _), .. }) => {
+                let mut place = self.place_of(outer);
+                if *kind == Sequence::Vec {
+                    place = self.program.define(Op::Elements(place), Kind::Place);
+                }
                 let source =
                     Source::Place(self.program.define(Op::Element(place, at), Kind::Place));
                 Value::Outer(Outer { source, shape: (**shape).clone() })

@@ -27,9 +27,15 @@ impl<T: Copy> Stack<T> {
         self.records.empty();
     }
 
+    /// Comes before a loop. A call inside one, however rare, would keep its vectors in memory.
+    #[inline(always)]
+    pub fn reserve(&mut self, records: i64) {
+        self.records.make_room(records.max(0) as usize);
+    }
+
     #[inline(always)]
     pub fn push(&mut self, record: T) {
-        self.records.append(record);
+        self.records.append_in_room(record);
     }
 
     /// Starts a reverse sweep.
@@ -53,13 +59,14 @@ pub struct Buffer<F: Real, S: Vectors<F>, const R: usize> {
     adjoints: Pooled<Lanes<F, S, R>>,
     /// For one from outside the loop, the lanes that have written each float in this block.
     written: Pooled<Mask>,
+    copied: usize,
 }
 
 impl<F: Real, S: Vectors<F>, const R: usize> Buffer<F, S, R> {
     #[inline(always)]
     pub fn new(zero: Lanes<F, S, R>) -> Self {
         let (values, adjoints, written) = Default::default();
-        Buffer { zero, values, adjoints, written }
+        Buffer { zero, values, adjoints, written, copied: 0 }
     }
 
     #[inline(always)]
@@ -98,53 +105,48 @@ impl<F: Real, S: Vectors<F>, const R: usize> Buffer<F, S, R> {
     }
 }
 
-/// The floats of a row of each lane's own, which are gathered once however often they are read.
-pub struct Row<F: Real, S: Vectors<F>, const R: usize> {
-    pub floats: Buffer<F, S, R>,
-    gathered: Pooled<usize>,
-}
-
-impl<F: Real, S: Vectors<F>, const R: usize> Row<F, S, R> {
+impl<F: Real, S: Vectors<F>, const R: usize> Buffer<F, S, R> {
+    /// Makes it a copy of the start of each lane's `row`, up to the element `last`. It keeps what it has
+    /// copied since it was cleared.
     #[inline(always)]
-    pub fn new(zero: Lanes<F, S, R>) -> Self {
-        Row { floats: Buffer::new(zero), gathered: Pooled::default() }
+    pub fn transpose<'a, X: Real>(
+        &mut self,
+        last: i64,
+        row: impl Fn(usize) -> Result<&'a [X], Obstacle>,
+    ) -> Result<(), Obstacle> {
+        if (last as usize) < self.copied {
+            Ok(())
+        } else {
+            self.copy_more(last.saturating_add(1), row)
+        }
+    }
+
+    #[inline(never)]
+    fn copy_more<'a, X: Real>(
+        &mut self,
+        length: i64,
+        row: impl Fn(usize) -> Result<&'a [X], Obstacle>,
+    ) -> Result<(), Obstacle> {
+        self.reserve(length)?;
+        let new = self.copied..length as usize;
+        let values = self.values.get_mut(new.clone()).in_range()?;
+        for lane in 0..Lanes::<F, S, R>::COUNT {
+            for (value, float) in values.iter_mut().zip(row(lane)?.get(new.clone()).in_range()?) {
+                value.floats_mut()[lane] = F::from_widened(float.widened());
+            }
+        }
+        self.copied = new.end;
+        Ok(())
     }
 
     #[inline(always)]
     pub fn clear(&mut self) {
-        self.gathered.iter().for_each(|&at| self.floats.written[at] = 0);
-        self.gathered.empty();
+        self.copied = 0;
     }
 
-    /// The lanes to gather at `at`, if it lacks any of `mask`.
+    /// Those of what it has copied.
     #[inline(always)]
-    pub fn lacks(&mut self, at: i64, mask: Mask) -> Result<Option<Mask>, Obstacle> {
-        let had = self.floats.written.get(at as usize).copied().unwrap_or(0);
-        if had & mask == mask {
-            return Ok(None);
-        }
-        self.admit(at, had | mask).map(Some)
-    }
-
-    #[inline(never)]
-    fn admit(&mut self, at: i64, mask: Mask) -> Result<Mask, Obstacle> {
-        self.floats.reserve(at.max(0) + 1)?;
-        self.floats.written.reach(self.floats.values.len(), 0);
-        if core::mem::replace(self.floats.written.get_mut(at as usize).in_range()?, mask) == 0 {
-            self.gathered.append(at as usize);
-        }
-        Ok(mask)
-    }
-
-    #[inline(always)]
-    pub fn count(&self) -> usize {
-        self.gathered.len()
-    }
-
-    /// The position of the `nth` that was gathered, its lanes, and its adjoint, which becomes zero.
-    #[inline(always)]
-    pub fn take(&mut self, nth: usize) -> (i64, Mask, Lanes<F, S, R>) {
-        let (at, Buffer { zero, adjoints, written, .. }) = (self.gathered[nth], &mut self.floats);
-        (at as i64, written[at], core::mem::replace(&mut adjoints[at], *zero))
+    pub fn adjoints(&mut self) -> &mut [Lanes<F, S, R>] {
+        &mut self.adjoints[..self.copied]
     }
 }

@@ -13,6 +13,7 @@ pub enum Obstacle {
     Range,
     Ragged,
     Carried,
+    Tied,
     NotFinite,
 }
 
@@ -27,6 +28,7 @@ impl Obstacle {
             Obstacle::Range => "an index or an integer is out of range, or an assertion fails",
             Obstacle::Ragged => "a length or the count of an inner loop differs between turns",
             Obstacle::Carried => "a turn reads a part of a buffer that it has not written",
+            Obstacle::Tied => "no one turn has the largest or the smallest term",
             Obstacle::NotFinite => "a slope is not finite",
         }
     }
@@ -53,13 +55,6 @@ pub fn require(condition: bool, otherwise: Obstacle) -> Result<(), Obstacle> {
 #[inline(always)]
 pub fn is_curved(tape: &crate::tape::Tape) -> bool {
     tape.wants_second_partials()
-}
-
-/// Starts each turn of a kernel's inner loop, and is no instruction. The optimiser would otherwise
-/// try to vectorise what is done lane by lane across those turns, by gathers.
-#[inline(always)]
-pub fn keep_turns_apart() {
-    core::sync::atomic::compiler_fence(core::sync::atomic::Ordering::SeqCst);
 }
 
 thread_local! {

@@ -1,4 +1,4 @@
-//! Adds up the terms of a sum, and their slopes.
+//! Adds up the slopes of a sum.
 
 use super::integers::{At, Stride};
 use super::sums::{Pooled, Sum};
@@ -9,53 +9,11 @@ use crate::kernels::lanes::{Lanes, Mask};
 
 /// The gradient may have this many floats for each that the loop reads.
 const FLOATS_PER_READ: usize = 8;
+/// Of an input that is also read lane by lane, as when parameters precede the data in one slice, so
+/// many floats have a register each.
+const SHARED_OF_MIXED: usize = 512;
 /// Sums in `f32` move to `f64` this often, before their terms could be lost.
 const BLOCKS_IN_SINGLE: usize = 64;
-
-/// The terms of a block, which wait until they can be added in the order of their turns.
-pub struct Terms<F: Real, S: Vectors<F>, const R: usize> {
-    total: F,
-    waiting: Pooled<Lanes<F, S, R>>,
-    /// What `relaxed` has added lane by lane.
-    totals: Lanes<F, S, R>,
-}
-
-impl<F: Real, S: Vectors<F>, const R: usize> Terms<F, S, R> {
-    #[inline(always)]
-    pub fn new(total: F, zero: Lanes<F, S, R>) -> Self {
-        Terms { total, waiting: Pooled::default(), totals: zero }
-    }
-
-    #[inline(always)]
-    pub fn add_in_order(&mut self, term: Lanes<F, S, R>) {
-        self.waiting.append(term);
-    }
-
-    #[inline(always)]
-    pub fn add_relaxed(&mut self, term: Lanes<F, S, R>, block: &Block) {
-        self.totals = (self.totals + term).select(block.fresh(), self.totals);
-    }
-
-    #[inline]
-    pub fn end_block(&mut self, block: &Block) {
-        let lanes = block.repeated..Lanes::<F, S, R>::COUNT;
-        match &self.waiting[..] {
-            [] => {}
-            [term] if block.repeated == 0 => {
-                (0..lanes.end).for_each(|lane| self.total += term.lane(lane))
-            }
-            terms => {
-                lanes.for_each(|lane| terms.iter().for_each(|term| self.total += term.lane(lane)))
-            }
-        }
-        self.waiting.empty();
-    }
-
-    #[inline(always)]
-    pub fn total(&self) -> F {
-        self.total + self.totals.total()
-    }
-}
 
 /// The slopes of one sum so far.
 pub struct Gradient<F: Real, S: Vectors<F>> {
@@ -91,15 +49,20 @@ impl<F: Real, S: Vectors<F>> Gradient<F, S> {
         Ok(())
     }
 
+    /// All lanes read the first `shared` inputs together. If there are `mixed` ones, they come next.
     #[inline(never)]
-    pub fn open(&mut self) {
-        self.sum.slopes.reach(self.sum.rows[self.sum.rows.len() - 1], 0.0);
+    pub fn open(&mut self, shared: usize, has_mixed: bool) {
+        let length = self.sum.rows[self.sum.rows.len() - 1];
+        self.sum.slopes.reach(length, 0.0);
+        let shared = self.row(shared, 0) + usize::from(has_mixed) * SHARED_OF_MIXED;
+        self.shared.reach(shared.min(length), self.zero);
     }
 
-    /// Where the slopes of a row start.
+    /// Where the slopes of a row start, if there is such a row.
     #[inline(always)]
     pub fn row(&self, input: usize, row: i64) -> usize {
-        self.sum.rows[self.sum.inputs[input] + row as usize]
+        let row = self.sum.inputs[input].wrapping_add(row as usize);
+        self.sum.rows.get(row).copied().unwrap_or_default()
     }
 
     /// For a float that all lanes have read.
@@ -107,19 +70,37 @@ impl<F: Real, S: Vectors<F>> Gradient<F, S> {
     pub fn add_shared(&mut self, at: usize, terms: Lanes<F, S, 1>) {
         match self.shared.get_mut(at) {
             Some(sum) => *sum = *sum + terms,
-            None => self.share(at, terms),
+            None => self.sum.slopes[at] += terms.total().widened(),
         }
     }
 
-    #[cold]
+    /// Moves the adjoints of a transposed row to the slopes from each lane's `start` on.
     #[inline(never)]
-    fn share(&mut self, at: usize, terms: Lanes<F, S, 1>) {
-        self.shared.reach(self.sum.slopes.len().min(2 * at + 2), self.zero);
-        self.shared[at] = terms;
+    pub fn add_transposed<const R: usize>(
+        &mut self,
+        adjoints: &mut [Lanes<F, S, R>],
+        start: impl Fn(&Self, usize) -> usize,
+    ) {
+        for lane in (0..Lanes::<F, S, R>::COUNT).filter(|_| !adjoints.is_empty()) {
+            let start = start(self, lane);
+            let slopes = self.sum.slopes[start..][..adjoints.len()].iter_mut();
+            slopes
+                .zip(&*adjoints)
+                .for_each(|(slope, adjoint)| *slope += adjoint.lane(lane).widened());
+        }
+        self.zero.run(
+            #[inline(always)]
+            || adjoints.iter_mut().for_each(|it| *it = it.like(F::zero())),
+        );
     }
 
     #[inline(never)]
-    pub fn scatter<const R: usize>(&mut self, mask: Mask, terms: Lanes<F, S, R>, at: impl Fn(&Self, usize) -> usize) {
+    pub fn scatter<const R: usize>(
+        &mut self,
+        mask: Mask,
+        terms: Lanes<F, S, R>,
+        at: impl Fn(&Self, usize) -> usize,
+    ) {
         for lane in lanes_of(mask) {
             let at = at(self, lane);
             self.sum.slopes[at] += terms.lane(lane).widened();
@@ -127,11 +108,21 @@ impl<F: Real, S: Vectors<F>> Gradient<F, S> {
     }
 
     #[inline(never)]
-    pub fn add_strided<const R: usize>(&mut self, mask: Mask, terms: Lanes<F, S, R>, row: usize, at: Stride) {
+    pub fn add_strided<const R: usize>(
+        &mut self,
+        mask: Mask,
+        terms: Lanes<F, S, R>,
+        row: usize,
+        at: Stride,
+    ) {
         match at.span(Lanes::<F, S, R>::COUNT).filter(|_| mask == Lanes::<F, S, R>::ALL) {
             Some((span, step)) => {
                 let slopes = &mut self.sum.slopes[row..][span];
-                terms.floats().iter().enumerate().for_each(|(lane, term)| slopes[lane * step] += term.widened());
+                terms
+                    .floats()
+                    .iter()
+                    .enumerate()
+                    .for_each(|(lane, term)| slopes[lane * step] += term.widened());
             }
             None => self.scatter(mask, terms, |_, lane| row + at.at(lane) as usize),
         }
@@ -139,7 +130,13 @@ impl<F: Real, S: Vectors<F>> Gradient<F, S> {
 
     /// As [`Self::add_strided`], for a step of one.
     #[inline(always)]
-    pub fn add_adjacent<const R: usize>(&mut self, mask: Mask, terms: Lanes<F, S, R>, row: usize, at: Stride) {
+    pub fn add_adjacent<const R: usize>(
+        &mut self,
+        mask: Mask,
+        terms: Lanes<F, S, R>,
+        row: usize,
+        at: Stride,
+    ) {
         let slopes = self.sum.slopes.get_mut(row.wrapping_add(at.first as usize)..);
         match slopes.and_then(|it| it.get_mut(..Lanes::<F, S, R>::COUNT)) {
             Some(slopes) => terms.add_to(mask, slopes),
@@ -149,11 +146,14 @@ impl<F: Real, S: Vectors<F>> Gradient<F, S> {
 
     #[inline(never)]
     fn settle(&mut self) {
-        self.zero.run(#[inline(always)] || {
-            for (slope, terms) in self.sum.slopes.iter_mut().zip(self.shared.iter_mut()) {
-                *slope += core::mem::replace(terms, self.zero).total().widened();
-            }
-        });
+        self.zero.run(
+            #[inline(always)]
+            || {
+                for (slope, terms) in self.sum.slopes.iter_mut().zip(self.shared.iter_mut()) {
+                    *slope += core::mem::replace(terms, self.zero).total().widened();
+                }
+            },
+        );
     }
 
     #[inline(always)]
@@ -169,7 +169,10 @@ impl<F: Real, S: Vectors<F>> Gradient<F, S> {
     #[inline(never)]
     pub fn finish(&mut self, value: F) -> Result<Sum<F>, Obstacle> {
         self.settle();
-        let is_finite = self.zero.run(#[inline(always)] || self.sum.slopes.iter().fold(true, |all, slope| all & slope.is_finite()));
+        let is_finite = self.zero.run(
+            #[inline(always)]
+            || self.sum.slopes.iter().fold(true, |all, slope| all & slope.is_finite()),
+        );
         require(is_finite, Obstacle::NotFinite)?;
         Ok(Sum { value, ..core::mem::take(&mut self.sum) })
     }

@@ -14,6 +14,8 @@ mod integers;
 mod rules;
 mod sums;
 #[cfg(feature = "std")]
+mod totals;
+#[cfg(feature = "std")]
 #[allow(unsafe_code)]
 mod unseen;
 #[cfg(feature = "std")]
@@ -25,11 +27,12 @@ pub use sums::Sum;
 pub use {
     crate::kernels::lanes::{Lanes, Mask},
     crate::kernels::simd::{InstructionSet, Instructions},
-    crate::scalar::floats::at_result::{SlopesAt, SlopesBy},
-    buffers::{Buffer, Row, Stack},
+    crate::scalar::floats::at_result::{SlopesAt, SlopesBy, SlopesInLanes},
+    buffers::{Buffer, Stack},
     dispatch::*,
-    gradient::{Gradient, Terms},
+    gradient::Gradient,
     integers::{At, Stride},
+    totals::{Extremum, Terms},
     unseen::*,
     width::{Vectors, Width},
 };

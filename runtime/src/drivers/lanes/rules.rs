@@ -10,6 +10,8 @@ use crate::linear::adjoint::transfer::carry;
 use crate::linear::sweep::{Pullback, SecondOrder, supports};
 use crate::linear::twins::call::Call;
 use core::any::Any;
+use core::marker::PhantomData;
+use core::ops::Range;
 
 /// `value`, with the derivative of `total`.
 #[inline(always)]
@@ -67,9 +69,20 @@ impl with_slopes {
         slopes: &'s [f64],
         call: Call<'t>,
     ) -> (F, WeighedRow<'t, F, X>) {
-        let slopes = call.tape.copy(if call.wants(1) { slopes } else { &[] });
-        (total, WeighedRow(slopes, core::marker::PhantomData))
+        let span = if call.wants(1) { support(slopes) } else { 0..0 };
+        let (start, length, slopes) = (span.start, slopes.len(), call.tape.copy(&slopes[span]));
+        (total, WeighedRow { slopes, start, length, floats: PhantomData })
     }
+}
+
+/// A range outside which the slopes are zero. A maximum has few others.
+fn support(slopes: &[f64]) -> Range<usize> {
+    const STEP: usize = 32;
+    let is_zero = |part: &&[f64; STEP]| part.iter().fold(0, |bits, it| bits | it.to_bits()) == 0;
+    let start = STEP * slopes.as_chunks().0.iter().take_while(is_zero).count();
+    start
+        ..slopes.len()
+            - STEP * slopes[start..].as_rchunks().1.iter().rev().take_while(is_zero).count()
 }
 
 pullback! {
@@ -97,7 +110,13 @@ pullback! {
 }
 
 #[derive(Clone, Copy)]
-pub struct WeighedRow<'t, F, X>(&'t [f64], core::marker::PhantomData<(F, X)>);
+pub struct WeighedRow<'t, F, X> {
+    /// Those of the floats from `start` on.
+    slopes: &'t [f64],
+    start: usize,
+    length: usize,
+    floats: PhantomData<(F, X)>,
+}
 
 supports!(['t, F, X] WeighedRow<'t, F, X>);
 
@@ -107,8 +126,8 @@ impl<'a, F: Real, X: Real> Pullback<F, Sinks<'a, F, X>> for WeighedRow<'_, F, X>
     #[inline]
     fn pull(self, seed: F, (total, row, _): Sinks<'a, F, X>) {
         carry(total.open(()), seed);
-        let Some(row) = row.open(self.0.len()) else { return };
-        let (seed, terms) = (seed.widened(), row.iter_mut().zip(self.0));
+        let Some(row) = row.open(self.length) else { return };
+        let (seed, terms) = (seed.widened(), row[self.start..].iter_mut().zip(self.slopes));
         if is_ordinary(seed) {
             terms.for_each(|(sum, slope)| *sum += X::from_widened(seed * slope));
         } else {
@@ -118,8 +137,9 @@ impl<'a, F: Real, X: Real> Pullback<F, Sinks<'a, F, X>> for WeighedRow<'_, F, X>
 
     #[inline]
     fn push(self, _: F, (total, row, _): Sinks<'a, F, X>, _: SecondOrder) -> F {
-        let row = row.open(self.0.len()).map_or(&[][..], |row| row);
-        let terms = row.iter().zip(self.0).map(|(tangent, &slope)| times(tangent.widened(), slope));
+        let row = row.open(self.length).map_or(&[][..], |row| &row[self.start..]);
+        let terms =
+            row.iter().zip(self.slopes).map(|(tangent, &slope)| times(tangent.widened(), slope));
         total.copied() + F::from_widened(terms.sum())
     }
 }

@@ -29,14 +29,25 @@ impl<T: Copy> Pooled<T> {
     }
 
     #[inline(always)]
-    pub(super) fn append(&mut self, item: T) {
-        if self.0.len() == self.0.capacity() {
-            let wider = widened(mem::take(&mut self.0), 0);
+    pub(super) fn make_room(&mut self, more: usize) {
+        if self.0.capacity() - self.0.len() < more {
+            let length = self.0.len() + more;
+            let wider = widened(mem::take(&mut self.0), length);
             mem::forget(mem::replace(&mut self.0, wider));
         }
-        // The test spares `push` its own way to grow.
+    }
+
+    #[inline(always)]
+    pub(super) fn append_in_room(&mut self, item: T) {
+        // This spares `push` its own call to grow.
         assert!(self.0.len() != self.0.capacity());
         self.0.push(item);
+    }
+
+    #[inline(always)]
+    pub(super) fn append(&mut self, item: T) {
+        self.make_room(1);
+        self.append_in_room(item);
     }
 
     #[inline(always)]

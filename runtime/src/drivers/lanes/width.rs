@@ -18,6 +18,7 @@ impl<F: Real, S: Arithmetic<F> + 'static> Vectors<F> for S {}
 pub struct Width<F, S, const R: usize>(S, PhantomData<F>);
 
 /// Turns that run at once.
+#[derive(Clone, Copy)]
 pub struct Block {
     pub turns: Stride,
     /// The last block ends with the loop, so that no lane is spare. It repeats so many turns.
@@ -86,28 +87,45 @@ impl<F: Real, S: Arithmetic<F>, const R: usize> Width<F, S, R> {
 
     #[inline(always)]
     pub fn floats(self, each: impl Fn(usize) -> F) -> Lanes<F, S, R> {
-        self.0.run(#[inline(always)] move || {
-            let mut floats = self.zero();
-            floats.floats_mut().iter_mut().enumerate().for_each(#[inline(always)] |(lane, it)| *it = each(lane));
-            floats
-        })
+        self.0.run(
+            #[inline(always)]
+            move || {
+                let mut floats = self.zero();
+                floats.floats_mut().iter_mut().enumerate().for_each(
+                    #[inline(always)]
+                    |(lane, it)| *it = each(lane),
+                );
+                floats
+            },
+        )
     }
 
     #[inline(always)]
     pub fn test(self, each: impl Fn(usize) -> bool) -> Mask {
-        self.0.run(#[inline(always)] move || (0..Self::LANES).fold(0, |mask, lane| mask | Mask::from(each(lane)) << lane))
+        self.0.run(
+            #[inline(always)]
+            move || (0..Self::LANES).fold(0, |mask, lane| mask | Mask::from(each(lane)) << lane),
+        )
     }
 
     /// For a test that changes at most once from the first lane to the last.
     #[inline(always)]
     pub fn test_in_order(self, each: impl Fn(usize) -> bool) -> Mask {
         let first = each(0);
-        if first == each(Self::LANES - 1) { self.mask(first) } else { aside(move || self.test(each)) }
+        if first == each(Self::LANES - 1) {
+            self.mask(first)
+        } else {
+            aside(move || self.test(each))
+        }
     }
 
     /// `each` of the lanes of `mask`, and zero in the others.
     #[inline(never)]
-    pub fn integers(self, mask: Mask, each: impl Fn(usize) -> Result<i64, Obstacle>) -> Result<Integers<F, S, R>, Obstacle> {
+    pub fn integers(
+        self,
+        mask: Mask,
+        each: impl Fn(usize) -> Result<i64, Obstacle>,
+    ) -> Result<Integers<F, S, R>, Obstacle> {
         let mut all = [S::each(0); R];
         for lane in lanes_of(mask) {
             all[lane / S::LANES].as_mut()[lane % S::LANES] = each(lane)?;
@@ -117,7 +135,11 @@ impl<F: Real, S: Arithmetic<F>, const R: usize> Width<F, S, R> {
 
     /// `each` of the lanes of `mask`, and one in the others.
     #[inline(never)]
-    pub fn gather(self, mask: Mask, each: impl Fn(usize) -> Result<F, Obstacle>) -> Result<Lanes<F, S, R>, Obstacle> {
+    pub fn gather(
+        self,
+        mask: Mask,
+        each: impl Fn(usize) -> Result<F, Obstacle>,
+    ) -> Result<Lanes<F, S, R>, Obstacle> {
         let mut floats = self.splat(F::one());
         for lane in lanes_of(mask) {
             floats.floats_mut()[lane] = each(lane)?;
@@ -128,14 +150,22 @@ impl<F: Real, S: Arithmetic<F>, const R: usize> Width<F, S, R> {
     #[inline(never)]
     pub fn strided(self, mask: Mask, floats: &[F], at: Stride) -> Result<Lanes<F, S, R>, Obstacle> {
         match at.span(Self::LANES).and_then(|(span, step)| Some((floats.get(span)?, step))) {
-            Some((floats, step)) => Ok(self.floats(#[inline(always)] |lane| floats[lane * step])),
+            Some((floats, step)) => Ok(self.floats(
+                #[inline(always)]
+                |lane| floats[lane * step],
+            )),
             None => self.gather(mask, |lane| floats.get(at.at(lane) as usize).copied().in_range()),
         }
     }
 
     /// As [`Self::strided`], for a step of one.
     #[inline(always)]
-    pub fn adjacent(self, mask: Mask, floats: &[F], at: Stride) -> Result<Lanes<F, S, R>, Obstacle> {
+    pub fn adjacent(
+        self,
+        mask: Mask,
+        floats: &[F],
+        at: Stride,
+    ) -> Result<Lanes<F, S, R>, Obstacle> {
         let mut lanes = self.zero();
         match floats.get(at.first as usize..).and_then(|it| it.get(..Self::LANES)) {
             Some(floats) => lanes.floats_mut().copy_from_slice(floats),

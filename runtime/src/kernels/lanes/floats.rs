@@ -20,7 +20,15 @@ pub struct Lanes<F: Real, S: Arithmetic<F>, const R: usize> {
 /// them. A long kernel would otherwise take it many times as long.
 macro_rules! by_register {
     ($this:ident, |$at:ident, $it:ident| $each:expr) => {
-        $this.simd.run(#[inline(always)] move || $this.by_register(#[inline(always)] |$at, $it| $each))
+        $this.simd.run(
+            #[inline(always)]
+            move || {
+                $this.by_register(
+                    #[inline(always)]
+                    |$at, $it| $each,
+                )
+            },
+        )
     };
 }
 
@@ -30,12 +38,24 @@ impl<F: Real, S: Arithmetic<F>, const R: usize> Lanes<F, S, R> {
 
     #[inline(always)]
     pub fn splat(simd: S, value: F) -> Self {
-        simd.run(#[inline(always)] move || Lanes { simd, vectors: [simd.splat(value); R] })
+        simd.run(
+            #[inline(always)]
+            move || Lanes { simd, vectors: [simd.splat(value); R] },
+        )
+    }
+
+    /// `value` in as many lanes.
+    #[inline(always)]
+    pub fn like(self, value: F) -> Self {
+        Self::splat(self.simd, value)
     }
 
     /// Replaces each register, given its number.
     #[inline(always)]
-    pub(super) fn by_register(mut self, mut each: impl FnMut(usize, S::Vector) -> S::Vector) -> Self {
+    pub(super) fn by_register(
+        mut self,
+        mut each: impl FnMut(usize, S::Vector) -> S::Vector,
+    ) -> Self {
         for at in 0..R {
             self.vectors[at] = each(at, self.vectors[at]);
         }
@@ -81,7 +101,10 @@ impl<F: Real, S: Arithmetic<F>, const R: usize> Lanes<F, S, R> {
                 let mut result = operands[0];
                 for lane in 0..Self::COUNT {
                     let mut floats = [F::zero(); N];
-                    (0..N).for_each(#[inline(always)] |at| floats[at] = operands[at].lane(lane));
+                    (0..N).for_each(
+                        #[inline(always)]
+                        |at| floats[at] = operands[at].lane(lane),
+                    );
                     result.floats_mut()[lane] = function(floats);
                 }
                 result
@@ -91,12 +114,20 @@ impl<F: Real, S: Arithmetic<F>, const R: usize> Lanes<F, S, R> {
 
     #[inline(always)]
     pub fn map(self, function: impl Fn(F) -> F) -> Self {
-        Self::of_each([self], #[inline(always)] move |[it]| function(it))
+        Self::of_each(
+            [self],
+            #[inline(always)]
+            move |[it]| function(it),
+        )
     }
 
     #[inline(always)]
     pub fn zip(self, other: Self, function: impl Fn(F, F) -> F) -> Self {
-        Self::of_each([self, other], #[inline(always)] move |[a, b]| function(a, b))
+        Self::of_each(
+            [self, other],
+            #[inline(always)]
+            move |[a, b]| function(a, b),
+        )
     }
 
     /// Does `work` with its instructions. Only what is inlined into that gains.
@@ -108,44 +139,63 @@ impl<F: Real, S: Arithmetic<F>, const R: usize> Lanes<F, S, R> {
     /// Adds each lane of `mask` to one of `sums`.
     #[inline(always)]
     pub fn add_to(self, mask: Mask, sums: &mut [f64]) {
-        self.run(#[inline(always)] move || {
-            let terms = self.select(mask, Self::splat(self.simd, F::zero()));
-            sums[..Self::COUNT].iter_mut().zip(terms.floats()).for_each(|(sum, term)| *sum += term.widened());
-        });
+        self.run(
+            #[inline(always)]
+            move || {
+                let terms = self.select(mask, self.like(F::zero()));
+                sums[..Self::COUNT]
+                    .iter_mut()
+                    .zip(terms.floats())
+                    .for_each(|(sum, term)| *sum += term.widened());
+            },
+        );
     }
 
     /// The sum of its registers.
     #[inline(always)]
     pub fn folded(self) -> Lanes<F, S, 1> {
-        self.simd.run(#[inline(always)] move || {
-            let mut sum = self.vectors[0];
-            for at in 1..R {
-                sum = self.simd.add(sum, self.vectors[at]);
-            }
-            Lanes { simd: self.simd, vectors: [sum] }
-        })
+        self.simd.run(
+            #[inline(always)]
+            move || {
+                let mut sum = self.vectors[0];
+                for at in 1..R {
+                    sum = self.simd.add(sum, self.vectors[at]);
+                }
+                Lanes { simd: self.simd, vectors: [sum] }
+            },
+        )
     }
 
     /// `(self * a).folded() + b`, as [`Self::times_plus`] rounds it.
     #[inline(always)]
     pub fn times_folded_plus(self, a: Self, mut b: Lanes<F, S, 1>) -> Lanes<F, S, 1> {
-        self.simd.run(#[inline(always)] move || {
-            for at in 0..R {
-                b.vectors[0] = self.simd.mul_add(self.vectors[at], a.vectors[at], b.vectors[0]);
-            }
-            b
-        })
+        self.simd.run(
+            #[inline(always)]
+            move || {
+                for at in 0..R {
+                    b.vectors[0] = self.simd.mul_add(self.vectors[at], a.vectors[at], b.vectors[0]);
+                }
+                b
+            },
+        )
     }
 
     #[inline(always)]
     pub fn total(self) -> F {
-        self.simd.run(#[inline(always)] move || self.simd.sum(self.folded().vectors[0]))
+        self.simd.run(
+            #[inline(always)]
+            move || self.simd.sum(self.folded().vectors[0]),
+        )
     }
 
     /// Itself in the lanes of `mask`, and `other` in the rest.
     #[inline(always)]
     pub fn select(self, mask: Mask, other: Self) -> Self {
-        by_register!(self, |at, it| self.simd.select((mask >> (at * S::LANES)) as u32, it, other.vectors[at]))
+        by_register!(self, |at, it| self.simd.select(
+            (mask >> (at * S::LANES)) as u32,
+            it,
+            other.vectors[at]
+        ))
     }
 
     /// `self * a + b`, rounded once only where the processor has an instruction for that.

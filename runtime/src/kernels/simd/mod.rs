@@ -168,7 +168,12 @@ pub trait Arithmetic<F: Copy + Default>: Bits<F> {
     #[inline(always)]
     fn floats_mut(vectors: &mut [Self::Vector]) -> &mut [F] {
         // SAFETY: as in `floats`, and any floats make a vector.
-        unsafe { core::slice::from_raw_parts_mut(vectors.as_mut_ptr().cast(), vectors.len() * Self::LANES) }
+        unsafe {
+            core::slice::from_raw_parts_mut(
+                vectors.as_mut_ptr().cast(),
+                vectors.len() * Self::LANES,
+            )
+        }
     }
 
     /// The first `LANES` of `floats`.

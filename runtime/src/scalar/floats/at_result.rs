@@ -25,11 +25,9 @@ macro_rules! slopes_at {
         }
 
         /// The same in each lane, by the operand `AT`.
-        pub struct SlopesBy<const AT: usize>;
-
-        impl<const AT: usize> SlopesBy<AT> {$(
+        pub trait SlopesInLanes<const AT: usize> {$(
             #[inline(always)]
-            pub fn $method<F: Real, S: Arithmetic<F>, const R: usize>(
+            fn $method<F: Real, S: Arithmetic<F>, const R: usize>(
                 $($x: Lanes<F, S, R>,)+ result: Lanes<F, S, R>,
             ) -> Lanes<F, S, R> {
                 Lanes::of_each([$($x,)+ result], #[inline(always)] |[$($x,)+ result]| <F as SlopesAt>::$method($($x,)+ result)[AT])
@@ -41,3 +39,34 @@ macro_rules! slopes_at {
 entries!(slopes_at);
 
 impl<F: Real> SlopesAt for F {}
+
+pub struct SlopesBy<const AT: usize>;
+
+// The table's formulas for these call a function of one float. A slope need not have libm's bits.
+impl<const AT: usize> SlopesInLanes<AT> for SlopesBy<AT> {
+    #[inline(always)]
+    fn sin<F: Real, S: Arithmetic<F>, const R: usize>(
+        x: Lanes<F, S, R>,
+        _: Lanes<F, S, R>,
+    ) -> Lanes<F, S, R> {
+        x.cos::<true>()
+    }
+
+    #[inline(always)]
+    fn cos<F: Real, S: Arithmetic<F>, const R: usize>(
+        x: Lanes<F, S, R>,
+        _: Lanes<F, S, R>,
+    ) -> Lanes<F, S, R> {
+        -x.sin::<true>()
+    }
+
+    #[inline(always)]
+    fn tanh<F: Real, S: Arithmetic<F>, const R: usize>(
+        x: Lanes<F, S, R>,
+        _: Lanes<F, S, R>,
+    ) -> Lanes<F, S, R> {
+        let decay = (-x.abs()).exp::<true>();
+        let sech = (decay + decay) / decay.times_plus(decay, x.like(F::one()));
+        sech * sech
+    }
+}
