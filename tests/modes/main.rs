@@ -9,6 +9,7 @@ mod forward;
 mod implicit;
 mod interruptions;
 mod jacobians;
+mod lanes;
 mod long_sums;
 mod many_parameters;
 mod markers;

@@ -10,19 +10,21 @@ mod shape;
 mod spread;
 mod turn;
 
-use crate::activity::Facts;
+use crate::activity::{Facts, Node, Variable};
 use crate::hir::shapes::anchor;
 use crate::hir::visit::{self, Visit, VisitMut};
-use crate::hir::{Binding, Block, Expr, Macro, Stmt};
+use crate::hir::{Binding, Block, Expr, ExprMethodCall, Local, Macro, Pat, Stmt};
 use crate::library::Name;
 use crate::names::{self, code};
 use crate::syntax::Function;
 use crate::syntax::scope::Scope;
 use crate::syntax::types::generic_names;
+use crate::types::{Float, Sequence, Ty};
 use plan::Plan;
+use print::Site;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote_spanned};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use turn::{Evaluated, Obstacle, Surroundings};
 
 #[derive(Default)]
@@ -57,9 +59,11 @@ pub fn rewrite(function: &Function, body: &mut Block, facts: &Facts) -> Kernels 
         scope,
         generics: generics.collect(),
         hidden: survey.hidden,
+        lazy: HashMap::new(),
         closures: None,
     };
-    let mut finder = Finder { function, around, obstacle, kernels: Kernels::default() };
+    let mut finder =
+        Finder { function, around, obstacle, only_adding_to: None, kernels: Kernels::default() };
     finder.visit_block_mut(body);
     finder.kernels
 }
@@ -71,11 +75,16 @@ struct Survey {
     hidden: HashSet<Binding>,
 }
 
-fn may_sum(expr: &Expr) -> bool {
+fn is_loop(expr: &Expr) -> bool {
+    let Expr::MethodCall(call) = expr else { return is_statement(expr) };
+    is_statement(expr)
+        || matches!((call.name, call.args.len()), (Name::sum | Name::collect, 0) | (Name::fold, 2))
+}
+
+/// Whether it is a loop that has no value.
+fn is_statement(expr: &Expr) -> bool {
     match expr {
-        Expr::MethodCall(call) => {
-            matches!((call.name, call.args.len()), (Name::sum, 0) | (Name::fold, 2))
-        }
+        Expr::MethodCall(call) => call.name == Name::for_each && call.args.len() == 1,
         _ => matches!(expr, Expr::ForLoop(_)),
     }
 }
@@ -87,7 +96,7 @@ impl Visit<'_> for Survey {
     }
 
     fn visit_expr(&mut self, expr: &Expr) {
-        self.has_loops |= may_sum(expr);
+        self.has_loops |= is_loop(expr);
         if let Expr::Verbatim(it) = expr {
             self.hidden.extend(&it.mentions);
         }
@@ -105,53 +114,80 @@ struct Finder<'a> {
     around: Surroundings<'a>,
     /// What keeps all its loops from lanes.
     obstacle: Option<&'static str>,
+    /// Inside a loop that has a kernel, where that starts.
+    only_adding_to: Option<Node>,
     kernels: Kernels,
 }
 
 impl Finder<'_> {
-    fn in_lanes(&mut self, expr: &Expr) -> Result<Expr, Obstacle> {
-        let (span, facts) = (anchor(expr), self.around.facts);
+    /// The variables from outside that `expr` changes.
+    fn changed(&self, expr: &Expr) -> impl Iterator<Item = &Variable> {
+        let (facts, nodes) = (self.around.facts, self.around.facts.nodes(expr));
+        facts.captures(expr).map(|id| &facts.variables[id]).filter(move |it| it.is_written(&nodes))
+    }
+
+    fn precision(&self, expr: &Expr) -> Option<Float> {
+        match (expr, self.around.facts.types.of(expr)) {
+            // The types of what it reads and writes will confirm that.
+            _ if is_statement(expr) => {
+                let floats =
+                    self.changed(expr).filter_map(|it| it.ty.element().unwrap_or(&it.ty).float());
+                floats.chain([Float::F64]).next()
+            }
+            (Expr::MethodCall(call), Ty::Sequence(Sequence::Vec, item))
+                if call.name == Name::collect =>
+            {
+                item.float()
+            }
+            (_, ty) => ty.float(),
+        }
+    }
+
+    fn site(&mut self, expr: &Expr) -> Result<Site, Obstacle> {
+        let span = anchor(expr);
         let obstacle = |reason: &str| Obstacle { span, reason: reason.into() };
         self.obstacle.map_or(Ok(()), |it| Err(obstacle(it)))?;
-        let nodes = facts.nodes(expr);
-        let changed =
-            facts.captures(expr).map(|id| &facts.variables[id]).filter(|it| it.is_written(&nodes));
-        let float = match expr {
-            Expr::ForLoop(_) => changed.filter_map(|it| it.ty.float()).next(),
-            _ => facts.types.of(expr).float(),
-        };
-        let float =
-            float.ok_or_else(|| obstacle("it is not seen to add to an `f32` or an `f64`"))?;
+        let float = self
+            .precision(expr)
+            .ok_or_else(|| obstacle("it is not seen to give a float or a `Vec` of floats"))?;
         let Evaluated { program, totals } = turn::evaluate(&self.around, expr, float)?;
         let plan = Plan::new(program).map_err(obstacle)?;
 
         let own = names::local("total", span);
-        let totals = match expr {
-            Expr::ForLoop(_) => totals.iter().map(ToTokens::to_token_stream).collect(),
-            _ => vec![own.to_token_stream()],
+        let totals = match is_statement(expr) {
+            true => totals.iter().map(|it| (it.variable.to_token_stream(), it.is_count)).collect(),
+            false => vec![(own.to_token_stream(), false)],
         };
-        let print::Site { item, call, pattern, updates } =
-            print::site(self.function, &plan, &totals, self.kernels.items.len(), span);
-        let found = match expr {
-            Expr::MethodCall(sum) => {
-                let start = sum.args.first().map_or(code!(span => 0.0), ToTokens::to_token_stream);
-                code!(span => { let mut #own: #float = #start; #updates #own })
-            }
-            _ => code!(span => { #updates }),
-        };
-        let choice =
-            code!(span, rt => match #call { #rt::Some(#pattern) => #found, #rt::None => #expr });
-        let choice = if let Expr::ForLoop(_) = expr { choice } else { code!(span => (#choice)) };
-        let choice = syn::parse2(choice).map_err(|_| obstacle("lanes do not support this"))?;
+        let mut site = print::site(self.function, &plan, &totals, self.kernels.items.len(), span);
+        if let Expr::MethodCall(sum @ ExprMethodCall { name: Name::sum | Name::fold, .. }) = expr {
+            let (start, updates) = (
+                sum.args.first().map_or(code!(span => 0.0), ToTokens::to_token_stream),
+                site.updates,
+            );
+            site.updates = code!(span => let mut #own: #float = #start; #updates #own);
+        }
+        Ok(site)
+    }
+
+    fn put(&mut self, Site { item, call, pattern, updates }: Site, expr: &mut Expr) {
         self.kernels.items.push(item);
-        self.kernels.has_changed = true;
-        Ok(choice)
+        // If this loop is short, one inside it that adds to the same sums may be long.
+        if let Expr::ForLoop(repeat) = expr {
+            let outer = self.only_adding_to.replace(self.around.facts.nodes(&repeat.expr).start);
+            self.visit_block_mut(&mut repeat.body);
+            self.only_adding_to = outer;
+        }
+        let span = anchor(expr);
+        let choice = code!(span, rt => match #call { #rt::Some(#pattern) => { #updates } #rt::None => #expr });
+        let choice = if let Expr::ForLoop(_) = expr { choice } else { code!(span => (#choice)) };
+        if let Ok(choice) = syn::parse2(choice) {
+            (*expr, self.kernels.has_changed) = (choice, true);
+        }
     }
 
     /// Stable Rust has no other warning that a macro can raise.
-    fn explain(&mut self, expr: &Expr, Obstacle { span, reason }: Obstacle) {
-        let what = if let Expr::ForLoop(_) = expr { "loop" } else { "sum" };
-        let note = format!("this keeps a {what} from running in lanes: {reason}");
+    fn explain(&mut self, Obstacle { span, reason }: Obstacle) {
+        let note = format!("this keeps a loop from running in lanes: {reason}");
         let name = syn::Ident::new("explain", span);
         self.kernels.items.push(quote_spanned!(span=> #[warn(deprecated)] const _: () = {
             #[deprecated(note = #note)] struct #name;
@@ -166,10 +202,16 @@ impl VisitMut for Finder<'_> {
         if !facts.contains_active(expr) {
             return;
         }
-        if may_sum(expr) {
-            match self.in_lanes(expr) {
-                Ok(choice) => return *expr = choice,
-                Err(obstacle) if self.function.explains => self.explain(expr, obstacle),
+        let adds_to = |start| {
+            is_statement(expr)
+                && self.changed(expr).any(|it| it.node < start && it.ty.float().is_some())
+        };
+        if is_loop(expr) && self.only_adding_to.is_none_or(adds_to) {
+            match self.site(expr) {
+                Ok(site) => return self.put(site, expr),
+                Err(obstacle) if self.function.explains && self.only_adding_to.is_none() => {
+                    self.explain(obstacle)
+                }
                 Err(_) => {}
             }
         }
@@ -179,6 +221,17 @@ impl VisitMut for Finder<'_> {
         }
         visit::visit_expr_mut(self, expr);
         self.around.closures = outer;
+    }
+
+    fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
+        if let Stmt::Local(Local { pat: Pat::Ident(name), init: Some(init), .. }) = &*statement
+            && let (Some(binding), None, None) = (name.binding, name.mutability, name.by_ref)
+            && (matches!(*init.expr, Expr::Closure(_))
+                || matches!(self.around.facts.types.of(&init.expr), Ty::Iterator(_)))
+        {
+            self.around.lazy.insert(binding, (*init.expr).clone());
+        }
+        visit::visit_stmt_mut(self, statement);
     }
 
     // A macro may print its arguments as they were written.

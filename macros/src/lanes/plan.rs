@@ -76,6 +76,7 @@ impl Plan {
             registers: 1,
         };
         plan.check()?;
+        plan.check_map()?;
         plan.find_targets()?;
         plan.row_reads = plan.ids().map(|id| plan.find_row(id)).collect();
         plan.find_needs();
@@ -137,13 +138,69 @@ impl Plan {
             return Err("it compares or casts floats that are made of literals; write their type");
         }
         match self.active_sums().len() {
-            _ if program.extremum.is_some() && (program.adds || program.sums.len() > 1) => {
-                Err("it has another total beside a maximum or a minimum")
+            _ if program.goal != Some(Goal::Sum) && program.sums.len() > 1 => {
+                Err("it has a total beside its maximum or its results")
             }
             0 => Err("it adds nothing that is varied to a sum"),
             1..=MOST_SUMS => Ok(()),
             _ => Err("it has more than four sums"),
         }
+    }
+
+    /// A map keeps a slope for each read in each turn, and has to know later where each has read.
+    fn check_map(&self) -> Result<(), &'static str> {
+        let (program, Some(Goal::Map(destination))) = (&self.program, self.program.goal) else {
+            return Ok(());
+        };
+        let terms = program.statements().filter(|it| matches!(it.1, Statement::Term(..)));
+        if !terms.map(|it| it.0).eq([TURN]) {
+            return Err("not every turn gives one item");
+        }
+        for (read, place) in self.active_reads() {
+            let (target, indices) = self.target_of(place);
+            let is_plain = target.steps.is_empty() || target.is_sliced && target.steps.len() == 1;
+            if !is_plain
+                || !indices.iter().all(|&it| self.is_regular(it))
+                || self.is_in_inner_loop(program[read].region)
+            {
+                return Err(
+                    "a map reads varied data in an inner loop, in a list of rows or structs, or by a list of indices",
+                );
+            }
+        }
+        let is_carried = |id: Id| match (destination, &program[id].op) {
+            (Destination::Stored(input, at), &Op::Read(place, _)) => {
+                self.target_of(place).0.input == input
+                    && program.element_of_input(place) != Some((input, at))
+            }
+            (Destination::Pushed(input), &(Op::Read(place, _) | Op::Length(place))) => {
+                self.target_of(place).0.input == input
+            }
+            _ => false,
+        };
+        match destination {
+            Destination::Stored(_, at) if self.step(at) != Some(1) || !self.is_regular(at) => {
+                Err("its turns do not store neighbouring elements")
+            }
+            _ if self.ids().any(is_carried) => Err("a turn reads what another may store"),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether an index has one step from the first turn of the loop to the last.
+    fn is_regular(&self, id: Id) -> bool {
+        match self.program[id].op {
+            _ if self.program[id].region == PRELUDE => true,
+            Op::Binary(_, a, b) => {
+                self.spreads[id] == Spread::Strided && self.is_regular(a) && self.is_regular(b)
+            }
+            ref op => *op == Op::Counter(TURN),
+        }
+    }
+
+    /// Whether the adjoint of what is spread so is one register, whose lanes are added up later.
+    pub fn is_narrow(&self, spread: Spread) -> bool {
+        spread == Spread::Uniform && !self.program.is_map()
     }
 
     /// What a place is a float of, and the indices on the way.
@@ -293,7 +350,11 @@ impl Plan {
                 Statement::Store { buffer, at, .. } if self.active.buffers[buffer.0] => {
                     open.push(at)
                 }
-                Statement::Term(_, term) if self.program.extremum.is_some() => open.push(term),
+                Statement::Term(_, term)
+                    if matches!(self.program.goal, Some(Goal::Extremum(_))) =>
+                {
+                    open.push(term)
+                }
                 Statement::Define(id) if self.active[id] => match self.program[id].op {
                     Op::Binary(Binary::Mul, a, b) => open.extend(
                         [(a, b), (b, a)].into_iter().filter(|it| self.active[it.0]).map(|it| it.1),
@@ -379,8 +440,16 @@ impl Plan {
 
     /// Several registers hide the latency of a short turn. A long one would only spill them.
     fn choose_registers(&self) -> Result<usize, &'static str> {
-        let (mut gain, mut length) =
-            (if self.program.extremum.is_some() { LEAST_GAIN } else { 0 }, 0);
+        let (mut length, mut gain) = (
+            0,
+            match self.program.goal {
+                // The ordinary loop waits for each comparison, and records it.
+                Some(Goal::Extremum(_)) => LEAST_GAIN,
+                // Each read has a pass of its own in both sweeps.
+                Some(Goal::Map(_)) => -2 * self.active_reads().count() as i32,
+                _ => 0,
+            },
+        );
         for id in self.ids().filter(|&id| !self.is_uniform(id)) {
             let Definition { op, kind, region } = &self.program[id];
             if self.is_in_inner_loop(*region) && *kind == Kind::Float {

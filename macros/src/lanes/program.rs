@@ -158,6 +158,25 @@ pub struct Region {
     pub statements: Vec<Statement>,
 }
 
+/// What becomes of the terms.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Goal {
+    Sum,
+    /// By `Min` or `Max`.
+    Extremum(Binary),
+    /// Each turn has one, which is an item of a map.
+    Map(Destination),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Destination {
+    Collected,
+    /// Onto this input.
+    Pushed(usize),
+    /// In this input, at this index.
+    Stored(usize, Id),
+}
+
 /// A place outside the loop that the turn reads.
 pub struct Input {
     pub place: TokenStream,
@@ -185,9 +204,8 @@ pub struct Program {
     pub inputs: Vec<Input>,
     /// The value of each sum before the loop.
     pub sums: Vec<Id>,
-    /// `Min` or `Max`, if a total takes its terms so, and whether any adds them.
-    pub extremum: Option<Binary>,
-    pub adds: bool,
+    /// `None` until the turn has a term.
+    pub goal: Option<Goal>,
     pub lookups: Vec<Lookup>,
     /// The structs that the turn makes, whose drop must do nothing.
     pub structs: Vec<syn::Ident>,
@@ -218,8 +236,7 @@ impl Program {
             buffers: Vec::new(),
             inputs: Vec::new(),
             sums: Vec::new(),
-            extremum: None,
-            adds: false,
+            goal: None,
             lookups: Vec::new(),
             structs: Vec::new(),
             macros: Vec::new(),
@@ -240,6 +257,19 @@ impl Program {
         regions.flat_map(|(at, it)| it.statements.iter().map(move |&it| (RegionId(at), it)))
     }
 
+    pub fn is_map(&self) -> bool {
+        matches!(self.goal, Some(Goal::Map(_)))
+    }
+
+    /// The input and the index, if `place` is an element of an input.
+    pub fn element_of_input(&self, place: Id) -> Option<(usize, Id)> {
+        let Op::Element(mut sequence, at) = self[place].op else { return None };
+        if let Op::Elements(vector) = self[sequence].op {
+            sequence = vector;
+        }
+        if let Op::Input(input) = self[sequence].op { Some((input, at)) } else { None }
+    }
+
     pub fn constant(&self, id: Id) -> Option<i64> {
         if let Op::Int(value) = self[id].op { Some(value) } else { None }
     }
@@ -258,6 +288,12 @@ impl Program {
         self.current = self.regions[region.0].parent.unwrap_or(PRELUDE);
         self.latest.clear();
         self.run(Statement::Run(region));
+    }
+
+    /// Goes on in another region that is open, and returns the one that it has left.
+    pub fn leave_for(&mut self, region: RegionId) -> RegionId {
+        self.latest.clear();
+        std::mem::replace(&mut self.current, region)
     }
 
     pub fn run(&mut self, statement: Statement) {

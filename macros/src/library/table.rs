@@ -302,7 +302,7 @@ table! {
     default zero one epsilon infinity neg_infinity nan max_value min_value min_positive_value:
         Maker;
     zeros ones: ArrayConstructor, Maker;
-    with_slope with_slopes with_value: OfLanes;
+    with_column with_scalar_column with_slope with_slopes with_value: OfLanes;
     root fixed_point parallel_sum: TakesTwins;
     grad value_and_grad jvp: EntryPoint, Nests;
     vjp pullback grad_into jacobian hvp hessian check check_with: EntryPoint;

@@ -51,9 +51,13 @@ impl Printer<'_> {
                 });
                 kernel!(#note let place = #buffer.value(#at)?; *place = #value;)
             }
-            Statement::Term(_, term) if self.program.extremum.is_some() => {
+            Statement::Term(_, term) if self.program.goal != Some(Goal::Sum) => {
                 let term = self.lanes(term);
-                kernel!(terms0.offer(#term, #mask, &block)?;)
+                if self.program.is_map() {
+                    kernel!(terms0.push(#term, &block);)
+                } else {
+                    kernel!(terms0.offer(#term, #mask, &block)?;)
+                }
             }
             Statement::Term(sum, term) => {
                 let (terms, term) =

@@ -5,6 +5,7 @@
 mod forward;
 mod reverse;
 mod site;
+mod updates;
 
 pub use site::{Site, site};
 
@@ -135,7 +136,13 @@ impl Printer<'_> {
         let each = |prefix, count| Vec::from_iter((0..count).map(|at| named(prefix, at)));
         let (buffers, rows) = (each("buffer", program.buffers.len()), each("row", plan.rows.len()));
         let scratch = buffers.iter().zip(&program.buffers).filter(|it| *it.1).map(|it| it.0);
-        let (terms, bases) = (each("terms", program.sums.len()), each("base", plan.targets.len()));
+        let (terms, bases) = (
+            each("terms", program.sums.len()),
+            each(
+                "base",
+                if program.is_map() { plan.active_reads().count() } else { plan.targets.len() },
+            ),
+        );
         let variables = program.variables.iter().enumerate().map(|(at, &(kind, _))| {
             let start = match (kind, plan.spreads.variables[at]) {
                 (Kind::Float, Spread::Uniform) => kernel!(0.0 as F),
@@ -154,27 +161,31 @@ impl Printer<'_> {
         let prelude = prelude.map(|&it| self.statement(PRELUDE, it));
         let (stacks, starts, forward, reverse) =
             (self.stacks(), &program.sums, self.forward(turn), self.reverse_block());
-        let (swept, layout, reads) = (plan.active_sums(), self.layout(), self.reads_in(turn));
+        let (swept, layout, reads) = (plan.active_sums(), self.layout(count), self.reads_in(turn));
         let (numbers, targets) = (Vec::from_iter(0..terms.len()), 0..bases.len());
         let (registers, counter) =
             (Literal::usize_unsuffixed(plan.registers), named("counter", turn.0));
-        let (shared, has_mixed, room) =
-            (plan.shared_targets, plan.has_mixed_targets, self.room(TURN, &kernel!(1)));
-        let (totals, next, end) = match program.extremum {
-            None => (
-                kernel!(#(let mut #terms = Terms::new(#starts, wide.zero());)*),
-                kernel!(blocks.next()),
-                kernel!(#(#terms.end_block(&block);)*),
-            ),
-            Some(op) => {
+        let room = self.room(TURN, &kernel!(1));
+        let (mut next, mut end) = (kernel!(blocks.next()), TokenStream::new());
+        let mut sums = kernel!(#(gradients[#numbers].finish(#terms.total()?)?),*);
+        let totals = match program.goal {
+            Some(Goal::Extremum(op)) => {
                 let sign = if op == Binary::Max { kernel!(1.0) } else { kernel!(-1.0) };
-                (
-                    kernel!(let mut terms0 = Extremum::new(#(#starts)*, #sign);),
-                    kernel!(blocks.next().or_else(|| terms0.replay())),
+                (next, end) = (
+                    kernel!(#next.or_else(|| terms0.replay())),
                     kernel!(if !terms0.is_found() {
                         continue;
                     }),
-                )
+                );
+                kernel!(let mut terms0 = Extremum::new(#(#starts)*, #sign);)
+            }
+            Some(Goal::Map(_)) => {
+                sums = kernel!(terms0.into_sum(gradients[0].finish(0.0)?));
+                kernel!(let mut terms0 = Items::new(#count);)
+            }
+            _ => {
+                end = kernel!(#(#terms.end_block(&block);)*);
+                kernel!(#(let mut #terms = Terms::new(#starts, wide.zero());)*)
             }
         };
         let gradients = numbers.iter().map(|_| kernel!(Gradient::new(narrow.zero())));
@@ -203,7 +214,6 @@ impl Printer<'_> {
                     if block.is_first() {
                         gradient.start(#count, reads);
                         #layout
-                        gradient.open(#shared, #has_mixed);
                         #(#bases = gradient.row(#targets, 0);)*
                     }
                     #(#stacks.rewind();)*
@@ -211,11 +221,24 @@ impl Printer<'_> {
                     gradient.end_block(&block);
                 }
             }
-            Ok([#(gradients[#numbers].finish(#terms.total()?)?),*])
+            Ok([#sums])
         }
     }
 
-    fn layout(&self) -> TokenStream {
+    fn layout(&self, count: Id) -> TokenStream {
+        if let Some(Goal::Map(destination)) = self.program.goal {
+            let index = |(_, place)| {
+                self.plan.position(place).2.map_or(kernel!(0), ToTokens::into_token_stream)
+            };
+            let stored = if let Destination::Stored(_, at) = destination { Some(at) } else { None }
+                .into_iter();
+            let read = self.plan.active_reads().map(index);
+            return kernel! {
+                #(gradient.add_input(::core::iter::once(#count as usize))?; gradient.add_position(Stride::from(#read));)*
+                #(gradient.add_position(#stored);)*
+                gradient.open(0, false);
+            };
+        }
         let rows = |target: &Target| {
             let input = named("input", target.input);
             let [outer, row] =
@@ -226,12 +249,12 @@ impl Printer<'_> {
                 _ => kernel!((0..#outer.len()).map(|row| #row.len())),
             }
         };
-        self.plan
-            .targets
-            .iter()
-            .map(rows)
-            .map(|rows| kernel!(gradient.add_input(#rows)?;))
-            .collect()
+        let (rows, shared, has_mixed) = (
+            self.plan.targets.iter().map(rows),
+            self.plan.shared_targets,
+            self.plan.has_mixed_targets,
+        );
+        kernel!(#(gradient.add_input(#rows)?;)* gradient.open(#shared, #has_mixed);)
     }
 
     /// Makes room for the records of so many runs of `region`, outside its loops.

@@ -18,17 +18,19 @@ fn adjoint(id: Id) -> Ident {
 type Term = (TokenStream, Option<TokenStream>);
 
 impl Printer<'_> {
-    fn width(&self, is_uniform: bool) -> TokenStream {
-        if is_uniform { kernel!(narrow) } else { kernel!(wide) }
+    fn is_narrow(&self, id: Id) -> bool {
+        self.plan.is_narrow(self.plan.spreads[id])
+    }
+
+    fn width(&self, spread: Spread) -> TokenStream {
+        if self.plan.is_narrow(spread) { kernel!(narrow) } else { kernel!(wide) }
     }
 
     pub(super) fn reverse_block(&self) -> TokenStream {
         let variables =
             self.plan.active.variables.iter().enumerate().filter(|it| *it.1).map(|(at, _)| {
-                let (adjoint, width) = (
-                    named("d_variable", at),
-                    self.width(self.plan.spreads.variables[at] == Spread::Uniform),
-                );
+                let (adjoint, width) =
+                    (named("d_variable", at), self.width(self.plan.spreads.variables[at]));
                 kernel!(let mut #adjoint = #width.zero();)
             });
         let (sweep, rows) =
@@ -47,7 +49,7 @@ impl Printer<'_> {
             defined.clone().filter(|id| plan.needed.contains(id) && !plan.saved.contains(id));
         let again = again.map(|id| self.definition(id));
         let adjoints = defined.filter(|&id| plan.active[id]).map(|id| {
-            let (adjoint, width) = (adjoint(id), self.width(plan.is_uniform(id)));
+            let (adjoint, width) = (adjoint(id), self.width(plan.spreads[id]));
             kernel!(let mut #adjoint = #width.zero();)
         });
         let starts = self.row_starts(region);
@@ -72,13 +74,12 @@ impl Printer<'_> {
 
     /// Adds a term of a `Lanes` that was made in `region` to the adjoint of `to`.
     fn add_wide(&self, to: Id, region: RegionId, (seed, slope): Term) -> TokenStream {
-        let (adjoint, is_uniform, arm) =
-            (adjoint(to), self.plan.is_uniform(to), self.plan.arm(region));
+        let (adjoint, is_narrow, arm) = (adjoint(to), self.is_narrow(to), self.plan.arm(region));
         let is_masked =
-            arm.is_some() && (is_uniform || arm != self.plan.arm(self.program[to].region));
+            arm.is_some() && (is_narrow || arm != self.plan.arm(self.program[to].region));
         let term = match slope {
             _ if !self.plan.active[to] => return TokenStream::new(),
-            Some(slope) if !is_masked && is_uniform => {
+            Some(slope) if !is_masked && is_narrow => {
                 return kernel!(#adjoint = #seed.times_folded_plus(#slope, #adjoint););
             }
             Some(slope) if !is_masked => {
@@ -88,7 +89,7 @@ impl Printer<'_> {
             None => seed,
         };
         let term = if is_masked { self.masked(term, region) } else { term };
-        if is_uniform {
+        if is_narrow {
             kernel!(#adjoint = #adjoint + #term.folded();)
         } else {
             kernel!(#adjoint = #adjoint + #term;)
@@ -129,7 +130,7 @@ impl Printer<'_> {
             Statement::Define(id) if plan.active[id] => self.pulled(id),
             Statement::Set(Variable(at), value) if plan.active.variables[at] => {
                 let place = named("d_variable", at);
-                if plan.spreads.variables[at] != Spread::Uniform {
+                if !plan.is_narrow(plan.spreads.variables[at]) {
                     return self.overwritten(kernel!(#place), value, region);
                 }
                 let moved = self.add_narrow(value, (kernel!(#place), None));
@@ -143,9 +144,9 @@ impl Printer<'_> {
                 kernel!(let place = #buffer.adjoint(#at)?; #moved)
             }
             Statement::Term(sum, term) => {
-                let lanes = match (self.program.extremum, self.lanes(term)) {
-                    (Some(_), term) => kernel!(terms0.lane_of(#term)),
-                    (None, _) => kernel!(if sum == #sum { block.fresh() } else { 0 }),
+                let lanes = match (self.program.goal, self.lanes(term)) {
+                    (Some(Goal::Extremum(_)), term) => kernel!(terms0.lane_of(#term)),
+                    _ => kernel!(if sum == #sum { block.fresh() } else { 0 }),
                 };
                 let seed = kernel!(wide.splat(1.0).select(#lanes, wide.zero()));
                 self.add_wide(term, region, (seed, None))
@@ -159,12 +160,10 @@ impl Printer<'_> {
 
     /// Passes the adjoint of `id` on to what it was made of.
     fn pulled(&self, id: Id) -> TokenStream {
-        let (Definition { op, region, .. }, is_uniform) =
-            (&self.program[id], self.plan.is_uniform(id));
+        let (Definition { op, region, .. }, is_narrow) = (&self.program[id], self.is_narrow(id));
         let seed = adjoint(id);
-        let factor = |id: Id| if is_uniform { kernel!(narrow.splat(#id)) } else { self.lanes(id) };
-        let leaving =
-            if is_uniform { kernel!(#seed) } else { self.masked(kernel!(#seed), *region) };
+        let factor = |id: Id| if is_narrow { kernel!(narrow.splat(#id)) } else { self.lanes(id) };
+        let leaving = if is_narrow { kernel!(#seed) } else { self.masked(kernel!(#seed), *region) };
         let (mut first, whole) = (TokenStream::new(), || (kernel!(#seed), None));
         let terms: Vec<(Id, Term)> = match *op {
             Op::Get(Variable(at)) => {
@@ -173,6 +172,12 @@ impl Printer<'_> {
             }
             Op::Load(buffer, at) => {
                 return kernel!(let place = #buffer.adjoint(#at)?; *place = *place + #leaving;);
+            }
+            Op::Read(..) if self.program.is_map() => {
+                let base =
+                    named("base", self.plan.active_reads().take_while(|it| it.0 != id).count());
+                let (mask, turns) = (self.mask(*region), named("counter", TURN.0));
+                return kernel!(gradient.add_adjacent(#mask, #seed, #base, #turns););
             }
             Op::Read(..) if let Some(read) = self.plan.row_read(id) => {
                 let (row, offset) = (named("row", read.row), Self::offset(read));
@@ -201,7 +206,7 @@ impl Printer<'_> {
             _ => Vec::new(),
         };
         let add = |(to, term)| {
-            if is_uniform { self.add_narrow(to, term) } else { self.add_wide(to, *region, term) }
+            if is_narrow { self.add_narrow(to, term) } else { self.add_wide(to, *region, term) }
         };
         first.extend(terms.into_iter().map(add));
         first
@@ -230,7 +235,8 @@ impl Printer<'_> {
         });
         let slope = kernel!(<F as SlopesAt>::#method(#(#arguments),*)[#at]);
         if is_uniform {
-            kernel!(narrow.splat(#slope))
+            let width = self.width(Spread::Uniform);
+            kernel!(#width.splat(#slope))
         } else {
             kernel!(wide.floats(#[inline(always)] move |lane| #slope))
         }

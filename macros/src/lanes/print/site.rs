@@ -1,8 +1,9 @@
 //! The function around a kernel, and what stands in the place of its loop.
 
-use super::{Printer, kernel, named, runtime, walked};
-use crate::lanes::plan::{Plan, Target};
-use crate::lanes::program::{Input, Kind, Lookup};
+use super::updates::{of_map, of_sums};
+use super::{Printer, kernel, named, runtime};
+use crate::lanes::plan::Plan;
+use crate::lanes::program::{Goal, Input, Kind, Lookup};
 use crate::lanes::shape::{Integer, Shape};
 use crate::names::{self, code};
 use crate::proofs;
@@ -83,11 +84,11 @@ fn signature<'a>(
     (speller.generics, types)
 }
 
-/// `totals` are the variables that hold the sums.
+/// `totals` are the variables that hold the sums, each with whether it is an integer.
 pub fn site(
     function: &Function,
     plan: &Plan,
-    totals: &[TokenStream],
+    totals: &[(TokenStream, bool)],
     number: usize,
     span: Span,
 ) -> Site {
@@ -155,60 +156,15 @@ pub fn site(
         code!(span => false)
     };
     let sums = Vec::from_iter((0..count).map(|at| names::numbered("sum", at, span)));
-    let (swept, mut updates) = (plan.active_sums(), TokenStream::new());
-    for (at, (sum, total)) in sums.iter().zip(totals).enumerate() {
-        // A kernel has found a maximum only if that is not the value at the start.
-        updates.extend(
-            program.extremum.map(|_| code!(span, rt => #total = #rt::stop_gradient(#total);)),
-        );
-        let targets = plan.targets.iter().enumerate().filter(|_| swept.contains(&at));
-        updates
-            .extend(targets.map(|(number, target)| with_slopes(plan, target, number, sum, total)));
-        updates.extend(code!(span => #total = #lanes::with_value(#total, #sum.total_of_terms());));
-    }
+    let updates = match program.goal {
+        Some(Goal::Map(destination)) => of_map(plan, destination, &sums[0]),
+        _ => of_sums(plan, totals, &sums),
+    };
     Site {
         item,
         call: code!(span, rt => #name(#rt::stop_gradient((#(&#places,)*)), #is_curved)),
         pattern: code!(span => [#(#sums),*]),
         updates,
-    }
-}
-
-/// The ordinary passes differentiate these calls, and so find the adjoint of each place.
-fn with_slopes(
-    plan: &Plan,
-    target: &Target,
-    number: usize,
-    sum: &Ident,
-    total: &TokenStream,
-) -> TokenStream {
-    let (span, dimensions) = (sum.span(), target.dimensions());
-    let (lanes, [row, column]) =
-        (runtime(span), ["row", "column"].map(|it| names::local(it, span)));
-    let indices = [&row, &column].map(ToTokens::to_token_stream);
-    let indices = &indices[2 - dimensions..];
-    let place =
-        |indices| walked(plan.program.inputs[target.input].place.clone(), &target.steps, indices);
-    let slopes = if dimensions == 2 {
-        code!(span => #sum.slopes_by_row(#number, #row))
-    } else {
-        code!(span => #sum.slopes_by_row(#number, 0))
-    };
-    let update = match place(&indices[..dimensions - usize::from(target.is_sliced)]) {
-        place if target.is_sliced => {
-            code!(span => #total = #lanes::with_slopes(#total, &#place[..], #slopes);)
-        }
-        place if dimensions == 0 => {
-            code!(span => #total = #lanes::with_slope(#total, &#place, #slopes[0]);)
-        }
-        place => {
-            code!(span => for #column in 0..#slopes.len() { #total = #lanes::with_slope(#total, &#place, #slopes[#column]); })
-        }
-    };
-    if dimensions == 2 {
-        code!(span => for #row in 0..#sum.rows_of_input(#number) { #update })
-    } else {
-        update
     }
 }
 

@@ -26,7 +26,7 @@ impl Evaluator<'_> {
             let captured = self.captured.get(&binding).filter(|_| self.frame.generics.is_none());
             return match self.frame.variables.get(&binding).or(captured) {
                 Some(value) => Ok(value.clone()),
-                None => Ok(Value::Outer(self.outer_variable(expr, path))),
+                None => self.capture(expr, path),
             };
         }
         let (scope, first) =
@@ -178,6 +178,9 @@ impl Evaluator<'_> {
                 if in_library(Name::Vec) && scope.find(&Key::Type("Vec".into())).is_none() =>
             {
                 self.empty_vector()
+            }
+            (_, Name::from_fn, [function]) if in_library(Name::array) => {
+                Ok(Value::Generated(Rc::new(function.clone())))
             }
             // Its argument is varied or the call changes nothing, and then the function proves its name.
             (_, Name::stop_gradient, [value]) if library_name(&path.path).is_some() => {

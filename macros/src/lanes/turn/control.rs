@@ -6,7 +6,7 @@
 use super::value::Value;
 use super::{Evaluator, Outcome};
 use crate::hir::shapes::anchor;
-use crate::hir::{Block, Expr, ExprForLoop, ExprIf, Local, Stmt};
+use crate::hir::{Arm, Block, Expr, ExprForLoop, ExprIf, ExprMatch, Local, Stmt};
 use crate::lanes::program::{Control, Id, Kind, Op};
 
 /// A loop with a constant count is unrolled up to this.
@@ -91,6 +91,30 @@ impl Evaluator<'_> {
             branch.else_branch.as_deref().map(Next::Tail).into_iter().chain(rest.iter().copied());
         let arms = [followed_by(&branch.then_branch, rest), otherwise.collect()];
         self.either(condition, |this, holds| this.sequentially(&arms[usize::from(!holds)], is_last))
+    }
+
+    /// One on a number, whose patterns are literals.
+    pub(super) fn matched(&mut self, choice: &ExprMatch) -> Outcome {
+        let value = self.value(&choice.expr)?;
+        self.first_matching(&value, &choice.arms)
+    }
+
+    fn first_matching(&mut self, value: &Value, arms: &[Arm]) -> Outcome {
+        let [arm, later @ ..] = arms else { return self.unsupported() };
+        let fits = self.test(&arm.pat, value)?;
+        if later.is_empty() {
+            return self.value(&arm.body);
+        }
+        let is_taken = self.either(fits, |this, fits| match &arm.guard {
+            Some(guard) if fits => this.value(guard).and_then(|it| this.bool(&it)).map(Value::Bool),
+            _ => Ok(Value::Bool(this.program.define(Op::Bool(fits), Kind::Bool))),
+        })?;
+        let is_taken = self.bool(&is_taken)?;
+        self.either(is_taken, |this, is_taken| {
+            this.deeper(&arm.body, |this| {
+                if is_taken { this.value(&arm.body) } else { this.first_matching(value, later) }
+            })
+        })
     }
 
     pub(super) fn either(

@@ -88,6 +88,7 @@ impl Evaluator<'_> {
             Expr::Range(it) => self.range(it),
             Expr::Block(it) if it.label.is_none() => self.block(&it.block, false),
             Expr::If(it) => self.conditional(it),
+            Expr::Match(it) => self.matched(it),
             Expr::ForLoop(it) => self.inner_loop(it),
             Expr::Closure(it) => self.closure(it),
             Expr::Call(it) => {
@@ -187,6 +188,9 @@ impl Evaluator<'_> {
                 .map(drop);
         }
         let Some(op) = binary(arithmetic) else { return self.unsupported() };
+        if let (&Value::Count(sum), Binary::Add) = (&place, op) {
+            return self.count(sum, &value);
+        }
         if let (&Value::Element(buffer, at), Binary::Add | Binary::Sub) = (&place, op)
             && buffer.0 >= self.frozen.1
         {

@@ -53,6 +53,10 @@ impl Items {
         Items::new(count, Source::Repeating(value))
     }
 
+    pub fn counting(start: Id, count: Id) -> Rc<Self> {
+        Rc::new(Items::new(count, Source::Counting(start, Integer::SIZE)))
+    }
+
     fn adapted(&self, source: Source) -> Self {
         Items { source, ..*self }
     }

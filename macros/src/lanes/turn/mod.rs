@@ -4,6 +4,7 @@
 //! not understand in full stops it, with the reason.
 
 mod calls;
+mod captures;
 mod control;
 mod expressions;
 mod items;
@@ -11,22 +12,21 @@ mod numbers;
 mod patterns;
 mod places;
 mod sequences;
+mod totals;
 mod value;
 
-use super::program::{Binary, Control, Id, Input, Kind, Op, Program, Statement};
-use super::shape::{Integer, Shape};
+use super::program::{Binary, Id, Program};
+use super::shape::Integer;
 use crate::activity::{Facts, Node};
 use crate::hir::shapes::anchor;
 use crate::hir::{self, Binding, Expr, ExprPath};
-use crate::library::Name;
 use crate::syntax::scope::Scope;
-use crate::types::{Float, Sequence};
+use crate::types::Float;
 use proc_macro2::Span;
-use quote::ToTokens;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::rc::Rc;
-use value::{Outer, Source, Value};
+use value::Value;
 
 /// In expressions that it evaluates. rustc would take long over more, in each copy.
 const MOST_STEPS: usize = 4000;
@@ -48,6 +48,8 @@ pub struct Surroundings<'a> {
     pub generics: Vec<syn::Ident>,
     /// The variables that a macro's tokens name.
     pub hidden: HashSet<Binding>,
+    /// The closures and iterators that `let`s before the loop have made.
+    pub lazy: HashMap<Binding, Expr>,
     /// Where the innermost closure around the loop starts, and the outermost.
     pub closures: Option<(Node, Node)>,
 }
@@ -55,7 +57,12 @@ pub struct Surroundings<'a> {
 /// A sum's program, and the variable that holds each total of a `for`.
 pub struct Evaluated {
     pub program: Program,
-    pub totals: Vec<ExprPath>,
+    pub totals: Vec<Total>,
+}
+
+pub struct Total {
+    pub variable: ExprPath,
+    pub is_count: bool,
 }
 
 /// The variables of one call.
@@ -76,7 +83,9 @@ struct Evaluator<'a> {
     inputs: HashMap<String, usize>,
     /// What each variable from outside stands for.
     captured: HashMap<Binding, Value>,
-    totals: Vec<ExprPath>,
+    totals: Vec<Total>,
+    /// The variable for the element that the turn stores.
+    stored: Option<Value>,
     /// How many terms the sums have been given.
     terms: usize,
     may_drop_items: bool,
@@ -89,7 +98,7 @@ struct Evaluator<'a> {
     span: Span,
 }
 
-/// `expr` is a `for`, or a `sum` or a `fold` of floats.
+/// `expr` is a `for` or a `for_each`, or a `sum`, a `fold` or a `collect` of floats.
 pub fn evaluate(around: &Surroundings, expr: &Expr, float: Float) -> Result<Evaluated, Obstacle> {
     let mut evaluator = Evaluator {
         around,
@@ -99,6 +108,7 @@ pub fn evaluate(around: &Surroundings, expr: &Expr, float: Float) -> Result<Eval
         inputs: HashMap::new(),
         captured: HashMap::new(),
         totals: Vec::new(),
+        stored: None,
         terms: 0,
         may_drop_items: false,
         frozen: (0, 0),
@@ -120,147 +130,11 @@ impl Evaluator<'_> {
         self.stop("lanes do not support this")
     }
 
-    fn outermost(&mut self, expr: &Expr) -> Outcome<()> {
-        self.capture_changed(expr)?;
-        let (items, turn): (_, &dyn Fn(&mut Self, Value) -> Outcome<()>) = match expr {
-            Expr::ForLoop(repeat) => (&repeat.expr, &|this, item| this.turn_of(repeat, item)),
-            Expr::MethodCall(call) if let [start, step] = &call.args[..] => {
-                let (start, step) = (self.value(start)?, self.value(step)?);
-                let start = self.float(&start)?;
-                self.program.sums.push(start);
-                (&call.receiver, &move |this, item| {
-                    let total = this.call(&step, vec![this.total(0), item])?;
-                    this.add_terms(0, &total)
-                })
-            }
-            Expr::MethodCall(call) => {
-                let start = self.program.literal("-0.0");
-                self.program.sums.push(start);
-                (&call.receiver, &|this, item| {
-                    let term = this.float(&item)?;
-                    this.program.run(Statement::Term(0, term));
-                    Ok(())
-                })
-            }
-            _ => return self.unsupported(),
-        };
-        let items = self.value(items)?;
-        let items = self.items(items)?;
-        self.span = anchor(expr);
-        if self.program.constant(items.count).is_some_and(|count| count < 32) {
-            return self.stop("it has too few turns");
-        }
-        if self.program.regions.len() > 1 {
-            return self.stop("a branch or a loop computes its items; give that a `let` before it");
-        }
-        self.program.open(Control::Repeats(items.count));
-        let at = self.program.define(Op::Counter(self.program.current), Kind::Int);
-        self.item(&items, at, &mut |this, item| turn(this, item))?;
-        self.program.close();
-        Ok(())
-    }
-
-    /// A float that the loop changes has to be a sum, and a sequence has to be scratch space.
-    fn capture_changed(&mut self, expr: &Expr) -> Outcome<()> {
-        let (facts, mut changed) = (self.around.facts, Vec::new());
-        expr.walk(|it| {
-            if let (Expr::Path(path), Some(id)) = (it, facts.variable(it)) {
-                let variable = &facts.variables[id];
-                let is_changed =
-                    variable.node < self.nodes.start && variable.is_written(&self.nodes);
-                changed.extend(is_changed.then_some((it, path, variable)));
-            }
-            true
-        });
-        for (mention, path, variable) in changed {
-            let Some(binding) = path.variable.filter(|it| !self.captured.contains_key(it)) else {
-                continue;
-            };
-            self.span = anchor(mention);
-            let outer = self.outer_variable(mention, path);
-            let is_local = self.around.closures.is_none_or(|(start, _)| start < variable.node);
-            let is_dead =
-                variable.last_use <= self.nodes.end && !self.around.hidden.contains(&binding);
-            let value = match &outer.shape {
-                Shape::Float(float)
-                    if *float == self.program.float && matches!(expr, Expr::ForLoop(_)) =>
-                {
-                    let start = self.float(&Value::Outer(outer))?;
-                    self.program.sums.push(start);
-                    self.totals.push(path.clone());
-                    Value::Sum(self.totals.len() - 1)
-                }
-                Shape::Sequence(Sequence::Vec | Sequence::Array, ..) if is_local && is_dead => {
-                    self.scratch(outer)?
-                }
-                _ => {
-                    let name = &variable.ident;
-                    return self.stop(format!(
-                        "it changes `{name}`, which is neither a sum nor a buffer that only this loop uses"
-                    ));
-                }
-            };
-            self.captured.insert(binding, value);
-        }
-        Ok(())
-    }
-
-    fn outer_variable(&self, mention: &Expr, path: &ExprPath) -> Outer {
-        let facts = self.around.facts;
-        let variable = facts.variable(mention).map(|id| &facts.variables[id]);
-        // What a closure is given is not yet known.
-        let is_in_closure = |(_, start): (Node, Node)| variable.is_some_and(|it| start < it.node);
-        let is_varied = variable.is_some_and(|it| it.active)
-            || facts.is_varied(mention)
-            || self.around.closures.is_some_and(is_in_closure);
-        let shape = Shape::of(&facts.types.spelled(mention), &self.around.scope);
-        let place = path.path.to_token_stream();
-        let key = format!("{place} {}", path.variable.map_or(0, |it| it.0));
-        Outer { source: Source::Named { place, key, is_varied, is_item: false }, shape }
-    }
-
-    /// The place in the program of something outside the loop.
-    fn place_of(&mut self, outer: &Outer) -> Id {
-        let (place, key, is_varied, is_item) = match &outer.source {
-            Source::Place(id) => return *id,
-            Source::Named { place, key, is_varied, is_item } => (place, key, *is_varied, *is_item),
-        };
-        let inputs = &mut self.program.inputs;
-        let at = *self.inputs.entry(format!("{key} {is_varied}")).or_insert_with(|| {
-            inputs.push(Input {
-                place: place.clone(),
-                shape: outer.shape.clone(),
-                is_varied,
-                is_item,
-            });
-            inputs.len() - 1
-        });
-        self.program.define(Op::Input(at), Kind::Place)
-    }
-
-    /// A sum as it is now. It can only be added to and stored back.
-    fn total(&self, sum: usize) -> Value {
-        Value::Total { sum, earlier: (self.terms, self.program.current), terms: Vec::new() }
-    }
-
-    fn add_terms(&mut self, to: usize, total: &Value) -> Outcome<()> {
-        match total {
-            Value::Total { sum, earlier, terms }
-                if *sum == to && *earlier == (self.terms, self.program.current) =>
-            {
-                terms.iter().for_each(|&term| self.program.run(Statement::Term(to, term)));
-                self.terms += 1;
-                Ok(())
-            }
-            _ => self.stop("a turn may only add to a variable from outside the loop"),
-        }
-    }
-
     fn size(&mut self, op: Binary, a: Id, b: Id) -> Id {
         self.program.binary(op, a, b)
     }
 
     fn index_value(id: Id) -> Value {
-        Value::Int(id, Integer::Named(Name::usize))
+        Value::Int(id, Integer::SIZE)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::value::{Outer, Source, Value};
 use super::{Evaluator, Outcome};
-use crate::lanes::program::{Binary, Id, Kind, Lookup, Op, Reading};
+use crate::lanes::program::{Binary, Goal, Id, Kind, Lookup, Op, Reading};
 use crate::lanes::shape::{Integer, Shape};
 use crate::library::{Fact, Name, Receiver};
 use std::rc::Rc;
@@ -133,11 +133,11 @@ impl Evaluator<'_> {
                 Value::Total { sum, earlier, terms },
                 Binary::Add | Binary::Min | Binary::Max,
             ) => {
-                if matches!(op, Binary::Add | Binary::Sub) {
-                    self.program.adds = true;
-                } else if self.program.extremum.replace(op).is_some_and(|it| it != op) {
-                    return self.stop("it takes both a maximum and a minimum");
-                }
+                self.aim(if matches!(op, Binary::Add | Binary::Sub) {
+                    Goal::Sum
+                } else {
+                    Goal::Extremum(op)
+                })?;
                 let term = self.float(term)?;
                 let term = if op == Binary::Sub { self.program.negate(term) } else { term };
                 return Ok(Value::Total {

@@ -1,9 +1,10 @@
 //! Patterns, and the types that are written beside them.
 
+use super::items::Items;
 use super::value::{Aggregate, Outer, Value};
 use super::{Evaluator, Outcome};
 use crate::hir::{Pat, PatSlice, PatTuple, PatTupleStruct};
-use crate::lanes::program::{Id, Kind, Op};
+use crate::lanes::program::{Binary, Id, Kind, Op};
 use crate::lanes::shape::Shape;
 use crate::types::{Float, Sequence};
 use syn::{Member, Type};
@@ -15,6 +16,9 @@ impl Evaluator<'_> {
             Pat::Ident(name)
                 if let (Some(binding), None, None) = (name.binding, &name.by_ref, &name.subpat) =>
             {
+                if let Value::Generated(_) = value {
+                    return self.stop("the length of this array is not written beside it");
+                }
                 let value = if name.mutability.is_some() {
                     self.own(&value, self.program.current)?
                 } else {
@@ -52,6 +56,30 @@ impl Evaluator<'_> {
             _ => return self.stop("lanes do not support this pattern"),
         }
         Ok(())
+    }
+
+    /// Whether the number `value` matches.
+    pub(super) fn test(&mut self, pattern: &Pat, value: &Value) -> Outcome<Id> {
+        let always = self.program.define(Op::Bool(true), Kind::Bool);
+        match pattern {
+            Pat::Wild(_) => Ok(always),
+            Pat::Or(cases) => cases.iter().try_fold(self.program.negate(always), |any, case| {
+                let fits = self.test(case, value)?;
+                Ok(self.program.binary(Binary::Or, any, fits))
+            }),
+            Pat::Constant(constant) if let syn::Pat::Lit(it) = &**constant => {
+                match self.literal(&it.lit)? {
+                    Value::Bool(wanted) => self
+                        .bool(value)
+                        .map(|id| if wanted == always { id } else { self.program.negate(id) }),
+                    literal => self
+                        .arithmetic(Binary::Equal, value, &literal)
+                        .and_then(|it| self.bool(&it)),
+                }
+            }
+            // A name could be a constant's.
+            _ => self.stop("lanes support only literals and `_` in a `match`"),
+        }
     }
 
     /// The parts of what may be a reference could be references too.
@@ -116,6 +144,12 @@ impl Evaluator<'_> {
                     Shape::Ref(_) => value,
                     _ => place.borrowed(),
                 }
+            }
+            (&Shape::Sequence(Sequence::Array, _, Some(length)), Value::Generated(function)) => {
+                let count = self.program.int(length as i64);
+                let items = Items::counting(self.program.int(0), count).mapped(&function);
+                let array = self.collected(&items, Sequence::Array)?;
+                self.shaped(array, shape)?
             }
             (Shape::Sequence(Sequence::Vec, ..), Value::Collected(vector)) => (*vector).clone(),
             (

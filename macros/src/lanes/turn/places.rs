@@ -46,6 +46,10 @@ impl Evaluator<'_> {
                 return chosen.map_or(self.unsupported(), |it| self.load(&it));
             }
             &Value::Sum(sum) => self.total(sum),
+            Value::Count(_) => return self.stop("an integer from outside the loop may only count"),
+            Value::Outer(outer) if let Some(variable) = self.stand_in(outer) => {
+                self.load(&variable)?
+            }
             Value::Outer(outer) => {
                 let kind = match outer.shape {
                     Shape::Float(float) if float == self.program.float => Kind::Float,
@@ -107,6 +111,7 @@ impl Evaluator<'_> {
                 }
             }
             &Value::Sum(sum) => self.add_terms(sum, value)?,
+            Value::Outer(outer) => self.store_outside(outer, value)?,
             Value::Variable(..) | Value::Element(..) => {
                 return self.stop("an adaptor's closure changes a variable");
             }

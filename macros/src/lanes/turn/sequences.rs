@@ -172,7 +172,11 @@ impl Evaluator<'_> {
     }
 
     fn push(&mut self, vector: &Value, item: &Value) -> Outcome<()> {
-        let Value::Buffer(buffer, _, place) = vector else { return self.unsupported() };
+        let (buffer, place) = match vector {
+            Value::Buffer(buffer, _, place) => (buffer, place),
+            Value::Outer(vector) => return self.push_outside(vector, item),
+            _ => return self.unsupported(),
+        };
         let (at, one) = (self.length(vector)?, self.program.int(1));
         let length = self.size(Binary::Add, at, one);
         self.program.run(Statement::Reserve(*buffer, length));

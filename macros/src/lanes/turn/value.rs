@@ -31,6 +31,8 @@ pub(super) enum Value {
     Items(Rc<Items>),
     /// The vector that `collect` gives, until a written type shows that it is one.
     Collected(Rc<Value>),
+    /// The array that `from_fn` makes with this function, until a written type gives its length.
+    Generated(Rc<Value>),
     Closure(Rc<(ExprClosure, Frame)>),
     /// A function, or a constant of which nothing is known.
     Item(Rc<ExprPath>, Scope),
@@ -49,6 +51,7 @@ pub(super) enum Value {
         length: Id,
     },
     Sum(usize),
+    Count(usize),
 }
 
 #[derive(Clone)]
@@ -127,7 +130,10 @@ impl Value {
     pub fn is_mutable(&self) -> bool {
         match self {
             Value::Parts(_, parts) => parts.iter().any(Value::is_mutable),
-            _ => matches!(self, Value::Variable(..) | Value::Buffer(..) | Value::Sum(_)),
+            _ => matches!(
+                self,
+                Value::Variable(..) | Value::Buffer(..) | Value::Sum(_) | Value::Count(_)
+            ),
         }
     }
 }

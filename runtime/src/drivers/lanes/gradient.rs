@@ -49,6 +49,12 @@ impl<F: Real, S: Vectors<F>> Gradient<F, S> {
         Ok(())
     }
 
+    /// For a map, in the first block.
+    #[inline]
+    pub fn add_position(&mut self, at: Stride) {
+        self.sum.positions.append([at.first, at.step]);
+    }
+
     /// All lanes read the first `shared` inputs together. If there are `mixed` ones, they come next.
     #[inline(never)]
     pub fn open(&mut self, shared: usize, has_mixed: bool) {

@@ -11,6 +11,7 @@ mod dispatch;
 mod gradient;
 #[cfg(feature = "std")]
 mod integers;
+mod map_rules;
 mod rules;
 mod sums;
 #[cfg(feature = "std")]
@@ -21,8 +22,9 @@ mod unseen;
 #[cfg(feature = "std")]
 mod width;
 
+pub use map_rules::{with_column, with_scalar_column};
 pub use rules::{with_slope, with_slopes, with_value};
-pub use sums::Sum;
+pub use sums::{Sum, counted};
 #[cfg(feature = "std")]
 pub use {
     crate::kernels::lanes::{Lanes, Mask},
@@ -32,7 +34,7 @@ pub use {
     dispatch::*,
     gradient::Gradient,
     integers::{At, Stride},
-    totals::{Extremum, Terms},
+    totals::{Extremum, Items, Terms},
     unseen::*,
     width::{Vectors, Width},
 };

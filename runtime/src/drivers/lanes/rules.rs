@@ -93,20 +93,30 @@ pullback! {
     }
 }
 
-// The macro may not know the input's type, but a kernel has run only if that is a number.
 pullback! {
     Weighed<F, A: ?Sized>(slope: f64) where [F: Real, A: Slot] |seed: F, total: F, input: A, _: f64| {
         carry(total.open(()), seed);
-        let (mut term, product) = (A::zero(), times(seed.widened(), slope));
-        let any: &mut dyn Any = &mut term;
-        any.downcast_mut().into_iter().for_each(|term: &mut f64| *term = product);
-        any.downcast_mut().into_iter().for_each(|term: &mut f32| *term = product as f32);
-        input.open(()).into_iter().zip([term]).for_each(|(input, term)| input.absorb(term));
+        add_if_float(input, times(seed.widened(), slope));
     } forwards {
-        let any: &dyn Any = &input.copied();
-        let tangent = any.downcast_ref().copied().or(any.downcast_ref().map(|&it: &f32| it.into()));
-        total.copied() + F::from_widened(times(tangent.unwrap_or(0.0), slope))
+        total.copied() + F::from_widened(times(tangent_if_float(&input), slope))
     }
+}
+
+/// The macro may not know an input's type, but a kernel has run only if that is a number.
+#[inline(always)]
+pub(super) fn add_if_float<A: Slot + ?Sized>(input: Sink<A>, float: f64) {
+    let Some(input) = input.open(()) else { return };
+    let mut term = A::zero();
+    let any: &mut dyn Any = &mut term;
+    any.downcast_mut().into_iter().for_each(|term: &mut f64| *term = float);
+    any.downcast_mut().into_iter().for_each(|term: &mut f32| *term = float as f32);
+    input.absorb(term);
+}
+
+#[inline(always)]
+pub(super) fn tangent_if_float<A: Slot + ?Sized>(input: &Sink<A>) -> f64 {
+    let any: &dyn Any = &input.copied();
+    any.downcast_ref().copied().or(any.downcast_ref().map(|&it: &f32| it.into())).unwrap_or(0.0)
 }
 
 #[derive(Clone, Copy)]

@@ -3,8 +3,10 @@
 use crate::tape::aside::aside;
 use crate::tape::pool;
 use alloc::vec::Vec;
+use core::cell::Cell;
 use core::mem;
 use core::ops::{Deref, DerefMut};
+use num_traits::{AsPrimitive, WrappingAdd};
 
 /// A vector that goes back to the thread's pool.
 pub struct Pooled<T: 'static>(Vec<T>);
@@ -109,12 +111,47 @@ pub struct Sum<F> {
     pub(super) rows: Pooled<usize>,
     /// Where each input starts among the rows, and where the last ends.
     pub(super) inputs: Pooled<usize>,
+    /// Those of a map, which has a slope in each turn for each read, and no total.
+    pub(super) items: Cell<Vec<F>>,
+    /// For each of its reads and then its store, the index in the first turn and the step from there.
+    pub(super) positions: Pooled<[i64; 2]>,
+}
+
+/// The slope of each item of a map by the float that one of its reads found.
+#[derive(Clone, Copy)]
+pub struct Column<'a> {
+    pub(super) slopes: &'a [f64],
+    pub(super) position: [i64; 2],
+}
+
+/// A counter after a kernel has found its `increase`.
+#[inline]
+pub fn counted<T: WrappingAdd + Copy + 'static>(count: T, increase: f64) -> T
+where
+    i64: AsPrimitive<T>,
+{
+    count.wrapping_add(&(increase as i64).as_())
 }
 
 impl<F: Copy> Sum<F> {
     #[inline]
     pub fn total_of_terms(&self) -> F {
         self.value
+    }
+
+    #[inline]
+    pub fn items_of_map(&self) -> Vec<F> {
+        self.items.take()
+    }
+
+    #[inline]
+    pub fn column_of_read(&self, read: usize) -> Column<'_> {
+        Column { slopes: self.slopes_by_row(read, 0), position: self.positions[read] }
+    }
+
+    #[inline]
+    pub fn start_of_store(&self) -> usize {
+        self.positions[self.positions.len() - 1][0] as usize
     }
 
     #[inline]

@@ -1,6 +1,6 @@
-//! The value of a sum, or of a maximum or a minimum.
+//! The value of a sum, of a maximum or a minimum, or of a map.
 
-use super::sums::Pooled;
+use super::sums::{Pooled, Sum};
 use super::width::{Block, lanes_of};
 use super::{Obstacle, Vectors, require};
 use crate::data::Real;
@@ -120,5 +120,29 @@ impl<F: Real> Extremum<F> {
     #[inline(always)]
     pub fn total(&self) -> Result<F, Obstacle> {
         require(self.is_found, Obstacle::Tied).map(|()| self.best * self.sign)
+    }
+}
+
+/// The items of a map.
+pub struct Items<F>(Vec<F>);
+
+impl<F: Real> Items<F> {
+    #[inline(always)]
+    pub fn new(turns: i64) -> Self {
+        Items(Vec::with_capacity(turns as usize))
+    }
+
+    #[inline(always)]
+    pub fn push<S: Vectors<F>, const R: usize>(&mut self, items: Lanes<F, S, R>, block: &Block) {
+        match block.repeated {
+            0 => self.0.extend_from_slice(items.floats()),
+            repeated => self.0.extend_from_slice(&items.floats()[repeated..]),
+        }
+    }
+
+    #[inline(always)]
+    pub fn into_sum(self, sum: Sum<F>) -> Sum<F> {
+        sum.items.set(self.0);
+        sum
     }
 }

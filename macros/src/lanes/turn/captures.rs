@@ -1,0 +1,101 @@
+//! The variables from outside the loop.
+
+use super::value::{Outer, Source, Value};
+use super::{Evaluator, Outcome};
+use crate::activity::Node;
+use crate::hir::{Expr, ExprPath};
+use crate::lanes::program::{Id, Input, Kind, Op};
+use crate::lanes::shape::Shape;
+use crate::types::Ty;
+use quote::ToTokens;
+
+impl Evaluator<'_> {
+    pub(super) fn capture(&mut self, mention: &Expr, path: &ExprPath) -> Outcome {
+        let Some(init) = path.variable.and_then(|it| self.around.lazy.get(&it)) else {
+            return Ok(Value::Outer(self.outer_variable(mention, path)));
+        };
+        // A closure or an iterator is made again, so what it names has to be as it was.
+        let facts = self.around.facts;
+        let since = facts.nodes(init).start..self.nodes.end;
+        let is_closure = matches!(init, Expr::Closure(it) if it.capture.is_none());
+        let may_move =
+            !is_closure && init.any(|it| matches!(it, Expr::Closure(it) if it.capture.is_some()));
+        for variable in facts.captures(init).map(|id| &facts.variables[id]) {
+            let is_hidden = |it: &crate::activity::Variable| {
+                it.ident == variable.ident && (since.start..self.nodes.start).contains(&it.node)
+            };
+            let is_copy = matches!(
+                variable.ty,
+                Ty::Float(_) | Ty::Usize | Ty::Int | Ty::Bool | Ty::Ref { mutable: false, .. }
+            );
+            let is_borrowed = !may_move && !init.any(|it| is_moved(it, &variable.ident));
+            if variable.is_written(&since)
+                || facts.variables.iter().any(is_hidden)
+                || !is_copy && !is_borrowed
+            {
+                return self.stop(format!(
+                    "`{}` may have changed or moved since this was made",
+                    variable.ident
+                ));
+            }
+        }
+        let frame = super::Frame {
+            variables: Default::default(),
+            scope: self.around.scope.clone(),
+            generics: None,
+        };
+        let outer = std::mem::replace(&mut self.frame, frame);
+        let value = self.value(init)?;
+        self.frame = outer;
+        Ok(value)
+    }
+
+    pub(super) fn outer_variable(&self, mention: &Expr, path: &ExprPath) -> Outer {
+        let facts = self.around.facts;
+        let variable = facts.variable(mention).map(|id| &facts.variables[id]);
+        // What a closure is given is not yet known.
+        let is_in_closure = |(_, start): (Node, Node)| variable.is_some_and(|it| start < it.node);
+        let is_varied = variable.is_some_and(|it| it.active)
+            || facts.is_varied(mention)
+            || self.around.closures.is_some_and(is_in_closure);
+        let shape = Shape::of(&facts.types.spelled(mention), &self.around.scope);
+        let place = path.path.to_token_stream();
+        let key = format!("{place} {}", path.variable.map_or(0, |it| it.0));
+        Outer { source: Source::Named { place, key, is_varied, is_item: false }, shape }
+    }
+
+    /// The place in the program of something outside the loop.
+    pub(super) fn place_of(&mut self, outer: &Outer) -> Id {
+        let (place, key, is_varied, is_item) = match &outer.source {
+            Source::Place(id) => return *id,
+            Source::Named { place, key, is_varied, is_item } => (place, key, *is_varied, *is_item),
+        };
+        let inputs = &mut self.program.inputs;
+        let at = *self.inputs.entry(format!("{key} {is_varied}")).or_insert_with(|| {
+            inputs.push(Input {
+                place: place.clone(),
+                shape: outer.shape.clone(),
+                is_varied,
+                is_item,
+            });
+            inputs.len() - 1
+        });
+        self.program.define(Op::Input(at), Kind::Place)
+    }
+}
+
+/// Whether `expr` uses the variable `name` in a way that could take it.
+fn is_moved(expr: &Expr, name: &syn::Ident) -> bool {
+    let is_it = |it: &Expr| matches!(it, Expr::Path(path) if path.path.is_ident(name));
+    let names_it = |it: &Expr| crate::hir::shapes::plain_root(it).is_some_and(is_it);
+    match expr {
+        Expr::MethodCall(call) => {
+            names_it(&call.receiver)
+                && (call.consumes() || call.name == crate::library::Name::into_iter)
+                || call.args.iter().any(is_it)
+        }
+        Expr::Call(call) => call.args.iter().any(is_it),
+        Expr::ForLoop(repeat) => names_it(&repeat.expr),
+        _ => false,
+    }
+}
