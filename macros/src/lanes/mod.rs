@@ -24,6 +24,7 @@ use plan::Plan;
 use print::Site;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote_spanned};
+use shape::Shape;
 use std::collections::{HashMap, HashSet};
 use turn::{Evaluated, Obstacle, Surroundings};
 
@@ -60,7 +61,8 @@ pub fn rewrite(function: &Function, body: &mut Block, facts: &Facts) -> Kernels 
         generics: generics.collect(),
         hidden: survey.hidden,
         lazy: HashMap::new(),
-        closures: None,
+        closure: None,
+        repeats: None,
     };
     let mut finder =
         Finder { function, around, obstacle, only_adding_to: None, kernels: Kernels::default() };
@@ -151,6 +153,17 @@ impl Finder<'_> {
             .precision(expr)
             .ok_or_else(|| obstacle("it is not seen to give a float or a `Vec` of floats"))?;
         let Evaluated { program, totals } = turn::evaluate(&self.around, expr, float)?;
+        let (inputs, lookups) = (
+            program.inputs.iter().map(|it| &it.shape),
+            program.lookups.iter().map(|it| &it.receiver),
+        );
+        let is_named =
+            |it: &Shape| it.is_named_in(&self.function.scope) && it.is_named_in(&self.around.scope);
+        if !inputs.chain(lookups).chain(&program.structs).all(is_named) {
+            return Err(obstacle(
+                "it uses a struct that is declared or hidden inside the function",
+            ));
+        }
         let plan = Plan::new(program).map_err(obstacle)?;
 
         let own = names::local("total", span);
@@ -172,10 +185,12 @@ impl Finder<'_> {
     fn put(&mut self, Site { item, call, pattern, updates }: Site, expr: &mut Expr) {
         self.kernels.items.push(item);
         // If this loop is short, one inside it that adds to the same sums may be long.
+        let start = Some(self.around.facts.nodes(expr).start);
         if let Expr::ForLoop(repeat) = expr {
-            let outer = self.only_adding_to.replace(self.around.facts.nodes(&repeat.expr).start);
+            let outer = (self.only_adding_to, self.around.repeats);
+            (self.only_adding_to, self.around.repeats) = (start, start);
             self.visit_block_mut(&mut repeat.body);
-            self.only_adding_to = outer;
+            (self.only_adding_to, self.around.repeats) = outer;
         }
         let span = anchor(expr);
         let choice = code!(span, rt => match #call { #rt::Some(#pattern) => { #updates } #rt::None => #expr });
@@ -198,7 +213,7 @@ impl Finder<'_> {
 
 impl VisitMut for Finder<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let (facts, outer) = (self.around.facts, self.around.closures);
+        let (facts, outer) = (self.around.facts, (self.around.closure, self.around.repeats));
         if !facts.contains_active(expr) {
             return;
         }
@@ -215,12 +230,16 @@ impl VisitMut for Finder<'_> {
                 Err(_) => {}
             }
         }
-        if let Expr::Closure(_) = expr {
-            let start = facts.nodes(expr).start;
-            self.around.closures = Some((start, outer.map_or(start, |it| it.1)));
+        let start = Some(facts.nodes(expr).start);
+        match expr {
+            Expr::Closure(_) => {
+                (self.around.closure, self.around.repeats) = (outer.0.or(start), start)
+            }
+            Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) => self.around.repeats = start,
+            _ => {}
         }
         visit::visit_expr_mut(self, expr);
-        self.around.closures = outer;
+        (self.around.closure, self.around.repeats) = outer;
     }
 
     fn visit_stmt_mut(&mut self, statement: &mut Stmt) {

@@ -260,7 +260,8 @@ impl Plan {
         let mut found: Vec<(Target, [bool; 2])> = Vec::new();
         for (_, place) in self.active_reads() {
             let (target, indices) = self.target_of(place);
-            if indices.len() > 2 {
+            let mut past_fixed = target.steps.iter().skip_while(|it| !matches!(it, Step::Fixed(_)));
+            if indices.len() > 2 || past_fixed.any(|it| *it == Step::Index) {
                 return Err("varied data lies more than two indices deep");
             }
             let at = found.iter().position(|(it, _)| *it == target).unwrap_or(found.len());
@@ -425,6 +426,16 @@ impl Plan {
     /// Whether neighbouring lanes have neighbouring elements at `place`.
     pub fn is_adjacent(&self, place: Id) -> bool {
         matches!(self.program[place].op, Op::Element(sequence, at) if self.is_uniform(sequence) && self.step(at) == Some(1))
+    }
+
+    /// Whether something beside `place` goes through it, and so checks its index.
+    pub fn is_read_where_made(&self, place: Id) -> bool {
+        let statements = &self.program.regions[self.program[place].region.0].statements;
+        let reads = |id: Id| {
+            self.program[id].op.operands().first() == Some(&place)
+                && (self.program[id].kind != Kind::Place || self.is_read_where_made(id))
+        };
+        statements.iter().any(|it| matches!(*it, Statement::Define(id) if reads(id)))
     }
 
     /// Whether the reverse sweep has anything to do in `region`.

@@ -208,7 +208,7 @@ pub struct Program {
     pub goal: Option<Goal>,
     pub lookups: Vec<Lookup>,
     /// The structs that the turn makes, whose drop must do nothing.
-    pub structs: Vec<syn::Ident>,
+    pub structs: Vec<Shape>,
     /// The macros that it takes for the library's.
     pub macros: Vec<syn::Path>,
     pub current: RegionId,

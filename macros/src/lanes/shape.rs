@@ -4,7 +4,9 @@ use crate::library::paths::is_cfg;
 use crate::library::{Fact, Name, bare};
 use crate::syntax::roles::type_arguments;
 use crate::syntax::scope::{Declaration, Key, Scope};
+use crate::syntax::tokens::has_name;
 use crate::types::{Float, Sequence, library_name};
+use quote::ToTokens;
 use std::rc::Rc;
 use syn::{Ident, Member, Type};
 
@@ -74,14 +76,21 @@ impl Shape {
 
     fn written(ty: &Type, scope: &Scope, depth: usize) -> Option<Shape> {
         let depth = depth.checked_sub(1)?;
-        let within = |ty, depth| Shape::written(ty, scope, depth).unwrap_or(Shape::Unseen);
-        let part = |ty| Rc::new(within(ty, depth));
+        let within = |ty: &Type, depth| Shape::written(ty, scope, depth).unwrap_or(Shape::Unseen);
+        // A kernel spells the types of elements, and has no way to spell a `&mut`.
+        let element = |ty: &Type| {
+            if has_name(ty.to_token_stream(), &["mut"]) {
+                Rc::new(Shape::Unseen)
+            } else {
+                Rc::new(within(ty, depth))
+            }
+        };
         Some(match bare(ty) {
-            Type::Reference(it) => Shape::Ref(part(&it.elem)),
-            Type::Slice(it) => Shape::Sequence(Sequence::Slice, part(&it.elem), None),
+            Type::Reference(it) => Shape::Ref(Rc::new(within(&it.elem, depth))),
+            Type::Slice(it) => Shape::Sequence(Sequence::Slice, element(&it.elem), None),
             Type::Array(it) => {
                 let length = constant(&it.len, scope).and_then(|it| it.try_into().ok());
-                Shape::Sequence(Sequence::Array, part(&it.elem), length)
+                Shape::Sequence(Sequence::Array, element(&it.elem), length)
             }
             Type::Tuple(it) => {
                 Shape::Tuple(it.elems.iter().map(|it| within(it, depth / 2)).collect())
@@ -107,12 +116,24 @@ impl Shape {
                     (None, name, []) if name.is(Fact::Integer) && name != Name::char => {
                         Shape::Int(Integer::Named(name))
                     }
-                    (None, Name::Vec, [item]) => Shape::Sequence(Sequence::Vec, part(item), None),
+                    (None, Name::Vec, [item]) => {
+                        Shape::Sequence(Sequence::Vec, element(item), None)
+                    }
                     _ => return None,
                 }
             }
             _ => return None,
         })
+    }
+
+    /// Whether each struct that it spells has its name in `scope`.
+    pub fn is_named_in(&self, scope: &Scope) -> bool {
+        match self {
+            Shape::Ref(part) | Shape::Sequence(_, part, _) => part.is_named_in(scope),
+            Shape::Tuple(parts) => parts.iter().all(|it| it.is_named_in(scope)),
+            Shape::Struct(it) => scope.agrees_with(&it.scope, &Key::Type(it.name.to_string())),
+            _ => true,
+        }
     }
 
     pub fn field(&self, member: &Member) -> Option<Shape> {

@@ -1,9 +1,11 @@
 //! The items that an attribute can see.
 
 use super::Function;
+use super::tokens::has_name;
 use super::types::generic_names;
 use crate::library::paths::is_cfg;
 use crate::library::{Fact, Name};
+use quote::ToTokens;
 use std::collections::HashMap;
 use std::rc::Rc;
 use syn::{
@@ -61,7 +63,7 @@ impl Scope {
         let mut implementations = Vec::new();
         for item in items {
             let (name, attributes, declaration) = match item {
-                Item::Struct(it) if is_plain(&it.generics) => (
+                Item::Struct(it) if is_plain(&it.generics) && !it.attrs.iter().any(is_packed) => (
                     Key::Type(it.ident.to_string()),
                     &it.attrs,
                     Declaration::Struct(it.fields.clone()),
@@ -138,6 +140,13 @@ impl Scope {
         level.declarations.get(name).map(|found| (found, self)).or_else(|| level.outer.find(name))
     }
 
+    /// Whether `name` has one meaning in both, as far as they show.
+    pub fn agrees_with(&self, other: &Scope, name: &Key) -> bool {
+        let [own, others] =
+            [self, other].map(|it| it.find(name).map(|(it, _)| std::ptr::from_ref(it)));
+        own == others
+    }
+
     /// The same, in which `Self` is the type `name`.
     pub fn of_owner(&self, name: &str) -> Self {
         self.of_self(&syn::parse_str(name).unwrap_or_else(|_| syn::parse_quote!(_)))
@@ -164,6 +173,11 @@ impl Scope {
     pub fn hiding(&self, generics: &Generics) -> Self {
         self.with(generic_names(generics).into_iter().flat_map(opaque).collect())
     }
+}
+
+/// No reference to a field of such a struct compiles.
+fn is_packed(attribute: &Attribute) -> bool {
+    attribute.path().is_ident("repr") && has_name(attribute.meta.to_token_stream(), &["packed"])
 }
 
 fn is_plain(generics: &Generics) -> bool {

@@ -62,9 +62,11 @@ fn running(x: &[f64]) -> f64 {
 }
 
 #[test]
-fn a_loop_whose_turns_are_seen_to_depend_on_one_another_has_no_kernel() {
+fn a_loop_that_is_seen_not_to_qualify_has_no_kernel() {
     let x = noise(50);
     assert_eq!(on_trial(0, || read_afterwards::check(&x).assert_passed()).1, None);
+    assert_eq!(on_trial(0, || read_by_outer_loop::check(&x).assert_passed()).1, None);
+    assert_eq!(on_trial(0, || of_odd_types::check(&x).assert_passed()).1, None);
     assert_eq!(on_trial(0, || running::check(&x).assert_passed()).1, None);
 }
 
@@ -109,6 +111,70 @@ fn a_kernel_leaves_a_panic_to_the_loop() {
             panic_message(|| shifted(&x, ahead, behind))
         );
     }
+}
+
+#[differentiable]
+fn borrowed_beyond(x: &[f64]) -> f64 {
+    let mut total = 0.0;
+    for i in 0..x.len() {
+        let next = &x[i + 1];
+        total += x[i].sin() + if i + 1 < x.len() { *next } else { 0.0 };
+    }
+    total
+}
+
+#[differentiable]
+fn asserted(x: &[f64]) -> f64 {
+    let mut total = 0.0;
+    for v in x {
+        assert!(*v < 0.5, "too large");
+        debug_assert_eq!(x.len() % 2, 0);
+        total += if *v > 0.0 { (3.0 * v).sin().clamp(0.0, *v) } else { v.exp() };
+    }
+    total
+}
+
+#[test]
+fn only_the_lanes_that_run_a_check_can_fail_it() {
+    assert_eq!(
+        panic_message(|| borrowed_beyond::grad(&noise(40))),
+        panic_message(|| borrowed_beyond(&noise(40)))
+    );
+    assert_eq!(panic_message(|| asserted::grad(&[0.6; 40])), "too large");
+    compared!(asserted, 40);
+}
+
+#[differentiable]
+fn read_by_outer_loop(x: &[f64]) -> f64 {
+    let (mut last, mut total) = (vec![0.0; 1], 0.0);
+    for _ in 0..2 {
+        total += last[0];
+        for v in x {
+            last[0] = v.sin();
+            total += last[0].exp();
+        }
+    }
+    total
+}
+
+#[differentiable]
+fn of_odd_types(x: &[f64]) -> f64 {
+    struct Local(f64);
+    let mut ones = vec![1.0; 2 * x.len()];
+    let rows: Vec<&mut [f64]> = ones.chunks_mut(2).collect();
+    let locals: Vec<Local> = (0..x.len()).map(|i| Local(i as f64)).collect();
+    let (limit, mut total) = (x.len().checked_sub(3), 0.0);
+    for i in 0..x.len() {
+        total += (rows[i][0] * x[i]).sin();
+    }
+    for i in 0..x.len() {
+        total += (locals[i].0 * x[i]).sin();
+    }
+    #[allow(clippy::partialeq_to_none)]
+    for v in x {
+        total += if limit != None { v.sin() } else { 0.0 };
+    }
+    total
 }
 
 mod namesakes {

@@ -137,6 +137,9 @@ impl Printer<'_> {
             }
             (Op::Get(_) | Op::Counter(_), _) => scalar,
             _ if self.plan.is_uniform(id) => scalar,
+            (Op::Element(..), _) if !self.plan.is_read_where_made(id) => {
+                return kernel!(wide.integers(#mask, move |lane| { #scalar; Ok(0) })?;);
+            }
             (_, Kind::Place) => return TokenStream::new(),
             (&Op::Binary(op, a, b), _) if self.plan.spreads[id] == Spread::Strided => {
                 let method = checked(op);
@@ -304,6 +307,11 @@ impl Printer<'_> {
             (Op::ToInt(_, ty), _) => {
                 let ty = ty.ident(Span::mixed_site());
                 kernel!(i64::try_from(#a as #ty).ok().in_range()?)
+            }
+            // It has been checked, in the lanes that count.
+            (Op::Method(Name::clamp, _), _) => {
+                let high = &operands[2];
+                kernel!(if #a < #b { #b } else if #a > #high { #high } else { #a })
             }
             (Op::Method(Name::powi, _), _) => kernel!(#a.powi(#b as i32)),
             (Op::Method(name, _), _) => {

@@ -181,7 +181,7 @@ impl Printer<'_> {
             }
             Some(Goal::Map(_)) => {
                 sums = kernel!(terms0.into_sum(gradients[0].finish(0.0)?));
-                kernel!(let mut terms0 = Items::new(#count);)
+                kernel!(let mut terms0 = Items::new(#count)?;)
             }
             _ => {
                 end = kernel!(#(#terms.end_block(&block);)*);
@@ -260,7 +260,7 @@ impl Printer<'_> {
     /// Makes room for the records of so many runs of `region`, outside its loops.
     fn room(&self, region: RegionId, runs: &TokenStream) -> TokenStream {
         let stack = named("stack", region.0);
-        let own = (!self.saved_in(region).is_empty()).then(|| kernel!(#stack.reserve(#runs);));
+        let own = (!self.saved_in(region).is_empty()).then(|| kernel!(#stack.reserve(#runs)?;));
         let arms = self.program.regions[region.0].statements.iter().filter_map(|it| match *it {
             Statement::Run(inner)
                 if let Control::OnlyIf(_) = self.program.regions[inner.0].control =>

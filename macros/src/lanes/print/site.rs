@@ -111,7 +111,8 @@ pub fn site(
     let (inner_generics, inner_types) = signature(program.inputs.iter(), speller(true));
     let parameters = (0..program.inputs.len()).map(|at| named("input", at));
     let body = Printer { plan, program, is_relaxed: function.is_relaxed }.body();
-    let (module, structs) = (names::local("lanes", span), &program.structs);
+    let module = names::local("lanes", span);
+    let structs = program.structs.iter().map(|it| speller(false).spell(it, true));
     let kernel = kernel!(mod #module {
         use ::core::prelude::rust_2024::*;
         use #lanes::*;

@@ -3,7 +3,7 @@
 //! The ordinary passes differentiate this code, and so find the adjoint of each place.
 
 use super::{runtime, walked};
-use crate::lanes::plan::{Plan, Target};
+use crate::lanes::plan::{Plan, Step, Target};
 use crate::lanes::program::{Destination, Goal};
 use crate::names::{self, code};
 use proc_macro2::{Ident, TokenStream};
@@ -51,6 +51,12 @@ fn with_slopes(
         }
         place if dimensions == 0 => {
             code!(span => #total = #lanes::with_slope(#total, &#place, #slopes[0]);)
+        }
+        // No turn may have read it, and then the array may be too short for it.
+        place if target.steps.iter().any(|it| matches!(it, Step::Fixed(_))) => {
+            code!(span => for #column in 0..#slopes.len() {
+                if #slopes[#column] != 0.0 { #total = #lanes::with_slope(#total, &#place, #slopes[#column]); }
+            })
         }
         place => {
             code!(span => for #column in 0..#slopes.len() { #total = #lanes::with_slope(#total, &#place, #slopes[#column]); })

@@ -37,8 +37,13 @@ impl Evaluator<'_> {
                 return self.stop("lanes do not support a generic helper");
             }
             let place = path.to_token_stream();
-            let source =
-                Source::Named { key: place.to_string(), place, is_varied: false, is_item: false };
+            let source = Source::Named {
+                key: place.to_string(),
+                place,
+                is_varied: false,
+                is_item: false,
+                is_written: false,
+            };
             return Ok(Value::Outer(Outer { source, shape: Shape::Unseen }));
         }
         let Some((Declaration::Value(ty, value), home)) = self.declared(path, &scope) else {
@@ -49,8 +54,13 @@ impl Evaluator<'_> {
             return Ok(Value::Int(self.program.int(value), *ty));
         }
         let place = self.item_place(path, &scope)?;
-        let source =
-            Source::Named { key: place.to_string(), place, is_varied: false, is_item: true };
+        let source = Source::Named {
+            key: place.to_string(),
+            place,
+            is_varied: false,
+            is_item: true,
+            is_written: false,
+        };
         Ok(Value::Outer(Outer { source, shape }))
     }
 
@@ -87,18 +97,22 @@ impl Evaluator<'_> {
         else {
             return self.unsupported();
         };
-        if let Some(Shape::Struct(owner)) = Self::owner(path, scope) {
-            let owner = owner.name;
+        if let Some(shape @ Shape::Struct(owner)) = &Self::owner(path, scope)
+            && shape.is_named_in(&self.around.scope)
+        {
+            let owner = &owner.name;
             return Ok(quote!(#owner::#last));
+        }
+        // `None` or a generic function would have no type by itself.
+        if last.ident.to_string().contains(char::is_lowercase) {
+            return self.stop("lanes support only numbers here");
         }
         let space = if path.path.segments.len() == 1 { Key::Value } else { Key::Type };
         let key = space(first.ident.to_string());
-        let [there, here] = [scope, &self.around.scope]
-            .map(|it| it.find(&key).map(|(it, _)| std::ptr::from_ref(it)));
         let is_plain = path.qself.is_none()
             && first.ident != "Self"
             && path.path.segments.iter().all(|it| it.arguments.is_none());
-        if there == here && is_plain {
+        if scope.agrees_with(&self.around.scope, &key) && is_plain {
             Ok(path.to_token_stream())
         } else {
             self.stop("lanes cannot name this item")

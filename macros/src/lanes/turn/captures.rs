@@ -54,21 +54,24 @@ impl Evaluator<'_> {
         let facts = self.around.facts;
         let variable = facts.variable(mention).map(|id| &facts.variables[id]);
         // What a closure is given is not yet known.
-        let is_in_closure = |(_, start): (Node, Node)| variable.is_some_and(|it| start < it.node);
+        let is_in_closure = |start: Node| variable.is_some_and(|it| start < it.node);
         let is_varied = variable.is_some_and(|it| it.active)
             || facts.is_varied(mention)
-            || self.around.closures.is_some_and(is_in_closure);
+            || self.around.closure.is_some_and(is_in_closure);
+        let is_written = variable.is_some_and(|it| it.is_written(&self.nodes));
         let shape = Shape::of(&facts.types.spelled(mention), &self.around.scope);
         let place = path.path.to_token_stream();
         let key = format!("{place} {}", path.variable.map_or(0, |it| it.0));
-        Outer { source: Source::Named { place, key, is_varied, is_item: false }, shape }
+        Outer { source: Source::Named { place, key, is_varied, is_item: false, is_written }, shape }
     }
 
     /// The place in the program of something outside the loop.
     pub(super) fn place_of(&mut self, outer: &Outer) -> Id {
         let (place, key, is_varied, is_item) = match &outer.source {
             Source::Place(id) => return *id,
-            Source::Named { place, key, is_varied, is_item } => (place, key, *is_varied, *is_item),
+            Source::Named { place, key, is_varied, is_item, .. } => {
+                (place, key, *is_varied, *is_item)
+            }
         };
         let inputs = &mut self.program.inputs;
         let at = *self.inputs.entry(format!("{key} {is_varied}")).or_insert_with(|| {

@@ -191,9 +191,7 @@ impl Evaluator<'_> {
         if let (&Value::Count(sum), Binary::Add) = (&place, op) {
             return self.count(sum, &value);
         }
-        if let (&Value::Element(buffer, at), Binary::Add | Binary::Sub) = (&place, op)
-            && buffer.0 >= self.frozen.1
-        {
+        if let (&Value::Element(buffer, at), Binary::Add | Binary::Sub) = (&place, op) {
             let value = self.float(&value)?;
             let value = if op == Binary::Sub { self.program.negate(value) } else { value };
             self.program.run(Statement::Store { buffer, at, value, adds: true });
@@ -230,8 +228,13 @@ impl Evaluator<'_> {
                 None => self.unsupported(),
             };
         let parts = fields.iter().map(&mut part).collect::<Outcome<Rc<[_]>>>()?;
-        if !self.program.structs.contains(&made.name) {
-            self.program.structs.push(made.name.clone());
+        if !self
+            .program
+            .structs
+            .iter()
+            .any(|it| matches!(it, Shape::Struct(it) if it.name == made.name))
+        {
+            self.program.structs.push(Shape::Struct(made.clone()));
         }
         Ok(Value::Parts(Aggregate::Struct(made), parts))
     }

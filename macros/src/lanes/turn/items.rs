@@ -13,6 +13,8 @@ pub(super) struct Items {
     /// Before any filter.
     pub count: Id,
     pub is_filtered: bool,
+    /// The library may then run a closure for an item that is dropped, so none may be.
+    is_mapped: bool,
     /// They are the parts of a short array, which only a constant can index at no cost.
     are_parts: bool,
     source: Source,
@@ -46,7 +48,7 @@ enum Source {
 
 impl Items {
     fn new(count: Id, source: Source) -> Self {
-        Items { count, is_filtered: false, are_parts: false, source }
+        Items { count, is_filtered: false, is_mapped: false, are_parts: false, source }
     }
 
     pub fn repeating(value: Value, count: Id) -> Self {
@@ -62,7 +64,7 @@ impl Items {
     }
 
     pub fn mapped(self: Rc<Self>, function: &Value) -> Self {
-        self.adapted(Source::Mapped(self.clone(), function.clone()))
+        Items { is_mapped: true, ..self.adapted(Source::Mapped(self.clone(), function.clone())) }
     }
 }
 
@@ -150,7 +152,7 @@ impl<'a> Evaluator<'a> {
             &Source::Spaced { ref items, first, step } => {
                 let offset = self.size(Binary::Mul, at, step);
                 let at = self.size(Binary::Add, first, offset);
-                return self.dropping_some(|this| this.item(items, at, consumer));
+                return self.item(items, at, consumer);
             }
             Source::Zipped(left, right) => {
                 let mut pair = |this: &mut Self, left: Value| {
@@ -158,7 +160,7 @@ impl<'a> Evaluator<'a> {
                         consumer(this, Value::tuple([left.clone(), right]))
                     })
                 };
-                return self.dropping_some(|this| this.item(left, at, &mut pair));
+                return self.item(left, at, &mut pair);
             }
             Source::Numbered(items) => {
                 return self.item(items, at, &mut |this, item| {
@@ -174,38 +176,19 @@ impl<'a> Evaluator<'a> {
             }
             Source::Mapped(items, function) => {
                 return self.item(items, at, &mut |this, item| {
-                    let item = this.call_adaptor(function, item)?;
+                    let item = this.call(function, vec![item])?;
                     consumer(this, item)
                 });
             }
             Source::Filtered(items, test) => {
                 return self.item(items, at, &mut |this, item| {
-                    let is_kept = this.call_adaptor(test, item.clone().borrowed())?;
+                    let is_kept = this.call(test, vec![item.clone().borrowed()])?;
                     let is_kept = this.bool(&is_kept)?;
                     this.only_if(is_kept, |this| consumer(this, item))
                 });
             }
         };
         consumer(self, item)
-    }
-
-    /// The library may run an adaptor's closure for an item that `zip` or `skip` then drops.
-    fn dropping_some(&mut self, inner: impl FnOnce(&mut Self) -> Outcome<()>) -> Outcome<()> {
-        let outer = std::mem::replace(&mut self.may_drop_items, true);
-        inner(self)?;
-        self.may_drop_items = outer;
-        Ok(())
-    }
-
-    fn call_adaptor(&mut self, function: &Value, argument: Value) -> Outcome {
-        if !self.may_drop_items {
-            return self.call(function, vec![argument]);
-        }
-        let frozen = (self.program.variables.len(), self.program.buffers.len());
-        let (outer, terms) = (std::mem::replace(&mut self.frozen, frozen), self.terms);
-        let result = self.call(function, vec![argument]);
-        self.frozen = outer;
-        if self.terms == terms { result } else { self.stop("an adaptor's closure changes a sum") }
     }
 
     pub(super) fn for_each(&mut self, items: &Items, consumer: Consumer<'_, 'a>) -> Outcome<()> {
@@ -249,7 +232,17 @@ impl<'a> Evaluator<'a> {
                     self.size(Binary::Min, items.count, other.count),
                     items.are_parts || other.are_parts,
                 );
-                Items { are_parts, ..Items::new(count, Source::Zipped(inner, other)) }
+                for side in [&items, &other].into_iter().filter(|it| it.is_mapped) {
+                    self.program.check(Binary::Equal, side.count, count);
+                }
+                let is_mapped = items.is_mapped || other.is_mapped;
+                Items { are_parts, is_mapped, ..Items::new(count, Source::Zipped(inner, other)) }
+            }
+            (Name::skip | Name::take | Name::step_by, _) if items.is_mapped => {
+                return self.stop(format!(
+                    "lanes do not support `{}` after `map`; put it first",
+                    call.method
+                ));
             }
             (Name::skip | Name::take | Name::step_by, [number]) => {
                 let (number, _) = self.int(number)?;

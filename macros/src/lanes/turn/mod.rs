@@ -50,8 +50,10 @@ pub struct Surroundings<'a> {
     pub hidden: HashSet<Binding>,
     /// The closures and iterators that `let`s before the loop have made.
     pub lazy: HashMap<Binding, Expr>,
-    /// Where the innermost closure around the loop starts, and the outermost.
-    pub closures: Option<(Node, Node)>,
+    /// Where the outermost closure around the loop starts.
+    pub closure: Option<Node>,
+    /// Where the innermost loop or closure around it does.
+    pub repeats: Option<Node>,
 }
 
 /// A sum's program, and the variable that holds each total of a `for`.
@@ -88,9 +90,6 @@ struct Evaluator<'a> {
     stored: Option<Value>,
     /// How many terms the sums have been given.
     terms: usize,
-    may_drop_items: bool,
-    /// The variables and buffers before these numbers must not be written.
-    frozen: (usize, usize),
     /// What a `continue` in tail position may name.
     innermost_loop: Option<hir::Id>,
     steps: usize,
@@ -110,8 +109,6 @@ pub fn evaluate(around: &Surroundings, expr: &Expr, float: Float) -> Result<Eval
         totals: Vec::new(),
         stored: None,
         terms: 0,
-        may_drop_items: false,
-        frozen: (0, 0),
         innermost_loop: None,
         steps: 0,
         depth: 0,

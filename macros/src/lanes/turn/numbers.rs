@@ -27,6 +27,7 @@ impl Evaluator<'_> {
                     place,
                     is_varied: false,
                     is_item: true,
+                    is_written: false,
                 };
                 Outer { source, shape: Shape::Unseen }
             }
@@ -108,6 +109,8 @@ impl Evaluator<'_> {
         let ((a, first), (b, second)) = (self.int(a)?, self.int(b)?);
         let (id, ty) = (self.program.binary(op, a, b), first.or(second));
         let is_signed = ty.range().0 < 0;
+        self.expect_type(a, first, ty)?;
+        self.expect_type(b, second, ty)?;
         match op {
             Binary::Add | Binary::Mul => self.program.fit(id, ty, [is_signed, true]),
             Binary::Sub => self.program.fit(id, ty, [true, is_signed]),
@@ -116,6 +119,17 @@ impl Evaluator<'_> {
             _ => {}
         }
         Ok((id, ty))
+    }
+
+    /// Arithmetic on integers of an open type has been checked as if they had 32 bits or more.
+    pub(super) fn expect_type(&self, id: Id, own: Integer, ty: Integer) -> Outcome<()> {
+        let is_narrow = ty.range().1 < i32::MAX.into();
+        match self.program.constant(id) {
+            None if is_narrow && own != ty => {
+                self.stop("write the type of this integer of 8 or 16 bits where it is made")
+            }
+            _ => Ok(()),
+        }
     }
 
     /// An operator on two numbers, or a comparison.
@@ -251,6 +265,9 @@ impl Evaluator<'_> {
             } else {
                 self.float(argument)?
             });
+        }
+        if name == Name::clamp {
+            self.program.check(Binary::AtMost, operands[1], operands[2]);
         }
         // What is out of sight may be a reference too.
         if receiver.is_reference() || number.is_unseen() {

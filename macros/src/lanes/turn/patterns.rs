@@ -123,7 +123,12 @@ impl Evaluator<'_> {
                 let id = self.float(&value)?;
                 Value::Float(self.typed(id))
             }
-            (&Shape::Int(ty), value) => Value::Int(self.int(&value)?.0, ty),
+            (&Shape::Int(ty), value) => {
+                let (id, own) = self.int(&value)?;
+                self.expect_type(id, own, ty)?;
+                self.program.fit(id, ty, [own != ty; 2]);
+                Value::Int(id, ty)
+            }
             (Shape::Bool, value) => Value::Bool(self.bool(&value)?),
             (Shape::Ref(shape), value) => {
                 let place = self.peeled(&value)?;

@@ -55,6 +55,12 @@ impl Evaluator<'_> {
                     Shape::Float(float) if float == self.program.float => Kind::Float,
                     Shape::Int(_) => Kind::Int,
                     Shape::Bool => Kind::Bool,
+                    // This copy is read only later, when the turn may have stored to it.
+                    Shape::Sequence(..) | Shape::Tuple(_) | Shape::Struct(_)
+                        if let Source::Named { is_written: true, .. } = outer.source =>
+                    {
+                        return self.stop("it copies what the loop changes");
+                    }
                     _ => return Ok(place.clone()),
                 };
                 let id = self.read(outer, Reading::Exact, kind);
@@ -80,10 +86,11 @@ impl Evaluator<'_> {
 
     pub(super) fn store(&mut self, place: &Value, value: &Value) -> Outcome<()> {
         match place {
-            Value::Variable(variable, like) if variable.0 >= self.frozen.0 => {
+            Value::Variable(variable, like) => {
                 let id = match **like {
                     Value::Int(_, ty) => {
                         let (id, own) = self.int(value)?;
+                        self.expect_type(id, own, ty)?;
                         self.program.fit(id, ty, [ty != own; 2]);
                         id
                     }
@@ -92,7 +99,7 @@ impl Evaluator<'_> {
                 };
                 self.program.run(Statement::Set(*variable, id));
             }
-            &Value::Element(buffer, at) if buffer.0 >= self.frozen.1 => {
+            &Value::Element(buffer, at) => {
                 let value = self.float(value)?;
                 self.program.run(Statement::Store { buffer, at, value, adds: false });
             }
@@ -112,9 +119,6 @@ impl Evaluator<'_> {
             }
             &Value::Sum(sum) => self.add_terms(sum, value)?,
             Value::Outer(outer) => self.store_outside(outer, value)?,
-            Value::Variable(..) | Value::Element(..) => {
-                return self.stop("an adaptor's closure changes a variable");
-            }
             _ => {
                 return self.stop("a turn can change only its own numbers, and a buffer of floats");
             }
@@ -216,12 +220,15 @@ impl Evaluator<'_> {
         op: impl FnOnce(Id) -> Op,
     ) -> Value {
         let source = match &outer.source {
-            &Source::Named { ref place, ref key, is_varied, is_item } => Source::Named {
-                place: spelled(place),
-                key: spelled(key).to_string(),
-                is_varied,
-                is_item,
-            },
+            &Source::Named { ref place, ref key, is_varied, is_item, is_written } => {
+                Source::Named {
+                    place: spelled(place),
+                    key: spelled(key).to_string(),
+                    is_varied,
+                    is_item,
+                    is_written,
+                }
+            }
             &Source::Place(id) => Source::Place(self.program.define(op(id), Kind::Place)),
         };
         Value::Outer(Outer { source, shape })

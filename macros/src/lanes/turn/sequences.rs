@@ -29,6 +29,7 @@ impl Evaluator<'_> {
                     place,
                     is_varied: false,
                     is_item: true,
+                    is_written: false,
                 };
                 let shape = Shape::Sequence(Sequence::Slice, Rc::new(Shape::Float(float)), None);
                 Ok(Value::Outer(Outer { source, shape }))
@@ -158,6 +159,13 @@ impl Evaluator<'_> {
             Shape::Sequence(kind, item, _) if matches!(**item, Shape::Float(it) if it == self.program.float) =>
             {
                 let length = self.length(&Value::Outer(outer.clone()))?;
+                Ok(self.buffer(*kind, length, true))
+            }
+            // Reading one has the kernel check its type.
+            Shape::Sequence(kind, item, _) if let Shape::Unseen = **item => {
+                let (whole, zero) = (Value::Outer(outer.clone()), self.program.int(0));
+                let (length, first) = (self.length(&whole)?, self.element(&whole, zero)?);
+                self.float(&first)?;
                 Ok(self.buffer(*kind, length, true))
             }
             _ => self.stop("a buffer has to hold floats of the sum's own type"),

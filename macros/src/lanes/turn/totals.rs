@@ -82,7 +82,7 @@ impl Evaluator<'_> {
             };
             self.span = anchor(mention);
             let outer = self.outer_variable(mention, path);
-            let is_local = self.around.closures.is_none_or(|(start, _)| start < variable.node);
+            let is_local = self.around.repeats.is_none_or(|start| start < variable.node);
             let is_dead =
                 variable.last_use <= self.nodes.end && !self.around.hidden.contains(&binding);
             let is_count =
@@ -188,8 +188,7 @@ impl Evaluator<'_> {
         let repeats =
             |region: RegionId| matches!(program.regions[region.0].control, Control::Repeats(_));
         let is_once = program.around(program.current).find(|&it| repeats(it)) == Some(TURN);
-        let slot =
-            self.slot(outer).filter(|&(_, at)| program[at].region == TURN && self.frozen == (0, 0));
+        let slot = self.slot(outer).filter(|&(_, at)| program[at].region == TURN);
         let Some((input, at)) = slot.filter(|_| is_once || self.stored.is_some()) else {
             return self.stop("it changes what is neither a sum, nor scratch space, nor the turn's own element of a list");
         };

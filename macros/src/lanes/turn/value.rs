@@ -75,6 +75,7 @@ pub(super) enum Source {
         key: String,
         is_varied: bool,
         is_item: bool,
+        is_written: bool,
     },
     Place(Id),
 }

@@ -7,6 +7,8 @@ use crate::kernels::lanes::{Lanes, Mask};
 
 /// A longer one would take megabytes for each block, and run no faster than the loop does.
 const LONGEST: usize = 1 << 16;
+/// Room is made before a loop, which may be about to panic.
+const MOST_RECORDS: i64 = 1 << 20;
 
 /// A record for each run of an inner loop's body or of a branch.
 pub struct Stack<T: 'static> {
@@ -29,8 +31,10 @@ impl<T: Copy> Stack<T> {
 
     /// Comes before a loop. A call inside one, however rare, would keep its vectors in memory.
     #[inline(always)]
-    pub fn reserve(&mut self, records: i64) {
+    pub fn reserve(&mut self, records: i64) -> Result<(), Obstacle> {
+        require(records <= MOST_RECORDS, Obstacle::Size)?;
         self.records.make_room(records.max(0) as usize);
+        Ok(())
     }
 
     #[inline(always)]
@@ -71,7 +75,7 @@ impl<F: Real, S: Vectors<F>, const R: usize> Buffer<F, S, R> {
 
     #[inline(always)]
     pub fn reserve(&mut self, length: i64) -> Result<(), Obstacle> {
-        require(length as u64 <= LONGEST as u64, Obstacle::Range)?;
+        require(length as u64 <= LONGEST as u64, Obstacle::Size)?;
         self.values.reach(length as usize, self.zero);
         self.adjoints.reach(length as usize, self.zero);
         Ok(())

@@ -128,8 +128,10 @@ pub struct Items<F>(Vec<F>);
 
 impl<F: Real> Items<F> {
     #[inline(always)]
-    pub fn new(turns: i64) -> Self {
-        Items(Vec::with_capacity(turns as usize))
+    pub fn new(turns: i64) -> Result<Self, Obstacle> {
+        // Room is made before the loop, which may be about to panic.
+        require(turns <= 1 << 26, Obstacle::Size)
+            .map(|()| Items(Vec::with_capacity(turns as usize)))
     }
 
     #[inline(always)]

@@ -25,6 +25,11 @@ macro_rules! macros {
 
 macros! {
     vec = alloc::vec;
+    assert = core::assert;
+    assert_eq = core::assert_eq;
+    debug_assert = core::debug_assert;
+    debug_assert_eq = core::debug_assert_eq;
+    debug_assert_ne = core::debug_assert_ne;
     format = alloc::format;
     format_args = core::format_args;
     write = core::write;
