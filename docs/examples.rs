@@ -5,6 +5,7 @@
 #![doc = include_str!("checking.md")]
 #![doc = include_str!("debugging.md")]
 #![doc = include_str!("guide.md")]
+#![doc = include_str!("lanes.md")]
 #![doc = include_str!("large-problems.md")]
 #![doc = include_str!("limits.md")]
 #![doc = include_str!("methods.md")]

@@ -11,8 +11,8 @@ struct Input {
     x: Vec<f64>,
 }
 
-#[differentiable]
-pub fn log_sum_exp(x: &[f64]) -> f64 {
+#[differentiable(relaxed)]
+fn log_sum_exp(x: &[f64]) -> f64 {
     let largest = x.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     largest + x.iter().map(|e| (e - largest).exp()).sum::<f64>().ln()
 }
