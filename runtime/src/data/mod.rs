@@ -27,6 +27,7 @@ mod shape;
 pub mod slot;
 mod tuples;
 mod variants;
+pub(crate) mod wide;
 pub(crate) mod zeros;
 
 pub use captures::Captures;

@@ -2,7 +2,7 @@
 
 use crate::data::Real;
 use crate::kernels::matrix::Size;
-use crate::linear::sweep::{DependencyGraph, Node};
+use crate::linear::sweep::{DependencyGraph, Kink, Node};
 
 /// Those of the value, and of the left and the right operand.
 pub type Sizes = [Size; 3];
@@ -18,6 +18,9 @@ pub trait Rule<F>: Copy {
     /// It multiplies by something that may be infinite, and so is not asked about a zero.
     const SCALES: bool = true;
 
+    /// Whether second order has to ask for [`Self::kinks`].
+    const HAS_KINKS: bool = false;
+
     fn pull(&self, sizes: Sizes, seed: &[F], sums: Sums<F>);
     fn push(&self, sizes: Sizes, tangents: Tangents<F>, result: &mut [F]);
 
@@ -30,6 +33,11 @@ pub trait Rule<F>: Copy {
     /// Then, the derivative of `pull` along the tangents.
     #[inline(always)]
     fn hvp(&self, _: Sizes, _seed: &[F], _: Tangents<F>, _terms: [&mut [F]; 2]) {}
+
+    /// Those that it has at this point, by the entries of its left operand.
+    fn kinks(&self, _: Sizes) -> Vec<Kink> {
+        Vec::new()
+    }
 
     /// Sets the labels of the result from those of the operands. It has no `self`, so the sizes are
     /// all of its fingerprint. The default is a dense block.

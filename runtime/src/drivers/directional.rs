@@ -69,7 +69,7 @@ impl<G: Floats, X: Floats> Directional<G, X> {
     pub fn pull(&self, (of_value, of_tangent): (G, G), sweep: impl Linear<G, X>) -> (X, X) {
         let (hessian, by_direction) =
             Hessian::new(self.second_partials.clone(), of_tangent, self.zeros.1.clone(), &sweep);
-        (hessian.along(self.direction.clone(), of_value, sweep).1, by_direction)
+        (hessian.times(self.direction.clone(), Some(of_value), sweep), by_direction)
     }
 
     /// The transpose of [`Self::pull`]. Second order weights the outputs by one seed, so each float

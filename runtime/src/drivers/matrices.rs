@@ -123,7 +123,11 @@ impl<'t> Driver<'t> for HessianMatrix {
         gradient.discard_floats();
         let mut all = Array2::zeros([hessian.zero.0.count(); 2]);
         for (at, row) in all.rows_mut().into_iter().enumerate() {
-            write(row, hessian.along(unit(&hessian.zero.0, at), Floats::blank(), sweep).1);
+            write(row, hessian.times(unit(&hessian.zero.0, at), None, sweep));
+        }
+        // If the function itself has a kink, each row has followed a piece of its own.
+        if hessian.curvature.has_kinks() {
+            all = Array2::from_shape_fn(all.dim(), |(i, j)| all[[i, j]].midpoint(all[[j, i]]));
         }
         all
     }

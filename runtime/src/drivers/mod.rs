@@ -18,6 +18,7 @@ pub mod checkpoint;
 pub mod custom;
 mod directional;
 pub mod flat;
+mod following;
 mod gradients;
 pub mod implicit;
 pub mod listing;

@@ -1,5 +1,6 @@
 //! Products with the Jacobian and the Hessian.
 
+use super::following::Following;
 use super::listing::tangent_from;
 use super::{Arguments, Context, Driver, Entry, Layout, Parameters, Primal, PullbackOf, Request};
 use crate::data::Source;
@@ -21,31 +22,46 @@ pub(super) fn linear<P: Parameters, G: Floats>(
 }
 
 /// The second derivative of a function's outputs, weighted by a seed.
-pub struct Hessian<X: Floats> {
-    curvature: Borrowed,
+pub struct Hessian<G: Floats, X: Floats> {
+    pub(super) curvature: Borrowed,
+    seed: Discarding<G>,
     /// Zeros in the shapes of the arguments.
     pub(super) zero: Discarding<X>,
 }
 
-impl<X: Floats> Hessian<X> {
+impl<G: Floats, X: Floats> Hessian<G, X> {
     /// Also returns the gradient.
     #[inline]
-    pub fn new<G>(
-        second_partials: Vec<f64>,
-        seed: G,
-        zero: X,
-        sweep: impl Linear<G, X>,
-    ) -> (Self, X) {
+    pub fn new(second_partials: Vec<f64>, seed: G, zero: X, sweep: impl Linear<G, X>) -> (Self, X) {
         let (curvature, mut gradient) = (Borrowed::new(second_partials), X::blank());
-        sweep(Way::Pull(seed, Some(&*curvature)), &mut gradient);
+        sweep(Way::Pull(seed.clone(), Some(&*curvature)), &mut gradient);
         let gradient = zero.clone().plus(gradient);
-        (Hessian { curvature, zero: Discarding(zero) }, gradient)
+        (Hessian { curvature, seed: Discarding(seed), zero: Discarding(zero) }, gradient)
     }
 
-    /// As [`along`], in the shapes of the arguments.
-    pub fn along<G: Floats>(&self, direction: X, seed: G, sweep: impl Linear<G, X>) -> (G, X) {
-        let (tangent, product) = along(&self.curvature, direction, seed, sweep);
-        (tangent, self.zero.0.clone().plus(product))
+    /// Its product with `direction`, and the gradient for `seed`, in the shapes of the arguments.
+    pub fn times(&self, direction: X, seed: Option<G>, sweep: impl Linear<G, X>) -> X {
+        let product = if self.curvature.has_kinks() {
+            self.on_pieces(direction, seed, &sweep)
+        } else {
+            let seed = seed.unwrap_or_else(G::blank);
+            let (tangent, product) = along(&self.curvature, direction, seed, sweep);
+            tangent.discard_floats();
+            product
+        };
+        self.zero.0.clone().plus(product)
+    }
+
+    /// What is of first order keeps the rules' own slopes, and so takes a sweep of its own.
+    #[cold]
+    fn on_pieces(&self, direction: X, seed: Option<G>, sweep: &dyn Linear<G, X>) -> X {
+        let (curvature, pieces) = (&*self.curvature, self.curvature.follow());
+        let following =
+            Following { curvature, pieces, seed: &self.seed.0, zero: &self.zero.0, sweep };
+        let (product, mut gradient) = (following.product(direction), X::blank());
+        let Some(seed) = seed else { return product };
+        sweep(Way::Pull(seed, None), &mut gradient);
+        product.plus(gradient)
     }
 }
 
@@ -79,7 +95,11 @@ impl<'t, X: Floats> Noted<'t, X> {
     }
 
     #[inline(always)]
-    pub(super) fn hessian<G>(self, seed: G, sweep: impl Linear<G, X>) -> (Hessian<X>, X) {
+    pub(super) fn hessian<G: Floats>(
+        self,
+        seed: G,
+        sweep: impl Linear<G, X>,
+    ) -> (Hessian<G, X>, X) {
         Hessian::new(self.second_partials.finish(), seed, self.zero, sweep)
     }
 }
@@ -122,9 +142,7 @@ impl<'t, 'a> Driver<'t> for Hvp<'a> {
         let seed = seed.map_or_else(|| value.tangent_of(1.0), |seed| tangent_from(value, seed));
         let (hessian, gradient) = noted.hessian(seed, sweep);
         gradient.discard_floats();
-        let (tangent, product) = hessian.along(direction, Floats::blank(), sweep);
-        tangent.discard_floats();
-        product
+        hessian.times(direction, None, sweep)
     }
 }
 
@@ -162,6 +180,16 @@ impl<'t> Driver<'t> for NestedGradient<'t> {
     ) -> Self::Output<P::Gradient, V::Tangent> {
         let sweep = linear(back);
         let (hessian, gradient) = noted.hessian(value.tangent_of(1.0), sweep);
+        if hessian.curvature.has_kinks() {
+            let hessian = tape.own(hessian);
+            let product = move |mut direction: P::Gradient, seed| {
+                let product = hessian.on_pieces(direction.clone(), Some(seed), &sweep);
+                let tangent = sweep(Way::Push(None), &mut direction);
+                direction.discard_floats();
+                (tangent.unwrap_or_else(Floats::blank), product)
+            };
+            return (gradient, tape.keep(product));
+        }
         let parked = hessian.curvature.park(tape);
         let product = move |direction, seed| {
             parked.with(|curvature| along(curvature, direction, seed, sweep))

@@ -1,13 +1,17 @@
 //! The constructors and methods of `Complex`.
 //!
 //! Each entry reads `twin = method(arguments) -> result: Type => [one slope per argument]`, and then
-//! `|slopes| [their derivatives]`, as `slopes::note_second_partials` lists them.
+//! `|slopes| [their derivatives]`, as `slopes::note` lists them. There the slopes are
+//! [`WideComplex`], so a product that starts with one cannot leave the range of floats.
 
 use super::floats::{n, over_norm, over_square_norm};
-use super::slopes::{Planar, Slope, Slopes, along, note_second_partials};
+use super::partials::if_it_curves;
+use super::slopes::{Planar, Slope, Slopes, along, note};
+use crate::data::wide::{WideComplex, wide_complex};
 use crate::data::{Real, Tangent};
 use crate::linear::adjoint::sink::Sink;
 use crate::linear::adjoint::transfer::{Cast, carry};
+use crate::linear::sweep::Kink;
 use crate::linear::twins::call::Call;
 use crate::linear::twins::gate::Made;
 use num_complex::Complex;
@@ -28,6 +32,8 @@ macro_rules! table {
     (@receiver $($rest:tt)*) => {
         table!(@one [] $($rest)*);
     };
+    (@kink norm $z:ident) => { $z.is_zero().then(|| Kink::norm([0, 1])) };
+    (@kink $smooth:ident $z:ident) => { None };
     (@pullback $Output:ty) => { Slope<F, $Output, Complex<F>> };
     (@pullback $Output:ty, $Other:ty) => { Slopes<F, $Output, Complex<F>, $Other> };
     (@pullback $Output:ty, $Other:ty, $Adjoint:ty) => { table!(@pullback $Output, $Adjoint) };
@@ -44,10 +50,10 @@ macro_rules! table {
             let result @ $result = $z.$method($($other)?);
             let mut wanted = (0..).map(|argument| call.wants(argument) || call.curves());
             let slopes: [Complex<F>; _] = [$(if wanted.next() == Some(true) { $slope } else { Complex::zero() }),+];
-            if call.curves() {
-                let [$($d),+] = slopes;
-                note_second_partials(call, &[$($second),+], slopes.len());
-            }
+            if_it_curves(call, move || {
+                let [$($d),+] = slopes.map(wide_complex);
+                note(call, &[$(wide_complex($second)),+], slopes.len(), table!(@kink $method $z));
+            });
             (result, <table!(@pullback $Output $(, $Other $(, $Adjoint)?)?)>::new(slopes))
         }
     };
@@ -57,23 +63,23 @@ macro_rules! table {
 pub trait ComplexRules<F: Real>: Planar<F> {
     table! {
         differentiable_norm = norm(z) -> r: F => [direction(z, r).conj()],
-            |d| [-square(d) / (r + r), (r + r).recip().into()];
+            |d| [d * d / r * -0.5, wide_complex(f64::from(!r.is_zero())) / r * 0.5];
         differentiable_norm_sqr = norm_sqr(&z) -> _: F => [(z + z).conj()],
-            |_| [Complex::zero(), n::<F>(2.0).into()];
+            |_| [0.0, 2.0];
         differentiable_arg = arg(z) -> _: F => [slope_of_arg(z)], |d| [-d * inverse(z)];
         differentiable_scale = scale(&z, t: F) -> _: Complex<F> => [t.into(), z],
-            |_, _| [Complex::default(), F::one().into()];
+            |_, _| [0.0, 1.0];
         differentiable_unscale = unscale(&z, t: F) -> y: Complex<F> => [t.recip().into(), -y / t],
-            |d, e| [Complex::zero(), -d / t, -(e + e) / t];
+            |d, e| [0.0, -d / t, -(e + e) / t];
 
         differentiable_inv = inv(&z) -> _: Complex<F> => [-square(inverse(z))],
             |d| [-(d + d) * inverse(z)];
         differentiable_finv = finv(z) -> _: Complex<F> => [-square(inverse(z))],
             |d| [-(d + d) * inverse(z)];
         differentiable_fdiv = fdiv(z, w: Complex<F>) -> y: Complex<F> =>
-            [inverse(w), -y * inverse(w)], |d, e| [Complex::zero(), -d * d, -(e + e) * d];
+            [inverse(w), -y * inverse(w)], |d, e| [0.0, -d * d, -(e + e) * d];
         differentiable_sqrt = sqrt(z) -> y: Complex<F> => [inverse(y + y)],
-            |d| [-(d + d) * square(d)];
+            |d| [-(d + d) * d * d];
         differentiable_cbrt = cbrt(z) -> y: Complex<F> => [inverse(square(y) * n::<F>(3.0))],
             |d| [-(d + d) * d * inverse(y)];
         differentiable_powu = powu(&z, p: u32 as ()) -> _: Complex<F> =>
@@ -81,55 +87,55 @@ pub trait ComplexRules<F: Real>: Planar<F> {
             |_, _| [z.powu(p.saturating_sub(2)) * n::<F>(f64::from(p) * (f64::from(p) - 1.0))];
         differentiable_powi = powi(&z, p: i32 as ()) -> y: Complex<F> =>
             [whole_power_by_base(z, p, y), Complex::zero()],
-            |_, _| [along(n::<F>(p.into()).into(), whole_power_by_base(z, p.saturating_sub(1), z.powi(p.saturating_sub(1))))];
+            |d, _| [whole_power_by_base_twice(z, p, d)];
         differentiable_powf = powf(z, p: F) -> y: Complex<F> =>
             [power_by_base(z, p.into(), y), power_by_exponent(z, p.into(), y)],
-            |_, e| [power_by_base_twice(z, p.into()), power_by_both(z, p.into()), power_by_exponent(z, p.into(), e)];
+            |d, e| [power_by_base_twice(z, p.into(), d), power_by_both(z, p.into(), y), power_by_exponent_twice(z, p.into(), e)];
         differentiable_powc = powc(z, p: Complex<F>) -> y: Complex<F> =>
             [power_by_base(z, p, y), power_by_exponent(z, p, y)],
-            |_, e| [power_by_base_twice(z, p), power_by_both(z, p), power_by_exponent(z, p, e)];
+            |d, e| [power_by_base_twice(z, p, d), power_by_both(z, p, y), power_by_exponent_twice(z, p, e)];
 
         differentiable_exp = exp(z) -> y: Complex<F> => [y], |d| [d];
         differentiable_exp2 = exp2(z) -> y: Complex<F> => [y * F::LN_2()], |d| [d * F::LN_2()];
         differentiable_expf = expf(z, base: F) -> y: Complex<F> => [y * base.ln(), y / base * z],
-            |d, e| [d * base.ln(), (y + d * z) / base, e * (z - F::one()) / base];
-        differentiable_ln = ln(z) -> _: Complex<F> => [inverse(z)], |d| [-square(d)];
+            |d, e| [d * base.ln(), (d * z + y) / base, e * (z - F::one()) / base];
+        differentiable_ln = ln(z) -> _: Complex<F> => [inverse(z)], |d| [-d * d];
         differentiable_log2 = log2(z) -> _: Complex<F> => [inverse(z) * F::LOG2_E()],
             |d| [-d * inverse(z)];
         differentiable_log10 = log10(z) -> _: Complex<F> => [inverse(z) * F::LOG10_E()],
             |d| [-d * inverse(z)];
         differentiable_log = log(z, base: F) -> y: Complex<F> =>
             [inverse(z) / base.ln(), -y / base.ln() / base],
-            |d, e| [-d * inverse(z), -d / base.ln() / base, -e * ((base.ln() + n(2.0)) / base.ln() / base)];
+            |d, e| [-d * inverse(z), -d / base.ln() / base, -e * (base.ln() + n::<F>(2.0)) / base.ln() / base];
 
         differentiable_sin = sin(z) -> y: Complex<F> => [z.cos()], |_| [-y];
         differentiable_cos = cos(z) -> y: Complex<F> => [-z.sin()], |_| [-y];
         differentiable_tan = tan(z) -> y: Complex<F> => [square(inverse(z.cos()))],
-            |d| [(y + y) * d];
+            |d| [(d + d) * y];
         differentiable_asin = asin(z) -> _: Complex<F> => [slope_of_asin(z)],
-            |d| [z * d * square(d)];
+            |d| [d * d * d * z];
         differentiable_acos = acos(z) -> _: Complex<F> => [-slope_of_asin(z)],
-            |d| [z * d * square(d)];
+            |d| [d * d * d * z];
         differentiable_atan = atan(z) -> _: Complex<F> => [slope_of_atanh(times_i(z))],
-            |d| [-(z + z) * square(d)];
+            |d| [-(d + d) * d * z];
 
         differentiable_sinh = sinh(z) -> y: Complex<F> => [z.cosh()], |_| [y];
         differentiable_cosh = cosh(z) -> y: Complex<F> => [z.sinh()], |_| [y];
         differentiable_tanh = tanh(z) -> y: Complex<F> => [square(inverse(z.cosh()))],
-            |d| [-(y + y) * d];
+            |d| [-(d + d) * y];
         differentiable_asinh = asinh(z) -> _: Complex<F> => [slope_of_asin(times_i(z))],
-            |d| [-z * d * square(d)];
+            |d| [-d * d * d * z];
         differentiable_acosh = acosh(z) -> _: Complex<F> => [slope_of_acosh(z)],
-            |d| [-z * d * square(d)];
+            |d| [-d * d * d * z];
         differentiable_atanh = atanh(z) -> _: Complex<F> => [slope_of_atanh(z)],
-            |d| [(z + z) * square(d)];
+            |d| [(d + d) * d * z];
     }
 
     // `Complex::l1_norm` needs `Signed`, which `Real` does not imply.
     #[inline]
     fn differentiable_l1_norm(&self, call: Call) -> (F, Slope<F, F, Complex<F>>) {
-        call.curves().then(|| note_second_partials::<F>(call, &[], 1));
         let Complex { re, im } = self.in_plane();
+        if_it_curves(call, move || note(call, &[], 1, kink_of_l1_norm(re, im)));
         let sign = |x: F| if x.is_zero() { x } else { x.signum() };
         (re.abs() + im.abs(), Slope::new([Complex::new(sign(re), -sign(im))]))
     }
@@ -158,7 +164,7 @@ pub trait ComplexConstructors<F: Real> {
     #[inline]
     fn differentiable_cis(angle: F, call: Call) -> (Complex<F>, Slope<F, Complex<F>, F>) {
         let z = Complex::cis(angle);
-        call.curves().then(|| note_second_partials(call, &[-z], 1));
+        if_it_curves(call, move || note(call, &[wide_complex(-z)], 1, None));
         (z, Slope::new([times_i(z)]))
     }
 
@@ -169,7 +175,9 @@ pub trait ComplexConstructors<F: Real> {
         call: Call,
     ) -> (Complex<F>, Slopes<F, Complex<F>, F, F>) {
         let (z, unit) = (Complex::from_polar(r, angle), Complex::cis(angle));
-        call.curves().then(|| note_second_partials(call, &[Complex::zero(), times_i(unit), -z], 2));
+        if_it_curves(call, move || {
+            note(call, &[Complex::zero(), times_i(unit), -z].map(wide_complex), 2, None)
+        });
         (z, Slopes::new([unit, times_i(z)]))
     }
 }
@@ -283,6 +291,13 @@ fn direction<F: Real>(z: Complex<F>, norm: F) -> Complex<F> {
     Complex::new(over_norm(z.re, z.im, norm), over_norm(z.im, z.re, norm))
 }
 
+/// The largest of the sums that each choice of signs gives.
+fn kink_of_l1_norm<F: Real>(re: F, im: F) -> Option<Kink> {
+    let signs = |x: F| [1.0, -1.0].into_iter().filter(move |&sign| sign * x.widened() >= 0.0);
+    let sums = signs(re).flat_map(|a| signs(im).map(move |b| [(0, a), (1, b)]));
+    (sums.clone().count() > 1).then(|| Kink::largest(sums))
+}
+
 #[inline]
 fn slope_of_arg<F: Real>(z: Complex<F>) -> Complex<F> {
     if z.is_zero() { z } else { -times_i(inverse(z)) }
@@ -318,7 +333,6 @@ fn whole_power_by_base<F: Real>(z: Complex<F>, exponent: i32, power: Complex<F>)
 
 #[inline]
 fn power_by_base<F: Real>(z: Complex<F>, exponent: Complex<F>, power: Complex<F>) -> Complex<F> {
-    let is_normal = |z: Complex<F>| (z.re.abs() + z.im.abs()).is_normal();
     let lower = power * inverse(z);
     if exponent.is_zero() {
         exponent
@@ -330,15 +344,62 @@ fn power_by_base<F: Real>(z: Complex<F>, exponent: Complex<F>, power: Complex<F>
 }
 
 #[inline]
-fn power_by_base_twice<F: Real>(z: Complex<F>, exponent: Complex<F>) -> Complex<F> {
-    let lower = exponent - F::one();
-    along(exponent, power_by_base(z, lower, z.powc(lower)))
+fn is_normal<F: Real>(z: Complex<F>) -> bool {
+    (z.re.abs() + z.im.abs()).is_normal()
+}
+
+/// The second derivative of a power of `z`: `plain`, or if that is out of range, from the `slope`,
+/// whose exponent is `lower`.
+#[inline]
+fn in_range<F: Real>(
+    plain: Complex<F>,
+    z: Complex<F>,
+    slope: WideComplex,
+    lower: Complex<F>,
+) -> WideComplex {
+    if is_normal(plain) || z.is_zero() || !is_normal(slope.narrowed::<F>()) {
+        return wide_complex(plain);
+    }
+    slope * lower * inverse(z)
 }
 
 #[inline]
-fn power_by_both<F: Real>(z: Complex<F>, exponent: Complex<F>) -> Complex<F> {
+fn whole_power_by_base_twice<F: Real>(
+    z: Complex<F>,
+    exponent: i32,
+    slope: WideComplex,
+) -> WideComplex {
+    let (lower, complex) = (exponent.saturating_sub(1), |it: i32| n::<F>(it.into()).into());
+    let plain = along(complex(exponent), whole_power_by_base(z, lower, z.powi(lower)));
+    in_range(plain, z, slope, complex(lower))
+}
+
+#[inline]
+fn power_by_base_twice<F: Real>(
+    z: Complex<F>,
+    exponent: Complex<F>,
+    slope: WideComplex,
+) -> WideComplex {
+    let lower = exponent - F::one();
+    in_range(along(exponent, power_by_base(z, lower, z.powc(lower))), z, slope, lower)
+}
+
+#[inline]
+fn power_by_both<F: Real>(z: Complex<F>, exponent: Complex<F>, power: Complex<F>) -> WideComplex {
+    if is_normal(power) && !z.is_zero() {
+        return wide_complex(power) * inverse(z) * (exponent * z.ln() + F::one());
+    }
     let (lower, power) = (exponent - F::one(), z.powc(exponent - F::one()));
-    power + along(exponent, power_by_exponent(z, lower, power))
+    wide_complex(exponent) * power_by_exponent(z, lower, power) + power
+}
+
+#[inline]
+fn power_by_exponent_twice<F: Real>(
+    z: Complex<F>,
+    exponent: Complex<F>,
+    slope: WideComplex,
+) -> WideComplex {
+    if z.is_zero() && exponent.re >= F::zero() { WideComplex::default() } else { slope * z.ln() }
 }
 
 #[inline]

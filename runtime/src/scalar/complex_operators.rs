@@ -5,13 +5,15 @@
 use super::complex::inverse;
 use super::operators;
 use super::operators::{Assignment, MayBeBuiltIn, Operator, Seed, Unary, op, pushed};
-use super::slopes::{Planar, add_terms, along, make_slope_terms};
+use super::slopes::{Planar, add_terms, along, are_moderate, make_terms, term, widened};
+use crate::data::wide::wide_complex;
 use crate::data::{Differentiable, Number, Real, Whole};
 use crate::linear::adjoint::sink::Sink;
 use crate::linear::adjoint::tangents::put;
 use crate::linear::adjoint::transfer::{carry, take};
 use crate::linear::sweep::SecondOrder;
 use crate::linear::twins::call::Call;
+use crate::tape::aside::rarely;
 use num_complex::Complex;
 use num_traits::Zero;
 
@@ -37,9 +39,10 @@ pub trait Formula: operators::Formula {
     /// The slope by each operand, if it is varied.
     fn slopes<F: Real>(kept: Kept<F>, b: Kept<F>) -> [Slope<F>; 2];
 
-    /// Where it curves, the tangents of those.
+    /// Where it curves, what the seed gives through the tangents of those.
     #[inline(always)]
-    fn slope_tangents<F: Real>(
+    fn curved<F: Real>(
+        _seed: Complex<F>,
         _: [Complex<F>; 2],
         _kept: Complex<F>,
         _b: Complex<F>,
@@ -83,16 +86,23 @@ macro_rules! formula {
 formula!(Add: |_, _| Slope::One, Slope::One);
 formula!(Sub: |_, _| Slope::One, Slope::MinusOne);
 formula!(Mul: |a, b| Slope::Other(b), Slope::Other(a);
-    fn slope_tangents<F: Real>([da, db]: [Complex<F>; 2], _: Complex<F>, _: Complex<F>) -> [Complex<F>; 2] {
-        [db, da]
+    fn curved<F: Real>(seed: Complex<F>, [da, db]: [Complex<F>; 2], _: Complex<F>, _: Complex<F>) -> [Complex<F>; 2] {
+        [along(seed, db.conj()), along(seed, da.conj())]
     }
 );
 formula!(Div: |a, b|
     Slope::Other(b.map(inverse)),
     Slope::Other(a.zip(b.map(inverse)).map(|(a, inverse)| -a * inverse * inverse));
-    fn slope_tangents<F: Real>([da, db]: [Complex<F>; 2], a: Complex<F>, b: Complex<F>) -> [Complex<F>; 2] {
-        let over_square = |z| along(along(z, inverse(b)), inverse(b));
-        [-over_square(db), over_square(along(db, (a + a) * inverse(b)) - da)]
+    fn curved<F: Real>(seed: Complex<F>, [da, db]: [Complex<F>; 2], a: Complex<F>, b: Complex<F>) -> [Complex<F>; 2] {
+        let all @ [da, db, a, inverse] = [widened(da), widened(db), widened(a), inverse(widened(b))];
+        if !are_moderate(&all) {
+            return rarely(move || {
+                let rates = [wide_complex(-db), wide_complex(db) * a * inverse * 2.0 + -da];
+                rates.map(|it| ((it * inverse * inverse).conj() * seed).narrowed())
+            });
+        }
+        let square = inverse * inverse;
+        [term(seed, -db * square), term(seed, (db * (a + a) * inverse - da) * square)]
     }
 );
 formula!(Rem: |times, _| Slope::One, Slope::Other(times.map(|times| -times));
@@ -125,12 +135,8 @@ pub(crate) fn push<Op: Formula, F: Real>(
     second_order: SecondOrder,
 ) -> Complex<F> {
     if let Some(curvature) = second_order.filter(|_| Op::curves(kept.is_some(), b.is_some())) {
-        let slope_tangents = <Op as Formula>::slope_tangents(
-            tangents,
-            kept.unwrap_or_default(),
-            b.unwrap_or_default(),
-        );
-        make_slope_terms(curvature, slope_tangents);
+        let (kept, b) = (kept.unwrap_or_default(), b.unwrap_or_default());
+        make_terms(curvature, |seed| <Op as Formula>::curved(seed, tangents, kept, b));
     }
     let [first, second] = Op::slopes(kept, b);
     first.times(tangents[0], |it| it) + second.times(tangents[1], |it| it)

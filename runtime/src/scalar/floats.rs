@@ -5,17 +5,21 @@
 //! Formulas avoid squares that overflow and differences that cancel.
 //!
 //! Unless the method is linear in pieces, `|partials| [second partials]` follows: the upper triangle
-//! of the Hessian, by rows.
+//! of the Hessian, by rows. There the partials are [`Wide`], so a product that starts with one cannot
+//! leave the range of floats.
 
-use super::partials::{Partials, Slopes, tabulated, triangle};
+use super::kinks::kink_of;
+use super::partials::{Partials, Slopes, note, tabulated};
 use crate::data::Real;
+use crate::data::wide::{Wide, wide};
 use crate::data::zeros::times;
 use crate::linear::adjoint::sink::Sink;
 use crate::linear::adjoint::transfer::carry;
-use crate::linear::sweep::{Node, delegate, supports};
+use crate::linear::sweep::{Kink, Node, delegate, supports};
 use crate::linear::twins::call::Call;
 use crate::linear::twins::casts::NumberCast;
 use crate::linear::twins::flat::Flat;
+use crate::tape::aside::rarely;
 use num_traits::FromPrimitive;
 
 macro_rules! table {
@@ -29,7 +33,7 @@ macro_rules! table {
         {
             let $x = self;
             let result @ $result = $x.$method($($other),*);
-            (result, tabulated!(Self, call, [$($partial),+] $(, |$($d),+| [$($second),+])?))
+            (result, tabulated!(Self, call, kink = kink_of!($method($x $(, $other)*)), [$($partial),+] $(, |$($d),+| [$($second),+])?))
         }
     )*};
 }
@@ -46,16 +50,16 @@ macro_rules! flat {
 /// Gives the entries to the macro `$expand`.
 macro_rules! entries {
     ($expand:ident) => { $expand! {
-        differentiable_recip = recip(x) -> y => [-y * y], |d| [-(y + y) * d];
+        differentiable_recip = recip(x) -> y => [-y * y], |d| [d * y * -2.0];
         partials_of_sqrt = sqrt(x) -> y => [Root(y).slope(0)], |d| [-(d + d) * d * d];
         differentiable_cbrt = cbrt(x) -> y => [(y * y * n(3.0)).recip()], |d| [-(d + d) * d / y];
         differentiable_powf = powf(x, p) -> y =>
-            [power_by_base(x, p, y), power_by_exponent(x, p, y)], |_, by_p| [
-                times(p, power_by_base(x, p - n(1.0), x.powf(p - n(1.0)))),
-                x.powf(p - n(1.0)) + times(p, power_by_exponent(x, p - n(1.0), x.powf(p - n(1.0)))),
-                power_by_exponent(x, p, by_p)
+            [power_by_base(x, p, y), power_by_exponent(x, p, y)], |d, e| [
+                power_by_base_twice(x, p, d),
+                power_by_both(x, p, y),
+                if x.is_zero() && p >= n(0.0) { wide(0.0) } else { e * x.ln() }
             ];
-        differentiable_mul_add = mul_add(x, a, b) -> _ => [a, x, n(1.0)], |_, _, _| [n(0.0), n(1.0)];
+        differentiable_mul_add = mul_add(x, a, b) -> _ => [a, x, n(1.0)], |_, _, _| [0.0, 1.0];
         differentiable_midpoint = midpoint(x, other) -> _ => [n(0.5), n(0.5)];
 
         differentiable_exp = exp(x) -> y => [y], |d| [d];
@@ -66,14 +70,14 @@ macro_rules! entries {
         differentiable_log2 = log2(x) -> _ => [Self::LOG2_E() / x], |d| [-d / x];
         differentiable_log10 = log10(x) -> _ => [Self::LOG10_E() / x], |d| [-d / x];
         differentiable_log = log(x, base) -> y => [base.ln().recip() / x, -y / base.ln() / base],
-            |d, e| [-d / x, -d / base.ln() / base, -e * (base.ln() + n(2.0)) / base.ln() / base];
+            |d, e| [-d / x, -d / base.ln() / base, -e * (wide(base.ln()) + 2.0) / base.ln() / base];
 
         differentiable_sin = sin(x) -> y => [x.cos()], |_| [-y];
         differentiable_cos = cos(x) -> y => [-x.sin()], |_| [-y];
-        differentiable_tan = tan(x) -> y => [y * y + n(1.0)], |d| [(y + y) * d];
-        differentiable_asin = asin(x) -> _ => [one_minus_square(x).sqrt().recip()], |d| [x * d * d * d];
-        differentiable_acos = acos(x) -> _ => [-one_minus_square(x).sqrt().recip()], |d| [x * d * d * d];
-        differentiable_atan = atan(x) -> _ => [over_square_norm(n(1.0), x)], |d| [-x * d * (d + d)];
+        differentiable_tan = tan(x) -> y => [y * y + n(1.0)], |d| [(d + d) * y];
+        differentiable_asin = asin(x) -> _ => [one_minus_square(x).sqrt().recip()], |d| [d * d * d * x];
+        differentiable_acos = acos(x) -> _ => [-one_minus_square(x).sqrt().recip()], |d| [d * d * d * x];
+        differentiable_atan = atan(x) -> _ => [over_square_norm(n(1.0), x)], |d| [-d * (d + d) * x];
         differentiable_atan2 = atan2(y, x) -> _ =>
             [over_square_norm(x, y), -over_square_norm(y, x)],
             |d, e| [(d + d) * e, (e - d) * (e + d), -(d + d) * e];
@@ -82,11 +86,11 @@ macro_rules! entries {
 
         differentiable_sinh = sinh(x) -> y => [x.cosh()], |_| [y];
         differentiable_cosh = cosh(x) -> y => [x.sinh()], |_| [y];
-        differentiable_tanh = tanh(x) -> y => [square_sech(x, y)], |d| [-(y + y) * d];
-        differentiable_asinh = asinh(x) -> _ => [x.hypot(n(1.0)).recip()], |d| [-x * d * d * d];
+        differentiable_tanh = tanh(x) -> y => [square_sech(x, y)], |d| [-(d + d) * y];
+        differentiable_asinh = asinh(x) -> _ => [x.hypot(n(1.0)).recip()], |d| [-d * d * d * x];
         differentiable_acosh = acosh(x) -> _ => [(x - n(1.0)).sqrt().recip() / (x + n(1.0)).sqrt()],
-            |d| [-x * d * d * d];
-        differentiable_atanh = atanh(x) -> _ => [one_minus_square(x).recip()], |d| [x * d * (d + d)];
+            |d| [-d * d * d * x];
+        differentiable_atanh = atanh(x) -> _ => [one_minus_square(x).recip()], |d| [d * (d + d) * x];
 
         differentiable_fract = fract(x) -> _ => [n(1.0)];
         differentiable_next_up = next_up(x) -> _ => [n(1.0)];
@@ -97,7 +101,7 @@ macro_rules! entries {
         differentiable_copysign = copysign(x, sign) -> y => [x.signum() * y.signum(), n(0.0)];
         differentiable_hypot = hypot(x, y) -> norm =>
             [over_norm(x, y, norm), over_norm(y, x, norm)],
-            |d, e| [times(e * e, norm.recip()), -times(d * e, norm.recip()), times(d * d, norm.recip())];
+            |d, e| [e * e / norm, -d * e / norm, d * d / norm];
         differentiable_rem_euclid = rem_euclid(x, d) -> rest => [n(1.0), -quotient(x, d, rest)];
         partials_of_max = max(a, b) -> y => [share(a, b, y), n::<Self>(1.0) - share(a, b, y)];
         partials_of_min = min(a, b) -> y => [share(a, b, y), n::<Self>(1.0) - share(a, b, y)];
@@ -122,12 +126,12 @@ pub trait FloatRules: Real {
 
     // These two are often a long chain, in which each link would wait for a product of `Partials`.
     #[inline]
-    fn differentiable_max(self, other: Self, _: Call) -> (Self, Chosen<Self>) {
+    fn differentiable_max(self, other: Self, _: Call) -> (Self, Chosen<Self, Max>) {
         (self.max(other), Chosen::new(share(self, other, self.max(other))))
     }
 
     #[inline]
-    fn differentiable_min(self, other: Self, _: Call) -> (Self, Chosen<Self>) {
+    fn differentiable_min(self, other: Self, _: Call) -> (Self, Chosen<Self, Min>) {
         (self.min(other), Chosen::new(share(self, other, self.min(other))))
     }
 
@@ -143,10 +147,12 @@ pub trait FloatRules: Real {
     fn differentiable_powi(self, exponent: i32, call: Call) -> (Self, Power<Self>) {
         let result = self.powi(exponent);
         let slope = whole_power_by_base(self, exponent, result);
+        // Inline, where the exponent may be a constant.
         if call.curves() {
             let lower = exponent.saturating_sub(1);
-            let second = whole_power_by_base(self, lower, self.powi(lower));
-            note_second_partials(call, &[times(n(exponent.into()), second)], 1);
+            let plain =
+                times(n(exponent.into()), whole_power_by_base(self, lower, self.powi(lower)));
+            note(call, &[in_range(plain, self, wide(slope), lower.into())], 1, None);
         }
         (result, Power(Partials([slope])))
     }
@@ -182,7 +188,7 @@ macro_rules! at_result {
             -> Partials<Self, { [$(stringify!($x)),+].len() }>
         {
             let $result = result;
-            tabulated!(Self, call, [$($partial),+] $(, |$($d),+| [$($second),+])?)
+            tabulated!(Self, call, kink = kink_of!($method($($x),+)), [$($partial),+] $(, |$($d),+| [$($second),+])?)
         }
     )*};
 }
@@ -251,14 +257,45 @@ impl<F> Power<F> {
 delegate!(['a, F: Real] Power<F>: F, (Sink<'a, F>, Sink<'a, ()>) => Partials<F, 1>: F, (Sink<'a, F>,);
     |this, seed, (base, _)| this.0, seed, (base,); |tangent| tangent);
 
+/// Which end a [`Chosen`] takes. As a type it needs no room in the record.
+pub trait Extreme {
+    const SIGN: f64;
+}
+
+pub struct Max;
+pub struct Min;
+
+impl Extreme for Max {
+    const SIGN: f64 = 1.0;
+}
+
+impl Extreme for Min {
+    const SIGN: f64 = -1.0;
+}
+
 pullback! {
-    Chosen<F>(share: F) where [F: Real] |seed: F, a: F, b: F| {
+    Chosen<F, E>(share: F) where [F: Real, E: Extreme] |seed: F, a: F, b: F| {
         let [first, second] = shared(share, [seed; 2]);
         carry(a.open(()), first);
         carry(b.open(()), second);
-    } forwards {
-        let [first, second] = shared(share, [a.copied(), b.copied()]);
-        first + second
+    } forwards(second_order) {
+        let tangents = [a.copied(), b.copied()];
+        let [first, second] = shared(share, tangents);
+        match second_order.filter(|_| share == n(0.5)).and_then(|it| it.pieces()) {
+            Some(pieces) => rarely(move || pieces.pushed(|| Some(Kink::tie([0, 1], E::SIGN)), &tangents, first + second)),
+            None => first + second,
+        }
+    } kinked(curvature) {
+        let (mut seed, mut terms) = (seed, [F::lazy_zero(); 2]);
+        if share == n(0.5) {
+            curvature.meet_kink(|| true);
+            if let Some(pieces) = curvature.pieces() {
+                (seed, terms) = rarely(move || pieces.pulled(seed, terms));
+            }
+        }
+        let [first, second] = shared(share, [seed; 2]);
+        carry(a.open(()), first + terms[0]);
+        carry(b.open(()), second + terms[1]);
     } pattern(graph) {
         let only_if = |is_chosen, label: F| if is_chosen { Node::of(label) } else { Node::CONSTANT };
         graph.sum(only_if(share > n(0.0), a.copied()), only_if(share < n(1.0), b.copied())).label()
@@ -298,13 +335,6 @@ pullback! {
         let [term] = curvature.exchange([d_sin, d_cos]);
         carry(angle.open(()), times(d_sin, cos) - times(d_cos, sin) + term);
     }
-}
-
-/// Those that are missing at the end are zero.
-#[inline]
-pub(crate) fn note_second_partials<F: Real>(call: Call, second_partials: &[F], arguments: usize) {
-    let second = |at: usize| second_partials.get(at).map_or(0.0, |second| second.widened());
-    call.tape.note_second_partials((0..triangle(arguments)).map(second));
 }
 
 /// A number in the precision at hand.
@@ -387,6 +417,31 @@ fn power_by_base<F: Real>(x: F, exponent: F, power: F) -> F {
     } else {
         exponent * x.powf(exponent - n(1.0))
     }
+}
+
+/// The second derivative of a power of `x`: `plain`, or if that is out of range, from the `slope`,
+/// whose exponent is `lower`.
+#[inline]
+fn in_range<F: Real>(plain: F, x: F, slope: Wide, lower: f64) -> Wide {
+    if plain.is_normal() || !slope.mantissa.is_normal() || x.is_zero() {
+        return wide(plain);
+    }
+    rarely(move || slope * lower / x)
+}
+
+#[inline]
+fn power_by_base_twice<F: Real>(x: F, exponent: F, slope: Wide) -> Wide {
+    let lower = exponent - n(1.0);
+    in_range(times(exponent, power_by_base(x, lower, x.powf(lower))), x, slope, lower.widened())
+}
+
+#[inline]
+fn power_by_both<F: Real>(x: F, exponent: F, power: F) -> Wide {
+    if power.is_normal() && !x.is_zero() {
+        return wide(power) / x * (wide(exponent) * x.ln() + 1.0);
+    }
+    let (lower, power) = (exponent - n(1.0), x.powf(exponent - n(1.0)));
+    wide(exponent) * power_by_exponent(x, lower, power) + power
 }
 
 #[inline]

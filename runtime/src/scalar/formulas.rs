@@ -3,7 +3,9 @@
 use super::floats::quotient;
 use super::operators::op;
 use crate::data::Real;
-use crate::data::zeros::{Scale, ZeroTest, times};
+use crate::data::wide::{is_moderate, is_normal, wide};
+use crate::data::zeros::{Scale, ZeroTest};
+use crate::tape::aside::rarely;
 
 /// The derivative of an operator on floats.
 pub trait Formula: Copy {
@@ -24,9 +26,9 @@ pub trait Formula: Copy {
         false
     }
 
-    /// Then, the derivative of each slope along the operands' tangents.
+    /// Then, the seed times the derivative of each slope along the operands' tangents.
     #[inline(always)]
-    fn slope_tangents<F: Real>(_tangents: [F; 2], _kept: F, _right: F) -> [F; 2] {
+    fn curved<F: Real>(_seed: F, _tangents: [F; 2], _kept: F, _right: F, _: ZeroTest) -> [F; 2] {
         [F::lazy_zero(); 2]
     }
 }
@@ -61,7 +63,9 @@ formula!(Mul: |g, a, b, test| scaled(g, b, test), scaled(g, a, test);
     #[inline(always)]
     fn curves(a: bool, b: bool) -> bool { a && b }
     #[inline(always)]
-    fn slope_tangents<F: Real>([da, db]: [F; 2], _: F, _: F) -> [F; 2] { [db, da] }
+    fn curved<F: Real>(seed: F, [da, db]: [F; 2], _: F, _: F, test: ZeroTest) -> [F; 2] {
+        [Scale::times_with(seed, db, test), Scale::times_with(seed, da, test)]
+    }
 );
 // The square of the divisor would overflow or vanish long before the slope does.
 formula!(Div: |g, ratio, b, test|
@@ -72,9 +76,14 @@ formula!(Div: |g, ratio, b, test|
     #[inline(always)]
     fn curves(ratio: bool, _: bool) -> bool { ratio }
     #[inline(always)]
-    fn slope_tangents<F: Real>([da, db]: [F; 2], ratio: F, b: F) -> [F; 2] {
-        let over_square = |x: F| times(times(x, b.recip()), b.recip());
-        [-over_square(db), over_square(times(db, ratio + ratio) - da)]
+    fn curved<F: Real>(seed: F, [da, db]: [F; 2], ratio: F, b: F, test: ZeroTest) -> [F; 2] {
+        let (da, db, ratio, inverse) = (da.widened(), db.widened(), ratio.widened(), b.widened().recip());
+        let by_left = -db * inverse * inverse;
+        let by_right = -by_left * (ratio + ratio) - da * inverse * inverse;
+        if is_normal(by_left) && is_normal(by_right) || [da, db, ratio, inverse].into_iter().all(is_moderate) {
+            return [by_left, by_right].map(|it| F::from_widened(Scale::times_with(seed.widened(), it, test)));
+        }
+        rarely(move || [-wide(db), wide(db) * ratio * 2.0 - da].map(|it| (it / b / b * seed).narrowed()))
     }
 );
 formula!(Rem: |g, count, _, test| g, scaled(-g, count, test);

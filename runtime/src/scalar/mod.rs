@@ -9,6 +9,7 @@ pub mod formulas;
 #[cfg(feature = "half")]
 pub mod halves;
 pub mod integers;
+pub mod kinks;
 #[cfg(feature = "libm")]
 pub mod libm_rules;
 pub mod operators;

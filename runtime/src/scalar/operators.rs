@@ -9,7 +9,6 @@
 
 pub use super::formulas::Formula;
 use crate::data::slot::Slot;
-use crate::data::zeros::times;
 pub use crate::data::zeros::{Scale, ZeroTest};
 use crate::data::{Differentiable, Number, Real, Whole};
 use crate::linear::adjoint::lens::Lens;
@@ -18,7 +17,6 @@ use crate::linear::adjoint::tangents::put;
 use crate::linear::adjoint::transfer::{carry, reborrow, take};
 use crate::linear::sweep::{Curvature, Pullback, SecondOrder, delegate, supports};
 use crate::linear::twins::call::Call;
-use core::hint::cold_path;
 use core::marker::PhantomData;
 
 /// The operators as types.
@@ -86,18 +84,10 @@ impl<Op: Formula, F: Real> Primitive<Op> for F {
     #[inline(always)]
     fn push(((), kept, b, test): Seed<(), F, F>, tangents: [F; 2], second_order: SecondOrder) -> F {
         if let Some(curvature) = second_order.filter(|_| Op::curves(kept.is_some(), b.is_some())) {
-            let slope_tangents =
-                Op::slope_tangents(tangents, kept.unwrap_or_default(), b.unwrap_or_default());
+            let (kept, b) = (kept.unwrap_or_default(), b.unwrap_or_default());
             curvature.make_terms(
                 #[inline(always)]
-                |[seed]: [F; 1]| {
-                    let terms = [seed * slope_tangents[0], seed * slope_tangents[1]];
-                    if (terms[0] + terms[1]).is_nan() {
-                        cold_path();
-                        return slope_tangents.map(|tangent| times(seed, tangent));
-                    }
-                    terms
-                },
+                |[seed]: [F; 1]| Op::curved(seed, tangents, kept, b, ZeroTest::Branch),
             );
         }
         Op::by_left(tangents[0], b, test) + Op::by_right(tangents[1], kept, b, test)

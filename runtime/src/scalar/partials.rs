@@ -1,12 +1,16 @@
 //! Pullbacks of scalar functions, from their partial derivatives.
 
 use crate::data::Real;
+use crate::data::wide::{Wide, checked_product};
 use crate::data::zeros::{Scale, ZeroTest, is_ordinary, times};
 use crate::linear::adjoint::sink::Sink;
 use crate::linear::adjoint::transfer::carry;
 use crate::linear::sweep::{
-    Curvature, DependencyGraph, Direction, Node, PathFingerprint, Pullback, SecondOrder, supports,
+    Curvature, DependencyGraph, Direction, Kink, Node, PathFingerprint, Pullback, SecondOrder,
+    SecondPartials, note_second_partials, supports,
 };
+use crate::linear::twins::call::Call;
+use crate::tape::aside::rarely;
 use core::array;
 
 /// One partial derivative per argument.
@@ -18,22 +22,46 @@ supports!([F, const N: usize] Partials<F, N>);
 /// The [`Partials`] of one entry of a table, in the type `$F`. Each is computed only if its argument
 /// is varied, and the second partials only if they will be swept.
 macro_rules! tabulated {
-    ($F:ty, $call:ident, [$($partial:expr),+] $(, |$($d:pat_param),+| [$($second:expr),+])?) => {{
-        use $crate::scalar::floats::{n, note_second_partials};
+    ($F:ty, $call:ident, [$($partial:tt)+] $($second:tt)*) => {
+        tabulated!($F, $call, kink = None, [$($partial)+] $($second)*)
+    };
+    (
+        $F:ty, $call:ident, kink = $kink:expr, [$($partial:expr),+]
+        $(, |$($d:pat_param),+| [$($second:expr),+])?
+    ) => {{
+        use $crate::scalar::floats::n;
         let mut position = 0;
         let partials: [$F; _] = [$({
             position += 1;
             if $call.wants(position - 1) || $call.curves() { $partial } else { n(0.0) }
         }),+];
-        if $call.curves() {
-            $(let [$($d),+] = partials;)?
-            let second_partials: &[$F] = &[$($($second),+)?];
-            note_second_partials($call, second_partials, partials.len());
-        }
+        $crate::scalar::partials::if_it_curves($call, move || {
+            $(let [$($d),+] = partials.map($crate::data::wide::wide);)?
+            let second_partials = [$($($crate::data::wide::wide($second)),+)?];
+            $crate::scalar::partials::note($call, &second_partials, partials.len(), $kink);
+        });
         $crate::scalar::partials::Partials(partials)
     }};
 }
 pub(crate) use tabulated;
+
+/// `note` stays out of line, and so out of the way of a gradient.
+#[inline(always)]
+pub(crate) fn if_it_curves(call: Call, note: impl FnOnce()) {
+    #[inline(never)]
+    fn apart(note: impl FnOnce()) {
+        note();
+    }
+    if call.curves() {
+        apart(note);
+    }
+}
+
+/// Notes those of a function of so many `arguments`. Any that are missing at the end are zero.
+#[inline(always)]
+pub(crate) fn note(call: Call, second_partials: &[Wide], arguments: usize, kink: Option<Kink>) {
+    note_second_partials(call.tape, second_partials, triangle(arguments), kink);
+}
 
 /// The number of second derivatives that a function of `count` arguments notes: the upper triangle
 /// of its Hessian, by rows.
@@ -81,30 +109,58 @@ impl<F: Real, const N: usize> Partials<F, N> {
 
     #[inline(always)]
     pub(crate) fn pushed(&self, tangents: [F; N], second_order: SecondOrder) -> F {
-        if let Some(curvature) = second_order {
-            let second_partials = curvature.second_partials(triangle(N));
-            curvature.make_terms(|[seed]| hvp(second_partials, seed, tangents));
-        }
-        sum::<F, N>(array::from_fn(|at| self.term(at, tangents[at])))
+        let result = sum::<F, N>(array::from_fn(|at| self.term(at, tangents[at])));
+        let Some(curvature) = second_order else { return result };
+        let second_partials = curvature.second_partials(triangle(N));
+        curvature.make_terms(|[seed]| hvp(second_partials, seed, tangents));
+        let Some(pieces) = curvature.pieces() else { return result };
+        rarely(move || pieces.pushed(|| second_partials.kink(), &tangents, result))
     }
 
     /// What each argument gains in a reverse sweep of second order.
     #[inline(always)]
-    pub(crate) fn curved_terms(&self, seed: F, curvature: &Curvature) -> [F; N] {
-        let terms: [F; N] = curvature.exchange([seed]);
+    pub(crate) fn curved_terms(&self, mut seed: F, curvature: &Curvature) -> [F; N] {
+        let mut terms: [F; N] = curvature.exchange([seed]);
+        if let Some(pieces) = curvature.pieces() {
+            (seed, terms) = rarely(move || pieces.pulled(seed, terms));
+        }
         array::from_fn(|at| self.term(at, seed) + terms[at])
     }
 }
 
+/// Where an entry of the Hessian is noted.
+#[inline(always)]
+fn position<const N: usize>(row: usize, column: usize) -> usize {
+    let (row, column) = (row.min(column), row.max(column));
+    triangle(N) - triangle(N - row) + column - row
+}
+
 /// `seed` times the product of the Hessian with the tangents.
 #[inline(always)]
-fn hvp<F: Real, const N: usize>(second_partials: &[f64], seed: F, tangents: [F; N]) -> [F; N] {
-    let second = |row: usize, column: usize| {
-        let (row, column) = (row.min(column), row.max(column));
-        F::from_widened(second_partials[triangle(N) - triangle(N - row) + column - row])
-    };
-    let slope = |row| sum(array::from_fn::<F, N, _>(|at| times(tangents[at], second(row, at))));
-    array::from_fn(|row| times(seed, slope(row)))
+pub(crate) fn hvp<F: Real, const N: usize>(
+    second_partials: SecondPartials,
+    seed: F,
+    tangents: [F; N],
+) -> [F; N] {
+    'plain: {
+        let (Some(plain), mut slopes) = (second_partials.plain(), [-0.0; N]) else { break 'plain };
+        for row in 0..N {
+            for at in 0..N {
+                let second = plain[position::<N>(row, at)];
+                let Some(term) = checked_product(tangents[at].widened(), second) else {
+                    break 'plain;
+                };
+                slopes[row] += term;
+            }
+        }
+        return array::from_fn(|row| F::from_widened(Scale::times(seed.widened(), slopes[row])));
+    }
+    rarely(move || {
+        array::from_fn(|row| {
+            let term = |at| second_partials.wide(position::<N>(row, at)) * tangents[at];
+            ((0..N).fold(Wide::default(), |sum, at| sum + term(at)) * seed).narrowed()
+        })
+    })
 }
 
 #[inline(always)]
@@ -163,7 +219,7 @@ macro_rules! arity {
             ) {
                 self.pull(seed, sinks);
                 self.pull_many(directions.map(|Direction { tangents, seed: of_seed, sinks: ($(mut $sink,)+), .. }| {
-                    let terms = hvp(second_partials, seed, [$(tangents.$at.copied()),+]);
+                    let terms = hvp(SecondPartials::first_of(second_partials, triangle($count)), seed, [$(tangents.$at.copied()),+]);
                     $(carry($sink.reborrow().open(()), terms[$at]);)+
                     (of_seed, ($($sink,)+))
                 }));

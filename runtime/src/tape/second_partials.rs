@@ -77,7 +77,7 @@ impl Tape {
         self.second_partials.is_wanted.get() && self.second_partials.pauses.get() == 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn note_second_partials(&self, second_partials: impl IntoIterator<Item = f64>) {
         self.second_partials.all.borrow_mut().extend(second_partials);
     }

@@ -2,7 +2,7 @@
 
 use super::adjoint::{add_summed, full, give_summed, is_wanted, open_unless_zero, target};
 use super::kept::Kept;
-use super::tangents::{conjugate, repeated, times_conjugate};
+use super::tangents::{conjugate, repeated};
 use super::{ArraySink, Rank, Scalar, pool};
 use crate::data::Tangent;
 use crate::linear::adjoint::sink::Sink;
@@ -188,8 +188,7 @@ impl<'t, A: Scalar, L: Rank, R: Rank> Record<'t, A, L, R> {
                 let all = Zip::from(&mut da).and(&mut db).and(&seed);
                 all.and_broadcast(a.view()).and_broadcast(b.view()).for_each(
                     |da, db, &g, &a, &b| {
-                        [*da, *db] = A::slope_tangents::<Op>([*da, *db], a, b)
-                            .map(|tangent| times_conjugate(g, tangent));
+                        [*da, *db] = A::curved::<Op>(g, [*da, *db], a, b);
                     },
                 );
                 [da, db]

@@ -7,13 +7,14 @@ use super::walk::Walk;
 use super::{ArraySink, Rank, pool};
 use crate::data::Real;
 use crate::data::cascade::total;
+use crate::data::wide::{Wide, wide};
 use crate::kernels;
 use crate::linear::adjoint::sink::Sink;
 use crate::linear::adjoint::transfer::carry;
 use crate::linear::sweep::{Curvature, Pullback, SecondOrder, supports, sweep};
 use crate::linear::twins::call::Call;
-use crate::scalar::floats::{FloatRules, note_second_partials};
-use crate::scalar::partials::{Partials, Slopes as _};
+use crate::scalar::floats::FloatRules;
+use crate::scalar::partials::{Partials, Slopes as _, note};
 use ndarray::{Array, ArrayRef};
 
 /// The partials at each element, by it and then by the method's numbers.
@@ -121,11 +122,11 @@ fn slopes<'t, F: Real>(at: &[F], call: Call<'t>, slope: impl Fn(F) -> F) -> &'t 
 fn with_second_partials<'t, F: Real, D: Rank>(
     (values, back): Each<'t, F, D>,
     call: Call<'t>,
-    second: fn(F, F) -> F,
+    second: impl Fn(F, Wide) -> Wide,
 ) -> Each<'t, F, D> {
     if call.curves() {
         for (&y, partials) in back.walk.arrange(values.view()).iter().zip(back.partials) {
-            note_second_partials(call, &[second(y, partials.0[0])], 1);
+            note(call, &[second(y, wide(partials.0[0]))], 1, None);
         }
     }
     (values, back)
@@ -200,7 +201,7 @@ methods! {
     }
 
     fn differentiable_pow2['t](&self, call: Call<'t>) -> Each<'t, F, D> {
-        with_second_partials(each(self, call, |x| (x * x, Partials([x + x]))), call, |_, _| F::one() + F::one())
+        with_second_partials(each(self, call, |x| (x * x, Partials([x + x]))), call, |_, _| wide(2.0))
     }
 
     fn differentiable_exp['t](&self, call: Call<'t>) -> Each<'t, F, D> {
@@ -240,6 +241,6 @@ methods! {
             kernels::tanh(values);
             slopes
         });
-        with_second_partials(all, call, |y, d| -(y + y) * d)
+        with_second_partials(all, call, |y, d| -(d + d) * y)
     }
 }

@@ -23,6 +23,7 @@ mod grids;
 mod headers;
 #[allow(unsafe_code)]
 pub(crate) mod kept;
+mod kinks;
 mod lanes;
 mod linalg;
 mod lists;

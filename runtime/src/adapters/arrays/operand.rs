@@ -19,8 +19,13 @@ impl<D: Dimension + 'static> Rank for D {}
 pub trait Scalar: Element + LinalgScalar + Rem<Output = Self> {
     /// What each operand of `Op` gains from a seed.
     fn terms<Op: Arithmetic>(seed: Self, left: Self, right: Self) -> [Self; 2];
-    /// The tangent of the slope by each operand, where `Op` curves.
-    fn slope_tangents<Op: Arithmetic>(tangents: [Self; 2], left: Self, right: Self) -> [Self; 2];
+    /// The tangents of those for a seed that stands still, where `Op` curves.
+    fn curved<Op: Arithmetic>(
+        seed: Self,
+        tangents: [Self; 2],
+        left: Self,
+        right: Self,
+    ) -> [Self; 2];
 }
 
 impl<F: Real> Scalar for F {
@@ -33,12 +38,9 @@ impl<F: Real> Scalar for F {
     }
 
     #[inline(always)]
-    fn slope_tangents<Op: Arithmetic>(tangents: [F; 2], left: F, right: F) -> [F; 2] {
-        <Op as operators::Formula>::slope_tangents(
-            tangents,
-            Primitive::<Op>::keep(left, right),
-            right,
-        )
+    fn curved<Op: Arithmetic>(seed: F, tangents: [F; 2], left: F, right: F) -> [F; 2] {
+        let kept = Primitive::<Op>::keep(left, right);
+        <Op as operators::Formula>::curved(seed, tangents, kept, right, ZeroTest::Mask)
     }
 }
 
@@ -58,8 +60,13 @@ impl<F: Real> Scalar for Complex<F> {
     }
 
     #[inline(always)]
-    fn slope_tangents<Op: Arithmetic>(tangents: [Self; 2], left: Self, right: Self) -> [Self; 2] {
-        <Op as Formula>::slope_tangents(tangents, left, right)
+    fn curved<Op: Arithmetic>(
+        seed: Self,
+        tangents: [Self; 2],
+        left: Self,
+        right: Self,
+    ) -> [Self; 2] {
+        <Op as Formula>::curved(seed, tangents, left, right)
     }
 }
 

@@ -3,6 +3,7 @@
 use super::adjoint::{add_spread, add_summed, full, give, open_unless_zero, shaped, total_of};
 use super::backs::{First, Leading, Sweep, linear};
 use super::kept::Kept;
+use super::kinks::{of_deviation, positions, with_lengths};
 use super::lanes::{as_one_lane, by_lanes};
 use super::tangents::{relisted, times, times_conjugate};
 use super::{ArraySink, Rank, Scalar, pool};
@@ -130,12 +131,28 @@ macro_rules! moments {
                 fn $twin['t](&self, ddof: F, call: Call<'t>) -> (F, Reduced<'t, F, F, D>)
                     where [F: FromPrimitive]
                 {
-                    (self.$all(ddof), as_one_lane(self, call.tape, Moment::<F, $is_root>(ddof)))
+                    let value = self.$all(ddof);
+                    let mut back = as_one_lane(self, call.tape, Moment::<F, $is_root>(ddof));
+                    if $is_root && call.curves() && value.is_zero() {
+                        let kink = of_deviation(self.iter().zip(0..self.len()), ddof);
+                        back = with_lengths(back, Vec::from_iter(kink), (self.len(), F::zero()), call.tape);
+                    }
+                    (value, back)
                 }
                 fn $twin_along['t](&self, axis: Axis, ddof: F, call: Call<'t>) -> (Array<F, D::Smaller>, Along<'t, F, D>)
                     where [F: FromPrimitive, D: RemoveAxis]
                 {
-                    (self.$along(axis, ddof), by_lanes(self, axis, call.tape, Moment::<F, $is_root>(ddof)))
+                    let value = self.$along(axis, ddof);
+                    let mut back = by_lanes(self, axis, call.tape, Moment::<F, $is_root>(ddof));
+                    if $is_root && call.curves() && value.iter().any(F::is_zero) {
+                        let positions = positions(self);
+                        let lanes = self.lanes(axis).into_iter().zip(positions.lanes(axis));
+                        let kinks = lanes.enumerate().filter_map(|(output, (lane, positions))| {
+                            Some(of_deviation(lane.iter().zip(positions.iter().copied()), ddof)?.of(output))
+                        });
+                        back = with_lengths(back, kinks.collect(), (self.len(), Array::zeros(value.raw_dim())), call.tape);
+                    }
+                    (value, back)
                 }
             )*}
         }

@@ -117,6 +117,10 @@ pullback_macros::definitions! {
 
     pub fn angle_between(a: Quaternion, b: Quaternion) -> f64 {
         let cosine = dot(a, b).abs();
+        // A chord has the kink that a constant would lack.
+        if length_squared(subtract(a, beside(b, a))) == 0.0 {
+            return 2.0 * super::vectors::angle(a, beside(b, a));
+        }
         if cosine < 1.0 { 2.0 * cosine.acos() } else { 0.0 }
     }
 

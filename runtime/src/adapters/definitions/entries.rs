@@ -41,7 +41,14 @@ pullback_macros::definitions! {
     pub fn clamp<const N: usize>(v: [f64; N], low: [f64; N], high: [f64; N]) -> [f64; N] {
         let mut result = v;
         for i in 0..N {
-            if v[i] > high[i] { result[i] = high[i]; } else if v[i] < low[i] { result[i] = low[i]; }
+            if v[i] > high[i] {
+                result[i] = high[i];
+            } else if v[i] < low[i] {
+                result[i] = low[i];
+            } else if (v[i] == low[i] || v[i] == high[i]) && low[i] <= high[i] {
+                // The method knows its kinks, but would panic on bounds that glam takes.
+                result[i] = v[i].clamp(low[i], high[i]);
+            }
         }
         result
     }

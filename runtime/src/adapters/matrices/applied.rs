@@ -96,6 +96,13 @@ where
         if moves {
             self.rule.push(sizes, tangents, result.entries(count(sizes[0])));
         }
+        if R::HAS_KINKS
+            && let Some(pieces) = second_order.and_then(Curvature::pieces)
+        {
+            let (tangent, results) =
+                (tangents[0].unwrap_or_default(), result.entries(count(sizes[0])));
+            pieces.push(|| self.rule.kinks(sizes), &[tangent], results);
+        }
         let Some(curvature) = second_order.filter(|_| self.rule.curves()) else { return result };
         // The floats go one by one, since a stack of those allocates nothing.
         let (mut seed, mut first, mut second) = (G::lazy_zero(), A::zero(), B::zero());
@@ -127,6 +134,15 @@ where
             }
             add_terms(open(right.reborrow(), self.dims.2), count(sizes[2]), curvature);
             add_terms(open(left.reborrow(), self.dims.1), count(sizes[1]), curvature);
+        }
+        if R::HAS_KINKS {
+            curvature.meet_kink(|| !self.rule.kinks(sizes).is_empty());
+            if let Some(pieces) = curvature.pieces() {
+                let mut sums = open(left.reborrow(), self.dims.1);
+                pieces.pull(seed.entries(count(sizes[0])), |input, term| {
+                    sums.iter_mut().for_each(|sums| sums[input.at] += term);
+                });
+            }
         }
         self.pull(seed, (left, right));
     }

@@ -6,7 +6,6 @@ use super::data::Storage;
 use super::dense::{Entries, Kept, Operand, count};
 use crate::data::Real;
 use crate::data::cascade::Cascade;
-use crate::data::zeros::times;
 use crate::dense::rule::{Rule, Sizes, Sums, Tangents};
 use crate::linear::twins::call::Call;
 use crate::scalar::operators::{Formula, Primitive, Seed, ZeroTest, op};
@@ -121,11 +120,11 @@ impl<F: Real, Op: Formula, A: Entries<F>, B: Entries<F>> Rule<F> for Each<Op, A,
     fn hvp(&self, sizes: Sizes, seed: &[F], [da, db]: Tangents<F>, [left, right]: [&mut [F]; 2]) {
         for (at, &seed) in seed.iter().enumerate() {
             let tangents = [entry(da, at).unwrap_or_default(), entry(db, at).unwrap_or_default()];
-            let ((), kept, b, _) = self.seed(sizes, at, ());
+            let ((), kept, b, test) = self.seed(sizes, at, ());
             let [first, second] =
-                Op::slope_tangents(tangents, kept.unwrap_or_default(), b.unwrap_or_default());
-            *entry_mut(left, at) += times(seed, first);
-            *entry_mut(right, at) += times(seed, second);
+                Op::curved(seed, tangents, kept.unwrap_or_default(), b.unwrap_or_default(), test);
+            *entry_mut(left, at) += first;
+            *entry_mut(right, at) += second;
         }
     }
 }

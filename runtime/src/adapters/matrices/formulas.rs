@@ -6,6 +6,7 @@ use super::dense::{Size, count};
 use super::jets::{Jet, Table};
 use crate::data::zeros::add_scaled;
 use crate::dense::rule::{Rule, Sizes, Sums, Tangents};
+use crate::linear::sweep::Kink;
 
 /// Arguments and results are lists of parts. One that is not there has no entries.
 pub trait Formula: 'static {
@@ -34,6 +35,7 @@ pub struct Evaluation {
     /// How many entries each argument has, or 0 for a constant.
     pub(super) inputs: Vec<usize>,
     pub(super) outputs: Vec<Size>,
+    kinks: Vec<Kink>,
 }
 
 impl Evaluation {
@@ -42,11 +44,16 @@ impl Evaluation {
         let inputs =
             given.iter().map(|(it, is_varied)| count(it.size) * usize::from(*is_varied)).collect();
         let arguments = Vec::from_iter(given.into_iter().map(|(it, _)| Jet::from(it)));
-        Evaluation { outputs: formula.sizes(&arguments), formula: Some(formula), arguments, inputs }
+        let (outputs, kinks) = (formula.sizes(&arguments), Vec::new());
+        Evaluation { formula: Some(formula), arguments, inputs, outputs, kinks }
     }
 
     pub fn of(formula: impl Formula, argument: Table) -> Self {
         Evaluation::new(Box::new(formula), vec![(argument, true)])
+    }
+
+    pub fn with_kinks(self, kinks: Vec<Kink>) -> Self {
+        Evaluation { kinks, ..self }
     }
 
     fn moving(&self, mut tangents: &[f64]) -> Vec<Jet> {
@@ -87,6 +94,11 @@ fn add_parts(mut sum: &mut [f64], parts: impl Iterator<Item = (Table, usize)>) {
 impl Rule<f64> for &Evaluation {
     // A formula may have a NaN to report where the seed is zero.
     const SCALES: bool = false;
+    const HAS_KINKS: bool = true;
+
+    fn kinks(&self, _: Sizes) -> Vec<Kink> {
+        self.kinks.clone()
+    }
 
     fn pull(&self, _: Sizes, seed: &[f64], [sum, _]: Sums<f64>) {
         if let Some(sum) = sum.filter(|_| seed.iter().any(|&entry| entry != 0.0)) {

@@ -6,6 +6,7 @@ use super::dense::{Entries, Kept, Operand, count};
 use crate::data::Real;
 use crate::data::zeros::{add_scaled, dot, over, times};
 use crate::dense::rule::{Rule, Sizes, Sums, Tangents};
+use crate::linear::sweep::Kink;
 use crate::linear::twins::call::Call;
 use crate::linear::twins::wrappers::Optional;
 use nalgebra::allocator::Allocator;
@@ -18,7 +19,7 @@ macro_rules! rules {
         $Name:ident($x:ident $(, $norm:ident: $Norm:ty)?) $(unless $is_flat:expr)?;
         |$seed:ident, $sum:ident| $pull:expr,
         |$dx:ident, $result:ident| $push:expr,
-        $hvp:expr;
+        $hvp:expr $(, kinks $kinks:expr)?;
     )*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy)]
@@ -33,6 +34,14 @@ macro_rules! rules {
 
         #[allow(unused_variables)]
         impl<F: Real, K: Entries<F>> Rule<F> for $Name<F, K> {
+            const HAS_KINKS: bool = !stringify!($($kinks)?).is_empty();
+
+            fn kinks(&self, [_, size, _]: Sizes) -> Vec<Kink> {
+                let &$Name(ref kept, _ $(, $norm)?) = self;
+                let $x = &kept.as_ref()[..count(size)];
+                [].into_iter()$(.chain($kinks))?.collect()
+            }
+
             #[inline(always)]
             fn pull(&self, [_, size, _]: Sizes, $seed: &[F], [sum, _]: Sums<F>) {
                 let &$Name(ref kept, _ $(, $norm)?) = self;
@@ -88,22 +97,29 @@ rules! {
     Norm(x, norm: F) unless norm.is_zero();
     |seed, sum| add_scaled(sum, seed[0] / norm, x),
     |dx, result| result[0] += over(dot(x, dx), norm),
-    add_normal(sum, seed[0] / norm, dx, x, norm);
+    add_normal(sum, seed[0] / norm, dx, x, norm),
+    kinks (norm.is_zero() && !x.is_empty()).then(|| Kink::norm(0..x.len()));
 
     Absolute(x);
     |seed, sum| add_signed(sum, seed, x),
     |dx, result| add_signed(result, dx, x),
-    {};
+    {},
+    kinks (0..x.len()).filter(|&at| x[at].is_zero()).map(|at| Kink::norm([at]).of(at));
 
     /// It keeps its value, and the operand's length.
     Direction(unit, norm: F);
     |seed, sum| add_normal(sum, norm.recip(), seed, unit, F::one()),
     |dx, result| add_normal(result, norm.recip(), dx, unit, F::one()),
     {
-        let (of_seed, of_tangent, factor) = (dot(unit, seed), dot(unit, dx), -norm.powi(-2));
-        add_normal(sum, times(factor, of_seed), dx, unit, F::one());
-        add_normal(sum, times(factor, of_tangent), seed, unit, F::one());
-        add_scaled(sum, times(factor, dot(seed, dx) - times(of_seed, of_tangent)), unit);
+        // The seed and the tangent each take one division, since the length's square may be out of range.
+        let inverse = norm.recip();
+        let (of_seed, of_tangent) = (times(dot(unit, seed), inverse), times(dot(unit, dx), inverse));
+        let normal = |v: &[F], along: F, at: usize| times(v[at], inverse) - times(along, unit[at]);
+        let parts = |at| (normal(seed, of_seed, at), normal(dx, of_tangent, at));
+        let both = (0..unit.len()).map(parts).fold(F::zero(), |sum, (g, t)| sum + times(g, t));
+        for (at, (g, t)) in (0..unit.len()).map(parts).enumerate() {
+            sum[at] += -(times(of_seed, t) + times(of_tangent, g) + times(both, unit[at]));
+        }
     };
 }
 

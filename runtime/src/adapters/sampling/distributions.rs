@@ -2,6 +2,7 @@
 
 use super::pullbacks::{OfPair, noted};
 use super::words::{Repeating, Watched};
+use crate::data::wide::wide;
 use crate::data::zeros::times;
 use crate::data::{Differentiable, Perturb, Real, Shape, not_a_number};
 use crate::linear::twins::call::Call;
@@ -148,7 +149,7 @@ where
         let z = StandardNormal.sample(rng);
         let y = self.from_zscore(z);
         let by_sigma = times(y, z);
-        (y, OfPair::new(call, [y, by_sigma], &[y, by_sigma, times(by_sigma, z)]))
+        (y, OfPair::new(call, [y, by_sigma], &[wide(y), wide(by_sigma), wide(by_sigma) * z]))
     }
 }
 
@@ -187,7 +188,7 @@ where
     fn draw<R: RngCore + ?Sized>(&self, rng: &mut R, call: Call) -> (F, Partials<F, 1>) {
         let (y, mean) = (self.sample(rng), mean_of(self));
         let slope = -times(y, mean);
-        (y, noted(call, [slope], &[-times(slope + slope, mean)]))
+        (y, noted(call, [slope], &[wide(slope) * mean * -2.0]))
     }
 }
 

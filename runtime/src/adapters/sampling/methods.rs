@@ -7,6 +7,7 @@ use super::distributions::Reparameterised;
 use super::pullbacks::{AfterGenerator, BeforeGenerator, OfPair, OfPairAndScore, noted};
 use crate::data::Real;
 use crate::data::slot::NoDerivative;
+use crate::data::wide::wide;
 use crate::linear::adjoint::sink::Sink;
 use crate::linear::sweep::{Pullback, Pushed};
 use crate::linear::twins::call::{Call, Writes};
@@ -116,7 +117,7 @@ where
 
     #[inline]
     fn differentiable_from_zscore(&self, z: F, call: Call) -> (F, OfPairAndScore<F>) {
-        let second = [0.0, 0.0, 0.0, 0.0, 1.0].map(n);
+        let second = [0.0, 0.0, 0.0, 0.0, 1.0].map(wide);
         (self.from_zscore(z), OfPairAndScore(noted(call, [n(1.0), z, self.std_dev()], &second)))
     }
 }

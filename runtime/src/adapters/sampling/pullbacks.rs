@@ -1,13 +1,13 @@
 //! Partials by a distribution's parameters, in the places where each call has them.
 
 use crate::data::slot::{NoDerivative, Slot};
+use crate::data::wide::Wide;
 use crate::data::{ErrorTangent, Real, Tangent};
 use crate::linear::adjoint::sink::Sink;
 use crate::linear::adjoint::transfer::carry;
 use crate::linear::sweep::{delegate, supports};
 use crate::linear::twins::call::Call;
-use crate::scalar::floats::note_second_partials;
-use crate::scalar::partials::Partials;
+use crate::scalar::partials::{Partials, note};
 
 /// The partials by two parameters, which have one adjoint.
 #[derive(Clone, Copy)]
@@ -23,16 +23,20 @@ fn apart<F: Real>(pair: Sink<'_, (F, F)>) -> (Sink<'_, F>, Sink<'_, F>) {
 }
 
 #[inline]
-pub fn noted<F: Real, const N: usize>(call: Call, first: [F; N], second: &[F]) -> Partials<F, N> {
+pub fn noted<F: Real, const N: usize>(
+    call: Call,
+    first: [F; N],
+    second: &[Wide],
+) -> Partials<F, N> {
     if call.curves() {
-        note_second_partials(call, second, N);
+        note(call, second, N, None);
     }
     Partials(first)
 }
 
 impl<F: Real> OfPair<F> {
     #[inline]
-    pub fn new(call: Call, first: [F; 2], second: &[F]) -> Self {
+    pub fn new(call: Call, first: [F; 2], second: &[Wide]) -> Self {
         OfPair(noted(call, first, second))
     }
 }

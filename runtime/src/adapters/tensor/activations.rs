@@ -1,8 +1,8 @@
 //! Functions of one element.
 
 use super::flat::{Buffer, Flat, elements};
-use super::gaussian;
 use super::primitive::{n, times};
+use super::{gaussian, kinks};
 use crate::adapters::arrays::Tensor;
 use crate::data::Real;
 use crate::kernels;
@@ -73,14 +73,16 @@ fn passed<F: Real>(mut seed: Buffer<F>, y: &[F], rises: impl Fn(F) -> bool) -> B
 
 /// The slope of these follows from the result, which the next operation is likely to save too.
 macro_rules! ramps {
-    ($($(#[$doc:meta])* $name:ident: $value:expr, $rises:expr;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident: $value:expr, $rises:expr, $corners:expr;)*) => {$(
         primitive! {
             $(#[$doc])*
             pub fn $name<F: Real, D>(x: impl Tensor<Elem = F, Dim = D>) -> Array<F, D> {
+                first(call) { let corners = kinks::kept(call, || kinks::corners(&Flat::of(&x), $corners)); }
                 value(y) { let y = in_place(x, |x| map(x, $value)); }
                 save(call) { let y = call.tape.snapshot(elements(&y)); }
                 pullback(seed => dx) { dx.give(|| passed(seed, y, $rises)) }
                 push(tx) { passed(Buffer::copy_of(tx), y, $rises) }
+                kinks(corners)
             }
         }
     )*};
@@ -88,9 +90,10 @@ macro_rules! ramps {
 
 ramps! {
     /// `max(x, 0)`, except that NaN stays NaN. Its slope at 0 is 0.
-    relu: positive_part, |y: F| y > n(0.0);
+    relu: positive_part, |y: F| y > n(0.0), |x| (x == 0.0).then_some([0.0, 1.0]);
     /// `x` clamped to between 0 and 6. Its slope at either end is 0.
-    relu6: |x| if x > n(6.0) { n(6.0) } else { positive_part(x) }, |y: F| y > n(0.0) && y < n(6.0);
+    relu6: |x| if x > n(6.0) { n(6.0) } else { positive_part(x) }, |y: F| y > n(0.0) && y < n(6.0),
+        |x| (x == 0.0 || x == 6.0).then_some([f64::from(x == 6.0), f64::from(x == 0.0)]);
 }
 
 /// Each is three functions that change a slice: to values, to slopes and to second derivatives.
@@ -200,7 +203,11 @@ fn silu_slopes<F: Real>(values: &mut [F]) {
 primitive! {
     /// `x` above 0, and else `slope * x`. See [`prelu()`](super::prelu()) for an array of slopes.
     pub fn leaky_relu<F: Real, D>(x: impl Tensor<Elem = F, Dim = D>, slope: F) -> Array<F, D> {
-        first(call) { let kept = Flat::of(&x).keep(call); }
+        first(call) {
+            let kept = Flat::of(&x).keep(call);
+            let at_zero = |x| (x == 0.0).then_some([slope.widened(), 1.0]);
+            let corners = kinks::kept(call, || kinks::corners(kept, at_zero));
+        }
         value(y) { let y = in_place(x, |x| map(x, |x| if x > n(0.0) { x } else { x * slope })); }
         pullback(seed => dx, d_slope) {
             d_slope.into_iter().for_each(|sum| *sum += total_below(kept, &seed, kept));
@@ -216,6 +223,7 @@ primitive! {
             combine(&mut seed, kept, |d, x| if x > n(0.0) { n(0.0) } else { times(d, t_slope) });
             dx.give(|| seed)
         }
+        kinks(corners)
     }
 }
 

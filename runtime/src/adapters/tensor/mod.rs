@@ -28,6 +28,7 @@ mod broadcast;
 mod flat;
 mod gaussian;
 mod index_map;
+mod kinks;
 mod lanes;
 mod notes;
 mod statistics;

@@ -5,6 +5,7 @@ use crate::adapters::arrays::{ArraySink, Rank, Scalar, adjoint, pool};
 use crate::data::Real;
 use crate::data::slot::NoDerivative;
 use crate::linear::adjoint::sink::Sink;
+use crate::linear::sweep::KinkInput;
 use crate::linear::twins::call::Call;
 use core::ops::Deref;
 use core::slice;
@@ -44,6 +45,17 @@ impl<'t, D: Rank> ArrayNote<'t, D> {
         }
     }
 
+    /// Adds those of `terms` that are for this `operand`.
+    pub fn gain<F: Scalar>(
+        self,
+        sink: ArraySink<'t, F, D>,
+        operand: usize,
+        terms: &[(KinkInput, F)],
+    ) {
+        let own = terms.iter().filter(|(input, _)| input.operand == operand);
+        self.open(sink).add(|sums| own.for_each(|&(input, term)| sums[input.at].add_adjoint(term)));
+    }
+
     pub fn read<F>(self, tangent: &[F]) -> &[F] {
         tangent
     }
@@ -73,6 +85,9 @@ impl FloatNote {
         Listed::Lent(tangent.map_or(&[], |tangent| slice::from_ref(tangent)))
     }
 
+    /// No kink has a number for an input.
+    pub fn gain<F: Scalar>(self, _: Sink<'_, F>, _: usize, _: &[(KinkInput, F)]) {}
+
     pub fn read<F: Real>(self, tangent: &[F]) -> F {
         tangent.first().copied().unwrap_or_default()
     }
@@ -98,6 +113,8 @@ impl NoNote {
     pub fn tangent<F>(self, _: Sink<'_, NoDerivative>) -> Listed<'static, F> {
         Listed::Lent(&[])
     }
+
+    pub fn gain<F>(self, _: Sink<'_, NoDerivative>, _: usize, _: &[(KinkInput, F)]) {}
 
     pub fn read<F>(self, _: &[F]) {}
 }

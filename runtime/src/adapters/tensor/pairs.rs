@@ -2,12 +2,15 @@
 
 use super::broadcast::{Broadcast, common_shape, expect_common_shape};
 use super::flat::{Buffer, Flat, dim};
-use super::primitive::{n, products, times};
+use super::kinks;
+use super::primitive::n;
 use crate::adapters::arrays::Tensor;
 use crate::data::Real;
+use crate::data::wide::wide;
+use crate::linear::sweep::{Kink, KinkInput, SecondPartials};
 use crate::linear::twins::call::Call;
-use crate::scalar::floats::{FloatRules, note_second_partials};
-use crate::scalar::partials::Partials;
+use crate::scalar::floats::FloatRules;
+use crate::scalar::partials::{Partials, hvp, note, triangle};
 use crate::tape::Tape;
 use ndarray::{Array, DimMax};
 
@@ -43,26 +46,56 @@ impl Pair {
         terms
     }
 
-    /// The terms of second order for each operand, from what `rule` notes.
-    fn curved<F: Real, R>(
+    /// Runs `rule` on each pair, and shows what it notes for second order.
+    fn noted<F: Real, R>(
         &self,
         ([a, b], tape): ([&[F]; 2], &Tape),
-        seed: &[F],
-        [ta, tb]: [&[F]; 2],
         rule: impl Fn(F, F, Call) -> R,
-    ) -> [Buffer<F>; 2] {
+        mut read: impl FnMut(usize, SecondPartials),
+    ) {
         let noting = tape.start_second_partials();
         for (&a, &b) in self.0.spread(a).iter().zip(&*self.1.spread(b)) {
             rule(a, b, Call::new(tape, !0).curving());
         }
-        let second_partials = noting.finish();
-        let second = |at| Buffer::collect(second_partials.chunks_exact(3).map(|all| n(all[at])));
-        let (ta, tb) = (self.0.spread_lazy(ta), self.1.spread_lazy(tb));
-        [(0, &self.0), (1, &self.1)].map(|(at, broadcast)| {
-            let mut terms = products(&ta, &second(at)).plus(products(&tb, &second(at + 1)));
-            terms.iter_mut().zip(seed).for_each(|(term, &d)| *term = times(d, *term));
-            broadcast.sum(&terms)
-        })
+        let all = noting.finish();
+        SecondPartials::each_of(&all, triangle(2))
+            .enumerate()
+            .for_each(|(at, noted)| read(at, noted));
+    }
+
+    /// The terms of second order for each operand.
+    fn curved<F: Real, R>(
+        &self,
+        point: ([&[F]; 2], &Tape),
+        seed: &[F],
+        [ta, tb]: [&[F]; 2],
+        rule: impl Fn(F, F, Call) -> R,
+    ) -> [Buffer<F>; 2] {
+        let tangents = [self.0.spread_lazy(ta), self.1.spread_lazy(tb)];
+        let (mut for_a, mut for_b) = (Buffer::zeros(seed.len()), Buffer::zeros(seed.len()));
+        self.noted(point, rule, |at, noted| {
+            let tangent = |side: usize| tangents[side].get(at).copied().unwrap_or_default();
+            [for_a[at], for_b[at]] = hvp(noted, seed[at], [tangent(0), tangent(1)]);
+        });
+        [self.0.sum_owned(for_a), self.1.sum_owned(for_b)]
+    }
+
+    fn kinks<F: Real, R>(
+        &self,
+        point @ ([a, b], _): ([&[F]; 2], &Tape),
+        rule: impl Fn(F, F, Call) -> R,
+    ) -> Vec<Kink> {
+        let (mut found, pairs) = (Vec::new(), [self.0.spread(a), self.1.spread(b)]);
+        // Each is at a tie or at zero.
+        if pairs[0].iter().zip(&*pairs[1]).any(|(a, b)| a == b || a.is_zero()) {
+            let positions = [(&self.0, a), (&self.1, b)]
+                .map(|(broadcast, list)| broadcast.spread_owned(Buffer::collect(0..list.len())));
+            self.noted(point, rule, |output, noted| {
+                let input = |operand: usize| KinkInput { operand, at: positions[operand][output] };
+                found.extend(noted.kink().map(|kink| kink.renamed(input).of(output)));
+            });
+        }
+        found
     }
 }
 
@@ -83,6 +116,7 @@ macro_rules! pairs {
                 }
                 save(call) {
                     let (pair, point) = (call.tape.own(pair), ([kept, $b.keep(call)], call.tape));
+                    let ties = kinks::kept(call, || pair.kinks(point, $rule));
                 }
                 pullback(seed => da, db) {
                     da.give(|| pair.0.sum_owned(pair.terms::<0, _>(point, &seed, $rule)));
@@ -97,6 +131,7 @@ macro_rules! pairs {
                     da.give(|| for_a);
                     db.give(|| for_b);
                 }
+                kinks(ties)
             }
         }
     )*};
@@ -124,7 +159,8 @@ fn leak<F: Real>(x: F, slope: F) -> F {
 fn differentiable_leak<F: Real>(x: F, slope: F, call: Call) -> (F, Partials<F, 2>) {
     let is_above = x > n(0.0);
     if call.curves() {
-        note_second_partials::<F>(call, &[n(0.0), n(f64::from(!is_above))], 2);
+        let kink = x.is_zero().then(|| Kink::corner(0, slope.widened(), 1.0));
+        note(call, &[0.0, f64::from(!is_above)].map(wide), 2, kink);
     }
     (leak(x, slope), Partials(if is_above { [n(1.0), n(0.0)] } else { [slope, x] }))
 }

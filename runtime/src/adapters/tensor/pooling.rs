@@ -1,11 +1,13 @@
 //! The largest or the mean of each window, channel by channel.
 
 use super::flat::{Buffer, Flat, dim, elements, part, part_mut, rows_mut};
+use super::kinks;
 use super::primitive::times;
 use super::window::{PerAxis, Sweep, Window};
 use crate::adapters::arrays::Tensor;
 use crate::data::Real;
 use crate::dense::element::Element;
+use crate::linear::sweep::{Kink, KinkInput};
 use ndarray::Array;
 
 primitive! {
@@ -25,11 +27,13 @@ primitive! {
         save(call) {
             let (pool, x) = (call.tape.own(pool), x.keep(call));
             let y = call.tape.snapshot(elements(&y));
+            let ties = kinks::kept(call, || pool.ties(x, y, |_, _, x| x, |_, at| [at.into()]));
         }
         pullback(seed => dx, (), ()) {
             dx.add(|dx| pool.share(x, y, &seed, |_, _, x| x, |_, _, at, share| dx[at] += share))
         }
         push(tx, (), ()) { pool.mean_of_winners(x, y, |_, _, x| x, |_, at| tx[at]) }
+        kinks(ties)
     }
 }
 
@@ -75,6 +79,8 @@ primitive! {
         save(call) {
             let (pool, x, heights) = (call.tape.own(pool), x.keep(call), heights.keep(call));
             let y = call.tape.snapshot(elements(&y));
+            let inputs = |tap, at: usize| [at.into(), KinkInput { operand: 1, at: tap }];
+            let ties = kinks::kept(call, || pool.ties(x, y, raised(heights, pool.sweep.taps), inputs));
         }
         pullback(seed => dx, d_heights, ()) {
             let score = raised(heights, pool.sweep.taps);
@@ -88,6 +94,7 @@ primitive! {
             let tangent = |tap, at| entry(tx, at) + entry(t_heights, tap);
             pool.mean_of_winners(x, y, raised(heights, pool.sweep.taps), tangent)
         }
+        kinks(ties)
     }
 }
 
@@ -180,6 +187,25 @@ impl Pool {
             means[to] += times(share, tangent(tap, from));
         });
         means
+    }
+
+    /// `inputs` gives those that a score is the sum of, from a tap and an element of the argument.
+    fn ties<F: Real, const N: usize>(
+        &self,
+        x: &[F],
+        y: &[F],
+        score: impl Fn(usize, usize, F) -> F,
+        inputs: impl Fn(usize, usize) -> [KinkInput; N],
+    ) -> Vec<Kink> {
+        let (mut tied, ones) = (Vec::new(), Buffer::filled(y.len(), F::one()));
+        self.share(x, y, &ones, score, |tap, to, from, share| {
+            if share > F::zero() && share < F::one() {
+                tied.push((to, inputs(tap, from).map(|input| (input, 1.0))));
+            }
+        });
+        tied.sort_by_key(|&(to, _)| to);
+        let windows = tied.chunk_by(|a, b| a.0 == b.0);
+        windows.map(|all| Kink::largest(all.iter().map(|it| it.1)).of(all[0].0)).collect()
     }
 
     /// Passes each tap among those of all channels, the elements of the result and of the argument

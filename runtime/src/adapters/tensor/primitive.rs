@@ -23,7 +23,9 @@ use ndarray::Array;
 /// - `push(tx, ..) { .. }`, the tangent of the value. That of an array is a list, which is empty
 ///   for a lazy zero. It does not run if all are zero;
 /// - `curve(seed, [tx, ..] => dx, ..) { .. }`, unless the function is linear in pieces. It adds the
-///   derivative of the pullback along the tangents, for a seed that stands still.
+///   derivative of the pullback along the tangents, for a seed that stands still;
+/// - `kinks(list)`, if it may have any. That is a variable made by `kinks::kept`, and an operand in it is
+///   the position of a parameter.
 ///
 /// If every argument is a constant, the twin is the plain function and saves nothing.
 macro_rules! primitive {
@@ -81,6 +83,7 @@ macro_rules! primitive {
             pullback($seed:pat_param => $($adjoint:pat_param),*) $pullback:block
             push($($tangent:pat_param),*) $push:block
             $(curve($still:pat_param, [$($along:pat_param),*] => $($sum:pat_param),*) $curve:block)?
+            $(kinks($kinks:ident))?
         }
     ) => {
         $($doc)*
@@ -147,7 +150,13 @@ macro_rules! primitive {
                                         $curve
                                     )?
                                 }
-                                let $seed = <$Out as Output>::seed(seed, length)?;
+                                #[allow(unused_mut)]
+                                let mut seed = <$Out as Output>::seed(seed, length);
+                                let _gain = |terms: Vec<($crate::linear::sweep::KinkInput, $F)>| {
+                                    $($note.gain($sink.reborrow(), $($at)*, &terms);)*
+                                };
+                                $($crate::adapters::tensor::kinks::pull(second_order, $kinks, (&mut seed, length), _gain);)?
+                                let $seed = seed?;
                                 let ($($adjoint,)*) = ($($note.open($sink),)*);
                                 $pullback
                                 None
@@ -157,11 +166,14 @@ macro_rules! primitive {
                                 if CURVES && let Some(curvature) = second_order {
                                     note_tangents::<$Out, $F, _>(curvature, [$(&$sink),*]);
                                 }
-                                if $($sink.is_empty())&&* {
-                                    return None;
-                                }
-                                let ($($tangent,)*) = ($($note.read(&$sink),)*);
-                                Some(<$Out as Output>::tangent($push))
+                                #[allow(unused_mut)]
+                                let mut pushed = (!($($sink.is_empty())&&*)).then(|| {
+                                    let ($($tangent,)*) = ($($note.read(&$sink),)*);
+                                    $push
+                                });
+                                let _tangents: [&[$F]; COUNT] = [$(&$sink),*];
+                                $($crate::adapters::tensor::kinks::push(second_order, $kinks, (&mut pushed, length), &_tangents);)?
+                                pushed.map(<$Out as Output>::tangent)
                             }
                         }
                     }

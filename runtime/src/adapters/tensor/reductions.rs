@@ -3,6 +3,7 @@
 use super::arguments::{Axes, AxisIndex, marks, resolve};
 use super::broadcast::Broadcast;
 use super::flat::{Buffer, Flat, dim, elements, keep_copy, part, rows, rows_mut, size};
+use super::kinks;
 use super::lanes::Lanes;
 use super::primitive::{along, times};
 use super::probabilities::{log_totals, normalise, pull_softmax};
@@ -10,6 +11,8 @@ use super::statistics::{extreme, moments, shares};
 use crate::adapters::arrays::{Scalar, Tensor};
 use crate::data::Real;
 use crate::dense::reductions::{Moment, Product, Reduction as _};
+use crate::linear::sweep::Kink;
+use core::cell::LazyCell;
 use ndarray::{Array, ArrayD, Dimension};
 
 struct Reduction {
@@ -109,10 +112,11 @@ fn divided<F: Scalar>(mut list: Buffer<F>, count: usize) -> Buffer<F> {
 }
 
 /// A reduction that is given by the result for a row, by the slopes of that result and, unless it
-/// is linear in pieces, by the change of those along a tangent.
+/// is linear in pieces, by the change of those along a tangent. An extreme gives the sign of its ties.
 macro_rules! lanewise {
     ($(
-        $(#[$doc:meta])* $name:ident, $keep:ident: $of_row:expr, $slopes:expr $(, $changes:expr)?;
+        $(#[$doc:meta])* $name:ident, $keep:ident: $of_row:expr, $slopes:expr $(, $changes:expr)?
+        $(=> $ties:ident($sign:expr))?;
     )*) => {$(
         reduction! {
             $(#[$doc])*
@@ -125,12 +129,14 @@ macro_rules! lanewise {
             save(call) {
                 let (lanes, x) = (call.tape.own(lanes), x.keep(call));
                 let y = keep_copy(elements(&y), call);
+                $(let $ties = kinks::kept(call, || ties_of(lanes, x, y, $sign));)?
             }
             pullback(seed => dx, ()) { dx.give(|| pull_rows(lanes, x, y, &seed, $slopes)) }
             push(tx, ()) { push_rows(lanes, x, y, tx, $slopes) }
             $(curve(seed, [tx, ()] => dx, ()) {
                 dx.give(|| curve_rows(lanes, x, &seed, tx, $changes))
             })?
+            $(kinks($ties))?
         }
     )*};
 }
@@ -138,9 +144,9 @@ macro_rules! lanewise {
 lanewise! {
     /// The largest element over `axes`, or −∞ if there is none. Ties share the gradient equally.
     /// As [`f64::max`] does, it passes over NaN unless there is nothing else.
-    max, max_keep: |row| extreme(row, F::max, F::neg_infinity()), shares;
+    max, max_keep: |row| extreme(row, F::max, F::neg_infinity()), shares => ties(1.0);
     /// The smallest element over `axes`, or ∞ if there is none. Ties and NaN are as for [`max()`].
-    min, min_keep: |row| extreme(row, F::min, F::infinity()), shares;
+    min, min_keep: |row| extreme(row, F::min, F::infinity()), shares => ties(-1.0);
     /// The product over `axes`. Its gradient divides by nothing, so it is exact through zeros.
     prod, prod_keep: |row| row.iter().fold(F::one(), |all, &x| all * x),
         |row, _, slopes| Product.slopes(row, slopes), |row, t| Product.change_slopes(row, t);
@@ -152,6 +158,18 @@ lanewise! {
 
 fn per_row<F: Real>(lanes: &Lanes, x: &[F], of_row: impl Fn(&[F]) -> F) -> Buffer<F> {
     Buffer::collect((0..lanes.count).map(|at| of_row(part(x, at, lanes.length))))
+}
+
+fn ties_of<F: Real>(lanes: &Lanes, x: &[F], y: &[F], sign: f64) -> Vec<Kink> {
+    let positions =
+        LazyCell::new(|| lanes.to_rows(Buffer::collect((0..x.len()).map(|at| at as f64))));
+    let tie = |output: usize| {
+        let row = output * lanes.length..(output + 1) * lanes.length;
+        let winners = row.filter(|&at| x[at] == y[output]);
+        (winners.clone().count() > 1)
+            .then(|| Kink::tie(winners.map(|at| positions[at] as usize), sign).of(output))
+    };
+    (0..lanes.count).filter_map(tie).collect()
 }
 
 fn pull_rows<F: Real>(

@@ -5,7 +5,9 @@
 //! So a reverse sweep notes the seeds, a forward sweep makes the terms, and a reverse sweep from a
 //! zero seed adds them. Each meets the calls in the opposite order to the last, so stacks will do.
 
+use super::pieces::Pieces;
 use super::runs::Runs;
+use super::second_partials::{SecondPartials, has_kink};
 use super::stack::Stack;
 use crate::data::Real;
 use crate::tape::{Tape, recycle_second_partials};
@@ -38,6 +40,10 @@ pub struct Curvature {
     whole_terms: RefCell<Vec<Box<dyn Any>>>,
     runs: RefCell<Runs>,
     has_seeds: Cell<bool>,
+    has_kinks: Cell<bool>,
+    /// The sweeps take the slopes of `pieces` at the kinks.
+    follows: Cell<bool>,
+    pieces: Pieces,
 }
 
 impl Curvature {
@@ -66,11 +72,49 @@ impl Curvature {
         self.runs.borrow_mut()
     }
 
-    /// What the twin of this call gave to `Call::note_second_partials`.
+    /// What the twin of this call gave to `note_second_partials`.
     #[inline(always)]
-    pub(crate) fn second_partials(&self, count: usize) -> &[f64] {
-        let start = self.second_partials_read.replace(self.second_partials_read.get() + count);
-        &self.second_partials[start..start + count]
+    pub(crate) fn second_partials(&self, count: usize) -> SecondPartials<'_> {
+        let start = self.second_partials_read.get();
+        let noted = SecondPartials::first_of(&self.second_partials[start..], count);
+        self.second_partials_read.set(start + noted.length());
+        noted
+    }
+
+    /// The next reverse sweep notes them anew.
+    #[inline]
+    pub(crate) fn forget_seeds(&self) {
+        self.seeds.clear();
+        self.whole_seeds.borrow_mut().clear();
+        self.whole_terms.borrow_mut().clear();
+        self.runs().clear();
+        self.has_seeds.set(false);
+    }
+
+    /// For the reverse sweep of a call that has not noted its kink with its second partials.
+    #[inline(always)]
+    pub(crate) fn meet_kink(&self, is_at_kink: impl FnOnce() -> bool) {
+        if !self.has_seeds.get() && !self.has_kinks.get() {
+            self.has_kinks.set(is_at_kink());
+        }
+    }
+
+    /// It is known after the first reverse sweep.
+    #[inline]
+    pub(crate) fn has_kinks(&self) -> bool {
+        self.has_kinks.get()
+    }
+
+    /// Has all later sweeps report to the pieces.
+    pub(crate) fn follow(&self) -> &Pieces {
+        self.follows.set(true);
+        &self.pieces
+    }
+
+    /// A call that reports to them in one sweep has to in all.
+    #[inline(always)]
+    pub(crate) fn pieces(&self) -> Option<&Pieces> {
+        self.follows.get().then_some(&self.pieces)
     }
 
     /// For a reverse sweep: notes the seed the first time, and later gives the terms.
@@ -145,6 +189,7 @@ impl Borrowed {
     #[inline]
     pub fn new(second_partials: Vec<f64>) -> Self {
         Borrowed::with(|curvature| {
+            curvature.has_kinks.set(has_kink(&second_partials));
             recycle_second_partials(mem::replace(&mut curvature.second_partials, second_partials))
         })
     }
@@ -205,11 +250,11 @@ impl Drop for Borrowed {
     #[inline]
     fn drop(&mut self) {
         let Some(mut curvature) = self.0.take() else { return };
-        curvature.seeds.clear();
-        curvature.whole_seeds.get_mut().clear();
-        curvature.whole_terms.get_mut().clear();
-        curvature.runs.get_mut().clear();
-        curvature.has_seeds.set(false);
+        curvature.forget_seeds();
+        curvature.has_kinks.set(false);
+        if curvature.follows.take() {
+            curvature.pieces.clear();
+        }
         // Without a pool the memory is simply freed.
         let _ = POOL.try_with(|pool| pool.set(Some(curvature)));
     }

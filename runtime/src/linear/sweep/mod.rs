@@ -7,9 +7,12 @@ mod dual;
 mod fingerprint;
 mod floats;
 mod fused;
+mod kink;
 #[allow(unsafe_code)]
 mod multiversion;
+mod pieces;
 mod runs;
+mod second_partials;
 #[allow(unsafe_code)]
 mod stack;
 mod trace;
@@ -23,8 +26,13 @@ pub use dual::Direction;
 pub use fingerprint::PathFingerprint;
 pub use floats::{Discarding, Floats};
 pub use fused::{Outcome, Pushed, Same};
+pub use kink::Kink;
+#[cfg(feature = "ndarray")]
+pub(crate) use kink::KinkInput;
 pub use multiversion::{Multiversioned, multiversioned};
+pub(crate) use pieces::{Pieces, Task};
 pub use runs::{add_terms, addresses, is_floats};
+pub(crate) use second_partials::{SecondPartials, note_second_partials};
 pub(crate) use trace::is_auditing;
 pub use trace::{Traced, auditing};
 pub use written::*;
@@ -50,7 +58,7 @@ pub trait Pullback<Seed, Sinks>: Copy {
     /// `&mut`. The result is the tangent of the value, in place of the zero in `blank`.
     fn push(self, blank: Seed, sinks: Sinks, second_order: SecondOrder) -> Seed;
 
-    /// A reverse sweep of second order. The default is for a call that is linear.
+    /// A reverse sweep of second order. The default is for a call that is linear, and has no kink.
     #[inline(always)]
     fn pull_curved(self, seed: Seed, sinks: Sinks, _: &Curvature) {
         self.pull(seed, sinks);

@@ -4,7 +4,8 @@
 /// it keeps none of the operands' borrows alive.
 ///
 /// Its bodies are those of `pull`, `push` and, unless the call is linear, `pull_curved`. Each has
-/// the same fields and parameters. Then `pattern` and `fingerprint` may follow, or `moves` with the
+/// the same fields and parameters. A call that is linear in pieces gives the last as `kinked`.
+/// Then `pattern` and `fingerprint` may follow, or `moves` with the
 /// fingerprint alone if `push` copies floats and does no arithmetic.
 macro_rules! pullback {
     (
@@ -14,6 +15,7 @@ macro_rules! pullback {
         |$seed:tt: $Seed:ty $(, $sink:tt: $Slot:ty)+| $body:block
         forwards $(($second_order:ident))? $forwards:block
         $(curved($curvature:ident) $curved:block)?
+        $(kinked($kinks:ident) $kinked:block)?
         $(pattern($graph:ident) $pattern:block fingerprint($path:ident) $fingerprint:block)?
         $(moves($moves_path:ident) $moves:block)?
     ) => {
@@ -59,6 +61,7 @@ macro_rules! pullback {
             }
 
             pullback!(@curved $name { $($field,)* .. }, $seed: $Seed, ($($sink,)+): ($(Sink<'a, $Slot>,)+) $(, $curvature $curved)?);
+            pullback!(@kinked $name { $($field,)* .. }, $seed: $Seed, ($($sink,)+): ($(Sink<'a, $Slot>,)+) $(, $kinks $kinked)?);
             pullback!(@pattern $name { $($field,)* .. }, $seed: $Seed, ($($sink,)+): ($(Sink<'a, $Slot>,)+)
                 $(, $graph $pattern, $path $fingerprint)? $(, moves $moves_path $moves)?);
         }
@@ -75,6 +78,10 @@ macro_rules! pullback {
             let $fields = self;
             $curved
         }
+    };
+    (@kinked $fields:pat, $seed:tt: $Seed:ty, $sinks:tt: $Sinks:ty) => {};
+    (@kinked $($given:tt)+) => {
+        pullback!(@curved $($given)+);
     };
     (@pattern $fields:pat, $seed:tt: $Seed:ty, $sinks:tt: $Sinks:ty) => {};
     (@pattern $fields:pat, $seed:tt: $Seed:ty, $sinks:tt: $Sinks:ty, moves $path:ident $fingerprint:block) => {

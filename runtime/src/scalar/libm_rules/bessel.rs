@@ -1,9 +1,10 @@
 //! The derivatives of Bessel functions, from those of the neighbouring orders.
 
 use crate::data::Real;
+use crate::data::wide::wide;
 use crate::linear::twins::call::Call;
-use crate::scalar::floats::{n, note_second_partials};
-use crate::scalar::partials::Partials;
+use crate::scalar::floats::n;
+use crate::scalar::partials::{Partials, note};
 
 /// `bessel` is `jn` or `yn`, and `value` is what it gives for this order.
 pub fn partials<F: Real>(
@@ -17,8 +18,15 @@ pub fn partials<F: Real>(
     let at = |steps: i32| bessel(order.saturating_add(steps * outwards), x.widened());
     // Near the pole of `yn`, the order that is further from zero outweighs the other.
     let sum = |outer: f64, rest: f64| if outer.is_infinite() { outer } else { outer + rest };
+    let slope = 0.5 * f64::from(outwards) * sum(-at(1), at(-1));
     if call.curves() {
-        note_second_partials(call, &[0.25 * sum(at(2), at(-2) - 2.0 * value.widened())], 1);
+        let (plain, order) = (0.25 * sum(at(2), at(-2) - 2.0 * value.widened()), f64::from(order));
+        // There it overflows before the slope does, but Bessel's equation does not cancel.
+        let second = match plain.is_infinite() && slope.is_finite() {
+            true => (wide(value) * order * order / x - slope) / x - value,
+            false => wide(plain),
+        };
+        note(call, &[second], 1, None);
     }
-    Partials([n(0.5 * f64::from(outwards) * sum(-at(1), at(-1)))])
+    Partials([n(slope)])
 }

@@ -14,7 +14,7 @@ use crate::linear::twins::flat::Flat;
 use crate::linear::twins::identity::{Rule, Settles};
 use crate::scalar::floats::{FloatPartials, Power, SinCos, n};
 use crate::scalar::partials::{Partials, tabulated};
-use crate::scalar::special::gamma::{digamma, trigamma};
+use crate::scalar::special::gamma::{digamma, wide_trigamma};
 use crate::scalar::special::table::partials as special;
 
 macro_rules! table {
@@ -90,7 +90,7 @@ table! { call;
         = First(special::lgamma(x, y.widened(), call));
     tgamma = (x: F) -> y: F => Partials<F, 1> = {
         let score: F = n(digamma(x.widened()));
-        tabulated!(F, call, [y * score], |d| [d * score + y * n(trigamma(x.widened()))])
+        tabulated!(F, call, [y * score], |d| [d * score + wide_trigamma(x.widened()) * y])
     };
 
     j0 = (x: F) -> y: F => Partials<F, 1> = bessel::partials(libm::jn, 0, x, y, call);

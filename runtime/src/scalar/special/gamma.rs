@@ -2,9 +2,13 @@
 //!
 //! Each recurs up to [`LARGE`], and there sums Stirling's series.
 
+use crate::data::wide::{Wide, wide};
 use core::f64::consts::{PI, TAU};
 
 const LARGE: f64 = 10.0;
+
+/// Beyond this and its reciprocal, one power of `x` has all the digits of a derivative.
+const HUGE: f64 = 1e50;
 
 /// `B₂`, `B₄` and so on.
 const BERNOULLI: [f64; 10] = [
@@ -105,7 +109,7 @@ pub fn trigamma(x: f64) -> f64 {
     recur(x, |k| (x + k).recip() / (x + k), |n| last(x + n))
 }
 
-pub fn tetragamma(x: f64) -> f64 {
+fn tetragamma(x: f64) -> f64 {
     if x < 0.0 {
         let (cosecant, cosine) = reflection(x);
         let pole = 2.0 * cosine * cosecant * cosecant * cosecant;
@@ -113,6 +117,20 @@ pub fn tetragamma(x: f64) -> f64 {
     }
     let last = |x: f64| (1.0 + 1.0 / x) / x / x + REMAINDERS[3].at(x);
     -recur(x, |k| 2.0 / (x + k) / (x + k) / (x + k), |n| last(x + n))
+}
+
+pub fn wide_trigamma(x: f64) -> Wide {
+    if x.abs() < 1.0 / HUGE { wide(1.0) / x / x } else { wide(trigamma(x)) }
+}
+
+pub fn wide_tetragamma(x: f64) -> Wide {
+    if x.abs() < 1.0 / HUGE {
+        wide_trigamma(x) * -2.0 / x
+    } else if x > HUGE {
+        wide(-1.0) / x / x
+    } else {
+        wide(tetragamma(x))
+    }
 }
 
 /// `ln x - ψ(x)`
@@ -172,6 +190,19 @@ pub fn trigamma_fall(a: f64, gap: f64) -> f64 {
         true if b.is_infinite() => trigamma(a),
         true => recur(a, |k| fall(k) * sum(k), last),
         false => f64::NAN,
+    }
+}
+
+pub fn wide_trigamma_fall(a: f64, gap: f64) -> Wide {
+    let b = a + gap;
+    if !(a > 0.0 && gap > 0.0 && b.is_finite()) {
+        wide(trigamma_fall(a, gap))
+    } else if a < 1.0 / HUGE {
+        wide(gap) / a / b * (wide(1.0) / a + wide(1.0) / b)
+    } else if a > HUGE {
+        wide(gap) / a / b
+    } else {
+        wide(trigamma_fall(a, gap))
     }
 }
 

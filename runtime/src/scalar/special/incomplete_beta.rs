@@ -8,6 +8,7 @@ use super::jet::Jet;
 use super::tails::{
     Density, LARGE_SHAPE, Tails, continued_fraction, exp_remainder, integral, series,
 };
+use crate::data::wide::wide;
 use crate::data::zeros::times;
 
 /// A point inside the domain. `x + y` is exactly 1, so it can be mirrored.
@@ -188,7 +189,8 @@ pub fn density(a: f64, b: f64, x: f64) -> Density<2> {
     if !is_in_domain(a, b, x) {
         return Density::all(f64::NAN);
     } else if x == 0.0 {
-        let power = Density { value: b, slope: b * (1.0 - b), by_shapes: [f64::NEG_INFINITY, 1.0] };
+        let power =
+            Density { value: b, slope: wide(b) * (1.0 - b), by_shapes: [f64::NEG_INFINITY, 1.0] };
         return Density::at_zero(a, power, b * (b + 1.0));
     } else if x == 1.0 {
         let Density { value, slope, by_shapes: [by_b, by_a] } = density(b, a, 0.0);
@@ -200,6 +202,10 @@ pub fn density(a: f64, b: f64, x: f64) -> Density<2> {
     let over = |power: f64| kernel.scale * (kernel.exponent - log * power).exp();
     let (value, rate) =
         (over(1.0), y * DoubleDouble::sum(a, -1.0) - x * DoubleDouble::sum(b, -1.0));
-    let slope = if a == 1.0 { value * (1.0 - b) / y.high } else { times(over(2.0), rate.high) };
+    let slope = match a == 1.0 {
+        true => wide(value) * (1.0 - b) / y.high,
+        false if value.is_normal() => wide(value) / x.high / y.high * rate.high,
+        false => wide(over(2.0)) * rate.high,
+    };
     Density { value, slope, by_shapes: point.scores(&kernel).map(|score| times(value, score)) }
 }

@@ -6,6 +6,7 @@ use super::jet::Jet;
 use super::tails::{
     Density, LARGE_SHAPE, Tails, continued_fraction, exp_remainder, integral, series,
 };
+use crate::data::wide::wide;
 use crate::data::zeros::times;
 
 /// `xᵃ e⁻ˣ / Γ(a)`, as `scale * exp(exponent)`.
@@ -91,13 +92,17 @@ pub fn density(a: f64, x: f64) -> Density<1> {
     } else if a.is_infinite() || x.is_infinite() {
         return Density::all(0.0);
     } else if x == 0.0 {
-        let exponential = Density { value: 1.0, slope: -1.0, by_shapes: [f64::NEG_INFINITY] };
+        let exponential = Density { value: 1.0, slope: wide(-1.0), by_shapes: [f64::NEG_INFINITY] };
         return Density::at_zero(a, exponential, 1.0);
     }
     // The kernel may underflow where its quotient by `x` does not.
     let (kernel, log) = (Kernel::new(a, x), DoubleDouble::from(x).ln());
     let over = |power: f64| kernel.scale * (kernel.exponent - log * power).exp();
     let (value, rate) = (over(1.0), (DoubleDouble::sum(a, -1.0) - x).high);
-    let slope = if a == 1.0 { -value } else { times(over(2.0), rate) };
+    let slope = match a == 1.0 {
+        true => wide(-value),
+        false if value.is_normal() => wide(value) / x * rate,
+        false => wide(over(2.0)) * rate,
+    };
     Density { value, slope, by_shapes: [times(value, kernel.score(a, x))] }
 }

@@ -6,7 +6,6 @@
 
 use super::{gamma, incomplete_beta, incomplete_gamma, logistic, normal};
 use crate::data::Real;
-use crate::data::zeros::times;
 use crate::linear::adjoint::sink::Sink;
 use crate::linear::sweep::Pushed;
 use crate::linear::twins::call::Call;
@@ -93,30 +92,32 @@ macro_rules! table {
 
 table! {
     /// `ln |Γ(x)|`
-    lgamma(x) = libm::lgamma(x) => _ [gamma::digamma(x)], |_| [gamma::trigamma(x)];
+    lgamma(x) = libm::lgamma(x) => _ [gamma::digamma(x)], |_| [gamma::wide_trigamma(x)];
 
     /// `ψ(x)`, the derivative of [`lgamma()`]. It is NaN at a negative integer.
-    digamma(x) = gamma::digamma(x) => _ [gamma::trigamma(x)], |_| [gamma::tetragamma(x)];
+    digamma(x) = gamma::digamma(x) => _ [gamma::trigamma(x)], |_| [gamma::wide_tetragamma(x)];
 
     /// `ln B(a, b)`, for positive arguments. It keeps its digits where one is far above the other.
     lbeta(a, b) = gamma::lbeta(a, b) => _ [-gamma::digamma_rise(a, b), -gamma::digamma_rise(b, a)],
-        |_, _| [gamma::trigamma_fall(a, b), -gamma::trigamma(a + b), gamma::trigamma_fall(b, a)];
+        |_, _| [
+            gamma::wide_trigamma_fall(a, b), -gamma::wide_trigamma(a + b), gamma::wide_trigamma_fall(b, a)
+        ];
 
     /// The error function.
-    erf(x) = libm::erf(x) => _ [normal::erf_slope(x)], |d| [-2.0 * times(x, d)];
+    erf(x) = libm::erf(x) => _ [normal::erf_slope(x)], |d| [d * x * -2.0];
 
     /// `1 - erf(x)`, which keeps its digits for a large `x`.
-    erfc(x) = libm::erfc(x) => _ [-normal::erf_slope(x)], |d| [-2.0 * times(x, d)];
+    erfc(x) = libm::erfc(x) => _ [-normal::erf_slope(x)], |d| [d * x * -2.0];
 
     /// `Φ(x)`, the chance that a standard normal variable is below `x`.
-    normal_cdf(x) = normal::cdf(x) => _ [normal::density(x)], |d| [-times(x, d)];
+    normal_cdf(x) = normal::cdf(x) => _ [normal::density(x)], |d| [-d * x];
 
     /// `ln Φ(x)`, which keeps its digits in both tails.
     normal_log_cdf(x) = normal::log_cdf(x) => _ [normal::log_cdf_slope(x)],
-        |d| [normal::log_cdf_curvature(x, d)];
+        |d| [normal::log_cdf_curvature(x, d.narrowed())];
 
     /// The inverse of [`normal_cdf()`], for `p` from 0 to 1.
-    normal_quantile(p) = normal::quantile(p) => x [normal::quantile_slope(p, x)], |d| [x * d * d];
+    normal_quantile(p) = normal::quantile(p) => x [normal::quantile_slope(p, x)], |d| [d * d * x];
 
     /// `ln(exp(a) + exp(b))`, which does not overflow.
     log_add_exp(a, b) = logistic::log_add_exp(a, b), with shares = logistic::shares(a, b)

@@ -3,6 +3,7 @@
 
 use super::double_double::DoubleDouble;
 use super::jet::Jet;
+use crate::data::wide::{Wide, wide};
 
 /// From this shape on, a tail is integrated. A series would take about the shape's root in terms.
 pub const LARGE_SHAPE: f64 = 100.0;
@@ -36,13 +37,13 @@ impl<const N: usize> Tails<N> {
 /// A density with its derivatives, by the point and by each shape.
 pub struct Density<const N: usize> {
     pub value: f64,
-    pub slope: f64,
+    pub slope: Wide,
     pub by_shapes: [f64; N],
 }
 
 impl<const N: usize> Density<N> {
     pub fn all(value: f64) -> Self {
-        Density { value, slope: value, by_shapes: [value; N] }
+        Density { value, slope: wide(value), by_shapes: [value; N] }
     }
 
     /// The limit at 0 of one that goes as `xᵃ⁻¹`, where `a` is the first shape. It is `exponential` if
@@ -51,11 +52,11 @@ impl<const N: usize> Density<N> {
         let infinity = f64::INFINITY;
         if a < 1.0 {
             let by_shapes = core::array::from_fn(|at| if at == 0 { -infinity } else { infinity });
-            Density { value: infinity, slope: -infinity, by_shapes }
+            Density { value: infinity, slope: wide(-infinity), by_shapes }
         } else if a == 1.0 {
             exponential
         } else if a <= 2.0 {
-            Density { slope: if a < 2.0 { infinity } else { rise }, ..Self::all(0.0) }
+            Density { slope: wide(if a < 2.0 { infinity } else { rise }), ..Self::all(0.0) }
         } else {
             Self::all(0.0)
         }
