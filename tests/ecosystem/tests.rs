@@ -4,6 +4,7 @@
 
 #[path = "../support/counting.rs"]
 mod counting;
+mod curvature;
 mod geometry {
     mod motions;
     mod planar;

@@ -9,6 +9,7 @@ mod forward;
 mod implicit;
 mod interruptions;
 mod jacobians;
+mod kinks;
 mod long_sums;
 mod many_parameters;
 mod markers;
@@ -18,6 +19,7 @@ mod nested;
 #[path = "../support/panics.rs"]
 mod panics;
 mod parallel;
+mod ranges;
 mod recursion;
 mod second_derivatives;
 mod second_order;

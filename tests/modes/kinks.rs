@@ -1,0 +1,219 @@
+//! Second order where a part of the function has a kink.
+
+use ndarray::{Array1, Array2, ArrayD, Axis, array};
+use num_complex::Complex64;
+use pullback::prelude::*;
+use pullback::tensor;
+
+/// Along the axes both ways, along ties, and along nothing special.
+const DIRECTIONS: [[f64; 2]; 8] = [
+    [1.0, 0.0],
+    [-1.0, 0.0],
+    [0.0, 1.0],
+    [0.0, -1.0],
+    [1.0, 1.0],
+    [1.0, -1.0],
+    [-0.3, 2.0],
+    [0.0, 0.0],
+];
+
+#[track_caller]
+fn expect(hessian: Array2<f64>, hvp: impl Fn(f64, f64) -> (f64, f64), [xx, xy, yy]: [f64; 3]) {
+    approx::assert_abs_diff_eq!(hessian, array![[xx, xy], [xy, yy]], epsilon = 1e-13);
+    for [a, b] in DIRECTIONS {
+        let (found, expected) = (hvp(a, b), array![xx * a + xy * b, xy * a + yy * b]);
+        approx::assert_abs_diff_eq!(array![found.0, found.1], expected, epsilon = 1e-13);
+    }
+}
+
+/// Each is twice differentiable at the origin, and has this upper triangle for a Hessian.
+macro_rules! smooth {
+    ($($name:ident: |$x:ident, $y:ident| $body:expr => $expected:expr;)*) => {$(
+        #[test]
+        fn $name() {
+            #[differentiable(order = 2)]
+            fn f($x: f64, $y: f64) -> f64 {
+                $body
+            }
+            expect(f::hessian(0.0, 0.0), |a, b| f::hvp(0.0, 0.0, (a, b)), $expected);
+        }
+    )*};
+}
+
+#[differentiable(order = 2)]
+fn softplus(x: f64) -> f64 {
+    x.max(0.0) + (-x.abs()).exp().ln_1p()
+}
+
+#[differentiable(order = 2)]
+fn huber(residual: f64) -> f64 {
+    let size = residual.abs();
+    if size < 1.0 { 0.5 * size * size } else { size - 0.5 }
+}
+
+#[differentiable(order = 2)]
+fn length(x: f64, y: f64) -> f64 {
+    (x * x + y * y).sqrt()
+}
+
+#[differentiable(order = 2)]
+fn vector(x: f64, y: f64) -> Array1<f64> {
+    Array1::from_vec(vec![x, y, x - y])
+}
+
+#[differentiable(order = 2)]
+fn squares(all: ArrayD<f64>) -> f64 {
+    all.pow2().sum()
+}
+
+const LN_2: f64 = std::f64::consts::LN_2;
+/// That of the sum of the squares of `vector`.
+const OF_VECTOR: [f64; 3] = [4.0, -2.0, 4.0];
+
+smooth! {
+    stable_softplus: |x, y| softplus(x) + softplus(y - x) => [0.5, -0.25, 0.25];
+    inside_and_outside: |x, y| softplus(x + y * y).powi(2) => [0.5 + 0.5 * LN_2, 0.0, 2.0 * LN_2];
+    along_the_kink: |x, y| y * (x.clamp(0.0, 1.0) + x.clamp(-1.0, 0.0)) => [0.0, 1.0, 0.0];
+    log_add_exp: |x, y| x.max(y) + (x.min(y) - x.max(y)).exp().ln_1p() => [0.25, -0.25, 0.25];
+    log_cosh: |x, y| (x + y).abs() + (-2.0 * (x + y).abs()).exp().ln_1p() => [1.0; 3];
+    huber_at_zero: |x, y| huber(x) + huber(x - 2.0 * y) => [2.0, -2.0, 4.0];
+    both_ends: |x, y| x.max(y) * x.min(y) => [0.0, 1.0, 0.0];
+    both_sides: |x, y| (x - y).max(0.0).powi(2) + (x - y).min(0.0).powi(2) => [2.0, -2.0, 2.0];
+    tie_of_three: |x, y| {
+        let (most, least) = (x.max(y).max(-x), x.min(y).min(-x));
+        most * most + least * least + (y - most - least).powi(2)
+    } => [4.0, 0.0, 2.0];
+    copysign: |x, y| (x.copysign(-1.0) + x.abs() + y).powi(2) + x.copysign(1.0).powi(2) => [2.0, 0.0, 2.0];
+    equal_bounds: |x, y| x.clamp(y, y).powi(2) => [0.0, 0.0, 2.0];
+    hypot: |x, y| (-0.5 * x.hypot(2.0 * y).powi(2)).exp() => [-1.0, 0.0, -4.0];
+    two_lengths: |x, y| x.hypot(y) * (2.0 * x).hypot(2.0 * y) => [4.0, 0.0, 4.0];
+    nested_lengths: |x, y| x.abs().hypot(y.hypot(x)).cos() => [-2.0, 0.0, -1.0];
+    complex_norm: |x, y| Complex64::new(x, x + y).norm().powi(2) => [4.0, 2.0, 2.0];
+    polar: |x, y| Complex64::new(x, y).to_polar().0.cosh() => [1.0, 0.0, 1.0];
+    l1_norm: |x, y| (Complex64::new(x, y).l1_norm() - y.abs()).powi(2)
+        + (Complex64::new(-1.0, y).l1_norm() - 1.0).powi(2) => [2.0, 0.0, 2.0];
+
+    root_of_squares: |x, y| length(x, x + y).powi(2) => [4.0, 2.0, 2.0];
+    root_twice: |x, y| length(x, y) * length(x, y) + x * y => [2.0, 1.0, 2.0];
+    root_as_a_power: |x, y| (x * x + y * y).powf(0.5).cos() => [-1.0, 0.0, -1.0];
+    matern: |x, y| {
+        let r = 3.0_f64.sqrt() * length(x, y);
+        0.7 * (1.0 + r) * (-r).exp()
+    } => [-2.1, 0.0, -2.1];
+    kink_of_a_root: |x, y| huber(length(x, y)) + length(x, y).max(0.0).powi(2) => [3.0, 0.0, 3.0];
+    nested_roots: |x, y| length(length(length(x, y), x), y).powi(2) => [4.0, 0.0, 4.0];
+    guarded_root: |x, y| (x * x + y * y).max(0.0).sqrt().powi(2) => [2.0, 0.0, 2.0];
+    arc_cosine: |x, y| (x.cos() * y.cos()).min(1.0).acos().powi(2) => [2.0, 0.0, 2.0];
+    other_ends: |x, y| (-x.cos()).asin().sin() + y.cosh().acosh().powi(2) => [1.0, 0.0, 2.0];
+    touching: |x, y| (x * x).abs() + (-y * y).abs() + (-x * x).max(0.0) + 0.0_f64.max(y * y).abs()
+        => [2.0, 0.0, 4.0];
+    many_that_touch: |x, y| (1..=100).map(|k| (x * f64::from(k % 2) + y).powi(2).max(0.0)).sum::<f64>() / 100.0
+        => [1.0, 1.0, 2.0];
+
+    array_abs: |x, y| vector(x, y).abs().pow2().sum() => OF_VECTOR;
+    array_clamp: |x, y| (vector(x, y).clamp(0.0, 1.0) + vector(x, y).clamp(-1.0, 0.0)).pow2().sum() => OF_VECTOR;
+    array_hypot: |x, y| vector(x, y).hypot(x).pow2().sum() => [10.0, -2.0, 4.0];
+    array_root: |x, y| vector(x, y).pow2().sqrt().cos().sum() => [-2.0, 1.0, -2.0];
+    deviation: |x, y| (vector(x, y) + 3.0).std(1.0).powi(2) => [2.0 / 3.0, -1.0, 2.0];
+    deviations: |x, y| {
+        let columns = Array2::from_shape_vec((2, 3), vec![x, 1.0, y, y, 5.0, 0.0]).unwrap();
+        columns.std_axis(Axis(0), 0.0).pow2().sum()
+    } => [0.5, -0.5, 1.0];
+
+    relu: |x, y| (tensor::relu(vector(x, y)) - tensor::relu(-vector(x, y))).pow2().sum() => OF_VECTOR;
+    relu6: |x, y| (tensor::relu6(vector(x, y)) + tensor::relu6(vector(x, y) + 6.0) - 6.0).pow2().sum() => OF_VECTOR;
+    leaky_relu: |x, y| {
+        let steep = array![3.0];
+        let leaky = tensor::leaky_relu(vector(x, y), 0.5) - tensor::leaky_relu(-vector(x, y), 0.5);
+        let other = tensor::prelu(vector(x, y), &steep) - tensor::prelu(-vector(x, y), &steep);
+        (leaky * other).sum() / 6.0
+    } => OF_VECTOR;
+    pairs: |x, y| {
+        let other = Array1::from_vec(vec![x]);
+        (tensor::maximum(vector(x, y), &other) * tensor::minimum(&other, vector(x, y))).sum()
+    } => [4.0, 0.0, 0.0];
+    extremes: |x, y| {
+        let columns = Array2::from_shape_vec((2, 2), vec![x, x, y, 0.0]).unwrap();
+        squares(tensor::max(&columns, 0)) + squares(tensor::min(&columns, 0))
+    } => [4.0, 0.0, 2.0];
+    pooling: |x, y| {
+        let row = ndarray::Array3::from_shape_vec((1, 1, 2), vec![x, y]).unwrap();
+        let (window, heights) = (tensor::Window::new(), Array2::from_shape_vec((1, 2), vec![-x, -y]).unwrap());
+        (tensor::max_pool(&row, 2, window) * tensor::dilate(&row * 0.0, heights, window)).sum()
+    } => [0.0, -1.0, 0.0];
+    tensor_norm: |x, y| squares(tensor::sum(vector(x, y).pow2(), ..).sqrt())
+        + tensor::pow(vector(x, y).pow2(), array![0.5]).pow2().sum() => OF_VECTOR.map(|it| 2.0 * it);
+}
+
+#[test]
+fn single_precision() {
+    #[differentiable(order = 2)]
+    fn f(x: f32, y: f32) -> f32 {
+        x.max(0.0) + (-x.abs()).exp().ln_1p() + (x * x + y * y).sqrt().powi(2)
+    }
+    assert_eq!(f::hessian(0.0, 0.0), array![[2.25, 0.0], [0.0, 2.0]]);
+}
+
+#[test]
+fn a_true_kink_has_the_curvature_of_the_side_that_the_direction_leads_to() {
+    #[differentiable(order = 2)]
+    fn hinge(x: f64, y: f64) -> f64 {
+        (x - y).max(0.0).powi(2)
+    }
+    assert_eq!(hinge::hvp(1.0, 1.0, (1.0, 0.0)), (2.0, -2.0));
+    assert_eq!(hinge::hvp(1.0, 1.0, (0.0, 1.0)), (0.0, 0.0));
+    assert_eq!(hinge::hessian(1.0, 1.0), array![[2.0, -1.0], [-1.0, 0.0]]);
+}
+
+#[test]
+fn a_root_that_is_steep_stays_infinite() {
+    #[differentiable(order = 2)]
+    fn f(x: f64, y: f64) -> f64 {
+        x.sqrt() + y.abs().powi(2)
+    }
+    assert_eq!(f::hessian(0.0, 0.0), array![[f64::NEG_INFINITY, 0.0], [0.0, 2.0]]);
+}
+
+#[test]
+fn roots_that_are_nested_too_deeply_say_so() {
+    #[differentiable(order = 2)]
+    fn f(x: f64) -> f64 {
+        (0..40).fold(x, |so_far, _| length(so_far, x)).powi(2)
+    }
+    assert!(f::hvp(0.0, 1.0).is_nan());
+}
+
+#[test]
+fn a_nested_gradient_follows_the_pieces() {
+    #[differentiable(forward)]
+    fn slope(x: f64) -> f64 {
+        softplus::grad(x) - length_squared::grad(x, 0.0).0
+    }
+    #[differentiable(forward)]
+    fn rate(x: f64, direction: f64) -> f64 {
+        softplus::jvp(x, direction).1
+    }
+    #[differentiable(order = 2)]
+    fn length_squared(x: f64, y: f64) -> f64 {
+        length(x, y).powi(2)
+    }
+    assert_eq!(slope::value_and_grad(0.0), (0.5, -1.75));
+    assert_eq!(slope::jvp(0.0, -2.0), (0.5, 3.5));
+    assert_eq!(rate::grad(0.0, -2.0), (-0.5, 0.5));
+    assert_eq!(rate::jvp(0.0, -2.0, (1.0, 1.0)), (-1.0, 0.0));
+}
+
+#[test]
+fn first_order_keeps_its_values_beside_second_order() {
+    #[differentiable(order = 2)]
+    fn inner(x: f64) -> f64 {
+        x.abs() + 4.0 * x.max(0.0) + x.abs().powi(2)
+    }
+    #[differentiable(forward)]
+    fn both(x: f64) -> f64 {
+        let (value, slope) = inner::value_and_grad(x);
+        value + 10.0 * slope + 100.0 * inner::jvp(x, 1.0).0
+    }
+    assert_eq!(both::value_and_grad(0.0), (20.0, 222.0));
+    assert_eq!(both::jvp(0.0, -1.0), (20.0, -222.0));
+}
