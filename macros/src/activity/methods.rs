@@ -2,6 +2,7 @@
 
 use super::Walker;
 use super::arrays::class;
+use super::expressions::lenders_of;
 use super::facts::Guard;
 use super::flow::{Access, Flow, Form};
 use super::graph::Node;
@@ -170,6 +171,19 @@ impl Walker {
                 }
             }
             _ => self.unknown_call(node, &operands),
+        }
+        // A parallel chain keeps what it has borrowed for its consumer.
+        let is_link =
+            self.types.seems_parallel(&call.receiver) && !call.name.is(Fact::ParallelConsumer);
+        if is_link || call.name.is(Fact::ParallelSource) {
+            operands.retain(|it| !matches!(it.form, Form::Closure { .. }));
+            operands
+                .extend((is_link || call.name == Name::into_par_iter).then(|| receiver.clone()));
+            return Flow {
+                node,
+                lenders: lenders_of(&operands),
+                form: Form::Tuple(operands).blurred(),
+            };
         }
         Flow::value(node)
     }

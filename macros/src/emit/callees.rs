@@ -2,7 +2,7 @@
 
 use crate::ir::{CallOp, Of};
 use crate::library::foreign::{self, Candidate};
-use crate::library::paths::last_name;
+use crate::library::paths::{goes_through, last_name};
 use crate::library::{Fact, Name, spelling};
 use crate::names::{self, code};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -32,6 +32,8 @@ pub fn has_forward_twin(call: &CallOp) -> bool {
         Of::Function(path) => last_name(path).is_some_and(|name| {
             library_function(name, call.arguments.len(), call.span).is_none()
                 && !matches!(Name::of(name), Name::finish | Name::collected)
+                && !(goes_through(path, Name::__private)
+                    && (Name::of(name).is_parallel_loop() || Name::of(name) == Name::joined))
                 && nested_entry(path).is_none()
         }),
         Of::FloatMethod(..) => false,

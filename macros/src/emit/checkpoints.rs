@@ -50,7 +50,7 @@ impl Copies {
                 code!(span, rt => &mut *#rt::Kept::mutable(&mut #copy))
             }
         });
-        self.keep.extend(code!(span, rt => let #kept = #tape.own(#rt::Kept::of(#data));));
+        self.keep.extend(code!(span, rt => let #kept = #tape.own_foreign(#rt::Kept::of(#data));));
         self.first.push(if writes { quote!(&mut *#ident) } else { quote!(#ident) });
         self.written_first.push(writes.then_some(data));
         self.written_later.push(writes.then(|| code!(span, rt => &*#rt::Kept::shared(&#copy))));

@@ -74,7 +74,7 @@ pub fn sweeps(signature: &Signature, body: &Body, rule: &Expr) -> Sweeps {
             let (#value, #given) = #rt::Rule::<#order>::split(#given(#(#arguments),*));
             let #value: #output = #value;
             let #zeros = (#rt::Differentiable::filled_tangent(&#value, 0.0), #zeros);
-            #adjoint = #tape.own(#rt::Custom::<#seed_type, #gradient_type, _>::new(#given, #zeros, #name));
+            #adjoint = #tape.own_foreign(#rt::Custom::<#seed_type, #gradient_type, _>::new(#given, #zeros, #name));
             #value
         }),
         record: TokenStream::new(),

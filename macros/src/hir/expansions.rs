@@ -16,7 +16,9 @@ pub fn written_out(call: &Macro) -> Option<Expr> {
     let (written, name) = (&call.written, last_name(&call.written.path)?);
     let code = match call.name {
         Name::matches => written.parse_body_with(choice).ok()?,
-        Name::azip => written.parse_body_with(|input: ParseStream| zip(input, name)).ok()?,
+        Name::azip | Name::par_azip => {
+            written.parse_body_with(|input: ParseStream| zip(input, name)).ok()?
+        }
         Name::smallvec => {
             let items = &written.tokens;
             code!(name.span(), rt => #rt::collected(#rt::alloc::vec![#items]))
@@ -82,7 +84,9 @@ fn zip(input: ParseStream, name: &Ident) -> syn::Result<TokenStream> {
         });
     }
     let body: Expr = input.parse()?;
-    Ok(code!(name.span() => #(#calls)*.for_each(|#(#patterns),*| #body)))
+    let each = if Name::of(name) == Name::azip { Name::for_each } else { Name::par_for_each };
+    let each = each.ident(crate::names::at(name.span()));
+    Ok(code!(name.span() => #(#calls)*.#each(|#(#patterns),*| #body)))
 }
 
 /// `array![..]`, whose rank is the depth of its brackets.

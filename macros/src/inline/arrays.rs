@@ -1,8 +1,8 @@
 //! ndarray's functions that take a closure, as traversals.
 
-use super::Inliner;
 use super::order::PieceKind;
 use super::traversals::{Ending, Items, Order, Producer, Traversal};
+use super::{Inliner, parallel};
 use crate::activity::Form;
 use crate::hir::shapes::{anchor, is_place};
 use crate::hir::{Expr, ExprCall, ExprMethodCall, arrays};
@@ -41,10 +41,12 @@ impl Inliner<'_> {
             _ => code!(span => &#all),
         };
         let producer = |code, items| Producer { code, items, is_broadcast: false };
+        let (name, is_parallel) = plain_name(call);
         let traversal = |producers, order, ending| {
-            Some(Traversal { producers, order, ending, function: arguments.last()?, span })
+            let function = arguments.last()?;
+            Some(Traversal { producers, order, ending, function, is_parallel, span })
         };
-        let (items, order, ending) = match (call.name, &arguments[..]) {
+        let (items, order, ending) = match (name, &arguments[..]) {
             (Name::mapv, [_]) => (Items::Cloned, to_map, collected()),
             (Name::map, [_]) => (Items::Shared, to_map, collected()),
             (Name::map_mut, [_]) => (Items::Mutable, to_map, collected()),
@@ -135,15 +137,21 @@ impl Inliner<'_> {
         if !self.hoists.is_empty() {
             return None;
         }
-        let mut producers =
-            Vec::from_iter(given.iter().map(|&(it, is_broadcast)| self.producer(it, is_broadcast)));
-        let ending = match (call.name, &arguments[..]) {
+        let ((name, is_parallel), mut function) = (plain_name(call), *arguments.last()?);
+        let producer =
+            |&(it, is_broadcast): &(&Expr, bool)| self.producer(it, is_broadcast, is_parallel);
+        let mut producers = Vec::from_iter(given.iter().map(producer));
+        let ending = match (name, &arguments[..]) {
+            (Name::fold, &[identity, each, join]) => {
+                function = each;
+                Ending::Reduced { identity, join }
+            }
             (Name::for_each, [_]) => Ending::Dropped,
             (Name::fold, [first, _]) => Ending::Folded(first),
             (Name::fold_while, [first, _]) => Ending::FoldedWhile(first),
             (Name::map_collect, [_]) => Ending::Collected(code!(span, rt => #rt::ndarray::Array)),
             (Name::map_assign_into, [target, _]) => {
-                producers.push(self.producer(target, false));
+                producers.push(producer(&(target, false)));
                 Ending::Assigned
             }
             _ => return None,
@@ -153,7 +161,8 @@ impl Inliner<'_> {
             producers,
             order: Order::Zip { indexed },
             ending,
-            function: arguments.last()?,
+            function,
+            is_parallel,
             span,
         })
     }
@@ -165,7 +174,7 @@ impl Inliner<'_> {
         (is_mistaken && is_place(&call.receiver)).then_some(&call.receiver)
     }
 
-    fn producer(&self, expr: &Expr, is_broadcast: bool) -> Producer {
+    fn producer(&self, expr: &Expr, is_broadcast: bool, is_parallel: bool) -> Producer {
         // Only an array's parts can go into a `Zip`, whatever is known of their receiver.
         let is_parts = match expr {
             Expr::MethodCall(call) => {
@@ -177,7 +186,9 @@ impl Inliner<'_> {
             _ => self.facts.types.sort(expr) == Some(Sort::Parts),
         };
         let items = match self.facts.form(expr).is_mutable() {
-            _ if is_parts => Items::Parts,
+            _ if is_parallel && parallel::lends_parts(expr) => Items::CopiedParts,
+            true if is_parts => Items::LentParts,
+            false if is_parts => Items::Parts,
             true => Items::Mutable,
             false => Items::Shared,
         };
@@ -203,6 +214,7 @@ impl Inliner<'_> {
                     order,
                     ending: Ending::Collected(owner),
                     function,
+                    is_parallel: false,
                     span,
                 })
             }
@@ -215,4 +227,9 @@ impl Inliner<'_> {
             _ => None,
         }
     }
+}
+
+/// The name of its sequential form, and whether that is another.
+fn plain_name(call: &ExprMethodCall) -> (Name, bool) {
+    call.name.sequential().map_or((call.name, false), |name| (name, true))
 }

@@ -35,6 +35,7 @@ mod unpaced;
 mod uses;
 mod wrappers;
 
+pub use parallel::split_parallel_chains;
 pub use twins::mark_twin_closures;
 
 use crate::activity::{Facts, Node, VariableId};
@@ -66,7 +67,7 @@ pub fn inline(
     names_used: &mut usize,
     errors: &mut Errors,
 ) -> bool {
-    if parallel::rewrite(function, body, facts, names_used) || array_forms::normalise(body, facts) {
+    if parallel::normalise(body, facts) || array_forms::normalise(body, facts) {
         return true;
     }
     let Function { output, parameters, result, .. } = function;
@@ -292,6 +293,9 @@ impl VisitMut for Inliner<'_> {
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if parallel::is_chain(expr, self.facts) {
+            return;
+        }
         if self.improve(expr).is_some() {
             self.changes += 1;
             return;

@@ -3,6 +3,7 @@
 
 use super::Inliner;
 use super::order::PieceKind;
+use super::parallel::copied_parts;
 use crate::hir::Expr;
 use crate::hir::shapes::closure_within;
 use crate::names::code;
@@ -22,6 +23,10 @@ pub(super) enum Items {
     Mutable,
     /// It is iterated over as it is, as rows and windows are.
     Parts,
+    /// The same, for mutable views.
+    LentParts,
+    /// Such views in a parallel loop, which works on copies. The code is evaluated twice.
+    CopiedParts,
 }
 
 pub(super) enum Order<'e> {
@@ -47,6 +52,11 @@ pub(super) enum Ending<'e> {
     /// It goes to the last item, which the function does not take.
     Assigned,
     Folded(&'e Expr),
+    /// Each block of a parallel loop is folded from what `identity` makes, and `join` takes two results.
+    Reduced {
+        identity: &'e Expr,
+        join: &'e Expr,
+    },
     /// As `Folded`, until a `FoldWhile` says that it is done.
     FoldedWhile(&'e Expr),
     /// Into an array of the type at this path.
@@ -60,12 +70,18 @@ pub(super) struct Traversal<'e> {
     pub order: Order<'e>,
     pub ending: Ending<'e>,
     pub function: &'e Expr,
+    pub is_parallel: bool,
     pub span: Span,
 }
 
 impl Inliner<'_> {
     pub(super) fn traverse(&mut self, traversal: Traversal) -> Option<TokenStream> {
-        let Traversal { producers, order, ending, function, span } = traversal;
+        let Traversal { producers, order, ending, function, is_parallel, span } = traversal;
+        let is_parallel = is_parallel && producers.iter().all(|it| it.items != Items::LentParts);
+        let [iter, iter_mut] = match is_parallel {
+            true => [code!(span => par_iter), code!(span => par_iter_mut)],
+            false => [code!(span => iter), code!(span => iter_mut)],
+        };
         let [walk, at, index, result] =
             ["walk", "at", "index", "result"].map(|it| self.fresh(it, span));
         let (mut arrays, mut items, mut sides) = (Vec::new(), Vec::new(), Vec::new());
@@ -73,17 +89,29 @@ impl Inliner<'_> {
         for producer in &producers {
             let [array, list, all, item] =
                 ["array", "list", "items", "item"].map(|it| self.fresh(it, span));
+            let parts = |all: &dyn ToTokens| code!(span => #all.into_iter().walk_reordered(#walk.reordering()));
             sides.push(match producer.items {
-                Items::Parts => code!(span => #array.into_iter().walk_reordered(#walk.reordering())),
+                Items::Parts if is_parallel => {
+                    let parts = parts(&array);
+                    before.extend(code!(span, rt => let mut #list = #rt::alloc::vec::Vec::new(); for #item in #parts { #list.push(#item); }));
+                    code!(span => #list.into_par_iter())
+                }
+                Items::Parts | Items::LentParts => parts(&array),
+                Items::CopiedParts => {
+                    let [copy, store] = copied_parts(&list, [parts(&array), parts(&producer.code)], span);
+                    before.extend(copy);
+                    after.extend(store);
+                    code!(span => #list.#iter_mut().map(|#item| #item.view_mut()))
+                }
                 Items::Mutable => {
                     before.extend(code!(span => let mut #list = #array.walk_copied(&#walk); let #all = &mut #list[..];));
                     after.extend(code!(span => #array.walk_stored(#list, &#walk);));
-                    code!(span => #all.iter_mut())
+                    code!(span => #all.#iter_mut())
                 }
                 Items::Shared | Items::Cloned => {
                     before.extend(code!(span => let #list = #array.walk_shared(&#walk); let #all = &#list[..];));
                     let cloned = (producer.items == Items::Cloned).then(|| code!(span => .cloned()));
-                    code!(span => #all.iter() #cloned)
+                    code!(span => #all.#iter() #cloned)
                 }
             });
             arrays.push(array);
@@ -94,7 +122,12 @@ impl Inliner<'_> {
         if let Order::Zip { indexed: true } | Order::Shape { indexed: true, .. } = order {
             arguments.insert(0, index.to_token_stream());
             items.push(index.to_token_stream());
-            sides.push(code!(span => #walk.indices()));
+            sides.push(match is_parallel {
+                true => {
+                    code!(span => (0..#walk.count()).into_par_iter().map(|#at| #walk.index_at(#at)))
+                }
+                false => code!(span => #walk.indices()),
+            });
         } else if sides.is_empty() {
             items.push(index.to_token_stream());
             sides.push(code!(span => (0..#walk.count())));
@@ -103,7 +136,7 @@ impl Inliner<'_> {
         match ending {
             Ending::Updated => arguments = vec![code!(span => *#target)],
             Ending::Assigned => drop(arguments.pop()),
-            Ending::Folded(_) | Ending::FoldedWhile(_) => {
+            Ending::Folded(_) | Ending::FoldedWhile(_) | Ending::Reduced { .. } => {
                 arguments.insert(0, result.to_token_stream())
             }
             Ending::Dropped | Ending::Collected(_) | Ending::Converted => {}
@@ -125,15 +158,43 @@ impl Inliner<'_> {
             (producer.code.clone(), quote!(#mutability #array))
         }));
         let results = code!(span, rt => let mut #result = #rt::List::for_results(&#walk););
-        let put = code!(span => #result.put_result(#at, #value));
-        let (start, each, end) = match ending {
-            Ending::Dropped => (quote!(), value, quote!()),
+        let pattern = items.iter().cloned().reduce(|left, right| quote!((#left, #right)))?;
+        let head = sides.into_iter().reduce(|left, right| code!(span => #left.zip(#right)))?;
+        let each_item = |each: TokenStream| match is_parallel {
+            true => code!(span => #head.for_each(|#pattern| { #each; });),
+            false => code!(span => for (#at, #pattern) in #head.enumerate() { #each; }),
+        };
+        let put = match is_parallel {
+            true => code!(span, rt =>
+                let #index = #head.map(|#pattern| #value).collect::<#rt::alloc::vec::Vec<_>>();
+                for (#at, #index) in #index.into_iter().enumerate() { #result.put_result(#at, #index); }
+            ),
+            false => each_item(code!(span => #result.put_result(#at, #value))),
+        };
+        let (start, run, end) = match ending {
+            Ending::Reduced { identity, join } if is_parallel => {
+                let folded = code!(span => #head.fold(#identity, |#result, #pattern| #value));
+                (
+                    quote!(),
+                    code!(span => let #result = #folded.reduce(#identity, #join);),
+                    quote!(#result),
+                )
+            }
+            Ending::Reduced { identity, .. } => {
+                let first = self.apply(identity, &[])?;
+                (
+                    code!(span => let mut #result = #first;),
+                    each_item(quote!(#result = #value)),
+                    quote!(#result),
+                )
+            }
+            Ending::Dropped => (quote!(), each_item(value), quote!()),
             Ending::Updated | Ending::Assigned => {
-                (quote!(), code!(span => *#target = #value), quote!())
+                (quote!(), each_item(code!(span => *#target = #value)), quote!())
             }
             Ending::Folded(first) => {
                 given.push((first.to_token_stream(), quote!(mut #result)));
-                (quote!(), quote!(#result = #value), quote!(#result))
+                (quote!(), each_item(quote!(#result = #value)), quote!(#result))
             }
             Ending::FoldedWhile(first) => {
                 given.push((first.to_token_stream(), quote!(mut #result)));
@@ -148,7 +209,7 @@ impl Inliner<'_> {
                     }
                 );
                 let end = code!(span => if #is_done { #done(#result) } else { #go_on(#result) });
-                (code!(span => let mut #is_done = false;), each, end)
+                (code!(span => let mut #is_done = false;), each_item(each), end)
             }
             Ending::Collected(owner) => {
                 (results, put, code!(span => #owner::from_walk(#result, &#walk)))
@@ -160,8 +221,6 @@ impl Inliner<'_> {
             ),
         };
 
-        let pattern = items.into_iter().reduce(|left, right| quote!((#left, #right)))?;
-        let head = sides.into_iter().reduce(|left, right| code!(span => #left.zip(#right)))?;
         let order = match order {
             Order::Own(method) => {
                 let (first, others) = arrays.split_first()?;
@@ -179,10 +238,13 @@ impl Inliner<'_> {
             (self.release(), given.into_iter().unzip());
         // A `match` keeps their temporaries alive.
         let names = if let [only] = &names[..] { only.clone() } else { quote!((#(#names),*)) };
+        // A chain that turns out to be constant stays as it is.
+        let imports = is_parallel.then(|| code!(span, rt => use #rt::parallel_traits::*;));
         Some(code!(span => match (#(#values),*) { #names => {
+            #imports
             let #walk = #order;
             #start #before
-            for (#at, #pattern) in #head.enumerate() { #each; }
+            #run
             #after #release #end
         } }))
     }
@@ -191,7 +253,9 @@ impl Inliner<'_> {
 fn walk_of_zip(producers: &[Producer], arrays: &[Ident], indexed: bool, span: Span) -> TokenStream {
     let link = |(at, (producer, array)): (usize, (&Producer, &Ident))| {
         let outline = match producer.items {
-            Items::Parts => code!(span => #array.walk_outline_of_parts()),
+            Items::Parts | Items::LentParts | Items::CopiedParts => {
+                code!(span => #array.walk_outline_of_parts())
+            }
             _ => code!(span => #array.walk_outline()),
         };
         match at {

@@ -105,6 +105,9 @@ fn closure_in(expr: &mut Expr) -> Option<&mut ExprClosure> {
 impl VisitMut for Marker<'_> {
     // The inner ones first, since marking a closure writes its body anew, which then has no facts.
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if super::parallel::is_chain(expr, self.facts) {
+            return;
+        }
         let (takes_twins, is_active) = (self.takes_twins(expr), self.facts.is_active(expr));
         let returned = self.returned.take_if(|_| matches!(expr, Expr::Closure(_)));
         visit::visit_expr_mut(self, expr);

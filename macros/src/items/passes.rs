@@ -37,6 +37,7 @@ pub fn analyse_inlined(
         let facts = activity::analyse(function, tree, &mut found);
         if !inline::inline(function, &mut tree.block, &facts, &mut names_used, errors)
             && !inline::mark_twin_closures(function, &mut tree.block, &facts)
+            && !inline::split_parallel_chains(function, &mut tree.block, &facts, &mut names_used)
         {
             errors.append(found);
             return Some(facts);

@@ -66,6 +66,10 @@ pub enum Fact {
     OfSequence,
     ParallelSource,
     ParallelConsumer,
+    /// An adaptor of rayon's that needs no other item, and means what its ordinary namesake does.
+    ItemByItem,
+    /// One of ndarray's, which does on several threads what this one does.
+    ParallelForm(Name),
 
     // Of a method of `Option` and `Result`, or a variant.
     Gives(Wrapper),
@@ -91,6 +95,8 @@ pub enum Fact {
     Maker,
     /// One of the runtime's that takes closures as an annotated function does.
     TakesTwins,
+    /// The runtime's parallel loop over so many sequences.
+    ParallelLoop(usize),
     EntryPoint,
     /// An entry point that a differentiable function can call.
     Nests,

@@ -39,6 +39,13 @@ pub fn data_type(ty: &Type) -> &Type {
     }
 }
 
+impl Fact {
+    /// The first name that has it.
+    pub fn owner(self) -> Option<Name> {
+        Name::ALL.iter().copied().find(|name| name.is(self))
+    }
+}
+
 impl Name {
     pub fn of(ident: &Ident) -> Name {
         Name::spelled(&ident.to_string())
@@ -66,6 +73,15 @@ impl Name {
     /// The method of this standard trait that gets a twin.
     pub fn twinned_method(self) -> Option<Name> {
         self.find(|fact| if let Fact::Twins(method) = fact { Some(method) } else { None })
+    }
+
+    /// The method of ndarray's that this one runs on several threads.
+    pub fn sequential(self) -> Option<Name> {
+        self.find(|fact| if let Fact::ParallelForm(name) = fact { Some(name) } else { None })
+    }
+
+    pub fn is_parallel_loop(self) -> bool {
+        self.facts().iter().any(|fact| matches!(fact, Fact::ParallelLoop(_)))
     }
 
     /// The wrapper that this method or variant gives.

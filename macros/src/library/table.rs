@@ -192,19 +192,21 @@ table! {
     take: With(1, Iterate(Take)), Does(Mutator), On(Iter, &[Usize], Items(&Item)), Adaptor(1),
         OfSequence, Ruled, StandIn(1, Name::mem);
     copied: With(0, Iterate(Copied)), On(Iter, &[], Items(&Pointee)),
-        On(Opt, &[], Optional(&Pointee)), Adaptor(0), KeepsIndex, KeepsWrapper, Ruled;
+        On(Opt, &[], Optional(&Pointee)), Adaptor(0), KeepsIndex, KeepsWrapper, Ruled, ItemByItem;
     cloned: With(0, Iterate(Copied)), On(Iter, &[], Items(&Pointee)),
-        On(Opt, &[], Optional(&Pointee)), Adaptor(0), GivesClones, KeepsIndex, KeepsWrapper, Ruled;
+        On(Opt, &[], Optional(&Pointee)), Adaptor(0), GivesClones, KeepsIndex, KeepsWrapper, Ruled,
+        ItemByItem;
     position: With(0, Method::Unknown), Does(Measure), Consumer, Consumes, OPTION, Stops;
     count: With(0, Measure), On(Iter, &[], Usize), Consumer, Consumes, ParallelConsumer;
-    flatten: Adaptor(0), OnArray(Reads, ARRAY), Ruled;
+    flatten: Adaptor(0), OnArray(Reads, ARRAY), Ruled, ItemByItem;
     cycle: Adaptor(0), LooksAhead, OfSequence;
     peekable by_ref: Adaptor(0), OfIterator;
     map: Does(Inspect), On(Iter, &[Closure(&[Item, Generic])], Items(&Generic)), Adaptor(1),
-        Consumes, KeepsIndex, KeepsWrapper, OnArray(Reads, ARRAY), Ruled;
-    filter: On(Iter, &[TEST], Items(&Item)), Adaptor(1), KeepsWrapper;
-    filter_map flat_map map_while: Adaptor(1), OfIterator;
-    inspect: Adaptor(1);
+        Consumes, KeepsIndex, KeepsWrapper, OnArray(Reads, ARRAY), Ruled, ItemByItem;
+    filter: On(Iter, &[TEST], Items(&Item)), Adaptor(1), KeepsWrapper, ItemByItem;
+    filter_map: Adaptor(1), OfIterator, ItemByItem;
+    flat_map map_while: Adaptor(1), OfIterator;
+    inspect: Adaptor(1), ItemByItem;
     chain: On(Iter, &[Iterable(&Item)], Items(&Item)), Adaptor(1), OfSequence;
     skip_while take_while: On(Iter, &[TEST], Items(&Item)), Adaptor(1), OfIterator;
     scan: Adaptor(2), OfSequence;
@@ -229,10 +231,30 @@ table! {
     any all: Does(Measure), Consumer, Consumes, ParallelConsumer, Stops;
     nth_back size_hint remainder peek_mut next_if_eq: LooksAhead;
     rposition: Does(Measure), Consumes, LooksAhead;
+
+    // Rayon, and the parallel methods of ndarray.
     par_iter into_par_iter par_chunks par_chunks_exact par_windows par_iter_mut par_chunks_mut
         par_chunks_exact_mut par_rchunks par_rchunks_mut par_bridge par_drain: ParallelSource;
-    reduce_with try_reduce find_any find_first find_last position_any position_first:
-        ParallelConsumer;
+    flat_map_iter flatten_iter: ItemByItem;
+    reduce_with try_reduce try_reduce_with for_each_init for_each_with try_for_each_init
+        try_for_each_with collect_into_vec unzip_into_vecs partition_map: ParallelConsumer;
+    find_any find_first find_last find_map_any find_map_first find_map_last position_any
+        position_first position_last: ParallelConsumer, Stops;
+    fold_with map_init map_with par_azip par_extend par_sort_by par_sort_by_cached_key
+        par_sort_by_key with_max_len with_min_len zip_eq:;
+    par_map_inplace: ParallelForm(Name::map_inplace), Distinctive, OnArray(Writes, None);
+    par_mapv_inplace: ParallelForm(Name::mapv_inplace), Distinctive, OnArray(Writes, None);
+    par_for_each: ParallelForm(Name::for_each);
+    par_fold: ParallelForm(Name::fold);
+    par_map_collect: ParallelForm(Name::map_collect);
+    par_map_assign_into: ParallelForm(Name::map_assign_into);
+    parallel_loop0: ParallelLoop(0), TakesTwins;
+    parallel_loop1: ParallelLoop(1), TakesTwins;
+    parallel_loop2: ParallelLoop(2), TakesTwins;
+    parallel_loop3: ParallelLoop(3), TakesTwins;
+    parallel_loop4: ParallelLoop(4), TakesTwins;
+    parallel_loop5: ParallelLoop(5), TakesTwins;
+    parallel_loop6: ParallelLoop(6), TakesTwins;
 
     // Methods and variants of `Option` and `Result`.
     unwrap: With(0, Unwrap), On(Opt, &[], Item), Consumes, KeepsHandle, Opens;
@@ -499,9 +521,9 @@ table! {
         add_assign allow and and_broadcast and_modify azip bf16 bitand bitand_assign bitor
         bitor_assign bitxor bitxor_assign borrow_mut cfg checkpoint_loop collected consts dedup
         dedup_by dedup_by_key differentiable div div_assign doc drop entry f16 f32 f64 fill_with
-        finish flat_map_iter get_or_insert get_or_insert_with hidden hint index index_mut indexed
+        finish get_or_insert get_or_insert_with hidden hint index index_mut indexed
         indices indices_of inline linalg map_assign_into map_collect matches mem mul mul_assign
         nalgebra neg not or_default or_insert or_insert_with paced rem rem_assign replace_with
         resize_with retain_mut shl shl_assign shr shr_assign stop_gradient str sub sub_assign
-        target_feature test thread_local update values_mut with_capacity with_max_len with_min_len:;
+        target_feature test thread_local update values_mut with_capacity joined step_towards:;
 }

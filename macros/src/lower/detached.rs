@@ -7,7 +7,9 @@ use crate::hir::shapes::anchor;
 use crate::ir::*;
 use crate::library::Name;
 use crate::library::paths::{self, goes_through};
+use crate::names::{self, code};
 use crate::syntax::options::Modes;
+use quote::quote;
 use syn::Path;
 
 impl Lowering<'_> {
@@ -21,11 +23,21 @@ impl Lowering<'_> {
             (Of::Function(path), [_, _]) if is_parallel_sum(path) => {
                 // It makes the twin closure anew for each block.
                 let span = anchor(operands[1]);
-                let block = crate::names::local("block", span);
-                let sweep = Code::from(crate::names::code!(span => #block.sweep));
+                let block = names::local("block", span);
+                let sweep = Code::from(code!(span => #block.sweep));
                 codes[1] = sweep
                     .applied(vec![std::mem::take(&mut codes[1])])
-                    .prefixed(crate::names::code!(span => |#block|));
+                    .prefixed(code!(span => |#block|));
+            }
+            (Of::Function(path), [plan, parts @ .., _]) if is_parallel_loop(path) => {
+                // Only a probe can tell the adjoint of a part, whose items may have none.
+                let opener = |part: &&Expr| {
+                    let through = self.facts.form(part).is_reference().then(|| quote!(*));
+                    code!(anchor(part), rt => #rt::probe(&#through #part).opener(&#through #part))
+                };
+                let openers = parts.iter().map(opener);
+                let openers = code!(anchor(plan) => (#(#openers,)*)).into();
+                codes[0] = Code::Tuple(vec![std::mem::take(&mut codes[0]), openers]);
             }
             _ => {}
         }
@@ -53,4 +65,8 @@ impl Lowering<'_> {
 
 fn is_parallel_sum(path: &Path) -> bool {
     paths::name(path) == Name::parallel_sum && goes_through(path, Name::__private)
+}
+
+fn is_parallel_loop(path: &Path) -> bool {
+    paths::name(path).is_parallel_loop() && goes_through(path, Name::__private)
 }

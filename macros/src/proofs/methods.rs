@@ -158,11 +158,17 @@ pub fn result(call: &ExprMethodCall, treatment: Treatment) -> Option<TokenStream
     let span = call.method.span();
     match treatment {
         Treatment::Adapted => Some(code!(span, rt => #rt::adaptor(#call).0)),
-        Treatment::Rewritten if call.name.is(Fact::ParallelSource) => {
+        Treatment::Rewritten
+            if call.name.is(Fact::ParallelSource) || call.name.sequential().is_some() =>
+        {
             let message = "cannot differentiate a parallel chain without the feature `rayon` of \
                 `pullback`; turn it on";
             let refusal = syn::Error::new(span, message).into_compile_error();
-            Some(code!(span, rt => #rt::if_rayon!({ #rt::parallel(#call).0 } { #refusal })))
+            let proved = match call.name.is(Fact::ParallelSource) {
+                true => code!(span, rt => #rt::parallel(#call).0),
+                false => quote!(#call),
+            };
+            Some(code!(span, rt => #rt::if_rayon!({ #proved } { #refusal })))
         }
         _ => None,
     }

@@ -185,6 +185,32 @@ impl Inference {
         number(name).map(|(head, width)| self.types.terms.number(head, Some(width)))
     }
 
+    /// The result of a function of the runtime that a parallel chain has become.
+    fn parallel_call(&mut self, name: Name, arguments: &[Term]) -> Option<Term> {
+        let result = self.fresh();
+        let list = self.types.terms.known(Head::Sequence(Sequence::Vec), [result]);
+        match (name, arguments) {
+            (Name::step_towards, &[first, last, _]) => {
+                self.unify(first, last);
+                Some(first)
+            }
+            (Name::joined, &[blocks]) => {
+                let lists = self.types.terms.known(Head::Sequence(Sequence::Vec), [list]);
+                self.unify(blocks, lists);
+                Some(list)
+            }
+            (_, [_, parts @ .., block])
+                if name == Name::parallel_sum || name.is_parallel_loop() =>
+            {
+                let types = [&[self.fresh(), self.fresh()], parts, &[result]].concat();
+                let function = self.types.terms.known(Head::Function(parts.len() + 2), types);
+                self.unify(*block, function);
+                Some(if name == Name::parallel_sum { result } else { list })
+            }
+            _ => None,
+        }
+    }
+
     /// The result of a function whose type no table can hold.
     pub(super) fn library_call(&mut self, callee: &Expr, arguments: &[Term]) -> Option<Term> {
         let ExprPath { path, name, .. } = callee.item().filter(|it| it.qself.is_none())?;
@@ -196,6 +222,11 @@ impl Inference {
         let is_vector = paths::name(&owner) == Name::Vec && is_known(&owner, Key::Type);
         let is_free = last.arguments.is_none() && is_known(path, Key::Value);
         match (name, arguments) {
+            _ if paths::goes_through(path, Name::__private)
+                && let Some(result) = self.parallel_call(*name, arguments) =>
+            {
+                Some(result)
+            }
             (Name::new, []) | (Name::with_capacity, [_]) if is_vector => {
                 let (typed, element) = (self.of_path(&owner), self.fresh());
                 let vector = self.types.terms.known(Head::Sequence(Sequence::Vec), [element]);

@@ -57,8 +57,8 @@ receivers! {
     }
     Slices[T] for [T] {
         reads: array_windows as_chunks as_rchunks chunks chunks_exact concat first first_chunk get
-            iter last last_chunk par_chunks par_chunks_exact par_windows rchunks rchunks_exact
-            repeat split_at split_first split_first_chunk split_last split_last_chunk to_vec
+            iter last last_chunk par_chunks par_chunks_exact par_rchunks par_windows rchunks
+            rchunks_exact repeat split_at split_first split_first_chunk split_last split_last_chunk to_vec
             windows;
         writes: as_chunks_mut as_rchunks_mut chunks_exact_mut chunks_mut clone_from_slice
             copy_from_slice copy_within fill fill_with first_chunk_mut first_mut get_disjoint_mut
@@ -66,7 +66,8 @@ receivers! {
             rotate_left rotate_right select_nth_unstable_by select_nth_unstable_by_key sort_by
             sort_by_cached_key sort_by_key sort_unstable_by sort_unstable_by_key split_at_mut
             split_first_chunk_mut split_first_mut split_last_chunk_mut split_last_mut swap
-            swap_with_slice;
+            swap_with_slice par_chunks_exact_mut par_chunks_mut par_rchunks_mut par_sort_by
+            par_sort_by_cached_key par_sort_by_key;
     }
     SlicesOfArrays[T, const N: usize] for [[T; N]] {
         reads: as_flattened;
@@ -172,7 +173,7 @@ receivers! {
             first_mut get_mut index_axis_mut indexed_iter_mut iter_mut lanes_mut last_mut
             map_axis_mut map_inplace map_mut mapv_inplace multi_slice_mut outer_iter_mut row_mut
             rows_mut scaled_add slice_axis_mut slice_each_axis_mut slice_mut swap view_mut
-            zip_mut_with;
+            zip_mut_with par_map_inplace par_mapv_inplace;
     }
     #[cfg(feature = "ndarray")]
     ArrayViews[A, D] for ndarray::ArrayView<'_, A, D> {

@@ -36,6 +36,11 @@ impl Captures {
     }
 
     #[cfg(feature = "rayon")]
+    pub(crate) fn each_has_at_most(&self, floats: usize) -> bool {
+        self.others.iter().all(|adjoint| adjoint.has_at_most(floats))
+    }
+
+    #[cfg(feature = "rayon")]
     pub(crate) fn scaled(&self, factor: f64) -> Self {
         Captures {
             floats: crate::data::scaled(&self.floats, factor),

@@ -17,19 +17,27 @@ thread_local! {
 
 /// Runs a reverse sweep from a seed that is not the caller's, whose adjoints no marker may see.
 pub(crate) fn with_trial_seeds<R>(sweep: impl FnOnce() -> R) -> R {
+    with_trial_seeds_if(true, sweep)
+}
+
+pub(crate) fn has_trial_seeds() -> bool {
+    HAS_TRIAL_SEEDS.get()
+}
+
+pub(crate) fn with_trial_seeds_if<R>(are_trials: bool, sweep: impl FnOnce() -> R) -> R {
     struct Restore(bool);
     impl Drop for Restore {
         fn drop(&mut self) {
             HAS_TRIAL_SEEDS.set(self.0);
         }
     }
-    let _restore = Restore(HAS_TRIAL_SEEDS.replace(true));
+    let _restore = Restore(HAS_TRIAL_SEEDS.replace(are_trials));
     sweep()
 }
 
 fn expect_callers_seed() {
     assert!(
-        !HAS_TRIAL_SEEDS.get(),
+        !has_trial_seeds(),
         "cannot differentiate a marker inside a parallel sum, or the equation of a root or a \
          fixed point; mark the value outside"
     );

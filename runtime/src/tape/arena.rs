@@ -33,19 +33,23 @@ thread_local! {
 }
 
 #[derive(Default)]
-struct Memory {
+pub(super) struct Memory {
     /// Only the spare capacity of each vector is used.
     chunks: Vec<Vec<Word>>,
     /// As `chunks`. Each holds one long stack of records, and grows with it.
     stacks: Vec<Vec<Word>>,
     stacks_used: usize,
     snapshots: Snapshots,
+    #[cfg(feature = "rayon")]
+    pub(super) helpers: Option<Box<super::helpers::Helpers>>,
 }
 
 impl Memory {
     fn forget(&mut self) {
         self.stacks_used = 0;
         self.snapshots.forget();
+        #[cfg(feature = "rayon")]
+        self.helpers.iter_mut().for_each(|helpers| helpers.forget());
     }
 }
 
@@ -75,7 +79,7 @@ bitwise!(half::f16, half::bf16);
 pub struct Tape {
     next: Cell<*mut Word>,
     free: Cell<usize>,
-    memory: RefCell<Memory>,
+    pub(super) memory: RefCell<Memory>,
     chunks_used: Cell<usize>,
     pub(super) frozen: Frozen,
     pub(super) second_partials: SecondPartials,
@@ -88,6 +92,9 @@ pub struct Tape {
     owned: Cell<*const Owned>,
     /// How many checkpointed calls it lies in.
     pub(crate) level: u8,
+    /// It serves the threads of parallel loops.
+    #[cfg(feature = "rayon")]
+    pub(super) is_helper: bool,
     /// That of the last loop, for the next. `clear` takes it, so that no drop recurses.
     pub(super) inner: ManuallyDrop<Cell<Option<Box<Tape>>>>,
 }
@@ -107,6 +114,8 @@ impl Default for Tape {
             inline_used: Cell::new(0),
             owned: Cell::new(ptr::null()),
             level: 0,
+            #[cfg(feature = "rayon")]
+            is_helper: false,
             inner: ManuallyDrop::default(),
         }
     }
@@ -220,6 +229,15 @@ impl Tape {
         unsafe { &*value }
     }
 
+    /// As [`Self::own`], for a value whose type the user has chosen.
+    #[inline]
+    #[track_caller]
+    pub fn own_foreign<T: 'static>(&self, value: T) -> &T {
+        #[cfg(feature = "rayon")]
+        self.expect_sendable::<T>();
+        self.own(value)
+    }
+
     #[inline]
     fn place<T>(&self, value: T) -> *mut T {
         assert!(align_of::<T>() <= align_of::<Word>());
@@ -254,7 +272,7 @@ impl Tape {
     }
 
     /// For what the tape itself points at, which must not lie in `inline`, since that moves with it.
-    fn make_room_in_chunk(&self, words: usize) {
+    pub(super) fn make_room_in_chunk(&self, words: usize) {
         if words > self.free.get() {
             self.start_chunk(words);
         }

@@ -9,6 +9,9 @@ pub(crate) mod no_threads;
 pub(crate) mod arena;
 pub(crate) mod aside;
 mod frozen;
+#[cfg(feature = "rayon")]
+#[allow(unsafe_code)]
+mod helpers;
 mod inner;
 #[allow(unsafe_code)]
 mod owned;
@@ -16,6 +19,9 @@ pub(crate) mod pool;
 pub(crate) mod refusal;
 mod second_partials;
 mod snapshots;
+#[cfg(feature = "rayon")]
+#[allow(unsafe_code)]
+pub(crate) mod threads;
 #[allow(unsafe_code)]
 mod turns;
 

@@ -153,6 +153,17 @@ impl<D: Rank> Walk<D> {
         })
     }
 
+    /// One of [`Self::indices`].
+    #[inline]
+    pub fn index_at(&self, mut turn: usize) -> D::Pattern {
+        let mut index = self.shape.clone();
+        for at in (0..index.ndim()).rev() {
+            let axis = self.turns.as_ref().map_or(at, |(axes, _)| axes[at]);
+            (index[axis], turn) = (turn % self.shape[axis], turn / self.shape[axis]);
+        }
+        index.into_pattern()
+    }
+
     /// The positions of each two neighbours along `axis`. Only for an order that inverts no axis.
     pub fn neighbours(&self, axis: Axis) -> impl Iterator<Item = (usize, usize)> + use<D> {
         let layout = self.restore(vec![(); self.count()]);

@@ -95,7 +95,7 @@ impl checkpoint_loop {
         N: Into<Schedule>,
     {
         let wanted = 1 | call.wanted_as(2, 1);
-        let run = call.tape.own(Run::first(step, state, parameters, steps.into(), wanted));
+        let run = call.tape.own_foreign(Run::first(step, state, parameters, steps.into(), wanted));
         let back = move |way: Way<()>, (_, state, mut parameters, _): Sinks<A, B>| {
             let mut scratch = A::zero();
             let mut state = match state {

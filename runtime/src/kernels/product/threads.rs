@@ -1,13 +1,11 @@
 //! Splits a large product over the threads of rayon's current pool.
-//!
-//! A thread that waits in `join` runs other tasks, which may want a lock or a cell that its caller
-//! holds. So this one works through the parts itself, and waits only for those that others began.
 
 use super::Product;
 use crate::data::Real;
 use crate::kernels::matrix::{Cells, Matrix, count, spans};
 use crate::kernels::simd::InstructionSet;
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use crate::tape::threads::with_helpers;
+use std::sync::Mutex;
 
 /// The multiplications that repay waking a thread.
 const SHARE: usize = 1 << 21;
@@ -34,13 +32,14 @@ pub fn split<F: Real>(parts: usize, a: Matrix<F>, b: Matrix<F>, out: Cells<F>, a
     let (whole, parts) =
         (&Shared(Product { a, b, out, accumulate }), Mutex::new(spans(side, length)));
     let next = || parts.lock().ok()?.next();
-    with_helpers(side.div_ceil(length).saturating_sub(1), &|| {
+    let work = || {
         let whole: &Shared<F> = whole;
         while let Some(span) = next() {
             let part = if is_wide { whole.0.columns(span) } else { whole.0.rows(span) };
             super::multiply_with(InstructionSet::best(), part.a, part.b, part.out, accumulate);
         }
-    });
+    };
+    with_helpers(side.div_ceil(length).saturating_sub(1), &work, work);
 }
 
 struct Shared<'a, F>(Product<'a, F>);
@@ -48,31 +47,3 @@ struct Shared<'a, F>(Product<'a, F>);
 // SAFETY: each part of the output is handed to one thread, and the caller does not return, or touch
 // it, until all have finished. No two positions of an output share an address.
 unsafe impl<F: Sync> Sync for Shared<'_, F> {}
-
-type Work<'w> = &'w (dyn Fn() + Sync);
-
-/// Work that other threads may join until this is dropped, which waits for those that have.
-struct Offer(Arc<RwLock<Option<Work<'static>>>>);
-
-impl Drop for Offer {
-    fn drop(&mut self) {
-        *self.0.write().unwrap_or_else(PoisonError::into_inner) = None;
-    }
-}
-
-/// Runs `work` here, and on up to `helpers` threads that fall idle meanwhile.
-fn with_helpers(helpers: usize, work: Work) {
-    // SAFETY: a helper has the reference only under the lock. `offer` takes it back under that
-    // lock before this function returns or unwinds.
-    let lent = unsafe { core::mem::transmute::<Work, Work<'static>>(work) };
-    let offer = Offer(Arc::new(RwLock::new(Some(lent))));
-    for _ in 0..helpers {
-        let offered = Arc::clone(&offer.0);
-        rayon_core::spawn(move || {
-            if let Ok(Some(work)) = offered.try_read().as_deref() {
-                work();
-            }
-        });
-    }
-    work();
-}

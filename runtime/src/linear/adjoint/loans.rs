@@ -23,6 +23,9 @@ struct Loan {
     /// A `Lent<A>`, and the id of that `A`. A `dyn Any` would cost each call of the closure another.
     place: *const (),
     kind: TypeId,
+    /// Whether the place is known to have at most so many floats.
+    #[cfg(feature = "rayon")]
+    has_at_most: fn(&Loan, usize) -> bool,
     earlier: *const Loan,
 }
 
@@ -53,13 +56,35 @@ pub fn loan_key(closure: &Captures, at: usize) -> Key {
 
 /// Has `place` stand for the captured variable of `key` while `pull` runs.
 #[inline(always)]
-pub fn lending<A: ?Sized + 'static>(key: Key, place: Option<&mut A>, pull: impl FnOnce()) {
+pub fn lending<A: Slot + ?Sized>(key: Key, place: Option<&mut A>, pull: impl FnOnce()) {
     let lent: Lent<A> = Cell::new(Some(place.map(NonNull::from)));
     let earlier = LATEST.try_with(Cell::get).unwrap_or(ptr::null());
-    let loan = Loan { key, place: ptr::from_ref(&lent).cast(), kind: TypeId::of::<A>(), earlier };
+    let loan = Loan {
+        key,
+        place: ptr::from_ref(&lent).cast(),
+        kind: TypeId::of::<A>(),
+        #[cfg(feature = "rayon")]
+        has_at_most: |loan, floats| {
+            Taken::<A>::from(loan)
+                .is_none_or(|mut taken| taken.place().is_none_or(|it| !it.is_longer_than(floats)))
+        },
+        earlier,
+    };
     let _ending = Finally(|| _ = LATEST.try_with(|latest| latest.set(earlier)));
     let _ = LATEST.try_with(|latest| latest.set(&raw const loan));
     pull();
+}
+
+/// Whether each adjoint that is lent to `closure` has at most about so many floats.
+#[cfg(feature = "rayon")]
+pub(crate) fn loans_have_at_most(closure: &Captures, floats: usize) -> bool {
+    let latest = LATEST.try_with(Cell::get).unwrap_or(ptr::null());
+    // SAFETY: as in `borrowing`.
+    let follow = |next: *const Loan| unsafe { next.as_ref() };
+    let loans = core::iter::successors(follow(latest), |loan| follow(loan.earlier));
+    // They were made last, just around the call.
+    let mut own = loans.take_while(|loan| loan.key.0 == loan_key(closure, 0).0);
+    own.all(|loan| (loan.has_at_most)(loan, floats))
 }
 
 /// How a closure opens the adjoint of a variable that it only reads.

@@ -206,6 +206,14 @@ adaptors!(core::iter::Zip<A, B>);
 adaptors!(rayon::iter::Enumerate<I: rayon::iter::IndexedParallelIterator>);
 #[cfg(feature = "rayon")]
 adaptors!(rayon::iter::Zip<A: rayon::iter::IndexedParallelIterator, B: rayon::iter::IndexedParallelIterator>);
+#[cfg(feature = "rayon")]
+adaptors!(rayon::iter::Rev<I: rayon::iter::IndexedParallelIterator>);
+#[cfg(feature = "rayon")]
+adaptors!(rayon::iter::Skip<I>);
+#[cfg(feature = "rayon")]
+adaptors!(rayon::iter::StepBy<I: rayon::iter::IndexedParallelIterator>);
+#[cfg(feature = "rayon")]
+adaptors!(rayon::iter::Take<I>);
 
 pub fn adaptor<A: Adaptor>(adaptor: A) -> (A,) {
     (adaptor,)

@@ -38,6 +38,8 @@ macros! {
     s = ndarray::s;
     #[cfg(feature = "ndarray")]
     azip = ndarray::azip;
+    #[cfg(all(feature = "ndarray", feature = "rayon"))]
+    par_azip = ndarray::par_azip;
     #[cfg(feature = "ndarray")]
     stack = ndarray::stack;
     #[cfg(feature = "ndarray")]

@@ -26,7 +26,7 @@ pub use fused::{Outcome, Pushed, Same};
 pub use multiversion::{Multiversioned, multiversioned};
 pub use runs::{add_terms, addresses, is_floats};
 pub(crate) use trace::is_auditing;
-pub use trace::{Traced, auditing};
+pub use trace::{Traced, auditing, auditing_if};
 pub use written::*;
 
 use crate::data::zeros::ZeroTest;

@@ -33,12 +33,16 @@ pub(crate) fn is_auditing() -> bool {
 }
 
 pub fn auditing<R>(sweep: impl FnOnce() -> R) -> R {
+    auditing_if(true, sweep)
+}
+
+pub fn auditing_if<R>(is_audit: bool, sweep: impl FnOnce() -> R) -> R {
     struct Restore(bool);
     impl Drop for Restore {
         fn drop(&mut self) {
             let _ = IS_AUDITING.try_with(|flag| flag.set(self.0));
         }
     }
-    let _restore = Restore(IS_AUDITING.try_with(|flag| flag.replace(true)).unwrap_or(false));
+    let _restore = Restore(IS_AUDITING.try_with(|flag| flag.replace(is_audit)).unwrap_or(false));
     sweep()
 }

@@ -1,5 +1,6 @@
 //! Sums over rayon's chains. Most data are small integers, whose sums are exact in any order.
 
+use super::on_threads;
 use crate::memory::bytes;
 use crate::panic_message;
 use ndarray::Array2;
@@ -9,10 +10,6 @@ use std::sync::Barrier;
 
 fn counting(count: usize) -> Vec<f64> {
     (0..count).map(|at| at as f64).collect()
-}
-
-fn on_threads<T: Send>(threads: usize, run: impl FnOnce() -> T + Send) -> T {
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(run)
 }
 
 #[derive(Differentiable)]

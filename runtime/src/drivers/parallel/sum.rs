@@ -4,23 +4,29 @@
 //! thread therefore reverses each block of terms at once, and no record outlives its block or
 //! leaves its thread.
 
-use super::marker::with_trial_seeds;
+use super::blocks::LONG_BLOCK;
+use super::team::{add_in_pairs, on_pool};
 use crate::data::cascade::Cascade;
 use crate::data::packed::Packed;
 use crate::data::slot::NoDerivative;
-use crate::data::{Captures, Real, Tangent};
+use crate::data::{Captures, Real};
+use crate::drivers::marker::with_trial_seeds;
 use crate::linear::adjoint::sink::Sink;
 use crate::linear::adjoint::transfer::carry;
 use crate::linear::sweep::Pullback;
 use crate::linear::twins::call::Call;
 use crate::linear::twins::closures::{Back, Recorder, back, called};
 use crate::tape::Tape;
+use crate::tape::threads::locked;
 use core::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::Mutex;
 
-/// Enough to share among the threads, if there are that many terms.
-const FEWEST_BLOCKS: usize = 128;
+/// Enough to share among the threads, if there are that many terms. A sum has more only once its
+/// blocks are long.
+const FEWEST_BLOCKS: usize = 16;
+const MANY_BLOCKS: usize = 128;
 /// In terms. It keeps a block's record in cache.
-const LONGEST_BLOCK: usize = 256;
+const LONGEST_BLOCK: usize = 512;
 
 #[diagnostic::on_unimplemented(
     message = "cannot differentiate a parallel sum of `{Self}`",
@@ -35,16 +41,6 @@ impl<R: Real> ParallelTotal for R {}
 /// What the macro makes of a parallel chain. `terms(start, end)` sums those items of it.
 pub fn parallel_sum<R>(count: usize, terms: impl Fn(usize, usize) -> R) -> R {
     terms(0, count)
-}
-
-/// Those items of a range.
-#[inline]
-pub fn part_of_range<I: Iterator + Clone>(
-    range: &I,
-    start: usize,
-    end: usize,
-) -> impl Iterator<Item = I::Item> + use<I> {
-    range.clone().skip(start).take(end - start)
 }
 
 /// Some of the terms, and where their gradient goes.
@@ -68,19 +64,12 @@ impl<'t> Block<'t> {
     }
 }
 
-/// The total of each block that a thread took, with its start, and the gradient of them all.
-type Share<R> = (Vec<(usize, R)>, Captures);
-
-fn on_threads<R: Send>(threads: usize, work: &(impl Fn() -> Share<R> + Sync)) -> Share<R> {
-    if threads <= 1 {
-        return work();
+/// The terms in a block. That does not depend on the threads, and so neither do the bits of the value.
+fn block_length(count: usize) -> usize {
+    match (count / FEWEST_BLOCKS).min(LONG_BLOCK).max(count / MANY_BLOCKS) {
+        short @ ..LONG_BLOCK => short.max(1),
+        long => (long - long % LONG_BLOCK).min(LONGEST_BLOCK),
     }
-    let half = threads / 2;
-    let (mut all, (totals, gradient)) =
-        rayon_core::join(|| on_threads(half, work), || on_threads(threads - half, work));
-    all.0.extend(totals);
-    all.1.add_adjoint(gradient);
-    all
 }
 
 type Summed<'t, R> = &'t dyn Fn(R, (Sink<'_, NoDerivative>, Sink<'_, Captures>));
@@ -97,11 +86,12 @@ impl parallel_sum {
         sweep: impl Fn(Block) -> R + Sync,
         call: Call<'t>,
     ) -> (R, Summed<'t, R>) {
-        // It does not depend on the threads, and so neither do the bits of the value.
-        let length = (count / FEWEST_BLOCKS).clamp(1, LONGEST_BLOCK);
+        let length = block_length(count);
         let (next, frozen) = (AtomicUsize::new(0), call.tape.frozen());
-        let work = || {
-            let ((mut totals, mut gradient), mut cascade) = (Share::default(), Cascade::new(count));
+        let (all, whole) = (Mutex::new(Vec::new()), Mutex::new(None));
+        let work = |_| {
+            let (mut totals, mut gradient) = (Vec::new(), Captures::default());
+            let mut cascade = Cascade::new(count);
             let mut tape = frozen.new_tape();
             while let start = next.fetch_add(length, Ordering::Relaxed)
                 && start < count
@@ -117,10 +107,11 @@ impl parallel_sum {
                 cascade.end_turn(count - start, Some(&mut gradient));
             }
             cascade.end_turn(0, Some(&mut gradient));
-            (totals, gradient)
+            locked(&all).extend(totals);
+            add_in_pairs(gradient, &whole);
         };
-        let (mut totals, gradient) =
-            on_threads(rayon_core::current_num_threads().min(count), &work);
+        on_pool(count, rayon_core::current_num_threads().min(count), &work);
+        let (mut totals, gradient) = (locked(&all), locked(&whole).take().unwrap_or_default());
         totals.sort_by_key(|&(start, _)| start);
         // A sum in a loop may read little of what it captures.
         let gradient = call.tape.own(Packed::new(gradient));
