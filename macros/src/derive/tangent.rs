@@ -101,17 +101,6 @@ pub fn impls(model: &Model) -> TokenStream {
     let discarded = model.walk(code!(site => match self { #(#arms)* }));
 
     let measures = (!model.is_enum).then(|| measures(model));
-    let lists = local("lists", site);
-    let arms = model.variants.iter().chain(model.is_enum.then_some(&lazy)).map(|variant| {
-        let fields = variant.live().map(|field| {
-            let place = field.place("own");
-            code!(field.span() => #rt::Tangent::visit_lists(&mut #place, #lists);)
-        });
-        let own = variant.pattern(quote!(Self), "own");
-        code!(site => #own => { #(#fields)* })
-    });
-    let listed = model.walk(code!(site => let _ = &#lists; match self { #(#arms)* }));
-
     let (inert, copies) = (inert(model), model.may_nest().then(|| copies(model)));
     code!(site =>
         #[automatically_derived]
@@ -120,8 +109,6 @@ pub fn impls(model: &Model) -> TokenStream {
             fn lazy_zero() -> Self { #zero }
             #[inline]
             fn add_adjoint(&mut self, #term: Self) { #added }
-            #[inline]
-            fn visit_lists(&mut self, #lists: &mut #rt::Lists) { #listed }
             #[inline]
             fn discard_adjoint(self) { #discarded }
             #measures

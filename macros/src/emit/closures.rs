@@ -10,7 +10,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
 pub fn twin_closure(function: &Function, closure: &Closure) -> TokenStream {
-    let Closure { moves, inputs, output, captured, body, is_argument, span } = closure;
+    let Closure { moves, inputs, output, captured, body, is_argument, is_block, span } = closure;
     let (span, rt, tape) = (*span, names::runtime(*span), names::tape());
     let Sweeps { declarations, primal, pull, push, curved, .. } = Sweeps::of(function, body);
     let numbered = |name: &str, count: usize| -> Vec<Ident> {
@@ -65,6 +65,13 @@ pub fn twin_closure(function: &Function, closure: &Closure) -> TokenStream {
         #(#rt::carry(#parts, #locals);)*
         #value
     ));
+    let given = code!(span => #way, (#own, #(#sinks,)*));
+    let sweep = match is_block {
+        true => {
+            code!(span => #rt::multiversioned_on(#given, #[inline(always)] |#given| { #sweep }))
+        }
+        false => sweep,
+    };
     let inline = is_small(body).then(super::twin::forced);
     let run = guarded(code!(span =>
         let #tape = #recorder.0;

@@ -191,6 +191,8 @@ pub struct Closure {
     pub body: Body,
     /// It is all of an argument of a free function, whose bound then says how its pullback is kept.
     pub is_argument: bool,
+    /// It runs a block of a parallel loop.
+    pub is_block: bool,
     pub span: Span,
 }
 

@@ -163,7 +163,8 @@ impl Lowering<'_> {
         };
         let is_constant = parts.is_empty();
         let (moves, is_argument) = (closure.capture.is_some(), false);
-        let closure = Closure { moves, inputs, output, captured, body, is_argument, span };
+        let closure =
+            Closure { moves, inputs, output, captured, body, is_argument, is_block: false, span };
         let mut code = Code::Closure(self.tables.add(closure));
         self.push(Op::Store { to: own.into(), from: Stored::Parts(parts), span });
         let probes = statements![code!(span => if false { loop {} #probes })];

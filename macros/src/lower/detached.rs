@@ -15,7 +15,12 @@ use syn::Path;
 impl Lowering<'_> {
     /// Rewrites the `codes` of a call's `operands`, if it calls such a function. Another function of
     /// that name does not compile with them.
-    pub(super) fn detach(&self, callee: &Of, operands: &[&Expr], codes: &mut [Code]) {
+    pub(super) fn detach(&mut self, callee: &Of, operands: &[&Expr], codes: &mut [Code]) {
+        if matches!(callee, Of::Function(path) if is_parallel_sum(path) || is_parallel_loop(path))
+            && let Some(&Code::Closure(closure)) = codes.last()
+        {
+            self.tables[closure].is_block = true;
+        }
         match (callee, operands) {
             (Of::Function(path), [step, _, _, _]) if paths::name(path) == Name::checkpoint_loop => {
                 codes[0] = self.step_of_loop(path, step);
@@ -24,8 +29,8 @@ impl Lowering<'_> {
                 // It makes the twin closure anew for each block.
                 let span = anchor(operands[1]);
                 let block = names::local("block", span);
-                let sweep = Code::from(code!(span => #block.sweep));
-                codes[1] = sweep
+                let record = Code::from(code!(span => #block.record));
+                codes[1] = record
                     .applied(vec![std::mem::take(&mut codes[1])])
                     .prefixed(code!(span => |#block|));
             }

@@ -1,6 +1,5 @@
 //! The adjoint of a closure: that of each variable which it has captured.
 
-use super::packed::Lists;
 use super::{Differentiable, ErrorTangent, Perturb, Shape, Tangent, not_a_number};
 use alloc::vec::Vec;
 use core::any::Any;
@@ -37,7 +36,7 @@ impl Captures {
 
     #[cfg(feature = "rayon")]
     pub(crate) fn each_has_at_most(&self, floats: usize) -> bool {
-        self.others.iter().all(|adjoint| adjoint.has_at_most(floats))
+        self.others.iter().all(|adjoint| adjoint.each_has_at_most(floats))
     }
 
     #[cfg(feature = "rayon")]
@@ -73,9 +72,6 @@ impl Tangent for Captures {
     #[inline]
     fn lazy_zero() -> Self {
         Self::default()
-    }
-    fn visit_lists(&mut self, lists: &mut Lists) {
-        self.others.iter_mut().for_each(|adjoint| adjoint.visit_lists(lists));
     }
     #[inline]
     fn add_adjoint(&mut self, Captures { floats, mut others }: Self) {

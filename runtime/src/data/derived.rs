@@ -1,6 +1,5 @@
 //! What `#[derive(Differentiable)]` calls.
 
-pub use super::packed::Lists;
 use super::part::Field;
 use super::slot::Opaque;
 use super::{Differentiable, Tangent, TangentOf};

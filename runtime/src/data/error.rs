@@ -4,7 +4,6 @@
 //! So the payload's adjoint takes its type where the payload is made or used.
 
 use super::cascade::longest_run_of;
-use super::packed::Lists;
 use super::recursion::with_stack;
 use super::{Captures, Tangent};
 use alloc::boxed::Box;
@@ -20,7 +19,6 @@ trait Erased: Any + Debug + Send + Sync {
     fn equals(&self, other: &dyn Any) -> bool;
     fn add_to(self: Box<Self>, sum: &mut ErrorTangent);
     fn discard(self: Box<Self>);
-    fn show_lists(&mut self, lists: &mut Lists);
     fn is_zero(&self) -> bool;
     fn is_narrow(&self) -> bool;
     fn fits_in(&self, floats: usize) -> bool;
@@ -38,9 +36,6 @@ impl<A: Tangent> Erased for A {
     }
     fn add_to(self: Box<Self>, sum: &mut ErrorTangent) {
         with_stack(|| sum.typed::<A>().add_adjoint(*self));
-    }
-    fn show_lists(&mut self, lists: &mut Lists) {
-        with_stack(|| self.visit_lists(lists));
     }
     fn discard(self: Box<Self>) {
         with_stack(|| self.discard_adjoint());
@@ -86,12 +81,17 @@ impl ErrorTangent {
         self.0.as_deref().is_some_and(Erased::is_narrow)
     }
 
-    pub(super) fn has_at_most(&self, floats: usize) -> bool {
-        self.0.as_deref().is_none_or(|adjoint| adjoint.fits_in(floats))
+    /// Unlike `has_at_most`, it looks into the adjoint of a closure.
+    #[cfg(feature = "rayon")]
+    pub(super) fn each_has_at_most(&self, floats: usize) -> bool {
+        match self.0.as_deref().and_then(|it| <dyn Any>::downcast_ref::<Captures>(it)) {
+            Some(closure) => with_stack(|| closure.each_has_at_most(floats)),
+            None => self.has_at_most(floats),
+        }
     }
 
-    pub(crate) fn visit_lists(&mut self, lists: &mut Lists) {
-        self.0.iter_mut().for_each(|adjoint| adjoint.show_lists(lists));
+    pub(super) fn has_at_most(&self, floats: usize) -> bool {
+        self.0.as_deref().is_none_or(|adjoint| adjoint.fits_in(floats))
     }
 
     pub(crate) fn add_adjoint(&mut self, mut term: Self) {

@@ -2,7 +2,6 @@
 //! missing from it is zero.
 
 use super::keys::{Key, OwnedKey};
-use super::packed::Lists;
 use super::part::{Inside, Part, Span};
 use super::perturb::step_part;
 use super::slot::Opaque;
@@ -77,11 +76,6 @@ macro_rules! maps {
             #[inline]
             fn lazy_zero() -> Self {
                 $Map::new()
-            }
-            fn visit_lists(&mut self, lists: &mut Lists) {
-                if mem::needs_drop::<A>() {
-                    in_order(self.iter_mut()).for_each(|value| value.visit_lists(lists));
-                }
             }
             fn add_adjoint(&mut self, mut term: Self) {
                 if self.len() < term.len() {

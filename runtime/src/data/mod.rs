@@ -12,7 +12,6 @@ mod halves;
 mod inert;
 pub mod keys;
 pub mod maps;
-pub mod packed;
 pub mod part;
 mod perturb;
 mod pointers;
@@ -213,11 +212,6 @@ pub trait Tangent:
     fn has_at_most(&self, floats: usize) -> bool {
         !core::mem::needs_drop::<Self>() && size_of::<Self>() / size_of::<f32>() <= floats
     }
-
-    /// Shows each list that it holds on the heap, but for those in other lists.
-    #[doc(hidden)]
-    #[inline]
-    fn visit_lists(&mut self, _lists: &mut packed::Lists) {}
 
     /// Drops it, however deep it is, and may keep its memory for another.
     #[doc(hidden)]

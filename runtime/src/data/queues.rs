@@ -1,6 +1,5 @@
 //! `VecDeque`. Its adjoint is lazy as that of a `Vec` is: a missing tail is zero.
 
-use super::packed::Lists;
 use super::part::{Part, Span};
 use super::{Differentiable, Inert, Shape, Tangent, clones, fits, not_a_number};
 use alloc::collections::VecDeque;
@@ -28,10 +27,6 @@ impl<A: Tangent> Tangent for VecDeque<A> {
     #[inline]
     fn lazy_zero() -> Self {
         VecDeque::new()
-    }
-    fn visit_lists(&mut self, lists: &mut Lists) {
-        let length = self.len();
-        lists.meet(self, Self::make_contiguous, move || alloc::vec![A::lazy_zero(); length].into());
     }
     #[inline]
     fn add_adjoint(&mut self, mut term: Self) {

@@ -1,7 +1,6 @@
 //! Slices, arrays and vectors.
 
 use super::cascade::have_at_most;
-use super::packed::Lists;
 use super::{Differentiable, Shape, Tangent, clones, fits, not_a_number};
 use crate::tape::{Scoped, pool};
 use alloc::vec::Vec;
@@ -140,10 +139,6 @@ impl<A: Tangent> Tangent for Vec<A> {
     fn lazy_zero() -> Self {
         Vec::new()
     }
-    fn visit_lists(&mut self, lists: &mut Lists) {
-        let length = self.len();
-        lists.meet(self, |it| it, move || alloc::vec![A::lazy_zero(); length]);
-    }
     #[inline]
     fn add_adjoint(&mut self, mut term: Self) {
         if self.len() < term.len() {
@@ -173,9 +168,6 @@ impl<A: Tangent, const N: usize> Tangent for [A; N] {
     #[inline]
     fn lazy_zero() -> Self {
         array::from_fn(|_| A::lazy_zero())
-    }
-    fn visit_lists(&mut self, lists: &mut Lists) {
-        self.iter_mut().for_each(|item| item.visit_lists(lists));
     }
     #[inline]
     fn add_adjoint(&mut self, mut term: Self) {

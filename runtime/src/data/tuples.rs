@@ -1,6 +1,5 @@
 //! Tuples of up to twelve fields.
 
-use super::packed::Lists;
 use super::part::{Field, FieldFromEnd, Part};
 use super::perturb::step_part;
 use super::{Differentiable, Inert, Perturb, Shape, Tangent, clones, fits, not_a_number};
@@ -36,9 +35,6 @@ macro_rules! tuple {
             #[inline]
             fn lazy_zero() -> Self {
                 ($($T::lazy_zero(),)+)
-            }
-            fn visit_lists(&mut self, lists: &mut Lists) {
-                $(self.$at.visit_lists(lists);)+
             }
             #[inline]
             fn add_adjoint(&mut self, term: Self) {

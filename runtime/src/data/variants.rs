@@ -1,6 +1,5 @@
 //! `Option` and `Result`.
 
-use super::packed::Lists;
 use super::{Differentiable, ErrorTangent, Shape, Tangent, clones, fits, not_a_number};
 use crate::tape::Scoped;
 use alloc::vec;
@@ -40,9 +39,6 @@ impl<A: Tangent> Tangent for Option<A> {
     #[inline]
     fn lazy_zero() -> Self {
         None
-    }
-    fn visit_lists(&mut self, lists: &mut Lists) {
-        self.iter_mut().for_each(|it| it.visit_lists(lists));
     }
     #[inline]
     fn add_adjoint(&mut self, term: Self) {
@@ -97,9 +93,6 @@ impl<A: Tangent> Tangent for Result<A, ErrorTangent> {
     #[inline]
     fn lazy_zero() -> Self {
         Err(ErrorTangent::default())
-    }
-    fn visit_lists(&mut self, lists: &mut Lists) {
-        self.iter_mut().for_each(|it| it.visit_lists(lists));
     }
     #[inline]
     fn add_adjoint(&mut self, term: Self) {

@@ -95,6 +95,9 @@ pub struct Tape {
     /// It serves the threads of parallel loops.
     #[cfg(feature = "rayon")]
     pub(super) is_helper: bool,
+    /// A parallel sum of fewer terms keeps its record, which is likely smaller than its gradient.
+    #[cfg(feature = "rayon")]
+    pub(crate) few_terms: Cell<usize>,
     /// That of the last loop, for the next. `clear` takes it, so that no drop recurses.
     pub(super) inner: ManuallyDrop<Cell<Option<Box<Tape>>>>,
 }
@@ -116,6 +119,8 @@ impl Default for Tape {
             level: 0,
             #[cfg(feature = "rayon")]
             is_helper: false,
+            #[cfg(feature = "rayon")]
+            few_terms: Cell::new(0),
             inner: ManuallyDrop::default(),
         }
     }
@@ -383,6 +388,8 @@ impl Tape {
         }
         (self.free, self.inline_used, self.chunks_used) = Default::default();
         self.second_partials = SecondPartials::default();
+        #[cfg(feature = "rayon")]
+        self.few_terms.set(0);
         if !self.memory.get_mut().chunks.is_empty() {
             recycle(mem::take(self.memory.get_mut()));
         }

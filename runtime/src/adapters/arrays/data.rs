@@ -5,7 +5,6 @@ use super::sides::SideSlot;
 use super::views::axes_of;
 use super::{Rank, pool};
 use crate::data::cascade::{DEPTH, have_at_most};
-use crate::data::packed::Lists;
 use crate::data::part::{Part, Span};
 use crate::data::slot::{ConstantParameter, NoDerivative, Opaque, Slot};
 use crate::data::{Differentiable, Inert, Perturb, Shape, Tangent, TangentOf, clones, fits};
@@ -198,12 +197,6 @@ impl<G: Tangent, D: Rank> Tangent for Array<G, D> {
     #[inline]
     fn lazy_zero() -> Self {
         from_list(Vec::new())
-    }
-
-    fn visit_lists(&mut self, lists: &mut Lists) {
-        let shape = self.raw_dim();
-        let zeros = move || pool::filled(shape.clone(), G::lazy_zero());
-        lists.meet(self, |it| it.as_slice_mut().unwrap_or_default(), zeros);
     }
 
     #[inline]

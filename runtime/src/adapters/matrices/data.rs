@@ -2,7 +2,6 @@
 
 use super::dense::Entries;
 use super::places::Layout;
-use crate::data::packed::Lists;
 use crate::data::slot::Slot;
 use crate::data::{Differentiable, Perturb, Real, Shape, Tangent, add_each, not_a_number};
 use crate::linear::twins::gate::AnyFloat;
@@ -204,14 +203,6 @@ impl<F: Real, R: Dim, C: Dim, S: Buffer<F, R, C>> Tangent for Matrix<F, R, C, S>
     }
 
     #[inline(always)]
-    fn visit_lists(&mut self, lists: &mut Lists) {
-        if mem::needs_drop::<S>() {
-            let (rows, columns) = self.shape_generic();
-            let zeros = move || Matrix::from_data(S::filled(rows, columns, F::lazy_zero()));
-            lists.meet(self, Self::as_mut_slice, zeros);
-        }
-    }
-
     fn add_adjoint(&mut self, mut term: Self) {
         if self.len() < term.len() {
             mem::swap(self, &mut term);

@@ -1,7 +1,6 @@
 //! `SVD` and `SymmetricEigen` as differentiable data.
 
 use super::defined::{Cursor, Parts};
-use crate::data::packed::Lists;
 use crate::data::part::{Field, Part, Payload, named};
 use crate::data::{Differentiable, Perturb, Real, Shape, Tangent, not_a_number};
 use nalgebra::allocator::Allocator;
@@ -149,12 +148,6 @@ impl<S: Tangent, U: Tangent, V: Tangent> Perturb for Spectrum<S, U, V> {
 impl<S: Tangent, U: Tangent, V: Tangent> Tangent for Spectrum<S, U, V> {
     fn lazy_zero() -> Self {
         Self::of(Tangent::lazy_zero())
-    }
-
-    fn visit_lists(&mut self, lists: &mut Lists) {
-        self.fields.visit_lists(lists);
-        self.tangent_of_matrix.visit_lists(lists);
-        self.adjoint_of_matrix.visit_lists(lists);
     }
 
     fn add_adjoint(&mut self, term: Self) {

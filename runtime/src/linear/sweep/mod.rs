@@ -23,7 +23,7 @@ pub use dual::Direction;
 pub use fingerprint::PathFingerprint;
 pub use floats::{Discarding, Floats};
 pub use fused::{Outcome, Pushed, Same};
-pub use multiversion::{Multiversioned, multiversioned};
+pub use multiversion::{Multiversioned, multiversioned, multiversioned_on};
 pub use runs::{add_terms, addresses, is_floats};
 pub(crate) use trace::is_auditing;
 pub use trace::{Traced, auditing, auditing_if};

@@ -40,6 +40,12 @@ impl<Seed, Sinks, P: Pullback<Seed, Sinks>> Pullback<Seed, Sinks> for Multiversi
     delegate_defaults!(Seed, Sinks => P: Seed, Sinks; |this, seed, sinks| this.0, seed, sinks; |tangent| tangent);
 }
 
+/// As [`multiversioned`], for a closure that learns its types from the arguments.
+#[inline(always)]
+pub fn multiversioned_on<A, B, R>(first: A, second: B, sweep: impl Fn(A, B) -> R) -> R {
+    multiversioned(&sweep, first, second)
+}
+
 /// Only what is inlined into `sweep` gains, so mark it `#[inline(always)]`.
 #[inline(always)]
 pub fn multiversioned<A, B, R>(sweep: &impl Fn(A, B) -> R, first: A, second: B) -> R {
