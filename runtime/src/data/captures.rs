@@ -34,6 +34,18 @@ impl Captures {
         self.floats == [0.0; 4] && self.others.iter().all(ErrorTangent::is_zero)
     }
 
+    /// Takes out each adjoint that is a list of at least so many `A`s, with its variable's number.
+    #[cfg(feature = "rayon")]
+    pub(crate) fn take_lists<A: Tangent>(
+        &mut self,
+        least: usize,
+    ) -> impl Iterator<Item = (usize, Vec<A>)> {
+        self.others.iter_mut().enumerate().filter_map(move |(at, adjoint)| {
+            let list = adjoint.if_typed::<Vec<A>>().filter(|list| list.len() >= least)?;
+            Some((at, core::mem::take(list)))
+        })
+    }
+
     #[cfg(feature = "rayon")]
     pub(crate) fn each_has_at_most(&self, floats: usize) -> bool {
         self.others.iter().all(|adjoint| adjoint.each_has_at_most(floats))

@@ -68,6 +68,11 @@ impl ErrorTangent {
     }
 
     #[cfg(feature = "rayon")]
+    pub(super) fn if_typed<A: Tangent>(&mut self) -> Option<&mut A> {
+        <dyn Any>::downcast_mut(self.0.as_deref_mut()?)
+    }
+
+    #[cfg(feature = "rayon")]
     pub(crate) fn scaled(&self, factor: f64) -> Self {
         ErrorTangent(self.0.as_deref().map(|adjoint| adjoint.scaled(factor)))
     }

@@ -95,6 +95,9 @@ pub struct Tape {
     /// It serves the threads of parallel loops.
     #[cfg(feature = "rayon")]
     pub(super) is_helper: bool,
+    /// Its loops are blocks of a longer one, which other tapes share.
+    #[cfg(feature = "rayon")]
+    pub(crate) reads_a_part: Cell<bool>,
     /// A parallel sum of fewer terms keeps its record, which is likely smaller than its gradient.
     #[cfg(feature = "rayon")]
     pub(crate) few_terms: Cell<usize>,
@@ -119,6 +122,8 @@ impl Default for Tape {
             level: 0,
             #[cfg(feature = "rayon")]
             is_helper: false,
+            #[cfg(feature = "rayon")]
+            reads_a_part: Cell::new(false),
             #[cfg(feature = "rayon")]
             few_terms: Cell::new(0),
             inner: ManuallyDrop::default(),

@@ -3,7 +3,7 @@
 //! The blocks that one thread has run are a *share*, and lie on one of the tape's helpers. A sweep
 //! hands each share to one thread, since a tape has cells.
 
-use super::team::{add_in_pairs, on_pool, together};
+use super::team::{add_in_pairs, add_to_captures, on_pool, together};
 use crate::data::{Captures, Tangent};
 use crate::linear::adjoint::loans::loans_have_at_most;
 use crate::linear::adjoint::sink::Sink;
@@ -84,6 +84,7 @@ impl<'t, B: Copy + 't> Record<'t, B> {
         on_pool(items, threads, &|thread| {
             let Some(Handed(tape)) = locked(&tapes).pop() else { return };
             let (home, mut blocks) = (last - last * thread / (threads - 1).max(1), Vec::new());
+            tape.reads_a_part.set(threads > 1);
             // Some targets have no clock, and those have no threads either.
             let start = (threads > 1).then(Instant::now);
             let noting = curves.then(|| tape.start_second_partials());
@@ -200,7 +201,7 @@ impl<'c, B, G: Tangent, J> Jobs<'c, B, G, J> {
             add_in_pairs(own, &total);
         };
         together(self.threads, &help, &mut || work(first.take(), captures));
-        captures.add_adjoint(locked(&total).take()?);
+        add_to_captures(captures, locked(&total).take()?);
         None
     }
 

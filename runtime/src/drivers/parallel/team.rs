@@ -1,11 +1,15 @@
 //! Runs work on several threads, each in the state of the one that asked for it.
 
-use crate::data::{Captures, Tangent};
+use crate::data::{Captures, Real, Tangent, add_each};
 use crate::drivers::marker::{has_trial_seeds, with_trial_seeds_if};
+use crate::linear::adjoint::loans::{Opener, borrowing};
 use crate::linear::sweep::{auditing_if, is_auditing};
 use crate::tape::threads::{locked, with_helpers};
 use core::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::Mutex;
+
+/// A shorter pass over memory does not repay waking a thread.
+const BYTES_PER_THREAD: usize = 128 << 10;
 
 /// What a thread knows of the sweep that it is in.
 #[derive(Clone, Copy)]
@@ -52,4 +56,34 @@ pub(super) fn add_in_pairs(mut term: Captures, total: &Mutex<Option<Captures>>) 
         drop(total);
         term.add_adjoint(other);
     }
+}
+
+/// Runs `work` on each of `parts`, which together pass over so many `bytes`.
+pub(super) fn pass_over<P: Send>(
+    bytes: usize,
+    parts: impl Iterator<Item = P>,
+    work: impl Fn(P) + Sync,
+) {
+    let parts = Mutex::new(Vec::from_iter(parts));
+    let threads = rayon_core::current_num_threads().min(bytes / BYTES_PER_THREAD);
+    let all = || core::iter::from_fn(|| locked(&parts).pop()).for_each(&work);
+    together(threads, &|_| all(), &mut || all());
+}
+
+/// Adds the helpers' adjoint of a closure to the true one. Long lists of floats are shared out again.
+pub(super) fn add_to_captures(captures: &mut Captures, mut term: Captures) {
+    fn add_lists<F: Real>(captures: &mut Captures, term: &mut Captures) {
+        for (at, mut list) in term.take_lists::<F>(2 * BYTES_PER_THREAD / size_of::<F>()) {
+            borrowing(captures, at, Opener::<[F]>::of(list.len()), |_, sums| {
+                let (bytes, length) = (size_of_val(&list[..]), BYTES_PER_THREAD / size_of::<F>());
+                let parts =
+                    sums.unwrap_or_default().chunks_mut(length).zip(list.chunks_mut(length));
+                pass_over(bytes, parts, |(sums, terms)| add_each(sums, terms));
+            });
+            list.discard_adjoint();
+        }
+    }
+    add_lists::<f64>(captures, &mut term);
+    add_lists::<f32>(captures, &mut term);
+    captures.add_adjoint(term);
 }

@@ -98,6 +98,13 @@ impl<S: Slot + ?Sized> Clone for Opener<S> {
 
 impl<S: Slot + ?Sized> Copy for Opener<S> {}
 
+#[cfg(feature = "rayon")]
+impl<S: Slot + ?Sized> Opener<S> {
+    pub(crate) fn of(length: usize) -> Self {
+        Opener(length, PhantomData)
+    }
+}
+
 /// For a variable that is no reference.
 #[inline(always)]
 pub fn opener<A: Slot>(_: Kind<A>) -> Opener<A> {

@@ -37,7 +37,7 @@ impl<'t, T: Differentiable> WindowSource<'t, T> for Windows<'_, 't, T> {
         if self.whole.is_none() {
             cold_path();
             self.reads += window.len();
-            if self.items.len() / ELEMENTS_PER_READ <= self.reads {
+            if self.items.len() / elements_per_read(tape) <= self.reads {
                 let items = self.items;
                 self.whole = aside(move || T::snapshot_items(items, tape));
             }
@@ -51,6 +51,16 @@ impl<'t, T: Differentiable> WindowSource<'t, T> for Windows<'_, 't, T> {
         }
         found
     }
+}
+
+#[inline(always)]
+fn elements_per_read(_tape: &Tape) -> usize {
+    // Each block of a parallel loop would copy or compare the whole.
+    #[cfg(feature = "rayon")]
+    if _tape.reads_a_part.get() {
+        return 1;
+    }
+    ELEMENTS_PER_READ
 }
 
 /// The `count` elements of `sequence` from `start` on.
