@@ -4,11 +4,12 @@
 
 mod regression;
 mod simulation;
+mod stencil;
 #[path = "../support/mod.rs"]
 mod support;
+mod threads;
 
-const PARTS: &[(&str, fn())] =
-    &[("checkpoint", simulation::report), ("parallel", regression::report)];
+const PARTS: &[(&str, fn())] = &[("checkpoint", simulation::report), ("parallel", threads::report)];
 
 fn main() {
     support::chosen(PARTS, |(name, _)| name).iter().for_each(|(_, report)| report());

@@ -1,40 +1,42 @@
+use ndarray::Array2;
 use pullback::prelude::*;
 use rayon::prelude::*;
+use std::sync::Mutex;
 
 #[differentiable]
-fn collects(x: &[f64]) -> Vec<f64> {
-    x.par_iter().map(|x| x * x).collect()
+fn regroups(x: &[f64]) -> f64 {
+    x.par_iter().chunks(2).map(|pair| pair[0] * pair[1]).sum()
 }
 
 #[differentiable]
-fn writes(x: &mut [f64], scale: f64) {
-    x.par_iter_mut().for_each(|x| *x *= scale);
+fn tries(x: &[f64]) -> Option<f64> {
+    x.par_iter().map(|x| Some(*x)).try_reduce(|| 0.0, |a, b| Some(a + b))
+}
+
+fn total(items: impl ParallelIterator<Item = f64>) -> f64 {
+    items.sum()
 }
 
 #[differentiable]
-fn skips(x: &[f64]) -> f64 {
-    x.par_iter().skip(1).sum()
+fn passes_on(x: &[f64]) -> f64 {
+    total(x.par_iter().map(|x| x * x))
 }
 
 #[differentiable]
-fn consumes(x: Vec<f64>) -> f64 {
-    x.into_par_iter().sum()
+fn locks(x: &[f64]) -> f64 {
+    let totals = [Mutex::new(0.0), Mutex::new(0.0)];
+    totals.par_iter().zip(x).for_each(|(total, x)| *total.lock().unwrap() += x);
+    *totals[0].lock().unwrap()
 }
 
-#[differentiable(forward)]
-fn forwards(x: &[f64]) -> f64 {
-    x.par_iter().sum()
-}
-
-#[differentiable]
-fn in_two_statements(x: &[f64]) -> f64 {
-    let squares = x.par_iter().map(|x| x * x);
-    squares.sum()
+#[derive(Differentiable)]
+struct Field {
+    values: Array2<f64>,
 }
 
 #[differentiable]
-fn calls_parameter(x: &[f64], f: impl Fn(f64) -> f64 + Sync) -> f64 {
-    x.par_iter().map(|x| f(*x)).sum()
+fn hides_array(field: &Field) -> f64 {
+    field.values.par_iter().map(|x| x * x).sum()
 }
 
 fn main() {}

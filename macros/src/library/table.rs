@@ -240,7 +240,7 @@ table! {
         try_for_each_with collect_into_vec unzip_into_vecs partition_map: ParallelConsumer;
     find_any find_first find_last find_map_any find_map_first find_map_last position_any
         position_first position_last: ParallelConsumer, Stops;
-    fold_with map_init map_with par_azip par_extend par_sort_by par_sort_by_cached_key
+    fold_with map_init map_with par_azip rayon par_extend par_sort_by par_sort_by_cached_key
         par_sort_by_key with_max_len with_min_len zip_eq:;
     par_map_inplace: ParallelForm(Name::map_inplace), Distinctive, OnArray(Writes, None);
     par_mapv_inplace: ParallelForm(Name::mapv_inplace), Distinctive, OnArray(Writes, None);

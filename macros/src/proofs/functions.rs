@@ -32,6 +32,7 @@ fn known(path: &Path, name: &Ident, treatment: Treatment) -> Option<TokenStream>
         (_, Name::stop_gradient) if is_interpreted => quote!(#rt::stop_gradient),
         (_, Name::drop) if is_interpreted => code!(span => ::core::mem::drop),
         (Name::mem, Name::swap) if is_rewritten => code!(span => ::core::mem::swap),
+        (Name::rayon, Name::join) if is_rewritten => code!(span => #rt::rayon_join),
         (Name::Vec, Name::from_iter) if is_rewritten => {
             code!(span => #rt::alloc::vec::Vec::from_iter)
         }

@@ -87,8 +87,7 @@ fn folded(x: &[f64]) -> f64 {
 
 #[differentiable(order = 2)]
 fn elements(x: &[f64]) -> f64 {
-    let u = table(x);
-    let mut next = u.mapv(f64::exp);
+    let (u, mut next) = (table(x), table(x));
     Zip::from(&mut next).and(&u).into_par_iter().for_each(|(a, b)| *a *= b.cos());
     let both: f64 = Zip::from(&next).and(&u).into_par_iter().map(|(a, b)| a * b).sum();
     both * next.par_iter().map(|v| v * v).sum::<f64>()

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 match_differences! {
     stencil, collected, zipped, interior, ranges, owned, reduced, folded, scratch, nested, fields,
     generators, other_endings, fallible, in_one_piece, in_variables, through_closures, constants,
-    filled, sorted, tupled, generic, recursive,
+    filled, sorted, tupled, generic, recursive, joined, long,
 }
 
 /// It tells each place from the others.
@@ -360,4 +360,23 @@ fn recursive(x: &[f64]) -> f64 {
         return x[0];
     }
     x.par_chunks(x.len().div_ceil(3)).map(|part| recursive(part).sin()).sum()
+}
+
+#[differentiable(order = 2)]
+fn joined(x: &[f64]) -> f64 {
+    let mut all = x.to_vec();
+    let (left, right) = all.split_at_mut(5);
+    let (total, ()) = rayon::join(|| score(left), || right[0] *= x[1]);
+    total * score(&all)
+}
+
+/// Threads also share the passes that join its blocks and add up their adjoints.
+#[differentiable(order = 2)]
+fn long(x: &[f64]) -> f64 {
+    const COUNT: usize = 70_000;
+    let u: Vec<f64> = (0..COUNT).into_par_iter().map(|at| x[at % 12]).collect();
+    let next: Vec<f64> =
+        (0..COUNT).into_par_iter().map(|at| u[at] * u[COUNT - 1 - at / 2]).collect();
+    let sample: Vec<f64> = next.iter().step_by(1001).copied().collect();
+    score(&sample)
 }

@@ -1,4 +1,4 @@
-//! Sums over rayon's chains. Most data are small integers, whose sums are exact in any order.
+//! Sums in reverse mode alone. Most data are small integers, whose sums are exact in any order.
 
 use super::on_threads;
 use crate::memory::bytes;

@@ -43,6 +43,27 @@ fn each_sweep_runs_on_two_threads_at_once() {
     assert_eq!(on_threads(2, || meeting::hvp(&x, &along)), [30.0, 14.0]);
 }
 
+#[differentiable(order = 2)]
+fn ring(x: &[f64]) -> f64 {
+    let term = |at: usize| {
+        linger();
+        x[at] * x[at] * x[(at + 1) % 3]
+    };
+    (0..3).into_par_iter().map(term).sum()
+}
+
+#[differentiable]
+fn steepness(x: &[f64]) -> f64 {
+    ring::grad(x)[0]
+}
+
+#[test]
+fn one_record_serves_each_direction_of_second_order() {
+    let (x, expected) = ([1.0, 2.0, 3.0], [[4.0, 2.0, 6.0], [2.0, 6.0, 4.0], [6.0, 4.0, 2.0]]);
+    assert_eq!(on_threads(3, || ring::hessian(&x)), ndarray::arr2(&expected));
+    assert_eq!(on_threads(3, || steepness::grad(&x)), expected[0]);
+}
+
 fn visit(visits: &AtomicUsize) {
     assert!(rayon::current_thread_index().is_some());
     visits.fetch_add(1, SeqCst);
@@ -143,6 +164,23 @@ fn checkpoints_and_markers_work_inside_and_around_a_loop() {
     let marker = Marker::new();
     assert_eq!(on_threads(3, || marked::grad(&[2.0; 9], &marker)), [12.0; 9]);
     assert_eq!(marker.take(), [12.0; 9]);
+}
+
+#[differentiable]
+fn halve(all: &mut [f64], factor: &f64, _: usize) {
+    all.par_iter_mut().for_each(|v| *v *= factor);
+}
+
+#[differentiable]
+fn halved(x: &[f64]) -> f64 {
+    let mut all = x.to_vec();
+    all.par_chunks_mut(2).for_each(|pair| pullback::checkpoint_loop(halve, pair, &0.5, 3));
+    all.iter().sum()
+}
+
+#[test]
+fn a_time_loop_does_too() {
+    assert_eq!(on_threads(3, || halved::grad(&[1.0; 9])), [0.125; 9]);
 }
 
 #[differentiable]

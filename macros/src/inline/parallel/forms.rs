@@ -1,10 +1,12 @@
 //! Rewrites rayon's other methods in terms of chains, and ndarray's chains in terms of its methods.
 
 use crate::activity::Facts;
+use crate::hir::shapes::anchor;
 use crate::hir::visit::{self, VisitMut};
-use crate::hir::{Block, Expr, ExprMethodCall, Pat, arrays};
+use crate::hir::{Block, Expr, ExprCall, ExprMethodCall, Pat, arrays};
 use crate::library::Name;
 use crate::library::arrays::Sort;
+use crate::library::paths::owner_name;
 use crate::names::{self, code};
 use proc_macro2::{Ident, TokenStream};
 
@@ -54,6 +56,13 @@ impl Normaliser<'_> {
     }
 }
 
+/// `rayon::join` may run its closures one after the other.
+fn joined(call: &ExprCall) -> Option<TokenStream> {
+    let is_join = call.name() == Name::join && owner_name(&call.func.item()?.path) == Name::rayon;
+    let [first, second] = &call.args[..] else { return None };
+    is_join.then(|| code!(anchor(&call.func) => ((#first)(), (#second)())))
+}
+
 /// `|(a, b)| ..` as `|a, b| ..`.
 fn untupled(function: &Expr) -> Option<Expr> {
     let Expr::Closure(closure) = function else { return None };
@@ -68,7 +77,11 @@ impl VisitMut for Normaliser<'_> {
         if !self.facts.contains_active(expr) {
             return;
         }
-        let code = if let Expr::MethodCall(call) = &*expr { self.rewritten(call) } else { None };
+        let code = match &*expr {
+            Expr::MethodCall(call) => self.rewritten(call),
+            Expr::Call(call) => joined(call),
+            _ => None,
+        };
         match code.and_then(|code| syn::parse2(code).ok()) {
             Some(rewritten) => (*expr, self.changes) = (rewritten, self.changes + 1),
             None => visit::visit_expr_mut(self, expr),

@@ -121,7 +121,8 @@ impl Plan<'_> {
             last = tail;
         }
         if self.facts.types.seems_parallel(last) {
-            let items = Plan::new(Way::Whole, last, self.facts, self.names_used).deferred(last)?;
+            let items = Plan::new(Way::Whole, last, self.facts, self.arrays, self.names_used)
+                .deferred(last)?;
             *last = syn::parse2(items).or_else(|_| unfit())?;
         }
         Ok(Expr::Closure(self.borrowing(function, closure)))

@@ -34,7 +34,8 @@ pub fn split_parallel_chains(
     facts: &Facts,
     names_used: &mut usize,
 ) -> bool {
-    let mut finder = Finder { facts, modes: function.modes, names_used, changes: 0 };
+    let arrays = &sources::arrays_in(body, facts);
+    let mut finder = Finder { facts, arrays, modes: function.modes, names_used, changes: 0 };
     finder.visit_block_mut(body);
     finder.changes > 0
 }
@@ -72,6 +73,7 @@ fn unfit<T>() -> Result<T, Refusal> {
 /// The code for one chain.
 struct Plan<'a> {
     facts: &'a Facts,
+    arrays: &'a [Expr],
     names_used: &'a mut usize,
     way: Way,
     /// Where the whole chain ends.
@@ -90,7 +92,13 @@ struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    fn new(way: Way, chain: &Expr, facts: &'a Facts, names_used: &'a mut usize) -> Self {
+    fn new(
+        way: Way,
+        chain: &Expr,
+        facts: &'a Facts,
+        arrays: &'a [Expr],
+        names_used: &'a mut usize,
+    ) -> Self {
         *names_used += 1;
         let [start, end] =
             ["start", "end"].map(|it| names::numbered(it, *names_used, anchor(chain)));
@@ -98,6 +106,7 @@ impl<'a> Plan<'a> {
         let (parts, is_mapped) = (Vec::new(), false);
         Plan {
             facts,
+            arrays,
             names_used,
             way,
             last_node,
@@ -172,6 +181,7 @@ impl<'a> Plan<'a> {
 
 struct Finder<'a> {
     facts: &'a Facts,
+    arrays: &'a [Expr],
     modes: Modes,
     names_used: &'a mut usize,
     changes: usize,
@@ -185,7 +195,8 @@ impl Finder<'_> {
             return refusal(anchor(expr), message);
         };
         let calls_twin = facts.captures(expr).any(|id| facts.variables[id].is_twin_closure);
-        let mut attempt = |way| Plan::new(way, expr, facts, self.names_used).consumed(expr, call);
+        let mut attempt =
+            |way| Plan::new(way, expr, facts, self.arrays, self.names_used).consumed(expr, call);
         let at_once = self.modes == Modes::Reverse && !calls_twin;
         let first = if at_once { attempt(Way::Captured) } else { unfit() };
         first.or_else(|_| attempt(Way::Cut)).or_else(|_| attempt(Way::Whole))
@@ -212,8 +223,8 @@ impl VisitMut for Finder<'_> {
             && is_chain(&init.expr, self.facts)
             && self.facts.types.seems_parallel(&init.expr)
         {
-            let code =
-                Plan::new(Way::Whole, &init.expr, self.facts, self.names_used).deferred(&init.expr);
+            let code = Plan::new(Way::Whole, &init.expr, self.facts, self.arrays, self.names_used)
+                .deferred(&init.expr);
             return self.replace(&mut init.expr, code);
         }
         visit::visit_stmt_mut(self, statement);

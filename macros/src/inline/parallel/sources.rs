@@ -2,10 +2,11 @@
 
 use super::links::Chain;
 use super::{Plan, Refusal, Way, unfit};
-use crate::activity::Form;
+use crate::activity::{Facts, Form};
 use crate::hir::effects::may_have_effect;
-use crate::hir::shapes::{anchor, is_place};
-use crate::hir::{Expr, ExprMethodCall, ExprRange, arrays};
+use crate::hir::shapes::{anchor, is_place, is_same, plain_root, unborrowed};
+use crate::hir::visit::{self, Visit};
+use crate::hir::{Block, Expr, ExprMethodCall, ExprRange, arrays};
 use crate::library::arrays::{Sort, Use};
 use crate::library::{Fact, Name};
 use crate::names::{self, code};
@@ -95,7 +96,14 @@ impl Plan<'_> {
         match data {
             _ if facts.types.seems_parallel(data) => self.chain(data, skipped),
             Expr::Tuple(tuple) => self.tupled(&tuple.elems, skipped, span),
-            _ if self.way == Way::Whole => Ok(whole(all)),
+            _ if self.way == Way::Whole => {
+                let is_plain = matches!(data, Expr::Range(_)) || facts.form(data).is_reference();
+                Ok(if is_plain || facts.contains_active(data) {
+                    whole(all)
+                } else {
+                    self.stocked(data, skipped)
+                })
+            }
             Expr::Range(range @ ExprRange { start: Some(first), end: Some(last), .. }) => {
                 Ok(self.range([first, last], &range.limits, skipped, span))
             }
@@ -134,7 +142,11 @@ impl Plan<'_> {
 
     /// Unless something shows otherwise, it is taken for a slice, an array or a `Vec`.
     fn is_slice(&self, data: &Expr) -> bool {
-        self.facts.types.sort(data).is_none() && !self.facts.types.seems_map(data)
+        let (types, data) = (&self.facts.types, unborrowed(data));
+        let is_shown = types.sort(data).is_some()
+            || types.seems_map(data)
+            || self.arrays.iter().any(|it| is_same(it, data));
+        types.hint(data).element().is_some() || !is_shown
     }
 
     fn tupled(
@@ -189,7 +201,11 @@ impl Plan<'_> {
 
     fn slice(&mut self, data: &Expr, is_mutable: bool) -> Ident {
         let (span, mutability) = (anchor(data), is_mutable.then(|| quote!(mut)));
-        let data = crate::hir::shapes::unborrowed(data);
+        let data = unborrowed(data);
+        if self.facts.types.hint(data).element().is_none() && plain_root(data).is_some() {
+            let probe = code!(span, rt => #rt::probe(#rt::stop_gradient(&#data)));
+            self.before.extend(code!(span, rt => #rt::expect_slices(#probe.slices());));
+        }
         self.named("slice", code!(span => &#mutability (#data)[..]), span)
     }
 
@@ -294,6 +310,25 @@ impl Plan<'_> {
         self.parts.push(Part { whole, own: own.clone(), ty, pace });
         Ok(own)
     }
+}
+
+/// The places that are used as ndarray's arrays are. The hint for a field is only of one mention.
+pub(super) fn arrays_in(body: &Block, facts: &Facts) -> Vec<Expr> {
+    struct Arrays<'f>(&'f Facts, Vec<Expr>);
+    impl Visit<'_> for Arrays<'_> {
+        fn visit_expr(&mut self, expr: &Expr) {
+            let place = match expr {
+                Expr::Call(call) if arrays::is_zip(expr) => call.args.first(),
+                Expr::MethodCall(call) if arrays::is_zip(expr) => call.args.first(),
+                _ => Some(expr).filter(|it| self.0.types.sort(it) == Some(Sort::Array)),
+            };
+            self.1.extend(place.map(unborrowed).filter(|it| plain_root(it).is_some()).cloned());
+            visit::visit_expr(self, expr);
+        }
+    }
+    let mut arrays = Arrays(facts, Vec::new());
+    arrays.visit_block(body);
+    arrays.1
 }
 
 fn whole(items: TokenStream) -> Chain {

@@ -1,9 +1,14 @@
-//! The constant items of one block.
+//! What the code of a parallel chain calls before its blocks run, and for their constant items.
 
+use crate::linear::adjoint::probe::Probe;
+use crate::linear::twins::gate::{Open, Shut};
 use crate::tape::threads::locked;
 use core::ops::RangeInclusive;
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::sync::Mutex;
+
+pub use rayon::join as rayon_join;
 
 /// The traits of the chains that the macro writes for ndarray's `par_` methods.
 pub mod parallel_traits {
@@ -53,3 +58,36 @@ pub fn part_of_stock<T>(stock: &Stock<T>, start: usize, end: usize) -> Vec<T> {
 pub fn expect_as_many(left: usize, right: usize) {
     assert_eq!(left, right, "iterators must have the same length");
 }
+
+/// A collection that has `par_iter`, and no slices.
+pub trait Unsliced {}
+
+macro_rules! unsliced {
+    ($([$($generics:tt)*] $ty:ty),*) => { $(impl<$($generics)*> Unsliced for $ty {})* };
+}
+
+unsliced! {
+    [T] VecDeque<T>, [K, V] BTreeMap<K, V>, [K, V, S] HashMap<K, V, S>, [T] BTreeSet<T>,
+    [T, S] HashSet<T, S>, [T: Unsliced + ?Sized] &T, [T: Unsliced + ?Sized] &mut T
+}
+#[cfg(feature = "ndarray")]
+unsliced!([S: ndarray::RawData, D] ndarray::ArrayBase<S, D>, [A, D] ndarray::ArrayRef<A, D>);
+
+impl<T: Unsliced + ?Sized> Probe<T> {
+    pub fn slices(self) -> Shut {
+        Shut
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate a parallel loop over this collection, which was taken for a slice",
+    label = "its type is not in sight here",
+    note = "borrow it in a `let` with a written type, such as `&Array2<f64>`, or use `iter`"
+)]
+pub trait Sliced {}
+
+#[diagnostic::do_not_recommend]
+impl Sliced for Open {}
+
+#[inline(always)]
+pub fn expect_slices(_: impl Sliced) {}

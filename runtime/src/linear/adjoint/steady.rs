@@ -94,6 +94,11 @@ pub trait Impure: Sized {
     }
 
     #[inline(always)]
+    fn slices(self) -> Open {
+        Open
+    }
+
+    #[inline(always)]
     fn past_pointer(self) -> Self {
         self
     }
