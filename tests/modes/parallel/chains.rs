@@ -277,7 +277,7 @@ fn in_variables(x: &[f64]) -> f64 {
 }
 
 #[differentiable(order = 2)]
-fn mapped(x: &[f64], f: impl Fn(f64) -> f64 + Sync) -> Vec<f64> {
+fn mapped(x: &[f64], f: impl Fn(f64) -> f64 + Send + Sync) -> Vec<f64> {
     x.par_iter()
         .map(|v| {
             linger();
@@ -288,7 +288,8 @@ fn mapped(x: &[f64], f: impl Fn(f64) -> f64 + Sync) -> Vec<f64> {
 
 #[differentiable(order = 2)]
 fn through_closures(x: &[f64]) -> f64 {
-    score(&mapped(x, |v| v * x.par_iter().map(|other| (other * v).sin()).sum::<f64>()))
+    score(&mapped(x, f64::exp))
+        + score(&mapped(x, |v| v * x.par_iter().map(|other| (other * v).sin()).sum::<f64>()))
 }
 
 struct Sample {
