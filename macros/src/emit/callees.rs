@@ -2,7 +2,7 @@
 
 use crate::ir::{CallOp, Of};
 use crate::library::foreign::{self, Candidate};
-use crate::library::paths::{goes_through, last_name};
+use crate::library::paths::{is_in_library, last_name};
 use crate::library::{Fact, Name, spelling};
 use crate::names::{self, code};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -32,8 +32,7 @@ pub fn has_forward_twin(call: &CallOp) -> bool {
         Of::Function(path) => last_name(path).is_some_and(|name| {
             library_function(name, call.arguments.len(), call.span).is_none()
                 && !matches!(Name::of(name), Name::finish | Name::collected)
-                && !(goes_through(path, Name::__private)
-                    && (Name::of(name).is_parallel_loop() || Name::of(name) == Name::joined))
+                && !(is_only_recorded(Name::of(name)) && is_in_library(path))
                 && nested_entry(path).is_none()
         }),
         Of::FloatMethod(..) => false,
@@ -41,6 +40,10 @@ pub fn has_forward_twin(call: &CallOp) -> bool {
             !Name::of(name).is(Fact::Ruled) && !spelling::is_nested_entry(name)
         }),
     }
+}
+
+fn is_only_recorded(name: Name) -> bool {
+    name.is(Fact::OfLanes) || name.is_parallel_loop() || name == Name::joined
 }
 
 /// The function beside such an entry point that gives the owner of its twin.

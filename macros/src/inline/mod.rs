@@ -22,7 +22,7 @@ mod options;
 mod order;
 mod outlines;
 mod pacing;
-mod parallel;
+pub mod parallel;
 mod recognition;
 mod renaming;
 mod sequences;
@@ -35,7 +35,6 @@ mod unpaced;
 mod uses;
 mod wrappers;
 
-pub use parallel::split_parallel_chains;
 pub use twins::mark_twin_closures;
 
 use crate::activity::{Facts, Node, VariableId};
@@ -67,7 +66,7 @@ pub fn inline(
     names_used: &mut usize,
     errors: &mut Errors,
 ) -> bool {
-    if parallel::normalise(body, facts) || array_forms::normalise(body, facts) {
+    if array_forms::normalise(body, facts) {
         return true;
     }
     let Function { output, parameters, result, .. } = function;

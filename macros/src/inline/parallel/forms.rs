@@ -11,7 +11,7 @@ use crate::names::{self, code};
 use proc_macro2::{Ident, TokenStream};
 
 /// Returns whether anything changed.
-pub fn normalise(body: &mut Block, facts: &Facts) -> bool {
+pub(super) fn normalise(body: &mut Block, facts: &Facts) -> bool {
     let mut normaliser = Normaliser { facts, changes: 0 };
     normaliser.visit_block_mut(body);
     normaliser.changes > 0

@@ -10,7 +10,6 @@ mod functions;
 mod links;
 mod sources;
 
-pub(super) use forms::normalise;
 pub(super) use sources::{copied_parts, lends_parts};
 
 use crate::activity::{Facts, Node};
@@ -26,14 +25,15 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
 /// Returns whether anything changed, in which case `facts` no longer holds.
-///
-/// It comes after the rest of inlining, which shows what is active around each chain.
-pub fn split_parallel_chains(
+pub fn rewrite(
     function: &Function,
     body: &mut Block,
     facts: &Facts,
     names_used: &mut usize,
 ) -> bool {
+    if forms::normalise(body, facts) {
+        return true;
+    }
     let arrays = &sources::arrays_in(body, facts);
     let mut finder = Finder { facts, arrays, modes: function.modes, names_used, changes: 0 };
     finder.visit_block_mut(body);
@@ -231,6 +231,10 @@ impl VisitMut for Finder<'_> {
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        // What is active in a closure shows only once that has been inlined or marked.
+        if matches!(expr, Expr::Closure(closure) if !closure.is_twin()) {
+            return;
+        }
         if !is_chain(expr, self.facts) {
             return visit::visit_expr_mut(self, expr);
         }
