@@ -72,8 +72,10 @@ impl Plan<'_> {
                 let (size, [start, end]) =
                     (self.number("size", quote!(#size), span), self.bounds(skipped, span));
                 let length = code!(span => #slice.len());
+                let range = code!(span => #start..#length.min(#end.saturating_add(#size - 1)));
+                let own = self.captured(&slice, range);
                 Ok(Chain {
-                    items: code!(span => #slice[#start..#length.min(#end.saturating_add(#size - 1))].windows(#size)),
+                    items: code!(span => #own.windows(#size)),
                     count: code!(span => (#length + 1).saturating_sub(#size)),
                 })
             }
@@ -242,9 +244,8 @@ impl Plan<'_> {
             if is_mutable || self.way == Way::Cut && has_room && self.facts.contains_active(data) {
                 let mutability = is_mutable.then(|| quote!(mut));
                 self.cut(slice, quote!(&#mutability [_]), quote!((#skipped, #size)))?
-                    .into_token_stream()
             } else {
-                code!(span => #slice[#range])
+                self.captured(&slice, range)
             };
         Ok(Chain { items: code!(span => #own.#link), count })
     }
@@ -301,7 +302,14 @@ impl Plan<'_> {
         }
     }
 
-    /// The name of a block's part of `whole`.
+    /// The name of a block's part of `slice`, which it takes by itself.
+    fn captured(&mut self, slice: &Ident, range: TokenStream) -> Ident {
+        let own = self.fresh("part", slice.span());
+        self.within.extend(code!(slice.span() => let #own = &#slice[#range];));
+        own
+    }
+
+    /// The name of a block's part of `whole`, which it is given.
     fn cut(&mut self, whole: Ident, ty: TokenStream, pace: TokenStream) -> Result<Ident, Refusal> {
         if self.way != Way::Cut {
             return unfit();
