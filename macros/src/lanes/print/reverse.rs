@@ -4,7 +4,6 @@
 //! have not taken it hold nonsense, which is masked out wherever an adjoint leaves the branch.
 
 use super::{Printer, kernel, named};
-use crate::lanes::plan::Plan;
 use crate::lanes::program::*;
 use crate::lanes::spread::Spread;
 use crate::library::Name;
@@ -19,17 +18,19 @@ fn adjoint(id: Id) -> Ident {
 type Term = (TokenStream, Option<TokenStream>);
 
 impl Printer<'_> {
-    fn width(&self, is_uniform: bool) -> TokenStream {
-        if is_uniform { kernel!(narrow) } else { kernel!(wide) }
+    fn is_narrow(&self, id: Id) -> bool {
+        self.plan.is_narrow(self.plan.spreads[id])
+    }
+
+    fn width(&self, spread: Spread) -> TokenStream {
+        if self.plan.is_narrow(spread) { kernel!(narrow) } else { kernel!(wide) }
     }
 
     pub(super) fn reverse_block(&self) -> TokenStream {
         let variables =
             self.plan.active.variables.iter().enumerate().filter(|it| *it.1).map(|(at, _)| {
-                let (adjoint, width) = (
-                    named("d_variable", at),
-                    self.width(self.plan.spreads.variables[at] == Spread::Uniform),
-                );
+                let (adjoint, width) =
+                    (named("d_variable", at), self.width(self.plan.spreads.variables[at]));
                 kernel!(let mut #adjoint = #width.zero();)
             });
         let (sweep, rows) =
@@ -46,15 +47,9 @@ impl Printer<'_> {
             .filter_map(|it| if let Statement::Define(id) = it { Some(*id) } else { None });
         let again =
             defined.clone().filter(|id| plan.needed.contains(id) && !plan.saved.contains(id));
-        let again = again.map(|id| match plan.row_read(id) {
-            Some(read) => {
-                let (row, offset) = (named("row", read.row), Self::offset(read));
-                kernel!(let #id = *#row.floats.value(#offset)?;)
-            }
-            None => self.definition(id),
-        });
+        let again = again.map(|id| self.definition(id));
         let adjoints = defined.filter(|&id| plan.active[id]).map(|id| {
-            let (adjoint, width) = (adjoint(id), self.width(plan.is_uniform(id)));
+            let (adjoint, width) = (adjoint(id), self.width(plan.spreads[id]));
             kernel!(let mut #adjoint = #width.zero();)
         });
         let starts = self.row_starts(region);
@@ -79,13 +74,12 @@ impl Printer<'_> {
 
     /// Adds a term of a `Lanes` that was made in `region` to the adjoint of `to`.
     fn add_wide(&self, to: Id, region: RegionId, (seed, slope): Term) -> TokenStream {
-        let (adjoint, is_uniform, arm) =
-            (adjoint(to), self.plan.is_uniform(to), self.plan.arm(region));
+        let (adjoint, is_narrow, arm) = (adjoint(to), self.is_narrow(to), self.plan.arm(region));
         let is_masked =
-            arm.is_some() && (is_uniform || arm != self.plan.arm(self.program[to].region));
+            arm.is_some() && (is_narrow || arm != self.plan.arm(self.program[to].region));
         let term = match slope {
             _ if !self.plan.active[to] => return TokenStream::new(),
-            Some(slope) if !is_masked && is_uniform => {
+            Some(slope) if !is_masked && is_narrow => {
                 return kernel!(#adjoint = #seed.times_folded_plus(#slope, #adjoint););
             }
             Some(slope) if !is_masked => {
@@ -95,7 +89,7 @@ impl Printer<'_> {
             None => seed,
         };
         let term = if is_masked { self.masked(term, region) } else { term };
-        if is_uniform {
+        if is_narrow {
             kernel!(#adjoint = #adjoint + #term.folded();)
         } else {
             kernel!(#adjoint = #adjoint + #term;)
@@ -136,7 +130,7 @@ impl Printer<'_> {
             Statement::Define(id) if plan.active[id] => self.pulled(id),
             Statement::Set(Variable(at), value) if plan.active.variables[at] => {
                 let place = named("d_variable", at);
-                if plan.spreads.variables[at] != Spread::Uniform {
+                if !plan.is_narrow(plan.spreads.variables[at]) {
                     return self.overwritten(kernel!(#place), value, region);
                 }
                 let moved = self.add_narrow(value, (kernel!(#place), None));
@@ -150,7 +144,11 @@ impl Printer<'_> {
                 kernel!(let place = #buffer.adjoint(#at)?; #moved)
             }
             Statement::Term(sum, term) => {
-                let seed = kernel!(wide.splat(1.0).select(if sum == #sum { block.fresh() } else { 0 }, wide.zero()));
+                let lanes = match (self.program.goal, self.lanes(term)) {
+                    (Some(Goal::Extremum(_)), term) => kernel!(terms0.lane_of(#term)),
+                    _ => kernel!(if sum == #sum { block.fresh() } else { 0 }),
+                };
+                let seed = kernel!(wide.splat(1.0).select(#lanes, wide.zero()));
                 self.add_wide(term, region, (seed, None))
             }
             Statement::Run(inner) if plan.is_swept(inner) => {
@@ -162,12 +160,10 @@ impl Printer<'_> {
 
     /// Passes the adjoint of `id` on to what it was made of.
     fn pulled(&self, id: Id) -> TokenStream {
-        let (Definition { op, region, .. }, is_uniform) =
-            (&self.program[id], self.plan.is_uniform(id));
+        let (Definition { op, region, .. }, is_narrow) = (&self.program[id], self.is_narrow(id));
         let seed = adjoint(id);
-        let factor = |id: Id| if is_uniform { kernel!(narrow.splat(#id)) } else { self.lanes(id) };
-        let leaving =
-            if is_uniform { kernel!(#seed) } else { self.masked(kernel!(#seed), *region) };
+        let factor = |id: Id| if is_narrow { kernel!(narrow.splat(#id)) } else { self.lanes(id) };
+        let leaving = if is_narrow { kernel!(#seed) } else { self.masked(kernel!(#seed), *region) };
         let (mut first, whole) = (TokenStream::new(), || (kernel!(#seed), None));
         let terms: Vec<(Id, Term)> = match *op {
             Op::Get(Variable(at)) => {
@@ -177,9 +173,15 @@ impl Printer<'_> {
             Op::Load(buffer, at) => {
                 return kernel!(let place = #buffer.adjoint(#at)?; *place = *place + #leaving;);
             }
+            Op::Read(..) if self.program.is_map() => {
+                let base =
+                    named("base", self.plan.active_reads().take_while(|it| it.0 != id).count());
+                let (mask, turns) = (self.mask(*region), named("counter", TURN.0));
+                return kernel!(gradient.add_adjacent(#mask, #seed, #base, #turns););
+            }
             Op::Read(..) if let Some(read) = self.plan.row_read(id) => {
                 let (row, offset) = (named("row", read.row), Self::offset(read));
-                return kernel!(let place = #row.floats.adjoint(#offset)?; *place = *place + #leaving;);
+                return kernel!(let place = #row.adjoint(#offset)?; *place = *place + #leaving;);
             }
             Op::Read(place, _) => return self.scatter(place, &seed, *region),
             Op::Typed(a) | Op::Cast(a) => vec![(a, whole())],
@@ -204,7 +206,7 @@ impl Printer<'_> {
             _ => Vec::new(),
         };
         let add = |(to, term)| {
-            if is_uniform { self.add_narrow(to, term) } else { self.add_wide(to, *region, term) }
+            if is_narrow { self.add_narrow(to, term) } else { self.add_wide(to, *region, term) }
         };
         first.extend(terms.into_iter().map(add));
         first
@@ -212,20 +214,32 @@ impl Printer<'_> {
 
     /// What was not kept is NaN, so that a slope which did use it could only stop the kernel.
     fn slope(&self, id: Id, name: Name, operands: &[Id], at: usize) -> TokenStream {
-        let [uses_operands, uses_result] = Plan::slopes_use(name);
+        let [uses_operands, uses_result] = self.plan.slopes_use(id, name);
         let (method, is_uniform) = (name.ident(Span::mixed_site()), self.plan.is_uniform(id));
         let arguments = operands.iter().map(|&it| (it, uses_operands)).chain([(id, uses_result)]);
         if !is_uniform && name != Name::powi {
-            let arguments = arguments.map(|(id, is_used)| if is_used { self.lanes(id) } else { kernel!(wide.splat(F::NAN)) });
+            let arguments =
+                arguments.map(
+                    |(id, is_used)| {
+                        if is_used { self.lanes(id) } else { kernel!(wide.splat(F::NAN)) }
+                    },
+                );
             return kernel!(SlopesBy::<#at>::#method(#(#arguments),*));
         }
-        let arguments = arguments.map(|(id, is_used)| match (is_used, self.program[id].kind, self.scalar(id)) {
-            (false, ..) => kernel!(F::NAN),
-            (_, Kind::Int, scalar) => kernel!(#scalar as i32),
-            (.., scalar) => scalar,
+        let arguments = arguments.map(|(id, is_used)| {
+            match (is_used, self.program[id].kind, self.scalar(id)) {
+                (false, ..) => kernel!(F::NAN),
+                (_, Kind::Int, scalar) => kernel!(#scalar as i32),
+                (.., scalar) => scalar,
+            }
         });
         let slope = kernel!(<F as SlopesAt>::#method(#(#arguments),*)[#at]);
-        if is_uniform { kernel!(narrow.splat(#slope)) } else { kernel!(wide.floats(#[inline(always)] |lane| #slope)) }
+        if is_uniform {
+            let width = self.width(Spread::Uniform);
+            kernel!(#width.splat(#slope))
+        } else {
+            kernel!(wide.floats(#[inline(always)] move |lane| #slope))
+        }
     }
 
     /// Where the slopes of a row start, for the lane `lane`.
@@ -255,11 +269,15 @@ impl Printer<'_> {
                 if self.plan.spreads[at] == Spread::Strided
                     && row.is_none_or(|it| self.plan.is_uniform(it)) =>
             {
-                let add = if self.plan.step(at) == Some(1) { kernel!(add_adjacent) } else { kernel!(add_strided) };
+                let add = if self.plan.step(at) == Some(1) {
+                    kernel!(add_adjacent)
+                } else {
+                    kernel!(add_strided)
+                };
                 kernel!(gradient.#add(#mask, #seed, #start, #at);)
             }
             _ => {
-                kernel!(gradient.scatter(#mask, #seed, #[inline(always)] |gradient, lane| #start #index);)
+                kernel!(gradient.scatter(#mask, #seed, #[inline(always)] move |gradient, lane| #start #index);)
             }
         }
     }
@@ -269,10 +287,9 @@ impl Printer<'_> {
             |(id, _): &(Id, Id)| self.plan.row_read(*id).is_some_and(|it| it.row == number);
         let (target, row, _) = self.plan.position(self.plan.active_reads().find(is_of_row)?.1);
         let (name, start) = (named("row", number), self.start(target, row, false));
-        let terms = self.plan.rows[number].start.iter().map(|&it| self.scalar(it));
-        Some(kernel!(for nth in 0..#name.count() {
-            let (offset, mask, seed) = #name.take(nth);
-            gradient.scatter(mask, seed, #[inline(always)] |gradient, lane| #start + (offset #(+ #terms)*) as usize);
-        }))
+        let offset = self.row_start(number);
+        Some(
+            kernel!(gradient.add_transposed(#name.adjoints(), move |gradient, lane| #start + #offset);),
+        )
     }
 }

@@ -13,6 +13,8 @@ pub(super) struct Items {
     /// Before any filter.
     pub count: Id,
     pub is_filtered: bool,
+    /// The library may then run a closure for an item that is dropped, so none may be.
+    is_mapped: bool,
     /// They are the parts of a short array, which only a constant can index at no cost.
     are_parts: bool,
     source: Source,
@@ -46,11 +48,15 @@ enum Source {
 
 impl Items {
     fn new(count: Id, source: Source) -> Self {
-        Items { count, is_filtered: false, are_parts: false, source }
+        Items { count, is_filtered: false, is_mapped: false, are_parts: false, source }
     }
 
     pub fn repeating(value: Value, count: Id) -> Self {
         Items::new(count, Source::Repeating(value))
+    }
+
+    pub fn counting(start: Id, count: Id) -> Rc<Self> {
+        Rc::new(Items::new(count, Source::Counting(start, Integer::SIZE)))
     }
 
     fn adapted(&self, source: Source) -> Self {
@@ -58,7 +64,7 @@ impl Items {
     }
 
     pub fn mapped(self: Rc<Self>, function: &Value) -> Self {
-        self.adapted(Source::Mapped(self.clone(), function.clone()))
+        Items { is_mapped: true, ..self.adapted(Source::Mapped(self.clone(), function.clone())) }
     }
 }
 
@@ -149,11 +155,12 @@ impl<'a> Evaluator<'a> {
                 return self.item(items, at, consumer);
             }
             Source::Zipped(left, right) => {
-                return self.item(left, at, &mut |this, left| {
+                let mut pair = |this: &mut Self, left: Value| {
                     this.item(right, at, &mut |this, right| {
                         consumer(this, Value::tuple([left.clone(), right]))
                     })
-                });
+                };
+                return self.item(left, at, &mut pair);
             }
             Source::Numbered(items) => {
                 return self.item(items, at, &mut |this, item| {
@@ -169,28 +176,19 @@ impl<'a> Evaluator<'a> {
             }
             Source::Mapped(items, function) => {
                 return self.item(items, at, &mut |this, item| {
-                    let item = this.call_without_effects(function, item)?;
+                    let item = this.call(function, vec![item])?;
                     consumer(this, item)
                 });
             }
             Source::Filtered(items, test) => {
                 return self.item(items, at, &mut |this, item| {
-                    let is_kept = this.call_without_effects(test, item.clone().borrowed())?;
+                    let is_kept = this.call(test, vec![item.clone().borrowed()])?;
                     let is_kept = this.bool(&is_kept)?;
                     this.only_if(is_kept, |this| consumer(this, item))
                 });
             }
         };
         consumer(self, item)
-    }
-
-    /// The library may run an adaptor's closure for an item that it then drops.
-    fn call_without_effects(&mut self, function: &Value, argument: Value) -> Outcome {
-        let frozen = (self.program.variables.len(), self.program.buffers.len());
-        let (outer, terms) = (std::mem::replace(&mut self.frozen, frozen), self.terms);
-        let result = self.call(function, vec![argument]);
-        self.frozen = outer;
-        if self.terms == terms { result } else { self.stop("an adaptor's closure changes a sum") }
     }
 
     pub(super) fn for_each(&mut self, items: &Items, consumer: Consumer<'_, 'a>) -> Outcome<()> {
@@ -234,7 +232,17 @@ impl<'a> Evaluator<'a> {
                     self.size(Binary::Min, items.count, other.count),
                     items.are_parts || other.are_parts,
                 );
-                Items { are_parts, ..Items::new(count, Source::Zipped(inner, other)) }
+                for side in [&items, &other].into_iter().filter(|it| it.is_mapped) {
+                    self.program.check(Binary::Equal, side.count, count);
+                }
+                let is_mapped = items.is_mapped || other.is_mapped;
+                Items { are_parts, is_mapped, ..Items::new(count, Source::Zipped(inner, other)) }
+            }
+            (Name::skip | Name::take | Name::step_by, _) if items.is_mapped => {
+                return self.stop(format!(
+                    "lanes do not support `{}` after `map`; put it first",
+                    call.method
+                ));
             }
             (Name::skip | Name::take | Name::step_by, [number]) => {
                 let (number, _) = self.int(number)?;

@@ -2,7 +2,7 @@
 
 use super::value::{Outer, Source, Value};
 use super::{Evaluator, Outcome};
-use crate::lanes::program::{Binary, Id, Kind, Lookup, Op, Reading};
+use crate::lanes::program::{Binary, Goal, Id, Kind, Lookup, Op, Reading};
 use crate::lanes::shape::{Integer, Shape};
 use crate::library::{Fact, Name, Receiver};
 use std::rc::Rc;
@@ -27,6 +27,7 @@ impl Evaluator<'_> {
                     place,
                     is_varied: false,
                     is_item: true,
+                    is_written: false,
                 };
                 Outer { source, shape: Shape::Unseen }
             }
@@ -108,6 +109,8 @@ impl Evaluator<'_> {
         let ((a, first), (b, second)) = (self.int(a)?, self.int(b)?);
         let (id, ty) = (self.program.binary(op, a, b), first.or(second));
         let is_signed = ty.range().0 < 0;
+        self.expect_type(a, first, ty)?;
+        self.expect_type(b, second, ty)?;
         match op {
             Binary::Add | Binary::Mul => self.program.fit(id, ty, [is_signed, true]),
             Binary::Sub => self.program.fit(id, ty, [true, is_signed]),
@@ -118,13 +121,37 @@ impl Evaluator<'_> {
         Ok((id, ty))
     }
 
+    /// Arithmetic on integers of an open type has been checked as if they had 32 bits or more.
+    pub(super) fn expect_type(&self, id: Id, own: Integer, ty: Integer) -> Outcome<()> {
+        let is_narrow = ty.range().1 < i32::MAX.into();
+        match self.program.constant(id) {
+            None if is_narrow && own != ty => {
+                self.stop("write the type of this integer of 8 or 16 bits where it is made")
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// An operator on two numbers, or a comparison.
     pub(super) fn arithmetic(&mut self, op: Binary, a: &Value, b: &Value) -> Outcome {
         let (a, b) = (self.operand(a)?, self.operand(b)?);
         let compares = matches!(op, Binary::Less | Binary::AtMost | Binary::Equal);
         let id = match (&a, &b, op) {
-            (Value::Total { sum, earlier, terms }, term, Binary::Add | Binary::Sub)
-            | (term, Value::Total { sum, earlier, terms }, Binary::Add) => {
+            (
+                Value::Total { sum, earlier, terms },
+                term,
+                Binary::Add | Binary::Sub | Binary::Min | Binary::Max,
+            )
+            | (
+                term,
+                Value::Total { sum, earlier, terms },
+                Binary::Add | Binary::Min | Binary::Max,
+            ) => {
+                self.aim(if matches!(op, Binary::Add | Binary::Sub) {
+                    Goal::Sum
+                } else {
+                    Goal::Extremum(op)
+                })?;
                 let term = self.float(term)?;
                 let term = if op == Binary::Sub { self.program.negate(term) } else { term };
                 return Ok(Value::Total {
@@ -216,7 +243,9 @@ impl Evaluator<'_> {
             };
         }
         if let (Name::min | Name::max, [other]) = (name, arguments)
-            && number.is_unseen()
+            && (number.is_unseen()
+                || !receiver.is_reference()
+                    && [&number, other].iter().any(|it| matches!(it, Value::Total { .. })))
         {
             return self.arithmetic(
                 if name == Name::min { Binary::Min } else { Binary::Max },
@@ -236,6 +265,9 @@ impl Evaluator<'_> {
             } else {
                 self.float(argument)?
             });
+        }
+        if name == Name::clamp {
+            self.program.check(Binary::AtMost, operands[1], operands[2]);
         }
         // What is out of sight may be a reference too.
         if receiver.is_reference() || number.is_unseen() {

@@ -29,6 +29,7 @@ impl Evaluator<'_> {
                     place,
                     is_varied: false,
                     is_item: true,
+                    is_written: false,
                 };
                 let shape = Shape::Sequence(Sequence::Slice, Rc::new(Shape::Float(float)), None);
                 Ok(Value::Outer(Outer { source, shape }))
@@ -70,8 +71,11 @@ impl Evaluator<'_> {
                     None => Value::Choice(parts.clone(), at),
                 }
             }
-            Value::Outer(outer @ Outer { shape: Shape::Sequence(_, shape, _), .. }) => {
-                let place = self.place_of(outer);
+            Value::Outer(outer @ Outer { shape: Shape::Sequence(kind, shape, _), .. }) => {
+                let mut place = self.place_of(outer);
+                if *kind == Sequence::Vec {
+                    place = self.program.define(Op::Elements(place), Kind::Place);
+                }
                 let source =
                     Source::Place(self.program.define(Op::Element(place, at), Kind::Place));
                 Value::Outer(Outer { source, shape: (**shape).clone() })
@@ -157,6 +161,13 @@ impl Evaluator<'_> {
                 let length = self.length(&Value::Outer(outer.clone()))?;
                 Ok(self.buffer(*kind, length, true))
             }
+            // Reading one has the kernel check its type.
+            Shape::Sequence(kind, item, _) if let Shape::Unseen = **item => {
+                let (whole, zero) = (Value::Outer(outer.clone()), self.program.int(0));
+                let (length, first) = (self.length(&whole)?, self.element(&whole, zero)?);
+                self.float(&first)?;
+                Ok(self.buffer(*kind, length, true))
+            }
             _ => self.stop("a buffer has to hold floats of the sum's own type"),
         }
     }
@@ -169,7 +180,11 @@ impl Evaluator<'_> {
     }
 
     fn push(&mut self, vector: &Value, item: &Value) -> Outcome<()> {
-        let Value::Buffer(buffer, _, place) = vector else { return self.unsupported() };
+        let (buffer, place) = match vector {
+            Value::Buffer(buffer, _, place) => (buffer, place),
+            Value::Outer(vector) => return self.push_outside(vector, item),
+            _ => return self.unsupported(),
+        };
         let (at, one) = (self.length(vector)?, self.program.int(1));
         let length = self.size(Binary::Add, at, one);
         self.program.run(Statement::Reserve(*buffer, length));

@@ -10,9 +10,11 @@ pub enum Obstacle {
     Type,
     FewTurns,
     FewReads,
+    Size,
     Range,
     Ragged,
     Carried,
+    Tied,
     NotFinite,
 }
 
@@ -24,9 +26,11 @@ impl Obstacle {
             Obstacle::Type => "something in it is not of the type that it seems to be",
             Obstacle::FewTurns => "it has fewer turns than there are lanes",
             Obstacle::FewReads => "it reads only a small part of a varied slice",
+            Obstacle::Size => "a buffer, an inner loop or a map is too long",
             Obstacle::Range => "an index or an integer is out of range, or an assertion fails",
             Obstacle::Ragged => "a length or the count of an inner loop differs between turns",
             Obstacle::Carried => "a turn reads a part of a buffer that it has not written",
+            Obstacle::Tied => "no one turn has the largest or the smallest term",
             Obstacle::NotFinite => "a slope is not finite",
         }
     }
@@ -53,13 +57,6 @@ pub fn require(condition: bool, otherwise: Obstacle) -> Result<(), Obstacle> {
 #[inline(always)]
 pub fn is_curved(tape: &crate::tape::Tape) -> bool {
     tape.wants_second_partials()
-}
-
-/// Starts each turn of a kernel's inner loop, and is no instruction. The optimiser would otherwise
-/// try to vectorise what is done lane by lane across those turns, by gathers.
-#[inline(always)]
-pub fn keep_turns_apart() {
-    core::sync::atomic::compiler_fence(core::sync::atomic::Ordering::SeqCst);
 }
 
 thread_local! {

@@ -11,25 +11,30 @@ mod dispatch;
 mod gradient;
 #[cfg(feature = "std")]
 mod integers;
+mod map_rules;
 mod rules;
 mod sums;
+#[cfg(feature = "std")]
+mod totals;
 #[cfg(feature = "std")]
 #[allow(unsafe_code)]
 mod unseen;
 #[cfg(feature = "std")]
 mod width;
 
+pub use map_rules::{with_column, with_scalar_column};
 pub use rules::{with_slope, with_slopes, with_value};
-pub use sums::Sum;
+pub use sums::{Sum, counted};
 #[cfg(feature = "std")]
 pub use {
     crate::kernels::lanes::{Lanes, Mask},
     crate::kernels::simd::{InstructionSet, Instructions},
-    crate::scalar::floats::at_result::{SlopesAt, SlopesBy},
-    buffers::{Buffer, Row, Stack},
+    crate::scalar::floats::at_result::{SlopesAt, SlopesBy, SlopesInLanes},
+    buffers::{Buffer, Stack},
     dispatch::*,
-    gradient::{Gradient, Terms},
+    gradient::Gradient,
     integers::{At, Stride},
+    totals::{Extremum, Items, Terms},
     unseen::*,
     width::{Vectors, Width},
 };
