@@ -1,6 +1,5 @@
 //! The adjoint of a closure: that of each variable which it has captured.
 
-use super::packed::Lists;
 use super::{Differentiable, ErrorTangent, Perturb, Shape, Tangent, not_a_number};
 use alloc::vec::Vec;
 use core::any::Any;
@@ -33,6 +32,23 @@ impl Captures {
 
     pub(crate) fn is_zero(&self) -> bool {
         self.floats == [0.0; 4] && self.others.iter().all(ErrorTangent::is_zero)
+    }
+
+    /// Takes out each adjoint that is a list of at least so many `A`s, with its variable's number.
+    #[cfg(feature = "rayon")]
+    pub(crate) fn take_lists<A: Tangent>(
+        &mut self,
+        least: usize,
+    ) -> impl Iterator<Item = (usize, Vec<A>)> {
+        self.others.iter_mut().enumerate().filter_map(move |(at, adjoint)| {
+            let list = adjoint.if_typed::<Vec<A>>().filter(|list| list.len() >= least)?;
+            Some((at, core::mem::take(list)))
+        })
+    }
+
+    #[cfg(feature = "rayon")]
+    pub(crate) fn each_has_at_most(&self, floats: usize) -> bool {
+        self.others.iter().all(|adjoint| adjoint.each_has_at_most(floats))
     }
 
     #[cfg(feature = "rayon")]
@@ -68,9 +84,6 @@ impl Tangent for Captures {
     #[inline]
     fn lazy_zero() -> Self {
         Self::default()
-    }
-    fn visit_lists(&mut self, lists: &mut Lists) {
-        self.others.iter_mut().for_each(|adjoint| adjoint.visit_lists(lists));
     }
     #[inline]
     fn add_adjoint(&mut self, Captures { floats, mut others }: Self) {

@@ -29,12 +29,12 @@ pub use fused::{Outcome, Pushed, Same};
 pub use kink::Kink;
 #[cfg(feature = "ndarray")]
 pub(crate) use kink::KinkInput;
-pub use multiversion::{Multiversioned, multiversioned};
+pub use multiversion::{Multiversioned, multiversioned, multiversioned_on};
 pub(crate) use pieces::{Pieces, Task};
 pub use runs::{add_terms, addresses, is_floats};
 pub(crate) use second_partials::{SecondPartials, note_second_partials};
 pub(crate) use trace::is_auditing;
-pub use trace::{Traced, auditing};
+pub use trace::{Traced, auditing, auditing_if};
 pub use written::*;
 
 use crate::data::zeros::ZeroTest;
