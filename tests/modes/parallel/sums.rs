@@ -181,3 +181,21 @@ fn a_sum_keeps_only_what_it_has_read_of_a_large_argument() {
         assert_eq!(found, [1.0, 0.0, 2.0, 3.0, 4.0].map(|slope| slope * (at / 4) as f64));
     }
 }
+
+#[differentiable(order = 2)]
+fn kinked(x: &[f64]) -> f64 {
+    let softplus = |v: &f64| v.max(0.0) + (-v.abs()).exp().ln_1p();
+    let lengths: Vec<f64> = x.par_iter().map(|v| v.hypot(2.0 * v)).collect();
+    x.par_iter().map(softplus).sum::<f64>() + lengths.iter().map(|it| it * it).sum::<f64>()
+}
+
+#[test]
+fn second_order_follows_the_kinks_in_each_block() {
+    let direction = Vec::from_iter((0..3000).map(|i| f64::from(i % 5) - 2.0));
+    for threads in [1, 3] {
+        let product = on_threads(threads, || kinked::hvp(&[0.0; 3000], &direction));
+        for (found, along) in product.iter().zip(&direction) {
+            approx::assert_abs_diff_eq!(*found, 10.25 * along, epsilon = 1e-12);
+        }
+    }
+}

@@ -132,7 +132,7 @@ impl<'t, B: Copy + 't> Record<'t, B> {
                 noted.clone()
             }),
         }
-        let of_share = |share: &Share<B>| Borrowed::copied(share.second_partials);
+        let of_share = |share: &Share<B>| Borrowed::new(share.second_partials.to_vec());
         all.get_or_init(|| self.shares.iter().map(of_share).collect());
         Some(all)
     }
@@ -147,9 +147,9 @@ impl<'t, B: Copy + 't> Record<'t, B> {
     ) -> Option<Vec<G>> {
         let (curvatures, mut scratch) = (self.curvatures(&way), None);
         let captures = captures.open_or((), &mut scratch);
-        let (is_push, seeds) = match way {
-            Way::Pull(seeds, _) => (false, seeds),
-            Way::Push(_) => (true, Vec::new()),
+        let (is_push, seeds, outer) = match way {
+            Way::Pull(seeds, outer) => (false, seeds, outer),
+            Way::Push(outer) => (true, Vec::new(), outer),
         };
         let seeds = seeds.into_iter().chain(core::iter::repeat_with(G::lazy_zero));
         let mut parts = Vec::from_iter(parts.zip(seeds).map(Some));
@@ -160,13 +160,30 @@ impl<'t, B: Copy + 't> Record<'t, B> {
             Handed(Job { blocks, curvature })
         };
         let mut jobs = Vec::from_iter(self.shares.iter().enumerate().map(job));
-        // This thread has the true adjoints, and so takes the share that makes them longest.
-        let (first, threads) = (jobs.remove(0), self.threads(captures));
-        let jobs = Jobs { others: Mutex::new(jobs), threads, sweep };
-        let pushed = match is_push {
-            true => Some(jobs.push(first, captures)),
-            false => jobs.pull(first, captures),
+        let pushed = if let Some(outer) = outer.filter(|it| it.pieces().is_some()) {
+            // Kinks are numbered as a sweep meets them, so this one stays on one thread.
+            let mut jobs = jobs.into_iter().map(|Handed(job)| (job.curvature, job));
+            let (mut pushed, mut next) =
+                (Vec::new(), || if is_push { jobs.next() } else { jobs.next_back() });
+            while let Some((Some(own), job)) = next() {
+                own.following(outer, || {
+                    if is_push {
+                        pushed.extend(job.push(captures, sweep))
+                    } else {
+                        job.pull(captures, sweep)
+                    }
+                });
+            }
+            is_push.then(|| in_order(Mutex::new(pushed)))
+        } else {
+            // This thread has the true adjoints, and so takes the share that makes them longest.
+            let (first, threads) = (jobs.remove(0), self.threads(captures));
+            let jobs = Jobs { others: Mutex::new(jobs), threads, sweep };
+            if is_push { Some(jobs.push(first, captures)) } else { jobs.pull(first, captures) }
         };
+        for (outer, all) in outer.into_iter().zip(curvatures.as_ref().and_then(|it| it.get())) {
+            outer.meet_kink(|| all.iter().any(|it| it.has_kinks()));
+        }
         for refusal in self.shares.iter().filter_map(|share| share.tape.refusal.take()) {
             self.tape.refusal.set(Some(refusal));
         }

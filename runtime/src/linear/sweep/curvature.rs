@@ -111,6 +111,15 @@ impl Curvature {
         &self.pieces
     }
 
+    /// For that of a part of `outer`'s record: does a sweep that reports to `outer`'s pieces.
+    #[cfg(feature = "rayon")]
+    pub(crate) fn following<R>(&self, outer: &Curvature, sweep: impl FnOnce() -> R) -> R {
+        self.follow().swap(&outer.pieces);
+        let swept = sweep();
+        self.pieces.swap(&outer.pieces);
+        swept
+    }
+
     /// A call that reports to them in one sweep has to in all.
     #[inline(always)]
     pub(crate) fn pieces(&self) -> Option<&Pieces> {

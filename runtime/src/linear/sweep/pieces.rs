@@ -197,6 +197,11 @@ impl Pieces {
 
 /// For the driver.
 impl Pieces {
+    #[cfg(feature = "rayon")]
+    pub(super) fn swap(&self, other: &Pieces) {
+        self.0.swap(&other.0);
+    }
+
     pub(super) fn clear(&mut self) {
         *self.0.get_mut() = State::default();
     }
