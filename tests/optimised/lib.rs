@@ -50,6 +50,22 @@ fn a_constructor_passes_its_seed_on() {
     assert_eq!(paired::grad([1.0, 2.0], 3.0_f32), ([1.0, 1.0], 1.0));
 }
 
+#[differentiable]
+pub fn folded_powers(x: &[f64]) -> f64 {
+    x.iter()
+        .map(|v| v.powf(2.0) + v.powf(0.5) * v.powi(7) + 2.0_f64.powf(*v) + v.ln().max(0.1).exp())
+        .sum()
+}
+
+#[test]
+fn lanes_keep_the_bits_that_the_optimiser_gives_the_function() {
+    let x = Vec::from_iter((1..2000).map(|i| f64::from(i) / 999.0));
+    for part in x.chunks_exact(33) {
+        assert_eq!(folded_powers::value_and_grad(part).0, folded_powers(part));
+    }
+    assert!(folded_powers::check(&x[..40]).passed());
+}
+
 #[cfg(test)]
 #[path = "../gradients/derived_generics.rs"]
 mod derived_generics;

@@ -14,9 +14,10 @@ use crate::library::arrays::Sort;
 use crate::library::operators::{Operator, operator};
 use crate::library::paths::{self, last_name};
 use crate::library::{Fact, MacroKind, Method, Name};
+use crate::names;
 use crate::types::Ty;
 use proc_macro2::Span;
-use syn::{Member, parse_quote};
+use syn::{Ident, Member, parse_quote};
 
 pub(super) struct Call {
     pub node: Node,
@@ -54,6 +55,12 @@ impl Walker {
                 let path = call.func.item();
                 let builds = path.is_some_and(|it| paths::is_constructor(&it.path));
                 (!matches!(call.name(), Name::stop_gradient | Name::drop)).then_some(())?;
+                // What stands in for a loop does only what the loop does, which is noted too.
+                let is_kernel = |it: &Ident| names::number_of(it, "kernel").is_some();
+                let is_rule =
+                    |it: &ExprPath| it.name.is(Fact::OfLanes) && paths::is_in_library(&it.path);
+                (!path.is_some_and(|it| is_rule(it) || it.path.get_ident().is_some_and(is_kernel)))
+                    .then_some(())?;
                 is_users = !builds && !path.is_some_and(|it| paths::is_standard(&it.path));
                 if is_users && call.args.is_empty() {
                     self.note_recall(call, node);
@@ -290,6 +297,14 @@ impl Walker {
             place => match (self.variable_at(shapes::root(place)), self.repeatable(place)) {
                 (Some(variable), Some(repeated)) => {
                     let (span, is_strict) = (anchor(place), false);
+                    // A static is checked at other calls too, where an index into it may be out of scope.
+                    let is_global = self.variables[variable].origin == Origin::Global;
+                    let has_locals = place.any(|it| it.variable().is_some());
+                    let repeated = if is_global && has_locals {
+                        shapes::root(place).clone()
+                    } else {
+                        repeated
+                    };
                     // A closure captures only the fields that it names.
                     let is_free =
                         !self.in_closure() || self.variables[variable].is_shared_reference();

@@ -8,6 +8,8 @@ mod print;
 mod program;
 mod shape;
 mod spread;
+#[cfg(test)]
+mod tests;
 mod turn;
 
 use crate::activity::{Facts, Node, Variable};

@@ -232,3 +232,25 @@ fn a_kernel_checks_what_it_has_assumed_of_names() {
         [3.0 * 780.0; 2]
     );
 }
+
+const WEIGHTS: [f64; 3] = [1.0, 2.0, 4.0];
+
+#[differentiable]
+fn doubled(v: f64) -> f64 {
+    2.0 * v
+}
+
+#[differentiable]
+fn with_table(x: &[f64]) -> f64 {
+    let (same, mut total) = (|v: f64| v, doubled(x[0]));
+    for (i, v) in x.iter().enumerate() {
+        let k = i + 1;
+        total += (v + same(WEIGHTS[k % 3])).sin();
+    }
+    doubled(total)
+}
+
+#[test]
+fn an_index_into_a_constant_stays_in_its_scope() {
+    compared!(with_table, 40);
+}

@@ -1,4 +1,4 @@
-//! Sums in reverse mode alone. Most data are small integers, whose sums are exact in any order.
+//! Sums of floats. Most data are small integers, whose sums are exact in any order.
 
 use super::on_threads;
 use crate::memory::bytes;

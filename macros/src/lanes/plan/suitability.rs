@@ -114,11 +114,14 @@ impl Plan {
                 _ => 0,
             },
         );
+        let mut is_nested = false;
         for id in self.ids().filter(|&id| !self.is_uniform(id)) {
             let Definition { op, kind, region } = &self.program[id];
-            if self.is_in_inner_loop(*region) && *kind == Kind::Float {
-                return Ok(4);
-            }
+            is_nested |= self.is_in_inner_loop(*region)
+                && matches!(
+                    (op, kind),
+                    (Op::Binary(Binary::Mul | Binary::Div, ..) | Op::Method(..), Kind::Float)
+                );
             length += i32::from(*kind == Kind::Float);
             gain += match (op, kind) {
                 (Op::Read(place, _), _) if !self.is_adjacent(*place) => {
@@ -132,11 +135,12 @@ impl Plan {
             };
         }
         match length {
+            _ if is_nested => Ok(4),
             _ if gain < LEAST_GAIN => {
                 Err("its turn does too little arithmetic for each float that it reads")
             }
             ..=24 => Ok(4),
-            ..=400 => Ok(2),
+            25..=400 => Ok(2),
             _ => Ok(1),
         }
     }

@@ -194,7 +194,7 @@ impl Evaluator<'_> {
                 self.empty_vector()
             }
             (_, Name::from_fn, [function]) if in_library(Name::array) => {
-                Ok(Value::Generated(Rc::new(function.clone())))
+                Ok(Value::Generated(Rc::new(function.clone()), self.steps))
             }
             // Its argument is varied or the call changes nothing, and then the function proves its name.
             (_, Name::stop_gradient, [value]) if library_name(&path.path).is_some() => {

@@ -1,11 +1,13 @@
 //! The variables from outside the loop.
 
 use super::value::{Outer, Source, Value};
-use super::{Evaluator, Outcome};
-use crate::activity::Node;
+use super::{Evaluator, Frame, Outcome};
+use crate::activity::{Node, Variable};
+use crate::hir::shapes::plain_root;
 use crate::hir::{Expr, ExprPath};
 use crate::lanes::program::{Id, Input, Kind, Op};
 use crate::lanes::shape::Shape;
+use crate::library::Name;
 use crate::types::Ty;
 use quote::ToTokens;
 
@@ -16,22 +18,22 @@ impl Evaluator<'_> {
         };
         // A closure or an iterator is made again, so what it names has to be as it was.
         let facts = self.around.facts;
-        let since = facts.nodes(init).start..self.nodes.end;
-        let is_closure = matches!(init, Expr::Closure(it) if it.capture.is_none());
-        let may_move =
-            !is_closure && init.any(|it| matches!(it, Expr::Closure(it) if it.capture.is_some()));
+        let made = facts.nodes(init);
+        let only_borrows = matches!(init, Expr::Closure(it) if it.capture.is_none());
+        let may_move = init.any(|it| matches!(it, Expr::Closure(it) if it.capture.is_some()));
         for variable in facts.captures(init).map(|id| &facts.variables[id]) {
-            let is_hidden = |it: &crate::activity::Variable| {
-                it.ident == variable.ident && (since.start..self.nodes.start).contains(&it.node)
+            let hides = |it: &Variable| {
+                it.ident == variable.ident && (made.start..self.nodes.start).contains(&it.node)
             };
             let is_copy = matches!(
                 variable.ty,
                 Ty::Float(_) | Ty::Usize | Ty::Int | Ty::Bool | Ty::Ref { mutable: false, .. }
             );
-            let is_borrowed = !may_move && !init.any(|it| is_moved(it, &variable.ident));
-            if variable.is_written(&since)
-                || facts.variables.iter().any(is_hidden)
-                || !is_copy && !is_borrowed
+            let is_moved = may_move || init.any(|it| is_moved(it, &variable.ident));
+            let is_kept = only_borrows || variable.last_use <= made.end;
+            let is_changed =
+                !only_borrows && variable.is_written(&(made.start..variable.last_use.next()));
+            if is_changed || facts.variables.iter().any(hides) || !is_copy && (is_moved || !is_kept)
             {
                 return self.stop(format!(
                     "`{}` may have changed or moved since this was made",
@@ -39,7 +41,7 @@ impl Evaluator<'_> {
                 ));
             }
         }
-        let frame = super::Frame {
+        let frame = Frame {
             variables: Default::default(),
             scope: self.around.scope.clone(),
             generics: None,
@@ -90,11 +92,10 @@ impl Evaluator<'_> {
 /// Whether `expr` uses the variable `name` in a way that could take it.
 fn is_moved(expr: &Expr, name: &syn::Ident) -> bool {
     let is_it = |it: &Expr| matches!(it, Expr::Path(path) if path.path.is_ident(name));
-    let names_it = |it: &Expr| crate::hir::shapes::plain_root(it).is_some_and(is_it);
+    let names_it = |it: &Expr| plain_root(it).is_some_and(is_it);
     match expr {
         Expr::MethodCall(call) => {
-            names_it(&call.receiver)
-                && (call.consumes() || call.name == crate::library::Name::into_iter)
+            names_it(&call.receiver) && (call.consumes() || call.name == Name::into_iter)
                 || call.args.iter().any(is_it)
         }
         Expr::Call(call) => call.args.iter().any(is_it),

@@ -3,7 +3,7 @@
 use super::items::Items;
 use super::value::{Aggregate, Value};
 use super::{DEEPEST, Evaluator, MOST_STEPS, Outcome};
-use crate::hir::shapes::{anchor, is_place};
+use crate::hir::shapes::{anchor, is_place, plain_root};
 use crate::hir::{self, Expr, ExprBinary, ExprStruct, Macro};
 use crate::lanes::program::{Binary, Kind, Op, Statement};
 use crate::lanes::shape::{Shape, Struct};
@@ -173,7 +173,7 @@ impl Evaluator<'_> {
         let place = self.place(left)?;
         let between = self.program.writes;
         let value = self.value(right)?;
-        let is_variable = matches!(crate::hir::shapes::plain_root(left), Some(_));
+        let is_variable = plain_root(left).is_some();
         let place = match (before == between, between == self.program.writes || is_variable) {
             (true, true) => place,
             // Only the right side writes, and a reference that it evaluates later is the same one.

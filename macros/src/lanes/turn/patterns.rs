@@ -16,7 +16,7 @@ impl Evaluator<'_> {
             Pat::Ident(name)
                 if let (Some(binding), None, None) = (name.binding, &name.by_ref, &name.subpat) =>
             {
-                if let Value::Generated(_) = value {
+                if let Value::Generated(..) = value {
                     return self.stop("the length of this array is not written beside it");
                 }
                 let value = if name.mutability.is_some() {
@@ -150,7 +150,10 @@ impl Evaluator<'_> {
                     _ => place.borrowed(),
                 }
             }
-            (&Shape::Sequence(Sequence::Array, _, Some(length)), Value::Generated(function)) => {
+            (
+                &Shape::Sequence(Sequence::Array, _, Some(length)),
+                Value::Generated(function, steps),
+            ) if steps == self.steps => {
                 let count = self.program.int(length as i64);
                 let items = Items::counting(self.program.int(0), count).mapped(&function);
                 let array = self.collected(&items, Sequence::Array)?;

@@ -219,18 +219,13 @@ impl Evaluator<'_> {
         spelled: impl Fn(&dyn ToTokens) -> proc_macro2::TokenStream,
         op: impl FnOnce(Id) -> Op,
     ) -> Value {
-        let source = match &outer.source {
-            &Source::Named { ref place, ref key, is_varied, is_item, is_written } => {
-                Source::Named {
-                    place: spelled(place),
-                    key: spelled(key).to_string(),
-                    is_varied,
-                    is_item,
-                    is_written,
-                }
+        let mut source = outer.source.clone();
+        match &mut source {
+            Source::Named { place, key, .. } => {
+                (*place, *key) = (spelled(place), spelled(key).to_string())
             }
-            &Source::Place(id) => Source::Place(self.program.define(op(id), Kind::Place)),
-        };
+            Source::Place(id) => *id = self.program.define(op(*id), Kind::Place),
+        }
         Value::Outer(Outer { source, shape })
     }
 
@@ -276,6 +271,8 @@ impl Evaluator<'_> {
             Value::Outer(outer) => {
                 let mut outer = outer.clone();
                 match &mut outer.source {
+                    // It would be a second input, beside the one that is stored to.
+                    Source::Named { is_written: true, .. } => return self.unsupported(),
                     Source::Named { is_varied, .. } => *is_varied = false,
                     Source::Place(id) => *id = self.program.define(Op::Detached(*id), Kind::Place),
                 }

@@ -203,7 +203,10 @@ impl Evaluator<'_> {
         let mut parts = Vec::new();
         for at in 0..count.filter(|&it| it <= SHORT).unwrap_or(0) {
             let at = self.program.int(at);
-            self.item(items, at, &mut |_, item| Ok(parts.push(item)))?;
+            self.item(items, at, &mut |_, item| {
+                parts.push(item);
+                Ok(())
+            })?;
         }
         let are_many = parts.len() as i64 > SHORT_FLOATS && matches!(parts[0], Value::Float(_));
         if count == Some(parts.len() as i64) && !are_many {

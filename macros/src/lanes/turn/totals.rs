@@ -14,10 +14,12 @@ use crate::types::{Float, Sequence, Ty};
 /// No kernel has fewer lanes on every processor.
 const FEWEST_TURNS: i64 = 32;
 
+type Turn<'t, E> = &'t dyn Fn(&mut E, Value) -> Outcome<()>;
+
 impl Evaluator<'_> {
     pub(super) fn outermost(&mut self, expr: &Expr) -> Outcome<()> {
         self.capture_changed(expr)?;
-        let (items, turn): (_, &dyn Fn(&mut Self, Value) -> Outcome<()>) = match expr {
+        let (items, turn): (_, Turn<Self>) = match expr {
             Expr::ForLoop(repeat) => (&repeat.expr, &|this, item| this.turn_of(repeat, item)),
             Expr::MethodCall(call) if let [function] = &call.args[..] => {
                 let function = self.value(function)?;

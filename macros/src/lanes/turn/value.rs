@@ -32,7 +32,8 @@ pub(super) enum Value {
     /// The vector that `collect` gives, until a written type shows that it is one.
     Collected(Rc<Value>),
     /// The array that `from_fn` makes with this function, until a written type gives its length.
-    Generated(Rc<Value>),
+    /// That has to come before the next step.
+    Generated(Rc<Value>, usize),
     Closure(Rc<(ExprClosure, Frame)>),
     /// A function, or a constant of which nothing is known.
     Item(Rc<ExprPath>, Scope),

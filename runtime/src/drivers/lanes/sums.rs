@@ -5,8 +5,8 @@ use crate::tape::pool;
 use alloc::vec::Vec;
 use core::cell::Cell;
 use core::mem;
-use core::ops::{Deref, DerefMut};
-use num_traits::{AsPrimitive, WrappingAdd};
+use core::ops::{Add, Deref, DerefMut};
+use num_traits::AsPrimitive;
 
 /// A vector that goes back to the thread's pool.
 pub struct Pooled<T: 'static>(Vec<T>);
@@ -126,11 +126,11 @@ pub struct Column<'a> {
 
 /// A counter after a kernel has found its `increase`.
 #[inline]
-pub fn counted<T: WrappingAdd + Copy + 'static>(count: T, increase: f64) -> T
+pub fn counted<T: Add<Output = T> + Copy + 'static>(count: T, increase: f64) -> T
 where
     i64: AsPrimitive<T>,
 {
-    count.wrapping_add(&(increase as i64).as_())
+    count + (increase as i64).as_()
 }
 
 impl<F: Copy> Sum<F> {
