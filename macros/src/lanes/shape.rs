@@ -107,7 +107,9 @@ impl Shape {
                     (Some((Declaration::Alias(ty), scope)), ..) => {
                         Shape::written(ty, scope, depth)?
                     }
-                    (Some((Declaration::Struct(fields), scope)), _, []) if !fields.is_empty() => {
+                    (Some((Declaration::Struct(fields, _), scope)), _, [])
+                        if !fields.is_empty() =>
+                    {
                         Shape::Struct(Struct { name: name.clone(), scope: scope.clone() })
                     }
                     (None, Name::f32, []) => Shape::Float(Float::F32),
@@ -150,7 +152,8 @@ impl Shape {
 
 impl Struct {
     pub fn declared(&self) -> Option<&syn::Fields> {
-        let (Declaration::Struct(fields), _) =
+        // No reference to a field of a packed one compiles.
+        let (Declaration::Struct(fields, false), _) =
             self.scope.find(&Key::Type(self.name.to_string()))?
         else {
             return None;

@@ -2,6 +2,7 @@
 
 use super::program::*;
 use crate::library::Name;
+use crate::types::Float;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Spread {
@@ -173,7 +174,8 @@ pub fn activity(program: &Program) -> Each<bool> {
     })
 }
 
-/// Whether something depends on floats that are made of literals alone, and so could be `f64`.
+/// Whether something depends on floats that are made of literals alone, and so could have the other
+/// precision.
 pub fn has_untyped_floats(program: &Program) -> bool {
     let typed = downstream(
         program,
@@ -183,7 +185,8 @@ pub fn has_untyped_floats(program: &Program) -> bool {
     program.definitions.iter().any(|Definition { op, kind, .. }| {
         let floats =
             Vec::from_iter(op.operands().into_iter().filter(|&it| program[it].kind == Kind::Float));
-        let is_converted = *kind != Kind::Float || matches!(op, Op::Cast(_));
+        let is_converted =
+            *kind != Kind::Float && program.float == Float::F32 || matches!(op, Op::Cast(_));
         is_converted && !floats.is_empty() && !floats.iter().any(|&it| typed[it])
     })
 }

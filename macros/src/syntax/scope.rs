@@ -15,7 +15,8 @@ use syn::{
 
 #[derive(Clone)]
 pub enum Declaration {
-    Struct(Fields),
+    /// With whether it is packed.
+    Struct(Fields, bool),
     Alias(Type),
     /// A constant with its value, or a static.
     Value(Type, Option<Expr>),
@@ -63,10 +64,10 @@ impl Scope {
         let mut implementations = Vec::new();
         for item in items {
             let (name, attributes, declaration) = match item {
-                Item::Struct(it) if is_plain(&it.generics) && !it.attrs.iter().any(is_packed) => (
+                Item::Struct(it) if is_plain(&it.generics) => (
                     Key::Type(it.ident.to_string()),
                     &it.attrs,
-                    Declaration::Struct(it.fields.clone()),
+                    Declaration::Struct(it.fields.clone(), it.attrs.iter().any(is_packed)),
                 ),
                 Item::Type(it) if is_plain(&it.generics) => (
                     Key::Type(it.ident.to_string()),
@@ -122,7 +123,7 @@ impl Scope {
         let mut declarations = HashMap::from_iter(associated(block));
         // Its fields are out of sight, unless a module's attribute has seen them.
         let this = owner(block).map(Key::Type).filter(|name| self.find(name).is_none());
-        declarations.extend(this.map(|name| (name, Declaration::Struct(Fields::Unit))));
+        declarations.extend(this.map(|name| (name, Declaration::Struct(Fields::Unit, false))));
         self.with(declarations)
     }
 
@@ -175,7 +176,6 @@ impl Scope {
     }
 }
 
-/// No reference to a field of such a struct compiles.
 fn is_packed(attribute: &Attribute) -> bool {
     attribute.path().is_ident("repr") && has_name(attribute.meta.to_token_stream(), &["packed"])
 }

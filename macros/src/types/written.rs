@@ -61,7 +61,7 @@ impl Inference {
             (None, Name::bool, []) => Head::Bool,
             (None, Name::Vec, [_]) => Head::Sequence(Sequence::Vec),
             (None, Name::Option, [_]) => Head::Option,
-            (Some((Declaration::Struct(_), _)), _, []) => Head::Struct(name.to_string().into()),
+            (Some((Declaration::Struct(..), _)), _, []) => Head::Struct(name.to_string().into()),
             _ => return self.fresh(),
         };
         let arguments =
@@ -87,7 +87,7 @@ impl Inference {
 
     pub(super) fn of_field(&mut self, owner: &str, member: &Member) -> Option<Term> {
         let around = self.scope.clone();
-        let (Declaration::Struct(fields), scope) = around.find(&Key::Type(owner.into()))? else {
+        let (Declaration::Struct(fields, _), scope) = around.find(&Key::Type(owner.into()))? else {
             return None;
         };
         // A field that `cfg` removes moves those after it, or has a namesake.

@@ -294,3 +294,21 @@ fn a_sum_records_nothing_that_grows_with_its_turns() {
     let (_, (bytes, outcome)) = (asked(100), asked(50_000));
     assert!(bytes == 0 || outcome == Some(Err(Obstacle::Instructions)), "{bytes} bytes");
 }
+
+#[differentiable]
+fn pairs(x: &[f64]) -> f64 {
+    let points: Vec<[f64; 3]> = x.chunks_exact(3).map(|it| [it[0], it[1], it[2]]).collect();
+    let mut energy = 0.0;
+    for i in 0..points.len() {
+        for j in 0..i {
+            let squared: f64 = (0..3).map(|k| (points[i][k] - points[j][k]).powi(2)).sum();
+            energy += (-squared).exp() * points[j].iter().sum::<f64>();
+        }
+    }
+    energy
+}
+
+#[test]
+fn an_inner_loop_runs_in_lanes_once_it_is_long_enough() {
+    compared!(pairs, 3 * 45);
+}

@@ -22,6 +22,8 @@ pub struct Target {
     pub steps: Vec<Step>,
     /// Its rows are slices of floats.
     pub is_sliced: bool,
+    /// Those are arrays, which lie side by side as one row.
+    pub is_flat: bool,
 }
 
 /// A read of element `start + offset` of a sequence, where only the offset changes within a turn.
@@ -51,13 +53,16 @@ impl Plan {
         };
         let (mut shape, mut steps, mut indices) =
             (self.program.inputs[input].shape.clone(), Vec::new(), Vec::new());
+        let mut is_flat = false;
         for op in ops.into_iter().rev() {
             let (step, inside) = match (op, &shape) {
                 (&Op::Element(_, at), Shape::Sequence(kind, item, _)) => {
-                    let fixed = self
-                        .program
-                        .constant(at)
-                        .filter(|_| *kind == Sequence::Array && !indices.is_empty());
+                    let is_inner_array = *kind == Sequence::Array && !indices.is_empty();
+                    is_flat = is_inner_array
+                        && indices.len() == 1
+                        && steps.last() == Some(&Step::Index)
+                        && matches!(**item, Shape::Float(_));
+                    let fixed = self.program.constant(at).filter(|_| is_inner_array && !is_flat);
                     indices.extend(fixed.is_none().then_some(at));
                     (fixed.map_or(Step::Index, |at| Step::Fixed(at as usize)), (**item).clone())
                 }
@@ -71,7 +76,7 @@ impl Plan {
             shape = inside;
         }
         let is_sliced = steps.last() == Some(&Step::Index) && matches!(shape, Shape::Float(_));
-        (Target { input, steps, is_sliced }, indices)
+        (Target { input, steps, is_sliced, is_flat }, indices)
     }
 
     /// The number of the target at `place`, the row that it is in, and its index there.

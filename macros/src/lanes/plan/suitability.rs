@@ -1,10 +1,9 @@
 //! Whether a turn can run in lanes, and gains by it.
 
-use super::Plan;
+use super::{Plan, Step};
 use crate::lanes::program::*;
 use crate::lanes::spread::{self, Spread};
 use crate::library::Name;
-use crate::types::Float;
 
 /// Each has a reverse sweep of its own.
 const MOST_SUMS: usize = 4;
@@ -38,7 +37,7 @@ impl Plan {
                 return Err("an index into a buffer changes from turn to turn");
             }
         }
-        if program.float == Float::F32 && spread::has_untyped_floats(program) {
+        if spread::has_untyped_floats(program) {
             return Err("it compares or casts floats that are made of literals; write their type");
         }
         match self.active_sums().len() {
@@ -114,6 +113,10 @@ impl Plan {
                 _ => 0,
             },
         );
+        // The slopes of a struct's field are handed over one at a time.
+        let scattered =
+            self.targets.iter().filter(|it| !it.is_sliced && it.steps.contains(&Step::Index));
+        gain -= LEAST_GAIN * scattered.count() as i32;
         let mut is_nested = false;
         for id in self.ids().filter(|&id| !self.is_uniform(id)) {
             let Definition { op, kind, region } = &self.program[id];

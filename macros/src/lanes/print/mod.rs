@@ -246,6 +246,7 @@ impl Printer<'_> {
             match target.dimensions() {
                 0 => kernel!(::core::iter::once(1)),
                 1 => kernel!(::core::iter::once(#outer.len())),
+                _ if target.is_flat => kernel!(::core::iter::once(#outer.as_flattened().len())),
                 _ => kernel!((0..#outer.len()).map(|row| #row.len())),
             }
         };

@@ -3,7 +3,8 @@
 //! The adjoint of a float that all lanes share is one register wide. Within a branch, the lanes that
 //! have not taken it hold nonsense, which is masked out wherever an adjoint leaves the branch.
 
-use super::{Printer, kernel, named};
+use super::{Printer, kernel, named, walked};
+use crate::lanes::plan::Target;
 use crate::lanes::program::*;
 use crate::lanes::spread::Spread;
 use crate::library::Name;
@@ -69,7 +70,10 @@ impl Printer<'_> {
             let name = named(&format!("start{target}_"), row.0);
             kernel!(let #name = gradient.row(#target, #row);)
         };
-        BTreeSet::from_iter(rows.filter(|it| is_here(it.1))).into_iter().map(start).collect()
+        BTreeSet::from_iter(rows.filter(|it| is_here(it.1) && !self.plan.targets[it.0].is_flat))
+            .into_iter()
+            .map(start)
+            .collect()
     }
 
     /// Adds a term of a `Lanes` that was made in `region` to the adjoint of `to`.
@@ -242,10 +246,22 @@ impl Printer<'_> {
         }
     }
 
+    /// The length of each row, if those are arrays.
+    fn flat_width(&self, target: usize) -> Option<TokenStream> {
+        let Target { input, steps, is_flat, .. } = &self.plan.targets[target];
+        let input = named("input", *input);
+        let rows = walked(kernel!((*#input)), steps, &[]);
+        is_flat.then(|| kernel!(width_of(&#rows[..])))
+    }
+
     /// Where the slopes of a row start, for the lane `lane`.
     fn start(&self, target: usize, row: Option<Id>, is_looked_up: bool) -> TokenStream {
         let name = match row {
             None => named("base", target),
+            Some(row) if let Some(width) = self.flat_width(target) => {
+                let (base, row) = (named("base", target), self.scalar(row));
+                return kernel!(#base + #row as usize * #width);
+            }
             Some(row) if is_looked_up && self.plan.is_uniform(row) => {
                 named(&format!("start{target}_"), row.0)
             }
@@ -263,7 +279,16 @@ impl Printer<'_> {
             self.start(target, row, true),
             at.map(|at| self.scalar(at)).map(|at| kernel!(+ #at as usize)),
         );
+        let spread = |id: Option<Id>| id.map(|it| self.plan.spreads[it]);
         match at {
+            Some(at)
+                if let Some(width) = self.flat_width(target)
+                    && [spread(row), spread(Some(at))]
+                        == [Some(Spread::Strided), Some(Spread::Uniform)] =>
+            {
+                let base = named("base", target);
+                kernel!(gradient.add_strided(#mask, #seed, #base + #at as usize, #row.checked_mul(Stride::from(#width as i64)).in_range()?);)
+            }
             _ if self.plan.is_uniform(place) => kernel!(gradient.add_shared(#start #index, #seed);),
             Some(at)
                 if self.plan.spreads[at] == Spread::Strided

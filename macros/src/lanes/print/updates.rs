@@ -40,6 +40,10 @@ fn with_slopes(
     let indices = &indices[2 - dimensions..];
     let place =
         |indices| walked(plan.program.inputs[target.input].place.clone(), &target.steps, indices);
+    if target.is_flat {
+        let rows = place(&[]);
+        return code!(span => #total = #lanes::with_slopes(#total, (&#rows[..]).as_flattened(), #sum.slopes_by_row(#number, 0)););
+    }
     let slopes = if dimensions == 2 {
         code!(span => #sum.slopes_by_row(#number, #row))
     } else {

@@ -60,25 +60,24 @@ pub fn is_curved(tape: &crate::tape::Tape) -> bool {
 }
 
 thread_local! {
-    /// How many of the best instruction sets to pass over, and the outcome of the latest kernel.
-    static TRIAL: Cell<(usize, Option<Result<(), Obstacle>>)> = const { Cell::new((0, None)) };
+    /// The instructions that a test has chosen.
+    static CHOSEN: Cell<Option<InstructionSet>> = const { Cell::new(None) };
+    static LATEST: Cell<Option<Result<(), Obstacle>>> = const { Cell::new(None) };
 }
 
 #[inline]
 pub fn instructions() -> InstructionSet {
-    match TRIAL.get().0 {
-        0 => InstructionSet::best(),
-        skipped => {
-            InstructionSet::available().take(skipped + 1).last().unwrap_or(InstructionSet::best())
-        }
-    }
+    CHOSEN.get().unwrap_or_else(InstructionSet::best)
 }
 
 /// For tests: does `work` without the `skipped` best instruction sets, and tells how its last kernel
 /// ended.
 pub fn on_trial<R>(skipped: usize, work: impl FnOnce() -> R) -> (R, Option<Result<(), Obstacle>>) {
-    let outer = TRIAL.replace((skipped, None));
-    (work(), TRIAL.replace(outer).1)
+    let outer = CHOSEN.replace(InstructionSet::available().take(skipped + 1).last());
+    LATEST.set(None);
+    let result = work();
+    CHOSEN.set(outer);
+    (result, LATEST.get())
 }
 
 /// `explained` is the place of a loop with the option `explain`, and whether it has been reported.
@@ -87,7 +86,7 @@ pub fn concluded<T>(
     outcome: Result<T, Obstacle>,
     explained: Option<(&str, &std::sync::Once)>,
 ) -> Option<T> {
-    TRIAL.set((TRIAL.get().0, Some(outcome.as_ref().map(drop).map_err(|it| *it))));
+    LATEST.set(Some(outcome.as_ref().map(drop).map_err(|it| *it)));
     if let (Err(obstacle), Some((place, once))) = (&outcome, explained) {
         once.call_once(|| {
             eprintln!("{place}: this loop did not run in lanes: {}", obstacle.reason())

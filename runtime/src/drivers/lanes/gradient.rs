@@ -15,6 +15,11 @@ const SHARED_OF_MIXED: usize = 512;
 /// Sums in `f32` move to `f64` this often, before their terms could be lost.
 const BLOCKS_IN_SINGLE: usize = 64;
 
+#[inline(always)]
+pub fn width_of<F, const N: usize>(_rows: &[[F; N]]) -> usize {
+    N
+}
+
 /// The slopes of one sum so far.
 pub struct Gradient<F: Real, S: Vectors<F>> {
     sum: Sum<F>,

@@ -32,7 +32,7 @@ pub use {
     crate::scalar::floats::at_result::{SlopesAt, SlopesBy, SlopesInLanes},
     buffers::{Buffer, Stack},
     dispatch::*,
-    gradient::Gradient,
+    gradient::{Gradient, width_of},
     integers::{At, Stride},
     totals::{Extremum, Items, Terms},
     unseen::*,
