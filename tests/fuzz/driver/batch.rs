@@ -11,35 +11,52 @@ const REFUSALS: [&str; 5] = ["differentia", "Differentia", "E0034", "E0659", "E0
 
 #[derive(Clone)]
 pub enum Verdict {
-    /// On so many inputs.
-    Agreed(usize),
+    Agreed { inputs: usize, has_run_kernel: bool },
     Refused,
+}
+
+impl Verdict {
+    /// From what the harness prints when it finds no fault.
+    fn parse(report: &str) -> Option<Verdict> {
+        let (inputs, has_run_kernel) = report.split_once(' ')?;
+        Some(Verdict::Agreed {
+            inputs: inputs.parse().ok()?,
+            has_run_kernel: has_run_kernel.parse().ok()?,
+        })
+    }
+}
+
+pub struct Build {
+    /// The runtime is optimised too, and integers wrap.
+    pub release: bool,
+    /// That of the programs.
+    pub opt_level: u8,
 }
 
 /// An error is the kind of fault, a colon, and details.
 pub type Outcome = std::result::Result<Verdict, String>;
 
 pub struct Compiler {
-    release: bool,
+    build: Build,
     /// Where cargo puts the harness and pullback.
     libraries: PathBuf,
     scratch: PathBuf,
 }
 
 impl Compiler {
-    pub fn new(release: bool) -> Result<Compiler> {
+    pub fn new(build: Build) -> Result<Compiler> {
         let executable = std::env::current_exe()?;
         let target = executable.ancestors().nth(2).expect("cargo's target directory");
         let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
         cargo.current_dir(env!("CARGO_MANIFEST_DIR")).arg("build").arg("--target-dir").arg(target);
         cargo.args(["--quiet", "--lib", "-p", "pullback", "-p", "pullback-fuzz"]);
-        if !cargo.args(release.then_some("--release")).status()?.success() {
+        if !cargo.args(build.release.then_some("--release")).status()?.success() {
             return Err(Error::other("the harness does not build"));
         }
         let scratch = target.join("fuzz").join(std::process::id().to_string());
         std::fs::create_dir_all(&scratch)?;
-        let libraries = target.join(if release { "release" } else { "debug" });
-        Ok(Compiler { release, libraries, scratch })
+        let libraries = target.join(if build.release { "release" } else { "debug" });
+        Ok(Compiler { build, libraries, scratch })
     }
 
     /// The errors, each with its line if it has one.
@@ -49,8 +66,10 @@ impl Compiler {
         rustc.current_dir(&self.scratch).args(["batch.rs", "--edition=2024", "--emit", emit]);
         rustc.args(["--error-format=short", "--cap-lints=allow", "-Cstrip=debuginfo"]);
         // The standard library's debug assertions only check `unsafe` code, and are slow to compile.
-        let debug = ["-Cdebug-assertions=off", "-Coverflow-checks=on"];
-        rustc.arg("-Ccodegen-units=1").args(if self.release { &["-O"] } else { &debug[..] });
+        // Kernels need them off too.
+        rustc.args(["-Cdebug-assertions=off", "-Ccodegen-units=1"]);
+        rustc.arg(format!("-Copt-level={}", self.build.opt_level));
+        rustc.arg(format!("-Coverflow-checks={}", !self.build.release));
         let libraries = self.libraries.display();
         rustc.arg(format!("-Ldependency={libraries}/deps"));
         for name in ["pullback", "pullback_fuzz"] {
@@ -101,7 +120,8 @@ impl Compiler {
     ) -> Result<Option<String>> {
         while !members.is_empty() {
             let mut source =
-                "use pullback_fuzz::compare::{self, Entry, Precision, Program};".to_string();
+                "use pullback_fuzz::compare::{self, Entry, Family, Precision, Program};"
+                    .to_string();
             source += " fn main() { compare::main(&[\n";
             source.extend(members.iter().map(|&member| programs[member].for_harness() + ",\n"));
             let errors = self.compile(&(source + "]) }"), emit)?;
@@ -140,7 +160,7 @@ impl Compiler {
                 Command::new(self.scratch.join("batch")).arg(position.to_string()).output()?;
             *outcome = Some(match String::from_utf8_lossy(&run.stdout).trim() {
                 "" => Err(format!("crash: {}", run.status)),
-                report => report.parse().map(Verdict::Agreed).map_err(|_| report.to_string()),
+                report => Verdict::parse(report).ok_or_else(|| report.to_string()),
             });
         }
         Ok(outcomes.into_iter().flatten().collect())

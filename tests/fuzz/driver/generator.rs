@@ -4,12 +4,15 @@ use crate::grammar::Grammar;
 use crate::program::{Mode, Program};
 use crate::scope::Scope;
 use fastrand::Rng;
+use pullback_fuzz::compare::Family;
 use std::collections::HashMap;
 
 /// In bytes of code. Compiling is what a program costs, and a small one is easier to shrink.
 const LONGEST: usize = 800;
+/// A module with a struct and its operators takes half of this.
+const LONGEST_OF_LANES: usize = 1200;
 
-pub fn generate(grammar: &Grammar, seed: u64) -> Program {
+pub fn generate(grammar: &Grammar, seed: u64, has_lanes: bool) -> Program {
     let mut random = Rng::with_seed(seed);
     let mode = match random.u8(..10) {
         0..6 => Mode::Reverse,
@@ -17,7 +20,12 @@ pub fn generate(grammar: &Grammar, seed: u64) -> Program {
         _ => Mode::Second,
     };
     let uses_sinks = random.u8(..4) == 0;
-    let is_single = random.u8(..6) == 0;
+    let is_single = random.u8(..if has_lanes { 3 } else { 6 }) == 0;
+    let (family, longest) = match has_lanes {
+        true if random.u8(..6) == 0 => (Family::RelaxedLanes, LONGEST_OF_LANES),
+        true => (Family::Lanes, LONGEST_OF_LANES),
+        false => (Family::General, LONGEST),
+    };
     let mut scope = Scope::default();
     if mode == Mode::Reverse {
         scope.add(if is_single { "reverse single" } else { "reverse" }, String::new());
@@ -26,8 +34,8 @@ pub fn generate(grammar: &Grammar, seed: u64) -> Program {
     loop {
         generator.names = 0;
         let text = generator.symbol("program").expect("a program needs nothing in scope");
-        let program = Program { seed, mode, uses_sinks, is_single, text };
-        if program.plain().len() <= LONGEST {
+        let program = Program { seed, family, mode, uses_sinks, is_single, text };
+        if program.plain().len() <= longest {
             return program;
         }
     }

@@ -7,20 +7,25 @@ mod program;
 mod scope;
 mod shrink;
 
-use batch::{Compiler, Verdict};
+use batch::{Build, Compiler, Verdict};
 use grammar::Grammar;
 use std::process::ExitCode;
 
-const USAGE: &str = "fuzz [--seed S] [--programs N] [--release] [--no-shrink] [--print]";
+const USAGE: &str = "fuzz [--lanes] [--seed S] [--programs N] [--release] [--opt-level L] \
+                     [--no-shrink] [--print]";
 /// Enough to make the cost of linking and of shared generic code small.
 const BATCH: usize = 100;
+/// A kernel takes far longer to compile, and a long run should report as it goes.
+const BATCH_OF_LANES: usize = 20;
 
 #[derive(Default)]
 struct Options {
     /// That of the first program. Each next one has the next seed.
     seed: u64,
     programs: u64,
+    lanes: bool,
     release: bool,
+    opt_level: Option<u8>,
     no_shrink: bool,
     print: bool,
 }
@@ -32,6 +37,8 @@ fn options() -> Option<Options> {
         match argument.as_str() {
             "--seed" => options.seed = arguments.next()?.parse().ok()?,
             "--programs" => options.programs = arguments.next()?.parse().ok()?,
+            "--lanes" => options.lanes = true,
+            "--opt-level" => options.opt_level = Some(arguments.next()?.parse().ok()?),
             "--release" => options.release = true,
             "--no-shrink" => options.no_shrink = true,
             "--print" => options.print = true,
@@ -46,21 +53,29 @@ fn main() -> std::io::Result<ExitCode> {
         eprintln!("usage: {USAGE}");
         return Ok(ExitCode::FAILURE);
     };
-    let grammar = Grammar::new(include_str!("../grammar.txt"));
+    let grammar = Grammar::new(match options.lanes {
+        true => include_str!("../lanes.txt"),
+        false => include_str!("../grammar.txt"),
+    });
     let seeds = options.seed..options.seed + options.programs;
-    let programs = Vec::from_iter(seeds.map(|seed| generator::generate(&grammar, seed)));
+    let programs =
+        Vec::from_iter(seeds.map(|seed| generator::generate(&grammar, seed, options.lanes)));
     if options.print {
         programs.iter().for_each(|program| println!("{}", program.listing()));
         return Ok(ExitCode::SUCCESS);
     }
-    let compiler = Compiler::new(options.release)?;
-    let (mut cases, mut idle, mut refused, mut failed) = (0, 0, 0, 0);
-    for batch in programs.chunks(BATCH) {
+    let opt_level = options.opt_level.unwrap_or(if options.release { 3 } else { 0 });
+    let compiler = Compiler::new(Build { release: options.release, opt_level })?;
+    let (mut cases, mut idle, mut refused, mut failed, mut in_lanes) = (0, 0, 0, 0, 0);
+    for batch in programs.chunks(if options.lanes { BATCH_OF_LANES } else { BATCH }) {
         for (program, outcome) in batch.iter().zip(compiler.run(batch)?) {
             match outcome {
                 Ok(Verdict::Refused) => refused += 1,
-                Ok(Verdict::Agreed(0)) => idle += 1,
-                Ok(Verdict::Agreed(compared)) => cases += compared,
+                Ok(Verdict::Agreed { inputs, has_run_kernel }) => {
+                    idle += usize::from(inputs == 0);
+                    cases += inputs;
+                    in_lanes += usize::from(has_run_kernel);
+                }
                 Err(fault) => {
                     failed += 1;
                     println!("seed {}: {fault}", program.seed);
@@ -77,5 +92,10 @@ fn main() -> std::io::Result<ExitCode> {
          {idle} had no derivative to compare, and the rest agreed on {cases} inputs",
         options.programs, options.seed
     );
+    if options.lanes {
+        println!("{in_lanes} ran a kernel to its end, at optimisation level {opt_level}");
+        // A run in which none does has tested nothing.
+        failed += usize::from(in_lanes == 0 && options.programs >= 10);
+    }
     Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -1,5 +1,6 @@
 //! A program's marked text, and the Rust that it stands for on floats and on dual numbers.
 
+use pullback_fuzz::compare::Family;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
@@ -26,6 +27,7 @@ pub enum Mode {
 #[derive(Clone)]
 pub struct Program {
     pub seed: u64,
+    pub family: Family,
     pub mode: Mode,
     /// The gradient comes from `grad_into`.
     pub uses_sinks: bool,
@@ -66,13 +68,18 @@ impl Program {
     }
 
     fn annotated(&self) -> String {
-        let attribute = match self.mode {
-            Mode::Reverse => "#[differentiable]",
-            Mode::Forward => "#[differentiable(forward)]",
-            Mode::Second => "#[differentiable(order = 2)]",
+        let mode = match self.mode {
+            Mode::Reverse => None,
+            Mode::Forward => Some("forward"),
+            Mode::Second => Some("order = 2"),
+        };
+        let relaxed = (self.family == Family::RelaxedLanes).then_some("relaxed");
+        let attribute = match Vec::from_iter(mode.into_iter().chain(relaxed)).join(", ") {
+            options if options.is_empty() => "#[differentiable]".to_string(),
+            options => format!("#[differentiable({options})]"),
         };
         let [ordinary, checkpoint] = ATTRIBUTES;
-        let code = self.on_floats().replace(ordinary, attribute);
+        let code = self.on_floats().replace(ordinary, &attribute);
         code.replace(checkpoint, "#[differentiable(checkpoint)]")
     }
 
@@ -104,10 +111,12 @@ impl Program {
             "{{ mod floats {{ {} {} }} \
              mod duals {{ use pullback_fuzz::oracle::{{*, f64}}; {} }} \
              let (function, oracle) = (floats::f, duals::f); \
-             ({}, Precision::{}(Program {{ function, oracle, entries: &[{entries}] }})) }}",
+             let family = Family::{:?}; \
+             ({}, Precision::{}(Program {{ family, function, oracle, entries: &[{entries}] }})) }}",
             self.imports(),
             self.annotated(),
             self.without(PRODUCT).replace(ATTRIBUTES, ""),
+            self.family,
             self.seed,
             if self.is_single { "Single" } else { "Double" },
         )

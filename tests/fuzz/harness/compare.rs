@@ -2,6 +2,7 @@
 
 use crate::dual::{Dual, IS_SINGLE, OPERATIONS_LEFT, Terms, Unfit, constant};
 use crate::effects::take_log;
+use crate::lanes;
 use fastrand::Rng;
 use num_traits::Float;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -20,7 +21,17 @@ pub enum Entry<F> {
     Hvp(fn(&Case<F>, Direction<F>) -> Gradient<F>),
 }
 
+/// Which grammar wrote a program, and so how it is run and compared.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Family {
+    General,
+    Lanes,
+    /// The value need not keep its bits.
+    RelaxedLanes,
+}
+
 pub struct Program<F: 'static> {
+    pub family: Family,
     pub function: Function<F, F>,
     pub oracle: Function<Dual, Dual>,
     pub entries: &'static [Entry<F>],
@@ -31,14 +42,14 @@ pub enum Precision {
     Double(Program<f64>),
 }
 
-fn wide(value: impl Float) -> f64 {
+pub(crate) fn wide(value: impl Float) -> f64 {
     value.to_f64().expect("a float")
 }
 
 /// A number for each float of the parameters `x`, `y`, `z` and `a`.
 type Floats<F> = [Vec<F>; 4];
 
-/// The grammar relies on `m <= n`, and on the lengths that `new` gives the slices.
+/// The grammars rely on the lengths that `new` gives the slices, and the general one on `m <= n`.
 pub struct Case<F> {
     pub floats: Floats<F>,
     pub n: usize,
@@ -49,9 +60,9 @@ pub struct Case<F> {
 }
 
 impl<F: Float> Case<F> {
-    fn new(n: usize, random: &mut Rng) -> Self {
-        let m = random.usize(n.min(1)..=n.min(9));
-        let lengths = [n, n + random.usize(..3), (n + 2) * (n + 2), 1];
+    /// `z` is a table of `n + 2` rows.
+    pub(crate) fn new(n: usize, m: usize, columns: usize, random: &mut Rng) -> Self {
+        let lengths = [n, n + random.usize(..3), (n + 2) * columns, 1];
         let wanted = [(); 4].map(|()| random.u8(..4) > 0);
         let mut float = || (0.1 + random.f64()) * if random.bool() { 1.0 } else { -1.0 };
         let mut floats =
@@ -65,7 +76,7 @@ impl<F: Float> Case<F> {
         case
     }
 
-    fn duals(&self) -> [Vec<Dual>; 4] {
+    pub(crate) fn duals(&self) -> [Vec<Dual>; 4] {
         std::array::from_fn(|parameter| {
             let dual = |(index, &value)| {
                 let along = |direction: &Floats<F>| Terms::one(wide(direction[parameter][index]));
@@ -94,7 +105,7 @@ impl<F: Float> Case<F> {
 
 impl<F: Float> Entry<F> {
     /// Its name, and the derivative of the oracle's that `run` should find.
-    fn expects(&self, oracle: Dual) -> (&'static str, Terms) {
+    pub(crate) fn expects(&self, oracle: Dual) -> (&'static str, Terms) {
         match self {
             Entry::ValueAndGrad(_) => ("grad", oracle.first[0]),
             Entry::GradInto(_) => ("grad_into", oracle.first[1]),
@@ -104,7 +115,7 @@ impl<F: Float> Entry<F> {
     }
 
     /// The value, if it gives one, and a derivative.
-    fn run(&self, case: &Case<F>) -> (Option<F>, f64) {
+    pub(crate) fn run(&self, case: &Case<F>) -> (Option<F>, f64) {
         let [x, y, z, a] = &case.floats;
         match self {
             Entry::ValueAndGrad(entry) => {
@@ -133,7 +144,7 @@ impl<F: Float> Entry<F> {
 }
 
 /// What a run returned, or else its panic's message, and its effects. `None` if it was [`Unfit`].
-fn observe<T>(run: impl FnOnce() -> T) -> Option<(Result<T, String>, Vec<usize>)> {
+pub(crate) fn observe<T>(run: impl FnOnce() -> T) -> Option<(Result<T, String>, Vec<usize>)> {
     take_log();
     let result = match catch_unwind(AssertUnwindSafe(run)) {
         Ok(value) => Ok(value),
@@ -186,7 +197,8 @@ fn compare<F: Float>(program: &Program<F>, case: &Case<F>) -> Result<bool, Strin
     Ok(oracle.is_ok_and(|dual| dual.first[0].magnitude > 0.0))
 }
 
-/// Runs the program whose position is the argument. Prints its fault, or how many cases counted.
+/// Runs the program whose position is the argument. Prints its fault, or how many cases counted
+/// and whether a kernel was seen to run.
 pub fn main(programs: &[(u64, Precision)]) {
     let position = std::env::args().nth(1).and_then(|argument| argument.parse::<usize>().ok());
     let (seed, program) = &programs[position.expect("the position of a program")];
@@ -205,13 +217,18 @@ pub fn main(programs: &[(u64, Precision)]) {
 
 fn report<F: Float>(seed: u64, program: &Program<F>) {
     let mut random = Rng::with_seed(seed);
+    if program.family != Family::General {
+        return lanes::report(program, &mut random);
+    }
     let mut compared = 0;
     for lengths in [0..1, 1..2, 2..3, 3..4, 4..6, 4..8, 6..10, 8..13, 13..20, 20..42] {
-        let case = Case::new(random.usize(lengths), &mut random);
+        let n = random.usize(lengths);
+        let m = random.usize(n.min(1)..=n.min(9));
+        let case = Case::new(n, m, n + 2, &mut random);
         match compare(program, &case) {
             Ok(counts) => compared += usize::from(counts),
             Err(fault) => return println!("{fault} (n = {}, m = {})", case.n, case.m),
         }
     }
-    println!("{compared}");
+    println!("{compared} false");
 }

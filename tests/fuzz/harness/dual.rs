@@ -105,6 +105,8 @@ macro_rules! methods {
 }
 
 impl Dual {
+    pub const NEG_INFINITY: Dual = exact(f64::NEG_INFINITY);
+
     fn apply(self, value: f64, slope: f64, curvature: f64) -> Dual {
         chain(self, constant(0.0), value, [slope, 0.0], [curvature, 0.0, 0.0])
     }
@@ -118,6 +120,8 @@ impl Dual {
         cos(x) => -x.sin(), -x.cos();
         exp(x) => x.exp(), x.exp();
         ln(x) => 1.0 / x, -1.0 / (x * x);
+        ln_1p(x) => 1.0 / (1.0 + x), -(1.0 + x).powi(-2);
+        cbrt(x) => x.cbrt() / (3.0 * x), -2.0 * x.cbrt() / (9.0 * x * x);
         sqrt(x) => 0.5 / x.sqrt(), -0.25 / (x * x.sqrt());
         recip(x) => -1.0 / (x * x), 2.0 / (x * x * x);
         tanh(x) => x.cosh().powi(-2), -2.0 * x.tanh() * x.cosh().powi(-2);
@@ -139,6 +143,27 @@ impl Dual {
     pub fn mul_add(self, factor: Dual, term: Dual) -> Dual {
         let (a, b, c) = (self.value, factor.value, term.value);
         Dual { value: rounded!(a, b, c => a.mul_add(b, c)), ..self * factor + term }
+    }
+
+    pub fn hypot(self, other: Dual) -> Dual {
+        let (a, b) = (self.value, other.value);
+        Dual { value: rounded!(a, b => a.hypot(b)), ..(self * self + other * other).sqrt() }
+    }
+
+    pub fn atan2(self, other: Dual) -> Dual {
+        let (a, b) = (self.value, other.value);
+        Dual { value: rounded!(a, b => a.atan2(b)), ..(self / other).atan() }
+    }
+
+    pub fn clamp(self, least: Dual, most: Dual) -> Dual {
+        require(least < most && self != least && self != most);
+        if self < least {
+            least
+        } else if self > most {
+            most
+        } else {
+            self
+        }
     }
 
     pub fn max(self, other: Dual) -> Dual {

@@ -3,6 +3,7 @@
 pub mod compare;
 pub mod dual;
 pub mod effects;
+mod lanes;
 pub mod leaks;
 mod library;
 

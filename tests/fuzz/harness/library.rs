@@ -7,6 +7,8 @@ mod common {
     pub use std::cell::{Cell, RefCell};
     pub use std::collections::{BTreeMap, HashMap};
     pub use std::{rc::Rc, sync::Mutex};
+
+    pub const STRIDE: usize = 2;
 }
 
 fn constants(count: usize) -> impl Iterator<Item = f64> {
@@ -33,6 +35,8 @@ macro_rules! on_floats {
             pub type Double = f64;
 
             const HALF: $F = 0.5;
+            pub const SCALE: $F = 0.625;
+            pub const WEIGHTS: [$F; 3] = [HALF, -1.5, SCALE];
 
             #[differentiable(skip)]
             pub fn note_value(value: $F) {
@@ -71,6 +75,8 @@ macro_rules! on_duals {
             pub type T = $F;
 
             const HALF: $F = crate::dual::exact(0.5);
+            pub const SCALE: $F = crate::dual::exact(0.625);
+            pub const WEIGHTS: [$F; 3] = [HALF, crate::dual::exact(-1.5), SCALE];
 
             pub fn note_value(value: $F) {
                 super::double::note_value(value.value);
