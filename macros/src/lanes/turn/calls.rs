@@ -26,7 +26,7 @@ impl Evaluator<'_> {
             let captured = self.captured.get(&binding).filter(|_| self.frame.generics.is_none());
             return match self.frame.variables.get(&binding).or(captured) {
                 Some(value) => Ok(value.clone()),
-                None => Ok(Value::Outer(self.outer_variable(expr, path))),
+                None => self.capture(expr, path),
             };
         }
         let (scope, first) =
@@ -37,8 +37,13 @@ impl Evaluator<'_> {
                 return self.stop("lanes do not support a generic helper");
             }
             let place = path.to_token_stream();
-            let source =
-                Source::Named { key: place.to_string(), place, is_varied: false, is_item: false };
+            let source = Source::Named {
+                key: place.to_string(),
+                place,
+                is_varied: false,
+                is_item: false,
+                is_written: false,
+            };
             return Ok(Value::Outer(Outer { source, shape: Shape::Unseen }));
         }
         let Some((Declaration::Value(ty, value), home)) = self.declared(path, &scope) else {
@@ -49,8 +54,13 @@ impl Evaluator<'_> {
             return Ok(Value::Int(self.program.int(value), *ty));
         }
         let place = self.item_place(path, &scope)?;
-        let source =
-            Source::Named { key: place.to_string(), place, is_varied: false, is_item: true };
+        let source = Source::Named {
+            key: place.to_string(),
+            place,
+            is_varied: false,
+            is_item: true,
+            is_written: false,
+        };
         Ok(Value::Outer(Outer { source, shape }))
     }
 
@@ -87,18 +97,22 @@ impl Evaluator<'_> {
         else {
             return self.unsupported();
         };
-        if let Some(Shape::Struct(owner)) = Self::owner(path, scope) {
-            let owner = owner.name;
+        if let Some(shape @ Shape::Struct(owner)) = &Self::owner(path, scope)
+            && shape.is_named_in(&self.around.scope)
+        {
+            let owner = &owner.name;
             return Ok(quote!(#owner::#last));
+        }
+        // `None` or a generic function would have no type by itself.
+        if last.ident.to_string().contains(char::is_lowercase) {
+            return self.stop("lanes support only numbers here");
         }
         let space = if path.path.segments.len() == 1 { Key::Value } else { Key::Type };
         let key = space(first.ident.to_string());
-        let [there, here] = [scope, &self.around.scope]
-            .map(|it| it.find(&key).map(|(it, _)| std::ptr::from_ref(it)));
         let is_plain = path.qself.is_none()
             && first.ident != "Self"
             && path.path.segments.iter().all(|it| it.arguments.is_none());
-        if there == here && is_plain {
+        if scope.agrees_with(&self.around.scope, &key) && is_plain {
             Ok(path.to_token_stream())
         } else {
             self.stop("lanes cannot name this item")
@@ -178,6 +192,9 @@ impl Evaluator<'_> {
                 if in_library(Name::Vec) && scope.find(&Key::Type("Vec".into())).is_none() =>
             {
                 self.empty_vector()
+            }
+            (_, Name::from_fn, [function]) if in_library(Name::array) => {
+                Ok(Value::Generated(Rc::new(function.clone())))
             }
             // Its argument is varied or the call changes nothing, and then the function proves its name.
             (_, Name::stop_gradient, [value]) if library_name(&path.path).is_some() => {

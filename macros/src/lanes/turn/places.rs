@@ -46,11 +46,21 @@ impl Evaluator<'_> {
                 return chosen.map_or(self.unsupported(), |it| self.load(&it));
             }
             &Value::Sum(sum) => self.total(sum),
+            Value::Count(_) => return self.stop("an integer from outside the loop may only count"),
+            Value::Outer(outer) if let Some(variable) = self.stand_in(outer) => {
+                self.load(&variable)?
+            }
             Value::Outer(outer) => {
                 let kind = match outer.shape {
                     Shape::Float(float) if float == self.program.float => Kind::Float,
                     Shape::Int(_) => Kind::Int,
                     Shape::Bool => Kind::Bool,
+                    // This copy is read only later, when the turn may have stored to it.
+                    Shape::Sequence(..) | Shape::Tuple(_) | Shape::Struct(_)
+                        if let Source::Named { is_written: true, .. } = outer.source =>
+                    {
+                        return self.stop("it copies what the loop changes");
+                    }
                     _ => return Ok(place.clone()),
                 };
                 let id = self.read(outer, Reading::Exact, kind);
@@ -76,10 +86,11 @@ impl Evaluator<'_> {
 
     pub(super) fn store(&mut self, place: &Value, value: &Value) -> Outcome<()> {
         match place {
-            Value::Variable(variable, like) if variable.0 >= self.frozen.0 => {
+            Value::Variable(variable, like) => {
                 let id = match **like {
                     Value::Int(_, ty) => {
                         let (id, own) = self.int(value)?;
+                        self.expect_type(id, own, ty)?;
                         self.program.fit(id, ty, [ty != own; 2]);
                         id
                     }
@@ -88,7 +99,7 @@ impl Evaluator<'_> {
                 };
                 self.program.run(Statement::Set(*variable, id));
             }
-            &Value::Element(buffer, at) if buffer.0 >= self.frozen.1 => {
+            &Value::Element(buffer, at) => {
                 let value = self.float(value)?;
                 self.program.run(Statement::Store { buffer, at, value, adds: false });
             }
@@ -107,9 +118,7 @@ impl Evaluator<'_> {
                 }
             }
             &Value::Sum(sum) => self.add_terms(sum, value)?,
-            Value::Variable(..) | Value::Element(..) => {
-                return self.stop("an adaptor's closure changes a variable");
-            }
+            Value::Outer(outer) => self.store_outside(outer, value)?,
             _ => {
                 return self.stop("a turn can change only its own numbers, and a buffer of floats");
             }
@@ -211,12 +220,15 @@ impl Evaluator<'_> {
         op: impl FnOnce(Id) -> Op,
     ) -> Value {
         let source = match &outer.source {
-            &Source::Named { ref place, ref key, is_varied, is_item } => Source::Named {
-                place: spelled(place),
-                key: spelled(key).to_string(),
-                is_varied,
-                is_item,
-            },
+            &Source::Named { ref place, ref key, is_varied, is_item, is_written } => {
+                Source::Named {
+                    place: spelled(place),
+                    key: spelled(key).to_string(),
+                    is_varied,
+                    is_item,
+                    is_written,
+                }
+            }
             &Source::Place(id) => Source::Place(self.program.define(op(id), Kind::Place)),
         };
         Value::Outer(Outer { source, shape })
