@@ -292,6 +292,9 @@ impl VisitMut for Inliner<'_> {
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if parallel::is_chain(expr, self.facts) {
+            return;
+        }
         if self.improve(expr).is_some() {
             self.changes += 1;
             return;

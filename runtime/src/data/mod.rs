@@ -12,7 +12,6 @@ mod halves;
 mod inert;
 pub mod keys;
 pub mod maps;
-pub mod packed;
 pub mod part;
 mod perturb;
 mod pointers;
@@ -27,6 +26,7 @@ mod shape;
 pub mod slot;
 mod tuples;
 mod variants;
+pub(crate) mod wide;
 pub(crate) mod zeros;
 
 pub use captures::Captures;
@@ -213,11 +213,6 @@ pub trait Tangent:
     fn has_at_most(&self, floats: usize) -> bool {
         !core::mem::needs_drop::<Self>() && size_of::<Self>() / size_of::<f32>() <= floats
     }
-
-    /// Shows each list that it holds on the heap, but for those in other lists.
-    #[doc(hidden)]
-    #[inline]
-    fn visit_lists(&mut self, _lists: &mut packed::Lists) {}
 
     /// Drops it, however deep it is, and may keep its memory for another.
     #[doc(hidden)]

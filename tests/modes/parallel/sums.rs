@@ -1,5 +1,6 @@
-//! Sums over rayon's chains. Most data are small integers, whose sums are exact in any order.
+//! Sums of floats. Most data are small integers, whose sums are exact in any order.
 
+use super::on_threads;
 use crate::memory::bytes;
 use crate::panic_message;
 use ndarray::Array2;
@@ -9,10 +10,6 @@ use std::sync::Barrier;
 
 fn counting(count: usize) -> Vec<f64> {
     (0..count).map(|at| at as f64).collect()
-}
-
-fn on_threads<T: Send>(threads: usize, run: impl FnOnce() -> T + Send) -> T {
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(run)
 }
 
 #[derive(Differentiable)]
@@ -182,5 +179,23 @@ fn a_sum_keeps_only_what_it_has_read_of_a_large_argument() {
     for at in 0..COUNT {
         let found = [flat[at], rows[at][0], rows[at][1], table[[at, 0]], columns[1][at]];
         assert_eq!(found, [1.0, 0.0, 2.0, 3.0, 4.0].map(|slope| slope * (at / 4) as f64));
+    }
+}
+
+#[differentiable(order = 2)]
+fn kinked(x: &[f64]) -> f64 {
+    let softplus = |v: &f64| v.max(0.0) + (-v.abs()).exp().ln_1p();
+    let lengths: Vec<f64> = x.par_iter().map(|v| v.hypot(2.0 * v)).collect();
+    x.par_iter().map(softplus).sum::<f64>() + lengths.iter().map(|it| it * it).sum::<f64>()
+}
+
+#[test]
+fn second_order_follows_the_kinks_in_each_block() {
+    let direction = Vec::from_iter((0..3000).map(|i| f64::from(i % 5) - 2.0));
+    for threads in [1, 3] {
+        let product = on_threads(threads, || kinked::hvp(&[0.0; 3000], &direction));
+        for (found, along) in product.iter().zip(&direction) {
+            approx::assert_abs_diff_eq!(*found, 10.25 * along, epsilon = 1e-12);
+        }
     }
 }
