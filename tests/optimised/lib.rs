@@ -60,7 +60,7 @@ pub fn folded_powers(x: &[f64]) -> f64 {
 #[test]
 fn lanes_keep_the_bits_that_the_optimiser_gives_the_function() {
     let x = Vec::from_iter((1..2000).map(|i| f64::from(i) / 999.0));
-    for part in x.chunks_exact(33) {
+    for part in x.chunks_exact(65) {
         assert_eq!(folded_powers::value_and_grad(part).0, folded_powers(part));
     }
     assert!(folded_powers::check(&x[..40]).passed());

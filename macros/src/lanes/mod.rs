@@ -66,8 +66,14 @@ pub fn rewrite(function: &Function, body: &mut Block, facts: &Facts) -> Kernels 
         closure: None,
         repeats: None,
     };
-    let mut finder =
-        Finder { function, around, obstacle, only_adding_to: None, kernels: Kernels::default() };
+    let mut finder = Finder {
+        function,
+        around,
+        obstacle,
+        only_adding_to: None,
+        is_in_loop: false,
+        kernels: Kernels::default(),
+    };
     finder.visit_block_mut(body);
     finder.kernels
 }
@@ -120,6 +126,7 @@ struct Finder<'a> {
     obstacle: Option<&'static str>,
     /// Inside a loop that has a kernel, where that starts.
     only_adding_to: Option<Node>,
+    is_in_loop: bool,
     kernels: Kernels,
 }
 
@@ -166,7 +173,7 @@ impl Finder<'_> {
                 "it uses a struct that is declared or hidden inside the function",
             ));
         }
-        let plan = Plan::new(program).map_err(obstacle)?;
+        let plan = Plan::new(program, self.is_in_loop).map_err(obstacle)?;
 
         let own = names::local("total", span);
         let totals = match is_statement(expr) {
@@ -191,7 +198,9 @@ impl Finder<'_> {
         if let Expr::ForLoop(repeat) = expr {
             let outer = (self.only_adding_to, self.around.repeats);
             (self.only_adding_to, self.around.repeats) = (start, start);
+            let was_in_loop = std::mem::replace(&mut self.is_in_loop, true);
             self.visit_block_mut(&mut repeat.body);
+            self.is_in_loop = was_in_loop;
             (self.only_adding_to, self.around.repeats) = outer;
         }
         let span = anchor(expr);
@@ -240,7 +249,10 @@ impl VisitMut for Finder<'_> {
             Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) => self.around.repeats = start,
             _ => {}
         }
+        let was_in_loop = self.is_in_loop;
+        self.is_in_loop |= matches!(expr, Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_));
         visit::visit_expr_mut(self, expr);
+        self.is_in_loop = was_in_loop;
         (self.around.closure, self.around.repeats) = outer;
     }
 

@@ -72,7 +72,7 @@ fn a_loop_that_is_seen_not_to_qualify_has_no_kernel() {
 
 #[differentiable]
 fn squared_roots(x: &[f64]) -> f64 {
-    x.iter().map(|v| v.sqrt() * v).sum()
+    x.iter().map(|v| v.sqrt() * v * (v - v).exp()).sum()
 }
 
 #[differentiable]
@@ -242,7 +242,8 @@ fn doubled(v: f64) -> f64 {
 
 #[differentiable]
 fn with_table(x: &[f64]) -> f64 {
-    let (same, mut total) = (|v: f64| v, doubled(x[0]));
+    let same = |v: f64| v;
+    let mut total = doubled(x[0]);
     for (i, v) in x.iter().enumerate() {
         let k = i + 1;
         total += (v + same(WEIGHTS[k % 3])).sin();

@@ -302,7 +302,7 @@ fn pairs(x: &[f64]) -> f64 {
     for i in 0..points.len() {
         for j in 0..i {
             let squared: f64 = (0..3).map(|k| (points[i][k] - points[j][k]).powi(2)).sum();
-            energy += (-squared).exp() * points[j].iter().sum::<f64>();
+            energy += (-squared).exp().ln_1p().sin() * points[j].iter().sum::<f64>().exp().cos();
         }
     }
     energy

@@ -1,5 +1,6 @@
 //! Decides how a program runs in lanes.
 
+mod costs;
 mod reads;
 mod records;
 mod suitability;
@@ -25,11 +26,13 @@ pub struct Plan {
     /// What the reverse sweep reads, and of that what a record holds.
     pub needed: BTreeSet<Id>,
     pub saved: BTreeSet<Id>,
+    /// What a turn saves, in tenths of a nanosecond.
+    pub gain: i64,
     pub registers: usize,
 }
 
 impl Plan {
-    pub fn new(program: Program) -> Result<Plan, &'static str> {
+    pub fn new(program: Program, is_repeated: bool) -> Result<Plan, &'static str> {
         let (spreads, active) = (spread::spreads(&program), spread::activity(&program));
         let (targets, rows, row_reads, needed, saved) = Default::default();
         let mut plan = Plan {
@@ -43,6 +46,7 @@ impl Plan {
             row_reads,
             needed,
             saved,
+            gain: 0,
             registers: 1,
         };
         plan.check()?;
@@ -50,7 +54,7 @@ impl Plan {
         plan.find_targets()?;
         plan.row_reads = plan.ids().map(|id| plan.find_row(id)).collect();
         plan.find_needs();
-        plan.registers = plan.choose_registers()?;
+        (plan.gain, plan.registers) = (plan.gain(is_repeated)?, plan.choose_registers());
         Ok(plan)
     }
 

@@ -1,14 +1,11 @@
-//! Whether a turn can run in lanes, and gains by it.
+//! Whether a turn can run in lanes.
 
-use super::{Plan, Step};
+use super::Plan;
 use crate::lanes::program::*;
 use crate::lanes::spread::{self, Spread};
-use crate::library::Name;
 
 /// Each has a reverse sweep of its own.
 const MOST_SUMS: usize = 4;
-/// In operations that a vector does at once. Below it, the ordinary sweep is as fast.
-const LEAST_GAIN: i32 = 4;
 
 impl Plan {
     pub(super) fn check(&self) -> Result<(), &'static str> {
@@ -98,53 +95,6 @@ impl Plan {
                 self.spreads[id] == Spread::Strided && self.is_regular(a) && self.is_regular(b)
             }
             ref op => *op == Op::Counter(TURN),
-        }
-    }
-
-    /// Several registers hide the latency of a short turn. A long one would only spill them.
-    pub(super) fn choose_registers(&self) -> Result<usize, &'static str> {
-        let (mut length, mut gain) = (
-            0,
-            match self.program.goal {
-                // The ordinary loop waits for each comparison, and records it.
-                Some(Goal::Extremum(_)) => LEAST_GAIN,
-                // Each read has a pass of its own in both sweeps.
-                Some(Goal::Map(_)) => -2 * self.active_reads().count() as i32,
-                _ => 0,
-            },
-        );
-        // The slopes of a struct's field are handed over one at a time.
-        let scattered =
-            self.targets.iter().filter(|it| !it.is_sliced && it.steps.contains(&Step::Index));
-        gain -= LEAST_GAIN * scattered.count() as i32;
-        let mut is_nested = false;
-        for id in self.ids().filter(|&id| !self.is_uniform(id)) {
-            let Definition { op, kind, region } = &self.program[id];
-            is_nested |= self.is_in_inner_loop(*region)
-                && matches!(
-                    (op, kind),
-                    (Op::Binary(Binary::Mul | Binary::Div, ..) | Op::Method(..), Kind::Float)
-                );
-            length += i32::from(*kind == Kind::Float);
-            gain += match (op, kind) {
-                (Op::Read(place, _), _) if !self.is_adjacent(*place) => {
-                    -1 - i32::from(self.active[id])
-                }
-                (Op::Method(Name::abs | Name::max | Name::min, _), _) => 2,
-                (Op::Method(..), Kind::Float) => 6,
-                (Op::Binary(Binary::Div, ..), Kind::Float) => 3,
-                (Op::Binary(..), Kind::Float) => 1,
-                _ => 0,
-            };
-        }
-        match length {
-            _ if is_nested => Ok(4),
-            _ if gain < LEAST_GAIN => {
-                Err("its turn does too little arithmetic for each float that it reads")
-            }
-            ..=24 => Ok(4),
-            25..=400 => Ok(2),
-            _ => Ok(1),
         }
     }
 }

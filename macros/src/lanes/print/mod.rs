@@ -60,6 +60,22 @@ fn walked(mut place: TokenStream, steps: &[Step], indices: &[TokenStream]) -> To
 }
 
 impl Target {
+    /// Its place in the kernel, as far as `indices` lead.
+    fn walked(&self, indices: &[TokenStream]) -> TokenStream {
+        let input = named("input", self.input);
+        walked(kernel!((*#input)), &self.steps, indices)
+    }
+
+    /// `None` if it has several rows.
+    fn length(&self) -> Option<TokenStream> {
+        let outer = self.walked(&[]);
+        match self.dimensions() {
+            0 => Some(kernel!(1)),
+            1 => Some(kernel!(#outer.len())),
+            _ => self.is_flat.then(|| kernel!(#outer.as_flattened().len())),
+        }
+    }
+
     fn dimensions(&self) -> usize {
         self.steps.iter().filter(|it| **it == Step::Index).count()
     }
@@ -188,6 +204,10 @@ impl Printer<'_> {
                 kernel!(#(let mut #terms = Terms::new(#starts, wide.zero());)*)
             }
         };
+        let (gain, floats) = (
+            plan.gain,
+            plan.targets.iter().filter(|_| !program.is_map()).filter_map(Target::length),
+        );
         let gradients = numbers.iter().map(|_| kernel!(Gradient::new(narrow.zero())));
         kernel! {
             let wide = Width::<F, S, #registers>::new(simd);
@@ -195,7 +215,7 @@ impl Printer<'_> {
             #(#variables)*
             #(let mut #buffers = Buffer::new(wide.zero());)*
             #(#prelude)*
-            let mut blocks = wide.blocks(#count)?;
+            let mut blocks = wide.blocks(#count, #gain, 0 #(+ #floats)*)?;
             #(let mut #rows = Buffer::new(wide.zero());)*
             #(let mut #stacks = Stack::default();)*
             #totals
@@ -239,15 +259,11 @@ impl Printer<'_> {
                 gradient.open(0, false);
             };
         }
-        let rows = |target: &Target| {
-            let input = named("input", target.input);
-            let [outer, row] =
-                [&[][..], &[kernel!(row)]].map(|it| walked(kernel!((*#input)), &target.steps, it));
-            match target.dimensions() {
-                0 => kernel!(::core::iter::once(1)),
-                1 => kernel!(::core::iter::once(#outer.len())),
-                _ if target.is_flat => kernel!(::core::iter::once(#outer.as_flattened().len())),
-                _ => kernel!((0..#outer.len()).map(|row| #row.len())),
+        let rows = |target: &Target| match target.length() {
+            Some(length) => kernel!(::core::iter::once(#length)),
+            None => {
+                let [outer, row] = [&[][..], &[kernel!(row)]].map(|it| target.walked(it));
+                kernel!((0..#outer.len()).map(|row| #row.len()))
             }
         };
         let (rows, shared, has_mixed) = (

@@ -3,8 +3,7 @@
 //! The adjoint of a float that all lanes share is one register wide. Within a branch, the lanes that
 //! have not taken it hold nonsense, which is masked out wherever an adjoint leaves the branch.
 
-use super::{Printer, kernel, named, walked};
-use crate::lanes::plan::Target;
+use super::{Printer, kernel, named};
 use crate::lanes::program::*;
 use crate::lanes::spread::Spread;
 use crate::library::Name;
@@ -248,10 +247,8 @@ impl Printer<'_> {
 
     /// The length of each row, if those are arrays.
     fn flat_width(&self, target: usize) -> Option<TokenStream> {
-        let Target { input, steps, is_flat, .. } = &self.plan.targets[target];
-        let input = named("input", *input);
-        let rows = walked(kernel!((*#input)), steps, &[]);
-        is_flat.then(|| kernel!(width_of(&#rows[..])))
+        let (target, rows) = (&self.plan.targets[target], self.plan.targets[target].walked(&[]));
+        target.is_flat.then(|| kernel!(width_of(&#rows[..])))
     }
 
     /// Where the slopes of a row start, for the lane `lane`.

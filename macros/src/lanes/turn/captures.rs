@@ -2,7 +2,7 @@
 
 use super::value::{Outer, Source, Value};
 use super::{Evaluator, Frame, Outcome};
-use crate::activity::{Node, Variable};
+use crate::activity::{Node, Origin, Variable};
 use crate::hir::shapes::plain_root;
 use crate::hir::{Expr, ExprPath};
 use crate::lanes::program::{Id, Input, Kind, Op};
@@ -21,7 +21,11 @@ impl Evaluator<'_> {
         let made = facts.nodes(init);
         let only_borrows = matches!(init, Expr::Closure(it) if it.capture.is_none());
         let may_move = init.any(|it| matches!(it, Expr::Closure(it) if it.capture.is_some()));
-        for variable in facts.captures(init).map(|id| &facts.variables[id]) {
+        for variable in facts
+            .captures(init)
+            .map(|id| &facts.variables[id])
+            .filter(|it| it.origin != Origin::Global)
+        {
             let hides = |it: &Variable| {
                 it.ident == variable.ident && (made.start..self.nodes.start).contains(&it.node)
             };

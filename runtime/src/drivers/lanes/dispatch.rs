@@ -24,7 +24,7 @@ impl Obstacle {
             Obstacle::Instructions => "the processor lacks AVX2",
             Obstacle::SecondOrder => "the derivative is of second order",
             Obstacle::Type => "something in it is not of the type that it seems to be",
-            Obstacle::FewTurns => "it has fewer turns than there are lanes",
+            Obstacle::FewTurns => "it has too few turns to gain by them",
             Obstacle::FewReads => "it reads only a small part of a varied slice",
             Obstacle::Size => "a buffer, an inner loop or a map is too long",
             Obstacle::Range => "an index or an integer is out of range, or an assertion fails",
@@ -68,6 +68,12 @@ thread_local! {
 #[inline]
 pub fn instructions() -> InstructionSet {
     CHOSEN.get().unwrap_or_else(InstructionSet::best)
+}
+
+/// A test runs even those kernels that gain nothing.
+#[inline]
+pub(super) fn is_on_trial() -> bool {
+    CHOSEN.get().is_some()
 }
 
 /// For tests: does `work` without the `skipped` best instruction sets, and tells how its last kernel

@@ -1,5 +1,6 @@
 //! Makes the values of a kernel that has so many lanes.
 
+use super::dispatch::is_on_trial;
 use super::integers::{At, Integers, Stride};
 use super::{InRange, Obstacle, require};
 use crate::data::Real;
@@ -7,6 +8,10 @@ use crate::kernels::lanes::{Lanes, Mask};
 use crate::kernels::simd::Arithmetic;
 use crate::tape::aside::aside;
 use core::marker::PhantomData;
+
+/// What a kernel costs, and each float of its gradient, in tenths of a nanosecond.
+const START_COST: i64 = 4000;
+const FLOAT_COST: i64 = 7;
 
 /// An instruction set, whose vectors can be pooled.
 pub trait Vectors<F: Real>: Arithmetic<F> + 'static {}
@@ -47,10 +52,18 @@ impl<F: Real, S: Arithmetic<F>, const R: usize> Width<F, S, R> {
         Width(simd, PhantomData)
     }
 
+    /// Each turn saves `gain` tenths of a nanosecond, which have to pay for a gradient of so many `floats`.
     #[inline(always)]
-    pub fn blocks(self, turns: i64) -> Result<impl Iterator<Item = Block>, Obstacle> {
+    pub fn blocks(
+        self,
+        turns: i64,
+        gain: i64,
+        floats: usize,
+    ) -> Result<impl Iterator<Item = Block>, Obstacle> {
         let lanes = Self::LANES as i64;
         require((lanes..1 << 48).contains(&turns), Obstacle::FewTurns)?;
+        let cost = START_COST.saturating_add((floats as i64).saturating_mul(FLOAT_COST));
+        require(turns.saturating_mul(gain) >= cost || is_on_trial(), Obstacle::FewTurns)?;
         Ok((0..(turns + lanes - 1) / lanes).map(move |number| {
             let first = (number * lanes).min(turns - lanes);
             let repeated = (number * lanes - first) as usize;
