@@ -243,7 +243,7 @@ fn doubled(v: f64) -> f64 {
 #[differentiable]
 fn with_table(x: &[f64]) -> f64 {
     let same = |v: f64| v;
-    let mut total = doubled(x[0]);
+    let mut total: f64 = doubled(x[0]);
     for (i, v) in x.iter().enumerate() {
         let k = i + 1;
         total += (v + same(WEIGHTS[k % 3])).sin();
