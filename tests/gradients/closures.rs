@@ -159,3 +159,13 @@ match_differences!(
     closures_that_make_chains,
     arguments_are_evaluated_first,
 );
+
+#[test]
+fn all_calls_of_a_closure_share_the_type_of_a_parameter() {
+    #[differentiable]
+    fn scaled(x: f64, sizes: &std::collections::VecDeque<u64>) -> f64 {
+        let squared = |n| x * (n * n) as f64;
+        squared(sizes[0]) + squared(100_000)
+    }
+    assert_eq!(scaled::value_and_grad(0.5, &[2].into()), (5_000_000_002.0, 10_000_000_004.0));
+}

@@ -9,7 +9,8 @@ use crate::hir::{
 };
 use crate::library::paths::{last_name, owner};
 use crate::library::{Fact, Name, Wrapper};
-use crate::names::code;
+use crate::names::{self, code};
+use crate::types::{Float, Ty};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::ops::Range;
@@ -98,6 +99,29 @@ impl Inliner<'_> {
         self.renamer(names).visit_expr_mut(expr);
         stop_moving(expr);
         statements
+    }
+
+    /// All calls of a closure share the type of each parameter. A copy that is given only a literal would
+    /// default it, so each copy is tied to a witness. Returns the `let`s of those.
+    pub(super) fn tie_parameters(&mut self, expr: &mut Expr) -> Vec<Stmt> {
+        let Expr::Closure(closure) = expr else { return Vec::new() };
+        let (mut witnesses, mut ties) = (Vec::new(), TokenStream::new());
+        for input in &closure.inputs {
+            if let Pat::Ident(parameter) = input
+                && let Ty::Int | Ty::Usize | Ty::Float(Some(Float::F32)) =
+                    self.facts.types.of_binding(parameter)
+            {
+                let (name, span) = (&parameter.ident, parameter.ident.span());
+                let (witness, rt) = (self.fresh("parameter", span), names::runtime(span));
+                witnesses.push(parse_quote!(let #witness = #rt::kind();));
+                ties.extend(code!(span => #rt::is_of_kind(#witness, #rt::stop_gradient(#name));));
+            }
+        }
+        if !ties.is_empty() {
+            let body = &closure.body;
+            *closure.body = parse_quote!({ #ties #body });
+        }
+        witnesses
     }
 
     /// The code of `function(arguments)`, for a closure or a path. Arguments must not depend on the

@@ -115,12 +115,14 @@ impl Inliner<'_> {
                     // What is stale may be the only obstacle, and then earlier `let`s have to wait.
                     return stale.map(drop);
                 }
+                let witnesses =
+                    if uses.all.len() > 1 { self.tie_parameters(value) } else { Vec::new() };
                 let (copy, value) = (self.copy_of(value), value.clone());
                 let facts = self.facts;
                 let replace = &|expr: &Expr| replacement(facts, variable, expr, &value, &copy);
                 let mut replacer = Replacer(replace);
                 scope.iter_mut().for_each(|statement| replacer.visit_stmt_mut(statement));
-                Vec::new()
+                witnesses
             }
         };
         block.stmts.splice(at..=at, self.take_guards(&taken).into_iter().chain(statements));

@@ -316,6 +316,9 @@ impl<Reason: 'static> Slot for Refused<Reason> {
 /// The type of an adjoint, which the forward sweep infers for the reverse sweep.
 pub struct Kind<A>(PhantomData<fn() -> A>);
 
+#[inline(always)]
+pub fn is_of_kind<A>(_: Kind<A>, _: A) {}
+
 impl<A> Clone for Kind<A> {
     fn clone(&self) -> Self {
         *self

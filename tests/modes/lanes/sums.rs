@@ -209,7 +209,7 @@ fn image(x: &[f64]) -> f64 {
             total += (1.0
                 + (here - x[(row - 1) * width + column]).powi(2)
                 + here * x[row * width + column - 1])
-                .sqrt();
+                .ln();
         }
     }
     total

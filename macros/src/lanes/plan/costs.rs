@@ -37,6 +37,7 @@ impl Plan {
     fn gain_of(&self, id: Id) -> i64 {
         use Name::*;
         let gain = match self.program[id].op {
+            Op::Read(..) if self.active[id] && self.row_read(id).is_some() => -9,
             Op::Read(place, _) if !self.is_adjacent(place) => -4,
             Op::Method(exp | ln | powf | sin | cos | tanh, _) => 35,
             Op::Method(..) | Op::Binary(Binary::Div, ..) => 10,
@@ -66,6 +67,11 @@ impl Plan {
         let gain = self.varying_floats().map(|id| self.gain_of(id)).sum::<i64>()
             + 5 * arms.count() as i64
             - 5;
+        // Terms from an inner loop wait in memory for their place in the sum.
+        let waits = |&(region, statement): &(RegionId, Statement)| {
+            matches!(statement, Statement::Term(..)) && self.is_in_inner_loop(region)
+        };
+        let gain = gain - 5 * TURNS * self.program.statements().filter(waits).count() as i64;
         match self.program.goal {
             // The ordinary loop waits for each comparison, and records it.
             Some(Goal::Extremum(_)) if !is_repeated => Ok(gain.max(0) + LEAST_GAIN),
@@ -73,7 +79,6 @@ impl Plan {
             Some(Goal::Map(_)) => Some(gain - 10 * self.active_reads().count() as i64)
                 .filter(|&it| it >= LEAST_GAIN)
                 .ok_or(TOO_LITTLE),
-            _ if self.has_inner_products() && !is_repeated => Ok(gain.max(TURNS * LEAST_GAIN)),
             _ if gain - handover >= LEAST_GAIN => Ok(gain),
             _ => Err(TOO_LITTLE),
         }

@@ -37,13 +37,7 @@ impl Evaluator<'_> {
                 return self.stop("lanes do not support a generic helper");
             }
             let place = path.to_token_stream();
-            let source = Source::Named {
-                key: place.to_string(),
-                place,
-                is_varied: false,
-                is_item: false,
-                is_written: false,
-            };
+            let source = Source::constant(place, false);
             return Ok(Value::Outer(Outer { source, shape: Shape::Unseen }));
         }
         let Some((Declaration::Value(ty, value), home)) = self.declared(path, &scope) else {
@@ -54,13 +48,7 @@ impl Evaluator<'_> {
             return Ok(Value::Int(self.program.int(value), *ty));
         }
         let place = self.item_place(path, &scope)?;
-        let source = Source::Named {
-            key: place.to_string(),
-            place,
-            is_varied: false,
-            is_item: true,
-            is_written: false,
-        };
+        let source = Source::constant(place, true);
         Ok(Value::Outer(Outer { source, shape }))
     }
 

@@ -22,13 +22,7 @@ impl Evaluator<'_> {
         let outer = match value {
             Value::Item(path, scope) => {
                 let place = self.item_place(path, scope)?;
-                let source = Source::Named {
-                    key: place.to_string(),
-                    place,
-                    is_varied: false,
-                    is_item: true,
-                    is_written: false,
-                };
+                let source = Source::constant(place, true);
                 Outer { source, shape: Shape::Unseen }
             }
             Value::Outer(outer @ Outer { shape: Shape::Unseen, .. }) => outer.clone(),

@@ -24,13 +24,7 @@ impl Evaluator<'_> {
                 let place = code!(self.span, rt =>
                     (*#rt::lanes::Table(&#place, ::core::marker::PhantomData::<#float>).table_of_floats()?)
                 );
-                let source = Source::Named {
-                    key: place.to_string(),
-                    place,
-                    is_varied: false,
-                    is_item: true,
-                    is_written: false,
-                };
+                let source = Source::constant(place, true);
                 let shape = Shape::Sequence(Sequence::Slice, Rc::new(Shape::Float(float)), None);
                 Ok(Value::Outer(Outer { source, shape }))
             }

@@ -81,6 +81,18 @@ pub(super) enum Source {
     Place(Id),
 }
 
+impl Source {
+    pub fn constant(place: TokenStream, is_item: bool) -> Self {
+        Source::Named {
+            key: place.to_string(),
+            place,
+            is_varied: false,
+            is_item,
+            is_written: false,
+        }
+    }
+}
+
 impl Value {
     pub fn unit() -> Value {
         Value::tuple([])
