@@ -19,7 +19,7 @@ pub enum Declaration {
     Struct(Fields, bool),
     Alias(Type),
     /// A constant with its value, or a static.
-    Value(Type, Option<Expr>),
+    Value(Type, Option<Rc<Expr>>),
     Function(Rc<Definition>),
     /// It hides an outer item, and shows nothing.
     Opaque,
@@ -77,7 +77,7 @@ impl Scope {
                 Item::Const(it) => (
                     Key::Value(it.ident.to_string()),
                     &it.attrs,
-                    Declaration::Value((*it.ty).clone(), Some((*it.expr).clone())),
+                    Declaration::Value((*it.ty).clone(), Some(Rc::new((*it.expr).clone()))),
                 ),
                 Item::Static(it) => (
                     Key::Value(it.ident.to_string()),
@@ -217,9 +217,11 @@ fn associated(block: &ItemImpl) -> impl Iterator<Item = (Key, Declaration)> {
                 &it.attrs,
                 function(&[&block.attrs[..], &it.attrs].concat(), &it.sig, &it.block),
             ),
-            ImplItem::Const(it) => {
-                (&it.ident, &it.attrs, Declaration::Value(it.ty.clone(), Some(it.expr.clone())))
-            }
+            ImplItem::Const(it) => (
+                &it.ident,
+                &it.attrs,
+                Declaration::Value(it.ty.clone(), Some(Rc::new(it.expr.clone()))),
+            ),
             _ => return None,
         };
         let name = Key::Value(format!("{}::{name}", owner.as_ref()?));

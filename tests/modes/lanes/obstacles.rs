@@ -25,7 +25,7 @@ fn carried(x: &[f64]) -> f64 {
 fn few_of_many(x: &[f64]) -> f64 {
     let mut total = 0.0;
     for i in 0..x.len() / 20 {
-        total += x[i].exp();
+        total += x[2 * i].exp();
     }
     total
 }
@@ -72,7 +72,7 @@ fn a_loop_that_is_seen_not_to_qualify_has_no_kernel() {
 
 #[differentiable]
 fn squared_roots(x: &[f64]) -> f64 {
-    x.iter().map(|v| v.sqrt() * v * (v - v).exp()).sum()
+    x.iter().map(|v| v.sqrt() * v * (0.0 * v).exp()).sum()
 }
 
 #[differentiable]
