@@ -44,6 +44,7 @@ use proc_macro::TokenStream;
 /// | `f::grad_into(args, sinks)` | the value, having added the gradient into each `Some(buffer)` |
 /// | `f::jacobian(args)` | one matrix per parameter, with a row for each float of the value |
 /// | `f::jvp(args, tangents)` | `(value, tangent)`, with `forward` |
+/// | `f::jacobian_into(args, entries)` | the value, having written one matrix to the slice, with `forward` |
 /// | `f::hvp(args, direction)`, `f::hessian(args)` | the product and the matrix, with `order = 2` |
 /// | `f::check(args)` | a report that compares the derivatives with central differences |
 /// | `f::check_with(args, options)` | the same, with a step, tolerances, or along a random direction |

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 /// Nodes are numbered in the order of the source, so a number is also a position, and the nodes
 /// of an expression are a range.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
 pub struct Node(pub(super) usize);
 
 impl Node {

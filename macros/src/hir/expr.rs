@@ -177,6 +177,12 @@ pub struct StmtMacro {
     pub shadows: Vec<(Binding, Binding)>,
 }
 
+impl Block {
+    pub fn items(&self) -> impl Iterator<Item = &syn::Item> {
+        self.stmts.iter().filter_map(|it| if let Stmt::Item(it) = it { Some(&**it) } else { None })
+    }
+}
+
 impl Expr {
     pub fn id(&self) -> Id {
         self.head().id

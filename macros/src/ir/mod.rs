@@ -191,6 +191,7 @@ impl Tables {
 }
 
 pub struct Body {
+    pub kernel: Option<Kernel>,
     /// The items of the outermost block, which both sweeps can name.
     pub items: Vec<Stmt>,
     pub code: Code,
@@ -212,6 +213,14 @@ pub struct Body {
     pub needs_twin_closure: bool,
     /// The number of a parameter that is a closure, which it neither passes on nor lets one capture.
     pub only_called: Option<usize>,
+}
+
+/// What gives the Jacobian and second order of a function whose types are all known.
+pub struct Kernel {
+    /// That of a function with the parameters `given`, by reference and with their numbers, and `job`.
+    pub body: proc_macro2::TokenStream,
+    /// The arguments and the value are a few numbers.
+    pub is_small: bool,
 }
 
 pub const FUNCTION: FrameId = FrameId(0);

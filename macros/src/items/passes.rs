@@ -3,9 +3,9 @@
 use crate::activity::{self, Facts};
 use crate::errors::Errors;
 use crate::ir::{self, Body};
+use crate::lanes::Kernels;
 use crate::syntax::Function;
 use crate::{hir, inline, lanes, limits, lower, opt, proofs};
-use proc_macro2::TokenStream;
 
 pub fn differentiate(mut function: Function, errors: &mut Errors) -> Option<(Function, Body)> {
     if limits::is_too_long(&function.body) {
@@ -15,7 +15,8 @@ pub fn differentiate(mut function: Function, errors: &mut Errors) -> Option<(Fun
     let mut tree = hir::Body::of(&function, errors)?;
     let (mut facts, kernels) = analyse_inlined(&function, &mut tree, errors)?;
     let mut body = lower::lower(&function, &tree, &mut facts, errors);
-    body.items.extend(kernels.into_iter().map(ir::Stmt::Leaf));
+    body.items.extend(kernels.items.into_iter().map(ir::Stmt::Leaf));
+    body.kernel = kernels.whole;
     if let Some(message) = ir::excess(&body) {
         errors.refuse(&function.ident, &message);
         return None;
@@ -27,19 +28,22 @@ pub fn differentiate(mut function: Function, errors: &mut Errors) -> Option<(Fun
     Some((function, body))
 }
 
-/// Inlines until nothing changes, and returns the facts about what is left, and the items that its
-/// loops in lanes need.
+/// Inlines until nothing changes, and returns the facts about what is left, and its kernels.
 pub fn analyse_inlined(
     function: &Function,
     tree: &mut hir::Body,
     errors: &mut Errors,
-) -> Option<(Facts, Vec<TokenStream>)> {
-    let (mut names_used, mut kernels) = (0, None);
-    for _ in 0..=limits::MOST_ROUNDS {
+) -> Option<(Facts, Kernels)> {
+    let (mut names_used, mut kernels, mut has_searched) = (0, Kernels::default(), false);
+    for round in 0..=limits::MOST_ROUNDS {
         let mut found = Errors::default();
         let facts = activity::analyse(function, tree, &mut found);
+        if round == 0 {
+            lanes::find_whole(function, tree, &facts, &mut kernels);
+        }
         let mut find_kernels = |block: &mut hir::Block| {
-            kernels.is_none() && kernels.insert(lanes::rewrite(function, block, &facts)).has_changed
+            !std::mem::replace(&mut has_searched, true)
+                && lanes::rewrite(function, block, &facts, &mut kernels)
         };
         if !inline::parallel::rewrite(function, &mut tree.block, &facts, &mut names_used)
             && !find_kernels(&mut tree.block)
@@ -47,7 +51,7 @@ pub fn analyse_inlined(
             && !inline::mark_twin_closures(function, &mut tree.block, &facts)
         {
             errors.append(found);
-            return Some((facts, kernels.unwrap_or_default().items));
+            return Some((facts, kernels));
         }
         if limits::is_too_long(&tree.block) {
             break;

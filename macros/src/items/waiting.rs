@@ -13,7 +13,7 @@ use quote::{ToTokens, quote};
 use syn::{Attribute, FnArg, ImplItemFn, ItemFn, ItemImpl, Signature, parse_quote};
 
 /// Each with whether it takes one more argument than the function.
-const ENTRY_POINTS: [(&str, bool); 11] = [
+const ENTRY_POINTS: [(&str, bool); 12] = [
     ("grad", false),
     ("value_and_grad", false),
     ("pullback", false),
@@ -22,6 +22,7 @@ const ENTRY_POINTS: [(&str, bool); 11] = [
     ("check", false),
     ("check_with", true),
     ("grad_into", true),
+    ("jacobian_into", true),
     ("vjp", true),
     ("jvp", true),
     ("hvp", true),

@@ -1,8 +1,13 @@
-//! Runs many turns of a sum at once, in vector registers, and reverses them at once too.
+//! Kernels: code on numbers alone, which works on many turns or many directions at once.
 //!
-//! `turn` makes a typed program of one turn, `plan` decides how that runs in lanes, and `print`
-//! writes it as a *kernel*. The loop stays, for whenever the kernel gives up.
+//! `evaluate` makes a typed program of a loop's turn or of a whole function. For a turn, `plan` decides
+//! how it runs in lanes, and `print` writes that. `whole` does both for a function. The twin stays, for
+//! whenever a kernel gives up.
 
+mod activity;
+mod evaluate;
+mod linearise;
+mod loops;
 mod plan;
 mod print;
 mod program;
@@ -10,263 +15,14 @@ mod shape;
 mod spread;
 #[cfg(test)]
 mod tests;
-mod turn;
+mod whole;
 
-use crate::activity::{Facts, Node, Variable};
-use crate::hir::shapes::anchor;
-use crate::hir::visit::{self, Visit, VisitMut};
-use crate::hir::{Binding, Block, Expr, ExprMethodCall, Local, Macro, Pat, Stmt};
-use crate::library::Name;
-use crate::names::{self, code};
-use crate::syntax::Function;
-use crate::syntax::scope::Scope;
-use crate::syntax::types::generic_names;
-use crate::types::{Float, Sequence, Ty};
-use plan::Plan;
-use print::Site;
-use proc_macro2::TokenStream;
-use quote::{ToTokens, quote_spanned};
-use shape::Shape;
-use std::collections::{HashMap, HashSet};
-use turn::{Evaluated, Obstacle, Surroundings};
+pub use loops::rewrite;
+pub use whole::find_whole;
 
 #[derive(Default)]
 pub struct Kernels {
-    /// Items for the outermost block of each twin.
-    pub items: Vec<TokenStream>,
-    /// Whether a loop was rewritten, so that `facts` no longer holds.
-    pub has_changed: bool,
-}
-
-pub fn rewrite(function: &Function, body: &mut Block, facts: &Facts) -> Kernels {
-    let mut survey = Survey::default();
-    visit::visit_block(&mut survey, body);
-    let items =
-        body.stmts.iter().filter_map(|it| if let Stmt::Item(it) = it { Some(&**it) } else { None });
-    let obstacle = match () {
-        () if !survey.has_loops || function.is_definition => return Kernels::default(),
-        () if function.traces_nan => Some("`trace_nan` follows one operation at a time"),
-        () if survey.items > items.clone().count() => {
-            Some("an inner block of the function has an item or a macro that may declare one")
-        }
-        () => None,
-    };
-    let generics = function.generics_in_scope();
-    let generics = generic_names(&generics)
-        .into_iter()
-        .cloned()
-        .chain([syn::Ident::from(<syn::Token![Self]>::default())]);
-    let scope = Scope::around(function).inside(items);
-    let around = Surroundings {
-        facts,
-        scope,
-        generics: generics.collect(),
-        hidden: survey.hidden,
-        lazy: HashMap::new(),
-        closure: None,
-        repeats: None,
-    };
-    let mut finder = Finder {
-        function,
-        around,
-        obstacle,
-        only_adding_to: None,
-        is_in_loop: false,
-        kernels: Kernels::default(),
-    };
-    finder.visit_block_mut(body);
-    finder.kernels
-}
-
-#[derive(Default)]
-struct Survey {
-    has_loops: bool,
-    items: usize,
-    hidden: HashSet<Binding>,
-}
-
-fn is_loop(expr: &Expr) -> bool {
-    let Expr::MethodCall(call) = expr else { return is_statement(expr) };
-    is_statement(expr)
-        || matches!((call.name, call.args.len()), (Name::sum | Name::collect, 0) | (Name::fold, 2))
-}
-
-/// Whether it is a loop that has no value.
-fn is_statement(expr: &Expr) -> bool {
-    match expr {
-        Expr::MethodCall(call) => call.name == Name::for_each && call.args.len() == 1,
-        _ => matches!(expr, Expr::ForLoop(_)),
-    }
-}
-
-impl Visit<'_> for Survey {
-    fn visit_stmt(&mut self, statement: &Stmt) {
-        self.items += usize::from(matches!(statement, Stmt::Item(_) | Stmt::Macro(_)));
-        visit::visit_stmt(self, statement);
-    }
-
-    fn visit_expr(&mut self, expr: &Expr) {
-        self.has_loops |= is_loop(expr);
-        if let Expr::Verbatim(it) = expr {
-            self.hidden.extend(&it.mentions);
-        }
-        visit::visit_expr(self, expr);
-    }
-
-    fn visit_macro(&mut self, call: &Macro) {
-        self.hidden.extend(&call.mentions);
-        visit::visit_macro(self, call);
-    }
-}
-
-struct Finder<'a> {
-    function: &'a Function,
-    around: Surroundings<'a>,
-    /// What keeps all its loops from lanes.
-    obstacle: Option<&'static str>,
-    /// Inside a loop that has a kernel, where that starts.
-    only_adding_to: Option<Node>,
-    is_in_loop: bool,
-    kernels: Kernels,
-}
-
-impl Finder<'_> {
-    /// The variables from outside that `expr` changes.
-    fn changed(&self, expr: &Expr) -> impl Iterator<Item = &Variable> {
-        let (facts, nodes) = (self.around.facts, self.around.facts.nodes(expr));
-        facts.captures(expr).map(|id| &facts.variables[id]).filter(move |it| it.is_written(&nodes))
-    }
-
-    fn precision(&self, expr: &Expr) -> Option<Float> {
-        match (expr, self.around.facts.types.of(expr)) {
-            // The types of what it reads and writes will confirm that.
-            _ if is_statement(expr) => {
-                let floats =
-                    self.changed(expr).filter_map(|it| it.ty.element().unwrap_or(&it.ty).float());
-                floats.chain([Float::F64]).next()
-            }
-            (Expr::MethodCall(call), Ty::Sequence(Sequence::Vec, item))
-                if call.name == Name::collect =>
-            {
-                item.float()
-            }
-            (_, ty) => ty.float(),
-        }
-    }
-
-    fn site(&mut self, expr: &Expr) -> Result<Site, Obstacle> {
-        let span = anchor(expr);
-        let obstacle = |reason: &str| Obstacle { span, reason: reason.into() };
-        self.obstacle.map_or(Ok(()), |it| Err(obstacle(it)))?;
-        let float = self
-            .precision(expr)
-            .ok_or_else(|| obstacle("it is not seen to give a float or a `Vec` of floats"))?;
-        let Evaluated { program, totals } = turn::evaluate(&self.around, expr, float)?;
-        let (inputs, lookups) = (
-            program.inputs.iter().map(|it| &it.shape),
-            program.lookups.iter().map(|it| &it.receiver),
-        );
-        let is_named =
-            |it: &Shape| it.is_named_in(&self.function.scope) && it.is_named_in(&self.around.scope);
-        if !inputs.chain(lookups).chain(&program.structs).all(is_named) {
-            return Err(obstacle(
-                "it uses a struct that is declared or hidden inside the function",
-            ));
-        }
-        let plan = Plan::new(program, self.is_in_loop).map_err(obstacle)?;
-
-        let own = names::local("total", span);
-        let totals = match is_statement(expr) {
-            true => totals.iter().map(|it| (it.variable.to_token_stream(), it.is_count)).collect(),
-            false => vec![(own.to_token_stream(), false)],
-        };
-        let mut site = print::site(self.function, &plan, &totals, self.kernels.items.len(), span);
-        if let Expr::MethodCall(sum @ ExprMethodCall { name: Name::sum | Name::fold, .. }) = expr {
-            let (start, updates) = (
-                sum.args.first().map_or(code!(span => 0.0), ToTokens::to_token_stream),
-                site.updates,
-            );
-            site.updates = code!(span => let mut #own: #float = #start; #updates #own);
-        }
-        Ok(site)
-    }
-
-    fn put(&mut self, Site { item, call, pattern, updates }: Site, expr: &mut Expr) {
-        self.kernels.items.push(item);
-        // If this loop is short, one inside it that adds to the same sums may be long.
-        let start = Some(self.around.facts.nodes(expr).start);
-        if let Expr::ForLoop(repeat) = expr {
-            let outer = (self.only_adding_to, self.around.repeats);
-            (self.only_adding_to, self.around.repeats) = (start, start);
-            let was_in_loop = std::mem::replace(&mut self.is_in_loop, true);
-            self.visit_block_mut(&mut repeat.body);
-            self.is_in_loop = was_in_loop;
-            (self.only_adding_to, self.around.repeats) = outer;
-        }
-        let span = anchor(expr);
-        let choice = code!(span, rt => match #call { #rt::Some(#pattern) => { #updates } #rt::None => #expr });
-        let choice = if let Expr::ForLoop(_) = expr { choice } else { code!(span => (#choice)) };
-        if let Ok(choice) = syn::parse2(choice) {
-            (*expr, self.kernels.has_changed) = (choice, true);
-        }
-    }
-
-    /// Stable Rust has no other warning that a macro can raise.
-    fn explain(&mut self, Obstacle { span, reason }: Obstacle) {
-        let note = format!("this keeps a loop from running in lanes: {reason}");
-        let name = syn::Ident::new("explain", span);
-        self.kernels.items.push(quote_spanned!(span=> #[warn(deprecated)] const _: () = {
-            #[deprecated(note = #note)] struct #name;
-            let _ = #name;
-        };));
-    }
-}
-
-impl VisitMut for Finder<'_> {
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let (facts, outer) = (self.around.facts, (self.around.closure, self.around.repeats));
-        if !facts.contains_active(expr) {
-            return;
-        }
-        let adds_to = |start| {
-            is_statement(expr)
-                && self.changed(expr).any(|it| it.node < start && it.ty.float().is_some())
-        };
-        if is_loop(expr) && self.only_adding_to.is_none_or(adds_to) {
-            match self.site(expr) {
-                Ok(site) => return self.put(site, expr),
-                Err(obstacle) if self.function.explains && self.only_adding_to.is_none() => {
-                    self.explain(obstacle)
-                }
-                Err(_) => {}
-            }
-        }
-        let start = Some(facts.nodes(expr).start);
-        match expr {
-            Expr::Closure(_) => {
-                (self.around.closure, self.around.repeats) = (outer.0.or(start), start)
-            }
-            Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) => self.around.repeats = start,
-            _ => {}
-        }
-        let was_in_loop = self.is_in_loop;
-        self.is_in_loop |= matches!(expr, Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_));
-        visit::visit_expr_mut(self, expr);
-        self.is_in_loop = was_in_loop;
-        (self.around.closure, self.around.repeats) = outer;
-    }
-
-    fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
-        if let Stmt::Local(Local { pat: Pat::Ident(name), init: Some(init), .. }) = &*statement
-            && let (Some(binding), None, None) = (name.binding, name.mutability, name.by_ref)
-            && (matches!(*init.expr, Expr::Closure(_))
-                || matches!(self.around.facts.types.of(&init.expr), Ty::Iterator(_)))
-        {
-            self.around.lazy.insert(binding, (*init.expr).clone());
-        }
-        visit::visit_stmt_mut(self, statement);
-    }
-
-    // A macro may print its arguments as they were written.
-    fn visit_macro_mut(&mut self, _: &mut Macro) {}
+    /// For the outermost block of each twin: the kernels of its loops, and any warnings.
+    pub items: Vec<proc_macro2::TokenStream>,
+    pub whole: Option<crate::ir::Kernel>,
 }

@@ -1,4 +1,4 @@
-//! One turn of a loop, as operations on numbers alone. Nothing here knows of lanes.
+//! One turn of a loop or a whole function, as operations on numbers alone. Nothing here knows of lanes.
 
 use super::shape::{Integer, Shape};
 use crate::library::Name;
@@ -15,18 +15,34 @@ macro_rules! ids {
 }
 ids!(Id Variable Buffer RegionId);
 
-/// What runs once, to count the turns.
+/// What runs once: the function, or what counts the turns.
 pub const PRELUDE: RegionId = RegionId(0);
 pub const TURN: RegionId = RegionId(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Float,
+    /// That of a float, in any number of directions.
+    Tangent,
     Int,
     Bool,
     /// A shared reference into an input.
     Place,
     Unit,
+}
+
+impl Kind {
+    pub fn is_real(self) -> bool {
+        matches!(self, Kind::Float | Kind::Tangent)
+    }
+}
+
+/// A term of a tangent.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Share {
+    pub tangent: Id,
+    pub slope: Option<Id>,
+    pub is_negated: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,6 +83,8 @@ pub enum Op {
     LargestSize,
     /// The number of the region's turn.
     Counter(RegionId),
+    /// How many it has taken, for a loop that may end early.
+    Turns(RegionId),
     Input(usize),
     Element(Id, Id),
     Field(Id, Member),
@@ -92,17 +110,24 @@ pub enum Op {
     Method(Name, Vec<Id>),
     Get(Variable),
     Load(Buffer, Id),
-    /// The function would panic unless this holds.
+    /// The same float, which is the next of the varied arguments.
+    Lifted(Id),
+    /// The tangent that is given for that.
+    Direction(Id),
+    /// Of a method by its operand of this number. The result follows the operands.
+    Slope(Name, usize, Vec<Id>),
+    Combination(Vec<Share>),
+    /// The kernel gives up unless this holds, as where the function would panic.
     Check(Id),
 }
 
-impl Op {
-    pub fn operands(&self) -> Vec<Id> {
+/// The operands of `$op`, as references of the kind that it is.
+macro_rules! operands {
+    ($op:expr, $iter:ident) => {{
         use Op::*;
-        match self {
-            Float(_) | Int(_) | Bool(_) | LargestSize | Counter(_) | Input(_) | Get(_) => {
-                Vec::new()
-            }
+        match $op {
+            Float(_) | Int(_) | Bool(_) | LargestSize | Counter(_) | Turns(_) | Input(_)
+            | Get(_) => Vec::new(),
             Field(a, _)
             | Pointee(a)
             | Elements(a)
@@ -116,10 +141,26 @@ impl Op {
             | ToFloat(a)
             | ToInt(a, _)
             | Load(_, a)
-            | Check(a) => vec![*a],
-            Element(a, b) | Binary(_, a, b) => vec![*a, *b],
-            Method(_, arguments) => arguments.clone(),
+            | Lifted(a)
+            | Direction(a)
+            | Check(a) => vec![a],
+            Element(a, b) | Binary(_, a, b) => vec![a, b],
+            Method(_, arguments) | Slope(_, _, arguments) => arguments.$iter().collect(),
+            Combination(shares) => shares
+                .$iter()
+                .flat_map(|Share { tangent, slope, .. }| slope.$iter().chain([tangent]))
+                .collect(),
         }
+    }};
+}
+
+impl Op {
+    pub fn operands(&self) -> Vec<Id> {
+        operands!(self, iter).into_iter().copied().collect()
+    }
+
+    pub fn operands_mut(&mut self) -> Vec<&mut Id> {
+        operands!(self, iter_mut)
     }
 }
 
@@ -155,6 +196,8 @@ pub enum Control {
 pub struct Region {
     pub parent: Option<RegionId>,
     pub control: Control,
+    /// The flag that ends its loop early, and its [`Op::Turns`].
+    pub until: Option<(Variable, Id)>,
     pub statements: Vec<Statement>,
 }
 
@@ -177,7 +220,8 @@ pub enum Destination {
     Stored(usize, Id),
 }
 
-/// A place outside the loop that the turn reads.
+/// A place outside that the program reads.
+#[derive(Clone)]
 pub struct Input {
     pub place: TokenStream,
     pub shape: Shape,
@@ -195,6 +239,8 @@ pub struct Lookup {
 
 pub struct Program {
     pub float: Float,
+    /// Otherwise it is a whole function, whose terms are the floats of its value.
+    pub is_turn: bool,
     pub definitions: Vec<Definition>,
     pub regions: Vec<Region>,
     /// The kind of each, and where it is declared.
@@ -227,11 +273,14 @@ impl std::ops::Index<Id> for Program {
 }
 
 impl Program {
-    pub fn new(float: Float) -> Self {
+    pub fn new(float: Float, is_turn: bool) -> Self {
+        let prelude =
+            Region { parent: None, control: Control::Once, until: None, statements: Vec::new() };
         Program {
             float,
+            is_turn,
             definitions: Vec::new(),
-            regions: vec![Region { parent: None, control: Control::Once, statements: Vec::new() }],
+            regions: vec![prelude],
             variables: Vec::new(),
             buffers: Vec::new(),
             inputs: Vec::new(),
@@ -257,6 +306,34 @@ impl Program {
         regions.flat_map(|(at, it)| it.statements.iter().map(move |&it| (RegionId(at), it)))
     }
 
+    /// The statements within `region`, in the order of the source.
+    pub fn in_order(&self, region: RegionId) -> Vec<(RegionId, Statement)> {
+        let mut all = Vec::new();
+        for &statement in &self.regions[region.0].statements {
+            all.push((region, statement));
+            if let Statement::Run(inner) = statement {
+                all.extend(self.in_order(inner));
+            }
+        }
+        all
+    }
+
+    /// `region`, and the branches within it that are outside its loops.
+    pub fn arms_of(&self, region: RegionId) -> Vec<RegionId> {
+        let inner = self.regions[region.0].statements.iter().flat_map(|it| match *it {
+            Statement::Run(inner) if let Control::OnlyIf(_) = self.regions[inner.0].control => {
+                self.arms_of(inner)
+            }
+            _ => Vec::new(),
+        });
+        [region].into_iter().chain(inner).collect()
+    }
+
+    /// A fifth power of a larger float leaves the range.
+    pub fn moderate(&self) -> &'static str {
+        if self.float == Float::F64 { "1e61" } else { "3e7" }
+    }
+
     pub fn is_map(&self) -> bool {
         matches!(self.goal, Some(Goal::Map(_)))
     }
@@ -278,7 +355,12 @@ impl Program {
         if let Control::Repeats(_) = control {
             self.latest.clear();
         }
-        self.regions.push(Region { parent: Some(self.current), control, statements: Vec::new() });
+        self.regions.push(Region {
+            parent: Some(self.current),
+            control,
+            until: None,
+            statements: Vec::new(),
+        });
         self.current = RegionId(self.regions.len() - 1);
     }
 
@@ -326,7 +408,8 @@ impl Program {
         let (region, key) = (self.outermost(&op, kind), (op, kind));
         let is_in_reach = |id: &&Id| {
             let home = self[**id].region;
-            self.around(region).any(|it| it == home) && (kind != Kind::Float || home != PRELUDE)
+            let is_left_behind = self.is_turn && kind == Kind::Float && home == PRELUDE;
+            self.around(region).any(|it| it == home) && !is_left_behind
         };
         let id = self.known.get(&key).filter(is_in_reach).copied();
         let id = id.unwrap_or_else(|| self.place(key.0.clone(), kind, region));
@@ -334,7 +417,7 @@ impl Program {
         id
     }
 
-    fn place(&mut self, op: Op, kind: Kind, region: RegionId) -> Id {
+    pub fn place(&mut self, op: Op, kind: Kind, region: RegionId) -> Id {
         let id = Id(self.definitions.len());
         self.definitions.push(Definition { op, kind, region });
         self.regions[region.0].statements.push(Statement::Define(id));
@@ -351,7 +434,7 @@ impl Program {
         let stays = |region: &RegionId| {
             homes.contains(region)
                 || *op == Op::Counter(*region)
-                || *region == TURN && kind == Kind::Float
+                || self.is_turn && *region == TURN && kind == Kind::Float
                 || matches!(self.regions[region.0].control, Control::OnlyIf(_)) && !is_harmless
         };
         self.around(self.current).find(stays).unwrap_or(PRELUDE)

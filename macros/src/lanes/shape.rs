@@ -1,4 +1,4 @@
-//! The types of what a turn reads.
+//! The types of what a program reads.
 
 use crate::library::paths::is_cfg;
 use crate::library::{Fact, Name, bare};
@@ -8,10 +8,11 @@ use crate::syntax::tokens::has_name;
 use crate::types::{Float, Sequence, library_name};
 use quote::ToTokens;
 use std::rc::Rc;
-use syn::{Ident, Member, Type};
+use syn::{Attribute, Ident, Member, Type};
 
 /// Aliases may multiply, or name themselves.
 const DEEPEST: usize = 8;
+const MOST_PARTS: usize = 200;
 
 #[derive(Clone)]
 pub enum Shape {
@@ -138,6 +139,61 @@ impl Shape {
         }
     }
 
+    /// Those of a tuple or a struct, or the one of a sequence or a reference.
+    pub fn parts(&self) -> Option<Vec<Shape>> {
+        match self {
+            Shape::Ref(part) | Shape::Sequence(_, part, _) => Some(vec![(**part).clone()]),
+            Shape::Tuple(parts) => Some(parts.to_vec()),
+            Shape::Struct(it) => Some(it.fields()?.into_iter().map(|it| it.1).collect()),
+            _ => None,
+        }
+    }
+
+    /// Itself and all the types within it, unless it may contain itself.
+    fn all_parts(&self) -> Vec<Shape> {
+        let (mut all, mut next) = (vec![self.clone()], 0);
+        while let Some(shape) = all.get(next) {
+            if all.len() > MOST_PARTS {
+                return vec![Shape::Unseen];
+            }
+            let is_opaque = matches!(shape, Shape::Struct(it) if it.declared().is_none());
+            all.extend(if is_opaque {
+                vec![Shape::Unseen]
+            } else {
+                shape.parts().unwrap_or_default()
+            });
+            next += 1;
+        }
+        all
+    }
+
+    pub fn precision(&self) -> Option<Float> {
+        self.all_parts()
+            .iter()
+            .find_map(|it| if let Shape::Float(it) = it { Some(*it) } else { None })
+    }
+
+    pub fn has_no_floats(&self) -> bool {
+        !self.all_parts().iter().any(|it| matches!(it, Shape::Float(_) | Shape::Unseen))
+    }
+
+    /// Whether it holds nothing else, and each has a derivative.
+    pub fn is_made_of(&self, float: Float) -> bool {
+        self.all_parts().iter().all(|part| match part {
+            Shape::Float(it) => *it == float,
+            Shape::Struct(it) => it.skipped().is_some_and(|it| !it.contains(&true)),
+            _ => matches!(part, Shape::Sequence(..) | Shape::Tuple(_)),
+        })
+    }
+
+    pub fn is_copy(&self) -> bool {
+        use Shape::*;
+        let is_array = |it: &Shape| matches!(it, Sequence(crate::types::Sequence::Array, ..));
+        self.all_parts()
+            .iter()
+            .all(|it| matches!(it, Float(_) | Int(_) | Bool | Tuple(_)) || is_array(it))
+    }
+
     pub fn field(&self, member: &Member) -> Option<Shape> {
         match (self, member) {
             (Shape::Tuple(parts), Member::Unnamed(at)) => parts.get(at.index as usize).cloned(),
@@ -152,19 +208,39 @@ impl Shape {
 
 impl Struct {
     pub fn declared(&self) -> Option<&syn::Fields> {
+        let (fields, attributes) = self.declaration()?;
+        let is_packed = |it: &Attribute| has_word(it, "repr", "packed");
         // No reference to a field of a packed one compiles.
-        let (Declaration::Struct(fields, false), _) =
-            self.scope.find(&Key::Type(self.name.to_string()))?
-        else {
-            return None;
+        let is_plain = !attributes.iter().any(is_packed);
+        (is_plain && !fields.iter().flat_map(|field| &field.attrs).any(is_cfg)).then_some(fields)
+    }
+
+    fn declaration(&self) -> Option<(&syn::Fields, &[Attribute])> {
+        match self.scope.find(&Key::Type(self.name.to_string()))? {
+            (Declaration::Struct(fields, attributes), _) => Some((fields, attributes)),
+            _ => None,
+        }
+    }
+
+    /// Whether each field is left out of its tangent. `None` unless that is derived from the fields.
+    pub fn skipped(&self) -> Option<Vec<bool>> {
+        let (fields, attributes) = (self.declared()?, self.declaration()?.1);
+        let has = |name, word| attributes.iter().any(|it| has_word(it, name, word));
+        let is_skipped = |field: &syn::Field| {
+            field.attrs.iter().any(|it| has_word(it, "differentiable", "skip"))
         };
-        (!fields.iter().flat_map(|field| &field.attrs).any(is_cfg)).then_some(fields)
+        (has("derive", "Differentiable") && !has("differentiable", "as"))
+            .then(|| fields.iter().map(is_skipped).collect())
     }
 
     pub fn fields(&self) -> Option<Vec<(Member, Shape)>> {
         let (fields, scope) = (self.declared()?, self.scope.of_owner(&self.name.to_string()));
         Some(fields.members().zip(fields.iter().map(|it| Shape::of(&it.ty, &scope))).collect())
     }
+}
+
+fn has_word(attribute: &Attribute, name: &str, word: &str) -> bool {
+    attribute.path().is_ident(name) && has_name(attribute.meta.to_token_stream(), &[word])
 }
 
 /// The value of a literal, or of a constant in sight that is one.

@@ -15,11 +15,9 @@ fn verdicts(body: &str) -> Vec<String> {
         Some((_, reason)) => reason.split('"').next().unwrap().into(),
         None => "lanes".into(),
     };
-    super::rewrite(&function, &mut tree.block, &facts)
-        .items
-        .iter()
-        .map(|it| verdict(it.to_string()))
-        .collect()
+    let mut kernels = super::Kernels::default();
+    super::rewrite(&function, &mut tree.block, &facts, &mut kernels);
+    kernels.items.iter().map(|it| verdict(it.to_string())).collect()
 }
 
 #[test]

@@ -327,7 +327,7 @@ table! {
     with_column with_scalar_column with_slope with_slopes with_value: OfLanes;
     root fixed_point parallel_sum: TakesTwins;
     grad value_and_grad jvp: EntryPoint, Nests;
-    vjp pullback grad_into jacobian hvp hessian check check_with: EntryPoint;
+    vjp pullback grad_into jacobian jacobian_into hvp hessian check check_with: EntryPoint;
 
     // ndarray.
     walk_reordered: With(1, Iterate(Reordered));

@@ -291,6 +291,7 @@ impl<'f> Lowering<'f> {
         let Lowering { tables, result, may_recurse, needs_twin_closure, errors: found, .. } = self;
         errors.append(found);
         Body {
+            kernel: None,
             items,
             code,
             tables,

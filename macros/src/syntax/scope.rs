@@ -1,11 +1,9 @@
 //! The items that an attribute can see.
 
 use super::Function;
-use super::tokens::has_name;
 use super::types::generic_names;
 use crate::library::paths::is_cfg;
 use crate::library::{Fact, Name};
-use quote::ToTokens;
 use std::collections::HashMap;
 use std::rc::Rc;
 use syn::{
@@ -15,8 +13,7 @@ use syn::{
 
 #[derive(Clone)]
 pub enum Declaration {
-    /// With whether it is packed.
-    Struct(Fields, bool),
+    Struct(Fields, Vec<Attribute>),
     Alias(Type),
     /// A constant with its value, or a static.
     Value(Type, Option<Rc<Expr>>),
@@ -67,7 +64,7 @@ impl Scope {
                 Item::Struct(it) if is_plain(&it.generics) => (
                     Key::Type(it.ident.to_string()),
                     &it.attrs,
-                    Declaration::Struct(it.fields.clone(), it.attrs.iter().any(is_packed)),
+                    Declaration::Struct(it.fields.clone(), it.attrs.clone()),
                 ),
                 Item::Type(it) if is_plain(&it.generics) => (
                     Key::Type(it.ident.to_string()),
@@ -123,7 +120,7 @@ impl Scope {
         let mut declarations = HashMap::from_iter(associated(block));
         // Its fields are out of sight, unless a module's attribute has seen them.
         let this = owner(block).map(Key::Type).filter(|name| self.find(name).is_none());
-        declarations.extend(this.map(|name| (name, Declaration::Struct(Fields::Unit, false))));
+        declarations.extend(this.map(|name| (name, Declaration::Struct(Fields::Unit, Vec::new()))));
         self.with(declarations)
     }
 
@@ -174,10 +171,6 @@ impl Scope {
     pub fn hiding(&self, generics: &Generics) -> Self {
         self.with(generic_names(generics).into_iter().flat_map(opaque).collect())
     }
-}
-
-fn is_packed(attribute: &Attribute) -> bool {
-    attribute.path().is_ident("repr") && has_name(attribute.meta.to_token_stream(), &["packed"])
 }
 
 fn is_plain(generics: &Generics) -> bool {

@@ -21,6 +21,7 @@ pub mod flat;
 mod following;
 mod gradients;
 pub mod implicit;
+mod jacobians;
 pub mod lanes;
 pub mod listing;
 #[cfg(feature = "std")]
@@ -38,8 +39,9 @@ mod tuples;
 pub use directional::{Grouped, Provides, for_nested_jvp};
 pub(crate) use gradients::pull;
 pub use gradients::{for_grad_into, for_gradient, with_pullback};
+pub use jacobians::for_jacobian;
 #[cfg(feature = "ndarray")]
-pub use matrices::{Matrix, for_hessian, for_jacobian};
+pub use matrices::{Matrix, for_hessian, matrices, square};
 pub use parameters::{Arguments, Layout, Parameter, Parameters, Undifferentiated};
 pub(crate) use primal::expect_shape;
 pub use primal::{Primal, Viewable, given_tangent};

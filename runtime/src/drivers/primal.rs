@@ -20,6 +20,8 @@ pub trait Primal {
     fn expect_shape(&self, tangent: &Self::Slot, role: impl Display);
 
     fn list_floats(&self, listing: &mut Listing);
+
+    fn count_of_floats(&self) -> usize;
 }
 
 impl<T: Differentiable + ?Sized> Primal for T {
@@ -39,6 +41,11 @@ impl<T: Differentiable + ?Sized> Primal for T {
     fn list_floats(&self, listing: &mut Listing) {
         listing.push(self);
     }
+
+    #[inline]
+    fn count_of_floats(&self) -> usize {
+        super::flat::count_floats(self)
+    }
 }
 
 impl Primal for Opaque {
@@ -52,6 +59,10 @@ impl Primal for Opaque {
     fn expect_shape(&self, _: &Opaque, _: impl Display) {}
 
     fn list_floats(&self, _: &mut Listing) {}
+
+    fn count_of_floats(&self) -> usize {
+        0
+    }
 }
 
 /// `role` says what the tangent is for.

@@ -5,7 +5,7 @@ use super::{Arguments, Layout, Names, Parameters};
 use crate::linear::sweep::{Floats, Swept, Way};
 
 /// The gradients of several parameters. A bare tuple has [`Floats`] only if each is a tangent.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub struct Gradients<Tuple>(pub Tuple);
 
 /// The pullback of a function with too many parameters for one tuple here. `sweep` is given their
@@ -62,9 +62,6 @@ macro_rules! tuple {
                 fn lazy_sinks(Gradients(parts): &mut Self::Gradient) -> Self::Sinks<'_> {
                     ($($P::lazy_sinks(&mut parts.$at),)*)
                 }
-                fn count_floats(Gradients(parts): &Self::Gradient, note: &mut impl FnMut(usize)) {
-                    $($P::count_floats(&parts.$at, note);)*
-                }
                 fn list_parts(Gradients(parts): &Self::Gradient, listing: &mut Listing) {
                     $($P::list_parts(&parts.$at, listing);)*
                 }
@@ -102,9 +99,11 @@ macro_rules! tuple {
                     let Gradients(parts) = self;
                     Gradients(($(parts.$at.plus(lazy.$at),)*))
                 }
+                #[inline]
                 fn visit(&self, visitor: &mut impl FnMut(f64)) {
                     $(self.0.$at.visit(visitor);)*
                 }
+                #[inline]
                 fn set(&mut self, next: &mut impl FnMut() -> f64) {
                     $(self.0.$at.set(next);)*
                 }

@@ -112,6 +112,8 @@ macro_rules! entries {
 
 #[cfg(feature = "std")]
 pub mod at_result;
+#[cfg(feature = "std")]
+mod narrow;
 
 #[allow(clippy::redundant_pattern)] // An entry that ignores its result binds `result @ _`.
 pub trait FloatRules: Real {
@@ -152,9 +154,8 @@ pub trait FloatRules: Real {
         let slope = whole_power_by_base(self, exponent, result);
         // Inline, where the exponent may be a constant.
         if call.curves() {
-            let lower = exponent.saturating_sub(1);
-            let plain =
-                times(n(exponent.into()), whole_power_by_base(self, lower, self.powi(lower)));
+            let (plain, lower) =
+                (whole_power_by_base_twice(self, exponent), exponent.saturating_sub(1));
             note(call, &[in_range(plain, self, wide(slope), lower.into())], 1, None);
         }
         (result, Power(Partials([slope])))
@@ -410,6 +411,12 @@ fn whole_power_by_base<F: Real>(x: F, exponent: i32, power: F) -> F {
 }
 
 #[inline]
+fn whole_power_by_base_twice<F: Real>(x: F, exponent: i32) -> F {
+    let lower = exponent.saturating_sub(1);
+    times(n(exponent.into()), whole_power_by_base(x, lower, x.powi(lower)))
+}
+
+#[inline]
 fn power_by_base<F: Real>(x: F, exponent: F, power: F) -> F {
     // Dividing spares a second `powf`, and the rounding of `exponent - 1` that it would magnify.
     let lower = power / x;
@@ -433,8 +440,8 @@ fn in_range<F: Real>(plain: F, x: F, slope: Wide, lower: f64) -> Wide {
 }
 
 #[inline]
-fn power_by_base_twice<F: Real>(x: F, exponent: F, slope: Wide) -> Wide {
-    let lower = exponent - n(1.0);
+fn power_by_base_twice<F: Real>(x: F, exponent: F, slope: impl Into<Wide>) -> Wide {
+    let (lower, slope) = (exponent - n(1.0), slope.into());
     in_range(times(exponent, power_by_base(x, lower, x.powf(lower))), x, slope, lower.widened())
 }
 

@@ -130,7 +130,7 @@ impl<F: Real, const N: usize> Partials<F, N> {
 
 /// Where an entry of the Hessian is noted.
 #[inline(always)]
-fn position<const N: usize>(row: usize, column: usize) -> usize {
+pub(super) fn position<const N: usize>(row: usize, column: usize) -> usize {
     let (row, column) = (row.min(column), row.max(column));
     triangle(N) - triangle(N - row) + column - row
 }

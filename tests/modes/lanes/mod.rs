@@ -1,5 +1,6 @@
 //! Loops in lanes, against the plain function's bits, its differences and the ordinary sweep.
 
+mod directions;
 mod maps;
 mod obstacles;
 mod sums;

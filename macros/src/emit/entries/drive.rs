@@ -33,11 +33,11 @@ impl Entries<'_> {
         quote!(#drive(#arguments #tape, #request))
     }
 
-    fn hidden_name(&self, name: &str) -> Ident {
+    pub(super) fn hidden_name(&self, name: &str) -> Ident {
         format_ident!("__pb_{name}_{}", self.signature.function.ident, span = names::at(self.span))
     }
 
-    fn hidden_path(&self, name: &str) -> TokenStream {
+    pub(super) fn hidden_path(&self, name: &str) -> TokenStream {
         let (owner, name, generics) =
             (&self.owner, self.hidden_name(name), self.signature.generic_arguments());
         match generics.is_empty() {

@@ -4,12 +4,13 @@
 mod check;
 mod drive;
 mod gradients;
+mod kernel;
 mod nested;
 mod products;
 
 use super::pullbacks::may_loop;
 use super::signature::{Data, LONGEST_TUPLE, Signature, closure_parameter, data_of};
-use crate::ir::{AdjointId, Body};
+use crate::ir::{AdjointId, Body, Kernel};
 use crate::library::{Fact, Name};
 use crate::names::{self, code};
 use crate::syntax::options::Modes;
@@ -34,6 +35,7 @@ struct Entries<'a> {
     signature: &'a Signature<'a>,
     inputs: Vec<Input<'a>>,
     may_loop: bool,
+    kernel: Option<&'a Kernel>,
     /// What each entry point declares. Only they need the `requirements`.
     parameters: TokenStream,
     predicates: TokenStream,
@@ -71,7 +73,8 @@ pub fn entry_points(signature: &Signature, body: &Body, attributes: &TokenStream
         .chain(entries.products());
     let always = always.map(|it| entries.function(it)).chain(entries.hidden_functions());
     let (matrices, rt) = (entries.matrices().map(|it| entries.function(it)), &entries.rt);
-    quote!(#(#attributes #always)* #rt::if_ndarray! { { #(#attributes #matrices)* } {} })
+    let kernel = entries.kernel_function();
+    quote!(#(#attributes #always)* #kernel #rt::if_ndarray! { { #(#attributes #matrices)* } {} })
 }
 
 /// The twins of the entry points that a differentiable function may call, by their names.
@@ -122,7 +125,7 @@ fn owner(function: &Function) -> TokenStream {
 }
 
 impl<'a> Entries<'a> {
-    fn new(signature: &'a Signature<'a>, body: &Body) -> Option<Self> {
+    fn new(signature: &'a Signature<'a>, body: &'a Body) -> Option<Self> {
         matches!(signature.function.result, Role::Data).then_some(())?;
         let span = signature.function.ident.span();
         let parameters =
@@ -151,6 +154,7 @@ impl<'a> Entries<'a> {
         Some(Entries {
             signature,
             may_loop: may_loop(signature.function, body),
+            kernel: body.kernel.as_ref(),
             parameters: quote!(#(#parameters,)*),
             predicates: signature.predicates(&function.generics),
             requirements: requirements.flatten().collect(),

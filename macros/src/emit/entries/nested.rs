@@ -6,6 +6,7 @@ use crate::emit::headers::{self, Extra, Header};
 use crate::emit::signature::data_of;
 use crate::library::Name;
 use crate::names::{self, code};
+use crate::syntax::Passing;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -23,51 +24,108 @@ struct Nested {
     push: TokenStream,
 }
 
+/// How a twin has second order.
+#[derive(Clone, Copy, PartialEq)]
+enum Means {
+    Record,
+    /// It keeps only the arguments, and runs the function's kernel on them in each sweep.
+    Kernel,
+}
+
 impl Entries<'_> {
     pub(super) fn nested_twin(&self, which: Name) -> TokenStream {
-        let Nested { extra, statements, result, output, seed_type, pull, push } = match which {
-            Name::jvp => self.of_jvp(),
-            _ => self.of_gradient(which != Name::grad),
+        let nested = |means| match which {
+            Name::jvp => self.of_jvp(means),
+            _ => self.of_gradient(which != Name::grad, means),
         };
-        let Entries { signature, span, imports, rt, .. } = self;
-        let [call, tape, way, seed, last] = self.locals(["call", "tape", "way", "seed", "last"]);
-        let positions = 0..signature.parameters.len();
-        let mut sinks: Vec<Ident> =
-            positions.clone().map(|at| names::numbered("sink", at, *span)).collect();
-        let mut slots = Vec::from_iter(positions.map(|at| signature.slot(at)));
-        let (extra, last_slot) = extra.unzip();
-        sinks.extend(last_slot.is_some().then_some(last));
-        slots.extend(last_slot);
-        let [mut extents, mut carries, mut copies] = [(); 3].map(|()| TokenStream::new());
-        for input @ Input { parameter, position, gradient, .. } in &self.inputs {
-            let (data, sink, extent) = (data_of(parameter), &sinks[*position], self.extent(input));
-            extents.extend(quote!(let #extent = #rt::probe(#data).extent(#data);));
+        let (recorded, Entries { signature, span, imports, rt, .. }) =
+            (nested(Means::Record), self);
+        let [call, tape] = self.locals(["call", "tape"]);
+        let (way_type, sink_types) = self.sweep_types(&recorded);
+        let extents = self.inputs.iter().map(|input| {
+            let (data, extent) = (data_of(input.parameter), self.extent(input));
+            quote!(let #extent = #rt::probe(#data).extent(#data);)
+        });
+        let quick = self
+            .kernel
+            .filter(|it| it.is_small)
+            .map(|_| self.twin_body(&nested(Means::Kernel), Means::Kernel));
+        let quick = quick.and_then(|body| self.try_kernel(quote!(Trial), quote!(_), &body));
+        let body = self.twin_body(&recorded, Means::Record);
+        let body = code!(*span => #imports let #tape = #call.tape; #(#extents)* #quick #body);
+
+        let (lifetime, Nested { extra, output, seed_type, .. }) =
+            (names::tape_lifetime(), recorded);
+        let erased = quote!(&#lifetime dyn ::core::ops::Fn(#way_type, #sink_types) -> #rt::Option<#seed_type>);
+        let (extra, pullback) = (extra.map(|it| it.0), quote!(#rt::Swept<#erased, 1>));
+        let name = signature.function.owner.is_some().then(|| twin_name(&self.name(which.text())));
+        headers::of_entry(signature, name, Header { extra, output, pullback }, body)
+    }
+
+    fn sweep_types(&self, Nested { extra, seed_type, .. }: &Nested) -> (TokenStream, TokenStream) {
+        let (rt, slots) =
+            (&self.rt, (0..self.signature.parameters.len()).map(|at| self.signature.slot(at)));
+        let slots = slots.chain(extra.iter().map(|it| it.1.clone()));
+        (quote!(#rt::Way<'_, #seed_type>), quote!((#(#rt::Sink<'_, #slots>,)*)))
+    }
+
+    fn twin_body(&self, nested: &Nested, means: Means) -> TokenStream {
+        let (Nested { extra, statements, result, pull, push, .. }, rt) = (nested, &self.rt);
+        let [tape, way, seed, last] = self.locals(["tape", "way", "seed", "last"]);
+        let parameters = &self.signature.function.parameters;
+        let sinks = (0..parameters.len()).map(|at| names::numbered("sink", at, self.span));
+        let sinks = Vec::from_iter(sinks.chain(extra.is_some().then_some(last)));
+        let [mut carries, mut copies] = [(); 2].map(|()| TokenStream::new());
+        for input @ Input { position, gradient, .. } in &self.inputs {
+            let (sink, extent) = (&sinks[*position], self.extent(input));
             carries.extend(quote!(#rt::carry(#sink.open(#extent), #gradient);));
             copies.extend(quote!(let #gradient = #sink.copied();));
         }
-        let (way_type, sink_types) =
-            (quote!(#rt::Way<'_, #seed_type>), quote!((#(#rt::Sink<'_, #slots>,)*)));
-        let body = code!(*span =>
-            #imports
-            let #tape = #call.tape;
-            #extents #statements
-            (#result, #rt::Swept(#tape.keep(move |#way: #way_type, (#(#sinks,)*): #sink_types| match #way {
-                #rt::Way::Pull(#seed, _) => { #pull #carries #rt::None }
-                #rt::Way::Push(_) => { #copies #rt::Some({ #push }) }
+        let borrowed =
+            parameters.iter().filter(|it| means == Means::Kernel && it.passing == Passing::Shared);
+        let borrowed = Vec::from_iter(borrowed.map(|it| &it.ident));
+        let (way_type, sink_types) = self.sweep_types(nested);
+        code!(self.span =>
+            #statements
+            #(let #borrowed = *#borrowed;)*
+            (#result, #rt::Swept(#tape.keep(move |#way: #way_type, (#(#sinks,)*): #sink_types| {
+                #(let #borrowed = &#borrowed;)*
+                match #way {
+                    #rt::Way::Pull(#seed, _) => { #pull #carries #rt::None }
+                    #rt::Way::Push(_) => { #copies #rt::Some({ #push }) }
+                }
             })))
-        );
-        let lifetime = names::tape_lifetime();
-        let erased = quote!(&#lifetime dyn ::core::ops::Fn(#way_type, #sink_types) -> #rt::Option<#seed_type>);
-        let header = Header { extra, output, pullback: quote!(#rt::Swept<#erased, 1>) };
-        let name = signature.function.owner.is_some().then(|| twin_name(&self.name(which.text())));
-        headers::of_entry(signature, name, header, body)
+        )
+    }
+
+    /// What `sweep` gives once `record` has run. A kernel's `job` gives the same, unless it gives up.
+    fn swept(
+        &self,
+        means: Means,
+        job: TokenStream,
+        record: &TokenStream,
+        sweep: TokenStream,
+    ) -> TokenStream {
+        let ([tape, found], rt) = (self.locals(["tape", "found"]), &self.rt);
+        let quick = match means {
+            Means::Record => return sweep,
+            Means::Kernel => self.by_kernel(job),
+        };
+        quote!(match #quick {
+            #rt::Some(#found) => #found,
+            #rt::None => #rt::lanes::rarely(move || {
+                let #tape = #rt::Scoped::empty();
+                let #tape = &*#tape;
+                #record #sweep
+            }),
+        })
     }
 
     fn extent(&self, input: &Input) -> Ident {
         names::numbered("extent", input.position, self.span)
     }
 
-    fn of_gradient(&self, has_value: bool) -> Nested {
+    fn of_gradient(&self, has_value: bool, means: Means) -> Nested {
         let [tape, value, along, seed, tangent] =
             self.locals(["tape", "value", "along", "seed", "tangent"]);
         let (Entries { signature, gradient_type, rt, .. }, gradient, parts) =
@@ -80,18 +138,27 @@ impl Entries<'_> {
         let (result, tangents) = (&signature.function.output, paired(quote!(#tangent), &gradient));
         let zero = quote!(#rt::Floats::blank());
         let seed_of_value = if has_value { quote!(#tangent) } else { zero.clone() };
+        let (arguments, sibling) = (&self.arguments, self.sibling("value_and_grad"));
+        let record = quote!(let (_, (_, #along)) = #drive;);
+        let product = |seed| {
+            self.swept(means, quote!(Along(#parts, #seed)), &record, quote!(#along(#parts, #seed)))
+        };
+        let (pulled, pushed) = (product(seed_of_value), product(zero));
         Nested {
             extra: None,
-            statements: quote!(let (#value, (#parts, #along)) = #drive;),
+            statements: match means {
+                Means::Record => quote!(let (#value, (#parts, #along)) = #drive;),
+                Means::Kernel => quote!(let (#value, #gradient) = #sibling(#arguments);),
+            },
             result: paired(quote!(#value), &gradient),
             output: paired(quote!(#result), gradient_type),
             seed_type: paired(signature.output.tangent(), gradient_type),
-            pull: quote!(let #tangents = #seed; let (_, #parts) = #along(#parts, #seed_of_value);),
-            push: quote!(let (#tangent, #parts) = #along(#parts, #zero); #tangents),
+            pull: quote!(let #tangents = #seed; let (_, #parts) = #pulled;),
+            push: quote!(let (#tangent, #parts) = #pushed; #tangents),
         }
     }
 
-    fn of_jvp(&self) -> Nested {
+    fn of_jvp(&self, means: Means) -> Nested {
         let [tape, value, tangent, linear, sweep, seed, last, arguments] = self.locals([
             "tape",
             "value",
@@ -119,23 +186,40 @@ impl Entries<'_> {
             ),
         };
         let (parameter, given) = self.given_tangents("tangent");
-        let drive = self.drive(&self.arguments, quote!(#tape), quote!(#rt::for_nested_jvp(#parts)));
+        let ([direction], tangents) = (self.locals(["direction"]), &parameter.name);
+        let drive =
+            self.drive(&self.arguments, quote!(#tape), quote!(#rt::for_nested_jvp(#direction)));
         let (result, own) = (&signature.function.output, signature.output.tangent());
+        let (jvp, all) = (self.sibling("jvp"), &self.arguments);
+        let run = match means {
+            Means::Record => quote!(let (#value, (#tangent, #linear, #sweep)) = #drive;),
+            Means::Kernel => quote!(let (#value, #tangent) = #jvp(#all #tangents);),
+        };
+        let record = quote!(let (_, (_, #linear, #sweep)) = #drive;);
+        let pulled = self.swept(
+            means,
+            quote!(PulledJvp(#direction, #seed)),
+            &record,
+            quote!(#linear.pull(#seed, #sweep)),
+        );
+        let job = quote!(PushedJvp(#direction, (#arguments, #parts), ::core::marker::PhantomData));
+        let pushed =
+            self.swept(means, job, &record, quote!(#linear.push((#arguments, #parts), #sweep)));
         Nested {
+            statements: quote!(#given let #direction = #parts; #run),
             extra: Some((parameter, last_slot)),
-            statements: quote!(#given let (#value, (#tangent, #linear, #sweep)) = #drive;),
             result: quote!((#value, #tangent)),
             output: quote!((#result, #own)),
             seed_type: quote!((#own, #own)),
             pull: quote! {
-                let (#arguments, #parts) = #linear.pull(#seed, #sweep);
+                let (#arguments, #parts) = #pulled;
                 #add_to_last;
                 let #parts = #arguments;
             },
             push: quote! {
                 let #arguments = #parts;
                 let #gradient = #copy_of_last;
-                #linear.push((#arguments, #parts), #sweep)
+                #pushed
             },
         }
     }

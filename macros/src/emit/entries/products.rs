@@ -12,7 +12,8 @@ impl Entries<'_> {
     pub(super) fn products(&self) -> impl Iterator<Item = Entry> {
         let modes = self.signature.function.modes;
         let hvp = (modes == Modes::Second).then(|| self.hvp());
-        (modes >= Modes::Forward).then(|| self.jvp()).into_iter().chain(hvp)
+        let forward = (modes >= Modes::Forward).then(|| [self.jvp(), self.jacobian_into()]);
+        forward.into_iter().flatten().chain(hvp)
     }
 
     /// Those that give an array.
@@ -21,16 +22,50 @@ impl Entries<'_> {
         [self.jacobian()].into_iter().chain(hessian)
     }
 
+    /// An array with the number of floats in each input.
+    fn widths(&self) -> TokenStream {
+        let (rt, primals) = (&self.rt, self.inputs.iter().map(|it| self.primal(it)));
+        quote!([#(#rt::Primal::count_of_floats(#primals)),*])
+    }
+
     fn jacobian(&self) -> Entry {
-        let rt = &self.rt;
+        let ([entries, rows, widths], Entries { rt, imports, .. }) =
+            (self.locals(["entries", "rows", "widths"]), self);
         let may_push = self.signature.function.modes > Modes::Reverse;
-        let run = self.run(&self.arguments, quote!(#rt::for_jacobian(#may_push)));
+        let run = self.run(&self.arguments, quote!(#rt::for_jacobian(&mut #entries, #may_push)));
         let (parts, gradient) = (self.inputs.iter().map(|it| &it.gradient), self.gradient());
+        let result = quote!(let [#(#parts),*] = #rt::matrices(#entries, #rows, #widths); #gradient);
+        let (counts, quick) = (
+            self.widths(),
+            self.try_kernel(quote!(Jacobian(&#widths, &mut #entries)), quote!(#rows), &result),
+        );
         Entry {
             name: "jacobian",
             doc: "The Jacobian of `{}` by each parameter, with a row for each float of its value.",
             output: grouped(self.inputs.iter().map(|_| quote!(#rt::Matrix))),
-            body: quote!(let (_, [#(#parts),*]) = #run; #gradient),
+            body: quote! {
+                #imports
+                let (#widths, mut #entries) = (#counts, #rt::alloc::vec::Vec::new());
+                #quick
+                let (_, #rows) = #run;
+                #result
+            },
+            ..Entry::default()
+        }
+    }
+
+    fn jacobian_into(&self) -> Entry {
+        let ([entries], Entries { rt, imports, arguments, .. }) = (self.locals(["entries"]), self);
+        let run = self.run(arguments, quote!(#rt::for_jacobian(#entries, true)));
+        let (widths, original) = (self.widths(), self.original(false));
+        let job = quote!(Jacobian(&#widths, &mut *#entries));
+        let quick = self.try_kernel(job, quote!(_), &quote!(#original(#arguments)));
+        Entry {
+            name: "jacobian_into",
+            doc: "The value of `{}`. Its Jacobian by the floats of all parameters is written to the slice, row by row.",
+            extra: Some(quote!(#entries: &mut [::core::primitive::f64])),
+            output: self.signature.function.output.to_token_stream(),
+            body: quote!(#imports #quick #run.0),
             ..Entry::default()
         }
     }
@@ -74,12 +109,12 @@ impl Entries<'_> {
             extra: Some(parameter.to_token_stream()),
             output: quote!((#result, #tangent)),
             body: quote! {
-                            #copies #new_tape
-                            let (#value, #back) = #call;
-            let #back = #rt::Outcome::tangent(#back, #rt::fresh());
-                            let #back = #rt::pushed_tangent(#primal, #back, #parts, &#tape);
-                            (#value, #back)
-                        },
+                #copies #new_tape
+                let (#value, #back) = #call;
+                let #back = #rt::Outcome::tangent(#back, #rt::fresh());
+                let #back = #rt::pushed_tangent(#primal, #back, #parts, &#tape);
+                (#value, #back)
+            },
             ..Entry::default()
         }
     }
@@ -88,24 +123,38 @@ impl Entries<'_> {
         let (rt, parts, gradient) = (&self.rt, self.parts(), self.gradient());
         let (parameter, copies) = self.given_tangents("direction");
         let run = self.run(&self.arguments, quote!(#rt::for_hvp(#parts, #rt::None)));
+        let [direction] = self.locals(["direction"]);
+        let quick = self.try_kernel(
+            quote!(Hvp(&mut #direction)),
+            quote!(()),
+            &quote!(let #parts = #direction; #gradient),
+        );
+        let quick =
+            quick.map(|it| quote!(let mut #direction = #parts; #it let #parts = #direction;));
         Entry {
             name: "hvp",
             doc: "The Hessian of the sum of the outputs of `{}`, times a direction.",
             extra: Some(parameter.to_token_stream()),
             output: self.gradient_type.clone(),
-            body: quote!(#copies let (_, #parts) = #run; #gradient),
+            body: quote!(#copies #quick let (_, #parts) = #run; #gradient),
             ..Entry::default()
         }
     }
 
     fn hessian(&self) -> Entry {
-        let rt = &self.rt;
+        let ([found], Entries { rt, imports, .. }, widths) =
+            (self.locals(["found"]), self, self.widths());
         let run = self.run(&self.arguments, quote!(#rt::for_hessian()));
+        let quick = self.try_kernel(
+            quote!(Hessian(&#widths)),
+            quote!(#found),
+            &quote!(#rt::square(#found)),
+        );
         Entry {
             name: "hessian",
             doc: "The Hessian of the sum of the outputs of `{}`, by all the floats of its parameters.",
             output: quote!(#rt::Matrix),
-            body: quote!(#run.1),
+            body: quote!(#imports #quick #run.1),
             ..Entry::default()
         }
     }

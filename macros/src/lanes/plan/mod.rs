@@ -7,8 +7,9 @@ mod suitability;
 
 pub use reads::{RowRead, Step, Target};
 
+use super::activity::{Each, activity};
 use super::program::*;
-use super::spread::{self, Each, Spread};
+use super::spread::{self, Spread};
 use reads::Row;
 use std::collections::BTreeSet;
 
@@ -33,7 +34,7 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(program: Program, is_repeated: bool) -> Result<Plan, &'static str> {
-        let (spreads, active) = (spread::spreads(&program), spread::activity(&program));
+        let (spreads, active) = (spread::spreads(&program), activity(&program));
         let (targets, rows, row_reads, needed, saved) = Default::default();
         let mut plan = Plan {
             program,

@@ -52,6 +52,7 @@ impl Plan {
                                 .chain(uses_result.then_some(&id)),
                         );
                     }
+                    Op::Slope(_, _, ref operands) => open.extend(operands.iter().chain([&id])),
                     Op::Load(_, at) => open.push(at),
                     Op::Read(..) if let Some(read) = self.row_read(id) => open.extend(&read.offset),
                     Op::Read(place, _) => open.extend(self.target_of(place).1),

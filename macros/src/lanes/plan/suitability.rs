@@ -1,8 +1,9 @@
 //! Whether a turn can run in lanes.
 
 use super::Plan;
+use crate::lanes::activity::expect_typed_floats;
 use crate::lanes::program::*;
-use crate::lanes::spread::{self, Spread};
+use crate::lanes::spread::Spread;
 
 /// Each has a reverse sweep of its own.
 const MOST_SUMS: usize = 4;
@@ -34,9 +35,12 @@ impl Plan {
                 return Err("an index into a buffer changes from turn to turn");
             }
         }
-        if spread::has_untyped_floats(program) {
-            return Err("it compares or casts floats that are made of literals; write their type");
+        if program.regions.iter().any(|it| it.until.is_some()) {
+            return Err(
+                "the turns of an inner loop have to be counted by a `for`, with no jump out of it",
+            );
         }
+        expect_typed_floats(program)?;
         match self.active_sums().len() {
             _ if program.goal != Some(Goal::Sum) && program.sums.len() > 1 => {
                 Err("it has a total beside its maximum or its results")

@@ -1,12 +1,12 @@
 //! The run of a block of turns.
 
+use super::scalars::{self, checked, symbol};
 use super::{Printer, kernel, named};
 use crate::lanes::plan::RowRead;
 use crate::lanes::program::*;
 use crate::lanes::spread::Spread;
 use crate::library::Name;
-use proc_macro2::{Literal, Span, TokenStream};
-use quote::ToTokens;
+use proc_macro2::{Span, TokenStream};
 
 impl Printer<'_> {
     pub(super) fn forward(&self, region: RegionId) -> TokenStream {
@@ -210,6 +210,10 @@ impl Printer<'_> {
                 let (a, op, b) = (self.lanes(*a), symbol(*op), self.lanes(*b));
                 kernel!(#a #op #b)
             }
+            Op::Slope(name, at, all) => {
+                let (&result, operands) = all.split_last()?;
+                self.slope(result, *name, operands, *at)
+            }
             Op::Method(name, operands) => {
                 let (method, is_relaxed) = (name.ident(Span::mixed_site()), self.is_relaxed);
                 // A lane that has not taken the branch may hold what would take a slow path.
@@ -262,96 +266,6 @@ impl Printer<'_> {
 
     /// The operation on the values of the lane `lane`.
     pub(super) fn on_scalars(&self, id: Id) -> TokenStream {
-        let Definition { op, kind, .. } = &self.program[id];
-        let operands = Vec::from_iter(op.operands().into_iter().map(|it| self.scalar(it)));
-        let (a, b) = (operands.first(), operands.get(1));
-        match (op, kind) {
-            (Op::Float(digits), _) => {
-                let digits: TokenStream = digits.parse().unwrap_or_default();
-                kernel!(#digits as F)
-            }
-            (&Op::Int(value), _) => {
-                let value = Literal::i64_suffixed(value);
-                kernel!(#value)
-            }
-            (Op::Bool(value), _) => kernel!(#value),
-            (Op::LargestSize, _) => kernel!(i64::try_from(usize::MAX).unwrap_or(i64::MAX)),
-            (Op::Counter(region), _) => named("counter", region.0).into_token_stream(),
-            (&Op::Input(at), _) => named("input", at).into_token_stream(),
-            (Op::Element(..), _) => kernel!(#a.get(#b as usize).in_range()?),
-            (Op::Field(_, member), _) => kernel!((&#a.#member)),
-            (Op::Pointee(_), _) => kernel!((&**#a)),
-            (Op::Elements(_), _) => kernel!(#a.as_slice()),
-            (Op::Length(_), _) => kernel!(#a.len() as i64),
-            (Op::Read(_, Reading::Guess), Kind::Int) => kernel!(as_integer(#a)?),
-            (Op::Read(_, Reading::Guess), Kind::Bool) => kernel!(as_exactly::<bool, _>(#a)?),
-            (Op::Read(_, Reading::Guess), _) => kernel!(as_exactly::<F, _>(#a)?),
-            (Op::Read(_, Reading::AnyNumber), _) => kernel!(as_number::<F, _>(#a)?),
-            (Op::Read(..), Kind::Int) => kernel!(i64::try_from(*#a).ok().in_range()?),
-            (Op::Read(_, Reading::Cast), _) => kernel!(*#a as F),
-            (Op::Read(..), _) => kernel!(*#a),
-            (Op::Negate(_), Kind::Int) => kernel!(#a.checked_neg().in_range()?),
-            (Op::Negate(_), Kind::Bool) => kernel!(!#a),
-            (Op::Negate(_), _) => kernel!(-#a),
-            (Op::Binary(Binary::Min, ..), _) => kernel!(#a.min(#b)),
-            (Op::Binary(Binary::Max, ..), _) => kernel!(#a.max(#b)),
-            (&Op::Binary(op, ..), Kind::Int) => {
-                let method = checked(op);
-                kernel!(#a.#method(#b).in_range()?)
-            }
-            (&Op::Binary(op, ..), _) => {
-                let op = symbol(op);
-                kernel!(#a #op #b)
-            }
-            (Op::ToFloat(_), _) => kernel!(#a as F),
-            (Op::ToInt(_, ty), _) => {
-                let ty = ty.ident(Span::mixed_site());
-                kernel!(i64::try_from(#a as #ty).ok().in_range()?)
-            }
-            // It has been checked, in the lanes that count.
-            (Op::Method(Name::clamp, _), _) => {
-                let high = &operands[2];
-                kernel!(if #a < #b { #b } else if #a > #high { #high } else { #a })
-            }
-            (Op::Method(Name::powi, _), _) => kernel!(#a.powi(#b as i32)),
-            (Op::Method(name, _), _) => {
-                let (method, rest) = (name.ident(Span::mixed_site()), &operands[1..]);
-                kernel!(#a.#method(#(#rest),*))
-            }
-            (Op::Get(variable), _) => kernel!(#variable),
-            (
-                Op::Detached(_)
-                | Op::Typed(_)
-                | Op::Cast(_)
-                | Op::Agreed(_)
-                | Op::Load(..)
-                | Op::Check(_),
-                _,
-            ) => kernel!(#a),
-        }
-    }
-}
-
-fn checked(op: Binary) -> TokenStream {
-    match op {
-        Binary::Add => kernel!(checked_add),
-        Binary::Sub => kernel!(checked_sub),
-        Binary::Mul => kernel!(checked_mul),
-        Binary::Div => kernel!(checked_div),
-        _ => kernel!(checked_rem),
-    }
-}
-
-fn symbol(op: Binary) -> TokenStream {
-    match op {
-        Binary::Add => kernel!(+),
-        Binary::Sub => kernel!(-),
-        Binary::Mul => kernel!(*),
-        Binary::Div => kernel!(/),
-        Binary::And => kernel!(&),
-        Binary::Or => kernel!(|),
-        Binary::Less => kernel!(<),
-        Binary::AtMost => kernel!(<=),
-        _ => kernel!(==),
+        scalars::operation(self.program, id, |it| self.scalar(it))
     }
 }

@@ -3,16 +3,17 @@
 //! The kernel has a module of its own, where none of the user's names or traits is in scope.
 
 mod forward;
+pub mod frame;
 mod reverse;
+pub mod scalars;
 mod site;
 mod updates;
 
-pub use site::{Site, site};
+pub use site::{Site, of_turns, site};
 
 use super::plan::{Plan, Step, Target};
 use super::program::*;
 use super::spread::Spread;
-use crate::names;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident};
 
@@ -20,9 +21,9 @@ use quote::{ToTokens, format_ident};
 macro_rules! kernel {
     ($($tokens:tt)*) => { quote::quote_spanned!(proc_macro2::Span::mixed_site()=> $($tokens)*) };
 }
-use kernel;
+pub(super) use kernel;
 
-fn named(prefix: &str, number: usize) -> Ident {
+pub fn named(prefix: &str, number: usize) -> Ident {
     format_ident!("{prefix}{number}", span = Span::mixed_site())
 }
 
@@ -276,35 +277,17 @@ impl Printer<'_> {
 
     /// Makes room for the records of so many runs of `region`, outside its loops.
     fn room(&self, region: RegionId, runs: &TokenStream) -> TokenStream {
-        let stack = named("stack", region.0);
-        let own = (!self.saved_in(region).is_empty()).then(|| kernel!(#stack.reserve(#runs)?;));
-        let arms = self.program.regions[region.0].statements.iter().filter_map(|it| match *it {
-            Statement::Run(inner)
-                if let Control::OnlyIf(_) = self.program.regions[inner.0].control =>
-            {
-                Some(self.room(inner, runs))
-            }
-            _ => None,
-        });
-        kernel!(#own #(#arms)*)
+        let recorded = self.program.arms_of(region).into_iter();
+        let stacks = recorded.filter(|&it| !self.saved_in(it).is_empty());
+        let stacks = stacks.map(|it| named("stack", it.0));
+        kernel!(#(#stacks.reserve(#runs)?;)*)
     }
 
     /// The floats that one run of `region` reads, outside its loops.
     fn reads_in(&self, region: RegionId) -> usize {
-        let reads = |statement: &Statement| match *statement {
-            Statement::Define(id) => usize::from(matches!(self.program[id].op, Op::Read(..))),
-            Statement::Run(inner)
-                if let Control::OnlyIf(_) = self.program.regions[inner.0].control =>
-            {
-                self.reads_in(inner)
-            }
-            _ => 0,
-        };
-        self.program.regions[region.0].statements.iter().map(reads).sum()
+        let arms = self.program.arms_of(region).into_iter();
+        let statements = arms.flat_map(|it| &self.program.regions[it.0].statements);
+        let is_read = |id: Id| matches!(self.program[id].op, Op::Read(..));
+        statements.filter(|it| matches!(it, Statement::Define(id) if is_read(*id))).count()
     }
-}
-
-fn runtime(span: Span) -> TokenStream {
-    let rt = names::runtime(span);
-    names::code!(span => #rt::lanes)
 }

@@ -3,7 +3,7 @@
 //! The adjoint of a float that all lanes share is one register wide. Within a branch, the lanes that
 //! have not taken it hold nonsense, which is masked out wherever an adjoint leaves the branch.
 
-use super::{Printer, kernel, named};
+use super::{Printer, kernel, named, scalars};
 use crate::lanes::program::*;
 use crate::lanes::spread::Spread;
 use crate::library::Name;
@@ -206,6 +206,14 @@ impl Printer<'_> {
                 let slope = |at| (kernel!(#seed), Some(self.slope(id, name, operands, at)));
                 operands.iter().enumerate().map(|(at, &operand)| (operand, slope(at))).collect()
             }
+            Op::Slope(_, _, ref all) => {
+                let curves = scalars::curves(self.program, id, |it| self.scalar(it));
+                let curve = |by: usize| match self.plan.is_uniform(id) {
+                    true => kernel!(narrow.splat(#curves[#by])),
+                    false => kernel!(wide.floats(#[inline(always)] move |lane| #curves[#by])),
+                };
+                (0..all.len() - 1).map(|by| (all[by], (kernel!(#seed), Some(curve(by))))).collect()
+            }
             _ => Vec::new(),
         };
         let add = |(to, term)| {
@@ -216,7 +224,7 @@ impl Printer<'_> {
     }
 
     /// What was not kept is NaN, so that a slope which did use it could only stop the kernel.
-    fn slope(&self, id: Id, name: Name, operands: &[Id], at: usize) -> TokenStream {
+    pub(super) fn slope(&self, id: Id, name: Name, operands: &[Id], at: usize) -> TokenStream {
         let [uses_operands, uses_result] = self.plan.slopes_use(id, name);
         let (method, is_uniform) = (name.ident(Span::mixed_site()), self.plan.is_uniform(id));
         let arguments = operands.iter().map(|&it| (it, uses_operands)).chain([(id, uses_result)]);

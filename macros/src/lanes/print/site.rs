@@ -1,17 +1,13 @@
 //! The function around a kernel, and what stands in the place of its loop.
 
 use super::updates::{of_map, of_sums};
-use super::{Printer, kernel, named, runtime};
+use super::{Printer, frame, kernel, named};
 use crate::lanes::plan::Plan;
-use crate::lanes::program::{Goal, Input, Kind, Lookup};
-use crate::lanes::shape::{Integer, Shape};
+use crate::lanes::program::{Goal, Input};
 use crate::names::{self, code};
-use crate::proofs;
 use crate::syntax::Function;
 use crate::syntax::options::Modes;
-use crate::types::{Float, Sequence};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::ToTokens;
 
 pub struct Site {
     /// The kernel's function.
@@ -24,64 +20,17 @@ pub struct Site {
     pub updates: TokenStream,
 }
 
-/// Spells the types of inputs, with a parameter for each part that is out of sight.
-struct Speller {
-    float: Float,
-    span: Span,
-    is_in_module: bool,
-    generics: Vec<TokenStream>,
-}
-
-impl Speller {
-    fn parameter(&mut self, declare: impl FnOnce(&Ident) -> TokenStream) -> TokenStream {
-        let name = Ident::new(&format!("__Pb{}", self.generics.len()), names::at(self.span));
-        self.generics.push(declare(&name));
-        name.into_token_stream()
+/// The kernel itself, for its module.
+pub fn of_turns(function: &Function, plan: &Plan, name: &Ident, span: Span) -> TokenStream {
+    let (program, count) = (&plan.program, plan.program.sums.len());
+    let (generics, types) = frame::signature(program, program.inputs.iter(), true, span);
+    let parameters = (0..types.len()).map(|at| named("input", at));
+    let body = Printer { plan, program, is_relaxed: function.is_relaxed }.body();
+    kernel! {
+        #[inline(always)]
+        pub(super) fn #name<S: Vectors<F>, #(#generics),*>(simd: S, #(#parameters: &#types),*)
+            -> Result<[Sum<F>; #count], Obstacle> { #body }
     }
-
-    fn spell(&mut self, shape: &Shape, is_sized: bool) -> TokenStream {
-        let span = self.span;
-        match shape {
-            Shape::Float(float) if self.is_in_module && *float == self.float => kernel!(F),
-            Shape::Float(float) => float.to_token_stream(),
-            Shape::Int(Integer::Named(name)) => name.ident(Span::call_site()).into_token_stream(),
-            Shape::Bool => code!(span => bool),
-            Shape::Struct(it) => {
-                let (module, name) = (self.is_in_module.then(|| code!(span => super::)), &it.name);
-                code!(span => #module #name)
-            }
-            Shape::Tuple(parts) => {
-                let parts = parts.iter().map(|it| self.spell(it, true));
-                code!(span => (#(#parts,)*))
-            }
-            Shape::Ref(pointee) => {
-                let pointee = self.spell(pointee, false);
-                code!(span => &#pointee)
-            }
-            Shape::Sequence(kind, item, _) => match (kind, self.spell(item, true)) {
-                (Sequence::Slice, item) => code!(span => [#item]),
-                (Sequence::Vec, item) => code!(span, rt => #rt::alloc::vec::Vec<#item>),
-                (Sequence::Array, item) => {
-                    let length = self.parameter(|name| code!(span => const #name: usize));
-                    code!(span => [#item; #length])
-                }
-            },
-            Shape::Int(_) | Shape::Unseen if is_sized => {
-                self.parameter(|name| code!(span => #name))
-            }
-            Shape::Int(_) | Shape::Unseen => {
-                self.parameter(|name| code!(span => #name: ?::core::marker::Sized))
-            }
-        }
-    }
-}
-
-fn signature<'a>(
-    inputs: impl Iterator<Item = &'a Input>,
-    mut speller: Speller,
-) -> (Vec<TokenStream>, Vec<TokenStream>) {
-    let types = inputs.map(|input| speller.spell(&input.shape, false)).collect();
-    (speller.generics, types)
 }
 
 /// `totals` are the variables that hold the sums, each with whether it is an integer.
@@ -93,59 +42,29 @@ pub fn site(
     span: Span,
 ) -> Site {
     let (program, lanes, name) =
-        (&plan.program, runtime(span), names::numbered("kernel", number, span));
-    let speller =
-        |is_in_module| Speller { float: program.float, span, is_in_module, generics: Vec::new() };
-    let (float, count) = (program.float, program.sums.len());
+        (&plan.program, frame::runtime(span), names::numbered("kernel", number, span));
+    let (float, count, module) = (program.float, program.sums.len(), frame::module(span));
     let [simd, inputs, is_curved] =
         ["simd", "inputs", "is_curved"].map(|it| names::local(it, span));
 
     let given = program.inputs.iter().filter(|it| !it.is_item);
-    let (generics, types) = signature(given.clone(), speller(false));
+    let (generics, types) = frame::signature(program, given.clone(), false, span);
     let mut positions = (0..).map(syn::Index::from);
     let arguments = program.inputs.iter().map(|Input { place, is_item, .. }| match is_item {
         true => code!(span => &#place),
         false => positions.next().map(|at| code!(span => #inputs.#at)).unwrap_or_default(),
     });
-
-    let (inner_generics, inner_types) = signature(program.inputs.iter(), speller(true));
-    let parameters = (0..program.inputs.len()).map(|at| named("input", at));
-    let body = Printer { plan, program, is_relaxed: function.is_relaxed }.body();
-    let module = names::local("lanes", span);
-    let structs = program.structs.iter().map(|it| speller(false).spell(it, true));
-    let kernel = kernel!(mod #module {
-        use ::core::prelude::rust_2024::*;
-        use #lanes::*;
-        mod users { pub use super::super::*; pub type Float = #float; }
-        type F = users::Float;
-
-        #[inline(always)]
-        pub(super) fn run<S: Vectors<F>, #(#inner_generics),*>(simd: S, #(#parameters: &#inner_types),*)
-            -> Result<[Sum<F>; #count], Obstacle> { #body }
-    });
-    let lookups = program.lookups.iter().map(|it| unrivalled(it, float, span));
-    let macros = program.macros.iter().filter_map(proofs::identity);
-    let explained = match function.explains {
-        true => quote::quote_spanned!(span=> ::core::option::Option::Some((
-            ::core::concat!(::core::file!(), ":", ::core::line!()),
-            { static ONCE: #lanes::Once = #lanes::Once::new(); &ONCE },
-        ))),
-        false => code!(span => ::core::option::Option::None),
-    };
+    let turns = named("turns_of", 0);
+    let run = code!(span =>
+        #lanes::require(!#is_curved, #lanes::Obstacle::SecondOrder)?;
+        #lanes::dispatch!(|#simd| #module::#turns(#simd, #(#arguments),*))
+    );
+    let body = frame::around(function, program, of_turns(function, plan, &turns, span), run, span);
     let item = code!(span, rt =>
         #[inline]
         fn #name<#(#generics),*>(#inputs: (#(&#types,)*), #is_curved: bool) -> #rt::Option<[#lanes::Sum<#float>; #count]> {
             #[cfg(not(debug_assertions))]
-            #rt::if_std! {{
-                #kernel
-                #(#macros)*
-                return #lanes::concluded((|| {
-                    use #lanes::OtherTable as _;
-                    #lanes::require(!#is_curved, #lanes::Obstacle::SecondOrder)?;
-                    #lanes::require(true #(& #lookups)* #(& !::core::mem::needs_drop::<#structs>())*, #lanes::Obstacle::Type)?;
-                    #lanes::dispatch!(|#simd| #module::run(#simd, #(#arguments),*))
-                })(), #explained);
-            } {}}
+            #rt::if_std! {{ return { #body }; } {}}
             #rt::None
         }
     );
@@ -167,47 +86,4 @@ pub fn site(
         pattern: code!(span => [#(#sums),*]),
         updates,
     }
-}
-
-/// Whether lookup comes to the last step before it would dereference the receiver.
-fn unrivalled(
-    Lookup { receiver, method, arguments }: &Lookup,
-    float: Float,
-    span: Span,
-) -> TokenStream {
-    fn example(shape: &Shape, float: Float, span: Span) -> TokenStream {
-        match shape {
-            Shape::Sequence(Sequence::Array, item, length) => {
-                let (item, length) = (example(item, float, span), length.unwrap_or(3));
-                code!(span => [#item; #length])
-            }
-            shape => {
-                let mut speller =
-                    Speller { float, span, is_in_module: false, generics: Vec::new() };
-                let spelled = speller.spell(shape, true);
-                if speller.generics.is_empty() {
-                    spelled
-                } else {
-                    code!(span, rt => #rt::alloc::vec::Vec<#float>)
-                }
-            }
-        }
-    }
-    let (lanes, receiver, name) =
-        (runtime(span), example(receiver, float, span), method.ident(span));
-    let argument = |kind: &Kind| match kind {
-        Kind::Float => float.to_token_stream(),
-        _ if method.is_float_method() => code!(span => i32),
-        _ => code!(span => usize),
-    };
-    let (types, this) =
-        (Vec::from_iter(arguments.iter().map(argument)), names::local("receiver", span));
-    code!(span, rt => {
-        trait __PbLast { fn #name(&mut self, #(_: #types),*) -> #lanes::Unrivalled { #lanes::Unrivalled } }
-        impl __PbLast for #receiver {}
-        #lanes::is_unrivalled(|mut #this: #receiver| {
-            loop {}
-            #this.#name(#(#rt::any_value::<#types>()),*)
-        })
-    })
 }

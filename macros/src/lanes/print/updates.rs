@@ -2,7 +2,8 @@
 //!
 //! The ordinary passes differentiate this code, and so find the adjoint of each place.
 
-use super::{runtime, walked};
+use super::frame::runtime;
+use super::walked;
 use crate::lanes::plan::{Plan, Step, Target};
 use crate::lanes::program::{Destination, Goal};
 use crate::names::{self, code};

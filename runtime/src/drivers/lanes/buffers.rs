@@ -8,7 +8,12 @@ use crate::kernels::lanes::{Lanes, Mask};
 /// A longer one would take megabytes for each block, and run no faster than the loop does.
 const LONGEST: usize = 1 << 16;
 /// Room is made before a loop, which may be about to panic.
-const MOST_RECORDS: i64 = 1 << 20;
+const MOST_BYTES: u64 = 1 << 28;
+
+#[inline(always)]
+pub(super) fn expect_room<T>(count: u64) -> Result<(), Obstacle> {
+    require(count <= MOST_BYTES / size_of::<T>().max(1) as u64, Obstacle::Size)
+}
 
 /// A record for each run of an inner loop's body or of a branch.
 pub struct Stack<T: 'static> {
@@ -32,7 +37,7 @@ impl<T: Copy> Stack<T> {
     /// Comes before a loop. A call inside one, however rare, would keep its vectors in memory.
     #[inline(always)]
     pub fn reserve(&mut self, records: i64) -> Result<(), Obstacle> {
-        require(records <= MOST_RECORDS, Obstacle::Size)?;
+        expect_room::<T>(self.records.len() as u64 + records.max(0) as u64)?;
         self.records.make_room(records.max(0) as usize);
         Ok(())
     }

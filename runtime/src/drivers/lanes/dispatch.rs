@@ -10,6 +10,7 @@ pub enum Obstacle {
     Type,
     FewTurns,
     FewReads,
+    FewDirections,
     Size,
     Range,
     Ragged,
@@ -26,12 +27,13 @@ impl Obstacle {
             Obstacle::Type => "something in it is not of the type that it seems to be",
             Obstacle::FewTurns => "it has too few turns to gain by them",
             Obstacle::FewReads => "it reads only a small part of a varied slice",
-            Obstacle::Size => "a buffer, an inner loop or a map is too long",
+            Obstacle::FewDirections => "its matrix has too few rows or columns to gain by them",
+            Obstacle::Size => "a buffer, a record or a map is too long",
             Obstacle::Range => "an index or an integer is out of range, or an assertion fails",
             Obstacle::Ragged => "a length or the count of an inner loop differs between turns",
             Obstacle::Carried => "a turn reads a part of a buffer that it has not written",
             Obstacle::Tied => "no one turn has the largest or the smallest term",
-            Obstacle::NotFinite => "a slope is not finite",
+            Obstacle::NotFinite => "a derivative is not finite, or second order meets a kink",
         }
     }
 }
@@ -63,6 +65,7 @@ thread_local! {
     /// The instructions that a test has chosen.
     static CHOSEN: Cell<Option<InstructionSet>> = const { Cell::new(None) };
     static LATEST: Cell<Option<Result<(), Obstacle>>> = const { Cell::new(None) };
+    static SUMS: Cell<usize> = const { Cell::new(0) };
 }
 
 #[inline]
@@ -86,7 +89,7 @@ pub fn on_trial<R>(skipped: usize, work: impl FnOnce() -> R) -> (R, Option<Resul
     (result, LATEST.get())
 }
 
-/// `explained` is the place of a loop with the option `explain`, and whether it has been reported.
+/// `explained` is the place of a kernel with the option `explain`, and whether it has been reported.
 #[inline]
 pub fn concluded<T>(
     outcome: Result<T, Obstacle>,
@@ -94,11 +97,21 @@ pub fn concluded<T>(
 ) -> Option<T> {
     LATEST.set(Some(outcome.as_ref().map(drop).map_err(|it| *it)));
     if let (Err(obstacle), Some((place, once))) = (&outcome, explained) {
-        once.call_once(|| {
-            eprintln!("{place}: this loop did not run in lanes: {}", obstacle.reason())
-        });
+        once.call_once(|| eprintln!("{place}: this did not run in lanes: {}", obstacle.reason()));
     }
     outcome.ok()
+}
+
+/// For a sum within a whole function, which goes on turn by turn if that has given up.
+#[inline]
+pub fn noted<T>(outcome: Result<T, Obstacle>) -> Option<T> {
+    SUMS.set(SUMS.get() + usize::from(outcome.is_ok()));
+    outcome.ok()
+}
+
+/// For tests: how many such sums have run in lanes on this thread.
+pub fn sums_in_lanes() -> usize {
+    SUMS.get()
 }
 
 /// Evaluates `$kernel` in a copy for the processor's instructions, which `$simd` stands for.

@@ -1,7 +1,8 @@
-//! Sums whose turns run in lanes.
+//! What kernels call.
 //!
-//! The macro writes a *kernel* for such a loop, which gives each sum with its gradient and changes
-//! nothing. So it may give up at any point, and the loop then runs one turn at a time.
+//! The macro writes a *kernel* for a loop whose turns can run in lanes, and for a [`whole`] function
+//! whose types it knows. One changes nothing, so it may give up at any point and leave the work to the
+//! twin.
 
 #[cfg(feature = "std")]
 mod buffers;
@@ -20,6 +21,8 @@ mod totals;
 #[allow(unsafe_code)]
 mod unseen;
 #[cfg(feature = "std")]
+mod whole;
+#[cfg(feature = "std")]
 mod width;
 
 pub use map_rules::{with_column, with_scalar_column};
@@ -29,12 +32,14 @@ pub use sums::{Sum, counted};
 pub use {
     crate::kernels::lanes::{Lanes, Mask},
     crate::kernels::simd::{InstructionSet, Instructions},
-    crate::scalar::floats::at_result::{SlopesAt, SlopesBy, SlopesInLanes},
+    crate::scalar::floats::at_result::{CurvesAt, SlopesAt, SlopesBy, SlopesInLanes},
+    crate::tape::aside::rarely,
     buffers::{Buffer, Stack},
     dispatch::*,
     gradient::{Gradient, width_of},
     integers::{At, Stride},
     totals::{Extremum, Items, Terms},
     unseen::*,
+    whole::*,
     width::{Vectors, Width},
 };

@@ -92,6 +92,20 @@ impl<T> DerefMut for Pooled<T> {
     }
 }
 
+impl<T> AsRef<[T]> for Pooled<T> {
+    #[inline(always)]
+    fn as_ref(&self) -> &[T] {
+        self
+    }
+}
+
+impl<T> AsMut<[T]> for Pooled<T> {
+    #[inline(always)]
+    fn as_mut(&mut self) -> &mut [T] {
+        self
+    }
+}
+
 impl<T> Drop for Pooled<T> {
     #[inline(always)]
     fn drop(&mut self) {

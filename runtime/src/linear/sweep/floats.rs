@@ -13,6 +13,7 @@ pub trait Floats: Clone + 'static {
     /// Drops it, however deep it is.
     fn discard_floats(self);
 
+    #[inline]
     fn count(&self) -> usize {
         let mut count = 0;
         self.visit(&mut |_| count += 1);
@@ -30,9 +31,11 @@ impl<A: Tangent> Floats for A {
         self.add_adjoint(lazy);
         self
     }
+    #[inline]
     fn visit(&self, visitor: &mut impl FnMut(f64)) {
         self.visit_floats(&mut |float, _| visitor(float));
     }
+    #[inline]
     fn set(&mut self, next: &mut impl FnMut() -> f64) {
         self.perturb_floats(&mut |_| next());
     }

@@ -1,12 +1,14 @@
 //! Patterns, and the types that are written beside them.
 
 use super::items::Items;
+use super::layouts::Stored;
 use super::value::{Aggregate, Outer, Value};
 use super::{Evaluator, Outcome};
 use crate::hir::{Pat, PatSlice, PatTuple, PatTupleStruct};
 use crate::lanes::program::{Binary, Id, Kind, Op};
 use crate::lanes::shape::Shape;
 use crate::types::{Float, Sequence};
+use std::rc::Rc;
 use syn::{Member, Type};
 
 impl Evaluator<'_> {
@@ -113,6 +115,14 @@ impl Evaluator<'_> {
         self.shaped(value, &shape)
     }
 
+    /// `value`, which a written type has to give its form at once if it comes from `from_fn` or `collect`.
+    pub(super) fn completed(&mut self, value: Value, shape: Option<&Shape>) -> Outcome {
+        match (&value, shape) {
+            (Value::Generated(..) | Value::Collected(_), Some(shape)) => self.shaped(value, shape),
+            _ => Ok(value),
+        }
+    }
+
     /// `value`, with what its written type adds. A type that is out of sight could mean anything.
     pub(super) fn shaped(&mut self, value: Value, shape: &Shape) -> Outcome {
         Ok(match (shape, value) {
@@ -151,15 +161,30 @@ impl Evaluator<'_> {
                 }
             }
             (
-                &Shape::Sequence(Sequence::Array, _, Some(length)),
+                &Shape::Sequence(Sequence::Array, ref item, Some(length)),
                 Value::Generated(function, steps),
             ) if steps == self.steps => {
                 let count = self.program.int(length as i64);
                 let items = Items::counting(self.program.int(0), count).mapped(&function);
+                let items = Rc::new(items).completed(item);
                 let array = self.collected(&items, Sequence::Array)?;
                 self.shaped(array, shape)?
             }
-            (Shape::Sequence(Sequence::Vec, ..), Value::Collected(vector)) => (*vector).clone(),
+            (Shape::Sequence(Sequence::Vec, ..), Value::Collected(vector)) => {
+                self.shaped((*vector).clone(), shape)?
+            }
+            (Shape::Sequence(_, item, _), Value::Buffer(stored)) => {
+                match (stored.item.get(), self.layout_of_shape(item)) {
+                    (Some(layout), _) => {
+                        let item = Rc::new(layout.shaped(item).into());
+                        Value::Buffer(Rc::new(Stored { item, ..(*stored).clone() }))
+                    }
+                    (None, layout) => {
+                        layout.into_iter().for_each(|layout| _ = stored.item.set(layout));
+                        Value::Buffer(stored)
+                    }
+                }
+            }
             (
                 Shape::Sequence(_, _, length),
                 Value::Outer(Outer { source, shape: Shape::Sequence(kind, item, known) }),

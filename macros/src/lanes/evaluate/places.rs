@@ -4,7 +4,6 @@ use super::value::{Aggregate, Outer, Source, Value};
 use super::{Evaluator, Outcome};
 use crate::lanes::program::{Binary, Id, Kind, Op, Reading, RegionId, Statement};
 use crate::lanes::shape::Shape;
-use crate::types::Sequence;
 use quote::{ToTokens, quote};
 use std::rc::Rc;
 use syn::Member;
@@ -36,7 +35,8 @@ impl Evaluator<'_> {
             Value::Parts(kind, parts) => {
                 Value::Parts(kind.clone(), self.each_part(parts, Self::load)?)
             }
-            Value::Buffer(_, kind, _) => self.copy_of(place, *kind)?,
+            Value::Buffer(stored) => self.copy_of(place, stored.kind)?,
+            Value::Collected(vector) => Value::Collected(Rc::new(self.load(vector)?)),
             &Value::Choice(ref places, at) => {
                 let mut chosen = None;
                 for (number, place) in places.iter().enumerate() {
@@ -111,6 +111,7 @@ impl Evaluator<'_> {
                 }
             }
             Value::Buffer(..) => self.copy_into(place, value)?,
+            Value::Collected(vector) => self.store(vector, value)?,
             &Value::Choice(ref places, at) => {
                 for (number, place) in places.iter().enumerate() {
                     let is_it = self.is_number(at, number);
@@ -146,7 +147,7 @@ impl Evaluator<'_> {
     }
 
     /// The same value, in parts if it lies outside and has any.
-    fn unpacked(&mut self, value: &Value) -> Outcome {
+    pub(super) fn unpacked(&mut self, value: &Value) -> Outcome {
         let (kind, count) = match value {
             Value::Outer(Outer { shape: Shape::Tuple(parts), .. }) => {
                 (Aggregate::Tuple, parts.len())
@@ -154,10 +155,6 @@ impl Evaluator<'_> {
             Value::Outer(Outer { shape: Shape::Struct(it), .. }) => {
                 (Aggregate::Struct(it.clone()), 0)
             }
-            Value::Outer(Outer {
-                shape: Shape::Sequence(Sequence::Array, _, Some(count @ ..=16)),
-                ..
-            }) => (Aggregate::Array, *count),
             Value::Outer(Outer { shape: Shape::Sequence(kind, ..), .. }) => {
                 return self.copy_of(value, *kind);
             }
@@ -182,10 +179,10 @@ impl Evaluator<'_> {
                 {
                     Ok(value)
                 }
+                Value::Buffer(stored) => self.copy_for(stored, region),
                 Value::Items(_) => self.stop("an iterator is kept in a variable that changes"),
-                _ => self.stop(
-                    "only numbers, and structs and short arrays of them, can be chosen by a branch",
-                ),
+                _ => self
+                    .stop("only numbers, and structs and lists of them, can be chosen by a branch"),
             };
         };
         let variable = self.program.variable(self.program[id].kind, region);

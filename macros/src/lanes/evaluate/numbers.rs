@@ -5,6 +5,7 @@ use super::{Evaluator, Outcome};
 use crate::lanes::program::{Binary, Goal, Id, Kind, Lookup, Op, Reading};
 use crate::lanes::shape::{Integer, Shape};
 use crate::library::{Fact, Name, Receiver};
+use crate::types::Float;
 use std::rc::Rc;
 use syn::Lit;
 
@@ -301,6 +302,14 @@ impl Evaluator<'_> {
         }
         let one = self.program.literal("1.0");
         let power = power.unwrap_or(one);
-        if whole < 0 { self.program.binary(Binary::Div, one, power) } else { power }
+        if whole >= 0 {
+            return power;
+        }
+        // The slope by the power is the square of the result, whose underflow no one would notice.
+        let size = self.program.define(Op::Method(Name::abs, vec![power]), Kind::Float);
+        let most =
+            self.program.literal(if self.program.float == Float::F64 { "1e100" } else { "1e15" });
+        self.program.check(Binary::Less, size, most);
+        self.program.binary(Binary::Div, one, power)
     }
 }

@@ -17,6 +17,7 @@ use crate::types::library_name;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::collections::HashMap;
+use std::mem;
 use std::rc::Rc;
 use syn::{FnArg, ImplItem, Member, ReturnType, Type};
 
@@ -141,15 +142,24 @@ impl Evaluator<'_> {
         output: &ReturnType,
         body: impl FnOnce(&mut Self) -> Outcome,
     ) -> Outcome {
-        let outer = (std::mem::replace(&mut self.frame, frame), self.innermost_loop.take());
+        let written = match output {
+            ReturnType::Type(_, ty) => Some(Shape::of(ty, &frame.scope)),
+            ReturnType::Default => None,
+        };
+        let outer = (
+            mem::replace(&mut self.frame, frame),
+            mem::take(&mut self.loops),
+            self.expected.take(),
+        );
         for (parameter, argument) in parameters.iter().zip(arguments) {
             self.bind(parameter, argument)?;
         }
+        self.expected = written.clone();
         let mut value = body(self)?;
-        if let ReturnType::Type(_, ty) = output {
-            value = self.ascribed(value, ty)?;
+        if let Some(shape) = written {
+            value = self.shaped(value, &shape)?;
         }
-        (self.frame, self.innermost_loop) = outer;
+        (self.frame, self.loops, self.expected) = outer;
         Ok(value)
     }
 
@@ -179,7 +189,13 @@ impl Evaluator<'_> {
             (_, Name::new, []) | (_, Name::with_capacity, [_])
                 if in_library(Name::Vec) && scope.find(&Key::Type("Vec".into())).is_none() =>
             {
-                self.empty_vector()
+                let (vector, mut owner) = (self.empty_vector()?, path.path.clone());
+                owner.segments.pop();
+                owner.segments.pop_punct();
+                match Shape::of(&syn::TypePath { qself: None, path: owner }.into(), scope) {
+                    Shape::Unseen => Ok(vector),
+                    written => self.shaped(vector, &written),
+                }
             }
             (_, Name::from_fn, [function]) if in_library(Name::array) => {
                 Ok(Value::Generated(Rc::new(function.clone()), self.steps))
@@ -241,7 +257,7 @@ impl Evaluator<'_> {
         let frame =
             Frame { variables: HashMap::new(), scope: home.hiding(&signature.generics), generics };
         self.enter(frame, &body.parameters, arguments, &signature.output, |this| {
-            this.block(&body.block, true)
+            this.outermost_block(&body.block)
         })
     }
 
@@ -257,7 +273,7 @@ impl Evaluator<'_> {
             };
             let receiver = match definition.signature.receiver() {
                 Some(it) if it.colon_token.is_some() => return self.unsupported(),
-                Some(it) if it.reference.is_none() => self.load(&target)?,
+                Some(it) if it.reference.is_none() => self.taken(&target)?,
                 Some(it)
                     if it.mutability.is_some()
                         && !is_place(&call.receiver)
@@ -276,7 +292,7 @@ impl Evaluator<'_> {
         let receiver = match place.is_reference() {
             true if !is_sequence => self.load(&target)?.borrowed(),
             _ if is_sequence && !call.consumes() && call.name != Name::into_iter => place.clone(),
-            _ if is_place(&call.receiver) => self.load(&place)?,
+            _ if is_place(&call.receiver) => self.taken(&place)?,
             _ => place.clone(),
         };
         let arguments = self.values(&call.args)?;

@@ -1,19 +1,14 @@
-//! Slices, arrays and vectors.
+//! The elements and the methods of slices, arrays and vectors.
 
-use super::items::Items;
-use super::value::{Aggregate, Outer, Source, Value};
+use super::value::{Outer, Source, Value};
 use super::{Evaluator, Outcome};
 use crate::hir::{ExprMethodCall, ExprRange};
-use crate::lanes::program::{Binary, Buffer, Id, Kind, Lookup, Op, Statement};
+use crate::lanes::program::{Binary, Id, Kind, Lookup, Op};
 use crate::lanes::shape::Shape;
 use crate::library::Name;
 use crate::names::code;
 use crate::types::Sequence;
 use std::rc::Rc;
-
-/// A longer array of floats is a buffer. A longer one of anything else is not supported.
-const SHORT_FLOATS: i64 = 4;
-const SHORT: i64 = 16;
 
 impl Evaluator<'_> {
     /// The sequence that `value` is or points at.
@@ -44,13 +39,14 @@ impl Evaluator<'_> {
                 let length = self.program.define(Op::Length(place), Kind::Int);
                 self.program.agreed(length)
             }
-            Value::Buffer(_, _, length) => {
-                let length = self.load(length)?;
+            Value::Buffer(stored) => {
+                let length = self.load(&stored.length)?;
                 self.int(&length)?.0
             }
             Value::Slice { length, .. } => *length,
-            Value::Choice(places, _) if let Some(first @ Value::Parts(..)) = places.first() => {
-                self.length(first)?
+            Value::Choice(places, _) if let Some(first) = places.first() => {
+                let is_array = matches!(self.shape_like(first), Shape::Sequence(..));
+                return if is_array { self.length(first) } else { self.unsupported() };
             }
             _ => return self.unsupported(),
         })
@@ -74,9 +70,9 @@ impl Evaluator<'_> {
                     Source::Place(self.program.define(Op::Element(place, at), Kind::Place));
                 Value::Outer(Outer { source, shape: (**shape).clone() })
             }
-            Value::Buffer(buffer, ..) => Value::Element(*buffer, at),
+            Value::Buffer(stored) => self.stored_item(stored, at),
             Value::Slice { whole, start, .. } => {
-                let at = self.size(Binary::Add, *start, at);
+                let at = self.program.binary(Binary::Add, *start, at);
                 self.element(whole, at)?
             }
             Value::Choice(places, chosen) => {
@@ -98,7 +94,7 @@ impl Evaluator<'_> {
         match sequence {
             Value::Slice { whole, start: outer, .. } => Value::Slice {
                 whole: whole.clone(),
-                start: self.size(Binary::Add, *outer, start),
+                start: self.program.binary(Binary::Add, *outer, start),
                 length,
             },
             whole => Value::Slice { whole: Rc::new(whole.clone()), start, length },
@@ -118,7 +114,7 @@ impl Evaluator<'_> {
             (range.limits, &mut bounds[1])
         {
             let one = self.program.int(1);
-            *end = self.size(Binary::Add, *end, one);
+            *end = self.program.binary(Binary::Add, *end, one);
         }
         Ok(bounds)
     }
@@ -136,108 +132,8 @@ impl Evaluator<'_> {
                 self.program.check(Binary::AtMost, low, high);
             }
         }
-        let length = self.size(Binary::Sub, end, start);
+        let length = self.program.binary(Binary::Sub, end, start);
         Ok(self.slice(sequence, start, length))
-    }
-
-    fn buffer(&mut self, kind: Sequence, length: Id, is_scratch: bool) -> Value {
-        let (buffer, length) = (Buffer(self.program.buffers.len()), self.program.agreed(length));
-        self.program.buffers.push(is_scratch);
-        self.program.run(Statement::Reserve(buffer, length));
-        Value::Buffer(buffer, kind, Rc::new(Self::index_value(length)))
-    }
-
-    /// Only its length is taken from outside.
-    pub(super) fn scratch(&mut self, outer: Outer) -> Outcome {
-        match &outer.shape {
-            Shape::Sequence(kind, item, _) if matches!(**item, Shape::Float(it) if it == self.program.float) =>
-            {
-                let length = self.length(&Value::Outer(outer.clone()))?;
-                Ok(self.buffer(*kind, length, true))
-            }
-            // Reading one has the kernel check its type.
-            Shape::Sequence(kind, item, _) if let Shape::Unseen = **item => {
-                let (whole, zero) = (Value::Outer(outer.clone()), self.program.int(0));
-                let (length, first) = (self.length(&whole)?, self.element(&whole, zero)?);
-                self.float(&first)?;
-                Ok(self.buffer(*kind, length, true))
-            }
-            _ => self.stop("a buffer has to hold floats of the sum's own type"),
-        }
-    }
-
-    pub(super) fn empty_vector(&mut self) -> Outcome {
-        let zero = self.program.int(0);
-        let length = self.own(&Self::index_value(zero), self.program.current)?;
-        self.program.buffers.push(false);
-        Ok(Value::Buffer(Buffer(self.program.buffers.len() - 1), Sequence::Vec, Rc::new(length)))
-    }
-
-    fn push(&mut self, vector: &Value, item: &Value) -> Outcome<()> {
-        let (buffer, place) = match vector {
-            Value::Buffer(buffer, _, place) => (buffer, place),
-            Value::Outer(vector) => return self.push_outside(vector, item),
-            _ => return self.unsupported(),
-        };
-        let (at, one) = (self.length(vector)?, self.program.int(1));
-        let length = self.size(Binary::Add, at, one);
-        self.program.run(Statement::Reserve(*buffer, length));
-        self.store(place, &Self::index_value(length))?;
-        self.store(&Value::Element(*buffer, at), item)
-    }
-
-    /// An array or a vector of `items`.
-    pub(super) fn collected(&mut self, items: &Items, kind: Sequence) -> Outcome {
-        if items.is_filtered {
-            let vector = self.empty_vector()?;
-            self.for_each(items, &mut |this, item| this.push(&vector, &item))?;
-            return Ok(vector);
-        }
-        let count = self.program.constant(items.count).filter(|_| kind == Sequence::Array);
-        let mut parts = Vec::new();
-        for at in 0..count.filter(|&it| it <= SHORT).unwrap_or(0) {
-            let at = self.program.int(at);
-            self.item(items, at, &mut |_, item| {
-                parts.push(item);
-                Ok(())
-            })?;
-        }
-        let are_many = parts.len() as i64 > SHORT_FLOATS && matches!(parts[0], Value::Float(_));
-        if count == Some(parts.len() as i64) && !are_many {
-            return Ok(Value::Parts(Aggregate::Array, parts.into()));
-        }
-        let buffer = self.buffer(kind, items.count, false);
-        let put = |this: &mut Self, at, item: &Value| {
-            let place = this.element(&buffer, at)?;
-            this.store(&place, item)
-        };
-        for (at, part) in parts.iter().enumerate() {
-            let at = self.program.int(at as i64);
-            put(self, at, part)?;
-        }
-        if parts.is_empty() {
-            self.repeat(items.count, false, &mut |this, at| {
-                this.item(items, at, &mut |this, it| put(this, at, &it))
-            })?;
-        }
-        Ok(buffer)
-    }
-
-    pub(super) fn copy_of(&mut self, sequence: &Value, kind: Sequence) -> Outcome {
-        let items = self.elements(sequence, false)?;
-        self.collected(&items, kind)
-    }
-
-    pub(super) fn copy_into(&mut self, to: &Value, from: &Value) -> Outcome<()> {
-        let from = if let Value::Collected(vector) = from { vector } else { from };
-        let from = self.sequence(from)?;
-        let (length, other) = (self.length(to)?, self.length(&from)?);
-        self.program.check(Binary::Equal, length, other);
-        self.repeat(length, false, &mut |this, at| {
-            let (to, from) = (this.element(to, at)?, this.element(&from, at)?);
-            let value = this.load(&from)?;
-            this.store(&to, &value)
-        })
     }
 
     pub(super) fn sequence_method(
@@ -254,7 +150,7 @@ impl Evaluator<'_> {
             }
             (Name::is_empty, []) => {
                 let (length, zero) = (self.length(&sequence)?, self.program.int(0));
-                Value::Bool(self.size(Binary::Equal, length, zero))
+                Value::Bool(self.program.binary(Binary::Equal, length, zero))
             }
             (Name::iter | Name::iter_mut, []) => {
                 Value::Items(Rc::new(self.elements(&sequence, true)?))
@@ -294,6 +190,10 @@ impl Evaluator<'_> {
                 return self.copy_into(&sequence, from).map(|()| Value::unit());
             }
             (Name::push, [item]) => return self.push(&sequence, item).map(|()| Value::unit()),
+            (Name::extend | Name::extend_from_slice, [items]) if !self.program.is_turn => {
+                let items = self.items(items.clone())?;
+                return self.extend(&sequence, &items).map(|()| Value::unit());
+            }
             (Name::map, [function]) if !receiver.is_reference() => {
                 let items = Rc::new(self.elements(&sequence, false)?);
                 return self.collected(&items.mapped(function), Sequence::Array);
@@ -309,7 +209,7 @@ impl Evaluator<'_> {
         let floats = Rc::new(Shape::Float(self.program.float));
         let receiver = match sequence {
             Value::Outer(outer) => outer.shape.clone(),
-            Value::Buffer(_, kind, _) => Shape::Sequence(*kind, floats, None),
+            Value::Buffer(stored) => Shape::Sequence(stored.kind, floats, None),
             Value::Parts(_, parts) => Shape::Sequence(Sequence::Array, floats, Some(parts.len())),
             _ => return,
         };

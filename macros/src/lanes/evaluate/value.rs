@@ -2,11 +2,11 @@
 
 use super::Frame;
 use super::items::Items;
+use super::layouts::Stored;
 use crate::hir::{ExprClosure, ExprPath};
 use crate::lanes::program::{Binary, Buffer, Id, RegionId, Variable};
 use crate::lanes::shape::{Integer, Shape, Struct};
 use crate::syntax::scope::Scope;
-use crate::types::Sequence;
 use proc_macro2::TokenStream;
 use std::rc::Rc;
 
@@ -40,8 +40,7 @@ pub(super) enum Value {
 
     /// A mutable number, and a number of its type.
     Variable(Variable, Rc<Value>),
-    /// Floats, and the place or the value of their length.
-    Buffer(Buffer, Sequence, Rc<Value>),
+    Buffer(Rc<Stored>),
     Element(Buffer, Id),
     /// The one of these places that has this number.
     Choice(Rc<[Value]>, Id),
@@ -140,13 +139,28 @@ impl Value {
         }
     }
 
+    pub fn has_buffer(&self, is_it: &dyn Fn(&Stored) -> bool) -> bool {
+        match self {
+            Value::Parts(_, parts) | Value::Choice(parts, _) => {
+                parts.iter().any(|it| it.has_buffer(is_it))
+            }
+            Value::Collected(vector) => vector.has_buffer(is_it),
+            Value::Buffer(stored) => is_it(stored),
+            _ => false,
+        }
+    }
+
     /// Whether it has memory of its own.
     pub fn is_mutable(&self) -> bool {
         match self {
             Value::Parts(_, parts) => parts.iter().any(Value::is_mutable),
             _ => matches!(
                 self,
-                Value::Variable(..) | Value::Buffer(..) | Value::Sum(_) | Value::Count(_)
+                Value::Variable(..)
+                    | Value::Buffer(..)
+                    | Value::Element(..)
+                    | Value::Sum(_)
+                    | Value::Count(_)
             ),
         }
     }

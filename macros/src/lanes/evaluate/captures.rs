@@ -13,6 +13,9 @@ use quote::ToTokens;
 
 impl Evaluator<'_> {
     pub(super) fn capture(&mut self, mention: &Expr, path: &ExprPath) -> Outcome {
+        if !self.program.is_turn {
+            return self.unsupported();
+        }
         let Some(init) = path.variable.and_then(|it| self.around.lazy.get(&it)) else {
             return Ok(Value::Outer(self.outer_variable(mention, path)));
         };

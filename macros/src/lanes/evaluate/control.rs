@@ -1,29 +1,32 @@
-//! Blocks, branches and inner loops.
+//! Blocks and branches.
 //!
-//! A `return` or a `continue` has to be the last thing that its function or its turn does. So what
+//! A jump has to be the last thing that its function or its turn does. So what
 //! follows a branch that has one moves into that branch's arms.
 
+use super::loops::{is_loop, returns};
 use super::value::Value;
 use super::{Evaluator, Outcome};
 use crate::hir::shapes::anchor;
-use crate::hir::{Arm, Block, Expr, ExprForLoop, ExprIf, ExprMatch, Local, Stmt};
-use crate::lanes::program::{Control, Id, Kind, Op};
-
-/// A loop with a constant count is unrolled up to this.
-const SHORT: i64 = 4;
+use crate::hir::{Arm, Block, Expr, ExprIf, ExprMatch, Local, Pat, Stmt};
+use crate::lanes::program::{Control, Id, Kind, Op, RegionId};
+use crate::lanes::shape::Shape;
+use quote::ToTokens;
 
 /// What is left to run.
 #[derive(Clone, Copy)]
 enum Next<'e> {
     Statement(&'e Stmt),
     Tail(&'e Expr),
+    /// The variable that a function ends with.
+    Result(&'e Expr),
 }
 
 fn jumps(expr: &Expr) -> bool {
     let mut found = false;
     expr.walk(|it| {
-        found |= matches!(it, Expr::Return(_) | Expr::Continue(_));
-        !found && !matches!(it, Expr::Closure(_) | Expr::ForLoop(_))
+        found |= matches!(it, Expr::Return(_) | Expr::Continue(_) | Expr::Break(_));
+        found |= is_loop(it) && returns(it);
+        !found && !matches!(it, Expr::Closure(_)) && !is_loop(it)
     });
     found
 }
@@ -43,11 +46,37 @@ impl Evaluator<'_> {
         self.sequentially(&followed_by(block, &[]), is_last)
     }
 
+    /// The body of a function, which alone may have items. A variable that it ends with is not copied.
+    pub(super) fn outermost_block(&mut self, block: &Block) -> Outcome {
+        let is_plain = |item: &syn::Item| match item {
+            syn::Item::Use(it) => !it.to_token_stream().to_string().contains('*'),
+            _ => matches!(item, syn::Item::Fn(_) | syn::Item::Const(_) | syn::Item::Type(_)),
+        };
+        self.frame.scope = self.frame.scope.inside(block.items());
+        let statements =
+            block.stmts.iter().filter(|it| !matches!(it, Stmt::Item(it) if is_plain(it)));
+        let mut all = Vec::from_iter(statements.map(Next::Statement));
+        if let Some(last) = all.last_mut()
+            && let Next::Statement(Stmt::Expr(variable @ Expr::Path(_), None)) = *last
+        {
+            *last = Next::Result(variable);
+        }
+        self.sequentially(&all, true)
+    }
+
     fn sequentially(&mut self, all: &[Next], is_last: bool) -> Outcome {
         let mut value = Value::unit();
         for (at, next) in all.iter().enumerate() {
             let (expr, is_tail) = match *next {
                 Next::Tail(expr) => (expr, true),
+                Next::Result(variable) => {
+                    let place = self.place(variable)?;
+                    return if let Value::Buffer(_) = place {
+                        Ok(place)
+                    } else {
+                        self.load(&place)
+                    };
+                }
                 Next::Statement(Stmt::Expr(expr, end)) => (expr, end.is_none()),
                 Next::Statement(Stmt::Local(local)) => {
                     self.declare(local)?;
@@ -66,12 +95,17 @@ impl Evaluator<'_> {
     }
 
     fn jumping(&mut self, expr: &Expr, rest: &[Next]) -> Outcome {
+        let innermost = self.loops.innermost.as_ref().map(|it| it.0);
         match expr {
-            Expr::Return(jump) if self.innermost_loop.is_none() => match &jump.expr {
-                Some(value) => self.body(value),
-                None => Ok(Value::unit()),
-            },
-            Expr::Continue(jump) if jump.target == self.innermost_loop => Ok(Value::unit()),
+            Expr::Return(jump) if innermost.is_some() => {
+                self.return_from_loop(jump.expr.as_deref())
+            }
+            Expr::Return(jump) => jump.expr.as_ref().map_or(Ok(Value::unit()), |it| self.body(it)),
+            Expr::Continue(jump) if jump.target == innermost => Ok(Value::unit()),
+            Expr::Break(jump) if jump.target == innermost && jump.expr.is_none() => {
+                self.leave_loop()
+            }
+            _ if is_loop(expr) => self.returning_loop(expr, |this| this.sequentially(rest, true)),
             Expr::Block(inner) if inner.label.is_none() => {
                 self.sequentially(&followed_by(&inner.block, rest), true)
             }
@@ -141,11 +175,22 @@ impl Evaluator<'_> {
         let outside = self.program.current;
         self.only_if(condition, |this| {
             let value = arm(this)?;
-            match result {
-                Some(place) => this.store(place, &value),
-                None => this.own(&value, outside).map(|place| *result = Some(place)),
-            }
+            let value = this.completed(value, this.expected.clone().as_ref())?;
+            this.put(result, &value, outside)
         })
+    }
+
+    /// Stores `value` in a place that the first to come makes in `region`.
+    pub(super) fn put(
+        &mut self,
+        place: &mut Option<Value>,
+        value: &Value,
+        region: RegionId,
+    ) -> Outcome<()> {
+        match place {
+            Some(place) => self.store(place, value),
+            None => self.own(value, region).map(|own| *place = Some(own)),
+        }
     }
 
     pub(super) fn only_if(
@@ -159,46 +204,15 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    pub(super) fn repeat(
-        &mut self,
-        count: Id,
-        unrolls: bool,
-        turn: &mut dyn FnMut(&mut Self, Id) -> Outcome<()>,
-    ) -> Outcome<()> {
-        if let Some(count) = self.program.constant(count).filter(|&it| unrolls || it <= SHORT) {
-            return (0..count).try_for_each(|at| {
-                let at = self.program.int(at);
-                turn(self, at)
-            });
-        }
-        let count = self.program.agreed(count);
-        self.program.open(Control::Repeats(count));
-        let at = self.program.define(Op::Counter(self.program.current), Kind::Int);
-        turn(self, at)?;
-        self.program.close();
-        Ok(())
-    }
-
-    pub(super) fn inner_loop(&mut self, repeat: &ExprForLoop) -> Outcome {
-        let items = self.value(&repeat.expr)?;
-        let items = self.items(items)?;
-        self.for_each(&items, &mut |this, item| this.turn_of(repeat, item))?;
-        Ok(Value::unit())
-    }
-
-    pub(super) fn turn_of(&mut self, repeat: &ExprForLoop, item: Value) -> Outcome<()> {
-        let outer = self.innermost_loop.replace(repeat.head.id);
-        self.bind(&repeat.pat, item)?;
-        self.block(&repeat.body, true)?;
-        self.innermost_loop = outer;
-        Ok(())
-    }
-
     fn declare(&mut self, local: &Local) -> Outcome<()> {
         self.span = local.let_token.span;
         match &local.init {
             Some(init) if init.diverge.is_none() => {
-                let value = self.value(&init.expr)?;
+                let written = match &local.pat {
+                    Pat::Type(typed) => Some(Shape::of(&typed.ty, &self.frame.scope)),
+                    _ => None,
+                };
+                let value = self.value_as(&init.expr, written)?;
                 self.span = anchor(&init.expr);
                 self.bind(&local.pat, value)
             }

@@ -4,7 +4,7 @@ use super::value::Value;
 use super::{Evaluator, Outcome};
 use crate::hir::{ExprMethodCall, ExprRange};
 use crate::lanes::program::{Binary, Id};
-use crate::lanes::shape::Integer;
+use crate::lanes::shape::{Integer, Shape};
 use crate::library::Name;
 use crate::types::Sequence;
 use std::rc::Rc;
@@ -16,7 +16,7 @@ pub(super) struct Items {
     /// The library may then run a closure for an item that is dropped, so none may be.
     is_mapped: bool,
     /// They are the parts of a short array, which only a constant can index at no cost.
-    are_parts: bool,
+    pub are_parts: bool,
     source: Source,
 }
 
@@ -44,6 +44,8 @@ enum Source {
     Copied(Rc<Items>),
     Mapped(Rc<Items>, Value),
     Filtered(Rc<Items>, Value),
+    /// They have this written type.
+    Completed(Rc<Items>, Shape),
 }
 
 impl Items {
@@ -61,6 +63,10 @@ impl Items {
 
     fn adapted(&self, source: Source) -> Self {
         Items { source, ..*self }
+    }
+
+    pub fn completed(self: Rc<Self>, shape: &Shape) -> Self {
+        self.adapted(Source::Completed(self.clone(), shape.clone()))
     }
 
     pub fn mapped(self: Rc<Self>, function: &Value) -> Self {
@@ -86,7 +92,7 @@ impl<'a> Evaluator<'a> {
         else {
             return self.unsupported();
         };
-        let count = self.size(Binary::Sub, end, start);
+        let count = self.program.binary(Binary::Sub, end, start);
         let is_length = self.program.constant(start) == Some(0) && second == Integer::SIZE;
         let count = if is_length { count } else { self.at_least_zero(count) };
         Ok(Value::Items(Rc::new(Items::new(count, Source::Counting(start, first.or(second))))))
@@ -94,14 +100,14 @@ impl<'a> Evaluator<'a> {
 
     fn at_least_zero(&mut self, count: Id) -> Id {
         let zero = self.program.int(0);
-        self.size(Binary::Max, count, zero)
+        self.program.binary(Binary::Max, count, zero)
     }
 
     fn rounded_up(&mut self, count: Id, step: Id) -> Id {
         let one = self.program.int(1);
-        let most = self.size(Binary::Sub, step, one);
-        let padded = self.size(Binary::Add, count, most);
-        self.size(Binary::Div, padded, step)
+        let most = self.program.binary(Binary::Sub, step, one);
+        let padded = self.program.binary(Binary::Add, count, most);
+        self.program.binary(Binary::Div, padded, step)
     }
 
     pub(super) fn elements(&mut self, sequence: &Value, are_borrowed: bool) -> Outcome<Items> {
@@ -119,12 +125,12 @@ impl<'a> Evaluator<'a> {
         self.program.check(Binary::AtMost, one, size);
         let (count, step, end) = match method {
             Name::windows => {
-                let beyond = self.size(Binary::Add, length, one);
-                let count = self.size(Binary::Sub, beyond, size);
+                let beyond = self.program.binary(Binary::Add, length, one);
+                let count = self.program.binary(Binary::Sub, beyond, size);
                 (self.at_least_zero(count), one, None)
             }
             Name::chunks | Name::chunks_mut => (self.rounded_up(length, size), size, Some(length)),
-            _ => (self.size(Binary::Div, length, size), size, None),
+            _ => (self.program.binary(Binary::Div, length, size), size, None),
         };
         Ok(Items::new(count, Source::Chunks { sequence, size, step, end }))
     }
@@ -137,21 +143,23 @@ impl<'a> Evaluator<'a> {
         consumer: Consumer<'_, 'a>,
     ) -> Outcome<()> {
         let item = match &items.source {
-            &Source::Counting(start, ty) => Value::Int(self.size(Binary::Add, start, at), ty),
+            &Source::Counting(start, ty) => {
+                Value::Int(self.program.binary(Binary::Add, start, at), ty)
+            }
             Source::Repeating(value) => self.load(value)?,
             Source::Elements { sequence, are_borrowed } => {
                 let place = self.element(sequence, at)?;
                 if *are_borrowed { place.borrowed() } else { self.load(&place)? }
             }
             &Source::Chunks { ref sequence, size, step, end } => {
-                let start = self.size(Binary::Mul, at, step);
-                let left = end.map(|end| self.size(Binary::Sub, end, start));
-                let size = left.map_or(size, |left| self.size(Binary::Min, size, left));
+                let start = self.program.binary(Binary::Mul, at, step);
+                let left = end.map(|end| self.program.binary(Binary::Sub, end, start));
+                let size = left.map_or(size, |left| self.program.binary(Binary::Min, size, left));
                 self.slice(sequence, start, size).borrowed()
             }
             &Source::Spaced { ref items, first, step } => {
-                let offset = self.size(Binary::Mul, at, step);
-                let at = self.size(Binary::Add, first, offset);
+                let offset = self.program.binary(Binary::Mul, at, step);
+                let at = self.program.binary(Binary::Add, first, offset);
                 return self.item(items, at, consumer);
             }
             Source::Zipped(left, right) => {
@@ -177,6 +185,12 @@ impl<'a> Evaluator<'a> {
             Source::Mapped(items, function) => {
                 return self.item(items, at, &mut |this, item| {
                     let item = this.call(function, vec![item])?;
+                    consumer(this, item)
+                });
+            }
+            Source::Completed(items, shape) => {
+                return self.item(items, at, &mut |this, item| {
+                    let item = this.completed(item, Some(shape))?;
                     consumer(this, item)
                 });
             }
@@ -213,9 +227,11 @@ impl<'a> Evaluator<'a> {
             (Name::filter, [test]) => {
                 Items { is_filtered: true, ..items.adapted(Source::Filtered(inner, test.clone())) }
             }
-            (Name::rev, []) => {
-                spaced(items.count, self.size(Binary::Sub, items.count, one), self.program.int(-1))
-            }
+            (Name::rev, []) => spaced(
+                items.count,
+                self.program.binary(Binary::Sub, items.count, one),
+                self.program.int(-1),
+            ),
             (Name::sum | Name::product | Name::fold | Name::for_each | Name::collect, _) => {
                 return self.consume(&items, call, arguments);
             }
@@ -229,7 +245,7 @@ impl<'a> Evaluator<'a> {
                     return self.stop("lanes do not support `zip` after `filter`");
                 }
                 let (count, are_parts) = (
-                    self.size(Binary::Min, items.count, other.count),
+                    self.program.binary(Binary::Min, items.count, other.count),
                     items.are_parts || other.are_parts,
                 );
                 for side in [&items, &other].into_iter().filter(|it| it.is_mapped) {
@@ -248,10 +264,12 @@ impl<'a> Evaluator<'a> {
                 let (number, _) = self.int(number)?;
                 match call.name {
                     Name::skip => {
-                        let count = self.size(Binary::Sub, items.count, number);
+                        let count = self.program.binary(Binary::Sub, items.count, number);
                         spaced(self.at_least_zero(count), number, one)
                     }
-                    Name::take => spaced(self.size(Binary::Min, items.count, number), zero, one),
+                    Name::take => {
+                        spaced(self.program.binary(Binary::Min, items.count, number), zero, one)
+                    }
                     _ => {
                         self.program.check(Binary::AtMost, one, number);
                         spaced(self.rounded_up(items.count, number), zero, number)

@@ -1,8 +1,9 @@
 //! Expressions.
 
 use super::items::Items;
+use super::loops::returns;
 use super::value::{Aggregate, Value};
-use super::{DEEPEST, Evaluator, MOST_STEPS, Outcome};
+use super::{DEEPEST, Evaluator, MOST_OF_FUNCTION, MOST_STEPS, Outcome};
 use crate::hir::shapes::{anchor, is_place, plain_root};
 use crate::hir::{self, Expr, ExprBinary, ExprStruct, Macro};
 use crate::lanes::program::{Binary, Kind, Op, Statement};
@@ -34,8 +35,9 @@ impl Evaluator<'_> {
     ) -> Outcome {
         let outer = std::mem::replace(&mut self.span, anchor(expr));
         (self.steps, self.depth) = (self.steps + 1, self.depth + 1);
-        if self.steps + self.program.definitions.len() > MOST_STEPS || self.depth > DEEPEST {
-            return self.stop("its turn is too long, or recurses");
+        let most = if self.program.is_turn { MOST_STEPS } else { MOST_OF_FUNCTION };
+        if self.steps + self.program.definitions.len() > most || self.depth > DEEPEST {
+            return self.stop("it is too long, or recurses");
         }
         let value = inner(self)?;
         (self.span, self.depth) = (outer, self.depth - 1);
@@ -44,7 +46,14 @@ impl Evaluator<'_> {
 
     pub(super) fn value(&mut self, expr: &Expr) -> Outcome {
         let place = self.place(expr)?;
-        if is_place(expr) { self.load(&place) } else { Ok(place) }
+        if is_place(expr) { self.taken(&place) } else { Ok(place) }
+    }
+
+    pub(super) fn value_as(&mut self, expr: &Expr, written: Option<Shape>) -> Outcome {
+        let outer = std::mem::replace(&mut self.expected, written);
+        let value = self.value(expr);
+        self.expected = outer;
+        value
     }
 
     pub(super) fn values(&mut self, exprs: &[Expr]) -> Outcome<Vec<Value>> {
@@ -53,7 +62,13 @@ impl Evaluator<'_> {
 
     /// The place that `expr` is, or else its value.
     pub(super) fn place(&mut self, expr: &Expr) -> Outcome {
-        self.deeper(expr, |this| this.evaluated(expr))
+        let outer = match expr {
+            Expr::Block(_) | Expr::If(_) | Expr::Match(_) => self.expected.clone(),
+            _ => self.expected.take(),
+        };
+        let place = self.deeper(expr, |this| this.evaluated(expr));
+        self.expected = outer;
+        place
     }
 
     fn evaluated(&mut self, expr: &Expr) -> Outcome {
@@ -74,7 +89,11 @@ impl Evaluator<'_> {
             }
             Expr::Binary(it) => self.operation(it),
             Expr::Assign(it) => {
-                let (value, place) = (self.value(&it.right)?, self.place(&it.left)?);
+                let (mut value, place) = (self.value(&it.right)?, self.place(&it.left)?);
+                if let (Value::Generated(function, _), Some(_)) = (&value, plain_root(&it.left)) {
+                    let shape = self.shape_like(&place);
+                    value = self.shaped(Value::Generated(function.clone(), self.steps), &shape)?;
+                }
                 self.store(&place, &value).map(|()| Value::unit())
             }
             Expr::Cast(it) => {
@@ -82,14 +101,18 @@ impl Evaluator<'_> {
                 self.cast(&value, &Shape::of(&it.ty, &self.frame.scope))
             }
             Expr::Tuple(it) => self.values(&it.elems).map(Value::tuple),
-            Expr::Array(it) => Ok(Value::Parts(Aggregate::Array, self.values(&it.elems)?.into())),
+            Expr::Array(it) => {
+                self.values(&it.elems).and_then(|it| self.listed(it, Sequence::Array))
+            }
             Expr::Repeat(it) => self.repeated(&it.expr, &(*it.len).clone().into(), Sequence::Array),
             Expr::Struct(it) => self.struct_literal(it),
             Expr::Range(it) => self.range(it),
             Expr::Block(it) if it.label.is_none() => self.block(&it.block, false),
             Expr::If(it) => self.conditional(it),
             Expr::Match(it) => self.matched(it),
-            Expr::ForLoop(it) => self.inner_loop(it),
+            Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) if !returns(expr) => {
+                self.inner_loop(expr)
+            }
             Expr::Closure(it) => self.closure(it),
             Expr::Call(it) => {
                 let (function, arguments) = (self.place(&it.func)?, self.values(&it.args)?);
@@ -97,12 +120,13 @@ impl Evaluator<'_> {
             }
             Expr::MethodCall(it) => self.method(it),
             Expr::Macro(it) => self.macro_call(&it.mac),
-            Expr::While(_) | Expr::Loop(_) => {
-                self.stop("the turns of an inner loop have to be counted by a `for`")
-            }
-            Expr::Break(_) | Expr::Continue(_) | Expr::Return(_) | Expr::Try(_) => {
-                self.stop("lanes do not support this jump")
-            }
+            Expr::ForLoop(_)
+            | Expr::While(_)
+            | Expr::Loop(_)
+            | Expr::Break(_)
+            | Expr::Continue(_)
+            | Expr::Return(_)
+            | Expr::Try(_) => self.stop("lanes do not support this jump"),
             _ => self.unsupported(),
         }
     }
@@ -247,6 +271,10 @@ impl Evaluator<'_> {
             (Name::vec, MacroKind::Repeat, [item, count]) => {
                 self.program.macros.push(call.written.path.clone());
                 return self.repeated(item, count, Sequence::Vec);
+            }
+            (Name::vec, MacroKind::List, items @ [_, ..]) => {
+                self.program.macros.push(call.written.path.clone());
+                return self.values(items).and_then(|it| self.listed(it, Sequence::Vec));
             }
             (Name::assert, _, [condition, ..]) => self.value(condition)?,
             (Name::assert_eq, _, [a, b, ..]) => {

@@ -20,7 +20,7 @@ impl Evaluator<'_> {
     pub(super) fn outermost(&mut self, expr: &Expr) -> Outcome<()> {
         self.capture_changed(expr)?;
         let (items, turn): (_, Turn<Self>) = match expr {
-            Expr::ForLoop(repeat) => (&repeat.expr, &|this, item| this.turn_of(repeat, item)),
+            Expr::ForLoop(repeat) => (&repeat.expr, &|this, item| this.turn_of(repeat, item, None)),
             Expr::MethodCall(call) if let [function] = &call.args[..] => {
                 let function = self.value(function)?;
                 (&call.receiver, &move |this, item| this.call(&function, vec![item]).map(drop))
@@ -91,7 +91,7 @@ impl Evaluator<'_> {
                 matches!(variable.ty, Ty::Usize | Ty::Int) && self.program.float == Float::F64;
             let is_sum = variable.ty.float() == Some(self.program.float);
             let value = match &outer.shape {
-                _ if (is_sum || is_count) && crate::lanes::is_statement(expr) => {
+                _ if (is_sum || is_count) && crate::lanes::loops::is_statement(expr) => {
                     let start = if is_count {
                         self.program.literal("0.0")
                     } else {
