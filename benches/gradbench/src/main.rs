@@ -2,7 +2,6 @@
 
 mod descent;
 mod evals;
-mod rotation;
 mod timing;
 
 use serde::Deserialize;

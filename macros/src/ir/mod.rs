@@ -219,8 +219,19 @@ pub struct Body {
 pub struct Kernel {
     /// That of a function with the parameters `given`, by reference and with their numbers, and `job`.
     pub body: proc_macro2::TokenStream,
+    /// How the value is made of its floats, if `jvp` is to use the kernel.
+    pub value: Option<Floats>,
     /// The arguments and the value are a few numbers.
     pub is_small: bool,
+}
+
+/// A type that is its own tangent.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Floats {
+    /// A float, or arrays and tuples of them.
+    Fixed,
+    /// A `Vec` of those.
+    Listed,
 }
 
 pub const FUNCTION: FrameId = FrameId(0);

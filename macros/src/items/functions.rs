@@ -44,12 +44,18 @@ pub fn companion(function: &Function, body: &Body) -> TokenStream {
         .then(|| headers::of_method(&signature, body, false, false))
         .into_iter();
     let (copy, inlining) = (mistakes::copy(&signature), function.with_features(quote!(#[inline])));
+    let is_small = body.kernel.as_ref().is_some_and(|it| it.is_small);
+    let of_nested = if is_small {
+        quote!(#[cfg_attr(not(debug_assertions), inline(always))])
+    } else {
+        inlining.clone()
+    };
     let nested = entries::nested_twins(&signature, body).into_iter().map(|(entry, twin)| {
         let (owner, name) =
             (nested_owner(&Ident::new(entry, ident.span())), names::local(entry, ident.span()));
         code!(ident.span() =>
             pub struct #name;
-            impl #name { #inlining pub #twin }
+            impl #name { #of_nested pub #twin }
             impl #companion { #[doc(hidden)] pub fn #owner() -> #name { #name } }
         )
     });

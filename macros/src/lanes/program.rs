@@ -201,6 +201,14 @@ pub struct Region {
     pub statements: Vec<Statement>,
 }
 
+impl Region {
+    pub fn definitions(&self) -> impl Iterator<Item = Id> + Clone {
+        self.statements
+            .iter()
+            .filter_map(|it| if let Statement::Define(id) = it { Some(*id) } else { None })
+    }
+}
+
 /// What becomes of the terms.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Goal {

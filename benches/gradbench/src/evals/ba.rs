@@ -1,7 +1,7 @@
 //! Bundle adjustment: the errors of points seen by cameras, and their sparse Jacobian.
 
+use super::ht::model::{Vec3, rotate};
 use crate::Result;
-use crate::rotation::{Vec3, rotate};
 use crate::timing::{Timed, time};
 use pullback::prelude::*;
 use serde::{Deserialize, Serialize, Serializer};
@@ -48,7 +48,7 @@ impl From<Input> for Scene {
     }
 }
 
-#[differentiable(wrt(camera, point, weight))]
+#[differentiable(forward, wrt(camera, point, weight))]
 fn reprojection_error(camera: &Camera, point: &Vec3, weight: f64, feature: [f64; 2]) -> [f64; 2] {
     let [rx, ry, rz, cx, cy, cz, focal, u0, v0, k1, k2] = *camera;
     let [x, y, z] = rotate([rx, ry, rz], [point[0] - cx, point[1] - cy, point[2] - cz]);
@@ -107,13 +107,19 @@ fn jacobian(Scene { cameras, points, observations }: &Scene) -> Sparse {
     let first_weight = first_point + 3 * points.len();
     let mut matrix = Sparse::with_capacity(3 * observations.len(), 31 * observations.len());
     for (i, &Observation { camera, point, weight, feature }) in observations.iter().enumerate() {
-        let (_, back) =
-            reprojection_error::pullback(&cameras[camera], &points[point], weight, feature);
-        for seed in [[1.0, 0.0], [0.0, 1.0]] {
-            let (by_camera, by_point, by_weight) = back(seed);
-            matrix.push(11 * camera, &by_camera);
-            matrix.push(first_point + 3 * point, &by_point);
-            matrix.push(first_weight + i, &[by_weight]);
+        let mut block = [[0.0; 15]; 2];
+        let entries = block.as_flattened_mut();
+        reprojection_error::jacobian_into(
+            &cameras[camera],
+            &points[point],
+            weight,
+            feature,
+            entries,
+        );
+        for row in &block {
+            matrix.push(11 * camera, &row[..11]);
+            matrix.push(first_point + 3 * point, &row[11..14]);
+            matrix.push(first_weight + i, &row[14..]);
             matrix.end_row();
         }
     }

@@ -16,7 +16,7 @@ struct Input {
 }
 
 #[differentiable(order = 2)]
-fn payoff(x: Point, y: Point) -> f64 {
+fn payoff(x: [f64; 2], y: [f64; 2]) -> f64 {
     (x[0] * x[0] + x[1] * x[1]) - (y[0] * y[0] + y[1] * y[1])
 }
 

@@ -56,8 +56,7 @@ impl Entries<'_> {
         let (generics, result) = (function.generics.params.iter(), &function.output);
         let generics = quote!(#(#generics,)* #driver);
         let last = quote!(#request: #rt::Request<#driver, #all, #seed_type>);
-        let tangents = self.each_parameter(|input| input.data.tangent(), |_| quote!(()));
-        let gradient = nested(&tangents, &|tuple| quote!(#rt::Gradients<#tuple>));
+        let gradient = self.parts_type();
         let result = quote!((#result, #driver::Output<#gradient, #seed_type>));
         let inlining = function.with_features(quote!(#[inline(always)]));
         let attributes = quote!(#[doc(hidden)] #inlining #[track_caller]);
@@ -97,6 +96,13 @@ impl Entries<'_> {
             }
         );
         [run, drive]
+    }
+
+    /// That of [`Self::parts`].
+    pub(super) fn parts_type(&self) -> TokenStream {
+        let (rt, tangents) =
+            (&self.rt, self.each_parameter(|input| input.data.tangent(), |_| quote!(())));
+        nested(&tangents, &|tuple| quote!(#rt::Gradients<#tuple>))
     }
 
     /// The twin's pullback `back`, as a driver takes it.

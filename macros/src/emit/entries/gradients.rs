@@ -1,6 +1,7 @@
 //! The entry points of reverse mode.
 
 use super::{Entries, Entry, Input, grouped};
+use crate::syntax::options::Modes;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::Index;
@@ -17,7 +18,16 @@ impl Entries<'_> {
             let run = self.run(arguments, quote!(#rt::for_gradient(#seed)));
             quote!(let (#value, #parts) = #run; (#value, #gradient))
         };
-        let sibling = self.sibling("value_and_grad");
+        let (sibling, mut of_ones) = (self.sibling("value_and_grad"), run(quote!(#rt::None)));
+        // A nested twin has to give the same bits.
+        if self.is_small() && self.signature.function.modes == Modes::Second {
+            of_ones = self.by_kernel_or(
+                self.gradient_job(),
+                quote!((#value, #parts)),
+                &quote!((#value, #gradient)),
+                of_ones,
+            );
+        }
         [
             Entry {
                 name: "grad",
@@ -30,7 +40,7 @@ impl Entries<'_> {
                 name: "value_and_grad",
                 doc: "The value of `{}`, and the gradient of the sum of its outputs.",
                 output: both.clone(),
-                body: run(quote!(#rt::None)),
+                body: of_ones,
                 ..Entry::default()
             },
             Entry {
@@ -42,6 +52,12 @@ impl Entries<'_> {
                 ..Entry::default()
             },
         ]
+    }
+
+    /// The kernel's job for a small function.
+    pub(super) fn gradient_job(&self) -> TokenStream {
+        let (result, gradient) = (&self.signature.function.output, self.parts_type());
+        quote!(ValueAndGrad::<#gradient, #result>(::core::marker::PhantomData))
     }
 
     pub(super) fn grad_into(&self) -> Entry {

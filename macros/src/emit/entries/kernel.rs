@@ -48,4 +48,26 @@ impl Entries<'_> {
         let (found, rt) = (self.kernel.map(|_| self.by_kernel(job))?, &self.rt);
         Some(self.with_kernels(quote!(if let #rt::Some(#pattern) = #found { return { #result }; })))
     }
+
+    /// The same, and else `otherwise`. For a small function that is a closure out of the way, so that the
+    /// rest can be inlined.
+    pub(super) fn by_kernel_or(
+        &self,
+        job: TokenStream,
+        pattern: TokenStream,
+        result: &TokenStream,
+        otherwise: TokenStream,
+    ) -> TokenStream {
+        let (quick, [slow], rt) =
+            (self.try_kernel(job, pattern, result), self.locals(["slow"]), &self.rt);
+        if !self.is_small() {
+            return quote!(#quick #otherwise);
+        }
+        let rarely = self.with_kernels(quote!(return #rt::lanes::rarely(#slow);));
+        quote!(#quick let #slow = move || { #otherwise }; #rarely #slow())
+    }
+
+    pub(super) fn is_small(&self) -> bool {
+        self.kernel.is_some_and(|it| it.is_small)
+    }
 }

@@ -14,7 +14,11 @@ use quote::quote;
 struct Nested {
     /// The parameter after the function's, and its slot. Its sink is the local `last`.
     extra: Option<(Extra, TokenStream)>,
-    statements: TokenStream,
+    /// Checks and copies that parameter.
+    given: TokenStream,
+    /// What declares the locals of the result: the statement of a record, or a pattern for the `job`.
+    run: TokenStream,
+    job: TokenStream,
     result: TokenStream,
     output: TokenStream,
     seed_type: TokenStream,
@@ -46,13 +50,19 @@ impl Entries<'_> {
             let (data, extent) = (data_of(input.parameter), self.extent(input));
             quote!(let #extent = #rt::probe(#data).extent(#data);)
         });
-        let quick = self
-            .kernel
-            .filter(|it| it.is_small)
-            .map(|_| self.twin_body(&nested(Means::Kernel), Means::Kernel));
-        let quick = quick.and_then(|body| self.try_kernel(quote!(Trial), quote!(_), &body));
-        let body = self.twin_body(&recorded, Means::Record);
-        let body = code!(*span => #imports let #tape = #call.tape; #(#extents)* #quick #body);
+        let (given, run, rest) =
+            (&recorded.given, &recorded.run, self.twin_body(&recorded, Means::Record));
+        let mut body = quote!(#run #rest);
+        if self.is_small() {
+            let quick = nested(Means::Kernel);
+            body = self.by_kernel_or(
+                quick.job.clone(),
+                quick.run.clone(),
+                &self.twin_body(&quick, Means::Kernel),
+                body,
+            );
+        }
+        let body = code!(*span => #imports let #tape = #call.tape; #(#extents)* #given #body);
 
         let (lifetime, Nested { extra, output, seed_type, .. }) =
             (names::tape_lifetime(), recorded);
@@ -70,7 +80,7 @@ impl Entries<'_> {
     }
 
     fn twin_body(&self, nested: &Nested, means: Means) -> TokenStream {
-        let (Nested { extra, statements, result, pull, push, .. }, rt) = (nested, &self.rt);
+        let (Nested { extra, result, pull, push, .. }, rt) = (nested, &self.rt);
         let [tape, way, seed, last] = self.locals(["tape", "way", "seed", "last"]);
         let parameters = &self.signature.function.parameters;
         let sinks = (0..parameters.len()).map(|at| names::numbered("sink", at, self.span));
@@ -84,11 +94,11 @@ impl Entries<'_> {
         let borrowed =
             parameters.iter().filter(|it| means == Means::Kernel && it.passing == Passing::Shared);
         let borrowed = Vec::from_iter(borrowed.map(|it| &it.ident));
+        let inlining = (means == Means::Kernel).then(|| quote!(#[inline(always)]));
         let (way_type, sink_types) = self.sweep_types(nested);
         code!(self.span =>
-            #statements
             #(let #borrowed = *#borrowed;)*
-            (#result, #rt::Swept(#tape.keep(move |#way: #way_type, (#(#sinks,)*): #sink_types| {
+            (#result, #rt::Swept::<&dyn ::core::ops::Fn(#way_type, #sink_types) -> _, 1>(#tape.keep(#inlining move |#way: #way_type, (#(#sinks,)*): #sink_types| {
                 #(let #borrowed = &#borrowed;)*
                 match #way {
                     #rt::Way::Pull(#seed, _) => { #pull #carries #rt::None }
@@ -138,7 +148,6 @@ impl Entries<'_> {
         let (result, tangents) = (&signature.function.output, paired(quote!(#tangent), &gradient));
         let zero = quote!(#rt::Floats::blank());
         let seed_of_value = if has_value { quote!(#tangent) } else { zero.clone() };
-        let (arguments, sibling) = (&self.arguments, self.sibling("value_and_grad"));
         let record = quote!(let (_, (_, #along)) = #drive;);
         let product = |seed| {
             self.swept(means, quote!(Along(#parts, #seed)), &record, quote!(#along(#parts, #seed)))
@@ -146,10 +155,12 @@ impl Entries<'_> {
         let (pulled, pushed) = (product(seed_of_value), product(zero));
         Nested {
             extra: None,
-            statements: match means {
+            given: TokenStream::new(),
+            run: match means {
                 Means::Record => quote!(let (#value, (#parts, #along)) = #drive;),
-                Means::Kernel => quote!(let (#value, #gradient) = #sibling(#arguments);),
+                Means::Kernel => quote!((#value, #parts)),
             },
+            job: self.gradient_job(),
             result: paired(quote!(#value), &gradient),
             output: paired(quote!(#result), gradient_type),
             seed_type: paired(signature.output.tangent(), gradient_type),
@@ -186,14 +197,13 @@ impl Entries<'_> {
             ),
         };
         let (parameter, given) = self.given_tangents("tangent");
-        let ([direction], tangents) = (self.locals(["direction"]), &parameter.name);
+        let [direction] = self.locals(["direction"]);
         let drive =
             self.drive(&self.arguments, quote!(#tape), quote!(#rt::for_nested_jvp(#direction)));
         let (result, own) = (&signature.function.output, signature.output.tangent());
-        let (jvp, all) = (self.sibling("jvp"), &self.arguments);
         let run = match means {
             Means::Record => quote!(let (#value, (#tangent, #linear, #sweep)) = #drive;),
-            Means::Kernel => quote!(let (#value, #tangent) = #jvp(#all #tangents);),
+            Means::Kernel => quote!((#value, #tangent)),
         };
         let record = quote!(let (_, (_, #linear, #sweep)) = #drive;);
         let pulled = self.swept(
@@ -206,7 +216,9 @@ impl Entries<'_> {
         let pushed =
             self.swept(means, job, &record, quote!(#linear.push((#arguments, #parts), #sweep)));
         Nested {
-            statements: quote!(#given let #direction = #parts; #run),
+            given: quote!(#given let #direction = #parts;),
+            run,
+            job: self.jvp_job().unwrap_or_default(),
             extra: Some((parameter, last_slot)),
             result: quote!((#value, #tangent)),
             output: quote!((#result, #own)),

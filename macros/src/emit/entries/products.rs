@@ -2,6 +2,7 @@
 
 use super::{Entries, Entry, Input, grouped};
 use crate::emit::headers::Extra;
+use crate::ir::Floats;
 use crate::library::arrays::Alias;
 use crate::syntax::Passing;
 use crate::syntax::options::Modes;
@@ -94,6 +95,16 @@ impl Entries<'_> {
         (Extra { name: given, ty: grouped(types.into_iter()) }, copies)
     }
 
+    /// The kernel's job for the local `direction`, if it can make the value.
+    pub(super) fn jvp_job(&self) -> Option<TokenStream> {
+        let ([direction], rt, is_small) = (self.locals(["direction"]), &self.rt, self.is_small());
+        let shaped = match self.kernel?.value? {
+            Floats::Fixed => quote!(fixed),
+            Floats::Listed => quote!(listed),
+        };
+        Some(quote!(Jvp::<_, _, #is_small>(&#direction, #rt::lanes::#shaped)))
+    }
+
     fn jvp(&self) -> Entry {
         let ([value, back, tape], rt) = (self.locals(["value", "back", "tape"]), &self.rt);
         let (parameter, copies) = self.given_tangents("tangent");
@@ -103,18 +114,26 @@ impl Entries<'_> {
         let (new_tape, parts, output) = (self.new_tape(), self.parts(), &self.signature.output);
         let (result, tangent) = (&self.signature.function.output, output.tangent());
         let primal = output.primal(quote!(&#value));
+        let mut body = quote! {
+            #new_tape
+            let (#value, #back) = #call;
+            let #back = #rt::Outcome::tangent(#back, #rt::fresh());
+            let #back = #rt::pushed_tangent(#primal, #back, #parts, &#tape);
+            (#value, #back)
+        };
+        if let Some(job) = self.jvp_job() {
+            let ([direction], gradients) =
+                (self.locals(["direction"]), self.inputs.iter().map(|it| &it.gradient));
+            let slow = quote!(let #parts = #direction; #(let mut #gradients = #gradients;)* #body);
+            let either = self.by_kernel_or(job, quote!(#value), &quote!(#value), slow);
+            body = quote!(let #direction = #parts; #either);
+        }
         Entry {
             name: "jvp",
             doc: "The value of `{}`, and its derivative along the tangents of its parameters.",
             extra: Some(parameter.to_token_stream()),
             output: quote!((#result, #tangent)),
-            body: quote! {
-                #copies #new_tape
-                let (#value, #back) = #call;
-                let #back = #rt::Outcome::tangent(#back, #rt::fresh());
-                let #back = #rt::pushed_tangent(#primal, #back, #parts, &#tape);
-                (#value, #back)
-            },
+            body: quote!(#copies #body),
             ..Entry::default()
         }
     }
@@ -123,9 +142,9 @@ impl Entries<'_> {
         let (rt, parts, gradient) = (&self.rt, self.parts(), self.gradient());
         let (parameter, copies) = self.given_tangents("direction");
         let run = self.run(&self.arguments, quote!(#rt::for_hvp(#parts, #rt::None)));
-        let [direction] = self.locals(["direction"]);
+        let ([direction], is_small) = (self.locals(["direction"]), self.is_small());
         let quick = self.try_kernel(
-            quote!(Hvp(&mut #direction)),
+            quote!(Hvp::<_, #is_small>(&mut #direction)),
             quote!(()),
             &quote!(let #parts = #direction; #gradient),
         );

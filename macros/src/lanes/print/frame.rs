@@ -52,11 +52,11 @@ pub fn around(
     code!(span =>
         #module
         #(#macros)*
-        #lanes::concluded((|| {
+        #lanes::concluded(#[inline(always)] || {
             use #lanes::OtherTable as _;
             #lanes::require(true #(& #lookups)* #(& !::core::mem::needs_drop::<#structs>())*, #lanes::Obstacle::Type)?;
             #run
-        })(), #explained)
+        }, #explained)
     )
 }
 

@@ -42,9 +42,7 @@ impl Printer<'_> {
         let (plan, statements) = (self.plan, &self.program.regions[region.0].statements);
         let (saved, stack) = (self.saved_in(region), named("stack", region.0));
         let record = (!saved.is_empty()).then(|| kernel!(let (#(#saved,)*) = #stack.pop();));
-        let defined = statements
-            .iter()
-            .filter_map(|it| if let Statement::Define(id) = it { Some(*id) } else { None });
+        let defined = self.program.regions[region.0].definitions();
         let again =
             defined.clone().filter(|id| plan.needed.contains(id) && !plan.saved.contains(id));
         let again = again.map(|id| self.definition(id));

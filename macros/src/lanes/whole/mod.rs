@@ -2,6 +2,7 @@
 
 mod outline;
 mod print;
+mod ranges;
 mod records;
 
 use super::Kernels;
@@ -15,6 +16,7 @@ use crate::syntax::options::Modes;
 use crate::syntax::owner::OwnerKind;
 use crate::syntax::roles::Role;
 use crate::syntax::{Function, Passing};
+use crate::types::Sequence;
 use crate::{hir, ir};
 
 /// A nested entry point keeps a copy of arguments with up to so many floats.
@@ -27,13 +29,7 @@ pub fn find_whole(function: &Function, body: &hir::Body, facts: &Facts, kernels:
     let writes = function.parameters.iter().any(|it| it.passing == Passing::Mutable);
     let has_data = matches!(function.result, Role::Data)
         && function.parameters.iter().any(|it| it.differentiable);
-    let has_a_use = match function.modes {
-        Modes::Reverse => false,
-        // Its Jacobian is one sweep.
-        Modes::Forward => !matches!(Shape::of(&function.output, &function.scope), Shape::Float(_)),
-        Modes::Second => true,
-    };
-    if !(has_a_use && has_own_entries && is_plain && has_data) || writes {
+    if !(function.modes > Modes::Reverse && has_own_entries && is_plain && has_data) || writes {
         return;
     }
     match written(function, body, facts) {
@@ -58,7 +54,9 @@ fn written(function: &Function, body: &hir::Body, facts: &Facts) -> Result<ir::K
     around.expect_named(function, &program).and(expect_typed_floats(&program)).map_err(obstacle)?;
 
     let is_curved = function.modes == Modes::Second;
-    let sites = if is_curved { outline::sites(&program) } else { Vec::new() };
+    let mut sites = outline::sites(&program);
+    let has_sums_in_lanes = !sites.is_empty();
+    sites.retain(|_| is_curved);
     let is_lifted =
         |it| matches!(it, Statement::Define(id) if matches!(program[id].op, Op::Lifted(_)));
     let sizes =
@@ -72,11 +70,23 @@ fn written(function: &Function, body: &hir::Body, facts: &Facts) -> Result<ir::K
         tangents.buffers.keys().for_each(|it| active.buffers[it.0] = false);
     }
     let records = records::Records::new(&program, &active);
-    let printer = print::Printer { program: &program, tangents, active, records, sites };
+    let (ranges, windows) = (ranges::Ranges::new(&program), Default::default());
+    let printer =
+        print::Printer { program: &program, tangents, active, records, sites, ranges, windows };
 
-    let types = function.parameters.iter().map(|it| it.data_type()).chain([&function.output]);
-    let is_small = types.map(shape).all(|it| it.is_copy()) && !sizes.contains(&None);
-    Ok(ir::Kernel { body: printer.body(function, sizes), is_small })
+    let types = function.parameters.iter().map(|it| it.data_type());
+    let is_fixed = |it: &Shape| it.is_copy() && it.is_made_of(float);
+    let value = match shape(&function.output) {
+        it if is_fixed(&it) && sizes[0].is_some() => Some(ir::Floats::Fixed),
+        Shape::Sequence(Sequence::Vec, item, _) if is_fixed(&item) => Some(ir::Floats::Listed),
+        _ => None,
+    };
+    let is_small = value == Some(ir::Floats::Fixed)
+        && sizes[1].is_some()
+        && types.map(shape).all(|it| it.is_copy());
+    // The forward twin runs such a sum in lanes, and reverses it only once.
+    let value = value.filter(|_| is_small || !has_sums_in_lanes);
+    Ok(ir::Kernel { body: printer.body(function, sizes), value, is_small })
 }
 
 /// How often a region runs at most, if that is a constant.

@@ -90,11 +90,12 @@ pub fn on_trial<R>(skipped: usize, work: impl FnOnce() -> R) -> (R, Option<Resul
 }
 
 /// `explained` is the place of a kernel with the option `explain`, and whether it has been reported.
-#[inline]
+#[inline(always)]
 pub fn concluded<T>(
-    outcome: Result<T, Obstacle>,
+    kernel: impl FnOnce() -> Result<T, Obstacle>,
     explained: Option<(&str, &std::sync::Once)>,
 ) -> Option<T> {
+    let outcome = kernel();
     LATEST.set(Some(outcome.as_ref().map(drop).map_err(|it| *it)));
     if let (Err(obstacle), Some((place, once))) = (&outcome, explained) {
         once.call_once(|| eprintln!("{place}: this did not run in lanes: {}", obstacle.reason()));

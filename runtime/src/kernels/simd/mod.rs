@@ -11,6 +11,8 @@ mod x86;
 
 pub use bits::{Bits, Table};
 pub use portable::Portable;
+#[cfg(target_arch = "x86_64")]
+pub use x86::Avx2;
 
 /// The most lanes that any vector has.
 pub const MAX_LANES: usize = 16;

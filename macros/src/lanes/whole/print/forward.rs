@@ -24,14 +24,14 @@ pub(super) fn added(
 impl Printer<'_> {
     pub(super) fn forward(&self, region: RegionId) -> TokenStream {
         let statements = self.program.regions[region.0].statements.iter();
-        let statements = statements.map(|&it| self.statement(it));
+        let statements = statements.map(|&it| self.statement(region, it));
         let (saved, stack) = (self.saved_in(region), named("stack", region.0));
         let record = (!saved.is_empty())
             .then(|| kernel!(if const { !A::IS_NOTHING } { #stack.push((#(#saved,)*)); }));
         kernel!(#(#statements)* #record)
     }
 
-    fn statement(&self, statement: Statement) -> TokenStream {
+    fn statement(&self, region: RegionId, statement: Statement) -> TokenStream {
         match statement {
             Statement::Define(id) => self.definition(id),
             Statement::Set(variable, value) => kernel!(#variable = #value;),
@@ -39,15 +39,17 @@ impl Printer<'_> {
                 let zero = zero(self.kind_of(buffer));
                 kernel!(#buffer.lengthen(#length, #zero)?;)
             }
-            Statement::Store { buffer, at, value, adds: false } => {
-                kernel!(*#buffer.slot(#at)? = #value;)
+            Statement::Store { buffer, at, value, adds } => {
+                let value = match (adds, self.kind_of(buffer)) {
+                    (false, _) => kernel!(#value),
+                    (_, Kind::Float) => kernel!(place.get() + #value),
+                    _ => kernel!(place.get().plus(#value)),
+                };
+                let slot = self.slot(region, buffer, buffer, at);
+                kernel!(let place = #slot; place.set(#value);)
             }
-            Statement::Store { buffer, at, value, .. } => match self.kind_of(buffer) {
-                Kind::Float => kernel!(*#buffer.slot(#at)? += #value;),
-                _ => kernel!(let place = #buffer.slot(#at)?; *place = place.plus(#value);),
-            },
-            Statement::Term(0, _) => TokenStream::new(),
-            Statement::Term(_, tangent) => kernel!(output(row, #tangent); row += 1;),
+            Statement::Term(0, value) => kernel!(let value = f64::from(#value);),
+            Statement::Term(_, tangent) => kernel!(output(row, value, #tangent); row += 1;),
             Statement::Run(region) => match self.sites.iter().find(|it| it.region == region) {
                 Some(site) => self.run_in_lanes(site, self.controlled(region)),
                 None => self.controlled(region),
@@ -57,22 +59,25 @@ impl Printer<'_> {
 
     fn controlled(&self, region: RegionId) -> TokenStream {
         let (Region { control, until, .. }, body) =
-            (&self.program.regions[region.0], self.forward(region));
+            (&self.program.regions[region.0], || self.forward(region));
         let (counter, turns) = (named("counter", region.0), named("turns", region.0));
         match (*control, until) {
             (Control::Repeats(count), None) => {
                 let room = self.room(region, &kernel!(#count));
-                kernel!(#room for #counter in 0..#count { #body })
+                TokenStream::from_iter([room, self.counted(region, count, false, body)])
             }
             (Control::Repeats(count), Some((flag, _))) => {
-                let room = self.room(region, &kernel!(1));
+                let (room, body) = (self.room(region, &kernel!(1)), body());
                 kernel! {
                     let mut #turns = 0;
                     while !#flag && #turns < #count { let #counter = #turns; #turns += 1; #room #body }
                 }
             }
-            (Control::OnlyIf(condition), _) => kernel!(if #condition { #body }),
-            (Control::Once, _) => body,
+            (Control::OnlyIf(condition), _) => {
+                let body = body();
+                kernel!(if #condition { #body })
+            }
+            (Control::Once, _) => body(),
         }
     }
 
@@ -86,8 +91,18 @@ impl Printer<'_> {
 
     pub(super) fn definition(&self, id: Id) -> TokenStream {
         let value = match &self.program[id].op {
+            Op::Check(_) if self.ranges.is_tested_outside(id) => return TokenStream::new(),
             Op::Check(holds) => return kernel!(require(#holds, Obstacle::Range)?;),
-            Op::Load(buffer, at) => kernel!(*#buffer.slot(#at)?),
+            Op::Binary(op, a, b) if self.ranges.follows_counter(id) => match op {
+                Binary::Add => kernel!(#a.wrapping_add(#b)),
+                Binary::Sub => kernel!(#a.wrapping_sub(#b)),
+                _ => kernel!(#a.wrapping_mul(#b)),
+            },
+            Op::Element(..) if let Some(element) = self.element(id) => element,
+            &Op::Load(buffer, at) => {
+                let slot = self.slot(self.program[id].region, buffer, buffer, at);
+                kernel!(#slot.get())
+            }
             Op::Direction(_) => return kernel!(let #id = direction(column); column += 1;),
             Op::Combination(shares) => shares.iter().fold(kernel!(no_tangent), |sum, it| {
                 added(sum, it.tangent, it.slope, it.is_negated)

@@ -3,8 +3,10 @@
 mod forward;
 mod reverse;
 mod sites;
+mod windows;
 
 use super::outline::Site;
+use super::ranges::Ranges;
 use super::records::Records;
 use super::runs;
 use crate::lanes::activity::Each;
@@ -14,6 +16,8 @@ use crate::lanes::program::*;
 use crate::names::{self, code};
 use crate::syntax::Function;
 use proc_macro2::{Ident, TokenStream};
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 /// A buffer or a record up to this constant length is an array.
 const LONGEST_ARRAY: usize = 64;
@@ -24,6 +28,9 @@ pub struct Printer<'a> {
     pub active: Each<bool>,
     pub records: Records,
     pub sites: Vec<Site>,
+    pub ranges: Ranges,
+    /// Those that the loop in hand has used.
+    pub windows: RefCell<BTreeSet<windows::Window>>,
 }
 
 /// The adjoint of a value, a variable or a buffer.
@@ -73,7 +80,7 @@ impl Printer<'_> {
                     self,
                     (no_tangent, no_adjoint, no_curvature): (T, A, T::Product),
                     direction: impl Fn(usize) -> T,
-                    mut output: impl FnMut(usize, T),
+                    mut output: impl FnMut(usize, f64, T),
                     seed: impl Fn(usize) -> (A, T::Product),
                     mut gradient: impl FnMut(usize, A, T::Product),
                 ) -> Result<[usize; 2], Obstacle> {
@@ -120,7 +127,7 @@ impl Printer<'_> {
 
     fn recorded_regions(&self) -> impl Iterator<Item = RegionId> {
         let all = self.records.saved.iter().map(|&it| self.program[it].region);
-        std::collections::BTreeSet::from_iter(all).into_iter()
+        BTreeSet::from_iter(all).into_iter()
     }
 
     fn memory(&self) -> TokenStream {

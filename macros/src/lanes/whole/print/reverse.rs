@@ -29,16 +29,14 @@ impl Printer<'_> {
         let (saved, stack) = (self.saved_in(region), named("stack", region.0));
         let record = (!saved.is_empty()).then(|| kernel!(let (#(#saved,)*) = #stack.pop();));
         let statements = &self.program.regions[region.0].statements;
-        let defined = statements
-            .iter()
-            .filter_map(|it| if let Statement::Define(id) = it { Some(*id) } else { None });
+        let defined = self.program.regions[region.0].definitions();
         let again = defined.clone().filter(|it| self.records.again.contains(it));
         let again = again.map(|id| self.definition(id));
         let adjoints = defined.filter(|&id| self.active[id]).map(|id| {
             let (adjoint, zero) = (adjoint(id), zero_adjoint(self.program[id].kind));
             kernel!(let mut #adjoint = #zero;)
         });
-        let sweep = statements.iter().rev().map(|&it| self.transposed(it));
+        let sweep = statements.iter().rev().map(|&it| self.transposed(region, it));
         kernel!(#record #(#again)* #(#adjoints)* #(#sweep)*)
     }
 
@@ -57,7 +55,7 @@ impl Printer<'_> {
         })
     }
 
-    fn transposed(&self, statement: Statement) -> TokenStream {
+    fn transposed(&self, region: RegionId, statement: Statement) -> TokenStream {
         match statement {
             Statement::Define(id) if let Op::Direction(value) = self.program[id].op => {
                 let [adjoint, curvature] = [id, value].map(|it| match self.active[it] {
@@ -73,10 +71,13 @@ impl Printer<'_> {
                 kernel!(#moved #place = #zero;)
             }
             Statement::Store { buffer, at, value, adds } if self.active.buffers[buffer.0] => {
-                let (adjoints, zero) = (adjoint(buffer), zero_adjoint(self.kind_of(buffer)));
-                let moved = self.add(value, &kernel!((*place)), None, false);
-                let cleared = (!adds).then(|| kernel!(*place = #zero;));
-                kernel!(let place = #adjoints.slot(#at)?; #moved #cleared)
+                let slot = self.slot(region, buffer, adjoint(buffer), at);
+                let (moved, zero) = (
+                    self.add(value, &kernel!(place.get()), None, false),
+                    zero_adjoint(self.kind_of(buffer)),
+                );
+                let cleared = (!adds).then(|| kernel!(place.set(#zero);));
+                kernel!(let place = #slot; #moved #cleared)
             }
             // The term of the tangent has come just before.
             Statement::Term(0, value) => self.add(value, &kernel!(seeds.1), None, false),
@@ -85,15 +86,20 @@ impl Printer<'_> {
                 kernel!(row -= 1; let seeds = seed(row); #seeded)
             }
             Statement::Run(inner) if self.records.swept.contains(&inner) => {
-                let (region, body) = (&self.program.regions[inner.0], self.reverse(inner));
-                let sweep = match region.control {
-                    Control::Repeats(count) => {
-                        let (counter, turns) =
-                            (named("counter", inner.0), region.until.map_or(count, |it| it.1));
+                let Region { control, until, .. } = self.program.regions[inner.0];
+                let sweep = match (control, until) {
+                    (Control::Repeats(count), None) => {
+                        self.counted(inner, count, true, || self.reverse(inner))
+                    }
+                    (_, Some((_, turns))) => {
+                        let (counter, body) = (named("counter", inner.0), self.reverse(inner));
                         kernel!(for #counter in (0..#turns).rev() { #body })
                     }
-                    Control::OnlyIf(condition) => kernel!(if #condition { #body }),
-                    Control::Once => body,
+                    (Control::OnlyIf(condition), _) => {
+                        let body = self.reverse(inner);
+                        kernel!(if #condition { #body })
+                    }
+                    (Control::Once, _) => self.reverse(inner),
                 };
                 match self.sites.iter().find(|it| it.region == inner) {
                     Some(site) => self.reverse_in_lanes(site, sweep),
@@ -115,8 +121,8 @@ impl Printer<'_> {
                 kernel!(#place = #place.plus(#seed);)
             }
             Op::Load(buffer, at) => {
-                let adjoints = adjoint(buffer);
-                kernel!(let place = #adjoints.slot(#at)?; *place = place.plus(#seed);)
+                let slot = self.slot(self.program[id].region, buffer, adjoint(buffer), at);
+                kernel!(let place = #slot; place.set(place.get().plus(#seed));)
             }
             Op::Combination(ref shares) => shares.iter().map(|it| self.shared(id, it)).collect(),
             Op::Typed(a) | Op::Cast(a) => whole(a, false),

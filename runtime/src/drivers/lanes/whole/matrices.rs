@@ -1,6 +1,6 @@
 //! Jacobians and Hessians, with a direction in each lane.
 
-use super::{InLanes, Job, Kernel, Nothing, Trial, expect_finite, in_lanes, unit};
+use super::{InLanes, Job, Kernel, Nothing, expect_finite, in_lanes, unit};
 use crate::drivers::jacobians::Entries;
 use crate::drivers::lanes::dispatch::is_on_trial;
 use crate::drivers::lanes::{Obstacle, Vectors, require};
@@ -17,7 +17,9 @@ impl<E: Entries + ?Sized> Job for Jacobian<'_, E> {
 
     #[inline]
     fn run<K: Kernel>(self, kernel: K) -> Result<usize, Obstacle> {
-        let [rows, columns] = Trial.run(kernel)?;
+        let zeros = (Nothing, Nothing, Nothing);
+        let [rows, columns] =
+            kernel.run(zeros, |_| Nothing, |_, _, _| (), |_| (Nothing, Nothing), |_, _, _| ())?;
         let fewest = if is_on_trial() { 1 } else { FEWEST_DIRECTIONS };
         require(rows.min(columns) >= fewest, Obstacle::FewDirections)?;
         let entries = self.1.of_shape(rows, columns).filter(|_| columns == self.0.iter().sum());
@@ -77,7 +79,7 @@ impl<K: Kernel> InLanes for Columns<'_, K> {
                 #[inline(always)]
                 |column| unit(zero, first, column),
                 #[inline(always)]
-                |row, tangent| {
+                |row, _, tangent| {
                     let (row, tangent) =
                         (&mut entries[row * columns..][first..columns], tangent + zero.like(0.0));
                     match row.get_mut(..lanes) {
@@ -101,7 +103,7 @@ impl<K: Kernel> InLanes for Rows<'_, K> {
             kernel.run(
                 (Nothing, zero, Nothing),
                 |_| Nothing,
-                |_, _| (),
+                |_, _, _| (),
                 #[inline(always)]
                 |row| (unit(zero, block * lanes, row), Nothing),
                 #[inline(always)]
@@ -123,7 +125,7 @@ impl<K: Kernel> InLanes for Curvatures<'_, K> {
                 (zero, -0.0, zero),
                 #[inline(always)]
                 |column| unit(zero, block * lanes, column),
-                |_, _| (),
+                |_, _, _| (),
                 #[inline(always)]
                 |_| (1.0, zero),
                 #[inline(always)]

@@ -4,15 +4,38 @@ use crate::drivers::lanes::buffers::expect_room;
 use crate::drivers::lanes::sums::Pooled;
 use crate::drivers::lanes::{InRange, Obstacle};
 use crate::linear::sweep::Floats;
+use core::cell::Cell;
 
 pub trait Memory<T>: AsRef<[T]> + AsMut<[T]> {
     /// Makes it at least so long.
     fn lengthen(&mut self, length: i64, zero: T) -> Result<(), Obstacle>;
 
     #[inline(always)]
-    fn slot(&mut self, at: i64) -> Result<&mut T, Obstacle> {
-        self.as_mut().get_mut(at as usize).in_range()
+    fn cells(&mut self) -> &[Cell<T>] {
+        Cell::from_mut(self.as_mut()).as_slice_of_cells()
     }
+
+    #[inline(always)]
+    fn slot(&mut self, at: i64) -> Result<&Cell<T>, Obstacle> {
+        self.cells().get(at as usize).in_range()
+    }
+}
+
+/// A buffer while a loop has windows on it.
+pub trait Cells<T> {
+    fn slot(&mut self, at: i64) -> Result<&Cell<T>, Obstacle>;
+}
+
+impl<T> Cells<T> for &[Cell<T>] {
+    #[inline(always)]
+    fn slot(&mut self, at: i64) -> Result<&Cell<T>, Obstacle> {
+        self.get(at as usize).in_range()
+    }
+}
+
+#[inline(always)]
+pub fn window<T>(all: &[T], first: i64, count: i64) -> Result<&[T], Obstacle> {
+    all.get(first as usize..).and_then(|it| it.get(..count as usize)).in_range()
 }
 
 impl<T, const N: usize> Memory<T> for [T; N] {
@@ -99,6 +122,12 @@ pub trait Room: AsRef<[f64]> + AsMut<[f64]> + Sized {
     fn put(&mut self, at: usize, float: f64) {
         self.as_mut().get_mut(at).into_iter().for_each(|it| *it = float);
     }
+
+    /// As `put`, for the float after the last.
+    #[inline(always)]
+    fn append_at(&mut self, at: usize, float: f64) {
+        self.put(at, float);
+    }
 }
 
 impl<const N: usize> Room for [f64; N] {
@@ -114,5 +143,10 @@ impl Room for Pooled<f64> {
         let mut room = Pooled::default();
         room.reach(count, 0.0);
         room
+    }
+
+    #[inline(always)]
+    fn append_at(&mut self, _: usize, float: f64) {
+        self.append(float);
     }
 }

@@ -5,21 +5,25 @@
 //!
 //! | `T` | `A` | gives |
 //! | --- | --- | --- |
+//! | a float | nothing | a tangent |
+//! | nothing | a float | a gradient |
 //! | lanes | nothing | columns of the Jacobian |
 //! | nothing | lanes | its rows |
 //! | a float | a float | a product with the Hessian |
 //! | lanes | a float | rows of the Hessian |
 //! | a float | lanes | a product with the Hessian of each output |
 
+mod first_order;
 mod linear;
 mod matrices;
 mod memory;
 mod products;
 
 pub use super::sums::Pooled;
+pub use first_order::{Jvp, ValueAndGrad, fixed, listed};
 pub use linear::{Linear, Nothing, Times};
 pub use matrices::{Hessian, Jacobian};
-pub use memory::{Memory, Room, ShortStack};
+pub use memory::{Cells, Memory, Room, ShortStack, window};
 pub use products::{Along, Hvp, PulledJvp, PushedJvp};
 
 use super::{Obstacle, Vectors, dispatch, require};
@@ -37,7 +41,7 @@ pub trait Kernel: Copy {
         self,
         zeros: (T, A, T::Product),
         direction: impl Fn(usize) -> T,
-        output: impl FnMut(usize, T),
+        output: impl FnMut(usize, f64, T),
         seed: impl Fn(usize) -> (A, T::Product),
         gradient: impl FnMut(usize, A, T::Product),
     ) -> Result<[usize; 2], Obstacle>;
@@ -48,19 +52,6 @@ pub trait Job {
     type Output;
 
     fn run<K: Kernel>(self, kernel: K) -> Result<Self::Output, Obstacle>;
-}
-
-/// Runs the function alone. If that ends well, it has no effects and no other run will panic.
-pub struct Trial;
-
-impl Job for Trial {
-    type Output = [usize; 2];
-
-    #[inline(always)]
-    fn run<K: Kernel>(self, kernel: K) -> Result<[usize; 2], Obstacle> {
-        let zeros = (Nothing, Nothing, Nothing);
-        kernel.run(zeros, |_| Nothing, |_, _| (), |_| (Nothing, Nothing), |_, _, _| ())
-    }
 }
 
 /// Work on vectors of eight floats or more.
@@ -81,6 +72,19 @@ fn in_lanes(work: impl InLanes) -> Result<(), Obstacle> {
         }
     }
     dispatch!(|simd| with(simd, work))
+}
+
+/// Does `work` where the optimiser may vectorise its loops, unless it is `SMALL` and has none to speak of.
+#[inline(always)]
+fn with_vectors<const SMALL: bool, R>(
+    work: impl FnOnce() -> Result<R, Obstacle>,
+) -> Result<R, Obstacle> {
+    #[cfg(target_arch = "x86_64")]
+    if const { !SMALL } {
+        use crate::kernels::simd::{Avx2, Instructions};
+        return Avx2::detect().ok_or(Obstacle::Instructions)?.run(work);
+    }
+    work()
 }
 
 /// The lanes from `first` on of the unit vector `at`.

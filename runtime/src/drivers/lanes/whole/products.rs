@@ -2,7 +2,7 @@
 //!
 //! The nested ones are for types of a static size, whose lazy zeros have all their floats.
 
-use super::{InLanes, Job, Kernel, Linear, Room, expect_finite, in_lanes, unit};
+use super::{InLanes, Job, Kernel, Linear, Room, expect_finite, in_lanes, unit, with_vectors};
 use crate::drivers::lanes::{Obstacle, Vectors, require};
 use crate::kernels::lanes::Lanes;
 use crate::linear::sweep::Floats;
@@ -10,21 +10,26 @@ use crate::linear::sweep::Floats;
 const ZEROS: (f64, f64, f64) = (-0.0, -0.0, -0.0);
 
 /// Replaces this direction by the product, if it succeeds.
-pub struct Hvp<'a, X>(pub &'a mut X);
+pub struct Hvp<'a, X, const SMALL: bool>(pub &'a mut X);
 
-impl<X: Floats> Job for Hvp<'_, X> {
+impl<X: Floats, const SMALL: bool> Job for Hvp<'_, X, SMALL> {
     type Output = ();
 
     #[inline(always)]
     fn run<K: Kernel>(self, kernel: K) -> Result<(), Obstacle> {
         let direction = K::Columns::of(&*self.0);
         let mut product = K::Columns::of_zeros(direction.as_ref().len());
-        let [_, columns] = kernel.run(
-            ZEROS,
-            |column| direction.float(column),
-            |_, _| (),
-            |_| (1.0, -0.0),
-            |column, _, curvature| product.put(column, curvature),
+        let [_, columns] = with_vectors::<SMALL, _>(
+            #[inline(always)]
+            || {
+                kernel.run(
+                    ZEROS,
+                    |column| direction.float(column),
+                    |_, _, _| (),
+                    |_| (1.0, -0.0),
+                    |column, _, curvature| product.put(column, curvature),
+                )
+            },
         )?;
         require(columns == self.0.count(), Obstacle::Type)?;
         expect_finite(product.as_ref())?;
@@ -46,7 +51,7 @@ fn swept<K: Kernel>(
     kernel.run(
         ZEROS,
         |column| direction.float(column),
-        |row, float| tangent.put(row, float),
+        |row, _, float| tangent.put(row, float),
         seed,
         |column, adjoint, curvature| {
             by_direction.put(column, adjoint);
@@ -127,7 +132,7 @@ fn pushed<K: Kernel, A: Linear>(
     kernel.run(
         (-0.0, zero, zero),
         |column| direction.float(column),
-        |_, _| (),
+        |_, _, _| (),
         #[inline(always)]
         |row| (seed(row), zero),
         #[inline(always)]
