@@ -1,8 +1,9 @@
 //! A GradBench tool: it answers each line of JSON on stdin with one on stdout.
 
-mod descent;
 mod evals;
+mod modes;
 mod timing;
+mod vision;
 
 use serde::Deserialize;
 use serde_json::{Value, json};

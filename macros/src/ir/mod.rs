@@ -219,10 +219,12 @@ pub struct Body {
 pub struct Kernel {
     /// That of a function with the parameters `given`, by reference and with their numbers, and `job`.
     pub body: proc_macro2::TokenStream,
-    /// How the value is made of its floats, if `jvp` is to use the kernel.
+    /// How the value is made of its floats, if it is its own tangent.
     pub value: Option<Floats>,
     /// The arguments and the value are a few numbers.
     pub is_small: bool,
+    /// Then the forward twin is quicker, since it reverses those only once.
+    pub has_sums_in_lanes: bool,
 }
 
 /// A type that is its own tangent.

@@ -44,6 +44,7 @@ fn has_slopes(op: &Op) -> bool {
         op,
         Op::Detached(_)
             | Op::Lifted(_)
+            | Op::Call(..)
             | Op::Direction(_)
             | Op::Method(floor | ceil | round | round_ties_even | trunc | signum | div_euclid, _)
     )
@@ -53,12 +54,12 @@ fn has_slopes(op: &Op) -> bool {
 /// operations that `pass` them on.
 fn downstream(
     program: &Program,
-    is_source: impl Fn(&Op) -> bool,
+    statements: &[(RegionId, Statement)],
+    is_source: impl Fn(Id) -> bool,
     passes: fn(&Op) -> bool,
 ) -> Each<bool> {
-    let statements = program.in_order(PRELUDE);
     Each::settled(program, false, |reached| {
-        for &(_, statement) in &statements {
+        for &(_, statement) in statements {
             match statement {
                 Statement::Define(id) => {
                     let Definition { op, kind, .. } = &program[id];
@@ -68,7 +69,7 @@ fn downstream(
                         _ => passes(op) && op.operands().into_iter().any(|it| reached[it]),
                     };
                     reached.values[id.0] =
-                        (is_reached || is_source(op)) && (kind.is_real() || *kind == Kind::Place);
+                        (is_reached || is_source(id)) && (kind.is_real() || *kind == Kind::Place);
                 }
                 Statement::Set(variable, value) => reached.variables[variable.0] |= reached[value],
                 Statement::Store { buffer, value, .. } => {
@@ -82,17 +83,32 @@ fn downstream(
 
 /// What depends on a varied input.
 pub fn varied(program: &Program) -> Each<bool> {
-    let is_source = |op: &Op| match *op {
+    let is_source = |id: Id| match program[id].op {
         Op::Input(at) => program.inputs[at].is_varied,
-        _ => matches!(op, Op::Lifted(_) | Op::Direction(_)),
+        ref op => matches!(op, Op::Lifted(_) | Op::Direction(_)),
     };
-    downstream(program, is_source, has_slopes)
+    downstream(program, &program.in_order(PRELUDE), is_source, has_slopes)
 }
 
 /// The floats that depend on a varied input, and reach a term.
 pub fn activity(program: &Program) -> Each<bool> {
-    let (varied, statements) = (varied(program), program.in_order(PRELUDE));
+    useful(program, &program.in_order(PRELUDE), &varied(program), &[])
+}
+
+/// The floats of the open region that depend on a source, and reach one of the `outputs`.
+pub fn between(program: &Program, is_source: impl Fn(Id) -> bool, outputs: &[Id]) -> Each<bool> {
+    let statements = program.in_order(program.current);
+    useful(program, &statements, &downstream(program, &statements, is_source, has_slopes), outputs)
+}
+
+fn useful(
+    program: &Program,
+    statements: &[(RegionId, Statement)],
+    varied: &Each<bool>,
+    outputs: &[Id],
+) -> Each<bool> {
     Each::settled(program, false, |active| {
+        outputs.iter().for_each(|&it| active.values[it.0] = varied[it]);
         for &(_, statement) in statements.iter().rev() {
             let useful = match statement {
                 Statement::Term(_, value) => vec![value],
@@ -124,7 +140,8 @@ pub fn activity(program: &Program) -> Each<bool> {
 pub fn expect_typed_floats(program: &Program) -> Result<(), &'static str> {
     let typed = downstream(
         program,
-        |op| matches!(op, Op::Input(_) | Op::Typed(_) | Op::Cast(_) | Op::ToFloat(_)),
+        &program.in_order(PRELUDE),
+        |id| matches!(program[id].op, Op::Input(_) | Op::Typed(_) | Op::Cast(_) | Op::ToFloat(_)),
         |_| true,
     );
     let is_untyped = |Definition { op, kind, .. }: &Definition| {

@@ -1,6 +1,6 @@
 //! Gives each active float of a program a tangent. To reverse the result is second order.
 
-use super::activity::{Each, activity, varied};
+use super::activity::{Each, activity, between, varied};
 use super::program::*;
 use crate::library::Name;
 use crate::types::Float;
@@ -15,11 +15,16 @@ pub struct Tangents {
     pub buffers: HashMap<Buffer, Buffer>,
 }
 
+/// An operand, the slope by it unless that is one, and whether the term is subtracted.
+type Term = (Id, Option<Id>, bool);
+
 struct Lineariser<'a> {
     program: &'a mut Program,
     active: Each<bool>,
     varied: Each<bool>,
     tangents: Tangents,
+    /// That of a tangent.
+    kind: Kind,
     /// The number of the first sum of tangents.
     sums: usize,
     is_curved: bool,
@@ -31,27 +36,46 @@ struct Lineariser<'a> {
 /// The tangents of a turn are floats like any other, and each of its varied inputs has to be followed
 /// by one that holds its tangent.
 pub fn linearise(program: &mut Program, is_curved: bool) -> Tangents {
-    let (active, varied, mut tangents) = (activity(program), varied(program), Tangents::default());
+    let (active, varied, sums) = (activity(program), varied(program), program.sums.len().max(1));
     let kind = if program.is_turn { Kind::Float } else { Kind::Tangent };
-    for at in (0..program.variables.len()).filter(|&at| active.variables[at]) {
-        let tangent = program.variable(kind, program.variables[at].1);
-        tangents.variables.insert(Variable(at), tangent);
-    }
-    for at in (0..program.buffers.len()).filter(|&at| active.buffers[at]) {
-        tangents.buffers.insert(Buffer(at), Buffer(program.buffers.len()));
-        program.buffers.push(program.buffers[at]);
-    }
-    let sums = program.sums.len().max(1);
-    let mut this =
-        Lineariser { program, active, varied, tangents, sums, is_curved, region: PRELUDE };
-    this.region(PRELUDE);
+    let mut this = Lineariser { varied, sums, is_curved, ..Lineariser::new(program, active, kind) };
+    this.region(PRELUDE, 0);
     this.tangents
 }
 
-impl Lineariser<'_> {
-    fn region(&mut self, region: RegionId) {
+/// The tangents of `outputs`, as floats, for those of the `seeds`. All are in the open region, from
+/// its statement `start` on.
+pub fn tangents_along(
+    program: &mut Program,
+    start: usize,
+    seeds: HashMap<Id, Id>,
+    outputs: &[Id],
+) -> Vec<Id> {
+    let active = between(program, |id| seeds.contains_key(&id), outputs);
+    let mut this = Lineariser::new(program, active, Kind::Float);
+    this.tangents.values = seeds;
+    this.region(this.region, start);
+    outputs.iter().map(|&it| this.tangent_or_zero(it)).collect()
+}
+
+impl<'a> Lineariser<'a> {
+    fn new(program: &'a mut Program, active: Each<bool>, kind: Kind) -> Self {
+        let mut tangents = Tangents::default();
+        for at in (0..program.variables.len()).filter(|&at| active.variables[at]) {
+            let tangent = program.variable(kind, program.variables[at].1);
+            tangents.variables.insert(Variable(at), tangent);
+        }
+        for at in (0..program.buffers.len()).filter(|&at| active.buffers[at]) {
+            tangents.buffers.insert(Buffer(at), Buffer(program.buffers.len()));
+            program.buffers.push(program.buffers[at]);
+        }
+        let (region, varied) = (program.current, active.clone());
+        Lineariser { program, active, varied, tangents, kind, sums: 1, is_curved: true, region }
+    }
+
+    fn region(&mut self, region: RegionId, start: usize) {
         let outer = mem::replace(&mut self.region, region);
-        for statement in mem::take(&mut self.program.regions[region.0].statements) {
+        for statement in self.program.regions[region.0].statements.split_off(start) {
             self.statement(statement);
         }
         self.region = outer;
@@ -70,7 +94,7 @@ impl Lineariser<'_> {
     }
 
     fn tangent(&mut self, op: Op) -> Id {
-        self.define(op, if self.program.is_turn { Kind::Float } else { Kind::Tangent })
+        self.define(op, self.kind)
     }
 
     fn tangent_or_zero(&mut self, value: Id) -> Id {
@@ -91,7 +115,7 @@ impl Lineariser<'_> {
                 let tangent = self.of_definition(id);
                 return self.tangents.values.extend(tangent.map(|it| (id, it)));
             }
-            Statement::Run(inner) => return self.region(inner),
+            Statement::Run(inner) => return self.region(inner, 0),
             Statement::Term(sum, term) => {
                 Statement::Term(self.sums + sum, self.tangent_or_zero(term))
             }
@@ -118,6 +142,7 @@ impl Lineariser<'_> {
             (self.program[id].op.clone(), |this: &Self, id| this.tangents.values.get(&id).copied());
         let whole = |operand, is_negated| (operand, None, is_negated);
         let terms = match op {
+            _ if let Some(seed) = of(self, id) => return Some(seed),
             Op::Lifted(_) => return Some(self.tangent(Op::Direction(id))),
             Op::Input(at) if self.varied[id] => {
                 return Some(self.define(Op::Input(at + 1), Kind::Place));
@@ -137,7 +162,7 @@ impl Lineariser<'_> {
             Op::Load(buffer, at) => {
                 return Some(self.tangent(Op::Load(*self.tangents.buffers.get(&buffer)?, at)));
             }
-            Op::Typed(a) | Op::Cast(a) => vec![whole(a, false)],
+            Op::Typed(a) | Op::Cast(a) | Op::Revalued(a, _) => vec![whole(a, false)],
             Op::Negate(a) => vec![whole(a, true)],
             Op::Binary(op @ (Binary::Add | Binary::Sub), a, b) => {
                 vec![whole(a, false), whole(b, op == Binary::Sub)]
@@ -149,13 +174,9 @@ impl Lineariser<'_> {
             Op::Binary(_, a, b) => self.of_quotient(id, a, b),
             Op::Method(name, operands) => {
                 let all = [&operands[..], &[id]].concat();
-                let varied = operands.iter().enumerate().filter(|it| of(self, *it.1).is_some());
-                let varied = Vec::from_iter(varied);
-                let term = |(at, &operand)| {
-                    (operand, Some(self.float(Op::Slope(name, at, all.clone()))), false)
-                };
-                varied.into_iter().map(term).collect()
+                self.by_partials(&operands, |at| Op::Slope(name, at, all.clone()))
             }
+            Op::Slope(_, _, all) => self.by_partials(&all[..all.len() - 1], |by| Op::Curve(id, by)),
             _ => return None,
         };
         let share = |(operand, slope, is_negated)| {
@@ -165,7 +186,17 @@ impl Lineariser<'_> {
         Some(self.combination(shares))
     }
 
-    fn of_quotient(&mut self, quotient: Id, a: Id, b: Id) -> Vec<(Id, Option<Id>, bool)> {
+    fn by_partials(&mut self, operands: &[Id], partial: impl Fn(usize) -> Op) -> Vec<Term> {
+        let mut terms = Vec::new();
+        for (at, &operand) in operands.iter().enumerate() {
+            if self.tangents.values.contains_key(&operand) {
+                terms.push((operand, Some(self.float(partial(at))), false));
+            }
+        }
+        terms
+    }
+
+    fn of_quotient(&mut self, quotient: Id, a: Id, b: Id) -> Vec<Term> {
         let one = self.float(Op::Float("1.0".into()));
         let inverse = self.float(Op::Binary(Binary::Div, one, b));
         if !self.active[b] {
@@ -185,7 +216,7 @@ impl Lineariser<'_> {
     fn combination(&mut self, shares: Vec<Share>) -> Id {
         if let [Share { tangent, slope: None, is_negated: false }] = shares[..] {
             return tangent;
-        } else if !self.program.is_turn {
+        } else if self.kind == Kind::Tangent {
             return self.tangent(Op::Combination(shares));
         }
         let mut sum = None;

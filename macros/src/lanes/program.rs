@@ -116,7 +116,13 @@ pub enum Op {
     Direction(Id),
     /// Of a method by its operand of this number. The result follows the operands.
     Slope(Name, usize, Vec<Id>),
+    /// The partial of that slope by the operand of this number.
+    Curve(Id, usize),
     Combination(Vec<Share>),
+    /// The floats that one of [`Program::calls`] gives for these numbers.
+    Call(usize, Vec<Id>),
+    /// The second float, with the derivative of the first.
+    Revalued(Id, Id),
     /// The kernel gives up unless this holds, as where the function would panic.
     Check(Id),
 }
@@ -143,9 +149,12 @@ macro_rules! operands {
             | Load(_, a)
             | Lifted(a)
             | Direction(a)
+            | Curve(a, _)
             | Check(a) => vec![a],
-            Element(a, b) | Binary(_, a, b) => vec![a, b],
-            Method(_, arguments) | Slope(_, _, arguments) => arguments.$iter().collect(),
+            Element(a, b) | Binary(_, a, b) | Revalued(a, b) => vec![a, b],
+            Method(_, arguments) | Slope(_, _, arguments) | Call(_, arguments) => {
+                arguments.$iter().collect()
+            }
             Combination(shares) => shares
                 .$iter()
                 .flat_map(|Share { tangent, slope, .. }| slope.$iter().chain([tangent]))
@@ -265,6 +274,8 @@ pub struct Program {
     pub structs: Vec<Shape>,
     /// The macros that it takes for the library's.
     pub macros: Vec<syn::Path>,
+    /// Those of nested entry points, which name their operands.
+    pub calls: Vec<TokenStream>,
     pub current: RegionId,
     /// How many statements write to memory.
     pub writes: usize,
@@ -297,6 +308,7 @@ impl Program {
             lookups: Vec::new(),
             structs: Vec::new(),
             macros: Vec::new(),
+            calls: Vec::new(),
             current: PRELUDE,
             writes: 0,
             known: HashMap::new(),

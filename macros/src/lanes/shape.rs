@@ -25,6 +25,8 @@ pub enum Shape {
     Struct(Struct),
     /// Any other type, or one that is out of sight.
     Unseen,
+    /// A value of such a type that may have been coerced. It can only be matched, as an enum is.
+    Passed,
 }
 
 #[derive(Clone)]

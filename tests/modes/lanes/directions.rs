@@ -222,3 +222,53 @@ fn nested_entry_points_run_the_kernel_again_in_each_sweep() {
         }
     }
 }
+
+#[derive(Clone, Copy)]
+enum Inner {
+    Forward,
+    Reverse,
+}
+
+#[differentiable(forward)]
+mod descent {
+    use super::Inner;
+    use std::array;
+
+    fn length<const N: usize>(v: [f64; N]) -> f64 {
+        v.iter().map(|it| it * it).sum::<f64>().sqrt()
+    }
+
+    #[differentiable(order = 2)]
+    fn cost(x: &[f64; 2], power: i32, pull: f64) -> f64 {
+        (x[0] - pull.sin()).powi(power) + (x[1] * pull).cosh() / (2.0 + x[0].abs())
+    }
+
+    #[differentiable(wrt(pull))]
+    pub fn least(pull: f64, inner: Inner) -> [f64; 2] {
+        let mut x = [0.3, 0.4];
+        loop {
+            let slope: [f64; 2] = match inner {
+                Inner::Reverse => cost::grad(&x, 2, pull).0,
+                Inner::Forward => array::from_fn(|i| {
+                    cost::jvp(&x, 2, pull, (&[f64::from(i == 0), f64::from(i == 1)], 0.0)).1
+                }),
+            };
+            if length(slope) < 0.05 {
+                return [x[0], cost::value_and_grad(&x, 4, pull).1.1];
+            }
+            x = array::from_fn(|i| x[i] - 0.3 * slope[i]);
+        }
+    }
+}
+
+#[test]
+fn a_kernel_has_the_nested_entry_points_that_it_sees() {
+    for inner in [Inner::Forward, Inner::Reverse] {
+        let expected = differences(|x| descent::least(x[0], inner).to_vec(), &[1.2]);
+        let bytes = crate::memory::bytes(|| descent::least::jvp(1.2, inner, 1.0));
+        for (value, tangent) in each_set(Ok(()), || descent::least::jvp(1.2, inner, 1.0)) {
+            assert_eq!((value, bytes), (descent::least(1.2, inner), [0; 3]));
+            assert_close(&tangent, &expected, 1e-7);
+        }
+    }
+}

@@ -1,14 +1,11 @@
 //! Bundle adjustment: the errors of points seen by cameras, and their sparse Jacobian.
 
-use super::ht::model::{Vec3, rotate};
 use crate::Result;
 use crate::timing::{Timed, time};
+use crate::vision::model::{Camera, Vec3, reprojection_error};
 use pullback::prelude::*;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Value, json};
-
-/// Rotation (3), centre (3), focal length, principal point (2) and radial distortion (2).
-type Camera = [f64; 11];
 
 #[derive(Deserialize)]
 struct Input {
@@ -46,16 +43,6 @@ impl From<Input> for Scene {
             observations: (0..p).map(observe).collect(),
         }
     }
-}
-
-#[differentiable(forward, wrt(camera, point, weight))]
-fn reprojection_error(camera: &Camera, point: &Vec3, weight: f64, feature: [f64; 2]) -> [f64; 2] {
-    let [rx, ry, rz, cx, cy, cz, focal, u0, v0, k1, k2] = *camera;
-    let [x, y, z] = rotate([rx, ry, rz], [point[0] - cx, point[1] - cy, point[2] - cz]);
-    let (u, v) = (x / z, y / z);
-    let r2 = u * u + v * v;
-    let scale = focal * (1.0 + k1 * r2 + k2 * r2 * r2);
-    [weight * (u * scale + u0 - feature[0]), weight * (v * scale + v0 - feature[1])]
 }
 
 #[differentiable]

@@ -38,7 +38,11 @@ impl Entries<'_> {
         let result = quote!(let [#(#parts),*] = #rt::matrices(#entries, #rows, #widths); #gradient);
         let (counts, quick) = (
             self.widths(),
-            self.try_kernel(quote!(Jacobian(&#widths, &mut #entries)), quote!(#rows), &result),
+            self.try_kernel(
+                quote!(Jacobian(&#widths, &mut #entries, |_| ())),
+                quote!((_, #rows)),
+                &result,
+            ),
         );
         Entry {
             name: "jacobian",
@@ -59,8 +63,14 @@ impl Entries<'_> {
         let ([entries], Entries { rt, imports, arguments, .. }) = (self.locals(["entries"]), self);
         let run = self.run(arguments, quote!(#rt::for_jacobian(#entries, true)));
         let (widths, original) = (self.widths(), self.original(false));
-        let job = quote!(Jacobian(&#widths, &mut *#entries));
-        let quick = self.try_kernel(job, quote!(_), &quote!(#original(#arguments)));
+        let ([value], made) = (self.locals(["value"]), self.value_of_floats());
+        let result = if made.is_some() { quote!(#value) } else { quote!(#original(#arguments)) };
+        let made = made.unwrap_or_else(|| quote!(|_| ()));
+        let quick = self.try_kernel(
+            quote!(Jacobian(&#widths, &mut *#entries, #made)),
+            quote!((#value, _)),
+            &result,
+        );
         Entry {
             name: "jacobian_into",
             doc: "The value of `{}`. Its Jacobian by the floats of all parameters is written to the slice, row by row.",
@@ -95,14 +105,22 @@ impl Entries<'_> {
         (Extra { name: given, ty: grouped(types.into_iter()) }, copies)
     }
 
-    /// The kernel's job for the local `direction`, if it can make the value.
+    /// The function that makes the value of the floats that the kernel gives.
+    fn value_of_floats(&self) -> Option<TokenStream> {
+        let rt = &self.rt;
+        Some(match self.kernel?.value? {
+            Floats::Fixed => quote!(#rt::lanes::fixed),
+            Floats::Listed => quote!(#rt::lanes::listed),
+        })
+    }
+
+    /// The kernel's job for the local `direction`.
     pub(super) fn jvp_job(&self) -> Option<TokenStream> {
-        let ([direction], rt, is_small) = (self.locals(["direction"]), &self.rt, self.is_small());
-        let shaped = match self.kernel?.value? {
-            Floats::Fixed => quote!(fixed),
-            Floats::Listed => quote!(listed),
-        };
-        Some(quote!(Jvp::<_, _, #is_small>(&#direction, #rt::lanes::#shaped)))
+        let ([direction], is_small) = (self.locals(["direction"]), self.is_small());
+        let value = self
+            .value_of_floats()
+            .filter(|_| is_small || self.kernel.is_some_and(|it| !it.has_sums_in_lanes))?;
+        Some(quote!(Jvp::<_, _, #is_small>(&#direction, #value)))
     }
 
     fn jvp(&self) -> Entry {

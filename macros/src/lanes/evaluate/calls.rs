@@ -168,6 +168,9 @@ impl Evaluator<'_> {
         if let Some((Declaration::Function(definition), home)) = &declared {
             return self.inline(definition, home, arguments);
         }
+        if let Some(result) = self.nested(path, scope, &arguments) {
+            return result;
+        }
         if let Shape::Struct(made) =
             Shape::of(&syn::TypePath { qself: None, path: path.path.clone() }.into(), scope)
         {
@@ -213,7 +216,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn inline(
+    pub(super) fn inline(
         &mut self,
         definition: &Definition,
         home: &Scope,
@@ -253,12 +256,43 @@ impl Evaluator<'_> {
         if body.renew(&mut errors).is_none() {
             return self.unsupported();
         }
-        let generics = Some(generic_names(&signature.generics).into_iter().cloned().collect());
-        let frame =
-            Frame { variables: HashMap::new(), scope: home.hiding(&signature.generics), generics };
+        let lengths = self.lengths_of(signature, &arguments);
+        let is_open = |name: &syn::Ident| lengths.iter().all(|it| it.ident != *name);
+        let generics = Some(
+            generic_names(&signature.generics)
+                .into_iter()
+                .filter(|it| is_open(it))
+                .cloned()
+                .collect(),
+        );
+        let scope = home
+            .hiding(&signature.generics)
+            .inside(&Vec::from_iter(lengths.into_iter().map(syn::Item::Const)));
+        let frame = Frame { variables: HashMap::new(), scope, generics };
         self.enter(frame, &body.parameters, arguments, &signature.output, |this| {
             this.outermost_block(&body.block)
         })
+    }
+
+    /// A constant for each generic parameter that is the length of an array among the `arguments`.
+    fn lengths_of(
+        &mut self,
+        signature: &syn::Signature,
+        arguments: &[Value],
+    ) -> Vec<syn::ItemConst> {
+        let mut length_of = |(input, argument): (&FnArg, &Value)| {
+            let FnArg::Typed(typed) = input else { return None };
+            let ty = if let Type::Reference(it) = &*typed.ty { &it.elem } else { &typed.ty };
+            let Type::Array(syn::TypeArray { len: syn::Expr::Path(name), .. }) = &**ty else {
+                return None;
+            };
+            let name =
+                &signature.generics.const_params().find(|it| name.path.is_ident(&it.ident))?.ident;
+            let length = self.sequence(argument).and_then(|it| self.length(&it)).ok()?;
+            let length = proc_macro2::Literal::i64_unsuffixed(self.program.constant(length)?);
+            Some(syn::parse_quote!(const #name: usize = #length;))
+        };
+        signature.inputs.iter().zip(arguments).filter_map(&mut length_of).collect()
     }
 
     pub(super) fn method(&mut self, call: &ExprMethodCall) -> Outcome {

@@ -127,7 +127,7 @@ impl Evaluator<'_> {
         self.either(condition, |this, holds| this.sequentially(&arms[usize::from(!holds)], is_last))
     }
 
-    /// One on a number, whose patterns are literals.
+    /// One on a number or a plain enum.
     pub(super) fn matched(&mut self, choice: &ExprMatch) -> Outcome {
         let value = self.value(&choice.expr)?;
         self.first_matching(&value, &choice.arms)

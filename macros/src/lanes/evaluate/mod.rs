@@ -11,6 +11,7 @@ mod function;
 mod items;
 mod layouts;
 mod loops;
+mod nested;
 mod numbers;
 mod patterns;
 mod places;

@@ -2,12 +2,14 @@
 
 use super::items::Items;
 use super::layouts::Stored;
-use super::value::{Aggregate, Outer, Value};
+use super::value::{Aggregate, Outer, Source, Value};
 use super::{Evaluator, Outcome};
 use crate::hir::{Pat, PatSlice, PatTuple, PatTupleStruct};
-use crate::lanes::program::{Binary, Id, Kind, Op};
+use crate::lanes::program::{Binary, Id, Kind, Op, Reading};
 use crate::lanes::shape::Shape;
+use crate::syntax::scope::Key;
 use crate::types::{Float, Sequence};
+use quote::{ToTokens, quote};
 use std::rc::Rc;
 use syn::{Member, Type};
 
@@ -79,9 +81,41 @@ impl Evaluator<'_> {
                         .and_then(|it| self.bool(&it)),
                 }
             }
+            Pat::Constant(constant)
+                if let (syn::Pat::Path(variant), Value::Outer(outer)) = (&**constant, value) =>
+            {
+                self.is_variant(outer, variant)
+            }
             // A name could be a constant's.
-            _ => self.stop("lanes support only literals and `_` in a `match`"),
+            _ => self.stop("lanes support only literals, paths and `_` in a `match`"),
         }
+    }
+
+    /// The test is made outside the kernel, where the enum has its name.
+    fn is_variant(&mut self, outer: &Outer, variant: &syn::ExprPath) -> Outcome<Id> {
+        let (Source::Named { place, key, is_written: false, .. }, Some(first)) =
+            (&outer.source, variant.path.segments.first())
+        else {
+            return self
+                .stop("a `match` on an enum has to be on a variable from outside, or its field");
+        };
+        let is_named = first.ident != "Self"
+            && variant.qself.is_none()
+            && self
+                .frame
+                .scope
+                .agrees_with(&self.around.scope, &Key::Type(first.ident.to_string()));
+        if !is_named {
+            return self.stop("lanes cannot name this item");
+        }
+        let source = Source::Named {
+            key: format!("{key} is {}", variant.to_token_stream()),
+            place: quote!((if let #variant = #place { true } else { false })),
+            is_varied: false,
+            is_item: false,
+            is_written: false,
+        };
+        Ok(self.read(&Outer { source, shape: Shape::Bool }, Reading::Exact, Kind::Bool))
     }
 
     /// The parts of what may be a reference could be references too.
@@ -215,6 +249,13 @@ impl Evaluator<'_> {
                 value
             }
             (Shape::Unseen, value @ (Value::Closure(_) | Value::Item(..))) => value,
+            (
+                Shape::Unseen,
+                Value::Outer(Outer {
+                    source: source @ Source::Named { .. },
+                    shape: Shape::Unseen | Shape::Passed,
+                }),
+            ) => Value::Outer(Outer { source, shape: Shape::Passed }),
             (Shape::Float(_), _) => return self.stop("it computes in both `f32` and `f64`"),
             _ => return self.stop("the attribute cannot see a type that is written here"),
         })

@@ -114,10 +114,10 @@ impl Speller {
                     code!(span => [#item; #length])
                 }
             },
-            Shape::Int(_) | Shape::Unseen if is_sized => {
+            Shape::Int(_) | Shape::Unseen | Shape::Passed if is_sized => {
                 self.parameter(|name| code!(span => #name))
             }
-            Shape::Int(_) | Shape::Unseen => {
+            Shape::Int(_) | Shape::Unseen | Shape::Passed => {
                 self.parameter(|name| code!(span => #name: ?::core::marker::Sized))
             }
         }

@@ -86,6 +86,12 @@ pub fn operation(program: &Program, id: Id, operand: impl Fn(Id) -> TokenStream)
                 (name.ident(Span::mixed_site()), arguments(program, all, operand));
             kernel!(<F as SlopesAt>::#method(#arguments)[#at])
         }
+        (&Op::Curve(slope, by), _) => {
+            let curves = curves(program, slope, operand);
+            kernel!(#curves[#by])
+        }
+        (&Op::Call(call, _), _) => program.calls[call].clone(),
+        (Op::Revalued(..), _) => kernel!(#b),
         (Op::Turns(region), _) => named("turns", region.0).into_token_stream(),
         (Op::Get(variable), _) => kernel!(#variable),
         (

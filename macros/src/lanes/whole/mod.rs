@@ -54,9 +54,8 @@ fn written(function: &Function, body: &hir::Body, facts: &Facts) -> Result<ir::K
     around.expect_named(function, &program).and(expect_typed_floats(&program)).map_err(obstacle)?;
 
     let is_curved = function.modes == Modes::Second;
-    let mut sites = outline::sites(&program);
-    let has_sums_in_lanes = !sites.is_empty();
-    sites.retain(|_| is_curved);
+    let has_sums_in_lanes = !outline::sites(&program, false).is_empty();
+    let sites = if is_curved { outline::sites(&program, true) } else { Vec::new() };
     let is_lifted =
         |it| matches!(it, Statement::Define(id) if matches!(program[id].op, Op::Lifted(_)));
     let sizes =
@@ -84,9 +83,7 @@ fn written(function: &Function, body: &hir::Body, facts: &Facts) -> Result<ir::K
     let is_small = value == Some(ir::Floats::Fixed)
         && sizes[1].is_some()
         && types.map(shape).all(|it| it.is_copy());
-    // The forward twin runs such a sum in lanes, and reverses it only once.
-    let value = value.filter(|_| is_small || !has_sums_in_lanes);
-    Ok(ir::Kernel { body: printer.body(function, sizes), value, is_small })
+    Ok(ir::Kernel { body: printer.body(function, sizes), value, is_small, has_sums_in_lanes })
 }
 
 /// How often a region runs at most, if that is a constant.

@@ -34,13 +34,19 @@ pub struct Site {
     pub sums: Vec<Variable>,
 }
 
-pub fn sites(program: &Program) -> Vec<Site> {
+/// Unless `is_curved`, they are only the sums that a twin runs in lanes.
+pub fn sites(program: &Program, is_curved: bool) -> Vec<Site> {
     let (active, statements) = (activity(program), program.in_order(PRELUDE));
     let repeats = |it: RegionId| matches!(program.regions[it.0].control, Control::Repeats(_));
     let site = |(at, &(outer, statement)): (usize, &(RegionId, Statement))| match statement {
         Statement::Run(region) if repeats(region) && !program.around(outer).any(repeats) => {
             let inside = program.in_order(region);
-            outlined(program, &active, region, &inside, &statements[at + 1 + inside.len()..])
+            let (mut turn, arguments, sums) =
+                outlined(program, &active, region, &inside, &statements[at + 1 + inside.len()..])?;
+            if is_curved {
+                with_tangents(&mut turn);
+            }
+            Some(Site { region, plan: Plan::new(turn, false).ok()?, arguments, sums })
         }
         _ => None,
     };
@@ -53,7 +59,7 @@ fn outlined(
     root: RegionId,
     inside: &[(RegionId, Statement)],
     after: &[(RegionId, Statement)],
-) -> Option<Site> {
+) -> Option<(Program, Vec<(Argument, bool)>, Vec<Variable>)> {
     let mut turn = Program::new(whole.float, true);
     (turn.inputs, turn.goal) = (whole.inputs.clone(), Some(Goal::Sum));
     let (ids, variables, buffers, regions, heads) = Default::default();
@@ -90,14 +96,15 @@ fn outlined(
     let loads_own = |it: &(RegionId, Statement)| matches!(it.1, Statement::Define(id) if matches!(whole[id].op, Op::Load(it, _) if this.buffers.contains_key(&it)));
     (!after.iter().any(loads_own)).then_some(())?;
     this.region(root)?;
+    Some((this.turn, this.arguments, this.sums))
+}
 
-    let Outliner { mut turn, arguments, sums, .. } = this;
-    linearise(&mut turn, true);
+fn with_tangents(turn: &mut Program) {
+    linearise(turn, true);
     // It has to come before the loop.
     let zero = turn.place(Op::Float("0.0".into()), Kind::Float, PRELUDE);
     turn.regions[PRELUDE.0].statements.rotate_right(1);
-    turn.sums.extend(vec![zero; sums.len()]);
-    Some(Site { region: root, plan: Plan::new(turn, false).ok()?, arguments, sums })
+    turn.sums.extend(vec![zero; turn.sums.len()]);
 }
 
 fn set_in(program: &Program, region: RegionId) -> BTreeSet<Variable> {
@@ -181,7 +188,7 @@ impl Outliner<'_> {
     fn copy(&mut self, id: Id) -> Option<Id> {
         let Definition { op, kind, .. } = &self.whole[id];
         let op = match *op {
-            Op::Lifted(_) | Op::Turns(_) => return None,
+            Op::Lifted(_) | Op::Turns(_) | Op::Call(..) | Op::Slope(..) => return None,
             Op::Counter(region) => Op::Counter(*self.regions.get(&region)?),
             Op::Get(variable) if !self.is_inside(self.whole.variables[variable.0].1) => {
                 let is_varied = self.active.variables[variable.0];

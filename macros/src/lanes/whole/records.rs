@@ -160,7 +160,9 @@ impl<'a> Chooser<'a> {
         let Definition { op, kind, .. } = &self.program[id];
         let is_of_floats = op.operands().iter().any(|&it| self.program[it].kind.is_real());
         match op {
-            Op::Get(_) | Op::Turns(_) | Op::Direction(_) => false,
+            Op::Get(_) | Op::Turns(_) | Op::Direction(_) | Op::Curve(..) | Op::Revalued(..) => {
+                false
+            }
             Op::Load(..) => self.settled.contains(&id),
             _ if !is_of_floats => true,
             _ if !kind.is_real() => false,

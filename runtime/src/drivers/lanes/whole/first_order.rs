@@ -1,6 +1,7 @@
 //! The value with one derivative, for a type that is its own tangent.
 
 use super::{Job, Kernel, Nothing, Room, expect_finite, with_vectors};
+use crate::data::Real;
 use crate::drivers::lanes::{Obstacle, require};
 use crate::linear::sweep::Floats;
 use core::marker::PhantomData;
@@ -17,6 +18,12 @@ pub fn fixed<V: Floats>(floats: &[f64]) -> V {
 #[inline]
 pub fn listed<V: Floats>(floats: &[f64]) -> Vec<V> {
     floats.chunks(V::blank().count().max(1)).map(fixed).collect()
+}
+
+/// Those of the result of a nested entry point.
+#[inline(always)]
+pub fn floats_of<F: Real, const N: usize>(result: impl Floats) -> [F; N] {
+    <[f64; N]>::of(&result).map(F::from_widened)
 }
 
 /// A direction, and what makes the value or its tangent.

@@ -1,36 +1,60 @@
 //! Jacobians and Hessians, with a direction in each lane.
 
-use super::{InLanes, Job, Kernel, Nothing, expect_finite, in_lanes, unit};
+use super::{InLanes, Job, Kernel, Nothing, Room, expect_finite, in_lanes, unit};
 use crate::drivers::jacobians::Entries;
 use crate::drivers::lanes::dispatch::is_on_trial;
 use crate::drivers::lanes::{Obstacle, Vectors, require};
 use crate::kernels::lanes::Lanes;
 
-/// Fewer are quicker one at a time.
+/// Unless it has a static size, a matrix with fewer rows or columns is quicker one at a time.
 const FEWEST_DIRECTIONS: usize = 3;
 
-/// Fills the entries by rows, and gives the number of those. The arguments have so many floats.
-pub struct Jacobian<'a, E: ?Sized>(pub &'a [usize], pub &'a mut E);
+/// The number of floats in each argument, the entries to fill by rows, and what makes the value. It also
+/// gives the number of rows.
+pub struct Jacobian<'a, E: ?Sized, V>(pub &'a [usize], pub &'a mut E, pub fn(&[f64]) -> V);
 
-impl<E: Entries + ?Sized> Job for Jacobian<'_, E> {
-    type Output = usize;
+impl<E: Entries + ?Sized, V> Job for Jacobian<'_, E, V> {
+    type Output = (V, usize);
 
     #[inline]
-    fn run<K: Kernel>(self, kernel: K) -> Result<usize, Obstacle> {
-        let zeros = (Nothing, Nothing, Nothing);
-        let [rows, columns] =
-            kernel.run(zeros, |_| Nothing, |_, _, _| (), |_| (Nothing, Nothing), |_, _, _| ())?;
-        let fewest = if is_on_trial() { 1 } else { FEWEST_DIRECTIONS };
-        require(rows.min(columns) >= fewest, Obstacle::FewDirections)?;
+    fn run<K: Kernel>(self, kernel: K) -> Result<(V, usize), Obstacle> {
+        let [rows, columns] = match const { [K::Rows::LENGTH, K::Columns::LENGTH] } {
+            [Some(rows), Some(columns)] => [rows, columns],
+            _ => worthwhile_sizes(kernel)?,
+        };
         let entries = self.1.of_shape(rows, columns).filter(|_| columns == self.0.iter().sum());
         let matrix = Matrix { kernel, entries: entries.ok_or(Obstacle::Type)?, columns };
-        // A reverse sweep takes about twice as long.
-        if columns.div_ceil(8) <= 2 * rows.div_ceil(8) {
-            in_lanes(Columns(matrix))?;
-        } else {
-            in_lanes(Rows(matrix))?;
+        let mut value = K::Rows::of_zeros(rows);
+        require(columns > 0 && rows > 0, Obstacle::FewDirections)?;
+        // A sweep whose size is static has a copy only for the one way.
+        if const { may_take::<K>(true) } && is_by_columns(rows, columns) {
+            in_lanes(Columns(matrix, &mut value))?;
+        } else if const { may_take::<K>(false) } {
+            in_lanes(Rows(matrix, &mut value))?;
         }
-        Ok(rows)
+        Ok((self.2(value.as_ref()), rows))
+    }
+}
+
+#[inline]
+fn worthwhile_sizes(kernel: impl Kernel) -> Result<[usize; 2], Obstacle> {
+    let zeros = (Nothing, Nothing, Nothing);
+    let [rows, columns] =
+        kernel.run(zeros, |_| Nothing, |_, _, _| (), |_| (Nothing, Nothing), |_, _, _| ())?;
+    require(rows.min(columns) >= FEWEST_DIRECTIONS || is_on_trial(), Obstacle::FewDirections)?;
+    Ok([rows, columns])
+}
+
+/// A reverse sweep takes nearly twice as long.
+const fn is_by_columns(rows: usize, columns: usize) -> bool {
+    columns.div_ceil(8) < 2 * rows.div_ceil(8)
+}
+
+const fn may_take<K: Kernel>(columns: bool) -> bool {
+    match [K::Rows::LENGTH, K::Columns::LENGTH] {
+        [Some(rows), Some(count)] => is_by_columns(rows, count) == columns,
+        [_, Some(..=8)] => columns,
+        _ => true,
     }
 }
 
@@ -55,8 +79,9 @@ struct Matrix<'a, K> {
     columns: usize,
 }
 
-struct Columns<'a, K>(Matrix<'a, K>);
-struct Rows<'a, K>(Matrix<'a, K>);
+/// These two also write the value.
+struct Columns<'a, K: Kernel>(Matrix<'a, K>, &'a mut K::Rows);
+struct Rows<'a, K: Kernel>(Matrix<'a, K>, &'a mut K::Rows);
 struct Curvatures<'a, K>(Matrix<'a, K>);
 
 /// Writes as many lanes as fit, down a column of the `rows`.
@@ -79,7 +104,8 @@ impl<K: Kernel> InLanes for Columns<'_, K> {
                 #[inline(always)]
                 |column| unit(zero, first, column),
                 #[inline(always)]
-                |row, _, tangent| {
+                |row, value, tangent| {
+                    self.1.put(row, value);
                     let (row, tangent) =
                         (&mut entries[row * columns..][first..columns], tangent + zero.like(0.0));
                     match row.get_mut(..lanes) {
@@ -103,7 +129,7 @@ impl<K: Kernel> InLanes for Rows<'_, K> {
             kernel.run(
                 (Nothing, zero, Nothing),
                 |_| Nothing,
-                |_, _, _| (),
+                |row, value, _| self.1.put(row, value),
                 #[inline(always)]
                 |row| (unit(zero, block * lanes, row), Nothing),
                 #[inline(always)]

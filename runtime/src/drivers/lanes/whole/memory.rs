@@ -95,6 +95,8 @@ impl<T: Copy, const N: usize> ShortStack<T, N> {
 
 /// For the floats of a tangent, in the order of `flatten`.
 pub trait Room: AsRef<[f64]> + AsMut<[f64]> + Sized {
+    const LENGTH: Option<usize>;
+
     /// An array keeps its own length.
     fn of_zeros(count: usize) -> Self;
 
@@ -131,6 +133,8 @@ pub trait Room: AsRef<[f64]> + AsMut<[f64]> + Sized {
 }
 
 impl<const N: usize> Room for [f64; N] {
+    const LENGTH: Option<usize> = Some(N);
+
     #[inline(always)]
     fn of_zeros(_: usize) -> Self {
         [0.0; N]
@@ -138,6 +142,8 @@ impl<const N: usize> Room for [f64; N] {
 }
 
 impl Room for Pooled<f64> {
+    const LENGTH: Option<usize> = None;
+
     #[inline(always)]
     fn of_zeros(count: usize) -> Self {
         let mut room = Pooled::default();

@@ -20,7 +20,7 @@ mod memory;
 mod products;
 
 pub use super::sums::Pooled;
-pub use first_order::{Jvp, ValueAndGrad, fixed, listed};
+pub use first_order::{Jvp, ValueAndGrad, fixed, floats_of, listed};
 pub use linear::{Linear, Nothing, Times};
 pub use matrices::{Hessian, Jacobian};
 pub use memory::{Cells, Memory, Room, ShortStack, window};
