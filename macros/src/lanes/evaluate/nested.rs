@@ -197,8 +197,9 @@ impl Evaluator<'_> {
                 (Aggregate::Array, vec![(**item).clone(); count])
             }
             _ => {
-                return self
-                    .stop("a nested derivative has to be of numbers, or arrays and tuples of them");
+                return self.stop(
+                    "a nested derivative has to be of numbers, or arrays and tuples of them",
+                );
             }
         };
         let parts = self.parts(value, shapes.len())?;

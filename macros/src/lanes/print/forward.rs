@@ -34,7 +34,9 @@ impl Printer<'_> {
                 let value = match self.program[value].kind {
                     Kind::Float => over(self.lanes(value), kernel!(#variable)),
                     Kind::Bool => kernel!(#bits & #mask | #variable & !#mask),
-                    _ if self.plan.is_uniform(value) => kernel!(#variable.with(#mask, #value)),
+                    _ if self.plan.is_uniform(value) => {
+                        kernel!(wide.blended(#variable, #mask, #value))
+                    }
                     _ => {
                         kernel!(wide.integers(wide.all(), move |lane| Ok(if #mask >> lane & 1 == 1 { #scalar } else { #variable.at(lane) }))?)
                     }

@@ -2,7 +2,7 @@
 //! against the range of the user's type.
 
 use crate::data::Real;
-use crate::kernels::lanes::{Lanes, Mask};
+use crate::kernels::lanes::Lanes;
 use crate::kernels::simd::Arithmetic;
 
 /// What has a value in each lane.
@@ -79,20 +79,6 @@ impl<F: Real, S: Arithmetic<F>, const R: usize> Clone for Integers<F, S, R> {
 }
 
 impl<F: Real, S: Arithmetic<F>, const R: usize> Copy for Integers<F, S, R> {}
-
-impl<F: Real, S: Arithmetic<F>, const R: usize> Integers<F, S, R> {
-    /// With `value` in the lanes of `mask`.
-    #[inline(always)]
-    pub fn with(mut self, mask: Mask, value: i64) -> Self {
-        for (at, register) in self.0.iter_mut().enumerate() {
-            let mask = mask >> (at * S::LANES);
-            for (lane, old) in register.as_mut().iter_mut().enumerate() {
-                *old = if mask & 1 << lane == 0 { *old } else { value };
-            }
-        }
-        self
-    }
-}
 
 impl<F: Real, S: Arithmetic<F>, const R: usize> At<i64> for Integers<F, S, R> {
     #[inline(always)]

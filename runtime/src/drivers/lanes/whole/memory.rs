@@ -49,7 +49,10 @@ impl<T: Copy> Memory<T> for Pooled<T> {
     #[inline(always)]
     fn lengthen(&mut self, length: i64, zero: T) -> Result<(), Obstacle> {
         expect_room::<T>(length as u64)?;
-        self.reach(length as usize, zero);
+        if self.len() < length as usize {
+            // So that a `push` seldom makes a call.
+            self.reach((length as usize).max(self.len() + self.len() / 4), zero);
+        }
         Ok(())
     }
 }
