@@ -34,9 +34,10 @@ impl Printer<'_> {
                 let value = match self.program[value].kind {
                     Kind::Float => over(self.lanes(value), kernel!(#variable)),
                     Kind::Bool => kernel!(#bits & #mask | #variable & !#mask),
-                    _ if self.plan.is_uniform(value) => {
-                        kernel!(wide.blended(#variable, #mask, #value))
-                    }
+                    _ if self.is_kept_in_floats(variable) => kernel!({
+                        require(#value as F as i64 == #value, Obstacle::Size)?;
+                        wide.splat(#value as F).select(#mask, #variable)
+                    }),
                     _ => {
                         kernel!(wide.integers(wide.all(), move |lane| Ok(if #mask >> lane & 1 == 1 { #scalar } else { #variable.at(lane) }))?)
                     }
@@ -137,6 +138,9 @@ impl Printer<'_> {
                 let check = self.program.buffers[buffer.0]
                     .then(|| kernel!(#buffer.expect_written(#at, #mask)?;));
                 kernel!({ #check *#buffer.value(#at)? })
+            }
+            (&Op::Get(variable), _) if self.is_kept_in_floats(variable) => {
+                kernel!(wide.integers(wide.all(), move |lane| Ok(#variable.at(lane) as i64))?)
             }
             (Op::Get(_) | Op::Counter(_), _) => scalar,
             _ if self.plan.is_uniform(id) => scalar,

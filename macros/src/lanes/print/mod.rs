@@ -116,6 +116,15 @@ impl Printer<'_> {
         }
     }
 
+    /// Whether it is an integer that some lanes at a time set to one value, as the index of a minimum
+    /// is. Only floats can be chosen by a mask in one instruction.
+    fn is_kept_in_floats(&self, variable: Variable) -> bool {
+        let sets_varying = |(_, statement)| matches!(statement, Statement::Set(it, value) if it == variable && !self.plan.is_uniform(value));
+        self.program.variables[variable.0].0 == Kind::Int
+            && self.plan.spreads.variables[variable.0] != Spread::Uniform
+            && !self.program.statements().any(sets_varying)
+    }
+
     /// Runs `body` as the region's control says, with its turns in `order`.
     fn controlled(&self, region: RegionId, order: TokenStream, body: TokenStream) -> TokenStream {
         let (counter, mask) = (named("counter", region.0), named("mask", region.0));
@@ -167,6 +176,7 @@ impl Printer<'_> {
                 (Kind::Bool, Spread::Uniform) => kernel!(false),
                 (Kind::Bool, _) => kernel!(wide.mask(false)),
                 (_, Spread::Uniform) => kernel!(0_i64),
+                _ if self.is_kept_in_floats(Variable(at)) => kernel!(wide.zero()),
                 _ => kernel!(wide.integers(0, |_| Ok(0))?),
             };
             let variable = Variable(at);

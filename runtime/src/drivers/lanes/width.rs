@@ -146,21 +146,6 @@ impl<F: Real, S: Arithmetic<F>, const R: usize> Width<F, S, R> {
         Ok(Integers(all))
     }
 
-    /// `value` in the lanes of `mask`. Inlined, the optimiser would take the integers apart.
-    #[inline(always)]
-    pub fn blended(self, mut all: Integers<F, S, R>, mask: Mask, value: i64) -> Integers<F, S, R> {
-        self.0.run_apart(
-            #[inline(always)]
-            || {
-                for lane in 0..Self::LANES {
-                    let old = &mut all.0[lane / S::LANES].as_mut()[lane % S::LANES];
-                    *old = core::hint::select_unpredictable(mask & 1 << lane == 0, *old, value);
-                }
-            },
-        );
-        all
-    }
-
     /// `each` of the lanes of `mask`, and one in the others.
     #[inline(never)]
     pub fn gather(
