@@ -7,16 +7,13 @@
 // Index loops are what this kernel measures.
 #![allow(clippy::needless_range_loop)]
 
+use crate::modes::{apart_and_seen, in_each_mode};
 use crate::support::inputs::uniform;
-use crate::support::least_times;
 use crate::timing::{Times, compare};
 use pullback::prelude::*;
-use std::f64::consts::TAU;
 use std::hint::black_box;
 
 const COMPONENTS: usize = 25;
-pub const WISHART_GAMMA: f64 = 1.0;
-pub const WISHART_M: f64 = 2.0;
 
 type Gradient = (Vec<f64>, Vec<f64>, Vec<f64>);
 
@@ -29,19 +26,14 @@ pub fn with_iterators(d: usize, points: usize) -> Times {
     measure(d, points, log_likelihood, log_likelihood::value_and_grad)
 }
 
-pub fn in_each_mode(d: usize, points: usize) -> [f64; 4] {
+pub fn in_each_mode(d: usize, points: usize) -> [[f64; 4]; 2] {
     let all = arguments(d, points);
     let along = all.each_ref().map(|it| uniform(5, it.len(), 1.0));
-    let ([a, m, f, x], along) = black_box((&all, (&*along[0], &*along[1], &*along[2])));
-    least_times(
-        4,
-        [
-            &|| _ = black_box(log_likelihood(black_box(a), m, f, x, d)),
-            &|| _ = black_box(log_likelihood::jvp(black_box(a), m, f, x, d, along)),
-            &|| _ = black_box(log_likelihood::grad(black_box(a), m, f, x, d)),
-            &|| _ = black_box(log_likelihood::hvp(black_box(a), m, f, x, d, along)),
-        ],
-    )
+    let ([a, m, f, x], along) = (&all, (&*along[0], &*along[1], &*along[2]));
+    [
+        in_each_mode!(log_likelihood(a, m, f, x, d), along),
+        in_each_mode!(seen::log_likelihood(a, m, f, x, d), along),
+    ]
 }
 
 fn arguments(d: usize, points: usize) -> [Vec<f64>; 4] {
@@ -82,86 +74,99 @@ fn measure(
     )
 }
 
-#[differentiable(order = 2, wrt(alphas, means, factors))]
-fn log_likelihood(alphas: &[f64], means: &[f64], factors: &[f64], x: &[f64], d: usize) -> f64 {
-    let (k, n, width) = (alphas.len(), x.len() / d, d * (d + 1) / 2);
-    let mut diagonals = vec![0.0; k * d];
-    let mut log_dets = vec![0.0; k];
-    for c in 0..k {
-        for i in 0..d {
-            let q = factors[c * width + i];
-            log_dets[c] += q;
-            diagonals[c * d + i] = q.exp();
-        }
-    }
+apart_and_seen! {
+    use std::f64::consts::TAU;
 
-    let mut centred = vec![0.0; d];
-    let mut scaled = vec![0.0; d];
-    let mut terms = vec![0.0; k];
-    let mut total = 0.0;
-    for p in 0..n {
-        let point = &x[p * d..(p + 1) * d];
+    pub const WISHART_GAMMA: f64 = 1.0;
+    pub const WISHART_M: f64 = 2.0;
+
+    #[differentiable(order = 2, wrt(alphas, means, factors))]
+    pub fn log_likelihood(
+        alphas: &[f64],
+        means: &[f64],
+        factors: &[f64],
+        x: &[f64],
+        d: usize,
+    ) -> f64 {
+        let (k, n, width) = (alphas.len(), x.len() / d, d * (d + 1) / 2);
+        let mut diagonals = vec![0.0; k * d];
+        let mut log_dets = vec![0.0; k];
         for c in 0..k {
-            let mean = &means[c * d..(c + 1) * d];
             for i in 0..d {
-                centred[i] = point[i] - mean[i];
+                let q = factors[c * width + i];
+                log_dets[c] += q;
+                diagonals[c * d + i] = q.exp();
             }
-            let diagonal = &diagonals[c * d..(c + 1) * d];
-            let lower = &factors[c * width + d..(c + 1) * width];
-            triangular_product(diagonal, lower, &centred, &mut scaled);
-            terms[c] = alphas[c] + log_dets[c] - 0.5 * squared_norm(&scaled);
         }
-        total += log_sum_exp(&terms);
-    }
-    total -= n as f64 * (log_sum_exp(alphas) + 0.5 * d as f64 * TAU.ln());
 
-    for c in 0..k {
-        let frobenius = squared_norm(&diagonals[c * d..(c + 1) * d])
-            + squared_norm(&factors[c * width + d..(c + 1) * width]);
-        total += 0.5 * WISHART_GAMMA * WISHART_GAMMA * frobenius - WISHART_M * log_dets[c];
-    }
-    total
-}
-
-/// `out = Q x`.
-#[differentiable(order = 2)]
-fn triangular_product(diagonal: &[f64], lower: &[f64], x: &[f64], out: &mut [f64]) {
-    let d = x.len();
-    for i in 0..d {
-        out[i] = diagonal[i] * x[i];
-    }
-    let mut start = 0;
-    for i in 0..d {
-        let len = d - i - 1;
-        let column = &lower[start..start + len];
-        let below = &mut out[i + 1..d];
-        for j in 0..len {
-            below[j] += column[j] * x[i];
+        let mut centred = vec![0.0; d];
+        let mut scaled = vec![0.0; d];
+        let mut terms = vec![0.0; k];
+        let mut total = 0.0;
+        for p in 0..n {
+            let point = &x[p * d..(p + 1) * d];
+            for c in 0..k {
+                let mean = &means[c * d..(c + 1) * d];
+                for i in 0..d {
+                    centred[i] = point[i] - mean[i];
+                }
+                let diagonal = &diagonals[c * d..(c + 1) * d];
+                let lower = &factors[c * width + d..(c + 1) * width];
+                triangular_product(diagonal, lower, &centred, &mut scaled);
+                terms[c] = alphas[c] + log_dets[c] - 0.5 * squared_norm(&scaled);
+            }
+            total += log_sum_exp(&terms);
         }
-        start += len;
-    }
-}
+        total -= n as f64 * (log_sum_exp(alphas) + 0.5 * d as f64 * TAU.ln());
 
-#[differentiable(order = 2)]
-fn squared_norm(v: &[f64]) -> f64 {
-    let mut sum = 0.0;
-    for i in 0..v.len() {
-        sum += v[i] * v[i];
+        for c in 0..k {
+            let frobenius = squared_norm(&diagonals[c * d..(c + 1) * d])
+                + squared_norm(&factors[c * width + d..(c + 1) * width]);
+            total += 0.5 * WISHART_GAMMA * WISHART_GAMMA * frobenius - WISHART_M * log_dets[c];
+        }
+        total
     }
-    sum
-}
 
-#[differentiable(order = 2)]
-fn log_sum_exp(v: &[f64]) -> f64 {
-    let mut max = v[0];
-    for i in 1..v.len() {
-        max = max.max(v[i]);
+    /// `out = Q x`.
+    #[differentiable(order = 2)]
+    fn triangular_product(diagonal: &[f64], lower: &[f64], x: &[f64], out: &mut [f64]) {
+        let d = x.len();
+        for i in 0..d {
+            out[i] = diagonal[i] * x[i];
+        }
+        let mut start = 0;
+        for i in 0..d {
+            let len = d - i - 1;
+            let column = &lower[start..start + len];
+            let below = &mut out[i + 1..d];
+            for j in 0..len {
+                below[j] += column[j] * x[i];
+            }
+            start += len;
+        }
     }
-    let mut sum = 0.0;
-    for i in 0..v.len() {
-        sum += (v[i] - max).exp();
+
+    #[differentiable(order = 2)]
+    fn squared_norm(v: &[f64]) -> f64 {
+        let mut sum = 0.0;
+        for i in 0..v.len() {
+            sum += v[i] * v[i];
+        }
+        sum
     }
-    max + sum.ln()
+
+    #[differentiable(order = 2)]
+    fn log_sum_exp(v: &[f64]) -> f64 {
+        let mut max = v[0];
+        for i in 1..v.len() {
+            max = max.max(v[i]);
+        }
+        let mut sum = 0.0;
+        for i in 0..v.len() {
+            sum += (v[i] - max).exp();
+        }
+        max + sum.ln()
+    }
 }
 
 /// Reverses each point at once, while its intermediate values are in cache. The gradient of a mean

@@ -5,6 +5,7 @@
 mod gauss_seidel;
 mod gmm;
 mod gmm_iterators;
+mod modes;
 mod n_body;
 mod rk4;
 #[path = "../support/mod.rs"]
@@ -52,8 +53,8 @@ const KERNELS: &[Kernel] = &[
     Kernel { name: "gauss_seidel", unit: "unknowns", size: 10_000, measure: gauss_seidel::measure },
 ];
 
-/// The times of the function, `jvp`, `grad` and `hvp`.
-type InEachMode = fn() -> [f64; 4];
+/// The times of the function, `jvp`, `grad` and `hvp`: with its helpers apart, and seen.
+type InEachMode = fn() -> [[f64; 4]; 2];
 
 const MODES: &[(&str, InEachMode)] = &[
     ("modes_gmm_d10", || gmm::in_each_mode(10, 1_000)),
@@ -75,5 +76,9 @@ fn main() {
         }
     }
     table::print_modes(modes.into_iter().map(|(name, measure)| (*name, measure())));
+    for _ in support::chosen(&["hessian_rk4"], |name| name) {
+        let [grad, apart, seen] = rk4::hessians(1_000);
+        println!("hessian_rk4 over grad: {:.1} apart, {:.1} seen", apart / grad, seen / grad);
+    }
     table::print_legend();
 }

@@ -1,17 +1,15 @@
 //! A classical Runge-Kutta solve of the Lorenz system: small arrays and many short helper calls.
 
+use crate::modes::{apart_and_seen, in_each_mode};
 use crate::support::least_times;
 use crate::timing::{Times, compare};
 use pullback::prelude::*;
 use std::hint::black_box;
 
-type Vector = [f64; 3];
-
-/// Short enough that chaos does not amplify the rounding differences between the two gradients.
-const END_TIME: f64 = 2.0;
+const ARGUMENTS: (Vector, Vector) = ([10.0, 28.0, 8.0 / 3.0], [1.0, 2.0, 20.0]);
 
 pub fn measure(steps: usize) -> Times {
-    let inputs = || black_box(([10.0, 28.0, 8.0 / 3.0], [1.0, 2.0, 20.0], steps));
+    let inputs = || black_box((ARGUMENTS.0, ARGUMENTS.1, steps));
     compare(
         || {
             let (p, start, steps) = inputs();
@@ -29,50 +27,64 @@ pub fn measure(steps: usize) -> Times {
     )
 }
 
-pub fn in_each_mode(steps: usize) -> [f64; 4] {
-    let (p, start, along) = ([10.0, 28.0, 8.0 / 3.0], [1.0, 2.0, 20.0], [0.3, -0.2, 0.5]);
-    let inputs = || black_box((&p, start, (&along, along)));
+pub fn in_each_mode(steps: usize) -> [[f64; 4]; 2] {
+    let ((p, start), along) = (ARGUMENTS, [0.3, -0.2, 0.5]);
+    [
+        in_each_mode!(final_distance(&p, start, steps), (&along, along)),
+        in_each_mode!(seen::final_distance(&p, start, steps), (&along, along)),
+    ]
+}
+
+/// The times of `grad` and of `hessian`, apart and seen.
+pub fn hessians(steps: usize) -> [f64; 3] {
+    let (p, start) = ARGUMENTS;
     least_times(
         4,
         [
-            &|| _ = black_box(final_distance(inputs().0, inputs().1, steps)),
-            &|| _ = black_box(final_distance::jvp(inputs().0, inputs().1, steps, inputs().2)),
-            &|| _ = black_box(final_distance::grad(inputs().0, inputs().1, steps)),
-            &|| _ = black_box(final_distance::hvp(inputs().0, inputs().1, steps, inputs().2)),
+            &|| _ = black_box(final_distance::grad(black_box(&p), start, steps)),
+            &|| _ = black_box(final_distance::hessian(black_box(&p), start, steps)),
+            &|| _ = black_box(seen::final_distance::hessian(black_box(&p), start, steps)),
         ],
     )
 }
 
-/// The squared distance from the origin at `END_TIME`.
-#[differentiable(order = 2)]
-fn final_distance(p: &Vector, start: Vector, steps: usize) -> f64 {
-    let h = END_TIME / steps as f64;
-    let mut y = start;
-    for _ in 0..steps {
-        let k1 = lorenz(p, y);
-        let k2 = lorenz(p, advance(y, 0.5 * h, k1));
-        let k3 = lorenz(p, advance(y, 0.5 * h, k2));
-        let k4 = lorenz(p, advance(y, h, k3));
-        for i in 0..3 {
-            y[i] += h / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
+apart_and_seen! {
+    type Vector = [f64; 3];
+
+    /// Short enough that chaos does not amplify the rounding differences between the two gradients.
+    const END_TIME: f64 = 2.0;
+
+    /// The squared distance from the origin at `END_TIME`.
+    #[differentiable(order = 2)]
+    pub fn final_distance(p: &Vector, start: Vector, steps: usize) -> f64 {
+        let h = END_TIME / steps as f64;
+        let mut y = start;
+        for _ in 0..steps {
+            let k1 = lorenz(p, y);
+            let k2 = lorenz(p, advance(y, 0.5 * h, k1));
+            let k3 = lorenz(p, advance(y, 0.5 * h, k2));
+            let k4 = lorenz(p, advance(y, h, k3));
+            for i in 0..3 {
+                y[i] += h / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
+            }
         }
+        y[0] * y[0] + y[1] * y[1] + y[2] * y[2]
     }
-    y[0] * y[0] + y[1] * y[1] + y[2] * y[2]
-}
 
-#[differentiable(order = 2)]
-fn lorenz(p: &Vector, y: Vector) -> Vector {
-    [p[0] * (y[1] - y[0]), y[0] * (p[1] - y[2]) - y[1], y[0] * y[1] - p[2] * y[2]]
-}
-
-/// `y + h k`.
-#[differentiable(order = 2)]
-fn advance(y: Vector, h: f64, k: Vector) -> Vector {
-    let mut out = y;
-    for i in 0..3 {
-        out[i] += h * k[i];
+    #[differentiable(order = 2)]
+    fn lorenz(p: &Vector, y: Vector) -> Vector {
+        [p[0] * (y[1] - y[0]), y[0] * (p[1] - y[2]) - y[1], y[0] * y[1] - p[2] * y[2]]
     }
-    out
+
+    /// `y + h k`.
+    #[differentiable(order = 2)]
+    fn advance(y: Vector, h: f64, k: Vector) -> Vector {
+        let mut out = y;
+        for i in 0..3 {
+            out[i] += h * k[i];
+        }
+        out
+    }
 }
 
 /// Keeps the four states at which each step evaluates the right-hand side, and recomputes nothing.

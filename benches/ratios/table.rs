@@ -32,13 +32,16 @@ pub fn print_row(kernel: &str, size: &str, times: Times, smaller: Option<Times>)
     ]);
 }
 
-pub fn print_modes<'a>(kernels: impl Iterator<Item = (&'a str, [f64; 4])>) {
+pub fn print_modes<'a>(kernels: impl Iterator<Item = (&'a str, [[f64; 4]; 2])>) {
     println!();
-    print_cells(["kernel", "", "function", "jvp", "grad", "hvp", "jvp/f", "hvp/grad"]);
-    for (kernel, times @ [function, jvp, grad, hvp]) in kernels {
-        let [a, b, c, d] = times.map(duration);
-        let [forward, second] = [jvp / function, hvp / grad].map(|ratio| format!("{ratio:.2}"));
-        print_cells([kernel, "", &a, &b, &c, &d, &forward, &second]);
+    print_cells(["kernel", "helpers", "function", "jvp", "grad", "hvp", "jvp/f", "hvp/grad"]);
+    for (kernel, both) in kernels {
+        for (helpers, times @ [function, jvp, grad, hvp]) in ["apart", "seen"].into_iter().zip(both)
+        {
+            let [a, b, c, d] = times.map(duration);
+            let [forward, second] = [jvp / function, hvp / grad].map(|ratio| format!("{ratio:.2}"));
+            print_cells([kernel, helpers, &a, &b, &c, &d, &forward, &second]);
+        }
     }
 }
 

@@ -64,7 +64,7 @@ use proc_macro::TokenStream;
 /// | `order = 2` | adds forward mode and second order, and lets a differentiable function call `f::grad` and `f::jvp` |
 /// | `checkpoint` | a call keeps copies of its arguments in place of its record, and runs again when it is swept |
 /// | `relaxed` | loops that run in lanes may use elementary functions within 1 ulp, and add their terms in another order |
-/// | `explain` | a warning says why each loop does not run in lanes |
+/// | `explain` | a warning says why a loop, or the directions of a Jacobian, do not run in lanes |
 /// | `trace_nan` | the first adjoint that is not finite panics, with its operation and line |
 /// | `name = Other` | the entry points are `Other::grad` and so on, if `f` also names a module |
 /// | `equivalent = expression` | other Rust that means the same, and is differentiated in place of the body |
