@@ -28,6 +28,7 @@ mod shared_state;
 mod sums_of_products;
 mod threads;
 mod tracing;
+mod unchanged;
 mod zeros;
 
 use panics::panic_message;

@@ -18,13 +18,29 @@ fn wide(
     _: f64,
     _: f64,
     _: f64,
+    _: f64,
+    _: f64,
+    _: f64,
+    _: f64,
+    _: f64,
+    _: f64,
+    _: f64,
+    _: f64,
+    _: f64,
+    _: f64,
+    _: f64,
+    _: f64,
+    _: f64,
+    _: f64,
+    _: f64,
+    _: f64,
 ) -> f64 {
     0.0
 }
 
 #[differentiable]
 fn many_arguments(x: f64) -> f64 {
-    wide(x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x)
+    wide(x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x)
 }
 
 #[differentiable]

@@ -10,14 +10,6 @@ fn part_of_an_error(x: f64) -> f64 {
 }
 
 #[differentiable]
-fn let_in_a_guard(x: f64, y: Option<f64>) -> f64 {
-    match x {
-        x if let Some(y) = y => x * y,
-        x => x,
-    }
-}
-
-#[differentiable]
 fn late_link_of_a_chain(x: f64) -> f64 {
     if x > 0.0
         && let Some(y) = [Some(x * x)][0]

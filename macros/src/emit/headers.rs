@@ -13,7 +13,10 @@ use crate::syntax::{Function, Passing, types};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{GenericParam, Generics, Lifetime, LifetimeParam, Type, parse_quote};
+use syn::{
+    CapturedParam, GenericParam, Generics, Lifetime, LifetimeParam, Type, TypeParamBound,
+    parse_quote,
+};
 
 /// The twin of a free function. It is given that function, which settles the generic arguments.
 pub fn of_function(signature: &Signature, body: &Body, is_forward: bool) -> TokenStream {
@@ -75,7 +78,7 @@ pub fn of_function(signature: &Signature, body: &Body, is_forward: bool) -> Toke
             types::name_lifetimes(ty, &mut generics);
         }
     }
-    let (output, inline) = (without_sinks(output, function, &generics), inlining(function, body));
+    let (output, inline) = (with_captures(output, function, &generics), inlining(function, body));
     // A function with target features is no safe pointer. The twin never calls it.
     let unchecked = (!function.target_features.is_empty()).then(|| quote!(unsafe));
     code!(span =>
@@ -114,20 +117,34 @@ fn sinks_lifetime() -> Lifetime {
     Lifetime::new("'__pb_sinks", Span::call_site())
 }
 
-/// The closure that a forward twin returns would otherwise keep the caller's tangents borrowed.
-fn without_sinks(mut output: Type, function: &Function, own: &Generics) -> Type {
-    let sinks = sinks_lifetime();
-    if let Type::ImplTrait(closure) = &mut output
-        && own.lifetimes().any(|it| it.lifetime == sinks)
-    {
-        let all = || function.owner.iter().map(|owner| &owner.generics).chain([own]);
-        let lifetimes =
-            all().flat_map(Generics::lifetimes).map(|it| &it.lifetime).filter(|it| **it != sinks);
-        let this =
-            function.owner.iter().filter(|owner| owner.self_type.is_none()).map(|_| quote!(Self));
-        let names = all().flat_map(types::generic_names);
-        closure.bounds.push(parse_quote!(use<#(#lifetimes,)* #(#this,)* #(#names),*>));
-    }
+/// Says what the opaque result of a twin captures. That of a forward twin would otherwise keep the
+/// caller's tangents borrowed, and the user's own `use<..>` lacks the twin's parameters.
+fn with_captures(mut output: Type, function: &Function, own: &Generics) -> Type {
+    let (sinks, Type::ImplTrait(opaque)) = (sinks_lifetime(), &mut output) else { return output };
+    let (written, bounds): (Vec<_>, Vec<_>) = opaque
+        .bounds
+        .iter()
+        .cloned()
+        .partition(|it| matches!(it, TypeParamBound::PreciseCapture(_)));
+    let all = || function.owner.iter().map(|owner| &owner.generics).chain([own]);
+    let lifetimes = match written.first() {
+        Some(TypeParamBound::PreciseCapture(written)) => {
+            let lifetimes = written.params.iter().filter_map(|it| match it {
+                CapturedParam::Lifetime(it) => Some(it.clone()),
+                _ => None,
+            });
+            Vec::from_iter(lifetimes.chain([names::tape_lifetime()]))
+        }
+        _ if own.lifetimes().any(|it| it.lifetime == sinks) => {
+            let lifetimes = all().flat_map(Generics::lifetimes).map(|it| it.lifetime.clone());
+            lifetimes.filter(|it| *it != sinks).collect()
+        }
+        _ => return output,
+    };
+    let this =
+        function.owner.iter().filter(|owner| owner.self_type.is_none()).map(|_| quote!(Self));
+    let names = all().flat_map(types::generic_names);
+    opaque.bounds = parse_quote!(#(#bounds +)* use<#(#lifetimes,)* #(#this,)* #(#names),*>);
     output
 }
 
@@ -161,7 +178,7 @@ pub fn of_method(
     };
     let call_type = code!(span, rt => #rt::Call<#lifetime, #rt::#mode>);
     let (pattern, given) = last_parameter(signature, call_type, is_forward, &mut generics);
-    let output = without_sinks(output, function, &generics);
+    let output = with_captures(output, function, &generics);
     code!(span =>
         fn #name #generics(#(#parameters,)* #pattern: #given)
             -> (#output, #pullback_type) where #predicates

@@ -7,6 +7,7 @@ use crate::hir::shapes::{closure_within, is_place};
 use crate::hir::{Expr, ExprMethodCall};
 use crate::library::{Name, Wrapper};
 use crate::names::code;
+use crate::types::Ty;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
@@ -154,6 +155,14 @@ impl Inliner<'_> {
             (quote!(#some(#value)), none)
         };
         let (present, absent) = (arm(present), arm(absent));
+        // The method copies what a reference points at, where a pattern would borrow from it.
+        let receiver = match self.facts.types.of(receiver) {
+            Ty::Ref { .. } => quote!(*(#receiver)),
+            Ty::Unknown if !self.facts.contains_active(receiver) => {
+                code!(span => (#receiver).map(|#value| #value))
+            }
+            _ => quote!(#receiver),
+        };
         Some(code!(span => match (#receiver) { #found => #present, #missing => #absent }))
     }
 }

@@ -329,6 +329,10 @@ table! {
     grad value_and_grad jvp: EntryPoint, Nests;
     vjp pullback grad_into jacobian jacobian_into hvp hessian check check_with: EntryPoint;
 
+    // The casts of num-traits to integers.
+    to_usize to_isize to_u8 to_u16 to_u32 to_u64 to_u128 to_i8 to_i16 to_i32 to_i64 to_i128:
+        With(0, Size), OPTION;
+
     // ndarray.
     walk_reordered: With(1, Iterate(Reordered));
     nrows ncols ndim dim: With(0, Size), OnArray(Measures, None);

@@ -34,7 +34,12 @@ impl Lowering<'_> {
     }
 
     pub(super) fn condition(&mut self, condition: &Expr) -> Condition {
-        let (mut lowered, mut links) = (Condition::default(), Vec::new());
+        self.condition_after(Vec::new(), condition)
+    }
+
+    /// One that follows these `links`, if there are any, needs nothing before it or if it fails.
+    fn condition_after(&mut self, mut links: Vec<Code>, condition: &Expr) -> Condition {
+        let mut lowered = Condition::default();
         for link in chain(condition) {
             let earlier = std::mem::take(&mut lowered.if_true);
             let Expr::Let(test) = link else {
@@ -100,13 +105,12 @@ impl Lowering<'_> {
                 pattern => vec![pattern],
             };
             for pattern in patterns {
-                let guard = self.guard(arm, pattern, &source, head);
-                self.branch_from(head, false);
+                let (guard, entry) = self.guard(arm, pattern, &source, head);
                 let start = self.current;
                 let (bound, value) = (self.bind(pattern, source.clone()), self.expr(&arm.body));
                 let body = self.deliver(&target, value, anchor(&arm.body));
                 bodies.push(start.0..self.tables.segments.len());
-                let body = Code::block(statements![Stmt::Seal(head), bound], body);
+                let body = Code::block(statements![entry, bound], body);
                 arms.push(Arm { pattern: quote!(#pattern), guard, body });
             }
         }
@@ -125,24 +129,29 @@ impl Lowering<'_> {
         }
     }
 
+    /// The guard, and what the arm starts with. The current segment is then the arm's.
     fn guard(
         &mut self,
         arm: &hir::Arm,
         pattern: &Pat,
         source: &Source,
         head: SegmentId,
-    ) -> Option<Code> {
-        let guard = arm.guard.as_deref()?;
-        if !self.facts.needs_lowering(guard) {
-            return Some(guard.into());
-        }
-        if chain(guard).iter().any(|link| matches!(link, Expr::Let(_))) {
-            self.errors.refuse(guard, "`if let` in a guard; test it inside the arm instead");
-            return Some(guard.into());
-        }
+    ) -> (Option<Code>, Vec<Stmt>) {
+        let code = match arm.guard.as_deref() {
+            Some(guard) if self.facts.needs_lowering(guard) => {
+                self.branch_from(head, false);
+                let start = statements![Stmt::Seal(head), self.bind_views(pattern, source.clone())];
+                if chain(guard).iter().any(|link| matches!(link, Expr::Let(_))) {
+                    let start = Code::block(start, quote!(true).into());
+                    let Condition { code, if_true, .. } = self.condition_after(vec![start], guard);
+                    return (Some(code), if_true);
+                }
+                Some(Code::block(start, self.sealed(guard)))
+            }
+            guard => guard.map(Code::from),
+        };
         self.branch_from(head, false);
-        let bound = self.bind_views(pattern, source.clone());
-        Some(Code::block(statements![Stmt::Seal(head), bound], self.sealed(guard)))
+        (code, vec![Stmt::Seal(head)])
     }
 }
 

@@ -16,8 +16,9 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::Ident;
 
-/// The runtime has stand-ins for calls of up to this many arguments.
-const MOST_ARGUMENTS: usize = 16;
+/// The runtime has stand-ins for calls of up to this many arguments, and recorders for closures.
+const MOST_ARGUMENTS: usize = 32;
+const MOST_OF_CLOSURE: usize = 16;
 
 pub(super) struct Site<'a> {
     pub expr: &'a Expr,
@@ -33,9 +34,9 @@ impl Lowering<'_> {
     pub(super) fn twin(&mut self, site: Site) -> Value {
         let Site { expr, callee, operands, name, takes_twins } = site;
         let span = anchor(expr);
-        if operands.len() > MOST_ARGUMENTS {
-            let message =
-                format!("a call with more than {MOST_ARGUMENTS} arguments; group some in a tuple");
+        let most = if let Of::Closure = callee { MOST_OF_CLOSURE } else { MOST_ARGUMENTS };
+        if operands.len() > most {
+            let message = format!("a call with more than {most} arguments; group some in a tuple");
             self.errors.refuse_at(span, &message);
             return Value::constant(code!(span, rt => #rt::any_value()));
         }

@@ -10,6 +10,17 @@ const FEW: usize = 4;
 
 type Hint = (usize, Option<usize>);
 
+/// `count`, or fewer if there is no memory for so many records. The loop may be about to panic, as the
+/// function does, where a failed allocation would abort.
+#[inline(always)]
+fn affordable<R>(count: usize) -> usize {
+    if count <= (1 << 30) / size_of::<R>().max(1) {
+        return count;
+    }
+    let fits = |&count: &usize| alloc::vec::Vec::<R>::new().try_reserve_exact(count).is_ok();
+    rarely(move || core::iter::successors(Some(count), |it| Some(it / 2)).find(fits).unwrap_or(0))
+}
+
 /// A stack on the tape. Records of no size cost only their count.
 pub struct Turns<'t, R> {
     tape: &'t Tape,
@@ -25,7 +36,7 @@ impl<'t, R: Copy> Turns<'t, R> {
     /// `expected` turns fit without growing.
     #[inline]
     pub fn new(tape: &'t Tape, expected: usize) -> Self {
-        let room = if size_of::<R>() == 0 { usize::MAX } else { expected };
+        let room = if size_of::<R>() == 0 { usize::MAX } else { affordable::<R>(expected) };
         Turns { tape, slots: tape.reserve(room), count: 0, run: 0, is_counted: false }
     }
 
@@ -41,7 +52,7 @@ impl<'t, R: Copy> Turns<'t, R> {
     pub fn start_run(&mut self, (least, most): Hint) {
         (self.run, self.is_counted) = (self.count, most == Some(least));
         if size_of::<R>() > 0 && self.slots.len() - self.count < least {
-            self.slots = grown(self.tape, mem::take(&mut self.slots), least);
+            self.slots = grown(self.tape, mem::take(&mut self.slots), affordable::<R>(least));
         }
     }
 
@@ -57,7 +68,10 @@ impl<'t, R: Copy> Turns<'t, R> {
     pub fn start_turn(&mut self) {
         if size_of::<R>() > 0 && self.count >= self.slots.len() {
             // A call that returns, however rarely it runs, takes the loop's floats out of registers.
-            assert!(!self.is_counted, "an iterator gave more items than its `size_hint` allows");
+            assert!(
+                !self.is_counted,
+                "a loop has more turns than its `size_hint` or the memory allows"
+            );
             // By value, so that `self` does not escape and can stay in registers.
             self.slots = grown(self.tape, mem::take(&mut self.slots), FEW);
         }

@@ -60,7 +60,8 @@ macro_rules! arity {
     };
     (@sink $Argument:ident) => { Sink<'a, NoDerivative> };
 }
-arity!(16; a A b B c C d D e E f F h H i I j J k K l L m M n N o O p P q Q);
+arity!(32; a A b B c C d D e E f F h H i I j J k K l L m M n N o O p P q Q
+    a2 A2 b2 B2 c2 C2 d2 D2 e2 E2 f2 F2 h2 H2 i2 I2 j2 J2 k2 K2 l2 L2 m2 M2 n2 N2 o2 O2 p2 P2 q2 Q2);
 
 /// Settles the generic argument of a standard function that is not the one being called.
 type T = ();
