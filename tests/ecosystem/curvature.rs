@@ -1,32 +1,9 @@
 //! Second order at the kinks of other crates' functions, and at the ends of their range.
 
+use crate::smooth::smooth;
 use glam::{DQuat, DVec2, DVec3, Vec2};
 use nalgebra::{DVector, Matrix2, Point2, Rotation3, UnitQuaternion, Vector2, Vector3};
-use ndarray::array;
 use pullback::prelude::*;
-
-/// Each is twice differentiable at the origin, and has this upper triangle for a Hessian.
-macro_rules! smooth {
-    ($($name:ident: |$x:ident, $y:ident| $body:expr => $expected:expr;)*) => {$(
-        #[test]
-        fn $name() {
-            #[differentiable(order = 2)]
-            fn f($x: f64, $y: f64) -> f64 {
-                $body
-            }
-            let [xx, xy, yy]: [f64; 3] = $expected;
-            let expected = array![[xx, xy], [xy, yy]];
-            let is_near = |error: &f64| error.abs() < 1e-11;
-            let found = f::hessian(0.0, 0.0);
-            assert!((&found - &expected).iter().all(is_near), "{found}");
-            for (a, b) in [(-1.0, 0.0), (0.0, -1.0), (1.0, 1.0), (1.0, -1.0), (-0.25, 2.0)] {
-                let found = f::hvp(0.0, 0.0, (a, b));
-                let errors = array![found.0, found.1] - expected.dot(&array![a, b]);
-                assert!(errors.iter().all(is_near), "{found:?} along {a}, {b}");
-            }
-        }
-    )*};
-}
 
 /// That of `x² + y²`.
 const ROUND: [f64; 3] = [2.0, 0.0, 2.0];
@@ -42,6 +19,7 @@ smooth! {
     extremes: |x, y| Vector2::new(x, y).max() * Vector2::new(x, y).min() => [0.0, 1.0, 0.0];
     sizes: |x, y| Vector2::new(x, y).amax().powi(2) + x.abs().min(y.abs()).powi(2)
         + Vector2::new(x, 1.0).amin().powi(2) => [4.0, 0.0, 2.0];
+    least_size: |x, y| Vector2::new(x, y).amin().powi(2) + Vector2::new(y, x).amax().powi(2) => ROUND;
     opposite_sizes: |x, y| Vector2::new(1.0 + x, y - 1.0).amax() * Vector2::new(1.0 + x, y - 1.0).amin()
         => [0.0, -1.0, 0.0];
     parallel_vectors: |x, y| Vector3::new(x, 0.0, 1.0 + y).angle(&Vector3::new(0.0, 2.0 * y, 2.0)).powi(2) => ROUND;
@@ -61,6 +39,11 @@ smooth! {
         v.abs().length_squared() + v.max_element() * v.min_element()
             + (v.clamp(DVec2::ZERO, DVec2::ONE) + v.min(DVec2::ZERO)).length_squared()
     } => [4.0, 1.0, 4.0];
+    glam_lengths: |x, y| DVec2::new(x, y).length() * DVec3::new(3.0 * y, 0.0, 3.0 * x).length() => [6.0, 0.0, 6.0];
+    glam_signs: |x, y| {
+        let v = DVec2::new(x, -y);
+        (v.signum() * v.abs()).element_product() + v.abs().copysign(v).x.exp()
+    } => [1.0, -1.0, 0.0];
     glam_angle: |x, y| DVec3::new(x, y, 1.0).angle_between(DVec3::Z).powi(2) => ROUND;
     glam_quaternion_angle: |x, y| DQuat::from_rotation_x(x).angle_between(DQuat::from_rotation_y(y)).powi(2) => ROUND;
 

@@ -36,6 +36,8 @@ mod matrices {
 mod sampling;
 mod serialisation;
 mod small_lists;
+#[path = "../support/smooth.rs"]
+mod smooth;
 mod special {
     mod identities;
     mod libm_functions;

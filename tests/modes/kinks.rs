@@ -1,44 +1,11 @@
 //! Second order where a part of the function has a kink.
 
+use crate::smooth::smooth;
 use ndarray::{Array1, Array2, ArrayD, Axis, array};
 use num_complex::Complex64;
 use pullback::prelude::*;
 use pullback::tensor;
-
-/// Along the axes both ways, along ties, and along nothing special.
-const DIRECTIONS: [[f64; 2]; 8] = [
-    [1.0, 0.0],
-    [-1.0, 0.0],
-    [0.0, 1.0],
-    [0.0, -1.0],
-    [1.0, 1.0],
-    [1.0, -1.0],
-    [-0.3, 2.0],
-    [0.0, 0.0],
-];
-
-#[track_caller]
-fn expect(hessian: Array2<f64>, hvp: impl Fn(f64, f64) -> (f64, f64), [xx, xy, yy]: [f64; 3]) {
-    approx::assert_abs_diff_eq!(hessian, array![[xx, xy], [xy, yy]], epsilon = 1e-13);
-    for [a, b] in DIRECTIONS {
-        let (found, expected) = (hvp(a, b), array![xx * a + xy * b, xy * a + yy * b]);
-        approx::assert_abs_diff_eq!(array![found.0, found.1], expected, epsilon = 1e-13);
-    }
-}
-
-/// Each is twice differentiable at the origin, and has this upper triangle for a Hessian.
-macro_rules! smooth {
-    ($($name:ident: |$x:ident, $y:ident| $body:expr => $expected:expr;)*) => {$(
-        #[test]
-        fn $name() {
-            #[differentiable(order = 2)]
-            fn f($x: f64, $y: f64) -> f64 {
-                $body
-            }
-            expect(f::hessian(0.0, 0.0), |a, b| f::hvp(0.0, 0.0, (a, b)), $expected);
-        }
-    )*};
-}
+use std::f64::consts::{LN_2, SQRT_2};
 
 #[differentiable(order = 2)]
 fn softplus(x: f64) -> f64 {
@@ -66,7 +33,9 @@ fn squares(all: ArrayD<f64>) -> f64 {
     all.pow2().sum()
 }
 
-const LN_2: f64 = std::f64::consts::LN_2;
+/// The slopes of `selu` at 0.
+const SELU_BELOW: f64 = 1.758_099_340_847_376_8;
+const SELU_ABOVE: f64 = 1.050_700_987_355_480_5;
 /// That of the sum of the squares of `vector`.
 const OF_VECTOR: [f64; 3] = [4.0, -2.0, 4.0];
 
@@ -88,6 +57,17 @@ smooth! {
     hypot: |x, y| (-0.5 * x.hypot(2.0 * y).powi(2)).exp() => [-1.0, 0.0, -4.0];
     two_lengths: |x, y| x.hypot(y) * (2.0 * x).hypot(2.0 * y) => [4.0, 0.0, 4.0];
     nested_lengths: |x, y| x.abs().hypot(y.hypot(x)).cos() => [-2.0, 0.0, -1.0];
+    signum: |x, y| (x.signum() * x.abs() + (-y).signum() * (3.0 * y).abs()).exp() => [1.0, -3.0, 9.0];
+    stable_tanh: |x, y| {
+        let decay = (-2.0 * (x - y).abs()).exp();
+        y * ((1.0 - decay) / (1.0 + decay)).copysign(x - y)
+    } => [0.0, 1.0, -2.0];
+    sign_of_a_part: |x, y| (0.5 * (1.0 + x.signum()) * x + x.min(0.0) + y.signum() * y.hypot(y)).powi(2)
+        => [2.0, 2.0 * SQRT_2, 4.0];
+    signs_that_no_direction_has: |x, y| {
+        let odd = |z: f64| z.signum() * z.abs() + z.abs().copysign(z);
+        [x, y, 0.0 - x, 0.0 - x - y].iter().map(|&z| odd(z).exp()).sum::<f64>()
+    } => [12.0, 4.0, 8.0];
     complex_norm: |x, y| Complex64::new(x, x + y).norm().powi(2) => [4.0, 2.0, 2.0];
     polar: |x, y| Complex64::new(x, y).to_polar().0.cosh() => [1.0, 0.0, 1.0];
     l1_norm: |x, y| (Complex64::new(x, y).l1_norm() - y.abs()).powi(2)
@@ -102,18 +82,24 @@ smooth! {
     } => [-2.1, 0.0, -2.1];
     kink_of_a_root: |x, y| huber(length(x, y)) + length(x, y).max(0.0).powi(2) => [3.0, 0.0, 3.0];
     nested_roots: |x, y| length(length(length(x, y), x), y).powi(2) => [4.0, 0.0, 4.0];
+    deeply_nested_roots: |x, y| (0..20).fold(y, |so_far, _| length(so_far, x)).powi(2) => [40.0, 0.0, 2.0];
+    two_roots: |x, y| length(x, y) * length(3.0 * y, 3.0 * x) => [6.0, 0.0, 6.0];
+    root_and_other_lengths: |x, y| length(x, y) * x.hypot(y) + (4.0 * x * x).sqrt() * x.abs() => [6.0, 0.0, 2.0];
+    coupled_inside_a_root: |x, y| (length(x, y) + length(2.0 * x, 2.0 * y)).hypot(x).cos()
+        + length(length(x, y), y) * length(2.0 * x, 8.0_f64.sqrt() * y) => [-6.0, 0.0, -1.0];
     guarded_root: |x, y| (x * x + y * y).max(0.0).sqrt().powi(2) => [2.0, 0.0, 2.0];
     arc_cosine: |x, y| (x.cos() * y.cos()).min(1.0).acos().powi(2) => [2.0, 0.0, 2.0];
     other_ends: |x, y| (-x.cos()).asin().sin() + y.cosh().acosh().powi(2) => [1.0, 0.0, 2.0];
     touching: |x, y| (x * x).abs() + (-y * y).abs() + (-x * x).max(0.0) + 0.0_f64.max(y * y).abs()
         => [2.0, 0.0, 4.0];
-    many_that_touch: |x, y| (1..=100).map(|k| (x * f64::from(k % 2) + y).powi(2).max(0.0)).sum::<f64>() / 100.0
-        => [1.0, 1.0, 2.0];
+    many_that_touch: |x, y| (0..64).map(|k| (x * x * f64::from(k % 2) - y * y * f64::from(1 - k % 2)).max(0.0)).sum::<f64>()
+        => [64.0, 0.0, 0.0];
 
     array_abs: |x, y| vector(x, y).abs().pow2().sum() => OF_VECTOR;
     array_clamp: |x, y| (vector(x, y).clamp(0.0, 1.0) + vector(x, y).clamp(-1.0, 0.0)).pow2().sum() => OF_VECTOR;
     array_hypot: |x, y| vector(x, y).hypot(x).pow2().sum() => [10.0, -2.0, 4.0];
     array_root: |x, y| vector(x, y).pow2().sqrt().cos().sum() => [-2.0, 1.0, -2.0];
+    array_signum: |x, y| (vector(x, y).signum() * vector(x, y).abs()).exp().sum() => [2.0, -1.0, 2.0];
     deviation: |x, y| (vector(x, y) + 3.0).std(1.0).powi(2) => [2.0 / 3.0, -1.0, 2.0];
     deviations: |x, y| {
         let columns = Array2::from_shape_vec((2, 3), vec![x, 1.0, y, y, 5.0, 0.0]).unwrap();
@@ -128,6 +114,18 @@ smooth! {
         let other = tensor::prelu(vector(x, y), &steep) - tensor::prelu(-vector(x, y), &steep);
         (leaky * other).sum() / 6.0
     } => OF_VECTOR;
+    learnt_leaks: |x, y| {
+        let (v, slopes) = (Array1::from_vec(vec![x]), Array1::from_vec(vec![1.0 + y]));
+        let leaky = tensor::leaky_relu(&v, y) - tensor::leaky_relu(-&v, y);
+        (leaky + 2.0 * (tensor::prelu(&v, &slopes) - tensor::prelu(-&v, &slopes))).sum()
+    } => [0.0, 3.0, 0.0];
+    elu: |x, y| (tensor::elu(vector(x, y)) + tensor::elu(-vector(x, y))).sum() => [2.0, -1.0, 2.0];
+    selu: |x, y| {
+        let rise = (SELU_BELOW - SELU_ABOVE) * tensor::relu(vector(x, y));
+        let curve = SELU_BELOW / 2.0 * tensor::relu(vector(x, y)).pow2();
+        (tensor::selu(vector(x, y)) + rise + curve).exp().sum() / (SELU_BELOW * (1.0 + SELU_BELOW))
+    } => [2.0, -1.0, 2.0];
+    step: |x, y| (tensor::step(vector(x, y)) * vector(x, y) - tensor::relu(-vector(x, y))).pow2().sum() => OF_VECTOR;
     pairs: |x, y| {
         let other = Array1::from_vec(vec![x]);
         (tensor::maximum(vector(x, y), &other) * tensor::minimum(&other, vector(x, y))).sum()
@@ -175,10 +173,30 @@ fn a_root_that_is_steep_stays_infinite() {
 }
 
 #[test]
-fn roots_that_are_nested_too_deeply_say_so() {
+fn a_root_at_a_true_kink_is_as_hypot() {
+    #[differentiable(order = 2)]
+    fn f(x: f64, y: f64) -> f64 {
+        (1.0 + x) * length(x, y)
+    }
+    let (by_x, by_y) = f::hvp(0.0, 0.0, (-3.0, 4.0));
+    approx::assert_abs_diff_eq!(array![by_x, by_y], array![6.8, -2.4], epsilon = 1e-14);
+}
+
+#[test]
+fn a_jump_leaves_other_kinks_to_the_direction() {
+    #[differentiable(order = 2)]
+    fn f(x: f64, y: f64) -> f64 {
+        (x.signum() * x.abs()).exp() + y.max(0.0).powi(2)
+    }
+    assert_eq!(f::hvp(0.0, 0.0, (-1.0, 1.0)), (-1.0, 2.0));
+    assert_eq!(f::hvp(-0.0, 0.0, (1.0, -1.0)), (1.0, 0.0));
+}
+
+#[test]
+fn a_kink_between_jumps_that_disagree_is_nan() {
     #[differentiable(order = 2)]
     fn f(x: f64) -> f64 {
-        (0..40).fold(x, |so_far, _| length(so_far, x)).powi(2)
+        (x.signum() * (2.0 * x).abs()).exp() + (0.0 - x).signum() * x.powi(3)
     }
     assert!(f::hvp(0.0, 1.0).is_nan());
 }

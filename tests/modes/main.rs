@@ -25,6 +25,8 @@ mod recursion;
 mod second_derivatives;
 mod second_order;
 mod shared_state;
+#[path = "../support/smooth.rs"]
+mod smooth;
 mod sums_of_products;
 mod threads;
 mod tracing;

@@ -123,8 +123,13 @@ pub trait FloatRules: Real {
         differentiable_round = round();
         differentiable_round_ties_even = round_ties_even();
         differentiable_trunc = trunc();
-        differentiable_signum = signum();
         differentiable_div_euclid = div_euclid(divisor);
+    }
+
+    #[inline]
+    fn differentiable_signum(self, _: Call) -> (Self, Sign<Self>) {
+        let side = if self.is_sign_negative() { -1 } else { 1 };
+        (self.signum(), Sign::new(if self.is_zero() { side } else { 0 }))
     }
 
     // These two are often a long chain, in which each link would wait for a product of `Partials`.
@@ -305,6 +310,23 @@ pullback! {
     } fingerprint(path) {
         path.note(&[(share + share).widened() as usize]);
     }
+}
+
+pullback! {
+    /// That of `signum`. It keeps the sign of a zero, and else 0. A jump only matters beside a kink,
+    /// so it does not start the following of pieces.
+    Sign<F>(side: i8) where [F: Real] |seed: F, x: F| {} forwards(second_order) {
+        match second_order.filter(|_| side != 0).and_then(|it| it.pieces()) {
+            Some(pieces) => pieces.pushed(|| Some(Kink::jump(0, side.into())), &[x.copied()], seed),
+            None => seed,
+        }
+    } kinked(curvature) {
+        if let Some(pieces) = curvature.pieces().filter(|_| side != 0) {
+            pieces.pulled(seed, [F::lazy_zero()]);
+        }
+    } pattern(graph) {
+        seed
+    } fingerprint(path) {}
 }
 
 /// The share of `a` in the `max` or `min` of it and `b`: 0, 1/2 or 1.

@@ -49,8 +49,9 @@ pub(crate) use kink_of;
 
 #[inline]
 pub(crate) fn of_copysign<F: Real>(x: F, sign: F) -> Option<Kink> {
-    let sign = sign.signum().widened();
-    x.is_zero().then(|| Kink::corner(0, -sign, sign))
+    let side = sign.signum().widened();
+    let corner = x.is_zero().then(|| Kink::corner(0, [-side, side]));
+    if sign.is_zero() { Some(Kink::jump(1, side).and(corner)) } else { corner }
 }
 
 #[inline]

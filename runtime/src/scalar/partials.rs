@@ -114,7 +114,7 @@ impl<F: Real, const N: usize> Partials<F, N> {
         let second_partials = curvature.second_partials(triangle(N));
         curvature.make_terms(|[seed]| hvp(second_partials, seed, tangents));
         let Some(pieces) = curvature.pieces() else { return result };
-        rarely(move || pieces.pushed(|| second_partials.kink(), &tangents, result))
+        rarely(move || pieces.pushed(|| second_partials.kinks(), &tangents, result))
     }
 
     /// What each argument gains in a reverse sweep of second order.

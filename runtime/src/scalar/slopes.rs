@@ -181,7 +181,7 @@ fn pushed<F: Real, G: Planar<F>>(
         });
         if let Some(pieces) = curvature.pieces() {
             result.re = rarely(move || {
-                pieces.pushed(|| noted.kink(), &[tangent.re, tangent.im], result.re)
+                pieces.pushed(|| noted.kinks(), &[tangent.re, tangent.im], result.re)
             });
         }
     }

@@ -2,6 +2,7 @@
 
 use super::adjoint::give;
 use super::backs::First;
+use super::kinks::with_kinks;
 use super::lists::Listing;
 use super::walk::Walk;
 use super::{ArraySink, Rank, pool};
@@ -11,7 +12,7 @@ use crate::data::wide::{Wide, wide};
 use crate::kernels;
 use crate::linear::adjoint::sink::Sink;
 use crate::linear::adjoint::transfer::carry;
-use crate::linear::sweep::{Curvature, Pullback, SecondOrder, supports, sweep};
+use crate::linear::sweep::{Curvature, Kink, Pullback, SecondOrder, supports, sweep};
 use crate::linear::twins::call::Call;
 use crate::scalar::floats::FloatRules;
 use crate::scalar::partials::{Partials, Slopes as _, note};
@@ -187,7 +188,16 @@ methods! {
         differentiable_ceil = ceil;
         differentiable_round = round;
         differentiable_trunc = trunc;
-        differentiable_signum = signum;
+    }
+
+    fn differentiable_signum['t](&self, call: Call<'t>) -> (Array<F, D>, First<'t, Array<F, D>, ArrayRef<F, D>>) {
+        let mut back = First::nothing();
+        if call.curves() && self.iter().any(F::is_zero) {
+            let zeros = self.iter().enumerate().filter(|(_, x)| x.is_zero());
+            let jumps = zeros.map(|(at, x)| Kink::jump(at, x.signum().widened()).of(at));
+            back = with_kinks(back, jumps.collect(), (self.len(), Array::zeros(self.raw_dim())), call.tape);
+        }
+        (self.signum(), back)
     }
 
     fn differentiable_powi['t](&self, exponent: i32, call: Call<'t>)

@@ -1,4 +1,4 @@
-//! The kink of a standard deviation, where all its values are equal.
+//! The kink of a standard deviation, where all its values are equal, and the jumps of `signum`.
 
 use super::Rank;
 use super::adjoint::{from_list, give, padded};
@@ -27,9 +27,9 @@ pub(super) fn of_deviation<'a, F: Real>(
     })
 }
 
-/// Adds `kinks`, which are all lengths, to a reduction of `length` elements. `zero` has the shape of
+/// Adds `kinks`, which are lengths or jumps, to a function of `length` elements. `zero` has the shape of
 /// its value.
-pub(super) fn with_lengths<'t, F: Real, D: Rank, G: Tangent>(
+pub(super) fn with_kinks<'t, F: Real, D: Rank, G: Tangent>(
     back: First<'t, G, ArrayRef<F, D>>,
     kinks: Vec<Kink>,
     (length, zero): (usize, G),

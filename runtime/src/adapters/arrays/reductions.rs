@@ -3,7 +3,7 @@
 use super::adjoint::{add_spread, add_summed, full, give, open_unless_zero, shaped, total_of};
 use super::backs::{First, Leading, Sweep, linear};
 use super::kept::Kept;
-use super::kinks::{of_deviation, positions, with_lengths};
+use super::kinks::{of_deviation, positions, with_kinks};
 use super::lanes::{as_one_lane, by_lanes};
 use super::tangents::{relisted, times, times_conjugate};
 use super::{ArraySink, Rank, Scalar, pool};
@@ -135,7 +135,7 @@ macro_rules! moments {
                     let mut back = as_one_lane(self, call.tape, Moment::<F, $is_root>(ddof));
                     if $is_root && call.curves() && value.is_zero() {
                         let kink = of_deviation(self.iter().zip(0..self.len()), ddof);
-                        back = with_lengths(back, Vec::from_iter(kink), (self.len(), F::zero()), call.tape);
+                        back = with_kinks(back, Vec::from_iter(kink), (self.len(), F::zero()), call.tape);
                     }
                     (value, back)
                 }
@@ -150,7 +150,7 @@ macro_rules! moments {
                         let kinks = lanes.enumerate().filter_map(|(output, (lane, positions))| {
                             Some(of_deviation(lane.iter().zip(positions.iter().copied()), ddof)?.of(output))
                         });
-                        back = with_lengths(back, kinks.collect(), (self.len(), Array::zeros(value.raw_dim())), call.tape);
+                        back = with_kinks(back, kinks.collect(), (self.len(), Array::zeros(value.raw_dim())), call.tape);
                     }
                     (value, back)
                 }

@@ -31,6 +31,7 @@ entrywise! {
     exp(a) = a.exp();
     ln(a) = a.ln();
     powf(a; s) = a.powf(s);
+    signum(a) = a.signum();
     copysign(a, b) = a.copysign(b);
     select(mask, a, b) = if mask == 1.0 { a } else { b };
     min(a, b) = a.min(b);

@@ -50,7 +50,7 @@ pullback_macros::equivalents! {
         fn ln(self) -> Self { entries::ln }
         fn powf(self, exponent: F) -> Self { entries::powf }
         fn mul_add(self, factor: Self, term: Self) -> Self { entries::mul_add }
-        fn signum(self) -> Self { entries::flat }
+        fn signum(self) -> Self { entries::signum }
         fn floor(self) -> Self { entries::flat }
         fn ceil(self) -> Self { entries::flat }
         fn round(self) -> Self { entries::flat }

@@ -39,10 +39,7 @@ fn extreme<'a, 't, F: Real, I: Iterator<Item = &'a F>>(
         let ties = Vec::from_iter(all().filter(|&(_, x)| key(x) == key(entry)));
         match (ties.len(), is_flat) {
             (1, true) => Some(Kink::norm([at])),
-            // The least of several absolute values is no largest of sums.
-            (2.., true) => is_max.then(|| {
-                Kink::largest(ties.iter().flat_map(|&(at, _)| [[(at, 1.0)], [(at, -1.0)]]))
-            }),
+            (2.., true) => Some(Kink::size(ties.iter().map(|&(at, _)| at), sign)),
             (2.., false) => Some(
                 Kink::largest(ties.iter().map(|&(at, x)| [(at, sign * weight(x))])).times(sign),
             ),

@@ -7,6 +7,7 @@ use crate::adapters::arrays::Tensor;
 use crate::data::Real;
 use crate::kernels;
 use crate::kernels::vectorised;
+use crate::linear::sweep::{Kink, KinkInput};
 use ndarray::Array;
 
 /// So many elements stay in the first cache from one pass to the next.
@@ -77,7 +78,7 @@ macro_rules! ramps {
         primitive! {
             $(#[$doc])*
             pub fn $name<F: Real, D>(x: impl Tensor<Elem = F, Dim = D>) -> Array<F, D> {
-                first(call) { let corners = kinks::kept(call, || kinks::corners(&Flat::of(&x), $corners)); }
+                first(call) { let corners = kinks::of_each(call, &x, $corners); }
                 value(y) { let y = in_place(x, |x| map(x, $value)); }
                 save(call) { let y = call.tape.snapshot(elements(&y)); }
                 pullback(seed => dx) { dx.give(|| passed(seed, y, $rises)) }
@@ -90,19 +91,23 @@ macro_rules! ramps {
 
 ramps! {
     /// `max(x, 0)`, except that NaN stays NaN. Its slope at 0 is 0.
-    relu: positive_part, |y: F| y > n(0.0), |x| (x == 0.0).then_some([0.0, 1.0]);
+    relu: positive_part, |y: F| y > n(0.0), |x, at| (x == 0.0).then(|| Kink::corner(at, [0.0, 1.0]));
     /// `x` clamped to between 0 and 6. Its slope at either end is 0.
     relu6: |x| if x > n(6.0) { n(6.0) } else { positive_part(x) }, |y: F| y > n(0.0) && y < n(6.0),
-        |x| (x == 0.0 || x == 6.0).then_some([f64::from(x == 6.0), f64::from(x == 0.0)]);
+        |x, at| (x == 0.0 || x == 6.0).then(|| Kink::corner(at, [x == 6.0, x == 0.0].map(f64::from)));
 }
 
 /// Each is three functions that change a slice: to values, to slopes and to second derivatives.
+/// Its kinks may follow.
 macro_rules! curves {
-    ($($(#[$doc:meta])* $name:ident: $values:expr, $slopes:expr, $second_partials:expr;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident: $values:expr, $slopes:expr, $second_partials:expr $(, $kinks:ident = $kink:expr)?;)*) => {$(
         primitive! {
             $(#[$doc])*
             pub fn $name<F: Real, D>(x: impl Tensor<Elem = F, Dim = D>) -> Array<F, D> {
-                first(call) { let kept = Flat::of(&x).keep(call); }
+                first(call) {
+                    let kept = Flat::of(&x).keep(call);
+                    $(let $kinks = kinks::of_each(call, &x, $kink);)?
+                }
                 value(y) { let y = in_place(x, $values); }
                 pullback(seed => dx) { dx.give(|| pull(seed, kept, $slopes)) }
                 push(tx) { pull(Buffer::copy_of(tx), kept, $slopes) }
@@ -110,6 +115,7 @@ macro_rules! curves {
                     combine(&mut seed, &pull(Buffer::copy_of(tx), kept, $second_partials), times);
                     dx.give(|| seed)
                 }
+                $(kinks($kinks))?
             }
         }
     )*};
@@ -118,11 +124,12 @@ macro_rules! curves {
 curves! {
     /// `x` above 0, and else `exp(x) - 1`.
     elu: |x| exponential_unit(x, 1.0, 1.0), |x| exponential_unit_slope(x, 1.0, 1.0),
-        |x| exponential_unit_slope(x, 0.0, 1.0);
+        |x| exponential_unit_slope(x, 0.0, 1.0), corners = exponential_unit_corner(1.0, 1.0);
     /// The self-normalising unit: `1.0507 x` above 0, and else `1.7581 (exp(x) - 1)`.
     selu: |x| exponential_unit(x, SELU_SCALE, SELU_SCALED_ALPHA),
         |x| exponential_unit_slope(x, SELU_SCALE, SELU_SCALED_ALPHA),
-        |x| exponential_unit_slope(x, 0.0, SELU_SCALED_ALPHA);
+        |x| exponential_unit_slope(x, 0.0, SELU_SCALED_ALPHA),
+        corners = exponential_unit_corner(SELU_SCALE, SELU_SCALED_ALPHA);
     /// `1 / (1 + exp(-x))`
     sigmoid: kernels::sigmoid, |x| with_hump(x, |_, hump| hump),
         |x| with_hump(x, |x, hump| -hump * (x * n(0.5)).tanh());
@@ -168,6 +175,10 @@ fn exponential_unit_slope<F: Real>(values: &mut [F], above: f64, below: f64) {
     with_decay(values, |x, decay| if x > n(0.0) { n(above) } else { decay * n(below) });
 }
 
+fn exponential_unit_corner(above: f64, below: f64) -> impl Fn(f64, usize) -> Option<Kink> {
+    move |x, at| (x == 0.0).then(|| Kink::curved_corner(at, [below, above], (at, -0.5 * below)))
+}
+
 /// `exp(-|x|)` cannot overflow, and formulas in it cancel in neither tail.
 #[inline(always)]
 fn with_decay<F: Real>(values: &mut [F], finish: impl Fn(F, F) -> F) {
@@ -205,8 +216,10 @@ primitive! {
     pub fn leaky_relu<F: Real, D>(x: impl Tensor<Elem = F, Dim = D>, slope: F) -> Array<F, D> {
         first(call) {
             let kept = Flat::of(&x).keep(call);
-            let at_zero = |x| (x == 0.0).then_some([slope.widened(), 1.0]);
-            let corners = kinks::kept(call, || kinks::corners(kept, at_zero));
+            let corners = kinks::of_each(call, &x, |x, at| {
+                let unleaked = (KinkInput { operand: 1, at: 0 }, -1.0);
+                (x == 0.0).then(|| Kink::curved_corner(at, [slope.widened(), 1.0], unleaked))
+            });
         }
         value(y) { let y = in_place(x, |x| map(x, |x| if x > n(0.0) { x } else { x * slope })); }
         pullback(seed => dx, d_slope) {
@@ -242,10 +255,14 @@ fn total_below<F: Real>(x: &[F], seed: &[F], factors: &[F]) -> F {
 primitive! {
     /// 1 above 0, NaN for NaN, and else 0. Its slope is 0.
     pub fn step<F: Real, D>(x: impl Tensor<Elem = F, Dim = D>) -> Array<F, D> {
+        first(call) {
+            let jumps = kinks::of_each(call, &x, |x, at| (x == 0.0).then(|| Kink::jump(at, -1.0)));
+        }
         value(y) {
             let y = in_place(x, |x| map(x, |x| if x > n(0.0) { n(1.0) } else { positive_part(x) }));
         }
         pullback(_ => _) {}
         push(_) { Buffer::empty() }
+        kinks(jumps)
     }
 }

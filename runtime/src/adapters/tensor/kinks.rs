@@ -1,6 +1,7 @@
 //! How a primitive has second order follow its kinks.
 
-use super::flat::Buffer;
+use super::flat::{Buffer, Flat};
+use crate::adapters::arrays::Tensor;
 use crate::data::Real;
 use crate::linear::sweep::{Curvature, Kink, KinkInput, SecondOrder};
 use crate::linear::twins::call::Call;
@@ -11,12 +12,14 @@ pub fn kept<'t>(call: Call<'t>, find: impl FnOnce() -> Vec<Kink>) -> &'t [Kink] 
     if call.curves() { call.tape.own(find()) } else { &[] }
 }
 
-/// `slopes` gives those below and above an element that is at a corner.
-pub fn corners<F: Real>(x: &[F], slopes: impl Fn(f64) -> Option<[f64; 2]>) -> Vec<Kink> {
-    let corner = |(at, x): (usize, &F)| {
-        slopes(x.widened()).map(|[below, above]| Kink::corner(at, below, above).of(at))
-    };
-    x.iter().enumerate().filter_map(corner).collect()
+/// Those of a function of each element. `kink` is given an element and its position.
+pub fn of_each<'t, F: Real>(
+    call: Call<'t>,
+    x: &impl Tensor<Elem = F>,
+    kink: impl Fn(f64, usize) -> Option<Kink>,
+) -> &'t [Kink] {
+    let kink = |(at, x): (usize, &F)| Some(kink(x.widened(), at)?.of(at));
+    kept(call, || Flat::of(x).iter().enumerate().filter_map(kink).collect())
 }
 
 /// The floats of a result or its seed, unless they are a lazy zero, and their number.

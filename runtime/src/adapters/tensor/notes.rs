@@ -85,8 +85,11 @@ impl FloatNote {
         Listed::Lent(tangent.map_or(&[], |tangent| slice::from_ref(tangent)))
     }
 
-    /// No kink has a number for an input.
-    pub fn gain<F: Scalar>(self, _: Sink<'_, F>, _: usize, _: &[(KinkInput, F)]) {}
+    pub fn gain<F: Scalar>(self, sink: Sink<'_, F>, operand: usize, terms: &[(KinkInput, F)]) {
+        let Some(sum) = self.open(sink) else { return };
+        let own = terms.iter().filter(|(input, _)| input.operand == operand);
+        own.for_each(|&(_, term)| sum.add_adjoint(term));
+    }
 
     pub fn read<F: Real>(self, tangent: &[F]) -> F {
         tangent.first().copied().unwrap_or_default()

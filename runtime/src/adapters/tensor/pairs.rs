@@ -92,7 +92,7 @@ impl Pair {
                 .map(|(broadcast, list)| broadcast.spread_owned(Buffer::collect(0..list.len())));
             self.noted(point, rule, |output, noted| {
                 let input = |operand: usize| KinkInput { operand, at: positions[operand][output] };
-                found.extend(noted.kink().map(|kink| kink.renamed(input).of(output)));
+                found.extend(noted.kinks().map(|kink| kink.renamed(input).of(output)));
             });
         }
         found
@@ -159,7 +159,7 @@ fn leak<F: Real>(x: F, slope: F) -> F {
 fn differentiable_leak<F: Real>(x: F, slope: F, call: Call) -> (F, Partials<F, 2>) {
     let is_above = x > n(0.0);
     if call.curves() {
-        let kink = x.is_zero().then(|| Kink::corner(0, slope.widened(), 1.0));
+        let kink = x.is_zero().then(|| Kink::curved_corner(0, [slope.widened(), 1.0], (1, -1.0)));
         note(call, &[0.0, f64::from(!is_above)].map(wide), 2, kink);
     }
     (leak(x, slope), Partials(if is_above { [n(1.0), n(0.0)] } else { [slope, x] }))

@@ -1,6 +1,7 @@
 //! How a rule says that one float of its result has a kink at the point in hand.
 
 use crate::data::zeros::times;
+use alloc::boxed::Box;
 use alloc::vec;
 use alloc::vec::Vec;
 
@@ -26,6 +27,14 @@ pub(super) enum Shape {
     Length,
     /// The square root of its one argument. It stands in for the rule.
     Root,
+    /// The least absolute value. Each input is two arguments: itself and its negation. It stands in
+    /// for the rule.
+    LeastSize,
+    /// The first of two arguments times the slope of its side. Above, it also has `product` times
+    /// both, which the rule's second derivatives lack. It stands in for the rule.
+    Corner { below: f64, above: f64, product: f64 },
+    /// The value itself jumps, and is that of the side where its one argument has the factor's sign.
+    Jump,
 }
 
 /// Nearby, the float `output` moves as `factor` times its shape, whose arguments are linear in the
@@ -39,6 +48,8 @@ pub struct Kink {
     terms: Vec<(usize, KinkInput, f64)>,
     /// A unit vector, along which the arguments are then made zero. Empty if there is none.
     normal: Vec<f64>,
+    /// Another of the same function of floats.
+    next: Option<Box<Kink>>,
 }
 
 impl Kink {
@@ -52,7 +63,11 @@ impl Kink {
         let terms = arguments.into_iter().enumerate().flat_map(|(argument, terms)| {
             terms.into_iter().map(move |(input, weight)| (argument, input.into(), weight))
         });
-        Kink { shape, output: 0, factor: 1.0, terms: terms.collect(), normal: Vec::new() }
+        Kink::of_terms(shape, terms.collect())
+    }
+
+    fn of_terms(shape: Shape, terms: Vec<(usize, KinkInput, f64)>) -> Self {
+        Kink { shape, output: 0, factor: 1.0, terms, normal: Vec::new(), next: None }
     }
 
     /// A tie for the largest of some weighted sums.
@@ -67,10 +82,31 @@ impl Kink {
         Kink::largest(inputs.into_iter().map(|input| [(input, sign)])).times(sign)
     }
 
+    /// The largest absolute value of some inputs, or with a `sign` of -1 the smallest.
+    pub fn size(inputs: impl IntoIterator<Item = usize>, sign: f64) -> Self {
+        let both_signs = inputs.into_iter().flat_map(|input| [[(input, 1.0)], [(input, -1.0)]]);
+        Kink::new(if sign > 0.0 { Shape::Largest } else { Shape::LeastSize }, both_signs)
+    }
+
     /// Where the slope by one input changes.
-    pub fn corner(input: impl Into<KinkInput>, below: f64, above: f64) -> Self {
-        let (input, sign) = (input.into(), if above < below { -1.0 } else { 1.0 });
-        Kink::largest([above, below].map(|slope| [(input, sign * slope)])).times(sign)
+    pub fn corner(input: usize, slopes: [f64; 2]) -> Self {
+        Kink::curved_corner(input, slopes, (input, 0.0))
+    }
+
+    /// The rule's second derivatives are those of the piece below. The one above also has `product`
+    /// times `input` times `other`.
+    pub fn curved_corner(
+        input: usize,
+        [below, above]: [f64; 2],
+        (other, product): (impl Into<KinkInput>, f64),
+    ) -> Self {
+        let arguments = [input.into(), other.into()].map(|input: KinkInput| [(input, 1.0)]);
+        Kink::new(Shape::Corner { below, above, product }, arguments)
+    }
+
+    /// Where the value changes with the sign of an input, and is that of this `side`.
+    pub fn jump(input: usize, side: f64) -> Self {
+        Kink::new(Shape::Jump, [[(input, 1.0)]]).times(side)
     }
 
     /// The length of a vector of weighted sums.
@@ -101,6 +137,11 @@ impl Kink {
     /// For the length of only the part that is at right angles to a unit vector.
     pub fn across(self, normal: Vec<f64>) -> Self {
         Kink { normal, ..self }
+    }
+
+    /// Both, for a function of floats to note.
+    pub(crate) fn and(self, next: Option<Kink>) -> Self {
+        Kink { next: next.map(Box::new), ..self }
     }
 
     /// The same, with other names for the inputs.
@@ -138,19 +179,31 @@ impl Kink {
 
     /// For a function of floats, which has one output and no `normal`.
     pub(super) fn encoded(&self) -> Vec<f64> {
-        let terms = self.terms.iter().flat_map(|&(to, from, it)| [to as f64, from.at as f64, it]);
-        [f64::from(self.shape as u8), self.factor].into_iter().chain(terms).collect()
+        let mut floats = Vec::from(match self.shape {
+            Shape::Largest => [0.0; 4],
+            Shape::Length => [1.0; 4],
+            Shape::Root => [2.0; 4],
+            Shape::LeastSize => [3.0; 4],
+            Shape::Jump => [4.0; 4],
+            Shape::Corner { below, above, product } => [5.0, below, above, product],
+        });
+        floats.extend([self.factor, self.terms.len() as f64]);
+        floats
+            .extend(self.terms.iter().flat_map(|&(to, from, it)| [to as f64, from.at as f64, it]));
+        floats.extend(self.next.iter().flat_map(|next| next.encoded()));
+        floats
     }
 
-    pub(super) fn decoded(floats: &[f64]) -> Option<Self> {
-        let (&[shape, factor], terms) = floats.split_first_chunk()?;
+    /// Takes the first from `floats`.
+    pub(super) fn decoded(floats: &mut &[f64]) -> Option<Self> {
+        let (&[shape, below, above, product, factor, count], rest) = floats.split_first_chunk()?;
+        let corner = Shape::Corner { below, above, product };
+        let shapes =
+            [Shape::Largest, Shape::Length, Shape::Root, Shape::LeastSize, Shape::Jump, corner];
+        let terms;
+        (terms, *floats) = rest.split_at(3 * count as usize);
         let term = |&[to, from, weight]: &[f64; 3]| (to as usize, (from as usize).into(), weight);
-        Some(Kink {
-            shape: [Shape::Largest, Shape::Length, Shape::Root][shape as usize],
-            output: 0,
-            factor,
-            terms: terms.as_chunks().0.iter().map(term).collect(),
-            normal: Vec::new(),
-        })
+        let terms = terms.as_chunks().0.iter().map(term).collect();
+        Some(Kink::of_terms(shapes[shape as usize], terms).times(factor))
     }
 }

@@ -7,9 +7,11 @@ mod dual;
 mod fingerprint;
 mod floats;
 mod fused;
+mod jumps;
 mod kink;
 #[allow(unsafe_code)]
 mod multiversion;
+mod piece;
 mod pieces;
 mod runs;
 mod second_partials;
@@ -30,7 +32,8 @@ pub use kink::Kink;
 #[cfg(feature = "ndarray")]
 pub(crate) use kink::KinkInput;
 pub use multiversion::{Multiversioned, multiversioned, multiversioned_on};
-pub(crate) use pieces::{Pieces, Task};
+pub(crate) use piece::{Piece, Task};
+pub(crate) use pieces::Pieces;
 pub use runs::{add_terms, addresses, is_floats};
 pub(crate) use second_partials::{SecondPartials, note_second_partials};
 pub(crate) use trace::is_auditing;

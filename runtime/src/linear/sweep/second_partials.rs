@@ -94,7 +94,8 @@ impl<'c> SecondPartials<'c> {
         }
     }
 
-    pub(crate) fn kink(self) -> Option<Kink> {
-        Kink::decoded(self.floats.get(2 + 2 * self.count..)?)
+    pub(crate) fn kinks(self) -> impl Iterator<Item = Kink> {
+        let mut floats = self.floats.get(2 + 2 * self.count..).unwrap_or_default();
+        core::iter::from_fn(move || Kink::decoded(&mut floats))
     }
 }
