@@ -148,6 +148,30 @@ fn a_huge_shape_is_normal() {
 }
 
 #[test]
+fn second_derivatives_by_extreme_shapes_keep_their_range() {
+    #[differentiable(order = 2)]
+    fn beta(a: f64, b: f64, x: f64) -> f64 {
+        special::beta_inc(a, b, x)
+    }
+
+    // For tiny shapes it is `b / (a + b)`.
+    let (a, b) = (2.0_f64.powi(-900), 3.0 * 2.0_f64.powi(-900));
+    let (by_a, by_b) = (beta::hvp(a, b, 0.25, (a, 0.0, 0.0)), beta::hvp(a, b, 0.25, (0.0, a, 0.0)));
+    assert_within(8.0, &[by_a.0, by_a.1, by_b.1], &[3.0, 1.0, -1.0].map(|it| it / 32.0 / a));
+
+    // For a shape of 1 and a huge one it is `1 - exp(-b x)`.
+    let b = 2.0_f64.powi(900);
+    let found = beta::hvp(1.0, b, 2.0 / b, (0.0, b, 0.0)).1;
+    assert_within(50.0, &[found], &[-4.0 * (-2.0_f64).exp() / b]);
+    assert!(beta_inc(&[1e-160, 1e160, 1e-160])[..4].iter().all(|it| it.is_finite()));
+
+    // For a tiny shape the density is `a exp(-x) / x`, and `Q` is proportional to `a` too.
+    let found = gamma_q(&[1e-300, 100.0]);
+    assert_within(8.0, &[found[4]], &[-(-100.0_f64).exp() / 100.0]);
+    assert_within(8.0, &[found[1]], &[gamma_q(&[1e-30, 100.0])[0] * 1e30]);
+}
+
+#[test]
 fn each_spelling_of_a_call_differentiates() {
     #[differentiable(order = 2)]
     fn generic<T: Real>(x: T) -> T {

@@ -8,8 +8,7 @@ use super::jet::Jet;
 use super::tails::{
     Density, LARGE_SHAPE, Tails, continued_fraction, exp_remainder, integral, series,
 };
-use crate::data::wide::wide;
-use crate::data::zeros::times;
+use crate::data::wide::{Wide, wide};
 
 /// A point inside the domain. `x + y` is exactly 1, so it can be mirrored.
 #[derive(Clone, Copy)]
@@ -113,10 +112,10 @@ impl Point {
             return self.near_zero();
         }
         let kernel = self.kernel_jet();
-        Tails::of_lower(if kernel.value == 0.0 {
+        Tails::of_lower(if kernel.is_zero() {
             kernel
         } else if self.is_large() {
-            kernel * self.integral()
+            self.integral(kernel)
         } else {
             kernel / self.fraction()
         })
@@ -156,12 +155,12 @@ impl Point {
         })
     }
 
-    /// The lower tail over the kernel, in `v`, the change in the logarithm of the odds.
-    fn integral<const N: usize>(self) -> Jet<N> {
+    /// The lower tail, in `v`, the change in the logarithm of the odds.
+    fn integral<const N: usize>(self, kernel: Jet<N>) -> Jet<N> {
         let (x, y, total) = (self.x.high, self.y.high, self.a + self.b);
         // At the mean itself, both sides fall.
         let slope = self.shortfall().high.max(f64::MIN_POSITIVE);
-        integral(slope, total * x * y, |v| {
+        integral(kernel, slope, total * x * y, |v| {
             let bend = libm::log1p(x * exp_remainder(y * v) + y * exp_remainder(-x * v));
             Jet::linear(slope * v - total * bend, [y * v - bend, -x * v - bend])
         })
@@ -185,12 +184,35 @@ pub fn lower<const N: usize>(a: f64, b: f64, x: f64) -> Jet<N> {
     }
 }
 
+/// The second derivatives of `lower` by `a` twice, by both shapes, and by `b` twice. Where they may be
+/// out of the range of its floats, a limiting form has all their digits.
+#[inline]
+pub fn second_by_shapes(a: f64, b: f64, x: f64, lower: &Jet<2>) -> [Wide; 3] {
+    let ([[aa, ab], [_, bb]], total) = (lower.second.map(|row| row.map(wide)), a + b);
+    if !is_in_domain(a, b, x) || x == 0.0 || x == 1.0 {
+        [aa, ab, bb]
+    } else if total < 1e-19 {
+        // `I = b (1 + a ln(x / (1 - x))) / (a + b)`
+        let log_odds = libm::log(x) - libm::log1p(-x);
+        let mixed = wide(a) * b * (2.0 * log_odds) + (b - a);
+        [wide(2.0 * b), mixed, wide(-2.0 * a)].map(|it| it / total / total / total)
+    } else if b > 1e100 && a < 1e40 {
+        // `I = P(a, b x)`
+        [aa, ab, wide(lower.first[1]) * (Point::new(a, b, x).shortfall() + -1.0).high / b]
+    } else {
+        [aa, ab, bb]
+    }
+}
+
 pub fn density(a: f64, b: f64, x: f64) -> Density<2> {
     if !is_in_domain(a, b, x) {
         return Density::all(f64::NAN);
     } else if x == 0.0 {
-        let power =
-            Density { value: b, slope: wide(b) * (1.0 - b), by_shapes: [f64::NEG_INFINITY, 1.0] };
+        let power = Density {
+            value: b,
+            slope: wide(b) * (1.0 - b),
+            by_shapes: [f64::NEG_INFINITY, 1.0].map(wide),
+        };
         return Density::at_zero(a, power, b * (b + 1.0));
     } else if x == 1.0 {
         let Density { value, slope, by_shapes: [by_b, by_a] } = density(b, a, 0.0);
@@ -199,13 +221,14 @@ pub fn density(a: f64, b: f64, x: f64) -> Density<2> {
     // The kernel may underflow where its quotient by `x * y` does not.
     let point @ Point { x, y, .. } = Point::new(a, b, x);
     let (kernel, log) = (point.kernel(), x.ln() + y.ln());
-    let over = |power: f64| kernel.scale * (kernel.exponent - log * power).exp();
-    let (value, rate) =
+    let over = |power: f64| wide(kernel.scale) * (kernel.exponent - log * power).exp();
+    let (density, rate) =
         (over(1.0), y * DoubleDouble::sum(a, -1.0) - x * DoubleDouble::sum(b, -1.0));
+    let value: f64 = density.narrowed();
     let slope = match a == 1.0 {
         true => wide(value) * (1.0 - b) / y.high,
         false if value.is_normal() => wide(value) / x.high / y.high * rate.high,
-        false => wide(over(2.0)) * rate.high,
+        false => over(2.0) * rate.high,
     };
-    Density { value, slope, by_shapes: point.scores(&kernel).map(|score| times(value, score)) }
+    Density { value, slope, by_shapes: point.scores(&kernel).map(|score| density * score) }
 }

@@ -7,7 +7,6 @@ use super::tails::{
     Density, LARGE_SHAPE, Tails, continued_fraction, exp_remainder, integral, series,
 };
 use crate::data::wide::wide;
-use crate::data::zeros::times;
 
 /// `xᵃ e⁻ˣ / Γ(a)`, as `scale * exp(exponent)`.
 struct Kernel {
@@ -53,11 +52,11 @@ pub fn tails<const N: usize>(a: f64, x: f64) -> Tails<N> {
         return near_zero(a, x);
     }
     let (shape, kernel) = (Jet::variable(a, 0), Kernel::new(a, x).jet(a, x));
-    let tail = if kernel.value == 0.0 {
+    let tail = if kernel.is_zero() {
         kernel
     } else if a >= LARGE_SHAPE {
         // In `v = ln(t / x)`.
-        kernel * integral(a - x, x, |v| Jet::linear((a - x) * v - x * exp_remainder(v), [v]))
+        integral(kernel, a - x, x, |v| Jet::linear((a - x) * v - x * exp_remainder(v), [v]))
     } else if x < a {
         let mut term = Jet::from(1.0);
         let rest = series(|k| {
@@ -92,17 +91,19 @@ pub fn density(a: f64, x: f64) -> Density<1> {
     } else if a.is_infinite() || x.is_infinite() {
         return Density::all(0.0);
     } else if x == 0.0 {
-        let exponential = Density { value: 1.0, slope: wide(-1.0), by_shapes: [f64::NEG_INFINITY] };
+        let exponential =
+            Density { value: 1.0, slope: wide(-1.0), by_shapes: [wide(f64::NEG_INFINITY)] };
         return Density::at_zero(a, exponential, 1.0);
     }
     // The kernel may underflow where its quotient by `x` does not.
     let (kernel, log) = (Kernel::new(a, x), DoubleDouble::from(x).ln());
-    let over = |power: f64| kernel.scale * (kernel.exponent - log * power).exp();
-    let (value, rate) = (over(1.0), (DoubleDouble::sum(a, -1.0) - x).high);
+    let over = |power: f64| wide(kernel.scale) * (kernel.exponent - log * power).exp();
+    let (density, rate) = (over(1.0), (DoubleDouble::sum(a, -1.0) - x).high);
+    let value: f64 = density.narrowed();
     let slope = match a == 1.0 {
         true => wide(-value),
         false if value.is_normal() => wide(value) / x * rate,
-        false => wide(over(2.0)) * rate,
+        false => over(2.0) * rate,
     };
-    Density { value, slope, by_shapes: [times(value, kernel.score(a, x))] }
+    Density { value, slope, by_shapes: [density * kernel.score(a, x)] }
 }

@@ -46,10 +46,16 @@ impl<const N: usize> Jet<N> {
         self
     }
 
-    /// Whether adding it would leave each part of `sum` as it is, with digits to spare.
+    #[inline]
+    pub fn is_zero(self) -> bool {
+        self.value == 0.0 && self.first == [0.0; N]
+    }
+
+    /// Whether adding it would leave each part of `sum` as it is, with digits to spare. A subnormal
+    /// part may never round to zero.
     #[inline]
     pub fn is_negligible_in(self, sum: Self) -> bool {
-        let excess = self.zip(sum, |term, sum| f64::from(term.abs() > 1e-18 * sum.abs()));
+        let excess = self.zip(sum, |term, sum| f64::from(term.abs() > 1e-18 * sum.abs() + 1e-321));
         let parts = excess.first.iter().chain(excess.second.as_flattened());
         parts.sum::<f64>() + excess.value == 0.0
     }

@@ -4,6 +4,7 @@
 //! the table of floats, and all of it is in `f64`. What follows `with` is shared by the partials, and
 //! computed only if one of them reads it.
 
+use super::incomplete_beta::second_by_shapes;
 use super::{gamma, incomplete_beta, incomplete_gamma, logistic, normal};
 use crate::data::Real;
 use crate::linear::adjoint::sink::Sink;
@@ -146,6 +147,7 @@ table! {
     beta_inc(a, b, x) = incomplete_beta::lower::<0>(a, b, x).value,
         with i = incomplete_beta::lower::<2>(a, b, x), with f = incomplete_beta::density(a, b, x)
         => _ [i.first[0], i.first[1], f.value], |_, _, _| [
-            i.second[0][0], i.second[0][1], f.by_shapes[0], i.second[1][1], f.by_shapes[1], f.slope
+            second_by_shapes(a, b, x, &i)[0], second_by_shapes(a, b, x, &i)[1], f.by_shapes[0],
+            second_by_shapes(a, b, x, &i)[2], f.by_shapes[1], f.slope
         ];
 }

@@ -38,12 +38,12 @@ impl<const N: usize> Tails<N> {
 pub struct Density<const N: usize> {
     pub value: f64,
     pub slope: Wide,
-    pub by_shapes: [f64; N],
+    pub by_shapes: [Wide; N],
 }
 
 impl<const N: usize> Density<N> {
     pub fn all(value: f64) -> Self {
-        Density { value, slope: wide(value), by_shapes: [value; N] }
+        Density { value, slope: wide(value), by_shapes: [wide(value); N] }
     }
 
     /// The limit at 0 of one that goes as `xᵃ⁻¹`, where `a` is the first shape. It is `exponential` if
@@ -51,7 +51,8 @@ impl<const N: usize> Density<N> {
     pub fn at_zero(a: f64, exponential: Self, rise: f64) -> Self {
         let infinity = f64::INFINITY;
         if a < 1.0 {
-            let by_shapes = core::array::from_fn(|at| if at == 0 { -infinity } else { infinity });
+            let by_shapes =
+                core::array::from_fn(|at| wide(if at == 0 { -infinity } else { infinity }));
             Density { value: infinity, slope: wide(-infinity), by_shapes }
         } else if a == 1.0 {
             exponential
@@ -94,11 +95,12 @@ pub fn continued_fraction<const N: usize>(
         })
 }
 
-/// The integral of `exp(exponent(v))` from 0 to the side on which it falls. The exponent is concave,
-/// is 0 at 0, and has this `slope` and minus this `curvature` there.
+/// The integral of `kernel * exp(exponent(v))` from 0 to the side on which it falls. The exponent is
+/// concave, is 0 at 0, and has this `slope` and minus this `curvature` there.
 ///
 /// It is the trapezoidal rule after the double exponential substitution `exp(t - exp(-t))`.
 pub fn integral<const N: usize>(
+    kernel: Jet<N>,
     slope: f64,
     curvature: f64,
     exponent: impl Fn(f64) -> Jet<N>,
@@ -112,7 +114,8 @@ pub fn integral<const N: usize>(
         let distance = libm::exp(-decay) / decay;
         exponent(direction * width * distance).exp() * (distance * (1.0 + decay))
     });
-    terms.fold(Jet::from(0.0), |sum, term| sum + term) * (width * STEP)
+    // The second derivatives of the sum go as the square of the width, and its cube may underflow.
+    kernel * width * (terms.fold(Jet::from(0.0), |sum, term| sum + term) * STEP)
 }
 
 /// `eˣ - 1 - x`
