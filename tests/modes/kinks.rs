@@ -64,6 +64,10 @@ smooth! {
     } => [0.0, 1.0, -2.0];
     sign_of_a_part: |x, y| (0.5 * (1.0 + x.signum()) * x + x.min(0.0) + y.signum() * y.hypot(y)).powi(2)
         => [2.0, 2.0 * SQRT_2, 4.0];
+    nested_signs: |x, y| {
+        let z = y - 2.0 * x.abs().copysign(x);
+        (z.signum() * z.abs()).exp() + x.signum() * x.abs() * length(x, y).cos()
+    } => [4.0, -2.0, 1.0];
     signs_that_no_direction_has: |x, y| {
         let odd = |z: f64| z.signum() * z.abs() + z.abs().copysign(z);
         [x, y, 0.0 - x, 0.0 - x - y].iter().map(|&z| odd(z).exp()).sum::<f64>()
@@ -87,11 +91,14 @@ smooth! {
     root_and_other_lengths: |x, y| length(x, y) * x.hypot(y) + (4.0 * x * x).sqrt() * x.abs() => [6.0, 0.0, 2.0];
     coupled_inside_a_root: |x, y| (length(x, y) + length(2.0 * x, 2.0 * y)).hypot(x).cos()
         + length(length(x, y), y) * length(2.0 * x, 8.0_f64.sqrt() * y) => [-6.0, 0.0, -1.0];
+    root_against_others: |x, y| length(x, y).max(x).powi(2) => [2.0, 0.0, 2.0];
+    root_against_a_root: |x, y| length(3.0 * x, 3.0 * y).max(2.0 * length(x, y)).powi(2) => [18.0, 0.0, 18.0];
     guarded_root: |x, y| (x * x + y * y).max(0.0).sqrt().powi(2) => [2.0, 0.0, 2.0];
     arc_cosine: |x, y| (x.cos() * y.cos()).min(1.0).acos().powi(2) => [2.0, 0.0, 2.0];
     other_ends: |x, y| (-x.cos()).asin().sin() + y.cosh().acosh().powi(2) => [1.0, 0.0, 2.0];
     touching: |x, y| (x * x).abs() + (-y * y).abs() + (-x * x).max(0.0) + 0.0_f64.max(y * y).abs()
         => [2.0, 0.0, 4.0];
+    touching_by_a_root: |x, y| (x * x - length(x, 2.0 * y).powi(2)).abs() + length(x, y).powi(2).max(0.0) => [2.0, 0.0, 10.0];
     many_that_touch: |x, y| (0..64).map(|k| (x * x * f64::from(k % 2) - y * y * f64::from(1 - k % 2)).max(0.0)).sum::<f64>()
         => [64.0, 0.0, 0.0];
 
@@ -193,12 +200,16 @@ fn a_jump_leaves_other_kinks_to_the_direction() {
 }
 
 #[test]
-fn a_kink_between_jumps_that_disagree_is_nan() {
-    #[differentiable(order = 2)]
-    fn f(x: f64) -> f64 {
-        (x.signum() * (2.0 * x).abs()).exp() + (0.0 - x).signum() * x.powi(3)
+fn a_kink_whose_side_of_a_jump_is_in_doubt_gives_nan() {
+    #[differentiable(order = 2, wrt(x))]
+    fn f(x: f64, case: usize) -> f64 {
+        match case {
+            0 => (x.signum() * (2.0 * x).abs()).exp() + (0.0 - x).signum() * x.powi(3),
+            1 => (0.0 - x * x).signum() * (0.0 - x * x).abs(),
+            _ => x * x.signum() * length(x, 0.0),
+        }
     }
-    assert!(f::hvp(0.0, 1.0).is_nan());
+    assert!((0..3).all(|case| f::hvp(0.0, case, -1.0).is_nan()));
 }
 
 #[test]

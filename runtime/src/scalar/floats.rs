@@ -322,7 +322,8 @@ pullback! {
         }
     } kinked(curvature) {
         if let Some(pieces) = curvature.pieces().filter(|_| side != 0) {
-            pieces.pulled(seed, [F::lazy_zero()]);
+            let (_, [probe]) = pieces.pulled(seed, [F::lazy_zero()]);
+            carry(x.open(()), probe);
         }
     } pattern(graph) {
         seed

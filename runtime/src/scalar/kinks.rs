@@ -6,7 +6,7 @@ use crate::linear::sweep::Kink;
 /// The kink, if any, that a method of the table has at these arguments.
 macro_rules! kink_of {
     (abs($x:ident)) => {
-        $x.is_zero().then(|| Kink::norm([0]))
+        $x.is_zero().then(|| Kink::length([[(0, $x.signum().widened())]]))
     };
     (hypot($x:ident, $y:ident)) => {
         ($x.is_zero() && $y.is_zero()).then(|| Kink::norm([0, 1]))

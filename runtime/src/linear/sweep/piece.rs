@@ -29,13 +29,15 @@ pub(crate) struct Piece {
     is_settled: bool,
     /// The sign of the gap that it was led by.
     side: f64,
-    /// It is led against the tangents if this is -1, and has no piece if it is NaN.
-    pub(super) turn: f64,
+    /// It is led against the tangents if this is -1. It is NaN if that is in doubt.
+    pub(crate) turn: f64,
+    /// It is a length whose arguments have moved in more than one line, so it has no two sides.
+    pub(super) is_round: bool,
     /// The tangents of its gap, or of a length, in the last two forward sweeps.
-    pub(super) trace: [f64; 2],
+    pub(crate) trace: [f64; 2],
     /// What a corner's second derivative gives its arguments, beyond the rule's terms.
     terms: [f64; 2],
-    /// For a fork, the sign of its gap's curvature.
+    /// For a fork, the sign of its gap's curvature. It is NaN if that may be the wrong side.
     pub(crate) leaning: f64,
     /// A seed that `Task::Seed` gives to the gap.
     pub(crate) probe: f64,
@@ -56,6 +58,7 @@ impl Piece {
             is_settled: false,
             side: 0.0,
             turn: 1.0,
+            is_round: false,
             trace: [0.0; 2],
             terms: [0.0; 2],
             leaning: 0.0,
@@ -79,9 +82,22 @@ impl Piece {
         self.is_open() && has_choice && !self.gap().is_empty()
     }
 
+    pub(crate) fn is_jump(&self) -> bool {
+        self.kink.shape == Shape::Jump
+    }
+
+    /// Whether it is a jump, and this sign of its gap is not the one that gave its value.
+    pub(crate) fn is_crossed_by(&self, gap: f64) -> bool {
+        self.is_jump() && self.kink.factor * gap < 0.0
+    }
+
+    pub(crate) fn is_crossed(&self) -> bool {
+        self.is_crossed_by(self.side)
+    }
+
     /// For a jump, 1 if it was led to the side that gave its value, and -1 if to the other.
     pub(super) fn agreement(&self) -> Option<f64> {
-        (self.kink.shape == Shape::Jump && self.is_settled).then_some(self.kink.factor * self.side)
+        (self.is_jump() && self.is_settled).then_some(self.kink.factor * self.side)
     }
 
     /// The weights of the arguments in the gap, if it has one.
@@ -99,9 +115,16 @@ impl Piece {
         (self.slopes, self.is_settled, self.side) = (Vec::new(), false, 0.0);
     }
 
+    /// Makes NaN of all that depends on its piece.
+    pub(crate) fn give_up(&mut self) {
+        (self.slopes, self.is_settled) = (vec![f64::NAN; self.kink.count()], true);
+    }
+
     /// Settles a fork that has a leaning.
     pub(crate) fn lean(&mut self) {
-        if self.leaning != 0.0 {
+        if self.leaning.is_nan() && self.is_open() {
+            self.give_up();
+        } else if self.leaning != 0.0 {
             self.lead(&Vec::from_iter(self.gap().iter().map(|weight| weight * self.leaning)));
         }
     }
@@ -161,16 +184,16 @@ impl Piece {
     /// The tangent of the output, of which `own` is the rule's.
     pub(super) fn push(&mut self, task: Task, tangent: impl Fn(KinkInput) -> f64, own: f64) -> f64 {
         let (rates, factor) = (self.kink.rates(tangent), self.kink.factor);
-        if self.turn.is_nan() {
-            (self.slopes, self.is_settled) = (vec![f64::NAN; rates.len()], true);
-        } else if task == Task::Lead && self.is_open() {
-            self.lead(&Vec::from_iter(rates.iter().map(|rate| rate * self.turn)));
+        if task == Task::Lead && self.is_open() {
+            let turned = |&rate: &f64| if self.turn < 0.0 { -rate } else { rate };
+            self.lead(&Vec::from_iter(rates.iter().map(turned)));
         }
         let along = dot(&rates, &self.slopes);
         let traced = match self.gap() {
-            [] if self.kink.shape == Shape::Length => along,
-            // For `min` as for `max`, it is the first operand less the second.
-            gap @ [_, _] => dot(gap, &rates) * factor.signum(),
+            [] if self.kink.shape == Shape::Length => {
+                self.is_round |= along * along < (1.0 - 1e-9) * dot(&rates, &rates);
+                along
+            }
             gap => dot(gap, &rates),
         };
         self.trace = [self.trace[1], traced];

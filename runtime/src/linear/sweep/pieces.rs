@@ -2,7 +2,7 @@
 //!
 //! Every call that may have a kink reports here in each sweep, so its number names its kinks.
 
-use super::jumps::turn_to_jumps;
+use super::jumps::turns;
 use super::kink::{Kink, KinkInput};
 use super::piece::{Piece, Task};
 use crate::data::Real;
@@ -122,6 +122,10 @@ impl Pieces {
         RefMut::map(self.0.borrow_mut(), |state| &mut state.all[..])
     }
 
+    pub(crate) fn has(&self, test: impl Fn(&Piece) -> bool) -> bool {
+        self.all().iter().any(test)
+    }
+
     /// The numbers of those that pass the test.
     pub(crate) fn numbers(&self, test: impl Fn(&Piece) -> bool) -> Vec<usize> {
         let all = self.all();
@@ -141,18 +145,15 @@ impl Pieces {
         found
     }
 
-    /// Whether the direction leads across a jump, away from the side that gave its value.
-    pub(crate) fn crosses_a_jump(&self) -> bool {
-        self.all().iter().any(|piece| piece.agreement() == Some(-1.0))
-    }
-
-    pub(crate) fn turn_to_jumps(&self) {
-        let tolerance = self.tolerance();
-        turn_to_jumps(&mut self.all(), tolerance);
-    }
-
-    /// Forgets what was found for one direction.
-    pub(crate) fn forget_direction(&self) {
-        self.all().iter_mut().for_each(|piece| (piece.turn, piece.rate) = (1.0, 0.0));
+    /// Returns whether any kink has turned. In the last round, one that still does is left in doubt.
+    pub(crate) fn turn_to_jumps(&self, is_last: bool) -> bool {
+        let (tolerance, mut all, mut has_turned) = (self.tolerance(), self.all(), false);
+        let turns = turns(&all, tolerance);
+        for (piece, turn) in all.iter_mut().zip(turns) {
+            let is_new = (turn < 0.0) != (piece.turn < 0.0);
+            piece.turn = if is_new && is_last { f64::NAN } else { turn };
+            has_turned |= is_new;
+        }
+        has_turned
     }
 }

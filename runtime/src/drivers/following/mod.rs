@@ -3,6 +3,9 @@
 //! A function that is twice differentiable has the same curvature on all the pieces that meet at a
 //! point. So any will do, if the kinks agree on one. A rule's own slope there belongs to none.
 
+mod forks;
+mod roots;
+
 use super::products::Linear;
 use crate::data::zeros::times;
 use crate::linear::sweep::{Curvature, Floats, Piece, Pieces, Task, Way};
@@ -31,24 +34,18 @@ fn arbitrary(number: usize) -> f64 {
 
 impl<G: Floats, X: Floats> Following<'_, G, X> {
     pub(super) fn product(&self, direction: X) -> X {
-        self.pieces.forget_direction();
-        self.start(&direction);
-        let mut roots_are_coupled = false;
-        if self.pieces.all().iter().any(Piece::is_open) {
-            roots_are_coupled = self.pieces.survey_once(|| {
+        let start = || {
+            self.pieces.all().iter_mut().for_each(|piece| piece.rate = 0.0);
+            self.start(&direction);
+        };
+        start();
+        let roots_are_coupled = self.pieces.has(Piece::is_open)
+            && self.pieces.survey_once(|| {
                 let roots_are_coupled = self.survey();
-                self.pieces.forget_direction();
-                self.start(&direction);
+                start();
                 roots_are_coupled
             });
-            self.settle();
-        }
-        if self.pieces.crosses_a_jump() {
-            self.push(self.oblique(), Task::Follow);
-            self.push(self.direction(|at| arbitrary(!at) - 1.0), Task::Follow);
-            self.pieces.turn_to_jumps();
-            self.choose(&direction);
-        }
+        self.finish(&direction);
         if roots_are_coupled {
             self.measure_roots(&direction);
         }
@@ -99,56 +96,59 @@ impl<G: Floats, X: Floats> Following<'_, G, X> {
         floats
     }
 
-    /// Chooses a piece for each kink that `direction` leaves.
+    /// Chooses a piece for every kink that can have one.
+    fn choose(&self, direction: &X) {
+        self.start(direction);
+        self.finish(direction);
+    }
+
     fn start(&self, direction: &X) {
+        self.pieces.all().iter_mut().for_each(|piece| piece.turn = 1.0);
+        self.lead(direction);
+    }
+
+    fn finish(&self, direction: &X) {
+        self.settle();
+        if !self.pieces.has(Piece::is_crossed) {
+            return;
+        }
+        // A kink that turns changes the arguments of later ones, so this may take a round for each.
+        let count = self.pieces.all().len();
+        for rounds_left in (0..count).rev() {
+            self.push(self.oblique(), Task::Follow);
+            self.push(self.direction(|at| arbitrary(!at) - 1.0), Task::Follow);
+            if !self.pieces.turn_to_jumps(rounds_left == 0) {
+                break;
+            }
+            self.lead(direction);
+            self.settle();
+        }
+        self.pieces.all().iter_mut().filter(|piece| piece.turn.is_nan()).for_each(Piece::give_up);
+    }
+
+    /// Chooses for each kink that `direction` leaves.
+    fn lead(&self, direction: &X) {
         self.pieces.all().iter_mut().for_each(Piece::reopen);
         self.push(direction.clone(), Task::Lead);
     }
 
-    /// Chooses one for those that it has run along.
+    /// Chooses for those that it has run along.
     fn settle(&self) {
-        self.push(self.oblique(), Task::Lead);
-        self.pieces.all().iter_mut().for_each(Piece::lean);
-    }
-
-    fn choose(&self, direction: &X) {
-        self.start(direction);
-        self.settle();
+        if self.pieces.has(Piece::is_open) {
+            self.push(self.oblique(), Task::Lead);
+            self.pieces.all().iter_mut().for_each(Piece::lean);
+        }
     }
 
     /// Looks into the kinks that no direction leaves at first order, and tells whether the roots
     /// among them are coupled.
     fn survey(&self) -> bool {
         let oblique = self.oblique();
-        self.start(&oblique);
-        // Each fork, as in `(x * x).max(0.0)`, leans the way that its gap curves.
-        self.each_curved(&self.forks_with_seeds(), &oblique, &|at, curve| {
-            let fork = &mut self.pieces.all()[at];
-            fork.leaning = if curve.is_nan() { 0.0 } else { curve.signum() };
-            fork.lean();
-        });
-        let roots = self.pieces.numbers(Piece::is_flat_root);
-        let are_coupled = !roots.is_empty() && {
-            roots.iter().for_each(|&at| self.pieces.all()[at].rate = 1.0);
-            self.choose(self.zero);
-            self.seed_roots(self.zero);
-            self.are_coupled(&roots, &oblique)
-        };
+        self.choose(&oblique);
+        self.find_leanings(&oblique);
+        let are_coupled = self.survey_roots(&oblique);
         oblique.discard_floats();
         are_coupled
-    }
-
-    /// The side of any other fork makes no difference.
-    fn forks_with_seeds(&self) -> Vec<usize> {
-        let forks = self.pieces.numbers(Piece::is_fork);
-        if forks.len() < 2 {
-            return forks;
-        }
-        self.pieces.all().iter_mut().zip(0..).for_each(|(it, at)| it.pass_seeds(arbitrary(at)));
-        self.note_seeds(self.seed.clone());
-        self.pieces.all().iter_mut().for_each(|piece| piece.probe = 0.0);
-        self.start(&self.oblique());
-        self.pieces.numbers(|piece| piece.is_fork() && piece.seed != 0.0)
     }
 
     /// The second derivative along `direction` of a weighted sum of gaps.
@@ -179,52 +179,5 @@ impl<G: Floats, X: Floats> Following<'_, G, X> {
                 .chunks(numbers.len().div_ceil(FAN_OUT))
                 .for_each(|part| self.each_curved(part, direction, found)),
         }
-    }
-
-    /// Seeds the argument `q` of each flat root `r`. The gradient has the term `seed(r) ∇q / 2r`, whose
-    /// ratio of two zeros is that of their tangents. Each round settles the roots inside one more root.
-    fn seed_roots(&self, direction: &X) {
-        let roots = self.pieces.numbers(Piece::is_flat_root);
-        for _ in &roots {
-            self.sweeps(self.seed.clone(), direction.clone()).discard_floats();
-            let (mut all, mut has_changed) = (self.pieces.all(), false);
-            for &at in &roots {
-                let root = &mut all[at];
-                let probe =
-                    if root.rate == 0.0 { 0.0 } else { 0.5 * root.seed_tangent / root.rate };
-                has_changed |= mem::replace(&mut root.probe, probe).to_bits() != probe.to_bits();
-            }
-            if !has_changed {
-                break;
-            }
-        }
-    }
-
-    /// Usually a function depends on each flat root through its square, and any tangents give the same
-    /// seeds. They do not if it multiplies a root by another length, unless the two are equal.
-    fn are_coupled(&self, roots: &[usize], oblique: &X) -> bool {
-        roots.iter().for_each(|&at| self.pieces.all()[at].rate = arbitrary(!at));
-        self.sweeps(self.seed.clone(), oblique.clone()).discard_floats();
-        let tolerance = self.pieces.tolerance();
-        let compared = Vec::from_iter(roots.iter().map(|&at| {
-            let root = &self.pieces.all()[at];
-            let (found, expected) = (root.seed_tangent, 2.0 * root.probe * root.rate);
-            (at, found - expected, tolerance * (found.abs() + expected.abs()))
-        }));
-        compared.iter().any(|(_, error, allowed)| error.abs() > *allowed) && {
-            let error = self.curve(compared.iter().map(|it| (it.0, it.1)), oblique);
-            error.abs() > self.curve(compared.iter().map(|it| (it.0, it.2)), oblique).abs()
-        }
-    }
-
-    /// Gives each flat root its true tangent along `direction`.
-    fn measure_roots(&self, direction: &X) {
-        let roots = self.pieces.numbers(Piece::is_flat_root);
-        self.each_curved(&roots, direction, &|at, curve| {
-            // Rounding may leave it just below zero.
-            self.pieces.all()[at].rate = libm::sqrt(0.5 * curve.abs());
-            self.choose(direction);
-        });
-        self.seed_roots(direction);
     }
 }
