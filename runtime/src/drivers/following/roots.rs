@@ -68,8 +68,11 @@ impl<G: Floats, X: Floats> Following<'_, G, X> {
             return true;
         }
         let compared = Vec::from_iter(roots.iter().map(|&at| {
-            let root = &self.pieces.all()[at];
+            let root = &mut self.pieces.all()[at];
             let (found, expected) = (root.seed_tangent, 2.0 * root.probe * root.rate);
+            if found.is_nan() {
+                root.probe = found;
+            }
             (at, found - expected, tolerance * (found.abs() + expected.abs()))
         }));
         compared.iter().any(|(_, error, allowed)| error.abs() > *allowed) && {
