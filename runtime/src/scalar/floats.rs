@@ -128,8 +128,7 @@ pub trait FloatRules: Real {
 
     #[inline]
     fn differentiable_signum(self, _: Call) -> (Self, Sign<Self>) {
-        let side = if self.is_sign_negative() { -1 } else { 1 };
-        (self.signum(), Sign::new(if self.is_zero() { side } else { 0 }))
+        (self.signum(), Sign::new(self))
     }
 
     // These two are often a long chain, in which each link would wait for a product of `Partials`.
@@ -313,16 +312,16 @@ pullback! {
 }
 
 pullback! {
-    /// That of `signum`. It keeps the sign of a zero, and else 0. A jump only matters beside a kink,
-    /// so it does not start the following of pieces.
-    Sign<F>(side: i8) where [F: Real] |seed: F, x: F| {} forwards(second_order) {
-        match second_order.filter(|_| side != 0).and_then(|it| it.pieces()) {
-            Some(pieces) => pieces.pushed(|| Some(Kink::jump(0, side.into())), &[x.copied()], seed),
-            None => seed,
+    /// That of `signum`. A jump only matters beside a kink, so it starts no following of pieces.
+    Sign<F>(at: F) where [F: Real] |seed: F, x: F| {} forwards(second_order) {
+        if let Some(pieces) = second_order.and_then(|it| it.pieces()) && at.is_zero() {
+            let (jump, tangents) = (move || Some(Kink::jump(0, at.signum().widened())), [x.copied()]);
+            rarely(move || pieces.pushed(jump, &tangents, seed));
         }
+        seed
     } kinked(curvature) {
-        if let Some(pieces) = curvature.pieces().filter(|_| side != 0) {
-            let (_, [probe]) = pieces.pulled(seed, [F::lazy_zero()]);
+        if let Some(pieces) = curvature.pieces() && at.is_zero() {
+            let (_, [probe]) = rarely(move || pieces.pulled(seed, [F::lazy_zero()]));
             carry(x.open(()), probe);
         }
     } pattern(graph) {

@@ -21,7 +21,7 @@ macro_rules! kink_of {
         ($a == $b).then(|| Kink::largest([[(0, 1.0), (1, -1.0)], [(0, 0.0); 2]]))
     };
     (copysign($x:ident, $sign:ident)) => {
-        $crate::scalar::kinks::of_copysign($x, $sign)
+        ($x.is_zero() || $sign.is_zero()).then(|| $crate::scalar::kinks::of_copysign($x, $sign))
     };
     (clamp($x:ident, $low:ident, $high:ident)) => {
         $crate::scalar::kinks::of_clamp($x, $low, $high)
@@ -47,11 +47,12 @@ macro_rules! kink_of {
 }
 pub(crate) use kink_of;
 
-#[inline]
-pub(crate) fn of_copysign<F: Real>(x: F, sign: F) -> Option<Kink> {
+/// One of them is zero.
+#[cold]
+pub(crate) fn of_copysign<F: Real>(x: F, sign: F) -> Kink {
     let side = sign.signum().widened();
-    let corner = x.is_zero().then(|| Kink::corner(0, [-side, side]));
-    if sign.is_zero() { Some(Kink::jump(1, side).and(corner)) } else { corner }
+    let corner = || Kink::corner(0, [-side, side]);
+    if sign.is_zero() { Kink::jump(1, side).and(x.is_zero().then(corner)) } else { corner() }
 }
 
 #[inline]

@@ -74,11 +74,11 @@ fn passed<F: Real>(mut seed: Buffer<F>, y: &[F], rises: impl Fn(F) -> bool) -> B
 
 /// The slope of these follows from the result, which the next operation is likely to save too.
 macro_rules! ramps {
-    ($($(#[$doc:meta])* $name:ident: $value:expr, $rises:expr, $corners:expr;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident: $value:expr, $rises:expr, $places:expr, $corners:expr;)*) => {$(
         primitive! {
             $(#[$doc])*
             pub fn $name<F: Real, D>(x: impl Tensor<Elem = F, Dim = D>) -> Array<F, D> {
-                first(call) { let corners = kinks::of_each(call, &x, $corners); }
+                first(call) { let corners = kinks::of_each(call, &x, $places, $corners); }
                 value(y) { let y = in_place(x, |x| map(x, $value)); }
                 save(call) { let y = call.tape.snapshot(elements(&y)); }
                 pullback(seed => dx) { dx.give(|| passed(seed, y, $rises)) }
@@ -91,14 +91,14 @@ macro_rules! ramps {
 
 ramps! {
     /// `max(x, 0)`, except that NaN stays NaN. Its slope at 0 is 0.
-    relu: positive_part, |y: F| y > n(0.0), |x, at| (x == 0.0).then(|| Kink::corner(at, [0.0, 1.0]));
+    relu: positive_part, |y: F| y > n(0.0), [0.0], |_, at| Kink::corner(at, [0.0, 1.0]);
     /// `x` clamped to between 0 and 6. Its slope at either end is 0.
     relu6: |x| if x > n(6.0) { n(6.0) } else { positive_part(x) }, |y: F| y > n(0.0) && y < n(6.0),
-        |x, at| (x == 0.0 || x == 6.0).then(|| Kink::corner(at, [x == 6.0, x == 0.0].map(f64::from)));
+        [0.0, 6.0], |x, at| Kink::corner(at, [x == 6.0, x == 0.0].map(f64::from));
 }
 
 /// Each is three functions that change a slice: to values, to slopes and to second derivatives.
-/// Its kinks may follow.
+/// A kink at 0 may follow.
 macro_rules! curves {
     ($($(#[$doc:meta])* $name:ident: $values:expr, $slopes:expr, $second_partials:expr $(, $kinks:ident = $kink:expr)?;)*) => {$(
         primitive! {
@@ -106,7 +106,7 @@ macro_rules! curves {
             pub fn $name<F: Real, D>(x: impl Tensor<Elem = F, Dim = D>) -> Array<F, D> {
                 first(call) {
                     let kept = Flat::of(&x).keep(call);
-                    $(let $kinks = kinks::of_each(call, &x, $kink);)?
+                    $(let $kinks = kinks::of_each(call, &x, [0.0], $kink);)?
                 }
                 value(y) { let y = in_place(x, $values); }
                 pullback(seed => dx) { dx.give(|| pull(seed, kept, $slopes)) }
@@ -175,8 +175,8 @@ fn exponential_unit_slope<F: Real>(values: &mut [F], above: f64, below: f64) {
     with_decay(values, |x, decay| if x > n(0.0) { n(above) } else { decay * n(below) });
 }
 
-fn exponential_unit_corner(above: f64, below: f64) -> impl Fn(f64, usize) -> Option<Kink> {
-    move |x, at| (x == 0.0).then(|| Kink::curved_corner(at, [below, above], (at, -0.5 * below)))
+fn exponential_unit_corner(above: f64, below: f64) -> impl Fn(f64, usize) -> Kink {
+    move |_, at| Kink::curved_corner(at, [below, above], (at, -0.5 * below))
 }
 
 /// `exp(-|x|)` cannot overflow, and formulas in it cancel in neither tail.
@@ -216,9 +216,9 @@ primitive! {
     pub fn leaky_relu<F: Real, D>(x: impl Tensor<Elem = F, Dim = D>, slope: F) -> Array<F, D> {
         first(call) {
             let kept = Flat::of(&x).keep(call);
-            let corners = kinks::of_each(call, &x, |x, at| {
+            let corners = kinks::of_each(call, &x, [0.0], |_, at| {
                 let unleaked = (KinkInput { operand: 1, at: 0 }, -1.0);
-                (x == 0.0).then(|| Kink::curved_corner(at, [slope.widened(), 1.0], unleaked))
+                Kink::curved_corner(at, [slope.widened(), 1.0], unleaked)
             });
         }
         value(y) { let y = in_place(x, |x| map(x, |x| if x > n(0.0) { x } else { x * slope })); }
@@ -256,7 +256,7 @@ primitive! {
     /// 1 above 0, NaN for NaN, and else 0. Its slope is 0.
     pub fn step<F: Real, D>(x: impl Tensor<Elem = F, Dim = D>) -> Array<F, D> {
         first(call) {
-            let jumps = kinks::of_each(call, &x, |x, at| (x == 0.0).then(|| Kink::jump(at, -1.0)));
+            let jumps = kinks::of_each(call, &x, [0.0], |_, at| Kink::jump(at, -1.0));
         }
         value(y) {
             let y = in_place(x, |x| map(x, |x| if x > n(0.0) { n(1.0) } else { positive_part(x) }));

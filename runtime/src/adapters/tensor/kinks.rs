@@ -3,6 +3,7 @@
 use super::flat::{Buffer, Flat};
 use crate::adapters::arrays::Tensor;
 use crate::data::Real;
+use crate::kernels::vectorised;
 use crate::linear::sweep::{Curvature, Kink, KinkInput, SecondOrder};
 use crate::linear::twins::call::Call;
 
@@ -12,14 +13,29 @@ pub fn kept<'t>(call: Call<'t>, find: impl FnOnce() -> Vec<Kink>) -> &'t [Kink] 
     if call.curves() { call.tape.own(find()) } else { &[] }
 }
 
-/// Those of a function of each element. `kink` is given an element and its position.
-pub fn of_each<'t, F: Real>(
+/// Those of a function of each element, at these `places`. `kink` is given one and its position.
+#[inline]
+pub fn of_each<'t, F: Real, const N: usize>(
     call: Call<'t>,
     x: &impl Tensor<Elem = F>,
-    kink: impl Fn(f64, usize) -> Option<Kink>,
+    places: [f64; N],
+    kink: impl Fn(f64, usize) -> Kink,
 ) -> &'t [Kink] {
-    let kink = |(at, x): (usize, &F)| Some(kink(x.widened(), at)?.of(at));
-    kept(call, || Flat::of(x).iter().enumerate().filter_map(kink).collect())
+    let places = places.map(F::from_widened);
+    let is_kink = |x: F| places.iter().fold(false, |found, &place| found | (x == place));
+    kept(call, || {
+        let x = Flat::of(x);
+        // With no early exit, this is vectorised.
+        let has_any = vectorised(
+            #[inline(always)]
+            || x.iter().fold(false, |found, &x| found | is_kink(x)),
+        );
+        if !has_any {
+            return Vec::new();
+        }
+        let found = (0..x.len()).filter(|&at| is_kink(x[at]));
+        found.map(|at| kink(x[at].widened(), at).of(at)).collect()
+    })
 }
 
 /// The floats of a result or its seed, unless they are a lazy zero, and their number.
