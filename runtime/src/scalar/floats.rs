@@ -125,8 +125,12 @@ pub trait FloatRules: Real {
         differentiable_round = round();
         differentiable_round_ties_even = round_ties_even();
         differentiable_trunc = trunc();
-        differentiable_signum = signum();
         differentiable_div_euclid = div_euclid(divisor);
+    }
+
+    #[inline]
+    fn differentiable_signum(self, _: Call) -> (Self, Sign<Self>) {
+        (self.signum(), Sign::new(self))
     }
 
     // These two are often a long chain, in which each link would wait for a product of `Partials`.
@@ -306,6 +310,24 @@ pullback! {
     } fingerprint(path) {
         path.note(&[(share + share).widened() as usize]);
     }
+}
+
+pullback! {
+    /// That of `signum`. A jump only matters beside a kink, so it starts no following of pieces.
+    Sign<F>(at: F) where [F: Real] |seed: F, x: F| {} forwards(second_order) {
+        if let Some(pieces) = second_order.and_then(|it| it.pieces()) && at.is_zero() {
+            let (jump, tangents) = (move || Some(Kink::jump(0, at.signum().widened())), [x.copied()]);
+            rarely(move || pieces.pushed(jump, &tangents, seed));
+        }
+        seed
+    } kinked(curvature) {
+        if let Some(pieces) = curvature.pieces() && at.is_zero() {
+            let (_, [probe]) = rarely(move || pieces.pulled(seed, [F::lazy_zero()]));
+            carry(x.open(()), probe);
+        }
+    } pattern(graph) {
+        seed
+    } fingerprint(path) {}
 }
 
 /// The share of `a` in the `max` or `min` of it and `b`: 0, 1/2 or 1.

@@ -6,7 +6,7 @@ use crate::linear::sweep::Kink;
 /// The kink, if any, that a method of the table has at these arguments.
 macro_rules! kink_of {
     (abs($x:ident)) => {
-        $x.is_zero().then(|| Kink::norm([0]))
+        $x.is_zero().then(|| Kink::length([[(0, $x.signum().widened())]]))
     };
     (hypot($x:ident, $y:ident)) => {
         ($x.is_zero() && $y.is_zero()).then(|| Kink::norm([0, 1]))
@@ -21,7 +21,7 @@ macro_rules! kink_of {
         ($a == $b).then(|| Kink::largest([[(0, 1.0), (1, -1.0)], [(0, 0.0); 2]]))
     };
     (copysign($x:ident, $sign:ident)) => {
-        $crate::scalar::kinks::of_copysign($x, $sign)
+        ($x.is_zero() || $sign.is_zero()).then(|| $crate::scalar::kinks::of_copysign($x, $sign))
     };
     (clamp($x:ident, $low:ident, $high:ident)) => {
         $crate::scalar::kinks::of_clamp($x, $low, $high)
@@ -47,10 +47,12 @@ macro_rules! kink_of {
 }
 pub(crate) use kink_of;
 
-#[inline]
-pub(crate) fn of_copysign<F: Real>(x: F, sign: F) -> Option<Kink> {
-    let sign = sign.signum().widened();
-    x.is_zero().then(|| Kink::corner(0, -sign, sign))
+/// One of them is zero.
+#[cold]
+pub(crate) fn of_copysign<F: Real>(x: F, sign: F) -> Kink {
+    let side = sign.signum().widened();
+    let corner = || Kink::corner(0, [-side, side]);
+    if sign.is_zero() { Kink::jump(1, side).and(x.is_zero().then(corner)) } else { corner() }
 }
 
 #[inline]
