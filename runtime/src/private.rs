@@ -64,8 +64,13 @@ pub use crate::adapters::standard::{
     iterators::{stays_in_place, vacant},
     pacing::{
         items_taken, items_untrimmed_by_take, items_untrimmed_by_zip, items_zipped, paced,
-        same_from_either_end, to_outline,
+        to_outline,
     },
+    steps::generators::{COUNTED, LISTED, TWO_ENDED, generator, no_inner},
+    steps::numbered::constant_steps,
+    steps::receivers::receiver,
+    steps::sources::{ItemSource, Items, Passed},
+    steps::{BackSteps, Steps, may_be_moved, same_from_either_end},
     totals::*,
 };
 pub use crate::drivers::custom::*;
@@ -139,9 +144,8 @@ pub mod methods {
         QueueElements as _, SliceElements as _, WholeSlice as _,
     };
     pub use crate::adapters::standard::iterators::{
-        Collected as _, DerivedStepRule as _, ItemRules as _, MaterialiseRule as _,
-        OccupiedRule as _, Slots as _, Step as _, StepRule as _, TotalledItems as _,
-        Traversal as _,
+        Collected as _, CollectedRule as _, ItemRules as _, OccupiedRule as _, Slots as _,
+        TotalledItems as _, Traversal as _,
     };
     pub use crate::adapters::standard::lists::all::*;
     pub use crate::adapters::standard::map_index::NoLookup as _;
@@ -161,6 +165,11 @@ pub mod methods {
     pub use crate::adapters::standard::queues::QueueRules as _;
     pub use crate::adapters::standard::shared::{ArcRules as _, RcRules as _};
     pub use crate::adapters::standard::slices::{FlattenRule as _, SliceRules as _};
+    pub use crate::adapters::standard::steps::receivers::{
+        DerivedStepRule as _, ListStepRule as _, MaterialiseRule as _, OwnStepRules as _,
+        PlainStepRules as _, Step as _,
+    };
+    pub use crate::adapters::standard::steps::{StepRules as _, consumers::PlainSteps as _};
     pub use crate::linear::adjoint::loans::NothingToOpen as _;
     pub use crate::linear::adjoint::probe::{Otherwise as _, PointeeProbe as _};
     pub use crate::linear::adjoint::steady::{Impure as _, NoSlice as _};

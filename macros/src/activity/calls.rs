@@ -37,7 +37,9 @@ impl Walker {
         access: Access,
     ) -> Vec<Flow> {
         let walk = |argument: &Expr| {
-            if shapes::closure_within(argument).is_some_and(ExprClosure::is_twin) {
+            if shapes::closure_within(argument).is_some_and(ExprClosure::is_twin)
+                || shapes::tails(argument).iter().any(|it| it.generator().is_some())
+            {
                 self.outputs.push(node);
             }
             let named = unborrowed(argument);

@@ -29,6 +29,9 @@ impl Walker {
             self.inputs.push(node);
             self.outputs.push(node);
         }
+        if closure.generator().is_some() {
+            return Flow::value(node);
+        }
         let lends =
             self.obligations.handled[handled..].iter().any(|&id| self.variables[id].node < node);
         let writes = lends || self.variables.any_written_from_outside(node);

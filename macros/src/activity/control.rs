@@ -7,6 +7,7 @@ use super::flow::{Access, Flow, Form};
 use super::graph::Node;
 use super::obligations::When;
 use super::variables::VariableId;
+use crate::hir::shapes;
 use crate::hir::shapes::anchor;
 use crate::hir::{Arm, Block, Expr, Id, Local, Pat, Stmt};
 
@@ -77,7 +78,12 @@ impl Walker {
         self.pattern(&local.pat, &value);
         if let Some(id) = self.sole_variable(&local.pat) {
             self.note_value(id, &init.expr);
+            let source = self.local(shapes::uncopied(&init.expr)).map(|id| &self.variables[id]);
+            let is_stepped = source.is_some_and(|it| it.is_stepped);
+            let may_be_lazy = source.is_some_and(|it| it.may_be_lazy)
+                || shapes::tails(&init.expr).into_iter().any(shapes::may_be_lazy);
             let variable = &mut self.variables[id];
+            (variable.is_stepped, variable.may_be_lazy) = (is_stepped, may_be_lazy);
             variable.is_twin_closure = known;
             variable.made_by =
                 matches!(*init.expr, Expr::Call(_) | Expr::MethodCall(_)).then_some(value.node);

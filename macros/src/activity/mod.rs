@@ -70,8 +70,12 @@ pub fn analyse(function: &Function, body: &hir::Body, errors: &mut Errors) -> Fa
             _ => Form::of(parameter.passing),
         };
         variable.is_twin_closure = parameter.role.callable().is_some();
+        variable.is_stepped = parameter.is_stepped;
+        variable.declared_mut |= parameter.is_stepped;
+        variable.holds_floats |= parameter.is_stepped;
         walker.inputs.extend(parameter.varied.then_some(variable.node));
-        walker.outputs.extend(variable.form.is_mutable().then_some(variable.node));
+        let is_written = variable.form.is_mutable() || variable.is_stepped;
+        walker.outputs.extend(is_written.then_some(variable.node));
         parameters.push(id);
     }
     let result = walker.block(&body.block);

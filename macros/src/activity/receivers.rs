@@ -77,7 +77,15 @@ impl Walker {
         on_array: bool,
         access: Access,
     ) -> Access {
+        let variable = self.local(&call.receiver).map(|id| &self.variables[id]);
+        let is_stepped = variable.is_some_and(|it| it.is_stepped);
+        let may_be_steps =
+            is_stepped || variable.is_some_and(|it| it.may_be_lazy && it.declared_mut);
         match method {
+            _ if is_stepped && call.is_adaptor() && call.name != Name::by_ref => Access::Pass,
+            _ if is_stepped && call.name == Name::size_hint => Access::Read,
+            // Even a test moves an iterator on, which its adjoint has to follow.
+            _ if may_be_steps && call.name.is(Fact::Stops) && !on_array => Access::Write,
             Method::View { mutable: true, .. } | Method::Mutator | Method::Lend => Access::Write,
             Method::Iterate(iterate) if iterate.is_mutable() => Access::Write,
             _ if on_array => Access::Read,

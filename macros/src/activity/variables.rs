@@ -69,6 +69,10 @@ pub struct Variable {
     /// A closure's parameter without a written type, which may be a `&mut`.
     pub(super) may_be_lent: bool,
     pub is_twin_closure: bool,
+    /// A parameter that is an iterator with a twin of `next`, or a copy of one.
+    pub is_stepped: bool,
+    /// Its value may be an iterator that a function returned, or that a box holds.
+    pub may_be_lazy: bool,
     /// A call made it, and it is written through without being `mut`.
     pub hides_borrow: bool,
 }
@@ -105,6 +109,8 @@ impl Variable {
             made_by: None,
             may_be_lent: false,
             is_twin_closure: false,
+            is_stepped: false,
+            may_be_lazy: false,
             hides_borrow: false,
         }
     }

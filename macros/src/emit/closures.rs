@@ -10,7 +10,8 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
 pub fn twin_closure(function: &Function, closure: &Closure) -> TokenStream {
-    let Closure { moves, inputs, output, captured, body, is_argument, is_block, span } = closure;
+    let Closure { moves, inputs, output, captured, body, is_argument, is_block, state, span } =
+        closure;
     let (span, rt, tape) = (*span, names::runtime(*span), names::tape());
     let Sweeps { declarations, primal, pull, push, curved, .. } = Sweeps::of(function, body);
     let numbered = |name: &str, count: usize| -> Vec<Ident> {
@@ -86,7 +87,15 @@ pub fn twin_closure(function: &Function, closure: &Closure) -> TokenStream {
         #value
     ));
     let recorder_type = inferred_recorder(inputs.len(), is_argument.then(|| quote!(_)), span);
-    code!(span => #keyword |(#(#arguments,)*): (#(#types,)*), #recorder: #recorder_type| { #run })
+    let parameters = code!(span => (#(#arguments,)*): (#(#types,)*), #recorder: #recorder_type);
+    let Some(state) = state else { return code!(span => #keyword |#parameters| { #run }) };
+    // The witnesses go with the state, so that the closure borrows only what the user's do.
+    let kinds = captured.iter().map(|Capture { kind, .. }| quote!(#kind));
+    let state = Vec::from_iter(state.iter().map(|name| quote!(#name)).chain(kinds));
+    code!(span => (#(#state,)*), #keyword |(#(mut #state,)*), #parameters| {
+        let #value = { #run };
+        ((#(#state,)*), #value)
+    })
 }
 
 /// The last parameter of a twin closure with these `arguments`: the types of its seed and of its

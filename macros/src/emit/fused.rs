@@ -169,8 +169,9 @@ impl<'a> Fused<'a> {
         let has_calls = ops.any(|op| matches!(op, Op::Call(call) if self.hides_its_use(call)));
         // Calls of closures that are only compared have no operation.
         let function = self.tangents.context.function;
-        let has_closures = function.parameters.iter().any(|it| it.role.callable().is_some())
-            || !tables.closures.is_empty();
+        let has_closures =
+            function.parameters.iter().any(|it| it.role.callable().is_some() || it.is_stepped)
+                || !tables.closures.is_empty();
         let always = has_calls || has_closures;
         before.extend(quote!(let mut #used = #always;));
         // A pointer may outlive the turn, and its lens with it. So may a closure that is returned,

@@ -8,7 +8,7 @@ use crate::ir::Body;
 use crate::library::arrays;
 use crate::library::paths::constructor_name;
 use crate::names::{self, code};
-use crate::syntax::roles::Callable;
+use crate::syntax::roles::{Callable, Role};
 use crate::syntax::{Function, Passing, types};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -25,7 +25,9 @@ pub fn of_function(signature: &Signature, body: &Body, is_forward: bool) -> Toke
     let [context, hidden] =
         ["__PbCall", "__PbResult"].map(|name| Ident::new(name, names::at(span)));
     // It is dear to check, but a caller that spells out generic arguments counts on it.
-    let has_context = signature.may_borrow() || !function.generics.params.is_empty();
+    // A returned iterator would capture it, and the tape with it.
+    let has_context = (signature.may_borrow() || !function.generics.params.is_empty())
+        && !matches!(function.result, Role::Items(_));
     let Twin {
         mut generics,
         parameters,
@@ -66,7 +68,7 @@ pub fn of_function(signature: &Signature, body: &Body, is_forward: bool) -> Toke
     let mut inputs = Vec::from_iter(function.parameters.iter().map(|it| it.ty.clone()));
     inputs.iter_mut().for_each(|ty| AsPointers(signature).visit_type_mut(ty));
     let mut written = function.output.clone();
-    if types::has_impl_trait(&written) {
+    if function.has_hidden_output() {
         generics.params.push(parse_quote!(#hidden));
         written = parse_quote!(#hidden);
         // In edition 2024 it captures every lifetime, so no one type could stand for it under all.
@@ -114,21 +116,38 @@ fn sinks_lifetime() -> Lifetime {
     Lifetime::new("'__pb_sinks", Span::call_site())
 }
 
-/// The closure that a forward twin returns would otherwise keep the caller's tangents borrowed.
+/// The closure that a forward twin returns would otherwise keep the caller's tangents borrowed,
+/// and an iterator the tape.
 fn without_sinks(mut output: Type, function: &Function, own: &Generics) -> Type {
-    let sinks = sinks_lifetime();
-    if let Type::ImplTrait(closure) = &mut output
-        && own.lifetimes().any(|it| it.lifetime == sinks)
+    let (sinks, is_iterator) = (sinks_lifetime(), matches!(function.result, Role::Items(_)));
+    let is_own = |it: &Lifetime| *it == sinks || is_iterator && *it == names::tape_lifetime();
+    if let Some(closure) = opaque_part(&mut output)
+        && (is_iterator || own.lifetimes().any(|it| it.lifetime == sinks))
     {
         let all = || function.owner.iter().map(|owner| &owner.generics).chain([own]);
         let lifetimes =
-            all().flat_map(Generics::lifetimes).map(|it| &it.lifetime).filter(|it| **it != sinks);
+            all().flat_map(Generics::lifetimes).map(|it| &it.lifetime).filter(|it| !is_own(it));
         let this =
             function.owner.iter().filter(|owner| owner.self_type.is_none()).map(|_| quote!(Self));
         let names = all().flat_map(types::generic_names);
         closure.bounds.push(parse_quote!(use<#(#lifetimes,)* #(#this,)* #(#names),*>));
     }
     output
+}
+
+/// The `impl Trait` that a twin's result is, or is a wrapper of.
+fn opaque_part(output: &mut Type) -> Option<&mut syn::TypeImplTrait> {
+    match output {
+        Type::ImplTrait(opaque) => Some(opaque),
+        Type::Path(wrapper) => match &mut wrapper.path.segments.last_mut()?.arguments {
+            syn::PathArguments::AngleBracketed(list) => match list.args.first_mut()? {
+                syn::GenericArgument::Type(Type::ImplTrait(opaque)) => Some(opaque),
+                _ => None,
+            },
+            _ => None,
+        },
+        _ => None,
+    }
 }
 
 /// The twin of a method, without its visibility.
@@ -152,7 +171,17 @@ pub fn of_method(
     } = if is_forward { Twin::forward(signature, body) } else { Twin::new(signature, body, None) };
     let mode = mode_of(function);
     let block = match is_declared_only {
-        true => code!(span => ::core::unreachable!("every implementation has a twin of its own")),
+        true => {
+            let never =
+                code!(span => ::core::unreachable!("every implementation has a twin of its own"));
+            match function.result {
+                // An `impl Trait` needs some type.
+                Role::Items(_) => {
+                    code!(span, rt => (#rt::constant_steps(::core::iter::empty()), #never))
+                }
+                _ => never,
+            }
+        }
         false => block(signature, body, quote!(#statements #result)),
     };
     let name = match function.owner {
@@ -230,6 +259,12 @@ impl VisitMut for AsPointers<'_> {
         match closure_parameter(self.0.function, ty) {
             Some(Callable { inputs, output, .. }) => {
                 *ty = parse_quote!(fn(#(#inputs),*) -> #output)
+            }
+            None if let Type::Path(name) = &*ty
+                && let Some(source) =
+                    name.path.get_ident().and_then(|it| self.0.source_named(it)) =>
+            {
+                *ty = parse_quote!(#source::Plain)
             }
             None => visit_mut::visit_type_mut(self, ty),
         }

@@ -18,6 +18,7 @@ pub mod entries;
 mod floats;
 mod fused;
 pub mod headers;
+mod iterators;
 mod lending;
 pub mod mistakes;
 mod ranges;

@@ -2,10 +2,12 @@
 
 use super::bounds::{self, Bound};
 use super::closures::recorder_type;
+use super::iterators;
 use crate::ir::Body;
 use crate::library::paths::unraw;
 use crate::library::{Name, arrays};
 use crate::names::{self, code};
+use crate::syntax::iterators::iterator_type;
 use crate::syntax::options::Modes;
 use crate::syntax::owner::OwnerKind;
 use crate::syntax::roles::{Callable, Role};
@@ -30,6 +32,8 @@ pub struct Signature<'f> {
     pub owner_bounds: Vec<Bound>,
     /// For each parameter, its data if it has an adjoint.
     pub parameters: Vec<Option<Data>>,
+    /// For each parameter that is stepped, its type as the runtime's `ItemSource`.
+    pub sources: Vec<Option<TokenStream>>,
     pub output: Data,
     /// The twin takes and returns closures that are twins too.
     pub twin_generics: Generics,
@@ -278,15 +282,15 @@ impl<'f> Signature<'f> {
             let has_adjoint = body.sinks[position].is_some() || types::is_discrete(&parameter.ty);
             has_adjoint.then(|| types.parameter(parameter))
         };
-        let parameters = function.parameters.iter().enumerate().map(data).collect();
+        let mut parameters = Vec::from_iter(function.parameters.iter().enumerate().map(data));
         let (span, mut twin_output) = (function.output.span(), function.output.clone());
         let output = match &function.result {
             Role::Data => types.data(&function.output, false),
             Role::Lent { pointee, .. } => types.data(pointee, !arrays::may_be_part(pointee)),
             Role::Items(item) => {
-                let rt = names::runtime(proc_macro2::Span::call_site());
-                twin_output = parse_quote!(#rt::alloc::vec::IntoIter<#item>);
-                types.data(&parse_quote!([#item]), false)
+                let list = types.data(&parse_quote!([#item]), false).slot;
+                twin_output = iterators::returned(&twin_output, item, &list);
+                Data::known(code!(span, rt => #rt::Captures), span)
             }
             Role::Callable(_) => {
                 types.visit_type_mut(&mut twin_output);
@@ -307,8 +311,24 @@ impl<'f> Signature<'f> {
                 types.visit_type_mut(ty);
             }
         }
+        let (mut sources, mut bounded) = (vec![None; parameters.len()], Vec::new());
+        for (at, parameter) in function.parameters.iter().enumerate().filter(|it| it.1.is_stepped) {
+            if let (Some(name), Role::Items(item), Some(data)) =
+                (iterator_type(&parameter.ty), &parameter.role, &mut parameters[at])
+            {
+                if !bounded.contains(&name) {
+                    iterators::bound_as_source(&mut twin_generics, name, item, &data.slot);
+                    bounded.push(name);
+                }
+                let source = iterators::source(name, &data.slot);
+                *data = Data::new(data.ty.clone(), quote!(#source::Slot), None, data.span);
+                (twin_inputs[at], sources[at]) = (parse_quote!(#name), Some(source));
+            }
+        }
         // The closure that a forward twin returns has to list those that it captures.
-        if function.result.callable().is_some() && function.modes > Modes::Reverse {
+        if matches!(function.result, Role::Items(_))
+            || function.result.callable().is_some() && function.modes > Modes::Reverse
+        {
             twin_inputs.iter_mut().for_each(|ty| types::name_lifetimes(ty, &mut twin_generics));
         }
         let is_closure = |ty: &Type| closure_parameter(function, ty).is_some();
@@ -345,6 +365,7 @@ impl<'f> Signature<'f> {
             bounds,
             owner_bounds,
             parameters,
+            sources,
             output,
             twin_generics,
             twin_inputs,
@@ -361,6 +382,12 @@ impl<'f> Signature<'f> {
     pub fn slot(&self, position: usize) -> TokenStream {
         let constant = || code!(self.function.ident.span(), rt => #rt::ConstantParameter);
         self.parameters[position].as_ref().map_or_else(constant, |data| data.slot.clone())
+    }
+
+    /// The runtime's `ItemSource` for the type parameter `name`, if a stepped parameter has that type.
+    pub fn source_named(&self, name: &Ident) -> Option<&TokenStream> {
+        let mut sources = self.function.parameters.iter().zip(&self.sources);
+        sources.find(|(it, _)| iterator_type(&it.ty) == Some(name))?.1.as_ref()
     }
 
     /// The function's own type and const parameters, as arguments.

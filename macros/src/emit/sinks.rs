@@ -44,6 +44,15 @@ impl Sinks {
                 all.read.extend(open);
                 continue;
             }
+            if let Some(source) = &signature.sources[position] {
+                let name = &parameter.ident;
+                let open = quote!(let mut #sink = #sink; let mut #adjoint = #rt::Some(#source::stage(&mut #sink, &mut #scratch)););
+                all.extents.extend(quote!(let mut #name = #source::open(#name);));
+                all.opened.extend(quote!(let mut #scratch = #rt::fresh(); #open));
+                all.closed.extend(quote!(#source::deliver(#scratch, #sink);));
+                all.read.extend(quote!(let mut #scratch = #source::tangent(&#sink); #open));
+                continue;
+            }
             let data = data_of(parameter);
             all.extents.extend(match parameter.role {
                 Role::Data => quote!(let #extent = #rt::probe(#data).extent(#data);),

@@ -10,6 +10,7 @@ mod desugar;
 pub mod effects;
 pub mod expansions;
 mod expr;
+mod generators;
 pub mod macros;
 mod parse;
 mod pat;
@@ -22,6 +23,7 @@ pub mod visit;
 
 pub use desugar::as_operation;
 pub use expr::*;
+pub use generators::{Generator, Goes};
 pub use pat::*;
 
 use crate::errors::Errors;

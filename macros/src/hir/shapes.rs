@@ -2,6 +2,7 @@
 
 use super::{Block, Expr, ExprClosure, Stmt, print};
 use crate::library::paths::last_name;
+use crate::library::{Method, Name, paths};
 use crate::names;
 use proc_macro2::Span;
 use quote::ToTokens;
@@ -154,10 +155,31 @@ pub fn mentions(whole: &Expr, part: &Expr) -> bool {
     })
 }
 
-/// The closure that `expr` is or borrows.
+/// What `expr` is a clone of, or else itself.
+pub fn uncopied(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::MethodCall(call) if call.name == Name::clone => uncopied(&call.receiver),
+        expr => expr,
+    }
+}
+
+/// Whether it is a generator, or a call of the user's, which may return one.
+pub fn may_be_lazy(expr: &Expr) -> bool {
+    match expr {
+        Expr::Call(call) => call
+            .func
+            .item()
+            .is_some_and(|it| !paths::is_constructor(&it.path) && !paths::is_standard(&it.path)),
+        Expr::MethodCall(call) if call.name == Name::map => may_be_lazy(&call.receiver),
+        Expr::MethodCall(call) => call.class() == Method::Unknown && !call.is_of_iterators(),
+        expr => expr.generator().is_some(),
+    }
+}
+
+/// The closure that `expr` is or borrows. A generator is an iterator.
 pub fn closure_within(expr: &Expr) -> Option<&ExprClosure> {
     match expr {
-        Expr::Closure(closure) => Some(closure),
+        Expr::Closure(closure) if closure.generator().is_none() => Some(closure),
         Expr::Reference(borrow) => closure_within(&borrow.expr),
         _ => None,
     }

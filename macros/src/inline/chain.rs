@@ -32,6 +32,8 @@ pub(super) enum Chain<'e> {
     Cycle(Box<Chain<'e>>),
     /// Collected first, and then read from the back.
     Backwards(Box<Chain<'e>>),
+    /// A `flat_map` or a `flatten` that is resumed, and keeps its inner iterator in a box.
+    Nested(Box<Chain<'e>>, Option<&'e Expr>, Span),
     Stage(Box<Chain<'e>>, Stage<'e>, Span),
 }
 
@@ -148,7 +150,7 @@ impl<'e> Chain<'e> {
             Chain::Empty | Chain::Once(_) | Chain::Backwards(_) | Chain::Stepped { .. } => false,
             Chain::RepeatN(..) => false,
             Chain::Stage(_, Stage::Take(_) | Stage::TakeWhile(_) | Stage::MapWhile(_), _) => false,
-            Chain::Stage(inner, ..) => inner.is_endless(),
+            Chain::Stage(inner, ..) | Chain::Nested(inner, ..) => inner.is_endless(),
             Chain::Then(sides) => sides.iter().any(Chain::is_endless),
             Chain::Zip(sides) => sides.iter().all(Chain::is_endless),
             Chain::Overrun(parts) | Chain::Trimmed(parts) => parts[0].is_endless(),
@@ -159,7 +161,7 @@ impl<'e> Chain<'e> {
     /// Whether it is a head and stages alone.
     pub fn is_one_loop(&self) -> bool {
         match self {
-            Chain::Stage(inner, ..) => inner.is_one_loop(),
+            Chain::Stage(inner, ..) | Chain::Nested(inner, ..) => inner.is_one_loop(),
             chain => matches!(chain, Chain::Head(_)),
         }
     }
@@ -182,7 +184,9 @@ impl<'e> Chain<'e> {
     pub fn needs_buffer(&self) -> bool {
         match self {
             Chain::Backwards(_) | Chain::Stage(_, Stage::FlatMap(_) | Stage::Flatten, _) => true,
-            Chain::Stage(inner, ..) | Chain::Cycle(inner) => inner.needs_buffer(),
+            Chain::Stage(inner, ..) | Chain::Cycle(inner) | Chain::Nested(inner, ..) => {
+                inner.needs_buffer()
+            }
             Chain::Then(sides) | Chain::Zip(sides) => sides.iter().any(Chain::needs_buffer),
             Chain::Trimmed(parts) => parts[0].needs_buffer(),
             _ => false,
@@ -233,6 +237,12 @@ impl<'e> Chain<'e> {
         }
         let ((left, first), (right, second)) = (self.into_mapped_head(), other.into_mapped_head());
         Self::mapped(left.zip(right, span), Mapping::sides(first, second), span)
+    }
+
+    /// A mapped head, with all that is no mapping in the head itself.
+    pub fn with_whole_head(self, span: Span) -> Self {
+        let (head, mappings) = self.into_mapped_head();
+        Self::mapped(head, mappings, span)
     }
 
     /// With `adaptors` applied before any item is mapped.

@@ -58,7 +58,9 @@ impl Inliner<'_> {
         let Some(mut chain) = self.chain(items) else {
             return expected.and(self.total_of_constants(call));
         };
-        if name == Name::next && is_place(items) {
+        if is_place(items)
+            && (name == Name::next || name == Name::next_back && !self.is_written_out(items))
+        {
             return None;
         }
         if is_place(items) && call.name.is(Fact::Stops) {

@@ -22,7 +22,7 @@ impl Inliner<'_> {
 
     /// A `for` over a chain that its head cannot follow by itself.
     pub(super) fn for_loop(&mut self, repeat: &ExprForLoop) -> Option<TokenStream> {
-        let chain = self.chain(&repeat.expr)?;
+        let chain = self.iterated(&repeat.expr)?;
         let (pattern, label, span) = (&repeat.pat, &repeat.label, anchor(&repeat.expr));
         if let Chain::Head(Head { code: head, rewritten, .. }) = &chain
             && !self.has_hidden_chain(&repeat.expr)

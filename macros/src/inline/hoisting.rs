@@ -94,6 +94,9 @@ impl VisitMut for Hoister<'_, '_> {
                 *expr = parse_quote!(#name);
                 return;
             }
+            PieceKind::Drain if self.inliner.is_users_view(expr) => {
+                (quote!(#expr), code!(span => #name.into_iter()))
+            }
             PieceKind::Drain => (
                 code!(span, rt => #expr.collect::<#rt::alloc::vec::Vec<_>>()),
                 code!(span => #name.into_iter()),

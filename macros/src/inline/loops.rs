@@ -29,11 +29,41 @@ pub(super) struct State {
     pub owners: Vec<Ident>,
     /// Takes the chain back to its start.
     rewind: TokenStream,
+    /// For a generator, what is wanted of the source at the start of its chain.
+    ends: Option<Ends>,
+    /// The number of items in that source.
+    pub count: Option<TokenStream>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Ends {
+    /// The flag that asks for the last item.
+    pub from_back: Option<Ident>,
+    pub is_counted: bool,
 }
 
 impl State {
     pub fn resumable() -> Self {
         State { resumes: true, leaves: true, ..State::default() }
+    }
+
+    pub fn generating(ends: Ends) -> Self {
+        State { ends: Some(ends), ..State::resumable() }
+    }
+
+    /// Takes an item from `source` by one of two methods, and notes its `length`.
+    fn take(
+        &mut self,
+        source: &TokenStream,
+        [front, back]: [TokenStream; 2],
+        length: TokenStream,
+    ) -> TokenStream {
+        let Ends { from_back, is_counted } = self.ends.clone().unwrap_or_default();
+        self.count = is_counted.then(|| quote!(#source.#length));
+        match from_back {
+            Some(flag) => quote!((if #flag { #source.#back() } else { #source.#front() })),
+            None => quote!(#source.#front()),
+        }
     }
 
     /// For one run, after which its owners have the items that are left.
@@ -83,6 +113,25 @@ impl Inliner<'_> {
         Some(code!(span, rt => ({ let mut #items = #rt::alloc::vec::Vec::new(); #fill #items })))
     }
 
+    /// Collects `chain` as it is made, and resumes it from there.
+    pub(super) fn queued(
+        &mut self,
+        chain: &Chain,
+        state: &mut State,
+        span: Span,
+        body: Body,
+    ) -> Option<TokenStream> {
+        let [item, kept] = ["item", "state"].map(|name| self.fresh(name, span));
+        let (items, body) = (self.buffer(chain, span)?, body(self, item.to_token_stream())?);
+        // A queue drops the items that are left from the front, as an iterator does.
+        state.keep(&kept, code!(span, rt => #rt::alloc::collections::VecDeque::from(#items)));
+        state.owners.push(kept.clone());
+        let ends = [code!(span => pop_front), code!(span => pop_back)];
+        let taken = state.take(&quote!(#kept), ends, code!(span => len()));
+        let repeat = if state.leaves { quote!(if) } else { quote!(while) };
+        Some(code!(span => #repeat let ::core::option::Option::Some(#item) = #taken { #body }))
+    }
+
     pub(super) fn run(
         &mut self,
         chain: &Chain,
@@ -95,23 +144,24 @@ impl Inliner<'_> {
         let each = |this: &mut Inliner| body(this, item.to_token_stream());
         let repeat = if state.leaves { quote!(if) } else { quote!(while) };
         let must_collect = match chain {
+            // A generator's adjoint would be as long as all that it captures.
+            Chain::Head(head) if state.ends.is_some() => head.supply != Supply::Constant,
             Chain::Head(head) => head.supply == Supply::Owned,
             Chain::Stage(_, stage, _) => matches!(stage, Stage::FlatMap(_) | Stage::Flatten),
             _ => false,
         };
         if state.resumes && must_collect {
-            let (items, body) = (self.buffer(chain, span)?, each(self)?);
-            // A queue drops the items that are left from the front, as an iterator does.
-            state.keep(&kept, code!(span, rt => #rt::alloc::collections::VecDeque::from(#items)));
-            state.owners.push(kept.clone());
-            return Some(code!(span => #repeat let #some(#item) = #kept.pop_front() { #body }));
+            return self.queued(chain, state, span, body);
         }
+        let [next, next_back] = [code!(span => next), code!(span => next_back)];
         Some(match chain {
             Chain::Head(Head { code: head, supply: Supply::Constant, .. }) if state.resumes => {
                 let body = each(self)?;
                 state.keep(&kept, head);
                 state.owners.push(kept.clone());
-                code!(span => #repeat let #some(#item) = #kept.next() { #body })
+                let taken =
+                    state.take(&quote!(#kept), [next, next_back], code!(span => size_hint().0));
+                code!(span => #repeat let #some(#item) = #taken { #body })
             }
             Chain::Head(Head { elements: Some((all, borrow)), .. }) if state.resumes => {
                 let body = each(self)?;
@@ -131,20 +181,21 @@ impl Inliner<'_> {
             }
             Chain::Stepped { iterator, lent, from_back } => {
                 let (body, span) = (each(self)?, if *lent { span } else { anchor(iterator) });
-                let (stepper, next) = match from_back {
-                    true => (code!(span => into_back_stepper), code!(span => next_back)),
-                    false => (code!(span => into_stepper), code!(span => next)),
-                };
+                let mut ends = [code!(span => next), code!(span => next_back)];
+                if *from_back {
+                    ends.reverse();
+                }
                 let iterator = if *lent {
                     quote!((#iterator))
                 } else {
-                    state.keep(&kept, code!(span => (#iterator).#stepper()));
+                    state.keep(&kept, code!(span => (#iterator).into_stepper()));
                     kept.to_token_stream()
                 };
                 let check = state.is_reversed.then(
                     || code!(span, rt => #rt::same_from_either_end(#rt::stop_gradient(&#iterator));),
                 );
-                code!(span => #check #repeat let #some(#item) = #iterator.#next() { #body })
+                let taken = state.take(&iterator, ends, code!(span => len()));
+                code!(span => #check #repeat let #some(#item) = #taken { #body })
             }
             Chain::Empty => TokenStream::new(),
             Chain::Once(value) if state.resumes => {
@@ -250,6 +301,32 @@ impl Inliner<'_> {
                 let (items, body) = (self.buffer_in(reversed, inner, span)?, each(self)?);
                 state.keep(&kept, items);
                 code!(span => #repeat let #some(#item) = #kept.pop() { #body })
+            }
+            Chain::Nested(outer, function, span) if !state.resumes => {
+                let stage = function.map_or(Stage::Flatten, Stage::FlatMap);
+                self.stage(outer, &stage, state, *span, body)?
+            }
+            Chain::Nested(outer, function, span) => {
+                let (span, leaves) = (*span, std::mem::replace(&mut state.leaves, true));
+                let [done, refilled] = [(); 2].map(|()| self.fresh_label(span));
+                let refill = self.run(outer, state, span, &|this, item| {
+                    let items = match function {
+                        Some(function) => this.apply(function, &[item])?,
+                        None => item,
+                    };
+                    let items = super::exits::boxed(items, span);
+                    Some(code!(span => #kept = #some((#items).into_stepper()); break #refilled;))
+                })?;
+                state.leaves = leaves;
+                let (body, inner) = (each(self)?, self.fresh("state", span));
+                state.keep(&kept, code!(span, rt => #rt::no_inner()));
+                code!(span => #done: loop {
+                    if let #some(#inner) = &mut #kept {
+                        #repeat let #some(#item) = #inner.next() { #body }
+                    }
+                    #kept = ::core::option::Option::None;
+                    #refilled: { #refill break #done; };
+                })
             }
             Chain::Stage(inner, stage, span) => self.stage(inner, stage, state, *span, body)?,
         })

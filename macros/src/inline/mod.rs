@@ -9,15 +9,16 @@ mod arrays;
 mod blocks;
 mod chain;
 mod closures;
+mod collecting;
 mod consumers;
 mod cursors;
 mod drops;
-
+mod exits;
 mod for_loops;
+mod generators;
 mod hoisting;
 mod loops;
 mod maps;
-mod materialising;
 mod options;
 mod order;
 mod outlines;
@@ -48,8 +49,8 @@ use crate::names;
 use crate::syntax::roles::Role;
 use crate::syntax::{Function, types};
 use crate::types::Usage;
+use exits::Exit;
 use hoisting::Hoisted;
-use materialising::Exit;
 use order::Hoists;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
@@ -73,6 +74,8 @@ pub fn inline(
     let options = parameters.iter().zip(&facts.parameters);
     let owned = options.filter(|(it, _)| !types::name(&it.ty).is_primitive()).map(|(_, &id)| id);
     let guards = owned.filter(|&id| drops::is_plain_value(facts, id)).collect();
+    let lent = parameters.iter().zip(&facts.parameters);
+    let lent = lent.filter(|(it, _)| it.is_lent_iterator());
     let mut inliner = Inliner {
         facts,
         names_used,
@@ -81,6 +84,9 @@ pub fn inline(
         rewriting: facts.function..facts.function,
         output,
         returns_items: matches!(result, Role::Items(_)),
+        results: results(body),
+        lent_parameters: lent.map(|(_, &id)| id).collect(),
+        takes_parameters: false,
         in_closure: false,
         exits: ById::default(),
         stateful: HashSet::new(),
@@ -102,6 +108,25 @@ pub fn inline(
     inliner.changes > 0
 }
 
+fn results(body: &Block) -> usize {
+    struct Returns(usize);
+
+    impl Visit<'_> for Returns {
+        fn visit_expr(&mut self, expr: &Expr) {
+            match expr {
+                Expr::Closure(_) => return,
+                Expr::Return(ExprReturn { expr: Some(value), .. }) => self.0 += tails(value).len(),
+                _ => {}
+            }
+            visit::visit_expr(self, expr);
+        }
+    }
+    let ends = block_tails(body).into_iter().filter(|end| !matches!(end, Expr::Return(_)));
+    let mut returns = Returns(ends.count());
+    returns.visit_block(body);
+    returns.0
+}
+
 struct Inliner<'a> {
     facts: &'a Facts,
     names_used: &'a mut usize,
@@ -111,6 +136,12 @@ struct Inliner<'a> {
     rewriting: Range<Node>,
     output: &'a Type,
     returns_items: bool,
+    /// In how many places the function gives its result.
+    results: usize,
+    /// The stepped parameters that are written as `&mut`.
+    lent_parameters: Vec<VariableId>,
+    /// The chain at hand outlives its place, and so owns the other stepped parameters in it.
+    takes_parameters: bool,
     in_closure: bool,
     exits: ById<Exit>,
     stateful: HashSet<VariableId>,
@@ -179,7 +210,8 @@ impl Inliner<'_> {
         self.leaves_temporary = false;
         self.releases.clear();
         self.confirmations.take();
-        let code = self.materialised(expr).or_else(|| match expr {
+        let code = self.exit(expr).or_else(|| match expr {
+            _ if !self.hoists.is_empty() => None,
             Expr::ForLoop(repeat)
                 if self.facts.contains_active(&repeat.expr) || self.stores_unseen(repeat) =>
             {
@@ -221,7 +253,8 @@ impl Inliner<'_> {
 
     /// Takes one step on `expr` itself.
     fn improve(&mut self, expr: &mut Expr) -> Option<()> {
-        if self.map_use(expr).or_else(|| self.unnest(expr)).is_some() {
+        let moved = self.map_use(expr).or_else(|| self.unnest(expr));
+        if moved.or_else(|| self.sink_box(expr)).or_else(|| self.unbox_cast(expr)).is_some() {
             return Some(());
         }
         if let Some(rewritten) = self.rewrite(expr).and_then(|code| syn::parse2(code).ok()) {
@@ -276,6 +309,10 @@ impl VisitMut for Inliner<'_> {
 
     fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
         let Stmt::Local(local) = statement else { return visit::visit_stmt_mut(self, statement) };
+        if self.unbox_let(local).is_some() {
+            self.changes += 1;
+            return;
+        }
         // A reborrow shows that a user's method returns a `&mut`.
         if let (Pat::Ident(binding), Some(init)) = (&local.pat, &mut local.init)
             && self.facts.binding(binding).is_some_and(|id| self.facts.variables[id].hides_borrow)

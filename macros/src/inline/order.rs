@@ -138,6 +138,42 @@ impl Inliner<'_> {
         self.hoists_for(&self.pieces(chain), self.facts.nodes(chain).start..life.end)
     }
 
+    /// What to hoist so that a generator can evaluate the pieces of `chain` in any order, or later.
+    pub(super) fn hoists_to_generate(&self, chain: &Expr) -> Hoists {
+        let (pieces, nodes) = (self.pieces(chain), self.facts.nodes(chain));
+        let is_alone = |piece: &Piece| {
+            !piece.late
+                && !self.has_temporary(piece.expr)
+                && !piece.borrows_temporary()
+                && !self.hides_chain(piece)
+                && pieces.iter().filter(|it| may_have_effect(it.expr)).count() == 1
+        };
+        let mut hoists = self.hoists_among(&pieces, |piece| {
+            let own = self.facts.nodes(piece.expr);
+            // The borrow checker keeps a lent iterator from changing.
+            self.lent_iterator(piece.expr).is_none()
+                && self.is_disturbed(
+                    piece,
+                    &(nodes.start..self.end()),
+                    &[nodes.start..own.start, own.end..nodes.end],
+                )
+        });
+        if let [(only, _)] = hoists[..]
+            && pieces
+                .iter()
+                .any(|it| it.expr.id() == only && may_have_effect(it.expr) && is_alone(it))
+        {
+            hoists.clear();
+        }
+        hoists
+    }
+
+    /// The closures and functions that `chain` calls.
+    pub(super) fn functions_of<'e>(&self, chain: &'e Expr) -> Vec<(&'e Expr, PieceKind)> {
+        let calls = |it: &Piece| matches!(it.kind, PieceKind::Closure | PieceKind::Function);
+        self.pieces(chain).into_iter().filter(calls).map(|it| (it.expr, it.kind)).collect()
+    }
+
     /// Whether `chain` is the same if it is made again later.
     pub(super) fn is_steady(&self, chain: &Expr) -> bool {
         let pieces = self.finest_pieces(chain);
@@ -239,6 +275,7 @@ impl Inliner<'_> {
             self.collect_pieces(Piece::new(expr, PieceKind::Items, late), all);
         };
         match expr {
+            _ if self.lent_iterator(expr).is_some() && !matches!(expr, Expr::MethodCall(_)) => {}
             _ if !self.is_written_out(expr) => all.push(whole),
             Expr::Range(range) => {
                 all.extend(range.start.iter().chain(&range.end).map(|bound| value(bound)));

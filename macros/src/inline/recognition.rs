@@ -4,7 +4,7 @@ use super::Inliner;
 use super::chain::{Chain, Head, Shape, Stage, Supply};
 use crate::activity::Form;
 use crate::hir::effects::may_have_effect;
-use crate::hir::shapes::{anchor, closure_within, is_place, plain_root};
+use crate::hir::shapes::{self, anchor, closure_within, is_place, plain_root, tails, uncopied};
 use crate::hir::{Expr, ExprCall, ExprMethodCall};
 use crate::library::arrays::Sort;
 use crate::library::paths::goes_through;
@@ -24,6 +24,13 @@ impl Inliner<'_> {
     /// `None` unless `expr` is evidently an iterator.
     pub(super) fn chain<'e>(&self, expr: &'e Expr) -> Option<Chain<'e>> {
         match expr {
+            expr if let Some(place) = self.lent_iterator(expr) => return self.lent(place),
+            expr if self.is_stepped_variable(expr) => {
+                let is_parameter = |id| self.facts.parameters.contains(&id);
+                let lent =
+                    !self.takes_parameters && self.facts.variable(expr).is_some_and(is_parameter);
+                return Some(Chain::Stepped { iterator: expr, lent, from_back: false });
+            }
             expr if !self.is_stepped(expr) && self.is_option(expr) => return None,
             Expr::Range(range) => {
                 let head = Head::new(quote!((#range)), Supply::Constant);
@@ -36,7 +43,7 @@ impl Inliner<'_> {
                 return self.lent(&call.receiver);
             }
             Expr::MethodCall(call) if call.is_adaptor() => {
-                return self.link(call);
+                return self.link(expr, call);
             }
             Expr::MethodCall(call) if let Some(head) = self.head(expr, call) => {
                 return Some(head);
@@ -47,7 +54,7 @@ impl Inliner<'_> {
         (self.is_stepped(expr) || is_known).then(|| {
             let is_inlined = match expr {
                 Expr::Call(call) => closure_within(&call.func).is_some(),
-                expr => matches!(expr, Expr::Block(_)),
+                expr => matches!(expr, Expr::Block(_)) && !self.is_opaque(expr),
             };
             if !is_known && !is_inlined && self.facts.is_active(expr) {
                 return Chain::Stepped { iterator: expr, lent: false, from_back: false };
@@ -64,6 +71,56 @@ impl Inliner<'_> {
     /// The iterator in `place`, which goes on afterwards from where it is left.
     pub(super) fn lent<'e>(&self, place: &'e Expr) -> Option<Chain<'e>> {
         plain_root(place).map(|_| Chain::Stepped { iterator: place, lent: true, from_back: false })
+    }
+
+    /// The variable that `expr` lends, if that is an iterator from another function.
+    pub(super) fn lent_iterator<'e>(&self, expr: &'e Expr) -> Option<&'e Expr> {
+        let is_lent = |it: &Expr| {
+            self.facts.variable(it).is_some_and(|id| self.lent_parameters.contains(&id))
+        };
+        match expr {
+            Expr::Reference(borrow) if borrow.mutability.is_some() => match &*borrow.expr {
+                Expr::Unary(inner) if is_lent(&inner.expr) => Some(&*inner.expr),
+                place @ Expr::Path(_) => {
+                    let is_steps = self.is_stepped_variable(place)
+                        || self.is_opaque(place) && self.is_stepped(place);
+                    is_steps.then_some(place)
+                }
+                _ => None,
+            },
+            expr => is_lent(expr).then_some(expr),
+        }
+    }
+
+    /// Whether it is a stepped parameter, or a copy of one.
+    pub(super) fn is_stepped_variable(&self, expr: &Expr) -> bool {
+        self.facts.variable(uncopied(expr)).is_some_and(|id| self.facts.variables[id].is_stepped)
+    }
+
+    /// Whether it may be a collection, or an iterator that has made none of its items yet.
+    pub(super) fn is_opaque(&self, expr: &Expr) -> bool {
+        let facts = self.facts;
+        let may_be_lazy = match facts.variable(uncopied(expr)) {
+            Some(id) => facts.variables[id].may_be_lazy,
+            None => tails(expr).into_iter().any(shapes::may_be_lazy),
+        };
+        may_be_lazy
+            && facts.is_active(expr)
+            && (facts.types.is_unknown(expr) || self.is_users_view(expr))
+            && matches!(facts.form(expr), Form::Value)
+    }
+
+    /// Whether it is named as a map's `values`, and may be a method of the user's.
+    pub(super) fn is_users_view(&self, expr: &Expr) -> bool {
+        is_map_view(expr)
+            && self.facts.is_active(expr)
+            && matches!(expr, Expr::MethodCall(it) if !self.facts.types.seems_map(&it.receiver))
+    }
+
+    /// As [`Self::chain`], for a position that takes any `IntoIterator`.
+    pub(super) fn iterated<'e>(&self, expr: &'e Expr) -> Option<Chain<'e>> {
+        let stepped = || Chain::Stepped { iterator: expr, lent: false, from_back: false };
+        self.chain(expr).or_else(|| self.is_opaque(expr).then(stepped))
     }
 
     /// Whether what is done with it shows it to be an iterator.
@@ -104,7 +161,7 @@ impl Inliner<'_> {
 
     /// For a position that takes any `IntoIterator`.
     pub(super) fn over<'e>(&self, expr: &'e Expr) -> Chain<'e> {
-        self.chain(expr).unwrap_or_else(|| {
+        self.iterated(expr).unwrap_or_else(|| {
             let supply = self.supply(expr, self.is_borrow(expr));
             let mut head = Head::new(quote!((#expr).into_iter()), supply);
             if matches!(self.facts.form(expr), Form::Reference { mutable: false })
@@ -144,19 +201,24 @@ impl Inliner<'_> {
         let class = self.facts.method(call);
         let (code, borrows) = match class {
             Method::Iterate(Iterate::Into)
-                if !is_map_view(receiver)
-                    && let Some(inner) = self.chain(receiver) =>
+                if (!is_map_view(receiver) || self.is_users_view(receiver))
+                    && let Some(inner) = self.iterated(receiver) =>
             {
                 return Some(inner);
             }
             Method::Iterate(Iterate::Into) => (expr.to_token_stream(), self.is_borrow(receiver)),
             Method::Iterate(_) => (expr.to_token_stream(), true),
+            _ if self.is_users_view(expr) => {
+                return Some(Chain::Stepped { iterator: expr, lent: false, from_back: false });
+            }
             _ if is_map_view(expr) => {
                 let head =
                     Head::new(code!(anchor(expr) => #expr.into_iter()), self.supply(expr, false));
                 return Some(Chain::Head(Head { rewritten: true, ..head }));
             }
-            _ if call.name == Name::into_stepper => return self.chain(receiver),
+            _ if call.name == Name::into_stepper => {
+                return self.chain(receiver).filter(|it| !matches!(it, Chain::Stepped { .. }));
+            }
             _ if call.name == Name::drain && call.args.len() == 1 => {
                 (quote!(#expr.into_iter()), false)
             }
@@ -230,7 +292,7 @@ impl Inliner<'_> {
         self.confirmations.borrow_mut().insert(check.to_string(), check);
     }
 
-    fn link<'e>(&self, call: &'e ExprMethodCall) -> Option<Chain<'e>> {
+    fn link<'e>(&self, expr: &'e Expr, call: &'e ExprMethodCall) -> Option<Chain<'e>> {
         let (receiver, method, span) = (&*call.receiver, &call.method, call.method.span());
         let arguments = Vec::from_iter(&call.args);
         let inner = self.chain(receiver)?;
@@ -258,6 +320,11 @@ impl Inliner<'_> {
                     head.supply = Supply::Owned;
                 }
                 Chain::Head(head)
+            }
+            (Name::flat_map | Name::flatten, arguments, inner)
+                if self.facts.contains_active(expr) && !self.may_collect(expr) =>
+            {
+                Chain::Nested(Box::new(inner), arguments.first().copied(), span)
             }
             (Name::fuse, [], inner) => Chain::Then(Box::new([inner, Chain::Empty])),
             (name, arguments, inner) => {
@@ -296,6 +363,11 @@ impl Inliner<'_> {
         // If the right side ends first, Rust makes one more item of the left, unless it has
         // counted both. Where types decide that, `pacing` ends the left side in time.
         let stops_in_time = second.is_endless() || self.is_indexed(left) && self.is_indexed(right);
+        // Where a chain is resumed, a head that pairs varied items is collected at once.
+        let is_deferred = |side: &Expr| !self.facts.contains_active(side) && !self.is_quiet(side);
+        if self.resumes && (is_deferred(left) || is_deferred(right)) {
+            return Some(Chain::Zip(Box::new([first, second])));
+        }
         // A head would make its item before the left side has mapped its own.
         if first_acts && self.acts_in_head(right) || !counted && !matches!(first, Chain::Head(_)) {
             return Some(Chain::Zip(Box::new([first, second])));

@@ -193,6 +193,8 @@ pub struct Closure {
     pub is_argument: bool,
     /// It runs a block of a parallel loop.
     pub is_block: bool,
+    /// For a generator, the variables that it owns. They are written before it, as one more argument.
+    pub state: Option<Vec<proc_macro2::Ident>>,
     pub span: Span,
 }
 

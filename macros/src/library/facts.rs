@@ -54,6 +54,8 @@ pub enum Fact {
     Adaptor(usize),
     /// Its items can still be counted and reached by their index.
     KeepsIndex,
+    /// It takes an iterator as an argument, and all its items at once.
+    Drains,
     /// It ends a chain.
     Consumer,
     /// It is a consumer that leaves the rest of its iterator for later.

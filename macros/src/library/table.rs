@@ -210,7 +210,7 @@ table! {
     chain: On(Iter, &[Iterable(&Item)], Items(&Item)), Adaptor(1), OfSequence;
     skip_while take_while: On(Iter, &[TEST], Items(&Item)), Adaptor(1), OfIterator;
     scan: Adaptor(2), OfSequence;
-    sum product: On(Iter, &[], Generic), Consumer, OfSequence, OnArray(Reads, None),
+    sum product: On(Iter, &[], Generic), Consumer, Drains, OfSequence, OnArray(Reads, None),
         ParallelConsumer, Ruled;
     collect: On(Iter, &[], Generic), Consumer, OfIterator, ParallelConsumer;
     for_each: On(Iter, &[Closure(&[Item, Any])], Any), Consumer, OfSequence, OnArray(Reads, None),
@@ -288,12 +288,13 @@ table! {
     concat: Does(Pure), GivesClones, Ruled;
     into: Does(Pure), Everywhere, Ruled;
     from: Does(Pure), ArrayConstructor, Ruled;
-    try_from into_boxed_slice into_vec into_materialised into_stepper into_back_stepper
+    try_from into_boxed_slice into_vec into_collected into_materialised into_stepper into_passed
         into_occupied into_mapped_array into_listed_entries: Does(Pure), Ruled;
     from_walk from_walk_into: Does(Pure), MakesArray, Ruled;
-    clear truncate reserve reserve_exact shrink_to_fit split_off append extend reverse rotate_left
+    clear truncate reserve reserve_exact shrink_to_fit split_off append reverse rotate_left
         rotate_right copy_from_slice swap_with_slice copy_within drain pop_back pop_front
         walk_stored: Does(Mutator), Ruled;
+    extend: Does(Mutator), Drains, Ruled;
     extend_from_slice extend_from_within clone_from_slice: Does(Mutator), Ruled, StoresClones;
     clone_from: Does(Mutator), Everywhere, Ruled, StoresClones;
     swap: Does(Mutator), Ruled, StandIn(2, Name::mem);
@@ -377,7 +378,8 @@ table! {
     from_shape_vec from_diag_elem: MakesArray, Ruled;
     from_shape_fn from_shape_simple_fn: MakesArray;
     from_vec: ArrayConstructor, Ruled, RuledConstructor;
-    from_iter from_elem from_shape from_diag linspace range: ArrayConstructor, Ruled;
+    from_iter: ArrayConstructor, Drains, Ruled;
+    from_elem from_shape from_diag linspace range: ArrayConstructor, Ruled;
     eye: ArrayConstructor;
     fold_while:;
     into_inner is_done: Ruled;
@@ -409,7 +411,8 @@ table! {
     amax amin: Does(Pure), Ruled;
     imax imin iamax iamin iamax_full: With(0, Size);
     is_identity is_invertible is_orthogonal: Does(Inspect);
-    from_iterator from_element from_diagonal from_diagonal_element from_column_slice from_row_slice
+    from_iterator: Drains, Ruled, RuledConstructor;
+    from_element from_diagonal from_diagonal_element from_column_slice from_row_slice
         from_columns from_rows: Ruled, RuledConstructor;
     DVector RowDVector DMatrix: DynamicMatrix;
     Dim DimName: ShapeBound;
@@ -518,7 +521,7 @@ table! {
     Complex Complex32 Complex64 C C32 C64 c32 c64: ComplexType;
 
     // Names that a pass only tells apart.
-    Axis ControlFlow Elem Fn FromPrimitive Item Num NumOps Output Write Zip __pb_room __private add
+    Axis ControlFlow Elem Fn FromPrimitive IntoIter Item Num NumOps Output Write Zip __pb_room __private add
         add_assign allow and and_broadcast and_modify azip bf16 bitand bitand_assign bitor
         bitor_assign bitxor bitxor_assign borrow_mut cfg checkpoint_loop collected consts dedup
         dedup_by dedup_by_key differentiable div div_assign doc drop entry f16 f32 f64 fill_with
@@ -526,5 +529,6 @@ table! {
         indices indices_of inline linalg map_assign_into map_collect matches mem mul mul_assign
         nalgebra neg not or_default or_insert or_insert_with paced rem rem_assign replace_with
         resize_with retain_mut shl shl_assign shr shr_assign stop_gradient str sub sub_assign
-        target_feature test thread_local update values_mut with_capacity joined step_towards:;
+        target_feature test thread_local update values_mut with_capacity joined step_towards
+        boxed_items constant_steps:;
 }

@@ -25,6 +25,8 @@ pub(super) struct Pending {
     pub probes: Vec<Stmt>,
     /// What each has changed goes back to the variable that it captured.
     pub write_backs: Vec<(VariableId, Op)>,
+    /// The adjoints of the generators among those, which the call itself has to take.
+    pub lent: Vec<AdjointId>,
 }
 
 /// The first parameter that is a closure which `body` only calls, and on its own tape.
@@ -87,6 +89,16 @@ impl Lowering<'_> {
         let own_kind = self.tables.add(Witness);
         let own =
             self.adjoint(AdjointOrigin::Zero(Some(Pin::Witness(own_kind))), true, Ty::Unknown);
+        let generator = closure.generator();
+        let first_owned = self.generators.last().copied().filter(|_| generator.is_some());
+        let is_owned =
+            |id: VariableId| first_owned.is_some_and(|it| self.facts.variables[id].node > it);
+        let mut state = Vec::new();
+        for id in self.facts.captures(expr).filter(|&id| is_owned(id)) {
+            if !state.contains(&id) {
+                state.push(id);
+            }
+        }
         let mut probes = code!(span, rt => let _: #rt::Kind<#rt::Captures> = #own_kind;);
         let (mut captured, mut parts, mut write_backs) = (Vec::new(), Vec::new(), Vec::new());
         for id in self.facts.captures(expr) {
@@ -110,6 +122,7 @@ impl Lowering<'_> {
             let key = Part::Captured { at, kind, is_lent }.at(span);
             if variable.is_written(&nodes)
                 && (closure.capture.is_none() || variable.form.is_mutable())
+                && (generator.is_none() || !state.contains(&id) && self.is_seen_later(id, &nodes))
             {
                 match &source {
                     Source::Place(to) if !variable.is_rebound() => {
@@ -163,11 +176,26 @@ impl Lowering<'_> {
         };
         let is_constant = parts.is_empty();
         let (moves, is_argument) = (closure.capture.is_some(), false);
-        let closure =
-            Closure { moves, inputs, output, captured, body, is_argument, is_block: false, span };
+        let state = generator
+            .map(|_| state.iter().map(|&id| self.facts.variables[id].ident.clone()).collect());
+        let closure = Closure {
+            moves,
+            inputs,
+            output,
+            captured,
+            body,
+            is_argument,
+            is_block: false,
+            state,
+            span,
+        };
         let mut code = Code::Closure(self.tables.add(closure));
         self.push(Op::Store { to: own.into(), from: Stored::Parts(parts), span });
         let probes = statements![code!(span => if false { loop {} #probes })];
+        if let Some(generator) = generator {
+            code = self.generator(generator, code, own, write_backs, span).preceded(probes);
+            return Value { code, source: Source::Place(own.into()) };
+        }
         match &mut self.pending {
             Some(pending) => {
                 pending.probes.extend(probes);

@@ -174,6 +174,12 @@ impl Lowering<'_> {
             Expr::Macro(call) => self.macro_call(expr, &call.mac, None),
             Expr::Block(block) => match block.label {
                 Some(_) => self.labelled_block(expr, &block.block),
+                None if super::generators::ends_in_generator(&block.block) => {
+                    self.generators.push(self.facts.nodes(expr).start);
+                    let value = self.block(&block.block);
+                    self.generators.pop();
+                    value
+                }
                 None => self.block(&block.block),
             },
             Expr::Unsafe(block) => {

@@ -9,6 +9,7 @@ mod collecting;
 mod detached;
 mod expressions;
 mod floats;
+mod generators;
 mod hooks;
 mod jumps;
 mod keys;
@@ -113,6 +114,8 @@ struct Lowering<'f> {
     /// The variables that hold the receivers of the methods whose arguments are being lowered.
     receivers: Vec<Option<VariableId>>,
     needs_twin_closure: bool,
+    /// Where each enclosing block starts that has the state of a generator.
+    generators: Vec<Node>,
     /// The local [`names::compiles`] is at hand. A closure would have to capture it.
     is_guarded: bool,
     /// Views that have to be lowered again, as values.
@@ -153,6 +156,7 @@ impl<'f> Lowering<'f> {
             pending: None,
             receivers: Vec::new(),
             needs_twin_closure: false,
+            generators: Vec::new(),
             is_guarded: function.is_copied(),
             tangled: Vec::new(),
         };
@@ -203,6 +207,7 @@ impl<'f> Lowering<'f> {
                 sink.filter(|_| is_read && !is_float && parameter.passing == Passing::Value),
             );
             prologue.extend(statements![(!is_float).then(|| self.checks_of(id))]);
+            prologue.extend(statements![self.check_of_move(id, block)]);
             sinks.push(sink);
         }
 

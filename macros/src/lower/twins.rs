@@ -65,7 +65,7 @@ impl Lowering<'_> {
                 values.insert(0, self.pinned(operands[0], receiver, float));
             }
         }
-        let Pending { probes, write_backs } =
+        let Pending { probes, write_backs, lent } =
             std::mem::replace(&mut self.pending, outer).unwrap_or_default();
         // A slice that becomes an element needs the adjoint of one, which is a `Vec`.
         let last_is_shared = operands.last().is_some_and(|last| {
@@ -110,8 +110,24 @@ impl Lowering<'_> {
             });
             codes.push(code);
         }
-        if matches!(callee, Of::Method { .. }) {
+        let is_taken = |own: &AdjointId| {
+            arguments.iter().any(|it| it.place.as_ref().and_then(Place::whole) == Some(*own))
+        };
+        if !lent.iter().all(is_taken) {
+            self.errors.refuse_at(span, super::generators::CHANGES_VARIABLES);
+        }
+        if let Of::Method { name, .. } = &callee {
             codes[0] = self.guarded(operands[0], std::mem::take(&mut codes[0]));
+            if matches!(
+                Name::of(name),
+                Name::into_stepper | Name::into_materialised | Name::into_passed
+            ) {
+                codes[0] = Code::runtime(
+                    code!(span => receiver),
+                    vec![std::mem::take(&mut codes[0])],
+                    span,
+                );
+            }
         }
         self.detach(&callee, operands, &mut codes);
         for mut code in &codes {

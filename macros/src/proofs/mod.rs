@@ -19,6 +19,7 @@ use crate::hir::shapes::anchor;
 use crate::hir::visit::{self, VisitMut};
 use crate::hir::{self, Block, Expr, ExprClosure, ExprMethodCall, ExprReturn, Macro, Pat, Stmt};
 use crate::ir::Body;
+use crate::library::Fact;
 use crate::library::paths::{imported, last_name};
 use crate::names::{self, code};
 use crate::syntax::roles::{Role, returned};
@@ -38,6 +39,9 @@ pub fn of(
     lowered: &Body,
 ) -> Option<syn::Stmt> {
     let (signature, written) = (&function.written.0, hir::Body::as_written(function));
+    let parameters = function.parameters.iter().zip(&written.parameters);
+    let lent = parameters.filter(|(it, _)| it.is_lent_iterator());
+    let lent = lent.filter_map(|(_, pattern)| pattern.bindings().first()?.binding).collect();
     let (types, mut body) = (Types::of_body(function, &written), written.block);
     let mut prover = Prover {
         sites: Sites::of(&tree.block, facts),
@@ -47,6 +51,7 @@ pub fn of(
         clones: cloning::Clones::default(),
         verdicts: verdicts::Verdicts::new(function),
         missing: missing::Missing::new(function, lowered),
+        lent,
         is_operand: false,
         proofs: 0,
     };
@@ -107,6 +112,8 @@ struct Prover<'a> {
     clones: cloning::Clones,
     verdicts: verdicts::Verdicts,
     missing: missing::Missing<'a>,
+    /// The parameters of a type `&mut impl Iterator`.
+    lent: Vec<hir::Binding>,
     /// Directly inside a `&` or another prefix.
     is_operand: bool,
     /// How many it has added.
@@ -160,6 +167,10 @@ impl VisitMut for Prover<'_> {
         visit::visit_expr_mut(self, expr);
         self.is_operand = is_operand;
         match expr {
+            // Lookup finds its bound's method first.
+            Expr::MethodCall(call)
+                if call.name.is(Fact::Stops)
+                    && call.receiver.variable().is_some_and(|it| self.lent.contains(&it)) => {}
             Expr::MethodCall(call)
                 if self.floats.covers(call, &receiver, self.sites.method(&call.method)) => {}
             Expr::MethodCall(call)

@@ -75,6 +75,8 @@ pub struct Parameter {
     pub differentiable: bool,
     /// The twin passes a derivative back to it.
     pub varied: bool,
+    /// It is an iterator whose twin makes each item when it is asked for.
+    pub is_stepped: bool,
     /// It has the attribute `skip`.
     pub is_skipped: bool,
     /// Its type mentions a type parameter or a trait object, so that rustc cannot see into it.
@@ -156,6 +158,11 @@ impl Function {
                 && !parameter.abstract_type;
             parameters.push(parameter);
         }
+        let mut output = roles::returned(&signature.output);
+        if options.rule.is_none() && owner.is_none_or(|it| !matches!(it.kind, OwnerKind::Standard))
+        {
+            super::iterators::mark_stepped(&mut parameters, &generics, &output, &mut body);
+        }
         if let Some(written) = parameters
             .iter()
             .find(|it| it.passing == Passing::Mutable && it.varied)
@@ -170,7 +177,6 @@ impl Function {
         for name in wrt {
             errors.refuse(&name, &format!("with respect to `{name}`; name a parameter in `wrt`"));
         }
-        let mut output = roles::returned(&signature.output);
         arrays::show_lifetimes(&mut output);
         let lenders = if signature.receiver().is_some_and(|it| it.reference.is_some()) {
             1
@@ -222,8 +228,13 @@ impl Function {
                 .any(|it| matches!(it.role, Role::Callable(_) | Role::Items(_)));
         self.owner.as_ref().is_none_or(|owner| matches!(owner.kind, OwnerKind::Inherent))
             && self.target_features.is_empty()
-            && !(has_own_types || types::has_impl_trait(&self.output))
+            && !(has_own_types || self.has_hidden_output())
             && !(self.is_definition || self.replaces_body || self.is_checkpoint)
+    }
+
+    /// Whether its twin returns another type than it does: a closure or an iterator of its own.
+    pub fn has_hidden_output(&self) -> bool {
+        types::has_impl_trait(&self.output) || matches!(self.result, Role::Items(_))
     }
 
     /// Whether its copy has the bounds that the derivative adds, and so finds the twin's methods.
@@ -331,12 +342,17 @@ impl Parameter {
             passing: Passing::of(&ty),
             differentiable: false,
             varied: !types::is_discrete(&ty) && !roles::is_constant_by_bound(&ty, generics),
+            is_stepped: false,
             is_skipped: false,
             abstract_type: false,
             role,
             ty,
         };
         (parameter, bound)
+    }
+
+    pub fn is_lent_iterator(&self) -> bool {
+        self.is_stepped && Passing::of(&self.ty) == Passing::Mutable
     }
 
     pub fn data_type(&self) -> &Type {

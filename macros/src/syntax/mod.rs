@@ -7,6 +7,7 @@ pub mod depth;
 pub mod fragments;
 mod function;
 pub mod homonyms;
+pub mod iterators;
 pub mod options;
 pub mod owner;
 pub mod roles;

@@ -4,6 +4,7 @@ use super::types::{self, bare};
 use crate::library::arrays::Alias;
 use crate::library::paths::{self, last_name};
 use crate::library::{Fact, Name, spelling};
+use syn::punctuated::Punctuated;
 use syn::{
     GenericArgument, Generics, Path, PathArguments, ReturnType, Type, TypeParamBound,
     WherePredicate, parse_quote,
@@ -12,7 +13,7 @@ use syn::{
 #[derive(Clone)]
 pub enum Role {
     Data,
-    /// An iterator of this type, whose adjoint is that of a slice of it.
+    /// An iterator of this type.
     Items(Type),
     Callable(Callable),
     /// A result that is a `&mut` to this type, or an `Option` of one.
@@ -73,6 +74,7 @@ impl Role {
         };
         match bare(ty) {
             Type::ImplTrait(_) => Some(Role::of_parameter(ty, &Generics::default())),
+            ty if let Some(item) = boxed_item(ty) => Some(Role::Items(item)),
             Type::Path(path) if paths::name(&path.path) == Name::Option => {
                 type_arguments(&path.path).next().and_then(|inner| lent(inner, true))
             }
@@ -96,6 +98,25 @@ impl Callable {
             changes: Name::of(&last.ident) != Name::Fn,
         })
     }
+}
+
+/// The bounds of an `impl Trait`, or of the `dyn Trait` in a `Box`.
+pub fn returned_bounds(ty: &Type) -> Option<&Punctuated<TypeParamBound, syn::Token![+]>> {
+    match bare(ty) {
+        Type::ImplTrait(ty) => Some(&ty.bounds),
+        Type::Path(ty) if paths::name(&ty.path) == Name::Box => {
+            let Type::TraitObject(ty) = bare(type_arguments(&ty.path).next()?) else { return None };
+            Some(&ty.bounds)
+        }
+        _ => None,
+    }
+}
+
+/// The item of a `Box<dyn Iterator>`, unless it has no floats.
+pub fn boxed_item(ty: &Type) -> Option<Type> {
+    let bounds = traits(returned_bounds(ty).filter(|_| matches!(bare(ty), Type::Path(_)))?);
+    let iterator = bounds.into_iter().find(|bound| paths::name(bound).is(Fact::IteratorBound))?;
+    associated(iterator, Name::Item).filter(|item| !types::is_discrete(item)).cloned()
 }
 
 /// Its bound names a source of random numbers, a sink for text, or the shape of an array.

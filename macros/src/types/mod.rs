@@ -145,6 +145,11 @@ impl Types {
         self.hinted(expr) == Some(Head::Iterator)
     }
 
+    /// Whether nothing suggests a type for it.
+    pub fn is_unknown(&self, expr: &Expr) -> bool {
+        self.hinted(expr).is_none()
+    }
+
     /// The wrapper that it seems to be, and not to point at.
     pub fn wrapper(&self, expr: &Expr) -> Option<Wrapper> {
         match self.terms.shape(*self.expressions.get(expr.id())?)?.0 {

@@ -76,7 +76,10 @@ impl Inference {
     pub(super) fn of_parameter(&mut self, parameter: &Parameter) -> Term {
         if let Role::Items(_) = parameter.role {
             let items = self.fresh();
-            self.clues.push(Clue::Is(items, Head::Iterator));
+            self.clues.push(match parameter.is_stepped {
+                true => Clue::Used(items, super::Usage::Stepped),
+                false => Clue::Is(items, Head::Iterator),
+            });
             return items;
         }
         let Some(callable) = parameter.role.callable() else { return self.written(&parameter.ty) };

@@ -38,7 +38,7 @@ pub use inert::{Inert, Whole};
 pub use keys::MapKey;
 pub use perturb::{Perturb, Source, into_perturbed, perturbed};
 pub use scalars::{CastsNumbers, Number, Real, expect_stepwise_total};
-pub use sequences::{Sequence, Stepper, add_each, spent};
+pub use sequences::{Sequence, add_each, spent};
 pub use shape::Shape;
 
 use crate::data::slot::Slot;

@@ -101,37 +101,23 @@ impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
     }
 }
 
-/// The items that an iterator has left, the next one last.
-pub struct Stepper<T>(pub(crate) Vec<T>);
-
-impl<T> Stepper<T> {
-    fn as_slice(&self) -> &[T] {
-        &self.0
+impl<T: Differentiable> Differentiable for alloc::vec::IntoIter<T> {
+    type Tangent = Vec<T::Tangent>;
+    not_a_number!();
+    clones!(T);
+    fn filled_tangent(&self, entry: f64) -> Self::Tangent {
+        self.as_slice().filled_tangent(entry)
+    }
+    fn fits_tangent(&self, tangent: &Self::Slot) -> bool {
+        self.as_slice().fits_tangent(tangent)
+    }
+    fn shape_of_floats(&self) -> Shape {
+        self.as_slice().shape_of_floats()
+    }
+    fn visit_floats(&self, visitor: &mut impl FnMut(f64, f64)) {
+        self.as_slice().visit_floats(visitor);
     }
 }
-
-macro_rules! like_the_items_left {
-    ($($iterator:ty),*) => {$(
-        impl<T: Differentiable> Differentiable for $iterator {
-            type Tangent = Vec<T::Tangent>;
-            not_a_number!();
-            clones!(T);
-            fn filled_tangent(&self, entry: f64) -> Self::Tangent {
-                self.as_slice().filled_tangent(entry)
-            }
-            fn fits_tangent(&self, tangent: &Self::Slot) -> bool {
-                self.as_slice().fits_tangent(tangent)
-            }
-            fn shape_of_floats(&self) -> Shape {
-                self.as_slice().shape_of_floats()
-            }
-            fn visit_floats(&self, visitor: &mut impl FnMut(f64, f64)) {
-                self.as_slice().visit_floats(visitor);
-            }
-        }
-    )*};
-}
-like_the_items_left!(alloc::vec::IntoIter<T>, Stepper<T>);
 
 impl<A: Tangent> Tangent for Vec<A> {
     const MAY_HIDE_FLOATS: bool = A::MAY_HIDE_FLOATS;

@@ -209,6 +209,7 @@ impl<'a> Entries<'a> {
         let argument =
             |name: &Ident| match closure_parameter(self.signature.function, &parse_quote!(#name)) {
                 Some(_) if for_twin => quote!(_),
+                _ if for_twin && self.signature.source_named(name).is_some() => quote!(_),
                 _ => quote!(#name),
             };
         self.signature.generic_arguments().into_iter().map(argument).collect()

@@ -1,16 +1,13 @@
 //! What the loops that were iterator chains need, and the methods of a collected chain.
 
-use super::lists::VecRules;
-use super::vectors::Pop;
 use crate::data::cascade::total;
-use crate::data::derived::CheckedFields;
 use crate::data::zeros::times;
-use crate::data::{Differentiable, Real, Stepper, Tangent};
+use crate::data::{Differentiable, Real, Tangent};
 use crate::linear::adjoint::probe::Probe;
 use crate::linear::adjoint::sink::Sink;
 use crate::linear::adjoint::transfer::carry;
 use crate::linear::adjoint::window::gathered;
-use crate::linear::twins::call::{Call, Takes, Writes};
+use crate::linear::twins::call::{Call, Takes};
 use crate::linear::twins::functions::Identity;
 use alloc::vec::IntoIter;
 use alloc::vec::Vec;
@@ -18,15 +15,15 @@ use core::iter::{Product, Sum};
 
 extension! {
     Collected<T> for Vec<T> {
-        fn into_materialised(self) -> IntoIter<T> {
+        fn into_collected(self) -> IntoIter<T> {
             self.into_iter()
         }
     }
 }
 
 extension! {
-    MaterialiseRule<T: Differentiable> for Vec<T> {
-        fn differentiable_into_materialised(self, _: Call)
+    CollectedRule<T: Differentiable> for Vec<T> {
+        fn differentiable_into_collected(self, _: Call)
             -> (IntoIter<T>, Identity<Vec<T::Tangent>>)
         {
             (self.into_iter(), Identity::new())
@@ -106,21 +103,6 @@ pub(crate) fn hvp_of_product<S: Real>(
     others.map(|(before, behind)| times(seed, multiplied(before, behind)[1])).collect()
 }
 
-/// Prepares an iterator of unknown type to be asked for one item at a time.
-pub trait Step: Iterator + Sized {
-    #[inline(always)]
-    fn into_stepper(self) -> Self {
-        self
-    }
-
-    #[inline(always)]
-    fn into_back_stepper(self) -> Self {
-        self
-    }
-}
-
-impl<I: Iterator> Step for I {}
-
 /// The items of a constant whose `map` is summed, which may also be an array.
 pub trait TotalledItems: Iterator + Sized {
     #[inline(always)]
@@ -130,71 +112,6 @@ pub trait TotalledItems: Iterator + Sized {
 }
 
 impl<I: Iterator> TotalledItems for I {}
-
-/// A derived type has twins of `next` and `next_back` from its annotated `impl`s.
-pub trait DerivedStepRule: Iterator + Differentiable + CheckedFields + Sized {
-    #[inline(always)]
-    fn differentiable_into_stepper(self, _: Call) -> (Self, Identity<Self::Tangent>) {
-        (self, Identity::new())
-    }
-
-    #[inline(always)]
-    fn differentiable_into_back_stepper(self, _: Call) -> (Self, Identity<Self::Tangent>) {
-        (self, Identity::new())
-    }
-}
-
-impl<I: Iterator + Differentiable + CheckedFields> DerivedStepRule for I {}
-
-// An adjoint can grow only at its end in constant time, so the items are taken from there.
-extension! {
-    StepRule<T: Differentiable> for IntoIter<T> {
-        fn differentiable_into_stepper(self, _: Call) -> (Stepper<T>, Reversed<T::Tangent>) {
-            let count = self.len();
-            (Stepper(self.rev().collect()), Reversed::new(count))
-        }
-
-        fn differentiable_into_back_stepper(self, _: Call) -> (Stepper<T>, Identity<Vec<T::Tangent>>) {
-            (Stepper(self.collect()), Identity::new())
-        }
-    }
-}
-
-impl<T> Iterator for Stepper<T> {
-    type Item = T;
-    #[inline]
-    fn next(&mut self) -> Option<T> {
-        self.0.pop()
-    }
-}
-
-impl<T: Differentiable> Stepper<T> {
-    #[inline]
-    pub fn differentiable_next(&mut self, call: Call<Writes>) -> (Option<T>, Pop<T::Tangent>) {
-        self.0.differentiable_pop(call)
-    }
-
-    /// A stepper is asked from one end only, which `into_back_stepper` has left last.
-    #[inline]
-    pub fn next_back(&mut self) -> Option<T> {
-        self.0.pop()
-    }
-
-    #[inline]
-    pub fn differentiable_next_back(&mut self, call: Call<Writes>) -> (Option<T>, Pop<T::Tangent>) {
-        self.0.differentiable_pop(call)
-    }
-}
-
-pullback! {
-    Reversed<A>(count: usize) where [A: Tangent] |seed: Vec<A>, items: [A]| {
-        for (item, term) in items.open(count).into_iter().flatten().rev().zip(seed) {
-            item.add_adjoint(term);
-        }
-    } forwards {
-        items.open(count).map_or(seed, |items| items.iter().rev().cloned().collect())
-    }
-}
 
 /// What `array::from_fn` fills.
 #[inline]

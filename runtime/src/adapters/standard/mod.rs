@@ -19,5 +19,6 @@ pub mod pairs;
 pub mod queues;
 pub mod shared;
 pub mod slices;
+pub mod steps;
 pub mod totals;
 pub mod vectors;

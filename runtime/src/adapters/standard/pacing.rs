@@ -4,7 +4,6 @@
 //! Which iterators it counts is not public, so it is asked, about *outlines*: chains with the same
 //! adaptors and lengths, and closures that do nothing.
 
-use crate::data::Stepper;
 use alloc::vec::{self, Vec};
 use core::ops::Deref;
 
@@ -120,20 +119,3 @@ impl<T: IntoIterator + Clone> Outlined<T::IntoIter> for T {
         self.clone().into_iter()
     }
 }
-
-#[diagnostic::on_unimplemented(
-    message = "cannot differentiate this iterator from the back, through the adaptors that follow it",
-    label = "its `next_back` may give other items than its `next`",
-    note = "call `rev` on the iterator itself, or `collect` it first"
-)]
-pub trait Listed {}
-
-#[diagnostic::do_not_recommend]
-impl<T> Listed for Stepper<T> {}
-
-#[diagnostic::do_not_recommend]
-impl<T> Listed for vec::IntoIter<T> {}
-
-/// Compiles only for an iterator whose items can be collected and then reversed.
-#[inline(always)]
-pub fn same_from_either_end(_: &impl Listed) {}

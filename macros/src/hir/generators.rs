@@ -1,0 +1,61 @@
+//! The mark of a closure that stands for an iterator, and makes one item at each call.
+
+use super::{Expr, ExprClosure};
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::punctuated::Punctuated;
+use syn::{Ident, Token};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Goes {
+    ToArgument,
+    ToResult,
+    ToBox,
+}
+
+#[derive(Clone, Copy)]
+pub struct Generator {
+    pub goes: Goes,
+    /// Its closure's parameter chooses the end.
+    pub is_two_ended: bool,
+    /// The local `length` has the number of its items.
+    pub is_counted: bool,
+    /// It has made them all already.
+    pub is_listed: bool,
+}
+
+impl Generator {
+    /// An attribute outlasts being printed and parsed.
+    pub fn attribute(self) -> TokenStream {
+        let words = [
+            (self.goes == Goes::ToArgument, quote!(argument)),
+            (self.goes == Goes::ToResult, quote!(result)),
+            (self.is_two_ended, quote!(two_ended)),
+            (self.is_counted, quote!(counted)),
+            (self.is_listed, quote!(listed)),
+        ];
+        let words = words.into_iter().filter_map(|(holds, word)| holds.then_some(word));
+        quote!(#[__pb_twin] #[__pb_generator(#(#words),*)])
+    }
+}
+
+impl ExprClosure {
+    pub fn generator(&self) -> Option<Generator> {
+        let mark = self.head.attrs.iter().find(|it| it.path().is_ident("__pb_generator"))?;
+        let words = mark.parse_args_with(Punctuated::<Ident, Token![,]>::parse_terminated).ok()?;
+        let has = |word: &str| words.iter().any(|it| it == word);
+        let goes = match (has("argument"), has("result")) {
+            (true, _) => Goes::ToArgument,
+            (_, true) => Goes::ToResult,
+            _ => Goes::ToBox,
+        };
+        let (is_two_ended, is_counted) = (has("two_ended"), has("counted"));
+        Some(Generator { goes, is_two_ended, is_counted, is_listed: has("listed") })
+    }
+}
+
+impl Expr {
+    pub fn generator(&self) -> Option<Generator> {
+        if let Expr::Closure(closure) = self { closure.generator() } else { None }
+    }
+}
