@@ -66,7 +66,7 @@ pub use crate::adapters::standard::{
         items_taken, items_untrimmed_by_take, items_untrimmed_by_zip, items_zipped, paced,
         to_outline,
     },
-    steps::generators::{COUNTED, LISTED, TWO_ENDED, generator, no_inner},
+    steps::generators::{COUNTED, INDEXED, LISTED, TRUSTED, TWO_ENDED, generator, no_inner},
     steps::numbered::constant_steps,
     steps::receivers::receiver,
     steps::sources::{ItemSource, Items, Passed},
@@ -167,7 +167,7 @@ pub mod methods {
     pub use crate::adapters::standard::slices::{FlattenRule as _, SliceRules as _};
     pub use crate::adapters::standard::steps::receivers::{
         DerivedStepRule as _, ListStepRule as _, MaterialiseRule as _, OwnStepRules as _,
-        PlainStepRules as _, Step as _,
+        PlainStepRules as _, Step as _, Unpassed as _,
     };
     pub use crate::adapters::standard::steps::{StepRules as _, consumers::PlainSteps as _};
     pub use crate::linear::adjoint::loans::NothingToOpen as _;

@@ -62,6 +62,17 @@ impl Walker {
         None
     }
 
+    /// Notes whether a variable's `value` is an iterator from another function, or may be one.
+    fn note_laziness(&mut self, pattern: &Pat, value: &Expr) {
+        let Some(id) = self.sole_variable(pattern) else { return };
+        let source = self.local(shapes::uncopied(value)).map(|id| &self.variables[id]);
+        let is_stepped = source.is_some_and(|it| it.is_stepped);
+        let may_be_lazy = source.is_some_and(|it| it.may_be_lazy)
+            || shapes::tails(value).into_iter().any(shapes::may_be_lazy);
+        let variable = &mut self.variables[id];
+        (variable.is_stepped, variable.may_be_lazy) = (is_stepped, may_be_lazy);
+    }
+
     fn declaration(&mut self, local: &Local) {
         let Some(init) = &local.init else {
             let nothing = Flow::value(self.graph.add());
@@ -76,14 +87,15 @@ impl Walker {
         }
         let known = self.local(&init.expr).is_some_and(|id| self.variables[id].is_twin_closure);
         self.pattern(&local.pat, &value);
+        if let (Pat::Tuple(patterns), Expr::Tuple(values)) = (&local.pat, &*init.expr) {
+            for (pattern, value) in patterns.elems.iter().zip(&values.elems) {
+                self.note_laziness(pattern, value);
+            }
+        }
+        self.note_laziness(&local.pat, &init.expr);
         if let Some(id) = self.sole_variable(&local.pat) {
             self.note_value(id, &init.expr);
-            let source = self.local(shapes::uncopied(&init.expr)).map(|id| &self.variables[id]);
-            let is_stepped = source.is_some_and(|it| it.is_stepped);
-            let may_be_lazy = source.is_some_and(|it| it.may_be_lazy)
-                || shapes::tails(&init.expr).into_iter().any(shapes::may_be_lazy);
             let variable = &mut self.variables[id];
-            (variable.is_stepped, variable.may_be_lazy) = (is_stepped, may_be_lazy);
             variable.is_twin_closure = known;
             variable.made_by =
                 matches!(*init.expr, Expr::Call(_) | Expr::MethodCall(_)).then_some(value.node);

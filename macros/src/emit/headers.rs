@@ -26,7 +26,7 @@ pub fn of_function(signature: &Signature, body: &Body, is_forward: bool) -> Toke
         ["__PbCall", "__PbResult"].map(|name| Ident::new(name, names::at(span)));
     // It is dear to check, but a caller that spells out generic arguments counts on it.
     // A returned iterator would capture it, and the tape with it.
-    let has_context = (signature.may_borrow() || !function.generics.params.is_empty())
+    let has_context = (signature.may_borrow() || !signature.twin_generics.params.is_empty())
         && !matches!(function.result, Role::Items(_));
     let Twin {
         mut generics,

@@ -2,14 +2,33 @@
 
 use crate::library::{Fact, Name, paths};
 use crate::names::{self, code};
-use crate::syntax::{roles, types};
+use crate::syntax::iterators::{dynamic_bounds, iterator_type};
+use crate::syntax::{Parameter, roles, types};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::{Generics, Type, TypeParamBound, WherePredicate, parse_quote};
 
 /// `<I as ItemSource<..>>`, for items whose slice has the slot `list`.
 pub fn source(name: &Ident, list: &TokenStream) -> TokenStream {
     code!(name.span(), rt => <#name as #rt::ItemSource<#list>>)
+}
+
+/// The type of the stepped parameter at `position`. One for a `dyn` is added to `generics`.
+pub fn type_parameter(parameter: &Parameter, position: usize, generics: &mut Generics) -> Ident {
+    if let Some(name) = iterator_type(&parameter.ty) {
+        return name.clone();
+    }
+    let name = format_ident!("__PbItems{position}", span = names::at(parameter.ident.span()));
+    let bounds = Vec::from_iter(dynamic_bounds(&parameter.ty).into_iter().flatten());
+    let implied = (!parameter.is_lent_iterator()).then(|| implied_lifetime(&bounds)).flatten();
+    let is_kept = |bound: &&TypeParamBound| match bound {
+        TypeParamBound::Trait(it) => paths::name(&it.path).is(Fact::IteratorBound),
+        TypeParamBound::Lifetime(it) => it.ident != "_" && !parameter.is_lent_iterator(),
+        _ => false,
+    };
+    let bounds = bounds.iter().copied().filter(is_kept).chain(&implied);
+    generics.params.push(parse_quote!(#name: #(#bounds)+*));
+    name
 }
 
 /// Makes the type parameter `name` a source of steps, which have its other bounds.
@@ -44,16 +63,18 @@ pub fn bound_as_source(generics: &mut Generics, name: &Ident, item: &Type, list:
 /// What a twin returns for the iterator `written`.
 pub fn returned(written: &Type, item: &Type, list: &TokenStream) -> Type {
     let rt = names::runtime(Span::call_site());
-    let bounds = of_steps(roles::returned_bounds(written).into_iter().flatten());
-    let mut bounds = Vec::from_iter(bounds);
-    if !types::has_impl_trait(written)
-        && !bounds.iter().any(|it| matches!(it, TypeParamBound::Lifetime(_)))
-    {
-        bounds.push(parse_quote!('static));
-    }
+    let bounds = Vec::from_iter(roles::returned_bounds(written).into_iter().flatten());
+    let implied = (!types::has_impl_trait(written)).then(|| implied_lifetime(&bounds)).flatten();
+    let bounds = of_steps(bounds.iter().copied().chain(&implied));
     parse_quote!(#rt::Passed<impl #rt::Steps<
         Item = #item, Seed = <#list as #rt::Items>::Seed, Tangent = #rt::Captures,
     > #(+ #bounds)*>)
+}
+
+/// That of a boxed `dyn` with these bounds.
+fn implied_lifetime(bounds: &[&TypeParamBound]) -> Option<TypeParamBound> {
+    let is_written = bounds.iter().any(|it| matches!(it, TypeParamBound::Lifetime(_)));
+    (!is_written).then(|| parse_quote!('static))
 }
 
 /// Those of an iterator's bounds that do not follow from being steps.

@@ -282,7 +282,7 @@ impl<'f> Signature<'f> {
             let has_adjoint = body.sinks[position].is_some() || types::is_discrete(&parameter.ty);
             has_adjoint.then(|| types.parameter(parameter))
         };
-        let mut parameters = Vec::from_iter(function.parameters.iter().enumerate().map(data));
+        let parameters = Vec::from_iter(function.parameters.iter().enumerate().map(data));
         let (span, mut twin_output) = (function.output.span(), function.output.clone());
         let output = match &function.result {
             Role::Data => types.data(&function.output, false),
@@ -313,17 +313,16 @@ impl<'f> Signature<'f> {
         }
         let (mut sources, mut bounded) = (vec![None; parameters.len()], Vec::new());
         for (at, parameter) in function.parameters.iter().enumerate().filter(|it| it.1.is_stepped) {
-            if let (Some(name), Role::Items(item), Some(data)) =
-                (iterator_type(&parameter.ty), &parameter.role, &mut parameters[at])
-            {
-                if !bounded.contains(&name) {
-                    iterators::bound_as_source(&mut twin_generics, name, item, &data.slot);
-                    bounded.push(name);
-                }
-                let source = iterators::source(name, &data.slot);
-                *data = Data::new(data.ty.clone(), quote!(#source::Slot), None, data.span);
-                (twin_inputs[at], sources[at]) = (parse_quote!(#name), Some(source));
+            let (Role::Items(item), Some(list)) = (&parameter.role, &parameters[at]) else {
+                continue;
+            };
+            let name = iterators::type_parameter(parameter, at, &mut twin_generics);
+            if !bounded.contains(&name) {
+                iterators::bound_as_source(&mut twin_generics, &name, item, &list.slot);
+                bounded.push(name.clone());
             }
+            sources[at] = Some(iterators::source(&name, &list.slot));
+            twin_inputs[at] = parse_quote!(#name);
         }
         // The closure that a forward twin returns has to list those that it captures.
         if matches!(function.result, Role::Items(_))
@@ -379,7 +378,14 @@ impl<'f> Signature<'f> {
         !is_floats(&self.function.output)
     }
 
+    /// The slot of a twin's parameter.
     pub fn slot(&self, position: usize) -> TokenStream {
+        let stepped = self.sources[position].as_ref().map(|source| quote!(#source::Slot));
+        stepped.unwrap_or_else(|| self.written_slot(position))
+    }
+
+    /// That for an argument of the written type.
+    pub fn written_slot(&self, position: usize) -> TokenStream {
         let constant = || code!(self.function.ident.span(), rt => #rt::ConstantParameter);
         self.parameters[position].as_ref().map_or_else(constant, |data| data.slot.clone())
     }

@@ -20,6 +20,10 @@ pub struct Generator {
     pub is_two_ended: bool,
     /// The local `length` has the number of its items.
     pub is_counted: bool,
+    /// A standard `zip` would stop by that number.
+    pub is_indexed: bool,
+    /// It would in a fold, which trusts more lengths.
+    pub is_trusted: bool,
     /// It has made them all already.
     pub is_listed: bool,
 }
@@ -32,6 +36,8 @@ impl Generator {
             (self.goes == Goes::ToResult, quote!(result)),
             (self.is_two_ended, quote!(two_ended)),
             (self.is_counted, quote!(counted)),
+            (self.is_indexed, quote!(indexed)),
+            (self.is_trusted, quote!(trusted)),
             (self.is_listed, quote!(listed)),
         ];
         let words = words.into_iter().filter_map(|(holds, word)| holds.then_some(word));
@@ -50,7 +56,14 @@ impl ExprClosure {
             _ => Goes::ToBox,
         };
         let (is_two_ended, is_counted) = (has("two_ended"), has("counted"));
-        Some(Generator { goes, is_two_ended, is_counted, is_listed: has("listed") })
+        Some(Generator {
+            goes,
+            is_two_ended,
+            is_counted,
+            is_indexed: has("indexed"),
+            is_trusted: has("trusted"),
+            is_listed: has("listed"),
+        })
     }
 }
 

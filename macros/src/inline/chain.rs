@@ -32,9 +32,18 @@ pub(super) enum Chain<'e> {
     Cycle(Box<Chain<'e>>),
     /// Collected first, and then read from the back.
     Backwards(Box<Chain<'e>>),
-    /// A `flat_map` or a `flatten` that is resumed, and keeps its inner iterator in a box.
-    Nested(Box<Chain<'e>>, Option<&'e Expr>, Span),
+    /// A `flat_map` or a `flatten` that may not be collected. To be resumed, it keeps its inner
+    /// iterator in a box.
+    Nested(Box<Chain<'e>>, Nesting<'e>),
     Stage(Box<Chain<'e>>, Stage<'e>, Span),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Nesting<'e> {
+    /// `None` for `flatten`.
+    pub function: Option<&'e Expr>,
+    pub from_back: bool,
+    pub span: Span,
 }
 
 /// What the head of a `for` can follow by itself.
@@ -200,6 +209,7 @@ impl<'e> Chain<'e> {
             Chain::Head(_) | Chain::Empty | Chain::Once(_) | Chain::Repeat(_) => true,
             Chain::RepeatN(..) | Chain::Stepped { .. } => true,
             Chain::Then(sides) => sides.iter().all(Chain::reverses_exactly),
+            Chain::Nested(outer, _) => outer.reverses_exactly(),
             Chain::Stage(_, Map(Mapping::Sides(_)), _) => false,
             Chain::Stage(inner, Map(_) | Filter(_) | FilterMap(_) | Inspect(_), _) => {
                 inner.reverses_exactly()
@@ -221,6 +231,10 @@ impl<'e> Chain<'e> {
             }
             Chain::Stage(inner, stage @ (Map(_) | Filter(_) | FilterMap(_) | Inspect(_)), at) => {
                 Chain::Stage(Box::new(inner.reversed(span)), stage, at)
+            }
+            Chain::Nested(outer, nesting) => {
+                let nesting = Nesting { from_back: !nesting.from_back, ..nesting };
+                Chain::Nested(Box::new(outer.reversed(span)), nesting)
             }
             chain if chain.is_mapped_head(true) => {
                 let (head, mappings) = chain.into_mapped_head();

@@ -3,7 +3,7 @@
 use super::Inliner;
 use super::generators::Destination;
 use crate::activity::{Form, Node};
-use crate::hir::shapes::{anchor, tails};
+use crate::hir::shapes::{anchor, tails, uncopied};
 use crate::hir::visit::{Replacer, VisitMut};
 use crate::hir::{Expr, ExprCall, Local, Pat};
 use crate::library::paths::{self, goes_through, owner_name};
@@ -30,25 +30,27 @@ impl Inliner<'_> {
 
     /// Notes the arguments of `expr`, if it calls something that may take an iterator.
     pub(super) fn note_arguments(&mut self, expr: &Expr) {
-        let (arguments, name) = match expr {
+        let (arguments, drains) = match expr {
             Expr::Call(call) => match &*call.func {
-                Expr::Path(path) if path.name.is(Fact::Drains) => (&call.args, path.name),
+                Expr::Path(it) if it.name.is(Fact::Drains) && it.is_associated() => {
+                    (&call.args, true)
+                }
                 Expr::Path(it) if paths::is_constructor(&it.path) => return,
                 Expr::Path(it) if paths::is_standard(&it.path) => return,
                 Expr::Path(it) if arrays::is_constructor(&it.path) => return,
                 _ if self.source_name(call).is_some() => return,
-                _ => (&call.args, Name::Other),
+                _ => (&call.args, false),
             },
             Expr::MethodCall(call)
                 if call.name == Name::extend
                     || call.class() == Method::Unknown && !call.is_adaptor() =>
             {
-                (&call.args, call.name)
+                (&call.args, call.name == Name::extend)
             }
             _ => return,
         };
         for argument in arguments {
-            let exit = match name.is(Fact::Drains) {
+            let exit = match drains {
                 true => Exit::Drained,
                 false => Exit::Argument(self.facts.nodes(argument).start),
             };
@@ -103,6 +105,19 @@ impl Inliner<'_> {
             }
             _ => None,
         }
+    }
+
+    /// A returned iterator is no `Iterator` in the twin, so a copy that runs as written is unwrapped.
+    pub(super) fn unwrap_copy(&self, expr: &mut Expr) -> Option<()> {
+        let Expr::MethodCall(call) = expr else { return None };
+        let (facts, copy) = (self.facts, &*call.receiver);
+        let variable = &facts.variables[facts.variable(uncopied(copy))?];
+        let is_copy = matches!(copy, Expr::MethodCall(_)) && call.is_of_iterators();
+        let is_plain = !facts.is_active(copy) && facts.types.is_unknown(copy);
+        (is_copy && is_plain && variable.active && variable.may_be_lazy).then_some(())?;
+        let plain = code!(anchor(copy) => #copy.into_plain());
+        *call.receiver = parse_quote!(#plain);
+        Some(())
     }
 
     /// The iterator in `Box::new(..)`, or in what [`boxed`] has marked.

@@ -7,7 +7,7 @@ use super::order::PieceKind;
 use crate::activity::{Node, VariableId};
 use crate::hir::shapes::{anchor, closure_within, projected};
 use crate::hir::{Expr, Generator, Goes};
-use crate::library::{Method, Name, paths};
+use crate::library::{Fact, Method, Name, paths};
 use crate::names::{self, code};
 use crate::syntax::roles;
 use proc_macro2::TokenStream;
@@ -28,7 +28,7 @@ impl Inliner<'_> {
         to: Destination,
         start: Node,
     ) -> Option<TokenStream> {
-        let (span, nodes) = (anchor(expr), self.facts.nodes(expr));
+        let span = anchor(expr);
         self.hoists = self.hoists_to_generate(expr);
         if !self.hoists.is_empty() {
             return None;
@@ -66,7 +66,6 @@ impl Inliner<'_> {
         let State { declarations, count, .. } = state;
         let (length, count) = (names::local("length", span), count.unwrap_or(quote!(0)));
         let (mark, moves) = (ends.attribute(), is_result.then(|| quote!(move)));
-        self.rewriting = nodes;
         Some(code!(span =>
             #declarations
             #(#owned)*
@@ -112,7 +111,12 @@ impl Inliner<'_> {
             }
             _ => (false, false),
         };
-        Generator { goes, is_two_ended, is_counted, is_listed }
+        let is_indexed = is_counted && self.is_indexed(expr);
+        let keeps_length =
+            |it: Name| it.is(Fact::KeepsIndex) || matches!(it, Name::take | Name::rev);
+        let is_trusted = !self.has_link(expr, &|link| !keeps_length(link.name))
+            && matches!(self.start(expr), start if matches!(start, Expr::Range(_)) || self.is_indexed(start));
+        Generator { goes, is_two_ended, is_counted, is_indexed, is_trusted, is_listed }
     }
 
     /// Whether `chain` goes straight over a range with an end, or over a sequence.

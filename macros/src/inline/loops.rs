@@ -4,7 +4,7 @@
 //! which it was last left. That serves `next`, and the right side of a `zip`.
 
 use super::Inliner;
-use super::chain::{Chain, Head, Mapping, Shape, Stage, Supply, paired};
+use super::chain::{Chain, Head, Mapping, Nesting, Shape, Stage, Supply, paired};
 use super::closures::borrows_apart;
 use super::substitution::replaced;
 use crate::hir::shapes::anchor;
@@ -302,34 +302,50 @@ impl Inliner<'_> {
                 state.keep(&kept, items);
                 code!(span => #repeat let #some(#item) = #kept.pop() { #body })
             }
-            Chain::Nested(outer, function, span) if !state.resumes => {
-                let stage = function.map_or(Stage::Flatten, Stage::FlatMap);
-                self.stage(outer, &stage, state, *span, body)?
-            }
-            Chain::Nested(outer, function, span) => {
-                let (span, leaves) = (*span, std::mem::replace(&mut state.leaves, true));
-                let [done, refilled] = [(); 2].map(|()| self.fresh_label(span));
-                let refill = self.run(outer, state, span, &|this, item| {
-                    let items = match function {
-                        Some(function) => this.apply(function, &[item])?,
-                        None => item,
-                    };
-                    let items = super::exits::boxed(items, span);
-                    Some(code!(span => #kept = #some((#items).into_stepper()); break #refilled;))
-                })?;
-                state.leaves = leaves;
-                let (body, inner) = (each(self)?, self.fresh("state", span));
-                state.keep(&kept, code!(span, rt => #rt::no_inner()));
-                code!(span => #done: loop {
-                    if let #some(#inner) = &mut #kept {
-                        #repeat let #some(#item) = #inner.next() { #body }
-                    }
-                    #kept = ::core::option::Option::None;
-                    #refilled: { #refill break #done; };
-                })
-            }
+            Chain::Nested(outer, nesting) => self.nested(outer, *nesting, state, body)?,
             Chain::Stage(inner, stage, span) => self.stage(inner, stage, state, *span, body)?,
         })
+    }
+
+    fn nested(
+        &mut self,
+        outer: &Chain,
+        Nesting { function, from_back, span }: Nesting,
+        state: &mut State,
+        body: Body,
+    ) -> Option<TokenStream> {
+        let [item, kept, inner] = ["item", "state", "state"].map(|name| self.fresh(name, span));
+        let items = |this: &mut Inliner, given: TokenStream| {
+            let items = match function {
+                Some(function) => this.apply(function, &[given])?,
+                None => given,
+            };
+            Some(if from_back { code!(span => (#items).into_iter().rev()) } else { items })
+        };
+        if !state.resumes {
+            return self.run(outer, state, span, &|this, given| {
+                let (body, items) = (body(this, item.to_token_stream())?, items(this, given)?);
+                Some(code!(span => for #item in #items { #body }))
+            });
+        }
+        let ([done, refilled], option) =
+            ([(); 2].map(|()| self.fresh_label(span)), code!(span => ::core::option::Option));
+        let leaves = std::mem::replace(&mut state.leaves, true);
+        let refill = self.run(outer, state, span, &|this, given| {
+            let items = super::exits::boxed(items(this, given)?, span);
+            Some(code!(span => #kept = #option::Some((#items).into_stepper()); break #refilled;))
+        })?;
+        state.leaves = leaves;
+        state.keep(&kept, code!(span, rt => #rt::no_inner()));
+        let (body, repeat) =
+            (body(self, item.to_token_stream())?, if leaves { quote!(if) } else { quote!(while) });
+        Some(code!(span => #done: loop {
+            if let #option::Some(#inner) = &mut #kept {
+                #repeat let #option::Some(#item) = #inner.next() { #body }
+            }
+            #kept = #option::None;
+            #refilled: { #refill break #done; };
+        }))
     }
 
     fn lockstep(

@@ -254,7 +254,8 @@ impl Inliner<'_> {
     /// Takes one step on `expr` itself.
     fn improve(&mut self, expr: &mut Expr) -> Option<()> {
         let moved = self.map_use(expr).or_else(|| self.unnest(expr));
-        if moved.or_else(|| self.sink_box(expr)).or_else(|| self.unbox_cast(expr)).is_some() {
+        let moved = moved.or_else(|| self.sink_box(expr)).or_else(|| self.unbox_cast(expr));
+        if moved.or_else(|| self.unwrap_copy(expr)).is_some() {
             return Some(());
         }
         if let Some(rewritten) = self.rewrite(expr).and_then(|code| syn::parse2(code).ok()) {

@@ -154,8 +154,8 @@ impl Inliner<'_> {
         })
     }
 
-    /// Whether its items evidently lie in slices or ranges, which `zip` always counts. What was
-    /// collected to cross a function's boundary is taken to.
+    /// Whether its items evidently lie in slices or ranges, which `zip` always counts. An iterator
+    /// that is a parameter is taken to.
     pub(super) fn is_indexed(&self, chain: &Expr) -> bool {
         if let Some(link) = self.last_link(chain) {
             return link.name.is(Fact::KeepsIndex)
@@ -174,7 +174,7 @@ impl Inliner<'_> {
     }
 
     /// Whether it starts from the result of a call or from a parameter, or has such a side.
-    fn is_materialised(&self, chain: &Expr) -> bool {
+    fn has_hidden_source(&self, chain: &Expr) -> bool {
         let is_hidden = |side: &Expr| {
             self.is_iterator_variable(side)
                 || self.facts.is_active(side) && !self.is_written_out(side)
@@ -205,7 +205,9 @@ impl Inliner<'_> {
                 return Some(());
             }
             _ if is_paced(chain) || is_paced(link.inner) => None,
-            (Name::zip, Some(right)) => self.paced_zip(chain, &link, right, own),
+            (Name::zip, Some(right)) => self
+                .paced_steps(&link, right, pull)
+                .or_else(|| self.paced_zip(chain, &link, right, own)),
             (Name::take, _) if !matches!(pull, Pull::Stepped | Pull::Reduced) => {
                 self.paced_take(&link, pull)
             }
@@ -239,6 +241,35 @@ impl Inliner<'_> {
         !is_array && self.chain(side).is_none_or(|chain| chain.may_be_counted())
     }
 
+    /// For a `zip` with a side from another function, which tells at run time whether it is counted.
+    fn paced_steps(&mut self, link: &Link, right: &Expr, pull: Pull) -> Option<Edit> {
+        let Link { inner: left, span, .. } = *link;
+        let is_hidden = |side: &Expr| self.is_from_elsewhere(self.start(side));
+        let may_be_indexed = |side: &Expr| match is_hidden(side) {
+            true => {
+                !self.has_link(side, &|it| !it.name.is(Fact::KeepsIndex) || it.name == Name::zip)
+            }
+            false => self.is_indexed(side),
+        };
+        let is_needed = (is_hidden(left) || is_hidden(right)) && !self.is_quiet(left);
+        if !is_needed
+            || matches!(pull, Pull::Unknown)
+            || !may_be_indexed(left)
+            || !may_be_indexed(right)
+        {
+            return None;
+        }
+        let folds = matches!(pull, Pull::Folded | Pull::Collected);
+        let starts = [left, right].into_iter().filter(|side| is_hidden(side));
+        let lengths =
+            Vec::from_iter(starts.map(|side| self.indexed_length(self.start(side), folds)));
+        let right = self.outline_if(right, true)?;
+        let count = code!(span =>
+            if #(#lengths.is_some())&&* { #right.size_hint().0 } else { ::core::primitive::usize::MAX }
+        );
+        Some(self.limited(left, count))
+    }
+
     fn paced_zip(&mut self, zip: &Expr, link: &Link, right: &Expr, pull: Pull) -> Option<Edit> {
         let Link { inner: left, span, .. } = *link;
         let skips =
@@ -259,7 +290,7 @@ impl Inliner<'_> {
         if !is_noticed || !self.counts(left) || !self.counts(right) {
             return None;
         }
-        if self.is_materialised(zip) && self.facts.contains_active(zip) {
+        if self.has_hidden_source(zip) && self.facts.contains_active(zip) {
             return self.calls_with_effect(left).then(|| self.refuse(span, DROPPED))?;
         }
         let is_flat = |link: &Link| link.name == Name::flatten || link.name == Name::flat_map;
@@ -314,7 +345,7 @@ impl Inliner<'_> {
         if !self.drops_noticed(inner, &[Name::skip])
             || self.has_link(inner, &ends_counting)
             || !self.counts(inner)
-            || self.is_materialised(inner)
+            || self.has_hidden_source(inner)
         {
             return None;
         }

@@ -1,7 +1,7 @@
 //! Tells an iterator chain from the methods of the same names on `Option`, arrays and users' types.
 
 use super::Inliner;
-use super::chain::{Chain, Head, Shape, Stage, Supply};
+use super::chain::{Chain, Head, Nesting, Shape, Stage, Supply};
 use crate::activity::Form;
 use crate::hir::effects::may_have_effect;
 use crate::hir::shapes::{self, anchor, closure_within, is_place, plain_root, tails, uncopied};
@@ -9,7 +9,7 @@ use crate::hir::{Expr, ExprCall, ExprMethodCall};
 use crate::library::arrays::Sort;
 use crate::library::paths::goes_through;
 use crate::library::{Fact, Iterate, Method, Name};
-use crate::names::code;
+use crate::names::{self, code};
 use crate::types::Usage;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -110,6 +110,15 @@ impl Inliner<'_> {
             && matches!(facts.form(expr), Form::Value)
     }
 
+    /// Whether it is `take` or the like on what a call returns, which shows that to be an iterator.
+    fn adapts_result(&self, call: &ExprMethodCall) -> bool {
+        let receiver = &*call.receiver;
+        let is_hoisted = |id| names::is_own(&self.facts.variables[id].ident);
+        matches!(call.name, Name::take | Name::skip | Name::rev)
+            && self.facts.variable(receiver).is_none_or(is_hoisted)
+            && self.is_opaque(receiver)
+    }
+
     /// Whether it is named as a map's `values`, and may be a method of the user's.
     pub(super) fn is_users_view(&self, expr: &Expr) -> bool {
         is_map_view(expr)
@@ -139,6 +148,7 @@ impl Inliner<'_> {
             Expr::MethodCall(call) if call.is_adaptor() => {
                 let receiver = &call.receiver;
                 self.is_stepped(receiver)
+                    || self.adapts_result(call)
                     || self.is_iterator_variable(receiver)
                     || !self.is_option(receiver) && self.is_written_out(receiver)
             }
@@ -295,7 +305,8 @@ impl Inliner<'_> {
     fn link<'e>(&self, expr: &'e Expr, call: &'e ExprMethodCall) -> Option<Chain<'e>> {
         let (receiver, method, span) = (&*call.receiver, &call.method, call.method.span());
         let arguments = Vec::from_iter(&call.args);
-        let inner = self.chain(receiver)?;
+        let inner =
+            if self.adapts_result(call) { self.iterated(receiver) } else { self.chain(receiver) }?;
         let name = call.name;
         Some(match (name, &arguments[..], inner) {
             (Name::zip, [other], inner) => return self.zip((receiver, inner), other, span),
@@ -324,7 +335,8 @@ impl Inliner<'_> {
             (Name::flat_map | Name::flatten, arguments, inner)
                 if self.facts.contains_active(expr) && !self.may_collect(expr) =>
             {
-                Chain::Nested(Box::new(inner), arguments.first().copied(), span)
+                let function = arguments.first().copied();
+                Chain::Nested(Box::new(inner), Nesting { function, from_back: false, span })
             }
             (Name::fuse, [], inner) => Chain::Then(Box::new([inner, Chain::Empty])),
             (name, arguments, inner) => {

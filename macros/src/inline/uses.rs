@@ -54,6 +54,12 @@ impl Uses {
             match statement {
                 // The other items of this block are in scope at the `let` already.
                 Stmt::Item(item) if !matches!(**item, Item::Macro(_)) => {}
+                // An iterator that has been advanced may be the block's value.
+                Stmt::Expr(last, None)
+                    if facts.variables[variable].declared_mut && finder.is_it(last) =>
+                {
+                    finder.note(Use::Advance, facts.is_active(last));
+                }
                 statement => finder.visit_stmt(statement),
             }
         }

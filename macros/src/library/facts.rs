@@ -54,7 +54,7 @@ pub enum Fact {
     Adaptor(usize),
     /// Its items can still be counted and reached by their index.
     KeepsIndex,
-    /// It takes an iterator as an argument, and all its items at once.
+    /// As a type's function, it takes an iterator and all its items at once.
     Drains,
     /// It ends a chain.
     Consumer,

@@ -288,13 +288,12 @@ table! {
     concat: Does(Pure), GivesClones, Ruled;
     into: Does(Pure), Everywhere, Ruled;
     from: Does(Pure), ArrayConstructor, Ruled;
-    try_from into_boxed_slice into_vec into_collected into_materialised into_stepper into_passed
+    try_from into_boxed_slice into_vec into_collected into_materialised into_stepper into_passed into_plain
         into_occupied into_mapped_array into_listed_entries: Does(Pure), Ruled;
     from_walk from_walk_into: Does(Pure), MakesArray, Ruled;
-    clear truncate reserve reserve_exact shrink_to_fit split_off append reverse rotate_left
+    clear truncate reserve reserve_exact shrink_to_fit split_off append extend reverse rotate_left
         rotate_right copy_from_slice swap_with_slice copy_within drain pop_back pop_front
         walk_stored: Does(Mutator), Ruled;
-    extend: Does(Mutator), Drains, Ruled;
     extend_from_slice extend_from_within clone_from_slice: Does(Mutator), Ruled, StoresClones;
     clone_from: Does(Mutator), Everywhere, Ruled, StoresClones;
     swap: Does(Mutator), Ruled, StandIn(2, Name::mem);

@@ -22,7 +22,7 @@ impl Lowering<'_> {
     /// The iterator around a twin `closure`, whose adjoint is `own`.
     pub(super) fn generator(
         &mut self,
-        Generator { goes, is_two_ended, is_counted, is_listed }: Generator,
+        Generator { goes, is_two_ended, is_counted, is_indexed, is_trusted, is_listed }: Generator,
         closure: Code,
         own: AdjointId,
         write_backs: Vec<(VariableId, Op)>,
@@ -50,6 +50,8 @@ impl Lowering<'_> {
         let traits = [
             (is_two_ended, quote!(TWO_ENDED)),
             (is_counted, quote!(COUNTED)),
+            (is_indexed, quote!(INDEXED)),
+            (is_trusted, quote!(TRUSTED)),
             (is_listed, quote!(LISTED)),
         ];
         let traits = traits.into_iter().filter_map(|(holds, name)| holds.then_some(name));
@@ -83,6 +85,8 @@ impl Lowering<'_> {
                     Expr::MethodCall(call)
                         if matches!(call.name, next | next_back | clone | len | size_hint)
                             && self.0.variable(&call.receiver).is_some() => {}
+                    Expr::Reference(it)
+                        if it.mutability.is_none() && self.0.variable(&it.expr).is_some() => {}
                     Expr::Closure(closure) if closure.capture.is_some() => {
                         self.2 |= self.0.captures(expr).any(|id| id == self.1);
                     }

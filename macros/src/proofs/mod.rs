@@ -40,8 +40,8 @@ pub fn of(
 ) -> Option<syn::Stmt> {
     let (signature, written) = (&function.written.0, hir::Body::as_written(function));
     let parameters = function.parameters.iter().zip(&written.parameters);
-    let lent = parameters.filter(|(it, _)| it.is_lent_iterator());
-    let lent = lent.filter_map(|(_, pattern)| pattern.bindings().first()?.binding).collect();
+    let stepped = parameters.filter(|(it, _)| it.is_stepped);
+    let stepped = stepped.filter_map(|(_, pattern)| pattern.bindings().first()?.binding).collect();
     let (types, mut body) = (Types::of_body(function, &written), written.block);
     let mut prover = Prover {
         sites: Sites::of(&tree.block, facts),
@@ -51,7 +51,7 @@ pub fn of(
         clones: cloning::Clones::default(),
         verdicts: verdicts::Verdicts::new(function),
         missing: missing::Missing::new(function, lowered),
-        lent,
+        stepped,
         is_operand: false,
         proofs: 0,
     };
@@ -112,8 +112,8 @@ struct Prover<'a> {
     clones: cloning::Clones,
     verdicts: verdicts::Verdicts,
     missing: missing::Missing<'a>,
-    /// The parameters of a type `&mut impl Iterator`.
-    lent: Vec<hir::Binding>,
+    /// The parameters whose types are known only as iterators.
+    stepped: Vec<hir::Binding>,
     /// Directly inside a `&` or another prefix.
     is_operand: bool,
     /// How many it has added.
@@ -170,7 +170,7 @@ impl VisitMut for Prover<'_> {
             // Lookup finds its bound's method first.
             Expr::MethodCall(call)
                 if call.name.is(Fact::Stops)
-                    && call.receiver.variable().is_some_and(|it| self.lent.contains(&it)) => {}
+                    && call.receiver.variable().is_some_and(|it| self.stepped.contains(&it)) => {}
             Expr::MethodCall(call)
                 if self.floats.covers(call, &receiver, self.sites.method(&call.method)) => {}
             Expr::MethodCall(call)

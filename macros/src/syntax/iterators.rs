@@ -13,6 +13,10 @@ pub fn mark_stepped(
     output: &Type,
     body: &mut Block,
 ) {
+    for parameter in parameters.iter_mut().filter(|it| it.varied) {
+        let item = dynamic_bounds(&parameter.ty).and_then(roles::item_of);
+        item.into_iter().for_each(|item| step(parameter, Role::Items(item), body));
+    }
     for generic in generics.type_params() {
         let name = &generic.ident;
         let is_its = |it: &Parameter| it.varied && iterator_type(&it.ty) == Some(name);
@@ -28,10 +32,23 @@ pub fn mark_stepped(
             continue;
         }
         for parameter in parameters.iter_mut().filter(|it| is_its(it)) {
-            (parameter.role, parameter.passing) = (role.clone(), Passing::Value);
-            (parameter.is_stepped, parameter.differentiable) = (true, false);
-            unbind(parameter, body);
+            step(parameter, role.clone(), body);
         }
+    }
+}
+
+fn step(parameter: &mut Parameter, role: Role, body: &mut Block) {
+    (parameter.role, parameter.passing) = (role, Passing::Value);
+    (parameter.is_stepped, parameter.differentiable) = (true, false);
+    unbind(parameter, body);
+}
+
+/// The bounds in a `&mut dyn ..` or a `Box<dyn ..>`.
+pub fn dynamic_bounds(ty: &Type) -> Option<&roles::Bounds> {
+    match (Passing::of(ty), types::data_type(ty)) {
+        (Passing::Mutable, Type::TraitObject(object)) => Some(&object.bounds),
+        (Passing::Value, boxed @ Type::Path(_)) => roles::returned_bounds(boxed),
+        _ => None,
     }
 }
 

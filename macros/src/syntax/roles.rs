@@ -10,6 +10,8 @@ use syn::{
     WherePredicate, parse_quote,
 };
 
+pub type Bounds = Punctuated<TypeParamBound, syn::Token![+]>;
+
 #[derive(Clone)]
 pub enum Role {
     Data,
@@ -101,7 +103,7 @@ impl Callable {
 }
 
 /// The bounds of an `impl Trait`, or of the `dyn Trait` in a `Box`.
-pub fn returned_bounds(ty: &Type) -> Option<&Punctuated<TypeParamBound, syn::Token![+]>> {
+pub fn returned_bounds(ty: &Type) -> Option<&Bounds> {
     match bare(ty) {
         Type::ImplTrait(ty) => Some(&ty.bounds),
         Type::Path(ty) if paths::name(&ty.path) == Name::Box => {
@@ -114,8 +116,12 @@ pub fn returned_bounds(ty: &Type) -> Option<&Punctuated<TypeParamBound, syn::Tok
 
 /// The item of a `Box<dyn Iterator>`, unless it has no floats.
 pub fn boxed_item(ty: &Type) -> Option<Type> {
-    let bounds = traits(returned_bounds(ty).filter(|_| matches!(bare(ty), Type::Path(_)))?);
-    let iterator = bounds.into_iter().find(|bound| paths::name(bound).is(Fact::IteratorBound))?;
+    item_of(returned_bounds(ty).filter(|_| matches!(bare(ty), Type::Path(_)))?)
+}
+
+/// The same of an iterator with these bounds.
+pub fn item_of(bounds: &Bounds) -> Option<Type> {
+    let iterator = traits(bounds).into_iter().find(|it| paths::name(it).is(Fact::IteratorBound))?;
     associated(iterator, Name::Item).filter(|item| !types::is_discrete(item)).cloned()
 }
 

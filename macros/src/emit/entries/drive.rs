@@ -123,7 +123,7 @@ impl Entries<'_> {
                 _ => quote!(#rt::Parameter<#slot>),
             };
         let of_other = |position| {
-            let slot = self.signature.slot(position);
+            let slot = self.signature.written_slot(position);
             quote!(#rt::Undifferentiated<#slot>)
         };
         nested(&self.each_parameter(of_input, of_other), &identity)

@@ -212,7 +212,10 @@ impl<'a> Entries<'a> {
                 _ if for_twin && self.signature.source_named(name).is_some() => quote!(_),
                 _ => quote!(#name),
             };
-        self.signature.generic_arguments().into_iter().map(argument).collect()
+        let written = self.signature.generic_arguments();
+        let added = types::generic_names(&self.signature.twin_generics).len() - written.len();
+        let added = vec![quote!(_); if for_twin { added } else { 0 }];
+        written.into_iter().map(argument).chain(added).collect()
     }
 
     /// The least that an opaque result can capture.

@@ -34,7 +34,7 @@ impl Entries<'_> {
         let positions = 0..signature.parameters.len();
         let mut sinks: Vec<Ident> =
             positions.clone().map(|at| names::numbered("sink", at, *span)).collect();
-        let mut slots = Vec::from_iter(positions.map(|at| signature.slot(at)));
+        let mut slots = Vec::from_iter(positions.map(|at| signature.written_slot(at)));
         let (extra, last_slot) = extra.unzip();
         sinks.extend(last_slot.is_some().then_some(last));
         slots.extend(last_slot);

@@ -4,6 +4,8 @@
 //! Which iterators it counts is not public, so it is asked, about *outlines*: chains with the same
 //! adaptors and lengths, and closures that do nothing.
 
+use super::steps::Steps;
+use super::steps::sources::Passed;
 use alloc::vec::{self, Vec};
 use core::ops::Deref;
 
@@ -93,7 +95,34 @@ impl<T, const N: usize> Origin<'_, [T; N]> {
     }
 }
 
+macro_rules! indexed {
+    ($([$($generics:tt)*] $Items:ty => |$items:ident, $folds:pat_param| $length:expr;)*) => {$(
+        impl<$($generics)*> Origin<'_, $Items> {
+            #[inline]
+            pub fn indexed_length(&self, $folds: bool) -> Option<usize> {
+                let $items = self.0.0;
+                $length
+            }
+        }
+    )*};
+}
+
+indexed! {
+    [S: Steps] S => |steps, folds| steps.indexed_length(folds);
+    [S: Steps] Passed<S> => |steps, folds| steps.indexed_length(folds);
+    [T] Vec<T> => |all, _| Some(all.len());
+    [T] &Vec<T> => |all, _| Some(all.len());
+    [T] &[T] => |all, _| Some(all.len());
+    [T, const N: usize] [T; N] => |all, _| Some(all.len());
+}
+
 impl<T> OtherOrigin<'_, T> {
+    /// The number of items in what came from another function, if `zip` counts those.
+    #[inline]
+    pub fn indexed_length(&self, _folds: bool) -> Option<usize> {
+        None
+    }
+
     #[inline]
     pub fn outline<Items>(&self) -> Items
     where

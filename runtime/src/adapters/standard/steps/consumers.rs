@@ -79,6 +79,16 @@ impl<S: Steps> Passed<S> {
         self.0
     }
 
+    #[inline(always)]
+    pub fn into_plain(self) -> S {
+        self.0
+    }
+
+    #[inline]
+    pub(crate) fn indexed_length(&self, folds: bool) -> Option<usize> {
+        self.0.indexed_length(folds)
+    }
+
     #[inline]
     pub fn size_hint(&self) -> (usize, Option<usize>) {
         self.0.size_hint()
@@ -280,6 +290,10 @@ where
 {
     type Seed = Option<U::Tangent>;
     type Back<'t> = Back1<'t, Self::Seed, Self::Tangent>;
+
+    fn indexed_length(&self, folds: bool) -> Option<usize> {
+        self.0.indexed_length(folds)
+    }
 
     fn recorded_next<'t>(&mut self, tape: &'t Tape) -> (Option<U>, Self::Back<'t>) {
         let (item, step) = self.0.recorded_next(tape);

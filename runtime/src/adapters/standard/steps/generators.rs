@@ -10,11 +10,13 @@ use crate::tape::Tape;
 use alloc::boxed::Box;
 use core::marker::PhantomData;
 
-/// What a generator can do, as the bits of its `TRAITS`.
+/// What a generator can do, as the bits of its `TRAITS`. The macro's `hir::Generator` has their meanings.
 pub const TWO_ENDED: u8 = 1;
 pub const COUNTED: u8 = 2;
 pub const LISTED: u8 = 4;
-const LENT: u8 = 8;
+pub const INDEXED: u8 = 8;
+pub const TRUSTED: u8 = 16;
+const LENT: u8 = 32;
 
 type Seed<T> = Option<TangentOf<T>>;
 
@@ -175,6 +177,12 @@ impl<A: Advance, const TRAITS: u8> Steps for Generator<A, TRAITS> {
     type Back<'t> = Made<back!('t, Seed<A::Item>, ())>;
     const IS_LISTED: bool = TRAITS & LISTED != 0;
     const IS_LENT: bool = TRAITS & LENT != 0;
+
+    #[inline]
+    fn indexed_length(&self, folds: bool) -> Option<usize> {
+        let is_counted = TRAITS & INDEXED != 0 || folds && TRAITS & TRUSTED != 0;
+        is_counted.then(|| self.size_hint().1.unwrap_or(usize::MAX))
+    }
 
     #[inline(always)]
     fn recorded_next<'t>(&mut self, tape: &'t Tape) -> (Option<Self::Item>, Self::Back<'t>) {

@@ -48,6 +48,13 @@ pub trait Steps: Iterator + Data {
     /// It changes varied data of a caller's, who reads the changes off its adjoint after the call.
     const IS_LENT: bool = false;
 
+    /// How many items it has left, if it stands for an iterator that the standard `zip` counts. One
+    /// that `folds` counts more of them.
+    #[inline]
+    fn indexed_length(&self, _folds: bool) -> Option<usize> {
+        None
+    }
+
     fn recorded_next<'t>(&mut self, tape: &'t Tape) -> (Option<Self::Item>, Self::Back<'t>);
 }
 

@@ -69,6 +69,12 @@ impl<I: Iterator, List: Tangent, Seed: ItemOf<List>> Steps for Numbered<I, List,
     type Back<'t> = Taken<List, Seed>;
     const IS_LISTED: bool = true;
 
+    #[inline]
+    fn indexed_length(&self, _folds: bool) -> Option<usize> {
+        let (least, most) = self.items.size_hint();
+        most.filter(|&most| most == least)
+    }
+
     #[inline(always)]
     fn recorded_next(&mut self, _: &Tape) -> (Option<I::Item>, Self::Back<'static>) {
         let (at, item) = (self.front, self.next());

@@ -38,6 +38,16 @@ pub trait Step: IntoIterator + Sized {
 
 impl<I: IntoIterator> Step for I {}
 
+/// For a copy that no derivative depends on, and whose methods are to be the written ones.
+pub trait Unpassed: Sized {
+    #[inline(always)]
+    fn into_plain(self) -> Self {
+        self
+    }
+}
+
+impl<T> Unpassed for T {}
+
 impl<S: Steps, const FRESH: bool> Receiver<Passed<S, FRESH>> {
     #[inline(always)]
     pub fn differentiable_into_stepper(mut self, _: Call) -> (S, Identity<S::Tangent>) {

@@ -7,6 +7,7 @@ use crate::data::{Tangent, TangentOf};
 use crate::linear::adjoint::sink::Sink;
 use crate::linear::adjoint::transfer::{Gathered, carry};
 use crate::tape::Tape;
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 /// Steps on their way from one function to another. It is no `Iterator`, which tells it from a value
@@ -101,7 +102,7 @@ impl<List: Items + ?Sized, I: IntoIterator> ItemSource<List> for I {
 
 macro_rules! sources {
     ($([$($generics:tt)*] $source:ty => $steps:ty, in place: $in_place:expr, |$this:ident| $open:expr;)*) => {$(
-        impl<$($generics)*, List: Items + ?Sized, S: Steps<Seed = List::Seed>> ItemSource<List> for $source {
+        impl<$($generics)* List: Items + ?Sized, S: Steps<Seed = List::Seed>> ItemSource<List> for $source {
             type Item = S::Item;
             type IntoIter = $steps;
             type Plain = $steps;
@@ -132,8 +133,9 @@ macro_rules! sources {
 }
 
 sources! {
-    [const FRESH: bool] Passed<S, FRESH> => S, in place: FRESH, |passed| passed.0;
-    ['a] &'a mut Passed<S> => Borrowed<'a, S>, in place: true, |passed| Borrowed(&mut passed.0);
+    [const FRESH: bool,] Passed<S, FRESH> => S, in place: FRESH, |passed| passed.0;
+    [] Box<Passed<S>> => S, in place: false, |passed| passed.0;
+    ['a,] &'a mut Passed<S> => Borrowed<'a, S>, in place: true, |passed| Borrowed(&mut passed.0);
 }
 
 /// A `&mut` cannot be `Differentiable`.
