@@ -100,12 +100,13 @@ pub(super) enum Stage<'e> {
 }
 
 impl Chain<'_> {
-    /// Whether it takes its items from one head that owns them, and one at a time.
+    /// Whether it takes its items from one source that owns them, and one at a time.
     pub fn drains_owner(&self) -> bool {
         match self {
             Chain::Head(head) => {
                 head.supply == Supply::Owned && matches!(head.shape, Shape::Single)
             }
+            Chain::Stepped { lent, .. } => !lent,
             Chain::Stage(inner, stage, _) => {
                 !matches!(stage, Stage::FlatMap(_) | Stage::Flatten) && inner.drains_owner()
             }

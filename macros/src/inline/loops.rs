@@ -189,6 +189,7 @@ impl Inliner<'_> {
                     quote!((#iterator))
                 } else {
                     state.keep(&kept, code!(span => (#iterator).into_stepper()));
+                    state.owners.push(kept.clone());
                     kept.to_token_stream()
                 };
                 let check = state.is_reversed.then(
