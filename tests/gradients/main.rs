@@ -39,6 +39,7 @@ mod idioms;
 mod item_order;
 mod iteration;
 mod kinks;
+mod lazy_iterators;
 mod loops;
 mod maps;
 mod method_lookup;

@@ -162,7 +162,7 @@ pub fn is_erased(signature: &Signature, body: &Body) -> bool {
     body.may_recurse
         || function.rule.is_some()
         || function.is_checkpoint
-        || function.parameters.iter().any(|it| it.role.callable().is_some())
+        || function.parameters.iter().any(|it| it.role.callable().is_some() || it.is_stepped)
         || !matches!(function.result, Role::Data)
         || function.owner.as_ref().is_some_and(|it| matches!(it.kind, OwnerKind::Standard))
             && Name::of(&function.ident) == Name::from

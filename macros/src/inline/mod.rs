@@ -213,9 +213,16 @@ impl Inliner<'_> {
         let code = self.exit(expr).or_else(|| match expr {
             _ if !self.hoists.is_empty() => None,
             Expr::ForLoop(repeat)
-                if self.facts.contains_active(&repeat.expr) || self.stores_unseen(repeat) =>
+                if self.facts.contains_active(&repeat.expr)
+                    || self.stores_unseen(repeat)
+                    || self.advances_parameter(&repeat.expr) =>
             {
                 self.for_loop(repeat)
+            }
+            Expr::MethodCall(call)
+                if !self.facts.contains_active(expr) && self.advances_parameter(&call.receiver) =>
+            {
+                self.consumer(expr, call)
             }
             _ if !self.facts.contains_active(expr) => None,
             Expr::MethodCall(call) => self

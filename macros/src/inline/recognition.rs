@@ -92,6 +92,13 @@ impl Inliner<'_> {
         }
     }
 
+    /// Whether `chain` starts from a stepped parameter, whose adjoint has to follow every item.
+    pub(super) fn advances_parameter(&self, chain: &Expr) -> bool {
+        let is_stepped =
+            |id| self.facts.parameters.contains(&id) && self.facts.variables[id].is_stepped;
+        self.facts.variable(self.start(chain)).is_some_and(is_stepped)
+    }
+
     /// Whether it is a stepped parameter, or a copy of one.
     pub(super) fn is_stepped_variable(&self, expr: &Expr) -> bool {
         self.facts.variable(uncopied(expr)).is_some_and(|id| self.facts.variables[id].is_stepped)
