@@ -42,4 +42,12 @@ fn multiplies_itself(x: f64) -> f64 {
     d(x) + d(x) + d(x) + d(x) + d(x) + d(x) + d(x) + d(x) + d(x) + d(x) + d(x) + d(x)
 }
 
+#[differentiable]
+fn changes_its_caller(level: &mut f64) -> impl Iterator<Item = f64> {
+    std::iter::repeat_with(move || {
+        *level *= 2.0;
+        *level
+    })
+}
+
 fn main() {}

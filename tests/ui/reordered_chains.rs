@@ -2,12 +2,6 @@
 
 use pullback::prelude::*;
 
-#[differentiable]
-fn collected_out_of_turn(x: &[f64]) -> f64 {
-    let parts = x.chunks(2).flat_map(|part| part.iter().inspect(|v| println!("{v}")));
-    x.iter().zip(parts).map(|(a, b)| a * b).sum()
-}
-
 const SCALE: f64 = 2.0;
 
 #[differentiable]

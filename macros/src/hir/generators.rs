@@ -7,15 +7,15 @@ use syn::punctuated::Punctuated;
 use syn::{Ident, Token};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Goes {
-    ToArgument,
-    ToResult,
-    ToBox,
+pub enum GoesTo {
+    Argument,
+    Result,
+    Box,
 }
 
 #[derive(Clone, Copy)]
 pub struct Generator {
-    pub goes: Goes,
+    pub goes: GoesTo,
     /// Its closure's parameter chooses the end.
     pub is_two_ended: bool,
     /// The local `length` has the number of its items.
@@ -32,8 +32,8 @@ impl Generator {
     /// An attribute outlasts being printed and parsed.
     pub fn attribute(self) -> TokenStream {
         let words = [
-            (self.goes == Goes::ToArgument, quote!(argument)),
-            (self.goes == Goes::ToResult, quote!(result)),
+            (self.goes == GoesTo::Argument, quote!(argument)),
+            (self.goes == GoesTo::Result, quote!(result)),
             (self.is_two_ended, quote!(two_ended)),
             (self.is_counted, quote!(counted)),
             (self.is_indexed, quote!(indexed)),
@@ -51,9 +51,9 @@ impl ExprClosure {
         let words = mark.parse_args_with(Punctuated::<Ident, Token![,]>::parse_terminated).ok()?;
         let has = |word: &str| words.iter().any(|it| it == word);
         let goes = match (has("argument"), has("result")) {
-            (true, _) => Goes::ToArgument,
-            (_, true) => Goes::ToResult,
-            _ => Goes::ToBox,
+            (true, _) => GoesTo::Argument,
+            (_, true) => GoesTo::Result,
+            _ => GoesTo::Box,
         };
         let (is_two_ended, is_counted) = (has("two_ended"), has("counted"));
         Some(Generator {

@@ -23,7 +23,7 @@ pub mod visit;
 
 pub use desugar::as_operation;
 pub use expr::*;
-pub use generators::{Generator, Goes};
+pub use generators::{Generator, GoesTo};
 pub use pat::*;
 
 use crate::errors::Errors;

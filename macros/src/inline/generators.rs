@@ -6,7 +6,7 @@ use super::loops::{Ends, State};
 use super::order::PieceKind;
 use crate::activity::{Node, VariableId};
 use crate::hir::shapes::{anchor, closure_within, projected};
-use crate::hir::{Expr, Generator, Goes};
+use crate::hir::{Expr, Generator, GoesTo};
 use crate::library::{Fact, Method, Name, paths};
 use crate::names::{self, code};
 use crate::syntax::roles;
@@ -77,9 +77,9 @@ impl Inliner<'_> {
     /// What the generator can do beside making the next item.
     fn ends(&self, expr: &Expr, chain: &Chain, to: Destination, is_listed: bool) -> Generator {
         let goes = match to {
-            Destination::Argument => Goes::ToArgument,
-            Destination::Result => Goes::ToResult,
-            Destination::Boxed { .. } => Goes::ToBox,
+            Destination::Argument => GoesTo::Argument,
+            Destination::Result => GoesTo::Result,
+            Destination::Boxed { .. } => GoesTo::Box,
         };
         let is_declared = |name: Name| {
             let bounds = roles::traits(roles::returned_bounds(self.output).into_iter().flatten());
@@ -102,7 +102,7 @@ impl Inliner<'_> {
             };
         }
         let (is_two_ended, is_counted) = match source {
-            _ if goes == Goes::ToBox => (false, false),
+            _ if goes == GoesTo::Box => (false, false),
             _ if is_listed => (true, true),
             Chain::Head(Head { supply: Supply::Borrowed | Supply::Owned, .. }) => (true, keeps_all),
             Chain::Head(_) if self.is_plain_source(expr) => (true, keeps_all),

@@ -3,7 +3,7 @@
 use super::Lowering;
 use crate::activity::{Facts, Node, Origin, VariableId};
 use crate::hir::visit::{self, Visit};
-use crate::hir::{self, Block, Expr, Generator, Goes};
+use crate::hir::{self, Block, Expr, Generator, GoesTo};
 use crate::ir::*;
 use crate::library::Name;
 use crate::names::{self, code};
@@ -29,8 +29,8 @@ impl Lowering<'_> {
         span: Span,
     ) -> Code {
         let wrapper = match (goes, &mut self.pending) {
-            (Goes::ToArgument, _) if write_backs.is_empty() => code!(span => into_argument),
-            (Goes::ToArgument, Some(pending)) => {
+            (GoesTo::Argument, _) if write_backs.is_empty() => code!(span => into_argument),
+            (GoesTo::Argument, Some(pending)) => {
                 pending.write_backs.extend(write_backs);
                 pending.lent.push(own);
                 code!(span => into_lent_argument)
@@ -39,7 +39,7 @@ impl Lowering<'_> {
                 if !write_backs.is_empty() {
                     self.errors.refuse_at(span, CHANGES_VARIABLES);
                 }
-                if goes == Goes::ToBox {
+                if goes == GoesTo::Box {
                     code!(span => into_boxed)
                 } else {
                     code!(span => into_value)
