@@ -340,12 +340,13 @@ impl Inliner<'_> {
         state.keep(&kept, code!(span, rt => #rt::no_inner()));
         let (body, repeat) =
             (body(self, item.to_token_stream())?, if leaves { quote!(if) } else { quote!(while) });
+        // The refill stands first, since it gives the items their type.
         Some(code!(span => #done: loop {
+            if #kept.is_none() { #refilled: { #refill break #done; }; }
             if let #option::Some(#inner) = &mut #kept {
                 #repeat let #option::Some(#item) = #inner.next() { #body }
             }
             #kept = #option::None;
-            #refilled: { #refill break #done; };
         }))
     }
 
