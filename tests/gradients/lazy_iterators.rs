@@ -50,7 +50,7 @@ fn scaled<I: Iterator<Item = f64>>(items: I, by: f64) -> impl Iterator<Item = f6
 
 #[differentiable(order = 2)]
 fn geometric(x: f64) -> f64 {
-    until_small(scaled(powers(x), x).into_iter().map(|v| v / x))
+    until_small(scaled(powers(x), x).map(|v| v / x))
 }
 
 #[differentiable(order = 2)]
