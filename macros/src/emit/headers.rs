@@ -8,7 +8,7 @@ use crate::ir::Body;
 use crate::library::arrays;
 use crate::library::paths::constructor_name;
 use crate::names::{self, code};
-use crate::syntax::roles::Callable;
+use crate::syntax::roles::{Callable, Role};
 use crate::syntax::{Function, Passing, types};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -28,7 +28,9 @@ pub fn of_function(signature: &Signature, body: &Body, is_forward: bool) -> Toke
     let [context, hidden] =
         ["__PbCall", "__PbResult"].map(|name| Ident::new(name, names::at(span)));
     // It is dear to check, but a caller that spells out generic arguments counts on it.
-    let has_context = signature.may_borrow() || !function.generics.params.is_empty();
+    // A returned iterator would capture it, and the tape with it.
+    let has_context = (signature.may_borrow() || !signature.twin_generics.params.is_empty())
+        && !matches!(function.result, Role::Items(_));
     let Twin {
         mut generics,
         parameters,
@@ -69,7 +71,7 @@ pub fn of_function(signature: &Signature, body: &Body, is_forward: bool) -> Toke
     let mut inputs = Vec::from_iter(function.parameters.iter().map(|it| it.ty.clone()));
     inputs.iter_mut().for_each(|ty| AsPointers(signature).visit_type_mut(ty));
     let mut written = function.output.clone();
-    if types::has_impl_trait(&written) {
+    if function.has_hidden_output() {
         generics.params.push(parse_quote!(#hidden));
         written = parse_quote!(#hidden);
         // In edition 2024 it captures every lifetime, so no one type could stand for it under all.
@@ -117,35 +119,52 @@ fn sinks_lifetime() -> Lifetime {
     Lifetime::new("'__pb_sinks", Span::call_site())
 }
 
-/// Says what the opaque result of a twin captures. That of a forward twin would otherwise keep the
-/// caller's tangents borrowed, and the user's own `use<..>` lacks the twin's parameters.
+/// Says what the opaque result of a twin captures. A closure would otherwise keep the caller's tangents
+/// borrowed, and an iterator the tape. The user's own `use<..>` lacks the twin's parameters.
 fn with_captures(mut output: Type, function: &Function, own: &Generics) -> Type {
-    let (sinks, Type::ImplTrait(opaque)) = (sinks_lifetime(), &mut output) else { return output };
+    let Some(opaque) = opaque_part(&mut output) else { return output };
+    let (sinks, tape) = (sinks_lifetime(), names::tape_lifetime());
+    let is_iterator = matches!(function.result, Role::Items(_));
     let (written, bounds): (Vec<_>, Vec<_>) = opaque
         .bounds
         .iter()
         .cloned()
         .partition(|it| matches!(it, TypeParamBound::PreciseCapture(_)));
     let all = || function.owner.iter().map(|owner| &owner.generics).chain([own]);
-    let lifetimes = match written.first() {
+    let mut lifetimes: Vec<Lifetime> = match written.first() {
         Some(TypeParamBound::PreciseCapture(written)) => {
             let lifetimes = written.params.iter().filter_map(|it| match it {
                 CapturedParam::Lifetime(it) => Some(it.clone()),
                 _ => None,
             });
-            Vec::from_iter(lifetimes.chain([names::tape_lifetime()]))
+            lifetimes.chain([tape.clone()]).collect()
         }
-        _ if own.lifetimes().any(|it| it.lifetime == sinks) => {
-            let lifetimes = all().flat_map(Generics::lifetimes).map(|it| it.lifetime.clone());
-            lifetimes.filter(|it| *it != sinks).collect()
+        _ if is_iterator || own.lifetimes().any(|it| it.lifetime == sinks) => {
+            all().flat_map(Generics::lifetimes).map(|it| it.lifetime.clone()).collect()
         }
         _ => return output,
     };
+    lifetimes.retain(|it| *it != sinks && !(is_iterator && *it == tape));
     let this =
         function.owner.iter().filter(|owner| owner.self_type.is_none()).map(|_| quote!(Self));
     let names = all().flat_map(types::generic_names);
     opaque.bounds = parse_quote!(#(#bounds +)* use<#(#lifetimes,)* #(#this,)* #(#names),*>);
     output
+}
+
+/// The `impl Trait` that a twin's result is, or is a wrapper of.
+fn opaque_part(output: &mut Type) -> Option<&mut syn::TypeImplTrait> {
+    match output {
+        Type::ImplTrait(opaque) => Some(opaque),
+        Type::Path(wrapper) => match &mut wrapper.path.segments.last_mut()?.arguments {
+            syn::PathArguments::AngleBracketed(list) => match list.args.first_mut()? {
+                syn::GenericArgument::Type(Type::ImplTrait(opaque)) => Some(opaque),
+                _ => None,
+            },
+            _ => None,
+        },
+        _ => None,
+    }
 }
 
 /// The twin of a method, without its visibility.
@@ -169,7 +188,17 @@ pub fn of_method(
     } = if is_forward { Twin::forward(signature, body) } else { Twin::new(signature, body, None) };
     let mode = mode_of(function);
     let block = match is_declared_only {
-        true => code!(span => ::core::unreachable!("every implementation has a twin of its own")),
+        true => {
+            let never =
+                code!(span => ::core::unreachable!("every implementation has a twin of its own"));
+            match function.result {
+                // An `impl Trait` needs some type.
+                Role::Items(_) => {
+                    code!(span, rt => (#rt::constant_steps(::core::iter::empty()), #never))
+                }
+                _ => never,
+            }
+        }
         false => block(signature, body, quote!(#statements #result)),
     };
     let name = match function.owner {
@@ -247,6 +276,12 @@ impl VisitMut for AsPointers<'_> {
         match closure_parameter(self.0.function, ty) {
             Some(Callable { inputs, output, .. }) => {
                 *ty = parse_quote!(fn(#(#inputs),*) -> #output)
+            }
+            None if let Type::Path(name) = &*ty
+                && let Some(source) =
+                    name.path.get_ident().and_then(|it| self.0.source_named(it)) =>
+            {
+                *ty = parse_quote!(#source::Plain)
             }
             None => visit_mut::visit_type_mut(self, ty),
         }

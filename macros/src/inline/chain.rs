@@ -32,7 +32,18 @@ pub(super) enum Chain<'e> {
     Cycle(Box<Chain<'e>>),
     /// Collected first, and then read from the back.
     Backwards(Box<Chain<'e>>),
+    /// A `flat_map` or a `flatten` that may not be collected. To be resumed, it keeps its inner
+    /// iterator in a box.
+    Nested(Box<Chain<'e>>, Nesting<'e>),
     Stage(Box<Chain<'e>>, Stage<'e>, Span),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Nesting<'e> {
+    /// `None` for `flatten`.
+    pub function: Option<&'e Expr>,
+    pub from_back: bool,
+    pub span: Span,
 }
 
 /// What the head of a `for` can follow by itself.
@@ -89,12 +100,13 @@ pub(super) enum Stage<'e> {
 }
 
 impl Chain<'_> {
-    /// Whether it takes its items from one head that owns them, and one at a time.
+    /// Whether it takes its items from one source that owns them, and one at a time.
     pub fn drains_owner(&self) -> bool {
         match self {
             Chain::Head(head) => {
                 head.supply == Supply::Owned && matches!(head.shape, Shape::Single)
             }
+            Chain::Stepped { lent, .. } => !lent,
             Chain::Stage(inner, stage, _) => {
                 !matches!(stage, Stage::FlatMap(_) | Stage::Flatten) && inner.drains_owner()
             }
@@ -148,7 +160,7 @@ impl<'e> Chain<'e> {
             Chain::Empty | Chain::Once(_) | Chain::Backwards(_) | Chain::Stepped { .. } => false,
             Chain::RepeatN(..) => false,
             Chain::Stage(_, Stage::Take(_) | Stage::TakeWhile(_) | Stage::MapWhile(_), _) => false,
-            Chain::Stage(inner, ..) => inner.is_endless(),
+            Chain::Stage(inner, ..) | Chain::Nested(inner, ..) => inner.is_endless(),
             Chain::Then(sides) => sides.iter().any(Chain::is_endless),
             Chain::Zip(sides) => sides.iter().all(Chain::is_endless),
             Chain::Overrun(parts) | Chain::Trimmed(parts) => parts[0].is_endless(),
@@ -159,7 +171,7 @@ impl<'e> Chain<'e> {
     /// Whether it is a head and stages alone.
     pub fn is_one_loop(&self) -> bool {
         match self {
-            Chain::Stage(inner, ..) => inner.is_one_loop(),
+            Chain::Stage(inner, ..) | Chain::Nested(inner, ..) => inner.is_one_loop(),
             chain => matches!(chain, Chain::Head(_)),
         }
     }
@@ -182,7 +194,9 @@ impl<'e> Chain<'e> {
     pub fn needs_buffer(&self) -> bool {
         match self {
             Chain::Backwards(_) | Chain::Stage(_, Stage::FlatMap(_) | Stage::Flatten, _) => true,
-            Chain::Stage(inner, ..) | Chain::Cycle(inner) => inner.needs_buffer(),
+            Chain::Stage(inner, ..) | Chain::Cycle(inner) | Chain::Nested(inner, ..) => {
+                inner.needs_buffer()
+            }
             Chain::Then(sides) | Chain::Zip(sides) => sides.iter().any(Chain::needs_buffer),
             Chain::Trimmed(parts) => parts[0].needs_buffer(),
             _ => false,
@@ -196,6 +210,7 @@ impl<'e> Chain<'e> {
             Chain::Head(_) | Chain::Empty | Chain::Once(_) | Chain::Repeat(_) => true,
             Chain::RepeatN(..) | Chain::Stepped { .. } => true,
             Chain::Then(sides) => sides.iter().all(Chain::reverses_exactly),
+            Chain::Nested(outer, _) => outer.reverses_exactly(),
             Chain::Stage(_, Map(Mapping::Sides(_)), _) => false,
             Chain::Stage(inner, Map(_) | Filter(_) | FilterMap(_) | Inspect(_), _) => {
                 inner.reverses_exactly()
@@ -218,6 +233,10 @@ impl<'e> Chain<'e> {
             Chain::Stage(inner, stage @ (Map(_) | Filter(_) | FilterMap(_) | Inspect(_)), at) => {
                 Chain::Stage(Box::new(inner.reversed(span)), stage, at)
             }
+            Chain::Nested(outer, nesting) => {
+                let nesting = Nesting { from_back: !nesting.from_back, ..nesting };
+                Chain::Nested(Box::new(outer.reversed(span)), nesting)
+            }
             chain if chain.is_mapped_head(true) => {
                 let (head, mappings) = chain.into_mapped_head();
                 Self::mapped(head.then(code!(span => rev())), mappings, span)
@@ -233,6 +252,12 @@ impl<'e> Chain<'e> {
         }
         let ((left, first), (right, second)) = (self.into_mapped_head(), other.into_mapped_head());
         Self::mapped(left.zip(right, span), Mapping::sides(first, second), span)
+    }
+
+    /// A mapped head, with all that is no mapping in the head itself.
+    pub fn with_whole_head(self, span: Span) -> Self {
+        let (head, mappings) = self.into_mapped_head();
+        Self::mapped(head, mappings, span)
     }
 
     /// With `adaptors` applied before any item is mapped.

@@ -54,6 +54,8 @@ pub enum Fact {
     Adaptor(usize),
     /// Its items can still be counted and reached by their index.
     KeepsIndex,
+    /// As a type's function, it takes an iterator and all its items at once.
+    Drains,
     /// It ends a chain.
     Consumer,
     /// It is a consumer that leaves the rest of its iterator for later.

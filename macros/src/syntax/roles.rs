@@ -4,15 +4,18 @@ use super::types::{self, bare};
 use crate::library::arrays::Alias;
 use crate::library::paths::{self, last_name};
 use crate::library::{Fact, Name, spelling};
+use syn::punctuated::Punctuated;
 use syn::{
     GenericArgument, Generics, Path, PathArguments, ReturnType, Type, TypeParamBound,
     WherePredicate, parse_quote,
 };
 
+pub type Bounds = Punctuated<TypeParamBound, syn::Token![+]>;
+
 #[derive(Clone)]
 pub enum Role {
     Data,
-    /// An iterator of this type, whose adjoint is that of a slice of it.
+    /// An iterator of this type.
     Items(Type),
     Callable(Callable),
     /// A result that is a `&mut` to this type, or an `Option` of one.
@@ -73,6 +76,7 @@ impl Role {
         };
         match bare(ty) {
             Type::ImplTrait(_) => Some(Role::of_parameter(ty, &Generics::default())),
+            ty if let Some(item) = boxed_item(ty) => Some(Role::Items(item)),
             Type::Path(path) if paths::name(&path.path) == Name::Option => {
                 type_arguments(&path.path).next().and_then(|inner| lent(inner, true))
             }
@@ -96,6 +100,29 @@ impl Callable {
             changes: Name::of(&last.ident) != Name::Fn,
         })
     }
+}
+
+/// The bounds of an `impl Trait`, or of the `dyn Trait` in a `Box`.
+pub fn returned_bounds(ty: &Type) -> Option<&Bounds> {
+    match bare(ty) {
+        Type::ImplTrait(ty) => Some(&ty.bounds),
+        Type::Path(ty) if paths::name(&ty.path) == Name::Box => {
+            let Type::TraitObject(ty) = bare(type_arguments(&ty.path).next()?) else { return None };
+            Some(&ty.bounds)
+        }
+        _ => None,
+    }
+}
+
+/// The item of a `Box<dyn Iterator>`, unless it has no floats.
+pub fn boxed_item(ty: &Type) -> Option<Type> {
+    item_of(returned_bounds(ty).filter(|_| matches!(bare(ty), Type::Path(_)))?)
+}
+
+/// The same of an iterator with these bounds.
+pub fn item_of(bounds: &Bounds) -> Option<Type> {
+    let iterator = traits(bounds).into_iter().find(|it| paths::name(it).is(Fact::IteratorBound))?;
+    associated(iterator, Name::Item).filter(|item| !types::is_discrete(item)).cloned()
 }
 
 /// Its bound names a source of random numbers, a sink for text, or the shape of an array.

@@ -73,8 +73,10 @@ impl Entries<'_> {
     }
 
     fn sweep_types(&self, Nested { extra, seed_type, .. }: &Nested) -> (TokenStream, TokenStream) {
-        let (rt, slots) =
-            (&self.rt, (0..self.signature.parameters.len()).map(|at| self.signature.slot(at)));
+        let (rt, slots) = (
+            &self.rt,
+            (0..self.signature.parameters.len()).map(|at| self.signature.written_slot(at)),
+        );
         let slots = slots.chain(extra.iter().map(|it| it.1.clone()));
         (quote!(#rt::Way<'_, #seed_type>), quote!((#(#rt::Sink<'_, #slots>,)*)))
     }
