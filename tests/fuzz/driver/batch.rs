@@ -120,8 +120,7 @@ impl Compiler {
     ) -> Result<Option<String>> {
         while !members.is_empty() {
             let mut source =
-                "use pullback_fuzz::compare::{self, Entry, Family, Precision, Program};"
-                    .to_string();
+                "use pullback_fuzz::compare::{self, Entry, Family, Program};".to_string();
             source += " fn main() { compare::main(&[\n";
             source.extend(members.iter().map(|&member| programs[member].for_harness() + ",\n"));
             let errors = self.compile(&(source + "]) }"), emit)?;

@@ -11,22 +11,30 @@ use std::collections::HashMap;
 const LONGEST: usize = 800;
 /// A module with a struct and its operators takes half of this.
 const LONGEST_OF_LANES: usize = 1200;
+const LONGEST_OF_WHOLE: usize = 1400;
 
-pub fn generate(grammar: &Grammar, seed: u64, has_lanes: bool) -> Program {
+pub fn generate(grammar: &Grammar, seed: u64, family: Family) -> Program {
     let mut random = Rng::with_seed(seed);
     let mode = match random.u8(..10) {
+        0..4 if family == Family::Whole => Mode::Forward,
+        _ if family == Family::Whole => Mode::Second,
         0..6 => Mode::Reverse,
         6..9 => Mode::Forward,
         _ => Mode::Second,
     };
     let uses_sinks = random.u8(..4) == 0;
-    let is_single = random.u8(..if has_lanes { 3 } else { 6 }) == 0;
-    let (family, longest) = match has_lanes {
-        true if random.u8(..6) == 0 => (Family::RelaxedLanes, LONGEST_OF_LANES),
-        true => (Family::Lanes, LONGEST_OF_LANES),
-        false => (Family::General, LONGEST),
+    let is_single = random.u8(..if family == Family::General { 6 } else { 3 }) == 0;
+    let (family, longest) = match family {
+        Family::General => (family, LONGEST),
+        Family::Lanes if random.u8(..6) == 0 => (Family::RelaxedLanes, LONGEST_OF_LANES),
+        Family::Lanes | Family::RelaxedLanes => (family, LONGEST_OF_LANES),
+        Family::Whole if random.u8(..4) == 0 => (Family::SmallWhole, LONGEST_OF_WHOLE),
+        Family::Whole | Family::SmallWhole => (family, LONGEST_OF_WHOLE),
     };
     let mut scope = Scope::default();
+    if family == Family::SmallWhole {
+        scope.add("small", String::new());
+    }
     if mode == Mode::Reverse {
         scope.add(if is_single { "reverse single" } else { "reverse" }, String::new());
     }

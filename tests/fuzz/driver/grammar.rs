@@ -28,8 +28,11 @@ impl Grammar {
                 let mut words = line.split(' ');
                 let name = words.next().expect("a symbol's name");
                 let is_open = words.clone().any(|word| word == "open");
+                let is_more = words.clone().any(|word| word == "more");
                 let depth = words.find_map(|word| word.parse().ok());
-                symbols.push((name, Symbol { is_open, depth, rules: Vec::new() }));
+                let earlier = symbols.iter_mut().rfind(|it| is_more && it.0 == name);
+                let rules = earlier.map_or(Vec::new(), |it| std::mem::take(&mut it.1.rules));
+                symbols.push((name, Symbol { is_open, depth, rules }));
                 continue;
             }
             let rules = &mut symbols.last_mut().expect("a symbol before its rules").1.rules;

@@ -9,9 +9,10 @@ mod shrink;
 
 use batch::{Build, Compiler, Verdict};
 use grammar::Grammar;
+use pullback_fuzz::compare::Family;
 use std::process::ExitCode;
 
-const USAGE: &str = "fuzz [--lanes] [--seed S] [--programs N] [--release] [--opt-level L] \
+const USAGE: &str = "fuzz [--lanes | --whole] [--seed S] [--programs N] [--release] [--opt-level L] \
                      [--no-shrink] [--print]";
 /// Enough to make the cost of linking and of shared generic code small.
 const BATCH: usize = 100;
@@ -23,7 +24,7 @@ struct Options {
     /// That of the first program. Each next one has the next seed.
     seed: u64,
     programs: u64,
-    lanes: bool,
+    family: Family,
     release: bool,
     opt_level: Option<u8>,
     no_shrink: bool,
@@ -37,7 +38,8 @@ fn options() -> Option<Options> {
         match argument.as_str() {
             "--seed" => options.seed = arguments.next()?.parse().ok()?,
             "--programs" => options.programs = arguments.next()?.parse().ok()?,
-            "--lanes" => options.lanes = true,
+            "--lanes" => options.family = Family::Lanes,
+            "--whole" => options.family = Family::Whole,
             "--opt-level" => options.opt_level = Some(arguments.next()?.parse().ok()?),
             "--release" => options.release = true,
             "--no-shrink" => options.no_shrink = true,
@@ -53,13 +55,17 @@ fn main() -> std::io::Result<ExitCode> {
         eprintln!("usage: {USAGE}");
         return Ok(ExitCode::FAILURE);
     };
-    let grammar = Grammar::new(match options.lanes {
-        true => include_str!("../lanes.txt"),
-        false => include_str!("../grammar.txt"),
+    let grammar = Grammar::new(match options.family {
+        Family::General => include_str!("../grammar.txt"),
+        Family::Lanes | Family::RelaxedLanes => include_str!("../lanes.txt"),
+        Family::Whole | Family::SmallWhole => {
+            concat!(include_str!("../lanes.txt"), include_str!("../whole.txt"))
+        }
     });
+    let has_kernels = options.family != Family::General;
     let seeds = options.seed..options.seed + options.programs;
     let programs =
-        Vec::from_iter(seeds.map(|seed| generator::generate(&grammar, seed, options.lanes)));
+        Vec::from_iter(seeds.map(|seed| generator::generate(&grammar, seed, options.family)));
     if options.print {
         programs.iter().for_each(|program| println!("{}", program.listing()));
         return Ok(ExitCode::SUCCESS);
@@ -67,7 +73,7 @@ fn main() -> std::io::Result<ExitCode> {
     let opt_level = options.opt_level.unwrap_or(if options.release { 3 } else { 0 });
     let compiler = Compiler::new(Build { release: options.release, opt_level })?;
     let (mut cases, mut idle, mut refused, mut failed, mut in_lanes) = (0, 0, 0, 0, 0);
-    for batch in programs.chunks(if options.lanes { BATCH_OF_LANES } else { BATCH }) {
+    for batch in programs.chunks(if has_kernels { BATCH_OF_LANES } else { BATCH }) {
         for (program, outcome) in batch.iter().zip(compiler.run(batch)?) {
             match outcome {
                 Ok(Verdict::Refused) => refused += 1,
@@ -92,7 +98,7 @@ fn main() -> std::io::Result<ExitCode> {
          {idle} had no derivative to compare, and the rest agreed on {cases} inputs",
         options.programs, options.seed
     );
-    if options.lanes {
+    if has_kernels {
         println!("{in_lanes} ran a kernel to its end, at optimisation level {opt_level}");
         // A run in which none does has tested nothing.
         failed += usize::from(in_lanes == 0 && options.programs >= 10);

@@ -52,6 +52,10 @@ impl Program {
         self.text.contains(REFUSABLE)
     }
 
+    pub fn is_whole(&self) -> bool {
+        matches!(self.family, Family::Whole | Family::SmallWhole)
+    }
+
     /// The text without what is between `marks`, and with no other marks but the attribute's.
     fn without(&self, marks: [char; 2]) -> String {
         let text: String = self.text.split(marks).step_by(2).collect();
@@ -89,8 +93,29 @@ impl Program {
         format!("use pullback::prelude::*; use pullback_fuzz::{library}::*;")
     }
 
-    /// An expression, on one line, for the harness's `(seed, Precision)`.
+    /// An expression, on one line, for the harness's pair of a seed and a program.
     pub fn for_harness(&self) -> String {
+        format!(
+            "{{ mod floats {{ {} {} }} \
+             mod duals {{ use pullback_fuzz::oracle::{{*, f64}}; {} }} \
+             let family = Family::{:?}; ({}, Box::new({})) }}",
+            self.imports(),
+            self.annotated(),
+            self.without(PRODUCT).replace(ATTRIBUTES, ""),
+            self.family,
+            self.seed,
+            if self.is_whole() { self.with_matrices() } else { self.with_gradient() },
+        )
+    }
+
+    fn with_matrices(&self) -> String {
+        let float = if self.is_single { "f32" } else { "f64" };
+        let jacobian = if self.uses_sinks { "jacobian" } else { "jacobian_into" };
+        let second = if self.mode == Mode::Second { "hvp hessian" } else { "" };
+        format!("pullback_fuzz::whole!(family, {float}, value_and_grad jvp {jacobian} {second})")
+    }
+
+    fn with_gradient(&self) -> String {
         let entry = |variant: &str, name: &str| {
             format!(
                 "Entry::{variant}(|case, last| {{ let [x, y, z, a] = &case.floats; \
@@ -108,17 +133,7 @@ impl Program {
             entries += &entry("Hvp", "hvp");
         }
         format!(
-            "{{ mod floats {{ {} {} }} \
-             mod duals {{ use pullback_fuzz::oracle::{{*, f64}}; {} }} \
-             let (function, oracle) = (floats::f, duals::f); \
-             let family = Family::{:?}; \
-             ({}, Precision::{}(Program {{ family, function, oracle, entries: &[{entries}] }})) }}",
-            self.imports(),
-            self.annotated(),
-            self.without(PRODUCT).replace(ATTRIBUTES, ""),
-            self.family,
-            self.seed,
-            if self.is_single { "Single" } else { "Double" },
+            "Program {{ family, function: floats::f, oracle: duals::f, entries: &[{entries}] }}"
         )
     }
 

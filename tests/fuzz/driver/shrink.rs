@@ -55,7 +55,7 @@ pub fn shrink(
         Ok(false)
     };
     for mode in [Mode::Reverse, Mode::Forward] {
-        if mode < program.mode {
+        if mode < program.mode && (mode > Mode::Reverse || !program.is_whole()) {
             let candidate = Program { mode, ..program.clone() };
             adopt(&mut program, candidate)?;
         }

@@ -22,12 +22,16 @@ pub enum Entry<F> {
 }
 
 /// Which grammar wrote a program, and so how it is run and compared.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Family {
+    #[default]
     General,
     Lanes,
     /// The value need not keep its bits.
     RelaxedLanes,
+    Whole,
+    /// Its parameters are arrays.
+    SmallWhole,
 }
 
 pub struct Program<F: 'static> {
@@ -37,9 +41,9 @@ pub struct Program<F: 'static> {
     pub entries: &'static [Entry<F>],
 }
 
-pub enum Precision {
-    Single(Program<f32>),
-    Double(Program<f64>),
+pub trait Report {
+    /// Prints its fault, or how many cases counted and whether a kernel was seen to run.
+    fn report(&self, random: &mut Rng);
 }
 
 pub(crate) fn wide(value: impl Float) -> f64 {
@@ -54,7 +58,7 @@ pub struct Case<F> {
     pub floats: Floats<F>,
     pub n: usize,
     pub m: usize,
-    directions: [Floats<F>; 2],
+    pub(crate) directions: [Floats<F>; 2],
     /// The parameters that `grad_into` gets a sink for. The second direction is zero in the rest.
     wanted: [bool; 4],
 }
@@ -197,9 +201,8 @@ fn compare<F: Float>(program: &Program<F>, case: &Case<F>) -> Result<bool, Strin
     Ok(oracle.is_ok_and(|dual| dual.first[0].magnitude > 0.0))
 }
 
-/// Runs the program whose position is the argument. Prints its fault, or how many cases counted
-/// and whether a kernel was seen to run.
-pub fn main(programs: &[(u64, Precision)]) {
+/// Runs the program whose position is the argument.
+pub fn main(programs: &[(u64, Box<dyn Report>)]) {
     let position = std::env::args().nth(1).and_then(|argument| argument.parse::<usize>().ok());
     let (seed, program) = &programs[position.expect("the position of a program")];
     std::panic::set_hook(Box::new(|_| {}));
@@ -208,27 +211,25 @@ pub fn main(programs: &[(u64, Precision)]) {
         println!("no end: it ran for two minutes");
         std::process::exit(1);
     });
-    IS_SINGLE.set(matches!(program, Precision::Single(_)));
-    match program {
-        Precision::Single(program) => report(*seed, program),
-        Precision::Double(program) => report(*seed, program),
-    }
+    program.report(&mut Rng::with_seed(*seed));
 }
 
-fn report<F: Float>(seed: u64, program: &Program<F>) {
-    let mut random = Rng::with_seed(seed);
-    if program.family != Family::General {
-        return lanes::report(program, &mut random);
-    }
-    let mut compared = 0;
-    for lengths in [0..1, 1..2, 2..3, 3..4, 4..6, 4..8, 6..10, 8..13, 13..20, 20..42] {
-        let n = random.usize(lengths);
-        let m = random.usize(n.min(1)..=n.min(9));
-        let case = Case::new(n, m, n + 2, &mut random);
-        match compare(program, &case) {
-            Ok(counts) => compared += usize::from(counts),
-            Err(fault) => return println!("{fault} (n = {}, m = {})", case.n, case.m),
+impl<F: Float> Report for Program<F> {
+    fn report(&self, random: &mut Rng) {
+        IS_SINGLE.set(size_of::<F>() == 4);
+        if self.family != Family::General {
+            return lanes::report(self, random);
         }
+        let mut compared = 0;
+        for lengths in [0..1, 1..2, 2..3, 3..4, 4..6, 4..8, 6..10, 8..13, 13..20, 20..42] {
+            let n = random.usize(lengths);
+            let m = random.usize(n.min(1)..=n.min(9));
+            let case = Case::new(n, m, n + 2, random);
+            match compare(self, &case) {
+                Ok(counts) => compared += usize::from(counts),
+                Err(fault) => return println!("{fault} (n = {}, m = {})", case.n, case.m),
+            }
+        }
+        println!("{compared} false");
     }
-    println!("{compared} false");
 }

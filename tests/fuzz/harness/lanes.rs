@@ -7,15 +7,16 @@ use num_traits::Float;
 use pullback::__private::lanes::on_trial;
 
 /// How many instruction sets each passes over. The ordinary loop comes first, as a reference.
-const TRIALS: [(usize, &str); 3] = [(9, "no kernel"), (0, "the best set"), (1, "the next set")];
+pub(crate) const TRIALS: [(usize, &str); 3] =
+    [(9, "no kernel"), (0, "the best set"), (1, "the next set")];
 /// A block has 4 to 64 turns, and the counts lie around these.
 const COUNTS: [usize; 10] = [2, 8, 16, 32, 48, 64, 64, 80, 101, 128];
 
 #[derive(Default)]
-struct Tally {
+pub(crate) struct Tally {
     /// The inputs on which the oracle had a derivative.
-    inputs: usize,
-    has_run_kernel: bool,
+    pub inputs: usize,
+    pub has_run_kernel: bool,
 }
 
 /// `None` if it is unfit, panics or is not finite.
@@ -26,12 +27,12 @@ fn oracle<F: Float>(program: &Program<F>, case: &Case<F>) -> Option<Dual> {
     (dual.value + dual.first[0].sum + dual.second.sum).is_finite().then_some(dual)
 }
 
-fn is_near(found: f64, expected: f64, margin: f64) -> bool {
+pub(crate) fn is_near(found: f64, expected: f64, margin: f64) -> bool {
     (found - expected).abs() <= margin || !found.is_finite() && !expected.is_finite()
 }
 
 /// Rust does not fix the bits of a NaN.
-fn is_same(found: f64, expected: f64) -> bool {
+pub(crate) fn is_same(found: f64, expected: f64) -> bool {
     found.to_bits() == expected.to_bits() || found.is_nan() && expected.is_nan()
 }
 

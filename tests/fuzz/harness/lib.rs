@@ -6,6 +6,7 @@ pub mod effects;
 mod lanes;
 pub mod leaks;
 mod library;
+pub mod whole;
 
 pub use library::{double, oracle, single};
 // No glob brings it in, since its methods would hide those of a `&f64`.

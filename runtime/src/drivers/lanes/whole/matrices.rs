@@ -5,9 +5,19 @@ use crate::drivers::jacobians::Entries;
 use crate::drivers::lanes::dispatch::is_on_trial;
 use crate::drivers::lanes::{Obstacle, Vectors, require};
 use crate::kernels::lanes::Lanes;
+use core::cell::Cell;
 
 /// Unless it has a static size, a matrix with fewer rows or columns is quicker one at a time.
 const FEWEST_DIRECTIONS: usize = 3;
+
+thread_local! {
+    static JACOBIANS: Cell<usize> = const { Cell::new(0) };
+}
+
+/// For tests: how many a kernel has finished on this thread.
+pub fn jacobians_in_lanes() -> usize {
+    JACOBIANS.get()
+}
 
 /// The number of floats in each argument, the entries to fill by rows, and what makes the value. It also
 /// gives the number of rows.
@@ -32,6 +42,7 @@ impl<E: Entries + ?Sized, V> Job for Jacobian<'_, E, V> {
         } else if const { may_take::<K>(false) } {
             in_lanes(Rows(matrix, &mut value))?;
         }
+        JACOBIANS.set(JACOBIANS.get().wrapping_add(1));
         Ok((self.2(value.as_ref()), rows))
     }
 }

@@ -22,7 +22,7 @@ mod products;
 pub use super::sums::Pooled;
 pub use first_order::{Jvp, ValueAndGrad, fixed, floats_of, listed};
 pub use linear::{Linear, Nothing, Times};
-pub use matrices::{Hessian, Jacobian};
+pub use matrices::{Hessian, Jacobian, jacobians_in_lanes};
 pub use memory::{Cells, Memory, Room, ShortStack, window};
 pub use products::{Along, Hvp, PulledJvp, PushedJvp};
 
