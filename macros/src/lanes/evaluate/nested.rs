@@ -124,8 +124,9 @@ impl Evaluator<'_> {
         let call = quote_spanned!(Span::mixed_site()=> &floats_of::<F, #count>(super::#path(#(#spelled),*)));
         self.program.calls.push(call);
         let call = Op::Call(self.program.calls.len() - 1, [operands, direction].concat());
-        let (call, mut floats) =
-            (self.program.define(call, Kind::Place), floats.into_iter().zip(0..));
+        // It could panic or never end, so it stays in a loop that may have no turns.
+        let call = self.program.place(call, Kind::Place, self.program.current);
+        let mut floats = floats.into_iter().zip(0..);
         self.each_float(&result, true, &mut |this, float| {
             let (derived, at) = floats.next().unwrap_or((float, 0));
             let at = this.program.int(at);
