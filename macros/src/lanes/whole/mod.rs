@@ -70,8 +70,17 @@ fn written(function: &Function, body: &hir::Body, facts: &Facts) -> Result<ir::K
     }
     let records = records::Records::new(&program, &active);
     let (ranges, windows) = (ranges::Ranges::new(&program), Default::default());
-    let printer =
-        print::Printer { program: &program, tangents, active, records, sites, ranges, windows };
+    let arrays = print::Arrays::new(&program, &ranges);
+    let printer = print::Printer {
+        program: &program,
+        tangents,
+        active,
+        records,
+        sites,
+        ranges,
+        arrays,
+        windows,
+    };
 
     let types = function.parameters.iter().map(|it| it.data_type());
     let is_fixed = |it: &Shape| it.is_copy() && it.is_made_of(float);

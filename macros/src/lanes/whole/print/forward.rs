@@ -39,15 +39,13 @@ impl Printer<'_> {
                 let zero = zero(self.kind_of(buffer));
                 kernel!(#buffer.lengthen(#length, #zero)?;)
             }
-            Statement::Store { buffer, at, value, adds } => {
-                let value = match (adds, self.kind_of(buffer)) {
+            Statement::Store { buffer, at, value, adds } => self
+                .slot(region, buffer, buffer, at)
+                .update(|old| match (adds, self.kind_of(buffer)) {
                     (false, _) => kernel!(#value),
-                    (_, Kind::Float) => kernel!(place.get() + #value),
-                    _ => kernel!(place.get().plus(#value)),
-                };
-                let slot = self.slot(region, buffer, buffer, at);
-                kernel!(let place = #slot; place.set(#value);)
-            }
+                    (_, Kind::Float) => kernel!(#old + #value),
+                    _ => kernel!(#old.plus(#value)),
+                }),
             Statement::Term(0, value) => kernel!(let value = f64::from(#value);),
             Statement::Term(_, tangent) => kernel!(output(row, value, #tangent); row += 1;),
             Statement::Run(region) => match self.sites.iter().find(|it| it.region == region) {
@@ -99,10 +97,7 @@ impl Printer<'_> {
                 _ => kernel!(#a.wrapping_mul(#b)),
             },
             Op::Element(..) if let Some(element) = self.element(id) => element,
-            &Op::Load(buffer, at) => {
-                let slot = self.slot(self.program[id].region, buffer, buffer, at);
-                kernel!(#slot.get())
-            }
+            &Op::Load(buffer, at) => self.slot(self.program[id].region, buffer, buffer, at).read(),
             Op::Direction(_) => return kernel!(let #id = direction(column); column += 1;),
             Op::Combination(shares) => shares.iter().fold(kernel!(no_tangent), |sum, it| {
                 added(sum, it.tangent, it.slope, it.is_negated)

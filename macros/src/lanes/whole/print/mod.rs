@@ -1,5 +1,6 @@
 //! Prints the kernel of a whole function, which is generic over its tangents and adjoints.
 
+mod arrays;
 mod forward;
 mod reverse;
 mod sites;
@@ -19,8 +20,7 @@ use proc_macro2::{Ident, TokenStream};
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-/// A buffer or a record up to this constant length is an array.
-const LONGEST_ARRAY: usize = 64;
+pub use arrays::Arrays;
 
 pub struct Printer<'a> {
     pub program: &'a Program,
@@ -29,6 +29,7 @@ pub struct Printer<'a> {
     pub records: Records,
     pub sites: Vec<Site>,
     pub ranges: Ranges,
+    pub arrays: Arrays,
     /// Those that the loop in hand has used.
     pub windows: RefCell<BTreeSet<windows::Window>>,
 }
@@ -111,13 +112,9 @@ impl Printer<'_> {
 
     /// Room for what has an `item` for each float of `buffer`.
     fn room_like(&self, buffer: Buffer, item: &TokenStream) -> TokenStream {
-        let mut lengths = self.program.statements().filter_map(|(_, it)| match it {
-            Statement::Reserve(it, length) if it == buffer => Some(self.program.constant(length)),
-            _ => None,
-        });
-        match lengths.try_fold(0, |most: usize, it| Some(most.max(it?.try_into().ok()?))) {
-            Some(length @ ..=LONGEST_ARRAY) => kernel!([#item; #length]),
-            _ => kernel!(Pooled::like(#item)),
+        match self.arrays.length(buffer) {
+            Some(length) => kernel!([#item; #length]),
+            None => kernel!(Pooled::like(#item)),
         }
     }
 

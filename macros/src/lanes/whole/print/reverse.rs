@@ -72,12 +72,14 @@ impl Printer<'_> {
             }
             Statement::Store { buffer, at, value, adds } if self.active.buffers[buffer.0] => {
                 let slot = self.slot(region, buffer, adjoint(buffer), at);
-                let (moved, zero) = (
-                    self.add(value, &kernel!(place.get()), None, false),
-                    zero_adjoint(self.kind_of(buffer)),
-                );
-                let cleared = (!adds).then(|| kernel!(place.set(#zero);));
-                kernel!(let place = #slot; #moved #cleared)
+                if adds {
+                    return self.add(value, &slot.read(), None, false);
+                }
+                slot.update(|old| {
+                    let (moved, zero) =
+                        (self.add(value, old, None, false), zero_adjoint(self.kind_of(buffer)));
+                    kernel!({ #moved #zero })
+                })
             }
             // The term of the tangent has come just before.
             Statement::Term(0, value) => self.add(value, &kernel!(seeds.1), None, false),
@@ -122,7 +124,7 @@ impl Printer<'_> {
             }
             Op::Load(buffer, at) => {
                 let slot = self.slot(self.program[id].region, buffer, adjoint(buffer), at);
-                kernel!(let place = #slot; place.set(place.get().plus(#seed));)
+                slot.update(|old| kernel!(#old.plus(#seed)))
             }
             Op::Combination(ref shares) => shares.iter().map(|it| self.shared(id, it)).collect(),
             Op::Typed(a) | Op::Cast(a) => whole(a, false),

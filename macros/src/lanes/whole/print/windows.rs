@@ -24,6 +24,35 @@ impl Window {
     }
 }
 
+pub(super) enum Slot {
+    Place(TokenStream),
+    /// A reference to one.
+    Cell(TokenStream),
+}
+
+impl Slot {
+    pub fn read(self) -> TokenStream {
+        match self {
+            Slot::Place(place) => place,
+            Slot::Cell(cell) => kernel!(#cell.get()),
+        }
+    }
+
+    /// `new` makes the expression that is stored, from one for what is there.
+    pub fn update(self, new: impl FnOnce(&TokenStream) -> TokenStream) -> TokenStream {
+        match self {
+            Slot::Place(place) => {
+                let new = new(&place);
+                kernel!(#place = #new;)
+            }
+            Slot::Cell(cell) => {
+                let new = new(&kernel!(place.get()));
+                kernel!(let place = #cell; place.set(#new);)
+            }
+        }
+    }
+}
+
 impl Printer<'_> {
     /// `None` unless a statement of `region` can read `sequence` at `at` through a window.
     fn window(
@@ -49,15 +78,19 @@ impl Printer<'_> {
         Some(kernel!((&#name[#counter as usize])))
     }
 
-    /// The `&Cell` at an index of `buffer`, or of its adjoint, as `name` says.
+    /// The float at an index of `buffer`, or of its adjoint, as `name` says.
     pub(super) fn slot(
         &self,
         region: RegionId,
         buffer: Buffer,
         name: impl ToTokens,
         at: Id,
-    ) -> TokenStream {
-        self.window(region, &name, at, Some(buffer)).unwrap_or_else(|| kernel!(#name.slot(#at)?))
+    ) -> Slot {
+        if let Some(at) = self.arrays.index(self.program, region, buffer, at) {
+            return Slot::Place(kernel!(#name[#at]));
+        }
+        let window = self.window(region, &name, at, Some(buffer));
+        Slot::Cell(window.unwrap_or_else(|| kernel!(#name.slot(#at)?)))
     }
 
     /// A reference to an element of an input.
