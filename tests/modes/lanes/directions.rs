@@ -272,3 +272,44 @@ fn a_kernel_has_the_nested_entry_points_that_it_sees() {
         }
     }
 }
+
+#[differentiable(forward)]
+mod guarded {
+    #[differentiable(order = 2)]
+    fn entropy(x: f64) -> f64 {
+        assert!(x > 0.0);
+        x * x.ln()
+    }
+
+    pub fn climbed(x: f64, steps: usize) -> f64 {
+        (0..steps).fold(x, |height, _| height + entropy::grad(x))
+    }
+}
+
+#[test]
+fn a_nested_entry_point_stays_in_its_loop() {
+    assert_eq!(each_set(Ok(()), || guarded::climbed::jvp(-1.0, 0, 1.0))[0], (-1.0, 1.0));
+    assert_eq!(each_set(Ok(()), || guarded::climbed::jvp(1.0, 2, 1.0))[0], (3.0, 3.0));
+}
+
+#[differentiable(forward)]
+fn trail(x: &[f64]) -> Vec<f64> {
+    const RATE: f64 = 0.5;
+    let (mut ends, table) = (vec![], [[x[0]; 5]; 5]);
+    let table: [[f64; 5]; 5] =
+        std::array::from_fn(|i| std::array::from_fn(|j| table[j][i] * x[(i + j) % x.len()]));
+    let mut states = vec![table[4][3]];
+    for at in 1..x.len() {
+        states.push(states[at - 1] * RATE + x[at].sin() * table[0][1]);
+    }
+    ends.extend_from_slice(&states);
+    ends
+}
+
+#[test]
+fn a_vector_grows_from_any_start() {
+    let x = noise(4);
+    for entries in each_set(Ok(()), || Vec::from_iter(trail::jacobian(&x))) {
+        assert_close(&entries, &differences(trail, &x), 1e-7);
+    }
+}

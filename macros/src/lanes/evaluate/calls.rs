@@ -45,12 +45,18 @@ impl Evaluator<'_> {
             return Ok(Value::Item(Rc::new(path.clone()), scope));
         };
         let shape = Shape::of(&ty, &home);
-        if let (Shape::Int(ty), Some(value)) = (&shape, value.and_then(|it| constant(&it, &home))) {
+        if let (Shape::Int(ty), Some(value)) =
+            (&shape, value.as_ref().and_then(|it| constant(it, &home)))
+        {
             return Ok(Value::Int(self.program.int(value), *ty));
         }
-        let place = self.item_place(path, &scope)?;
-        let source = Source::constant(place, true);
-        Ok(Value::Outer(Outer { source, shape }))
+        match (self.item_place(path, &scope), value.as_deref()) {
+            // One that is declared in a body has no name beside the kernel.
+            (Err(_), Some(syn::Expr::Lit(it))) => {
+                self.literal(&it.lit).and_then(|it| self.shaped(it, &shape))
+            }
+            (place, _) => Ok(Value::Outer(Outer { source: Source::constant(place?, true), shape })),
+        }
     }
 
     /// The type that a path of two names starts with.

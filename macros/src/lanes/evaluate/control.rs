@@ -7,9 +7,10 @@ use super::loops::{is_loop, returns};
 use super::value::Value;
 use super::{Evaluator, Outcome};
 use crate::hir::shapes::anchor;
-use crate::hir::{Arm, Block, Expr, ExprIf, ExprMatch, Local, Pat, Stmt};
+use crate::hir::{Arm, Binding, Block, Expr, ExprIf, ExprMatch, Local, Pat, PatIdent, Stmt};
 use crate::lanes::program::{Control, Id, Kind, Op, RegionId};
 use crate::lanes::shape::Shape;
+use crate::library::Name;
 use quote::ToTokens;
 
 /// What is left to run.
@@ -19,6 +20,20 @@ enum Next<'e> {
     Tail(&'e Expr),
     /// The variable that a function ends with.
     Result(&'e Expr),
+}
+
+impl Next<'_> {
+    fn lengthens(self, vector: Binding) -> bool {
+        let expr = match self {
+            Next::Tail(expr) | Next::Statement(Stmt::Expr(expr, _)) => expr,
+            Next::Statement(Stmt::Local(Local { init: Some(init), .. })) => &init.expr,
+            _ => return false,
+        };
+        expr.any(|it| {
+            matches!(it, Expr::MethodCall(call) if call.receiver.variable() == Some(vector)
+                && matches!(call.name, Name::push | Name::extend | Name::extend_from_slice))
+        })
+    }
 }
 
 fn jumps(expr: &Expr) -> bool {
@@ -79,7 +94,7 @@ impl Evaluator<'_> {
                 }
                 Next::Statement(Stmt::Expr(expr, end)) => (expr, end.is_none()),
                 Next::Statement(Stmt::Local(local)) => {
-                    self.declare(local)?;
+                    self.declare(local, &all[at + 1..])?;
                     value = Value::unit();
                     continue;
                 }
@@ -204,7 +219,7 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    fn declare(&mut self, local: &Local) -> Outcome<()> {
+    fn declare(&mut self, local: &Local, rest: &[Next]) -> Outcome<()> {
         self.span = local.let_token.span;
         match &local.init {
             Some(init) if init.diverge.is_none() => {
@@ -214,7 +229,13 @@ impl Evaluator<'_> {
                 };
                 let value = self.value_as(&init.expr, written)?;
                 self.span = anchor(&init.expr);
-                self.bind(&local.pat, value)
+                self.bind(&local.pat, value)?;
+                match local.pat.untyped() {
+                    Pat::Ident(PatIdent { binding: Some(it), mutability: Some(_), .. }) => {
+                        self.let_grow(*it, || rest.iter().any(|next| next.lengthens(*it)))
+                    }
+                    _ => Ok(()),
+                }
             }
             _ => self.stop("a `let` needs a value, and no `else`"),
         }

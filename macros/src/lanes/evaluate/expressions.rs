@@ -228,7 +228,12 @@ impl Evaluator<'_> {
     fn repeated(&mut self, item: &Expr, count: &Expr, kind: Sequence) -> Outcome {
         let (item, count) = (self.value(item)?, self.value(count)?);
         let (count, _) = self.int(&count)?;
-        self.collected(&Items::repeating(item, count), kind)
+        let layout = if let Value::Buffer(_) | Value::Parts(..) = item {
+            self.layout_of(&item)
+        } else {
+            None
+        };
+        self.collected_as(&Items::repeating(item, count), kind, layout)
     }
 
     fn struct_literal(&mut self, literal: &ExprStruct) -> Outcome {
@@ -272,8 +277,11 @@ impl Evaluator<'_> {
                 self.program.macros.push(call.written.path.clone());
                 return self.repeated(item, count, Sequence::Vec);
             }
-            (Name::vec, MacroKind::List, items @ [_, ..]) => {
+            (Name::vec, MacroKind::List, items) => {
                 self.program.macros.push(call.written.path.clone());
+                if items.is_empty() {
+                    return self.empty_vector();
+                }
                 return self.values(items).and_then(|it| self.listed(it, Sequence::Vec));
             }
             (Name::assert, _, [condition, ..]) => self.value(condition)?,

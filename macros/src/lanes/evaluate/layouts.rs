@@ -179,6 +179,7 @@ impl Evaluator<'_> {
     /// The type of `place`, as far as it gives the lengths of arrays.
     pub(super) fn shape_like(&mut self, place: &Value) -> Shape {
         let is_array = match place {
+            Value::Element(..) => return Shape::Float(self.program.float),
             Value::Buffer(stored) => stored.kind == Sequence::Array,
             _ => matches!(place, Value::Parts(Aggregate::Array, _)),
         };

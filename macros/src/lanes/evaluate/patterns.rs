@@ -201,7 +201,8 @@ impl Evaluator<'_> {
                 let count = self.program.int(length as i64);
                 let items = Items::counting(self.program.int(0), count).mapped(&function);
                 let items = Rc::new(items).completed(item);
-                let array = self.collected(&items, Sequence::Array)?;
+                let layout = self.layout_of_shape(item);
+                let array = self.collected_as(&items, Sequence::Array, layout)?;
                 self.shaped(array, shape)?
             }
             (Shape::Sequence(Sequence::Vec, ..), Value::Collected(vector)) => {

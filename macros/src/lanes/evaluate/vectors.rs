@@ -4,6 +4,7 @@ use super::items::Items;
 use super::layouts::{Layout, Stored};
 use super::value::{Aggregate, Outer, Value};
 use super::{Evaluator, Outcome};
+use crate::hir::Binding;
 use crate::lanes::program::{Binary, Buffer, Control, Id, PRELUDE, RegionId, Statement};
 use crate::lanes::shape::Shape;
 use crate::types::Sequence;
@@ -59,6 +60,20 @@ impl Evaluator<'_> {
         Ok(Value::Buffer(self.buffer(Sequence::Vec, length, false)))
     }
 
+    /// Gives a new vector a length that can change. Only one that `grows` has it, since a fixed length
+    /// lets tests leave their loops.
+    pub(super) fn let_grow(&mut self, vector: Binding, grows: impl Fn() -> bool) -> Outcome<()> {
+        if let Some(Value::Buffer(stored)) = self.frame.variables.get(&vector).cloned()
+            && !stored.length.is_mutable()
+            && grows()
+        {
+            let length = self.own(&stored.length, self.program.current)?;
+            let stored = Rc::new(Stored { length, ..(*stored).clone() });
+            self.frame.variables.insert(vector, Value::Buffer(stored));
+        }
+        Ok(())
+    }
+
     pub(super) fn push(&mut self, vector: &Value, item: &Value) -> Outcome<()> {
         let stored = match vector {
             Value::Buffer(stored) => stored,
@@ -95,15 +110,25 @@ impl Evaluator<'_> {
         self.collected_as(items, kind, None)
     }
 
-    fn collected_as(&mut self, items: &Items, kind: Sequence, layout: Option<Layout>) -> Outcome {
+    /// The same, with their `layout` if that is known.
+    pub(super) fn collected_as(
+        &mut self,
+        items: &Items,
+        kind: Sequence,
+        layout: Option<Layout>,
+    ) -> Outcome {
         if items.is_filtered {
             let vector = self.empty_vector()?;
             self.for_each(items, &mut |this, item| this.push(&vector, &item))?;
             return Ok(vector);
         }
+        // Many rows are a loop, since rustc's time grows with the square of a kernel's length.
+        let width = layout.as_ref().map(|it| self.width(it));
+        let width = width.and_then(|it| self.program.constant(it)).unwrap_or(1);
+        let most = (SHORT / width.max(1)).max(SHORT_FLOATS);
         let count = self.program.constant(items.count).filter(|_| kind == Sequence::Array);
         let mut parts = Vec::new();
-        for at in 0..count.filter(|&it| it <= SHORT).unwrap_or(0) {
+        for at in 0..count.filter(|&it| it <= most).unwrap_or(0) {
             let at = self.program.int(at);
             self.item(items, at, &mut |_, item| {
                 parts.push(item);
