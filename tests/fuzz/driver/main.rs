@@ -101,7 +101,8 @@ fn main() -> std::io::Result<ExitCode> {
     if has_kernels {
         println!("{in_lanes} ran a kernel to its end, at optimisation level {opt_level}");
         // A run in which none does has tested nothing.
-        failed += usize::from(in_lanes == 0 && options.programs >= 10);
+        let enough = if options.family == Family::Whole { 3 } else { 10 };
+        failed += usize::from(in_lanes == 0 && options.programs >= enough);
     }
     Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
