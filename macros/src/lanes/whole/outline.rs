@@ -22,6 +22,9 @@ pub enum Argument {
     Length(Buffer),
 }
 
+/// One for each further input, with whether it is the tangent of that.
+type Arguments = Vec<(Argument, bool)>;
+
 /// A loop as a program of its own, which sums the terms and then their tangents.
 ///
 /// The gradient of a sum of tangents by the inputs is the product with the Hessian, and that by their
@@ -29,8 +32,7 @@ pub enum Argument {
 pub struct Site {
     pub region: RegionId,
     pub plan: Plan,
-    /// For each further input, with whether it is the tangent of that.
-    pub arguments: Vec<(Argument, bool)>,
+    pub arguments: Arguments,
     pub sums: Vec<Variable>,
 }
 
@@ -59,7 +61,7 @@ fn outlined(
     root: RegionId,
     inside: &[(RegionId, Statement)],
     after: &[(RegionId, Statement)],
-) -> Option<(Program, Vec<(Argument, bool)>, Vec<Variable>)> {
+) -> Option<(Program, Arguments, Vec<Variable>)> {
     let mut turn = Program::new(whole.float, true);
     (turn.inputs, turn.goal) = (whole.inputs.clone(), Some(Goal::Sum));
     let (ids, variables, buffers, regions, heads) = Default::default();
@@ -124,7 +126,7 @@ struct Outliner<'a> {
     /// The value that has all the terms of a sum so far, and whether its variable holds that. Such a
     /// value is not among `ids`, so any other use of it fails.
     heads: HashMap<Variable, (Id, bool)>,
-    arguments: Vec<(Argument, bool)>,
+    arguments: Arguments,
     sums: Vec<Variable>,
 }
 

@@ -38,6 +38,8 @@ impl<X: Floats, const SMALL: bool> Job for Hvp<'_, X, SMALL> {
     }
 }
 
+type Swept<K> = (<K as Kernel>::Rows, <K as Kernel>::Columns, <K as Kernel>::Columns);
+
 /// The tangent of the value along `direction`. Then, for the seeds of that tangent and of the value,
 /// the adjoints of the direction and of the arguments.
 #[inline(always)]
@@ -45,7 +47,7 @@ fn swept<K: Kernel>(
     kernel: K,
     direction: &impl Floats,
     seed: impl Fn(usize) -> (f64, f64),
-) -> Result<(K::Rows, K::Columns, K::Columns), Obstacle> {
+) -> Result<Swept<K>, Obstacle> {
     let (direction, mut tangent) = (K::Columns::of(direction), K::Rows::of_zeros(0));
     let (mut by_direction, mut by_arguments) = (K::Columns::of_zeros(0), K::Columns::of_zeros(0));
     kernel.run(
