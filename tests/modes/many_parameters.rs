@@ -5,7 +5,7 @@ use pullback::prelude::*;
 
 #[rustfmt::skip]
 #[allow(clippy::too_many_arguments)]
-#[differentiable(forward)]
+#[differentiable(order = 2)]
 fn weighted(
     a: f64, b: f64, c: f64, d: f64, e: f64, f: f64, g: f64, h: f64, i: f64, j: f64, k: f64, l: f64,
     m: &[f64],
@@ -20,6 +20,7 @@ fn more_inputs_than_a_tuple_takes() {
     assert_eq!((a, b, l, by_m), (1.0, 2.0, 3.0, vec![5.0, 4.0]));
     let (.., l, by_m) = weighted::jacobian(o, o, o, o, o, o, o, o, o, o, o, o, m);
     assert_eq!((l, by_m), (ndarray::array![[3.0]], ndarray::array![[5.0, 4.0]]));
+    assert_eq!(weighted::hessian(o, o, o, o, o, o, o, o, o, o, o, o, m)[[12, 13]], 1.0);
     weighted::check(o, o, o, o, o, o, o, o, o, o, o, o, m).assert_passed();
 }
 

@@ -85,7 +85,9 @@ pub fn nested_twins(signature: &Signature, body: &Body) -> Vec<(&'static str, To
         matches!(parameter.role, Role::Data) && parameter.passing != Passing::Mutable
             || sink.is_none()
     };
+    // A longer tuple is no tangent.
     let has_them = function.modes == Modes::Second
+        && function.parameters.iter().filter(|it| it.differentiable).count() <= LONGEST_TUPLE
         && function.parameters.iter().zip(&body.sinks).all(is_plain);
     let Some(entries) = has_them.then(|| Entries::new(signature, body)).flatten() else {
         return Vec::new();
