@@ -389,7 +389,32 @@ impl Program {
         let region = self.current;
         self.current = self.regions[region.0].parent.unwrap_or(PRELUDE);
         self.latest.clear();
+        if matches!(self.regions[region.0].control, Control::Repeats(_))
+            && !(self.is_turn && region == TURN)
+        {
+            self.hoist_loads(region);
+        }
         self.run(Statement::Run(region));
+    }
+
+    /// Moves out each load that all turns of a loop would repeat, and record.
+    fn hoist_loads(&mut self, region: RegionId) {
+        let changed =
+            Vec::from_iter(self.in_order(region).into_iter().filter_map(|it| match it.1 {
+                Statement::Store { buffer, .. } | Statement::Reserve(buffer, _) => Some(buffer),
+                _ => None,
+            }));
+        for statement in std::mem::take(&mut self.regions[region.0].statements) {
+            let mut home = region;
+            if let Statement::Define(id) = statement
+                && let Op::Load(buffer, at) = self[id].op
+                && self[at].region != region
+                && !changed.contains(&buffer)
+            {
+                (home, self.definitions[id.0].region) = (self.current, self.current);
+            }
+            self.regions[home.0].statements.push(statement);
+        }
     }
 
     /// Goes on in another region that is open, and returns the one that it has left.
