@@ -57,11 +57,8 @@ pub(super) fn write<'a>(mut line: impl Iterator<Item = &'a mut f64>, tangent: im
 pub struct Jacobian<'a, E: ?Sized>(PhantomData<&'a E>);
 
 #[inline(always)]
-pub fn for_jacobian<P: Layout, G, E: Entries + ?Sized>(
-    entries: &mut E,
-    may_push: bool,
-) -> Request<Jacobian<'_, E>, P, G> {
-    Request((entries, may_push))
+pub fn for_jacobian_into<P: Layout, G>(entries: &mut [f64]) -> Request<Jacobian<'_, [f64]>, P, G> {
+    Request((entries, true))
 }
 
 impl<'a, E: ?Sized> Entry for Jacobian<'a, E> {

@@ -1,9 +1,9 @@
 //! Jacobians and Hessians as ndarray's matrices.
 
-use super::jacobians::{unit, write};
+use super::jacobians::{Jacobian, unit, write};
 use super::products::{Noted, linear};
 use super::{Arguments, Context, Driver, Entry, Layout, Parameters, Primal, PullbackOf, Request};
-use crate::linear::sweep::Floats;
+use crate::linear::sweep::{Discarding, Floats};
 use alloc::vec::Vec;
 use ndarray::{Array2, ArrayBase, Ix2, OwnedRepr, s};
 
@@ -21,6 +21,48 @@ pub fn matrices<const N: usize>(entries: Vec<f64>, rows: usize, widths: [usize; 
             _ => all.slice(s![.., end - width..end]).as_standard_layout().into_owned(),
         }
     })
+}
+
+pub struct JacobianMatrices<const N: usize>;
+
+/// For a function of `N` differentiable parameters.
+#[inline]
+pub fn for_jacobian<const N: usize, P: Layout, G>(
+    may_push: bool,
+) -> Request<JacobianMatrices<N>, P, G> {
+    Request(may_push)
+}
+
+impl<const N: usize> Entry for JacobianMatrices<N> {
+    type Input<P: Layout, G> = bool;
+    type Output<X: 'static, G: 'static> = [Matrix; N];
+}
+
+impl<'t, const N: usize> Driver<'t> for JacobianMatrices<N> {
+    type Prepared<P: Parameters> = Discarding<P::Gradient>;
+
+    #[inline]
+    fn prepare<P: Parameters, G>(
+        _: &Context<'t, Self, P, G>,
+        arguments: impl Arguments<P>,
+    ) -> Self::Prepared<P> {
+        Discarding(arguments.zeros())
+    }
+
+    #[inline]
+    fn finish<P: Parameters, V: Primal>(
+        Context { input: may_push, tape, names }: Context<'t, Self, P, V::Tangent>,
+        zero: Self::Prepared<P>,
+        value: &V,
+        back: impl PullbackOf<P, V::Tangent> + 't,
+    ) -> [Matrix; N] {
+        let (mut widths, mut entries) = ([0; N], Vec::new());
+        let mut unset = widths.iter_mut();
+        P::count_floats(&zero.0, &mut |count| unset.next().into_iter().for_each(|it| *it = count));
+        let context = Context { input: (&mut entries, may_push), tape, names };
+        let rows = Jacobian::<Vec<f64>>::finish::<P, V>(context, zero, value, back);
+        matrices(entries, rows, widths)
+    }
 }
 
 pub fn square(entries: Vec<f64>) -> Matrix {

@@ -39,9 +39,9 @@ mod tuples;
 pub use directional::{Grouped, Provides, for_nested_jvp};
 pub(crate) use gradients::pull;
 pub use gradients::{for_grad_into, for_gradient, with_pullback};
-pub use jacobians::for_jacobian;
+pub use jacobians::for_jacobian_into;
 #[cfg(feature = "ndarray")]
-pub use matrices::{Matrix, for_hessian, matrices, square};
+pub use matrices::{Matrix, for_hessian, for_jacobian, matrices, square};
 pub use parameters::{Arguments, Layout, Parameter, Parameters, Undifferentiated};
 pub(crate) use primal::expect_shape;
 pub use primal::{Primal, Viewable, given_tangent};

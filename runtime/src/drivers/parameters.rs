@@ -46,6 +46,9 @@ pub trait Parameters: Layout {
 
     fn lazy_sinks(gradient: &mut Self::Gradient) -> Self::Sinks<'_>;
 
+    /// Notes how many floats each differentiable part has.
+    fn count_floats(gradient: &Self::Gradient, note: &mut impl FnMut(usize));
+
     fn list_parts(gradient: &Self::Gradient, listing: &mut Listing);
 }
 
@@ -138,6 +141,9 @@ impl<S: Slot<Owned: Floats + Primal> + ?Sized, M: Passing<S>> Parameters for Par
     fn lazy_sinks(gradient: &mut S::Owned) -> Sink<'_, S> {
         Sink::Lazy(gradient)
     }
+    fn count_floats(gradient: &S::Owned, note: &mut impl FnMut(usize)) {
+        note(gradient.count());
+    }
     fn list_parts(gradient: &S::Owned, listing: &mut Listing) {
         gradient.list_floats(listing);
     }
@@ -200,6 +206,7 @@ impl<S: Slot + ?Sized> Parameters for Undifferentiated<S> {
     fn lazy_sinks((): &mut ()) -> Sink<'_, S> {
         Sink::None
     }
+    fn count_floats((): &(), _: &mut impl FnMut(usize)) {}
     fn list_parts((): &(), _: &mut Listing) {}
 }
 

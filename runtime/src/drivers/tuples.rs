@@ -62,6 +62,9 @@ macro_rules! tuple {
                 fn lazy_sinks(Gradients(parts): &mut Self::Gradient) -> Self::Sinks<'_> {
                     ($($P::lazy_sinks(&mut parts.$at),)*)
                 }
+                fn count_floats(Gradients(parts): &Self::Gradient, note: &mut impl FnMut(usize)) {
+                    $($P::count_floats(&parts.$at, note);)*
+                }
                 fn list_parts(Gradients(parts): &Self::Gradient, listing: &mut Listing) {
                     $($P::list_parts(&parts.$at, listing);)*
                 }

@@ -33,35 +33,32 @@ impl Entries<'_> {
         let ([entries, rows, widths], Entries { rt, imports, .. }) =
             (self.locals(["entries", "rows", "widths"]), self);
         let may_push = self.signature.function.modes > Modes::Reverse;
-        let run = self.run(&self.arguments, quote!(#rt::for_jacobian(&mut #entries, #may_push)));
+        let run = self.run(&self.arguments, quote!(#rt::for_jacobian(#may_push)));
         let (parts, gradient) = (self.inputs.iter().map(|it| &it.gradient), self.gradient());
-        let result = quote!(let [#(#parts),*] = #rt::matrices(#entries, #rows, #widths); #gradient);
-        let (counts, quick) = (
-            self.widths(),
-            self.try_kernel(
-                quote!(Jacobian(&#widths, &mut #entries, |_| ())),
-                quote!((_, #rows)),
-                &result,
-            ),
-        );
+        let parts = quote!([#(#parts),*]);
+        let quick = self.kernel.map(|_| {
+            let result = quote!(let #parts = #rt::matrices(#entries, #rows, #widths); #gradient);
+            let job = quote!(Jacobian(&#widths, &mut #entries, |_| ()));
+            let (counts, quick) =
+                (self.widths(), self.try_kernel(job, quote!((_, #rows)), &result));
+            self.with_kernels(quote! {
+                #imports
+                let (#widths, mut #entries) = (#counts, #rt::alloc::vec::Vec::new());
+                #quick
+            })
+        });
         Entry {
             name: "jacobian",
             doc: "The Jacobian of `{}` by each parameter, with a row for each float of its value.",
             output: grouped(self.inputs.iter().map(|_| quote!(#rt::Matrix))),
-            body: quote! {
-                #imports
-                let (#widths, mut #entries) = (#counts, #rt::alloc::vec::Vec::new());
-                #quick
-                let (_, #rows) = #run;
-                #result
-            },
+            body: quote!(#quick let (_, #parts) = #run; #gradient),
             ..Entry::default()
         }
     }
 
     fn jacobian_into(&self) -> Entry {
         let ([entries], Entries { rt, imports, arguments, .. }) = (self.locals(["entries"]), self);
-        let run = self.run(arguments, quote!(#rt::for_jacobian(#entries, true)));
+        let run = self.run(arguments, quote!(#rt::for_jacobian_into(#entries)));
         let (widths, original) = (self.widths(), self.original(false));
         let ([value], made) = (self.locals(["value"]), self.value_of_floats());
         let result = if made.is_some() { quote!(#value) } else { quote!(#original(#arguments)) };
