@@ -215,9 +215,12 @@ impl Evaluator<'_> {
             }
             _ => {
                 let name = path.path.to_token_stream().to_string().replace(' ', "");
-                self.stop(format!(
-                    "the attribute cannot see `{name}`; put both in a module that has the attribute"
-                ))
+                self.stop(match paths::is_standard(&path.path) || in_library(Name::mem) {
+                    true => format!("lanes do not support `{name}`"),
+                    false => format!(
+                        "the attribute cannot see `{name}`; put both in a module that has the attribute"
+                    ),
+                })
             }
         }
     }
