@@ -87,6 +87,7 @@ fn long_calls_precise_captures_casts_and_borrowed_options() {
 }
 
 #[differentiable]
+#[allow(clippy::needless_range_loop)]
 fn overrun(x: &[f64], count: usize) -> f64 {
     let mut product = 1.0;
     for at in 0..count {
