@@ -16,7 +16,7 @@ pub fn aside<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
-/// As [`aside`], for a branch that is seldom taken.
+/// As `aside`, for a branch that is seldom taken.
 #[inline(always)]
 pub fn rarely<R>(work: impl FnOnce() -> R) -> R {
     core::hint::cold_path();

@@ -1,6 +1,6 @@
 //! What kernels call.
 //!
-//! The macro writes a *kernel* for a loop whose turns can run in lanes, and for a [`whole`] function
+//! The macro writes a *kernel* for a loop whose turns can run in lanes, and for a whole function
 //! whose types it knows. One changes nothing, so it may give up at any point and leave the work to the
 //! twin.
 
