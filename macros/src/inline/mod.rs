@@ -27,6 +27,7 @@ pub mod parallel;
 mod recognition;
 mod renaming;
 mod sequences;
+mod stages;
 mod substitution;
 #[cfg(test)]
 mod tests;
